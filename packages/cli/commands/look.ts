@@ -1,0 +1,45 @@
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { diff, history } from "#core/jobs/history";
+import { status } from "#core/jobs/status";
+import { INSPECTABLE_KINDS, inspect } from "#core/workspace/inspect";
+import { type Session, wholeNumber } from "../session.js";
+import { historyView, inspectView, statusView } from "../views/look.js";
+import { trialView } from "../views/trial.js";
+import { findFile } from "./loop.js";
+
+export function addLookCommands(program: Command, session: Session): void {
+  program.commandsGroup("Look:");
+
+  program
+    .command("status")
+    .description("each skill's score and state, and what waits for you")
+    .action(async () => session.print(await session.inWorkspace(status), statusView));
+
+  program
+    .command("history")
+    .description("past trials, promotions and rollbacks, newest first")
+    .argument("[skill]", "only this skill's")
+    .option("--skill <name>", "the same")
+    .option("--limit <n>", "how many trials", wholeNumber, 20)
+    .action(async (name: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
+      session.print(await session.inWorkspace((team) => history(team, name ?? skill, limit)), historyView),
+    );
+
+  program
+    .command("diff")
+    .description("an edit, with the corrections behind it and its scores")
+    .argument("[target]", "a trial's id, or a skill for its latest (default: the latest of all)")
+    .action(async (target: string | undefined) =>
+      session.print(await session.inWorkspace((team) => diff(team, target)), trialView),
+    );
+
+  program
+    .command("inspect")
+    .description("what Darwin reads in a file; changes nothing")
+    .argument("<file>")
+    .option("--kind <kind>", `${INSPECTABLE_KINDS.join(", ")} (default: by the file's name)`)
+    .action(async (file: string, { kind }: { kind?: string }) =>
+      session.print(inspect(file, await readFile((await findFile(session, file)).path), kind), inspectView),
+    );
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { runCli } from "./program.js";
+
+const interrupt = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  // The work stops at its next safe point. npm passes one Ctrl-C on as a second, so only a later one forces an exit.
+  process.on(signal, () => {
+    if (interrupt.signal.aborted && Date.now() - Number(interrupt.signal.reason) > 1000) process.exit(130);
+    interrupt.abort(Date.now());
+  });
+}
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has had enough, such as `head`, is no reason to stop halfway.
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const { env, stdout, stderr } = process;
+process.exitCode = await runCli(process.argv.slice(2), {
+  env,
+  cwd: process.cwd(),
+  stdout,
+  stderr,
+  signal: interrupt.signal,
+});

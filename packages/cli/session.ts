@@ -1,0 +1,80 @@
+import { userInfo } from "node:os";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Team } from "#core/teams/team";
+import { modelsFor } from "#local/local-models";
+import { findRoot, inWorkingCopy } from "#local/working-copy/working-copy";
+import type { Environment } from "#models/catalogue";
+import { type Paint, painterFor, printable, type Stream, TerminalProgress } from "./terminal.js";
+
+export interface Io {
+  env: Environment;
+  cwd: string;
+  stdout: Stream;
+  stderr: Stream;
+  signal: AbortSignal;
+}
+
+/** The lines that show a result to a person. */
+export type View<T> = (result: T, paint: Paint) => string[];
+
+/** One invocation of the CLI: where it works, how it prints, and how it ends. */
+export class Session {
+  readonly progress: TerminalProgress;
+  exitCode = 0;
+
+  constructor(
+    readonly io: Io,
+    private readonly program: Command,
+  ) {
+    this.progress = new TerminalProgress(io.stderr);
+  }
+
+  get folder(): string {
+    return resolve(this.io.cwd, this.program.opts<{ workspace?: string }>().workspace ?? ".");
+  }
+
+  /** Who to name on an approval, a rejection or a revert. */
+  get person(): string {
+    try {
+      return this.io.env.USER || userInfo().username;
+    } catch {
+      return "a person";
+    }
+  }
+
+  async inWorkspace<T>(job: (team: Team, root: string) => Promise<T>): Promise<T> {
+    const root = await findRoot(this.folder);
+    const context = { env: this.io.env, progress: this.progress, signal: this.io.signal };
+    const models = modelsFor(root, context);
+    try {
+      const { result, unwritten } = await inWorkingCopy(root, context, models, (team) => job(team, root));
+      this.failIf(unwritten.length > 0);
+      return result;
+    } finally {
+      await models.close();
+    }
+  }
+
+  print<T>(result: T, view: View<T>): void {
+    const { stdout, env } = this.io;
+    this.progress.clear();
+    if (this.program.opts<{ json?: boolean }>().json) {
+      stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+      return;
+    }
+    const safe: T = JSON.parse(JSON.stringify(result), (_, value: unknown) =>
+      typeof value === "string" ? printable(value) : value,
+    );
+    stdout.write(`${view(safe, painterFor(stdout, env)).join("\n")}\n`);
+  }
+
+  failIf(fellShort: boolean): void {
+    if (fellShort) this.exitCode ||= 1;
+  }
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}

@@ -1,0 +1,94 @@
+import type { Backup, RestoreResult } from "#core/jobs/backup";
+import type { History } from "#core/jobs/history";
+import type { SkillStatus, Status } from "#core/jobs/status";
+import { oneLine, plural, shorten } from "#core/text/wording";
+import type { Inspection } from "#core/workspace/inspect";
+import type { View } from "../session.js";
+import { columns, indent, paragraphs, when } from "./layout.js";
+import { paintVerdict } from "./trial.js";
+
+export const statusView: View<Status> = ({ skills, waiting, rules, unprocessed }, paint) => {
+  const row = ({ skill, score, standing, latestTrial, watch }: SkillStatus): string[] => [
+    skill,
+    score === null ? "–" : `${score}%`,
+    standing,
+    latestTrial ? `${paintVerdict(latestTrial.verdict, paint)} ${latestTrial.id}` : "–",
+    watch ? `${watch.errors} of ${watch.limit} errors, until ${watch.until.slice(0, 10)}` : "–",
+  ];
+  const head = ["Skill", "In use", "Standing", "Latest trial", "Watch"].map((title) => paint("bold", title));
+  const queue = `${plural(unprocessed.corrections, "correction")} and ${plural(unprocessed.outputs, "output")}`;
+  return paragraphs(
+    skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
+    skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
+    waiting.length > 0
+      ? [
+          paint("bold", "Waiting for you"),
+          ...indent(
+            waiting.flatMap(({ id, skill, kind, reason }) => [
+              `${id}  ${kind}, ${skill ?? "all agents"}`,
+              ...indent([reason]),
+            ]),
+          ),
+        ]
+      : [],
+    [
+      `${plural(rules, "active rule")}.${unprocessed.corrections + unprocessed.outputs > 0 ? ` ${queue} wait for "darwin run".` : ""}`,
+    ],
+  );
+};
+
+export const historyView: View<History> = ({ trials, rollbacks }, paint) => {
+  const rows = [
+    ...rollbacks.map(({ at, trial, skill, reason }) => ({ at, id: trial, skill, verdict: "reverted", reason })),
+    ...trials.map(({ promotedAt, createdAt, id, skill, verdict, reason }) => ({
+      at: promotedAt ?? createdAt,
+      id,
+      skill,
+      verdict,
+      reason,
+    })),
+  ].sort((a, b) => b.at.localeCompare(a.at));
+  if (rows.length === 0) return ['Nothing has been tried yet. "darwin run" starts the loop.'];
+  return columns(
+    rows.map(({ at, id, skill, verdict, reason }) => [
+      when(at),
+      id,
+      skill,
+      paintVerdict(verdict, paint),
+      shorten(oneLine(reason), 100),
+    ]),
+  );
+};
+
+export const inspectView: View<Inspection> = ({ kind, entries, warnings }, paint) =>
+  paragraphs(
+    [paint("bold", `${kind}: ${plural(entries.length, "entry", "entries")}`)],
+    ...entries.map((entry) =>
+      columns(
+        Object.entries(entry)
+          .filter(([, value]) => value !== null && String(value) !== "")
+          .map(([name, value]) => [
+            paint("dim", name),
+            oneLine(Array.isArray(value) ? value.join("; ") : String(value)),
+          ]),
+      ),
+    ),
+    warnings.map((warning) => paint("yellow", warning)),
+  );
+
+export const backupsView: View<{ backups: Backup[] }> = ({ backups }) =>
+  backups.length === 0
+    ? ["There are no backups yet."]
+    : columns(backups.map(({ id, at, files, reason }) => [id, when(at), plural(files, "file"), reason]));
+
+export const restoreView: View<RestoreResult> = ({ backup, undo, restored, removed, skipped }) => [
+  ...restored.map((path) => `Restored ${path}`),
+  ...removed.map((path) => `Removed ${path}`),
+  ...skipped.map(
+    (path) =>
+      `Left ${path} alone: it is an identity file. "darwin restore ${backup} --to DIR" gives you the backup's copy.`,
+  ),
+  restored.length + removed.length === 0
+    ? `Nothing to restore from ${backup}.`
+    : `"darwin restore ${undo}" undoes this.`,
+];

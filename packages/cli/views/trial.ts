@@ -1,0 +1,67 @@
+import type { TrialReport } from "#core/evolution/trial-report";
+import type { Decided } from "#core/jobs/decide";
+import { oneLine, shorten } from "#core/text/wording";
+import { ECOSYSTEM_PATH } from "#core/workspace/layout";
+import type { View } from "../session.js";
+import type { Paint } from "../terminal.js";
+import { columns, indent } from "./layout.js";
+
+const SHOWN_CORRECTIONS = 3;
+
+export function paintVerdict(verdict: string, paint: Paint): string {
+  if (verdict === "promoted") return paint("green", verdict);
+  if (verdict === "unchanged") return paint("dim", verdict);
+  return paint(verdict === "failed" || verdict === "rejected" || verdict === "reverted" ? "red" : "yellow", verdict);
+}
+
+export const trialView: View<TrialReport> = (trial, paint) => {
+  const { id, skill, corrections, rules, edit, sandbox, revert } = trial;
+  const label = (name: string, text: string): string[] => [paint("dim", name), text];
+  const tally = ({ passed, total }: { passed: number; total: number }): string => `${passed}/${total}`;
+  const facts = [
+    ...corrections
+      .slice(-SHOWN_CORRECTIONS)
+      .map(({ source, error }) =>
+        label(source === "scoring" ? "Failure" : "Correction", shorten(oneLine(error ?? ""), 200)),
+      ),
+    ...rules.map(({ text }) => label("Rule", text)),
+    ...(edit?.origin === "editor" ? [label("Diagnosis", edit.diagnosis)] : []),
+    ...(edit?.risks ?? []).map((risk) => label("Risk", `It ${risk}.`)),
+    ...columns(
+      (sandbox?.assertions ?? []).map(({ id: name, before, after }) => [name, tally(before), "→", tally(after)]),
+    ).map((line, index) => label(index === 0 ? "Sandbox" : "", line)),
+    label("Result", trial.reason),
+    ...(revert ? [label("Revert", revert.failure ?? revert.reason)] : []),
+    ...(trial.waiting ? [label("Next", `"darwin approve ${id}" or "darwin reject ${id}"`)] : []),
+  ];
+  const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : trial.verdict, paint)} ${paint("dim", `(${id}, ${trial.model})`)}`;
+  return [heading, ...indent([...columns(facts), ...(edit ? ["", ...diffLines(edit.diff, paint)] : [])])];
+};
+
+export const revertView: View<TrialReport> = ({ id, skill, revert }, paint) => {
+  if (revert?.at)
+    return [
+      `${paint("bold", skill)}: ${paint("red", "reverted")} ${id}, ${revert.reason}. Logged in ${ECOSYSTEM_PATH}.`,
+    ];
+  return [
+    `${paint("bold", skill)}: ${paint("red", "could not revert")} ${id} (${revert?.reason}). ${revert?.failure ?? "The next run tries again."}`,
+  ];
+};
+
+export const decidedView: View<Decided> = (decided, paint) => {
+  if ("trial" in decided) return trialView(decided.trial, paint);
+  const { id, text, status, skills } = decided.rule;
+  if (status === "rejected") return [`Rejected rule ${id}. No agent is told it.`];
+  const next = skills.length > 0 ? [`"darwin sweep" tries it in ${skills.map(({ name }) => name).join(" and ")}.`] : [];
+  return [`Released rule ${id} to LEARNINGS.md: ${text}`, ...next];
+};
+
+function diffLines(diff: string, paint: Paint): string[] {
+  return diff
+    .trimEnd()
+    .split("\n")
+    .map((line, index) => {
+      if (index < 2 || line.startsWith("@@")) return paint("dim", line);
+      return line.startsWith("+") ? paint("green", line) : line.startsWith("-") ? paint("red", line) : line;
+    });
+}

@@ -1,0 +1,65 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** A failure that its message explains in full, so it is shown without a stack trace. */
+export class DarwinError extends Error {
+  constructor(message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.name = new.target.name;
+  }
+}
+
+/** Wrong usage, or input that can't be read. */
+export class InputError extends DarwinError {}
+
+/** A conditional write lost to another writer. */
+export class ConflictError extends DarwinError {}
+
+/** A write that Darwin may never make. */
+export class BoundaryError extends DarwinError {}
+
+/** Stored data that this release can't open. It is left untouched. */
+export class FormatError extends DarwinError {}
+
+/** The model that was asked for can't be used at all: unreachable, unknown or refusing the key. */
+export class ModelUnavailableError extends DarwinError {}
+
+/** There is no model, by choice or because the default one can't be had. Work that needs none carries on. */
+export class NoModelError extends DarwinError {}
+
+/** A passing failure, such as throttling or a time-out, that is worth another call. */
+export class ModelBusyError extends DarwinError {}
+
+/** One reply that can't be scored: empty, cut off, blocked or failed. */
+export class ModelReplyError extends DarwinError {}
+
+export class BudgetError extends DarwinError {}
+
+export class InterruptedError extends DarwinError {
+  constructor() {
+    super("Interrupted. Run the command again to carry on where it stopped.");
+  }
+}
+
+/** Something wrong in a user's file, with the line where that is known. */
+export interface Problem {
+  line: number | null;
+  message: string;
+}
+
+export function describeProblems(path: string, problems: readonly Problem[]): string {
+  return problems.map(({ line, message }) => `${path}${line === null ? "" : `:${line}`}: ${message}`).join("\n");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** ` Did you mean "x"?` when one of the names is close enough to be a typo, otherwise nothing. */
+export function didYouMean(typed: string, names: readonly string[]): string {
+  if (names.length === 0) return "";
+  const wanted = typed.toLowerCase();
+  const nearest = closest(wanted, [...names]);
+  const isClose = distance(wanted, nearest) <= Math.max(2, wanted.length / 3);
+  const guess = isClose ? nearest : names.find((name) => wanted.length > 2 && name.startsWith(wanted));
+  return guess === undefined ? "" : ` Did you mean "${guess}"?`;
+}

@@ -1,0 +1,50 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { contentId } from "../hash.js";
+import { bareLines, spliceLines } from "../text/lines.js";
+import { escapeMarkdown, sectionEnd } from "../text/markdown.js";
+import { redact } from "../text/redact.js";
+import { gist, oneLine } from "../text/wording.js";
+import { readSkillFile } from "../workspace/formats/skill-file.js";
+import { hunksBetween } from "../workspace/hunks.js";
+import { findSafetyRules } from "../workspace/safety-rules.js";
+
+const RULES_HEADING = /^\W*(?:(?:learned|general|writing|output|style) )?(?:rules|guidelines|instructions)\W*$/i;
+const NEW_HEADING = "## Learned rules";
+
+/** Adds rules to the end of the skill's own list of rules, or under a new heading if it has none. */
+export function addRules(skill: string, rules: readonly string[]): string {
+  if (rules.length === 0) return skill;
+  const { body } = readSkillFile(skill);
+  const safety = findSafetyRules(skill).lines;
+  const bullets = (mark: string): string[] => rules.map((rule) => `${mark} ${escapeMarkdown(oneLine(rule))}`);
+  for (const heading of body.blocks.filter(
+    ({ kind, title, start }) => kind === "heading" && RULES_HEADING.test(title) && !safety.has(start),
+  )) {
+    const end = sectionEnd(body, { ...heading, depth: 6 });
+    const last = body.blocks.findLast(({ kind, start }) => kind === "item" && start > heading.start && start < end);
+    const mark = last && /^ *[-*+](?= )/.exec(body.lines[last.start] ?? "")?.[0];
+    if (last && mark) return spliceLines(skill, [{ start: last.end, end: last.end, lines: bullets(mark) }]);
+  }
+  const lead = [...(body.unclosed ? [body.unclosed.closer] : []), ...(body.lines.at(-1)?.trim() ? [""] : [])];
+  const end = body.lines.length;
+  return spliceLines(skill, [{ start: end, end, lines: [...lead, NEW_HEADING, "", ...bullets("-")] }]);
+}
+
+/** Names a line by what it says, so that a refused edit is known again however it is formatted. */
+export function lineKey(line: string): string {
+  return contentId("l", gist(line));
+}
+
+/** The keys of the lines that an edit adds, and of those that it only removes. */
+export function editKeys(before: string, after: string): string[] {
+  return hunksBetween(bareLines(before), bareLines(after)).flatMap(({ added, removed }) =>
+    added.length === 0
+      ? removed.filter((line) => line.trim()).map((line) => lineKey(`without ${line}`))
+      : added.filter((line) => line.trim() && line !== NEW_HEADING).map(lineKey),
+  );
+}
+
+export function unifiedDiff(path: string, before: string, after: string): string {
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(`a/${path}`, `b/${path}`, redact(before), redact(after), undefined, undefined, options);
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { BudgetError, DarwinError, ModelBusyError, ModelReplyError } from "../errors.js";
+import type { Model, ModelRequest } from "../ports.js";
+import { retryOnConflict, Table } from "../store/table.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import { plural } from "../text/wording.js";
+
+const ATTEMPTS = 3;
+const FIRST_BACK_OFF_MS = 500;
+
+/** The budget lives in the store, so it holds across all of a sweep's executions. */
+export const Sweep = z.object({
+  startedAt: z.string(),
+  backup: z.string(),
+  maxCalls: z.int(),
+  calls: z.int(),
+  tokens: z.int(),
+});
+export type Sweep = z.infer<typeof Sweep>;
+
+export const sweeps = new Table("sweep", Sweep);
+
+/** The one way to a model: redacted both ways, counted before each call, and retried while it is busy. */
+export async function askModel(
+  team: Team,
+  sweep: string,
+  model: Model,
+  request: Omit<ModelRequest, "signal">,
+): Promise<string> {
+  const redacted = { ...request, system: redact(request.system), user: redact(request.user), signal: team.signal };
+  for (let attempt = 1; ; attempt++) {
+    stopIfInterrupted(team);
+    await model.ready();
+    await spend(team, sweep, { calls: 1, tokens: 0 });
+    try {
+      const { text, incomplete, tokens } = await model.complete(redacted);
+      await spend(team, sweep, { calls: 0, tokens });
+      if (incomplete !== null) throw new ModelReplyError(`the reply was cut off or blocked (${incomplete})`);
+      if (text.trim() === "") throw new ModelReplyError("the reply was empty");
+      return redact(text);
+    } catch (error) {
+      stopIfInterrupted(team);
+      if (!(error instanceof ModelBusyError)) throw error;
+      if (attempt === ATTEMPTS) throw new ModelReplyError(error.message, { cause: error });
+      await team.clock.sleep(FIRST_BACK_OFF_MS * 4 ** (attempt - 1) * (0.5 + Math.random()));
+    }
+  }
+}
+
+function spend(team: Team, id: string, cost: Pick<Sweep, "calls" | "tokens">): Promise<void> {
+  return retryOnConflict(async () => {
+    const row = await sweeps.get(team.records, id);
+    if (row === undefined) throw new DarwinError(`There is no sweep ${id}.`);
+    const { calls, tokens, maxCalls } = row.value;
+    if (calls + cost.calls > maxCalls) {
+      throw new BudgetError(
+        `The budget of ${plural(maxCalls, "model call")} ran out. The next sweep carries on from here.`,
+      );
+    }
+    await team.records.transact([
+      sweeps.put(id, { ...row.value, calls: calls + cost.calls, tokens: tokens + cost.tokens }, row),
+    ]);
+  });
+}

@@ -1,0 +1,79 @@
+import { contentId } from "../hash.js";
+import { type Rule, skillSays, stateFor } from "../memory/rule.js";
+import type { Row } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import type { Skill, Workspace } from "../workspace/workspace.js";
+import { promptsByKey } from "./cases.js";
+import { samplesFor } from "./sandbox.js";
+import { getSkillState } from "./skill-state.js";
+import { type Trial, trials } from "./trial.js";
+
+/** An edit is a few lines. Further rules wait for the next sweep. */
+const MAX_RULES_PER_TRIAL = 8;
+
+/** What a sweep would do about one skill. Working it out changes nothing and calls no model. */
+export interface Plan {
+  /** Pending rules that the skill already holds. */
+  alreadySaid: Rule[];
+  rules: Rule[];
+  evidence: string[];
+  held: Rule[];
+  withdrawn: Rule[];
+  caseKeys: string[];
+  model: string;
+  /** What testing one candidate on every case would cost with nothing cached. */
+  calls: number;
+  fingerprint: string;
+  latest: Row<Trial> | undefined;
+}
+
+/** Throws InputError when the skill's checklist or cases can't be read. */
+export async function planSkill(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  allRules: readonly Rule[],
+): Promise<Plan> {
+  const assertions = await workspace.assertions(skill);
+  const caseKeys = [...promptsByKey(await workspace.cases(skill)).keys()].sort();
+  const text = await workspace.text(skill.path);
+  const { state } = await getSkillState(team.records, skill.name);
+  const own = allRules.filter((rule) => stateFor(rule, skill.name) !== undefined);
+  const pending = own.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "pending");
+  const alreadySaid = pending.filter((rule) => skillSays(text, rule.text));
+  const rules = pending
+    .filter((rule) => !alreadySaid.includes(rule))
+    .sort((a, b) => Number(b.source === "person") - Number(a.source === "person"))
+    .slice(0, MAX_RULES_PER_TRIAL);
+  const moot = [
+    ...alreadySaid.filter(({ source }) => source === "person"),
+    ...own.filter(({ status }) => status !== "active"),
+  ];
+  const evidence = state.evidence.filter((id) => !moot.some(({ corrections }) => corrections.includes(id)));
+  const [agent, editor] = [
+    team.models.choose("agent", workspace.settings),
+    team.models.choose("editor", workspace.settings),
+  ];
+  const samples = samplesFor(agent, workspace.settings);
+  const models = [agent.endpoint, agent.name, agent.standIn, editor.name, samples];
+  return {
+    alreadySaid,
+    rules,
+    evidence,
+    held: own.filter(({ status }) => status === "held"),
+    withdrawn: own.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "withdrawn"),
+    caseKeys,
+    model: agent.name,
+    calls: 2 * caseKeys.length * samples,
+    fingerprint: contentId(
+      "f",
+      skill.hash,
+      assertions,
+      caseKeys,
+      models,
+      rules.map((rule) => rule.text),
+      evidence,
+    ),
+    latest: state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial),
+  };
+}

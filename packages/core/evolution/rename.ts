@@ -1,0 +1,42 @@
+import { rules } from "../memory/rule.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { similarity } from "../text/wording.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { getSkillState, SkillState, skillStates } from "./skill-state.js";
+import { trials } from "./trial.js";
+
+/** A new skill this much like one that vanished at the same time is that skill. */
+const SAME_SKILL = 0.8;
+
+/** Carries a skill's history and rules over to its new name. */
+export async function followRenames(team: Team, before: Workspace, after: Workspace): Promise<void> {
+  const arrived = new Set(after.skills.filter(({ name }) => !before.skills.some((skill) => skill.name === name)));
+  for (const gone of before.skills.filter(({ name }) => !after.skills.some((skill) => skill.name === name))) {
+    const text = await before.text(gone.path);
+    for (const skill of arrived) {
+      if (similarity(text.replaceAll(gone.name, skill.name), await after.text(skill.path)) < SAME_SKILL) continue;
+      await retryOnConflict(() => rename(team, gone.name, skill.name));
+      arrived.delete(skill);
+      break;
+    }
+  }
+}
+
+async function rename({ records }: Team, from: string, to: string): Promise<void> {
+  const [old, next] = [await getSkillState(records, from), await getSkillState(records, to)];
+  if (old.state.renamedTo === to) return;
+  for (const row of await rules.list(records)) {
+    if (!row.value.skills.some(({ name }) => name === from)) continue;
+    const skills = row.value.skills
+      .filter(({ name }) => name !== to)
+      .map((each) => (each.name === from ? { ...each, name: to } : each));
+    await records.transact([rules.put(row.id, { ...row.value, skills }, row)]);
+  }
+  const latest = old.state.latestTrial === null ? undefined : await trials.get(records, old.state.latestTrial);
+  await records.transact([
+    skillStates.put(to, { ...old.state, renamedTo: null }, next.row),
+    skillStates.put(from, SkillState.parse({ renamedTo: to }), old.row),
+    ...(latest ? [trials.put(latest.id, { ...latest.value, skill: to }, latest)] : []),
+  ]);
+}

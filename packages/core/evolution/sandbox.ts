@@ -1,0 +1,109 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { DarwinError, ModelReplyError } from "../errors.js";
+import { sha256 } from "../hash.js";
+import type { Model } from "../ports.js";
+import { Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import type { Settings } from "../workspace/formats/settings.js";
+import { askModel } from "./model-calls.js";
+
+/** Above this share of unusable replies, what is left says too little to decide on. */
+const MAX_ERROR_SHARE = 0.2;
+/** A step hands back after this long and is called again, which keeps it inside a Lambda's time limit. */
+const SLICE_MS = 5 * 60_000;
+
+const Reply = z.union([z.object({ content: z.string() }), z.object({ error: z.string(), sweep: z.string() })]);
+type Reply = z.infer<typeof Reply>;
+
+const replies = new Table("reply", Reply);
+
+export function samplesFor(model: Model, settings: Settings): number {
+  return model.deterministic ? 1 : settings.samples;
+}
+
+interface Run {
+  skill: string;
+  prompt: string;
+  sample: number;
+}
+
+/** Runs skills on prompts with no tools and no write access, and never pays for the same reply twice. */
+export class Sandbox {
+  readonly model: Model;
+
+  constructor(
+    private readonly team: Team,
+    private readonly sweep: string,
+    private readonly settings: Settings,
+  ) {
+    this.model = team.models.choose("agent", settings);
+  }
+
+  /** Gets the replies that are still missing. False when the slice ended first. */
+  async run(task: string, skills: readonly string[], prompts: readonly string[]): Promise<boolean> {
+    const runs = prompts.flatMap((prompt) => skills.flatMap((skill) => this.runsOf(skill, prompt)));
+    // One skill text at a time, because servers and the local model reuse the work on a shared prefix.
+    runs.sort((a, b) => skills.indexOf(a.skill) - skills.indexOf(b.skill));
+    const limit = pLimit(this.model.concurrency);
+    const errors: string[] = [];
+    const failures: unknown[] = [];
+    let done = 0;
+    let deadline: number | undefined;
+    await limit.map(runs, async (run) => {
+      if (failures.length > 0 || Date.parse(this.team.clock.now()) > (deadline ?? Number.POSITIVE_INFINITY)) return;
+      try {
+        const reply = (await this.cached(run)) ?? (await this.ask(run));
+        deadline ??= Date.parse(this.team.clock.now()) + SLICE_MS;
+        if ("error" in reply) errors.push(reply.error);
+        this.team.progress.update(task, ++done, runs.length);
+        if (errors.length > runs.length * MAX_ERROR_SHARE) {
+          throw new DarwinError(`Too many replies from ${this.model.name} could not be scored: ${errors.at(-1)}.`);
+        }
+      } catch (error) {
+        // Calls in flight are paid for, so they are left to finish and be stored.
+        failures.push(error);
+      }
+    });
+    if (failures.length > 0) throw failures[0];
+    return done === runs.length;
+  }
+
+  /** The usable replies that `run` got for one skill and prompt. */
+  async repliesTo(skill: string, prompt: string): Promise<string[]> {
+    const found = await Promise.all(this.runsOf(skill, prompt).map((run) => this.cached(run)));
+    const contents = found.flatMap((reply) =>
+      reply && "content" in reply ? [this.team.blobs.get(reply.content)] : [],
+    );
+    return (await Promise.all(contents)).map((bytes) => Buffer.from(bytes).toString());
+  }
+
+  private runsOf(skill: string, prompt: string): Run[] {
+    return Array.from({ length: samplesFor(this.model, this.settings) }, (_, sample) => ({ skill, prompt, sample }));
+  }
+
+  private key({ skill, prompt, sample }: Run): string {
+    return sha256(JSON.stringify([this.model.endpoint, this.model.name, skill, prompt, sample]));
+  }
+
+  /** A failed call stands for the rest of its sweep only. */
+  private async cached(run: Run): Promise<Reply | undefined> {
+    const reply = (await replies.get(this.team.records, this.key(run)))?.value;
+    return reply && ("content" in reply || reply.sweep === this.sweep) ? reply : undefined;
+  }
+
+  private async ask(run: Run): Promise<Reply> {
+    let reply: Reply;
+    try {
+      const request = { system: run.skill, user: run.prompt, maxTokens: this.settings.maxTokens };
+      reply = {
+        content: await this.team.blobs.put(Buffer.from(await askModel(this.team, this.sweep, this.model, request))),
+      };
+    } catch (error) {
+      if (!(error instanceof ModelReplyError)) throw error;
+      reply = { error: error.message, sweep: this.sweep };
+    }
+    await this.team.records.transact([replies.overwrite(this.key(run), reply)]);
+    return reply;
+  }
+}

@@ -1,0 +1,80 @@
+import { publishRules } from "../memory/publish.js";
+import { moveRules } from "../memory/rule.js";
+import type { RecordWrite } from "../ports.js";
+import { type Row, retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { readText } from "../workspace/snapshot.js";
+import { editKeys } from "./edit.js";
+import { getSkillState, type SkillState, skillStates } from "./skill-state.js";
+import { type Candidate, chosenCandidate, getTrial, type Stage, type Trial, trials, type Verdict } from "./trial.js";
+
+const KEPT_REFUSALS = 500;
+
+/** Ends a trial without a promotion. Does nothing if another execution has moved it on meanwhile. */
+export async function settle(
+  team: Team,
+  row: Row<Trial>,
+  verdict: Exclude<Verdict, "promoted">,
+  reason: string,
+  resumeAt: Stage | null = null,
+): Promise<Stage> {
+  const trial: Trial = { ...row.value, stage: "done", verdict, reason, resumeAt };
+  const settled = await retryOnConflict(async () => {
+    if ((await getTrial(team.records, row.id)).version !== row.version) return false;
+    const closed = verdict === "rejected" || verdict === "unchanged";
+    const refused = verdict === "rejected" ? chosenCandidate(trial) : undefined;
+    const writes = closed ? await closeEvidence(team, trial, { refused }) : [];
+    await team.records.transact([trials.put(row.id, trial, row), ...writes]);
+    return true;
+  });
+  if (!settled) return "done";
+  const detail = { skill: trial.skill, trial: trial.id };
+  if (verdict === "rejected" || verdict === "unchanged") await publishRules(team);
+  if (verdict === "awaiting-approval") await team.events.publish({ type: "approval.needed", ...detail });
+  if (verdict === "failed") team.metrics.count("FailedTrials", { ...detail, reason });
+  return "done";
+}
+
+/** The writes that record what became of a trial's rules and evidence, so that no sweep tries them again. */
+export async function closeEvidence(
+  team: Team,
+  trial: Trial,
+  { promoted, refused }: { promoted?: Candidate | undefined; refused?: Candidate | undefined },
+  alsoChange: (state: SkillState) => SkillState = (state) => state,
+): Promise<RecordWrite[]> {
+  const losers = trial.candidates.filter(
+    (each) => each !== promoted && (each === refused || each.decision?.finding === "worse"),
+  );
+  const live = promoted?.rules ?? [];
+  // Turning down the editor's answer to some rules turns down those rules too.
+  const withdrawn = losers.flatMap((each) => (each === refused ? rulesBehind(trial, each) : each.rules));
+  const tried = trial.rules.map(({ id }) => id).filter((id) => !live.includes(id) && !withdrawn.includes(id));
+  const before = await readText(team.blobs, trial.base);
+  const keysOf = async ({ content }: Candidate): Promise<string[]> =>
+    editKeys(before, await readText(team.blobs, content));
+  const [refusedKeys, acceptedKeys] = [
+    (await Promise.all(losers.map(keysOf))).flat(),
+    promoted ? await keysOf(promoted) : [],
+  ];
+  const { state, row } = await getSkillState(team.records, trial.skill);
+  const next = {
+    ...state,
+    evidence: state.evidence.filter((id) => !trial.evidence.includes(id)),
+    refusedLines: withRefusals(state, refusedKeys).filter((key) => !acceptedKeys.includes(key)),
+  };
+  return [
+    skillStates.put(trial.skill, alsoChange(next), row),
+    ...(await moveRules(team.records, live, trial.skill, "live")),
+    ...(await moveRules(team.records, [...new Set(withdrawn)], trial.skill, "withdrawn")),
+    ...(await moveRules(team.records, tried, trial.skill, "tried")),
+  ];
+}
+
+export function withRefusals({ refusedLines }: SkillState, keys: readonly string[]): string[] {
+  return [...new Set([...refusedLines, ...keys])].slice(-KEPT_REFUSALS);
+}
+
+/** The rules that an edit places; or, for the editor's, those that it was written to answer. */
+export function rulesBehind(trial: Trial, candidate: Candidate): string[] {
+  return candidate.origin === "rules" ? candidate.rules : trial.rules.map(({ id }) => id);
+}

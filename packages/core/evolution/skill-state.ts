@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { Records } from "../ports.js";
+import { AssertionResult } from "../scoring/assertions.js";
+import { type Row, Table } from "../store/table.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { Watch } from "./breaker.js";
+
+/** What Darwin knows of one skill. Each list is bounded, so status never reads a skill's whole history. */
+export const SkillState = z.object({
+  renamedTo: z.string().nullable().default(null),
+  /** Corrections and failures that no edit has answered yet. */
+  evidence: z.array(z.string()).default([]),
+  /** The days of its latest corrections, for the breaker's limit. */
+  correctionDays: z.array(z.string()).default([]),
+  /** Its latest scored outputs, oldest first. */
+  recent: z.array(z.object({ output: z.string(), run: z.string(), results: z.array(AssertionResult) })).default([]),
+  latestTrial: z.string().nullable().default(null),
+  /** Its latest promotions that weren't reverted, oldest first. */
+  promotions: z.array(Watch).default([]),
+  /** Which side each case fell on. The editor never sees a held-out case. */
+  split: z
+    .object({ training: z.array(z.string()), heldOut: z.array(z.string()) })
+    .default({ training: [], heldOut: [] }),
+  /** The lines of rejected and reverted edits, as `lineKey` names them. */
+  refusedLines: z.array(z.string()).default([]),
+});
+export type SkillState = z.infer<typeof SkillState>;
+
+export const skillStates = new Table("skill", SkillState);
+
+export async function getSkillState(
+  records: Records,
+  name: string,
+): Promise<{ state: SkillState; row: Row<SkillState> | undefined }> {
+  const row = await skillStates.get(records, name);
+  return { state: row?.value ?? SkillState.parse({}), row };
+}
+
+/** The name that a skill goes by now, given one that it had. */
+export async function currentName(records: Records, workspace: Workspace, name: string): Promise<string> {
+  const seen = new Set<string>();
+  for (let next: string | null = name; next !== null && !seen.has(next); ) {
+    const skill = workspace.findSkill(next);
+    if (skill) return skill.name;
+    seen.add(next);
+    next = (await getSkillState(records, next)).state.renamedTo;
+  }
+  return name;
+}

@@ -1,0 +1,43 @@
+import { DarwinError } from "../../errors.js";
+import { getDocument } from "../../store/format.js";
+import type { Row } from "../../store/table.js";
+import type { Team } from "../../teams/team.js";
+import { type Bench, openBench } from "../bench.js";
+import { judgeCandidate } from "../gate.js";
+import { settle } from "../settle.js";
+import { chosenCandidate, type Stage, type Trial } from "../trial.js";
+import { candidateInPlay, Results } from "./sandbox.js";
+import { advance, type Step } from "./step.js";
+
+export const gate: Step = async (team, stored) => {
+  const bench = await openBench(team, stored.value);
+  const candidate = candidateInPlay(stored.value);
+  if (candidate.results === null) throw new DarwinError(`Trial ${stored.id} reached the gate unscored.`);
+  const decision = judgeCandidate(await getDocument(team.blobs, Results, candidate.results), candidate.alpha);
+  const row = {
+    ...stored,
+    value: { ...stored.value, candidates: stored.value.candidates.with(-1, { ...candidate, decision }) },
+  };
+  if (decision.finding !== "better") {
+    return candidate.origin === "rules" ? advance(team, row, "propose") : concludeWithoutWinner(team, row, bench, "");
+  }
+  if (candidate.risks.length > 0) {
+    return settle(team, row, "awaiting-approval", `${decision.reason} It ${candidate.risks.join(" and ")}.`);
+  }
+  if (bench.sandbox.model.standIn)
+    return settle(team, row, "awaiting-approval", `${decision.reason} ${standInNote(bench)}`);
+  return advance(team, row, "promote", { reason: decision.reason });
+};
+
+/** With no candidate through the gate, the verdict is that of the first. */
+export function concludeWithoutWinner(team: Team, row: Row<Trial>, bench: Bench, note: string): Promise<Stage> {
+  const decision = chosenCandidate(row.value)?.decision;
+  const second = row.value.candidates[1]?.decision;
+  const reason = [decision?.reason, second && "The editor's edit did not pass either.", note].filter(Boolean).join(" ");
+  if (bench.sandbox.model.standIn) return settle(team, row, "indecisive", `${reason} ${standInNote(bench)}`);
+  return settle(team, row, decision?.finding === "worse" ? "rejected" : "indecisive", reason);
+}
+
+function standInNote({ sandbox }: Bench): string {
+  return `That is from the default model, which may say little about yours. Set DARWIN_MODEL, or put "model: ${sandbox.model.name}" in darwin.yaml to rely on it.`;
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { DarwinError } from "../errors.js";
+import { Source } from "../memory/correction.js";
+import type { Records } from "../ports.js";
+import { pointers, type Row, Table } from "../store/table.js";
+import { Decision } from "./gate.js";
+
+export const Verdict = z.enum([
+  "promoted",
+  "rejected",
+  "indecisive",
+  "awaiting-approval",
+  "not-sandboxed",
+  "unchanged",
+  "failed",
+]);
+export type Verdict = z.infer<typeof Verdict>;
+
+/** The step that a trial takes next. */
+export const Stage = z.enum(["propose", "sandbox", "score", "gate", "promote", "check", "revert", "done"]);
+export type Stage = z.infer<typeof Stage>;
+
+export const Candidate = z.object({
+  origin: z.enum(["rules", "editor"]),
+  /** The blob that holds the edited skill. */
+  content: z.string(),
+  diagnosis: z.string(),
+  /** The rules that it places in the skill. */
+  rules: z.array(z.string()),
+  /** Why it needs approval, as words that follow "It". */
+  risks: z.array(z.string()),
+  /** The cases that it meets the current skill on, and its share of the false promotion rate. */
+  cases: z.array(z.string()),
+  alpha: z.number(),
+  /** The document that holds its results, case by case. */
+  results: z.string().nullable(),
+  decision: Decision.nullable(),
+});
+export type Candidate = z.infer<typeof Candidate>;
+
+export const Revert = z.object({
+  by: z.enum(["breaker", "check", "person"]),
+  reason: z.string(),
+  /** The corrections and outputs that tripped the breaker. */
+  errors: z.array(z.string()),
+});
+export type Revert = z.infer<typeof Revert>;
+
+/** One attempt to improve one skill. All of the workflow's state is here, so any execution can take it up. */
+export const Trial = z.object({
+  id: z.string(),
+  skill: z.string(),
+  createdAt: z.string(),
+  /** The sweep whose budget it draws on. */
+  sweep: z.string(),
+  /** Everything that its outcome depends on. While this stays the same there is nothing new to try. */
+  fingerprint: z.string(),
+  /** The workspace that it was tried on, and the skill's path and hash there. */
+  snapshot: z.string(),
+  path: z.string(),
+  base: z.string(),
+  model: z.string(),
+  rules: z.array(z.object({ id: z.string(), text: z.string(), source: Source })),
+  evidence: z.array(z.string()),
+  stage: Stage,
+  attempt: z.int(),
+  candidates: z.array(Candidate),
+  verdict: Verdict.nullable(),
+  reason: z.string(),
+  /** Set when it was cut short, by a budget or a missing model, and the next sweep should carry on from here. */
+  resumeAt: Stage.nullable(),
+  approval: z.object({ by: z.string(), at: z.string(), change: z.string() }).nullable(),
+  promotedAt: z.string().nullable(),
+  revert: Revert.extend({ at: z.string().nullable(), failure: z.string().nullable() }).nullable(),
+});
+export type Trial = z.infer<typeof Trial>;
+
+export const trials = new Table("trial", Trial);
+export const trialsByTime = pointers("trial-by-time");
+
+export async function getTrial(records: Records, id: string): Promise<Row<Trial>> {
+  const row = await trials.get(records, id);
+  if (row === undefined) throw new DarwinError(`There is no trial ${id}.`);
+  return row;
+}
+
+/** The candidate that the verdict is about: one that passed the gate, or else the first. */
+export function chosenCandidate({ candidates }: Trial): Candidate | undefined {
+  return candidates.find(({ decision }) => decision?.finding === "better") ?? candidates[0];
+}
+
+/** Whether the next move is a person's. */
+export function waitsForPerson(trial: Trial): boolean {
+  const open =
+    trial.verdict === "awaiting-approval" || trial.verdict === "indecisive" || trial.verdict === "not-sandboxed";
+  return open && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+}
+
+export function isLive({ promotedAt, revert }: Trial): boolean {
+  return promotedAt !== null && !revert?.at;
+}

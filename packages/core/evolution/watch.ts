@@ -1,0 +1,87 @@
+import { addDays, dayOf } from "../calendar.js";
+import type { Correction } from "../memory/correction.js";
+import type { RecordWrite } from "../ports.js";
+import type { AssertionResult } from "../scoring/assertions.js";
+import { addResults, type Tally } from "../scoring/tally.js";
+import type { Team } from "../teams/team.js";
+import { readText } from "../workspace/snapshot.js";
+import type { Skill, Workspace } from "../workspace/workspace.js";
+import { countsAgainst, errorLimit, type Watch } from "./breaker.js";
+import type { Decision } from "./gate.js";
+import { currentName, getSkillState, type SkillState, skillStates } from "./skill-state.js";
+import { showsEdit } from "./undo.js";
+
+const USUAL_RATE_WEEKS = 4;
+const KEPT = { correctionDays: 500, outputs: 50, failures: 50, promotions: 10 };
+
+export function startWatch(
+  state: SkillState,
+  promotion: Pick<Watch, "trial" | "from" | "to" | "liveAt">,
+  decision: Decision | null,
+  { settings, timeZone }: Workspace,
+): SkillState {
+  const since = dayOf(addDays(promotion.liveAt, -7 * USUAL_RATE_WEEKS), timeZone);
+  const correctionsAWeek = state.correctionDays.filter((day) => day >= since).length / USUAL_RATE_WEEKS;
+  const assertions = decision?.assertions ?? [];
+  const watch: Watch = {
+    ...promotion,
+    until: addDays(promotion.liveAt, settings.watchDays),
+    limit: errorLimit(settings.revertAfterErrors, correctionsAWeek, settings.watchDays),
+    corrections: [],
+    failures: [],
+    production: { before: state.recent.reduce<Tally[]>((all, { results }) => addResults(all, results), []), after: [] },
+    sandbox: { before: assertions.map(({ before }) => before), after: assertions.map(({ after }) => after) },
+    alarmed: false,
+  };
+  return { ...state, promotions: [...state.promotions, watch].slice(-KEPT.promotions) };
+}
+
+/** The promotions that show in the skill's present text, oldest first. Another git branch may lack some. */
+export async function livePromotions(team: Team, skill: Skill, { promotions }: SkillState): Promise<Watch[]> {
+  const text = (hash: string): Promise<string> => readText(team.blobs, hash);
+  const live: Watch[] = [];
+  for (const watch of promotions) {
+    if (showsEdit(await text(watch.from), await text(watch.to), await text(skill.hash))) live.push(watch);
+  }
+  return live;
+}
+
+/** The trial whose promotion an output made at this time counts for, if any. */
+export async function watchedPromotion(team: Team, skill: Skill, madeAt: string): Promise<string | null> {
+  const { state } = await getSkillState(team.records, skill.name);
+  const watch = (await livePromotions(team, skill, state)).findLast(({ liveAt }) => liveAt <= madeAt);
+  return watch && madeAt <= watch.until ? watch.trial : null;
+}
+
+/** The write that counts a person's correction toward its skill's usual rate, and against its newest promotion. */
+export async function noteCorrection(team: Team, workspace: Workspace, correction: Correction): Promise<RecordWrite[]> {
+  const { id, source, date } = correction;
+  const skill = correction.skill && workspace.findSkill(await currentName(team.records, workspace, correction.skill));
+  if (!skill || source !== "person" || date === null) return [];
+  const { state, row } = await getSkillState(team.records, skill.name);
+  const newest = (await livePromotions(team, skill, state)).at(-1);
+  const promotions = state.promotions.map((watch) =>
+    watch === newest && countsAgainst(watch, correction, workspace.timeZone)
+      ? { ...watch, corrections: [...new Set([...watch.corrections, id])].slice(0, watch.limit) }
+      : watch,
+  );
+  const correctionDays = [...state.correctionDays, date].sort().slice(-KEPT.correctionDays);
+  return [skillStates.put(skill.name, { ...state, promotions, correctionDays }, row)];
+}
+
+export function noteOutput(
+  state: SkillState,
+  output: { id: string; promotion: string | null },
+  scored: readonly AssertionResult[],
+  run: string,
+): SkillState {
+  const results = scored.map(({ id, result }) => ({ id, result }));
+  const assertions = results.filter(({ result }) => result === "fail").map(({ id }) => id);
+  const promotions = state.promotions.map((watch) => {
+    if (watch.trial !== output.promotion) return watch;
+    const failures = assertions.length === 0 ? watch.failures : [...watch.failures, { output: output.id, assertions }];
+    const production = { ...watch.production, after: addResults(watch.production.after, results) };
+    return { ...watch, production, failures: failures.slice(-KEPT.failures) };
+  });
+  return { ...state, promotions, recent: [...state.recent, { output: output.id, run, results }].slice(-KEPT.outputs) };
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { DarwinError, InputError, messageOf } from "../errors.js";
+import { retryOnConflict, Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { commit } from "../workspace/commit.js";
+import { isLog } from "../workspace/layout.js";
+import { changedPaths, getHead, getManifest } from "../workspace/snapshot.js";
+import { Workspace } from "../workspace/workspace.js";
+
+export const Backup = z.object({
+  id: z.string(),
+  at: z.string(),
+  reason: z.string(),
+  snapshot: z.string(),
+  files: z.int(),
+});
+export type Backup = z.infer<typeof Backup>;
+
+const backups = new Table("backup", Backup);
+
+/** Names the present snapshot, once every file of it is known to be in the store. Throws if it can't. */
+export async function backUp(team: Team, reason: string): Promise<Backup> {
+  try {
+    return await retryOnConflict(async () => {
+      const { snapshot } = await getHead(team);
+      const manifest = await getManifest(team.blobs, snapshot);
+      for (const [path, hash] of manifest) {
+        if (!(await team.blobs.has(hash))) throw new DarwinError(`the store has lost its copy of ${path}`);
+      }
+      const [latest] = await listBackups(team, 1);
+      if (latest?.snapshot === snapshot) return latest;
+      const number = Number(latest?.id.slice(2) ?? 0) + 1;
+      const backup = { id: `b-${number}`, at: team.clock.now(), reason, snapshot, files: manifest.size };
+      await team.records.transact([backups.put(backupKey(number), backup)]);
+      return backup;
+    });
+  } catch (error) {
+    throw new DarwinError(`The backup failed, so no skill was changed: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Newest first. */
+export async function listBackups(team: Team, limit: number): Promise<Backup[]> {
+  return (await backups.list(team.records, { descending: true, limit })).map(({ value }) => value);
+}
+
+export async function findBackup(team: Team, id: string): Promise<Backup> {
+  const backup =
+    id === "latest"
+      ? (await listBackups(team, 1))[0]
+      : (await backups.get(team.records, backupKey(Number(id.replace(/^b-/, "")))))?.value;
+  if (backup === undefined) throw new InputError(`There is no backup "${id}". "darwin backup --list" shows them.`);
+  return backup;
+}
+
+export interface RestoreResult {
+  backup: string;
+  /** The backup that was taken first, which undoes the restore. */
+  undo: string;
+  restored: string[];
+  removed: string[];
+  /** Identity files that differ from the backup's, and were left alone. */
+  skipped: string[];
+}
+
+/** Puts skills, checks, cases, instructions and settings back exactly. Logs and records are never rewound. */
+export async function restore(team: Team, id: string): Promise<RestoreResult> {
+  const backup = await findBackup(team, id);
+  const saved = await Workspace.at(team, backup.snapshot);
+  const undo = await backUp(team, `before restoring ${backup.id}`);
+  let paths: string[] = [];
+  let skipped: string[] = [];
+  await commit(team, async (workspace) => {
+    const differing = changedPaths(workspace.files, saved.files).filter(
+      (path) => !isLog(workspace.kindOf(path) ?? saved.kindOf(path)),
+    );
+    skipped = differing.filter((path) => workspace.kindOf(path) === "identity");
+    paths = differing.filter((path) => workspace.kindOf(path) !== "identity");
+    return {
+      files: await Promise.all(paths.map(async (path) => ({ path, after: await saved.bytes(path), restoring: true }))),
+    };
+  });
+  const restored = paths.filter((path) => saved.files.has(path));
+  return {
+    backup: backup.id,
+    undo: undo.id,
+    restored,
+    removed: paths.filter((path) => !saved.files.has(path)),
+    skipped,
+  };
+}
+
+function backupKey(number: number): string {
+  return String(number).padStart(10, "0");
+}

@@ -1,0 +1,135 @@
+import { InputError } from "../errors.js";
+import { lineKey } from "../evolution/edit.js";
+import { settle } from "../evolution/settle.js";
+import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
+import { chosenCandidate, getTrial, isLive, type Trial, trials, waitsForPerson } from "../evolution/trial.js";
+import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
+import { livePromotions } from "../evolution/watch.js";
+import { publishRules } from "../memory/publish.js";
+import { allRules, type Rule, rules, stateFor } from "../memory/rule.js";
+import { type Row, retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import { oneLine, shorten } from "../text/wording.js";
+import { restartTrial } from "../workflows/start.js";
+import { changeId } from "../workspace/boundaries.js";
+import { Workspace } from "../workspace/workspace.js";
+import { backUp } from "./backup.js";
+
+export type Decided = { trial: TrialReport } | { rule: Pick<Rule, "id" | "text" | "status" | "skills"> };
+
+/** Promotes a trial's edit on a person's word, or releases a rule. `target` is an id, or a skill with one thing waiting. */
+export async function approve(team: Team, target: string, by: string): Promise<Decided> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const id = await waitingId(team, workspace, target);
+  if (id.startsWith("r-")) return changeRule(team, id, "active");
+  const row = await findTrial(team, id);
+  const trial = row.value;
+  const candidate = chosenCandidate(trial);
+  if (candidate === undefined) throw new InputError(`Trial ${id} made no edit, so there is nothing to approve.`);
+  if (trial.stage !== "done") throw new InputError(`Trial ${id} has not finished. "darwin sweep" carries it on.`);
+  const skill = workspace.skill(await currentName(team.records, workspace, trial.skill));
+  if (isLive(trial) && skill.hash === candidate.content) throw new InputError(`Trial ${id} is already promoted.`);
+  if (skill.hash !== trial.base) {
+    throw new InputError(
+      `${skill.path} has changed since trial ${id}, and an approval holds for one exact text. "darwin sweep" tries the edit on the new text.`,
+    );
+  }
+  await backUp(team, `before approving ${id}`);
+  const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };
+  const reason = [`Approved by ${by}.`, candidate.decision?.reason ?? "It was not tested."].join(" ");
+  return {
+    trial: await reportTrial(
+      team,
+      await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }),
+    ),
+  };
+}
+
+/** Turns down an edit or a rule. It is remembered, and not tried again unless a person approves it. */
+export async function reject(team: Team, target: string, by: string, why: string | undefined): Promise<Decided> {
+  const id = await waitingId(team, await Workspace.currentWithSettings(team), target);
+  if (id.startsWith("r-")) return changeRule(team, id, "rejected");
+  const row = await findTrial(team, id);
+  if (!waitsForPerson(row.value)) {
+    throw new InputError(
+      `Trial ${id} is not waiting for a decision.${isLive(row.value) ? ` "darwin revert ${id}" takes it out.` : ""}`,
+    );
+  }
+  await settle(team, row, "rejected", `Rejected by ${by}${why ? `: ${asReason(why)}` : "."}`);
+  return { trial: await reportTrial(team, (await getTrial(team.records, id)).value) };
+}
+
+/** Takes out one promotion, or a skill's newest. */
+export async function revert(team: Team, target: string, by: string, why: string | undefined): Promise<TrialReport> {
+  const workspace = await Workspace.current(team);
+  let id = target;
+  if (!isId(workspace, target)) {
+    const skill = workspace.skill(target);
+    const newest = (await livePromotions(team, skill, (await getSkillState(team.records, skill.name)).state)).at(-1);
+    if (newest === undefined) throw new InputError(`${skill.name} has no promotion to revert.`);
+    id = newest.trial;
+  }
+  const row = await findTrial(team, id);
+  if (!isLive(row.value))
+    throw new InputError(`Trial ${id} ${row.value.promotedAt ? "is already reverted" : "was never promoted"}.`);
+  const reason = `asked for by ${by}${why ? `: ${asReason(why)}` : ""}`;
+  const cause = { by: "person" as const, reason, errors: [], at: null, failure: null };
+  return reportTrial(team, await restartTrial(team, row, { stage: "revert", revert: cause }));
+}
+
+export function isId(workspace: Workspace, target: string): boolean {
+  return /^[tr]-/.test(target) && workspace.findSkill(target) === undefined;
+}
+
+export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {
+  const row = await trials.get(team.records, id);
+  if (row === undefined) throw new InputError(`There is no trial ${id}. "darwin history" lists them.`);
+  return row;
+}
+
+async function waitingId(team: Team, workspace: Workspace, target: string): Promise<string> {
+  if (isId(workspace, target)) return target;
+  const { name } = workspace.skill(target);
+  const { latestTrial } = (await getSkillState(team.records, name)).state;
+  if (latestTrial !== null && waitsForPerson((await getTrial(team.records, latestTrial)).value)) return latestTrial;
+  const held = (await allRules(team.records))
+    .filter((rule) => rule.status === "held" && stateFor(rule, name))
+    .map(({ id }) => id);
+  if (held.length > 1) throw new InputError(`${name} has several held rules. Name one: ${held.join(", ")}.`);
+  if (held[0] === undefined) throw new InputError(`Nothing is waiting for ${name}. "darwin status" shows what is.`);
+  return held[0];
+}
+
+async function changeRule(team: Team, id: string, status: "active" | "rejected"): Promise<Decided> {
+  const { text, skills } = await retryOnConflict(async () => {
+    const row = await rules.get(team.records, id);
+    if (row === undefined || row.value.text === "")
+      throw new InputError(`There is no rule ${id}. "darwin status" shows the ones that wait.`);
+    const released = status === "active";
+    const rule = {
+      ...row.value,
+      status,
+      skills: row.value.skills.map((each) => (released ? { ...each, state: "pending" as const } : each)),
+    };
+    const writes = [rules.put(id, rule, row)];
+    for (const { name } of released ? rule.skills : []) {
+      const { state, row: stateRow } = await getSkillState(team.records, name);
+      writes.push(
+        skillStates.put(
+          name,
+          { ...state, refusedLines: state.refusedLines.filter((key) => key !== lineKey(rule.text)) },
+          stateRow,
+        ),
+      );
+    }
+    await team.records.transact(writes);
+    return rule;
+  });
+  await publishRules(team);
+  return { rule: { id, text, status, skills } };
+}
+
+function asReason(text: string): string {
+  return shorten(oneLine(redact(text)), 500);
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { addDays, dayOf, earlier } from "../calendar.js";
+import { getSkillState } from "../evolution/skill-state.js";
+import { corrections, correctionsByTime } from "../memory/correction.js";
+import { allRules, isActive } from "../memory/rule.js";
+import { productionOf } from "../scoring/production.js";
+import { ONLY } from "../store/keys.js";
+import { Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { commit, rewrite } from "../workspace/commit.js";
+import { type Harvest, isUntouched, writeHarvestReport } from "../workspace/formats/harvest-report.js";
+import { REPORTS_FOLDER } from "../workspace/layout.js";
+import { Workspace } from "../workspace/workspace.js";
+
+const WINDOW_DAYS = 7;
+
+const harvests = new Table("harvest", z.object({ day: z.string(), at: z.string(), since: z.string() }));
+
+export interface HarvestResult extends Harvest {
+  report: string;
+}
+
+/** Writes the day's report. It covers the last week, or back to the last harvest if that was longer ago. */
+export async function harvest(team: Team): Promise<HarvestResult> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const at = team.clock.now();
+  const day = dayOf(at, workspace.timeZone);
+  const last = (await harvests.get(team.records, ONLY))?.value;
+  const weekAgo = addDays(at, -WINDOW_DAYS);
+  // With no harvest yet, every correction is still to be reported.
+  const [first] = last
+    ? []
+    : await corrections.follow(team.records, await correctionsByTime.list(team.records, { limit: 1 }));
+  const reach = last?.at ?? first?.recordedAt ?? weekAgo;
+  const since = last?.day === day ? last.since : earlier(reach, weekAgo);
+
+  const gathered = await gather(team, workspace, day, since);
+  const text = writeHarvestReport(gathered);
+  const report = await reportPath(workspace, day);
+  await commit(team, async (current) => ({
+    files: await rewrite(current, report, () => text),
+    records: [harvests.overwrite(ONLY, { day, at, since })],
+  }));
+  return { report, ...gathered };
+}
+
+async function gather(team: Team, workspace: Workspace, day: string, since: string): Promise<Harvest> {
+  const scores = [];
+  for (const { name } of workspace.skills) {
+    scores.push({
+      skill: name,
+      ...productionOf((await getSkillState(team.records, name)).state, workspace.settings.threshold),
+    });
+  }
+  const rules = await allRules(team.records);
+  const logged = await corrections.follow(team.records, await correctionsByTime.list(team.records, { from: since }));
+  return {
+    day,
+    since: dayOf(since, workspace.timeZone),
+    scores,
+    rules: rules
+      .filter((rule) => isActive(rule) && rule.createdAt >= since)
+      .map(({ id, text, count, skills }) => ({ id, text, count, skills: skills.map(({ name }) => name) })),
+    held: rules.filter(({ status }) => status === "held").map(({ id, risks }) => ({ id, risks })),
+    errors: logged
+      .map(({ id, date, title, agent, skill, error, fix }) => ({ id, date, title, agent, skill, error, fix }))
+      .sort((a, b) => (a.date ?? "").localeCompare(b.date ?? "") || a.id.localeCompare(b.id)),
+  };
+}
+
+/** The day's report is rewritten as the day goes on, unless a person has edited it. */
+async function reportPath(workspace: Workspace, day: string): Promise<string> {
+  for (let copy = 1; ; copy++) {
+    const path = `${REPORTS_FOLDER}/harvest-${day}${copy === 1 ? "" : `-${copy}`}.md`;
+    if (!workspace.files.has(path) || isUntouched(await workspace.text(path))) return path;
+  }
+}

@@ -1,0 +1,156 @@
+import { randomUUID } from "node:crypto";
+import { dayOf } from "../calendar.js";
+import { InputError } from "../errors.js";
+import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
+import type { TrialReport } from "../evolution/trial-report.js";
+import { noteOutput } from "../evolution/watch.js";
+import { contentId } from "../hash.js";
+import { MAX_CORRECTION_LENGTH } from "../memory/correction.js";
+import { publishCorrections } from "../memory/publish.js";
+import { recordCorrection } from "../memory/record.js";
+import { type Assertion, type AssertionResult, ruleFor, scoreOf, scoreOutput } from "../scoring/assertions.js";
+import { type GivenOutput, type Output, outputs, submitOutput, toScore } from "../scoring/output.js";
+import { retryOnConflict } from "../store/table.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import { oneLine, plural, shorten } from "../text/wording.js";
+import { OUTPUTS_FOLDER } from "../workspace/layout.js";
+import { readText } from "../workspace/snapshot.js";
+import { type Skill, Workspace } from "../workspace/workspace.js";
+import { enforceWatches } from "./enforce-watches.js";
+
+export interface ScoredOutput {
+  skill: string;
+  file: string;
+  /** 0 when no assertion could be decided. */
+  score: number;
+  assertions: AssertionResult[];
+}
+
+export interface ScoreResult {
+  results: ScoredOutput[];
+  /** Skills whose outputs wait because their checklist can't be read. */
+  problems: { skill: string; message: string }[];
+  reverts: TrialReport[];
+}
+
+/** The scoring run: every output that hasn't been scored yet. */
+export async function scoreNewOutputs(team: Team, onlySkill?: string): Promise<ScoreResult> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const skills = onlySkill === undefined ? workspace.skills : [workspace.skill(onlySkill)];
+  const waiting: Output[] = [];
+  for (const output of await outputs.follow(team.records, await toScore.list(team.records))) {
+    waiting.push({ ...output, skill: await currentName(team.records, workspace, output.skill) });
+  }
+  waiting.sort((a, b) => a.madeAt.localeCompare(b.madeAt) || a.name.localeCompare(b.name));
+  const run = randomUUID();
+  const result: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
+  for (const skill of skills) {
+    const own = waiting.filter((output) => output.skill === skill.name);
+    if (own.length === 0 || !workspace.files.has(skill.checklistPath)) continue;
+    try {
+      const assertions = await checklistOf(workspace, skill);
+      for (const [index, output] of own.entries()) {
+        stopIfInterrupted(team);
+        const results = scoreOutput(assertions, await readText(team.blobs, output.content));
+        await keepScore(team, workspace, output, assertions, results, run);
+        result.results.push(scored(skill, `${OUTPUTS_FOLDER}/${skill.name}/${output.name}`, results));
+        team.progress.update(`${skill.name}: scoring`, index + 1, own.length);
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      result.problems.push({ skill: skill.name, message: error.message });
+    }
+  }
+  await publishCorrections(team);
+  return { ...result, reverts: await enforceWatches(team) };
+}
+
+/** Scores the given outputs. With `keep` they count as real use, once each, and their failures are logged. */
+export async function scoreOutputs(
+  team: Team,
+  skillName: string,
+  given: readonly (GivenOutput & { file: string })[],
+  keep: boolean,
+): Promise<ScoreResult> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const skill = workspace.skill(skillName);
+  const assertions = await checklistOf(workspace, skill);
+  const run = randomUUID();
+  const results: ScoredOutput[] = [];
+  for (const each of given) {
+    stopIfInterrupted(team);
+    const decided = scoreOutput(assertions, each.text);
+    if (keep) await keepScore(team, workspace, await submitOutput(team, skill, each), assertions, decided, run);
+    results.push(scored(skill, each.file, decided));
+    team.progress.update(`${skill.name}: scoring`, results.length, given.length);
+  }
+  if (keep) await publishCorrections(team);
+  return { results, problems: [], reverts: keep ? await enforceWatches(team) : [] };
+}
+
+async function checklistOf(workspace: Workspace, skill: Skill): Promise<Assertion[]> {
+  const assertions = await workspace.assertions(skill);
+  if (assertions.length === 0) throw new InputError(`${skill.checklistPath}: there are no assertions to score on.`);
+  return assertions;
+}
+
+function scored(skill: Skill, file: string, results: AssertionResult[]): ScoredOutput {
+  const assertions = results.map((each) => (each.reason ? { ...each, reason: redact(each.reason) } : each));
+  return { skill: skill.name, file, score: scoreOf(results) ?? 0, assertions };
+}
+
+async function keepScore(
+  team: Team,
+  workspace: Workspace,
+  output: Output,
+  assertions: readonly Assertion[],
+  results: AssertionResult[],
+  run: string,
+): Promise<void> {
+  // The failure is logged first: it is stored once however often this runs, so a crash in between loses nothing.
+  await logFailure(team, workspace, output, assertions, results);
+  await retryOnConflict(async () => {
+    const [ticket, row] = [await toScore.get(team.records, output.id), await outputs.get(team.records, output.id)];
+    if (ticket === undefined) return;
+    const { state, row: stateRow } = await getSkillState(team.records, output.skill);
+    await team.records.transact([
+      toScore.delete(ticket),
+      outputs.put(output.id, { ...output, results: results.map(({ id, result }) => ({ id, result })) }, row),
+      skillStates.put(output.skill, noteOutput(state, output, results, run), stateRow),
+    ]);
+  });
+}
+
+async function logFailure(
+  team: Team,
+  workspace: Workspace,
+  { skill, name, content }: Output,
+  assertions: readonly Assertion[],
+  results: readonly AssertionResult[],
+): Promise<void> {
+  const failed = results.filter(({ result }) => result === "fail");
+  if (failed.length === 0) return;
+  const rules = assertions
+    .filter(({ id }) => failed.some((each) => each.id === id))
+    .map((each) => oneLine(ruleFor(each)));
+  const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
+  const at = team.clock.now();
+  const { duplicate } = await recordCorrection(team, workspace, {
+    id: contentId("c", "output", skill, content),
+    source: "scoring",
+    date: dayOf(at, workspace.timeZone),
+    at,
+    foundIn: null,
+    title: shorten(`${plural(failed.length, "assertion")} failed in ${name}`, 200),
+    agent: null,
+    skill,
+    error: fit(
+      oneLine(
+        `${name} scored ${scoreOf(results)}%. Failed: ${failed.map(({ id, reason }) => `${id} (${reason})`).join(", ")}.`,
+      ),
+    ),
+    fix: fit(rules.join("\n")),
+  });
+  if (!duplicate) team.metrics.count("FailedOutputs", { skill, output: name });
+}

@@ -1,0 +1,174 @@
+import { randomUUID } from "node:crypto";
+import { InputError } from "../errors.js";
+import { sweeps } from "../evolution/model-calls.js";
+import { creditRules, openTrial } from "../evolution/open-trial.js";
+import { type Plan, planSkill } from "../evolution/plan.js";
+import type { Trial, Verdict } from "../evolution/trial.js";
+import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
+import { distilRules } from "../memory/distil.js";
+import { publishRules } from "../memory/publish.js";
+import { allRules, type Rule } from "../memory/rule.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { plural } from "../text/wording.js";
+import { restartTrial, startTrial } from "../workflows/start.js";
+import { type Skill, Workspace } from "../workspace/workspace.js";
+import { backUp } from "./backup.js";
+import { type ConsolidateResult, consolidate } from "./consolidate.js";
+import { enforceWatches } from "./enforce-watches.js";
+import { harvest } from "./harvest.js";
+
+export interface SweepOptions {
+  skill?: string | undefined;
+  maxCalls?: number | undefined;
+}
+
+export interface SkillResult {
+  skill: string;
+  verdict: Verdict;
+  reason: string;
+  trial: TrialReport | null;
+}
+
+export interface SweepResult {
+  skills: SkillResult[];
+  modelCalls: number;
+  tokens: number;
+  /** These three are null in a dry run. */
+  consolidated: ConsolidateResult | null;
+  report: string | null;
+  backup: string | null;
+  reverts: TrialReport[];
+}
+
+/** Brings the rules and the harvest up to date, takes the backup, and runs a trial for each skill with new evidence. */
+export async function sweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+  skillsOf(await Workspace.currentWithSettings(team), options);
+  const reverts = await enforceWatches(team);
+  const consolidated = await consolidate(team);
+  const { report } = await harvest(team);
+  const backup = await backUp(team, "before a sweep");
+  const workspace = await Workspace.at(team, backup.snapshot);
+  const id = randomUUID();
+  const maxCalls = options.maxCalls ?? workspace.settings.maxCalls;
+  await team.records.transact([
+    sweeps.put(id, { startedAt: team.clock.now(), backup: backup.id, maxCalls, calls: 0, tokens: 0 }),
+  ]);
+  const skills = await forEachSkill(team, workspace, options, (skill, plan) =>
+    sweepSkill(team, workspace, skill, plan, id),
+  );
+  await publishRules(team);
+  const spent = (await sweeps.get(team.records, id))?.value;
+  return {
+    skills,
+    modelCalls: spent?.calls ?? 0,
+    tokens: spent?.tokens ?? 0,
+    consolidated,
+    report,
+    backup: backup.id,
+    reverts,
+  };
+}
+
+/** Says what a sweep would try. It changes no file and calls no model. */
+export async function previewSweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+  const workspace = await Workspace.currentWithSettings(team);
+  await distilRules(team, workspace);
+  const skills = await forEachSkill(team, workspace, options, async (skill, plan) => {
+    const standing = await standingResult(team, skill, plan);
+    const what =
+      plan.rules.length > 0 ? plan.rules.map(({ text }) => `"${text}"`).join(" and ") : "an edit by the editor";
+    const reason = `Would try ${what} on ${plural(plan.caseKeys.length, "case")}: about ${plural(plan.calls, "call")} to ${plan.model}.`;
+    return standing ?? { skill: skill.name, verdict: "unchanged", reason, trial: null };
+  });
+  return { skills, modelCalls: 0, tokens: 0, consolidated: null, report: null, backup: null, reverts: [] };
+}
+
+function skillsOf(workspace: Workspace, { skill }: SweepOptions): readonly Skill[] {
+  return skill === undefined ? workspace.skills : [workspace.skill(skill)];
+}
+
+/** One skill's unreadable files never hold up another. */
+async function forEachSkill(
+  team: Team,
+  workspace: Workspace,
+  options: SweepOptions,
+  work: (skill: Skill, plan: Plan) => Promise<SkillResult>,
+): Promise<SkillResult[]> {
+  const rules = await allRules(team.records);
+  // A wrong model name is the whole sweep's error, not each skill's.
+  for (const role of ["agent", "editor"] as const) team.models.choose(role, workspace.settings);
+  const results: SkillResult[] = [];
+  for (const skill of skillsOf(workspace, options)) {
+    try {
+      results.push(await work(skill, await planSkill(team, workspace, skill, rules)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      results.push({ skill: skill.name, verdict: "failed", reason: error.message, trial: null });
+    }
+    stopIfInterrupted(team);
+  }
+  return results;
+}
+
+async function sweepSkill(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  plan: Plan,
+  sweepId: string,
+): Promise<SkillResult> {
+  const { latest } = plan;
+  // A promotion or a revert that was cut short is finished before anything new is tried.
+  if (latest && ["promote", "check", "revert"].includes(latest.value.stage))
+    return resultOf(team, await restartTrial(team, latest));
+  await creditRules(team, skill, plan);
+  const standing = await standingResult(team, skill, plan);
+  if (standing) return standing;
+  if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
+    const stage = latest.value.resumeAt ?? latest.value.stage;
+    const fresh = { sweep: sweepId, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
+    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage }));
+  }
+  const trial = await openTrial(team, workspace, skill, plan, sweepId);
+  if (trial === null)
+    return { skill: skill.name, verdict: "unchanged", reason: "Another sweep is trying this skill.", trial: null };
+  return resultOf(team, await startTrial(team, trial));
+}
+
+/** The result for a skill that needs no trial now; null for one that does. */
+async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
+  const result = (verdict: Verdict, reason: string): SkillResult => ({
+    skill: skill.name,
+    verdict,
+    reason,
+    trial: null,
+  });
+  if (plan.rules.length > 0 || plan.evidence.length > 0) {
+    const trial = plan.latest?.value;
+    const isOpen =
+      trial?.verdict === "awaiting-approval" || trial?.verdict === "indecisive" || trial?.verdict === "not-sandboxed";
+    return trial?.fingerprint === plan.fingerprint && isOpen && !isUnfinished(trial) ? resultOf(team, trial) : null;
+  }
+  const ids = (rules: readonly Rule[]): string => rules.map(({ id }) => id).join(", ");
+  if (plan.held.length > 0) {
+    return result(
+      "awaiting-approval",
+      plan.held.map(({ id, risks }) => `Rule ${id} is held: it ${risks.join(" and ")}.`).join(" "),
+    );
+  }
+  if (plan.alreadySaid.length > 0)
+    return result("unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
+  const waiting = plan.withdrawn.length > 0 ? ` Withdrawn until you approve: ${ids(plan.withdrawn)}.` : "";
+  return result("unchanged", `No new evidence.${waiting}`);
+}
+
+function isUnfinished({ stage, resumeAt }: Trial): boolean {
+  return stage !== "done" || resumeAt !== null;
+}
+
+async function resultOf(team: Team, trial: Trial): Promise<SkillResult> {
+  const report = await reportTrial(team, trial);
+  if (trial.revert?.at)
+    return { skill: trial.skill, verdict: "rejected", reason: `Reverted: ${trial.revert.reason}.`, trial: report };
+  return { skill: trial.skill, verdict: report.verdict, reason: report.reason, trial: report };
+}

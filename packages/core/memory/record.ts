@@ -1,0 +1,68 @@
+import { noteCorrection } from "../evolution/watch.js";
+import type { RecordWrite } from "../ports.js";
+import { timeKey } from "../store/keys.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import type { Workspace } from "../workspace/workspace.js";
+import {
+  type Correction,
+  contentKey,
+  corrections,
+  correctionsByContent,
+  correctionsByTime,
+  toConsolidate,
+  toLog,
+} from "./correction.js";
+
+export interface Recorded {
+  id: string;
+  duplicate: boolean;
+}
+
+/** Stores a correction once. Its duplicate marker, its queues and its count toward the breaker are one transaction. */
+export async function recordCorrection(
+  team: Team,
+  workspace: Workspace,
+  given: Omit<Correction, "recordedAt" | "rules">,
+): Promise<Recorded> {
+  const correction: Correction = { ...given, recordedAt: team.clock.now(), rules: [] };
+  const { id, skill } = correction;
+  const key = contentKey(correction);
+  const recorded = await retryOnConflict(async (): Promise<Recorded> => {
+    const known =
+      (await correctionsByContent.get(team.records, key))?.value ?? (await corrections.get(team.records, id))?.id;
+    if (known !== undefined) return { id: known, duplicate: true };
+    await team.records.transact([
+      corrections.put(id, correction),
+      correctionsByContent.put(key, id),
+      correctionsByTime.put(timeKey(correction.recordedAt, id), id),
+      toConsolidate.overwrite(id, id),
+      ...(correction.foundIn === null ? [toLog.put(timeKey(correction.recordedAt, id), id)] : []),
+      ...(await noteCorrection(team, workspace, correction)),
+    ]);
+    return { id, duplicate: false };
+  });
+  if (!recorded.duplicate) await team.events.publish({ type: "correction.recorded", skill, correction: id });
+  return recorded;
+}
+
+/** Takes over a person's change to an entry's words or tag, without counting the entry again. */
+export function reviseCorrection(
+  team: Team,
+  workspace: Workspace,
+  id: string,
+  content: Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">,
+): Promise<void> {
+  return retryOnConflict(async () => {
+    const row = await corrections.get(team.records, id);
+    if (row === undefined || contentKey(row.value) === contentKey(content)) return;
+    const revised = { ...row.value, ...content };
+    const writes: RecordWrite[] = [
+      corrections.put(id, revised, row),
+      correctionsByContent.overwrite(contentKey(content), id),
+      toConsolidate.overwrite(id, id),
+    ];
+    if (revised.skill !== row.value.skill) writes.push(...(await noteCorrection(team, workspace, revised)));
+    await team.records.transact(writes);
+  });
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { contentId } from "../hash.js";
+import type { Records, RecordWrite } from "../ports.js";
+import { Table } from "../store/table.js";
+import { bareLines } from "../text/lines.js";
+import { gist, similarity } from "../text/wording.js";
+import { Source } from "./correction.js";
+
+/** How many of a rule's corrections are listed by id. The count covers them all. */
+export const LISTED_CORRECTIONS = 5;
+
+/**
+ * Where a rule stands with one skill: waiting for a sweep, in the skill's text, answered by another edit,
+ * or withdrawn because its edit was rejected or reverted.
+ */
+export const RuleState = z.enum(["pending", "live", "tried", "withdrawn"]);
+export type RuleState = z.infer<typeof RuleState>;
+
+export const Rule = z.object({
+  id: z.string(),
+  /** Empty for a rule known only from its comment in LEARNINGS.md. */
+  text: z.string(),
+  source: Source,
+  createdAt: z.string(),
+  /** `latent` is an incident that hasn't recurred. `deleted` is a person's removal from LEARNINGS.md. */
+  status: z.enum(["active", "held", "latent", "rejected", "deleted"]),
+  /** Why it is held, as words that follow "It". */
+  risks: z.array(z.string()),
+  count: z.int(),
+  corrections: z.array(z.string()),
+  /** For a rule read from LEARNINGS.md: how many of the log's entries it had already counted. */
+  alreadyCounted: z.int(),
+  skills: z.array(z.object({ name: z.string(), state: RuleState })),
+});
+export type Rule = z.infer<typeof Rule>;
+
+export const rules = new Table("rule", Rule);
+
+export function ruleId(text: string): string {
+  return contentId("r", gist(text));
+}
+
+export async function allRules(records: Records): Promise<Rule[]> {
+  const rows = await rules.list(records);
+  return rows.map(({ value }) => value).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+}
+
+/** Whether agents are told this rule. */
+export function isActive({ status, skills }: Rule): boolean {
+  return status === "active" && (skills.length === 0 || skills.some(({ state }) => state !== "withdrawn"));
+}
+
+export function stateFor(rule: Rule, skill: string): RuleState | undefined {
+  return rule.skills.find(({ name }) => name === skill)?.state;
+}
+
+export function withState(rule: Rule, skill: string, state: RuleState): Rule {
+  const skills = stateFor(rule, skill) === undefined ? [...rule.skills, { name: skill, state }] : rule.skills;
+  return { ...rule, skills: skills.map((entry) => (entry.name === skill ? { name: skill, state } : entry)) };
+}
+
+/** The writes that move rules to a state for one skill. */
+export async function moveRules(
+  records: Records,
+  ids: readonly string[],
+  skill: string,
+  state: RuleState,
+): Promise<RecordWrite[]> {
+  const rows = await Promise.all(ids.map((id) => rules.get(records, id)));
+  return rows.flatMap((row) => (row ? [rules.put(row.id, withState(row.value, skill, state), row)] : []));
+}
+
+/** The same words but for a slip of the hand: at most one word differs, slightly, and it holds no digit. */
+export function differsByTypo(a: string, b: string): boolean {
+  const [left, right] = [gist(a).split(" "), gist(b).split(" ")];
+  const differing = left.flatMap((word, index) => (word === right[index] ? [] : [[word, right[index] ?? ""] as const]));
+  const sorted = (word: string): string => [...word].sort().join("");
+  const slight = ([x, y]: readonly [string, string]): boolean =>
+    !/\d/.test(x + y) && (sorted(x) === sorted(y) || similarity(x, y) >= 0.8);
+  return left.length === right.length && differing.length <= 1 && differing.every(slight);
+}
+
+export function skillSays(skillText: string, rule: string): boolean {
+  return bareLines(skillText).some((line) => differsByTypo(line, rule));
+}

@@ -1,0 +1,124 @@
+/** A record's place within one team. Adapters add the team, so a job can't name another team's data. */
+export interface RecordKey {
+  collection: string;
+  id: string;
+}
+
+export interface StoredRecord {
+  id: string;
+  /** Starts at 1 and rises with each write. */
+  version: number;
+  body: string;
+}
+
+export interface RecordWrite extends RecordKey {
+  /** Null deletes the record. */
+  body: string | null;
+  /** The version that must be there, or whether there must be none. */
+  expect: number | "absent" | "any";
+}
+
+export interface RecordQuery {
+  /** Only ids from this one up. */
+  from?: string;
+  descending?: boolean;
+  limit: number;
+  cursor?: string;
+}
+
+export interface Records {
+  get(key: RecordKey): Promise<StoredRecord | undefined>;
+  /** One page in order of id. Only a missing cursor ends the list. */
+  query(collection: string, query: RecordQuery): Promise<{ items: StoredRecord[]; cursor?: string }>;
+  /** Applies every write or none. Throws ConflictError when an expectation fails. */
+  transact(writes: readonly RecordWrite[]): Promise<void>;
+}
+
+export interface Blobs {
+  /** Returns the SHA-256 of the content, which is its name from then on. */
+  put(content: Uint8Array): Promise<string>;
+  /** Throws when the blob is missing or damaged. */
+  get(hash: string): Promise<Uint8Array>;
+  has(hash: string): Promise<boolean>;
+}
+
+export type DomainEvent =
+  | { type: "correction.recorded"; skill: string | null; correction: string }
+  | { type: "skill.promoted" | "skill.reverted" | "approval.needed" | "revert.failed"; skill: string; trial: string };
+
+/** Events follow what is already stored, so losing or repeating one loses no work. */
+export interface Events {
+  publish(event: DomainEvent): Promise<void>;
+}
+
+export interface Workflows {
+  /** Starts the trial workflow. A name that was used before starts nothing. */
+  start(name: string, input: { trial: string }): Promise<void>;
+}
+
+export type Metric = "Promotions" | "AutoReverts" | "FailedReverts" | "FailedTrials" | "FailedOutputs";
+
+export interface Metrics {
+  count(metric: Metric, detail: Readonly<Record<string, string>>): void;
+}
+
+export interface Clock {
+  /** An ISO time in UTC, which sorts as text. */
+  now(): string;
+  sleep(milliseconds: number): Promise<void>;
+  /** Used where a team's settings name no time zone. */
+  timeZone: string;
+}
+
+export interface Secrets {
+  get(name: string): Promise<string | undefined>;
+}
+
+export interface ModelRequest {
+  system: string;
+  user: string;
+  maxTokens: number;
+  signal: AbortSignal;
+}
+
+export interface ModelReply {
+  text: string;
+  /** Why the reply isn't whole, such as "max_tokens"; null when it is. */
+  incomplete: string | null;
+  tokens: number;
+}
+
+export interface Model {
+  /** As a user writes it: `openai:gpt-5`. */
+  name: string;
+  /** Where the calls go. Two servers may give one name to different models. */
+  endpoint: string;
+  /** The same request always gets the same reply, so a second sample adds nothing. */
+  deterministic: boolean;
+  /** How many calls it is worth making at once. */
+  concurrency: number;
+  /** Nobody chose this model: it is the default. */
+  standIn: boolean;
+  /** Does any download and loading. Throws NoModelError or ModelUnavailableError. */
+  ready(): Promise<void>;
+  /** Makes exactly one call, so that the caller's budget counts every retry. */
+  complete(request: ModelRequest): Promise<ModelReply>;
+}
+
+/** The name of the model that stands for having none. */
+export const NO_MODEL = "none";
+
+export interface ModelNames {
+  model?: string | undefined;
+  editorModel?: string | undefined;
+}
+
+export interface Models {
+  /** `agent` runs skills in the sandbox; `editor` writes edits. Choosing contacts nothing. */
+  choose(role: "agent" | "editor", settings: ModelNames): Model;
+}
+
+export interface Progress {
+  update(task: string, done: number, total: number, unit?: "bytes"): void;
+  warn(message: string): void;
+}

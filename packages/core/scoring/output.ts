@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { earlier } from "../calendar.js";
+import { watchedPromotion } from "../evolution/watch.js";
+import { contentId, sha256 } from "../hash.js";
+import { pointers, retryOnConflict, Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import type { Skill } from "../workspace/workspace.js";
+import { AssertionResult } from "./assertions.js";
+
+/** What a skill produced in real use. */
+export const Output = z.object({
+  id: z.string(),
+  skill: z.string(),
+  name: z.string(),
+  /** The blob that holds its text. */
+  content: z.string(),
+  madeAt: z.string(),
+  /** The promotion that was being watched when it was made. */
+  promotion: z.string().nullable(),
+  results: z.array(AssertionResult).nullable(),
+});
+export type Output = z.infer<typeof Output>;
+
+export const outputs = new Table("output", Output);
+export const toScore = pointers("to-score");
+
+export interface GivenOutput {
+  name: string;
+  text: string;
+  madeAt: string;
+}
+
+/** Stores an output for the next scoring run, unless it is already known. */
+export function submitOutput(team: Team, skill: Skill, given: GivenOutput): Promise<Output> {
+  const bytes = Buffer.from(redact(given.text).replace(/\r\n?/g, "\n"));
+  const name = redact(given.name);
+  const id = contentId("o", skill.name, name, sha256(bytes));
+  const madeAt = earlier(given.madeAt, team.clock.now());
+  return retryOnConflict(async () => {
+    const known = await outputs.get(team.records, id);
+    if (known) return known.value;
+    const promotion = await watchedPromotion(team, skill, madeAt);
+    const output = {
+      id,
+      skill: skill.name,
+      name,
+      content: await team.blobs.put(bytes),
+      madeAt,
+      promotion,
+      results: null,
+    };
+    await team.records.transact([outputs.put(id, output), toScore.put(id, id)]);
+    return output;
+  });
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { ConflictError } from "../errors.js";
+import type { RecordQuery, Records, RecordWrite, StoredRecord } from "../ports.js";
+import { openStored, stamp } from "./format.js";
+import type { Collection } from "./keys.js";
+
+const PAGE_SIZE = 200;
+const MAX_CONFLICTS = 100;
+
+export interface Row<T> {
+  id: string;
+  version: number;
+  value: T;
+}
+
+/** A collection of records with one schema. Writes are returned, for the caller to join into a transaction. */
+export class Table<T> {
+  constructor(
+    private readonly collection: Collection,
+    private readonly schema: z.ZodType<T>,
+  ) {}
+
+  async get(records: Records, id: string): Promise<Row<T> | undefined> {
+    const stored = await records.get({ collection: this.collection, id });
+    return stored && this.open(stored);
+  }
+
+  async list(records: Records, range: Partial<Omit<RecordQuery, "cursor">> = {}): Promise<Row<T>[]> {
+    const wanted = range.limit ?? Number.POSITIVE_INFINITY;
+    const rows: Row<T>[] = [];
+    let cursor: string | undefined;
+    do {
+      const limit = Math.min(PAGE_SIZE, wanted - rows.length);
+      const page = await records.query(this.collection, { ...range, limit, cursor });
+      rows.push(...page.items.map((stored) => this.open(stored)));
+      cursor = page.cursor;
+    } while (cursor !== undefined && rows.length < wanted);
+    return rows;
+  }
+
+  /** The records that the rows of an index or a queue point to. */
+  async follow(records: Records, pointers: readonly Row<string>[]): Promise<T[]> {
+    const rows = await Promise.all(pointers.map(({ value }) => this.get(records, value)));
+    return rows.flatMap((row) => (row ? [row.value] : []));
+  }
+
+  /** Succeeds only if the record is still as it was read: `previous`, or absent. */
+  put(id: string, value: T, previous?: Pick<Row<T>, "version">): RecordWrite {
+    return { collection: this.collection, id, body: stamp(value), expect: previous?.version ?? "absent" };
+  }
+
+  overwrite(id: string, value: T): RecordWrite {
+    return { ...this.put(id, value), expect: "any" };
+  }
+
+  delete({ id, version }: Row<T>): RecordWrite {
+    return { collection: this.collection, id, body: null, expect: version };
+  }
+
+  private open({ id, version, body }: StoredRecord): Row<T> {
+    return { id, version, value: openStored(this.schema, body, `${this.collection} ${id}`) };
+  }
+}
+
+/** An index or a queue: each record holds the id of a record elsewhere. */
+export function pointers(collection: Collection): Table<string> {
+  return new Table(collection, z.string());
+}
+
+/** Runs a read-then-write again for as long as another writer gets in between. */
+export async function retryOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let conflicts = 1; ; conflicts++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof ConflictError) || conflicts === MAX_CONFLICTS) throw error;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { InterruptedError } from "../errors.js";
+import type { Blobs, Clock, Events, Metrics, Models, Progress, Records, Workflows } from "../ports.js";
+
+/** All that a job may touch: the ports, already bound to one team. */
+export interface Team {
+  records: Records;
+  blobs: Blobs;
+  events: Events;
+  workflows: Workflows;
+  metrics: Metrics;
+  clock: Clock;
+  models: Models;
+  progress: Progress;
+  /** Aborted when the work should stop at the next safe point. */
+  signal: AbortSignal;
+}
+
+export function stopIfInterrupted(team: Team): void {
+  if (team.signal.aborted) throw new InterruptedError();
+}

@@ -1,0 +1,46 @@
+/** Lines with their endings still on, so that joining them gives the text back. */
+export function splitLines(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+export function withoutEnding(line: string): string {
+  return line.replace(/\r?\n$|\r$/, "");
+}
+
+export function bareLines(text: string): string[] {
+  return splitLines(text).map(withoutEnding);
+}
+
+export function lineEnding(text: string): string {
+  return /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+}
+
+/** The line, counted from 1, that a character offset falls on. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n|\r|\n/).length;
+}
+
+/** Replaces the lines from `start` up to `end` (counted from 0) with `lines`. */
+export interface Splice {
+  start: number;
+  end: number;
+  lines: readonly string[];
+}
+
+/**
+ * Applies splices that don't overlap. Every other byte stays, new lines get the text's own line ending,
+ * and a text that ended without one still does.
+ */
+export function spliceLines(text: string, splices: readonly Splice[]): string {
+  const ending = lineEnding(text);
+  const unterminated = /[^\r\n]$/.test(text);
+  const lines = splitLines(unterminated ? text + ending : text);
+  const pieces: string[] = [];
+  let next = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    pieces.push(lines.slice(next, splice.start).join(""), splice.lines.map((line) => line + ending).join(""));
+    next = splice.end;
+  }
+  const joined = pieces.join("") + lines.slice(next).join("");
+  return unterminated ? withoutEnding(joined) : joined;
+}

@@ -1,0 +1,40 @@
+const HIDDEN = "[REDACTED]";
+
+const TOKENS = [
+  /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/g,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?!config|package)|hf_|whsec_|xox[abeprs]-|xapp-|pypi-|ya29\.)(?=[\w+/-]*[\dA-Z])[\w+/=-]{20,}/g,
+  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_)(?=[\w-]*[\dA-Z])[\w-]{16,}/g,
+  /\bAIza[\w-]{30,}/g,
+  /\bSG\.[\w-]{16,}\.[\w-]{16,}/g,
+  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
+];
+
+// The first group is the lead-in, which stays so that a reader can tell what was there.
+const LABELLED = [
+  /(\bBearer[ \t]+)(?=[\w.~+/-]*\d|[\w.~+/-]{24})[\w.~+/-]{8,}=*/gi,
+  /(\bAuthorization["']?[ \t]*[:=][ \t]*["']?(?:Basic|Token|Bearer)[ \t]+)(?!tokens?\b)[\w.~+/-]{8,}=*/gi,
+  /(:\/\/[^\s:/@]{0,200}:)(?!\d+[/?#])[^\s]{1,200}(?=@[\w[])/g,
+  /(\b(?:AccountKey|SharedAccessKey)=|[?&](?:sig|X-Amz-Signature)=)[\w+/=%-]{8,}/gi,
+  /(hooks\.slack\.com\/services\/)[\w/]{16,}/g,
+  /(secret[ _]access[ _]key\W{1,4}(?:is |was )?)[A-Za-z0-9+/]{40}/gi,
+  /((?:password|passwd|pwd)=["']?)(?![$<{[%*/])[^\s"'`;&]{4,}/gi,
+  /((?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]{0,4}[:=][ \t]{0,4}["']?)(?![$<{[%])(?=[^\s"'`;&]{0,200}\d)(?=[^\s"'`;&]{0,200}[a-z])[^\s"'`;&]{8,}/gi,
+];
+
+// A key whose end marker is missing is hidden for as long as its lines look like a key's.
+const PRIVATE_KEY =
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:(?!-----|\n#)[\s\S]){0,16000}(?=-----END)|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{20,})+)/g;
+
+/**
+ * Hides credentials. No line is added or removed, so a redacted file still lines up with the original,
+ * and redacting twice changes nothing.
+ */
+export function redact(text: string): string {
+  let result = text.replace(
+    PRIVATE_KEY,
+    (_, begin: string, body: string) => begin + body.replace(/\S[^\r\n]*/g, HIDDEN),
+  );
+  for (const pattern of TOKENS) result = result.replace(pattern, HIDDEN);
+  for (const pattern of LABELLED) result = result.replace(pattern, `$1${HIDDEN}`);
+  return result;
+}

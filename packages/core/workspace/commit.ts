@@ -1,0 +1,50 @@
+import { sha256 } from "../hash.js";
+import type { RecordWrite } from "../ports.js";
+import { ONLY } from "../store/keys.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { decode } from "../text/encoding.js";
+import { type FileWrite, guardWrite } from "./boundaries.js";
+import { getHead, heads, putManifest } from "./snapshot.js";
+import { Workspace } from "./workspace.js";
+
+export type FileChange = Omit<FileWrite, "before">;
+
+export interface Change {
+  files?: readonly FileChange[];
+  /** Written in the same transaction that moves the head. */
+  records?: readonly RecordWrite[];
+}
+
+/**
+ * The one way that Darwin changes a workspace. `plan` is asked again whenever the head or a record moved
+ * meanwhile, so it must read what it relies on afresh.
+ */
+export function commit(team: Team, plan: (workspace: Workspace) => Promise<Change>): Promise<void> {
+  return retryOnConflict(async () => {
+    const head = await getHead(team);
+    const workspace = await Workspace.at(team, head.snapshot);
+    const { files = [], records = [] } = await plan(workspace);
+    const changed = files.filter(({ path, after }) => (after && sha256(after)) !== workspace.files.get(path));
+    const manifest = new Map(workspace.files);
+    for (const file of changed) {
+      guardWrite({ ...file, before: await workspace.bytes(file.path) }, workspace.kindOf(file.path));
+      if (file.after === undefined) manifest.delete(file.path);
+      else manifest.set(file.path, await team.blobs.put(file.after));
+    }
+    const moveHead =
+      changed.length === 0 ? [] : [heads.put(ONLY, { snapshot: await putManifest(team.blobs, manifest) }, head.row)];
+    if (moveHead.length + records.length > 0) await team.records.transact([...moveHead, ...records]);
+  });
+}
+
+/** A change to a file's text that keeps its encoding. Nothing, if the text stays the same. */
+export async function rewrite(
+  workspace: Workspace,
+  path: string,
+  edit: (text: string) => string,
+): Promise<FileChange[]> {
+  const file = decode(await workspace.bytes(path));
+  const text = edit(file.text);
+  return text === file.text ? [] : [{ path, after: file.encode(text) }];
+}

@@ -1,0 +1,96 @@
+import { didYouMean, InputError, type Problem } from "../errors.js";
+import { decodeText } from "../text/encoding.js";
+import { redact } from "../text/redact.js";
+import { readChecklist } from "./formats/checklist.js";
+import { readErrorsLog } from "./formats/errors-log.js";
+import { readEvals } from "./formats/evals.js";
+import { readLearnings } from "./formats/learnings.js";
+import { readSkillFile } from "./formats/skill-file.js";
+import { findSafetyRules } from "./safety-rules.js";
+
+export interface Inspection {
+  kind: string;
+  entries: Record<string, unknown>[];
+  warnings: string[];
+}
+
+interface Reader {
+  fileName: RegExp;
+  read(text: string, path: string): { entries: Record<string, unknown>[]; warnings: Problem[] };
+}
+
+const READERS: Readonly<Record<string, Reader>> = {
+  errors: {
+    fileName: /(?:errors?|lessons|corrections).*\.md$/i,
+    read: (text) => {
+      const { entries, warnings } = readErrorsLog(redact(text));
+      return {
+        entries: entries.map(({ date, title, agent, skill, error, fix }) => ({
+          date,
+          title,
+          agent,
+          skill,
+          error,
+          fix,
+        })),
+        warnings,
+      };
+    },
+  },
+  learnings: {
+    fileName: /learnings.*\.md$/i,
+    read: (text) => {
+      const { entries, warnings } = readLearnings(redact(text));
+      const shown = entries.filter((entry) => entry.text !== "");
+      return {
+        entries: shown.map((entry) => ({ id: entry.marker?.id ?? null, text: entry.text, skills: entry.skills })),
+        warnings,
+      };
+    },
+  },
+  skill: {
+    fileName: /skill.*\.md$/i,
+    read: (raw) => {
+      const text = redact(raw);
+      const { name, description, warnings } = readSkillFile(text);
+      return { entries: [{ name, description, safetyRules: findSafetyRules(text).rules }], warnings };
+    },
+  },
+  checklist: {
+    fileName: /checklist.*\.json$/i,
+    read: (text, path) => {
+      const { assertions, warnings } = readChecklist(text, path);
+      return { entries: assertions.map((assertion) => ({ ...assertion })), warnings };
+    },
+  },
+  evals: {
+    fileName: /evals.*\.json$/i,
+    read: (text, path) => {
+      const { cases, warnings } = readEvals(text, path);
+      return { entries: cases.map(({ id, prompt }) => ({ id, prompt: redact(prompt) })), warnings };
+    },
+  },
+};
+
+export const INSPECTABLE_KINDS = Object.keys(READERS);
+
+/** What Darwin reads in a file. Without `kind`, the file's name says what it is. */
+export function inspect(path: string, content: Uint8Array, kind?: string): Inspection {
+  const fileName = path.split(/[/\\]/).at(-1) ?? path;
+  const found = Object.entries(READERS).find(([name, reader]) =>
+    kind === undefined ? reader.fileName.test(fileName) : name === kind,
+  );
+  if (found === undefined) {
+    const problem =
+      kind === undefined
+        ? `${path}: its name doesn't say what kind of file it is.`
+        : `Darwin reads no "${kind}" files.${didYouMean(kind, INSPECTABLE_KINDS)}`;
+    throw new InputError(`${problem} Give --kind with one of: ${INSPECTABLE_KINDS.join(", ")}.`);
+  }
+  const { entries, warnings } = found[1].read(decodeText(content, path), path);
+  return {
+    kind: found[0],
+    entries,
+    warnings: warnings.map(({ line, message }) => (line === null ? message : `line ${line}: ${message}`)),
+  };
+}

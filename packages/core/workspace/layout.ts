@@ -1,0 +1,86 @@
+export const SETTINGS_PATH = "darwin.yaml";
+export const ECOSYSTEM_PATH = ".agents/ECOSYSTEM.md";
+export const REPORTS_FOLDER = "reports";
+export const OUTPUTS_FOLDER = "outputs";
+export const INSTRUCTION_PATHS = ["AGENTS.md", "CLAUDE.md"];
+
+/** When two of these hold a skill of one name, the earlier wins. */
+export const SKILL_FOLDERS = ["skills", ".claude/skills", ".agents/skills"];
+
+const ERROR_LOGS = ["shared/ERRORS.md", "ERRORS.md", ".learnings/ERRORS.md", "tasks/lessons.md"];
+const LEARNINGS = ["shared/LEARNINGS.md", "LEARNINGS.md", ".learnings/LEARNINGS.md"];
+
+export type FileKind =
+  | "identity"
+  | "settings"
+  | "instructions"
+  | "errors"
+  | "learnings"
+  | "skill"
+  | "skill-support"
+  | "ecosystem"
+  | "journal"
+  | "report";
+
+export interface LogPaths {
+  errorLogs: readonly string[];
+  learnings: readonly string[];
+}
+
+/** Every place that a log may be. Darwin writes to the first that exists. */
+export function logPaths(kind: "errors" | "learnings", settings: LogPaths): string[] {
+  return [
+    ...new Set(kind === "errors" ? [...settings.errorLogs, ...ERROR_LOGS] : [...settings.learnings, ...LEARNINGS]),
+  ];
+}
+
+/** What a path is to Darwin. Undefined means that it is no part of the workspace, and is never read or written. */
+export function kindOf(path: string, settings: LogPaths): FileKind | undefined {
+  if (!isInside(path) || isPrivate(path)) return undefined;
+  if (isIdentity(path)) return "identity";
+  if (path === SETTINGS_PATH) return "settings";
+  if (INSTRUCTION_PATHS.includes(path)) return "instructions";
+  if (skillAt(path) !== undefined) return "skill";
+  if (inSkillFolder(path)) return "skill-support";
+  if (logPaths("errors", settings).includes(path)) return "errors";
+  if (logPaths("learnings", settings).includes(path)) return "learnings";
+  if (path === ECOSYSTEM_PATH) return "ecosystem";
+  if (/^\.agents\/[^/]+\.md$/.test(path)) return "journal";
+  return path.startsWith(`${REPORTS_FOLDER}/`) && path.endsWith(".md") ? "report" : undefined;
+}
+
+/** Logs tell what happened, so they are stored redacted, merged by keeping both sides, and never restored. */
+export function isLog(kind: FileKind | undefined): boolean {
+  return kind === "errors" || kind === "learnings" || kind === "ecosystem" || kind === "journal" || kind === "report";
+}
+
+export function isIdentity(path: string): boolean {
+  // Windows ignores trailing dots and spaces in a name.
+  return /(?:^|[/\\])(?:soul|identity|ban)\.md[. ]*$/i.test(path.normalize("NFKC"));
+}
+
+export function isLogPath(path: string): boolean {
+  const taken = isIdentity(path) || inSkillFolder(path) || /(?:^|\/)(?:agents|claude|skill)\.md$/i.test(path);
+  return isInside(path) && !isPrivate(path) && path.endsWith(".md") && !taken;
+}
+
+/** The name of the skill whose SKILL.md this is. */
+export function skillAt(path: string): string | undefined {
+  const [, folder = "", name] = /^(.+)\/([^/]+)\/SKILL\.md$/.exec(path) ?? [];
+  return SKILL_FOLDERS.includes(folder) ? name : undefined;
+}
+
+/** Credentials, version control, dependencies and Darwin's own store. */
+export function isPrivate(path: string): boolean {
+  return /(?:^|\/)(?:\.git|\.darwin|\.env[^/]*|\.ssh|\.aws|\.npmrc|\.netrc|\.DS_Store|node_modules|\.?venv|__pycache__|id_(?:rsa|ecdsa|ed25519))(?:\/|$)|\.(?:env|pem|key|p12|pfx|darwin-conflict|darwin-tmp)$/i.test(
+    path,
+  );
+}
+
+function inSkillFolder(path: string): boolean {
+  return SKILL_FOLDERS.some((folder) => path.startsWith(`${folder}/`));
+}
+
+function isInside(path: string): boolean {
+  return !/\\|^[a-z]:/i.test(path) && path.split("/").every((part) => part !== "" && part !== "." && part !== "..");
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import type { Blobs } from "../ports.js";
+import { getDocument, putDocument } from "../store/format.js";
+import { ONLY } from "../store/keys.js";
+import { Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { decode } from "../text/encoding.js";
+
+/** Path to content hash. A snapshot is a stored manifest, named by its own hash. */
+export type Manifest = ReadonlyMap<string, string>;
+
+const StoredManifest = z.array(z.tuple([z.string(), z.string()]));
+
+export const heads = new Table("head", z.object({ snapshot: z.string() }));
+
+export function putManifest(blobs: Blobs, manifest: Manifest): Promise<string> {
+  return putDocument(
+    blobs,
+    [...manifest].sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
+}
+
+export async function getManifest(blobs: Blobs, snapshot: string): Promise<Manifest> {
+  return new Map(await getDocument(blobs, StoredManifest, snapshot));
+}
+
+/** The text of one version of a file. */
+export async function readText(blobs: Blobs, hash: string): Promise<string> {
+  return decode(await blobs.get(hash)).text;
+}
+
+export interface Head {
+  snapshot: string;
+  /** Absent until the team's first snapshot. */
+  row: { version: number } | undefined;
+}
+
+export async function getHead({ records, blobs }: Team): Promise<Head> {
+  const row = await heads.get(records, ONLY);
+  return { snapshot: row?.value.snapshot ?? (await putManifest(blobs, new Map())), row };
+}
+
+export function changedPaths(a: Manifest, b: Manifest): string[] {
+  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path)).sort();
+}

@@ -1,0 +1,134 @@
+import { didYouMean, InputError } from "../errors.js";
+import type { Assertion } from "../scoring/assertions.js";
+import type { Team } from "../teams/team.js";
+import { decode } from "../text/encoding.js";
+import { readChecklist } from "./formats/checklist.js";
+import { type Case, readEvals } from "./formats/evals.js";
+import { DEFAULT_SETTINGS, readSettings, type Settings } from "./formats/settings.js";
+import { type FileKind, kindOf, logPaths, SETTINGS_PATH, SKILL_FOLDERS, skillAt } from "./layout.js";
+import { getHead, getManifest, type Manifest } from "./snapshot.js";
+
+export interface Skill {
+  name: string;
+  path: string;
+  hash: string;
+  checklistPath: string;
+  evalsPath: string;
+}
+
+/** A read-only view of one snapshot. */
+export class Workspace {
+  readonly skills: readonly Skill[];
+
+  private constructor(
+    private readonly team: Team,
+    readonly snapshot: string,
+    readonly files: Manifest,
+    /** The defaults when darwin.yaml is broken, so that a correction can still be taken. */
+    readonly settings: Settings,
+    readonly settingsError: InputError | null,
+  ) {
+    this.skills = skillsIn(files);
+  }
+
+  static async at(team: Team, snapshot: string): Promise<Workspace> {
+    const files = await getManifest(team.blobs, snapshot);
+    const hash = files.get(SETTINGS_PATH);
+    try {
+      const { settings } = readSettings(hash === undefined ? "" : decode(await team.blobs.get(hash)).text);
+      return new Workspace(team, snapshot, files, settings, null);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return new Workspace(team, snapshot, files, DEFAULT_SETTINGS, error);
+    }
+  }
+
+  static async current(team: Team): Promise<Workspace> {
+    return Workspace.at(team, (await getHead(team)).snapshot);
+  }
+
+  /** For work that must not run on guessed settings. */
+  static async currentWithSettings(team: Team): Promise<Workspace> {
+    const workspace = await Workspace.current(team);
+    if (workspace.settingsError) throw workspace.settingsError;
+    return workspace;
+  }
+
+  get timeZone(): string {
+    return this.settings.timeZone ?? this.team.clock.timeZone;
+  }
+
+  kindOf(path: string): FileKind | undefined {
+    return kindOf(path, this.settings);
+  }
+
+  pathsOf(kind: FileKind): string[] {
+    return [...this.files.keys()].filter((path) => this.kindOf(path) === kind);
+  }
+
+  /** The log that Darwin writes to: the first that the settings name, or else the first that exists. */
+  logPath(kind: "errors" | "learnings"): string {
+    const [first = "", ...others] = logPaths(kind, this.settings);
+    const named = (kind === "errors" ? this.settings.errorLogs : this.settings.learnings).length > 0;
+    return named || this.files.has(first) ? first : (others.find((path) => this.files.has(path)) ?? first);
+  }
+
+  async bytes(path: string): Promise<Uint8Array | undefined> {
+    const hash = this.files.get(path);
+    return hash === undefined ? undefined : this.team.blobs.get(hash);
+  }
+
+  /** Empty for a file that isn't there. */
+  async text(path: string): Promise<string> {
+    return decode(await this.bytes(path)).text;
+  }
+
+  findSkill(name: string): Skill | undefined {
+    const wanted = name.trim();
+    return (
+      this.skills.find((skill) => skill.name === wanted) ??
+      this.skills.find((skill) => skill.name.toLowerCase() === wanted.toLowerCase())
+    );
+  }
+
+  skill(name: string): Skill {
+    const skill = this.findSkill(name);
+    if (skill) return skill;
+    throw new InputError(this.describeUnknownSkill(name));
+  }
+
+  describeUnknownSkill(name: string): string {
+    const names = this.skills.map((skill) => skill.name);
+    const known =
+      names.length === 0 ? " Skills live in skills/<name>/SKILL.md." : ` The skills are ${names.join(", ")}.`;
+    return `There is no skill "${name}".${didYouMean(name, names) || known}`;
+  }
+
+  /** Throws InputError, with the file and line, when the checklist is broken. */
+  async assertions({ checklistPath: path }: Skill): Promise<Assertion[]> {
+    return this.files.has(path) ? readChecklist(await this.text(path), path).assertions : [];
+  }
+
+  async cases({ evalsPath: path }: Skill): Promise<Case[]> {
+    return this.files.has(path) ? readEvals(await this.text(path), path).cases : [];
+  }
+}
+
+function skillsIn(files: Manifest): Skill[] {
+  const byName = new Map<string, Skill>();
+  for (const folder of SKILL_FOLDERS) {
+    for (const [path, hash] of files) {
+      const name = path.startsWith(`${folder}/`) ? skillAt(path) : undefined;
+      if (name === undefined || byName.has(name)) continue;
+      const home = `${folder}/${name}`;
+      byName.set(name, {
+        name,
+        path,
+        hash,
+        checklistPath: `${home}/checklist.json`,
+        evalsPath: `${home}/evals/evals.json`,
+      });
+    }
+  }
+  return [...byName.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { lock } from "proper-lockfile";
+import { DarwinError } from "#core/errors";
+import type { Team } from "#core/teams/team";
+import { STEPS } from "#core/workflows/steps";
+import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
+import { FileBlobs } from "./file-blobs.js";
+import { hasCode, writeAtomically } from "./files.js";
+import { InProcessEvents } from "./in-process-events.js";
+import { InProcessWorkflows } from "./in-process-workflows.js";
+import { logMetrics } from "./log-metrics.js";
+import { RecordsDatabase } from "./sqlite-records.js";
+
+export type EmbeddedTeam = Team & { events: InProcessEvents };
+
+/** The ports on one machine, kept in one folder. */
+export class EmbeddedStore {
+  private constructor(
+    private readonly folder: string,
+    private readonly database: RecordsDatabase,
+  ) {}
+
+  static async open(folder: string): Promise<EmbeddedStore> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    // SQLite doesn't wait its turn to change a new file's journal mode.
+    return exclusively(folder, async () => {
+      const store = new EmbeddedStore(folder, new RecordsDatabase(join(folder, "records.db")));
+      if (!existsSync(join(folder, ".gitignore"))) await writeAtomically(join(folder, ".gitignore"), "*\n");
+      return store;
+    });
+  }
+
+  team(name: string, rest: Pick<Team, "clock" | "models" | "progress" | "signal">): EmbeddedTeam {
+    const steps = Object.entries(STEPS).map(
+      ([step, handler]) => [step, (input: unknown) => handler(team, input)] as const,
+    );
+    const onFailure = (execution: string, cause: string): void => {
+      // A step's own failure is stored on its trial, and reported from there.
+      if (!cause.includes("Fail state") && !cause.includes("TrialFailed"))
+        rest.progress.warn(`Execution ${execution} failed: ${cause}`);
+    };
+    const team: EmbeddedTeam = {
+      ...rest,
+      records: this.database.forTeam(name),
+      blobs: new FileBlobs(join(this.folder, "blobs"), name),
+      events: new InProcessEvents(rest.progress),
+      workflows: new InProcessWorkflows(TRIAL_WORKFLOW, Object.fromEntries(steps), onFailure),
+      metrics: logMetrics(join(this.folder, "metrics.log"), rest.clock),
+    };
+    return team;
+  }
+
+  /** Keeps other processes out for the length of a short piece of work. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return exclusively(this.folder, work);
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
+
+async function exclusively<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const retries = { retries: 1200, minTimeout: 20, maxTimeout: 100, randomize: true };
+  // Records change by compare-and-swap, so a lock that goes stale under load costs a retry and loses nothing.
+  const options = { lockfilePath: join(folder, "lock"), stale: 10_000, retries, onCompromised: () => {} };
+  const release = await lock(folder, options).catch((error: unknown) => {
+    throw hasCode(error, "ELOCKED")
+      ? new DarwinError(`Another Darwin has been holding ${folder} for two minutes. Try again when it is done.`)
+      : error;
+  });
+  try {
+    return await work();
+  } finally {
+    await release().catch(() => {});
+  }
+}

@@ -1,0 +1,26 @@
+import { setTimeout } from "node:timers/promises";
+import { z } from "zod";
+import { isTimeZone } from "#core/calendar";
+import { InputError } from "#core/errors";
+import type { Clock, Secrets } from "#core/ports";
+import type { Environment } from "#models/catalogue";
+
+const IsoTime = z.union([z.iso.datetime({ offset: true, local: true }), z.iso.date()]);
+
+/** The machine's clock, or one that stands still at DARWIN_NOW. */
+export function clockFrom(env: Environment): Clock {
+  const set = env.DARWIN_NOW?.trim();
+  if (set && !(IsoTime.safeParse(set.replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:00")).success && Date.parse(set) > 0)) {
+    throw new InputError(`DARWIN_NOW is "${set}". It must be an ISO time, such as 2026-03-30T09:00:00Z.`);
+  }
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  return {
+    now: () => (set ? new Date(set) : new Date()).toISOString(),
+    sleep: (milliseconds) => setTimeout(milliseconds),
+    timeZone: timeZone && isTimeZone(timeZone) ? timeZone : "UTC",
+  };
+}
+
+export function secretsFrom(env: Environment): Secrets {
+  return { get: async (name) => env[name]?.trim() || undefined };
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, readFile, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+
+export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+/** For `.catch`: a path that isn't there gives undefined, and any other failure stands. */
+export function ifMissing(error: unknown): undefined {
+  if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+  throw error;
+}
+
+export function readIfPresent(path: string): Promise<Buffer | undefined> {
+  return readFile(path).catch(ifMissing);
+}
+
+/** A reader, or a crash, finds either the old file or the whole new one. The file keeps its permissions. */
+export async function writeAtomically(path: string, content: Uint8Array | string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const mode = (await stat(path).catch(ifMissing))?.mode;
+  const temporary = join(dirname(path), `.${basename(path)}.${randomUUID().slice(0, 8)}.darwin-tmp`);
+  const file = await open(temporary, "wx");
+  try {
+    try {
+      await file.writeFile(content);
+      if (mode !== undefined) await file.chmod(mode);
+      await file.datasync();
+    } finally {
+      await file.close();
+    }
+    await rename(temporary, path);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}

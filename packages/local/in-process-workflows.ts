@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { messageOf } from "#core/errors";
+import type { Workflows } from "#core/ports";
+import { MAX_WORKFLOW_PAYLOAD_BYTES } from "#core/store/limits";
+import type { WorkflowDefinition } from "#core/workflows/trial-workflow";
+
+type Handler = (input: unknown) => Promise<unknown>;
+
+/** Runs a States Language definition in this process. Unlike on AWS, `start` returns when the execution has ended. */
+export class InProcessWorkflows implements Workflows {
+  private readonly started = new Set<string>();
+  private readonly handlers: Record<string, (input: unknown) => Promise<z.core.util.JSONType>> = {};
+
+  constructor(
+    private readonly definition: WorkflowDefinition,
+    steps: Readonly<Record<string, Handler>>,
+    private readonly onFailure: (name: string, cause: string) => void,
+  ) {
+    for (const [name, state] of Object.entries(definition.States)) {
+      if (state.Type !== "Task") continue;
+      const step = steps[state.Resource.slice("${".length, -"}".length)];
+      // The interpreter would call the real Lambda service for a task that has no handler.
+      if (step === undefined) throw new RangeError(`The workflow's task ${name} has no step ${state.Resource}.`);
+      this.handlers[name] = async (input) => withinLimit(await step(input));
+    }
+  }
+
+  async start(name: string, input: { trial: string }): Promise<void> {
+    if (this.started.has(name)) return;
+    this.started.add(name);
+    addPromiseWithResolvers();
+    const { StateMachine } = await import("aws-local-stepfunctions");
+    const machine = new StateMachine(JSON.parse(JSON.stringify(this.definition, withoutTimeouts)), {
+      validationOptions: { noValidate: true },
+    });
+    const execution = machine.run(withinLimit(input), { overrides: { taskResourceLocalHandlers: this.handlers } });
+    await execution.result.catch((error: unknown) => this.onFailure(name, messageOf(error)));
+  }
+}
+
+/** A step here may wait on a model's download, and a time-out couldn't stop it anyway. */
+function withoutTimeouts(key: string, value: unknown): unknown {
+  const longestTimerSeconds = 2_000_000;
+  return key === "TimeoutSeconds" ? longestTimerSeconds : value;
+}
+
+function withinLimit(payload: unknown): z.core.util.JSONType {
+  if (Buffer.byteLength(JSON.stringify(payload)) > MAX_WORKFLOW_PAYLOAD_BYTES) {
+    throw new RangeError(`A workflow's payload is over ${MAX_WORKFLOW_PAYLOAD_BYTES} bytes.`);
+  }
+  return z.json().parse(payload);
+}
+
+/** The interpreter needs this, and Node 20 lacks it. */
+function addPromiseWithResolvers(): void {
+  if ("withResolvers" in Promise) return;
+  const withResolvers = (): object => {
+    const settlers = {};
+    const promise = new Promise((resolve, reject) => Object.assign(settlers, { resolve, reject }));
+    return { promise, ...settlers };
+  };
+  Object.defineProperty(Promise, "withResolvers", { value: withResolvers, configurable: true, writable: true });
+}

@@ -1,0 +1,22 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { sha256 } from "#core/hash";
+import { stamp } from "#core/store/format";
+import type { Environment } from "#models/catalogue";
+import { writeAtomically } from "./files.js";
+
+// Trust is kept in the user's own settings, where a cloned repository can't grant it to itself.
+
+export function isTrusted(env: Environment, folder: string, model: string): boolean {
+  return existsSync(trustPath(env, folder, model));
+}
+
+export function trust(env: Environment, folder: string, model: string): Promise<void> {
+  return writeAtomically(trustPath(env, folder, model), stamp({ folder, model }));
+}
+
+function trustPath(env: Environment, folder: string, model: string): string {
+  const config = env.XDG_CONFIG_HOME || join(homedir(), ".config");
+  return join(config, "darwin", "trusted", `${sha256(JSON.stringify([folder, model]))}.json`);
+}

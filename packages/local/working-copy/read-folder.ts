@@ -1,0 +1,106 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, messageOf } from "#core/errors";
+import type { Team } from "#core/teams/team";
+import { decode } from "#core/text/encoding";
+import { DEFAULT_SETTINGS, readSettings, type Settings } from "#core/workspace/formats/settings";
+import {
+  INSTRUCTION_PATHS,
+  isIdentity,
+  isLog,
+  kindOf,
+  logPaths,
+  REPORTS_FOLDER,
+  SETTINGS_PATH,
+  SKILL_FOLDERS,
+  skillAt,
+} from "#core/workspace/layout";
+import type { Manifest } from "#core/workspace/snapshot";
+import { toStoredCopy } from "#core/workspace/stored-copy";
+import { readIfPresent } from "../files.js";
+import { type Found, walk } from "./walk.js";
+
+const MAX_FILE_BYTES = 5_000_000;
+
+export interface Folder {
+  manifest: Manifest;
+  /** Each file's bytes as they were read, before any redaction. */
+  contents: ReadonlyMap<string, Uint8Array>;
+  settings: Settings;
+}
+
+/** Stores the workspace's files, and no others. */
+export async function readFolder(team: Team, root: string): Promise<Folder> {
+  const settings = await settingsIn(team, root);
+  const manifest = new Map<string, string>();
+  const contents = new Map<string, Uint8Array>();
+  for (const { path, stats } of await workspaceFiles(team, root, settings)) {
+    const kind = kindOf(path, settings);
+    if (stats.size > MAX_FILE_BYTES && !isLog(kind)) {
+      team.progress.warn(`${path} is over ${MAX_FILE_BYTES / 1e6} MB, so it is not read or backed up.`);
+      continue;
+    }
+    const content = await readIfPresent(join(root, path)).catch((error: unknown) => {
+      team.progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
+    });
+    if (!content) continue;
+    contents.set(path, content);
+    manifest.set(path, await team.blobs.put(toStoredCopy(content, kind)));
+  }
+  warnOfTwins(team, [...manifest.keys()]);
+  return { manifest, contents, settings };
+}
+
+async function workspaceFiles({ progress }: Team, root: string, settings: Settings): Promise<Found[]> {
+  const identity = (await readdir(root)).filter(isIdentity);
+  const single = [
+    SETTINGS_PATH,
+    ...INSTRUCTION_PATHS,
+    ...identity,
+    ...logPaths("errors", settings),
+    ...logPaths("learnings", settings),
+  ];
+  const found = await Promise.all([
+    ...single.map((path) => walk(root, path, progress, 0)),
+    walk(root, ".agents", progress, 1),
+    ...[...SKILL_FOLDERS, REPORTS_FOLDER].map((path) => walk(root, path, progress)),
+  ]);
+  const files = found.flat().filter(({ path }) => kindOf(path, settings) !== undefined);
+  // A skill or log that is linked into a second place is taken once, so that it is never edited twice.
+  const direct = new Set(files.flatMap(({ path, realPath }) => (path === realPath ? [path] : [])));
+  const taken = new Set<string>();
+  return files.filter(({ path, realPath }) => {
+    if (kindOf(path, settings) === "skill-support") return path === realPath || !isSecondName(path, realPath, direct);
+    const isFirst = !taken.has(realPath) && (path === realPath || !direct.has(realPath));
+    if (isFirst) taken.add(realPath);
+    return isFirst;
+  });
+}
+
+/** Whether a linked file belongs to a linked skill. A checklist that two skills share is kept for both. */
+function isSecondName(path: string, realPath: string, direct: ReadonlySet<string>): boolean {
+  const inSkills = (each: string): string => each.replace(/^.*?skills\//, "");
+  return direct.has(realPath) && inSkills(path) === inSkills(realPath);
+}
+
+/** Broken settings are reported by the job that needs them. */
+async function settingsIn({ progress }: Team, root: string): Promise<Settings> {
+  const [file] = await walk(root, SETTINGS_PATH, progress, 0);
+  try {
+    return readSettings(decode(file && (await readIfPresent(join(root, SETTINGS_PATH)))).text).settings;
+  } catch (error) {
+    if (error instanceof InputError) return DEFAULT_SETTINGS;
+    throw error;
+  }
+}
+
+function warnOfTwins({ progress }: Team, paths: readonly string[]): void {
+  const first = new Map<string, string>();
+  for (const path of paths) {
+    const name = skillAt(path);
+    if (name === undefined) continue;
+    if (first.has(name))
+      progress.warn(`${path} has the same name as ${first.get(name)}, which is the one that Darwin improves.`);
+    else first.set(name, path);
+  }
+}

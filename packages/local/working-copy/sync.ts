@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { ConflictError, messageOf } from "#core/errors";
+import { acceptSnapshot } from "#core/jobs/accept";
+import { ONLY } from "#core/store/keys";
+import { retryOnConflict, Table } from "#core/store/table";
+import type { Team } from "#core/teams/team";
+import { kindOf } from "#core/workspace/layout";
+import { mergeManifests } from "#core/workspace/merge";
+import { changedPaths, getHead, getManifest, type Manifest, putManifest } from "#core/workspace/snapshot";
+import { writeAtomically } from "../files.js";
+import { gitPosition } from "./git.js";
+import { type Folder, readFolder } from "./read-folder.js";
+import { writeBack } from "./write-file.js";
+
+const ROUNDS = 3;
+
+const Checkout = z.object({
+  branch: z.string(),
+  moves: z.string(),
+  /** The snapshot that the folder last matched. */
+  base: z.string(),
+  /** Branches that were left before Darwin's changes reached them. */
+  parked: z.array(z.object({ branch: z.string(), base: z.string(), head: z.string() })),
+});
+type Checkout = z.infer<typeof Checkout>;
+
+const checkouts = new Table("working-copy", Checkout);
+
+/**
+ * Brings the folder and the store's head together by three-way merge. Returns what could not be written;
+ * that stays in the store for the next time.
+ */
+export async function syncFolder(team: Team, root: string): Promise<string[]> {
+  const problems: string[] = [];
+  for (let round = 1; ; round++) {
+    const { folder, merged, checkout, conflicts } = await retryOnConflict(() => readIn(team, root));
+    problems.push(...conflicts);
+    const failures = await writeOut(team, root, folder, merged, checkout);
+    const raced = failures.some(({ error }) => error instanceof ConflictError);
+    if (!raced || round === ROUNDS)
+      return [...problems, ...failures.map(({ path, error }) => `${path} was not written: ${messageOf(error)}.`)];
+  }
+}
+
+async function readIn(
+  team: Team,
+  root: string,
+): Promise<{ folder: Folder; merged: Manifest; checkout: Checkout; conflicts: string[] }> {
+  const { blobs, records } = team;
+  const [head, position, folder] = [await getHead(team), await gitPosition(root), await readFolder(team, root)];
+  const row = await checkouts.get(records, ONLY);
+  const snapshot = await putManifest(blobs, folder.manifest);
+  const last = row?.value ?? { ...position, base: head.snapshot, parked: [] };
+
+  // Each branch keeps its own files: only what Darwin did on a branch is ever merged into it.
+  const sides = [...last.parked, { branch: last.branch, base: last.base, head: head.snapshot }].filter(
+    (side) => side.base !== side.head,
+  );
+  const own = sides.find(({ branch }) => branch === position.branch) ?? { base: snapshot, head: snapshot };
+  const versions = {
+    base: await getManifest(blobs, own.base),
+    persons: folder.manifest,
+    darwins: await getManifest(blobs, own.head),
+  };
+  const { merged, conflicts } = await mergeManifests(blobs, versions, (path) => kindOf(path, folder.settings));
+  for (const { path, darwins } of conflicts)
+    await writeAtomically(join(root, `${path}.darwin-conflict`), await blobs.get(darwins));
+
+  const checkout = { ...position, base: snapshot, parked: sides.filter((side) => side !== own) };
+  await acceptSnapshot(team, head, {
+    snapshot: await putManifest(blobs, merged),
+    swapped: last.branch !== position.branch || last.moves !== position.moves,
+    records: [checkouts.put(ONLY, checkout, row)],
+  });
+  const described = conflicts.map(
+    ({ path }) =>
+      `You and Darwin changed the same lines of ${path}. Yours stand; Darwin's version is in ${path}.darwin-conflict.`,
+  );
+  return { folder, merged, checkout, conflicts: described };
+}
+
+async function writeOut(
+  team: Team,
+  root: string,
+  folder: Folder,
+  merged: Manifest,
+  checkout: Checkout,
+): Promise<{ path: string; error: unknown }[]> {
+  const paths = changedPaths(folder.manifest, merged);
+  const base = new Map(folder.manifest);
+  const failures = [];
+  for (const path of paths) {
+    const hash = merged.get(path);
+    try {
+      await writeBack(root, folder, path, hash === undefined ? undefined : await team.blobs.get(hash));
+      if (hash === undefined) base.delete(path);
+      else base.set(path, hash);
+    } catch (error) {
+      failures.push({ path, error });
+    }
+  }
+  if (paths.length > 0)
+    await team.records.transact([
+      checkouts.overwrite(ONLY, { ...checkout, base: await putManifest(team.blobs, base) }),
+    ]);
+  return failures;
+}

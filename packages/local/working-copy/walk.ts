@@ -1,0 +1,53 @@
+import type { Stats } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { messageOf } from "#core/errors";
+import type { Progress } from "#core/ports";
+import { isIdentity, isPrivate } from "#core/workspace/layout";
+import { ifMissing } from "../files.js";
+
+export interface Found {
+  /** From the workspace's root, with forward slashes. */
+  path: string;
+  /** Where it really is, which differs behind a link. */
+  realPath: string;
+  stats: Stats;
+}
+
+/** The path from `root`, or null for one outside it. */
+export function pathWithin(root: string, absolute: string): string | null {
+  const path = relative(root, absolute);
+  return path === ".." || path.startsWith(`..${sep}`) || isAbsolute(path) ? null : path.split(sep).join("/");
+}
+
+/** The regular files at or under a path, but none that is private or lies behind a link out of the workspace. */
+export async function walk(
+  root: string,
+  path: string,
+  progress: Progress,
+  depth = Number.POSITIVE_INFINITY,
+  above: readonly string[] = [],
+): Promise<Found[]> {
+  if (isPrivate(path)) return [];
+  try {
+    const absolute = await realpath(join(root, path)).catch(ifMissing);
+    if (absolute === undefined) return [];
+    const realPath = pathWithin(root, absolute);
+    if (realPath === null) {
+      progress.warn(`${path} is a link that leaves the workspace, so it was left out.`);
+      return [];
+    }
+    if (isPrivate(realPath) || (isIdentity(realPath) && !isIdentity(path)) || above.includes(realPath)) return [];
+    const stats = await stat(absolute);
+    if (stats.isFile()) return [{ path, realPath, stats }];
+    if (!stats.isDirectory() || depth === 0) return [];
+    const found: Found[][] = [];
+    for (const name of (await readdir(absolute)).sort()) {
+      found.push(await walk(root, `${path}/${name}`, progress, depth - 1, [...above, "", realPath]));
+    }
+    return found.flat();
+  } catch (error) {
+    progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
+    return [];
+  }
+}

@@ -1,0 +1,48 @@
+import { rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { cacheFolder, type LocalContext, whileLocked } from "./cache.js";
+import { convertToGguf, DESCRIPTION_FILES, readDescription, WEIGHTS_FILE } from "./convert.js";
+import { Hub, sizeOf } from "./hub.js";
+
+const HUB_ID = /^(\w[\w.-]*\/\w[\w.-]*)(?:\/([\w./-]+\.gguf))?$/;
+const PREFERRED_BUILDS = [/q4_k_m\.gguf$/i, /q8_0\.gguf$/i, /\.gguf$/i];
+
+/** The GGUF file for a path or a Hugging Face id, downloaded and converted on first use. */
+export async function findWeights(id: string, context: LocalContext): Promise<string> {
+  if (id.endsWith(".gguf") && (await sizeOf(id))) return resolve(id);
+  const [, repository, file] = HUB_ID.exec(id) ?? [];
+  if (repository === undefined || id.includes(".."))
+    throw new Error("it is neither a .gguf file nor a Hugging Face id such as owner/name");
+  const folder = cacheFolder(context.env, "models", id.replaceAll("/", "--"));
+  const target = join(folder, "model.gguf");
+  if (await sizeOf(target)) return target;
+  const hub = new Hub(repository, context.env, context.signal);
+  await whileLocked(folder, context, async () => {
+    if (await sizeOf(target)) return;
+    const files = file === undefined ? await hub.listFiles() : [file];
+    const whole = files.filter((name) => !/-of-\d+\.gguf$|mmproj/i.test(name));
+    const build = PREFERRED_BUILDS.flatMap((pattern) => whole.filter((name) => pattern.test(name)))[0];
+    if (build !== undefined) return hub.download(build, target, context.progress);
+    if (!files.includes(WEIGHTS_FILE)) throw new Error(`the repository has no .gguf file and no ${WEIGHTS_FILE}`);
+    await buildFromSafetensors(hub, folder, target, context);
+  });
+  return target;
+}
+
+async function buildFromSafetensors(
+  hub: Hub,
+  folder: string,
+  target: string,
+  { progress, signal }: LocalContext,
+): Promise<void> {
+  for (const name of DESCRIPTION_FILES) await hub.download(name, join(folder, name), null);
+  // This refuses a model that can't be converted before its weights are fetched.
+  await readDescription(folder);
+  await hub.download(WEIGHTS_FILE, join(folder, WEIGHTS_FILE), progress);
+  await convertToGguf(folder, `${target}.partial`, (done, total) => {
+    signal.throwIfAborted();
+    progress.update("Preparing the model", done, total);
+  });
+  await rename(`${target}.partial`, target);
+  await Promise.all([...DESCRIPTION_FILES, WEIGHTS_FILE].map((name) => rm(join(folder, name))));
+}
