@@ -106,5 +106,5 @@ function staysInForce(
 }
 
 function quoted(rule: string): string {
-  return `"${shorten(oneLine(redact(rule)).replace(/^[-*+] /, ""), 80)}"`;
+  return `"${shorten(oneLine(redact(rule)).replace(/^[-*+] |\.$/g, ""), 80)}"`;
 }

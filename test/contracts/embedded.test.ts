@@ -1,0 +1,85 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { blobKey } from "#core/store/keys";
+import { STEPS } from "#core/workflows/steps";
+import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
+import { clockFrom } from "#local/environment";
+import { FileBlobs } from "#local/file-blobs";
+import { InProcessEvents } from "#local/in-process-events";
+import { InProcessWorkflows } from "#local/in-process-workflows";
+import { logMetrics } from "#local/log-metrics";
+import { RecordsDatabase } from "#local/sqlite-records";
+import { scratchFolder } from "../support/workspace.js";
+import { blobsContract, eventsContract, metricsContract, recordsContract, workflowsContract } from "./ports.js";
+
+recordsContract(() => {
+  const database = new RecordsDatabase(join(scratchFolder(), "records.db"));
+  onTestFinished(() => database.close());
+  return (team) => database.forTeam(team);
+});
+
+blobsContract(() => {
+  const folder = scratchFolder();
+  return (team) => new FileBlobs(folder, team);
+});
+
+eventsContract(() => {
+  const events = new InProcessEvents({ warn() {} });
+  const delivered = [];
+  events.subscribe(() => Promise.reject(new Error("one listener's failure stops no other")));
+  events.subscribe((event) => delivered.push(event));
+  return { events, delivered: () => delivered };
+});
+
+metricsContract(() => {
+  const path = join(scratchFolder(), "metrics.log");
+  const counted = () =>
+    readFileSync(path, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  return { metrics: logMetrics(path, clockFrom({})), counted };
+});
+
+workflowsContract((steps) => new InProcessWorkflows(TRIAL_WORKFLOW, steps, () => {}));
+
+test("a damaged blob is never given out, and putting it again mends it", async () => {
+  const folder = scratchFolder();
+  const blobs = new FileBlobs(folder, "one");
+  const hash = await blobs.put(Buffer.from("whole"));
+  writeFileSync(join(folder, blobKey("one", hash)), "wh0le");
+  await expect(blobs.get(hash)).rejects.toThrow("damaged");
+  await blobs.put(Buffer.from("whole"));
+  expect(Buffer.from(await blobs.get(hash)).toString()).toBe("whole");
+});
+
+test("a task without a step is refused before anything runs", () => {
+  expect(() => new InProcessWorkflows(TRIAL_WORKFLOW, { ...STEPS, Gate: undefined }, () => {})).toThrow(
+    "Gate has no step",
+  );
+});
+
+test("a payload over 256 KiB fails the step, as it would on AWS", async () => {
+  const causes = [];
+  const RecordFailure = async ({ failure }) => ({ stage: String(causes.push(failure.Cause)) });
+  const steps = { ...STEPS, Load: async () => ({ stage: "done", extra: "x".repeat(300_000) }), RecordFailure };
+  await new InProcessWorkflows(TRIAL_WORKFLOW, steps, () => {}).start("run", { trial: "t" });
+  expect(causes).toEqual([expect.stringContaining("payload is over")]);
+});
+
+test("the workflow is valid States Language, within what both homes run alike", async () => {
+  const { StateMachine } = await import("aws-local-stepfunctions");
+  const filledIn = JSON.stringify(TRIAL_WORKFLOW).replace(
+    /\$\{(\w+)\}/g,
+    "arn:aws:lambda:us-east-1:123456789012:function:$1",
+  );
+  expect(() => new StateMachine(JSON.parse(filledIn))).not.toThrow();
+  expect(JSON.stringify(TRIAL_WORKFLOW)).not.toMatch(/JSONata|"Assign"|\$\$\.|arn:aws:states/);
+  const resources = Object.values(TRIAL_WORKFLOW.States).flatMap(({ Resource }) => Resource ?? []);
+  expect(resources.sort()).toEqual(
+    Object.keys(STEPS)
+      .map((name) => `\${${name}}`)
+      .sort(),
+  );
+});

@@ -1,0 +1,166 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { sweep } from "#core/jobs/sweep";
+import { STEPS } from "#core/workflows/steps";
+import { embeddedTeam } from "../support/embedded-team.js";
+import { obedientScout } from "../support/scripted-model.js";
+import {
+  casesFile,
+  correctedScout,
+  ERRORS,
+  EVALS,
+  entry,
+  RULE,
+  SCOUT,
+  SKILL,
+  SKILL_TEXT,
+  skillFiles,
+  workspace,
+} from "../support/workspace.js";
+
+const BUILT_CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const PROMOTED = SKILL_TEXT.replace("short.\n", `short.\n- ${RULE}\n`);
+
+function start(ws, ...args) {
+  const child = spawn(process.execPath, [BUILT_CLI, ...args], {
+    cwd: ws.root,
+    env: { ...process.env, ...ws.env },
+    stdio: "ignore",
+  });
+  return { child, ended: once(child, "exit").then(([status, signal]) => status ?? signal) };
+}
+
+/** A scripted agent that does something once, in the middle of the sandbox. */
+function meanwhile(action) {
+  let calls = 0;
+  return async (skill) => {
+    if (++calls === 10) await action();
+    return obedientScout(skill);
+  };
+}
+
+async function expectOnePromotion(ws) {
+  expect((await ws.json("history")).trials.filter(({ verdict }) => verdict === "promoted")).toHaveLength(1);
+  expect((await ws.json("status")).skills[0].promotions).toBe(1);
+  expect(ws.read(SKILL)).toBe(PROMOTED);
+}
+
+test.each([
+  ["SIGINT", 130],
+  ["SIGKILL", "SIGKILL"],
+])("%s in the sandbox leaves the workspace whole, and the next run carries on", async (signal, ending) => {
+  const { ws, model } = await correctedScout();
+  const { child, ended } = start(ws, "run");
+  model.agent = meanwhile(() => child.kill(signal) && ended);
+  expect(await ended).toBe(ending);
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  expect(Object.keys(ws.files()).filter((path) => path.includes("darwin-tmp"))).toEqual([]);
+
+  const { verdict, modelCalls } = await ws.run();
+  expect(verdict).toBe("promoted");
+  expect(modelCalls).toBeLessThan(24);
+  await expectOnePromotion(ws);
+});
+
+test("corrections from several processes at once are all logged, once each", async () => {
+  const ws = workspace(skillFiles());
+  const errors = ["a", "b", "c", "d", "e", "a"];
+  const statuses = await Promise.all(
+    errors.map((error) => start(ws, "correct", "--skill", SCOUT, "--error", error).ended),
+  );
+  expect(statuses).toEqual(errors.map(() => 0));
+  expect((await ws.json("inspect", ERRORS)).entries.map(({ error }) => error).sort()).toEqual([
+    "a",
+    "b",
+    "c",
+    "d",
+    "e",
+  ]);
+});
+
+test("two sweeps at once promote once", async () => {
+  const { ws } = await correctedScout();
+  await Promise.all([ws.run(), ws.run()]);
+  await expectOnePromotion(ws);
+});
+
+test("what an agent logs and a person edits during a run is kept", async () => {
+  const { ws, model } = await correctedScout({ files: { [`outputs/${SCOUT}/a.md`]: "The project has 5 stars." } });
+  model.agent = meanwhile(() => {
+    ws.edit(ERRORS, (log) => `${log}\n${entry("2026-03-29", "Typed meanwhile.", "Mind it.", null)}`);
+    ws.edit(SKILL, (text) => text.replace("# Scout", "# Scouting"));
+  });
+  await ws.run();
+  expect(ws.read(SKILL)).toBe(PROMOTED.replace("# Scout", "# Scouting"));
+  expect((await ws.json("inspect", ERRORS)).entries.map(({ error }) => error)).toEqual([
+    "The star count had no source.",
+    "Typed meanwhile.",
+    expect.stringContaining("a.md scored 33%"),
+  ]);
+});
+
+test("when a person edits the very lines that Darwin does, both sides are kept and the conflict is reported", async () => {
+  const { ws, model } = await correctedScout();
+  const mine = SKILL_TEXT.replace("short.\n", "short.\n- Mine.\n");
+  model.agent = meanwhile(() => ws.write(SKILL, mine));
+  expect(await ws.darwin("run")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`${SKILL}.darwin-conflict`),
+  });
+  expect([ws.read(SKILL), ws.read(`${SKILL}.darwin-conflict`)]).toEqual([mine, PROMOTED]);
+});
+
+test("a skill that the store sees change during its trial is tried again on the new text", async () => {
+  const { ws, model } = await correctedScout();
+  model.agent = meanwhile(() => {
+    ws.edit(SKILL, (text) => text.replace("# Scout", "# Scouting"));
+    return ws.darwin("status");
+  });
+  expect(await ws.run()).toMatchObject({ verdict: "failed", reason: expect.stringContaining("changed while") });
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("a change of branch during a run leaves the edit for the branch that it was made on", async () => {
+  const { ws, model } = await correctedScout();
+  for (const args of [["init"], ["add", "-A"], ["commit", "-m", "start"]]) ws.git(...args);
+  model.agent = meanwhile(() => ws.git("checkout", "-b", "other"));
+  await ws.run();
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  ws.git("checkout", "main");
+  await expectOnePromotion(ws);
+});
+
+test("every step can run twice", async () => {
+  const { ws, model } = await correctedScout();
+  const team = await embeddedTeam(ws);
+  team.workflows = {
+    async start(_, input) {
+      for (const name of ["Propose", "Sandbox", "Score", "Gate", "Promote", "Check"]) {
+        expect(await STEPS[name](team, input)).toEqual(await STEPS[name](team, input));
+      }
+    },
+  };
+  await sweep(team, {});
+  expect(model.calls).toHaveLength(24);
+  await expectOnePromotion(ws);
+});
+
+test("a storage fault after any write of a sweep still ends in exactly one promotion", async () => {
+  for (let failAt = 1, reached = true; reached; failAt++) {
+    const { ws } = await correctedScout({ files: { [EVALS]: casesFile(5) } });
+    const team = await embeddedTeam(ws);
+    const transact = team.records.transact.bind(team.records);
+    let writes = 0;
+    team.records.transact = async (batch) => {
+      await transact(batch);
+      const isRoutine = ["sweep", "reply"].includes(batch[0].collection);
+      if (!isRoutine && ++writes === failAt) throw new Error("injected fault");
+    };
+    await sweep(team, {}).catch((error) => expect(error.message).toContain("injected fault"));
+    reached = writes >= failAt;
+    await ws.run();
+    await expectOnePromotion(ws);
+  }
+});

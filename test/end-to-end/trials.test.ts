@@ -1,0 +1,173 @@
+import { expect, test } from "vitest";
+import { editing, obedientScout } from "../support/scripted-model.js";
+import {
+  CHECKLIST,
+  casesFile,
+  correctedScout,
+  EVALS,
+  LEARNINGS,
+  promotedScout,
+  RULE,
+  SCOUT,
+  SKILL,
+  SKILL_TEXT,
+} from "../support/workspace.js";
+
+const checklist = (...assertions) => ({ [CHECKLIST]: JSON.stringify({ assertions }) });
+const topicsIn = (text) => [...text.matchAll(/topic (\d+)/g)].map(([, number]) => number);
+
+test.each([
+  ["is refused", { status: 400 }, "answered 400"],
+  ["is empty", "  ", "empty"],
+  ["is cut off", { text: "All is", finish: "length" }, "cut off"],
+  ["is filtered", { text: "All", finish: "content_filter" }, "content_filter"],
+])("a reply that %s is never a pass, and too many fail the trial", async (_, bad, cause) => {
+  const { ws, model } = await correctedScout({
+    agent: (skill) => (skill.includes(RULE) ? bad : "sorry"),
+    files: checklist({ id: "no_apology", type: "not-contains", value: "sorry" }),
+  });
+  expect(await ws.run()).toMatchObject({ verdict: "failed", reason: expect.stringContaining(cause) });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+
+  model.agent = () => "All is well.";
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 12 });
+});
+
+test("a busy model is asked again, and the retry counts as a call", async () => {
+  let calls = 0;
+  const { ws } = await correctedScout({ agent: (skill) => (calls++ === 0 ? { status: 429 } : obedientScout(skill)) });
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 25 });
+});
+
+test("a rule that the skill already holds costs no call", async () => {
+  const { ws } = await correctedScout({ fix: "keep the  brief short" });
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+});
+
+test("an edit that raises the mean but loses an assertion is rejected, and not tried again", async () => {
+  const { ws } = await correctedScout({
+    fix: "Be terse.",
+    agent: (skill) => (skill.includes("terse") ? "short title" : "source"),
+    files: checklist(...["short", "title", "source"].map((value) => ({ id: `has_${value}`, type: "contains", value }))),
+  });
+  expect(await ws.run()).toMatchObject({
+    verdict: "rejected",
+    reason: expect.stringMatching(/has_source worse: 33% → 67%/),
+  });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  expect(ws.read(LEARNINGS)).not.toContain("Be terse.");
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+});
+
+test("--max-calls is hard, and the next sweep pays only for the rest", async () => {
+  const { ws, model } = await correctedScout();
+  expect(await ws.run("--max-calls", "3")).toMatchObject({
+    verdict: "indecisive",
+    modelCalls: 3,
+    reason: expect.stringContaining("budget"),
+  });
+  expect(model.calls).toHaveLength(3);
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 21 });
+});
+
+test("a dry run says what it would try, and changes no file", async () => {
+  const { ws, model } = await correctedScout();
+  const before = ws.files();
+  const { skills } = await ws.json("sweep", "--dry-run");
+  expect(skills[0].reason).toBe(`Would try "${RULE}" on 12 cases: about 24 calls to openai:scripted.`);
+  expect([ws.files(), model.calls]).toEqual([before, []]);
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("front matter keeps its bytes, and the rule joins the skill's own list", async () => {
+  const text = SKILL_TEXT.replace("---\n\n", "allowed-tools:   [Read,Grep]  # just these\nx-odd: 'y'\n---\n\n");
+  const { ws } = await promotedScout({ files: { [SKILL]: text } });
+  expect(ws.read(SKILL)).toBe(text.replace("short.\n", `short.\n- ${RULE}\n`));
+});
+
+test("four cases can't decide and cost nothing; a fifth settles it", async () => {
+  const { ws } = await correctedScout({ files: { [EVALS]: casesFile(4) } });
+  expect(await ws.run()).toMatchObject({
+    verdict: "indecisive",
+    modelCalls: 0,
+    reason: expect.stringContaining("5 winning cases"),
+  });
+  ws.write(EVALS, casesFile(5));
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("an edit that no assertion notices is indecisive, costs nothing more, and may be approved", async () => {
+  const { ws } = await correctedScout({ fix: "Use British spelling." });
+  expect(await ws.run()).toMatchObject({
+    verdict: "indecisive",
+    reason: expect.stringContaining("No assertion tells"),
+  });
+  expect(await ws.run()).toMatchObject({ verdict: "indecisive", modelCalls: 0 });
+  expect((await ws.json("approve", SCOUT)).trial).toMatchObject({ verdict: "promoted", approvedBy: "tester" });
+  expect(ws.read(SKILL)).toContain("- Use British spelling.");
+});
+
+test("with no model the edit is not sandboxed, and is tried once there is one", async () => {
+  const { ws, model } = await correctedScout();
+  ws.env.DARWIN_MODEL = "none";
+  expect(await ws.run()).toMatchObject({ verdict: "not-sandboxed", trial: { waiting: true } });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  Object.assign(ws.env, model.env);
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("a skill with no checks or cases says what it lacks", async () => {
+  const { ws } = await correctedScout();
+  ws.remove(CHECKLIST);
+  ws.remove(EVALS);
+  expect(await ws.run()).toMatchObject({
+    verdict: "not-sandboxed",
+    reason: `To test the edit, add assertions in ${CHECKLIST} and cases in ${EVALS}.`,
+  });
+});
+
+test("when the rule doesn't help, the editor's edit is tested on cases that it never saw", async () => {
+  const { ws, model } = await correctedScout({
+    fix: "Do better.",
+    editor: editing({ add: ["Cite like [Source: name, URL, date]."] }),
+  });
+  expect(await ws.run()).toMatchObject({
+    verdict: "promoted",
+    trial: { edit: { origin: "editor" }, sandbox: { cases: 6 } },
+  });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT.replace("short.\n", "short.\n- Cite like [Source: name, URL, date].\n"));
+  const seen = topicsIn(model.calls.find(({ role }) => role === "editor").user);
+  const tested = model.calls
+    .filter(({ role, system }) => role === "agent" && system.includes("Cite like"))
+    .flatMap(({ user }) => topicsIn(user));
+  expect(seen).not.toEqual([]);
+  expect(tested.filter((topic) => seen.includes(topic))).toEqual([]);
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+});
+
+test.each([
+  ["a rewrite", editing({ add: ["a", "b", "c", "d", "[Source: e]"] }), "more than 4 lines", 2],
+  ["not JSON", () => "Add [Source: x].", "not JSON", 2],
+  ["white space", editing({ change: [{ line: 10, text: "-  Keep the brief short. " }] }), "changes nothing", 1],
+])("an editor's answer that is %s never reaches the sandbox", async (_, editor, why, asked) => {
+  const { ws } = await correctedScout({ fix: "Do better.", editor });
+  expect(await ws.run()).toMatchObject({
+    verdict: "indecisive",
+    reason: expect.stringContaining(why),
+    modelCalls: 24 + asked,
+  });
+});
+
+test("the editor can't bring back a reverted line", async () => {
+  const { ws } = await promotedScout({ editor: editing({ add: [`**${RULE}**`] }) });
+  await ws.darwin("revert", SCOUT);
+  await ws.correct("Still no source.", "Do better.");
+  expect((await ws.run()).reason).toContain("rejected or reverted before");
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+});
+
+test("the sandbox gets the skill as the system message and the case as the user's", async () => {
+  const { model } = await promotedScout();
+  expect(model.calls).toContainEqual({ role: "agent", system: SKILL_TEXT, user: "Brief me on topic 1." });
+});

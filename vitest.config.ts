@@ -1,0 +1,29 @@
+import { defineConfig } from "vitest/config";
+
+const conditions = ["darwin-source", "node"];
+
+export default defineConfig({
+  resolve: { conditions },
+  ssr: { resolve: { conditions } },
+  test: {
+    testTimeout: 60_000,
+    // No test may reach AWS, whatever the machine's own settings are.
+    env: {
+      AWS_EC2_METADATA_DISABLED: "true",
+      AWS_ENDPOINT_URL: "http://127.0.0.1:9",
+      AWS_REGION: "us-east-1",
+      AWS_PROFILE: "",
+      AWS_ACCESS_KEY_ID: "test",
+      AWS_SECRET_ACCESS_KEY: "test",
+      TZ: "UTC",
+    },
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["packages/**/*.test.ts", "test/{end-to-end,contracts}/*.test.ts"] },
+      },
+      { extends: true, test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 480_000 } },
+      { extends: true, test: { name: "model", include: ["test/real-model/*.test.ts"], testTimeout: 900_000 } },
+    ],
+  },
+});
