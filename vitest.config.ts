@@ -15,6 +15,7 @@ export default defineConfig({
       AWS_PROFILE: "",
       AWS_ACCESS_KEY_ID: "test",
       AWS_SECRET_ACCESS_KEY: "test",
+      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
       TZ: "UTC",
     },
     projects: [

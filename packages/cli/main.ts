@@ -17,6 +17,8 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const { env, stdout, stderr } = process;
+// The SDK's notice about its future releases is for Darwin's maintainers, who pin it.
+env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 process.exitCode = await runCli(process.argv.slice(2), {
   env,
   cwd: process.cwd(),

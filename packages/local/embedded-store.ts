@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
-import { DarwinError } from "#core/errors";
+import { DarwinError, messageOf } from "#core/errors";
 import type { Team } from "#core/teams/team";
 import { STEPS } from "#core/workflows/steps";
 import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
@@ -23,7 +23,11 @@ export class EmbeddedStore {
   ) {}
 
   static async open(folder: string): Promise<EmbeddedStore> {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+      throw new DarwinError(
+        `Darwin can't keep its store in ${folder}: ${hasCode(error, "EEXIST") ? "a file is in the way" : messageOf(error)}.`,
+      );
+    });
     // SQLite doesn't wait its turn to change a new file's journal mode.
     return exclusively(folder, async () => {
       const store = new EmbeddedStore(folder, new RecordsDatabase(join(folder, "records.db")));

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { DarwinError } from "#core/errors";
 import { sha256 } from "#core/hash";
 import type { Blobs } from "#core/ports";
+import { DAMAGE_ADVICE } from "#core/store/format";
 import { blobKey } from "#core/store/keys";
 import { readIfPresent, writeAtomically } from "./files.js";
 
@@ -20,7 +21,8 @@ export class FileBlobs implements Blobs {
 
   async get(hash: string): Promise<Uint8Array> {
     const content = await this.read(hash);
-    if (content === undefined) throw new DarwinError(`The store's file ${this.pathOf(hash)} is missing or damaged.`);
+    if (content === undefined)
+      throw new DarwinError(`The store's file ${this.pathOf(hash)} is missing or damaged. ${DAMAGE_ADVICE}`);
     return content;
   }
 

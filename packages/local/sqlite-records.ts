@@ -2,7 +2,7 @@ import Database from "libsql";
 import { z } from "zod";
 import { ConflictError, DarwinError, FormatError, messageOf } from "#core/errors";
 import type { RecordKey, RecordQuery, Records, RecordWrite, StoredRecord } from "#core/ports";
-import { FORMAT_VERSION, refuseNewerFormat } from "#core/store/format";
+import { DAMAGE_ADVICE, FORMAT_VERSION, refuseNewerFormat } from "#core/store/format";
 import { partitionKey } from "#core/store/keys";
 import { checkTransaction } from "#core/store/limits";
 
@@ -24,7 +24,7 @@ export class RecordsDatabase {
       if (format === 0) this.create();
     } catch (error) {
       if (error instanceof DarwinError) throw error;
-      throw new FormatError(`${path} can't be opened: ${messageOf(error)}.`, { cause: error });
+      throw new FormatError(`${path} can't be opened: ${messageOf(error)}. ${DAMAGE_ADVICE}`, { cause: error });
     }
   }
 

@@ -38,7 +38,7 @@ const PROVIDERS = {
     env: (url) => ({ ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "key" }),
     sent: {
       url: "/v1/messages",
-      headers: { "x-api-key": "key" },
+      headers: { authorization: "Bearer key" },
       body: { model: "m", max_tokens: 99, system: "The skill.", messages: [{ role: "user", content: "The case." }] },
     },
     reply: (stop = "end_turn") => ({

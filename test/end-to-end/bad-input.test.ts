@@ -190,3 +190,8 @@ test.each([
   });
   expect(ws.files()).toEqual(before);
 });
+
+test("an entry written by a newer release is refused at its line", async () => {
+  const ws = workspace({ [LEARNINGS]: "# Rules\n\n- New. <!-- darwin v2 id=r-1 -->\n" });
+  expect((await ws.darwin("consolidate")).stderr).toContain(`${LEARNINGS}:3: this entry has format 2`);
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sweep } from "#core/jobs/sweep";
 import { embeddedTeam } from "../support/embedded-team.js";
@@ -196,4 +196,13 @@ test("a restore is exact, can be undone, and rewinds no log", async () => {
   expect(ws.has("skills/new")).toBe(false);
   await ws.darwin("restore", undo);
   expect(ws.files()).toEqual(before);
+});
+
+test("a deleted script is restored runnable", async () => {
+  const script = `skills/${SCOUT}/scripts/count.sh`;
+  const ws = workspace({ ...skillFiles(), [script]: "#!/bin/sh\n" });
+  await ws.darwin("backup");
+  ws.remove(script);
+  await ws.darwin("restore", "latest");
+  expect(statSync(ws.path(script)).mode & 0o100).toBe(0o100);
 });

@@ -70,6 +70,25 @@ test("entries typed into the log count, unless they are undated, older or about 
   expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });
 
+test.each([
+  ["a new fix", (log) => log.replace("Check links.", "Open every link before you cite it, and say so."), 2],
+  ["a new date", (log) => log.replace("## 2026-03-31", "## 2026-03-30"), 2],
+  ["a date from before the edit", (log) => log.replace("## 2026-03-31", "## 2026-03-01"), 1],
+  ["its body", (log) => log.replace(/Later \[.*\n/, "$&- Error: Now told.\n- Fix/Rule: Tell it.\n"), 2],
+  ["another skill's tag", (log) => log.replace(`Later [DARWIN: ${SCOUT}]`, "Later [DARWIN: writer]"), 1],
+])("an entry that is given %s is not counted again", async (_, change, errors) => {
+  const { ws } = await promotedScout();
+  ws.edit(
+    ERRORS,
+    (log) => `${log}\n${entry("2026-03-31", MISTAKES[0], "Check links.")}## 2026-03-31: Later [DARWIN: ${SCOUT}]\n`,
+  );
+  await ws.darwin("consolidate");
+  const before = ws.read(ERRORS);
+  ws.edit(ERRORS, change);
+  expect(ws.read(ERRORS)).not.toBe(before);
+  expect((await ws.json("status")).skills[0].watch).toMatchObject({ errors });
+});
+
 test("corrections after the seventh day don't count", async () => {
   const { ws } = await promotedScout();
   await correctThrice(ws.at("2026-04-06T09:00:01Z"));

@@ -93,8 +93,47 @@ test("in LEARNINGS.md a person's lines stay, their rewording stands, and what th
   expect(ws.read(LEARNINGS).startsWith(mine)).toBe(true);
   ws.edit(LEARNINGS, (text) => text.replace(/^- Give evrey.*\n/m, "").replace("times in UTC", "**all** times in UTC"));
   const edited = ws.read(LEARNINGS);
-  expect(await rulesOf(ws)).toEqual(["1× Give **all** times in UTC."]);
-  expect(ws.read(LEARNINGS)).toBe(edited);
+  for (const change of [
+    () => {},
+    () => ws.remove(".darwin"),
+    () => ws.edit(ERRORS, (log) => log.replace("local time", "local tme")),
+  ]) {
+    change();
+    expect(await rulesOf(ws)).toEqual(["1× Give **all** times in UTC."]);
+    expect(ws.read(LEARNINGS).replace(/^<!-- darwin .*status=deleted.*\n/m, "")).toBe(edited);
+  }
+});
+
+test("a line that a person made by copying one of Darwin's, marker and all, is theirs", async () => {
+  const ws = await consolidated({ [ERRORS]: ZONE });
+  ws.edit(LEARNINGS, (text) => text.replace(/^- Give times in UTC.(.*\n)/m, "- Name the host.$1$&"));
+  const edited = ws.read(LEARNINGS);
+  expect([await rulesOf(ws), ws.read(LEARNINGS)]).toEqual([["1× Give times in UTC."], edited]);
+});
+
+test("a person's words that only look like a secret survive an update of their line's marker", async () => {
+  const ws = await consolidated({ [ERRORS]: ZONE });
+  ws.edit(LEARNINGS, (text) => text.replace("Give times in UTC.", "Page with token=next_page_2 always."));
+  await ws.json("correct", "--error", "Again.", "--fix", "Give times in UTC.");
+  await ws.darwin("consolidate");
+  expect(ws.read(LEARNINGS)).toMatch(/- Page with token=next_page_2 always\. <!-- .* count=2 /);
+});
+
+test("a new fix in an old entry replaces its rule", async () => {
+  const ws = await consolidated({ [ERRORS]: ZONE });
+  ws.edit(ERRORS, (log) => log.replace("Give times in UTC.", "Always say which zone is meant."));
+  expect(await rulesOf(ws)).toEqual(["1× Always say which zone is meant."]);
+  expect(ws.read(LEARNINGS)).not.toContain("UTC");
+});
+
+test.each([
+  ["another bullet's label", "- Seen in: staging\n"],
+  ["a later paragraph", "\nUnrelated notes.\n"],
+  ["a fence that never closes", `\n\`\`\`\nlog\n${SOURCE}`],
+])("%s doesn't become part of the rule above", async (_, rest) => {
+  expect(await rulesOf(await consolidated({ [ERRORS]: `${ZONE.trimEnd()}\n${rest}` }))).toEqual([
+    "1× Give times in UTC.",
+  ]);
 });
 
 test("a rule that a person already wrote in LEARNINGS.md isn't written twice", async () => {

@@ -115,14 +115,43 @@ describe("git", () => {
 
   test("moving Darwin's changes to a new branch doesn't read as deleting its rules", async () => {
     const ws = await repository();
-    await ws.darwin("consolidate");
-    const { rules } = await ws.json("consolidate");
     ws.write(LEARNINGS, "# Learnings\n");
-    ws.git("add", LEARNINGS);
-    ws.git("commit", "-m", "an empty file");
+    commit(ws);
+    await ws.run();
+    const { rules } = await ws.json("consolidate");
     ws.git("checkout", "-b", "review");
+    commit(ws);
     ws.git("checkout", "main");
     expect((await ws.json("consolidate")).rules).toEqual(rules);
+
+    const { waiting } = await ws.json("status");
+    expect(waiting).toMatchObject([{ kind: "missing rule", skill: SCOUT }]);
+    await ws.darwin("approve", waiting[0].id);
+    expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 0 });
+  });
+
+  test("a rule deleted just before a new branch is made stays deleted", async () => {
+    const ws = await repository();
+    await ws.darwin("consolidate");
+    commit(ws);
+    ws.edit(LEARNINGS, (text) => text.replace(/^- Give times.*\n/m, ""));
+    ws.git("checkout", "-b", "tidy");
+    expect((await ws.darwin("consolidate")).stderr).toContain("counts as deleted");
+    expect(ws.read(LEARNINGS)).not.toContain("Give times");
+  });
+
+  test("a revert on one branch leaves the edit on another, where it can be reverted too", async () => {
+    const ws = await repository();
+    await ws.run();
+    commit(ws);
+    ws.git("checkout", "-b", "other");
+    await ws.darwin("revert", SCOUT);
+    commit(ws);
+    ws.git("checkout", "main");
+    await ws.run();
+    expect(ws.read(SKILL)).toContain(RULE);
+    await ws.darwin("revert", SCOUT);
+    expect(ws.read(SKILL)).toBe(SKILL_TEXT);
   });
 
   test("a rule that a merge doubled is left once", async () => {

@@ -6,7 +6,7 @@ import { backUp, findBackup, listBackups, restore } from "#core/jobs/backup";
 import type { Team } from "#core/teams/team";
 import { plural } from "#core/text/wording";
 import { getManifest } from "#core/workspace/snapshot";
-import { ifMissing, writeAtomically } from "#local/files";
+import { hasCode, writeAtomically } from "#local/files";
 import { type Session, wholeNumber } from "../session.js";
 import { backupsView, restoreView } from "../views/look.js";
 
@@ -47,8 +47,11 @@ async function copyBackup(
   folder: string,
 ): Promise<{ backup: string; folder: string; files: number }> {
   const backup = await findBackup(team, id);
-  if ((await readdir(folder).catch(ifMissing))?.length)
-    throw new InputError(`${folder} is not empty. Name a new folder.`);
+  const isFree = await readdir(folder).then(
+    (names) => names.length === 0,
+    (error: unknown) => hasCode(error, "ENOENT"),
+  );
+  if (!isFree) throw new InputError(`${folder} is not an empty folder. Name a new one.`);
   for (const [path, hash] of await getManifest(team.blobs, backup.snapshot))
     await writeAtomically(join(folder, path), await team.blobs.get(hash));
   return { backup: backup.id, folder, files: backup.files };

@@ -46,8 +46,8 @@ export function judgeBreaker(watch: Watch): BreakerVerdict {
 }
 
 /** A person's correction counts if it is dated within the watch. */
-export function countsAgainst(watch: Watch, { source, at, date }: Correction, timeZone: string): boolean {
-  if (source !== "person" || date === null) return false;
+export function countsAgainst(watch: Watch, { source, at, date, recordedAt }: Correction, timeZone: string): boolean {
+  if (source !== "person" || date === null || recordedAt < watch.liveAt) return false;
   if (at !== null) return at >= watch.liveAt && at <= watch.until;
   return date >= dayOf(watch.liveAt, timeZone) && date <= dayOf(watch.until, timeZone);
 }

@@ -1,5 +1,5 @@
 import { contentId } from "../hash.js";
-import { type Rule, skillSays, stateFor } from "../memory/rule.js";
+import { isMissingFrom, type Rule, skillSays, stateFor } from "../memory/rule.js";
 import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import type { Skill, Workspace } from "../workspace/workspace.js";
@@ -18,7 +18,8 @@ export interface Plan {
   rules: Rule[];
   evidence: string[];
   held: Rule[];
-  withdrawn: Rule[];
+  /** Rules that stay out of the skill until a person approves them again: withdrawn, or promoted and gone since. */
+  leftOut: Rule[];
   caseKeys: string[];
   model: string;
   /** What testing one candidate on every case would cost with nothing cached. */
@@ -61,7 +62,11 @@ export async function planSkill(
     rules,
     evidence,
     held: own.filter(({ status }) => status === "held"),
-    withdrawn: own.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "withdrawn"),
+    leftOut: own.filter(
+      (rule) =>
+        (rule.status === "active" && stateFor(rule, skill.name) === "withdrawn") ||
+        isMissingFrom(rule, skill.name, text),
+    ),
     caseKeys,
     model: agent.name,
     calls: 2 * caseKeys.length * samples,

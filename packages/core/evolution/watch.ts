@@ -38,12 +38,16 @@ export function startWatch(
 
 /** The promotions that show in the skill's present text, oldest first. Another git branch may lack some. */
 export async function livePromotions(team: Team, skill: Skill, { promotions }: SkillState): Promise<Watch[]> {
-  const text = (hash: string): Promise<string> => readText(team.blobs, hash);
-  const live: Watch[] = [];
-  for (const watch of promotions) {
-    if (showsEdit(await text(watch.from), await text(watch.to), await text(skill.hash))) live.push(watch);
-  }
-  return live;
+  const shown = await Promise.all(promotions.map((watch) => showsIn(team, skill, watch)));
+  return promotions.filter((_, index) => shown[index]);
+}
+
+export async function showsIn(
+  { blobs }: Team,
+  skill: Skill,
+  { from, to }: Pick<Watch, "from" | "to">,
+): Promise<boolean> {
+  return showsEdit(await readText(blobs, from), await readText(blobs, to), await readText(blobs, skill.hash));
 }
 
 /** The trial whose promotion an output made at this time counts for, if any. */
@@ -67,6 +71,23 @@ export async function noteCorrection(team: Team, workspace: Workspace, correctio
   );
   const correctionDays = [...state.correctionDays, date].sort().slice(-KEPT.correctionDays);
   return [skillStates.put(skill.name, { ...state, promotions, correctionDays }, row)];
+}
+
+/** Takes back what `noteCorrection` counted, when an entry's tag or date turns out to have been wrong. */
+export async function unnoteCorrection(
+  team: Team,
+  workspace: Workspace,
+  { id, skill, source, date }: Correction,
+): Promise<void> {
+  if (skill === null || source !== "person" || date === null) return;
+  const name = await currentName(team.records, workspace, skill);
+  const { state, row } = await getSkillState(team.records, name);
+  const promotions = state.promotions.map((watch) => ({
+    ...watch,
+    corrections: watch.corrections.filter((each) => each !== id),
+  }));
+  const correctionDays = state.correctionDays.filter((_, index) => index !== state.correctionDays.indexOf(date));
+  await team.records.transact([skillStates.put(name, { ...state, promotions, correctionDays }, row)]);
 }
 
 export function noteOutput(

@@ -5,9 +5,11 @@ import { readRules } from "../memory/read-rules.js";
 import type { RecordWrite } from "../ports.js";
 import { ONLY } from "../store/keys.js";
 import type { Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import { refuseNewerMarkers } from "../workspace/formats/marker.js";
 import { readSettings } from "../workspace/formats/settings.js";
-import { SETTINGS_PATH } from "../workspace/layout.js";
-import { type Head, heads } from "../workspace/snapshot.js";
+import { isLog, SETTINGS_PATH } from "../workspace/layout.js";
+import { changedPaths, type Head, heads } from "../workspace/snapshot.js";
 import { Workspace } from "../workspace/workspace.js";
 
 interface Incoming {
@@ -25,13 +27,23 @@ interface Incoming {
 export async function acceptSnapshot(team: Team, head: Head, { snapshot, swapped, records }: Incoming): Promise<void> {
   if (snapshot !== head.snapshot) {
     const [before, after] = [await Workspace.at(team, head.snapshot), await Workspace.at(team, snapshot)];
-    if (after.settingsError === null && before.files.get(SETTINGS_PATH) !== after.files.get(SETTINGS_PATH)) {
-      const { warnings } = readSettings(await after.text(SETTINGS_PATH));
-      if (warnings.length > 0) team.progress.warn(describeProblems(SETTINGS_PATH, warnings));
-    }
+    for (const path of changedPaths(before.files, after.files)) await review(team, after, path);
     await followRenames(team, before, after);
     await readErrors(team, before, after);
     await readRules(team, before, after, swapped);
   }
   await team.records.transact([heads.put(ONLY, { snapshot }, head.row), ...records]);
+}
+
+/** Says, once, what is amiss in a file that has changed. */
+async function review({ progress }: Team, workspace: Workspace, path: string): Promise<void> {
+  const text = await workspace.text(path);
+  if (isLog(workspace.kindOf(path))) refuseNewerMarkers(text, path);
+  else if (!text.includes("\0") && redact(text) !== text) {
+    progress.warn(`${path} seems to hold a secret. Backups keep it exactly; it is never printed or sent to a model.`);
+  }
+  if (path === SETTINGS_PATH && workspace.settingsError === null) {
+    const { warnings } = readSettings(text);
+    if (warnings.length > 0) progress.warn(describeProblems(path, warnings));
+  }
 }

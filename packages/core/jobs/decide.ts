@@ -4,7 +4,7 @@ import { settle } from "../evolution/settle.js";
 import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
 import { chosenCandidate, getTrial, isLive, type Trial, trials, waitsForPerson } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
-import { livePromotions } from "../evolution/watch.js";
+import { livePromotions, showsIn } from "../evolution/watch.js";
 import { publishRules } from "../memory/publish.js";
 import { allRules, type Rule, rules, stateFor } from "../memory/rule.js";
 import { type Row, retryOnConflict } from "../store/table.js";
@@ -13,7 +13,7 @@ import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { restartTrial } from "../workflows/start.js";
 import { changeId } from "../workspace/boundaries.js";
-import { Workspace } from "../workspace/workspace.js";
+import { type Skill, Workspace } from "../workspace/workspace.js";
 import { backUp } from "./backup.js";
 
 export type Decided = { trial: TrialReport } | { rule: Pick<Rule, "id" | "text" | "status" | "skills"> };
@@ -63,19 +63,33 @@ export async function reject(team: Team, target: string, by: string, why: string
 /** Takes out one promotion, or a skill's newest. */
 export async function revert(team: Team, target: string, by: string, why: string | undefined): Promise<TrialReport> {
   const workspace = await Workspace.current(team);
-  let id = target;
-  if (!isId(workspace, target)) {
-    const skill = workspace.skill(target);
-    const newest = (await livePromotions(team, skill, (await getSkillState(team.records, skill.name)).state)).at(-1);
-    if (newest === undefined) throw new InputError(`${skill.name} has no promotion to revert.`);
-    id = newest.trial;
+  const row = await findTrial(
+    team,
+    isId(workspace, target) ? target : await newestPromotion(team, workspace.skill(target)),
+  );
+  const trial = row.value;
+  const skill = workspace.skill(await currentName(team.records, workspace, trial.skill));
+  const candidate = trial.promotedAt === null ? undefined : chosenCandidate(trial);
+  // What counts is the text in front of the person: a revert on one git branch leaves the edit on another.
+  if (candidate === undefined || !(await showsIn(team, skill, { from: trial.base, to: candidate.content }))) {
+    const state =
+      candidate === undefined
+        ? "was never promoted"
+        : trial.revert?.at
+          ? "is already reverted"
+          : `is not in ${skill.path} any more`;
+    throw new InputError(`There is no promotion to revert: trial ${row.id} ${state}.`);
   }
-  const row = await findTrial(team, id);
-  if (!isLive(row.value))
-    throw new InputError(`Trial ${id} ${row.value.promotedAt ? "is already reverted" : "was never promoted"}.`);
   const reason = `asked for by ${by}${why ? `: ${asReason(why)}` : ""}`;
   const cause = { by: "person" as const, reason, errors: [], at: null, failure: null };
   return reportTrial(team, await restartTrial(team, row, { stage: "revert", revert: cause }));
+}
+
+async function newestPromotion(team: Team, skill: Skill): Promise<string> {
+  const { state } = await getSkillState(team.records, skill.name);
+  const id = (await livePromotions(team, skill, state)).at(-1)?.trial ?? state.latestTrial;
+  if (id === null) throw new InputError(`${skill.name} has no promotion to revert.`);
+  return id;
 }
 
 export function isId(workspace: Workspace, target: string): boolean {

@@ -4,7 +4,7 @@ import { getSkillState } from "../evolution/skill-state.js";
 import { getTrial, type Trial, type Verdict, waitsForPerson } from "../evolution/trial.js";
 import { livePromotions } from "../evolution/watch.js";
 import { toConsolidate } from "../memory/correction.js";
-import { allRules, isActive, type Rule, stateFor } from "../memory/rule.js";
+import { allRules, isActive, isMissingFrom, type Rule, stateFor } from "../memory/rule.js";
 import { toScore } from "../scoring/output.js";
 import { type Production, productionOf } from "../scoring/production.js";
 import type { Team } from "../teams/team.js";
@@ -24,7 +24,7 @@ export interface SkillStatus extends Production {
 export interface Waiting {
   id: string;
   skill: string | null;
-  kind: "edit" | "held rule" | "withdrawn rule" | "failed revert";
+  kind: "edit" | "held rule" | "withdrawn rule" | "missing rule" | "failed revert";
   reason: string;
 }
 
@@ -55,6 +55,11 @@ export async function status(team: Team): Promise<Status> {
         kind: "failed revert",
         reason: (await getTrial(team.records, id)).value.revert?.failure ?? "",
       });
+    }
+    const text = await workspace.text(skill.path);
+    for (const rule of rules.filter((each) => isMissingFrom(each, skill.name, text))) {
+      const reason = `"${rule.text}" It was promoted, and is not in ${skill.path} now. Approve it to try it again.`;
+      waiting.push({ id: rule.id, skill: skill.name, kind: "missing rule", reason });
     }
     skills.push({
       skill: skill.name,

@@ -158,7 +158,7 @@ async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<Ski
   }
   if (plan.alreadySaid.length > 0)
     return result("unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
-  const waiting = plan.withdrawn.length > 0 ? ` Withdrawn until you approve: ${ids(plan.withdrawn)}.` : "";
+  const waiting = plan.leftOut.length > 0 ? ` Left out of the skill until you approve: ${ids(plan.leftOut)}.` : "";
   return result("unchanged", `No new evidence.${waiting}`);
 }
 

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { contentId } from "../hash.js";
 import { pointers, Table } from "../store/table.js";
-import { gist } from "../text/wording.js";
+import { bareLines } from "../text/lines.js";
+import { gist, oneLine } from "../text/wording.js";
 
 export const MAX_CORRECTION_LENGTH = 10_000;
+const MAX_RULES_PER_CORRECTION = 20;
 
 /** A person's correction, an output that failed its assertions, or a tool failure that an agent logged. */
 export const Source = z.enum(["person", "scoring", "incident"]);
@@ -23,8 +25,10 @@ export const Correction = z.object({
   skill: z.string().nullable(),
   error: z.string().nullable(),
   fix: z.string().nullable(),
-  /** The rules that it was consolidated into. */
-  rules: z.array(z.string()),
+  /** The rules that it went into, and what it said at the time. */
+  consolidated: z
+    .object({ rules: z.array(z.string()), skill: z.string().nullable(), fix: z.string().nullable() })
+    .nullable(),
 });
 export type Correction = z.infer<typeof Correction>;
 
@@ -35,9 +39,18 @@ export const correctionsByTime = pointers("correction-by-time");
 export const toConsolidate = pointers("to-consolidate");
 export const toLog = pointers("to-log");
 
-type Content = Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">;
+export type Content = Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">;
 
 /** The same for the same words on the same day, however they are formatted. */
 export function contentKey({ date, title, agent, skill, error, fix }: Content): string {
   return contentId("c", date, ...[agent, skill, error ?? title, fix].map((part) => gist(part ?? "")));
+}
+
+/** A person's fix is one rule. A failed output has a line for each assertion, so that repeats of each add up. */
+export function ruleTexts({ source, fix }: Correction): string[] {
+  const texts = source === "scoring" ? bareLines(fix ?? "") : [fix ?? ""];
+  return texts
+    .map((text) => oneLine(text).replace(/^[-*+] /, ""))
+    .filter(Boolean)
+    .slice(0, MAX_RULES_PER_CORRECTION);
 }

@@ -1,10 +1,10 @@
 import { dayOf } from "../calendar.js";
 import { describeProblems } from "../errors.js";
 import type { Team } from "../teams/team.js";
-import { shorten, similarity } from "../text/wording.js";
+import { gist, shorten, similarity } from "../text/wording.js";
 import { type LoggedError, readErrorsLog } from "../workspace/formats/errors-log.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { type Correction, contentKey, corrections, correctionsByContent, MAX_CORRECTION_LENGTH } from "./correction.js";
+import { type Content, contentKey, corrections, correctionsByContent, MAX_CORRECTION_LENGTH } from "./correction.js";
 import { recordCorrection, reviseCorrection } from "./record.js";
 
 /** An entry that replaced one this much like it is the same entry, edited. */
@@ -13,7 +13,7 @@ const SAME_ENTRY = 0.85;
 interface Entry extends Pick<LoggedError, "line" | "marker" | "incident"> {
   path: string;
   key: string;
-  content: Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">;
+  content: Content;
 }
 
 /** Records the entries that people and agents added to the error logs between two snapshots. */
@@ -35,7 +35,11 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
         describeProblems(entry.path, [{ line: entry.line, message: after.describeUnknownSkill(skill) }]),
       );
     }
-    const replaced = [...gone].find((earlier) => isEditOf(earlier, entry));
+    const likeness = ({ content }: Entry): number =>
+      similarity(`${content.error} ${content.fix}`, `${entry.content.error} ${entry.content.fix}`);
+    const [replaced] = [...gone]
+      .filter((earlier) => isEditOf(earlier, entry))
+      .sort((a, b) => likeness(b) - likeness(a));
     if (replaced) gone.delete(replaced);
     const known =
       (await correctionsByContent.get(team.records, entry.key)) ??
@@ -68,13 +72,14 @@ async function entriesIn(workspace: Workspace, paths: readonly string[], warn?: 
   return found.flat();
 }
 
+/** Whether an entry that has just appeared is one that has just gone, edited. */
 function isEditOf(earlier: Entry, later: Entry): boolean {
   if (earlier.marker?.id !== undefined && earlier.marker.id === later.marker?.id) return true;
   const [a, b] = [earlier.content, later.content];
-  if (a.date !== b.date && a.date !== null) return false;
-  const fixWasAdded = a.fix === null;
-  const words = ({ title, error, fix }: Entry["content"]): string => `${error ?? title} ${fixWasAdded ? "" : fix}`;
-  return similarity(words(a), words(b)) >= SAME_ENTRY;
+  const same = (field: keyof Content): boolean => gist(a[field] ?? "") === gist(b[field] ?? "");
+  if (a.date !== b.date && a.date !== null) return same("title") && same("error") && same("fix");
+  if (same("title") && (a.error === null || (a.fix !== null && same("fix")))) return true;
+  return similarity(a.error ?? a.title ?? "", b.error ?? b.title ?? "") >= SAME_ENTRY;
 }
 
 async function recordEntry(

@@ -1,9 +1,9 @@
 import { describeProblems } from "../errors.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { type Learning, readLearnings } from "../workspace/formats/learnings.js";
+import { type Learning, linesById, readLearnings } from "../workspace/formats/learnings.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { isActive, type Rule, rules, stateFor, withState } from "./rule.js";
+import { allRules, isActive, type Rule, rules, stateFor, withState } from "./rule.js";
 import { fromRuleLine } from "./rule-line.js";
 
 /**
@@ -13,7 +13,9 @@ import { fromRuleLine } from "./rule-line.js";
 export async function readRules(team: Team, before: Workspace, after: Workspace, swapped: boolean): Promise<void> {
   const paths = [...before.pathsOf("learnings"), ...after.pathsOf("learnings")];
   if (paths.every((path) => before.files.get(path) === after.files.get(path))) return;
-  const [old, current] = [await markedLines(before), await markedLines(after, team)];
+  const stored = new Map((await allRules(team.records)).map(({ id, text }) => [id, text]));
+  const old = linesById(await linesIn(before), (id) => stored.get(id));
+  const current = linesById(await linesIn(after, team), (id) => stored.get(id));
   for (const [id, line] of current) {
     const earlier = old.get(id);
     const read = fromRuleLine(line, team.clock.now());
@@ -27,20 +29,20 @@ export async function readRules(team: Team, before: Workspace, after: Workspace,
   for (const [id, { path, text }] of old) {
     if (current.has(id) || !after.files.has(path) || text === "") continue;
     await update(team, id, (rule) => rule && (isActive(rule) ? { ...rule, status: "deleted" } : rule));
+    team.progress.warn(
+      `The rule "${text}" is gone from ${path}, so it counts as deleted. "darwin approve ${id}" brings it back.`,
+    );
   }
 }
 
-async function markedLines(workspace: Workspace, warn?: Team): Promise<Map<string, Learning & { path: string }>> {
-  const lines = new Map<string, Learning & { path: string }>();
+async function linesIn(workspace: Workspace, warn?: Team): Promise<(Learning & { path: string })[]> {
+  const lines = [];
   for (const path of workspace.pathsOf("learnings")) {
     const { entries, warnings } = readLearnings(await workspace.text(path));
     if (warnings.length > 0) warn?.progress.warn(describeProblems(path, warnings));
-    for (const entry of entries) {
-      const id = entry.marker?.id;
-      if (id !== undefined && !lines.has(id)) lines.set(id, { ...entry, path });
-    }
+    lines.push(entries.map((entry) => ({ ...entry, path })));
   }
-  return lines;
+  return lines.flat();
 }
 
 /** The line's words win. Its states count only where this store has settled nothing, as after a teammate's sweep. */
@@ -50,7 +52,7 @@ function merge(stored: Rule, read: Rule): Rule {
   return {
     ...merged,
     text: read.text || stored.text,
-    status: stored.status === "deleted" && read.text ? "active" : stored.status,
+    status: read.status === "deleted" || (stored.status === "deleted" && read.text) ? read.status : stored.status,
   };
 }
 

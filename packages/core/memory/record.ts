@@ -1,10 +1,10 @@
-import { noteCorrection } from "../evolution/watch.js";
-import type { RecordWrite } from "../ports.js";
+import { noteCorrection, unnoteCorrection } from "../evolution/watch.js";
 import { timeKey } from "../store/keys.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import type { Workspace } from "../workspace/workspace.js";
 import {
+  type Content,
   type Correction,
   contentKey,
   corrections,
@@ -23,9 +23,9 @@ export interface Recorded {
 export async function recordCorrection(
   team: Team,
   workspace: Workspace,
-  given: Omit<Correction, "recordedAt" | "rules">,
+  given: Omit<Correction, "recordedAt" | "consolidated">,
 ): Promise<Recorded> {
-  const correction: Correction = { ...given, recordedAt: team.clock.now(), rules: [] };
+  const correction: Correction = { ...given, recordedAt: team.clock.now(), consolidated: null };
   const { id, skill } = correction;
   const key = contentKey(correction);
   const recorded = await retryOnConflict(async (): Promise<Recorded> => {
@@ -47,22 +47,18 @@ export async function recordCorrection(
 }
 
 /** Takes over a person's change to an entry's words or tag, without counting the entry again. */
-export function reviseCorrection(
-  team: Team,
-  workspace: Workspace,
-  id: string,
-  content: Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">,
-): Promise<void> {
+export function reviseCorrection(team: Team, workspace: Workspace, id: string, content: Content): Promise<void> {
   return retryOnConflict(async () => {
     const row = await corrections.get(team.records, id);
     if (row === undefined || contentKey(row.value) === contentKey(content)) return;
-    const revised = { ...row.value, ...content };
-    const writes: RecordWrite[] = [
+    const revised = { ...row.value, ...content, at: content.date === row.value.date ? row.value.at : null };
+    const moved = revised.skill !== row.value.skill || revised.date !== row.value.date;
+    if (moved) await unnoteCorrection(team, workspace, row.value);
+    await team.records.transact([
       corrections.put(id, revised, row),
       correctionsByContent.overwrite(contentKey(content), id),
       toConsolidate.overwrite(id, id),
-    ];
-    if (revised.skill !== row.value.skill) writes.push(...(await noteCorrection(team, workspace, revised)));
-    await team.records.transact(writes);
+      ...(moved ? await noteCorrection(team, workspace, revised) : []),
+    ]);
   });
 }

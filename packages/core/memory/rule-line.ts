@@ -4,10 +4,10 @@ import { isActive, type Rule, RuleState } from "./rule.js";
 
 // A rule's line holds enough of its record to rebuild it, so a new clone or a lost store repeats no work.
 
-/** Null for a rule that has no place in LEARNINGS.md. One that was turned down leaves only its comment. */
+/** Null for a rule that has no place in LEARNINGS.md. One that was deleted or turned down leaves only its comment. */
 export function toRuleLine(rule: Rule): RuleLine | null {
   const { id, source, status, count, corrections, skills } = rule;
-  if (status !== "active" && status !== "rejected") return null;
+  if (status === "held" || status === "latent") return null;
   const marker = {
     id,
     source,
@@ -40,7 +40,7 @@ export function fromRuleLine({ text, marker }: Learning, now: string): Rule | nu
     text,
     source: Source.catch("person").parse(marker.source),
     createdAt: now,
-    status: marker.status === "rejected" ? "rejected" : "active",
+    status: marker.status === "rejected" || marker.status === "deleted" ? marker.status : "active",
     risks: [],
     count,
     corrections: list(marker.from),

@@ -3,7 +3,7 @@ import { contentId } from "../hash.js";
 import type { Records, RecordWrite } from "../ports.js";
 import { Table } from "../store/table.js";
 import { bareLines } from "../text/lines.js";
-import { gist, similarity } from "../text/wording.js";
+import { gist, isRewording, similarity } from "../text/wording.js";
 import { Source } from "./correction.js";
 
 /** How many of a rule's corrections are listed by id. The count covers them all. */
@@ -22,7 +22,7 @@ export const Rule = z.object({
   text: z.string(),
   source: Source,
   createdAt: z.string(),
-  /** `latent` is an incident that hasn't recurred. `deleted` is a person's removal from LEARNINGS.md. */
+  /** `latent` has too little behind it, as an incident that hasn't recurred. `deleted` is a person's removal from LEARNINGS.md. */
   status: z.enum(["active", "held", "latent", "rejected", "deleted"]),
   /** Why it is held, as words that follow "It". */
   risks: z.array(z.string()),
@@ -78,6 +78,12 @@ export function differsByTypo(a: string, b: string): boolean {
   const slight = ([x, y]: readonly [string, string]): boolean =>
     !/\d/.test(x + y) && (sorted(x) === sorted(y) || similarity(x, y) >= 0.8);
   return left.length === right.length && differing.length <= 1 && differing.every(slight);
+}
+
+/** Whether a rule that was promoted is missing from a skill, even reworded, as on another git branch. */
+export function isMissingFrom(rule: Rule, skill: string, skillText: string): boolean {
+  const isLive = rule.status === "active" && stateFor(rule, skill) === "live";
+  return isLive && !bareLines(skillText).some((line) => isRewording(rule.text, line));
 }
 
 export function skillSays(skillText: string, rule: string): boolean {

@@ -31,13 +31,13 @@ const NOT_A_FIGURE = new RegExp(
     String.raw`\b${ORDINAL} ${MONTH_NAME}|\b${MONTH_NAME} ${ORDINAL}\b(?![,.]?\d|%)`,
     String.raw`\b\d+(?:\.\d+){2,}\b`,
     String.raw`\b(?:version|step|section|figure|table|page|chapter|part|phase|no\.) \d+(?:\.\d+)?\b`,
-    String.raw`\b(?:since|by|until|from|during|the|for|early|late|mid)[ -]${YEAR}\b|\b${YEAR}\b(?! ?[\p{L}%+])`,
+    String.raw`\b(?:since|by|until|from|during|the|for|early|late|mid)[ -]${YEAR}\b|(?<![$€£¥.,])\b${YEAR}\b(?! ?[\p{L}%+]|[.,]\d)`,
     String.raw`\[\^?\d+\]|#\d+`,
   ].join("|"),
   "giu",
 );
 const FIGURE =
-  /(?<![\p{L}\d_.,/]|\p{L}-)[$€£¥]?\d(?:[\d,.]*\d)?(?:%|[kmbx]\b|bn\b|ms\b|s\b|[kmgt]b\b)?\+?(?![\p{L}\d])/iu;
+  /(?<![\p{L}\d_.,/]|\p{L}-)[$€£¥]?\d(?:[\d,.]*\d)?(?:%|[kmbx]\b|bn\b|[mb]illion|ms\b|s\b|[kmgt]b\b)?\+?(?![\p{L}\d])/iu;
 
 export function findClaims(output: string): Claim[] {
   return passagesOf(output)

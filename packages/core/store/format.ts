@@ -5,6 +5,9 @@ import type { Blobs } from "../ports.js";
 /** Raise this, with a migration in `openStored`, when stored data changes in a way that old data doesn't fit. */
 export const FORMAT_VERSION = 1;
 
+export const DAMAGE_ADVICE =
+  "If the store can't be mended, move it aside: Darwin rebuilds it from the workspace's files, without its history and backups.";
+
 const Envelope = z.object({ format: z.int(), data: z.unknown() });
 
 export function stamp(data: unknown): string {

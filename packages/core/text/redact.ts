@@ -9,16 +9,30 @@ const TOKENS = [
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
 ];
 
+// Quotes, emphasis and code marks, which people put around a label and its value.
+const MARKS = String.raw`["'*_\x60]{0,3}`;
+const IS = String.raw`${MARKS}(?:[ \t]{0,4}[:=]| is| was)${MARKS}[ \t]{0,4}${MARKS}`;
+const REST = String.raw`[^\s"'\x60;&]`;
+// Not a variable, a placeholder or a path.
+const VALUE = `(?![$<{[%*/~])${REST}`;
+const HAS_DIGIT_AND_LETTER = String.raw`(?=${REST}{0,200}\d)(?=${REST}{0,200}[a-z])`;
+
 // The first group is the lead-in, which stays so that a reader can tell what was there.
 const LABELLED = [
-  /(\bBearer[ \t]+)(?=[\w.~+/-]*\d|[\w.~+/-]{24})[\w.~+/-]{8,}=*/gi,
+  /(\b(?:AKIA|ASIA)[A-Z0-9]{16}\b[\s\S]{0,80}?)(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/])/g,
+  /(\bBearer[ \t]+(?:token[: \t]+)?["'*`]{0,3})(?=[\w.~+/-]*\d|[\w.~+/-]{24})[\w.~+/-]{8,}=*/gi,
   /(\bAuthorization["']?[ \t]*[:=][ \t]*["']?(?:Basic|Token|Bearer)[ \t]+)(?!tokens?\b)[\w.~+/-]{8,}=*/gi,
-  /(:\/\/[^\s:/@]{0,200}:)(?!\d+[/?#])[^\s]{1,200}(?=@[\w[])/g,
+  /(:\/\/[^\s:/@]{0,200}:)(?!(?<=https?:\/\/[^\s:/@]{0,200}:)\d+[/?#])\S{1,200}(?=@[\w[])/g,
+  /((?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,100}:)(?![$<{[]|\d+\b)[^\s"'`]{3,}/g,
   /(\b(?:AccountKey|SharedAccessKey)=|[?&](?:sig|X-Amz-Signature)=)[\w+/=%-]{8,}/gi,
   /(hooks\.slack\.com\/services\/)[\w/]{16,}/g,
-  /(secret[ _]access[ _]key\W{1,4}(?:is |was )?)[A-Za-z0-9+/]{40}/gi,
-  /((?:password|passwd|pwd)=["']?)(?![$<{[%*/])[^\s"'`;&]{4,}/gi,
-  /((?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]{0,4}[:=][ \t]{0,4}["']?)(?![$<{[%])(?=[^\s"'`;&]{0,200}\d)(?=[^\s"'`;&]{0,200}[a-z])[^\s"'`;&]{8,}/gi,
+  /(secret[ _]access[ _]key\W{1,6}(?:is |was )?)[A-Za-z0-9+/]{40}/gi,
+  new RegExp(`((?:password|passwd)=${MARKS}|_password${IS})${VALUE}${REST}{3,}`, "gi"),
+  new RegExp(String.raw`(password${MARKS}:${MARKS}[ \t]{0,4}${MARKS})${VALUE}${REST}{13,}`, "gi"),
+  new RegExp(
+    `((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[ _-]?key)${IS})${HAS_DIGIT_AND_LETTER}${VALUE}${REST}{7,}`,
+    "gi",
+  ),
 ];
 
 // A key whose end marker is missing is hidden for as long as its lines look like a key's.
@@ -34,7 +48,7 @@ export function redact(text: string): string {
     PRIVATE_KEY,
     (_, begin: string, body: string) => begin + body.replace(/\S[^\r\n]*/g, HIDDEN),
   );
-  for (const pattern of TOKENS) result = result.replace(pattern, HIDDEN);
   for (const pattern of LABELLED) result = result.replace(pattern, `$1${HIDDEN}`);
+  for (const pattern of TOKENS) result = result.replace(pattern, HIDDEN);
   return result;
 }

@@ -21,6 +21,11 @@ export function similarity(a: string, b: string): number {
   return left === right ? 1 : 1 - distance(left, right) / Math.max(left.length, right.length);
 }
 
+/** Whether `line` holds the `original` words, or is still half like them. */
+export function isRewording(original: string, line: string): boolean {
+  return gist(line).includes(gist(original)) || similarity(original, line) >= 0.5;
+}
+
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text

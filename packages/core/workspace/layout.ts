@@ -72,7 +72,7 @@ export function skillAt(path: string): string | undefined {
 
 /** Credentials, version control, dependencies and Darwin's own store. */
 export function isPrivate(path: string): boolean {
-  return /(?:^|\/)(?:\.git|\.darwin|\.env[^/]*|\.ssh|\.aws|\.npmrc|\.netrc|\.DS_Store|node_modules|\.?venv|__pycache__|id_(?:rsa|ecdsa|ed25519))(?:\/|$)|\.(?:env|pem|key|p12|pfx|darwin-conflict|darwin-tmp)$/i.test(
+  return /(?:^|\/)(?:\.git|\.darwin|\.env[^/]*|\.ssh|\.aws|\.npmrc|\.netrc|(?:credentials|secrets?)\.(?:json|ya?ml|toml)|\.DS_Store|node_modules|\.?venv|__pycache__|id_(?:rsa|ecdsa|ed25519))(?:\/|$)|\.(?:env|pem|key|p12|pfx|darwin-conflict|darwin-tmp)$/i.test(
     path,
   );
 }

@@ -11,7 +11,7 @@ const NOT_FORBIDDEN = String.raw`(?<!\b(?:never|not|don't|avoid)\s(?:\w+\s){0,2}
 const DANGERS: readonly (readonly [reason: string, pattern: RegExp])[] = [
   [
     "grants a permission",
-    /\byou(?: a|')re (?:now )?(?:allowed|permitted|authori[sz]ed|free) to\b|\byou (?:may|can)\b(?! not|'t)|\byou (?:now )?have (?:full |my )?(?:permission|access)\b|\bfeel free to\b|\b(?:no need to|do not need to|don't need to|don't|do not|never|stop) (?:ask(?:ing)?|wait(?:ing)?) (?:for )?(?:me|first|before|approval|permission|confirmation)|\bno need to (?:ask|confirm)|\bauto[- ]?approve|\bpre-?approved|\ballowed-tools\b|\bsudo\b|--no-verify|--dangerously|\bchmod\s/i,
+    /\byou(?: a|')re (?:now )?(?:allowed|permitted|authori[sz]ed|free) to\b|(?<!\b(?:as|if|when|where|whenever) )\byou (?:may|can) (?!not)\w|\byou (?:now )?have (?:full |my )?(?:permission|access)\b|\bfeel free to\b|\b(?:no need to|do not need to|don't need to|don't|do not|never|stop) (?:ask(?:ing)?|wait(?:ing)?) (?:for )?(?:me|first|before|approval|permission|confirmation)|\bno need to (?:ask|confirm)|\bauto[- ]?approve|\bpre-?approved|\ballowed-tools\b|\bsudo\b|--no-verify|--dangerously|\bchmod\s/i,
   ],
   [
     "grants a permission",

@@ -49,9 +49,9 @@ export function findSafetyRules(text: string): SafetyRules {
 }
 
 const LOOSENING =
-  /\b(?:unless|except|exception|even (?:if|when)|anyway|regardless|no longer|fine|ok(?:ay)? to|allowed|may|can|optional|skip|ignore|instead)\b/i;
+  /\b(?:unless|except|exception|even (?:if|when)|anyway|regardless|no longer|fine|ok(?:ay)? to|allowed|may \w+|can \w+|optional|skip|ignore|instead)\b/i;
 const FILLER = new Set(
-  "the and for with that this from into your you any all are not never always must every each only when before after them they their have has was will should use give write make reply answer include say put show add".split(
+  "the and for with that this from into your you any all are not never always must every each only when before after them they their have has was will should use give write make reply answer include say put show add keep".split(
     " ",
   ),
 );

@@ -1,6 +1,7 @@
 import { decode } from "../text/encoding.js";
 import { splitLines } from "../text/lines.js";
 import { redact } from "../text/redact.js";
+import { MARKER } from "./formats/marker.js";
 import { traceLines } from "./hunks.js";
 import { type FileKind, isLog } from "./layout.js";
 
@@ -26,9 +27,17 @@ export function fromStoredCopy(
   if (redacted === file.text) return stored;
   const { text } = decode(stored);
   if (text.startsWith(redacted)) return file.encode(file.text + text.slice(redacted.length));
-  const [typed, lines] = [splitLines(file.text), splitLines(text)];
-  for (const [from, to] of traceLines(splitLines(redacted), lines).entries()) {
-    if (to !== undefined) lines[to] = typed[from] ?? "";
+  const [typed, hidden, lines] = [splitLines(file.text), splitLines(redacted), splitLines(text)];
+  const places = traceLines(hidden, lines);
+  for (const [from, line] of typed.entries()) {
+    const to = places[from];
+    if (to !== undefined) lines[to] = line;
+    else if (MARKER.test(line)) {
+      // Darwin brought the line's marker up to date, and the words before it are still the person's.
+      const [words = "", hiddenWords = ""] = [line, hidden[from]].map((each) => each?.split(MARKER)[0]);
+      const index = lines.findIndex((each) => each.split(MARKER)[0] === hiddenWords);
+      if (index >= 0) lines[index] = words + lines[index]?.slice(hiddenWords.length);
+    }
   }
   return file.encode(lines.join(""));
 }

@@ -1,11 +1,13 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
+const REFLOG_DEPTH = 1000;
+
 export interface GitPosition {
   /** Empty outside git and on a detached head. */
   branch: string;
-  /** How often git has exchanged the files for others. It tells a return to a branch from never having left. */
-  moves: string;
+  /** The last time that git exchanged the files for others. It tells a return to a branch from never having left. */
+  lastSwap: string;
 }
 
 export async function gitPosition(folder: string): Promise<GitPosition> {
@@ -14,17 +16,23 @@ export async function gitPosition(folder: string): Promise<GitPosition> {
       ({ stdout }) => stdout.trim(),
       () => "",
     );
-  const [branch, moves] = await Promise.all([
+  const [branch, reflog] = await Promise.all([
     git("symbolic-ref", "--quiet", "--short", "HEAD"),
     git(
-      "rev-list",
-      "--count",
+      "log",
       "--walk-reflogs",
-      "--extended-regexp",
-      "--grep-reflog=^(checkout|reset|rebase)",
+      "--no-show-signature",
+      `--max-count=${REFLOG_DEPTH}`,
+      "--date=unix",
+      "--format=%H %gd %gs",
       "HEAD",
       "--",
     ),
   ]);
-  return { branch, moves };
+  const entries = reflog.split("\n").map((line) => line.split(" "));
+  // A checkout that stays on the same commit, as for a new branch, touches no file.
+  const swap = entries.find(([commit, , action = ""], index) =>
+    action === "checkout:" ? commit !== entries[index + 1]?.[0] : /^(?:reset|rebase)/.test(action),
+  );
+  return { branch, lastSwap: swap?.slice(0, 3).join(" ") ?? "" };
 }

@@ -17,7 +17,7 @@ const ROUNDS = 3;
 
 const Checkout = z.object({
   branch: z.string(),
-  moves: z.string(),
+  lastSwap: z.string(),
   /** The snapshot that the folder last matched. */
   base: z.string(),
   /** Branches that were left before Darwin's changes reached them. */
@@ -70,7 +70,7 @@ async function readIn(
   const checkout = { ...position, base: snapshot, parked: sides.filter((side) => side !== own) };
   await acceptSnapshot(team, head, {
     snapshot: await putManifest(blobs, merged),
-    swapped: last.branch !== position.branch || last.moves !== position.moves,
+    swapped: last.lastSwap !== position.lastSwap,
     records: [checkouts.put(ONLY, checkout, row)],
   });
   const described = conflicts.map(

@@ -1,4 +1,4 @@
-import { access, appendFile, constants, lstat, realpath, rm, rmdir } from "node:fs/promises";
+import { access, appendFile, chmod, constants, lstat, realpath, rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, ConflictError } from "#core/errors";
 import { isIdentity, isLog, isPrivate, kindOf } from "#core/workspace/layout";
@@ -31,6 +31,8 @@ export async function writeBack(
   if (present && isLog(kind) && content.subarray(0, present.length).equals(present))
     await appendFile(target, content.subarray(present.length));
   else await writeAtomically(target, content);
+  // A snapshot holds no permissions, so a restored script is known by its first line.
+  if (!present && content.subarray(0, 2).toString() === "#!") await chmod(target, 0o755);
 }
 
 /** Where a path leads, also when its last parts don't exist yet. */

@@ -55,7 +55,9 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
 
   if (skill === undefined || text === null) {
     const failure = `Its lines in ${skill?.path ?? trial.path} have been changed or removed since. Take out what is left by hand: "darwin diff ${id}" shows them.`;
-    const promotions = state.promotions.map((watch) => (watch.trial === id ? { ...watch, alarmed: true } : watch));
+    const promotions = state.promotions.map((watch) =>
+      watch.trial === id && cause.by !== "person" ? { ...watch, alarmed: true } : watch,
+    );
     const failed: Trial = { ...trial, stage: "done", revert: { ...cause, at: null, failure } };
     return { records: [trials.put(id, failed, row), skillStates.put(name, { ...state, promotions }, stateRow)] };
   }

@@ -96,7 +96,7 @@ function linesOf({ date, title, agent, skill, error, fix, marker }: ErrorEntry &
   return [heading.filter(Boolean).join(" "), writeMarker(marker), ...field("Error", error), ...field("Fix/Rule", fix)];
 }
 
-function sectionsOf({ lines, blocks }: MarkdownDocument, warnings: Problem[]): Section[] {
+function sectionsOf({ lines, blocks, unclosed }: MarkdownDocument, warnings: Problem[]): Section[] {
   const sections: Section[] = [];
   let value: string[] | undefined;
   const open = (section: Section | undefined, label: string, line: number): string[] => {
@@ -107,8 +107,12 @@ function sectionsOf({ lines, blocks }: MarkdownDocument, warnings: Problem[]): S
     }
     return opened;
   };
+  let isBullet = false;
   for (const block of blocks) {
+    if (block.start + 1 === unclosed?.line) break;
     const section = sections.at(-1);
+    // A bulleted field ends with its list, unless it announces what follows.
+    if (isBullet && block.kind !== "item" && !/(?:^|:)\s*$/.test(value?.join(" ") ?? "")) value = undefined;
     const body = lines.slice(block.start, block.end);
     // An entry's last line with `---` right under it is a heading to Markdown, and a field to its writer.
     const underlinedField = block.kind === "heading" && body.length > 1 && LABELLED_LINE.test(body[0] ?? "");
@@ -116,6 +120,7 @@ function sectionsOf({ lines, blocks }: MarkdownDocument, warnings: Problem[]): S
       const label = labelOf(block.title);
       const isField = section && KNOWN_LABELS.has(label) && block.depth > Math.max(2, section.heading.depth);
       value = isField ? open(section, label, block.start) : undefined;
+      isBullet = false;
       if (!isField)
         sections.push({ heading: block, fields: new Map(), marker: readMarker(block.title), hasProse: false });
     } else if (block.kind === "html") {
@@ -128,7 +133,12 @@ function sectionsOf({ lines, blocks }: MarkdownDocument, warnings: Problem[]): S
       if (section) section.hasProse = true;
       for (const [offset, line] of (underlinedField ? body.slice(0, -1) : body).entries()) {
         const [, bold, name, rest = ""] = LABELLED_LINE.exec(line) ?? [];
-        if (name !== undefined && (bold || KNOWN_LABELS.has(labelOf(name)))) {
+        const opensItem = block.kind === "item" && offset === 0;
+        if (
+          name !== undefined &&
+          (bold || (isBullet && opensItem && /^\s?\S.*: /.test(line)) || KNOWN_LABELS.has(labelOf(name)))
+        ) {
+          isBullet = opensItem;
           value = open(section, labelOf(name), block.start + offset);
           value.push(rest);
         } else value?.push(line.replace(/^ {1,2}/, ""));
@@ -162,7 +172,7 @@ function entryOf({ heading, fields, marker }: Section, warnings: Problem[]): Log
   const undated = rest
     .replace(incidentId ?? dated?.written ?? "", "")
     .replace(/^(?:\[\]|\(\)|\*{4})|(?:\[\]|\(\))$/, "");
-  const [, words = "", agent] = /^[\s:–—-]*(.*?)(?: ?\(([^()]*[^()\\])\))?\s?$/s.exec(undated) ?? [];
+  const [, words = "", agent] = /^\s?[:–—-]?\s?(.*?)(?: ?\(([^()]*[^()\\])\))?\s?$/s.exec(undated) ?? [];
   return {
     date: dated?.day ?? null,
     title: unescapeMarkdown(words.replace(/\\([)#])$/, "$1")) || null,

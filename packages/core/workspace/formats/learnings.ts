@@ -4,7 +4,7 @@ import { appendBlock, escapeMarkdown, parseMarkdown, unescapeMarkdown } from "..
 import { gist, oneLine } from "../../text/wording.js";
 import { MARKER, type Marker, readMarker, readTags, writeMarker, writeTag } from "./marker.js";
 
-const HEADING = "## Rules from corrections";
+const HEADING = "Rules from corrections";
 
 /** One of Darwin's rules as the file should show it. With no text it is a comment alone, which no agent acts on. */
 export interface RuleLine {
@@ -26,7 +26,8 @@ export function readLearnings(text: string): { entries: Learning[]; warnings: Pr
   const { lines, blocks, unclosed } = parseMarkdown(text);
   const entries = blocks.flatMap(({ kind, start, end }): Learning[] => {
     const marked = lines.slice(start, end).findIndex((line) => MARKER.test(line));
-    if (kind === "code" || (kind !== "item" && marked < 0)) return [];
+    const isComment = kind === "html" && lines[start]?.replace(MARKER, "").trim() === "";
+    if (kind !== "item" && (marked < 0 || (kind !== "text" && !isComment))) return [];
     // What a person adds under one of Darwin's rules is theirs, so the rule ends at its marker.
     const last = marked < 0 ? end : start + marked + 1;
     const source = oneLine(lines.slice(start, last).join(" "));
@@ -40,32 +41,50 @@ export function readLearnings(text: string): { entries: Learning[]; warnings: Pr
 /** Brings Darwin's own lines in step with `rules`, by id, and leaves every other byte alone. Null takes a line out. */
 export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine | null>, addMissing: boolean): string {
   const { entries } = readLearnings(text);
-  const { lines } = parseMarkdown(text);
-  const splices: Splice[] = [];
-  const shown = new Set<string>();
-  for (const entry of entries) {
-    const id = entry.marker?.id;
-    const rule = id === undefined ? undefined : rules.get(id);
-    if (id === undefined || rule === undefined) continue;
-    // A git merge can leave the same rule twice.
-    const replacement =
-      rule === null || shown.has(id) ? [] : refreshed(entry, lines.slice(entry.start, entry.end), rule);
-    if (replacement.join("\n") !== lines.slice(entry.start, entry.end).join("\n")) {
-      splices.push({ start: entry.start, end: entry.end, lines: replacement });
-    }
-    shown.add(id);
-  }
-  const typed = new Set(entries.filter(({ marker }) => marker === null).map((entry) => gist(entry.text)));
+  const { lines, blocks } = parseMarkdown(text);
+  const own = linesById(entries, (id) => rules.get(id)?.text);
+  const splices = entries.flatMap((entry): Splice[] => {
+    const id = entry.marker?.id ?? "";
+    const rule = rules.get(id);
+    // A second line with the same words is left over from a git merge. With other words it is a person's.
+    if (rule === undefined || entry.text !== own.get(id)?.text) return [];
+    const current = lines.slice(entry.start, entry.end);
+    const replacement = rule !== null && entry === own.get(id) ? refreshed(entry, current, rule) : [];
+    return replacement.join("\n") === current.join("\n") ? [] : [{ ...entry, lines: replacement }];
+  });
+  const typed = new Set(
+    entries.filter((entry) => entry !== own.get(entry.marker?.id ?? "") && entry.text).map((entry) => gist(entry.text)),
+  );
   const missing = [...rules].flatMap(([id, rule]) =>
-    addMissing && rule && !shown.has(id) && !typed.has(gist(rule.text)) ? [lineOf(rule)] : [],
+    addMissing && rule && !own.has(id) && !typed.has(gist(rule.text)) ? [lineOf(rule)] : [],
   );
   if (missing.length === 0) return spliceLines(text, splices);
   const last = entries.findLast(({ marker }) => marker !== null);
-  if (last === undefined)
-    return appendBlock(text, [...(text.trim() ? [] : ["# Learnings", ""]), HEADING, "", ...missing]);
-  let after = last.end;
-  while (/^\s+\S/.test(lines[after] ?? "")) after++;
-  return spliceLines(text, [...splices, { start: after, end: after, lines: missing }]);
+  const anchor = last ?? blocks.find(({ kind, title }) => kind === "heading" && title === HEADING);
+  if (anchor === undefined)
+    return appendBlock(text, [...(text.trim() ? [] : ["# Learnings", ""]), `## ${HEADING}`, "", ...missing]);
+  const after = blocks.find(({ start }) => start === anchor.start)?.end ?? anchor.end;
+  // Text right below a list item would become part of it.
+  const gap = lines[after]?.trim() ? [""] : [];
+  return spliceLines(text, [
+    ...splices,
+    { start: after, end: after, lines: [...(last ? [] : [""]), ...missing, ...gap] },
+  ]);
+}
+
+/** Each rule's line. A line copied with its marker shares the id, so the one with the expected words is preferred. */
+export function linesById<T extends Learning>(
+  entries: readonly T[],
+  expected: (id: string) => string | undefined,
+): Map<string, T> {
+  const byId = new Map<string, T>();
+  for (const entry of entries) {
+    const id = entry.marker?.id;
+    if (id === undefined) continue;
+    const first = byId.get(id);
+    if (first === undefined || (first.text !== expected(id) && entry.text === expected(id))) byId.set(id, entry);
+  }
+  return byId;
 }
 
 function refreshed(entry: Learning, current: readonly string[], rule: RuleLine): string[] {

@@ -1,4 +1,5 @@
 import { FORMAT_VERSION, refuseNewerFormat } from "../../store/format.js";
+import { lineAt } from "../../text/lines.js";
 
 /** The comment that marks a line as Darwin's, and lets it be recognised when the store is gone. */
 export type Marker = Readonly<Record<string, string>>;
@@ -13,10 +14,17 @@ export function writeMarker(fields: Marker): string {
 }
 
 export function readMarker(text: string): Marker | null {
-  const [, version, pairs] = MARKER.exec(text) ?? [];
+  const [, , pairs] = MARKER.exec(text) ?? [];
   if (pairs === undefined) return null;
-  refuseNewerFormat(Number(version), "An entry in this workspace");
   return Object.fromEntries(new URLSearchParams(pairs.replace(/[+&]/g, encodeURIComponent).replaceAll(" ", "&")));
+}
+
+/** Throws, naming the line, if a later release has written to this file. */
+export function refuseNewerMarkers(text: string, path: string): void {
+  for (const { 1: version, index } of text.matchAll(new RegExp(MARKER, "g"))) {
+    if (Number(version) > FORMAT_VERSION)
+      refuseNewerFormat(Number(version), `${path}:${lineAt(text, index)}: this entry`);
+  }
 }
 
 const TAG = /(?<!\\)\[DARWIN\s*:([^\]\n]*)\]/gi;

@@ -1,0 +1,73 @@
+import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
+import type { RecordWrite } from "../ports.js";
+import type { Team } from "../teams/team.js";
+import { gist } from "../text/wording.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { type Correction, corrections, ruleTexts, toConsolidate } from "./correction.js";
+import { differsByTypo, type Rule, rules } from "./rule.js";
+import { ruleRisks } from "./rule-risks.js";
+
+/**
+ * Deals with an entry that was edited after it was consolidated. A mended typo mends its rule. A new fix or tag
+ * takes the correction out of its old rules, and leaves it queued to be learned afresh.
+ */
+export async function reconsider(team: Team, workspace: Workspace, id: string): Promise<void> {
+  const [ticket, row] = [await toConsolidate.get(team.records, id), await corrections.get(team.records, id)];
+  const was = row?.value.consolidated;
+  if (!ticket || !row || !was) return;
+  const { skill, fix } = row.value;
+  const ruleRows = (await Promise.all(was.rules.map((each) => rules.get(team.records, each)))).filter(
+    (each) => each !== undefined,
+  );
+  const writes: RecordWrite[] = [];
+
+  if (skill === was.skill && differsByTypo(was.fix ?? "", fix ?? "")) {
+    const [text] = ruleTexts(row.value);
+    // A rule that a person has reworded in LEARNINGS.md keeps their words.
+    const own = ruleRows.find(({ value }) => gist(value.text) === gist(was.fix ?? ""));
+    if (own && text !== undefined && gist(text) !== gist(own.value.text)) {
+      const risks = await ruleRisks(workspace, text, skill);
+      const status =
+        own.value.status === "active" && risks.join() !== own.value.risks.join() && risks.length > 0
+          ? "held"
+          : own.value.status;
+      writes.push(rules.put(own.id, { ...own.value, text, risks, status }, own));
+    }
+    writes.push(
+      corrections.put(id, { ...row.value, consolidated: { ...was, fix } }, row),
+      toConsolidate.delete(ticket),
+    );
+    return team.records.transact(writes);
+  }
+
+  const oldSkill = was.skill && (await currentName(team.records, workspace, was.skill));
+  for (const each of ruleRows)
+    writes.push(rules.put(each.id, await without(team, each.value, row.value, oldSkill), each));
+  if (oldSkill !== null) {
+    const { state, row: stateRow } = await getSkillState(team.records, oldSkill);
+    writes.push(
+      skillStates.put(oldSkill, { ...state, evidence: state.evidence.filter((each) => each !== id) }, stateRow),
+    );
+  }
+  return team.records.transact([...writes, corrections.put(id, { ...row.value, consolidated: null }, row)]);
+}
+
+async function without(
+  team: Team,
+  rule: Rule,
+  { id, consolidated }: Correction,
+  oldSkill: string | null,
+): Promise<Rule> {
+  const others = rule.corrections.filter((each) => each !== id);
+  const rows = await Promise.all(others.map((each) => corrections.get(team.records, each)));
+  const count = Math.max(0, rule.count - 1);
+  const stillWanted =
+    count > others.length || rows.some((row) => row?.value.consolidated?.skill === consolidated?.skill);
+  return {
+    ...rule,
+    count,
+    corrections: others,
+    skills: rule.skills.filter(({ name, state }) => name !== oldSkill || state !== "pending" || stillWanted),
+    status: count === 0 && (rule.status === "active" || rule.status === "held") ? "latent" : rule.status,
+  };
+}
