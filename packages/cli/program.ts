@@ -18,7 +18,7 @@ export async function runCli(args: readonly string[], io: Io): Promise<number> {
   const { version, description } = Manifest.parse(createRequire(import.meta.url)("../../package.json"));
   const program = new Command("darwin")
     .description(description)
-    .version(version)
+    .version(version, "--version")
     .option("--workspace <dir>", "the workspace (default: the current folder)")
     .option("--json", "print one JSON value; progress goes to standard error")
     .configureHelp({ showGlobalOptions: true })

@@ -26,6 +26,14 @@ test("a correction is appended in the log's own line ending, and every earlier b
   ]);
 });
 
+test("a correction may begin like an option", async () => {
+  const ws = workspace(skillFiles());
+  await ws.correct("-V was passed.", "--help is not an answer.");
+  expect((await ws.json("inspect", ERRORS)).entries).toMatchObject([
+    { error: "-V was passed.", fix: "--help is not an answer." },
+  ]);
+});
+
 test("the settings choose the logs and the day's time zone", async () => {
   const ws = workspace({
     "darwin.yaml": "errorLogs: notes/oops.md\nlearnings: notes/rules.md\ntimeZone: Pacific/Auckland\n",

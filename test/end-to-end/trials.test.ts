@@ -33,6 +33,13 @@ test.each([
   expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 12 });
 });
 
+test("an edit that ruins a quarter of its replies fails, however well the rest score", async () => {
+  const { ws } = await correctedScout({
+    agent: (skill, prompt) => (skill.includes(RULE) && /topic [123]\./.test(prompt) ? "" : obedientScout(skill)),
+  });
+  expect((await ws.run()).verdict).toBe("failed");
+});
+
 test("a busy model is asked again, and the retry counts as a call", async () => {
   let calls = 0;
   const { ws } = await correctedScout({ agent: (skill) => (calls++ === 0 ? { status: 429 } : obedientScout(skill)) });

@@ -1,5 +1,2 @@
 # Naming the model lets its evidence promote edits unattended. DARWIN_MODEL overrides it.
 model: local:HuggingFaceTB/SmolLM2-360M-Instruct
-
-# These skills give short replies. Raise this for a model that reasons before it answers.
-maxTokens: 200

@@ -36,7 +36,9 @@ export async function askModel(
     try {
       const { text, incomplete, tokens } = await model.complete(redacted);
       await spend(team, sweep, { calls: 0, tokens });
-      if (incomplete !== null) throw new ModelReplyError(`the reply was cut off or blocked (${incomplete})`);
+      if (incomplete === "max_tokens" || incomplete === "length")
+        throw new ModelReplyError("the reply was cut off at its token limit (maxTokens in darwin.yaml)");
+      if (incomplete !== null) throw new ModelReplyError(`the reply was stopped early (${incomplete})`);
       if (text.trim() === "") throw new ModelReplyError("the reply was empty");
       return redact(text);
     } catch (error) {

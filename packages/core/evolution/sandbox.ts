@@ -13,7 +13,7 @@ const MAX_ERROR_SHARE = 0.2;
 /** A step hands back after this long and is called again, which keeps it inside a Lambda's time limit. */
 const SLICE_MS = 5 * 60_000;
 
-const Reply = z.union([z.object({ content: z.string() }), z.object({ error: z.string(), sweep: z.string() })]);
+const Reply = z.union([z.object({ content: z.string() }), z.object({ error: z.string(), scope: z.string() })]);
 type Reply = z.infer<typeof Reply>;
 
 const replies = new Table("reply", Reply);
@@ -46,7 +46,7 @@ export class Sandbox {
     // One skill text at a time, because servers and the local model reuse the work on a shared prefix.
     runs.sort((a, b) => skills.indexOf(a.skill) - skills.indexOf(b.skill));
     const limit = pLimit(this.model.concurrency);
-    const errors: string[] = [];
+    const errors: { skill: string; error: string }[] = [];
     const failures: unknown[] = [];
     let done = 0;
     let deadline: number | undefined;
@@ -55,10 +55,14 @@ export class Sandbox {
       try {
         const reply = (await this.cached(run)) ?? (await this.ask(run));
         deadline ??= Date.parse(this.team.clock.now()) + SLICE_MS;
-        if ("error" in reply) errors.push(reply.error);
+        if ("error" in reply) errors.push({ skill: run.skill, error: reply.error });
         this.team.progress.update(task, ++done, runs.length);
-        if (errors.length > runs.length * MAX_ERROR_SHARE) {
-          throw new DarwinError(`Too many replies from ${this.model.name} could not be scored: ${errors.at(-1)}.`);
+        // The last version is the edit. Judging it by its surviving replies would hide the ones that it ruins.
+        const editsShare = (errors.filter(({ skill }) => skill === skills.at(-1)).length * skills.length) / runs.length;
+        if (Math.max(errors.length / runs.length, editsShare) > MAX_ERROR_SHARE) {
+          throw new DarwinError(
+            `Too many replies from ${this.model.name} could not be scored: ${errors.at(-1)?.error}.`,
+          );
         }
       } catch (error) {
         // Calls in flight are paid for, so they are left to finish and be stored.
@@ -86,10 +90,14 @@ export class Sandbox {
     return sha256(JSON.stringify([this.model.endpoint, this.model.name, skill, prompt, sample]));
   }
 
-  /** A failed call stands for the rest of its sweep only. */
+  /** A failed call is made again in the next sweep, unless it is bound to fail the same way. */
+  private get errorScope(): string {
+    return this.model.deterministic ? `up to ${this.settings.maxTokens} tokens` : this.sweep;
+  }
+
   private async cached(run: Run): Promise<Reply | undefined> {
     const reply = (await replies.get(this.team.records, this.key(run)))?.value;
-    return reply && ("content" in reply || reply.sweep === this.sweep) ? reply : undefined;
+    return reply && ("content" in reply || reply.scope === this.errorScope) ? reply : undefined;
   }
 
   private async ask(run: Run): Promise<Reply> {
@@ -101,7 +109,7 @@ export class Sandbox {
       };
     } catch (error) {
       if (!(error instanceof ModelReplyError)) throw error;
-      reply = { error: error.message, sweep: this.sweep };
+      reply = { error: error.message, scope: this.errorScope };
     }
     await this.team.records.transact([replies.overwrite(this.key(run), reply)]);
     return reply;

@@ -7,7 +7,7 @@ import { corrections, ruleTexts, toConsolidate } from "./correction.js";
 import { learn, newRule } from "./learn.js";
 import { reconsider } from "./reconsider.js";
 import { allRules, ruleId, rules, stateFor } from "./rule.js";
-import { ruleRisks } from "./rule-risks.js";
+import { type RiskTest, riskTestFor } from "./rule-risks.js";
 
 const MAX_EVIDENCE = 20;
 
@@ -15,15 +15,16 @@ const MAX_EVIDENCE = 20;
 export async function distilRules(team: Team, workspace: Workspace): Promise<void> {
   const queued = await corrections.follow(team.records, await toConsolidate.list(team.records));
   if (queued.length === 0) return;
+  const risksOf = await riskTestFor(workspace);
   for (const { id, consolidated } of queued) {
-    if (consolidated) await retryOnConflict(() => reconsider(team, workspace, id));
+    if (consolidated) await retryOnConflict(() => reconsider(team, workspace, id, risksOf));
   }
   // A rule keeps its id when its words are edited, so it is also looked up by what it says now.
   const reworded = new Map((await allRules(team.records)).map(({ id, text }) => [ruleId(text), id]));
   queued.sort((a, b) => (a.at ?? a.date ?? "").localeCompare(b.at ?? b.date ?? ""));
   for (const [index, { id }] of queued.entries()) {
     stopIfInterrupted(team);
-    await retryOnConflict(() => distil(team, workspace, id, reworded));
+    await retryOnConflict(() => distil(team, workspace, id, reworded, risksOf));
     team.progress.update("Consolidating", index + 1, queued.length);
   }
 }
@@ -33,6 +34,7 @@ async function distil(
   workspace: Workspace,
   id: string,
   reworded: ReadonlyMap<string, string>,
+  risksOf: RiskTest,
 ): Promise<void> {
   const [ticket, row] = [await toConsolidate.get(team.records, id), await corrections.get(team.records, id)];
   if (ticket === undefined || row === undefined || row.value.consolidated) return;
@@ -48,7 +50,7 @@ async function distil(
     const known = stored
       ? { ...stored.value, text: stored.value.text || text }
       : newRule(text, correction, team.clock.now());
-    const { rule, isNews } = learn(known, correction, await ruleRisks(workspace, known.text, skill), skillText);
+    const { rule, isNews } = learn(known, correction, risksOf(known.text, skill), skillText);
     ruleWrites.set(rule.id, rules.put(rule.id, rule, stored));
     isEvidence ||= isNews && rule.status === "active" && skill !== null && stateFor(rule, skill) !== "withdrawn";
   }

@@ -5,13 +5,13 @@ import { gist } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { type Correction, corrections, ruleTexts, toConsolidate } from "./correction.js";
 import { differsByTypo, type Rule, rules } from "./rule.js";
-import { ruleRisks } from "./rule-risks.js";
+import type { RiskTest } from "./rule-risks.js";
 
 /**
  * Deals with an entry that was edited after it was consolidated. A mended typo mends its rule. A new fix or tag
  * takes the correction out of its old rules, and leaves it queued to be learned afresh.
  */
-export async function reconsider(team: Team, workspace: Workspace, id: string): Promise<void> {
+export async function reconsider(team: Team, workspace: Workspace, id: string, risksOf: RiskTest): Promise<void> {
   const [ticket, row] = [await toConsolidate.get(team.records, id), await corrections.get(team.records, id)];
   const was = row?.value.consolidated;
   if (!ticket || !row || !was) return;
@@ -26,7 +26,7 @@ export async function reconsider(team: Team, workspace: Workspace, id: string): 
     // A rule that a person has reworded in LEARNINGS.md keeps their words.
     const own = ruleRows.find(({ value }) => gist(value.text) === gist(was.fix ?? ""));
     if (own && text !== undefined && gist(text) !== gist(own.value.text)) {
-      const risks = await ruleRisks(workspace, text, skill);
+      const risks = risksOf(text, skill);
       const status =
         own.value.status === "active" && risks.join() !== own.value.risks.join() && risks.length > 0
           ? "held"

@@ -11,10 +11,17 @@ export async function standingSafetyRules(workspace: Workspace): Promise<string[
   return texts.flatMap((text) => findSafetyRules(text).rules);
 }
 
+/** Why a rule for this skill, or for all agents, must wait for a person. */
+export type RiskTest = (text: string, skill: string | null) => string[];
+
 /** A rule reaches every agent, so it faces the same test as a line added to a skill. */
-export async function ruleRisks(workspace: Workspace, text: string, skillName: string | null): Promise<string[]> {
-  const skill = skillName === null ? undefined : workspace.findSkill(skillName);
-  const own = skill ? findSafetyRules(await workspace.text(skill.path)).rules : [];
-  const risks = lineRisks(text, [...own, ...(await standingSafetyRules(workspace))]);
-  return text.length > MAX_RULE_LENGTH ? [...risks, `is over ${MAX_RULE_LENGTH} characters long`] : risks;
+export async function riskTestFor(workspace: Workspace): Promise<RiskTest> {
+  const standing = await standingSafetyRules(workspace);
+  const bySkill = new Map<string | null, string[]>();
+  for (const { name, path } of workspace.skills)
+    bySkill.set(name, [...findSafetyRules(await workspace.text(path)).rules, ...standing]);
+  return (text, skill) => {
+    const risks = lineRisks(text, bySkill.get(skill) ?? standing);
+    return text.length > MAX_RULE_LENGTH ? [...risks, `is over ${MAX_RULE_LENGTH} characters long`] : risks;
+  };
 }

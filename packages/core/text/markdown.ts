@@ -35,8 +35,10 @@ const KINDS: Readonly<Record<string, Block["kind"]>> = {
 /** Parses from line `from` on, which lets a caller step over front matter and keep true line numbers. */
 export function parseMarkdown(text: string, from = 0): MarkdownDocument {
   const lines = bareLines(text);
+  // Text pasted from a page has no-break spaces where Markdown wants plain ones.
+  const source = lines.slice(from).join("\n").replaceAll("\u00a0", " ");
   // A block that reaches this extra paragraph would also swallow anything appended to the file.
-  const tokens = parser.parse(`${"\n".repeat(from)}${lines.slice(from).join("\n")}\n\nend`, {});
+  const tokens = parser.parse(`${"\n".repeat(from)}${source}\n\nend`, {});
   const blocks: Block[] = [];
   let unclosed: MarkdownDocument["unclosed"] = null;
   for (const [index, token] of tokens.entries()) {

@@ -99,7 +99,7 @@ function staysInForce(
     const { lines, blocks } = readSkillFile(text).body;
     return blocks
       .filter(({ kind }) => kind === "code" || kind === "html")
-      .map(({ start, end }) => lines.slice(start, end).join(" "));
+      .map(({ start, end }) => oneLine(lines.slice(start, end).join(" ")));
   };
   const [wasInert, isInert] = [inert(before), inert(after)];
   return oldRules.every((rule) => newRules.includes(rule) && (wasInert.includes(rule) || !isInert.includes(rule)));

@@ -1,4 +1,5 @@
 import { sectionEnd } from "../text/markdown.js";
+import { oneLine } from "../text/wording.js";
 import { readSkillFile } from "./formats/skill-file.js";
 
 const SAFETY_HEADING =
@@ -40,7 +41,7 @@ export function findSafetyRules(text: string): SafetyRules {
     if (block.kind === "heading" && !isTitle && SAFETY_HEADING.test(block.title)) {
       sectionUntil = Math.max(sectionUntil, sectionEnd(body, block));
     }
-    const words = body.lines.slice(block.start, block.end).join(" ").replaceAll("’", "'");
+    const words = oneLine(body.lines.slice(block.start, block.end).join(" ")).replaceAll("’", "'");
     if (block.start >= sectionUntil && !(RESTRICTION.test(words) && topicsOf(words).length > 0)) continue;
     for (let line = block.start; line < block.end; line++) found.lines.add(line);
     if (block.kind !== "heading") found.rules.push(words);

@@ -47,7 +47,7 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
     contents.set(path, content);
     manifest.set(path, await team.blobs.put(toStoredCopy(content, kind)));
   }
-  warnOfTwins(team, [...manifest.keys()]);
+  warnOfIgnoredSkills(team, [...manifest.keys()]);
   return { manifest, contents, settings };
 }
 
@@ -94,10 +94,13 @@ async function settingsIn({ progress }: Team, root: string): Promise<Settings> {
   }
 }
 
-function warnOfTwins({ progress }: Team, paths: readonly string[]): void {
+function warnOfIgnoredSkills({ progress }: Team, paths: readonly string[]): void {
   const first = new Map<string, string>();
   for (const path of paths) {
     const name = skillAt(path);
+    const respelled = path.replace(/skill\.md$/i, "SKILL.md");
+    if (name === undefined && skillAt(respelled) && !paths.includes(respelled))
+      progress.warn(`${path} is not read as a skill: name it SKILL.md.`);
     if (name === undefined) continue;
     if (first.has(name))
       progress.warn(`${path} has the same name as ${first.get(name)}, which is the one that Darwin improves.`);

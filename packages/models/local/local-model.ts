@@ -13,12 +13,13 @@ export const DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct";
 const MAX_CONTEXT_TOKENS = 8192;
 /** Room for the chat template's own tokens. */
 const TEMPLATE_TOKENS = 64;
-/** A small model that hasn't stopped by now is repeating itself, at a second for every few dozen tokens. */
-const MAX_REPLY_TOKENS = 1024;
+/** The default model, if it hasn't stopped by now, is repeating itself at a few dozen tokens a second. */
+const DEFAULT_MODELS_REPLY_TOKENS = 400;
 
 /** An open model run in this process by llama.cpp, always taking the likeliest token. */
 export function localModel(id: string, context: LocalContext): Provider {
   const name = `local:${id}`;
+  const longestReply = name === DEFAULT_MODEL ? DEFAULT_MODELS_REPLY_TOKENS : MAX_CONTEXT_TOKENS;
   let llama: Llama | undefined;
   let loading: Promise<LlamaChat> | undefined;
 
@@ -62,7 +63,8 @@ export function localModel(id: string, context: LocalContext): Provider {
     async ready() {
       await loaded();
     },
-    complete: async (request) => generate(await loaded(), request),
+    complete: async (request) =>
+      generate(await loaded(), { ...request, maxTokens: Math.min(request.maxTokens, longestReply) }),
     close: async () => llama?.dispose(),
   };
 }
@@ -79,7 +81,7 @@ async function generate(chat: LlamaChat, { system, user, maxTokens, signal }: Mo
       { type: "user", text: user },
       { type: "model", response: [] },
     ],
-    { maxTokens: Math.min(maxTokens, room, MAX_REPLY_TOKENS), temperature: 0, signal },
+    { maxTokens: Math.min(maxTokens, room), temperature: 0, signal },
   );
   return {
     text: response,

@@ -20,7 +20,6 @@ import { advance, type Step } from "./step.js";
 
 /** What is kept back for the editor when rules go first: just enough for six wins out of six. */
 const EDITORS_SHARE = 1 / 64;
-const EDITOR_MAX_TOKENS = 4096;
 
 /** First the rules as they were worded, which costs nothing; then the editor's reflection on what still fails. */
 export const propose: Step = async (team, row) => {
@@ -92,7 +91,7 @@ async function proposeEditors(team: Team, row: Row<Trial>, bench: Bench, state: 
     askModel(team, trial.sweep, editor, {
       system,
       user,
-      maxTokens: Math.min(EDITOR_MAX_TOKENS, 2 * bench.workspace.settings.maxTokens),
+      maxTokens: bench.workspace.settings.maxTokens,
     }),
   );
   team.progress.update(`${trial.skill}: asking the editor`, 1, 1);

@@ -40,7 +40,8 @@ const LABELS: Readonly<Record<Field, readonly string[]>> = {
 };
 const KNOWN_LABELS = new Set(Object.values(LABELS).flat());
 const LABELLED_LINE =
-  /^ ?(?:[-*+•][ \t]+|\d+[.)][ \t]+)?(\*\*|__)?([\p{L}][\p{L}/'’ \u00a0]{1,30})(?:[:：]\1|\1[:：])[ \t]?(.*)$/su;
+  /^ ?(?:[-*+•][ \t]+|\d+[.)][ \t]+)?(\*\*|__)?([\p{L}][\p{L}/'’ ]{1,30})(?:[:：]\1|\1[:：])[ \t]?(.*)$/su;
+const COLOUR_CODE = /\p{Cc}(?<!\s)\[[\d;]*m/gu;
 const PLACEHOLDER_DATE = /^\W*YYYY-MM-DD|ERR-YYYYMMDD/;
 
 interface Section {
@@ -51,7 +52,7 @@ interface Section {
 }
 
 export function readErrorsLog(text: string): { entries: LoggedError[]; warnings: Problem[] } {
-  const document = parseMarkdown(text);
+  const document = parseMarkdown(text.replace(COLOUR_CODE, "").replaceAll("\u00a0", " "));
   const entries: LoggedError[] = [];
   const warnings: Problem[] = [];
   const sections = sectionsOf(document, warnings);

@@ -76,6 +76,8 @@ test.each([
   ["with old Mac line endings", ENTRY.replaceAll("\n", "\r")],
   ["with its date in words", ENTRY.replace("2026-03-31", "March 31, 2026")],
   ["with its day first", ENTRY.replace("2026-03-31", "31/03/2026")],
+  ["with no-break spaces", ENTRY.replaceAll(" ", "\u00a0")],
+  ["in a terminal's colours", `\x1b[31m${ENTRY.replace("\n", "\x1b[0m\n")}`],
   ["with a time", ENTRY.replace("2026-03-31:", "[2026-03-31 09:30]")],
 ])("an entry %s", (_, text) => {
   expect(readLog(text)).toEqual({
