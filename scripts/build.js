@@ -1,11 +1,27 @@
-import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+// Builds dist/, installing first where that is needed. It is plain JavaScript because it runs in a bare clone.
+import { execFileSync, execSync } from "node:child_process";
+import { chmodSync, existsSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin", "tsc");
+const compiler = join(root, "node_modules", "typescript", "bin", "tsc");
+
+/** @type {(path: string) => number} */
+const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+// As `prepare` this runs in the middle of npm's own install, which mustn't be started over.
+const isOutdated =
+  process.env.npm_lifecycle_event !== "prepare" &&
+  changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json");
+
+// A global install from a git URL runs `prepare` with nothing installed, and with npm still set to global.
+if (isOutdated || !existsSync(compiler)) {
+  console.error("Installing dependencies…");
+  const flags =
+    "--global=false --prefix=. --dry-run=false --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
+  execSync(`npm ci ${flags}`, { cwd: root, stdio: ["ignore", 2, 2] });
+}
 
 // The compiler never deletes the output of a source file that has gone.
 rmSync(join(root, "dist"), { recursive: true, force: true });
