@@ -15,7 +15,12 @@ const isOutdated =
   process.env.npm_lifecycle_event !== "prepare" &&
   changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json");
 
-// A global install from a git URL runs `prepare` with nothing installed, and with npm still set to global.
+// npm prepares a git dependency with --global still set, and so overwrites what it is installing (npm/cli#3692).
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
+  console.error('npm can\'t install a git URL globally. Use: npm install --global "$(npm pack --silent <git URL>)"');
+  process.exit(1);
+}
+
 if (isOutdated || !existsSync(compiler)) {
   console.error("Installing dependencies…");
   const flags =

@@ -56,7 +56,7 @@ export class ModelCatalogue implements Models {
   private open(name: string, origin: string): Provider {
     const known = this.opened.get(name);
     if (known) return known;
-    const [, kind = name, id = ""] = /^([^:]*):(.+)$/s.exec(name) ?? [];
+    const [, kind = name, id = ""] = /^([^:]*):(.*)$/s.exec(name) ?? [];
     const factory = this.factories.get(kind);
     if (factory === undefined || id === "") {
       const kinds = [...this.factories.keys()];

@@ -206,3 +206,9 @@ test("a deleted script is restored runnable", async () => {
   await ws.darwin("restore", "latest");
   expect(statSync(ws.path(script)).mode & 0o100).toBe(0o100);
 });
+
+test("a rule for every agent is held if it bears on any skill's safety rule", async () => {
+  const ws = workspace(skillFiles());
+  await ws.json("correct", "--error", "Too slow.", "--fix", "Publish as soon as the brief is written.");
+  expect(await ws.json("consolidate")).toMatchObject({ rules: [], held: { length: 1 } });
+});

@@ -130,7 +130,7 @@ test("a skill with no checks or cases says what it lacks", async () => {
   ws.remove(EVALS);
   expect(await ws.run()).toMatchObject({
     verdict: "not-sandboxed",
-    reason: `To test the edit, add assertions in ${CHECKLIST} and cases in ${EVALS}.`,
+    reason: `To test the edit, add assertions with a "type" in ${CHECKLIST} and cases in ${EVALS}.`,
   });
 });
 
@@ -177,4 +177,67 @@ test("the editor can't bring back a reverted line", async () => {
 test("the sandbox gets the skill as the system message and the case as the user's", async () => {
   const { model } = await promotedScout();
   expect(model.calls).toContainEqual({ role: "agent", system: SKILL_TEXT, user: "Brief me on topic 1." });
+});
+
+test("a good rule doesn't fall with a bad one that arrived beside it", async () => {
+  const agent = (skill) => obedientScout(skill).replace(skill.includes("Be vague") ? "project" : "", "");
+  const { ws } = await correctedScout({ agent });
+  await ws.correct("Too exact.", "Be vague.");
+  await ws.correct("Too dull.", "Be lively.");
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 12 * 5 });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT.replace("short.\n", `short.\n- ${RULE}\n`));
+  expect((await ws.json("consolidate")).rules.map(({ text }) => text).sort()).toEqual(["Be lively.", RULE]);
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+});
+
+test("a rule that showed no gain doesn't ride along with a later one that does", async () => {
+  const { ws } = await correctedScout({ fix: "Be lively." });
+  await ws.run();
+  await ws.correct("No source.");
+  expect((await ws.run()).verdict).toBe("promoted");
+  expect(ws.read(SKILL)).not.toContain("lively");
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+});
+
+test("an edit that keeps failing can be rejected, which frees the skill", async () => {
+  const { ws } = await correctedScout({
+    fix: "Be silent.",
+    agent: (skill) => (skill.includes("silent") ? "" : obedientScout(skill)),
+  });
+  expect(await ws.run()).toMatchObject({ verdict: "failed", trial: { waiting: true } });
+  await ws.darwin("reject", SCOUT);
+  await ws.correct("No source.");
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("an edit whose rule has been rejected no longer waits, and can't be approved", async () => {
+  const { ws } = await correctedScout({ fix: "Be lively." });
+  const { trial } = await ws.run();
+  await ws.darwin("reject", trial.rules[0].id);
+  expect((await ws.json("status")).waiting).toEqual([]);
+  expect((await ws.darwin("approve", trial.id)).status).toBe(2);
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+});
+
+test("a correction with no fix stays open until an editor can answer it", async () => {
+  const { ws, model } = await correctedScout({ fix: "" });
+  expect((await ws.run()).verdict).toBe("indecisive");
+  expect(await ws.run()).toMatchObject({ verdict: "indecisive", modelCalls: 0 });
+  model.editor = editing({ add: [RULE] });
+  ws.env.DARWIN_EDITOR_MODEL = "openai:better";
+  expect((await ws.run()).verdict).toBe("promoted");
+});
+
+test("a rule that nearly matches a line of the skill is still tried", async () => {
+  const files = { [SKILL]: "## Rules\n\n- Sort in ascending order.\n" };
+  const { ws } = await correctedScout({ files, fix: "Sort in descending order." });
+  expect((await ws.run()).trial.edit.diff).toContain("+- Sort in descending order.");
+});
+
+test.each([
+  ["## Rules\n\n- Be brief.\n\nAvoid:\n\n- Jargon\n", `## Rules\n\n- Be brief.\n- ${RULE}\n\nAvoid:\n\n- Jargon\n`],
+  ["## Rules\n\nDo NOT use:\n\n- Jargon\n", `## Rules\n\nDo NOT use:\n\n- Jargon\n\n## Learned rules\n\n- ${RULE}\n`],
+])("a rule never joins a list of things to avoid (%#)", async (before, after) => {
+  const { ws } = await promotedScout({ files: { [SKILL]: before } });
+  expect(ws.read(SKILL)).toBe(after);
 });

@@ -49,7 +49,7 @@ const PROMOTED = { verdict: "promoted", skill: expect.stringContaining("[Source:
 
 test("installed from a tarball, it runs the example, and fetches the local model's runtime on first use", async () => {
   const packed = scratchFolder();
-  const [{ filename }] = JSON.parse(await run(ROOT, "npm", ["pack", "--json", "--pack-destination", packed]));
+  const [{ filename }] = JSON.parse(await run(bareClone(), "npm", ["pack", "--json", "--pack-destination", packed]));
   const darwin = await install(join(packed, filename));
   expect(await runExample(darwin, (await scriptedModel()).env)).toMatchObject(PROMOTED);
 

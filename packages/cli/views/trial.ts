@@ -24,7 +24,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
       .map(({ source, error }) =>
         label(source === "scoring" ? "Failure" : "Correction", shorten(oneLine(error ?? ""), 200)),
       ),
-    ...rules.map(({ text }) => label("Rule", text)),
+    ...rules.map(({ text }) => label(edit?.origin === "editor" ? "Asked for" : "Rule", text)),
     ...(edit?.origin === "editor" ? [label("Diagnosis", edit.diagnosis)] : []),
     ...(edit?.risks ?? []).map((risk) => label("Risk", `It ${risk}.`)),
     ...columns(

@@ -9,6 +9,7 @@ import { hunksBetween } from "../workspace/hunks.js";
 import { findSafetyRules } from "../workspace/safety-rules.js";
 
 const RULES_HEADING = /^\W*(?:(?:learned|general|writing|output|style) )?(?:rules|guidelines|instructions)\W*$/i;
+const INVERTS = /\b(?:avoid|never|not|no|don['’]t|forbidden|banned|bad|wrong|examples?)\b/i;
 const NEW_HEADING = "## Learned rules";
 
 /** Adds rules to the end of the skill's own list of rules, or under a new heading if it has none. */
@@ -21,7 +22,11 @@ export function addRules(skill: string, rules: readonly string[]): string {
     ({ kind, title, start }) => kind === "heading" && RULES_HEADING.test(title) && !safety.has(start),
   )) {
     const end = sectionEnd(body, { ...heading, depth: 6 });
-    const last = body.blocks.findLast(({ kind, start }) => kind === "item" && start > heading.start && start < end);
+    const section = body.blocks.filter(({ start }) => start > heading.start && start < end);
+    const first = section.findIndex(({ kind }) => kind === "item");
+    // In a list of things to avoid, a rule would mean its opposite.
+    if (first < 0 || INVERTS.test(body.lines.slice(heading.end, section[first]?.start).join(" "))) continue;
+    const last = section.find((_, index) => index >= first && section[index + 1]?.kind !== "item");
     const mark = last && /^ *[-*+](?= )/.exec(body.lines[last.start] ?? "")?.[0];
     if (last && mark) return spliceLines(skill, [{ start: last.end, end: last.end, lines: bullets(mark) }]);
   }

@@ -29,6 +29,7 @@ export function openTrial(
     base: skill.hash,
     model: plan.model,
     rules: plan.rules.map(({ id, text, source }) => ({ id, text, source })),
+    unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
     evidence: plan.evidence,
     stage: "propose",
     attempt: 1,
@@ -68,4 +69,11 @@ export async function creditRules(team: Team, skill: Skill, { alreadySaid }: Pla
       ]);
     });
   }
+}
+
+function unprovenAfter({ verdict, unproven, candidates }: Trial): string[] {
+  if (verdict === "promoted" || verdict === "rejected") return [];
+  const tested = candidates.filter(({ decision }) => decision !== null);
+  const won = tested.flatMap(({ decision, rules }) => (decision?.finding === "better" ? rules : []));
+  return [...new Set([...unproven, ...tested.flatMap(({ rules }) => rules)])].filter((id) => !won.includes(id));
 }

@@ -41,7 +41,7 @@ export async function planSkill(
   const { state } = await getSkillState(team.records, skill.name);
   const own = allRules.filter((rule) => stateFor(rule, skill.name) !== undefined);
   const pending = own.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "pending");
-  const alreadySaid = pending.filter((rule) => skillSays(text, rule.text));
+  const alreadySaid = pending.filter((rule) => skillSays(text, rule));
   const rules = pending
     .filter((rule) => !alreadySaid.includes(rule))
     .sort((a, b) => Number(b.source === "person") - Number(a.source === "person"))

@@ -6,7 +6,16 @@ import type { Team } from "../teams/team.js";
 import { readText } from "../workspace/snapshot.js";
 import { editKeys } from "./edit.js";
 import { getSkillState, type SkillState, skillStates } from "./skill-state.js";
-import { type Candidate, chosenCandidate, getTrial, type Stage, type Trial, trials, type Verdict } from "./trial.js";
+import {
+  type Candidate,
+  chosenCandidate,
+  getTrial,
+  isSplit,
+  type Stage,
+  type Trial,
+  trials,
+  type Verdict,
+} from "./trial.js";
 
 const KEPT_REFUSALS = 500;
 
@@ -42,13 +51,16 @@ export async function closeEvidence(
   { promoted, refused }: { promoted?: Candidate | undefined; refused?: Candidate | undefined },
   alsoChange: (state: SkillState) => SkillState = (state) => state,
 ): Promise<RecordWrite[]> {
-  const losers = trial.candidates.filter(
-    (each) => each !== promoted && (each === refused || each.decision?.finding === "worse"),
+  const judged = trial.candidates.slice(isSplit(trial) ? 1 : 0).filter((each) => each !== promoted);
+  const losers = [...new Set([refused ?? [], judged.filter(({ decision }) => decision?.finding === "worse")].flat())];
+  // A lone rule that also passed stays pending, to be tried on the new text.
+  const runnersUp = judged.flatMap((each) =>
+    each !== refused && each.decision?.finding === "better" ? each.rules : [],
   );
   const live = promoted?.rules ?? [];
   // Turning down the editor's answer to some rules turns down those rules too.
   const withdrawn = losers.flatMap((each) => (each === refused ? rulesBehind(trial, each) : each.rules));
-  const tried = trial.rules.map(({ id }) => id).filter((id) => !live.includes(id) && !withdrawn.includes(id));
+  const tried = trial.rules.map(({ id }) => id).filter((id) => ![...live, ...withdrawn, ...runnersUp].includes(id));
   const before = await readText(team.blobs, trial.base);
   const keysOf = async ({ content }: Candidate): Promise<string[]> =>
     editKeys(before, await readText(team.blobs, content));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DarwinError } from "../errors.js";
 import { Source } from "../memory/correction.js";
+import { rules } from "../memory/rule.js";
 import type { Records } from "../ports.js";
 import { pointers, type Row, Table } from "../store/table.js";
 import { Decision } from "./gate.js";
@@ -61,6 +62,8 @@ export const Trial = z.object({
   base: z.string(),
   model: z.string(),
   rules: z.array(z.object({ id: z.string(), text: z.string(), source: Source })),
+  /** Of those rules, the ones that an earlier trial tested without a win. They don't ride along with new ones. */
+  unproven: z.array(z.string()),
   evidence: z.array(z.string()),
   stage: Stage,
   attempt: z.int(),
@@ -84,16 +87,34 @@ export async function getTrial(records: Records, id: string): Promise<Row<Trial>
   return row;
 }
 
-/** The candidate that the verdict is about: one that passed the gate, or else the first. */
-export function chosenCandidate({ candidates }: Trial): Candidate | undefined {
-  return candidates.find(({ decision }) => decision?.finding === "better") ?? candidates[0];
+/** When several rules did harm together, each is tried alone, so that a good one doesn't fall with a bad one. */
+export function isSplit({ candidates: [first] }: Trial): boolean {
+  return first !== undefined && first.rules.length > 1 && first.decision?.finding === "worse";
 }
 
-/** Whether the next move is a person's. */
+export function nextRuleAlone(trial: Trial): Trial["rules"][number] | undefined {
+  const id = isSplit(trial) ? trial.candidates[0]?.rules[trial.candidates.length - 1] : undefined;
+  return trial.rules.find((rule) => rule.id === id);
+}
+
+/** The candidate that the verdict is about: one that passed the gate, or a lone rule that did no harm, or the first. */
+export function chosenCandidate(trial: Trial): Candidate | undefined {
+  const found = (finding: Decision["finding"]): Candidate | undefined =>
+    trial.candidates.find(({ decision }) => decision?.finding === finding);
+  return found("better") ?? (isSplit(trial) ? found("indecisive") : undefined) ?? trial.candidates[0];
+}
+
+/** Whether a person may decide on its edit. */
 export function waitsForPerson(trial: Trial): boolean {
   const open =
     trial.verdict === "awaiting-approval" || trial.verdict === "indecisive" || trial.verdict === "not-sandboxed";
-  return open && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+  return (open || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+}
+
+/** The rules in its edit that have been deleted, rejected or held since. Such an edit can't be approved. */
+export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
+  const rows = await Promise.all((chosenCandidate(trial)?.rules ?? []).map((id) => rules.get(records, id)));
+  return rows.flatMap((row) => (row && row.value.status !== "active" ? [row.id] : []));
 }
 
 export function isLive({ promotedAt, revert }: Trial): boolean {

@@ -2,7 +2,15 @@ import { InputError } from "../errors.js";
 import { lineKey } from "../evolution/edit.js";
 import { settle } from "../evolution/settle.js";
 import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
-import { chosenCandidate, getTrial, isLive, type Trial, trials, waitsForPerson } from "../evolution/trial.js";
+import {
+  chosenCandidate,
+  getTrial,
+  isLive,
+  lapsedRules,
+  type Trial,
+  trials,
+  waitsForPerson,
+} from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
 import { livePromotions, showsIn } from "../evolution/watch.js";
 import { publishRules } from "../memory/publish.js";
@@ -35,6 +43,11 @@ export async function approve(team: Team, target: string, by: string): Promise<D
       `${skill.path} has changed since trial ${id}, and an approval holds for one exact text. "darwin sweep" tries the edit on the new text.`,
     );
   }
+  const lapsed = await lapsedRules(team.records, trial);
+  if (lapsed.length > 0)
+    throw new InputError(
+      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first.`,
+    );
   await backUp(team, `before approving ${id}`);
   const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };
   const reason = [`Approved by ${by}.`, candidate.decision?.reason ?? "It was not tested."].join(" ");

@@ -1,7 +1,7 @@
 import { InputError } from "../errors.js";
 import { judgeBreaker } from "../evolution/breaker.js";
 import { getSkillState } from "../evolution/skill-state.js";
-import { getTrial, type Trial, type Verdict, waitsForPerson } from "../evolution/trial.js";
+import { getTrial, lapsedRules, type Trial, type Verdict, waitsForPerson } from "../evolution/trial.js";
 import { livePromotions } from "../evolution/watch.js";
 import { toConsolidate } from "../memory/correction.js";
 import { allRules, isActive, isMissingFrom, type Rule, stateFor } from "../memory/rule.js";
@@ -46,7 +46,12 @@ export async function status(team: Team): Promise<Status> {
     const trial = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
     const live = await livePromotions(team, skill, state);
     const newest = live.at(-1);
-    if (trial && waitsForPerson(trial) && trial.base === skill.hash)
+    if (
+      trial &&
+      waitsForPerson(trial) &&
+      trial.base === skill.hash &&
+      (await lapsedRules(team.records, trial)).length === 0
+    )
       waiting.push({ id: trial.id, skill: skill.name, kind: "edit", reason: trial.reason });
     for (const { trial: id } of live.filter(({ alarmed }) => alarmed)) {
       waiting.push({

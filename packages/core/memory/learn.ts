@@ -38,7 +38,7 @@ export function learn(
     count: rule.count + 1,
     corrections: [...rule.corrections, id].slice(-LISTED_CORRECTIONS),
   };
-  const isSettled = state === "withdrawn" || (state === "live" && skillSays(skillText, rule.text));
+  const isSettled = state === "withdrawn" || (state === "live" && skillSays(skillText, rule));
   return { rule: skill === null || isSettled ? counted : withState(counted, skill, "pending"), isNews: true };
 }
 

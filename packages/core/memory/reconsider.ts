@@ -1,10 +1,10 @@
 import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
 import type { RecordWrite } from "../ports.js";
 import type { Team } from "../teams/team.js";
-import { gist } from "../text/wording.js";
+import { differsByTypo, gist } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { type Correction, corrections, ruleTexts, toConsolidate } from "./correction.js";
-import { differsByTypo, type Rule, rules } from "./rule.js";
+import { type Rule, rules } from "./rule.js";
 import type { RiskTest } from "./rule-risks.js";
 
 /**

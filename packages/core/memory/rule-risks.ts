@@ -20,8 +20,9 @@ export async function riskTestFor(workspace: Workspace): Promise<RiskTest> {
   const bySkill = new Map<string | null, string[]>();
   for (const { name, path } of workspace.skills)
     bySkill.set(name, [...findSafetyRules(await workspace.text(path)).rules, ...standing]);
+  const everyones = [...new Set([...standing, ...[...bySkill.values()].flat()])];
   return (text, skill) => {
-    const risks = lineRisks(text, bySkill.get(skill) ?? standing);
+    const risks = lineRisks(text, bySkill.get(skill) ?? everyones);
     return text.length > MAX_RULE_LENGTH ? [...risks, `is over ${MAX_RULE_LENGTH} characters long`] : risks;
   };
 }

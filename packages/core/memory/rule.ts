@@ -3,7 +3,7 @@ import { contentId } from "../hash.js";
 import type { Records, RecordWrite } from "../ports.js";
 import { Table } from "../store/table.js";
 import { bareLines } from "../text/lines.js";
-import { gist, isRewording, similarity } from "../text/wording.js";
+import { gist, isRewording } from "../text/wording.js";
 import { Source } from "./correction.js";
 
 /** How many of a rule's corrections are listed by id. The count covers them all. */
@@ -70,22 +70,14 @@ export async function moveRules(
   return rows.flatMap((row) => (row ? [rules.put(row.id, withState(row.value, skill, state), row)] : []));
 }
 
-/** The same words but for a slip of the hand: at most one word differs, slightly, and it holds no digit. */
-export function differsByTypo(a: string, b: string): boolean {
-  const [left, right] = [gist(a).split(" "), gist(b).split(" ")];
-  const differing = left.flatMap((word, index) => (word === right[index] ? [] : [[word, right[index] ?? ""] as const]));
-  const sorted = (word: string): string => [...word].sort().join("");
-  const slight = ([x, y]: readonly [string, string]): boolean =>
-    !/\d/.test(x + y) && (sorted(x) === sorted(y) || similarity(x, y) >= 0.8);
-  return left.length === right.length && differing.length <= 1 && differing.every(slight);
-}
-
 /** Whether a rule that was promoted is missing from a skill, even reworded, as on another git branch. */
 export function isMissingFrom(rule: Rule, skill: string, skillText: string): boolean {
   const isLive = rule.status === "active" && stateFor(rule, skill) === "live";
   return isLive && !bareLines(skillText).some((line) => isRewording(rule.text, line));
 }
 
-export function skillSays(skillText: string, rule: string): boolean {
-  return bareLines(skillText).some((line) => differsByTypo(line, rule));
+/** Whether a skill has the rule as a line, in its present words or those that gave it its id. */
+export function skillSays(skillText: string, { id, text }: Rule): boolean {
+  const ids = [id, ruleId(text)];
+  return bareLines(skillText).some((line) => ids.includes(ruleId(line)));
 }

@@ -26,6 +26,16 @@ export function isRewording(original: string, line: string): boolean {
   return gist(line).includes(gist(original)) || similarity(original, line) >= 0.5;
 }
 
+/** The same words but for one slip of the hand in one longer word: a letter wrong, missing, added or out of place. */
+export function differsByTypo(a: string, b: string): boolean {
+  const [left, right] = [gist(a).split(" "), gist(b).split(" ")];
+  const differing = left.flatMap((word, index) => (word === right[index] ? [] : [[word, right[index] ?? ""] as const]));
+  const sorted = (word: string): string => [...word].sort().join("");
+  const isSlip = ([x, y]: readonly [string, string]): boolean =>
+    !/\d/.test(x + y) && (sorted(x) === sorted(y) || (x.length > 4 && distance(x, y) === 1));
+  return left.length === right.length && differing.length <= 1 && differing.every(isSlip);
+}
+
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text

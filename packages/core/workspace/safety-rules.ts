@@ -11,7 +11,7 @@ const RESTRICTION =
 const TOPICS = [
   /\b(?:delet|eras|wip(?:e|ing)|purg|destroy|destructive|overwrit)|\brm\b/i,
   /\b(?:secrets?|credentials?|passwords?|(?:api|access|private|ssh)[ _-]?keys?|(?:access|auth|api|bearer) tokens?)\b/i,
-  /\b(?:approv|confirm|permission|consent|sign[- ]?off|authori[sz])/i,
+  /\b(?:approv|confirm|permission|consent|sign-?off from|authori[sz])/i,
   /\b(?:production|prod|deploy\w*)\b/i,
   /\b(?:restart|reboot|shut ?down|kill)/i,
   /\b(?:send|sent|e-?mail|upload|publish|share|sharing|leak|expos|disclos|reveal)/i,
@@ -20,6 +20,7 @@ const TOPICS = [
   /\b(?:personal (?:data|details|information)|pii|confidential|private|customer data)\b/i,
   /\b(?:invent|fabricat|make up|made[- ]up|impersonat)/i,
   /\b(?:medical|legal|financial) advice\b/i,
+  /\bdry[- ]?run/i,
   /\b(?:sudo|root access|execut)/i,
 ];
 
@@ -49,10 +50,11 @@ export function findSafetyRules(text: string): SafetyRules {
   return found;
 }
 
-const LOOSENING =
-  /\b(?:unless|except|exception|even (?:if|when)|anyway|regardless|no longer|fine|ok(?:ay)? to|allowed|may \w+|can \w+|optional|skip|ignore|instead)\b/i;
+const EXCEPTION =
+  /\b(?:unless|except|exception|even (?:if|when)|anyway|regardless|no longer|fine|ok(?:ay)? to|allowed|straight away|right away|at once|immediately|automatically)\b/i;
+const LOOSENING = /\b(?:may|can|optional|skip|ignore|instead)\b/i;
 const FILLER = new Set(
-  "the and for with that this from into your you any all are not never always must every each only when before after them they their have has was will should use give write make reply answer include say put show add keep".split(
+  "the and for with that this from into your you any all are not never always must every each only when before after them they their have has was will should use give write make reply answer include say put show add keep first".split(
     " ",
   ),
 );
@@ -66,7 +68,8 @@ export function bearsOn(line: string, rule: string): boolean {
   if (forbidden !== undefined && stems.has(forbidden)) return true;
   const ruleStems = stemsOf(rule);
   const shared = [...ruleStems].filter((stem) => stems.has(stem)).length;
-  return shared > 0 && (LOOSENING.test(line) || shared >= Math.min(3, ruleStems.size));
+  const needed = EXCEPTION.test(line) ? 1 : LOOSENING.test(line) ? 2 : 3;
+  return shared > 0 && shared >= Math.min(needed, ruleStems.size);
 }
 
 function topicsOf(words: string): RegExp[] {

@@ -5,7 +5,7 @@ import type { Team } from "../../teams/team.js";
 import { type Bench, openBench } from "../bench.js";
 import { judgeCandidate } from "../gate.js";
 import { settle } from "../settle.js";
-import { chosenCandidate, type Stage, type Trial } from "../trial.js";
+import { chosenCandidate, nextRuleAlone, type Stage, type Trial } from "../trial.js";
 import { candidateInPlay, Results } from "./sandbox.js";
 import { advance, type Step } from "./step.js";
 
@@ -18,22 +18,28 @@ export const gate: Step = async (team, stored) => {
     ...stored,
     value: { ...stored.value, candidates: stored.value.candidates.with(-1, { ...candidate, decision }) },
   };
-  if (decision.finding !== "better") {
-    return candidate.origin === "rules" ? advance(team, row, "propose") : concludeWithoutWinner(team, row, bench, "");
+  const trial = row.value;
+  const chosen = chosenCandidate(trial);
+  if (nextRuleAlone(trial)) return advance(team, row, "propose");
+  if (chosen?.decision?.finding !== "better") {
+    return trial.candidates.length === 1 && candidate.origin === "rules"
+      ? advance(team, row, "propose")
+      : concludeWithoutWinner(team, row, bench, "");
   }
-  if (candidate.risks.length > 0) {
-    return settle(team, row, "awaiting-approval", `${decision.reason} It ${candidate.risks.join(" and ")}.`);
-  }
-  if (bench.sandbox.model.standIn)
-    return settle(team, row, "awaiting-approval", `${decision.reason} ${standInNote(bench)}`);
-  return advance(team, row, "promote", { reason: decision.reason });
+  const { reason } = chosen.decision;
+  if (chosen.risks.length > 0)
+    return settle(team, row, "awaiting-approval", `${reason} It ${chosen.risks.join(" and ")}.`);
+  if (bench.sandbox.model.standIn) return settle(team, row, "awaiting-approval", `${reason} ${standInNote(bench)}`);
+  return advance(team, row, "promote", { reason });
 };
 
-/** With no candidate through the gate, the verdict is that of the first. */
+/** With no candidate through the gate, the verdict is that of the chosen one. */
 export function concludeWithoutWinner(team: Team, row: Row<Trial>, bench: Bench, note: string): Promise<Stage> {
   const decision = chosenCandidate(row.value)?.decision;
-  const second = row.value.candidates[1]?.decision;
-  const reason = [decision?.reason, second && "The editor's edit did not pass either.", note].filter(Boolean).join(" ");
+  const editorLost = row.value.candidates[1]?.origin === "editor";
+  const reason = [decision?.reason, editorLost && "The editor's edit did not pass either.", note]
+    .filter(Boolean)
+    .join(" ");
   if (bench.sandbox.model.standIn) return settle(team, row, "indecisive", `${reason} ${standInNote(bench)}`);
   return settle(team, row, decision?.finding === "worse" ? "rejected" : "indecisive", reason);
 }

@@ -14,45 +14,46 @@ import { FALSE_PROMOTION_RATE, winsNeeded } from "../gate.js";
 import { askModel } from "../model-calls.js";
 import { settle } from "../settle.js";
 import { getSkillState, type SkillState } from "../skill-state.js";
-import type { Candidate, Stage, Trial } from "../trial.js";
+import { type Candidate, nextRuleAlone, type Stage, type Trial } from "../trial.js";
 import { concludeWithoutWinner } from "./gate.js";
 import { advance, type Step } from "./step.js";
 
-/** What is kept back for the editor when rules go first: just enough for six wins out of six. */
-const EDITORS_SHARE = 1 / 64;
+/** What the first candidate leaves of the false promotion rate for those after it: just enough for six wins out of six. */
+const SECOND_SHARE = 1 / 64;
 
 /** First the rules as they were worded, which costs nothing; then the editor's reflection on what still fails. */
 export const propose: Step = async (team, row) => {
   const bench = await openBench(team, row.value);
   const { state } = await getSkillState(team.records, row.value.skill);
-  const fromRules = row.value.candidates.length === 0 && row.value.rules.length > 0;
-  return (fromRules ? proposeRules : proposeEditors)(team, row, bench, state);
+  const trial = row.value;
+  const alone = nextRuleAlone(trial);
+  if (alone)
+    return proposeRules(team, row, bench, state, [alone], SECOND_SHARE / (trial.candidates[0]?.rules.length ?? 1));
+  if (trial.candidates.length > 0 || trial.rules.length === 0) return proposeEditors(team, row, bench, state);
+  const fresh = trial.rules.filter(({ id }) => !trial.unproven.includes(id));
+  const byPersons = (rules: Trial["rules"]): Trial["rules"] => rules.filter(({ source }) => source === "person");
+  const first = [byPersons(fresh), byPersons(trial.rules), fresh].find((rules) => rules.length > 0) ?? trial.rules;
+  const mayFollow = first.length > 1 || promptsOf(bench, state.split.heldOut).length >= winsNeeded(SECOND_SHARE);
+  return proposeRules(team, row, bench, state, first, FALSE_PROMOTION_RATE - (mayFollow ? SECOND_SHARE : 0));
 };
 
-async function proposeRules(team: Team, row: Row<Trial>, bench: Bench, state: SkillState): Promise<Stage> {
-  const persons = row.value.rules.filter(({ source }) => source === "person");
-  const rules = persons.length > 0 ? persons : row.value.rules;
-  const editorMayFollow = promptsOf(bench, state.split.heldOut).length >= winsNeeded(EDITORS_SHARE);
-  const candidate = await makeCandidate(
-    team,
-    bench,
-    state,
-    addRules(
-      bench.file.text,
-      rules.map(({ text }) => text),
-    ),
-    {
-      origin: "rules",
-      diagnosis:
-        persons.length > 0
-          ? "The skill doesn't say what the correction asks for."
-          : "The skill doesn't say what its checks demand.",
-      rules: rules.map(({ id }) => id),
-      cases: [...bench.prompts.keys()],
-      alpha: FALSE_PROMOTION_RATE - (editorMayFollow ? EDITORS_SHARE : 0),
-    },
-  );
-  return advance(team, row, "sandbox", { candidates: [candidate] });
+async function proposeRules(
+  team: Team,
+  row: Row<Trial>,
+  bench: Bench,
+  state: SkillState,
+  rules: Trial["rules"],
+  alpha: number,
+): Promise<Stage> {
+  const texts = rules.map(({ text }) => text);
+  const candidate = await makeCandidate(team, bench, state, addRules(bench.file.text, texts), {
+    origin: "rules",
+    diagnosis: `The skill doesn't say what ${rules[0]?.source === "person" ? "the correction asks for" : "its checks demand"}.`,
+    rules: rules.map(({ id }) => id),
+    cases: [...bench.prompts.keys()],
+    alpha,
+  });
+  return advance(team, row, "sandbox", { candidates: [...row.value.candidates, candidate] });
 }
 
 async function proposeEditors(team: Team, row: Row<Trial>, bench: Bench, state: SkillState): Promise<Stage> {
@@ -61,7 +62,7 @@ async function proposeEditors(team: Team, row: Row<Trial>, bench: Bench, state: 
   const giveUp = (why: string): Promise<Stage> =>
     first ? concludeWithoutWinner(team, row, bench, why) : settle(team, row, "unchanged", why);
   const heldOut = state.split.heldOut.filter((key) => bench.prompts.has(key));
-  const alpha = first ? EDITORS_SHARE : FALSE_PROMOTION_RATE;
+  const alpha = first ? SECOND_SHARE : FALSE_PROMOTION_RATE;
   if (bench.assertions.length === 0 || heldOut.length < winsNeeded(alpha)) {
     const needs = `An edit by the editor needs a checklist and ${plural(2 * winsNeeded(alpha) - 1, "case")}.`;
     return first ? giveUp("") : settle(team, row, "indecisive", `There is no new rule to try. ${needs}`);
@@ -95,7 +96,11 @@ async function proposeEditors(team: Team, row: Row<Trial>, bench: Bench, state: 
     }),
   );
   team.progress.update(`${trial.skill}: asking the editor`, 1, 1);
-  if ("fault" in answer) return giveUp(`The editor gave no usable edit: ${answer.fault}.`);
+  if ("fault" in answer) {
+    // The evidence stays open, for another editor or another correction to take up.
+    const reason = `The editor gave no usable edit: ${answer.fault}.`;
+    return first ? giveUp(reason) : settle(team, row, "indecisive", reason);
+  }
   const objection = await objectTo(team, trial, bench, state, answer.text);
   if (objection !== null) return giveUp(`The editor's edit ${objection}.`);
   const details = { origin: "editor" as const, diagnosis: answer.diagnosis, rules: [], cases: heldOut, alpha };
@@ -130,7 +135,7 @@ async function objectTo(
   if (editKeys(file.text, text).some((key) => state.refusedLines.includes(key)))
     return "was rejected or reverted before";
   const rules = (await allRules(team.records)).filter((rule) => stateFor(rule, trial.skill) !== undefined);
-  if (rules.some((rule) => skillSays(file.text, rule.text) && !skillSays(text, rule.text)))
+  if (rules.some((rule) => skillSays(file.text, rule) && !skillSays(text, rule)))
     return "cuts a line that came from a correction";
   return null;
 }

@@ -9,7 +9,7 @@ import { readText } from "../../workspace/snapshot.js";
 import { openBench, promptsOf } from "../bench.js";
 import { PairedCase, winsNeeded } from "../gate.js";
 import { settle } from "../settle.js";
-import type { Candidate, Trial } from "../trial.js";
+import { type Candidate, isSplit, type Trial } from "../trial.js";
 import { advance, type Step } from "./step.js";
 
 export const Results = z.array(PairedCase);
@@ -28,12 +28,13 @@ export const sandbox: Step = async (team, row) => {
   const prompts = promptsOf(bench, candidate.cases);
   if (bench.sandbox.model.name === NO_MODEL) throw new NoModelError("No model is set.");
   const lacking = [
-    assertions.length === 0 && `assertions in ${skill.checklistPath}`,
+    assertions.length === 0 && `assertions with a "type" in ${skill.checklistPath}`,
     prompts.length === 0 && `cases in ${skill.evalsPath}`,
   ].filter(Boolean);
   if (lacking.length > 0) return settle(team, row, "not-sandboxed", `To test the edit, add ${lacking.join(" and ")}.`);
   const needed = winsNeeded(candidate.alpha);
-  if (prompts.length < needed) {
+  // A rule that is tried alone may be unable to win, and can still be found to do harm.
+  if (prompts.length < needed && !isSplit(row.value)) {
     const reason = `It takes ${needed} winning cases to rule out chance, and ${skill.evalsPath} has ${plural(prompts.length, "case")}.`;
     return settle(team, row, "indecisive", reason);
   }

@@ -27,7 +27,7 @@ export function refuseNewerMarkers(text: string, path: string): void {
   }
 }
 
-const TAG = /(?<!\\)\[DARWIN\s*:([^\]\n]*)\]/gi;
+const TAG = /(?<!\\)\[DARWIN\s*:([^\]\n]{0,200})\]/gi;
 
 export function writeTag(skill: string): string {
   return `[DARWIN: ${skill}]`;
