@@ -147,6 +147,23 @@ test("every step can run twice", async () => {
   await expectOnePromotion(ws);
 });
 
+test("a slow sandbox hands back in slices, and pays for each reply once", async () => {
+  const { ws, model } = await correctedScout();
+  const team = await embeddedTeam(ws);
+  team.clock = { ...team.clock, now: () => new Date(Date.UTC(2026, 2, 31, 0, model.calls.length)).toISOString() };
+  let slices = 1;
+  team.workflows = {
+    async start(_, input) {
+      await STEPS.Propose(team, input);
+      while ((await STEPS.Sandbox(team, input)).stage === "sandbox") slices++;
+    },
+  };
+  await sweep(team, {});
+  expect(slices).toBeGreaterThan(1);
+  expect(model.calls).toHaveLength(24);
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 0 });
+});
+
 test("a storage fault after any write of a sweep still ends in exactly one promotion", async () => {
   for (let failAt = 1, reached = true; reached; failAt++) {
     const { ws } = await correctedScout({ files: { [EVALS]: casesFile(5) } });

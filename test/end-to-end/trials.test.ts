@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { editing, obedientScout } from "../support/scripted-model.js";
+import { editing, obedientScout, scriptedModel } from "../support/scripted-model.js";
 import {
   CHECKLIST,
   casesFile,
@@ -11,6 +11,8 @@ import {
   SCOUT,
   SKILL,
   SKILL_TEXT,
+  skillFiles,
+  workspace,
 } from "../support/workspace.js";
 
 const checklist = (...assertions) => ({ [CHECKLIST]: JSON.stringify({ assertions }) });
@@ -240,4 +242,14 @@ test.each([
 ])("a rule never joins a list of things to avoid (%#)", async (before, after) => {
   const { ws } = await promotedScout({ files: { [SKILL]: before } });
   expect(ws.read(SKILL)).toBe(after);
+});
+
+test("an assertion that still fails after its own rule was reverted goes to the editor", async () => {
+  const model = await scriptedModel({ editor: editing({ add: ["Cite like [Source: name, URL, date]."] }) });
+  const ws = workspace({ ...skillFiles(), [`outputs/${SCOUT}/a.md`]: "The project has 9 stars." }, model.env);
+  await ws.run();
+  await ws.darwin("revert", SCOUT);
+  expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
+  ws.write(`outputs/${SCOUT}/b.md`, "The project has 8 forks.");
+  expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { edit: { origin: "editor" } } });
 });

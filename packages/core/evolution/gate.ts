@@ -6,6 +6,9 @@ import { chanceOfGain, sum } from "./statistics.js";
 /** The most that one skill's sweep may risk a false promotion, over all its candidates together. */
 export const FALSE_PROMOTION_RATE = 0.05;
 
+/** What the first candidate leaves of that for those after it: just enough for six wins out of six. */
+export const SECOND_SHARE = 1 / 64;
+
 /** An assertion is worse beyond noise at this chance or less: four lost cases and none won. */
 const WORSE_BEYOND_NOISE = 1 / 16;
 

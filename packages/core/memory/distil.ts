@@ -52,7 +52,9 @@ async function distil(
       : newRule(text, correction, team.clock.now());
     const { rule, isNews } = learn(known, correction, risksOf(known.text, skill), skillText);
     ruleWrites.set(rule.id, rules.put(rule.id, rule, stored));
-    isEvidence ||= isNews && rule.status === "active" && skill !== null && stateFor(rule, skill) !== "withdrawn";
+    // A withdrawn rule waits for a person, but an assertion that still fails is the editor's to answer in another way.
+    const waits = skill !== null && stateFor(rule, skill) === "withdrawn" && correction.source !== "scoring";
+    isEvidence ||= isNews && rule.status === "active" && !waits;
   }
   const consolidated = { rules: [...ruleWrites.keys()], skill: row.value.skill, fix: row.value.fix };
   const writes = [
