@@ -15,7 +15,11 @@ export async function makeCandidate(
   details: Pick<Candidate, "origin" | "diagnosis" | "rules" | "cases" | "alpha">,
 ): Promise<Candidate> {
   const risks = editRisks(file.text, text, await standingSafetyRules(workspace));
-  if (editKeys(file.text, text).some((key) => state.refusedLines.includes(key)))
-    risks.push("was rejected or reverted before");
+  if (wasRefused(state, file.text, text)) risks.push("was rejected or reverted before");
   return { ...details, content: await team.blobs.put(file.encode(text)), risks, results: null, decision: null };
+}
+
+/** Whether an edit has a line from one that was rejected or reverted. */
+export function wasRefused({ refusedLines }: SkillState, before: string, after: string): boolean {
+  return editKeys(before, after).some((key) => refusedLines.includes(key));
 }

@@ -28,7 +28,7 @@ export interface TrialReport {
 export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport> {
   const { id, skill, createdAt, model, promotedAt, revert } = trial;
   const candidate = chosenCandidate(trial);
-  const rows = await Promise.all(trial.evidence.map((each) => corrections.get(team.records, each)));
+  const rows = await corrections.getMany(team.records, trial.evidence);
   const diff =
     candidate &&
     unifiedDiff(trial.path, await readText(team.blobs, trial.base), await readText(team.blobs, candidate.content));
@@ -40,11 +40,12 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     reason: trial.verdict === null ? `It has not finished; its next step is ${trial.stage}.` : trial.reason,
     model,
     waiting: waitsForPerson(trial),
-    corrections: rows.flatMap((row) =>
-      row
-        ? [{ id: row.id, source: row.value.source, error: row.value.error ?? row.value.title, fix: row.value.fix }]
-        : [],
-    ),
+    corrections: rows.map(({ value }) => ({
+      id: value.id,
+      source: value.source,
+      error: value.error ?? value.title,
+      fix: value.fix,
+    })),
     rules: trial.rules
       .filter((rule) => !candidate || rulesBehind(trial, candidate).includes(rule.id))
       .map((rule) => ({ id: rule.id, text: rule.text })),

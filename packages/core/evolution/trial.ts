@@ -104,17 +104,20 @@ export function chosenCandidate(trial: Trial): Candidate | undefined {
   return found("better") ?? (isSplit(trial) ? found("indecisive") : undefined) ?? trial.candidates[0];
 }
 
+/** Whether its verdict leaves the question open, neither promoting the edit nor closing its evidence. */
+export function isOpen({ verdict }: Trial): boolean {
+  return verdict === "awaiting-approval" || verdict === "indecisive" || verdict === "not-sandboxed";
+}
+
 /** Whether a person may decide on its edit. */
 export function waitsForPerson(trial: Trial): boolean {
-  const open =
-    trial.verdict === "awaiting-approval" || trial.verdict === "indecisive" || trial.verdict === "not-sandboxed";
-  return (open || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+  return (isOpen(trial) || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
 }
 
 /** The rules in its edit that have been deleted, rejected or held since. Such an edit can't be approved. */
 export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
-  const rows = await Promise.all((chosenCandidate(trial)?.rules ?? []).map((id) => rules.get(records, id)));
-  return rows.flatMap((row) => (row && row.value.status !== "active" ? [row.id] : []));
+  const rows = await rules.getMany(records, chosenCandidate(trial)?.rules ?? []);
+  return rows.filter(({ value }) => value.status !== "active").map(({ id }) => id);
 }
 
 export function isLive({ promotedAt, revert }: Trial): boolean {

@@ -3,7 +3,7 @@ import { InputError } from "../errors.js";
 import { sweeps } from "../evolution/model-calls.js";
 import { creditRules, openTrial } from "../evolution/open-trial.js";
 import { type Plan, planSkill } from "../evolution/plan.js";
-import type { Trial, Verdict } from "../evolution/trial.js";
+import { isOpen, type Trial, type Verdict } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
 import { distilRules } from "../memory/distil.js";
 import { publishRules } from "../memory/publish.js";
@@ -145,9 +145,9 @@ async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<Ski
   });
   if (plan.rules.length > 0 || plan.evidence.length > 0) {
     const trial = plan.latest?.value;
-    const isOpen =
-      trial?.verdict === "awaiting-approval" || trial?.verdict === "indecisive" || trial?.verdict === "not-sandboxed";
-    return trial?.fingerprint === plan.fingerprint && isOpen && !isUnfinished(trial) ? resultOf(team, trial) : null;
+    return trial?.fingerprint === plan.fingerprint && isOpen(trial) && !isUnfinished(trial)
+      ? resultOf(team, trial)
+      : null;
   }
   const ids = (rules: readonly Rule[]): string => rules.map(({ id }) => id).join(", ");
   if (plan.held.length > 0) {

@@ -16,9 +16,7 @@ export async function reconsider(team: Team, workspace: Workspace, id: string, r
   const was = row?.value.consolidated;
   if (!ticket || !row || !was) return;
   const { skill, fix } = row.value;
-  const ruleRows = (await Promise.all(was.rules.map((each) => rules.get(team.records, each)))).filter(
-    (each) => each !== undefined,
-  );
+  const ruleRows = await rules.getMany(team.records, was.rules);
   const writes: RecordWrite[] = [];
 
   if (skill === was.skill && differsByTypo(was.fix ?? "", fix ?? "")) {
@@ -59,10 +57,10 @@ async function without(
   oldSkill: string | null,
 ): Promise<Rule> {
   const others = rule.corrections.filter((each) => each !== id);
-  const rows = await Promise.all(others.map((each) => corrections.get(team.records, each)));
+  const rows = await corrections.getMany(team.records, others);
   const count = Math.max(0, rule.count - 1);
   const stillWanted =
-    count > others.length || rows.some((row) => row?.value.consolidated?.skill === consolidated?.skill);
+    count > others.length || rows.some((row) => row.value.consolidated?.skill === consolidated?.skill);
   return {
     ...rule,
     count,

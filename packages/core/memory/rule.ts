@@ -66,8 +66,8 @@ export async function moveRules(
   skill: string,
   state: RuleState,
 ): Promise<RecordWrite[]> {
-  const rows = await Promise.all(ids.map((id) => rules.get(records, id)));
-  return rows.flatMap((row) => (row ? [rules.put(row.id, withState(row.value, skill, state), row)] : []));
+  const rows = await rules.getMany(records, ids);
+  return rows.map((row) => rules.put(row.id, withState(row.value, skill, state), row));
 }
 
 /** Whether a rule that was promoted is missing from a skill, even reworded, as on another git branch. */

@@ -1,3 +1,4 @@
+import { bareLines } from "../text/lines.js";
 import { parseMarkdown } from "../text/markdown.js";
 
 const NOT_ABBREVIATED = String.raw`(?<!\b(?:\p{Lu}|vs|Inc|Ltd|Dr|Mr|Mrs|Ms|St|approx|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))`;
@@ -22,7 +23,7 @@ const FOOTNOTE = /^\s*(?:[-*] )?(\[\^?\w+\]):?\s+(\S.*)/;
 /** The sentences, items and table rows outside code and headings, each with the citations that cover it. */
 export function sentencesOf(output: string): string[] {
   const footnotes = new Map<string, string>();
-  const body = output.split(/\r\n|\r|\n/).filter((line) => {
+  const body = bareLines(output).filter((line) => {
     const [, mark, source = ""] = FOOTNOTE.exec(line) ?? [];
     if (mark === undefined || !/\d|\^/.test(mark)) return true;
     footnotes.set(mark, citing(source));

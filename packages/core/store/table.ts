@@ -25,6 +25,12 @@ export class Table<T> {
     return stored && this.open(stored);
   }
 
+  /** Those of the records that exist, in the order asked for. */
+  async getMany(records: Records, ids: readonly string[]): Promise<Row<T>[]> {
+    const rows = await Promise.all(ids.map((id) => this.get(records, id)));
+    return rows.filter((row) => row !== undefined);
+  }
+
   async list(records: Records, range: Partial<Omit<RecordQuery, "cursor">> = {}): Promise<Row<T>[]> {
     const wanted = range.limit ?? Number.POSITIVE_INFINITY;
     const rows: Row<T>[] = [];
@@ -40,8 +46,8 @@ export class Table<T> {
 
   /** The records that the rows of an index or a queue point to. */
   async follow(records: Records, pointers: readonly Row<string>[]): Promise<T[]> {
-    const rows = await Promise.all(pointers.map(({ value }) => this.get(records, value)));
-    return rows.flatMap((row) => (row ? [row.value] : []));
+    const ids = pointers.map(({ value }) => value);
+    return (await this.getMany(records, ids)).map(({ value }) => value);
   }
 
   /** Succeeds only if the record is still as it was read: `previous`, or absent. */

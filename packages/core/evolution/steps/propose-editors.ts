@@ -6,8 +6,7 @@ import type { Row } from "../../store/table.js";
 import type { Team } from "../../teams/team.js";
 import { oneLine, plural } from "../../text/wording.js";
 import { type Bench, promptsOf } from "../bench.js";
-import { makeCandidate } from "../candidate.js";
-import { editKeys } from "../edit.js";
+import { makeCandidate, wasRefused } from "../candidate.js";
 import { askEditor, type Brief } from "../editor.js";
 import { FALSE_PROMOTION_RATE, SECOND_SHARE, winsNeeded } from "../gate.js";
 import { askModel } from "../model-calls.js";
@@ -42,10 +41,10 @@ export async function proposeEditors(team: Team, row: Row<Trial>, bench: Bench, 
   const failures = await failuresOn(bench, training);
   if (failures.length === 0)
     return giveUp(first ? "" : "No training case shows the mistake. Add cases that provoke it.");
-  const rows = await Promise.all(trial.evidence.map((id) => corrections.get(team.records, id)));
+  const rows = await corrections.getMany(team.records, trial.evidence);
   const brief = {
     skill: bench.file.text,
-    corrections: rows.flatMap((each) => each?.value ?? []),
+    corrections: rows.map(({ value }) => value),
     failures,
     alreadyTried: trial.rules.filter(({ id }) => first?.rules.includes(id)).map(({ text }) => text),
   };
@@ -94,8 +93,7 @@ async function objectTo(
   text: string,
 ): Promise<string | null> {
   if (oneLine(text) === oneLine(file.text)) return "changes nothing";
-  if (editKeys(file.text, text).some((key) => state.refusedLines.includes(key)))
-    return "was rejected or reverted before";
+  if (wasRefused(state, file.text, text)) return "was rejected or reverted before";
   const rules = (await allRules(team.records)).filter((rule) => stateFor(rule, trial.skill) !== undefined);
   if (rules.some((rule) => skillSays(file.text, rule) && !skillSays(text, rule)))
     return "cuts a line that came from a correction";

@@ -1,6 +1,12 @@
 import type { Problem } from "../../errors.js";
 import { type Splice, spliceLines } from "../../text/lines.js";
-import { appendBlock, escapeMarkdown, parseMarkdown, unescapeMarkdown } from "../../text/markdown.js";
+import {
+  appendBlock,
+  escapeMarkdown,
+  type MarkdownDocument,
+  parseMarkdown,
+  unescapeMarkdown,
+} from "../../text/markdown.js";
 import { gist, oneLine } from "../../text/wording.js";
 import { MARKER, type Marker, readMarker, readTags, writeMarker, writeTag } from "./marker.js";
 
@@ -23,8 +29,14 @@ export interface Learning {
 }
 
 export function readLearnings(text: string): { entries: Learning[]; warnings: Problem[] } {
-  const { lines, blocks, unclosed } = parseMarkdown(text);
-  const entries = blocks.flatMap(({ kind, start, end }): Learning[] => {
+  const document = parseMarkdown(text);
+  const { unclosed } = document;
+  const message = `this block is never closed with ${unclosed?.closer}, so nothing after it is read.`;
+  return { entries: entriesOf(document), warnings: unclosed ? [{ line: unclosed.line, message }] : [] };
+}
+
+function entriesOf({ lines, blocks }: MarkdownDocument): Learning[] {
+  return blocks.flatMap(({ kind, start, end }): Learning[] => {
     const marked = lines.slice(start, end).findIndex((line) => MARKER.test(line));
     const isComment = kind === "html" && lines[start]?.replace(MARKER, "").trim() === "";
     if (kind !== "item" && (marked < 0 || (kind !== "text" && !isComment))) return [];
@@ -34,14 +46,13 @@ export function readLearnings(text: string): { entries: Learning[]; warnings: Pr
     const { skills, rest } = readTags(source.replace(MARKER, "").replace(/^(?:[-*+]|\d+[.)])(?: |$)/, ""));
     return [{ text: unescapeMarkdown(rest), skills, marker: readMarker(source), start, end: last }];
   });
-  const message = `this block is never closed with ${unclosed?.closer}, so nothing after it is read.`;
-  return { entries, warnings: unclosed ? [{ line: unclosed.line, message }] : [] };
 }
 
 /** Brings Darwin's own lines in step with `rules`, by id, and leaves every other byte alone. Null takes a line out. */
 export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine | null>, addMissing: boolean): string {
-  const { entries } = readLearnings(text);
-  const { lines, blocks } = parseMarkdown(text);
+  const document = parseMarkdown(text);
+  const { lines, blocks } = document;
+  const entries = entriesOf(document);
   const own = linesById(entries, (id) => rules.get(id)?.text);
   const splices = entries.flatMap((entry): Splice[] => {
     const id = entry.marker?.id ?? "";
