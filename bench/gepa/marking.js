@@ -1,4 +1,4 @@
-import { scoreOutput } from "#core/scoring/assertions";
+import { scoreOutput } from "#core/checks/assertions";
 
 /**
  * Scores a reply from 0 to 1 with Darwin's own code, and words its failures as Darwin's editor reads them.

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { AssertionResult, scoreOf } from "#core/checks/assertions";
 import { getSkillState } from "#core/evolution/skill-state";
 import { RequestText } from "#core/jobs/request";
 import { ScheduleShown, showSchedule } from "#core/jobs/scheduled";
 import { ScoreResult, scoreOutputs } from "#core/jobs/score";
 import { SkillDetail, skillDetail } from "#core/jobs/skill-detail";
 import { SkillStatus, Status, status } from "#core/jobs/status";
-import { AssertionResult, scoreOf } from "#core/scoring/assertions";
 import { Output, outputs, outputsByTime, submitOutput } from "#core/scoring/output";
 import { oneLine } from "#core/text/wording";
 import { Workspace } from "#core/workspace/workspace";

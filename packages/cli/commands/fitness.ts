@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { describeProblems, InputError } from "#core/errors";
-import type { Limits } from "#core/evolution/budget";
 import type { NewActivity } from "#core/fitness/activity";
 import { type Fitness, fitnessFromRows } from "#core/jobs/fitness";
+import type { Limits } from "#core/llm/budget";
 import { decodeText } from "#core/text/encoding";
 import { readFitnessTrend } from "#core/workspace/formats/fitness-trend";
 import { findFile } from "../find-file.js";

@@ -1,5 +1,4 @@
 import type { DraftReport } from "#core/drafting/draft";
-import type { Limits } from "#core/evolution/budget";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { NewActivity } from "#core/fitness/activity";
 import type { ActivityResult, Routed } from "#core/jobs/activity";
@@ -25,6 +24,7 @@ import type { Status } from "#core/jobs/status";
 import type { SweepOptions, SweepResult } from "#core/jobs/sweep";
 import type { VerifyResult } from "#core/jobs/verify";
 import type { Why } from "#core/jobs/why";
+import type { Limits } from "#core/llm/budget";
 import type { GivenOutput } from "#core/scoring/output";
 import type { Task } from "#core/verification/router";
 import type { ActionReport } from "#core/verification/summary";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Assertion, scoreOutput } from "../checks/assertions.js";
 import type { Bench } from "../evolution/bench.js";
 import type { Correction } from "../memory/correction.js";
-import { type Assertion, scoreOutput } from "../scoring/assertions.js";
 import { textOf } from "../scoring/work.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import type { Assertion } from "../checks/assertions.js";
 import { NotFoundError } from "../errors.js";
 import type { SkillState } from "../evolution/skill-state.js";
 import { contentId } from "../hash.js";
 import { type Correction, corrections } from "../memory/correction.js";
 import { isActive, rules } from "../memory/rule.js";
 import type { RecordWrite } from "../ports.js";
-import type { Assertion } from "../scoring/assertions.js";
 import { getDocument, putDocument } from "../store/format.js";
 import { type Row, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";

@@ -1,6 +1,6 @@
+import type { Assertion } from "../checks/assertions.js";
 import type { Bench } from "../evolution/bench.js";
 import { inTime } from "../evolution/slices.js";
-import type { Assertion } from "../scoring/assertions.js";
 import { scoreWork, type Work } from "../scoring/work.js";
 import type { Case } from "../workspace/formats/evals.js";
 

@@ -1,4 +1,4 @@
-import type { Assertion } from "../scoring/assertions.js";
+import type { Assertion } from "../checks/assertions.js";
 
 // The assertions about words that an instruction quotes. Each gives nothing for words that it can't take to the letter.
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { assertionFault, scoreOutput } from "../scoring/assertions.js";
+import { assertionFault, scoreOutput } from "../checks/assertions.js";
 import { checksIn, checksInMistake } from "./rule-checks.js";
 
 const passes = (checks, reply) => scoreOutput(checks, reply).every(({ result }) => result === "pass");

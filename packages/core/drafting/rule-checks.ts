@@ -1,4 +1,4 @@
-import type { Assertion } from "../scoring/assertions.js";
+import type { Assertion } from "../checks/assertions.js";
 import { plural } from "../text/wording.js";
 import { type Clause, clausesOf, QUOTE } from "./clauses.js";
 import { featureNamed } from "./features.js";

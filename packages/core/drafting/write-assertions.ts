@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { type Assertion, assertionFault, scoreOutput } from "../checks/assertions.js";
 import { numbered } from "../evolution/editor.js";
 import { type EditorCalls, excerpt } from "../evolution/editor-calls.js";
-import { type Assertion, assertionFault, scoreOutput } from "../scoring/assertions.js";
 import { oneLine } from "../text/wording.js";
 import { DraftedValue } from "./draft.js";
 

@@ -1,7 +1,7 @@
+import type { Assertion } from "../checks/assertions.js";
 import { DarwinError } from "../errors.js";
 import { Panel } from "../judging/panel.js";
 import { requestsBehind } from "../memory/request.js";
-import type { Assertion } from "../scoring/assertions.js";
 import type { Team } from "../teams/team.js";
 import { type DecodedFile, decode } from "../text/encoding.js";
 import { type Case, caseKey, casesByKey } from "../workspace/formats/evals.js";

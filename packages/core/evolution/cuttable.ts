@@ -1,6 +1,6 @@
+import type { Assertion } from "../checks/assertions.js";
+import { sentencesOf } from "../checks/sentences.js";
 import { checksIn } from "../drafting/rule-checks.js";
-import type { Assertion } from "../scoring/assertions.js";
-import { sentencesOf } from "../scoring/sentences.js";
 import { topicsOf } from "../text/topics.js";
 import { gist } from "../text/wording.js";
 import { readSkillFile } from "../workspace/formats/skill-file.js";

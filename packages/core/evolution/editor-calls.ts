@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DarwinError, IncompleteReplyError, ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
+import { askModel } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -9,7 +10,6 @@ import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { withoutAnswers } from "./materials.js";
-import { askModel } from "./model-calls.js";
 import { inTime, type Slice } from "./slices.js";
 
 const Answer = z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]);

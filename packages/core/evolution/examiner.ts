@@ -1,8 +1,8 @@
+import type { Assertion, AssertionResult } from "../checks/assertions.js";
 import { type Agreement, agreementOn, calibrate, type Rubric } from "../judging/calibration.js";
 import { checksOn, isJudged, namesOf, rubricsOf } from "../judging/checks.js";
 import type { Question } from "../judging/judge.js";
 import type { Panel } from "../judging/panel.js";
-import type { Assertion, AssertionResult } from "../scoring/assertions.js";
 import { scoreWork, textOf } from "../scoring/work.js";
 import type { Case } from "../workspace/formats/evals.js";
 import type { Sandbox } from "./sandbox.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssertionResult } from "../scoring/assertions.js";
+import { AssertionResult } from "../checks/assertions.js";
 import { redact } from "../text/redact.js";
 import { shorten } from "../text/wording.js";
 import type { Marked } from "./examiner.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ModelReplyError, UnscorableError } from "../errors.js";
 import { sha256 } from "../hash.js";
+import { askModel, errorScope } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
 import { MAX_ERROR_SHARE } from "../scoring/tally.js";
 import { ChangedFiles, type Work } from "../scoring/work.js";
@@ -10,7 +11,6 @@ import type { Team } from "../teams/team.js";
 import type { Case } from "../workspace/formats/evals.js";
 import type { Settings } from "../workspace/formats/settings.js";
 import type { Materials } from "./materials.js";
-import { askModel, errorScope } from "./model-calls.js";
 import type { Slice } from "./slices.js";
 
 const Reply = z.union([

@@ -1,6 +1,6 @@
+import { ruleFor } from "../checks/assertions.js";
 import { UnscorableError } from "../errors.js";
 import type { Correction } from "../memory/correction.js";
-import { ruleFor } from "../scoring/assertions.js";
 import { addResults, type Tally, tallyOf } from "../scoring/tally.js";
 import { oneLine } from "../text/wording.js";
 import type { Case } from "../workspace/formats/evals.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { AssertionResult } from "../checks/assertions.js";
 import type { Records } from "../ports.js";
-import { AssertionResult } from "../scoring/assertions.js";
 import { Tally } from "../scoring/tally.js";
 import { type Row, Table } from "../store/table.js";
 import type { Workspace } from "../workspace/workspace.js";

@@ -1,8 +1,8 @@
 import { addDays } from "../calendar.js";
+import type { AssertionResult } from "../checks/assertions.js";
 import type { Correction } from "../memory/correction.js";
 import { ruleId } from "../memory/rule.js";
 import type { RecordWrite } from "../ports.js";
-import type { AssertionResult } from "../scoring/assertions.js";
 import { withScores } from "../scoring/history.js";
 import { addResults } from "../scoring/tally.js";
 import { pointers, type Row } from "../store/table.js";

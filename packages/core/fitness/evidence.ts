@@ -1,9 +1,9 @@
 import { dayOf, earlier } from "../calendar.js";
+import type { AssertionResult } from "../checks/assertions.js";
 import { rollbacks } from "../evolution/rollback.js";
 import { currentName, type SkillState, skillStates } from "../evolution/skill-state.js";
 import { type Trial, trials, trialsByTime } from "../evolution/trial.js";
 import { corrections, correctionsByTime } from "../memory/correction.js";
-import type { AssertionResult } from "../scoring/assertions.js";
 import type { Row, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { type Action, actions, withoutRetired } from "../verification/action.js";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { type Limits, spentOf } from "../evolution/budget.js";
+import { type Limits, spentOf } from "../llm/budget.js";
 import { Adviser } from "../memory/adviser.js";
 import { distilRules } from "../memory/distil.js";
 import { ownLearnings } from "../memory/own-learnings.js";

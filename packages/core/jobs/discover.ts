@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Ask, covers, findRecurring, nameFor, type Recurring } from "../discovery/recurring.js";
-import { openBudget, spentOf } from "../evolution/budget.js";
 import { offers } from "../evolution/offer.js";
 import { newTrial, storeAsLatest } from "../evolution/open-trial.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { getTrial, isUnfinished, type Trial, toStart, waitsForPerson } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { contentId } from "../hash.js";
+import { openBudget, spentOf } from "../llm/budget.js";
 import { corrections, correctionsByTime } from "../memory/correction.js";
 import { distilRules } from "../memory/distil.js";
 import { latestRequests } from "../memory/request.js";

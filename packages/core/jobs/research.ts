@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { addDays } from "../calendar.js";
 import { ConflictError, InputError, PausedError, TooManyError } from "../errors.js";
-import { Limits } from "../evolution/budget.js";
+import { Limits } from "../llm/budget.js";
 import { Brief } from "../research/brief.js";
 import { spentOn } from "../research/desk.js";
 import {

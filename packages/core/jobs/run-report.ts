@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { NotFoundError } from "../errors.js";
-import { spentOf } from "../evolution/budget.js";
 import { getTrial } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
+import { spentOf } from "../llm/budget.js";
 import { getDocument } from "../store/format.js";
 import type { Row } from "../store/table.js";
 import { openRuns, Run, runs } from "../teams/run.js";

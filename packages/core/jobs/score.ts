@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { dayOf } from "../calendar.js";
+import { type Assertion, AssertionResult, ruleFor, scoreOf, scoreOutput } from "../checks/assertions.js";
+import { mapWithinLimits } from "../checks/safe-regex.js";
 import {
   BudgetError,
   InputError,
@@ -10,7 +12,6 @@ import {
   messageOf,
   NoModelError,
 } from "../errors.js";
-import { type Limits, openBudget } from "../evolution/budget.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { TrialReport } from "../evolution/trial-report.js";
 import { noteOutput, putCounts } from "../evolution/watch-counts.js";
@@ -18,13 +19,12 @@ import { contentId } from "../hash.js";
 import { isJudged } from "../judging/checks.js";
 import { type Scored, scoreHybrid } from "../judging/hybrid.js";
 import { Panel } from "../judging/panel.js";
+import { type Limits, openBudget } from "../llm/budget.js";
 import { MAX_CORRECTION_LENGTH } from "../memory/correction.js";
 import { publishCorrections } from "../memory/publish.js";
 import { recordCorrection } from "../memory/record.js";
-import { type Assertion, AssertionResult, ruleFor, scoreOf, scoreOutput } from "../scoring/assertions.js";
 import { noteFall } from "../scoring/falls.js";
 import { type GivenOutput, type Output, outputs, submitOutput, toScore } from "../scoring/output.js";
-import { mapWithinLimits } from "../scoring/safe-regex.js";
 import { retryOnConflict } from "../store/table.js";
 import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";

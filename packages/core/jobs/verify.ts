@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { DomainEvent } from "../events.js";
-import { type Limits, openBudget, spentOf } from "../evolution/budget.js";
 import { asOf } from "../fitness/evidence.js";
 import { measure } from "../fitness/measure.js";
 import { noteVersions } from "../fitness/project.js";
 import { digestOutputs } from "../fitness/recent-outputs.js";
 import { contentId } from "../hash.js";
 import { Panel } from "../judging/panel.js";
+import { type Limits, openBudget, spentOf } from "../llm/budget.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";

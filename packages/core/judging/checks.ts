@@ -1,4 +1,4 @@
-import type { Assertion } from "../scoring/assertions.js";
+import type { Assertion } from "../checks/assertions.js";
 import { shorten } from "../text/wording.js";
 import type { Case } from "../workspace/formats/evals.js";
 import type { Rubric } from "./calibration.js";

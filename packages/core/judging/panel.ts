@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ModelReplyError } from "../errors.js";
-import { askModel, errorScope } from "../evolution/model-calls.js";
 import { sha256 } from "../hash.js";
+import { askModel, errorScope } from "../llm/model-calls.js";
 import { type Model, NO_MODEL } from "../ports.js";
 import { pointers, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";

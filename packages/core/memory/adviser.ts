@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "../errors.js";
-import { type Limits, openBudget } from "../evolution/budget.js";
 import { excerpt } from "../evolution/editor-calls.js";
 import { withoutAnswers } from "../evolution/materials.js";
-import { askModel } from "../evolution/model-calls.js";
+import { type Limits, openBudget } from "../llm/budget.js";
+import { askModel } from "../llm/model-calls.js";
 import { NO_MODEL } from "../ports.js";
 import type { Team } from "../teams/team.js";
 import { jsonIn } from "../text/json.js";

@@ -1,8 +1,8 @@
 import { BudgetError, InterruptedError, NoModelError } from "../errors.js";
-import { openBudget, spentOf } from "../evolution/budget.js";
 import { EditorCalls } from "../evolution/editor-calls.js";
 import { Slice } from "../evolution/slices.js";
 import { sum } from "../evolution/statistics.js";
+import { openBudget, spentOf } from "../llm/budget.js";
 import { NEXT_SWEEP } from "../teams/run.js";
 import type { Team } from "../teams/team.js";
 import { HAWKING } from "../workspace/layout.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { addMinutes } from "../calendar.js";
 import { NotFoundError } from "../errors.js";
-import { Limits } from "../evolution/budget.js";
+import { Limits } from "../llm/budget.js";
 import type { Records, RecordWrite } from "../ports.js";
 import { type Row, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";

@@ -1,6 +1,6 @@
 import { dayOf } from "../calendar.js";
+import type { AssertionResult } from "../checks/assertions.js";
 import type { SkillState } from "../evolution/skill-state.js";
-import type { AssertionResult } from "./assertions.js";
 import { RUNS_TO_CONVERGE } from "./production.js";
 import { addResults } from "./tally.js";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { earlier } from "../calendar.js";
+import { AssertionResult } from "../checks/assertions.js";
 import { watchedPromotion } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
 import { requestIn } from "../judging/trace.js";
@@ -9,7 +10,6 @@ import { pointers, retryOnConflict, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
 import type { Skill } from "../workspace/workspace.js";
-import { AssertionResult } from "./assertions.js";
 
 /** What a skill produced in real use. */
 export const Output = z.object({

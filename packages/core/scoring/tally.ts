@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AssertionResult } from "./assertions.js";
+import type { AssertionResult } from "../checks/assertions.js";
 
 /** Above this share of errors, what is left says too little to decide on. */
 export const MAX_ERROR_SHARE = 0.2;

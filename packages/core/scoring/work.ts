@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { type Assertion, type AssertionResult, scoreOutput } from "../checks/assertions.js";
 import type { ChangedFile } from "../ports.js";
-import { type Assertion, type AssertionResult, scoreOutput } from "./assertions.js";
 
 export const ChangedFiles: z.ZodType<ChangedFile[]> = z.array(
   z.object({ path: z.string(), change: z.enum(["created", "changed", "deleted"]), text: z.string() }),

@@ -1,13 +1,13 @@
+import { scoreOf } from "../checks/assertions.js";
 import { DarwinError, InterruptedError } from "../errors.js";
-import { askModel } from "../evolution/model-calls.js";
 import { isSame } from "../fitness/agents.js";
 import type { Evidence } from "../fitness/evidence.js";
 import { scoreHybrid } from "../judging/hybrid.js";
 import { Panel } from "../judging/panel.js";
+import { askModel } from "../llm/model-calls.js";
 import { mentionOf } from "../memory/match-skill.js";
 import { latestRequests } from "../memory/request.js";
 import { NO_MODEL } from "../ports.js";
-import { scoreOf } from "../scoring/assertions.js";
 import { textOf } from "../scoring/work.js";
 import type { Team } from "../teams/team.js";
 import { plural } from "../text/wording.js";

@@ -1,6 +1,6 @@
 import { parse } from "jsonc-parser";
 import { z } from "zod";
-import type { Assertion } from "../scoring/assertions.js";
+import type { Assertion } from "../checks/assertions.js";
 import { refuseDeepJson } from "../text/jsonc.js";
 import { plural } from "../text/wording.js";
 import { readChecklist } from "./formats/checklist.js";

@@ -1,5 +1,5 @@
+import { type Assertion, ruleFor } from "../checks/assertions.js";
 import { didYouMean, InputError, type Problem } from "../errors.js";
-import { type Assertion, ruleFor } from "../scoring/assertions.js";
 import { decode, decodeText } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
 import { readActivity } from "./formats/activity.js";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
+import type { Assertion } from "../checks/assertions.js";
 import { didYouMean, InputError, NotFoundError } from "../errors.js";
-import type { Assertion } from "../scoring/assertions.js";
 import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
 import { readChecklist } from "./formats/checklist.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Assertion } from "../../checks/assertions.js";
 import { describeProblems, InputError, type Problem } from "../../errors.js";
-import type { Assertion } from "../../scoring/assertions.js";
 import { readJsonFile } from "./json-file.js";
 import { toAssertion, WrittenAssertion } from "./written-assertion.js";
 

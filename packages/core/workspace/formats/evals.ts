@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { Assertion } from "../../checks/assertions.js";
+import { refusalOfType } from "../../checks/refusals.js";
 import { describeProblems, InputError, type Problem } from "../../errors.js";
 import { contentId } from "../../hash.js";
-import type { Assertion } from "../../scoring/assertions.js";
-import { refusalOfType } from "../../scoring/refusals.js";
 import { readJsonFile } from "./json-file.js";
 import { claimId, toAssertion, WrittenAssertion } from "./written-assertion.js";
 

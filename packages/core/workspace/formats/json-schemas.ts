@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { TYPES } from "../../checks/assertion-types.js";
 import { DECLARED } from "../../fitness/declaration.js";
 import { describeTimetable, JOB_NAMES, Schedule } from "../../schedule/timetable.js";
-import { TYPES } from "../../scoring/assertion-types.js";
 import { Checklist, ChecklistItem } from "./checklist.js";
 import { DEFAULT_SETTINGS, Settings } from "./settings.js";
 import { toAssertion } from "./written-assertion.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Assertion } from "../../checks/assertions.js";
+import { refusalOfType } from "../../checks/refusals.js";
 import { InputError } from "../../errors.js";
-import type { Assertion } from "../../scoring/assertions.js";
-import { refusalOfType } from "../../scoring/refusals.js";
 import { MAX_DEPTH } from "../../text/jsonc.js";
 import { valueAt } from "./promptfoo-templates.js";
 import { toAssertion, WrittenAssertion } from "./written-assertion.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Assertion } from "../../checks/assertions.js";
 import { InputError, type Problem } from "../../errors.js";
-import type { Assertion } from "../../scoring/assertions.js";
 import type { Case } from "./evals.js";
 import {
   carryAssertion,

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Assertion, assertionFault } from "../../scoring/assertions.js";
-import { refusalOfValue } from "../../scoring/refusals.js";
+import { type Assertion, assertionFault } from "../../checks/assertions.js";
+import { refusalOfValue } from "../../checks/refusals.js";
 
 const needsThreshold = '"threshold" must be a number, 0 or more.';
 
