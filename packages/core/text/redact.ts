@@ -43,12 +43,23 @@ const LABELLED = [
 const PRIVATE_KEY =
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:(?!-----|\n#)[\s\S]){0,16000}(?=-----END)|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{20,})+)/g;
 
+const SECRET_NAME = /(?:^|_)(?:KEY|SECRET|TOKEN|PASS|PASSWORD)(?:_|$)/;
+const ownSecrets = new Set<string>();
+
+/** From now on, `redact` also hides the values of the secret variables in `env`. Each entry point calls this once. */
+export function hideSecretsOf(env: Readonly<Record<string, string | undefined>>): void {
+  for (const [name, value = ""] of Object.entries(env)) {
+    if (SECRET_NAME.test(name) && /^(?=.*\d)(?=.*[a-z])\w{12,}$/i.test(value)) ownSecrets.add(value);
+  }
+}
+
 /**
  * Hides credentials. No line is added or removed, so a redacted file still lines up with the original,
  * and redacting twice changes nothing.
  */
 export function redact(text: string): string {
-  const withoutKeys = text.replace(
+  const withoutOwn = [...ownSecrets].reduce((result, value) => result.replaceAll(value, HIDDEN), text);
+  const withoutKeys = withoutOwn.replace(
     PRIVATE_KEY,
     (_, begin: string, body: string) => begin + body.replace(/\S[^\r\n]*/g, HIDDEN),
   );
