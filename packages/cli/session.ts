@@ -5,12 +5,13 @@ import { findLogin, type Login } from "#client/login";
 import type { Link } from "#client/team-folder";
 import { InputError } from "#core/errors";
 import type { Team } from "#core/teams/team";
+import { readChatSettings } from "#local/chat-settings";
 import { modelsFor } from "#local/local-models";
 import { findRoot, WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import { sendQueued } from "./hooks/queue.js";
 import { HookFiles } from "./hooks/quick/hook-files.js";
-import { withHooks } from "./hooks/typed-corrections.js";
+import { withQueue } from "./hooks/typed-corrections.js";
 import { localLoop } from "./loop/local-loop.js";
 import type { Loop } from "./loop/loop.js";
 import { fitTables } from "./screen/tables.js";
@@ -68,12 +69,12 @@ export class Session {
   async inLoop<T>(work: (loop: Loop) => Promise<T>): Promise<T> {
     if (!(await this.login()))
       return this.inWorkspace((team, root) =>
-        work(withHooks(localLoop(team, root, this.person), new HookFiles(root), team.clock, false)),
+        work(localLoop(team, root, this.person)),
       );
     const { remoteLoop } = await import("./loop/remote-loop.js");
     return this.withLink((link) => {
       const loop = remoteLoop(link, () => this.failIf(true));
-      return work(withHooks(loop, new HookFiles(link.root), link.ports.clock, true));
+      return work(withQueue(loop, new HookFiles(link.root), link.ports.clock));
     });
   }
 
@@ -102,7 +103,9 @@ export class Session {
     const patience = { attempts: 2, timeLimitMs: CORRECT_WITHIN_MS };
     const client = new ApiClient(link.client.login, this.progress, this.io.signal, patience);
     const loop = remoteLoop({ ...link, client }, () => {});
-    await sendQueued(files, loop, (refusal) => this.progress.warn(refusal)).catch(() => {});
+    const { sharesTraces } = await readChatSettings(this.io.env, link.root);
+    const onRefusal = (refusal: string): void => this.progress.warn(refusal);
+    await sendQueued(files, loop, { takesChats: sharesTraces, onRefusal }).catch(() => {});
   }
 
   inWorkspace<T>(job: (team: Team, root: string) => Promise<T>): Promise<T> {

@@ -2,22 +2,26 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { z } from "zod";
 import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/errors";
 import { redact } from "#core/text/redact";
+import { topicsOf } from "#core/text/topics";
 import type { Loop } from "../loop/loop.js";
 import type { HookFiles } from "./quick/hook-files.js";
 import type { NewsItem } from "./quick/news.js";
 
 /** A failure that may pass, while the server answers other requests, is tried on this many runs. */
 const MAX_ATTEMPTS = 3;
-const MIN_REQUEST_WORDS = 3;
+/** "Yes, go ahead please" says nothing of what an agent is used for. */
+const MIN_REQUEST_TOPICS = 3;
+const NOT_SHARED =
+  'It holds chat text, which goes to a server only after "darwin connect" with --share-traces. Then move it back to the queue.';
 
 const optional = z.string().optional();
 const common = {
-  /** The names that were called on. The last that Darwin knows is the skill. */
-  skills: z.array(z.string()),
   /** Tells the receiver a repeat. By default it is the message's id. */
   key: optional,
   attempts: z.int().optional(),
 };
+/** The names that were called on. The last that Darwin knows is the skill. */
+const skills = z.array(z.string());
 
 const Message = z.discriminatedUnion("kind", [
   z.object({
@@ -30,20 +34,22 @@ const Message = z.discriminatedUnion("kind", [
       request: optional,
       madeAt: optional,
     }),
-    /** The turn of a caught line, if its agent may have logged it with the server, out of a hook's sight. */
-    turn: z.object({ from: z.iso.datetime(), to: z.iso.datetime() }).optional(),
+    skills,
     ...common,
   }),
   z.object({
     kind: z.literal("turn"),
     at: z.string(),
     request: z.string().nullable(),
+    /** The finished turn's trace, as JSON, or only its reply. */
     reply: z.string().nullable(),
     isCommand: z.boolean(),
+    skills,
     ...common,
   }),
+  z.object({ kind: z.literal("decision"), verb: z.enum(["approve", "reject"]), proposal: z.string(), ...common }),
 ]);
-type Message = z.infer<typeof Message>;
+export type Message = z.infer<typeof Message>;
 
 /** Its words must have been redacted. */
 export function enqueue(files: HookFiles, id: string, message: Message): void {
@@ -57,8 +63,14 @@ export function queuedCorrections(files: HookFiles): (Extract<Message, { kind: "
   });
 }
 
+interface Sending {
+  /** False for a server that the person has not agreed to send chat text to. */
+  takesChats: boolean;
+  onRefusal?: (message: string) => void;
+}
+
 /** Sends in order, and throws at the first message that should be tried again. */
-export async function sendQueued(files: HookFiles, loop: Loop, onRefusal?: (message: string) => void): Promise<void> {
+export async function sendQueued(files: HookFiles, loop: Loop, { takesChats, onRefusal }: Sending): Promise<void> {
   const ids = files.list("queue");
   const known = ids.length > 0 ? (await loop.status()).skills.map(({ skill }) => skill) : [];
   for (const id of ids) {
@@ -68,10 +80,9 @@ export async function sendQueued(files: HookFiles, loop: Loop, onRefusal?: (mess
     if (!message && !existsSync(files.path("queue", id))) continue;
     try {
       if (!message) throw new InputError("It is damaged, or from a later Darwin.");
-      const [key, skill] = [message.key ?? id, knownSkill(message.skills, known)];
-      if (message.kind === "turn") await sendTurn(loop, key, message, skill);
-      else if ((await loop.correct({ skill, ...message.correction }, key)).held)
-        files.write("news", { kind: "held", subject: "" } satisfies NewsItem, id);
+      if (message.kind === "turn" && !takesChats) throw new InputError(NOT_SHARED);
+      const news = await send(loop, message.key ?? id, message, known);
+      if (news) files.write("news", news, id);
       rmSync(files.path("queue", id), { force: true });
     } catch (error) {
       if (error instanceof ServiceBusyError || error instanceof InterruptedError) throw error;
@@ -86,6 +97,25 @@ export async function sendQueued(files: HookFiles, loop: Loop, onRefusal?: (mess
   }
 }
 
+/** Gives what the user should be told of it. */
+async function send(loop: Loop, key: string, message: Message, known: string[]): Promise<NewsItem | undefined> {
+  if (message.kind === "decision") return sendDecision(loop, message);
+  const skill = knownSkill(message.skills, known);
+  if (message.kind === "turn") await sendTurn(loop, key, message, skill);
+  else if ((await loop.correct({ skill, ...message.correction }, key)).held) return { kind: "held", subject: "" };
+  return undefined;
+}
+
+async function sendDecision(loop: Loop, { verb, proposal }: Extract<Message, { kind: "decision" }>): Promise<NewsItem> {
+  try {
+    await (verb === "approve" ? loop.approve(proposal) : loop.reject(proposal, undefined));
+    return { kind: verb === "approve" ? "approved" : "rejected", subject: proposal };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { kind: "undecided", subject: proposal, detail: redact(error.message) };
+  }
+}
+
 async function sendTurn(
   loop: Loop,
   key: string,
@@ -96,23 +126,13 @@ async function sendTurn(
   const request = message.request?.trim() || undefined;
   // An output's name tells a repeat, and it brings its request with it.
   if (skill && reply) await loop.submit(skill, { name: `turn-${key}`, text: reply, madeAt: at, request });
-  else if (request && (skill || !isCommand) && !isTrivial(request)) await loop.request({ text: request, skill }, key);
+  else if (request && (skill || !isCommand) && topicsOf(request).length >= MIN_REQUEST_TOPICS) await loop.request({ text: request, skill }, key);
 }
 
 /** OpenClaw's commands spell a skill's hyphens as underscores. */
 function knownSkill(called: readonly string[], known: readonly string[]): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replaceAll("_", "-");
   return called.map((name) => known.find((skill) => plain(skill) === plain(name))).findLast(Boolean);
-}
-
-/** "Yes" and "ok, go ahead please" say nothing of what an agent is used for. */
-function isTrivial(request: string): boolean {
-  const assent =
-    /^(?:y|yes|yeah|yep|no|ok|okay|sure|please|thanks|thank|you|go|on|ahead|continue|proceed|do|it|that|good|great|fine|looks|sounds|now|and|try|again)$/i;
-  const words = [...new Intl.Segmenter("en", { granularity: "word" }).segment(request.slice(0, 500))].filter(
-    ({ isWordLike }) => isWordLike,
-  );
-  return words.filter(({ segment }) => !assent.test(segment)).length < MIN_REQUEST_WORDS;
 }
 
 /** Moving the file back into the queue sends it again. */

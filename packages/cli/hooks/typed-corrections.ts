@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { z } from "zod";
 import { addDays } from "#core/calendar";
 import { InterruptedError, ServiceBusyError } from "#core/errors";
@@ -10,26 +10,15 @@ import type { Loop, TypedCorrection } from "../loop/loop.js";
 import { enqueue } from "./queue.js";
 import { type HookFiles, newId } from "./quick/hook-files.js";
 import { digest } from "./quick/log-marks.js";
-import type { HookEvent } from "./worker/hook-event.js";
 
 /** For this long, the words of a queued correction are taken for a second try at it, and not for a new mistake. */
 const RETYPED_WITHIN_DAYS = 7;
-/** Hooks that have not run for this long have been removed, and would never clear what is left for them. */
-const HOOKS_GONE_AFTER_MS = 7 * 86_400_000;
 
 const Try = z.object({ id: z.string(), madeAt: z.iso.datetime() });
 
-/** The loop for a command or a tool: hooks hear of its corrections, which are queued if a server doesn't answer. */
-export function withHooks(loop: Loop, files: HookFiles, clock: Clock, isRemote: boolean): Loop {
-  return {
-    ...loop,
-    async correct(typed) {
-      const now = clock.now();
-      const result = await (isRemote ? correctOrQueue(files, loop, typed, now) : loop.correct(typed));
-      noteLogged(files, redacted(typed), now);
-      return result;
-    },
-  };
+/** A server's loop for a command or a tool, whose corrections are queued if the server doesn't answer. */
+export function withQueue(loop: Loop, files: HookFiles, clock: Clock): Loop {
+  return { ...loop, correct: (typed) => correctOrQueue(files, loop, typed, clock.now()) };
 }
 
 /** One that is queued still fails: there is no id to give, and no revert is done. */
@@ -55,7 +44,6 @@ async function correctOrQueue(
     if (!(cause instanceof ServiceBusyError || cause instanceof InterruptedError)) throw cause;
     enqueue(files, id, { kind: "correction", correction: { ...correction, madeAt }, skills: [] });
     files.write("tries", { id, madeAt }, words);
-    noteLogged(files, correction, now);
     const why = cause instanceof InterruptedError ? "Interrupted." : cause.message;
     throw new ServiceBusyError(
       `The correction is queued${isRetyped ? " already" : ""}, so don't record it again. It goes with the first command or hook that reaches the server.\n${why}`,
@@ -67,12 +55,4 @@ function redacted(typed: TypedCorrection): TypedCorrection {
   const { skill, agent, error, fix, request } = readCorrection(typed);
   const kept = (text: string | null | undefined): string | undefined => (text ? redact(text) : undefined);
   return { skill: kept(skill), agent: kept(agent), error, fix: kept(fix), request: kept(request) };
-}
-
-/** An agent may have done this, in answer to a line that a hook has caught. */
-function noteLogged(files: HookFiles, { agent, error, fix }: TypedCorrection, at: string): void {
-  const ranAt = statSync(files.path("briefing"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (Date.now() - ranAt > HOOKS_GONE_AFTER_MS) return;
-  const entry = { agent: agent ?? null, error, fix: fix ?? null };
-  files.write("events", { kind: "logged", entry, session: "", agent: "", at, logs: {} } satisfies HookEvent, newId());
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { InputError } from "#core/errors";
 import { ifMissing, readIfPresent, writeAtomically } from "#local/files";
 import type { GatewayConnection } from "../quick/darwin-openclaw.js";
-import { OPENCLAW_HOOK } from "./built-files.js";
+import { builtHook } from "./built-files.js";
 import { HOOK_NAME } from "./openclaw-settings.js";
 import { removeIfEmpty } from "./settings-file.js";
 
@@ -19,7 +19,7 @@ const EVENTS = [
 
 const DESCRIPTION = `---
 name: ${HOOK_NAME}
-description: "Briefs each agent with Darwin's rules, and records the owner's corrections"
+description: "Briefs each agent with Darwin's rules, and learns from the owner's chats"
 metadata: ${JSON.stringify({ openclaw: { events: EVENTS } })}
 ---
 
@@ -37,7 +37,7 @@ const connection = ${JSON.stringify(connection, null, 2)};
 
 let handler = () => {};
 try {
-  handler = createRequire(import.meta.url)(${JSON.stringify(OPENCLAW_HOOK)}).handlerFor(connection);
+  handler = createRequire(import.meta.url)(${JSON.stringify(builtHook("openclaw"))}).handlerFor(connection);
 } catch {
   console.warn("Darwin's hook could not start. Run darwin connect openclaw again.");
 }

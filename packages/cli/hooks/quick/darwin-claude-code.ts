@@ -1,39 +1,4 @@
-// What Claude Code runs: darwin-claude-code.cjs WORKER WORKSPACE [--corrections-only]. It always exits with 0.
-import { answerClaudeCode } from "./claude-code.js";
-import { areHooksOff } from "./hook.js";
+// What Claude Code runs.
+import { runHook } from "./run-hook.js";
 
-const INPUT_WITHIN_MS = 1000;
-const MAX_INPUT_BYTES = 20_000_000;
-
-/** The event, as soon as it is whole, so a stream that is left open holds nothing up. */
-function readEvent(): Promise<unknown> {
-  return new Promise((resolve) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    const giveUp = (): void => resolve(undefined);
-    // On a busy machine the input may be there and still unread when the time is up.
-    const timer = setTimeout(() => setTimeout(giveUp, 50), INPUT_WITHIN_MS);
-    process.stdin.on("end", giveUp).on("error", giveUp);
-    process.stdin.on("data", (chunk: Buffer) => {
-      timer.refresh();
-      size += chunk.length;
-      if (size > MAX_INPUT_BYTES) return giveUp();
-      chunks.push(chunk);
-      if (!/(?:^|\})\s*$/.test(chunk.subarray(-8).toString())) return;
-      try {
-        resolve(JSON.parse(Buffer.concat(chunks).toString()));
-      } catch {}
-    });
-  });
-}
-
-async function main(): Promise<string> {
-  const [worker, root, ...flags] = process.argv.slice(2);
-  if (areHooksOff() || !worker || !root) return "";
-  const connection = { root, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
-  return answerClaudeCode(connection, await readEvent());
-}
-
-const exit = (): never => process.exit(0);
-process.on("uncaughtException", exit);
-main().then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
+runHook("claude-code");

@@ -1,10 +1,12 @@
 // What OpenClaw's gateway imports. Nothing here may throw into it, or hold up its event loop.
 import { isAbsolute, join } from "node:path";
-import { areHooksOff, type Connection, Hook, ifPossible } from "./hook.js";
+import { ChatFile } from "./chat-file.js";
+import { decisionIn } from "./decisions.js";
+import { areHooksOff, CHAT_LAPSES_MS, type Connection, Hook, ifPossible, now } from "./hook.js";
 import { fieldsOf, textOf } from "./hook-files.js";
 import { joinedFolders } from "./log-marks.js";
-import { takeNews } from "./news.js";
-import { isFromOwner, ownersIn, WEB_CHAT } from "./owners.js";
+import { takeNews, takeNewsForModel } from "./news.js";
+import { isFromOwner, ownersIn } from "./owners.js";
 
 /** Every run of every agent bootstraps, and a server may have news that no file shows. */
 const REFRESH_EVERY_MS = 60_000;
@@ -24,11 +26,43 @@ interface GatewayEvent {
   messages?: unknown;
 }
 
+/** An owner's message that awaits its reply. */
+interface Asked {
+  /** Null for a decision, which is no part of the chat. */
+  chat: ChatFile | null;
+  deciding?: Promise<void>;
+  /** What the reply is to carry. */
+  news?: string | undefined;
+}
+
 export function handlerFor(connection: GatewayConnection): (event: GatewayEvent) => Promise<void> {
   let { configuredOwners } = connection;
   let refreshedAt = 0;
-  /** The sessions where an owner awaits a reply, each with the news that the reply is to carry. */
-  const answering = new Map<string, { news?: string | undefined }>();
+  const answering = new Map<string, Asked>();
+  /** Each session's chat. After a restart a new one begins, and the worker ends the old one when it lapses. */
+  const chats = new Map<string, { file: ChatFile; at: number }>();
+
+  function chatOf(hook: Hook, key: string): ChatFile {
+    const at = Date.parse(now());
+    for (const [name, chat] of chats) if (at - chat.at >= CHAT_LAPSES_MS) chats.delete(name);
+    const file = chats.get(key)?.file ?? new ChatFile(hook.files);
+    chats.set(key, { file, at });
+    return file;
+  }
+
+  function hear(hook: Hook, key: string, message: string): Promise<void> | undefined {
+    const decision = decisionIn(message);
+    if (decision) {
+      const deciding = ifPossible(() => hook.decide(decision));
+      answering.set(key, { chat: null, deciding });
+      return deciding;
+    }
+    const chat = chatOf(hook, key);
+    answering.set(key, { chat });
+    if (chat.append("user", message, now())) hook.note({ kind: "active" }, chat.path);
+    hook.wake();
+    return undefined;
+  }
 
   async function handle({ type, action, sessionKey, context = {}, messages }: GatewayEvent): Promise<void> {
     if (areHooksOff()) return;
@@ -41,18 +75,20 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
         return bootstrap(hook, agent, key, context);
       case "message:received":
         if (!isFromOwner([...connection.owners, ...configuredOwners], context)) return;
-        answering.set(key, {});
-        // The web chat's replies may raise no event, and then only the next message ends a turn.
-        hook.notePrompt(textOf(context.content), context.channelId !== WEB_CHAT);
-        return hook.wake();
-      case "message:sent":
+        return hear(hook, key, textOf(context.content));
+      case "message:sent": {
         if (context.success === false) return;
-        hook.noteReply(answering.delete(key) ? textOf(context.content) : "");
+        const [chat, reply] = [answering.get(key)?.chat, textOf(context.content)];
+        answering.delete(key);
+        // What an agent says to anyone else is not kept.
+        if (chat && chat === chatOf(hook, key) && chat.append("assistant", reply, now())) hook.noteStop(reply, chat.path);
         return hook.wake();
+      }
       case "command:new":
       case "command:reset": {
         answering.delete(key);
-        hook.note({ kind: "break", forgets: true });
+        hook.note({ kind: "end" }, chats.get(key)?.file.path ?? "");
+        chats.delete(key);
         // OpenClaw sends `messages` on only when the command came from a chat channel.
         const isHeard = Array.isArray(messages) && !/^(?:gateway:|webchat$)/.test(textOf(context.commandSource));
         const news = isHeard && takeNews(hook.files);
@@ -68,6 +104,8 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
     const { bootstrapFiles } = context;
     const folder = textOf(context.workspaceDir);
     if (!Array.isArray(bootstrapFiles)) return;
+    const turn = answering.get(key);
+    await turn?.deciding;
     await ifPossible(() => {
       const joined = joinedFolders(hook.files);
       if (isAbsolute(folder) && joined.get(agent) !== folder)
@@ -78,8 +116,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
       }
       return hook.catchUp();
     });
-    const turn = answering.get(key);
-    if (turn) turn.news ??= takeNews(hook.files);
+    if (turn) turn.news ??= takeNewsForModel(hook.files);
     const news = turn?.news ? `\n## For the user\n\nEnd your reply with this line, as it is:\n\n${turn.news}\n` : "";
     const content = hook.bootText() + news;
     if (content === "") return;

@@ -8,6 +8,10 @@ const FORMAT = 1;
 const PLACES = {
   /** What hooks saw, for the worker to make sense of. */
   events: "events",
+  /** The transcripts that hooks write, for a client that gives them none. */
+  chats: "chats",
+  /** The chats that have ended, and that a model has yet to read. */
+  ended: "ended",
   queue: "queue",
   refused: "refused",
   /** The typed corrections that were queued, by their words, which tells one that is typed again. */
@@ -20,6 +24,7 @@ const PLACES = {
   joined: "joined.json",
   state: "state.json",
   lock: "worker.lock",
+  learnerLock: "learner.lock",
   wanted: "wanted",
   failure: "last-failure.json",
 };

@@ -1,30 +1,42 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import { detectCorrection } from "#core/memory/detect/detect-correction";
-import { redact } from "#core/text/redact";
+import { dirname, isAbsolute } from "node:path";
+import { scrub } from "#core/text/personal";
+import type { Message } from "../queue.js";
 import type { Happening, HookEvent } from "../worker/hook-event.js";
+import type { Decision } from "./decisions.js";
 import { fieldsOf, HookFiles, newId, textOf } from "./hook-files.js";
-import { digest, markLogs, stampOf, watchedFiles } from "./log-marks.js";
+import { digest, stampOf, watchedFiles } from "./log-marks.js";
 import { holdLock, releaseLock, takeLock } from "./worker-lock.js";
 
-const MAX_PROMPT_LENGTH = 10_000;
+/** A chat has ended once nothing has happened in it for this long. */
+export const CHAT_LAPSES_MS = 30 * 60_000;
 const MAX_REPLY_LENGTH = 100_000;
-const LONGEST_WAIT_MS = 3000;
+const MARKED_LENGTH = 40;
+const CATCH_UP_WITHIN_MS = 3000;
+const DECIDE_WITHIN_MS = 8000;
 const LOOK_EVERY_MS = 25;
-const EVENTS_LOOKED_AT = 20;
 
 export interface Connection {
   root: string;
   /** The program and the script that do the slow work. */
   node: string;
   worker: string;
-  /** Whether to keep prompts and outputs, and not only corrections. */
+  /** Whether to keep traces, outputs and requests once a chat has been read. */
   keepsAll: boolean;
 }
 
 export function areHooksOff(): boolean {
   return process.env.DARWIN_HOOKS?.trim().toLowerCase() === "off";
+}
+
+export function now(): string {
+  return new Date(Date.parse(process.env.DARWIN_NOW ?? "") || Date.now()).toISOString();
+}
+
+/** Finds a scrubbed reply in a transcript without keeping its words. Its end is enough, however it was split up. */
+export function markOf(reply: string): string {
+  return digest(reply.replace(/\s/g, "").slice(-MARKED_LENGTH));
 }
 
 /** What a hook can do for one session of one agent, in a few milliseconds. */
@@ -43,25 +55,29 @@ export class Hook {
     this.agent = agent.slice(0, 100);
   }
 
-  note(happening: Happening): void {
-    const { session, agent, files } = this;
-    const at = new Date(Date.parse(process.env.DARWIN_NOW ?? "") || Date.now()).toISOString();
-    const event: HookEvent = { ...happening, session, agent, at, logs: markLogs(this.watched()) };
+  note(happening: Happening, path: string): void {
+    const { agent, files, connection } = this;
+    const transcript = isAbsolute(path) ? path : null;
+    const event: HookEvent = { ...happening, transcript, agent, at: now(), keepsAll: connection.keepsAll };
     files.write("events", event, newId());
   }
 
-  /** `joinsTurn`: if the agent has yet to reply, this adds to what it is answering, and has not interrupted it. */
-  notePrompt(typed: string, joinsTurn: boolean): void {
-    // A secret that the limit would cut in two is hidden first.
-    const text = redact(typed.slice(0, 2 * MAX_PROMPT_LENGTH)).slice(0, MAX_PROMPT_LENGTH);
-    const isKept = this.connection.keepsAll && typed.length <= MAX_PROMPT_LENGTH;
-    this.note({ kind: "prompt", text, isKept, joinsTurn });
+  noteStop(reply: string, path: string): void {
+    const isMarked = reply.trim() !== "" && reply.length <= MAX_REPLY_LENGTH;
+    this.note({ kind: "stop", reply: isMarked ? markOf(scrub(reply)) : null }, path);
   }
 
-  /** A reply that was cut short would be scored as if the skill had ended it there, so a huge one is left out. */
-  noteReply(text: string): void {
-    const isKept = this.connection.keepsAll && text.trim() !== "" && text.length <= MAX_REPLY_LENGTH;
-    this.note({ kind: "reply", text: isKept ? redact(text) : null });
+  /** The worker does it, and leaves the outcome as news. False if it is still queued when the wait is over. */
+  async decide({ verb, proposals }: Decision): Promise<boolean> {
+    const { files } = this;
+    const queued = proposals.map((proposal) => {
+      const id = newId();
+      files.write("queue", { kind: "decision", verb, proposal } satisfies Message, id);
+      return files.path("queue", id);
+    });
+    this.wake();
+    await waitWhile(() => existsSync(files.path("lock")) || existsSync(files.path("wanted")), DECIDE_WITHIN_MS);
+    return !queued.some((path) => existsSync(path));
   }
 
   /** Has the worker run, or run once more if it is at work. */
@@ -83,28 +99,14 @@ export class Hook {
     return textOf(texts[this.agent]) || textOf(texts[""]);
   }
 
-  /** Whether a log has changed, or another session has been corrected, since the boot text was made. */
+  /** Whether a log has changed, or a correction has been queued, since the boot text was made. */
   isBehind(): boolean {
-    if (this.briefing().stamp !== stampOf(this.watched())) return true;
-    return (
-      this.files
-        .list("events")
-        .slice(-EVENTS_LOOKED_AT)
-        .map((id) => fieldsOf(this.files.read("events", id)))
-        .filter(({ session }) => session !== this.session)
-        // The detector takes longer to warm up than Node to start, so only here does a hook call it.
-        .some(({ kind, text }) => kind === "logged" || (kind === "prompt" && detectCorrection(textOf(text)) !== null))
-    );
+    return this.briefing().stamp !== stampOf(this.watched());
   }
 
   /** Only the worker can tell which corrections are safe to show, so it is worth a short wait. False if that ran out. */
-  async catchUp(): Promise<boolean> {
-    const until = Date.now() + LONGEST_WAIT_MS;
-    while (existsSync(this.files.path("lock")) && this.isBehind()) {
-      if (Date.now() >= until) return false;
-      await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
-    }
-    return true;
+  catchUp(): Promise<boolean> {
+    return waitWhile(() => existsSync(this.files.path("lock")) && this.isBehind(), CATCH_UP_WITHIN_MS);
   }
 
   private briefing(): Readonly<Record<string, unknown>> {
@@ -115,6 +117,16 @@ export class Hook {
     const { named } = this.briefing();
     return watchedFiles(this.files, Array.isArray(named) ? named.map(textOf) : []);
   }
+}
+
+/** False if the time ran out. */
+async function waitWhile(isSo: () => boolean, limitMs: number): Promise<boolean> {
+  const until = Date.now() + limitMs;
+  while (isSo()) {
+    if (Date.now() >= until) return false;
+    await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+  }
+  return true;
 }
 
 /** A folder that can't be written to must not keep an agent from the text that is already in it. */

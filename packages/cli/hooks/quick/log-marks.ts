@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { logPaths, SETTINGS_PATH } from "#core/workspace/layout";
-import type { LogMarks } from "../worker/hook-event.js";
+import type { LogMarks } from "../worker/state.js";
 import { fieldsOf, type HookFiles, textOf } from "./hook-files.js";
 
 const TAIL_BYTES = 256;
@@ -25,7 +25,9 @@ export function usualErrorLogs(folder: string): string[] {
 /** Every file whose change may change the boot text. `named` are the logs in the workspace's settings. */
 export function watchedFiles(files: HookFiles, named: readonly string[]): string[] {
   const own = [SETTINGS_PATH, ...logPaths("learnings", NO_SETTINGS), ...named].map((path) => join(files.root, path));
-  return [...own, ...[files.root, ...joinedFolders(files).values()].flatMap(usualErrorLogs)];
+  // A correction that a command has queued is in no log yet.
+  const queued = files.list("tries").map((id) => files.path("tries", id));
+  return [...own, ...queued, ...[files.root, ...joinedFolders(files).values()].flatMap(usualErrorLogs)];
 }
 
 /** Changes when any of the files does. */

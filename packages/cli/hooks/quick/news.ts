@@ -3,42 +3,113 @@ import { fieldsOf, type HookFiles, textOf } from "./hook-files.js";
 
 const NAMES_SHOWN = 3;
 const MAX_LINE_LENGTH = 500;
+/** Proposals that don't fit are told by the next hook. */
+const ROOM_FOR_PROPOSALS = 700;
 
 export interface NewsItem {
-  kind: "promoted" | "reverted" | "waiting" | "held" | "refused" | "trouble";
-  /** A skill's name, or what the trouble is. */
+  kind:
+    | ("promoted" | "reverted" | "waiting" | "held" | "refused" | "trouble")
+    | ("proposal" | "approved" | "rejected" | "undecided");
+  /** A skill's name, a proposal's id, or what the trouble is. */
   subject: string;
+  /** A proposal's rule, or why it could not be decided. No model may be shown this. */
+  detail?: string;
+  /** The user has been given the proposal's id, and not yet its rule. */
+  isNamed?: boolean;
 }
 
-/** One line of all that the user has not been told. Whoever deletes an item's file tells it, so it is told once. */
+interface Item {
+  id: string;
+  kind: string;
+  subject: string;
+  detail: string;
+  isNamed: boolean;
+}
+
+/** What the user has not been told, for a client that shows it to them and not to the model. */
 export function takeNews(files: HookFiles): string | undefined {
-  const items = files.list("news").flatMap((id) => {
-    const item = fieldsOf(files.read("news", id));
-    try {
-      unlinkSync(files.path("news", id));
-      return [item];
-    } catch {
-      return [];
-    }
+  const items = itemsIn(files);
+  const proposals = items.filter(({ kind }) => kind === "proposal");
+  const others = items.filter((item) => item.kind !== "proposal" && claim(files, item));
+  const shown: Item[] = [];
+  let room = ROOM_FOR_PROPOSALS;
+  for (const proposal of proposals) {
+    room -= proposal.detail.length;
+    if ((room >= 0 || shown.length === 0) && claim(files, proposal)) shown.push(proposal);
+  }
+  const lines = [
+    ...summary(others, []),
+    ...others.filter(({ kind }) => kind === "undecided").map(detailLine),
+    ...(shown.length > 0
+      ? [
+          "Darwin proposes, from your chats:",
+          ...shown.map(detailLine),
+          `To keep a rule, send "darwin approve ${shown[0]?.subject}" as a message. To drop it, send "darwin reject ${shown[0]?.subject}".`,
+        ]
+      : []),
+  ];
+  return lines.join("\n") || undefined;
+}
+
+/** One line for a model to pass on. It only names proposals, since a model that read a rule might follow it. */
+export function takeNewsForModel(files: HookFiles): string | undefined {
+  const items = itemsIn(files).filter((item) => !item.isNamed && claim(files, item));
+  const proposals = items.filter(({ kind }) => kind === "proposal");
+  for (const { id, subject, detail } of proposals)
+    files.write("news", { kind: "proposal", subject, detail, isNamed: true } satisfies NewsItem, id);
+  const ids = names(proposals.map(({ subject }) => subject));
+  const more = `${proposals.length} proposed from your chats: ${ids} (send /new or run "darwin status" to read them)`;
+  return summary(items, proposals.length > 0 ? [more] : [])[0];
+}
+
+function itemsIn(files: HookFiles): Item[] {
+  return files.list("news").map((id) => {
+    const { kind, subject, detail, isNamed } = fieldsOf(files.read("news", id));
+    return { id, kind: textOf(kind), subject: textOf(subject), detail: textOf(detail), isNamed: isNamed === true };
   });
+}
+
+/** Whoever deletes an item's file tells it, so it is told once. */
+function claim(files: HookFiles, { id }: Item): boolean {
+  try {
+    unlinkSync(files.path("news", id));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function summary(items: readonly Item[], more: readonly string[]): string[] {
   const about = (kind: NewsItem["kind"], say: (subjects: string[]) => string): string[] => {
-    const subjects = items.filter((item) => item.kind === kind).map(({ subject }) => textOf(subject));
+    const subjects = items.filter((item) => item.kind === kind).map(({ subject }) => subject);
     return subjects.length > 0 ? [say(subjects)] : [];
   };
   const parts = [
+    ...about("approved", (ids) => `approved ${ids.join(", ")}`),
+    ...about("rejected", (ids) => `rejected ${ids.join(", ")}`),
+    ...about("undecided", (ids) => `could not decide ${ids.join(", ")}`),
     ...about("promoted", (skills) => `promoted an edit to ${names(skills)}`),
     ...about("reverted", (skills) => `reverted an edit to ${names(skills)}`),
+    ...more,
     ...about("waiting", ({ length }) => `${length} waiting for you (run "darwin status")`),
     ...about("held", ({ length }) => `${length} held as high-risk, and told to no agent (run "darwin consolidate")`),
     ...about("refused", ({ length }) => `${length} could not be recorded (see .darwin/hooks/refused)`),
     ...about("trouble", (troubles) => troubles.join(" ").replace(/\.$/, "")),
   ];
-  if (parts.length === 0) return undefined;
-  return `Darwin: ${parts.join("; ")}.`.replace(/[\s\p{Cc}]+/gu, " ").slice(0, MAX_LINE_LENGTH);
+  return parts.length > 0 ? [plain(`Darwin: ${parts.join("; ")}.`).slice(0, MAX_LINE_LENGTH)] : [];
 }
 
-function names(skills: readonly string[]): string {
-  const distinct = [...new Set(skills)].sort();
+function detailLine({ subject, detail }: Item): string {
+  return `  ${plain(`${subject}: ${detail}`)}`;
+}
+
+/** One line, with nothing that could move the cursor or reorder the words in a terminal. */
+function plain(text: string): string {
+  return text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ");
+}
+
+function names(all: readonly string[]): string {
+  const distinct = [...new Set(all)].sort();
   const more = distinct.length - NAMES_SHOWN;
   return distinct.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -25,13 +25,12 @@ export async function briefingTexts(
   files: HookFiles,
   state: State,
   team: Team,
-  held: readonly Unsent[],
 ): Promise<Record<string, string>> {
   const logs = sharedErrorLogs(files, state);
   const marks = markLogs(logs);
   const typed = logs.flatMap((path) => correctionsAdded(path, state.textLogs, marks, team.clock.now()));
   const queued = queuedCorrections(files).map(({ correction }) => correction);
-  const unsent: Unsent[] = [...typed, ...queued, ...held];
+  const unsent: Unsent[] = [...typed, ...queued];
   const safe = unsent.length > 0 ? latestSafe(unsent, await riskTestForFolder(team, files.root)) : [];
   if (safe.length === 0) return state.texts;
   const rules = safe.flatMap(({ fix }) => (fix ? { text: fix, skills: [], isPinned: false } : []));

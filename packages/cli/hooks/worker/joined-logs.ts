@@ -3,11 +3,12 @@ import { sep } from "node:path";
 import { UNDATED } from "#core/jobs/correct";
 import { MAX_CORRECTION_LENGTH } from "#core/memory/correction";
 import { shorten } from "#core/text/wording";
+import type { LoggedError } from "#core/workspace/formats/errors-log";
 import { enqueue } from "../queue.js";
 import { type HookFiles, newId } from "../quick/hook-files.js";
 import { digest, joinedFolders, stampOf, usualErrorLogs } from "../quick/log-marks.js";
-import { correctionsIn, type Entry, wordsKey } from "./log-entries.js";
-import { noteBrought, type State, sharedErrorLogs } from "./state.js";
+import { correctionsIn, wordsKey } from "./log-entries.js";
+import { type State, sharedErrorLogs } from "./state.js";
 
 const NO_FIX = wordsKey(null);
 
@@ -25,24 +26,23 @@ export function takeJoinedLogs(files: HookFiles, state: State, now: string): voi
     const shared = new Set(isBacklog ? ownLogs.flatMap(correctionsIn).map(undatedKeyOf) : []);
     for (const [key, entry] of entries) {
       if (known.has(key) || shared.has(undatedKeyOf(entry)) || gone.some((old) => isEditOf(old, key))) continue;
-      bring(files, state, agent, entry, whenMade(entry, isBacklog, now));
+      bring(files, agent, entry, whenMade(entry, isBacklog, now));
     }
     state.joinedLogs[path] = { stamp, entries: [...entries.keys()] };
   }
 }
 
 /** An entry that has only just appeared is from now, unless it says that it is older. */
-function whenMade({ date }: Entry, isBacklog: boolean, now: string): string {
+function whenMade({ date }: LoggedError, isBacklog: boolean, now: string): string {
   if (isBacklog) return date ?? UNDATED;
   return date !== null && date < now.slice(0, date.length) ? date : now;
 }
 
-function bring(files: HookFiles, state: State, agent: string, entry: Entry, madeAt: string): void {
+function bring(files: HookFiles, agent: string, entry: LoggedError, madeAt: string): void {
   const fix = entry.fix ? shorten(entry.fix, MAX_CORRECTION_LENGTH) : undefined;
   const correction = { agent, error: errorOf(entry), fix, madeAt };
   const skills = entry.skill ? [entry.skill] : [];
   enqueue(files, newId(), { kind: "correction", key: digest(`${agent} ${keyOf(entry)}`), correction, skills });
-  noteBrought(state, correction.error);
 }
 
 /** Each log once, with its agent. A link that leaves the agent's folder is not followed. */
@@ -62,15 +62,15 @@ function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-function errorOf({ error, title, fix }: Entry): string {
+function errorOf({ error, title, fix }: LoggedError): string {
   return shorten(error ?? title ?? fix ?? "", MAX_CORRECTION_LENGTH);
 }
 
-function keyOf(entry: Entry): string {
+function keyOf(entry: LoggedError): string {
   return [entry.date, wordsKey(errorOf(entry)), wordsKey(entry.fix)].join(" ");
 }
 
-function undatedKeyOf(entry: Entry): string {
+function undatedKeyOf(entry: LoggedError): string {
   return keyOf({ ...entry, date: null });
 }
 

@@ -4,29 +4,25 @@ import { redact } from "#core/text/redact";
 import { gist } from "#core/text/wording";
 import { type LoggedError, readErrorsLog } from "#core/workspace/formats/errors-log";
 import { digest, tailBefore } from "../quick/log-marks.js";
-import type { LogMarks } from "./hook-event.js";
+import type { LogMarks } from "./state.js";
 
 /** Clocks and time zones differ, so an entry is from before a moment only when it is more than this much older. */
 const DAY_MS = 86_400_000;
 
-export interface Entry extends LoggedError {
-  /** Darwin wrote it. An agent that copies the entry above copies its marker too, which doesn't count. */
-  isDarwins: boolean;
-}
-
 /** The corrections in a log: no tool failure, and no failed score. */
-export function correctionsIn(path: string): Entry[] {
+export function correctionsIn(path: string): LoggedError[] {
   const ids = new Set<string | undefined>([undefined]);
   return readErrorsLog(redact(decode(bytesOf(path)).text)).entries.flatMap((entry) => {
+    // An agent that copies the entry above copies its marker too, which doesn't count.
     const isDarwins = !ids.has(entry.marker?.id);
     ids.add(entry.marker?.id);
     const isCorrection = isDarwins ? entry.marker?.source === "person" : !entry.incident;
-    return isCorrection ? [{ ...entry, isDarwins }] : [];
+    return isCorrection ? [entry] : [];
   });
 }
 
 /** The corrections that a log gained between two marks, the first of which was made at `since`. */
-export function correctionsAdded(path: string, from: LogMarks, to: LogMarks, since: string): Entry[] {
+export function correctionsAdded(path: string, from: LogMarks, to: LogMarks, since: string): LoggedError[] {
   const [start, end] = [from[path], to[path]];
   if (!start || !end || end.size <= start.size) return [];
   const entries = correctionsIn(path);

@@ -4,13 +4,21 @@ import { messageOf } from "#core/errors";
 import { redact } from "#core/text/redact";
 import { HookFiles } from "../quick/hook-files.js";
 import type { NewsItem } from "../quick/news.js";
+import { takeLock } from "../quick/worker-lock.js";
+import { learn } from "./learner.js";
 import { work } from "./worker.js";
 
 const files = new HookFiles(process.argv[2] ?? process.cwd());
-const progress = { update() {}, warn() {} };
+const context = { env: process.env, progress: { update() {}, warn() {} }, signal: new AbortController().signal };
 try {
-  await work(files, { env: process.env, progress, signal: new AbortController().signal });
+  await work(files, context);
   rmSync(files.path("failure"), { force: true });
+  // The lock is free by now, so other hooks start a worker of their own while a model reads.
+  while (await learn(files, context)) {
+    // Any new proposals are news.
+    files.write("wanted", true);
+    if (takeLock(files)) await work(files, context);
+  }
 } catch (error) {
   // Nobody is reading this process's output.
   const subject = `its hooks have failed: ${redact(messageOf(error))}`;

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { messageOf } from "#core/errors";
 import type { History } from "#core/jobs/history";
 import type { Status } from "#core/jobs/status";
 import { redact } from "#core/text/redact";
@@ -8,6 +9,12 @@ import { digest } from "../quick/log-marks.js";
 import type { NewsItem } from "../quick/news.js";
 import type { State } from "./state.js";
 
+const MAX_PROPOSAL_LENGTH = 700;
+const TROUBLES = {
+  exchange: "corrections are queued until this is mended",
+  chats: "a chat could not be taken in",
+};
+
 /** Leaves each new thing for a hook to tell, and takes back those that are no longer so. */
 export function postNews(files: HookFiles, state: State, { waiting }: Status, { trials }: History): void {
   const current = new Map<string, NewsItem>();
@@ -15,11 +22,15 @@ export function postNews(files: HookFiles, state: State, { waiting }: Status, { 
     current.set(digest(`${kind} ${id}`), { kind, subject });
   for (const { id, skill, promotedAt, revert } of trials)
     if (revert?.at || promotedAt) add(id, revert?.at ? "reverted" : "promoted", skill);
-  for (const { id, kind, skill } of waiting) add(`${kind} ${id} ${skill}`, "waiting");
+  for (const { id, kind, skill, reason } of waiting) {
+    const detail = shorten(reason, MAX_PROPOSAL_LENGTH);
+    if (kind === "proposal") current.set(digest(id), { kind, subject: id, detail });
+    else add(`${kind} ${id} ${skill}`, "waiting");
+  }
   const posted = new Set(state.news);
   for (const [id, item] of current) {
     // What happened before the hooks were there is history.
-    const isNews = state.news !== null || item.kind === "waiting";
+    const isNews = state.news !== null || item.kind === "waiting" || item.kind === "proposal";
     if (isNews && !posted.has(id)) files.write("news", item, id);
   }
   for (const id of posted) if (!current.has(id)) rmSync(files.path("news", id), { force: true });
@@ -27,11 +38,20 @@ export function postNews(files: HookFiles, state: State, { waiting }: Status, { 
 }
 
 /** A failure is told once, however long it lasts and however its message varies. Null says that it is over. */
-export function postTrouble(files: HookFiles, state: State, failure: Error | null): void {
-  if (failure === null) rmSync(files.path("news", "trouble"), { force: true });
-  else if (state.trouble !== failure.name) {
-    const subject = `corrections are queued until this is mended: ${shorten(oneLine(redact(failure.message)), 250)}`;
-    files.write("news", { kind: "trouble", subject } satisfies NewsItem, "trouble");
+export function postTrouble(files: HookFiles, state: State, work: keyof typeof TROUBLES, failure: Error | null): void {
+  if (failure === null) {
+    rmSync(files.path("news", work), { force: true });
+    delete state.troubles[work];
+  } else if (state.troubles[work] !== failure.name) {
+    files.write("news", troubleItem(TROUBLES[work], failure), work);
+    state.troubles[work] = failure.name;
   }
-  state.trouble = failure?.name ?? null;
+}
+
+export function troubleItem(what: string, error: unknown): NewsItem {
+  return { kind: "trouble", subject: `${what}: ${shorten(oneLine(redact(messageOf(error))), 250)}` };
+}
+
+export function asError(error: unknown): Error {
+  return error instanceof Error ? error : new Error(String(error));
 }

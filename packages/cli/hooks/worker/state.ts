@@ -2,42 +2,32 @@ import { join } from "node:path";
 import { z } from "zod";
 import { logPaths } from "#core/workspace/layout";
 import type { HookFiles } from "../quick/hook-files.js";
-import { Logged, LogMarks } from "./hook-event.js";
-import { wordsKey } from "./log-entries.js";
-
-const MAX_BROUGHT = 200;
 
 const names = z.array(z.string());
 
-/** A request and the names of the skills that were called on for it, which may be unknown to Darwin. */
-const Asked = z.object({ request: z.string().nullable(), skills: names });
+/** Where each log ended at some moment, by its path. */
+const LogMarks = z.record(z.string(), z.object({ size: z.int(), tail: z.string() }));
+export type LogMarks = z.infer<typeof LogMarks>;
 
-/** A user's line that is held until its turn ends. */
-const Caught = Asked.extend({ error: z.string(), fix: z.string().nullable(), at: z.string() });
-export type Caught = z.infer<typeof Caught>;
-
-const Turn = Asked.extend({
-  id: z.string(),
-  agent: z.string(),
+const Chat = z.object({
+  /** When the hooks first heard of it, and when it was last active. */
+  since: z.string(),
   at: z.string(),
-  logs: LogMarks,
-  isCommand: z.boolean(),
-  caught: z.array(Caught),
-  /** What commands and tools have logged since it began. */
-  logged: z.array(Logged),
+  keepsAll: z.boolean(),
+  /** The turns that the agent has finished, and that have yet to be found in the transcript. */
+  stops: z.array(z.object({ at: z.string(), reply: z.string().nullable() })),
+  /** The keys of the turns that have been counted. */
+  counted: names,
+  /** Whether the transcript should be read again. */
+  isDue: z.boolean(),
+  hasEnded: z.boolean(),
 });
-export type Turn = z.infer<typeof Turn>;
-
-const Conversation = z.object({ at: z.string(), open: Turn.nullable(), last: Asked.nullable() });
-export type Conversation = z.infer<typeof Conversation>;
+export type Chat = z.infer<typeof Chat>;
 
 /** All that the worker remembers between runs. Only the worker reads it. */
 const State = z.object({
-  sessions: z.record(z.string(), Conversation).default({}),
-  /** Events that have been taken in, and may not have been deleted yet. */
-  taken: names.default([]),
-  /** The latest corrections that the worker itself brought, so that it never takes one for an agent's entry. */
-  brought: names.default([]),
+  /** By the path of the transcript. */
+  chats: z.record(z.string(), Chat).default({}),
   /** The entries that have been taken from each. */
   joinedLogs: z.record(z.string(), z.object({ stamp: z.string(), entries: names })).default({}),
   /** The agents that get a text of their own. */
@@ -49,7 +39,8 @@ const State = z.object({
   named: z.object({ errorLogs: names, learnings: names }).default({ errorLogs: [], learnings: [] }),
   /** Null until the store or the server has answered once. */
   news: names.nullable().default(null),
-  trouble: z.string().nullable().default(null),
+  /** The name of each kind of work's failure, once it has been told. */
+  troubles: z.record(z.string(), z.string()).default({}),
 });
 export type State = z.infer<typeof State>;
 
@@ -59,10 +50,6 @@ export function loadState(files: HookFiles): State {
 
 export function sharedErrorLogs({ root }: HookFiles, { named }: State): string[] {
   return logPaths("errors", named).map((path) => join(root, path));
-}
-
-export function noteBrought(state: State, error: string): void {
-  state.brought = remember(state.brought, wordsKey(error), MAX_BROUGHT);
 }
 
 /** Adds to a list that keeps only its latest. */

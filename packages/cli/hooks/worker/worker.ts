@@ -5,24 +5,22 @@ import { InputError } from "#core/errors";
 import { decode } from "#core/text/encoding";
 import { readSettings } from "#core/workspace/formats/settings";
 import { SETTINGS_PATH } from "#core/workspace/layout";
+import { readChatSettings } from "#local/chat-settings";
 import { readIfPresent } from "#local/files";
-import { modelsFor } from "#local/local-models";
-import { WorkingCopy } from "#local/working-copy/working-copy";
+import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
 import { sendQueued } from "../queue.js";
 import type { HookFiles } from "../quick/hook-files.js";
 import { joinedFolders, markLogs, stampOf, watchedFiles } from "../quick/log-marks.js";
-import { holdLock, releaseLock, takeLock } from "../quick/worker-lock.js";
+import { takeLock, whileHolding } from "../quick/worker-lock.js";
 import { BOOT_BUDGET, briefingTexts } from "./briefing.js";
 import { takeJoinedLogs } from "./joined-logs.js";
-import { dropLoggedWithServer } from "./logged-with-server.js";
-import { postNews, postTrouble } from "./post-news.js";
-import { reachLoop } from "./reach-loop.js";
+import { asError, postNews, postTrouble } from "./post-news.js";
+import { reachLoop, withWorkingCopy } from "./reach-loop.js";
 import { loadState, type State } from "./state.js";
-import { SESSION_LAPSES_MS, Turns } from "./turns.js";
+import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 
-const RENEW_LOCK_MS = 5000;
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;
 const TRIALS_READ = 50;
@@ -32,24 +30,16 @@ const MAX_ROUNDS_UNASKED = 2;
 
 /** Does all that hooks have left, for a caller that has taken the lock. Gives the failure that the last round met. */
 export async function work(files: HookFiles, context: LocalContext): Promise<Error | null> {
-  const renewal = setInterval(() => existsSync(files.path("lock")) && holdLock(files, process.pid), RENEW_LOCK_MS);
-  const models = modelsFor(files.root, context);
-  let failure: Error | null;
-  try {
-    const copy = await WorkingCopy.open(files.root, context, models);
-    failure = await new Worker(files, copy, context.env).run().finally(() => copy.store.close());
-  } finally {
-    clearInterval(renewal);
-    await models.close();
-    releaseLock(files);
-  }
+  const failure = await whileHolding(files, "lock", () =>
+    withWorkingCopy(files.root, context, (copy) => new Worker(files, copy, context.env).run()),
+  );
   // A hook that came just now found the lock taken, and started nobody.
   return existsSync(files.path("wanted")) && takeLock(files) ? work(files, context) : failure;
 }
 
 class Worker {
   private readonly state: State;
-  private readonly turns: Turns;
+  private readonly chats: Chats;
   /** Of the files, when they were last taken in. */
   private stamp = "";
   private isRemote = false;
@@ -62,7 +52,7 @@ class Worker {
     private readonly env: Environment,
   ) {
     this.state = loadState(files);
-    this.turns = new Turns(files, this.state);
+    this.chats = new Chats(files, this.state, copy, env);
   }
 
   async run(): Promise<Error | null> {
@@ -77,14 +67,11 @@ class Worker {
   private async round(): Promise<Error | null> {
     this.hasMissed = false;
     await this.takeIn();
-    const exchange = this.exchange().then(
-      () => null,
-      (error: unknown) => (error instanceof Error ? error : new Error(String(error))),
-    );
+    const exchange = this.exchange().then(() => null, asError);
     for (let isBriefed = false; ; ) {
       const failure = await Promise.race([exchange, setTimeout(MEANWHILE_MS, undefined, { ref: false })]);
       if (failure !== undefined) {
-        postTrouble(this.files, this.state, failure);
+        postTrouble(this.files, this.state, "exchange", failure);
         await this.brief();
         return failure;
       }
@@ -98,24 +85,26 @@ class Worker {
     }
   }
 
-  /** Needs neither the store nor the server. */
+  /** Needs no server. */
   private async takeIn(): Promise<void> {
     const { files, state } = this;
     state.named = await namedLogs(files.root, state.named);
     this.stamp = stampOf(this.watched());
-    this.turns.takeEvents(this.now());
     takeJoinedLogs(files, state, this.now());
+    const events = files.list("events");
+    await this.chats.takeIn(events);
     files.write("state", state);
+    for (const id of events) rmSync(files.path("events", id), { force: true });
   }
 
   private async exchange(): Promise<void> {
     const { files, state } = this;
     // Taken before the logs are read, so that an entry typed meanwhile is never thought to be in the texts.
     const marks = markLogs(this.watched());
-    await reachLoop(this.copy, this.env, async ({ loop, isRemote, shareLogs, latest }) => {
+    await reachLoop(this.copy, this.env, async ({ loop, isRemote, shareLogs }) => {
       this.isRemote = isRemote;
-      await dropLoggedWithServer(files, state, latest);
-      await sendQueued(files, loop);
+      const takesChats = !isRemote || (await readChatSettings(this.env, files.root)).sharesTraces;
+      await sendQueued(files, loop, { takesChats });
       // A log that the server won't take must not freeze the boot text.
       const [shared] = await Promise.allSettled([shareLogs()]);
       const texts: Record<string, string> = {};
@@ -130,11 +119,9 @@ class Worker {
 
   private async brief(): Promise<void> {
     const { files, state, stamp } = this;
-    const texts = await briefingTexts(files, state, this.copy.team, this.turns.held());
+    const texts = await briefingTexts(files, state, this.copy.team);
     files.write("state", state);
     files.write("briefing", { stamp, named: Object.values(state.named).flat(), texts });
-    // A hook takes a caught line's event to mean that the line is not in the briefing yet.
-    for (const id of state.taken) rmSync(files.path("events", id), { force: true });
     for (const path of SHORT_LIVED.flatMap((place) => files.list(place).map((id) => files.path(place, id)))) {
       const madeAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (Date.now() - madeAt > SESSION_LAPSES_MS) rmSync(path, { force: true });

@@ -1,0 +1,4 @@
+// What Codex runs.
+import { runHook } from "./run-hook.js";
+
+runHook("codex");

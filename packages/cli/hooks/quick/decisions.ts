@@ -1,0 +1,16 @@
+const MAX_DECISION_LENGTH = 2000;
+
+export interface Decision {
+  verb: "approve" | "reject";
+  proposals: string[];
+}
+
+/** Only a whole message decides. "Should I darwin approve p-1?" is a question. */
+export function decisionIn(message: string): Decision | undefined {
+  if (message.length > MAX_DECISION_LENGTH) return undefined;
+  const [program, verb, ...ids] = message.trim().split(/[ \t]+/);
+  if (program !== "darwin" || (verb !== "approve" && verb !== "reject")) return undefined;
+  return ids.length > 0 && ids.every((id) => /^p-[\da-z]{1,64}$/.test(id))
+    ? { verb, proposals: [...new Set(ids)] }
+    : undefined;
+}

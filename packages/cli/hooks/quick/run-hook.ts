@@ -1,0 +1,41 @@
+import { answerCodingAgent, type CodingAgent } from "./coding-agent.js";
+import { areHooksOff } from "./hook.js";
+
+const INPUT_WITHIN_MS = 1000;
+const MAX_INPUT_BYTES = 20_000_000;
+
+/** The event, as soon as it is whole, so a stream that is left open holds nothing up. */
+function readEvent(): Promise<unknown> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const giveUp = (): void => resolve(undefined);
+    // On a busy machine the input may be there and still unread when the time is up.
+    const timer = setTimeout(() => setTimeout(giveUp, 50), INPUT_WITHIN_MS);
+    process.stdin.on("end", giveUp).on("error", giveUp);
+    process.stdin.on("data", (chunk: Buffer) => {
+      timer.refresh();
+      size += chunk.length;
+      if (size > MAX_INPUT_BYTES) return giveUp();
+      chunks.push(chunk);
+      if (!/(?:^|\})\s*$/.test(chunk.subarray(-8).toString())) return;
+      try {
+        resolve(JSON.parse(Buffer.concat(chunks).toString()));
+      } catch {}
+    });
+  });
+}
+
+async function answer(client: CodingAgent): Promise<string> {
+  const [worker, root, ...flags] = process.argv.slice(2);
+  if (areHooksOff() || !worker || !root) return "";
+  const connection = { root, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
+  return answerCodingAgent(client, connection, await readEvent());
+}
+
+/** A hook's whole process, whose arguments are WORKER WORKSPACE [--corrections-only]. It always exits with 0. */
+export function runHook(client: CodingAgent): void {
+  const exit = (): never => process.exit(0);
+  process.on("uncaughtException", exit);
+  answer(client).then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
+}
