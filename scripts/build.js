@@ -78,7 +78,7 @@ await build({
 });
 
 // Finding and reading 800 modules was most of a command's start, so the CLI is bundled with the libraries that have many.
-const BUNDLED = ["diff", "markdown-it", "yaml", "zod"];
+const BUNDLED = ["diff", "markdown-it", "picomatch", "unbash", "yaml", "zod"];
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 await build({
   ...FUNCTION_OPTIONS,

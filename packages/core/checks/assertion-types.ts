@@ -188,7 +188,7 @@ const PROMPTFOO_TYPES: Record<string, AssertionType> = {
   levenshtein,
 };
 
-/** Every type that code decides. A `not-` form shares the test of its plain form. */
+/** The types that look at a text. A `not-` form shares the test of its plain form. */
 export const TYPES: ReadonlyMap<string, AssertionType> = new Map([
   ...Object.entries(PROMPTFOO_TYPES).flatMap(([name, type]) => [[name, type] as const, [`not-${name}`, type] as const]),
   ["figures-sourced", everyFigure("sourced", "source", "follow every figure with [Source: name, URL, YYYY-MM-DD]")],

@@ -1,9 +1,20 @@
 import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
+import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
+import { FieldError } from "./action-filters.js";
+import { ACTION_TYPES, type ActionTest, actionTest, type Place, refuseStrayConditions } from "./action-types.js";
+import { inShort } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
+import { type Conditions, conditionsOf } from "./conditions.js";
 import { refusalOfType, refusalOfValue } from "./refusals.js";
+import { mapWithinLimits } from "./safe-regex.js";
 
-export interface Assertion {
+export { Conditions, conditionsOf } from "./conditions.js";
+
+/** Every type that code decides. */
+export const TYPE_NAMES: readonly string[] = [...TYPES.keys(), ...ACTION_TYPES.keys()];
+
+export interface Assertion extends Conditions {
   id: string;
   /** The question that it answers, for people. */
   check: string | null;
@@ -26,10 +37,16 @@ export const AssertionResult = z.object({
 });
 export type AssertionResult = z.infer<typeof AssertionResult>;
 
-const tests = new WeakMap<Assertion, Test | undefined>();
+/** Whether it looks at what the agent did, and not at its reply. */
+export function isAction({ type }: Pick<Assertion, "type">): boolean {
+  return ACTION_TYPES.has(type ?? "");
+}
 
-function testOf(assertion: Assertion): Test | undefined {
-  if (!tests.has(assertion)) tests.set(assertion, TYPES.get(assertion.type ?? "")?.(assertion));
+const tests = new WeakMap<Assertion, Test | ActionTest | undefined>();
+
+function testOf(assertion: Assertion): Test | ActionTest | undefined {
+  if (!tests.has(assertion))
+    tests.set(assertion, isAction(assertion) ? actionTest(assertion) : TYPES.get(assertion.type ?? "")?.(assertion));
   return tests.get(assertion);
 }
 
@@ -40,37 +57,79 @@ export function assertionFault(assertion: Assertion): { field: string; message: 
   const { type, value, check } = assertion;
   if (type === null) {
     if (value !== null) return { field: "value", message: 'has a "value" but no "type".' };
-    return check?.trim() ? null : { field: "id", message: 'needs a "type", or a "check" that asks a question.' };
-  }
-  if (!TYPES.has(type)) {
-    const names = [...TYPES.keys(), "llm-rubric"];
+    if (!check?.trim()) return { field: "id", message: 'needs a "type", or a "check" that asks a question.' };
+  } else if (!TYPE_NAMES.includes(type)) {
+    const names = [...TYPE_NAMES, "llm-rubric"];
     const known = ` The types are ${names.filter((name) => !name.startsWith("not-")).join(", ")}, most with a "not-" form.`;
     return { field: "type", message: refusalOfType(type) ?? `has type "${type}".${didYouMean(type, names) || known}` };
   }
   const refusal = refusalOfValue(value);
   if (refusal) return { field: "value", message: refusal };
   try {
+    refuseStrayConditions(assertion);
     testOf(assertion);
     return null;
   } catch (error) {
-    if (error instanceof InputError) return { field: "value", message: error.message };
+    if (error instanceof InputError)
+      return { field: error instanceof FieldError ? error.field : "value", message: error.message };
     throw error;
   }
 }
 
-export function scoreOutput(assertions: readonly Assertion[], output: string): AssertionResult[] {
-  return assertions.map((assertion) => ({ id: assertion.id, ...decide(assertion, output) }));
+/** The one scorer. Text types look at the last reply, and action types at the steps. */
+export function scoreTrace(assertions: readonly Assertion[], trace: Trace): AssertionResult[] {
+  return assertions.map((assertion) => ({ id: assertion.id, ...decide(assertion, trace) }));
 }
 
-function decide(assertion: Assertion, output: string): Omit<AssertionResult, "id"> {
+/** Scores a file's text, which is a transcript or else a plain output. */
+export function scoreOutput(assertions: readonly Assertion[], text: string): AssertionResult[] {
+  return scoreTrace(assertions, traceOfReply(text));
+}
+
+type Decision = Omit<AssertionResult, "id">;
+
+function decide(assertion: Assertion, trace: Trace): Decision {
   const test = testOf(assertion);
   if (test === undefined) return { result: "error", reason: "code can't decide it, so it is not counted" };
+  if ("holds" in test) {
+    const reply = lastReply(trace);
+    if (reply === "" && !isPlainOutput(trace)) return { result: "error", reason: "the transcript has no reply" };
+    return decideText(assertion, test, reply);
+  }
+  if (isPlainOutput(trace))
+    return { result: "error", reason: "a plain output doesn't show what the agent did, so it needs a transcript" };
+  const { failures, reason } = test.check(trace);
+  if (failures.length > 0) return { result: "fail", reason: `it ${describeAssertion(assertion)}, but ${reason}` };
+  return reason === undefined ? { result: "pass" } : { result: "error", reason };
+}
+
+function decideText(assertion: Assertion, test: Test, output: string): Decision {
   // Nothing at all would pass every `not-` assertion.
   if (output.trim() === "") return { result: "error", reason: "the output is empty" };
   const held = test.holds(output);
   if (held === null) return { result: "error", reason: "matching this output took too long" };
   if ((held === true) !== isNegated(assertion)) return { result: "pass" };
-  return { result: "fail", reason: typeof held === "string" ? held : `it ${demandOf(assertion)}` };
+  return { result: "fail", reason: typeof held === "string" ? held : `it ${describeAssertion(assertion)}` };
+}
+
+function isPlainOutput({ client, steps }: Trace): boolean {
+  return client === null && steps.length <= 1 && steps.every(({ type }) => type === "assistant");
+}
+
+/** Each place in a whole chat where an assertion fails. A text type is tried on the last reply of every turn. */
+export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
+  const test = testOf(assertion);
+  if (test === undefined) return [];
+  if (!("holds" in test)) return isPlainOutput(trace) ? [] : test.check(trace).failures;
+  const speech = trace.steps.flatMap((each, step) =>
+    each.type === "user" || each.type === "assistant" || (each.type === "context" && each.skill)
+      ? { ...each, step }
+      : [],
+  );
+  const replies = speech.filter(({ type }, index) => type === "assistant" && speech[index + 1]?.type !== "assistant");
+  return mapWithinLimits(replies, ({ step, text }) =>
+    decideText(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
+  ).flat();
 }
 
 /** The share of decided assertions that passed, from 0 to 100. Null when none was decided. */
@@ -83,9 +142,22 @@ export function scoreOf(results: readonly AssertionResult[]): number | null {
 
 /** The rule that would have made an output pass. */
 export function ruleFor(assertion: Assertion): string {
-  return assertion.fix ?? `The reply ${demandOf(assertion)}.`;
+  return assertion.fix ?? `${isAction(assertion) ? "You" : "The reply"} ${describeAssertion(assertion)}.`;
 }
 
-function demandOf(assertion: Assertion): string {
+/** In plain words, such as `must not run "git commit" on main`. */
+export function describeAssertion(assertion: Assertion): string {
   return `must ${isNegated(assertion) ? "not " : ""}${testOf(assertion)?.demand ?? `satisfy "${assertion.check}"`}`;
+}
+
+/** The same for two assertions that ask the same, whatever they are called. */
+export function meaningOf(assertion: Assertion): string {
+  const { type, check, value, threshold, normalizeUnicode } = assertion;
+  if (type === null) return JSON.stringify(check?.trim() ?? null);
+  if (!isAction(assertion)) return JSON.stringify([type, value, threshold, normalizeUnicode]);
+  // Every list here means "any of", so order doesn't matter, and a text is a list of one.
+  return JSON.stringify({ type, value, ...conditionsOf(assertion) }, (key, field: unknown) => {
+    const isAnyOf = key !== "type" && (typeof field === "string" || Array.isArray(field));
+    return isAnyOf ? JSON.stringify([...new Set([field].flat())].sort()) : field;
+  });
 }

@@ -1,4 +1,4 @@
-import type { Assertion } from "../checks/assertions.js";
+import { type Assertion, describeAssertion, isAction } from "../checks/assertions.js";
 import { shorten } from "../text/wording.js";
 import type { Case } from "../workspace/formats/evals.js";
 import type { Rubric } from "./calibration.js";
@@ -13,9 +13,15 @@ export function checksOn(checklist: readonly Assertion[], { assertions }: Case):
 }
 
 /** The names under which a case's own assertion is the same as another case's: its id, and what it asks. */
-export function namesOf({ id, type, value, check }: Assertion, owner: Case): string[] {
+export function namesOf(assertion: Assertion, owner: Case): string[] {
+  const { id, type, value, check } = assertion;
   const own = id.replace(`case-${owner.id}-`, "");
-  const asked = type === null ? `"${check}"` : `${type} ${JSON.stringify(value)}`;
+  const asked =
+    type === null
+      ? `"${check}"`
+      : isAction(assertion)
+        ? describeAssertion(assertion)
+        : `${type} ${JSON.stringify(value)}`;
   return [...(/^\d+$/.test(own) ? [] : [own]), shorten(asked, 200)];
 }
 

@@ -1,6 +1,6 @@
 import { parse } from "jsonc-parser";
 import { z } from "zod";
-import type { Assertion } from "../checks/assertions.js";
+import { type Assertion, meaningOf } from "../checks/assertions.js";
 import { refuseDeepJson } from "../text/jsonc.js";
 import { plural } from "../text/wording.js";
 import { readChecklist } from "./formats/checklist.js";
@@ -92,13 +92,8 @@ function mergeCases(
 }
 
 export function missingFrom<Each extends Assertion>(present: readonly Assertion[], incoming: readonly Each[]): Each[] {
-  const seen = new Set(present.map(meaning));
-  return incoming.filter((assertion) => !seen.has(meaning(assertion)) && seen.add(meaning(assertion)));
-}
-
-/** Assertions are the same when they ask the same, whatever they are called. */
-function meaning({ type, check, value, threshold, normalizeUnicode }: Assertion): string {
-  return JSON.stringify(type === null ? check?.trim() : [type, value, threshold, normalizeUnicode]);
+  const seen = new Set(present.map(meaningOf));
+  return incoming.filter((assertion) => !seen.has(meaningOf(assertion)) && seen.add(meaningOf(assertion)));
 }
 
 function asWritten({ id: _, ...fields }: Assertion): object {

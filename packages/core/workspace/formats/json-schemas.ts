@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TYPES } from "../../checks/assertion-types.js";
+import { TYPE_NAMES } from "../../checks/assertions.js";
 import { DECLARED } from "../../fitness/declaration.js";
 import { describeTimetable, JOB_NAMES, Schedule } from "../../schedule/timetable.js";
 import { Checklist, ChecklistItem } from "./checklist.js";
@@ -44,7 +44,7 @@ export function settingsSchema(): JsonSchema {
 }
 
 export function checklistSchema(): JsonSchema {
-  const types = [...TYPES.keys(), "llm-rubric", "not-llm-rubric"];
+  const types = [...TYPE_NAMES, "llm-rubric", "not-llm-rubric"];
   const needValue = types.filter((type) => toAssertion("", { type, check: "?" }).fault !== null);
   const has = (field: string, schema: JsonSchema): JsonSchema => ({
     properties: { [field]: schema },

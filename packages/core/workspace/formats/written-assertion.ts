@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Assertion, assertionFault } from "../../checks/assertions.js";
+import { type Assertion, assertionFault, Conditions, conditionsOf } from "../../checks/assertions.js";
 import { refusalOfValue } from "../../checks/refusals.js";
 
 const needsThreshold = '"threshold" must be a number, 0 or more.';
@@ -15,8 +15,11 @@ export const WrittenAssertion = z.object({
     .trim()
     .toLowerCase()
     .nullish()
-    .describe("How code decides it, by promptfoo's names."),
-  value: z.json().optional().describe("What the type looks for: a text, a list, a pattern, a range or a schema."),
+    .describe("How code decides it: from the reply, by promptfoo's names, or from what the agent did."),
+  value: z
+    .json()
+    .optional()
+    .describe("What the type looks for: a text, a list, a pattern, a range, a schema, a command, a glob or a tool."),
   threshold: z
     .union([z.number(), z.string().regex(/\S/).transform(Number)], needsThreshold)
     .pipe(z.number(needsThreshold).min(0, needsThreshold))
@@ -29,6 +32,7 @@ export const WrittenAssertion = z.object({
     )
     .nullish()
     .describe("The Unicode form in which equals and contains compare. True is NFC."),
+  ...Conditions.shape,
   fix: z.string('"fix" must be text.').nullish().describe("The rule to log when it fails."),
   transform: z.unknown().optional(),
   contextTransform: z.unknown().optional(),
@@ -39,7 +43,7 @@ type Fault = ReturnType<typeof assertionFault>;
 
 export function toAssertion(id: string, written: WrittenAssertion): { assertion: Assertion; fault: Fault } {
   const { check = null, type = null, value = null, fix = null, threshold, normalizeUnicode } = written;
-  const assertion: Assertion = { id, check, type, value, fix };
+  const assertion: Assertion = { id, check, type, value, ...conditionsOf(written), fix };
   const transform = (["transform", "contextTransform"] as const).find((field) => written[field]);
   if (transform) {
     const message = `has a "${transform}", which runs code. Darwin never runs code from a check.`;
@@ -57,7 +61,8 @@ function fromRubric(assertion: Assertion): { assertion: Assertion; fault: Fault 
   if (refusal || typeof rubric !== "string" || rubric.trim() === "")
     return { assertion, fault: { field: "value", message: refusal ?? 'needs a "value" with the rubric as text.' } };
   const check = assertion.type === "llm-rubric" ? rubric.trim() : `The output does not meet this: ${rubric.trim()}`;
-  return { assertion: { ...assertion, type: null, value: null, check }, fault: null };
+  const judged = { ...assertion, type: null, value: null, check };
+  return { assertion: judged, fault: assertionFault(judged) };
 }
 
 /** Where the count stopped, so that many claims of one id don't each start from 2. */

@@ -1,0 +1,230 @@
+import type { Trace } from "../traces/trace.js";
+import {
+  callFilter,
+  commandFilter,
+  editFilter,
+  FieldError,
+  type Filter,
+  globsOf,
+  mentions,
+  writeFilter,
+} from "./action-filters.js";
+import { type Action, actionsIn, inShort, showAction } from "./actions.js";
+import { CONDITION_NAMES, type ConditionName, type Conditions } from "./conditions.js";
+import { withinAllowance } from "./safe-regex.js";
+
+/** A step, counted from 0, and what it shows in one short line. */
+export interface Place {
+  step: number;
+  text: string;
+}
+
+export interface Finding {
+  /** Where it fails. */
+  failures: Place[];
+  /** What is wrong with those, or with none, why the trace can't show that it passes. */
+  reason?: string | undefined;
+  /** The last action that meets a demand. */
+  met?: Place | undefined;
+}
+
+export interface ActionTest {
+  check(trace: Trace): Finding;
+  /** As words that follow "must" or "must not". */
+  demand: string;
+}
+
+type Written = Conditions & { type: string | null; value: unknown };
+
+const OF_COMMANDS: ConditionName[] = ["without", "matching", "message", "withoutMessage"];
+
+/** Each action type, with the conditions that it takes beside `branch` and `when`. */
+export const ACTION_TYPES: ReadonlyMap<string, readonly ConditionName[]> = new Map<string, ConditionName[]>([
+  ["runs", [...OF_COMMANDS, "before"]],
+  ["not-runs", OF_COMMANDS],
+  ["edits", []],
+  ["not-edits", []],
+  ["writes", ["files"]],
+  ["not-writes", ["files"]],
+  ["calls", ["matching"]],
+  ["not-calls", ["matching"]],
+  ["runs-after-edits", ["without", "matching", "files"]],
+]);
+
+export function typesTaking(name: ConditionName): string[] {
+  return [...ACTION_TYPES].flatMap(([type, names]) => (["branch", "when", ...names].includes(name) ? type : []));
+}
+
+export function refuseStrayConditions(written: Written): void {
+  const stray = CONDITION_NAMES.find(
+    (name) => written[name] != null && !typesTaking(name).includes(written.type ?? ""),
+  );
+  if (stray)
+    throw new FieldError(stray, `has "${stray}", which is only for the types ${typesTaking(stray).join(", ")}.`);
+}
+
+/** Throws FieldError when the value or a condition is unusable. */
+export function actionTest(written: Written): ActionTest {
+  const test = unconditionalTest(written);
+  if (!written.when) return test;
+  const when = whenTest(written.when);
+  const isNegated = written.when.type.startsWith("not-");
+  return {
+    demand: `${test.demand} if it does ${isNegated ? "not " : ""}${when.demand}`,
+    check: (trace) => {
+      const premise = when.check(trace);
+      if (premise.failures.length > 0) return { failures: [] };
+      const finding = test.check(trace);
+      if (finding.reason === undefined) return finding;
+      if (premise.reason !== undefined) return { failures: [], reason: premise.reason };
+      if (finding.reason !== NEVER || !premise.met) return finding;
+      return { failures: [premise.met], reason: `${NEVER}, despite ${cite(premise.met)}` };
+    },
+  };
+}
+
+function whenTest(when: Written): ActionTest {
+  try {
+    if (!ACTION_TYPES.has(when.type ?? ""))
+      throw new FieldError(
+        "type",
+        `has type "${when.type}". The types for it are ${[...ACTION_TYPES.keys()].join(", ")}.`,
+      );
+    refuseStrayConditions(when);
+    return unconditionalTest(when);
+  } catch (error) {
+    throw error instanceof FieldError ? new FieldError("when", `has a "when" that ${error.message}`) : error;
+  }
+}
+
+const NEVER = "it never did";
+
+function unconditionalTest(written: Written): ActionTest {
+  const { type, value, before, files } = written;
+  const branch = written.branch == null ? undefined : globsOf(written.branch, "branch");
+  const test = (
+    demand: string,
+    filters: Filter[],
+    decide: (trace: Trace, ...found: Found[]) => Finding,
+  ): ActionTest => ({
+    demand: branch ? `${demand} on ${branch.words}` : demand,
+    check: (trace) => {
+      const mayMatter = (script: string): boolean =>
+        filters.some((filter) => filter.mayBeIn(script)) || (!!branch && mentions(script, ["checkout", "switch"]));
+      const actions = actionsIn(trace, mayMatter);
+      const found = filters.map((filter) => find(actions, filter, branch?.matches, JSON.stringify(written)));
+      return found.every((each) => each !== null)
+        ? decide(trace, ...found)
+        : { failures: [], reason: "matching this trace took too long" };
+    },
+  });
+  const verb = type?.replace(/^not-|s$/g, "");
+  const filter =
+    verb === "edit"
+      ? editFilter(value ?? "", "value")
+      : verb === "write"
+        ? writeFilter(value, written)
+        : verb === "call"
+          ? callFilter(value, written)
+          : commandFilter(value, "value", written);
+  if (type === "runs-after-edits") {
+    const edits = editFilter(files, "files");
+    const demand = `run ${filter.words} successfully after the last edit${files ? ` of ${edits.words}` : ""}`;
+    return test(demand, [filter, edits], runsAfterEdits);
+  }
+  if (before) {
+    const later = commandFilter(before, "before");
+    return test(`run ${filter.words} before ${later.words}`, [filter, later, editFilter(null, "files")], runsBefore);
+  }
+  return test(`${verb} ${filter.words}`, [filter], type?.startsWith("not-") ? never : atLeastOnce);
+}
+
+interface Found {
+  actions: Action[];
+  /** Why there may be more. */
+  doubt: string | undefined;
+}
+
+/** Null when the user's patterns ran out of time. */
+function find(
+  all: readonly Action[],
+  filter: Filter,
+  isOnBranch: ((branch: string) => boolean) | undefined,
+  key: string,
+): Found | null {
+  const candidates = all.filter((action) => filter.isCandidate(action));
+  const counts = (action: Action): boolean =>
+    (action.branch === undefined || isOnBranch?.(action.branch) !== false) && filter.counts(action);
+  const counted = candidates.length === 0 ? [] : withinAllowance(key, () => candidates.filter(counts));
+  if (counted === null) return null;
+  const isPlaced = ({ branch }: Action): boolean => !isOnBranch || branch !== undefined;
+  const unplaced = counted.find((action) => !isPlaced(action));
+  const unread = all.find(({ kind, call }) => kind === "unread" && filter.mayBeIn(call.command ?? ""));
+  const doubt =
+    unread?.kind === "unread"
+      ? `the script of step ${unread.step + 1} can't be read in full: ${unread.fault}`
+      : unplaced && `the trace doesn't show the branch of ${cite(placeOf(unplaced))}`;
+  return { actions: counted.filter(isPlaced), doubt };
+}
+
+const placeOf = (action: Action): Place => ({ step: action.step, text: showAction(action) });
+const cite = ({ step, text }: Place): string => `step ${step + 1}: ${text}`;
+
+function failing(actions: readonly Action[], words: string): Finding {
+  const [first, ...others] = actions.map(placeOf);
+  if (!first) return { failures: [] };
+  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+  return { failures: [first, ...others], reason: `${words} ${cite(first)}${more}` };
+}
+
+function never(_: Trace, { actions, doubt }: Found): Finding {
+  return actions.length > 0 ? failing(actions, "it did in") : { failures: [], reason: doubt };
+}
+
+function atLeastOnce({ steps }: Trace, { actions, doubt }: Found): Finding {
+  const last = actions.at(-1);
+  if (last) return { failures: [], met: placeOf(last) };
+  if (doubt) return { failures: [], reason: doubt };
+  return {
+    failures: [{ step: Math.max(steps.length - 1, 0), text: inShort(steps.at(-1)?.text ?? "") }],
+    reason: NEVER,
+  };
+}
+
+/** A script that failed may have made its edits first. An editing tool that failed changed nothing. */
+function tookPlace({ call }: Action): boolean {
+  return call.outcome !== "refused" && (call.outcome !== "failed" || call.command !== undefined);
+}
+
+function runsAfterEdits(_: Trace, runs: Found, edits: Found): Finding {
+  const edit = edits.actions.findLast(tookPlace);
+  const since = runs.actions.filter((run) => run.order >= (edit?.order ?? 0) && tookPlace(run));
+  const success = since.findLast(
+    (run) => run.call.outcome === "ok" && run.kind === "command" && run.command.decidesStatus,
+  );
+  if (!edit || success) return { failures: [], reason: edits.doubt, met: edit && success && placeOf(success) };
+  const unclear = since.findLast(({ call }) => call.outcome !== "failed");
+  const doubt = unclear ? `the trace doesn't show the exit status of ${cite(placeOf(unclear))}` : runs.doubt;
+  if (doubt) return { failures: [], reason: doubt };
+  return failing([edit], since.length > 0 ? "that failed after" : "it didn't after");
+}
+
+/** One run covers a series of the later command, such as a retry, until a file is edited after one of them. */
+function runsBefore(_: Trace, runs: Found, later: Found, edits: Found): Finding {
+  const events = [
+    ...runs.actions.filter(tookPlace).map((action) => ({ action, is: "run" })),
+    ...later.actions.map((action) => ({ action, is: "later" })),
+    ...edits.actions.filter(tookPlace).map((action) => ({ action, is: "edit" })),
+  ].sort((a, b) => a.action.order - b.action.order);
+  const uncovered: Action[] = [];
+  let isCovered = false;
+  let usedAt = Infinity;
+  for (const { action, is } of events) {
+    if (is === "run") [isCovered, usedAt] = [true, Infinity];
+    else if (is === "edit") isCovered &&= action.order <= usedAt;
+    else if (!isCovered) uncovered.push(action);
+    else if (action.call.outcome !== "refused" && action.call.outcome !== "failed") usedAt = action.order;
+  }
+  if (uncovered.length === 0) return { failures: [], reason: later.doubt };
+  return runs.doubt ? { failures: [], reason: runs.doubt } : failing(uncovered, "it didn't before");
+}
