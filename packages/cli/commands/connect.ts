@@ -1,10 +1,13 @@
 import { rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { messageOf } from "#core/errors";
+import { InputError, messageOf } from "#core/errors";
+import { noteReader } from "#core/memory/readers";
+import { readChatSettings, updateChatSettings } from "#local/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
 import { WORKER } from "../hooks/install/built-files.js";
-import { claudeCodePart } from "../hooks/install/claude-code.js";
+import { CODING_AGENT_NAMES, CODING_AGENTS, codexHome, hooksPart, isConnected } from "../hooks/install/coding-agents.js";
+import type { CodingAgent } from "../hooks/quick/coding-agent.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings, setPart } from "../hooks/install/settings-file.js";
@@ -13,39 +16,66 @@ import { joinedFolders } from "../hooks/quick/log-marks.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "../hooks/quick/owners.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
 import type { Session } from "../session.js";
-import { claudeCodeView, openClawView } from "../views/connect.js";
+import { type ChatUse, codingAgentView, openClawView } from "../views/connect.js";
 
 interface Options {
   remove?: boolean;
   correctionsOnly?: boolean;
+  shareTraces?: boolean;
 }
 
 export function addConnectCommand(program: Command, session: Session): void {
-  const connect = program.command("connect").description("install hooks that brief an agent and catch its corrections");
+  const connect = program.command("connect").description("install hooks that brief an agent and learn from your chats");
   const tool = (name: string, description: string): Command =>
     connect
       .command(name)
       .description(description)
-      .option("--corrections-only", "keep no other prompts, and no outputs")
+      .option("--corrections-only", "keep no trace, output or request once a chat has been read")
+      .option("--share-traces", "send chat text to the server that this folder is logged in to")
       .option("--remove", "take the hooks out again");
 
-  tool("claude-code", "add hooks to a project's .claude/settings.local.json")
-    .option("--project <dir>", "the folder that Claude Code runs in (default: the workspace)")
-    .action((options: Options & { project?: string }) => connectClaudeCode(session, options));
+  for (const client of CODING_AGENT_NAMES) {
+    const { title, settings } = CODING_AGENTS[client];
+    tool(client, `add hooks to a project's ${settings}`)
+      .option("--project <dir>", `the folder that ${title} runs in (default: the workspace)`)
+      .action((options: Options & { project?: string }) => connectCodingAgent(session, client, options));
+  }
 
   tool("openclaw", "add a hook to OpenClaw's gateway, and join its agents' workspaces to this one")
-    .option("--owner <channel:id>", "also take this sender's corrections; may be repeated", addOwner)
+    .option("--owner <channel:id>", "also read this sender's chats; may be repeated", addOwner)
     .action((options: Options & { owner?: string[] }) => connectOpenClaw(session, options));
 }
 
-async function connectClaudeCode(session: Session, options: Options & { project?: string }): Promise<void> {
+async function connectCodingAgent(session: Session, client: CodingAgent, options: Options & { project?: string }): Promise<void> {
+  const { env, cwd } = session.io;
   const connected = !options.remove;
   const workspace = await findRoot(session.folder);
-  const project = options.project ? await findRoot(resolve(session.io.cwd, options.project)) : workspace;
-  const part = claudeCodePart(project, workspace, !options.correctionsOnly);
-  const changed = await setPart(session.io.env, part, connected);
+  const project = options.project ? await findRoot(resolve(cwd, options.project)) : workspace;
+  const part = hooksPart(client, project, workspace, !options.correctionsOnly);
+  if (connected && dirname(part.path) === codexHome(env))
+    throw new InputError(`Codex runs the hooks in ${part.path} in every project. Name one with --project.`);
+  const before = await readChatSettings(env, workspace);
+  const hasNewHooks = await setPart(env, part, connected);
+  if (project !== workspace) {
+    const others = before.projects.filter((each) => each !== project);
+    await updateChatSettings(env, workspace, { projects: (await isConnected(project)) ? [...others, project] : others });
+  }
+  const { isChanged, ...use } = await recordOptions(session, client, workspace, options);
   if (connected) await prepareBriefing(session, new HookFiles(workspace));
-  session.print({ tool: "claude-code", connected, changed, workspace, settings: part.path }, claudeCodeView);
+  const changed = hasNewHooks || isChanged;
+  session.print({ tool: client, connected, changed, workspace, settings: part.path, ...use }, codingAgentView);
+}
+
+/** The options hold for the whole workspace. Taking hooks out changes none of them. */
+async function recordOptions(session: Session, client: string, root: string, options: Options): Promise<ChatUse & { isChanged: boolean }> {
+  const before = await readChatSettings(session.io.env, root);
+  const { correctionsOnly, sharesTraces } = options.remove
+    ? before
+    : { correctionsOnly: options.correctionsOnly === true, sharesTraces: options.shareTraces === true };
+  const isChanged = correctionsOnly !== before.correctionsOnly || sharesTraces !== before.sharesTraces;
+  if (isChanged) await updateChatSettings(session.io.env, root, { correctionsOnly, sharesTraces });
+  if (!options.remove) await session.withWorkingCopy(({ team }) => noteReader(team, client));
+  return { correctionsOnly, sharesTraces, isChanged };
 }
 
 async function connectOpenClaw(session: Session, options: Options & { owner?: string[] }): Promise<void> {
@@ -62,6 +92,7 @@ async function connectOpenClaw(session: Session, options: Options & { owner?: st
     obstacle === undefined && (await setPart(session.io.env, part, !remove)),
     await hook.set(remove ? undefined : { ...connection, owners, configuredOwners }),
   ];
+  const { isChanged, ...use } = await recordOptions(session, "openclaw", files.root, options);
   if (remove) rmSync(files.path("joined"), { force: true });
   else {
     // A folder that the gateway has named is surer than one worked out from its settings.
@@ -76,12 +107,13 @@ async function connectOpenClaw(session: Session, options: Options & { owner?: st
   const result = {
     tool: "openclaw",
     connected: !remove && obstacle === undefined,
-    changed: changes.includes(true),
+    changed: isChanged || changes.includes(true),
     workspace: files.root,
     settings: part.path,
     hook: remove ? null : hook.folder,
     agents: [...joinedFolders(files)].map(([agent, folder]) => ({ agent, folder })),
     owners: remove ? [] : [...new Set([...owners, ...configuredOwners])],
+    ...use,
   };
   session.print(result, openClawView);
 }

@@ -1,7 +1,11 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "#core/errors";
 import { plural } from "#core/text/wording";
-import { claudeCodePart, installedCommands } from "../hooks/install/claude-code.js";
+import { readChatSettings } from "#local/chat-settings";
+import { readIfPresent } from "#local/files";
+import { CODEX_REVIEW, CODING_AGENT_NAMES, codexHome, hooksPart, installedCommands } from "../hooks/install/coding-agents.js";
+import type { CodingAgent } from "../hooks/quick/coding-agent.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings } from "../hooks/install/settings-file.js";
@@ -11,30 +15,47 @@ import { wordsOf } from "./shell.js";
 
 export async function checkHooks(setup: Setup): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const [tool, check] of Object.entries({ "claude-code": checkClaudeCode, openclaw: checkOpenClaw })) {
-    const finding = await check(setup, tool).catch((error: unknown) => {
+  const { projects } = await readChatSettings(setup.env, setup.root);
+  const checks = [setup.root, ...projects].flatMap((project) =>
+    CODING_AGENT_NAMES.map((tool) => ({ tool, check: () => checkCodingAgent(setup, tool, project) })),
+  );
+  for (const { tool, check } of [...checks, { tool: "openclaw", check: () => checkOpenClaw(setup, "openclaw") }]) {
+    const finding = await check().catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       return warning(tool, error.message, "Mend that file: no hook in it can run.");
     });
     if (finding) findings.push(finding);
   }
   if (findings.length === 0)
-    findings.push(off("hooks", "None is installed here.", '"darwin connect" has them catch corrections for you.'));
+    findings.push(off("hooks", "None is installed here.", '"darwin connect" has them brief your agents and learn from your chats.'));
   return [...findings, ...checkBacklog(new HookFiles(setup.root))];
 }
 
-async function checkClaudeCode({ root }: Setup, tool: string): Promise<Finding | undefined> {
-  const part = claudeCodePart(root, root, true);
-  const settings = await readToolSettings(part);
-  const [command] = installedCommands(settings);
+async function checkCodingAgent({ root, env }: Setup, tool: CodingAgent, project: string): Promise<Finding | undefined> {
+  const [command] = await installedCommands(tool, project);
   if (command === undefined) return undefined;
   const [node = "", hook = "", worker = "", workspace = ""] = wordsOf(command);
   const keepsAll = !command.includes("--corrections-only");
-  const gone = checkPaths(tool, [node, hook, worker, workspace]);
+  const { sharesTraces } = await readChatSettings(env, workspace);
+  // Connecting again without the options would change them.
+  const again = [
+    tool,
+    project === root ? [] : `--project ${project}`,
+    keepsAll ? [] : "--corrections-only",
+    sharesTraces ? "--share-traces" : [],
+  ].flat().join(" ");
+  const gone = checkPaths(tool, [node, hook, worker, workspace], again);
   if (gone) return gone;
-  return claudeCodePart(root, workspace, keepsAll).isIn(settings)
-    ? ok(tool, `The hooks are installed${workspace === root ? "" : `, and report to ${workspace}`}.`)
-    : warning(tool, "The hooks were edited, or belong to another Darwin or Node.", reconnect(tool));
+  const part = hooksPart(tool, project, workspace, keepsAll);
+  if (!part.isIn(await readToolSettings(part)))
+    return warning(tool, "The hooks were edited, or belong to an earlier Darwin or another Node.", reconnect(again));
+  const installed = `The hooks are installed${project === root ? "" : ` in ${project}`}${workspace === root ? "" : `, and report to ${workspace}`}.`;
+  if (tool !== "codex") return ok(tool, installed);
+  // Codex notes each reviewed hook under its file's path. How it hashes the hook is its own affair.
+  const isReviewed = (await readIfPresent(join(codexHome(env), "config.toml")))?.includes(`${part.path}:`);
+  return isReviewed
+    ? ok(tool, `${installed} Codex skips any that has changed since you reviewed it in /hooks.`)
+    : warning(tool, `${installed} They have not been reviewed.`, CODEX_REVIEW);
 }
 
 async function checkOpenClaw({ root, env }: Setup, tool: string): Promise<Finding | undefined> {
@@ -50,13 +71,13 @@ async function checkOpenClaw({ root, env }: Setup, tool: string): Promise<Findin
   return checkPaths(tool, paths) ?? state;
 }
 
-function checkPaths(tool: string, paths: readonly string[]): Finding | undefined {
+function checkPaths(tool: string, paths: readonly string[], again = tool): Finding | undefined {
   const gone = paths.find((path) => !existsSync(path));
-  return gone === undefined ? undefined : fault(tool, `The hooks need ${gone}, which is gone.`, reconnect(tool));
+  return gone === undefined ? undefined : fault(tool, `The hooks need ${gone}, which is gone.`, reconnect(again));
 }
 
-function reconnect(tool: string): string {
-  return `Run "darwin connect ${tool}" again.`;
+function reconnect(args: string): string {
+  return `Run "darwin connect ${args}" again.`;
 }
 
 function checkBacklog(files: HookFiles): Finding[] {

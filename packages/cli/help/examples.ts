@@ -1,8 +1,9 @@
 /** For each command, what to type after its name. */
 export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   init: ["--protocol", "--example --workspace demo"],
-  connect: ["claude-code", "openclaw --remove"],
+  connect: ["claude-code", "codex", "openclaw --remove"],
   "connect claude-code": ["--project ../shop", "--remove"],
+  "connect codex": ["--share-traces", "--remove"],
   "connect openclaw": ["--owner telegram:123456789", "--corrections-only"],
   doctor: ["", "--call"],
   trust: [""],

@@ -275,15 +275,16 @@ agents:
     '{\n  // A note\n  "hooks": { "Stop": [1, /* two */ 2,], },\n}\n',
     "// Top\n{ hooks: { internal: { on: true } }, 'a\\x41': [0x1F, +.5, Infinity, null,], }",
   ],
-  hookEvents: ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"].map((hook_event_name) =>
+  hookEvents: ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"].map((hook_event_name) =>
     json({
       hook_event_name,
       session_id: "s",
       agent_type: "scout",
       prompt: "<ide_selection>a</ide_selection> No, use UTC.",
       last_assistant_message: "Done.",
-      tool_name: "Skill",
-      tool_input: { skill: "/scout" },
+      transcript_path: "/chats/s.jsonl",
+      tool_name: "Bash",
+      tool_input: { command: "cd app && npx darwin --json approve p-1" },
     }),
   ),
   gatewayEvents: ["message:received", "message:sent", "agent:bootstrap", "command:new"].map((name) =>

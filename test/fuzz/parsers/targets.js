@@ -7,11 +7,10 @@ import { readJson } from "#api/body";
 import { CursorQuery } from "#api/paging";
 import { readCommand } from "#api/webhooks/command";
 import { SettingsText } from "#cli/hooks/install/settings-text";
-import { answerClaudeCode } from "#cli/hooks/quick/claude-code";
+import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
 import { handlerFor } from "#cli/hooks/quick/darwin-openclaw";
 import { HookFiles } from "#cli/hooks/quick/hook-files";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
-import { withoutQuotes } from "#cli/hooks/worker/quoted";
 import { partsIn } from "#cli/init/existing-protocol";
 import { scoreOutput } from "#core/checks/assertions";
 import { findJsonObjects } from "#core/checks/json-in-text";
@@ -20,7 +19,6 @@ import { sentencesOf } from "#core/checks/sentences";
 import { checksIn, checksInMistake } from "#core/drafting/rule-checks";
 import { addRules } from "#core/evolution/edit";
 import { undoEdit } from "#core/evolution/undo";
-import { detectCorrection } from "#core/memory/detect/detect-correction";
 import { fromRuleLine, toRuleLine } from "#core/memory/rule-line";
 import { ruleTexts } from "#core/memory/rule-text";
 import { clausesOf, meaningOf } from "#core/memory/stance";
@@ -171,7 +169,6 @@ export const TARGETS = {
   "merge-learnings": ["learnings", merging("learnings")],
   "merge-skill": ["skills", merging("skill")],
   undo: ["skills", ({ text, ours, theirs }) => undoEdit(text, ours, theirs)],
-  "detect-correction": ["prose", ({ text }) => detectCorrection(withoutQuotes(text, [`# Rules\n- ${FACT}`]))],
   "rule-wording": [
     "prose",
     ({ text }) => {
@@ -201,7 +198,7 @@ export const TARGETS = {
   "document-index": ["markdown", ({ text }) => [sectionsOf(text), wordsIn(text).map(termsOf)]],
   "agent-settings-json": ["agentSettings", editing("JSON")],
   "agent-settings-json5": ["agentSettings", editing("JSON5")],
-  "claude-code-event": ["hookEvents", ({ text }) => answerClaudeCode(connection(), parseJson(text))],
+  "claude-code-event": ["hookEvents", ({ text }) => answerCodingAgent("claude-code", connection(), parseJson(text))],
   "openclaw-event": [
     "gatewayEvents",
     ({ text }) => handlerFor({ ...connection(), owners: [], configuredOwners: [] })(parseJson(text)),

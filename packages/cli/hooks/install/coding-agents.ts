@@ -1,10 +1,12 @@
-import { basename, join } from "node:path";
+import { homedir } from "node:os";
+import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { JSONPath } from "jsonc-parser";
+import type { Environment } from "#models/catalogue";
 import type { CodingAgent } from "../quick/coding-agent.js";
 import { fieldsOf, textOf } from "../quick/hook-files.js";
 import { builtHook, WORKER } from "./built-files.js";
-import type { Part } from "./settings-file.js";
+import { type Part, readToolSettings } from "./settings-file.js";
 import type { SettingsText } from "./settings-text.js";
 
 const TIME_LIMIT_SECONDS = 10;
@@ -68,9 +70,20 @@ export function hooksPart(client: CodingAgent, project: string, root: string, ke
   };
 }
 
-/** The command lines of Darwin's hooks, whichever Darwin wrote them. */
-export function installedCommands(client: CodingAgent, settings: SettingsText): string[] {
+/** The command lines of Darwin's hooks in a project, whichever Darwin wrote them. */
+export async function installedCommands(client: CodingAgent, project: string): Promise<string[]> {
+  const settings = await readToolSettings({ path: join(project, CODING_AGENTS[client].settings), syntax: "JSON" });
   return darwinsHooks(client, settings).map((path) => textOf(fieldsOf(settings.get(path)).command));
+}
+
+/** A client whose settings are broken runs no hooks. */
+export async function isConnected(project: string): Promise<boolean> {
+  const found = CODING_AGENT_NAMES.map((client) => installedCommands(client, project).catch(() => []));
+  return (await Promise.all(found)).flat().length > 0;
+}
+
+export function codexHome(env: Environment): string {
+  return resolve(env.CODEX_HOME || join(env.HOME || homedir(), ".codex"));
 }
 
 function darwinsHooks(client: CodingAgent, settings: SettingsText): JSONPath[] {

@@ -1,9 +1,13 @@
 import { appendFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { scrub } from "#core/text/personal";
 import { type HookFiles, newId } from "./hook-files.js";
 
 const MAX_MESSAGE_LENGTH = 100_000;
+
+export function isChatFile(files: HookFiles, path: string): boolean {
+  return dirname(path) === files.path("chats");
+}
 
 /** The transcript of one chat, for a client that shows its hooks only single messages. */
 export class ChatFile {

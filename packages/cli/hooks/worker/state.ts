@@ -18,8 +18,6 @@ const Chat = z.object({
   stops: z.array(z.object({ at: z.string(), reply: z.string().nullable() })),
   /** The keys of the turns that have been counted. */
   counted: names,
-  /** Whether the transcript should be read again. */
-  isDue: z.boolean(),
   hasEnded: z.boolean(),
 });
 export type Chat = z.infer<typeof Chat>;

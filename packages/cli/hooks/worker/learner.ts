@@ -1,0 +1,73 @@
+import { existsSync, rmSync } from "node:fs";
+import { z } from "zod";
+import { clockFrom } from "#local/environment";
+import type { LocalContext } from "#models/local/cache";
+import { learnFromEnded } from "../../learn/follow.js";
+import { isChatFile } from "../quick/chat-file.js";
+import { type HookFiles, newId } from "../quick/hook-files.js";
+import { takeLock, whileHolding } from "../quick/worker-lock.js";
+import { troubleItem } from "./post-news.js";
+import { reachLoop, withWorkingCopy } from "./reach-loop.js";
+
+const MAX_ATTEMPTS = 3;
+const RETRY_AFTER_MS = 60 * 60_000;
+
+const Ended = z.object({
+  path: z.string(),
+  keepsTrace: z.boolean(),
+  /** When each earlier try failed. */
+  failures: z.array(z.number()).default([]),
+});
+type Ended = z.infer<typeof Ended>;
+
+export function handOver(files: HookFiles, chat: z.input<typeof Ended>): void {
+  files.write("ended", chat, newId());
+}
+
+/** Has the chats that have ended read, unless another process is at it. False if there was nothing to do. */
+export async function learn(files: HookFiles, context: LocalContext): Promise<boolean> {
+  const now = Date.parse(clockFrom(context.env).now());
+  if (dueAt(files, now).size === 0 || !takeLock(files, "learnerLock")) return false;
+  await whileHolding(files, "learnerLock", async () => {
+    const due = dueAt(files, now);
+    try {
+      // One chat that must not be kept would keep the others from being kept too.
+      for (const keepsTrace of [true, false]) {
+        const chats = [...due].filter(([, chat]) => chat.keepsTrace === keepsTrace);
+        await read(files, context, chats.map(([, { path }]) => path), keepsTrace);
+        for (const [id, chat] of chats) if (due.delete(id)) finish(files, id, chat);
+      }
+    } catch (error) {
+      if ([...due.values()].every(({ failures }) => failures.length === 0))
+        files.write("news", troubleItem("a chat could not be read for rules", error), "learner");
+      for (const [id, chat] of due)
+        if (chat.failures.length + 1 < MAX_ATTEMPTS) files.write("ended", { ...chat, failures: [...chat.failures, now] }, id);
+        else finish(files, id, chat);
+    }
+  });
+  return true;
+}
+
+function dueAt(files: HookFiles, now: number): Map<string, Ended> {
+  return new Map(
+    files.list("ended").flatMap((id) => {
+      const { data: chat } = Ended.safeParse(files.read("ended", id));
+      return chat?.failures.every((at) => now - at >= RETRY_AFTER_MS) ? [[id, chat]] : [];
+    }),
+  );
+}
+
+async function read(files: HookFiles, context: LocalContext, paths: string[], keepsTrace: boolean): Promise<void> {
+  const ended = [...new Set(paths)].filter((path) => existsSync(path)).map((path) => ({ path, keepsTrace }));
+  if (ended.length === 0) return;
+  const { env } = context;
+  await withWorkingCopy(files.root, context, (copy) =>
+    learnFromEnded(copy, env, (work) => reachLoop(copy, env, ({ loop }) => work(loop)), ended),
+  );
+}
+
+/** A client's own transcript is only ever read. */
+function finish(files: HookFiles, id: string, { path }: Ended): void {
+  if (isChatFile(files, path)) rmSync(path, { force: true });
+  rmSync(files.path("ended", id), { force: true });
+}
