@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 const ROUNDS = 15;
 const ENTRIES = 500;
-const MOST = 3;
+const MOST = 2;
 const DARWIN = fileURLToPath(new URL("../dist/packages/cli/main.js", import.meta.url));
 
 const home = mkdtempSync(join(tmpdir(), "darwin-bench-"));
@@ -42,14 +42,20 @@ try {
   appendFileSync(log, Array.from({ length: ENTRIES }, (_, n) => entry(n)).join(""));
   darwin("consolidate");
   darwin("connect", "claude-code");
+  darwin("connect", "codex");
   darwin("connect", "openclaw", "--owner", "telegram:1");
-  const { hooks } = JSON.parse(readFileSync(join(root, ".claude/settings.local.json"), "utf8"));
   // The gateway's handler runs in this process, and hands its variables to the worker.
   process.env = env;
   const { default: handler } = await import(pathToFileURL(join(home, ".openclaw/hooks/darwin/handler.js")).href);
 
-  const claude = (event, fields) => () =>
-    shell(hooks[event][0].hooks[0].command, JSON.stringify({ hook_event_name: event, session_id: "s", ...fields }));
+  const transcript = join(home, "chat.jsonl");
+  const hookIn = (settings) => (event, fields) => {
+    const { command } = JSON.parse(readFileSync(join(root, settings), "utf8")).hooks[event][0].hooks[0];
+    const input = { hook_event_name: event, session_id: "s", transcript_path: transcript, ...fields };
+    return () => shell(command, JSON.stringify(input));
+  };
+  const [claude, codex] = [".claude/settings.local.json", ".codex/hooks.json"].map(hookIn);
+  const tool = (command) => ({ tool_name: "Bash", tool_input: { command } });
   const openClaw = (type, action, context) => () => handler({ type, action, sessionKey: "agent:main:main", context });
   const start = claude("SessionStart", { source: "resume" });
   if (!start().includes("in grams")) throw new Error("The hook gave no boot text.");
@@ -57,17 +63,20 @@ try {
   let added = ENTRIES;
   const edit = () => appendFileSync(log, entry(added++));
   const ask = claude("UserPromptSubmit", { prompt: "Brief me on the lanternfish project." });
+  const row = (role, content) =>
+    `${JSON.stringify({ type: role, sessionId: "s", timestamp: new Date(), message: { role, content } })}\n`;
+  const chat = () => appendFileSync(transcript, row("user", "/scout-research Brief me.") + row("assistant", reply));
+  const approve = claude("PreToolUse", tool("cd app && npx darwin approve p-1"));
+  if (!approve().includes('"ask"')) throw new Error("The hook let an agent approve.");
   const bootstrap = openClaw("agent", "bootstrap", { bootstrapFiles: [] });
   const kinds = [
     { name: "SessionStart", run: start },
     { name: "SubagentStart", run: claude("SubagentStart", { agent_type: "Explore" }) },
     { name: "UserPromptSubmit", run: ask },
-    { name: "UserPromptSubmit, a correction", run: claude("UserPromptSubmit", { prompt: correction }) },
-    {
-      name: "PostToolUse",
-      run: claude("PostToolUse", { tool_name: "Skill", tool_input: { skill: "scout-research" } }),
-    },
-    { name: "Stop", run: claude("Stop", { last_assistant_message: reply }) },
+    { name: "PreToolUse", run: claude("PreToolUse", tool("git status --short && npm test")) },
+    { name: "PreToolUse, a command that names darwin", run: approve },
+    { name: "Stop", before: chat, run: claude("Stop", { last_assistant_message: reply }) },
+    { name: "Codex SessionStart", run: codex("SessionStart", { source: "resume" }) },
     { name: "SessionEnd", run: claude("SessionEnd") },
     { name: "OpenClaw agent:bootstrap", run: bootstrap },
     {

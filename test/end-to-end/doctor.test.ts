@@ -103,6 +103,23 @@ test("hooks whose Node has gone are a fault", async () => {
   ]);
 });
 
+test("an earlier Darwin's hooks are to be connected again, with their options", async () => {
+  const ws = examined();
+  await ws.darwin("connect", "claude-code", "--corrections-only");
+  ws.edit(".claude/settings.local.json", (text) => text.replace("PreToolUse", "PostToolUse"));
+  expect(await troubles(ws)).toEqual(only(/^warning claude-code: .*an earlier Darwin/));
+  expect((await ws.darwin("doctor")).stdout).toContain("darwin connect claude-code --corrections-only");
+});
+
+test("Codex's hooks are a warning until they have been reviewed", async () => {
+  const ws = examined();
+  await ws.darwin("connect", "codex");
+  expect(await troubles(ws)).toEqual(only(/^warning codex: .*not been reviewed/));
+  const reviewed = `[hooks.state."${ws.path(".codex/hooks.json")}:stop:0:0"]\n`;
+  ws.env.CODEX_HOME = workspace({ "config.toml": reviewed }).root;
+  expect(await troubles(ws)).toEqual([]);
+});
+
 test("a crontab line is checked for its program, and for the PATH that a command needs", async () => {
   const ws = examined({}, { DARWIN_MODEL: "command:my-agent" });
   install(ws, "my-agent", "echo OK");

@@ -1,10 +1,11 @@
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
+import { readChatSettings } from "#local/chat-settings";
 import { SETTINGS } from "../support/hooks.js";
 import { workspace } from "../support/workspace.js";
 
-const EVENTS = ["PostToolUse", "SessionEnd", "SessionStart", "Stop", "SubagentStart", "UserPromptSubmit"];
+const EVENTS = ["PreToolUse", "SessionEnd", "SessionStart", "Stop", "SubagentStart", "UserPromptSubmit"];
 const OWN = '{ "hooks": [{ "type": "command", "command": "say done" }] }';
 const CONFIG = ".openclaw/openclaw.json";
 
@@ -32,6 +33,8 @@ describe("Claude Code's settings", () => {
       changed: true,
       workspace: ws.root,
       settings: ws.path(SETTINGS),
+      correctionsOnly: false,
+      sharesTraces: false,
     });
     const [after, errors] = [ws.read(SETTINGS), []];
     const { hooks } = parse(after.replace("\ufeff", ""), errors, { allowTrailingComma: before.includes(",]") });
@@ -82,6 +85,41 @@ describe("Claude Code's settings", () => {
     expect([status, ws.read(SETTINGS)]).toEqual([2, before]);
     expect(stderr).toContain(`${ws.path(SETTINGS)}${problem}. Nothing was changed.`);
   });
+});
+
+describe("Codex's settings", () => {
+  const HOOKS = ".codex/hooks.json";
+
+  test("are the project's own, keep the user's hooks, and come back exactly", async () => {
+    const before = `{ "hooks": { "Stop": [${OWN}] } }`;
+    const ws = workspace({ [HOOKS]: before }, { HOME: workspace().root });
+    expect((await ws.darwin("connect", "codex")).stdout).toContain("Codex skips hooks that you have not reviewed");
+    expect(Object.keys(JSON.parse(ws.read(HOOKS)).hooks).sort()).toEqual(EVENTS);
+    expect(await ws.json("connect", "codex")).toMatchObject({ tool: "codex", connected: true, changed: false });
+    await ws.darwin("connect", "codex", "--remove");
+    expect(ws.read(HOOKS)).toBe(before);
+  });
+
+  test("are never the ones that hold for every project", async () => {
+    const ws = workspace();
+    ws.env.HOME = ws.root;
+    const { status, stderr } = await ws.darwin("connect", "codex");
+    expect([status, ws.has(HOOKS), stderr]).toEqual([2, false, expect.stringContaining("in every project")]);
+  });
+});
+
+test("the options and the projects are kept in the user's settings", async () => {
+  const [ws, project] = [workspace({}, { HOME: workspace().root }), workspace()];
+  const connect = (...args) => ws.json("connect", ...args, "--project", project.root);
+  const kept = () => readChatSettings(ws.env, ws.root);
+  await connect("claude-code");
+  expect(await connect("claude-code", "--share-traces")).toMatchObject({ changed: true, sharesTraces: true });
+  expect(await kept()).toMatchObject({ correctionsOnly: false, sharesTraces: true, projects: [project.root] });
+  await connect("codex", "--corrections-only");
+  await connect("codex", "--remove");
+  expect(await kept()).toMatchObject({ correctionsOnly: true, sharesTraces: false, projects: [project.root] });
+  await connect("claude-code", "--remove");
+  expect((await kept()).projects).toEqual([]);
 });
 
 describe("OpenClaw's settings", () => {

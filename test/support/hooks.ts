@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, vi } from "vitest";
 
@@ -10,6 +11,17 @@ const LOCK = ".darwin/hooks/worker.lock";
 /** Waits for the detached worker to end. */
 export function idle(ws) {
   return vi.waitFor(() => expect(ws.has(LOCK)).toBe(false), { timeout: 60_000, interval: 20 });
+}
+
+/** Also waits until the chats that have ended have been read, and what came of that is news. */
+export async function learned(ws) {
+  const left = () => filesIn(ws, "").filter((name) => name.endsWith(".lock") || name === "wanted");
+  await vi.waitFor(() => expect([left(), filesIn(ws, "ended")]).toEqual([[], []]), { timeout: 90_000, interval: 20 });
+}
+
+/** Whether any file in the folder, the store among them, holds the text. */
+export function holds(ws, text) {
+  return Object.values(ws.files(null)).some((content) => content.includes(text));
 }
 
 export function filesIn(ws, folder) {
@@ -35,12 +47,26 @@ export async function batch(ws, connect, steps) {
   return result;
 }
 
-/** Connects Claude Code, and runs the commands in its settings as it would. */
+/** Connects Claude Code, and runs the commands in its settings and writes its transcripts as it would. */
 export async function claudeCode(ws, ...flags) {
   ws.env.HOME = ws.env.XDG_CONFIG_HOME;
   expect(await ws.darwin("connect", "claude-code", ...flags)).toMatchObject({ status: 0 });
   const { hooks } = JSON.parse(ws.read(SETTINGS));
   onTestFinished(() => idle(ws));
+  const transcript = (session = "one") => join(ws.env.HOME, `${session}.jsonl`);
+  let rows = 0;
+
+  function write(type, content, session = "one", fields = {}) {
+    const timestamp = new Date(Date.parse(ws.env.DARWIN_NOW) + ++rows).toISOString();
+    const row = { type, uuid: `row-${rows}`, sessionId: session, cwd: ws.root, timestamp, ...fields };
+    appendFileSync(transcript(session), `${JSON.stringify({ ...row, message: { role: type, content } })}\n`);
+  }
+
+  function call(name, input, session = "one") {
+    const id = `call-${rows}`;
+    write("assistant", [{ type: "tool_use", id, name, input }], session);
+    write("user", [{ type: "tool_result", tool_use_id: id, content: "ok" }], session);
+  }
 
   /** With `input` undefined, the stream is left open. */
   async function run(event, input, env = {}) {
@@ -54,19 +80,42 @@ export async function claudeCode(ws, ...flags) {
   }
 
   async function fire(event, fields = {}, session = "one") {
-    const output = await run(event, JSON.stringify({ hook_event_name: event, session_id: session, ...fields }));
+    const input = { hook_event_name: event, session_id: session, transcript_path: transcript(session), ...fields };
+    const output = await run(event, JSON.stringify(input));
     expect(output.length).toBeLessThan(10_000);
-    const { systemMessage, hookSpecificOutput } = JSON.parse(output || "{}");
+    const { systemMessage, hookSpecificOutput, decision, reason } = JSON.parse(output || "{}");
     expect(hookSpecificOutput?.hookEventName ?? event).toBe(event);
-    return { news: systemMessage, context: hookSpecificOutput?.additionalContext };
+    return {
+      news: systemMessage,
+      context: hookSpecificOutput?.additionalContext,
+      permission: hookSpecificOutput?.permissionDecision,
+      blocked: decision === "block" ? reason : undefined,
+    };
   }
 
   const claude = {
     run,
     fire,
-    say: (prompt, session) => fire("UserPromptSubmit", { prompt }, session),
-    reply: (message = "Done.", session = "one") => fire("Stop", { last_assistant_message: message }, session),
-    use: (skill) => fire("PostToolUse", { tool_name: "Skill", tool_input: { skill } }),
+    write,
+    transcript,
+    async say(prompt, session = "one") {
+      const answer = await fire("UserPromptSubmit", { prompt }, session);
+      const [, name, args] = /^(\/\S+) ?(.*)/.exec(prompt) ?? [];
+      const command = `<command-name>${name}</command-name>\n<command-args>${args}</command-args>`;
+      if (!answer.blocked) write("user", name ? command : prompt, session);
+      return answer;
+    },
+    reply(message = "Done.", session = "one") {
+      write("assistant", [{ type: "text", text: message }], session);
+      return fire("Stop", { last_assistant_message: message }, session);
+    },
+    use: (skill, session) => call("Skill", { skill }, session),
+    shell: (command, session) => call("Bash", { command }, session),
+    /** Ends the chat, and waits for all that follows from that. */
+    async end(session) {
+      await fire("SessionEnd", {}, session);
+      await learned(ws);
+    },
     async turn(prompt, message, session) {
       await claude.say(prompt, session);
       await claude.reply(message, session);

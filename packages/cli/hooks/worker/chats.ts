@@ -41,13 +41,13 @@ export class Chats {
       const { data: event } = HookEvent.safeParse(files.read("events", id));
       if (event) this.take(event, due);
     }
+    const outcomes: (Error | null)[] = [];
     for (const [path, chat] of Object.entries(state.chats)) {
-      if (due.has(path) || (!chat.hasEnded && this.idleFor(chat) >= CHAT_LAPSES_MS)) {
-        const failure = await this.follow(path, chat, due.get(path) === true).then(() => null, asError);
-        postTrouble(files, state, "chats", failure);
-      }
+      if (due.has(path) || (!chat.hasEnded && this.idleFor(chat) >= CHAT_LAPSES_MS))
+        outcomes.push(await this.follow(path, chat, due.get(path) === true).then(() => null, asError));
       if (this.idleFor(chat) > SESSION_LAPSES_MS) delete state.chats[path];
     }
+    if (outcomes.length > 0) postTrouble(files, state, "chats", outcomes.find(Boolean) ?? null);
   }
 
   private take(event: HookEvent, due: Map<string, boolean>): void {
@@ -66,8 +66,9 @@ export class Chats {
     const { correctionsOnly, sharesTraces } = await readChatSettings(env, files.root);
     const keepsTrace = chat.keepsAll && !correctionsOnly;
     const isOwn = isChatFile(files, path);
+    let trace: Trace | undefined;
     try {
-      const trace = await this.readWhole(path, chat);
+      trace = await this.readWhole(path, chat);
       if (trace === undefined) return;
       // No hook runs while an agent works, however long that takes.
       const lastAt = trace.steps.findLast(({ at }) => at !== null)?.at ?? chat.at;
@@ -81,7 +82,7 @@ export class Chats {
       await keepChat(copy, { path, trace, keepsTrace });
     } finally {
       chat.hasEnded = isClosed || this.idleFor(chat) >= CHAT_LAPSES_MS;
-      if (chat.hasEnded && (isOwn || chat.counted.length > 0)) handOver(files, { path, keepsTrace });
+      if (chat.hasEnded && (isOwn || trace)) handOver(files, { path, keepsTrace });
       if (isClosed) chat.stops = [];
     }
   }

@@ -1,0 +1,50 @@
+import { serve } from "../../support/server.js";
+
+let made = 0;
+
+/** A step is `{ say }`, `{ run }` for a shell command, or `{ tool, input }`. */
+function anthropicEvents({ say, run, tool = "Bash", input = { command: run } }, id) {
+  const [block, delta] = say
+    ? [{ type: "text", text: "" }, { type: "text_delta", text: say }]
+    : [
+        { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(input) },
+      ];
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage };
+  return [
+    { type: "message_start", message },
+    { type: "content_block_start", index: 0, content_block: block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: say ? "end_turn" : "tool_use" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function responsesEvents({ say, run, tool = "exec_command", input = { cmd: run }, namespace }, id) {
+  const item = say
+    ? { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: say }] }
+    : { type: "function_call", call_id: `call_${id}`, name: tool, namespace, arguments: JSON.stringify(input) };
+  const response = { id: `resp_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
+  return [
+    { type: "response.created", response },
+    { type: "response.output_item.done", item },
+    { type: "response.completed", response },
+  ];
+}
+
+/** A scripted model behind the streamed APIs of Anthropic and OpenAI. It takes its `steps` in order, then says "Done." */
+export async function scriptedAgent() {
+  const agent = { steps: [], requests: [] };
+  const { url } = await serve(({ url, body }) => {
+    const eventsOf = { "/v1/messages": anthropicEvents, "/v1/responses": responsesEvents }[url.split("?")[0]];
+    if (!eventsOf || !body) return { status: 404 };
+    agent.requests.push(JSON.stringify(body));
+    // A call with no tools is the client's own, as for a title.
+    const step = (body.tools?.length > 0 && agent.steps.shift()) || { say: "Done." };
+    const stream = eventsOf(step, ++made).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    return { headers: { "content-type": "text/event-stream" }, body: stream.join("") };
+  });
+  return Object.assign(agent, { url });
+}
