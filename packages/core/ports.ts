@@ -164,6 +164,8 @@ export interface ModelRequest {
   project?: ReadonlyMap<string, Uint8Array | null> | undefined;
   /** For a model with tools: how long it may work. */
   seconds?: number | undefined;
+  /** The model is only to read and answer. An agent gets no copy of the project, and its tools are turned off. */
+  withoutTools?: boolean | undefined;
   signal: AbortSignal;
 }
 

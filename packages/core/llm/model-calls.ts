@@ -20,9 +20,17 @@ export async function askModel(
   budget: string,
   model: Model,
   { maxTokens, commandSeconds: seconds }: Settings,
-  { system, user, project }: Pick<ModelRequest, "system" | "user" | "project">,
+  { system, user, project, withoutTools }: Pick<ModelRequest, "system" | "user" | "project" | "withoutTools">,
 ): Promise<Work> {
-  const redacted = { system: redact(system), user: redact(user), project, maxTokens, seconds, signal: team.signal };
+  const redacted = {
+    system: redact(system),
+    user: redact(user),
+    project,
+    withoutTools,
+    maxTokens,
+    seconds,
+    signal: team.signal,
+  };
   for (let attempt = 1; ; attempt++) {
     stopIfInterrupted(team);
     await model.ready();

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "../errors.js";
 import { excerpt } from "../evolution/editor-calls.js";
-import { withoutAnswers } from "../evolution/materials.js";
 import { type Limits, openBudget } from "../llm/budget.js";
 import { askModel } from "../llm/model-calls.js";
 import { NO_MODEL } from "../ports.js";
@@ -90,8 +89,8 @@ export class Adviser {
       this.hasGivenUp = model.standIn || model.name === NO_MODEL;
       if (this.hasGivenUp) return "";
       await openBudget(team, budget.id, budget, workspace.settings);
-      const project = model.hasTools ? withoutAnswers(workspace) : undefined;
-      return (await askModel(team, budget.id, model, workspace.settings, { system: BRIEF, user, project })).reply;
+      const request = { system: BRIEF, user, withoutTools: true };
+      return (await askModel(team, budget.id, model, workspace.settings, request)).reply;
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
       this.hasGivenUp = !(error instanceof IncompleteReplyError);

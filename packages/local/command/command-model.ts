@@ -6,10 +6,12 @@ import { redact } from "#core/text/redact";
 import { COMMAND_PREFIX } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
 import type { Provider } from "#models/remote";
+import { makeEmptyFolder } from "./empty-folder.js";
 import { failureOf } from "./failure.js";
 import { copyProject } from "./project-copy.js";
-import { runCommand } from "./run-command.js";
+import { type Outcome, runCommand } from "./run-command.js";
 import { makeScratch } from "./scratch.js";
+import { TOOLS_OFF_VARIABLES, withToolsOff } from "./tools-off.js";
 import { commandVariables } from "./variables.js";
 
 /** Each call is a whole agent, on one person's subscription. */
@@ -18,7 +20,7 @@ const DEFAULT_SECONDS = 300;
 /** With no reply yet, this many time-outs mean that the command hangs whatever it is asked. */
 const TIME_OUTS_TO_GIVE_UP = 2;
 
-/** An agent's CLI. Each call runs `line` in a throwaway copy of the project. */
+/** An agent's CLI. Each call runs `line` in a throwaway copy of the project, or without tools in an empty folder. */
 export function commandModel(line: string, project: string, context: LocalContext): Provider {
   // The name is written into reports, and a command line may hold a key.
   const name = redact(COMMAND_PREFIX + line);
@@ -32,29 +34,34 @@ export function commandModel(line: string, project: string, context: LocalContex
   }
 
   async function call(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const { system, user, project: overlay = new Map(), seconds = DEFAULT_SECONDS } = request;
+    const { system, user, project: overlay = new Map(), seconds = DEFAULT_SECONDS, withoutTools } = request;
     const root = await realpath(project);
     const scratch = await makeScratch(root, context);
     try {
-      const wanted = { root, scratch: scratch.path, needed: pathsIn(line), overlay };
-      const { folder, changes } = await copyProject(wanted, { ...context, signal });
-      const env = commandVariables(context.env, folder, scratch.path);
-      signal.throwIfAborted();
-      const input = `${system}\n\n${user}`;
-      const outcome = await runCommand({ line, input, cwd: folder, env, seconds, signal }, scratch);
-      if (outcome.ending === 0) {
-        hasWorked = true;
-        return { text: outcome.stdout.trimEnd(), incomplete: null, tokens: 0, files: await changes() };
-      }
-      const failure = failureOf(name, outcome, seconds, hasWorked);
-      if (outcome.ending === "timed-out" && !hasWorked && ++timeOuts >= TIME_OUTS_TO_GIVE_UP) {
-        const advice = `It has timed out ${timeOuts} times and never answered. Check that it runs without asking anything, or raise the limit.`;
-        givenUp.abort(new ModelUnavailableError(`${failure.message}. ${advice}`));
-      }
-      throw failure;
+      const { folder, changes } = withoutTools
+        ? { folder: await makeEmptyFolder(root, scratch.path, pathsReadBy(line)), changes: async () => [] }
+        : await copyProject({ root, scratch: scratch.path, needed: pathsIn(line), overlay }, { ...context, signal });
+      const env = { ...commandVariables(context.env, folder, scratch.path), ...(withoutTools && TOOLS_OFF_VARIABLES) };
+      const run = async (line: string, input = ""): Promise<string> => {
+        signal.throwIfAborted();
+        return outputOf(await runCommand({ line, input, cwd: folder, env, seconds, signal }, scratch), seconds);
+      };
+      const text = await run(withoutTools ? await withToolsOff(line, scratch.path, run) : line, `${system}\n\n${user}`);
+      hasWorked = true;
+      return { text, incomplete: null, tokens: 0, files: await changes() };
     } finally {
       await scratch.remove();
     }
+  }
+
+  function outputOf(outcome: Outcome, seconds: number): string {
+    if (outcome.ending === 0) return outcome.stdout.trimEnd();
+    const failure = failureOf(name, outcome, seconds, hasWorked);
+    if (outcome.ending === "timed-out" && !hasWorked && ++timeOuts >= TIME_OUTS_TO_GIVE_UP) {
+      const advice = `It has timed out ${timeOuts} times and never answered. Check that it runs without asking anything, or raise the limit.`;
+      givenUp.abort(new ModelUnavailableError(`${failure.message}. ${advice}`));
+    }
+    throw failure;
   }
 
   async function complete(request: ModelRequest): Promise<ModelReply> {
@@ -78,4 +85,10 @@ export function commandModel(line: string, project: string, context: LocalContex
 function pathsIn(line: string): string[] {
   const words = line.matchAll(/"([^"]+)"|'([^']+)'|[^\s"'=;|&<>()]+/g);
   return [...words].map(([word, double, single]) => posix.normalize(double ?? single ?? word).replace(/\/$/, ""));
+}
+
+/** Leaves out what the line redirects output to, which would be written through a link into the project. */
+function pathsReadBy(line: string): string[] {
+  const written = line.split(/>+/).flatMap((after, index) => (index === 0 ? [] : pathsIn(after).slice(0, 1)));
+  return pathsIn(line).filter((path) => !written.includes(path));
 }

@@ -14,7 +14,10 @@ const SHELL_ADVICE = new Map<Ending, string>([
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/not (?:logged|signed) in|run \/login|invalid api key|failed to authenticate/i, "Run it yourself, and log in."],
   [/cannot find (?:module|package)|can't open file/i, `${IN_A_COPY}, so give the full path of what it needs.`],
-  [/(?:unknown|unrecognized|unexpected) (?:option|argument|flag)|sh: .*syntax error/i, "Mend the command line."],
+  [
+    /(?:unknown|unrecognized|unexpected) (?:option|argument|flag)|sh: .*syntax error/i,
+    "Mend the command line, or update the program.",
+  ],
   [/--skip-git-repo-check/, "Add that flag to the command line."],
   [/not a (?:tty|terminal)/i, "Add its flag for running without a terminal."],
 ];
