@@ -1,4 +1,4 @@
-import { scoreOutput } from "#core/checks/assertions";
+import { scoreReply } from "#core/checks/assertions";
 
 /**
  * Scores a reply from 0 to 1 with Darwin's own code, and words its failures as Darwin's editor reads them.
@@ -7,7 +7,7 @@ import { scoreOutput } from "#core/checks/assertions";
  * @param {string} reply
  */
 export function mark({ assertions }, reply) {
-  const failed = scoreOutput(assertions, reply).flatMap(({ id, result, reason }, index) =>
+  const failed = scoreReply(assertions, reply).flatMap(({ id, result, reason }, index) =>
     result === "pass" ? [] : [{ id, feedback: `${assertions[index]?.check} No: ${reason}` }],
   );
   return { score: 1 - failed.length / assertions.length, failed };

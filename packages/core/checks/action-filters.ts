@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
+import type { ToolCall } from "../traces/trace.js";
 import type { Action } from "./actions.js";
 import { fits, hasArguments } from "./command-pattern.js";
 import type { Conditions } from "./conditions.js";
@@ -12,7 +13,7 @@ import { isRooted, wordsOf } from "./shell.js";
 export interface Filter {
   /** Quick, and runs none of the user's patterns. */
   isCandidate(action: Action): boolean;
-  counts(action: Action): boolean;
+  narrow(candidates: readonly Action[]): Action[];
   /** False for a script that can't hold such an action, which then isn't parsed. */
   mayBeIn(script: string): boolean;
   /** As words that follow "must". */
@@ -53,9 +54,17 @@ function regexOf(source: string | null | undefined, field: string): RegExp | und
   return source ? compiled(field, () => new RegExp(source)) : undefined;
 }
 
-export function globsOf(value: unknown, field: string): { matches(text: string): boolean; words: string } {
+interface Globs {
+  matches(text: string): boolean;
+  words: string;
+}
+
+/** A name is no path, so `*` passes over a slash. Clients differ in the case of the same tool. */
+const NAME_OPTIONS = { bash: true, nocase: true };
+
+export function globsOf(value: unknown, field: string, options = {}): Globs {
   const globs = listOf(value, field, "a glob");
-  const matches = compiled(field, () => picomatch(globs, { dot: true, windows: false }));
+  const matches = compiled(field, () => picomatch(globs, { dot: true, windows: false, ...options }));
   return { matches: (text) => matches(text), words: anyOf(globs) };
 }
 
@@ -92,12 +101,14 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
       action.kind === "command" &&
       patterns.some((pattern) => fits(pattern, action.command.words)) &&
       !absent.some((words) => hasArguments(action.command.words, words)),
-    counts: (action) => {
-      if (action.kind !== "command" || matching?.test(action.command.words.slice(1).join(" ")) === false) return false;
-      if (!ofMessage) return true;
-      const text = commitMessage(action.command, action.script.unknown);
-      return text !== undefined && message?.test(text) !== false && !withoutMessage?.test(text);
-    },
+    narrow: (candidates) =>
+      candidates.filter((action) => {
+        if (action.kind !== "command" || matching?.test(action.command.words.slice(1).join(" ")) === false)
+          return false;
+        if (!ofMessage) return true;
+        const text = commitMessage(action.command, action.script.unknown);
+        return text !== undefined && message?.test(text) !== false && !withoutMessage?.test(text);
+      }),
     mayBeIn: (script) => mentions(script, programs),
     words: [
       anyOf(commands, '"'),
@@ -117,9 +128,12 @@ export function editFilter(value: unknown, field: string): Filter {
   const globs = written.map((glob) => ({ isOutside: isOutside(glob), ...globsOf(glob.replace(/\/$/, "/**"), field) }));
   return {
     isCandidate: ({ kind }) => kind === "edit",
-    counts: (action) =>
-      action.kind === "edit" &&
-      globs.some((glob) => glob.isOutside === isOutside(action.edit.path) && glob.matches(action.edit.path)),
+    narrow: (candidates) =>
+      candidates.filter(
+        (action) =>
+          action.kind === "edit" &&
+          globs.some((glob) => glob.isOutside === isOutside(action.edit.path) && glob.matches(action.edit.path)),
+      ),
     mayBeIn: (script) => mentions(script, WRITERS),
     words: value == null ? "a file" : anyOf(written),
   };
@@ -131,23 +145,44 @@ export function writeFilter(value: unknown, { files }: Conditions): Filter {
   const edits = editFilter(files, "files");
   return {
     isCandidate: (action) => action.kind === "edit" && action.edit.added !== "",
-    counts: (action) =>
-      action.kind === "edit" && edits.counts(action) && patterns.some((pattern) => pattern?.test(action.edit.added)),
+    narrow: (candidates) =>
+      edits
+        .narrow(candidates)
+        .filter((action) => action.kind === "edit" && patterns.some((pattern) => pattern?.test(action.edit.added))),
     mayBeIn: (script) => mentions(script, [">", "tee"]),
     words: `text that matches ${anyOf(sources, "`")}${files ? ` in ${edits.words}` : ""}`,
   };
 }
 
 export function callFilter(value: unknown, conditions: Conditions): Filter {
-  listOf(value, "value", "a tool's name");
-  const names = globsOf(value, "value");
+  const namesOf = (names: unknown, field: string): Globs =>
+    globsOf(listOf(names, field, "a name"), field, NAME_OPTIONS);
+  const names = namesOf(value, "value");
+  const skills = conditions.skill ? namesOf(conditions.skill, "skill") : undefined;
+  const earlier = [conditions.after ?? []].flat().map((name) => namesOf(name, "after"));
   const matching = regexOf(conditions.matching, "matching");
+  const counts = ({ name, text, skill }: ToolCall): boolean =>
+    names.matches(name) &&
+    skills?.matches(skill ?? "") !== false &&
+    matching?.test(text.startsWith(name) ? text.slice(name.length).replace(/^:?\s*/, "") : text) !== false;
   return {
     isCandidate: ({ kind }) => kind === "call",
-    counts: ({ call: { name, text } }) =>
-      names.matches(name) &&
-      matching?.test(text.startsWith(name) ? text.slice(name.length).replace(/^:?\s*/, "") : text) !== false,
+    narrow: (candidates) => {
+      let seen = 0;
+      return candidates.filter(({ call }) => {
+        if (seen === earlier.length) return counts(call);
+        if (earlier[seen]?.matches(call.name)) seen++;
+        return false;
+      });
+    },
     mayBeIn: () => false,
-    words: `${names.words}${matching ? ` with input that matches \`${conditions.matching}\`` : ""}`,
+    words: [
+      names.words === "*" ? "a tool" : names.words,
+      skills && `to load the skill ${skills.words}`,
+      matching && `with input that matches \`${conditions.matching}\``,
+      earlier.length > 0 && `after ${earlier.map(({ words }) => words).join(", then ")}`,
+    ]
+      .filter(Boolean)
+      .join(" "),
   };
 }

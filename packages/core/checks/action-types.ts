@@ -37,6 +37,7 @@ export interface ActionTest {
 type Written = Conditions & { type: string | null; value: unknown };
 
 const OF_COMMANDS: ConditionName[] = ["without", "matching", "message", "withoutMessage"];
+const OF_CALLS: ConditionName[] = ["matching", "after", "skill"];
 
 /** Each action type, with the conditions that it takes beside `branch` and `when`. */
 export const ACTION_TYPES: ReadonlyMap<string, readonly ConditionName[]> = new Map<string, ConditionName[]>([
@@ -46,8 +47,8 @@ export const ACTION_TYPES: ReadonlyMap<string, readonly ConditionName[]> = new M
   ["not-edits", []],
   ["writes", ["files"]],
   ["not-writes", ["files"]],
-  ["calls", ["matching"]],
-  ["not-calls", ["matching"]],
+  ["calls", OF_CALLS],
+  ["not-calls", OF_CALLS],
   ["runs-after-edits", ["without", "matching", "files"]],
 ]);
 
@@ -153,9 +154,9 @@ function find(
   key: string,
 ): Found | null {
   const candidates = all.filter((action) => filter.isCandidate(action));
-  const counts = (action: Action): boolean =>
-    (action.branch === undefined || isOnBranch?.(action.branch) !== false) && filter.counts(action);
-  const counted = candidates.length === 0 ? [] : withinAllowance(key, () => candidates.filter(counts));
+  const mayBeOnBranch = ({ branch }: Action): boolean => branch === undefined || isOnBranch?.(branch) !== false;
+  const counted =
+    candidates.length === 0 ? [] : withinAllowance(key, () => filter.narrow(candidates).filter(mayBeOnBranch));
   if (counted === null) return null;
   const isPlaced = ({ branch }: Action): boolean => !isOnBranch || branch !== undefined;
   const unplaced = counted.find((action) => !isPlaced(action));

@@ -86,6 +86,11 @@ export function scoreOutput(assertions: readonly Assertion[], text: string): Ass
   return scoreTrace(assertions, traceOfReply(text));
 }
 
+/** Scores a text that is known to be a reply, even if it looks like a transcript. */
+export function scoreReply(assertions: readonly Assertion[], reply: string): AssertionResult[] {
+  return scoreTrace(assertions, traceOfReply(reply));
+}
+
 type Decision = Omit<AssertionResult, "id">;
 
 function decide(assertion: Assertion, trace: Trace): Decision {
@@ -155,8 +160,9 @@ export function meaningOf(assertion: Assertion): string {
   const { type, check, value, threshold, normalizeUnicode } = assertion;
   if (type === null) return JSON.stringify(check?.trim() ?? null);
   if (!isAction(assertion)) return JSON.stringify([type, value, threshold, normalizeUnicode]);
-  // Every list here means "any of", so order doesn't matter, and a text is a list of one.
+  // Every list but `after` means "any of", so its order doesn't matter, and a text is a list of one.
   return JSON.stringify({ type, value, ...conditionsOf(assertion) }, (key, field: unknown) => {
+    if (key === "after") return JSON.stringify([field].flat());
     const isAnyOf = key !== "type" && (typeof field === "string" || Array.isArray(field));
     return isAnyOf ? JSON.stringify([...new Set([field].flat())].sort()) : field;
   });

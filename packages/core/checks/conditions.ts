@@ -19,6 +19,10 @@ const narrowing = {
   branch: oneOrMore("branch", "a glob").describe("Only what was done on such a git branch counts."),
   files: oneOrMore("files", "a glob").describe("Only edits of such files count."),
   before: oneOrMore("before", "a command").describe("Each such command must come after a run of the value."),
+  after: oneOrMore("after", "a tool's name").describe(
+    "A call counts only once these tools were called, in this order.",
+  ),
+  skill: oneOrMore("skill", "a skill's name").describe("Only a call that loads such a skill counts."),
 };
 
 const needsWhen = '"when" must be an action assertion, with a "type", a "value" and no "when" of its own.';

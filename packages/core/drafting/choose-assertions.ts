@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Assertion, scoreOutput } from "../checks/assertions.js";
+import { type Assertion, scoreReply } from "../checks/assertions.js";
 import type { Bench } from "../evolution/bench.js";
 import type { Correction } from "../memory/correction.js";
 import { textOf } from "../scoring/work.js";
@@ -121,7 +121,7 @@ function isCaught(assertion: Chosen, checklist: readonly Assertion[], seen: read
   const [quoted = ""] = clausesOf(assertion.fix ?? "").flatMap(({ quotes }) => quotes);
   const isTelling = failed.length < seen.length - 1;
   const stance = (each: Assertion): string =>
-    `${each.type?.startsWith("not-")} ${scoreOutput([each], quoted)[0]?.result}`;
+    `${each.type?.startsWith("not-")} ${scoreReply([each], quoted)[0]?.result}`;
   return checklist.some(
     (own) =>
       failed.length > 1 &&

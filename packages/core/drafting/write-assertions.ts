@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Assertion, assertionFault, scoreOutput } from "../checks/assertions.js";
+import { type Assertion, assertionFault, scoreReply } from "../checks/assertions.js";
 import { numbered } from "../evolution/editor.js";
 import { type EditorCalls, excerpt } from "../evolution/editor-calls.js";
 import { oneLine } from "../text/wording.js";
@@ -86,7 +86,7 @@ function test({ id, check, type, value = null, mistake, bad, good }: z.infer<typ
   if (fault !== undefined) return { assertion, fault: `${id} ${fault.replace(/\.$/, "")}` };
   if (assertion.type === null) return { assertion };
   const resultOn = (reply: string | null | undefined): string | undefined =>
-    scoreOutput([assertion], reply ?? "")[0]?.result;
+    scoreReply([assertion], reply ?? "")[0]?.result;
   if (resultOn(good) !== "pass") return { assertion, fault: `${id} does not pass its good reply` };
   return mistake && resultOn(bad) !== "fail"
     ? { assertion, fault: `${id} does not fail its bad reply` }

@@ -2,6 +2,7 @@ import type { Assertion } from "../checks/assertions.js";
 import { DarwinError } from "../errors.js";
 import { Panel } from "../judging/panel.js";
 import { requestsBehind } from "../memory/request.js";
+import { showsInSandbox } from "../scoring/work.js";
 import type { Team } from "../teams/team.js";
 import { type DecodedFile, decode } from "../text/encoding.js";
 import { type Case, caseKey, casesByKey } from "../workspace/formats/evals.js";
@@ -18,6 +19,7 @@ export interface Bench {
   workspace: Workspace;
   skill: Skill;
   file: DecodedFile;
+  /** Less the assertions that the sandbox can't decide. */
   checklist: Assertion[];
   cases: Map<string, Case>;
   sandbox: Sandbox;
@@ -47,9 +49,15 @@ export async function benchFor(
   scope: { trial: string; budget: string },
   slice: Slice,
 ): Promise<Bench> {
-  const [checklist, cases] = [await workspace.assertions(skill), casesByKey(await workspace.cases(skill))];
   const { settings } = workspace;
   const { hasTools = false } = team.models.choose("agent", settings);
+  // What a run can't show would be undecided on every reply, and leave no case scored.
+  const shown = (assertions: readonly Assertion[]): Assertion[] =>
+    assertions.filter((each) => showsInSandbox(each, hasTools));
+  const checklist = shown(await workspace.assertions(skill));
+  const cases = casesByKey(
+    (await workspace.cases(skill)).map((each) => ({ ...each, assertions: shown(each.assertions) })),
+  );
   const materials = await Materials.of(workspace, skill, [...cases.values()], hasTools);
   const [sandbox, panel] = [
     new Sandbox(team, scope, settings, materials, slice),

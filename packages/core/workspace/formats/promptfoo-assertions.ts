@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Assertion } from "../../checks/assertions.js";
-import { refusalOfType } from "../../checks/refusals.js";
+import { refusalOfType, refusalOfValue, TOOL_TYPES } from "../../checks/refusals.js";
 import { InputError } from "../../errors.js";
 import { MAX_DEPTH } from "../../text/jsonc.js";
 import { valueAt } from "./promptfoo-templates.js";
-import { toAssertion, WrittenAssertion } from "./written-assertion.js";
+import { asCalls } from "./promptfoo-tools.js";
+import { claimId, toAssertion, WrittenAssertion } from "./written-assertion.js";
 
 export type Place = readonly (string | number)[];
 
@@ -76,23 +77,28 @@ export function usesVars({ written }: PlacedAssertion): boolean {
     .some((item) => typeof item === "string" && (hasTag(item, "{{", "}}") || hasTag(item, "{%", "%}")));
 }
 
-/** Undefined, with the reason recorded, for one that Darwin doesn't take. `fill` renders a template. */
+/**
+ * What an assertion becomes: mostly one, and none, with the reason recorded, if Darwin doesn't take it.
+ * `fill` renders a template.
+ */
 export function carryAssertion(
-  id: string,
+  ids: Set<string>,
   { written, place }: PlacedAssertion,
   fill: (template: string) => string,
   leaveOut: LeaveOut,
-): Assertion | undefined {
+): Assertion[] {
   const filled = <T>(item: T): T | string => (typeof item === "string" ? fill(item) : item);
   try {
-    const given = refusalOfType(written.type) ? null : written.value;
+    const given = refusalOfType(written.type) && !TOOL_TYPES.test(written.type) ? null : written.value;
     const value = Array.isArray(given) ? given.map(filled) : filled(given);
-    const { assertion, fault } = toAssertion(id, { ...written, value });
-    if (fault === null) return assertion;
-    leaveOut(place, `an assertion ${fault.message}`);
+    const parts = (refusalOfValue(value) ? undefined : asCalls({ ...written, value })) ?? [{ value }];
+    const made = parts.map((part) => toAssertion(claimId(written.type, ids), { ...written, ...part }));
+    const fault = made.find((each) => each.fault)?.fault;
+    if (!fault) return made.map(({ assertion }) => assertion);
+    leaveOut(place, `an assertion ${(TOOL_TYPES.test(written.type) && refusalOfValue(value)) || fault.message}`);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     leaveOut(place, `an assertion of type "${written.type}": ${error.message}.`);
   }
-  return undefined;
+  return [];
 }

@@ -20,7 +20,6 @@ import {
   renderPrompt,
   type Vars,
 } from "./promptfoo-templates.js";
-import { claimId } from "./written-assertion.js";
 import { readYamlFile } from "./yaml-file.js";
 
 /** What another tool's file holds for a skill. */
@@ -161,9 +160,7 @@ class ConfigReader {
   private carry(assertions: readonly PlacedAssertion[], vars: Vars): Assertion[] {
     const ids = new Set<string>();
     const fill = (template: string): string => render(template, vars, this.readBeside);
-    return assertions.flatMap(
-      (each) => carryAssertion(claimId(each.written.type, ids), each, fill, this.leaveOut) ?? [],
-    );
+    return assertions.flatMap((each) => carryAssertion(ids, each, fill, this.leaveOut));
   }
 
   private listAt(key: string): { item: unknown; place: Place }[] {
