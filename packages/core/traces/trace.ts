@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 const At = z.string().nullable().describe("An ISO time in UTC, where the transcript has one.");
+const MidTurn = z.boolean().optional().describe("It came while the agent was working, so it starts no turn.");
 
 /** A file that a tool created, changed or deleted. */
 export const Edit = z.object({
@@ -10,7 +11,7 @@ export const Edit = z.object({
 export type Edit = z.infer<typeof Edit>;
 
 /** `user` is only what a person typed. */
-export const Speech = z.object({ type: z.enum(["user", "assistant"]), text: z.string(), at: At });
+export const Speech = z.object({ type: z.enum(["user", "assistant"]), text: z.string(), at: At, midTurn: MidTurn });
 export type Speech = z.infer<typeof Speech>;
 
 /** Text that the client put in: instructions, summaries, notices, interrupts and slash commands. */
@@ -20,6 +21,7 @@ export const Context = z.object({
   at: At,
   skill: z.string().optional().describe("The name of a slash command, which may be a skill's."),
   typed: z.string().optional().describe("The arguments that the person typed after it."),
+  midTurn: MidTurn,
 });
 export type Context = z.infer<typeof Context>;
 

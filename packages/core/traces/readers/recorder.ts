@@ -1,0 +1,93 @@
+import { keepInPlace } from "../keep.js";
+import type { Context, Edit, Step, ToolCall } from "../trace.js";
+import { fromRoot, resolved, rootOf } from "./paths.js";
+import type { Row } from "./rows.js";
+import type { Action } from "./tools.js";
+
+const IDS_REMEMBERED = 100_000;
+
+/** What each client's module gives. */
+export interface Format {
+  client: string | null;
+  /** Whether a file with this row is of this format. */
+  recognises(row: Row): boolean;
+  /** Gives the function that takes each row in turn. */
+  start(chat: Recorder): (row: Row) => void;
+}
+
+/** Collects the steps that a reader finds. Steps are only added at the end, so a file that grows keeps its earlier ones. */
+export class Recorder {
+  steps: Step[] = [];
+  session: string | null = null;
+  branch: string | undefined;
+  /** The time of the row that is being read. */
+  at: string | null = null;
+  /** The folder that the chat started in. */
+  firstFolder: string | undefined;
+  /** Another agent started this chat, and wrote its prompts. */
+  isSubagent = false;
+  private folder: string | undefined;
+  private root: string | undefined;
+  private readonly calls = new Map<string, ToolCall>();
+  private ids = new Set<string>();
+  private olderIds = new Set<string>();
+
+  constructor(private readonly project?: string) {}
+
+  movedTo(folder: string | undefined): void {
+    if (folder === undefined) return;
+    this.folder = folder;
+    this.firstFolder ??= folder;
+    this.root ??= rootOf(resolved(folder), this.project && resolved(this.project));
+  }
+
+  /** True from the second time that an id is given. */
+  isRepeat(id: string | undefined): boolean {
+    if (id === undefined) return false;
+    if (this.ids.has(id) || this.olderIds.has(id)) return true;
+    if (this.ids.size === IDS_REMEMBERED) [this.olderIds, this.ids] = [this.ids, new Set()];
+    this.ids.add(id);
+    return false;
+  }
+
+  say(type: "user" | "assistant" | "context", words: string, midTurn = false): void {
+    const text = words.trim();
+    if (text !== "") this.steps.push(midTurn ? { type, text, at: this.at, midTurn } : { type, text, at: this.at });
+  }
+
+  slashCommand(skill: string, typed: string, midTurn = false): void {
+    const step: Context = { type: "context", text: `/${skill} ${typed}`.trim(), at: this.at, skill };
+    this.steps.push({ ...step, ...(typed !== "" && { typed }), ...(midTurn && { midTurn }) });
+  }
+
+  call(id: string | undefined, name: string, action: Action): ToolCall {
+    const edits = action.edits && this.placed(action.edits, action.folder);
+    const summary = action.summary ?? edits?.map(({ path }) => path).join(", ");
+    const text = summary ? `${name}: ${summary}` : name;
+    const step: ToolCall = { type: "tool", text, at: this.at, name, outcome: "unknown", result: "" };
+    if (action.command !== undefined) step.command = action.command;
+    if (edits?.length) step.edits = edits;
+    if (action.skill !== undefined) step.skill = action.skill;
+    if (this.branch !== undefined) step.branch = this.branch;
+    this.steps.push(step);
+    if (id !== undefined) this.calls.set(id, step);
+    return step;
+  }
+
+  callWith(id: string | undefined): ToolCall | undefined {
+    return id === undefined ? undefined : this.calls.get(id);
+  }
+
+  /** Gives the edits with their paths from the project's root. */
+  placed(edits: readonly Edit[], folder = "."): Edit[] {
+    const start = resolved(folder, this.folder && resolved(this.folder));
+    return edits.map(({ path, added }) => ({ path: fromRoot(resolved(path, start), this.root), added }));
+  }
+
+  /** Brings the steps so far into the form that is stored, and lets go of the rest. */
+  shrink(): void {
+    this.steps = keepInPlace(this.steps);
+    const kept = new Set(this.steps);
+    for (const [id, call] of this.calls) if (!kept.has(call)) this.calls.delete(id);
+  }
+}
