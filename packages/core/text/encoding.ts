@@ -40,7 +40,7 @@ export function encodeExactly(file: DecodedFile, text: string): Uint8Array {
   return decode(encoded).text === text ? encoded : Buffer.from(text);
 }
 
-function utf16Order(bytes: Buffer): "little" | "big" | null {
+export function utf16Order(bytes: Buffer): "little" | "big" | null {
   if (bytes.length < 2 || bytes.length % 2 === 1) return null;
   const first = bytes.readUInt16BE();
   if (first === 0xfffe || (bytes[0] !== 0 && bytes[1] === 0)) return "little";

@@ -21,10 +21,10 @@ export interface Transcript {
 }
 
 /** Undefined for text that is no transcript. The trace is whole, and not yet redacted. */
-export function readTrace(text: string): Transcript | undefined {
+export function readTrace(text: string, projectRoot?: string): Transcript | undefined {
   const start = text.trimStart();
   if (!/^[^\n]*\n?[[{]/.test(start)) return undefined;
-  const reader = new TranscriptReader();
+  const reader = new TranscriptReader(projectRoot);
   const whole = /^[[{]/.test(start) ? parseJson(start) : undefined;
   if (whole !== undefined) reader.readValue(whole);
   else

@@ -8,7 +8,8 @@ const NOTICE =
   /^(?:<(?:task-notification|local-command-[a-z]+|bash-[a-z]+|user-prompt-submit-hook|teammate-message|agent-message|cross-session-message|channel|tick)[ >]|\{"task_id":|\[Request interrupted by user|Operation stopped by hook|(?:Stop|SubagentStop) hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous conversation|\[Image: (?:source:|original) [^\n]*\]$)/;
 const COMMAND = /^<command-(?:name|message)>/;
 const TYPED_COMMAND = /^\/([\w:-]+)(?:\s+|$)/;
-const REFUSAL = /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)/;
+const REFUSAL =
+  /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)/;
 const BLOCKED =
   /^(?:Permission (?:to use|for this action) [^\n]*denied|Claude requested permissions to |PreToolUse:\S+ hook |Hook PreToolUse:|\[Request interrupted by user)/;
 const USER_SAID = /\b[Tt]he user said:\s*/;

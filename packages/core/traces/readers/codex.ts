@@ -35,7 +35,9 @@ export const codex: Format = {
 /** The first rollouts have a bare header, then bare items. */
 function isFirstHeader(row: Row): boolean {
   const { id, timestamp, instructions: _, git: __, ...others } = row;
-  return "instructions" in row && typeof id === "string" && timeOf(timestamp) !== null && Object.keys(others).length === 0;
+  return (
+    "instructions" in row && typeof id === "string" && timeOf(timestamp) !== null && Object.keys(others).length === 0
+  );
 }
 
 class CodexReader {
@@ -135,7 +137,8 @@ class CodexReader {
     const item = rowOf(event.item);
     if (type === "task_started" || type === "turn_started") this.turn = "started";
     else if (type === "task_complete" || type === "turn_complete" || type === "turn_aborted") this.turn = "none";
-    else if (type === "user_message" && (event.kind ?? "plain") === "plain") this.readPrompt(type, textIn(event.message));
+    else if (type === "user_message" && (event.kind ?? "plain") === "plain")
+      this.readPrompt(type, textIn(event.message));
     else if (type === "exec_command_end" || type === "patch_apply_end") this.readEnd(event);
     else if (type !== "item_completed") return;
     else if (item.type === "UserMessage") this.readPrompt(type, textIn(item.content));
@@ -162,7 +165,9 @@ class CodexReader {
       const { script } = this;
       const command = scriptOf(end.command);
       if (command && !script.command?.includes(command)) script.command = `${script.command ?? ""}\n${command}`.trim();
-      const edits = this.chat.placed(changesIn(end)).filter(({ path }) => !script.edits?.some((edit) => edit.path === path));
+      const edits = this.chat
+        .placed(changesIn(end))
+        .filter(({ path }) => !script.edits?.some((edit) => edit.path === path));
       if (edits.length > 0) script.edits = [...(script.edits ?? []), ...edits];
       if (outcomeOf(end) !== "ok") script.outcome = outcomeOf(end) ?? script.outcome;
     }

@@ -33,7 +33,11 @@ export function callIdOf(item: Row): string | undefined {
 
 export function recordCallItem(chat: Recorder, item: Row): ToolCall {
   const name = stringOf(item.name) ?? String(item.type).replace(/_call$/, "");
-  const call = chat.call(callIdOf(item), name, actionOf(name, item.arguments ?? item.input ?? item.action ?? item.operation));
+  const call = chat.call(
+    callIdOf(item),
+    name,
+    actionOf(name, item.arguments ?? item.input ?? item.action ?? item.operation),
+  );
   if (item.type === "web_search_call" && item.status === "completed") call.outcome = "ok";
   return call;
 }
@@ -43,7 +47,8 @@ export function endingOf(output: unknown): Ending {
   const fields = rowOf(typeof output === "string" && output.startsWith('{"') ? parseJson(output) : output);
   const code = rowOf(fields.metadata).exit_code ?? fields.exit_code;
   const text = textIn(output) || textIn(fields.content) || fieldLines(isRow(output) ? output : rowsOf(output));
-  if (typeof code === "number") return { outcome: code === 0 ? "ok" : "failed", result: stringOf(fields.output) ?? text };
+  if (typeof code === "number")
+    return { outcome: code === 0 ? "ok" : "failed", result: stringOf(fields.output) ?? text };
   const start = text.slice(0, 400);
   const headerEnd = start.indexOf("\nOutput:\n");
   if (headerEnd < 0) {

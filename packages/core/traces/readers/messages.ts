@@ -1,7 +1,7 @@
 import type { ToolCall } from "../trace.js";
 import { callIdOf, endingOf, isCallItem, isOutputItem, recordCallItem } from "./items.js";
 import type { Format, Recorder } from "./recorder.js";
-import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, timeOf } from "./rows.js";
+import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf, textIn, timeOf } from "./rows.js";
 import { actionOf } from "./tools.js";
 
 const ROLES = new Map<unknown, "user" | "assistant" | "context" | "tool">([
@@ -26,6 +26,8 @@ export const messages: Format = {
     if (isMessage(message)) readMessage(chat, message);
     else if (isCallItem(row)) recordCallItem(chat, row);
     else if (isOutputItem(row)) finish(chat.callWith(callIdOf(row)), row.output, row.status === "failed");
+    else if (stringOf(row.tool ?? row.tool_name) !== undefined) readWrittenCall(chat, row);
+    else if (row.type === undefined) chat.say("context", fieldLines(row));
   },
 };
 
@@ -41,7 +43,13 @@ function messageIn(row: Row): Row {
 
 function isMessage({ role, content, tool_calls: calls, function_call: call }: Row): boolean {
   if (!ROLES.has(role)) return false;
-  return typeof content === "string" || Array.isArray(content) || Array.isArray(calls) || isRow(call) || (ROLES.get(role) === "tool" && isRow(content));
+  return (
+    typeof content === "string" ||
+    Array.isArray(content) ||
+    Array.isArray(calls) ||
+    isRow(call) ||
+    (ROLES.get(role) === "tool" && isRow(content))
+  );
 }
 
 function readMessage(chat: Recorder, message: Row): void {
@@ -79,6 +87,15 @@ function readReply(chat: Recorder, message: Row): void {
   chat.say("assistant", textIn(blocks));
   for (const call of rowsOf(message.tool_calls)) record(call.id, rowOf(call.function ?? call.custom ?? call));
   record(undefined, rowOf(message.function_call));
+  if (stringOf(message.tool) !== undefined) readWrittenCall(chat, message);
+}
+
+/** A call as people write one in a log of their own: `{ tool, input, output }`. */
+function readWrittenCall(chat: Recorder, row: Row): void {
+  const { role: _, content: __, tool, tool_name: toolName, output, result, ...rest } = row;
+  const name = textIn(tool ?? toolName);
+  const call = chat.call(undefined, name, actionOf(name, rest.input ?? rest.arguments ?? rest.args ?? rest));
+  if ((output ?? result) !== undefined) finish(call, output ?? result, false);
 }
 
 /** A result without an id answers the first of the latest calls that has none yet. */

@@ -24,10 +24,11 @@ export class Recorder {
   at: string | null = null;
   /** The folder that the chat started in. */
   firstFolder: string | undefined;
+  /** Where the paths of its edits start. */
+  root: string | undefined;
   /** Another agent started this chat, and wrote its prompts. */
   isSubagent = false;
   private folder: string | undefined;
-  private root: string | undefined;
   private readonly calls = new Map<string, ToolCall>();
   private ids = new Set<string>();
   private olderIds = new Set<string>();

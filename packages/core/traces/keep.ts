@@ -1,0 +1,172 @@
+import { scrub } from "../text/personal.js";
+import { shorten } from "../text/wording.js";
+import type { Step, ToolCall, Trace } from "./trace.js";
+import { startsTurn } from "./turns.js";
+
+/** Every limit here counts characters. */
+export const LARGEST_TRACE = 2_000_000;
+const PERSONS_WORDS = 10_000;
+const COMMAND = 20_000;
+const CALL_TEXT = 300;
+const NAME = 300;
+const EDITS_OF_A_CALL = 500;
+/** About what the names of their fields take in JSON. */
+const STEP_SIZE = 120;
+const EDIT_SIZE = 25;
+
+const FULL = { lastReply: 100_000, reply: 10_000, added: 50_000, result: 200, context: 300 };
+type Limits = typeof FULL;
+
+/** A trace that is too large goes down to each of these in turn, from its oldest step, until it fits. */
+const LIGHTER: readonly Limits[] = [
+  { lastReply: 10_000, reply: 500, added: 5000, result: 0, context: 80 },
+  { lastReply: 1000, reply: 100, added: 200, result: 0, context: 80 },
+];
+
+/** Then it loses steps, oldest first, in this order. */
+const DROPPED: readonly ((step: Step) => boolean)[] = [
+  (step) => !isTyped(step) && !(step.type === "tool" && (step.command ?? step.edits ?? step.skill) !== undefined),
+  (step) => !isTyped(step) && !(step.type === "tool" && step.command !== undefined),
+  (step) => !isTyped(step),
+  () => true,
+];
+
+const GAP = "\n[…]\n";
+/** More than the part of a secret or a number that can stand before a space in it. */
+const MARGIN = 48;
+const LONGEST_TOKEN = 16_000;
+
+/** The redacted and bounded form, which is the only one that is stored. Keeping it again changes nothing. */
+export function toKeep(trace: Trace): Trace {
+  return keptTrace({ ...trace, steps: trace.steps.map((step) => ({ ...step })) });
+}
+
+/** `toKeep` for a trace whose steps nothing else holds. */
+export function keptTrace({ client, session, steps }: Trace): Trace {
+  return {
+    client: client && shorten(client, NAME),
+    session: session && shorten(session, NAME),
+    steps: keepInPlace(steps),
+  };
+}
+
+/** Changes the steps themselves, so that a reader can still add a call's result. Gives those that stay. */
+export function keepInPlace(steps: readonly Step[]): Step[] {
+  // What will be shed is settled first, so that no time goes into redacting it.
+  let kept = planFor(steps).map(({ step, limits, isLast }) => keepStep(step, limits, isLast));
+  // A mask can be longer than what it hides.
+  if (kept.reduce((sum, step) => sum + sizeOf(step, FULL, true), 0) > LARGEST_TRACE) kept = keepInPlace(kept);
+  return kept;
+}
+
+function planFor(steps: readonly Step[]): { step: Step; limits: Limits; isLast: boolean }[] {
+  const lastReplies = lastRepliesIn(steps);
+  const plan = steps.map((step) => {
+    const isLast = lastReplies.has(step);
+    return { step, limits: FULL, isLast, size: sizeOf(step, FULL, isLast) };
+  });
+  let excess = plan.reduce((sum, { size }) => sum + size, -LARGEST_TRACE);
+  const resize = (entry: { size: number }, size: number): void => {
+    excess += size - entry.size;
+    entry.size = size;
+  };
+  for (const limits of LIGHTER)
+    for (const entry of plan) {
+      if (excess <= 0) break;
+      entry.limits = limits;
+      resize(entry, sizeOf(entry.step, limits, entry.isLast));
+    }
+  const finalReply = steps.findLast(({ type }) => type === "assistant");
+  for (const isDropped of DROPPED)
+    for (const entry of plan) {
+      if (excess <= 0) break;
+      if (entry.step !== finalReply && isDropped(entry.step)) resize(entry, 0);
+    }
+  return plan.filter(({ size }) => size > 0);
+}
+
+function lastRepliesIn(steps: readonly Step[]): Set<Step> {
+  const last = new Set<Step>();
+  let reply: Step | undefined;
+  for (const step of steps) {
+    if (step.type === "assistant") reply = step;
+    else if (reply && startsTurn(step)) last.add(reply);
+  }
+  return reply ? last.add(reply) : last;
+}
+
+function isTyped(step: Step): boolean {
+  return step.type === "user" || (step.type === "context" && step.skill !== undefined);
+}
+
+function sizeOf(step: Step, limits: Limits, isLast: boolean): number {
+  const within = (text: string | undefined, limit: number): number => Math.min(text?.length ?? 0, limit);
+  const size = STEP_SIZE + within(step.text, textLimit(step, limits, isLast));
+  if (step.type === "context") return size + within(step.typed, PERSONS_WORDS) + within(step.skill, NAME);
+  if (step.type !== "tool") return size;
+  const names = within(step.name, NAME) + within(step.branch, NAME) + within(step.skill, NAME);
+  return (step.edits?.slice(0, EDITS_OF_A_CALL) ?? []).reduce(
+    (sum, { path, added }) => sum + EDIT_SIZE + within(path, NAME) + within(added, limits.added),
+    size + names + within(step.command, COMMAND) + within(step.result, limits.result),
+  );
+}
+
+function textLimit({ type }: Step, limits: Limits, isLast: boolean): number {
+  if (type === "assistant") return isLast ? limits.lastReply : limits.reply;
+  return type === "user" ? PERSONS_WORDS : type === "tool" ? CALL_TEXT : limits.context;
+}
+
+function keepStep(step: Step, limits: Limits, isLast: boolean): Step {
+  if (step.type === "tool") return keepCall(step, limits);
+  step.text = (step.type === "context" ? start : bothEnds)(step.text, textLimit(step, limits, isLast));
+  if (step.type !== "context") return step;
+  if (step.skill !== undefined) step.skill = start(step.skill, NAME);
+  if (step.typed !== undefined) step.typed = bothEnds(step.typed, PERSONS_WORDS);
+  return step;
+}
+
+function keepCall(call: ToolCall, limits: Limits): ToolCall {
+  call.text = start(call.text, CALL_TEXT);
+  call.name = start(call.name, NAME);
+  call.result = start(call.result, limits.result);
+  if (call.command !== undefined) call.command = bothEnds(call.command, COMMAND);
+  if (call.skill !== undefined) call.skill = start(call.skill, NAME);
+  if (call.branch !== undefined) call.branch = start(call.branch, NAME);
+  if (call.edits)
+    call.edits = call.edits
+      .slice(0, EDITS_OF_A_CALL)
+      .map(({ path, added }) => ({ path: start(path, NAME), added: start(added, limits.added) }));
+  return call;
+}
+
+/**
+ * Most of a transcript is long results, so only their start is redacted. That part runs past the limit to the end of a
+ * word, and what it ends on is left out, since half a secret may not be recognised.
+ */
+function start(text: string, limit: number): string {
+  if (limit === 0) return "";
+  const reach = limit + MARGIN;
+  const space = text.slice(reach, reach + LONGEST_TOKEN).search(/\s/);
+  const end = reach + (space < 0 ? LONGEST_TOKEN : space);
+  const safe = scrub(text.slice(0, end));
+  if (end >= text.length) return fitted(safe, limit, shorten);
+  return fitted(scrub(shorten(`${safe.slice(0, -MARGIN)}…`, limit)), limit, shorten);
+}
+
+/** The whole is redacted first, since the end may lie within a key or a private passage that began in the middle. */
+function bothEnds(text: string, limit: number): string {
+  return fitted(scrub(text), limit, (long, length) => {
+    const half = Math.floor((length - GAP.length) / 2);
+    return (
+      long.slice(0, half).replace(/[\ud800-\udbff]$/, "") + GAP + long.slice(-half).replace(/^[\udc00-\udfff]/, "")
+    );
+  });
+}
+
+/** A cut can leave something that looks like a secret, such as the first 16 digits of a longer number. */
+function fitted(safe: string, limit: number, cut: (text: string, length: number) => string): string {
+  let text = safe;
+  for (let length = limit; text.length > limit; length -= MARGIN)
+    text = length < MARGIN ? "…" : scrub(cut(safe, length));
+  return text;
+}

@@ -1,0 +1,85 @@
+import { readdir, realpath, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { NotFoundError } from "#core/errors";
+import { TranscriptReader } from "#core/traces/read";
+import { isWithin, resolved } from "#core/traces/readers/paths";
+import type { Environment } from "#models/catalogue";
+import { hasCode, ifMissing } from "../files.js";
+import { linesOf } from "./lines.js";
+import { SUBAGENT_FILE } from "./read-file.js";
+
+const FIRST_ROWS = 200;
+/** Claude Code cuts a longer name here, and adds a hash. */
+const LONGEST_FOLDER_NAME = 200;
+const NOT_ENTERED = ["subagents", "tool-results", "node_modules", ".git"];
+
+/** The chats of Claude Code and Codex that started in the project or in one of its folders. */
+export async function findTranscripts(env: Environment, projectRoot: string): Promise<string[]> {
+  const home = env.HOME || env.USERPROFILE || homedir();
+  // A client records the folder with its links followed.
+  const roots = [resolve(projectRoot), (await realpath(projectRoot).catch(ifMissing)) ?? resolve(projectRoot)];
+  const projects = join(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), "projects");
+  const codex = env.CODEX_HOME || join(home, ".codex");
+  const names = (await readdir(projects).catch(ifUnreadable)) ?? [];
+  const folders = [
+    ...names
+      .filter((name) => roots.some((root) => dashed(name).startsWith(dashed(root))))
+      .map((name) => join(projects, name)),
+    join(codex, "sessions"),
+    join(codex, "archived_sessions"),
+  ];
+  const found = [];
+  for (const folder of folders)
+    for (const path of await filesUnder(folder)) {
+      const start = path.endsWith(".jsonl") ? await startOf(path).catch(ifUnreadable) : undefined;
+      if (start !== undefined && roots.some((root) => isWithin(resolved(root), resolved(start)))) found.push(path);
+    }
+  return found.sort();
+}
+
+/** The files in a folder that may be transcripts, at any depth. A file gives itself. */
+export async function transcriptsUnder(path: string): Promise<string[]> {
+  const stats = await stat(path).catch(ifMissing);
+  if (!stats) throw new NotFoundError(`${path}: there is no such file or folder.`);
+  return stats.isDirectory() ? (await filesUnder(path)).sort() : [path];
+}
+
+/** A link to a folder is not followed, since it may lead round in a circle. */
+async function filesUnder(folder: string): Promise<string[]> {
+  let files: string[] = [];
+  for (const entry of (await readdir(folder, { withFileTypes: true }).catch(ifUnreadable)) ?? []) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) {
+      if (!NOT_ENTERED.includes(entry.name)) files = files.concat(await filesUnder(path));
+    } else if (/\.jsonl?$/i.test(entry.name) && !SUBAGENT_FILE.test(entry.name)) {
+      if (entry.isFile() || (await stat(path).catch(ifUnreadable))?.isFile()) files.push(path);
+    }
+  }
+  return files;
+}
+
+/** The folder that a person started the chat in. */
+async function startOf(path: string): Promise<string | undefined> {
+  const reader = new TranscriptReader();
+  let rows = 0;
+  for await (const lines of linesOf(path))
+    for (const line of lines) {
+      reader.readLine(line ?? "");
+      const { firstFolder, isSubagent } = reader.chat;
+      if (isSubagent || reader.hasGivenUp || ++rows > FIRST_ROWS) return undefined;
+      if (firstFolder !== undefined) return firstFolder;
+    }
+  return undefined;
+}
+
+function dashed(path: string): string {
+  return path
+    .replace(/[^a-z\d]/gi, "-")
+    .slice(0, LONGEST_FOLDER_NAME)
+    .toLowerCase();
+}
+
+function ifUnreadable(error: unknown): undefined {
+  return hasCode(error, "EACCES", "EPERM", "ELOOP") ? undefined : ifMissing(error);
+}

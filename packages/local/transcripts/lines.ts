@@ -1,0 +1,54 @@
+import { open } from "node:fs/promises";
+import { decode, utf16Order } from "#core/text/encoding";
+
+/** A line is parsed whole, which takes several times its size in memory. */
+export const LONGEST_LINE_MB = 32;
+export const LONGEST_LINE = LONGEST_LINE_MB * 1024 * 1024;
+const CHUNK = 256 * 1024;
+const NEWLINE = 0x0a;
+
+/** A file's lines, a batch at a time, in any encoding that `decode` knows. A line that is too long is null. */
+export async function* linesOf(path: string): AsyncGenerator<(string | null)[]> {
+  let [pending, size]: [Buffer[], number] = [[], 0];
+  const endLine = (last: Buffer): string | null => {
+    const isTooLong = size + last.length > LONGEST_LINE;
+    const line = isTooLong ? null : textOf(size === 0 ? last : Buffer.concat([...pending, last]));
+    [pending, size] = [[], 0];
+    return line;
+  };
+  for await (const chunk of inUtf8(path)) {
+    const lines = [];
+    let from = 0;
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
+      lines.push(endLine(chunk.subarray(from, end)));
+      from = end + 1;
+    }
+    size += chunk.length - from;
+    if (size > LONGEST_LINE) pending = [];
+    else pending.push(Buffer.from(chunk.subarray(from)));
+    yield lines;
+  }
+  if (size > 0) yield [endLine(Buffer.alloc(0))];
+}
+
+function textOf(bytes: Buffer): string {
+  const text = bytes.toString();
+  return text.includes("\ufffd") ? decode(bytes).text : text;
+}
+
+/** Each chunk is overwritten by the next. */
+async function* inUtf8(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK);
+    let { bytesRead } = await file.read(buffer);
+    const order = utf16Order(buffer.subarray(0, Math.min(2, bytesRead)));
+    const utf16 = order && new TextDecoder(order === "little" ? "utf-16le" : "utf-16be");
+    for (; bytesRead > 0; { bytesRead } = await file.read(buffer)) {
+      const chunk = buffer.subarray(0, bytesRead);
+      yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;
+    }
+  } finally {
+    await file.close();
+  }
+}
