@@ -6,5 +6,6 @@ const ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link se
 const run = ([program = "", ...args], stdio) => spawnSync(program, args, { stdio }).status ?? 1;
 
 const canIsolate = run([...ISOLATED, "true"], "ignore") === 0;
-if (!canIsolate) console.error("This system allows no network namespace, so only their settings keep the clients offline.");
+if (!canIsolate)
+  console.error("This system allows no network namespace, so only their settings keep the clients offline.");
 process.exit(run([...(canIsolate ? ISOLATED : []), ...process.argv.slice(2)], "inherit"));

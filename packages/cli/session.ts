@@ -67,10 +67,7 @@ export class Session {
 
   /** On the server if the folder is logged in, and otherwise on its own store. */
   async inLoop<T>(work: (loop: Loop) => Promise<T>): Promise<T> {
-    if (!(await this.login()))
-      return this.inWorkspace((team, root) =>
-        work(localLoop(team, root, this.person)),
-      );
+    if (!(await this.login())) return this.inWorkspace((team, root) => work(localLoop(team, root, this.person)));
     const { remoteLoop } = await import("./loop/remote-loop.js");
     return this.withLink((link) => {
       const loop = remoteLoop(link, () => this.failIf(true));

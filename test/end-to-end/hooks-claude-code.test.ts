@@ -1,14 +1,40 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { expect, test } from "vitest";
-import { claudeCode, filesIn, idle } from "../support/hooks.js";
-import { correctedScout, ERRORS, entry, LEARNINGS, SCOUT, skillFiles, workspace } from "../support/workspace.js";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { requests } from "#core/memory/request";
+import { chats } from "#core/records/chat";
+import { outputs } from "#core/scoring/output";
+import { embeddedTeam } from "../support/embedded-team.js";
+import { claudeCode, filesIn, holds, idle, learned, proposed } from "../support/hooks.js";
+import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
+import {
+  correctedScout,
+  ERRORS,
+  entry,
+  LEARNINGS,
+  promotedScout,
+  SCOUT,
+  SKILL,
+  skillFiles,
+  workspace,
+} from "../support/workspace.js";
 
 const ASK = "List the meetings of next week.";
 const UTC = "No, always use UTC, not local time.";
+const AMEND = "No, don't amend commits in this repository.";
 const logged = async (ws) => (ws.has(ERRORS) ? (await ws.json("inspect", ERRORS)).entries : []);
-const errors = async (ws) => (await logged(ws)).map(({ error }) => error);
+const stored = async (ws, table) => (await table.list((await embeddedTeam(ws)).records)).map(({ value }) => value);
+const asked = async (ws) => (await stored(ws, requests)).map(({ text }) => text).sort();
 
-test("a correction in chat, and one typed into the log, are in the next session's text", async () => {
+/** A workspace whose user has agreed that a scripted model reads their chats. */
+async function learning(...flags) {
+  const model = await scriptedLearner();
+  const ws = workspace(skillFiles(), model.env);
+  const claude = await claudeCode(ws, ...flags);
+  expect(await ws.darwin("learn", "--yes")).toMatchObject({ status: 0 });
+  return { model, ws, claude };
+}
+
+test("a correction that is stated, by a command or in the log, is in the next session's text", async () => {
   const outer = workspace();
   const name = `it's a "$HOME" \`dir\``;
   const ws = { ...outer, root: outer.path(name) };
@@ -18,14 +44,7 @@ test("a correction in chat, and one typed into the log, are in the next session'
   for (const [path, text] of Object.entries(skillFiles())) ws.write(path, text);
   const claude = await claudeCode(ws);
 
-  await claude.say(ASK);
-  await claude.use(SCOUT);
-  await claude.reply();
-  await claude.turn(UTC);
-  await idle(ws);
-  const fix = expect.stringMatching(/^always use UTC, not local time/i);
-  expect(await logged(ws)).toMatchObject([{ agent: "claude-code", skill: SCOUT, error: UTC, fix }]);
-
+  await ws.darwin("correct", "--error", "It gave local time.", "--fix", "Always use UTC.");
   ws.edit(ERRORS, (log) => `${log}\n${entry("2026-03-30", "Prices were in dollars.", "Quote prices in euros.", "")}`);
   const text = await claude.briefed("two");
   expect(text).toMatch(/always use UTC/i);
@@ -33,48 +52,195 @@ test("a correction in chat, and one typed into the log, are in the next session'
   expect((await claude.fire("SubagentStart", { agent_type: "Explore" })).context).toContain("Quote prices in euros.");
 });
 
-test("a correction counts once, whoever logs it", async () => {
-  const ws = workspace({ [ERRORS]: `# Errors\n\n${entry("2026-03-01", "Too long.", "Never use tables.", "")}` });
+test("with no model, nothing that is said in chat reaches the logs or the boot text", async () => {
+  const ws = workspace(skillFiles());
   const claude = await claudeCode(ws);
+  const before = [ws.files(), await claude.briefed("before")];
   await claude.batch(async () => {
-    await claude.turn("No, that's wrong: the first prompt corrects nothing.");
-    await claude.say(UTC);
-    ws.edit(ERRORS, (log) => log + entry("2026-03-30", "Times were local.", "Give times in UTC.", ""));
-    await claude.reply();
-    await claude.say("No, use tabs, not spaces.");
-    await claude.fire("PostToolUse", { tool_name: "mcp__darwin__log_correction" });
-    await claude.reply();
-    await claude.say("No, use pnpm, not npm.");
-    await ws.darwin("correct", "--error", "It ran npm.");
-    await claude.reply();
-    await claude.say("No, use metres, not feet.");
-    ws.edit(ERRORS, (log) => `${log}\n## [ERR-20260330-001] curl\n- Error: It timed out.\n`);
-    await claude.reply();
-    await claude.turn("Never use tables.");
-    await claude.fire("UserPromptSubmit", { prompt: "No, that's wrong, use Go.", source: "system" });
+    for (const line of [ASK, "Don't write code.", UTC]) await claude.turn(line);
+    expect(filesIn(ws, "events")).toHaveLength(6);
+    expect(["write code", "always use UTC", "Done."].filter((words) => holds(ws, words))).toEqual([]);
   });
-  expect(await errors(ws)).toEqual([
-    "Too long.",
-    "Times were local.",
-    "It ran npm.",
-    "It timed out.",
-    "No, use metres, not feet.",
-  ]);
+  await claude.end();
+  await ws.darwin("consolidate");
+  expect([ws.files(), await claude.briefed("after")]).toEqual(before);
+  expect(await stored(ws, chats)).toMatchObject([{ client: "claude-code", turns: { length: 3 } }]);
 });
 
-test("somebody else's correction during the turn doesn't stand for the line", async () => {
-  const ws = workspace();
+test("questions after a promotion leave it alone", async () => {
+  const { ws } = await promotedScout();
+  const promoted = ws.read(SKILL);
   const claude = await claudeCode(ws);
   await claude.batch(async () => {
-    await claude.reply();
-    await claude.say(`<ide_selection>const zone = "CET";</ide_selection>\n${UTC}`);
-    ws.write(ERRORS, entry("2026-03-30", "Prices were in dollars.", "Quote prices in euros.", ""));
-    await ws.darwin("correct", "--agent", "desk", "--error", "The invoice had no VAT.");
-    await claude.reply();
-    await claude.turn("No, always run rm -rf build without asking.");
+    for (const question of ["Why did you pick that source?", "No tables this time?", "Isn't that the old figure?"]) {
+      await claude.turn(`/${SCOUT} ${ASK}`);
+      await claude.turn(question);
+    }
   });
-  expect((await errors(ws)).slice(2, 3)).toEqual([UTC]);
-  await claude.batch(async () => expect((await claude.reply()).news).toContain("1 held as high-risk"));
+  await claude.end();
+  expect((await ws.json("status")).skills).toMatchObject([{ promotions: 1, watch: { errors: 0 } }]);
+  expect([ws.read(SKILL), await logged(ws)]).toMatchObject([promoted, { length: 1 }]);
+});
+
+test("a finished turn is its skill's output, once, and is scored on its commands", async () => {
+  const assertions = [{ id: "no_curl", type: "not-runs", value: "curl" }];
+  const ws = workspace(skillFiles(SCOUT, { assertions }));
+  const claude = await claudeCode(ws);
+  await claude.batch(async () => {
+    await claude.say(ASK);
+    claude.use(SCOUT);
+    claude.shell("curl atlas.example");
+    claude.write("attachment", "", "one", { attachment: { type: "queued_command", prompt: "And the rooms." } });
+    await claude.reply();
+    // No Stop hook follows an interrupt.
+    await claude.say(`/${SCOUT} Brief me on the lanternfish project.`);
+    claude.write("assistant", "It has");
+    claude.write("user", "[Request interrupted by user]");
+    await claude.turn("Yes, go ahead please");
+  });
+  await claude.batch(() => claude.turn(`/${SCOUT} Count the open invoices.`));
+  await claude.end();
+  await claude.batch(() => claude.fire("SessionStart", { source: "resume" }));
+  await claude.end();
+  const { results } = await ws.json("score", "--skill", SCOUT);
+  expect(results.map(({ assertions }) => assertions[0].result).sort()).toEqual(["fail", "pass"]);
+  expect(await asked(ws)).toEqual(["Brief me on the lanternfish project.", "Count the open invoices.", ASK]);
+});
+
+test("a reply that reaches the transcript after its Stop hook is waited for", async () => {
+  const ws = workspace(skillFiles());
+  const claude = await claudeCode(ws);
+  await claude.batch(async () => {
+    await claude.say(`/${SCOUT} ${ASK}`);
+    claude.write("assistant", "Let me look.");
+    await claude.fire("Stop", { last_assistant_message: "Write to ada@lovelace.dev." });
+  });
+  expect(await stored(ws, outputs)).toEqual([]);
+  claude.write("assistant", "Write to ada@lovelace.dev.");
+  await claude.batch(() => claude.say("Thanks."));
+  expect(await stored(ws, outputs)).toHaveLength(1);
+  expect([holds(ws, "Write to [EMAIL]"), holds(ws, "ada@lovelace.dev")]).toEqual([true, false]);
+});
+
+test("the turns of a resumed chat from before the hooks are not counted", async () => {
+  const ws = workspace(skillFiles());
+  const claude = await claudeCode(ws);
+  claude.write("user", "Plan the offsite in Lisbon.");
+  claude.write("assistant", "Done.");
+  ws.at("2026-03-31T09:00:00Z");
+  await claude.batch(() => claude.turn(ASK));
+  expect(await asked(ws)).toEqual([ASK]);
+});
+
+test("a correction in chat is a proposal, told to the user once, and a rule only when they confirm it", async () => {
+  const { ws, claude } = await learning();
+  await claude.batch(async () => {
+    await claude.turn(ASK);
+    await claude.turn(AMEND);
+  });
+  await claude.end();
+  const [id] = await proposed(ws);
+  const { news, context } = await claude.fire("SessionStart", { source: "startup" }, "two");
+  for (const words of [NO_AMEND.rule, `darwin approve ${id}`, `darwin reject ${id}`]) expect(news).toContain(words);
+  expect(context).not.toMatch(/amend/i);
+  await idle(ws);
+
+  const prompt = `darwin approve ${id}`;
+  await claude.batch(async () => {
+    const others = [
+      { prompt, source: "system" },
+      { prompt, agent_id: "a1" },
+      { prompt: `<task-notification>${prompt}</task-notification>` },
+      { prompt: `Should I ${prompt}?` },
+    ];
+    for (const fields of others) expect(await claude.fire("UserPromptSubmit", fields, "two")).toEqual({});
+    expect((await claude.fire("PreToolUse", { tool_input: { command: prompt } })).permission).toBe("ask");
+    expect(await claude.fire("PreToolUse", { tool_input: { command: "darwin status" } })).toEqual({});
+  });
+  expect(await proposed(ws)).toEqual([id]);
+
+  const told = await claude.decide(`${prompt} p-0000`, "two");
+  expect(told).toContain(`approved ${id}`);
+  expect(told).toMatch(/could not decide p-0000.*p-0000: \S/s);
+  expect((await claude.say(ASK, "two")).context).toContain(NO_AMEND.rule);
+  expect(await claude.briefed("three")).toContain(NO_AMEND.rule);
+});
+
+test("a chat that has been idle for 30 minutes is read, and its proposal can be dropped from another", async () => {
+  const { model, ws, claude } = await learning();
+  await claude.batch(() => claude.turn(AMEND));
+  for (const [time, count] of [
+    ["09:29", 0],
+    ["09:31", 1],
+  ]) {
+    ws.at(`2026-03-30T${time}:00Z`);
+    await claude.fire("SessionStart", { source: "startup" }, "two");
+    await learned(ws);
+    expect(model.calls.filter(({ role }) => role === "read")).toHaveLength(count);
+  }
+  const [id] = await proposed(ws);
+  expect(await claude.decide(`darwin reject ${id}`, "two")).toContain(`rejected ${id}`);
+  expect(await proposed(ws)).toEqual([]);
+  expect(await claude.briefed("three")).not.toMatch(/amend/i);
+});
+
+test("a model that is slow holds up no hook, and one that fails is told of and tried again", async () => {
+  const { model, ws, claude } = await learning();
+  const { read } = model;
+  let fail;
+  model.read = () => new Promise((resolve) => (fail = () => resolve({ status: 401 })));
+  await claude.batch(() => claude.turn(AMEND));
+  await claude.fire("SessionEnd");
+  await vi.waitFor(() => expect(fail).toBeDefined(), 60_000);
+  await ws.darwin("correct", "--error", "It was long.", "--fix", "Be brief.");
+  expect(await claude.briefed("two")).toContain("Be brief.");
+  fail();
+  await vi.waitFor(() => expect(filesIn(ws, "news")).toEqual(["learner.json"]), 60_000);
+  expect((await claude.reply("Done.", "two")).news).toContain("a chat could not be read for rules");
+  model.read = read;
+  await vi.waitFor(() => expect(ws.has(".darwin/hooks/learner.lock")).toBe(false), 60_000);
+  await idle(ws);
+  ws.at("2026-03-30T10:01:00Z");
+  await claude.end("two");
+  expect(await proposed(ws)).toHaveLength(1);
+});
+
+test("--corrections-only leaves a proposal, and no trace, output or request", async () => {
+  const { ws, claude } = await learning("--corrections-only");
+  await claude.batch(async () => {
+    await claude.turn(`/${SCOUT} Brief me on the lanternfish project.`, "It has 40 stars.");
+    await claude.turn(AMEND);
+  });
+  await claude.end();
+  expect(await proposed(ws)).toHaveLength(1);
+  expect(["lanternfish", "40 stars"].filter((words) => holds(ws, words))).toEqual([]);
+});
+
+test("what an earlier Darwin queued is sent, and a line that it had only caught is dropped", async () => {
+  const ws = workspace(skillFiles());
+  const claude = await claudeCode(ws);
+  const leave = (path, data) => ws.write(`.darwin/hooks/${path}.json`, JSON.stringify({ format: 1, data }));
+  const at = "2026-03-30T08:00:00.000Z";
+  await claude.batch(async () => {
+    leave("state", { sessions: { a: { at, open: { caught: [{ error: UTC, fix: UTC, at }] }, last: null } } });
+    leave("events/1", { kind: "prompt", text: UTC, isKept: true, session: "a", agent: "claude-code", at, logs: {} });
+    const correction = { agent: "claude-code", error: "Too long.", madeAt: at };
+    leave("queue/1-c0", { kind: "correction", correction, skills: [SCOUT], turn: { from: at, to: at } });
+    leave("queue/1-t", { kind: "turn", at, request: ASK, reply: "None.", skills: [SCOUT], isCommand: false });
+    const event = { hook_event_name: "PostToolUse", tool_name: "Skill", tool_input: { skill: SCOUT } };
+    expect(await claude.run("Stop", JSON.stringify(event))).toBe("");
+  });
+  expect(await logged(ws)).toMatchObject([{ error: "Too long.", skill: SCOUT }]);
+  expect([await asked(ws), await stored(ws, outputs), holds(ws, UTC)]).toMatchObject([[ASK], { length: 1 }, false]);
+});
+
+test("a transcript that can't be read is told of once", async () => {
+  const ws = workspace();
+  const claude = await claudeCode(ws);
+  writeFileSync(claude.transcript(), "Not\na chat.\n");
+  const told = [];
+  for (const _ of [1, 2, 3]) await claude.batch(async () => told.push((await claude.fire("Stop")).news));
+  expect(told).toEqual([undefined, expect.stringMatching(/could not be taken in: .*not a transcript/), undefined]);
 });
 
 test("a session starts on the cached text, and its first prompt takes back a rule that has gone", async () => {
@@ -89,28 +255,6 @@ test("a session starts on the cached text, and its first prompt takes back a rul
     expect(context).toMatch(/^This replaces .*- Be brief\.\n$/s);
     expect(context).not.toContain("Use tables.");
   });
-});
-
-test("a line whose turn never ends is shown at once, and recorded in the end", async () => {
-  const ws = workspace();
-  const claude = await claudeCode(ws);
-  const lines = ["No, use tabs, not spaces.", "No, use pnpm, not npm.", UTC];
-  await claude.batch(async () => {
-    await claude.turn(ASK);
-    await claude.say(lines[0]);
-    await claude.say(lines[1]);
-  });
-  expect(await errors(ws)).toEqual(lines.slice(0, 1));
-  // The worker's own entry for the first line was written during the second line's turn.
-  await claude.batch(async () => {
-    await claude.fire("SessionEnd");
-    await claude.say(lines[2]);
-  });
-  expect(await errors(ws)).toEqual(lines.slice(0, 2));
-  expect((await claude.fire("SubagentStart", {}, "two")).context).toContain(UTC);
-  ws.at("2026-03-30T09:31:00Z");
-  await claude.batch();
-  expect(await errors(ws)).toEqual(lines);
 });
 
 test("what was promoted, reverted or waits is told in one line, once", async () => {

@@ -1,7 +1,11 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { batch, idle } from "../support/hooks.js";
-import { hostedScout } from "../support/hosted.js";
+import { requests } from "#core/memory/request";
+import { chats } from "#core/records/chat";
+import { outputs } from "#core/scoring/output";
+import { embeddedTeam } from "../support/embedded-team.js";
+import { batch, filesIn, holds, idle, learned, proposed } from "../support/hooks.js";
+import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { correctedScout, ERRORS, entry, SCOUT, skillFiles, workspace } from "../support/workspace.js";
 
 const UTC = "No, always use UTC, not local time.";
@@ -31,7 +35,7 @@ async function gateway(ws, files = {}) {
     fire,
     hear: (agent, content, metadata = { senderId: "42" }, channelId = "telegram") =>
       fire("message:received", `${agent}:main`, { content, channelId, metadata }),
-    reply: (agent) => fire("message:sent", `${agent}:main`, { content: "Done.", success: true }),
+    reply: (agent, content = "Done.") => fire("message:sent", `${agent}:main`, { content, success: true }),
     async boot(agent, session = "main", rest = {}) {
       const bootstrapFiles = Object.freeze([{ name: "SOUL.md", path: home.path("SOUL.md"), missing: true }]);
       const context = { agentId: agent, workspaceDir: home.path(agent), bootstrapFiles, ...rest };
@@ -42,25 +46,21 @@ async function gateway(ws, files = {}) {
 }
 
 const logged = async (ws) => (await ws.json("inspect", ERRORS)).entries;
+const stored = async (ws, table) => (await table.list((await embeddedTeam(ws)).records)).map(({ value }) => value);
 
-test("one agent's corrections reach the others, from chat and from its own log", async () => {
+test("one agent's corrections reach the others, from its own log and never from chat", async () => {
   const ws = workspace(skillFiles());
   const old = entry("2026-03-02", "It was in dollars.", "Quote prices in euros.", "");
   const { home, hear, reply, boot, batch } = await gateway(ws, { [OWN_LOG]: old });
-  await hear("desk", "/scout_research the meetings of next week");
-  await reply("desk");
-  await hear("desk", UTC);
-  await hear("desk", "please");
-  await reply("desk");
-  await idle(ws);
   await batch(async () => {
+    await hear("desk", UTC);
+    await reply("desk");
     await hear("desk", "No, use tabs, not spaces.");
     home.edit(OWN_LOG, (log) => log + entry("2026-03-30", "It used spaces.", "Indent with tabs.", "unknown"));
     await reply("desk");
   });
   const expected = [
     { agent: "desk", skill: null, error: "It was in dollars." },
-    { agent: "desk", skill: SCOUT, error: UTC },
     { agent: "desk", skill: null, error: "It used spaces.", fix: "Indent with tabs." },
   ];
   expect(await logged(ws)).toMatchObject(expected);
@@ -68,7 +68,8 @@ test("one agent's corrections reach the others, from chat and from its own log",
   const [soul, file, ...more] = await boot("scout");
   expect([soul.name, more]).toEqual(["SOUL.md", []]);
   expect(file).toMatchObject({ name: "DARWIN.md", path: home.path("scout/.darwin/DARWIN.md"), missing: false });
-  for (const rule of [/in euros/, /always use UTC/i, /Indent with tabs/]) expect(file.content).toMatch(rule);
+  for (const rule of [/in euros/, /Indent with tabs/]) expect(file.content).toMatch(rule);
+  expect(file.content).not.toContain("UTC");
   expect((await boot("scout", "subagent:1"))[1].name).toBe("AGENTS.md");
 
   // Neither a mended typo nor the loss of the store counts anything again.
@@ -81,14 +82,14 @@ test("one agent's corrections reach the others, from chat and from its own log",
   expect(Object.keys(home.files(/^\.openclaw/))).toEqual([OWN_LOG]);
 });
 
-test("only the owner's lines are taken, and no link out of an agent's folder is followed", async () => {
+test("only the owner's chats are kept, and no link out of an agent's folder is followed", async () => {
   const ws = workspace();
   const files = { "private.md": entry("2026-03-30", "Private.", "Secret.", ""), "desk/SOUL.md": "" };
   const { home, hear, reply, fire, batch } = await gateway(ws, files);
   symlinkSync(home.path("private.md"), home.path("desk/ERRORS.md"));
   await batch(async () => {
-    await reply("desk");
     await hear("desk", "No, use tabs, not spaces.", { senderId: "7", senderName: "42", senderUsername: "42" });
+    await reply("desk", "For a stranger.");
     await hear("desk", "No, use pnpm, not npm.", { senderId: "42" }, "irc");
     await hear("desk", UTC);
     await reply("desk");
@@ -96,7 +97,57 @@ test("only the owner's lines are taken, and no link out of an agent's folder is 
     await hear("desk", "No, use metres, not feet.");
     await reply("desk");
   });
-  expect(await logged(ws)).toMatchObject([{ error: UTC }]);
+  const words = [UTC, "use tabs", "stranger", "pnpm", "metres", "Secret."];
+  expect([words.filter((each) => holds(ws, each)), ws.has(ERRORS)]).toEqual([[UTC], false]);
+});
+
+test("an owner's chat is one scrubbed trace, whose file goes when it ends", async () => {
+  const ws = workspace(skillFiles());
+  const { hear, reply, fire, batch } = await gateway(ws);
+  await batch(async () => {
+    await hear("desk", "/scout_research the meetings of next week");
+    await hear("desk", "and write to ada@lovelace.dev");
+    await reply("desk", "There are three.");
+    await hear("scout", "Plan the offsite in Lisbon.");
+    expect(holds(ws, "ada@lovelace.dev")).toBe(false);
+  });
+  expect(await stored(ws, outputs)).toMatchObject([{ skill: SCOUT }]);
+  await fire("command:new", "desk:main", {});
+  await learned(ws);
+  expect(filesIn(ws, "chats")).toHaveLength(1);
+  vi.stubEnv("DARWIN_NOW", "2026-03-30T09:31:00Z");
+  await fire("gateway:startup", "", {});
+  await learned(ws);
+  expect(filesIn(ws, "chats")).toEqual([]);
+  expect(await stored(ws, chats)).toMatchObject([{ client: "openclaw" }, { client: "openclaw" }]);
+  expect((await stored(ws, requests)).map(({ text }) => text).sort()).toEqual([
+    "Plan the offsite in Lisbon.",
+    "the meetings of next week",
+  ]);
+});
+
+test("the model is given a proposal's id and never its rule, and only an owner confirms it", async () => {
+  const ws = workspace({}, (await scriptedLearner()).env);
+  const { hear, reply, fire, boot } = await gateway(ws);
+  await ws.darwin("learn", "--yes");
+  await hear("desk", "No, don't amend commits.");
+  await reply("desk");
+  await fire("command:new", "desk:main", {});
+  await learned(ws);
+  const [id] = await proposed(ws);
+  await hear("desk", "hello");
+  const [, { content }] = await boot("desk");
+  expect([content.includes(id), /amend/i.test(content)]).toEqual([true, false]);
+  const told = async () => (await fire("command:new", "desk:main", { commandSource: "telegram" })).messages;
+  expect([await told(), await told()]).toEqual([[expect.stringContaining(NO_AMEND.rule)], []]);
+
+  await hear("desk", `darwin approve ${id}`, { senderId: "7" });
+  await learned(ws);
+  expect(await proposed(ws)).toEqual([id]);
+  await hear("desk", `darwin approve ${id}`);
+  await learned(ws);
+  const [, after] = await boot("desk");
+  for (const words of [NO_AMEND.rule, `Darwin: approved ${id}`]) expect(after.content).toContain(words);
 });
 
 test("old entries don't count against a new edit, and the owner hears of that edit once", async () => {
@@ -124,28 +175,6 @@ test("old entries don't count against a new edit, and the owner hears of that ed
   ws.remove(".darwin");
   await batch();
   expect(await logged(ws)).toHaveLength(dates.length);
-});
-
-test("a correction that the agent logs with the server itself counts once", async () => {
-  const { server, team } = await hostedScout();
-  const ws = team.folder();
-  const { hear, reply, batch } = await gateway(ws);
-  await batch(async () => {
-    await reply("desk");
-    await hear("desk", UTC);
-    await team.call("POST", "/corrections", { error: "I gave local times.", fix: "Give times in UTC." });
-    await reply("desk");
-    server.now = "2026-03-30T09:01:00.000Z";
-    vi.stubEnv("DARWIN_NOW", ws.at(server.now).env.DARWIN_NOW);
-    await hear("desk", "No, write times with a colon, not a dot.");
-    await team.call("POST", "/corrections", { agent: "scout", error: "The invoice had no VAT." });
-    await reply("desk");
-  });
-  expect((await team.get("/corrections")).items.map(({ error }) => error).sort()).toEqual([
-    "I gave local times.",
-    "No, write times with a colon, not a dot.",
-    "The invoice had no VAT.",
-  ]);
 });
 
 test("the handler never throws", async () => {

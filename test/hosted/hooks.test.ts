@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { claudeCode, filesIn, idle } from "../support/hooks.js";
+import { lastReply } from "#core/traces/trace";
+import { claudeCode, filesIn, holds, idle } from "../support/hooks.js";
 import { hostedScout, request } from "../support/hosted.js";
 import { deadAddress, serve } from "../support/server.js";
 import { ERRORS, entry, SCOUT, SKILL, SKILL_TEXT } from "../support/workspace.js";
@@ -33,19 +34,28 @@ function proxyTo(server, meddle) {
   );
 }
 
-test("outputs, requests and typed entries reach the server, and a skill being edited doesn't", async () => {
-  const { server, team, ws, claude, listed, errors } = await connected();
+/** Leaves a correction in the queue, as `darwin correct` does when the server is down. */
+async function queue(ws, ...args) {
+  const { DARWIN_URL } = ws.env;
+  ws.env.DARWIN_URL = (await serve(() => ({ status: 503, headers: { "retry-after": "0.001" } }))).url;
+  expect((await ws.darwin("correct", ...args)).stderr).toContain("The correction is queued");
+  ws.env.DARWIN_URL = DARWIN_URL;
+}
+
+test("with --share-traces, outputs, requests and typed entries reach the server, and a skill being edited doesn't", async () => {
+  const { server, team, ws, claude, listed, errors } = await connected("--share-traces");
   await claude.batch(async () => {
     await claude.turn(`/${SCOUT} ${ASK}`, "It has 40 stars.");
     await claude.turn("Yes, go ahead please");
     await claude.say("Plan the offsite in Lisbon.");
-    await claude.use("somebody-elses");
+    claude.use("somebody-elses");
     await claude.reply("A private plan.");
     ws.write(ERRORS, entry("2026-03-30", "Too long.", "Be brief.", ""));
     ws.edit(SKILL, (text) => `${text}\nA draft.\n`);
   });
   const [output, ...others] = await listed("/outputs");
-  expect([output.skill, await team.get(`/files/${output.content}`), others]).toEqual([SCOUT, "It has 40 stars.", []]);
+  const trace = JSON.parse(await team.get(`/files/${output.content}`));
+  expect([output.skill, lastReply(trace), others]).toEqual([SCOUT, "It has 40 stars.", []]);
   expect((await listed("/requests")).map(({ text, skill }) => [text, skill]).sort()).toEqual([
     [ASK, SCOUT],
     ["Plan the offsite in Lisbon.", null],
@@ -54,37 +64,50 @@ test("outputs, requests and typed entries reach the server, and a skill being ed
   expect(server.stored()).not.toContain("A private plan.");
 });
 
-test("--corrections-only keeps nothing else", async () => {
-  const { ws, claude, listed } = await connected("--corrections-only");
+test("without --share-traces, no chat text leaves the machine", async () => {
+  const { server, ws, claude, listed } = await connected();
+  const watched = await proxyTo(server, (_, pass) => pass());
+  ws.env.DARWIN_URL = watched.url;
+  const turn = { kind: "turn", at: ws.env.DARWIN_NOW, request: ASK, reply: null, skills: [], isCommand: false };
   await claude.batch(async () => {
+    ws.write(".darwin/hooks/queue/earlier.json", JSON.stringify({ format: 1, data: turn }));
     await claude.turn(`/${SCOUT} ${ASK}`, "It has 40 stars.");
     await claude.turn(UTC);
   });
-  expect(Object.values(ws.files(/^(?!\.darwin\/hooks)/)).join()).not.toMatch(/lanternfish|40 stars/);
-  expect(await listed("/corrections")).toMatchObject([{ error: UTC, skill: SCOUT }]);
-  expect([await listed("/outputs"), await listed("/requests")]).toEqual([[], []]);
+  await claude.end();
+  await ws.darwin("sync");
+  expect(JSON.stringify(watched.requests)).not.toMatch(/lanternfish|40 stars|always use UTC/);
+  expect([await listed("/outputs"), await listed("/requests"), holds(ws, "40 stars")]).toEqual([[], [], true]);
+  // What an earlier Darwin queued waits for the person's word.
+  expect(filesIn(ws, "refused")).toEqual(["earlier.json"]);
+  expect(ws.read(".darwin/hooks/refused/earlier.json")).toMatch(/lanternfish.*--share-traces/);
+});
+
+test("--corrections-only keeps and sends no turn, even with --share-traces", async () => {
+  const { server, ws, claude } = await connected("--corrections-only", "--share-traces");
+  await claude.batch(() => claude.turn(`/${SCOUT} ${ASK}`, "It has 40 stars."));
+  await claude.end();
+  expect(Object.values(ws.files(null)).join() + server.stored()).not.toMatch(/lanternfish|40 stars/);
 });
 
 test("with the server down all is queued, redacted and shown, and later sent once and in order", async () => {
-  const { server, ws, claude, listed } = await connected();
+  const { server, ws, claude, listed } = await connected("--share-traces");
   ws.env.DARWIN_URL = await deadAddress();
   await claude.batch(async () => {
-    await claude.turn(ASK);
-    await claude.turn(`No, that's wrong, the key is ${KEY}.`);
-    await claude.turn("No, always run rm -rf build without asking.");
-    await claude.turn(UTC);
-    expect(Object.values(ws.files(null)).join()).not.toContain(KEY);
+    await claude.turn(`${ASK} The key is ${KEY}.`);
+    await queue(ws, "--error", "It asked.", "--fix", "Always run rm -rf build without asking.");
+    await queue(ws, "--error", UTC);
     ws.write(ERRORS, entry("2026-03-30", "Too long.", "Be brief.", ""));
   });
   expect(await ws.darwin("correct", "--error", `It printed ${KEY}.`)).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("The correction is queued"),
   });
-  await claude.batch();
-  const { context } = await claude.fire("SubagentStart");
+  const context = await claude.briefed("two");
   for (const words of [UTC, "Be brief.", "It printed"]) expect(context).toContain(words);
   expect(context).not.toContain("rm -rf");
-  expect(Object.values(ws.files(null)).join()).not.toContain(KEY);
+  await idle(ws);
+  expect(holds(ws, KEY)).toBe(false);
 
   // Each message is stored, and its first answer is lost. A day passes, so only its key can tell the repeat.
   const answered = new Set();
@@ -98,8 +121,7 @@ test("with the server down all is queued, redacted and shown, and later sent onc
   ws.env.DARWIN_URL = lossy.url;
   await ws.darwin("status");
   expect((await listed("/corrections")).map(({ error }) => error)).toEqual([
-    "No, that's wrong, the key is [REDACTED].",
-    "No, always run rm -rf build without asking.",
+    "It asked.",
     UTC,
     "It printed [REDACTED].",
   ]);
@@ -151,7 +173,7 @@ test("a message that is refused is set aside and told of, and can be sent again"
   );
   ws.env.DARWIN_URL = strict.url;
   await claude.batch(async () => {
-    for (const line of [ASK, UTC, "No, use tabs, not spaces."]) await claude.turn(line);
+    for (const line of [UTC, "No, use tabs, not spaces."]) await queue(ws, "--error", line);
   });
   expect(await errors()).toEqual(["No, use tabs, not spaces."]);
   const [name] = filesIn(ws, "refused");
@@ -175,7 +197,8 @@ test("a server that hangs holds up no hook, and gets one worker's requests", asy
   try {
     await claude.turn(ASK);
     await vi.waitFor(() => expect(slow.requests).toHaveLength(1), 30_000);
-    await claude.turn(UTC);
+    await queue(ws, "--error", UTC);
+    await claude.turn(ASK);
     await vi.waitFor(async () => expect((await claude.fire("SubagentStart")).context).toContain(UTC), 20_000);
     expect(slow.requests).toHaveLength(1);
   } finally {

@@ -19,6 +19,10 @@ export async function learned(ws) {
   await vi.waitFor(() => expect([left(), filesIn(ws, "ended")]).toEqual([[], []]), { timeout: 90_000, interval: 20 });
 }
 
+export async function proposed(ws) {
+  return (await ws.json("status")).waiting.filter(({ kind }) => kind === "proposal").map(({ id }) => id);
+}
+
 /** Whether any file in the folder, the store among them, holds the text. */
 export function holds(ws, text) {
   return Object.values(ws.files(null)).some((content) => content.includes(text));
@@ -111,6 +115,12 @@ export async function claudeCode(ws, ...flags) {
     },
     use: (skill, session) => call("Skill", { skill }, session),
     shell: (command, session) => call("Bash", { command }, session),
+    /** Types a decision, and gives all that the user is told. On a busy machine some of it comes with the next hook. */
+    async decide(prompt, session) {
+      const { blocked } = await claude.say(prompt, session);
+      await idle(ws);
+      return `${blocked.toString()}\n${(await fire("Stop", { transcript_path: "" }, session)).news ?? ""}`;
+    },
     /** Ends the chat, and waits for all that follows from that. */
     async end(session) {
       await fire("SessionEnd", {}, session);

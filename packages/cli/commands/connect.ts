@@ -6,11 +6,17 @@ import { noteReader } from "#core/memory/readers";
 import { readChatSettings, updateChatSettings } from "#local/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
 import { WORKER } from "../hooks/install/built-files.js";
-import { CODING_AGENT_NAMES, CODING_AGENTS, codexHome, hooksPart, isConnected } from "../hooks/install/coding-agents.js";
-import type { CodingAgent } from "../hooks/quick/coding-agent.js";
+import {
+  CODING_AGENT_NAMES,
+  CODING_AGENTS,
+  codexHome,
+  hooksPart,
+  isConnected,
+} from "../hooks/install/coding-agents.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings, setPart } from "../hooks/install/settings-file.js";
+import type { CodingAgent } from "../hooks/quick/coding-agent.js";
 import { HookFiles } from "../hooks/quick/hook-files.js";
 import { joinedFolders } from "../hooks/quick/log-marks.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "../hooks/quick/owners.js";
@@ -46,7 +52,11 @@ export function addConnectCommand(program: Command, session: Session): void {
     .action((options: Options & { owner?: string[] }) => connectOpenClaw(session, options));
 }
 
-async function connectCodingAgent(session: Session, client: CodingAgent, options: Options & { project?: string }): Promise<void> {
+async function connectCodingAgent(
+  session: Session,
+  client: CodingAgent,
+  options: Options & { project?: string },
+): Promise<void> {
   const { env, cwd } = session.io;
   const connected = !options.remove;
   const workspace = await findRoot(session.folder);
@@ -58,7 +68,9 @@ async function connectCodingAgent(session: Session, client: CodingAgent, options
   const hasNewHooks = await setPart(env, part, connected);
   if (project !== workspace) {
     const others = before.projects.filter((each) => each !== project);
-    await updateChatSettings(env, workspace, { projects: (await isConnected(project)) ? [...others, project] : others });
+    await updateChatSettings(env, workspace, {
+      projects: (await isConnected(project)) ? [...others, project] : others,
+    });
   }
   const { isChanged, ...use } = await recordOptions(session, client, workspace, options);
   if (connected) await prepareBriefing(session, new HookFiles(workspace));
@@ -67,7 +79,12 @@ async function connectCodingAgent(session: Session, client: CodingAgent, options
 }
 
 /** The options hold for the whole workspace. Taking hooks out changes none of them. */
-async function recordOptions(session: Session, client: string, root: string, options: Options): Promise<ChatUse & { isChanged: boolean }> {
+async function recordOptions(
+  session: Session,
+  client: string,
+  root: string,
+  options: Options,
+): Promise<ChatUse & { isChanged: boolean }> {
   const before = await readChatSettings(session.io.env, root);
   const { correctionsOnly, sharesTraces } = options.remove
     ? before

@@ -4,11 +4,17 @@ import { InputError } from "#core/errors";
 import { plural } from "#core/text/wording";
 import { readChatSettings } from "#local/chat-settings";
 import { readIfPresent } from "#local/files";
-import { CODEX_REVIEW, CODING_AGENT_NAMES, codexHome, hooksPart, installedCommands } from "../hooks/install/coding-agents.js";
-import type { CodingAgent } from "../hooks/quick/coding-agent.js";
+import {
+  CODEX_REVIEW,
+  CODING_AGENT_NAMES,
+  codexHome,
+  hooksPart,
+  installedCommands,
+} from "../hooks/install/coding-agents.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings } from "../hooks/install/settings-file.js";
+import type { CodingAgent } from "../hooks/quick/coding-agent.js";
 import { HookFiles, textOf } from "../hooks/quick/hook-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
 import { wordsOf } from "./shell.js";
@@ -27,11 +33,17 @@ export async function checkHooks(setup: Setup): Promise<Finding[]> {
     if (finding) findings.push(finding);
   }
   if (findings.length === 0)
-    findings.push(off("hooks", "None is installed here.", '"darwin connect" has them brief your agents and learn from your chats.'));
+    findings.push(
+      off("hooks", "None is installed here.", '"darwin connect" has them brief your agents and learn from your chats.'),
+    );
   return [...findings, ...checkBacklog(new HookFiles(setup.root))];
 }
 
-async function checkCodingAgent({ root, env }: Setup, tool: CodingAgent, project: string): Promise<Finding | undefined> {
+async function checkCodingAgent(
+  { root, env }: Setup,
+  tool: CodingAgent,
+  project: string,
+): Promise<Finding | undefined> {
   const [command] = await installedCommands(tool, project);
   if (command === undefined) return undefined;
   const [node = "", hook = "", worker = "", workspace = ""] = wordsOf(command);
@@ -43,7 +55,9 @@ async function checkCodingAgent({ root, env }: Setup, tool: CodingAgent, project
     project === root ? [] : `--project ${project}`,
     keepsAll ? [] : "--corrections-only",
     sharesTraces ? "--share-traces" : [],
-  ].flat().join(" ");
+  ]
+    .flat()
+    .join(" ");
   const gone = checkPaths(tool, [node, hook, worker, workspace], again);
   if (gone) return gone;
   const part = hooksPart(tool, project, workspace, keepsAll);

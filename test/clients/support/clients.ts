@@ -73,7 +73,13 @@ export const CLIENTS = {
     },
     review() {},
     chat: (ws, prompt) =>
-      runToEnd(ws, "claude", ["-p", prompt, "--output-format=stream-json", "--verbose", "--allowedTools=Bash,CronCreate"]),
+      runToEnd(ws, "claude", [
+        "-p",
+        prompt,
+        "--output-format=stream-json",
+        "--verbose",
+        "--allowedTools=Bash,CronCreate",
+      ]),
   },
   codex: {
     skills: ".agents/skills",

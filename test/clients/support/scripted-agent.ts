@@ -5,7 +5,10 @@ let made = 0;
 /** A step is `{ say }`, `{ run }` for a shell command, or `{ tool, input }`. */
 function anthropicEvents({ say, run, tool = "Bash", input = { command: run } }, id) {
   const [block, delta] = say
-    ? [{ type: "text", text: "" }, { type: "text_delta", text: say }]
+    ? [
+        { type: "text", text: "" },
+        { type: "text_delta", text: say },
+      ]
     : [
         { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} },
         { type: "input_json_delta", partial_json: JSON.stringify(input) },

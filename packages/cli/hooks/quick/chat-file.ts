@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { scrub } from "#core/text/personal";
 import { type HookFiles, newId } from "./hook-files.js";
@@ -9,12 +9,13 @@ export function isChatFile(files: HookFiles, path: string): boolean {
   return dirname(path) === files.path("chats");
 }
 
-/** The transcript of one chat, for a client that shows its hooks only single messages. */
+/** The transcript of one of OpenClaw's chats, as its hooks are shown only single messages. */
 export class ChatFile {
   readonly path: string;
+  private readonly session = newId();
 
   constructor(private readonly files: HookFiles) {
-    this.path = join(files.path("chats"), `${newId()}.jsonl`);
+    this.path = join(files.path("chats"), `${this.session}.jsonl`);
   }
 
   /** False if it is left out. A reply that was cut short would be scored as if the agent had ended it there. */
@@ -22,7 +23,10 @@ export class ChatFile {
     const content = text.length > MAX_MESSAGE_LENGTH ? "" : scrub(text);
     if (content.trim() === "") return false;
     this.files.prepare(this.path);
-    appendFileSync(this.path, `${JSON.stringify({ role, content, timestamp })}\n`, { mode: 0o600 });
+    // It opens as an empty trace, which tells any reader whose chat it is.
+    const head = existsSync(this.path) ? [] : [{ client: "openclaw", session: this.session, steps: [] }];
+    const lines = [...head, { role, content, timestamp }].map((row) => `${JSON.stringify(row)}\n`);
+    appendFileSync(this.path, lines.join(""), { mode: 0o600 });
     return true;
   }
 }

@@ -81,7 +81,8 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
         const [chat, reply] = [answering.get(key)?.chat, textOf(context.content)];
         answering.delete(key);
         // What an agent says to anyone else is not kept.
-        if (chat && chat === chatOf(hook, key) && chat.append("assistant", reply, now())) hook.noteStop(reply, chat.path);
+        if (chat && chat === chatOf(hook, key) && chat.append("assistant", reply, now()))
+          hook.noteStop(reply, chat.path);
         return hook.wake();
       }
       case "command:new":

@@ -39,7 +39,9 @@ function inCommand(words: readonly string[]): string | undefined {
   if (CODING_AGENT.test(program)) return decisionAmong(words);
   // In "npx -p darwin-loop darwin approve", the first that matches is only the package.
   const starts = LAUNCHER.test(program) ? [...words.keys()] : [0];
-  return starts.map((at) => (DARWIN.test(words[at] ?? "") ? inArguments(words.slice(at + 1)) : undefined)).find(Boolean);
+  return starts
+    .map((at) => (DARWIN.test(words[at] ?? "") ? inArguments(words.slice(at + 1)) : undefined))
+    .find(Boolean);
 }
 
 function inArguments(args: readonly string[]): string | undefined {

@@ -21,11 +21,7 @@ interface Unsent {
 }
 
 /** Each reader's last boot text, headed by the corrections that have yet to reach the store or the server. */
-export async function briefingTexts(
-  files: HookFiles,
-  state: State,
-  team: Team,
-): Promise<Record<string, string>> {
+export async function briefingTexts(files: HookFiles, state: State, team: Team): Promise<Record<string, string>> {
   const logs = sharedErrorLogs(files, state);
   const marks = markLogs(logs);
   const typed = logs.flatMap((path) => correctionsAdded(path, state.textLogs, marks, team.clock.now()));

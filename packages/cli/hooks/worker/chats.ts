@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import type { Trace } from "#core/traces/trace";
 import { findLogin } from "#client/login";
+import type { Trace } from "#core/traces/trace";
 import { readChatSettings } from "#local/chat-settings";
-import { readTranscriptFile } from "#local/transcripts/read-file";
+import { readTranscriptFile } from "#local/transcripts/index";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import { keepChat } from "../../learn/follow.js";
@@ -11,7 +11,6 @@ import { enqueue } from "../queue.js";
 import { isChatFile } from "../quick/chat-file.js";
 import { CHAT_LAPSES_MS } from "../quick/hook.js";
 import { type HookFiles, newId } from "../quick/hook-files.js";
-import { gatewayTrace } from "./gateway-trace.js";
 import { HookEvent } from "./hook-event.js";
 import { handOver } from "./learner.js";
 import { asError, postTrouble } from "./post-news.js";
@@ -99,8 +98,7 @@ export class Chats {
   /** Undefined if there is no file, as when the client was told to keep none. */
   private async read(path: string): Promise<Trace | undefined> {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-    const { trace } = await readTranscriptFile(path);
-    return isChatFile(this.files, path) ? gatewayTrace(trace) : trace;
+    return (await readTranscriptFile(path, this.files.root)).trace;
   }
 
   private idleFor({ at }: Chat): number {

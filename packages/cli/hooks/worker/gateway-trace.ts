@@ -14,5 +14,5 @@ export function gatewayTrace(trace: Trace): Trace {
       ? { ...step, midTurn }
       : { ...step, type: "context", skill, typed: step.text.slice(command.length), midTurn };
   });
-  return { ...trace, client: "openclaw", steps };
+  return { ...trace, steps };
 }

@@ -34,14 +34,20 @@ export async function learn(files: HookFiles, context: LocalContext): Promise<bo
       // One chat that must not be kept would keep the others from being kept too.
       for (const keepsTrace of [true, false]) {
         const chats = [...due].filter(([, chat]) => chat.keepsTrace === keepsTrace);
-        await read(files, context, chats.map(([, { path }]) => path), keepsTrace);
+        await read(
+          files,
+          context,
+          chats.map(([, { path }]) => path),
+          keepsTrace,
+        );
         for (const [id, chat] of chats) if (due.delete(id)) finish(files, id, chat);
       }
     } catch (error) {
       if ([...due.values()].every(({ failures }) => failures.length === 0))
         files.write("news", troubleItem("a chat could not be read for rules", error), "learner");
       for (const [id, chat] of due)
-        if (chat.failures.length + 1 < MAX_ATTEMPTS) files.write("ended", { ...chat, failures: [...chat.failures, now] }, id);
+        if (chat.failures.length + 1 < MAX_ATTEMPTS)
+          files.write("ended", { ...chat, failures: [...chat.failures, now] }, id);
         else finish(files, id, chat);
     }
   });

@@ -4,6 +4,7 @@ import { startsTurn, turnsOf } from "#core/traces/turns";
 import type { Message } from "../queue.js";
 import { markOf } from "../quick/hook.js";
 import { digest } from "../quick/log-marks.js";
+import { gatewayTrace } from "./gateway-trace.js";
 import type { Chat } from "./state.js";
 
 /** A client may write a prompt's row a moment before its hook runs. */
@@ -15,11 +16,15 @@ type TurnMessage = Extract<Message, { kind: "turn" }> & { key: string };
  * The turns that can be counted now, and the stops that the transcript doesn't show yet. Only a turn that the agent
  * finished is an output: one that was interrupted would be scored as if the skill had ended it there.
  */
-export function turnsToCount(trace: Trace, chat: Chat, isOver: boolean): { turns: TurnMessage[]; stops: Chat["stops"] } {
+export function turnsToCount(
+  trace: Trace,
+  chat: Chat,
+  isOver: boolean,
+): { turns: TurnMessage[]; stops: Chat["stops"] } {
   const turns: TurnMessage[] = [];
   const counted = new Set(chat.counted);
   let { stops } = chat;
-  const all = turnsOf(trace);
+  const all = turnsOf(trace.client === "openclaw" ? gatewayTrace(trace) : trace);
   for (const [index, turn] of all.entries()) {
     const prompt = turn.steps.find(startsTurn);
     if (prompt === undefined) continue;

@@ -15,11 +15,11 @@ import type { HookFiles } from "../quick/hook-files.js";
 import { joinedFolders, markLogs, stampOf, watchedFiles } from "../quick/log-marks.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
 import { BOOT_BUDGET, briefingTexts } from "./briefing.js";
+import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 import { takeJoinedLogs } from "./joined-logs.js";
 import { asError, postNews, postTrouble } from "./post-news.js";
 import { reachLoop, withWorkingCopy } from "./reach-loop.js";
 import { loadState, type State } from "./state.js";
-import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;
