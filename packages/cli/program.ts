@@ -1,3 +1,4 @@
+import { addLearnCommand } from "./commands/learn.js";
 import { type Command, CommanderError } from "commander";
 import { InputError, InterruptedError, messageOf } from "#core/errors";
 import { redact } from "#core/text/redact";
@@ -39,6 +40,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
   for (const add of [
     addSetUpCommands,
     addConnectCommand,
+    addLearnCommand,
     addLoopCommands,
     addMemoryCommands,
     addMcpCommand,

@@ -65,29 +65,32 @@ export class Session {
   }
 
   /** On the server if the folder is logged in, and otherwise on its own store. */
-  async inLoop<T>(work: (loop: Loop) => Promise<T>): Promise<T> {
+  async inLoop<T>(work: (loop: Loop, copy: WorkingCopy) => Promise<T>): Promise<T> {
     if (!(await this.login()))
-      return this.inWorkspace((team, root) =>
-        work(withHooks(localLoop(team, root, this.person), new HookFiles(root), team.clock, false)),
-      );
+      return this.withWorkingCopy((copy) => {
+        const { team, root } = copy;
+        const loop = withHooks(localLoop(team, root, this.person), new HookFiles(root), team.clock, false);
+        return copy.synced(() => work(loop, copy));
+      });
     const { remoteLoop } = await import("./loop/remote-loop.js");
-    return this.withLink((link) => {
+    return this.withLink((link, copy) => {
       const loop = remoteLoop(link, () => this.failIf(true));
-      return work(withHooks(loop, new HookFiles(link.root), link.ports.clock, true));
+      return work(withHooks(loop, new HookFiles(link.root), link.ports.clock, true), copy);
     });
   }
 
-  async withLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
+  async withLink<T>(work: (link: Link, copy: WorkingCopy) => Promise<T>): Promise<T> {
     const login = await this.login();
     if (login === undefined)
       throw new InputError(
         'This folder is not logged in to a team. Run "darwin login URL", or set DARWIN_URL and DARWIN_API_KEY.',
       );
     const { ApiClient } = await import("#client/api-client");
-    return this.withWorkingCopy(async ({ root, store, team }) => {
+    return this.withWorkingCopy(async (copy) => {
+      const { root, store, team } = copy;
       const link = { client: new ApiClient(login, team.progress, team.signal), root, store, ports: team };
       await this.sendQueued(link);
-      return work(link);
+      return work(link, copy);
     });
   }
 

@@ -167,5 +167,6 @@ export interface Link {
   client: ApiClient;
   store: EmbeddedStore;
   root: string;
-  ports: Pick<Team, "clock" | "models" | "library" | "progress" | "signal">;
+  /** On the folder's own store, which keeps its chats. */
+  ports: Team;
 }

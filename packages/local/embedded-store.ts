@@ -1,8 +1,9 @@
+import { setTimeout } from "node:timers/promises";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
-import { DarwinError, messageOf } from "#core/errors";
+import { DarwinError, InterruptedError, messageOf } from "#core/errors";
 import type { Execution, ResearchExecution } from "#core/ports";
 import { BlobCache } from "#core/store/blob-cache";
 import type { Team } from "#core/teams/team";
@@ -82,8 +83,22 @@ export class EmbeddedStore {
   }
 
   /** Null, at once, while another process is in here. A tick may run for hours, so a later one doesn't wait. */
-  async ifNoOtherTick<T>(work: () => Promise<T>): Promise<T | null> {
-    const path = join(this.folder, "tick.lock");
+  ifNoOtherTick<T>(work: () => Promise<T>): Promise<T | null> {
+    return this.ifFree("tick.lock", work);
+  }
+
+  /** Two processes would pay to have the same chats read, so the later one waits. */
+  async whileLearning<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    for (;;) {
+      const done = await this.ifFree("learn.lock", async () => ({ result: await work() }));
+      if (done) return done.result;
+      if (signal.aborted) throw new InterruptedError();
+      await setTimeout(200);
+    }
+  }
+
+  private async ifFree<T>(name: string, work: () => Promise<T>): Promise<T | null> {
+    const path = join(this.folder, name);
     const options = { lockfilePath: path, realpath: false, stale: 120_000, onCompromised: () => {} };
     const release = await lock(path, options).catch((error: unknown) => {
       if (!hasCode(error, "ELOCKED")) throw error;

@@ -96,7 +96,7 @@ export const decide = route({
   method: "POST",
   path: "/approvals",
   summary:
-    "Approve or reject an edit, a draft, a rule or a held correction. Follow an approved edit's trial until it is finished.",
+    "Approve or reject an edit, a draft, a rule, a proposal or a held correction. Follow an approved edit's trial until it is finished.",
   access: "approver",
   isUnmetered: true,
   body: Target.extend({
@@ -117,7 +117,7 @@ export const decide = route({
     const decided = await (decision === "approve"
       ? approve(team, target, name, without, reason)
       : reject(team, target, name, reason));
-    const id = Object.values(decided)
+    const id = "proposal" in decided ? decided.proposal.id : Object.values(decided)
       .flat()
       .map((each) => each.id)
       .join();

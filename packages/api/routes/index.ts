@@ -1,3 +1,4 @@
+import * as traces from "./traces.js";
 import type { Route } from "../route.js";
 import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
@@ -17,6 +18,7 @@ export const ROUTES = {
   ...credentials,
   ...memory,
   ...skills,
+  ...traces,
   ...workspace,
   ...runs,
   ...research,

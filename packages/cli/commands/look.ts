@@ -33,8 +33,8 @@ export function addLookCommands(program: Command, session: Session): void {
 
   program
     .command("why")
-    .description("the chain from a correction to its promotion, and whether the mistake came back")
-    .argument("<id>", "of a correction, a rule or a trial; or a skill, for its latest edit")
+    .description("the chain from a correction to its rule and its edit, and whether the mistake came back")
+    .argument("<id>", "of a correction, a proposal, a rule or a trial; or a skill, for its latest edit")
     .action(async (id: string) => session.print(await session.inLoop((loop) => loop.why(id)), whyView));
 
   program

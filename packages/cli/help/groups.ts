@@ -8,6 +8,7 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     schedule: "show what runs when, and the line for cron",
   },
   "Every day": {
+    learn: "find the rules in your chats with agents",
     correct: "record a mistake and its fix",
     run: "turn corrections into tested skill edits",
     status: "show each skill's score, and what waits for you",
@@ -17,14 +18,14 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
   Decide: {
     diff: "show an edit, its corrections and its scores",
     review: "read and approve drafted checks",
-    approve: "accept an edit, a draft, an action or rules",
+    approve: "accept a proposal, an edit, a draft, an action or rules",
     reject: "turn one down",
     revert: "take a promotion out again",
     assign: "say who a correction or a rule is for",
   },
   "Look closer": {
     history: "list trials, promotions and rollbacks",
-    why: "follow a correction to its promotion",
+    why: "say where a rule came from, and whether the mistake stopped",
     rules: "list or search the rules",
     inspect: "show what Darwin reads in a file",
   },

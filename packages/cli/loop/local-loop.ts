@@ -38,6 +38,7 @@ export function localLoop(team: Team, root: string, person: string): Loop {
     sweep: (options) => (options.dryRun ? previewSweep : sweep)(team, options),
     correct: (correction) => correct(team, correction),
     submit: async (skill, output) => submitOutput(team, (await Workspace.current(team)).skill(skill), output),
+    shareChats: async () => 0,
     scoreNew: (skill) => scoreNewOutputs(team, { skill }),
     scoreGiven: (skill, given, keep) => scoreOutputs(team, skill, given, keep),
     consolidate: (limits) => consolidate(team, limits),

@@ -60,6 +60,8 @@ export interface Loop extends ResearchLoop {
   correct(correction: TypedCorrection, key?: string): Promise<CorrectResult>;
   /** Stores an output for the next scoring run. */
   submit(skill: string, output: GivenOutput): Promise<{ id: string }>;
+  /** Sends the server those of these chats that it lacks, and says how many. */
+  shareChats(ids: readonly string[]): Promise<number>;
   scoreNew(skill: string | undefined): Promise<ScoreResult>;
   scoreGiven(skill: string, given: (GivenOutput & { file: string })[], keep: boolean): Promise<ScoreResult>;
   consolidate(limits: Limits): Promise<ConsolidateResult>;

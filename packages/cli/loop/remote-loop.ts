@@ -1,3 +1,9 @@
+import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide-proposal";
+import type { Confirmed, KeptRule } from "#core/jobs/keep-rule";
+import { type Why, whyProposed, withOwnChats } from "#core/jobs/why";
+import { updateChat } from "#core/memory/chats";
+import { chats, traceOfChat } from "#core/records/chat";
+import { isProposalId } from "#core/records/proposal";
 import { randomUUID } from "node:crypto";
 import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, type Route } from "#api/route";
 import { ROUTES } from "#api/routes/index";
@@ -29,10 +35,8 @@ export const CORRECT_WITHIN_MS = 10_000;
  * that only looks moves no file, so work in progress stays private.
  */
 export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
-  const {
-    client,
-    ports: { progress },
-  } = link;
+  const { client, ports: own } = link;
+  const { progress } = own;
 
   async function syncNow(push: boolean): Promise<void> {
     const { skipped, isWhole } = await impliedSync(link, push);
@@ -79,8 +83,16 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     decision: "approve" | "reject",
     rest: { reason?: string | undefined; without?: string[] | undefined },
   ): Promise<Decided> {
+    if (isProposalId(target)) {
+      const keep = (body: Confirmed): Promise<KeptRule> => syncNow(true).then(() => client.call(ROUTES.confirmRule, { body, isRepeatable: true }));
+      return decision === "approve" ? keepProposal(own, target, rest.without ?? [], keep) : dropProposal(own, target);
+    }
     const decided = await client.call(ROUTES.decide, { body: { target, decision, ...rest } });
     return "trial" in decided ? { trial: await followTrial(client, decided.trial) } : decided;
+  }
+
+  async function why(id: string): Promise<Why> {
+    return withOwnChats(own, await client.call(ROUTES.explain, { params: { id } }), "unshared");
   }
 
   return {
@@ -123,7 +135,22 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       }
       return keep ? thenPull(Promise.resolve(all)) : all;
     },
-    status: () => client.call(ROUTES.getStatus),
+    async shareChats(ids) {
+      const rows = await chats.getMany(own.records, ids);
+      let sent = 0;
+      for (const { value: chat } of rows.filter(({ value }) => value.sharedUntil !== value.endedAt)) {
+        const trace = await traceOfChat(own.blobs, chat);
+        if (trace === undefined) continue;
+        await client.call(ROUTES.addTrace, { body: { trace, name: chat.name, madeAt: chat.endedAt }, isRepeatable: true });
+        await updateChat(own, chat.id, (now) => ({ ...now, sharedUntil: chat.endedAt }));
+        progress.update("Sending chats", ++sent, rows.length);
+      }
+      return sent;
+    },
+    async status() {
+      const status = await client.call(ROUTES.getStatus);
+      return { ...status, waiting: [...status.waiting, ...(await proposalsWaiting(own))] };
+    },
     schedule: () => client.call(ROUTES.getSchedule),
     async history(skill, limit) {
       const trials = await take(client.list(ROUTES.listTrials, { skill, limit: Math.min(limit || 1, 100) }), limit);
@@ -139,7 +166,7 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       const [trial] = await take(client.list(ROUTES.listTrials, { withEdit: "true", limit: 1 }), 1);
       return trial ?? Promise.reject(new NotFoundError('No edit has been proposed yet. "darwin run" proposes them.'));
     },
-    why: (id) => client.call(ROUTES.explain, { params: { id } }),
+    why: (id) => (isProposalId(id) ? whyProposed(own, id, why) : why(id)),
     calibrate: (options) => runJob("calibration", options),
     request: (body, key = randomUUID()) =>
       client.call(ROUTES.addRequest, { body, headers: { "idempotency-key": key }, isRepeatable: true }),

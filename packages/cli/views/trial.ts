@@ -1,3 +1,4 @@
+import { decidedProposalView } from "./learn.js";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
 import { oneLine, shorten } from "#core/text/wording";
@@ -74,6 +75,7 @@ export const revertView: View<TrialReport> = ({ id, skill, revert }, paint) => {
 
 export const decidedView: View<Decided> = (decided, paint) => {
   if ("trial" in decided) return trialView(decided.trial, paint);
+  if ("proposal" in decided) return decidedProposalView(decided, paint);
   if ("action" in decided) return actionView(decided.action, paint);
   if ("draft" in decided) return decidedDraftView(decided.draft, paint);
   if ("correction" in decided) {

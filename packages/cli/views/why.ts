@@ -1,3 +1,5 @@
+import { proposalView } from "./learn.js";
+import { stoppedLines } from "./stopped.js";
 import type { CalibrateResult } from "#core/jobs/calibrate";
 import type { Why } from "#core/jobs/why";
 import { oneLine, plural, shorten } from "#core/text/wording";
@@ -6,10 +8,11 @@ import type { Paint } from "../terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
-export const whyView: View<Why> = ({ corrections, rules, trials }, paint) => {
+export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped }, paint) => {
   const link = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [paint("bold", title), ...indent(lines)] : [];
   return paragraphs(
+    link(`Proposal, ${proposal?.status}`, proposal ? proposalView(proposal, paint, EVERY) : []),
     link(
       "Correction",
       columns(
@@ -47,12 +50,14 @@ export const whyView: View<Why> = ({ corrections, rules, trials }, paint) => {
           ? [`${paint("red", "reverted")} on ${when(trial.revert.at)}: ${trial.revert.reason}.`]
           : []),
       ]),
-      link("Since", recurrence ? sinceLines(recurrence, paint) : []),
+      link("Since the edit", recurrence && trial.kind !== "instructions" ? sinceLines(recurrence, paint) : []),
     ]),
-    trials.length === 0 ? [whyUntried({ corrections, rules })] : [],
+    ...stopped.map((each) => link(`Did it stop?${stopped.length > 1 ? ` (${each.rule})` : ""}`, stoppedLines(each, paint))),
+    trials.length === 0 && corrections.length + rules.length > 0 ? [whyUntried({ corrections, rules })] : [],
   );
 };
 
+const EVERY = { quotes: Number.POSITIVE_INFINITY, places: Number.POSITIVE_INFINITY };
 const SOURCES = { person: "from a person", scoring: "a failed output", incident: "a tool failure" };
 
 function sinceLines(

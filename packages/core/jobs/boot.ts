@@ -101,7 +101,7 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
 }
 
 /** The rules as they would be if consolidation ran now, so that a correction counts at once. */
-async function rulesAsOfNow(
+export async function rulesAsOfNow(
   team: Team,
   latest: readonly Correction[],
   risksOf: RiskTest,

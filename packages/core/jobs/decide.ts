@@ -1,3 +1,5 @@
+import { DecidedProposal, dropProposal, keepProposal } from "./decide-proposal.js";
+import { keepRule } from "./keep-rule.js";
 import { z } from "zod";
 import { DraftReport, waitingDraft } from "../drafting/draft.js";
 import { InputError, NotFoundError } from "../errors.js";
@@ -33,6 +35,7 @@ import { decideHeld } from "./review.js";
 
 export const Decided = z.union([
   z.object({ trial: TrialReport }),
+  DecidedProposal,
   z.object({ draft: DraftReport }),
   z.object({ action: ActionReport }),
   z.object({
@@ -53,6 +56,7 @@ export async function approve(
 ): Promise<Decided> {
   const workspace = await Workspace.currentWithSettings(team);
   const id = await waitingId(team, workspace, target);
+  if (id.startsWith("p-")) return keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by));
   if (id.startsWith("d-")) return { draft: await decideDraft(team, id, without) };
   if (without.length > 0) throw new InputError(`Only a draft can be approved in part, and ${id} is none.`);
   if (id.startsWith("a-")) return { action: await approveAction(team, id) };
@@ -92,6 +96,7 @@ export async function approve(
 /** Turns down an edit or a rule. It is remembered, and not tried again unless a person approves it. */
 export async function reject(team: Team, target: string, by: string, why: string | undefined): Promise<Decided> {
   const id = await waitingId(team, await Workspace.currentWithSettings(team), target);
+  if (id.startsWith("p-")) return dropProposal(team, id);
   if (id.startsWith("d-")) return { draft: await decideDraft(team, id, null) };
   const reason = `Rejected by ${by}${why ? `: ${asReason(why)}` : "."}`;
   if (id.startsWith("a-")) return { action: await rejectAction(team, id, reason) };
@@ -139,7 +144,7 @@ async function newestPromotion(team: Team, skill: Skill): Promise<string> {
 }
 
 export function isId(workspace: Workspace, target: string): boolean {
-  return /^[trhda]-/.test(target) && workspace.findSkill(target) === undefined;
+  return /^[trhdap]-/.test(target) && workspace.findSkill(target) === undefined;
 }
 
 export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {

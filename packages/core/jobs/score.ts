@@ -29,7 +29,7 @@ import { retryOnConflict } from "../store/table.js";
 import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
 import { oneLine, plural, shorten } from "../text/wording.js";
-import { OUTPUTS_FOLDER } from "../workspace/layout.js";
+import { isStandingName, OUTPUTS_FOLDER } from "../workspace/layout.js";
 import { readText } from "../workspace/snapshot.js";
 import { type Skill, Workspace } from "../workspace/workspace.js";
 import { enforceWatches } from "./enforce-watches.js";
@@ -58,7 +58,7 @@ export type ScoreResult = z.infer<typeof ScoreResult>;
 /** The scoring run: every output that hasn't been scored yet. */
 export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): Promise<ScoreResult> {
   const workspace = await Workspace.currentWithSettings(team);
-  const skills = options.skill === undefined ? workspace.skills : [workspace.skill(options.skill)];
+  const skills = options.skill === undefined ? [...workspace.skills, workspace.standing] : [workspace.skill(options.skill)];
   const waiting: Output[] = [];
   for (const output of await outputs.follow(team.records, await toScore.list(team.records))) {
     waiting.push({ ...output, skill: await currentName(team.records, workspace, output.skill) });
@@ -178,8 +178,10 @@ async function keepScore(
   results: AssertionResult[],
   run: string,
 ): Promise<void> {
+  // The standing instructions are scored by their chats. A failure there makes no rule, and reverts nothing.
+  const isSkills = !isStandingName(output.skill);
   // The failure is logged first: it is stored once however often this runs, so a crash in between loses nothing.
-  await logFailure(team, workspace, output, assertions, results);
+  if (isSkills) await logFailure(team, workspace, output, assertions, results);
   await retryOnConflict(async () => {
     const [ticket, row] = [await toScore.get(team.records, output.id), await outputs.get(team.records, output.id)];
     if (ticket === undefined) return;
@@ -187,7 +189,7 @@ async function keepScore(
     await team.records.transact([
       toScore.delete(ticket),
       outputs.put(output.id, { ...output, results: results.map(({ id, result }) => ({ id, result })) }, row),
-      ...putCounts(output.skill, noteOutput(state, output, results, run), stateRow),
+      ...(isSkills ? putCounts(output.skill, noteOutput(state, output, results, run), stateRow) : []),
     ]);
   });
 }

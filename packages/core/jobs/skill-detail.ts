@@ -1,10 +1,11 @@
+import { scoreInChats } from "../memory/chat-scores.js";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { outputs } from "../scoring/output.js";
 import { addResults, tallyOf } from "../scoring/tally.js";
 import type { Team } from "../teams/team.js";
-import { Workspace } from "../workspace/workspace.js";
+import { isStanding, Workspace } from "../workspace/workspace.js";
 import { SkillStatus, skillStatus } from "./status.js";
 
 const FAILURES_LISTED = 5;
@@ -39,7 +40,7 @@ export async function skillDetail(team: Team, name: string): Promise<SkillDetail
   const skill = workspace.skill(name);
   const standing = await skillStatus(team, workspace, skill);
   const { recent, days } = (await getSkillState(team.records, skill.name)).state;
-  const tallies = addResults(
+  const tallies = isStanding(skill) ? (await scoreInChats(team, workspace, [])).tallies : addResults(
     [],
     recent.flatMap(({ results }) => results),
   );

@@ -1,3 +1,5 @@
+import { proposalsWaiting } from "./decide-proposal.js";
+import { scoreInChats } from "../memory/chat-scores.js";
 import { z } from "zod";
 import { invitationTo, reportWaiting, waitingDraft } from "../drafting/draft.js";
 import { InputError } from "../errors.js";
@@ -19,7 +21,7 @@ import { describeOverBudget, spendingOf } from "../teams/usage.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { actions, waitingActions } from "../verification/action.js";
 import { statusOf } from "../verification/checks.js";
-import { type Skill, Workspace } from "../workspace/workspace.js";
+import { isStanding, type Skill, Workspace } from "../workspace/workspace.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),
@@ -51,6 +53,7 @@ export const Waiting = z.object({
     "held correction",
     "action",
     "recommended rollback",
+    "proposal",
   ]),
   reason: z.string(),
 });
@@ -76,6 +79,9 @@ export async function status(team: Team): Promise<Status> {
     skills.push(found.status);
     waiting.push(...found.waiting);
   }
+  if (workspace.files.has(workspace.standing.checklistPath))
+    skills.push(await skillStatus(team, workspace, workspace.standing));
+  waiting.push(...(await proposalsWaiting(team)));
   for (const target of await offeredTargets(team.records, workspace)) {
     const { latestTrial } = (await getSkillState(team.records, target.name)).state;
     const trial = latestTrial === null ? undefined : (await getTrial(team.records, latestTrial)).value;
@@ -107,7 +113,12 @@ export async function status(team: Team): Promise<Status> {
 }
 
 export async function skillStatus(team: Team, workspace: Workspace, skill: Skill): Promise<SkillStatus> {
-  return (await lookAt(team, workspace, skill, await allRules(team.records))).status;
+  const rules = await allRules(team.records);
+  const { status } = await lookAt(team, workspace, skill, rules);
+  if (!isStanding(skill)) return status;
+  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules);
+  const runs = [{ run: "chats", outputs: chats, tallies }];
+  return { ...status, ...productionOf({ runs }, workspace.settings.threshold), recurrences, watch: null };
 }
 
 async function lookAt(

@@ -1,11 +1,18 @@
+import { ProposalReport } from "../memory/proposal-report.js";
+import { Stopped, stoppedFor, withChats } from "../memory/stopped.js";
+import { InWords, inWords, timesBack } from "../memory/stopped-words.js";
+import { riskTestFor } from "../memory/rule-risks.js";
+import { isProposalId } from "../records/proposal.js";
+import { rulesAsOfNow } from "./boot.js";
+import { findProposal, reportProposal } from "./decide-proposal.js";
 import { z } from "zod";
 import { NotFoundError } from "../errors.js";
 import { fixedBy, Recurrence } from "../evolution/recurrence.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
-import { chosenCandidate, type Trial } from "../evolution/trial.js";
+import { chosenCandidate, isLive, type Trial } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { Correction, corrections } from "../memory/correction.js";
-import { Rule, rules } from "../memory/rule.js";
+import { isPassedOn, Rule } from "../memory/rule.js";
 import type { Team } from "../teams/team.js";
 import { Workspace } from "../workspace/workspace.js";
 import { findTrial } from "./decide.js";
@@ -25,15 +32,18 @@ export const Why = z.object({
   ),
   rules: z.array(Rule.pick({ id: true, text: true, status: true, count: true, skills: true, risks: true })),
   trials: z.array(Link).describe("Oldest first."),
+  proposal: ProposalReport.nullable().describe("If the id is that of one which has not been kept."),
+  stopped: z.array(Stopped.extend({ inWords: InWords })).describe("For each of the rules that agents are told."),
   cameBack: z
     .boolean()
     .nullable()
-    .describe("Whether the mistake has been seen since a promotion. Null with none live."),
+    .describe("Whether the mistake has been seen since. Null if no rule is told, and no promotion is live."),
 });
 export type Why = z.infer<typeof Why>;
 
 /** The chain that a correction, a rule or a trial is a link of. A skill's name stands for its latest edit. */
 export async function why(team: Team, id: string): Promise<Why> {
+  if (isProposalId(id)) return whyProposed(team, id, (rule) => why(team, rule));
   const { records } = team;
   const workspace = await Workspace.current(team);
   const trial =
@@ -41,8 +51,12 @@ export async function why(team: Team, id: string): Promise<Why> {
       ? undefined
       : (await findTrial(team, (await diff(team, id)).id)).value;
   const correction = trial ? undefined : (await corrections.get(records, id))?.value;
-  const ruleIds = trial?.rules.map((rule) => rule.id) ?? (correction ? (correction.consolidated?.rules ?? []) : [id]);
-  const found = (await rules.getMany(records, ruleIds)).map(({ value }) => value);
+  // A repeat counts at once, and not only after the next consolidation.
+  const { book, behind: unconsolidated } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
+  const ruleIds =
+    trial?.rules.map((rule) => rule.id) ??
+    (correction ? (unconsolidated.get(id) ?? correction.consolidated?.rules ?? []) : [id]);
+  const found = ruleIds.flatMap((each) => book.get(each) ?? []);
   if (!trial && !correction && found.length === 0)
     throw new NotFoundError(`There is no ${id.startsWith("c-") ? "correction" : "rule"} ${id}.`);
 
@@ -55,13 +69,39 @@ export async function why(team: Team, id: string): Promise<Why> {
   const behind = new Set(
     [correction?.id ?? [], trial?.evidence ?? [], found.flatMap((rule) => rule.corrections)].flat(),
   );
-  const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
-  return Why.parse({
+  const stopped: Stopped[] = [];
+  for (const rule of found.filter(isPassedOn)) {
+    const promotion = tried.find(
+      (each) => each.kind === "edit" && isLive(each) && each.rules.some((placed) => placed.id === rule.id),
+    );
+    stopped.push(await stoppedFor(team, workspace, rule, promotion?.promotedAt ?? undefined));
+  }
+  const chain = Why.parse({
     corrections: (await corrections.getMany(records, [...behind])).map(({ value }) => value),
     rules: found,
     trials,
-    cameBack: live.length === 0 ? null : live.some(({ count }) => count > 0),
+    proposal: null,
+    stopped: [],
+    cameBack: null,
   });
+  return withOwnChats(team, { ...chain, stopped }, "all");
+}
+
+/** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
+export async function withOwnChats(team: Team, chain: Omit<Why, "stopped"> & { stopped: readonly Stopped[] }, which: "all" | "unshared"): Promise<Why> {
+  const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
+  const stopped = counted.map((each) => ({ ...each, inWords: inWords(each) }));
+  const live = chain.trials.flatMap(({ recurrence }) => recurrence ?? []);
+  const signs = [...live.map(({ count }) => count > 0), ...stopped.map((each) => timesBack(each) > 0)];
+  return { ...chain, stopped, cameBack: signs.length === 0 ? null : signs.includes(true) };
+}
+
+/** A proposal that has been kept stands for its rule. */
+export async function whyProposed(team: Team, id: string, whyOfRule: (id: string) => Promise<Why>): Promise<Why> {
+  const { value } = await findProposal(team, id);
+  const proposal = ["kept", "known"].includes(value.status) ? null : await reportProposal(team, value);
+  if (value.ruleId !== null) return { ...(await whyOfRule(value.ruleId)), proposal };
+  return { corrections: [], rules: [], trials: [], proposal, stopped: [], cameBack: null };
 }
 
 async function linkOf(team: Team, workspace: Workspace, trial: Trial): Promise<z.infer<typeof Link>> {

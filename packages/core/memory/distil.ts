@@ -22,13 +22,15 @@ const MAX_EVIDENCE = 20;
 /** Those of the correction, its place in the queue, its skill and the revision. Each rule adds itself and an event. */
 const WRITES_A_CORRECTION = 4;
 
+type Advising = Pick<Adviser, "adviseOn">;
+
 interface Queued {
   ticket: Row<string>;
   row: Row<Correction>;
 }
 
-/** Turns each correction that is new or was edited into rules, and into evidence for its skill's next sweep. */
-export async function distilRules(team: Team, workspace: Workspace, adviser?: Adviser): Promise<void> {
+/** Turns each correction that is new or was edited, or `only` one, into rules and evidence for its skill's next sweep. */
+export async function distilRules(team: Team, workspace: Workspace, adviser?: Advising, only?: string): Promise<void> {
   if ((await toConsolidate.list(team.records, { limit: 1 })).length === 0) return;
   const risksOf = await riskTestFor(workspace);
   await retryOnConflict(async () => {
@@ -37,6 +39,7 @@ export async function distilRules(team: Team, workspace: Workspace, adviser?: Ad
     for (const { row } of edited) await reconsider(team, workspace, row.id, risksOf);
     if (edited.length > 0)
       queued = (await queuedCorrections(team.records)).filter(({ row }) => !row.value.consolidated);
+    if (only !== undefined) queued = queued.filter(({ row }) => row.id === only);
     const batch = new Batch(team, workspace, await RuleBook.open(team.records), risksOf, adviser);
     for (const [index, each] of queued.entries()) {
       await batch.add(each, queued.length - index);
@@ -69,7 +72,7 @@ class Batch {
     private readonly workspace: Workspace,
     private readonly book: RuleBook,
     private readonly risksOf: RiskTest,
-    private readonly adviser: Adviser | undefined,
+    private readonly adviser: Advising | undefined,
   ) {}
 
   async add({ ticket, row }: Queued, left: number): Promise<void> {

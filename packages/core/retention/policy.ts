@@ -46,6 +46,7 @@ const LOOKUP: Retention = {
 
 const SweepsBackup = z.object({ id: z.string(), at: z.string(), reason: z.literal(BEFORE_A_SWEEP) });
 const Budget = z.object({ startedAt: z.string() });
+const StoredChat = z.object({ storedAt: z.string() });
 const ActivityId = z.string().startsWith("u-");
 const ExpiringVersion = z.object({ expires: z.literal(true) });
 
@@ -64,6 +65,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     },
   },
   calibration: FOR_GOOD,
+  chat: { kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null }, namesOnlyText: true },
   correction: FOR_GOOD,
   "correction-by-content": FOR_GOOD,
   "correction-by-time": FOR_GOOD,
@@ -106,6 +108,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "own-work": UNTIL_DONE,
   profile: FOR_GOOD,
   project: FOR_GOOD,
+  proposal: FOR_GOOD,
   // The blobs in its list are the very ones that nothing keeps.
   pruning: { kept: "for good", namesOnlyText: true },
   rate: FOR_GOOD,
@@ -137,6 +140,8 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "to-revert": UNTIL_DONE,
   "to-score": UNTIL_DONE,
   "to-start": UNTIL_DONE,
+  // It outlives its chat, so that a transcript is not read and paid for again.
+  transcript: FOR_GOOD,
   trial: FOR_GOOD,
   "trial-by-time": FOR_GOOD,
   usage: FOR_GOOD,

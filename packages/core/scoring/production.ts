@@ -14,7 +14,7 @@ export const Production = z.object({
 export type Production = z.infer<typeof Production>;
 
 /** How a skill does in real use. Sandbox scores never enter here. */
-export function productionOf({ runs }: SkillState, threshold: number): Production {
+export function productionOf({ runs }: Pick<SkillState, "runs">, threshold: number): Production {
   const { outputs = 0, tallies = [] } = runs.at(-1) ?? {};
   const decided = sum(tallies.map(({ total }) => total));
   const score = decided === 0 ? null : Math.round((100 * sum(tallies.map(({ passed }) => passed))) / decided);

@@ -1,3 +1,5 @@
+import { putManifest } from "#core/workspace/snapshot";
+import { readFolder } from "./read-folder.js";
 import { realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "#core/errors";
@@ -63,6 +65,12 @@ export class WorkingCopy {
     await this.store.exclusively(async () =>
       readOutputs(team, root, await Workspace.current(team), (skill, output) => submitOutput(team, skill, output)),
     );
+  }
+
+  /** The files as they are in the folder, also in one that is logged in and has no head of its own. */
+  async inFolder(): Promise<Workspace> {
+    const { manifest } = await readFolder(this.team, this.root);
+    return Workspace.at(this.team, await putManifest(this.team.blobs, manifest));
   }
 
   async sync(): Promise<void> {

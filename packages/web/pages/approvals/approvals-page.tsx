@@ -1,3 +1,4 @@
+import { ProposalReview } from "./proposal-review.js";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Waiting } from "#core/jobs/status";
@@ -79,6 +80,16 @@ function WaitingCard({ waiting: { id, kind, skill, reason } }: { waiting: Waitin
       return card(review);
     case "draft":
       return card(null, <WaitingDraft id={id} />);
+    case "proposal":
+      return card(
+        <Decision
+          target={id}
+          what="this proposal"
+          approve={{ label: "Keep", effect: "Agents are told the rule, and every chat is scored on its check." }}
+          reject={{ label: "Drop", effect: "It is not proposed again." }}
+        />,
+        <ProposalReview id={id} />,
+      );
     case "conflict":
       return card(null, <WaitingConflict id={id} />);
     case "recommended rollback":

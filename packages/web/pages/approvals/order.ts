@@ -5,6 +5,7 @@ const ORDER: readonly Waiting["kind"][] = [
   "failed revert",
   "recommended rollback",
   "held rule",
+  "proposal",
   "draft",
   "edit",
   "new skill",

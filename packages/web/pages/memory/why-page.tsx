@@ -5,7 +5,7 @@ import { useAnswer } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
-import { counted, dayInWords, timeInWords } from "../../widgets/words.js";
+import { dayInWords, timeInWords } from "../../widgets/words.js";
 import { Versions } from "../skills/versions.js";
 import { CorrectionText } from "./correction-text.js";
 
@@ -18,9 +18,7 @@ export function WhyPage(): ReactNode {
   );
 }
 
-function Chain({ why: { corrections, rules, trials, cameBack } }: { why: Why }): ReactNode {
-  const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
-  const [outputs, repeats] = [Math.max(0, ...live.map((each) => each.outputs)), live.flatMap(({ latest }) => latest)];
+function Chain({ why: { corrections, rules, trials, stopped, cameBack } }: { why: Why }): ReactNode {
   return (
     <>
       <Card title="1. The correction">
@@ -61,24 +59,27 @@ function Chain({ why: { corrections, rules, trials, cameBack } }: { why: Why }):
         )}
       </Card>
       <Card title="4. Did it work?">
-        {cameBack === null && <Empty>No edit is live, so there is nothing to watch.</Empty>}
-        {cameBack === false && (
-          <p className="notice good">
-            The mistake has not come back. {counted(outputs, "output has", "outputs have")} been scored since.
+        {cameBack === null && <Empty>No agent is told a rule from it, so there is nothing to watch.</Empty>}
+        {cameBack !== null && (
+          <p className={cameBack ? "notice warn" : "notice good"}>
+            {cameBack ? "The mistake has come back." : "The mistake has not come back."}
           </p>
         )}
-        {cameBack && (
-          <p className="notice warn">
-            The mistake has come back, last on{" "}
-            {timeInWords(
-              repeats
-                .map(({ at }) => at)
-                .sort()
-                .at(-1) ?? "",
-            )}
-            .
-          </p>
-        )}
+        {stopped.map((each) => (
+          <ul className="items" key={each.rule}>
+            <li>{each.inWords.verdict}</li>
+            <li>Before: {each.inWords.before}.</li>
+            <li>
+              Since {timeInWords(each.since)}: {each.inWords.after}.
+            </li>
+            {each.latest.map(({ at, by, where, text }) => (
+              <li key={[at, by, where, text].join()}>
+                <p className="written">{text}</p>
+                <p className="quiet">{timeInWords(at)}</p>
+              </li>
+            ))}
+          </ul>
+        ))}
       </Card>
     </>
   );

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { NotFoundError } from "#core/errors";
+import { Confirmed, KeptRule, keepRule } from "#core/jobs/keep-rule";
+import { NewTrace, receiveTrace } from "#core/jobs/receive-trace";
+import { Chat, chats, traceOfChat } from "#core/records/chat";
+import { audit } from "#core/teams/audit";
+import { Trace } from "#core/traces/trace";
+import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
+import { MAX_UPLOAD_BYTES, route } from "../route.js";
+
+const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true });
+
+export const addTrace = route({
+  method: "POST",
+  path: "/traces",
+  summary: "Share a chat with the team, in place of an earlier copy of it. It is scored on the standing checklist.",
+  access: "agent",
+  maxBytes: MAX_UPLOAD_BYTES,
+  body: NewTrace,
+  answer: z.object({ id: z.string() }),
+  statuses: [201],
+  handle: ({ team, body }) => receiveTrace(team, body),
+});
+
+export const listTraces = route({
+  method: "GET",
+  path: "/traces",
+  summary: "List chats, latest to begin first",
+  access: "read-only",
+  query: PageQuery,
+  answer: pageSchema(Listed),
+  handle: ({ team, query }) => newestFirst(team.records, chats, query, valuesOf),
+});
+
+export const getTrace = route({
+  method: "GET",
+  path: "/traces/{id}",
+  summary: "One chat's steps",
+  access: "read-only",
+  answer: Listed.extend({ steps: Trace.shape.steps }),
+  async handle({ team, param }) {
+    const chat = (await chats.get(team.records, param("id")))?.value;
+    const trace = chat && (await traceOfChat(team.blobs, chat));
+    if (!chat || !trace) throw new NotFoundError(`There is no trace ${param("id")}.`);
+    return { ...chat, steps: trace.steps };
+  },
+});
+
+export const confirmRule = route({
+  method: "POST",
+  path: "/rules",
+  summary: "Keep a rule that was proposed from a chat, with its check.",
+  access: "approver",
+  body: Confirmed,
+  answer: KeptRule,
+  async handle({ team, caller: { name }, body }) {
+    const kept = await keepRule(team, body, name);
+    await audit(team, name, "approved", kept.rule.id);
+    return kept;
+  },
+});

@@ -1,0 +1,45 @@
+import { InputError } from "#core/errors";
+import type { LearningPlan } from "#core/jobs/learn";
+import type { Model } from "#core/ports";
+import { plural } from "#core/text/wording";
+import { COMMAND_PREFIX } from "#models/catalogue";
+import { askInTerminal } from "../ask.js";
+import type { Session } from "../session.js";
+
+/** A mid-priced frontier model's, in dollars a million. */
+const PRICE = { input: 3, output: 15 };
+/** Guesses: an answer with its thinking, and the calls that merge the rules and write their checks. */
+const ANSWER_TOKENS = 1000;
+const LATER = { calls: 2, tokens: 8000 };
+
+export function hasWork({ calls, rules }: LearningPlan): boolean {
+  return calls + rules > 0;
+}
+
+export function describeCost(plan: LearningPlan, { name }: Model): string {
+  const [calls, tokens] = [plan.calls + LATER.calls, plan.tokens + LATER.tokens];
+  const dollars = (tokens * PRICE.input + calls * ANSWER_TOKENS * PRICE.output) / 1e6;
+  const price = name.startsWith("local:")
+    ? "on this machine"
+    : name.startsWith(COMMAND_PREFIX)
+      ? "on whatever that command is billed to"
+      : `roughly $${dollars.toFixed(2)} at $${PRICE.input} a million tokens in and $${PRICE.output} out`;
+  const what = plan.chats > 0 ? `${plural(plan.chats, "chat")} (${plural(plan.turns, "turn")} of yours)` : plural(plan.rules, "rule");
+  return `${what} for ${name}: about ${calls} calls and ${Number(tokens.toPrecision(2)).toLocaleString("en")} tokens, ${price}.`;
+}
+
+/** Says what the model would be sent. Throws if there is something to send, and nobody to ask. */
+export async function askToSend(session: Session, plan: LearningPlan, model: Model, yes: boolean): Promise<boolean | undefined> {
+  session.progress.say(
+    [
+      `Darwin would send this project's chats to ${model.name}, now and as each new one ends.`,
+      "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules and instructions.",
+      "It sends no tool results. Secrets, email addresses, phone and card numbers, and <private> text are hidden.",
+      hasWork(plan) ? describeCost(plan, model) : "There is nothing to send yet.",
+    ].join("\n"),
+  );
+  if (yes) return true;
+  if (session.isInteractive) return /^y(?:es)?$/i.test(await askInTerminal(session.io, "Go ahead? [y/N] "));
+  if (hasWork(plan)) throw new InputError("Nothing was sent. To agree, run it again with --yes.");
+  return undefined;
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { realpath, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { InputError } from "#core/errors";
+import { consolidate } from "#core/jobs/consolidate";
+import { type Learned, learn, planLearning } from "#core/jobs/learn";
+import type { Asker } from "#core/llm/ask-for";
+import { type Limits, spentOf } from "#core/llm/budget";
+import { checksForChats, scoreChats } from "#core/memory/chats";
+import { type ProposalReport, reportProposals, waitingProposals } from "#core/memory/proposal-report";
+import { plural } from "#core/text/wording";
+import { type ChatSettings, readChatSettings, updateChatSettings } from "#local/chat-settings";
+import { findAgentCli } from "#local/command/agent-clis";
+import { ifMissing } from "#local/files";
+import { dropTraces, takeInChats } from "#local/take-in-chats";
+import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
+import type { WorkingCopy } from "#local/working-copy/working-copy";
+import type { Loop } from "../loop/loop.js";
+import type { Session } from "../session.js";
+import { askToSend, describeCost, hasWork } from "./consent.js";
+import { rulesOf } from "./follow.js";
+import { mayRead, readerEntry, withReader } from "./reader.js";
+
+export interface LearnOptions extends Limits {
+  yes?: boolean;
+  correctionsOnly?: boolean;
+  shareTraces?: boolean;
+}
+
+export interface LearnResult extends Learned {
+  transcripts: number;
+  /** How many of them were new, or had grown. */
+  changed: number;
+  /** Null if none was allowed to read them. */
+  model: string | null;
+  proposals: ProposalReport[];
+  /** Checks for rules that exist. */
+  checks: ProposalReport[];
+  shared: number;
+  modelCalls: number;
+  tokens: number;
+}
+
+/** `darwin learn`, up to the decisions. */
+export async function learnChats(
+  session: Session,
+  { loop, copy }: { loop: Loop; copy: WorkingCopy },
+  named: readonly string[],
+  { yes = false, correctionsOnly, shareTraces, ...limits }: LearnOptions,
+): Promise<LearnResult> {
+  const { team, root, store } = copy;
+  const { env } = session.io;
+  const [agreed, workspace] = [await readChatSettings(env, root), await copy.inFolder()];
+  const { settings, settingsError } = workspace;
+  if (settingsError) throw settingsError;
+  const isLoggedIn = (await session.login()) !== undefined;
+  if (shareTraces && !isLoggedIn) throw new InputError('--share-traces needs a server. Run "darwin login URL" first.');
+  const paths = await filesToRead(session, named, [root, ...agreed.projects]);
+  const isKept = !(correctionsOnly ?? agreed.correctionsOnly);
+  const isUnnamed = team.models.choose("editor", settings).standIn && agreed.readers.length === 0;
+  const offered = isUnnamed && !agreed.hasDeclinedCli ? findAgentCli(env) : undefined;
+  const budget = { ...limits, id: randomUUID() };
+
+  async function withModel(asker: Asker, ids: ReadonlySet<string>): Promise<Learned | undefined> {
+    // A correction that is no rule yet would be proposed again.
+    if (!isLoggedIn) await consolidate(team, budget);
+    const memory = { workspace, rules: await rulesOf(loop) };
+    const plan = await planLearning(team, memory, ids);
+    if (!mayRead(agreed, asker.model)) {
+      if (offered) session.progress.say(`No model is named, so your own "${offered.name}" can do it, with its tools off.`);
+      const isAllowed = await askToSend(session, plan, asker.model, yes);
+      if (isAllowed === false && offered) await updateChatSettings(env, root, { hasDeclinedCli: true });
+      if (!isAllowed) return undefined;
+      await agree(session, root, agreed, asker);
+    } else if (hasWork(plan)) session.progress.say(describeCost(plan, asker.model));
+    return learn(team, asker, memory, ids);
+  }
+
+  async function read(asker: Asker | undefined): Promise<LearnResult> {
+    const checks = await checksForChats(team, workspace);
+    const keeping = { checks, keepsTraces: isKept || asker !== undefined };
+    const { ids, changed, skipped } = await takeInChats(team, paths, keeping, asker !== undefined);
+    reportSkipped(session, skipped, named.length > 0 && ids.size === 0);
+    await scoreChats(team, checks);
+    const learned = asker && (await withModel(asker, ids));
+    const waiting = await reportProposals(team, await waitingProposals(team));
+    return {
+      transcripts: paths.length - skipped.length,
+      changed,
+      model: learned ? (asker?.model.name ?? null) : null,
+      ...(learned ?? { read: 0, problems: [] }),
+      proposals: waiting.filter(({ ruleId }) => ruleId === null),
+      checks: waiting.filter(({ ruleId }) => ruleId !== null),
+      shared: shareTraces ? await loop.shareChats([...ids]) : 0,
+      ...(await spentOf(team, budget.id)),
+    };
+  }
+
+  const choice = { settings, fallback: offered?.model ?? agreed.readers.at(-1)?.model, budget };
+  return withReader(copy, env, choice, (asker) =>
+    store.whileLearning(() => read(asker).finally(() => (isKept ? undefined : dropTraces(team))), team.signal),
+  );
+}
+
+function agree({ io }: Session, root: string, { readers }: ChatSettings, { model }: Asker): Promise<void> {
+  return updateChatSettings(io.env, root, { readers: [...readers, readerEntry(model)] });
+}
+
+async function filesToRead(
+  { io }: Session,
+  given: readonly string[],
+  projects: readonly string[],
+): Promise<string[]> {
+  const found: string[][] = [];
+  for (const project of given.length === 0 ? new Set(projects) : []) found.push(await findTranscripts(io.env, project));
+  for (const each of given) {
+    const path = await realpath(resolve(io.cwd, each)).catch(ifMissing);
+    if (path === undefined) throw new InputError(`${each} does not exist.`);
+    const own = (await stat(path)).isDirectory() ? await transcriptsUnder(path) : [path];
+    if (own.length === 0) throw new InputError(`${each} holds no transcript: no file in it ends in .jsonl or .json.`);
+    found.push(own);
+  }
+  return [...new Set(found.flat())];
+}
+
+/** One file that is no transcript costs the others nothing. It is an error only if nothing that was named is one. */
+function reportSkipped({ progress }: Session, skipped: readonly Error[], isAll: boolean): void {
+  const shown = skipped.slice(0, 10).map(({ message }) => message);
+  if (skipped.length > shown.length) shown.push(`${plural(skipped.length - shown.length, "more file")} can't be read.`);
+  if (isAll) throw new InputError(shown.join("\n"));
+  for (const message of shown) progress.warn(message);
+}

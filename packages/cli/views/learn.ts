@@ -1,0 +1,83 @@
+import type { DecidedProposal } from "#core/jobs/decide-proposal";
+import { describeFiring, type ProposalReport } from "#core/memory/proposal-report";
+import { oneLine, plural, shorten } from "#core/text/wording";
+import type { LearnResult } from "../learn/learn-chats.js";
+import type { View } from "../session.js";
+import type { Paint } from "../terminal.js";
+import { columns, indent, paragraphs } from "./layout.js";
+
+const SHOWN = { quotes: 3, places: 10 };
+
+export const learnSummary: View<LearnResult> = (result, paint) => {
+  const { transcripts, changed, model, read, modelCalls, shared, problems } = result;
+  return [
+    transcripts === 0
+      ? "Found no chats of Claude Code or Codex for this project."
+      : `Found ${plural(transcripts, "transcript")}, ${changed} new or changed.`,
+    model === null
+      ? 'No model has read them, so no rule is proposed. Name one in DARWIN_EDITOR_MODEL, and run "darwin learn" again.'
+      : `${model} read ${plural(read, "chat")}, in ${plural(modelCalls, "model call")}.`,
+    ...(shared > 0 ? [`Sent ${plural(shared, "chat")} to the team's server.`] : []),
+    ...problems.map((problem) => paint("red", problem)),
+  ];
+};
+
+export const learnView: View<LearnResult> = (result, paint) => {
+  const waiting = [...result.proposals, ...result.checks];
+  return paragraphs(
+    learnSummary(result, paint),
+    ...waiting.map((each) => proposalView(each, paint)),
+    waiting.length > 0
+      ? ['No agent is told any of this until you keep it: "darwin approve ID…" keeps, and "darwin reject ID…" drops.']
+      : result.model === null
+        ? []
+        : ["No proposal waits."],
+  );
+};
+
+export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOWN): string[] {
+  const { id, rule, ruleId, skill, evidence, check, whyUnchecked, saidBy, contradicts, risks } = proposal;
+  const listed = (lines: readonly string[], limit: number): string[] =>
+    lines.length > limit ? [...lines.slice(0, limit), `${lines.length - limit} more: "darwin why ${id}"`] : [...lines];
+  const rows = (label: string, lines: readonly string[]): string[][] =>
+    lines.map((line, index) => [index === 0 ? paint("dim", label) : "", line]);
+  const at = ({ at: time, chat }: { at: string; chat: string }): string => `${time.slice(0, 10)} ${chat.slice(0, 13)}`;
+  const cited = (citations: ProposalReport["saidBy"], verb: string): string[] =>
+    citations.map(({ where, text }) => `${where} ${verb}: ${shorten(oneLine(text), 160)}`);
+  return [
+    `${paint("bold", rule)}  ${paint("dim", id)}`,
+    ...indent(
+      columns([
+        ...rows("Rule", ruleId === null ? [] : [ruleId]),
+        ...rows("For", skill === null ? [] : [skill]),
+        ...rows("You said", listed(evidence.map((each) => `${at(each)}  "${each.text}"`), most.quotes)),
+        ...rows("Check", check ? [`The agent ${check.demand}. ${describeFiring(check)}`] : []),
+        ...rows("", listed(check?.fired.map((each) => `${at(each)}  ${each.text}`) ?? [], most.places)),
+        ...rows("No check", whyUnchecked === null ? [] : [whyUnchecked]),
+        ...rows("Note", [
+          ...cited(saidBy, "already says this"),
+          ...cited(contradicts, "says the opposite").map((line) => paint("yellow", line)),
+          ...(risks.length > 0 ? [paint("yellow", `It ${risks.join(" and ")}.`)] : []),
+        ]),
+      ]),
+    ),
+  ];
+}
+
+export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, paint) => {
+  if (kept === null) return [`Dropped ${proposal.id}. It won't be proposed again.`];
+  const { rule, checklist, placed, trials } = kept;
+  const opposed = proposal.contradicts.filter(({ where }) => where.includes(":"));
+  return [
+    `${paint("green", "Kept")} ${rule.id}: ${rule.text}`,
+    ...indent([
+      ...placed.map(({ path, line }) => `It is in ${path}:${line}.`),
+      ...trials.flatMap(({ verdict, reason }) => (verdict === "promoted" ? [] : paint("red", reason))),
+      ...proposal.saidBy.map(({ where }) => `${where} already says this, so no copy was added.`),
+      ...opposed.map(({ where }) => paint("yellow", `${where} says the opposite, so it was not added. Change that line.`)),
+      ...(rule.skills.length > 0 ? [`"darwin run" tries it as an edit to ${rule.skills.map(({ name }) => name).join(", ")}.`] : []),
+      ...(checklist === null ? [] : [`Its check is in ${checklist}, and every chat is scored on it.`]),
+      `"darwin why ${rule.id}" says whether the mistake has stopped.`,
+    ]),
+  ];
+};

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { ModelReplyError } from "../errors.js";
+import { sha256 } from "../hash.js";
+import { type Model, NO_MODEL } from "../ports.js";
+import { Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { jsonIn } from "../text/json.js";
+import { oneLine } from "../text/wording.js";
+import type { Settings } from "../workspace/formats/settings.js";
+import { type Limits, openBudget } from "./budget.js";
+import { askModel } from "./model-calls.js";
+
+export const Answer = z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]);
+export type Answer = z.infer<typeof Answer>;
+
+export const answers = new Table("editor-answer", Answer);
+export const LONGEST_ANSWER = 60_000;
+
+/** Why an answer can't be used. */
+export interface Fault {
+  fault: string;
+}
+
+/** Asks for one JSON object, and once more if `use` can do nothing with it. */
+export async function askTwice<Shape, Result extends object>(
+  ask: (user: string) => Promise<Answer>,
+  schema: z.ZodType<Shape>,
+  user: string,
+  use: (answer: Shape) => Result | Fault,
+): Promise<Result | Fault> {
+  const attempt = async (message: string): Promise<Result | Fault> => {
+    const answer = await ask(message);
+    if ("fault" in answer) return answer;
+    const json = jsonIn(answer.text);
+    if (json === null) return { fault: "it was not JSON" };
+    const parsed = schema.safeParse(json);
+    return parsed.success ? use(parsed.data) : { fault: oneLine(z.prettifyError(parsed.error)) };
+  };
+  const first = await attempt(user);
+  return "fault" in first ? attempt(`${user}\n\nYour last answer could not be used: ${first.fault}.`) : first;
+}
+
+/** The model that reads language. It has no tools, and a question that it has answered is not paid for again. */
+export class Asker {
+  constructor(
+    private readonly team: Team,
+    readonly model: Model,
+    private readonly settings: Settings,
+    private readonly budget: Limits & { id: string },
+  ) {}
+
+  /** Throws if the model can't be used at all, or the budget has run out. */
+  async askFor<Shape extends object>(schema: z.ZodType<Shape>, system: string, user: string): Promise<Shape | Fault> {
+    const { team, model } = this;
+    const key = sha256(JSON.stringify([model.endpoint, model.name, system, user]));
+    const stored = (await answers.get(team.records, key))?.value;
+    const known = stored && "text" in stored ? schema.safeParse(jsonIn(stored.text)).data : undefined;
+    if (known) return known;
+    let last: Answer | undefined;
+    const ask = async (message: string): Promise<Answer> => {
+      last = await this.ask(system, message);
+      return last;
+    };
+    const result = await askTwice(ask, schema, user, (answer) => answer);
+    if (last && !("fault" in result)) await team.records.transact([answers.overwrite(key, last)]);
+    return result;
+  }
+
+  private async ask(system: string, user: string): Promise<Answer> {
+    const { team, model, settings, budget } = this;
+    await openBudget(team, budget.id, budget, settings);
+    try {
+      const { reply } = await askModel(team, budget.id, model, settings, { system, user, withoutTools: true });
+      return reply.length > LONGEST_ANSWER ? { fault: "it was too long" } : { text: reply };
+    } catch (error) {
+      if (error instanceof ModelReplyError) return { fault: error.message };
+      throw error;
+    }
+  }
+}
+
+/** Undefined unless a model is named. The default is too small to be trusted with this, and nobody expects a download. */
+export function editorFor(team: Team, settings: Settings, budgetId: string, limits: Limits = {}): Asker | undefined {
+  const model = team.models.choose("editor", settings);
+  return model.standIn || model.name === NO_MODEL
+    ? undefined
+    : new Asker(team, model, settings, { ...limits, id: budgetId });
+}
