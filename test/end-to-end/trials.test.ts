@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { editing, obedientScout, scriptedModel } from "../support/scripted-model.js";
 import {
+  ASSERTIONS,
   BY_PATTERN,
   CHECKLIST,
   casesFile,
@@ -41,6 +42,18 @@ test("an edit that ruins a quarter of its replies fails, however well the rest s
     agent: (skill, prompt) => (skill.includes(RULE) && /topic [123]\./.test(prompt) ? "" : obedientScout(skill)),
   });
   expect((await ws.run()).verdict).toBe("failed");
+});
+
+const NO_NPM = { id: "no_npm", type: "not-runs", value: "npm" };
+
+test("assertions that the sandbox can't show neither fail a trial nor win it", async () => {
+  const unseen = [NO_NPM, { id: "notes", type: "edits", value: "notes/*" }];
+  const mixed = await correctedScout({ files: checklist(...ASSERTIONS, ...unseen) });
+  expect((await mixed.ws.run()).verdict).toBe("promoted");
+
+  const { ws } = await correctedScout({ files: checklist(...unseen) });
+  expect((await ws.run()).verdict).toBe("not-sandboxed");
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });
 
 test("a busy model is asked again, and the retry counts as a call", async () => {

@@ -67,11 +67,23 @@ export function refuseStrayConditions(written: Written): void {
 /** Throws FieldError when the value or a condition is unusable. */
 export function actionTest(written: Written): ActionTest {
   const test = unconditionalTest(written);
-  if (!written.when) return test;
-  const when = whenTest(written.when);
-  const isNegated = written.when.type.startsWith("not-");
+  const { demand, check } = written.when ? onlyWhen(test, written.when) : test;
+  const broken = `it must ${isNegated(written) ? "not " : ""}${test.demand}`;
   return {
-    demand: `${test.demand} if it does ${isNegated ? "not " : ""}${when.demand}`,
+    demand,
+    check: (trace) => {
+      const finding = check(trace);
+      return finding.failures.length > 0 ? { ...finding, reason: `${broken}, but ${finding.reason}` } : finding;
+    },
+  };
+}
+
+export const isNegated = ({ type }: Pick<Written, "type">): boolean => type?.startsWith("not-") ?? false;
+
+function onlyWhen(test: ActionTest, written: Written): ActionTest {
+  const when = whenTest(written);
+  return {
+    demand: `${test.demand} if you ${isNegated(written) ? "don't " : ""}${when.demand}`,
     check: (trace) => {
       const premise = when.check(trace);
       if (premise.failures.length > 0) return { failures: [] };
@@ -137,7 +149,7 @@ function unconditionalTest(written: Written): ActionTest {
     const later = commandFilter(before, "before");
     return test(`run ${filter.words} before ${later.words}`, [filter, later, editFilter(null, "files")], runsBefore);
   }
-  return test(`${verb} ${filter.words}`, [filter], type?.startsWith("not-") ? never : atLeastOnce);
+  return test(`${verb} ${filter.words}`, [filter], isNegated(written) ? never : atLeastOnce);
 }
 
 interface Found {

@@ -52,6 +52,8 @@ class Branches {
   current: string | undefined;
   private previous: string | undefined;
   private reported: string | undefined;
+  /** The branches that the agent has moved to, and the client has yet to report. */
+  private unreported: (string | undefined)[] = [];
   /** Where the last call leaves things, if its switches didn't take place. */
   private undone: [string | undefined, string | undefined] | undefined;
 
@@ -60,7 +62,9 @@ class Branches {
     this.undone = undefined;
     if (branch === undefined || branch === this.reported) return;
     this.reported = branch;
-    if (branch !== this.current) this.moveTo(branch);
+    const caughtUp = this.unreported.indexOf(branch) + 1;
+    this.unreported = caughtUp > 0 ? this.unreported.slice(caughtUp) : [];
+    if (this.unreported.length === 0 && branch !== this.current) this.moveTo(branch);
   }
 
   follow(command: Command, { outcome, result }: ToolCall): void {
@@ -69,6 +73,7 @@ class Branches {
     const branch = named === "-" ? this.previous : (named ?? undefined);
     const tookPlace = outcome === "failed" ? result.includes(`branch '${branch}'`) : outcome !== "refused";
     this.undone = tookPlace ? undefined : (this.undone ?? [this.current, this.previous]);
+    if (tookPlace) this.unreported.push(branch);
     this.moveTo(branch);
   }
 

@@ -2,7 +2,14 @@ import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
 import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
 import { FieldError } from "./action-filters.js";
-import { ACTION_TYPES, type ActionTest, actionTest, type Place, refuseStrayConditions } from "./action-types.js";
+import {
+  ACTION_TYPES,
+  type ActionTest,
+  actionTest,
+  isNegated,
+  type Place,
+  refuseStrayConditions,
+} from "./action-types.js";
 import { inShort } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
 import { type Conditions, conditionsOf } from "./conditions.js";
@@ -49,8 +56,6 @@ function testOf(assertion: Assertion): Test | ActionTest | undefined {
     tests.set(assertion, isAction(assertion) ? actionTest(assertion) : TYPES.get(assertion.type ?? "")?.(assertion));
   return tests.get(assertion);
 }
-
-const isNegated = ({ type }: Assertion): boolean => type?.startsWith("not-") ?? false;
 
 /** What makes an assertion unusable, as words that follow its name. */
 export function assertionFault(assertion: Assertion): { field: string; message: string } | null {
@@ -104,7 +109,7 @@ function decide(assertion: Assertion, trace: Trace): Decision {
   if (isPlainOutput(trace))
     return { result: "error", reason: "a plain output doesn't show what the agent did, so it needs a transcript" };
   const { failures, reason } = test.check(trace);
-  if (failures.length > 0) return { result: "fail", reason: `it ${describeAssertion(assertion)}, but ${reason}` };
+  if (failures.length > 0) return { result: "fail", reason };
   return reason === undefined ? { result: "pass" } : { result: "error", reason };
 }
 

@@ -12,7 +12,9 @@ export function editsBy({ words, input, redirects, folder }: Command): Edit[] {
     ...changedBy(words).map((path) => ({ path, added: printed })),
   ];
   return edits.flatMap(({ path, added }) =>
-    path === "" || /^(?:\/dev\/|>\()/.test(path) ? [] : { path: pathFrom(folder, path), added },
+    path === "" || /^(?:\/dev\/|>\()/.test(path)
+      ? []
+      : { path: pathFrom(folder, path).replace(/(?<=.)\/$/, ""), added },
   );
 }
 

@@ -250,6 +250,12 @@ export const SEEDS = {
     json({ evals: [{ id: 1, prompt: "Hi", expected_output: "Hello", files: ["a.md"], assertions: ASSERTIONS }] }),
     ...corpus("evals"),
   ],
+  scripts: [
+    `git switch -c topic && git -C app commit -am "$(cat <<'END'\nFix it\n\nTicket: 7\nEND\n)" --trailer a=b`,
+    "set -eo pipefail; cd src; cat > a.ts <<-END\n\t// TODO $(date)\n\tEND\nsed -i '' s/a/b/ *.ts; make test 2>&1 | tee log",
+    `f() { sudo -u a env B=1 bash -lc 'git push -f' || true; }; for x in {1..3}; do f "$x" & done`,
+    "find . -name '*.o' -exec rm {} + ; ls | xargs -I{} mv {} old/; eval `printf '%s\\n' git` <(echo $((1 + 2)))",
+  ],
   promptfoo: [PROMPTFOO, ...corpus("promptfoo")],
   settings: [
     `model: none

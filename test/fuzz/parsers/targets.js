@@ -13,10 +13,11 @@ import { HookFiles } from "#cli/hooks/quick/hook-files";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
 import { withoutQuotes } from "#cli/hooks/worker/quoted";
 import { partsIn } from "#cli/init/existing-protocol";
-import { scoreOutput } from "#core/checks/assertions";
+import { scoreOutput, scoreTrace } from "#core/checks/assertions";
 import { findJsonObjects } from "#core/checks/json-in-text";
 import { withinLimit } from "#core/checks/safe-regex";
 import { sentencesOf } from "#core/checks/sentences";
+import { commandsIn } from "#core/checks/shell";
 import { checksIn, checksInMistake } from "#core/drafting/rule-checks";
 import { addRules } from "#core/evolution/edit";
 import { undoEdit } from "#core/evolution/undo";
@@ -70,6 +71,12 @@ import { extractPage } from "#sources/reading/page";
 const NOW = "2026-03-30T09:00:00.000Z";
 const FACT = "The Halden ferry has a range of 40 km on one charge.";
 const NEW_RULE = { text: "Name the tide table.", skills: ["scout"], marker: { id: "r-ffffffffffff" } };
+const ON_ACTIONS = [
+  { type: "not-runs", value: "git" },
+  { type: "not-runs", value: "git commit -a", withoutMessage: "Ticket", branch: "main" },
+  { type: "runs-after-edits", value: "make test" },
+  { type: "not-writes", value: "TODO", files: "src/**" },
+].map((fields) => ({ id: "a", check: null, fix: null, ...fields }));
 
 /** @type {Record<string, Target>} */
 export const TARGETS = {
@@ -120,6 +127,15 @@ export const TARGETS = {
       scoreOutput(assertions, `${FACT} {"n": "a"}`);
       const longer = appendToList(text, ["assertions"], [{ id: "appended", check: "Is it kind?" }]);
       equal(readChecklist(longer, "checklist.json").assertions.length, assertions.length + 1);
+    },
+  ],
+  shell: [
+    "scripts",
+    ({ text }) => {
+      const step = { type: "tool", name: "Bash", text, at: null, outcome: "ok", result: "", command: text };
+      const [{ result }] = scoreTrace(ON_ACTIONS, { client: null, session: null, steps: [step] });
+      const runsGit = commandsIn(text).some(([program]) => program === "git");
+      ok(!runsGit || result === "fail", "no script that runs the program is skipped");
     },
   ],
   evals: ["evals", ({ text }) => [readChecks(text, "evals.json", () => FACT), readEvals(text, "evals.json")]],

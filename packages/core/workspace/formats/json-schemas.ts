@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { typesTaking } from "../../checks/action-types.js";
 import { TYPE_NAMES } from "../../checks/assertions.js";
+import { CONDITION_NAMES } from "../../checks/conditions.js";
 import { DECLARED } from "../../fitness/declaration.js";
 import { describeTimetable, JOB_NAMES, Schedule } from "../../schedule/timetable.js";
 import { Checklist, ChecklistItem } from "./checklist.js";
@@ -64,6 +66,9 @@ export function checklistSchema(): JsonSchema {
         allOf: [
           { anyOf: [has("type", { type: "string" }), { ...judged, required: ["check"] }] },
           { if: { not: has("type", { enum: needValue }) }, else: has("value", { not: { type: "null" } }) },
+          ...CONDITION_NAMES.map((name) => ({
+            anyOf: [{ properties: { [name]: { type: "null" } } }, has("type", { enum: typesTaking(name) })],
+          })),
         ],
       },
     ],
