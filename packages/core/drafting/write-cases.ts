@@ -87,8 +87,10 @@ function isUsable(prompt: string): boolean {
 }
 
 function itemsIn(reply: string): string[] {
-  const listed = /^\s*(?:```json\s*)?\{/.test(reply) ? Listed.safeParse(jsonIn(reply)).data : undefined;
-  if (listed) return Object.values(listed).flat();
   const [, ...items] = reply.split(reply.search(LABELLED) < 0 ? NUMBERED : LABELLED);
+  // A numbered input may itself be JSON.
+  const isJson = items.length === 0 || /^\s*(?:```json\s*)?\{/.test(reply);
+  const listed = isJson ? Listed.safeParse(jsonIn(reply)).data : undefined;
+  if (listed) return Object.values(listed).flat();
   return items.map((item) => item.trim().replace(IN_QUOTES, "$1"));
 }
