@@ -3,6 +3,8 @@ import { bedrockTarget } from "./bedrock-target.js";
 import type { Access, DarwinFunction } from "./darwin-function.js";
 import type { Settings } from "./settings.js";
 
+const INVOKE = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];
+
 /** For a function that plans trials or reads cached replies, and calls no model. */
 export function nameModels({
   model,
@@ -49,7 +51,7 @@ function allowBedrock(fn: DarwinFunction, model: string): void {
   const arn = resource.startsWith("arn:")
     ? resource
     : stack.formatArn({ service: "bedrock", account: routesTo ? undefined : "", resource });
-  fn.allow(["bedrock:InvokeModel"], [arn]);
+  fn.allow(INVOKE, [arn]);
   if (routesTo === undefined) return;
   const anywhere = stack.formatArn({
     service: "bedrock",
@@ -57,7 +59,7 @@ function allowBedrock(fn: DarwinFunction, model: string): void {
     account: "",
     resource: `foundation-model/${routesTo}`,
   });
-  fn.allow(["bedrock:InvokeModel"], [anywhere], { StringEquals: { "bedrock:InferenceProfileArn": arn } });
+  fn.allow(INVOKE, [anywhere], { StringEquals: { "bedrock:InferenceProfileArn": arn } });
   fn.explainWildcard(
     "It reaches every team's objects, and the inference profile's model in whichever region serves it.",
   );

@@ -65,6 +65,9 @@ export class ModelBusyError extends DarwinError {}
 /** The model's quota is used up for now. That says nothing about the prompt, so it is never stored as a reply. */
 export class ModelThrottledError extends ModelBusyError {}
 
+/** The server refused the form of a request, and the next will have another. A provider has only a few to try. */
+export class RequestAdjustedError extends ModelBusyError {}
+
 /** One reply that can't be scored: empty, cut off, blocked or failed. */
 export class ModelReplyError extends DarwinError {}
 

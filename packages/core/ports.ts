@@ -194,6 +194,8 @@ export interface Model {
   deterministic: boolean;
   /** How many calls it is worth making at once. */
   concurrency: number;
+  /** Its own limit on a reply, where that is known beforehand. */
+  maxTokens?: number;
   /** It is an agent that works in a copy of the project, not a single call. */
   hasTools?: boolean;
   /** Nobody chose this model: it is the default. */

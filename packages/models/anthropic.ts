@@ -1,26 +1,32 @@
 import { z } from "zod";
-import { ModelReplyError, ModelUnavailableError } from "#core/errors";
+import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
 import type { Secrets } from "#core/ports";
-import { connectionError, type Provider, REMOTE, statusError, withTimeLimit } from "./remote.js";
+import { parseJson } from "#core/text/json";
+import { connectionError, type Provider, REMOTE, refusesStreams, statusError } from "./remote.js";
+import { brokenStream, eventsIn, readBody, withTimeLimits } from "./transport.js";
 
-const count = z
-  .number()
-  .nullish()
-  .transform((tokens) => tokens ?? 0);
-const Message = z.object({
-  content: z.array(z.object({ type: z.string(), text: z.string().optional() })),
-  stop_reason: z.string().nullable(),
-  usage: z.object({
-    input_tokens: count,
-    output_tokens: count,
-    cache_creation_input_tokens: count,
-    cache_read_input_tokens: count,
-  }),
+const count = z.number().nullish();
+const Usage = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+});
+const Block = z.object({ type: z.string(), text: z.string().optional() });
+const Message = z.object({ content: z.array(Block), stop_reason: z.string().nullable(), usage: Usage });
+type Message = z.infer<typeof Message>;
+const StreamEvent = z.object({
+  message: z.object({ usage: Usage.optional() }).optional(),
+  content_block: Block.optional(),
+  delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
+  usage: Usage.optional(),
+  error: z.object({ message: z.string() }).optional(),
 });
 
 export function anthropicModel(id: string, baseUrl: string | undefined, secrets: Secrets): Provider {
   const name = `anthropic:${id}`;
   const endpoint = baseUrl || "https://api.anthropic.com";
+  let streams = true;
   return {
     ...REMOTE,
     name,
@@ -34,31 +40,53 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
       const apiKey = await secrets.get("ANTHROPIC_API_KEY");
       // Without a time-out of its own, the SDK refuses a large max_tokens unless the reply is streamed.
       const client = new Anthropic({ apiKey, authToken: null, baseURL: endpoint, maxRetries: 0, timeout: 600_000 });
-      const answer = await withTimeLimit(name, stop, async (signal) => {
+      const stream = streams;
+      const body = await withTimeLimits(name, stop, async (signal, onData) => {
         try {
-          return await client.messages.create(
-            { model: id, system, messages: [{ role: "user", content: user }], max_tokens: maxTokens },
-            { signal },
-          );
+          // The SDK's own reader hides the pings that show a thinking model to be alive.
+          const response = await client.messages
+            .create(
+              { model: id, system, messages: [{ role: "user", content: user }], max_tokens: maxTokens, stream },
+              { signal },
+            )
+            .asResponse();
+          return await readBody(name, response.body, onData);
         } catch (error) {
           if (!(error instanceof APIError) || typeof error.status !== "number")
             throw connectionError(name, endpoint, error);
-          throw statusError(
-            name,
-            error.status,
-            error.message.replace(/^\d+ /, ""),
-            "Check the model's name and ANTHROPIC_API_KEY.",
-          );
+          const detail = error.message.replace(/^\d+ /, "");
+          if (stream && refusesStreams(error.status, detail)) {
+            streams = false;
+            throw new RequestAdjustedError(`${name} refused to stream`);
+          }
+          throw statusError(name, error.status, detail, "Check the model's name and ANTHROPIC_API_KEY.");
         }
       });
-      const parsed = Message.safeParse(answer);
-      if (!parsed.success) throw new ModelReplyError(`${name} did not answer with a message`);
-      const { content, stop_reason: reason, usage } = parsed.data;
+      const events = eventsIn(body);
+      const message = events.length > 0 ? gather(name, events) : Message.safeParse(parseJson(body)).data;
+      if (message === undefined) throw new ModelReplyError(`${name} did not answer with a message`);
+      const { content, stop_reason: reason, usage } = message;
       return {
         text: content.map(({ type, text }) => (type === "text" ? text : "")).join(""),
         incomplete: reason === "end_turn" || reason === "stop_sequence" ? null : String(reason),
-        tokens: Object.values(usage).reduce((total, tokens) => total + tokens),
+        tokens: Object.values(usage).reduce<number>((total, tokens) => total + (tokens ?? 0), 0),
       };
     },
   };
+}
+
+function gather(name: string, events: readonly string[]): Message {
+  const whole: Message = { content: [], stop_reason: null, usage: {} };
+  for (const data of events.filter((each) => each !== "[DONE]")) {
+    const event = StreamEvent.safeParse(parseJson(data)).data;
+    if (event === undefined || event.error) throw brokenStream(name, event?.error?.message ?? "an event can't be read");
+    if (event.content_block) whole.content.push(event.content_block);
+    if (event.delta?.text) whole.content.push({ type: "text", text: event.delta.text });
+    whole.stop_reason = event.delta?.stop_reason ?? whole.stop_reason;
+    // The counts are running totals, and a later event gives null for those that it doesn't repeat.
+    const counts = Object.entries(event.message?.usage ?? event.usage ?? {}).filter(([, tokens]) => tokens);
+    Object.assign(whole.usage, Object.fromEntries(counts));
+  }
+  if (whole.stop_reason === null) throw brokenStream(name);
+  return whole;
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { ModelBusyError, ModelReplyError, ModelUnavailableError } from "#core/errors";
+import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
 import type { ModelReply, ModelRequest, Secrets } from "#core/ports";
 import { parseJson } from "#core/text/json";
-import { connectionError, type Provider, REMOTE, statusError, withTimeLimit } from "./remote.js";
+import { connectionError, type Provider, REMOTE, refusesStreams, statusError } from "./remote.js";
+import { brokenStream, eventsIn, readBody, withTimeLimits } from "./transport.js";
 
 const OPENAI = "https://api.openai.com/v1";
+const STREAMED = { stream: true, stream_options: { include_usage: true } };
 const WHOLE = ["stop", "eos", "eos_token", "end_turn", "stop_sequence"];
 
 const Content = z.union([
@@ -13,13 +15,14 @@ const Content = z.union([
     .array(z.object({ type: z.string(), text: z.string().optional() }))
     .transform((parts) => parts.map(({ type, text }) => (type === "text" ? text : "")).join("")),
 ]);
-const Choice = z.object({
-  message: z.object({ content: Content.nullish(), refusal: z.string().nullish() }),
-  finish_reason: z.string().nullish(),
-});
-const Completion = z.object({
-  choices: z.tuple([Choice], Choice),
-  usage: z.object({ prompt_tokens: z.number().nullish(), completion_tokens: z.number().nullish() }).nullish(),
+const Message = z.object({ content: Content.nullish(), refusal: z.string().nullish() });
+const Choice = z.object({ message: Message, finish_reason: z.string().nullish() });
+const Usage = z.object({ prompt_tokens: z.number().nullish(), completion_tokens: z.number().nullish() }).nullish();
+const Completion = z.object({ choices: z.tuple([Choice], Choice), usage: Usage });
+type Completion = z.infer<typeof Completion>;
+const Chunk = z.object({
+  choices: z.array(z.object({ delta: Message.nullish(), finish_reason: z.string().nullish() })).nullish(),
+  usage: Usage,
 });
 const Failure = z.object({
   error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]),
@@ -30,11 +33,13 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
   const name = `openai:${id}`;
   const endpoint = (baseUrl || OPENAI).replace(/\/+$/, "");
   // OpenAI's newer models refuse `max_tokens`, and some compatible servers ignore its successor.
-  let limitField = endpoint === OPENAI ? "max_completion_tokens" : "max_tokens";
+  let form = { limitField: endpoint === OPENAI ? "max_completion_tokens" : "max_tokens", streams: true };
 
   async function post(
     { system, user, maxTokens }: ModelRequest,
+    { limitField, streams }: typeof form,
     signal: AbortSignal,
+    onData: () => void,
   ): Promise<{ status: number; body: string }> {
     const key = await secrets.get("OPENAI_API_KEY");
     const messages = [
@@ -45,10 +50,10 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
       const response = await fetch(`${endpoint}/chat/completions`, {
         method: "POST",
         headers: { "content-type": "application/json", ...(key ? { authorization: `Bearer ${key}` } : {}) },
-        body: JSON.stringify({ model: id, messages, [limitField]: maxTokens }),
+        body: JSON.stringify({ model: id, messages, [limitField]: maxTokens, ...(streams && STREAMED) }),
         signal,
       });
-      return { status: response.status, body: await response.text() };
+      return { status: response.status, body: await readBody(name, response.body, onData) };
     } catch (error) {
       throw connectionError(name, endpoint, error);
     }
@@ -64,12 +69,24 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
       }
     },
     async complete(request) {
-      const { status, body } = await withTimeLimit(name, request.signal, (signal) => post(request, signal));
+      const sent = form;
+      const { status, body } = await withTimeLimits(name, request.signal, (...limits) =>
+        post(request, sent, ...limits),
+      );
       if (status < 300) return replyFrom(name, body);
       const detail = Failure.safeParse(parseJson(body)).data?.error ?? body;
-      if (status === 400 && detail.includes("max_completion_tokens") && detail.includes("max_tokens")) {
-        limitField = "max_completion_tokens";
-        throw new ModelBusyError(`${name} refused max_tokens`);
+      if (
+        status === 400 &&
+        sent.limitField === "max_tokens" &&
+        detail.includes("max_completion_tokens") &&
+        detail.includes("max_tokens")
+      ) {
+        form = { ...form, limitField: "max_completion_tokens" };
+        throw new RequestAdjustedError(`${name} refused max_tokens`);
+      }
+      if (sent.streams && refusesStreams(status, detail)) {
+        form = { ...form, streams: false };
+        throw new RequestAdjustedError(`${name} refused to stream`);
       }
       throw statusError(name, status, detail, "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL.");
     },
@@ -77,16 +94,35 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
 }
 
 function replyFrom(name: string, body: string): ModelReply {
-  const parsed = Completion.safeParse(parseJson(body));
-  if (!parsed.success) throw new ModelReplyError(`${name} did not answer with a chat completion`);
+  const events = eventsIn(body);
+  const completion = events.length > 0 ? gather(name, events) : Completion.safeParse(parseJson(body)).data;
+  if (completion === undefined) throw new ModelReplyError(`${name} did not answer with a chat completion`);
   const {
     choices: [{ message, finish_reason: finish }],
     usage,
-  } = parsed.data;
+  } = completion;
   return {
     // Some servers leave a reasoning model's thoughts in front of its reply.
     text: (message.content ?? "").replace(/^\s*<think>[\s\S]*?<\/think>\s*/, ""),
     incomplete: message.refusal ? "refusal" : finish && !WHOLE.includes(finish) ? finish : null,
     tokens: (usage?.prompt_tokens ?? 0) + (usage?.completion_tokens ?? 0),
   };
+}
+
+function gather(name: string, events: readonly string[]): Completion {
+  const message = { content: "", refusal: "" };
+  let finish: string | undefined;
+  let usage: Completion["usage"];
+  for (const data of events.filter((each) => each !== "[DONE]")) {
+    const json = parseJson(data);
+    const [chunk, failure] = [Chunk.safeParse(json).data, Failure.safeParse(json).data];
+    if (chunk === undefined || failure) throw brokenStream(name, failure?.error ?? "an event can't be read");
+    const choice = chunk.choices?.[0];
+    message.content += choice?.delta?.content ?? "";
+    message.refusal += choice?.delta?.refusal ?? "";
+    finish = choice?.finish_reason || finish;
+    usage = chunk.usage ?? usage;
+  }
+  if (finish === undefined && !events.includes("[DONE]")) throw brokenStream(name);
+  return { choices: [{ message, finish_reason: finish }], usage };
 }

@@ -12,7 +12,7 @@ function catalogue(env) {
   return models;
 }
 
-// Scripted servers that answer in each provider's wire format.
+// Scripted servers that answer in each provider's wire format, in plain JSON as some proxies do.
 const PROVIDERS = {
   openai: {
     env: (url) => ({ OPENAI_BASE_URL: `${url}/v1/`, OPENAI_API_KEY: "key" }),
@@ -22,6 +22,8 @@ const PROVIDERS = {
       body: {
         model: "m",
         max_tokens: 99,
+        stream: true,
+        stream_options: { include_usage: true },
         messages: [
           { role: "system", content: "The skill." },
           { role: "user", content: "The case." },
@@ -39,7 +41,13 @@ const PROVIDERS = {
     sent: {
       url: "/v1/messages",
       headers: { authorization: "Bearer key" },
-      body: { model: "m", max_tokens: 99, system: "The skill.", messages: [{ role: "user", content: "The case." }] },
+      body: {
+        model: "m",
+        max_tokens: 99,
+        stream: true,
+        system: "The skill.",
+        messages: [{ role: "user", content: "The case." }],
+      },
     },
     reply: (stop = "end_turn") => ({
       content: [
@@ -56,7 +64,7 @@ const PROVIDERS = {
     http2: true,
     env: (url) => ({ AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url }),
     sent: {
-      url: "/model/m/converse",
+      url: "/model/m/converse-stream",
       headers: { authorization: expect.stringContaining("AWS4-HMAC-SHA256 Credential=test/") },
       body: {
         system: [{ text: "The skill." }],
@@ -115,6 +123,7 @@ describe.each(Object.entries(PROVIDERS))("%s", (kind, { env, sent, reply, incomp
   ])("status %i is sorted, keeps its cause, and is not retried behind the budget's back", async (status, type) => {
     const { model, requests } = await modelOn(kind, () => ({
       status,
+      headers: status === 404 ? { "x-amzn-errortype": "ResourceNotFoundException" } : {},
       body: { message: "the cause", error: { message: "the cause" } },
     }));
     const error = await model.complete(REQUEST).catch((thrown) => thrown);

@@ -284,6 +284,17 @@ test("research that failed carries on when it is asked again, and repeats no cal
   expect(new Set(asked).size).toBe(asked.length);
 });
 
+test("research that failed starts afresh once maxTokens has changed", async () => {
+  let isDown = true;
+  const { ws, research } = await desk({ challenger: (_, __, honest) => (isDown ? { status: 401 } : honest) });
+  await ws.darwin("research", QUESTION);
+  const [{ id }] = (await ws.json("briefs")).items;
+  isDown = false;
+  ws.write("darwin.yaml", "maxTokens: 64000\n");
+  const again = await research();
+  expect([again.status, again.id === id]).toEqual(["complete", false]);
+});
+
 describe("in the loop", () => {
   test("a brief is scored, and a correction reaches the next one at once", async () => {
     const { ws, agent, research } = await desk();

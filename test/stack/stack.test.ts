@@ -233,6 +233,12 @@ describe("with the fewest settings", () => {
       false,
       false,
     ]);
+    const stream = (...rest) => stack.may("Sandbox", "bedrock:InvokeModelWithResponseStream", ...rest);
+    expect([stream(profile), stream(behind, { "bedrock:InferenceProfileArn": profile }), stream(behind)]).toEqual([
+      true,
+      true,
+      false,
+    ]);
     expect([invoke("Sandbox", behind, { "bedrock:InferenceProfileArn": profile }), invoke("Sandbox", behind)]).toEqual([
       true,
       false,

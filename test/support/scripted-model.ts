@@ -38,6 +38,7 @@ const noIdea = () => "I have no idea.";
  * A scripted model behind an OpenAI-compatible server. `agent(skill, prompt)`, `editor(brief)` and `judge(question)`
  * return the reply's
  * text, or `{ text, finish, tokens }`, or `{ status }`. Each may be replaced during a test.
+ * `thinks` gives the tokens that a role spends before it answers.
  */
 export async function scriptedModel({ agent = obedientScout, judge = fairJudge, ...others } = {}) {
   const model = { agent, judge, ...others, calls: [] };
@@ -46,7 +47,10 @@ export async function scriptedModel({ agent = obedientScout, judge = fairJudge, 
     const role = roleOf(system);
     model.calls.push({ role, system, user });
     const answer = await answerOf(model, system, user);
-    const { text, finish = "stop", tokens = 10, status } = typeof answer === "string" ? { text: answer } : answer;
+    const thinking = model.thinks?.[role] ?? 0;
+    const given = typeof answer === "string" ? { text: answer } : answer;
+    const cutOff = { text: "", finish: "length", tokens: body.max_tokens };
+    const { text, finish = "stop", tokens = 10, status } = thinking > body.max_tokens ? cutOff : given;
     if (status) return { status, body: { error: { message: "scripted failure" } } };
     const choices = [{ message: { content: text }, finish_reason: finish }];
     return { body: { choices, usage: { prompt_tokens: tokens - 3, completion_tokens: 3 } } };

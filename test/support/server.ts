@@ -4,7 +4,7 @@ import { createServer as createHttp2Server } from "node:http2";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-/** A loopback server for the length of one test. `answer` returns `{ status, headers, body }`. */
+/** A loopback server for the length of one test. `answer` returns `{ status, headers, body }`, or `chunks` to stream in place of a body. */
 export async function serve(answer, { http2 = false } = {}) {
   const requests = [];
   const server = (http2 ? createHttp2Server : createServer)(async (request, response) => {
@@ -16,7 +16,12 @@ export async function serve(answer, { http2 = false } = {}) {
       body: text.startsWith("<") ? text : text && JSON.parse(text),
     };
     requests.push(seen);
-    const { status = 200, headers = {}, body = "" } = await answer(seen);
+    const { status = 200, headers = {}, body = "", chunks } = await answer(seen);
+    if (chunks) {
+      response.writeHead(status, headers);
+      for await (const chunk of chunks) response.write(chunk);
+      return response.end();
+    }
     const payload = Buffer.isBuffer(body) || typeof body === "string" ? body : JSON.stringify(body);
     response.writeHead(status, {
       "content-type": "application/json",

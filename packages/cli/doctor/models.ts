@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { DarwinError, InterruptedError, ModelBusyError, messageOf } from "#core/errors";
-import { MODEL_ROLES, type Model, type ModelRole, NO_MODEL } from "#core/ports";
+import { DarwinError, InterruptedError, ModelBusyError, messageOf, RequestAdjustedError } from "#core/errors";
+import { MODEL_ROLES, type Model, type ModelRequest, type ModelRole, NO_MODEL } from "#core/ports";
 import { COMMAND_PREFIX, type NamedModel } from "#models/catalogue";
 import { isOffline } from "#models/local/hub";
 import { hasRuntime } from "#models/local/runtime";
@@ -45,7 +45,7 @@ async function checkModel(
     mend = `Set what it needs, or change ${origin || "DARWIN_MODEL"}.`;
     const lack = await findLack(setup, subject, named, model);
     if (lack) return lack;
-    if (mayCall) await model.complete({ ...TINY_CALL, seconds: workspace.settings.commandSeconds, signal });
+    if (mayCall) await tryModel(model, { ...TINY_CALL, seconds: workspace.settings.commandSeconds, signal });
     const state = `${shown} ${mayCall ? "answered." : 'is set up. "darwin doctor --call" tries it.'}`;
     return model.standIn
       ? warning(subject, `${state} It can't judge, and its wins wait for you.`, NAME_ONE)
@@ -55,6 +55,13 @@ async function checkModel(
     if (error instanceof ModelBusyError) return warning(subject, error.message, "That may pass. Try again shortly.");
     return fault(subject, error instanceof DarwinError ? error.message : `${shown}: ${messageOf(error)}.`, mend);
   }
+}
+
+async function tryModel(model: Model, request: ModelRequest): Promise<unknown> {
+  return model.complete(request).catch((error: unknown) => {
+    if (error instanceof RequestAdjustedError) return tryModel(model, request);
+    throw error;
+  });
 }
 
 /** What would keep it from answering now, found without a call or a download. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DarwinError, IncompleteReplyError, ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
-import { askModel } from "../llm/model-calls.js";
+import { askModel, callLimits } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -12,7 +12,10 @@ import type { Workspace } from "../workspace/workspace.js";
 import { withoutAnswers } from "./materials.js";
 import { inTime, type Slice } from "./slices.js";
 
-const Answer = z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]);
+const Answer = z.union([
+  z.object({ text: z.string() }),
+  z.object({ fault: z.string(), limits: z.string().optional() }),
+]);
 type Answer = z.infer<typeof Answer>;
 const answers = new Table("editor-answer", Answer);
 const LONGEST_ANSWER = 60_000;
@@ -40,7 +43,8 @@ export class EditorCalls {
     const { team, model, scope, workspace } = this;
     const key = sha256(JSON.stringify([scope.trial, model.endpoint, model.name, system, user]));
     const known = await answers.get(team.records, key);
-    if (known) return known.value;
+    const limits = callLimits(model, workspace.settings);
+    if (known && ("text" in known.value || known.value.limits === limits)) return known.value;
     const call = async (): Promise<void> => {
       const project = model.hasTools ? withoutAnswers(workspace) : undefined;
       const answer = await askModel(team, scope.budget, model, workspace.settings, { system, user, project }).then(
@@ -52,7 +56,7 @@ export class EditorCalls {
           throw new DarwinError(`The editor could not be asked: ${error.message}.`, { cause: error });
         },
       );
-      await team.records.transact([answers.overwrite(key, answer)]);
+      await team.records.transact([answers.overwrite(key, "fault" in answer ? { ...answer, limits } : answer)]);
     };
     inTime(await this.slice.forEach(`${scope.skill}: asking the editor`, [key], 1, call));
     return this.ask(system, user);
@@ -67,7 +71,7 @@ export class EditorCalls {
   ): Promise<Result | Fault> {
     const attempt = async (message: string): Promise<Result | Fault> => {
       const answer = await this.ask(system, message);
-      if ("fault" in answer) return answer;
+      if ("fault" in answer) return { fault: answer.fault };
       const json = jsonIn(answer.text);
       if (json === null) return { fault: "it was not JSON" };
       const parsed = schema.safeParse(json);

@@ -22,6 +22,7 @@ export async function openTrial(
   const previous = plan.latest?.id ?? null;
   const trial: Trial = {
     ...newTrial(team, workspace, skill, { kind, sweep, previous, fingerprint: plan.fingerprint, model: plan.model }),
+    limits: plan.limits,
     rules: plan.rules.map(({ id, text, source }) => ({ id, text, source })),
     unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
     evidence: plan.evidence,
@@ -43,6 +44,7 @@ export function newTrial(
     snapshot,
     path,
     base: hash,
+    limits: null,
     rules: [],
     unproven: [],
     evidence: [],

@@ -1,5 +1,6 @@
 import { contentId } from "../hash.js";
 import { rubricsOf } from "../judging/checks.js";
+import { callLimits } from "../llm/model-calls.js";
 import { isMissingFrom, type Rule, skillSays, stateFor } from "../memory/rule.js";
 import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -25,6 +26,7 @@ export interface Plan {
   caseKeys: string[];
   model: string;
   fingerprint: string;
+  limits: string;
   latest: Row<Trial> | undefined;
 }
 
@@ -93,6 +95,7 @@ export async function planSkill(
       rules.map((rule) => rule.text),
       evidence,
     ),
+    limits: [...new Set([agent, editor, judge].map((model) => callLimits(model, workspace.settings)))].join(", "),
     latest: state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial),
   };
 }

@@ -98,7 +98,7 @@ export class Sandbox {
   }
 
   private get errorScope(): string {
-    return errorScope(this.model, this.settings.maxTokens, this.scope.budget);
+    return errorScope(this.model, this.settings, this.scope.budget);
   }
 
   private async cached(run: Run): Promise<Reply | undefined> {

@@ -11,7 +11,7 @@ export function inTime(isFinished: boolean): void {
   if (!isFinished) throw new SliceEnded();
 }
 
-/** The time that one step has for model calls. It starts when the first piece of work is done, as that may load a model. */
+/** The time that one step has for model calls. The first piece of work is always done, however long a model takes to load. */
 export class Slice {
   private deadline: number | undefined;
 
@@ -33,8 +33,9 @@ export class Slice {
     await pLimit(atOnce).map(items, async (item) => {
       if (failures.length > 0 || now() > (this.deadline ?? Number.POSITIVE_INFINITY)) return;
       try {
+        const started = now();
         await work(item);
-        this.deadline ??= now() + this.length;
+        this.deadline ??= started + this.length;
         this.team.progress.update(task, ++done, items.length);
       } catch (error) {
         // Calls in flight are paid for, so they are left to finish and be stored.

@@ -87,6 +87,8 @@ export const Trial = z.object({
   sweep: z.string(),
   /** Everything that its outcome depends on. While this stays the same there is nothing new to try. */
   fingerprint: z.string(),
+  /** The limits on its model calls. They are kept out of the fingerprint, as they can't undo a win. */
+  limits: z.string().nullable().default(null),
   /** The workspace that it was tried on, and the skill's path and hash there. */
   snapshot: z.string(),
   path: z.string(),
@@ -163,6 +165,12 @@ export function waitsForPerson(trial: Trial): boolean {
 export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
   const rows = await rules.getMany(records, chosenCandidate(trial)?.rules ?? []);
   return rows.filter(({ value }) => value.status !== "active").map(({ id }) => id);
+}
+
+/** It settled nothing, and a reply that was cut off then may not be now. */
+export function hadOtherLimits({ verdict, reason, limits }: Trial, now: string): boolean {
+  if (verdict !== "indecisive" && verdict !== "unchanged") return false;
+  return limits === null ? reason.includes("maxTokens") : limits !== now;
 }
 
 export function isUnfinished({ stage, resumeAt }: Trial): boolean {

@@ -82,7 +82,11 @@ export async function openResearch(team: Team, by: string, asked: Asked, where: 
   const same = latest.find(({ value }) => isSame(value, asked, where));
   const createdAt = team.clock.now();
   if (same?.value.state === "running") return same.value;
-  if (same?.value.state === "failed" && createdAt < addDays(same.value.createdAt, 1)) {
+  if (
+    same?.value.state === "failed" &&
+    createdAt < addDays(same.value.createdAt, 1) &&
+    (await hasSameCallLimits(team, same.value))
+  ) {
     const reopened = { ...same.value, state: "running" as const, failure: null };
     await team.records.transact([researches.put(same.id, reopened, same), renewResearch(team, same.id)]);
     return reopened;
@@ -108,6 +112,12 @@ export async function openResearch(team: Team, by: string, asked: Asked, where: 
   };
   await team.records.transact([researches.put(research.id, research), renewResearch(team, research.id)]);
   return research;
+}
+
+/** Research keeps the settings that it began with, so it would fail again at a limit that has been raised since. */
+async function hasSameCallLimits(team: Team, { snapshot }: Research): Promise<boolean> {
+  const [then, now] = [(await Workspace.at(team, snapshot)).settings, (await Workspace.current(team)).settings];
+  return then.maxTokens === now.maxTokens && then.commandSeconds === now.commandSeconds;
 }
 
 function isSame({ question, limits, where }: Research, asked: Asked, wanted: Where): boolean {

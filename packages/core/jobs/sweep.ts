@@ -5,7 +5,7 @@ import { InputError } from "../errors.js";
 import { Cost } from "../evolution/cost.js";
 import { creditRules, openTrial } from "../evolution/open-trial.js";
 import { type Plan, planSkill } from "../evolution/plan.js";
-import { isLive, isOpen, isUnfinished, type Trial, Verdict } from "../evolution/trial.js";
+import { hadOtherLimits, isLive, isOpen, isUnfinished, type Trial, Verdict } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { type Limits, openBudget, spentOf } from "../llm/budget.js";
 import { publishRules } from "../memory/publish.js";
@@ -125,9 +125,14 @@ async function sweepSkill(
   if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
     const stage = latest.value.resumeAt ?? latest.value.stage;
     const fresh = { sweep: options.id, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
-    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage }));
+    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage, limits: plan.limits }));
   }
-  if (kind === "shortening" && latest?.value.fingerprint === plan.fingerprint) return resultOf(team, latest.value);
+  if (
+    kind === "shortening" &&
+    latest?.value.fingerprint === plan.fingerprint &&
+    !hadOtherLimits(latest.value, plan.limits)
+  )
+    return resultOf(team, latest.value);
   const trial = await openTrial(team, workspace, skill, plan, { sweep: options.id, kind });
   if (trial === null)
     return { skill: skill.name, verdict: "unchanged", reason: "Another sweep is trying this skill.", trial: null };
@@ -158,7 +163,10 @@ export async function standingResult(team: Team, skill: Skill, plan: Plan): Prom
   });
   if (plan.rules.length > 0 || plan.evidence.length > 0) {
     const trial = plan.latest?.value;
-    return trial?.fingerprint === plan.fingerprint && isOpen(trial) && !isUnfinished(trial)
+    return trial?.fingerprint === plan.fingerprint &&
+      isOpen(trial) &&
+      !isUnfinished(trial) &&
+      !hadOtherLimits(trial, plan.limits)
       ? resultOf(team, trial)
       : null;
   }

@@ -41,7 +41,7 @@ export class Panel {
       if (!(error instanceof ModelReplyError)) throw error;
       return { result: "error", reason: `the judge failed: ${error.message}`, isOutage: !model.deterministic };
     });
-    const scope = judgment.result === "error" ? errorScope(model, settings.maxTokens, budget) : null;
+    const scope = judgment.result === "error" ? errorScope(model, settings, budget) : null;
     await team.records.transact([judgments.overwrite(this.key(question, rater), { ...judgment, scope })]);
     return judgment;
   }
@@ -50,8 +50,7 @@ export class Panel {
   async recall(question: Question, rater = 0): Promise<Judgment | undefined> {
     const stored = (await judgments.get(this.team.records, this.key(question, rater)))?.value;
     const holds =
-      stored &&
-      (stored.scope === null || stored.scope === errorScope(this.model, this.settings.maxTokens, this.budget));
+      stored && (stored.scope === null || stored.scope === errorScope(this.model, this.settings, this.budget));
     return holds ? Judgment.parse(stored) : undefined;
   }
 

@@ -3,14 +3,14 @@ import { BudgetError, DarwinError } from "../errors.js";
 import { retryOnConflict, Table } from "../store/table.js";
 import type { Profile } from "../teams/profile.js";
 import { NEXT_SWEEP } from "../teams/run.js";
-import type { Team } from "../teams/team.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { addUsage, monthlyRoom, refuseForMonth } from "../teams/usage.js";
 import { plural } from "../text/wording.js";
 import type { Settings } from "../workspace/formats/settings.js";
 
 const WAIT_MS = 250;
-/** As long as a call may take. What is still set aside after that belongs to one that crashed. */
-const MOST_WAITS = 720;
+/** Ten minutes. What is still set aside after that is taken to belong to a call that crashed. */
+const MOST_WAITS = 2400;
 
 export const Limits = z.object({
   maxCalls: z.int().min(0).optional(),
@@ -47,44 +47,54 @@ export async function spentOf({ records }: Team, id: string): Promise<{ modelCal
   return { modelCalls: calls, tokens };
 }
 
-/** Counts a call before it is made, and sets aside the most that it could cost. So no budget is ever passed. */
-export async function reserve(team: Team, profile: Profile | undefined, id: string, most: number): Promise<void> {
-  for (
-    let waits = 0;
-    !(await tryToReserve(team, profile, id, most, waits < MOST_WAITS && !team.signal.aborted));
-    waits++
-  )
-    await team.clock.sleep(WAIT_MS);
+/** In tokens: the most that a call's prompt could cost, and the range of limits that its reply could be given. */
+export interface CallSize {
+  prompt: number;
+  leastReply: number;
+  mostReply: number;
 }
 
-/** False if there would be room once the calls in flight have ended. */
+/**
+ * Counts a call before it is made, and sets aside the most that it could cost. So no budget is ever passed.
+ * Returns the limit for its reply, which is lower than `mostReply` when the budget has no more.
+ */
+export async function reserve(team: Team, profile: Profile | undefined, id: string, size: CallSize): Promise<number> {
+  for (let waits = 0; ; waits++) {
+    const limit = await tryToReserve(team, profile, id, size, waits < MOST_WAITS);
+    if (limit !== undefined) return limit;
+    stopIfInterrupted(team);
+    await team.clock.sleep(WAIT_MS);
+  }
+}
+
+/** Undefined if there would be more room once the calls in flight have ended. */
 function tryToReserve(
   team: Team,
   profile: Profile | undefined,
   id: string,
-  most: number,
+  { prompt, leastReply, mostReply }: CallSize,
   mayWait: boolean,
-): Promise<boolean> {
+): Promise<number | undefined> {
   return retryOnConflict(async () => {
     const row = await budgets.get(team.records, id);
     if (row === undefined) throw new DarwinError(`There is no sweep ${id}.`);
     const { calls, tokens, reserved, maxCalls, tokenBudget } = row.value;
     const ranOut = (what: string): BudgetError => new BudgetError(`The budget of ${what} ran out. ${NEXT_SWEEP}`);
     if (calls >= maxCalls) throw ranOut(plural(maxCalls, "model call"));
-    if (tokenBudget !== null && tokens + reserved + most > tokenBudget) {
-      if (mayWait && tokens + most <= tokenBudget) return false;
-      throw ranOut(`${plural(tokenBudget, "token")}, with ${tokens} spent and up to ${most} needed for a call,`);
-    }
+    const least = prompt + leastReply;
+    const left = (tokenBudget ?? Number.POSITIVE_INFINITY) - tokens;
+    if (tokenBudget !== null && (mayWait ? left : left - reserved) < least)
+      throw ranOut(`${plural(tokenBudget, "token")}, with ${tokens} spent and up to ${least} needed for a call,`);
     const month = profile && (await monthlyRoom(team, profile));
-    if (month && month.left - month.usage.reserved < most) {
-      if (mayWait && month.left >= most) return false;
-      await refuseForMonth(team, month);
-    }
+    if (month && (mayWait ? month.left : month.left - month.usage.reserved) < least) await refuseForMonth(team, month);
+    const wanted = Math.min(prompt + mostReply, left, month?.left ?? left);
+    const most = Math.min(wanted, left - reserved, month ? month.left - month.usage.reserved : left);
+    if (mayWait && most < wanted) return undefined;
     await team.records.transact([
       budgets.put(id, { ...row.value, calls: calls + 1, reserved: reserved + most }, row),
       ...(month ? [addUsage(month, { calls: 1, tokens: 0, reserved: most })] : []),
     ]);
-    return true;
+    return most - prompt;
   });
 }
 

@@ -60,6 +60,7 @@ export function localModel(id: string, context: LocalContext): Provider {
     endpoint: "in process",
     deterministic: true,
     concurrency: 1,
+    maxTokens: longestReply,
     async ready() {
       await loaded();
     },

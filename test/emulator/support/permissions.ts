@@ -35,9 +35,10 @@ const NEEDS = {
     const id = decodeURIComponent(path.split("/")[2]);
     const profile = arn("bedrock", `inference-profile/${id}`);
     const model = `arn:aws:bedrock:us-west-2::foundation-model/${id.replace(/^\w+\./, "")}`;
+    const action = path.endsWith("-stream") ? "InvokeModelWithResponseStream" : "InvokeModel";
     return [
-      ["InvokeModel", profile],
-      ["InvokeModel", model, { "bedrock:InferenceProfileArn": profile }],
+      [action, profile],
+      [action, model, { "bedrock:InferenceProfileArn": profile }],
     ];
   },
 };

@@ -51,7 +51,7 @@ const fields = {
   schedule: z.preprocess((value) => value ?? {}, Schedule).describe("When each job runs."),
   threshold: z.number().min(0).max(100).default(80).describe("The score under which a skill shows as below threshold."),
   samples: z.int().min(1).max(20).default(3).describe("The most replies for each case and version."),
-  maxTokens: z.int().min(16).default(4096).describe("The limit on one reply."),
+  maxTokens: z.int().min(16).default(32_000).describe("The limit on one reply, with the model's thinking."),
   maxReferenceBytes: z.int().min(0).default(60_000).describe("How much of a skill's reference files the sandbox gets."),
   withoutTools: z
     .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()))
