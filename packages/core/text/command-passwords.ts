@@ -1,3 +1,5 @@
+import { secretRule } from "./secret-rule.js";
+
 const GAP = String.raw`(?:[ \t]|\\\r?\n){1,20}`;
 const WORD = String.raw`(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?!\\\r?\n)[^\s"'\x60|;&]){1,200}`;
 const OPERAND = `(?:${GAP}(?!-)${WORD})?`;
@@ -14,24 +16,26 @@ const SMALL_WORD =
 const NOT_PROSE = String.raw`(?!${SMALL_WORD}[.,:)]?(?![^\s\x60])|[a-z]{1,20}s ${SMALL_WORD} ?\b)`;
 const THEN = `(?:=|${GAP}${NOT_PROSE})`;
 
-/** What stands before the password. The same letter is a port or a path to other commands. */
-const LEAD_INS = [
-  String.raw`(?<!lib/|etc/|log/)\b(?:mysql|mariadb)[a-z_-]{0,16}${OPTIONS}-p(?!\d+:\d|(?:rint0?|rune|erm|ath)\b)`,
-  String.raw`\b7z[az]? [a-z]${OPTIONS}-p`,
-  String.raw`\bsshpass(?: -v)?${GAP}-p${THEN}?`,
-  String.raw`\b(?:redis|valkey)-cli${OPTIONS}-a${THEN}`,
-  String.raw`\b(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|acr|oc|cf) login${OPTIONS}-p${THEN}?`,
-  String.raw`(?<!-\w{1,20} )\bmongo(?:sh|dump|restore|export|import)?${OPTIONS}-p${THEN}(?!\d+:\d)`,
-  String.raw`\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub)${OPTIONS}-P${THEN}`,
-  String.raw`\bldap[a-z]{3,8}${OPTIONS}-w${THEN}`,
-  String.raw`\bcurl(?:${GAP}${WORD}){0,24}?${GAP}(?:-[sSfLkiv]{0,5}[uU]|--(?:proxy-)?user)(?:=|${GAP})?["']?[\w.@$-]{1,100}:`,
-  String.raw`(?<![\w-])(?:--(?:(?!no-|ask-|skip-|prompt-)[a-z]{1,12}-)?pass(?:word|wd|phrase)|--(?:require)?pass|-(?:store|key)pass)${THEN}`,
-  String.raw`(?<![\w-])-pass(?:in|out)? pass:`,
-  String.raw`\b(?:MYSQL_PWD|SSHPASS|REDISCLI_AUTH)=`,
-];
+/** What stands before the password, under the words that it starts with. The same letter is a port or a path to other commands. */
+const LEAD_INS = {
+  "mysql|mariadb": String.raw`(?<!lib/|etc/|log/)\b(?:mysql|mariadb)[a-z_-]{0,16}${OPTIONS}-p(?!\d+:\d|(?:rint0?|rune|erm|ath)\b)`,
+  "7z |7za|7zz": String.raw`\b7z[az]? [a-z]${OPTIONS}-p`,
+  "sshpass": String.raw`\bsshpass(?: -v)?${GAP}-p${THEN}?`,
+  "redis|valkey": String.raw`\b(?:redis|valkey)-cli${OPTIONS}-a${THEN}`,
+  " login": String.raw` login(?<=\b(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|acr|oc|cf) login)${OPTIONS}-p${THEN}?`,
+  "mongo": String.raw`(?<!-\w{1,20} )\bmongo(?:sh|dump|restore|export|import)?${OPTIONS}-p${THEN}(?!\d+:\d)`,
+  "sqlcmd|bcp|zip|unzip|mosquitto": String.raw`\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub)${OPTIONS}-P${THEN}`,
+  "ldap": String.raw`\bldap[a-z]{3,8}${OPTIONS}-w${THEN}`,
+  "curl": String.raw`\bcurl(?:${GAP}${WORD}){0,24}?${GAP}(?:-[sSfLkiv]{0,5}[uU]|--(?:proxy-)?user)(?:=|${GAP})?["']?[\w.@$-]{1,100}:`,
+  "pass": String.raw`(?:(?=pass)(?<=(?<![\w-])--(?:(?!no-|ask-|skip-|prompt-)[a-z]{1,12}-)?)pass(?:word|wd|phrase)|pass(?<=(?<![\w-])(?:--(?:require)?|-store|-key)pass))${THEN}`,
+  "-pass": String.raw`(?<![\w-])-pass(?:in|out)? pass:`,
+  "MYSQL_PWD|SSHPASS|REDISCLI_AUTH": String.raw`\b(?:MYSQL_PWD|SSHPASS|REDISCLI_AUTH)=`,
+};
 
 // Not a variable, a placeholder or the next option.
-const PASSWORD = String.raw`(?![$<{[%*=-]|\.\.\.|…)(?:(?<=")[^"\s][^"\n]{0,200}(?=")|(?<=')[^'\s][^'\n]{0,200}(?=')|(?!\\\r?\n)[^\s"'\x60;|]+)`;
+const PASSWORD = String.raw`(?![$<{[%*=-]|\\\[|\.\.\.|…)(?:(?<=")[^"\s][^"\n]{0,200}(?=")|(?<=')[^'\s][^'\n]{0,200}(?=')|(?!\\\r?\n)[^\s"'\x60;|]+)`;
 
-/** Passwords on a command line. The first group is all that comes before one. */
-export const COMMAND_PASSWORDS = LEAD_INS.map((leadIn) => new RegExp(`(${leadIn}["']?)${PASSWORD}`, "g"));
+/** Passwords on a command line. */
+export const COMMAND_PASSWORDS = Object.entries(LEAD_INS).map(([starts, leadIn]) =>
+  secretRule(starts, `${leadIn}["']?`, PASSWORD),
+);

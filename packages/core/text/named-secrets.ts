@@ -1,0 +1,124 @@
+import { HIDDEN, type SecretRule } from "./secret-rule.js";
+
+/** A password may be any word. A credential's name leaves no doubt. A key or a token is often something else. */
+type Kind = "password" | "credential" | "doubtful";
+
+const ENDING = String.raw`(?: (?:base|value|string|b64|base64|hex|prod|production|staging|dev|test|live|old|new))? ?\d*$`;
+const ending = (words: string): RegExp => new RegExp(`(?:${words})${ENDING}`);
+
+const NOT_A_SECRET = ending(
+  String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|continuation|sync|cancellation) token`,
+);
+const KINDS: readonly [Kind, RegExp][] = [
+  ["password", ending(String.raw`pass ?(?:word|wd|phrase|code)|\w (?:pwd|pw)|\b(?:db|smtp|user|admin|root) ?pass`)],
+  [
+    "credential",
+    ending(
+      String.raw`secret|(?:api|access|secret|private|signing|encryption|master|licen[cs]e|auth|app) ?key|(?:api|access|auth|refresh|bearer|bot|session) ?token`,
+    ),
+  ],
+  ["doubtful", ending(String.raw`token|\b(?:key|pass|pwd|auth|credentials?|creds|salt|cookie)|(?:php|j)sess(?:ion)?id`)],
+];
+
+// A variable, a placeholder, a path, or a word that only stands for a value.
+const NO_VALUE =
+  /^(?:[$<{[(%*=…]|\.\.|[~.]?\/(?![\w+/]{39})|#\{|--|https?:|(?:your|insert|replace|enter)[ _-])|\.\.\.$|…|REDACTED|xxxx|^(?:true|false|null|nil|none|undefined|string|number|boolean|required|optional|redacted|unset|empty|missing|hidden|include|inherit|same-origin)$/i;
+const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
+// A call, an index, a type or a property.
+const CODE = /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]+\d{0,3}(?:[?!]?(?:\.|->|::)[a-z_]+\d{0,3})+!?$/i;
+// Such as "user-settings-v2" or "toBase64String".
+const WORDS = /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
+
+function kindOf(name: string): Kind | undefined {
+  const words = name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .replace(/[\W_]+/g, " ")
+    .trim()
+    .toLowerCase();
+  if (NOT_A_SECRET.test(words)) return undefined;
+  if (/^[A-Z\d_]+$/.test(name) && /\w pass$/.test(words)) return "password";
+  if (/^[A-Z\d_]+$/.test(name) && /\w token$|\bsecret (?!name|id|arn|file|path)/.test(words)) return "credential";
+  return KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+function isMixed(value: string): boolean {
+  return /[a-z]/i.test(value) && /\d/.test(value);
+}
+
+export function looksRandom(value: string, shortest: number): boolean {
+  return value.length >= shortest && isMixed(value) && !WORDS.test(value);
+}
+
+/** Whether a variable's value may be hidden wherever it stands. A dummy such as "test-key" is also ordinary text. */
+export function isSecretVariable(name: string, value: string): boolean {
+  const kind = kindOf(name);
+  if (kind === undefined || value.length < 8 || NO_VALUE.test(value)) return false;
+  if (kind === "doubtful") return looksRandom(value, 12);
+  return value.length >= 20 || !/^[A-Za-z]?[a-z _.-]*$|^[A-Z_]*$|^\d{0,11}$/.test(value);
+}
+
+// Quotes, emphasis and code marks, which people put around a name and its value. Quoted JSON escapes its quotes.
+const MARKS = String.raw`(?:\\?["']|[*\x60]){0,3}`;
+const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}:|,?\s{1,40}"?value"?:| is| was|>| (?<=--[\w-]{1,60} ))`;
+const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")|(?<=')[^'\s][^'\r\n]{0,200}(?=')`;
+const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&)|<(?!/)|\\[_*])`;
+const STARTS = "pass|pwd|_pw|secret|token|key|auth|cred|salt|cookie|sess";
+const NAME = /(?:\b(?:api|access|secret|private|license) )?[\w-]*$/i;
+
+/** Values that are known by their name: `NAME=value`, `name: value`, `--name value` and the like. */
+export const NAMED_SECRETS: SecretRule = {
+  starts: STARTS.split("|"),
+  pattern: new RegExp(
+    String.raw`((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|(?:${BARE}){1,4096})`,
+    "iy",
+  ),
+  hide(match) {
+    const { 0: found, 1: nameEnd = "", 2: sign = "", 3: quoted, index, input } = match;
+    const before = input.slice(Math.max(0, index - 60), index).replace(/\\[nrt]/g, "\n");
+    const name = NAME.exec(before + nameEnd)?.[0] ?? "";
+    const given = found.slice(nameEnd.length + sign.length);
+    const value = quoted ?? given.replace(/[,.:)\]}*]{1,8}$/, "");
+    const after = input.slice(index + found.length, index + found.length + 2);
+    const isTag = sign.startsWith(">");
+    if (isTag && after !== "</") return found;
+    const endsLine = value === given && /^(?:[\r\n]|$)/.test(after);
+    return isSecret({ name, sign, value, isQuoted: quoted !== undefined || isTag, endsLine })
+      ? nameEnd + sign + HIDDEN + given.slice(value.length)
+      : found;
+  },
+};
+
+interface Pair {
+  name: string;
+  sign: string;
+  value: string;
+  isQuoted: boolean;
+  endsLine: boolean;
+}
+
+function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
+  const kind = value.length < 4 || NO_VALUE.test(value) ? undefined : kindOf(name);
+  if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
+  const isSentence = !/[:=>]/.test(sign);
+  const isVariable = !isSentence && !/[a-z]/.test(name);
+  const isShell = isVariable && /^=["']?$/.test(sign);
+  if (!isQuoted && CODE.test(value) && !(isShell && !/[([]|env\./.test(value))) return false;
+  if (kind === "doubtful") return isKeyOrToken(name, value, isSentence, isVariable);
+  if (value.includes(" ")) return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
+  if (isSentence) return value.length >= 7 && isMixed(value);
+  if (isMixed(value) || isShell) return kind === "password" || value.length >= 6;
+  // "password=new_password" passes a variable on, and "password: 'Password'" is a label.
+  if (/^(?:[a-z]+_|[a-z]+(?=[A-Z]))*(?:[Pp]ass(?:word|wd)?|[Ss]ecret|[Tt]oken|[Kk]ey)$/.test(value)) return false;
+  if (kind === "credential") return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
+  if (isQuoted || sign === "=" || /^\d+$|\w[!@#$%^&]/.test(value)) return true;
+  return sign.includes(":") && (isVariable || value.length > 13 || (endsLine && /^[a-z]{6,}$/.test(value)));
+}
+
+function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariable: boolean): boolean {
+  if (/[ ,]/.test(value)) return false;
+  if (/token$|^pwd$/i.test(name)) return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
+  if (isSentence && !name.startsWith("--")) return false;
+  // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.
+  if (/^key$/i.test(name) && !isVariable) return /[A-Z]/.test(value) && /[a-z]/.test(value) && looksRandom(value, 20);
+  return looksRandom(value, isVariable ? 8 : 16);
+}

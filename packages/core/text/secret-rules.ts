@@ -1,0 +1,117 @@
+import { COMMAND_PASSWORDS } from "./command-passwords.js";
+import { looksRandom, NAMED_SECRETS } from "./named-secrets.js";
+import { HIDDEN, type SecretRule, secretRule } from "./secret-rule.js";
+
+// In text that is quoted as JSON, "\n" ends a word too.
+const FREE = String.raw`(?:(?<![a-zA-Z\d])|(?<=\\[nrt]))`;
+const APART = String.raw`(?:(?<![\w-])|(?<=\\[nrt]))`;
+// Names such as "hf_hub_download_to_folder" and "HF_HUB_…" have no digit, or no long run of letters and digits.
+const RANDOM = String.raw`(?=[\w+/-]{0,80}[\dA-Z])(?=[\w+/-]{0,80}[a-zA-Z\d]{10})`;
+
+function prefixed(prefixes: string, body: string, start = APART): SecretRule {
+  const starts = prefixes.split(/\s+/).join("|");
+  return secretRule(starts, "", `${start}(?:${starts.replaceAll(".", "\\.")})${body}`);
+}
+
+/** Keys that are known by their provider's prefix. */
+const KEYS = [
+  prefixed(
+    `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- hf_ whsec_ xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-
+    pypi- ya29. GOCSPX- gsk_ xai- pplx- nvapi- tvly- csk- r8_ lsv2_ pcsk_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_
+    sq0atp- sq0csp- lin_api_ ntn_ figd_ sbp_ sb_secret_ sntrys_ sntryu_ glsa_ glc_ dckr_pat_ PMAK- NRAK- hvs. hvb. dp.pt.
+    dp.st. pscale_tkn_ pscale_pw_ rubygems_ tskey- xkeysib- nfp_ fo1_ ATATT ABSK AGE-SECRET-KEY-`,
+    String.raw`${RANDOM}[\w+/=-]{20,}`,
+    FREE,
+  ),
+  prefixed("sk- sk_live_ sk_test_ rk_live_ rk_test_", String.raw`(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}`),
+  prefixed("npm_ sk_ secret_ dapi key-", String.raw`(?=[a-zA-Z]{0,40}\d)[a-zA-Z\d]{32,}`),
+  prefixed("AKIA ASIA ABIA ACCA", String.raw`[A-Z\d]{16}\b`, FREE),
+  prefixed("dwn_", String.raw`[a-z\d-]{1,40}_[\da-f]{64}`, ""),
+  prefixed("AIza", String.raw`[\w-]{30,}`, FREE),
+  prefixed("SG.", String.raw`[\w-]{16,}\.[\w-]{16,}`),
+  prefixed("eyJ", String.raw`[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`),
+  // A Telegram bot's number stays.
+  secretRule(":AA", String.raw`(?<=\d{8}):`, String.raw`AA[\w-]{33}(?![\w-])`),
+];
+
+const URL_USER = String.raw`[^\s:/@]{0,200}`;
+const URLS: SecretRule[] = [
+  secretRule(
+    "://",
+    `://${URL_USER}:`,
+    String.raw`(?!(?<=https?://${URL_USER}:)\d+[/?#]|(?:\$\{?[A-Z_]+\}?|\$?\{\w+\}|<[\w-]+>)@)\S{1,200}(?<!\[REDACTED\\?\])(?=@[\w[])`,
+  ),
+  {
+    ...secretRule("://", "://", String.raw`([\w.~%+=-]{12,400})(?=(:[^\s/@]{0,200})?@[\w[])`),
+    hide: ({ 0: found, 2: user = "", 3: password }) =>
+      looksRandom(user, password ? 20 : 12) || /^[a-z]{24,}$/i.test(user) ? `://${HIDDEN}` : found,
+  },
+  // Whoever has a webhook's address can post to it.
+  secretRule(
+    "://",
+    String.raw`://(?:hooks\.slack\.com/(?:services|workflows|triggers)|(?:\w{1,10}\.)?discord(?:app)?\.com/api(?:/v\d+)?/webhooks|[\w.-]{1,80}\.office\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch|hook\.[\w.]{0,10}make\.com|open\.(?:feishu\.cn|larksuite\.com)/open-apis/bot/v2/hook|maker\.ifttt\.com/[\w/-]{1,80}/key)/`,
+    String.raw`(?=[\w/@-]{0,200}\d|[\w/]{24})[\w/@-]{12,}`,
+  ),
+  secretRule("hooks", String.raw`hooks\.slack\.com/services/`, String.raw`[\w/]{16,}`),
+  secretRule("sig", "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=", String.raw`[\w+/=%-]{8,}`, "i"),
+  secretRule("key", "key=(?<=[?&]key=)", String.raw`(?=[a-z-]{0,40}\d)[\w-]{24,}`, "i"),
+];
+
+const COOKIE_SETTING = /^(?:path|domain|expires|max-age|samesite|priority)$/i;
+const HEADERS: SecretRule[] = [
+  secretRule(
+    "Bearer",
+    String.raw`${FREE}Bearer[ \t]{1,20}(?:token[: \t]{1,20})?["'*\x60]{0,3}`,
+    String.raw`(?=[\w.~+/-]{0,23}\d|[\w.~+/-]{24})[\w.~+/-]{8,}=*`,
+    "i",
+  ),
+  secretRule(
+    "Authorization",
+    String.raw`Authorization\\?["']?[ \t]{0,20}[:=][ \t]{0,20}\\?["']?(?:(?:Basic|Token|Bearer|Bot|Api-?Key|Key|OAuth|SSWS|Negotiate|NTLM)[ \t]{1,20}|(?=[a-z_-]{0,40}\d)(?=[\w.~+/-]{20}))`,
+    String.raw`(?!tokens?\b)[\w.~+/-]{8,}=*`,
+    "i",
+  ),
+  {
+    ...secretRule(
+      "Cookie|curl",
+      String.raw`cookie\\?["']?(?::|(?<=--cookie) )[ \t]{0,4}\\?["']?|curl (?:[^\s|;]{1,200} ){0,12}?-b ["']?`,
+      String.raw`((?:[\w.-]{1,100}=[^\s;"'\x60\\]{0,4096}(?:; ?)?){1,50})`,
+      "i",
+    ),
+    hide: ({ 1: leadIn, 2: cookies = "" }) =>
+      leadIn +
+      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{6,}/g, (cookie, name: string) =>
+        COOKIE_SETTING.test(name) ? cookie : `${name}=${HIDDEN}`,
+      ),
+  },
+];
+
+const LABELLED: SecretRule[] = [
+  secretRule("AKIA|ASIA", String.raw`\bA[KS]IA[A-Z\d]{16}\b[\s\S]{0,80}?`, String.raw`(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/])`),
+  secretRule("secret", String.raw`secret[ _]access[ _]key\W{1,6}(?:is |was )?`, String.raw`[a-z\d+/]{40}`, "i"),
+  secretRule("key", "key=(?<=(?:Account|SharedAccess)Key=)", String.raw`[\w+/=%-]{8,}`, "i"),
+  secretRule(
+    "-u |-u=|--user",
+    String.raw`(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,100}:`,
+    String.raw`(?![$<{[]|\\\[|\d+\b)[^\s"'\x60]{3,}`,
+  ),
+  {
+    // A key whose end marker is missing is hidden for as long as its lines look like a key's.
+    ...secretRule(
+      "BEGIN",
+      "BEGIN (?<=-----BEGIN )[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
+      String.raw`((?:(?!-----|\n#)[\s\S]){0,16000}(?=-----END)|(?:(?:\s|\\n){1,80}[A-Za-z0-9+/=]{20,}){1,1000})`,
+    ),
+    hide: ({ 1: begin, 2: body = "" }) => begin + body.replace(/\S[^\r\n]*/g, HIDDEN),
+  },
+];
+
+/** Of the rules that start at one place, the first that hides something counts. */
+export const SECRET_RULES: readonly SecretRule[] = [
+  ...COMMAND_PASSWORDS,
+  ...LABELLED,
+  ...HEADERS,
+  ...URLS,
+  ...KEYS,
+  NAMED_SECRETS,
+];
