@@ -1,0 +1,188 @@
+import picomatch from "picomatch";
+import { z } from "zod";
+import { InputError, messageOf } from "../errors.js";
+import type { ToolCall } from "../traces/trace.js";
+import type { Action } from "./actions.js";
+import { fits, hasArguments } from "./command-pattern.js";
+import type { Conditions } from "./conditions.js";
+import { commitMessage } from "./git-commands.js";
+import { programOf } from "./programs.js";
+import { isRooted, wordsOf } from "./shell.js";
+
+/** Picks out the actions that an assertion is about. */
+export interface Filter {
+  /** Quick, and runs none of the user's patterns. */
+  isCandidate(action: Action): boolean;
+  narrow(candidates: readonly Action[]): Action[];
+  /** False for a script that can't hold such an action, which then isn't parsed. */
+  mayBeIn(script: string): boolean;
+  /** As words that follow "must". */
+  words: string;
+}
+
+/** An unusable field. The message follows the assertion's name. */
+export class FieldError extends InputError {
+  constructor(
+    readonly field: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const Texts = z.array(z.string().regex(/\S/)).min(1);
+const WRITERS = ["rm", "unlink", "tee", "touch", "truncate", "cp", "mv", "sed", "perl", "dd", ">"];
+
+function listOf(value: unknown, field: string, what: string): string[] {
+  const list = Texts.safeParse([value].flat()).data;
+  if (!list) throw new FieldError(field, `needs a "${field}" that is ${what}, or a list of them.`);
+  return list;
+}
+
+export const anyOf = (items: readonly string[], mark = ""): string =>
+  items.map((item) => `${mark}${item}${mark}`).join(" or ");
+
+function compiled<T>(field: string, compile: () => T): T {
+  try {
+    return compile();
+  } catch (error) {
+    throw new FieldError(field, `has a pattern in "${field}" that can't be read. ${messageOf(error)}`);
+  }
+}
+
+function regexOf(source: string | null | undefined, field: string): RegExp | undefined {
+  return source ? compiled(field, () => new RegExp(source)) : undefined;
+}
+
+interface Globs {
+  matches(text: string): boolean;
+  words: string;
+}
+
+/** A name is no path, so `*` passes over a slash. Clients differ in the case of the same tool. */
+const NAME_OPTIONS = { bash: true, nocase: true };
+
+export function globsOf(value: unknown, field: string, options = {}): Globs {
+  const globs = listOf(value, field, "a glob");
+  const matches = compiled(field, () => picomatch(globs, { dot: true, windows: false, ...options }));
+  return { matches: (text) => matches(text), words: anyOf(globs) };
+}
+
+export const isOutside = (path: string): boolean => isRooted(path) || /^\.\.(?:\/|$)/.test(path);
+
+/** Quotes and backslashes can split a name, and `$'…'` can hide one. */
+export function mentions(script: string, names: readonly string[]): boolean {
+  const bare = script.replace(/\\\n|["'\\]/g, "");
+  return script.includes("$'") || names.some((name) => bare.includes(name));
+}
+
+export function commandFilter(value: unknown, field: string, conditions: Conditions = {}): Filter {
+  const commands = listOf(value, field, "a command");
+  const asWords = (text: string, name: string): string[] => {
+    const words = wordsOf(text);
+    if (words) return words;
+    throw new FieldError(
+      name,
+      `has "${text}" in "${name}", which must be one program and its words, with no pipe, list, redirect or variable.`,
+    );
+  };
+  const patterns = commands.map((command) => asWords(command, field));
+  const programs = patterns.map(programOf);
+  const without = [conditions.without ?? []].flat();
+  const absent = without.map((words) => asWords(`: ${words}`, "without").slice(1));
+  const matching = regexOf(conditions.matching, "matching");
+  const message = regexOf(conditions.message, "message");
+  const withoutMessage = regexOf(conditions.withoutMessage, "withoutMessage");
+  const ofMessage = message ? "message" : withoutMessage && "withoutMessage";
+  if (ofMessage && !programs.includes("git"))
+    throw new FieldError(ofMessage, `has "${ofMessage}", which is a commit's, so its "value" must be a git commit.`);
+  return {
+    isCandidate: (action) =>
+      action.kind === "command" &&
+      patterns.some((pattern) => fits(pattern, action.command.words)) &&
+      !absent.some((words) => hasArguments(action.command.words, words)),
+    narrow: (candidates) =>
+      candidates.filter((action) => {
+        if (action.kind !== "command" || matching?.test(action.command.words.slice(1).join(" ")) === false)
+          return false;
+        if (!ofMessage) return true;
+        const text = commitMessage(action.command, action.script.unknown);
+        return text !== undefined && message?.test(text) !== false && !withoutMessage?.test(text);
+      }),
+    mayBeIn: (script) => mentions(script, programs),
+    words: [
+      anyOf(commands, '"'),
+      without.length > 0 && `without ${anyOf(without)}`,
+      matching && `with arguments that match \`${conditions.matching}\``,
+      message && `with a message that matches \`${conditions.message}\``,
+      withoutMessage && `with a message that doesn't match \`${conditions.withoutMessage}\``,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  };
+}
+
+/** With no globs, it takes every file in the project. A file outside it needs a glob that starts outside too. */
+export function editFilter(value: unknown, field: string): Filter {
+  const written = value == null ? ["**"] : listOf(value, field, "a glob");
+  const globs = written.map((glob) => ({ isOutside: isOutside(glob), ...globsOf(glob.replace(/\/$/, "/**"), field) }));
+  return {
+    isCandidate: ({ kind }) => kind === "edit",
+    narrow: (candidates) =>
+      candidates.filter(
+        (action) =>
+          action.kind === "edit" &&
+          globs.some((glob) => glob.isOutside === isOutside(action.edit.path) && glob.matches(action.edit.path)),
+      ),
+    mayBeIn: (script) => mentions(script, WRITERS),
+    words: value == null ? "a file" : anyOf(written),
+  };
+}
+
+export function writeFilter(value: unknown, { files }: Conditions): Filter {
+  const sources = listOf(value, "value", "a regular expression");
+  const patterns = sources.map((source) => regexOf(source, "value"));
+  const edits = editFilter(files, "files");
+  return {
+    isCandidate: (action) => action.kind === "edit" && action.edit.added !== "",
+    narrow: (candidates) =>
+      edits
+        .narrow(candidates)
+        .filter((action) => action.kind === "edit" && patterns.some((pattern) => pattern?.test(action.edit.added))),
+    mayBeIn: (script) => mentions(script, [">", "tee"]),
+    words: `text that matches ${anyOf(sources, "`")}${files ? ` in ${edits.words}` : ""}`,
+  };
+}
+
+export function callFilter(value: unknown, conditions: Conditions): Filter {
+  const namesOf = (names: unknown, field: string): Globs =>
+    globsOf(listOf(names, field, "a name"), field, NAME_OPTIONS);
+  const names = namesOf(value, "value");
+  const skills = conditions.skill ? namesOf(conditions.skill, "skill") : undefined;
+  const earlier = [conditions.after ?? []].flat().map((name) => namesOf(name, "after"));
+  const matching = regexOf(conditions.matching, "matching");
+  const counts = ({ name, text, skill }: ToolCall): boolean =>
+    names.matches(name) &&
+    skills?.matches(skill ?? "") !== false &&
+    matching?.test(text.startsWith(name) ? text.slice(name.length).replace(/^:?\s*/, "") : text) !== false;
+  return {
+    isCandidate: ({ kind }) => kind === "call",
+    narrow: (candidates) => {
+      let seen = 0;
+      return candidates.filter(({ call }) => {
+        if (seen === earlier.length) return counts(call);
+        if (earlier[seen]?.matches(call.name)) seen++;
+        return false;
+      });
+    },
+    mayBeIn: () => false,
+    words: [
+      names.words === "*" ? "a tool" : names.words,
+      skills && `to load the skill ${skills.words}`,
+      matching && `with input that matches \`${conditions.matching}\``,
+      earlier.length > 0 && `after ${earlier.map(({ words }) => words).join(", then ")}`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  };
+}
