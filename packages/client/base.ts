@@ -4,6 +4,7 @@ import { pointers } from "#core/store/table";
 import type { Team } from "#core/teams/team";
 import { decode } from "#core/text/encoding";
 import { lineDistance } from "#core/text/lines";
+import { kindOf } from "#core/workspace/layout";
 import { readText } from "#core/workspace/snapshot";
 import { gitPosition } from "#local/working-copy/git";
 import type { Folder } from "#local/working-copy/read-folder";
@@ -48,6 +49,7 @@ export async function loadBase({ records, blobs }: Team, repository: Repository,
   }
 
   for (const [path, shared] of last.files) {
+    if (kindOf(path, folder.settings) === "read-only") continue;
     const own = folder.manifest.get(path) ?? null;
     if (own !== shared && !(own && shared && (await comesFrom(path, own, shared)))) base.delete(path);
   }

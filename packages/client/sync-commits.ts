@@ -1,7 +1,7 @@
 import { InputError } from "#core/errors";
 import type { Step } from "#core/jobs/push-commit";
 import { oneLine, shorten } from "#core/text/wording";
-import { kindOf } from "#core/workspace/layout";
+import { kindOf, projectPath } from "#core/workspace/layout";
 import { listFiles } from "./team-files.js";
 import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
 
@@ -17,7 +17,7 @@ export async function syncCommits(link: Link, liveBranch: string | undefined): P
   const report = await TeamFolder.open(link, async (copy) => {
     const { repository, folder } = copy;
     const commit = { history: await repository.history(), isLive: await repository.isLive(liveBranch) };
-    const linked = new Set(await repository.realPaths([...folder.manifest.keys()]));
+    const linked = new Set(await repository.realPaths([...folder.manifest.keys()].map(projectPath)));
     const dirty = (await repository.uncommitted()).find((path) => linked.has(path) || kindOf(path, folder.settings));
     if (dirty) throw new InputError(`${dirty} has changes that are not committed. Commit or stash them first.`);
     const ignoredHere = await repository.ignored([...folder.manifest.keys()]);

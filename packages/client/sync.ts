@@ -46,7 +46,9 @@ function editedPaths(copy: TeamFolder): string[] {
   const { folder, base, listing } = copy;
   return [...new Set([...folder.manifest.keys(), ...base.keys()])].sort().filter((path) => {
     const own = folder.manifest.get(path) ?? null;
-    return own !== base.get(path) && own !== (listing.files.get(path) ?? null) && !copy.isLeftOut(path);
+    // The team's copy of a file that is only read follows whichever folder has the file, since no pull brings it here.
+    const isOwnWord = own !== base.get(path) || (own !== null && kindOf(path, folder.settings) === "read-only");
+    return isOwnWord && own !== (listing.files.get(path) ?? null) && !copy.isLeftOut(path);
   });
 }
 
@@ -66,7 +68,7 @@ async function sortEdits(
     const [kind, isDeletion] = [kindOf(path, folder.settings), !folder.manifest.has(path)];
     const isOffered = push === "logs" ? kind === "errors" && !isDeletion : push;
     if (isOffered && mayPush(role, path, kind, isDeletion)) changes.push(await copy.changeOf(path, base.get(path)));
-    else if (!(await copy.isOnlyOutOfDate(path))) kept.push(path);
+    else if (kind !== "read-only" && !(await copy.isOnlyOutOfDate(path))) kept.push(path);
   }
   const reason = `It differs from the team's, and a key with the role ${role} may not push it.`;
   if (push) report.skipped.push(...kept.map((path) => ({ path, reason })));

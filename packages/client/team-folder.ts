@@ -115,7 +115,7 @@ export class TeamFolder {
       if (files.get(path) === this.folder.manifest.get(path) && !keeps(path))
         this.base.set(path, files.get(path) ?? null);
     const paths = changedPaths(this.folder.manifest, files).filter(
-      (path) => !keeps(path) && kindOf(path, settings) !== undefined,
+      (path) => !keeps(path) && ![undefined, "read-only"].includes(kindOf(path, settings)),
     );
     if (paths.length === 0) return;
     await this.files.fetch(paths.flatMap((path) => files.get(path) ?? []));

@@ -8,7 +8,8 @@ import { reportTrial, TrialReport } from "#core/evolution/trial-report";
 import { Assignment, assign } from "#core/jobs/assign";
 import { approve, Decided, reject, revert } from "#core/jobs/decide";
 import { waitingDrafts } from "#core/jobs/decide-draft";
-import { DecidedRules, decideRules, RuleDecision } from "#core/jobs/decide-rules";
+import { decideAndPlace, RulesOutcome } from "#core/jobs/decide-offer";
+import { DecidedRules, RuleDecision } from "#core/jobs/decide-rules";
 import { diff, examplesOf, latestTrials } from "#core/jobs/history";
 import { status, Waiting } from "#core/jobs/status";
 import { Why, why } from "#core/jobs/why";
@@ -106,20 +107,27 @@ export const decide = route({
       .array(z.string().max(100))
       .max(100)
       .optional()
-      .describe("Of a draft: assertions by id, and cases by number, to leave out."),
+      .describe(
+        "Of a draft: assertions by id, and cases by number, to leave out. Of an offer: rules, which stay told.",
+      ),
+    only: z
+      .array(z.string().max(100))
+      .max(100)
+      .optional()
+      .describe("Of an offer: the rules to place. Any that neither list names stay on offer."),
   }),
   answer: Decided,
   statuses: [200, 202],
   statusOf: (decided) => ("trial" in decided && !decided.trial.finished ? 202 : 200),
-  async handle({ team, caller: { name }, body: { target, decision, reason, without, ifWaiting } }) {
+  async handle({ team, caller: { name }, body: { target, decision, reason, without, only, ifWaiting } }) {
     if (ifWaiting && !(await status(team)).waiting.some(({ id }) => id === target))
       throw new InputError("This no longer waits. Someone has decided on it, or its skill has changed.");
     const decided = await (decision === "approve"
-      ? approve(team, target, name, without, reason)
+      ? approve(team, target, name, without, reason, only)
       : reject(team, target, name, reason));
     const id = Object.values(decided)
       .flat()
-      .map((each) => each.id)
+      .flatMap((each) => ("id" in each ? each.id : []))
       .join();
     await audit(team, name, decision === "approve" ? "approved" : "rejected", reason ? `${id}: ${reason}` : id);
     return decided;
@@ -129,13 +137,14 @@ export const decide = route({
 export const decideOnRules = route({
   method: "POST",
   path: "/rules/decisions",
-  summary: "Approve or reject several rules. Approving both of two that conflict keeps both.",
+  summary:
+    "Approve or reject several rules. Approving both of two that conflict keeps both, and one that all agents are told goes into the standing instructions.",
   access: "approver",
   isUnmetered: true,
   body: RuleDecision,
-  answer: DecidedRules,
+  answer: RulesOutcome,
   async handle({ team, caller: { name }, body }) {
-    const decided = await decideRules(team, body);
+    const decided = await decideAndPlace(team, body, name);
     await audit(team, name, body.decision === "approve" ? "approved" : "rejected", [body.rules].flat().join());
     return decided;
   },

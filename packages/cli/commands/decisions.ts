@@ -5,7 +5,7 @@ import type { Session } from "../session.js";
 import { assignedView, decidedRulesView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
 
-import { addReviewCommand } from "./review.js";
+import { addReviewCommand, namesIn } from "./review.js";
 
 const WAITING =
   "the id of a trial, a draft, an action or a held correction; the ids of rules; or a skill that has one waiting";
@@ -30,13 +30,20 @@ export function addDecisionCommands(program: Command, session: Session): void {
 
   program
     .command("approve")
-    .description("promote an edit that waits for you, add drafted checks, or release rules")
+    .description(
+      "promote an edit that waits for you, add drafted checks, release rules, or put them in the instructions",
+    )
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
-    .action(async (targets: string[], { held }: { held?: boolean }) => {
+    .option("--without <ids>", "all of an offer's rules but these, with commas between; they stay told", namesIn)
+    .action(async (targets: string[], { held, without }: { held?: boolean; without?: string[] }) => {
+      if (without && (targets.length !== 1 || without.length === 0))
+        throw new InputError(
+          '--without takes one offer and its rules, as in "darwin approve CLAUDE.md --without r-…,r-…".',
+        );
       const target = await loneTarget(targets, held, "approve");
       if (target === undefined) return;
-      const result = await session.inLoop((loop) => loop.approve(target));
+      const result = await session.inLoop((loop) => loop.approve(target, without));
       session.print(result, decidedView);
       session.failIf("trial" in result && (result.trial.verdict !== "promoted" || result.trial.revert !== null));
     });

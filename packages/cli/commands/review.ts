@@ -1,17 +1,21 @@
 import type { Command } from "commander";
 import type { DraftReport } from "#core/drafting/draft";
 import { InputError } from "#core/errors";
+import type { TrialReport } from "#core/evolution/trial-report";
+import { isStandingName } from "#core/workspace/layout";
 import { askInTerminal } from "../ask.js";
 import type { Session } from "../session.js";
 import { decidedDraftView, draftView } from "../views/draft.js";
 import { paragraphs } from "../views/layout.js";
+import { decidedView, trialView } from "../views/trial.js";
 
 const QUESTION = "Approve? [y]es, [n]ot now, or the ids and case numbers to leave out: ";
+const RULE_QUESTION = "Add it? [y]es, [n]ot now, or [l]eave it out for good: ";
 
 export function addReviewCommand(program: Command, session: Session): void {
   program
     .command("review")
-    .description("read the assertions and cases that Darwin has drafted, and approve them")
+    .description("read the assertions and cases that Darwin has drafted, and the rules on offer, and approve them")
     .argument("[skill]", "only this skill's")
     .option("--yes", "approve without being asked")
     .option("--without <names>", "approve all but these assertion ids and case numbers, with commas between", namesIn)
@@ -19,12 +23,16 @@ export function addReviewCommand(program: Command, session: Session): void {
       const waiting = await session.inLoop((loop) => loop.drafts(skill));
       if (without && waiting.length > 1)
         throw new InputError("Several skills have a draft. Name the one that --without is for.");
-      if (waiting.length > 0 && !yes && !without && session.isInteractive) return askAbout(session, waiting);
+      const offer = yes || without ? undefined : await offerFor(session, skill);
+      if ((waiting.length > 0 || offer) && !yes && !without && session.isInteractive) {
+        await askAbout(session, waiting);
+        return offer && askAboutRules(session, offer);
+      }
 
       const drafts: DraftReport[] = [];
       for (const draft of waiting) drafts.push(yes || without ? await approve(session, draft, without) : draft);
-      session.print({ drafts }, (shown, paint) =>
-        shown.drafts.length === 0
+      session.print({ drafts, ...(offer && { offer }) }, (shown, paint) =>
+        shown.drafts.length === 0 && !offer
           ? ['No draft waits. "darwin run" makes one when a correction has no check.']
           : paragraphs(
               ...shown.drafts.flatMap((draft) => [
@@ -35,6 +43,7 @@ export function addReviewCommand(program: Command, session: Session): void {
                     ]
                   : decidedDraftView(draft, paint),
               ]),
+              offer ? trialView(offer, paint) : [],
             ),
       );
     });
@@ -49,12 +58,33 @@ async function askAbout(session: Session, drafts: readonly DraftReport[]): Promi
   }
 }
 
+async function offerFor(session: Session, skill: string | undefined): Promise<TrialReport | undefined> {
+  if (skill !== undefined && !isStandingName(skill)) return undefined;
+  return session.inLoop(async (loop) => {
+    const offer = (await loop.status()).waiting.find((each) => each.kind === "edit" && isStandingName(each.skill));
+    return offer && loop.diff(offer.id);
+  });
+}
+
+async function askAboutRules(session: Session, offer: TrialReport): Promise<void> {
+  session.print(offer, (shown, paint) => trialView({ ...shown, waiting: false }, paint));
+  const [only, without]: [string[], string[]] = [[], []];
+  for (const { id, text } of offer.rules) {
+    session.print(text, (shown, paint) => ["", `${paint("bold", id)}: ${shown}`]);
+    const answer = await askInTerminal(session.io, RULE_QUESTION);
+    if (/^y(?:es)?$/i.test(answer)) only.push(id);
+    else if (/^l(?:eave)?$/i.test(answer)) without.push(id);
+  }
+  if (only.length + without.length > 0)
+    session.print(await session.inLoop((loop) => loop.approve(offer.id, without, only)), decidedView);
+}
+
 /** By its id, so that what is approved is what was shown. */
 async function approve(session: Session, draft: DraftReport, without: string[] | undefined): Promise<DraftReport> {
   const decided = await session.inLoop((loop) => loop.approve(draft.id, without));
   return "draft" in decided ? decided.draft : draft;
 }
 
-function namesIn(text: string): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
+export function namesIn(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 }

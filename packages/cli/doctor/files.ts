@@ -2,10 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeProblems, InputError, type Problem } from "#core/errors";
 import { isJudged } from "#core/judging/checks";
+import { instructionsIn } from "#core/memory/instructions";
 import { plural } from "#core/text/wording";
 import { readEvals } from "#core/workspace/formats/evals";
 import { readSettings } from "#core/workspace/formats/settings";
 import { readSkillFile } from "#core/workspace/formats/skill-file";
+import { instructionFiles } from "#core/workspace/instruction-files";
 import { CONFLICT_SUFFIX, SETTINGS_PATH } from "#core/workspace/layout";
 import type { Skill, Workspace } from "#core/workspace/workspace";
 import { logsRead } from "../init/logs.js";
@@ -20,7 +22,7 @@ export async function checkFiles(setup: Setup): Promise<Finding[]> {
   if (workspace.skills.length === 0)
     findings.push(warning("skills", "There are none.", 'Add skills/<name>/SKILL.md, or try "darwin init --example".'));
   for (const skill of workspace.skills) findings.push(...(await checkSkill(workspace, skill)));
-  return [...findings, ...(await checkLogs(workspace)), ...checkConflicts(setup)];
+  return [...findings, ...(await checkStanding(workspace)), ...(await checkLogs(workspace)), ...checkConflicts(setup)];
 }
 
 async function checkSettings(workspace: Workspace): Promise<Finding[]> {
@@ -58,6 +60,22 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
   const judged = assertions.filter(isJudged).length;
   const counted = `${plural(assertions.length, "assertion")}${judged > 0 ? ` (${judged} judged)` : ""}`;
   return [ok(name, `${counted}, ${plural(evals.cases.length, "case")}`)];
+}
+
+/** They need no front matter, and no checks. */
+async function checkStanding(workspace: Workspace): Promise<Finding[]> {
+  const { standing } = workspace;
+  const files = await instructionFiles(workspace);
+  try {
+    const [assertions, cases] = [await workspace.assertions(standing), await workspace.cases(standing)];
+    if (files.length + assertions.length + cases.length === 0) return [];
+    const lines = files.flatMap(({ text }) => instructionsIn(text));
+    const read = `${plural(lines.length, "instruction")} in ${plural(files.length, "file")}`;
+    return [ok(standing.name, `${read}, ${plural(assertions.length, "assertion")}, ${plural(cases.length, "case")}`)];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [fault(standing.name, error.message, "Mend the line. Until then, no chat can be scored.")];
+  }
 }
 
 async function checkLogs(workspace: Workspace): Promise<Finding[]> {

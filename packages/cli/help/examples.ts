@@ -14,7 +14,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   score: ["--skill support-reply --no-log reply.md", "--min 80 --junit darwin.xml"],
   diff: ["cron-health", "t-73379b09426f"],
   review: ["", "support-reply --without no_apology,3"],
-  approve: ["cron-health", "--held"],
+  approve: ["cron-health", "--held", "r-a0b27126e09b", "CLAUDE.md --without r-a0b27126e09b"],
   reject: ['t-73379b09426f --reason "Too strict"'],
   revert: ['cron-health --reason "Reports got longer"'],
   assign: ["r-a0b27126e09b --skill cron-health", "c-5e1d07c2b9aa --all"],

@@ -2,19 +2,16 @@ import { appendFile, lstat, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { DarwinError, messageOf } from "#core/errors";
 import { decode } from "#core/text/encoding";
-import { appendBlock, parseMarkdown } from "#core/text/markdown";
+import { appendBlock } from "#core/text/markdown";
 import { oneLine } from "#core/text/wording";
 import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
-import { INSTRUCTION_PATHS, kindOf } from "#core/workspace/layout";
-import { passagesOf } from "#core/workspace/passages";
+import { importsIn } from "#core/workspace/instruction-files";
+import { INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/workspace/layout";
 import { readIfPresent } from "#local/files";
 import { walk } from "#local/working-copy/walk";
 import { partsIn } from "./existing-protocol.js";
 import { type Logs, PARTS, protocolFor } from "./protocol.js";
 
-/** Claude Code reads this one as it does CLAUDE.md. */
-const NESTED_CLAUDE = ".claude/CLAUDE.md";
-const IMPORT = /(?<=^|\s)@([^\s`]*[^\s`.,;:)])/g;
 const UNWRITABLE_KINDS: readonly unknown[] = ["settings", "skill", "errors", "learnings"];
 const SILENT = { update() {}, warn() {} };
 
@@ -98,13 +95,4 @@ async function withImports(root: string, path: string, seen = new Set<string>())
   for (const imported of importsIn(text))
     sources.push(...(await withImports(root, posix.join(posix.dirname(file.realPath), imported), seen)));
   return sources;
-}
-
-function importsIn(text: string): string[] {
-  // Where git can't make links, it leaves a file that holds the link's target.
-  if (/^[\w./-]+\.md$/.test(text)) return [text];
-  return passagesOf(parseMarkdown(text))
-    .filter(({ inert }) => !inert)
-    .flatMap((passage) => [...passage.text.replace(/`[^`]*`/g, "").matchAll(IMPORT)].map(([, path = ""]) => path))
-    .filter((path) => path.endsWith(".md"));
 }

@@ -8,7 +8,7 @@ import { correct } from "#core/jobs/correct";
 import { approve, askedBy, reject, revert } from "#core/jobs/decide";
 import { rollBackAction } from "#core/jobs/decide-action";
 import { waitingDrafts } from "#core/jobs/decide-draft";
-import { decideRules } from "#core/jobs/decide-rules";
+import { decideAndPlace } from "#core/jobs/decide-offer";
 import { discover } from "#core/jobs/discover";
 import { fitness } from "#core/jobs/fitness";
 import { harvest } from "#core/jobs/harvest";
@@ -53,9 +53,9 @@ export function localLoop(team: Team, root: string, person: string): Loop {
     request: (request, key) => recordRequest(team, request, key),
     discover: (options) => discover(team, options),
     drafts: (skill) => waitingDrafts(team, skill),
-    approve: (target, without) => approve(team, target, person, without),
+    approve: (target, without, only) => approve(team, target, person, without, undefined, only),
     reject: (target, reason) => reject(team, target, person, reason),
-    decideRules: (decision) => decideRules(team, decision),
+    decideRules: (decision) => decideAndPlace(team, decision, person),
     assign: (assignment) => assign(team, assignment),
     revert: (target, reason) => revert(team, target, person, reason),
     fitness: () => noteSignals(team, root).then(() => fitness(team, true)),

@@ -10,6 +10,7 @@ import { InterruptedError, messageOf, NotFoundError } from "#core/errors";
 import type { Rollback } from "#core/evolution/rollback";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
+import type { RulesOutcome } from "#core/jobs/decide-offer";
 import type { ResearchReport } from "#core/jobs/research";
 import type { Results } from "#core/jobs/run-report";
 import type { ScoreResult } from "#core/jobs/score";
@@ -77,10 +78,15 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
   async function decide(
     target: string,
     decision: "approve" | "reject",
-    rest: { reason?: string | undefined; without?: string[] | undefined },
+    rest: { reason?: string | undefined; without?: string[] | undefined; only?: string[] | undefined },
   ): Promise<Decided> {
     const decided = await client.call(ROUTES.decide, { body: { target, decision, ...rest } });
+    if ("rule" in decided) return withTrialsEnded(decided);
     return "trial" in decided ? { trial: await followTrial(client, decided.trial) } : decided;
+  }
+
+  async function withTrialsEnded<T extends Pick<RulesOutcome, "trials">>(outcome: T): Promise<T> {
+    return { ...outcome, trials: await Promise.all(outcome.trials.map((trial) => followTrial(client, trial))) };
   }
 
   return {
@@ -145,9 +151,9 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       client.call(ROUTES.addRequest, { body, headers: { "idempotency-key": key }, isRepeatable: true }),
     discover: (options) => runJob("discovery", options),
     drafts: (skill) => take(client.list(ROUTES.listDrafts, { skill }), Number.POSITIVE_INFINITY),
-    approve: (target, without) => thenPull(decide(target, "approve", { without })),
+    approve: (target, without, only) => thenPull(decide(target, "approve", { without, only })),
     reject: (target, reason) => thenPull(decide(target, "reject", { reason })),
-    decideRules: (body) => thenPull(client.call(ROUTES.decideOnRules, { body })),
+    decideRules: (body) => thenPull(client.call(ROUTES.decideOnRules, { body }).then(withTrialsEnded)),
     assign: (body) => thenPull(client.call(ROUTES.assignScope, { body, isRepeatable: true })),
     revert: (target, reason) =>
       thenPull(

@@ -8,6 +8,7 @@ import type { SweepResult } from "#core/jobs/sweep";
 import { plural } from "#core/text/wording";
 import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
+import { citedView } from "./instructions.js";
 import { columns, indent, paragraphs, prose } from "./layout.js";
 import { ruleLines } from "./memory.js";
 import { paintVerdict, revertView, trialView } from "./trial.js";
@@ -43,7 +44,7 @@ export const harvestView: View<HarvestResult> = ({ report, scores, rules, errors
 ];
 
 export const sweepView: View<SweepResult> = (
-  { skills, offer, modelCalls, consolidated, report, backup, reverts },
+  { skills, offer, cited, modelCalls, consolidated, report, backup, reverts },
   paint,
 ) => {
   const brief = skills.filter(({ trial }) => !isWorthShowing(trial));
@@ -57,13 +58,16 @@ export const sweepView: View<SweepResult> = (
     consolidated ? ruleLines(consolidated, paint) : [],
     ...skills.map(({ trial }) => (isWorthShowing(trial) ? trialView(trial, paint) : [])),
     offer ? trialView(offer, paint) : [],
+    ...cited.map((each) => citedView(each, paint)),
     brief.flatMap(({ skill, verdict, reason, cost }) => [
       `${paint("bold", skill)}: ${cost ? "planned" : paintVerdict(verdict, paint)}`,
       ...indent(prose(reason)),
     ]),
-    skills.length === 0
-      ? ['There are no skills here. Put them in skills/<name>/SKILL.md, or try "darwin init --example".']
-      : [summary],
+    skills.length === 0 && (offer || cited.length > 0)
+      ? []
+      : skills.length === 0
+        ? ['There are no skills here. Put them in skills/<name>/SKILL.md, or try "darwin init --example".']
+        : [summary],
   );
 };
 

@@ -1,4 +1,5 @@
 import type { ConsolidateResult } from "#core/jobs/consolidate";
+import type { RulesOutcome } from "#core/jobs/decide-offer";
 import type { DecidedRules } from "#core/jobs/decide-rules";
 import type { FoundRules } from "#core/jobs/search-rules";
 import type { Rule } from "#core/memory/rule";
@@ -6,6 +7,7 @@ import type { Unmatched } from "#core/memory/unmatched";
 import { plural } from "#core/text/wording";
 import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
+import { placedView } from "./instructions.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
 /** Adopting an old log makes hundreds. */
@@ -80,13 +82,15 @@ export function unmatchedLines(unmatched: readonly Unmatched[], paint: Paint): s
   ]);
 }
 
-export const decidedRulesView: View<DecidedRules> = ({ rules }) =>
+export const decidedRulesView: View<RulesOutcome> = ({ rules, placed }, paint) =>
   rules.length === 0
     ? ["No rule is held."]
     : rules.flatMap(({ id, text, status, skills }) => {
         if (status === "rejected") return `Rejected rule ${id}. No agent is told it.`;
         if (status === "overruled")
           return `Approved rule ${id}, but a newer one conflicts with it. See "darwin status".`;
+        const lines = placed.filter(({ rule }) => rule === id);
+        if (lines.length > 0) return [`${id}: ${text}`, ...indent(placedView(lines, paint))];
         const pending = skills.filter(({ state }) => state === "pending").map(({ name }) => name);
         const next = pending.length > 0 ? [`"darwin sweep" tries it in ${pending.join(" and ")}.`] : [];
         return [`Released rule ${id} to LEARNINGS.md: ${text}`, ...next];

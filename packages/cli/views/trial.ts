@@ -21,6 +21,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
   const { id, skill, corrections, requests, rules, edit, sandbox, draft, revert } = trial;
   const label = (name: string, text: string): string[] => [paint("dim", name), text];
   const tally = ({ passed, total }: { passed: number; total: number }): string => `${passed}/${total}`;
+  const isOffer = trial.kind === "instructions";
   const facts = [
     ...corrections
       .slice(-SHOWN_CORRECTIONS)
@@ -28,7 +29,9 @@ export const trialView: View<TrialReport> = (trial, paint) => {
         label(source === "scoring" ? "Failure" : "Correction", shorten(oneLine(error ?? ""), 200)),
       ),
     ...requests.slice(-SHOWN_CORRECTIONS).map((text) => label("Request", shorten(oneLine(text), 200))),
-    ...rules.map(({ text }) => label(edit?.origin === "editor" ? "Asked for" : "Rule", text)),
+    ...rules.map(({ id: rule, text }) =>
+      label(edit?.origin === "editor" ? "Asked for" : "Rule", isOffer ? `${text} ${paint("dim", `(${rule})`)}` : text),
+    ),
     ...(edit && edit.origin !== "rules" ? [label("Diagnosis", edit.diagnosis)] : []),
     ...(edit?.steps ?? []).map(({ failing, before, after }, index) =>
       label(
@@ -56,6 +59,14 @@ export const trialView: View<TrialReport> = (trial, paint) => {
           ),
         ]
       : []),
+    ...(trial.waiting && isOffer && rules.length > 1
+      ? [
+          label(
+            "Or",
+            `"darwin approve ${rules[0]?.id}" for one rule, or "darwin review ${skill}" to be asked about each`,
+          ),
+        ]
+      : []),
   ];
   const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : trial.verdict, paint)} ${paint("dim", `(${id}, ${trial.model})`)}`;
   const attached = draft?.status === "attached" ? checksView(draft, paint) : [];
@@ -80,7 +91,7 @@ export const decidedView: View<Decided> = (decided, paint) => {
     const { id, sentBy, isApproved } = decided.correction;
     return [`${isApproved ? "Recorded" : "Dropped"} the correction from ${sentBy} (${id}).`];
   }
-  return decidedRulesView({ rules: [decided.rule, ...decided.rivals] }, paint);
+  return decidedRulesView({ ...decided, rules: [decided.rule, ...decided.rivals] }, paint);
 };
 
 export function diffLines(diff: string, paint: Paint): string[] {
@@ -88,7 +99,7 @@ export function diffLines(diff: string, paint: Paint): string[] {
     .trimEnd()
     .split("\n")
     .map((line, index) => {
-      if (index < 2 || line.startsWith("@@")) return paint("dim", line);
+      if (index < 2 || /^(?:@@|--- a\/|\+\+\+ b\/)/.test(line)) return paint("dim", line);
       return line.startsWith("+") ? paint("green", line) : line.startsWith("-") ? paint("red", line) : line;
     });
 }

@@ -14,13 +14,14 @@ export async function makeCandidate(
   state: SkillState,
   text: string,
   details: Pick<Candidate, "origin" | "diagnosis" | "rules" | "cases" | "alpha"> & Partial<Pick<Candidate, "steps">>,
+  limitPassed: string | null = limitPassedBy(file.text, text) ?? null,
 ): Promise<Candidate> {
   const isNew = details.origin === "discovery";
   const risks = editRisks(file.text, text, await standingSafetyRules(workspace)).filter(
     (risk) => !isNew || risk !== CHANGES_FRONT_MATTER,
   );
   if (isNew) risks.unshift("is a new skill");
-  risks.push(...[limitPassedBy(file.text, text) ?? []].flat());
+  risks.push(...[limitPassed ?? []].flat());
   if (wasRefused(state, file.text, text)) risks.push("was rejected or reverted before");
   return {
     steps: [],

@@ -1,6 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { contentId } from "../hash.js";
 import { type Rule, skillSays } from "../memory/rule.js";
+import { INVERTS } from "../memory/stance.js";
 import { bareLines, spliceLines } from "../text/lines.js";
 import { escapeMarkdown, sectionEnd } from "../text/markdown.js";
 import { redact } from "../text/redact.js";
@@ -10,7 +11,6 @@ import { hunksBetween } from "../workspace/hunks.js";
 import { findSafetyRules } from "../workspace/safety-rules.js";
 
 const RULES_HEADING = /^\W*(?:(?:learned|general|writing|output|style) )?(?:rules|guidelines|instructions)\W*$/i;
-const INVERTS = /\b(?:avoid|never|not|no|don['’]t|forbidden|banned|bad|wrong|examples?)\b/i;
 const NEW_TITLE = "Learned rules";
 const NEW_HEADINGS = [`## ${NEW_TITLE}`, `# ${NEW_TITLE}`] as const;
 

@@ -50,6 +50,7 @@ export function newTrial(
     stage: "propose",
     attempt: 1,
     candidates: [],
+    files: [],
     ending: null,
     draft: null,
     verdict: null,

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { AssertionResult } from "../checks/assertions.js";
-import type { Records } from "../ports.js";
+import type { Records, RecordWrite } from "../ports.js";
 import { Tally } from "../scoring/tally.js";
 import { type Row, Table } from "../store/table.js";
+import { AGENTS_MD, CLAUDE_MD, isStandingName } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { Watch } from "./breaker.js";
 
@@ -37,10 +38,24 @@ export const SkillState = z.object({
     .default({ training: [], heldOut: [] }),
   /** The lines of rejected and reverted edits, as `lineKey` names them. */
   refusedLines: z.array(z.string()).default([]),
+  /** For the standing instructions: the latest rules that were put in, each with its file. */
+  placed: z.array(z.object({ rule: z.string(), path: z.string() })).default([]),
 });
 export type SkillState = z.infer<typeof SkillState>;
 
-export const skillStates = new Table("skill", SkillState);
+/** The standing instructions have one record, under the name that they first had, whichever file they are in now. */
+class SkillStates extends Table<SkillState> {
+  override async get(records: Records, id: string): Promise<Row<SkillState> | undefined> {
+    if (!isStandingName(id)) return super.get(records, id);
+    return (await super.get(records, AGENTS_MD)) ?? super.get(records, CLAUDE_MD);
+  }
+
+  override put(id: string, value: SkillState, previous?: Row<SkillState>): RecordWrite {
+    return super.put(isStandingName(id) ? (previous?.id ?? id) : id, value, previous);
+  }
+}
+
+export const skillStates = new SkillStates("skill", SkillState);
 
 export async function getSkillState(
   records: Records,

@@ -8,7 +8,7 @@ import { readText } from "../workspace/snapshot.js";
 import { unifiedDiff } from "./edit.js";
 import { Decision } from "./gate.js";
 import { rulesBehind } from "./settle.js";
-import { Candidate, chosenCandidate, Trial, Verdict, waitsForPerson } from "./trial.js";
+import { Candidate, chosenCandidate, filesOf, Trial, Verdict, waitsForPerson } from "./trial.js";
 
 /** A trial as people and scripts are shown it. */
 export const TrialReport = z.object({
@@ -43,9 +43,9 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
   const candidate = chosenCandidate(trial);
   const used = trial.rules.filter((rule) => !candidate || rulesBehind(trial, candidate).includes(rule.id));
   const rows = await corrections.getMany(team.records, await evidenceFor(team, trial, used));
-  const diff =
-    candidate &&
-    unifiedDiff(trial.path, await readText(team.blobs, trial.base), await readText(team.blobs, candidate.content));
+  let diff = "";
+  for (const { path, base, content } of filesOf(trial))
+    diff += unifiedDiff(path, await readText(team.blobs, base), await readText(team.blobs, content));
   const draft = trial.draft === null ? null : await reportDraft(team, (await findDraft(team, trial.draft)).value);
   const reason = draft?.status === "waiting" ? `${trial.reason} ${invitationTo(draft)}` : trial.reason;
   return {

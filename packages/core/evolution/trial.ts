@@ -76,6 +76,15 @@ export const Revert = z.object({
 });
 export type Revert = z.infer<typeof Revert>;
 
+/** What an edit does to one file: its hash before and after, and the rules that it adds there. */
+export const FileEdit = z.object({
+  path: z.string(),
+  base: z.string(),
+  content: z.string(),
+  rules: z.array(z.string()),
+});
+export type FileEdit = z.infer<typeof FileEdit>;
+
 /** One attempt to improve one skill. All of the workflow's state is here, so any execution can take it up. */
 export const Trial = z.object({
   id: z.string(),
@@ -101,6 +110,8 @@ export const Trial = z.object({
   stage: Stage,
   attempt: z.int(),
   candidates: z.array(Candidate),
+  /** For the standing instructions, which may be in two files. The first is the one that `path` names. */
+  files: z.array(FileEdit).default([]),
   /** Kept while checks are drafted. */
   ending: Ending.nullable().default(null),
   draft: z.string().nullable().default(null),
@@ -152,6 +163,13 @@ export function hasWinner({ candidates }: Trial): boolean {
 /** Whether its verdict leaves the question open, neither promoting the edit nor closing its evidence. */
 export function isOpen({ verdict }: Trial): boolean {
   return verdict === "awaiting-approval" || verdict === "indecisive" || verdict === "not-sandboxed";
+}
+
+/** Each file that its edit changes. */
+export function filesOf(trial: Trial): FileEdit[] {
+  const candidate = chosenCandidate(trial);
+  if (trial.files.length > 0 || candidate === undefined) return trial.files;
+  return [{ path: trial.path, base: trial.base, content: candidate.content, rules: candidate.rules }];
 }
 
 /** Whether a person may decide on its edit. */

@@ -7,6 +7,7 @@ import { withScores } from "../scoring/history.js";
 import { addResults } from "../scoring/tally.js";
 import { pointers, type Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { isStandingName } from "../workspace/layout.js";
 import type { Skill, Workspace } from "../workspace/workspace.js";
 import { countsAgainst, needsRevert, type Watch } from "./breaker.js";
 import { fixedBy, recurred } from "./recurrence.js";
@@ -20,7 +21,7 @@ export const toRevert = pointers("to-revert");
 
 /** The writes for a skill's record that has had errors counted in it. */
 export function putCounts(skill: string, state: SkillState, previous: Row<SkillState> | undefined): RecordWrite[] {
-  const isTripped = state.promotions.some(needsRevert);
+  const isTripped = !isStandingName(skill) && state.promotions.some(needsRevert);
   return [skillStates.put(skill, state, previous), ...(isTripped ? [toRevert.overwrite(skill, skill)] : [])];
 }
 

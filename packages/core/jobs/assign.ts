@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError, NotFoundError } from "../errors.js";
+import { refreshOffer } from "../evolution/standing-edit.js";
 import { corrections } from "../memory/correction.js";
 import { distilRules } from "../memory/distil.js";
 import { commitAndPublish, publishRules } from "../memory/publish.js";
@@ -7,6 +8,7 @@ import { placeCorrection } from "../memory/record.js";
 import { type Rule, rules, stateFor } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import type { Team } from "../teams/team.js";
+import { isStandingName } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 import { AgentName } from "./correct.js";
 import { DecidedRules, findRule } from "./decide-rules.js";
@@ -23,7 +25,7 @@ export async function assign(team: Team, given: Assignment): Promise<DecidedRule
   const { target, agent = "", skill: typed } = Assignment.parse(given);
   if (typed !== undefined && agent !== "") throw new InputError("A rule is for one skill or for one agent, not both.");
   const workspace = await Workspace.currentWithSettings(team);
-  const skill = typed === undefined ? null : workspace.skill(typed).name;
+  const skill = typed === undefined || isStandingName(typed) ? null : workspace.skill(typed).name;
   const isRule = !target.startsWith("c-");
   const ids = isRule ? [(await findRule(team.records, target)).id] : await place(team, workspace, target, skill);
   const risksOf = await riskTestFor(workspace);
@@ -39,6 +41,7 @@ export async function assign(team: Team, given: Assignment): Promise<DecidedRule
     records: (await rules.getMany(team.records, ids)).map((row) => rules.put(row.id, rescoped(row.value), row)),
   }));
   await publishRules(team);
+  await refreshOffer(team);
   return DecidedRules.parse({ rules: (await rules.getMany(team.records, ids)).map(({ value }) => value) });
 }
 

@@ -92,7 +92,7 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
   let skipped: string[] = [];
   await commit(team, async (workspace) => {
     const differing = changedPaths(workspace.files, saved.files).filter(
-      (path) => !isLog(workspace.kindOf(path) ?? saved.kindOf(path)),
+      (path) => !isLog(workspace.kindOf(path) ?? saved.kindOf(path)) && workspace.kindOf(path) !== "read-only",
     );
     skipped = differing.filter((path) => workspace.kindOf(path) === "identity");
     paths = differing.filter((path) => workspace.kindOf(path) !== "identity");

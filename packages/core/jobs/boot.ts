@@ -12,6 +12,7 @@ import { RuleBook } from "../memory/rule-book.js";
 import { type RiskTest, riskTestFor } from "../memory/rule-risks.js";
 import type { Team } from "../teams/team.js";
 import { guidanceFor } from "../verification/guidance.js";
+import { isStandingName } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 
 /** Claude Code shows the model only a preview of a hook's output past 10,000 characters. */
@@ -48,10 +49,11 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const { maxChars = DEFAULT_BUDGET } = reader;
   if (maxChars < SMALLEST_BUDGET) throw new InputError(`The boot text needs at least ${SMALLEST_BUDGET} characters.`);
   const workspace = await Workspace.current(team);
-  const skill = reader.skill ? workspace.findSkill(reader.skill) : undefined;
+  const named = isStandingName(reader.skill) ? undefined : reader.skill;
+  const skill = named ? workspace.findSkill(named) : undefined;
   const audience = {
     agent: reader.agent?.trim().toLowerCase() || undefined,
-    skill: skill?.name ?? (reader.skill || undefined),
+    skill: skill?.name ?? (named || undefined),
     skillText: skill ? await workspace.text(skill.path) : "",
   };
   const risksOf = await riskTestFor(workspace);
@@ -90,9 +92,9 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const errors = recent.map(errorOf).filter(({ text }) => text !== "");
   // Agents have skills that Darwin doesn't know, so only a likely slip is worth their attention.
   const hint =
-    reader.skill && !skill
+    named && !skill
       ? didYouMean(
-          reader.skill,
+          named,
           workspace.skills.map(({ name }) => name),
         )
       : "";

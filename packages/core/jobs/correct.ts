@@ -13,6 +13,7 @@ import { ruleTexts } from "../memory/rule-text.js";
 import type { Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
+import { isStandingName } from "../workspace/layout.js";
 import { type Skill, Workspace } from "../workspace/workspace.js";
 import { enforceWatches, startTrippedReverts } from "./enforce-watches.js";
 import { readInput } from "./read-input.js";
@@ -125,7 +126,10 @@ async function record(
     workspace,
     sender ? { ...given, sentBy: sender.sentBy } : given,
     sender?.keys,
-    storeRequest({ id: requestIdFor(given.id), at: at ?? now, skill: tag, correction: given.id }, request),
+    storeRequest(
+      { id: requestIdFor(given.id), at: at ?? now, skill: isStandingName(tag) ? null : tag, correction: given.id },
+      request,
+    ),
   );
   const first = recorded.id === given.id ? undefined : (await corrections.get(team.records, recorded.id))?.value;
   if (first && contentKey({ ...asLogged(first), date: content.date }) !== given.id)
@@ -165,6 +169,7 @@ function tagFor(
   hearsErrors: boolean,
 ): { tag: string | null; skill?: Skill; warning?: string } {
   if (typed === "") return { tag: null };
+  if (isStandingName(typed)) return { tag: typed };
   const skill = workspace.findSkill(typed);
   if (skill) return { tag: skill.name, skill };
   const isPlain = /^[\p{L}\d][\p{L}\d_.-]*$/u.test(typed) && redact(typed) === typed;

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { DraftReport, waitingDraft } from "../drafting/draft.js";
 import { InputError, NotFoundError } from "../errors.js";
-import { targetNamed, targetOf } from "../evolution/offer.js";
+import { changedSince, targetNamed, targetOf } from "../evolution/offer.js";
 import { settle } from "../evolution/settle.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import {
   chosenCandidate,
+  filesOf,
   getTrial,
   isLive,
   lapsedRules,
@@ -24,11 +25,13 @@ import { oneLine, shorten } from "../text/wording.js";
 import { ActionReport } from "../verification/summary.js";
 import { restartTrial } from "../workflows/start.js";
 import { changeId } from "../workspace/boundaries.js";
-import { type Skill, Workspace } from "../workspace/workspace.js";
+import { isStanding, type Skill, standingAt, Workspace } from "../workspace/workspace.js";
 import { backUp } from "./backup.js";
 import { approveAction, rejectAction } from "./decide-action.js";
 import { decideDraft } from "./decide-draft.js";
-import { DecidedRule, decideRules, type RuleDecision } from "./decide-rules.js";
+import { checkOffered, decideAndPlace, leaveOut, RulesOutcome } from "./decide-offer.js";
+import { DecidedRule, type RuleDecision } from "./decide-rules.js";
+import { placeRules } from "./place-rules.js";
 import { decideHeld } from "./review.js";
 
 export const Decided = z.union([
@@ -38,6 +41,7 @@ export const Decided = z.union([
   z.object({
     rule: DecidedRule,
     rivals: z.array(DecidedRule).describe("Rules that conflict with it, now turned down."),
+    ...RulesOutcome.omit({ rules: true }).shape,
   }),
   z.object({ correction: HeldCorrection.extend({ isApproved: z.boolean() }) }),
 ]);
@@ -50,14 +54,50 @@ export async function approve(
   by: string,
   without: readonly string[] = [],
   why?: string,
+  only?: readonly string[],
 ): Promise<Decided> {
   const workspace = await Workspace.currentWithSettings(team);
   const id = await waitingId(team, workspace, target);
-  if (id.startsWith("d-")) return { draft: await decideDraft(team, id, without) };
-  if (without.length > 0) throw new InputError(`Only a draft can be approved in part, and ${id} is none.`);
+  if (id.startsWith("d-") && !only) return { draft: await decideDraft(team, id, without) };
+  if (without.length > 0 || only) return { trial: await approveInPart(team, id, by, { without, only, why }) };
   if (id.startsWith("a-")) return { action: await approveAction(team, id) };
   if (id.startsWith("h-")) return { correction: await decideHeld(team, id, true) };
-  if (id.startsWith("r-")) return decideRule(team, id, "approve");
+  if (id.startsWith("r-")) return decideRule(team, id, "approve", by);
+  return { trial: await approveTrial(team, id, by, why) };
+}
+
+/** Of the rules on offer, places `only` or else the rest, and leaves `without` out for good. Any others stay on offer. */
+async function approveInPart(
+  team: Team,
+  id: string,
+  by: string,
+  { without, only, why }: { without: readonly string[]; only: readonly string[] | undefined; why: string | undefined },
+): Promise<TrialReport> {
+  const offer = id.startsWith("t-") ? (await findTrial(team, id)).value : undefined;
+  if (offer?.kind !== "instructions")
+    throw new InputError(`Only a draft or an offer of rules can be approved in part, and ${id} is neither.`);
+  checkOffered(offer, [...without, ...(only ?? [])]);
+  const chosen = (only ?? offer.rules.map((rule) => rule.id)).filter((rule) => !without.includes(rule));
+  const workspace = await Workspace.current(team);
+  refuseIfChanged(workspace, offer, standingAt(offer.path, workspace.files));
+  await leaveOut(team, offer, without);
+  const left = (await findTrial(team, id)).value;
+  if (chosen.length > 0 && waitsForPerson(left) && left.rules.every((rule) => chosen.includes(rule.id)))
+    return approveTrial(team, id, by, why);
+  const [placement] = (await placeRules(team, chosen, by)).trials;
+  return placement ?? reportTrial(team, (await findTrial(team, id)).value);
+}
+
+function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void {
+  const changed = skill.hash === trial.base ? changedSince(workspace, trial) : skill.path;
+  if (changed === undefined) return;
+  throw new InputError(
+    `${changed} has changed since trial ${trial.id}, and an approval holds for one exact text. "darwin sweep" tries the edit on the new text.`,
+  );
+}
+
+async function approveTrial(team: Team, id: string, by: string, why: string | undefined): Promise<TrialReport> {
+  const workspace = await Workspace.current(team);
   const row = await findTrial(team, id);
   const trial = row.value;
   const candidate = chosenCandidate(trial);
@@ -65,11 +105,7 @@ export async function approve(
   if (trial.stage !== "done") throw new InputError(`Trial ${id} has not finished. "darwin sweep" carries it on.`);
   const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
   if (isLive(trial) && skill.hash === candidate.content) throw new InputError(`Trial ${id} is already promoted.`);
-  if (skill.hash !== trial.base) {
-    throw new InputError(
-      `${skill.path} has changed since trial ${id}, and an approval holds for one exact text. "darwin sweep" tries the edit on the new text.`,
-    );
-  }
+  refuseIfChanged(workspace, trial, skill);
   const lapsed = await lapsedRules(team.records, trial);
   if (lapsed.length > 0)
     throw new InputError(
@@ -81,12 +117,7 @@ export async function approve(
     `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
     candidate.decision?.reason ?? "It was not tested.",
   ].join(" ");
-  return {
-    trial: await reportTrial(
-      team,
-      await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }),
-    ),
-  };
+  return reportTrial(team, await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }));
 }
 
 /** Turns down an edit or a rule. It is remembered, and not tried again unless a person approves it. */
@@ -96,7 +127,7 @@ export async function reject(team: Team, target: string, by: string, why: string
   const reason = `Rejected by ${by}${why ? `: ${asReason(why)}` : "."}`;
   if (id.startsWith("a-")) return { action: await rejectAction(team, id, reason) };
   if (id.startsWith("h-")) return { correction: await decideHeld(team, id, false) };
-  if (id.startsWith("r-")) return decideRule(team, id, "reject");
+  if (id.startsWith("r-")) return decideRule(team, id, "reject", by);
   const row = await findTrial(team, id);
   if (!waitsForPerson(row.value)) {
     throw new InputError(
@@ -112,13 +143,15 @@ export async function revert(team: Team, target: string, by: string, why: string
   const workspace = await Workspace.current(team);
   const row = await findTrial(
     team,
-    isId(workspace, target) ? target : await newestPromotion(team, await targetNamed(team.records, workspace, target)),
+    isId(workspace, target)
+      ? target
+      : await newestPromotion(team, workspace, await targetNamed(team.records, workspace, target)),
   );
   const trial = row.value;
   const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
   const candidate = trial.promotedAt === null ? undefined : chosenCandidate(trial);
   // What counts is the text in front of the person: a revert on one git branch leaves the edit on another.
-  if (candidate === undefined || !(await showsIn(team, skill, { from: trial.base, to: candidate.content }))) {
+  if (candidate === undefined || !(await isInPlace(team, workspace, skill, trial))) {
     const state =
       candidate === undefined
         ? "was never promoted"
@@ -131,8 +164,19 @@ export async function revert(team: Team, target: string, by: string, why: string
   return reportTrial(team, await restartTrial(team, row, { stage: "revert", revert: cause }));
 }
 
-async function newestPromotion(team: Team, skill: Skill): Promise<string> {
+/** Whether any of its edit shows in any of its files. */
+async function isInPlace(team: Team, { files }: Workspace, skill: Skill, trial: Trial): Promise<boolean> {
+  for (const { path, base, content } of filesOf(trial))
+    if (await showsIn(team, isStanding(skill) ? standingAt(path, files) : skill, { from: base, to: content }))
+      return true;
+  return false;
+}
+
+async function newestPromotion(team: Team, workspace: Workspace, skill: Skill): Promise<string> {
   const { state } = await getSkillState(team.records, skill.name);
+  // Their promotions may be in either file.
+  for (const { trial } of isStanding(skill) ? state.promotions.toReversed() : [])
+    if (await isInPlace(team, workspace, skill, (await getTrial(team.records, trial)).value)) return trial;
   const id = (await livePromotions(team, skill, state)).at(-1)?.trial ?? state.latestTrial;
   if (id === null) throw new InputError(`${skill.name} has no promotion to revert.`);
   return id;
@@ -165,9 +209,10 @@ async function waitingId(team: Team, workspace: Workspace, target: string): Prom
   return held[0];
 }
 
-async function decideRule(team: Team, id: string, decision: RuleDecision["decision"]): Promise<Decided> {
-  const [rule, ...rivals] = (await decideRules(team, { rules: [id], decision })).rules;
-  return Decided.parse({ rule, rivals });
+async function decideRule(team: Team, id: string, decision: RuleDecision["decision"], by: string): Promise<Decided> {
+  const { rules, ...placing } = await decideAndPlace(team, { rules: [id], decision }, by);
+  const [rule, ...rivals] = rules;
+  return Decided.parse({ rule, rivals, ...placing });
 }
 
 export function askedBy(by: string, why: string | undefined): string {

@@ -7,7 +7,7 @@ import { toRevert } from "../evolution/watch-counts.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { restartTrial } from "../workflows/start.js";
-import { type Skill, Workspace } from "../workspace/workspace.js";
+import { isStanding, type Skill, Workspace } from "../workspace/workspace.js";
 
 /** Reverts each promotion whose breaker has tripped, newest first, and returns them. */
 export async function enforceWatches(team: Team): Promise<TrialReport[]> {
@@ -36,7 +36,8 @@ export async function startMissedReverts(team: Team, workspace: Workspace): Prom
 
 async function revertTripped(team: Team, skills: readonly Skill[], restart: boolean): Promise<TrialReport[]> {
   const reverts: TrialReport[] = [];
-  for (const skill of skills) {
+  // The watch on the standing instructions only reports.
+  for (const skill of skills.filter((each) => !isStanding(each))) {
     const { state } = await getSkillState(team.records, skill.name);
     const tripped = state.promotions.filter(needsRevert);
     for (const watch of (await livePromotions(team, skill, { ...state, promotions: tripped })).reverse()) {

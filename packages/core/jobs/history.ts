@@ -3,10 +3,12 @@ import { type Example, Examples } from "../evolution/examples.js";
 import { targetNamed } from "../evolution/offer.js";
 import { type Rollback, rollbacks } from "../evolution/rollback.js";
 import { currentName } from "../evolution/skill-state.js";
+import { waitingOffer } from "../evolution/standing-edit.js";
 import { chosenCandidate, type Trial, trials, trialsByTime } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
 import { getDocument } from "../store/format.js";
 import type { Team } from "../teams/team.js";
+import { isStandingName } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 import { findTrial, isId } from "./decide.js";
 
@@ -33,6 +35,8 @@ export async function diff(team: Team, target: string | undefined): Promise<Tria
   const workspace = await Workspace.current(team);
   if (target !== undefined && isId(workspace, target)) return reportTrial(team, (await findTrial(team, target)).value);
   const name = target === undefined ? undefined : (await targetNamed(team.records, workspace, target)).name;
+  const offer = isStandingName(name) ? await waitingOffer(team, workspace) : undefined;
+  if (offer) return reportTrial(team, offer.value);
   const [trial] = (await latestTrials(team, workspace, { skill: name, limit: 1, withEdit: true })).found;
   if (trial === undefined)
     throw new NotFoundError(`No edit has been proposed${name ? ` for ${name}` : ""} yet. "darwin run" proposes them.`);
@@ -72,7 +76,7 @@ export async function latestTrials(
       (skill !== undefined && name !== skill)
     )
       continue;
-    found.push({ ...trial, skill: name });
+    found.push(trial.kind === "instructions" ? trial : { ...trial, skill: name });
     cursors.push(pointer.id);
   }
   return { found, cursors };

@@ -1,78 +1,113 @@
-import { makeCandidate } from "../evolution/candidate.js";
-import { addRules, lineKey } from "../evolution/edit.js";
-import { offers } from "../evolution/offer.js";
+import { z } from "zod";
+import { lineKey } from "../evolution/edit.js";
 import { newTrial, storeAsLatest } from "../evolution/open-trial.js";
-import { getSkillState } from "../evolution/skill-state.js";
-import { eventAbout, getTrial, type Trial, waitsForPerson } from "../evolution/trial.js";
-import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
-import { contentId } from "../hash.js";
-import { allRules, isActive, skillSays } from "../memory/rule.js";
+import { Placement } from "../evolution/placement.js";
+import { getSkillState, type SkillState } from "../evolution/skill-state.js";
+import { type Addition, isForInstructions, standingEdit, waitingOffer } from "../evolution/standing-edit.js";
+import { eventAbout, getTrial, type Trial, trials, waitsForPerson } from "../evolution/trial.js";
+import { reportTrial, TrialReport } from "../evolution/trial-report.js";
+import { Citation } from "../memory/citations.js";
+import { allRules, type Rule } from "../memory/rule.js";
+import { retryOnConflict } from "../store/table.js";
 import { announce, storeEvent } from "../teams/announce.js";
 import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
-import { plural } from "../text/wording.js";
-import { INSTRUCTION_PATHS } from "../workspace/layout.js";
-import { skillAtPath, type Workspace } from "../workspace/workspace.js";
+import type { Workspace } from "../workspace/workspace.js";
 
 const MAX_RULES = 8;
+const MAX_CITATIONS = 5;
 
-/** Offers the rules that fit no skill as an edit to the standing instructions. It calls no model. */
-export async function offerRules(team: Team, workspace: Workspace, sweep: string): Promise<TrialReport | null> {
-  const [first = ""] = INSTRUCTION_PATHS;
-  const path = INSTRUCTION_PATHS.find((each) => workspace.files.has(each)) ?? first;
-  const bytes = (await workspace.bytes(path)) ?? new Uint8Array();
-  const file = decode(bytes);
-  const { state } = await getSkillState(team.records, path);
+export const CitedRule = z.object({
+  rule: z.string(),
+  text: z.string(),
+  citations: z.array(Citation),
+  isOffered: z.boolean().describe("It is offered all the same, for an agent that reads none of those lines."),
+});
+export type CitedRule = z.infer<typeof CitedRule>;
 
-  // One that was approved and has been deleted since is not wanted there.
-  const placed = state.promotions.flatMap((promotion) => promotion.rules);
+export const RulesOffered = z.object({
+  offer: TrialReport.nullable()
+    .default(null)
+    .describe("Rules that fit no skill, as an edit to the standing instructions."),
+  cited: z
+    .array(CitedRule)
+    .default([])
+    .describe("Rules that the standing instructions already say, or say the opposite of."),
+});
+export type RulesOffered = z.infer<typeof RulesOffered>;
+
+/** Offers the rules that fit no skill as an edit to the standing instructions, unless a line there speaks of them. */
+export async function offerRules(team: Team, workspace: Workspace, sweep: string): Promise<RulesOffered> {
+  const { state } = await getSkillState(team.records, workspace.standing.name);
+  const placement = await Placement.of(team, workspace);
   const rules = (await allRules(team.records))
-    .filter((rule) => isActive(rule) && rule.skills.length === 0 && rule.agent === null && !skillSays(file.text, rule))
-    .filter(({ id, text }) => !placed.includes(id) && !state.refusedLines.includes(lineKey(text)))
-    .sort((a, b) => b.count - a.count)
-    .slice(0, MAX_RULES);
-  if (rules.length === 0) return null;
+    .filter((rule) => isForInstructions(rule) && !state.refusedLines.includes(lineKey(rule.text)))
+    .sort((a, b) => b.count - a.count);
+  const [additions, cited]: [Addition[], CitedRule[]] = [[], []];
+  for (const rule of rules) {
+    if (additions.length === MAX_RULES) break;
+    const citations = placement.cite(rule.text);
+    const paths = pathsToOffer(placement, state, rule, citations);
+    if (paths.length > 0) additions.push({ rule, paths });
+    // That Darwin's own line says a rule is no news.
+    const news = citations.filter(({ says }) => says === "opposite" || paths.length > 0 || !wasPlaced(state, rule));
+    if (news.length > 0)
+      cited.push({
+        rule: rule.id,
+        text: rule.text,
+        citations: news.slice(0, MAX_CITATIONS),
+        isOffered: paths.length > 0,
+      });
+  }
+  return { offer: await storeOffer(team, workspace, state, additions, sweep), cited };
+}
 
-  const target = skillAtPath(path, path, await team.blobs.put(bytes));
-  const fingerprint = contentId("f", target.hash, rules.map(({ text }) => text).sort());
+function pathsToOffer(placement: Placement, state: SkillState, rule: Rule, citations: readonly Citation[]): string[] {
+  if (citations.some(({ says }) => says === "opposite")) return [];
+  // One that was approved and has been deleted since is not wanted there.
+  if (citations.length === 0 && wasPlaced(state, rule)) return [];
+  return placement
+    .pathsFor(citations)
+    .filter((path) => !state.placed.some((each) => each.rule === rule.id && each.path === path));
+}
+
+function wasPlaced({ placed, promotions }: SkillState, { id }: Rule): boolean {
+  return placed.some(({ rule }) => rule === id) || promotions.some(({ rules }) => rules.includes(id));
+}
+
+async function storeOffer(
+  team: Team,
+  workspace: Workspace,
+  state: SkillState,
+  additions: readonly Addition[],
+  sweep: string,
+): Promise<TrialReport | null> {
+  const edit = await standingEdit(team, workspace, state, additions);
   const latest = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
-  if (latest?.fingerprint === fingerprint && (waitsForPerson(latest) || latest.stage !== "done"))
+  if (latest && latest.fingerprint === edit?.fingerprint && (waitsForPerson(latest) || latest.stage !== "done"))
     return reportTrial(team, latest);
+  if (edit === undefined) return withdrawOffer(team, workspace);
 
-  const candidate = await makeCandidate(
-    team,
-    { file, workspace },
-    state,
-    addRules(
-      file.text,
-      rules.map(({ text }) => text),
-    ),
-    {
-      origin: "rules",
-      diagnosis: `${plural(rules.length, "rule")} for every agent, which no skill holds.`,
-      rules: rules.map(({ id }) => id),
-      cases: [],
-      alpha: 0,
-    },
-  );
+  const { fingerprint } = edit;
+  const given = { kind: "instructions" as const, sweep, fingerprint, previous: state.latestTrial, model: "none" };
   const trial: Trial = {
-    ...newTrial(team, workspace, target, {
-      kind: "instructions",
-      sweep,
-      fingerprint,
-      previous: state.latestTrial,
-      model: "none",
-    }),
-    rules: rules.map(({ id, text, source }) => ({ id, text, source })),
-    evidence: rules.flatMap(({ corrections }) => corrections.slice(-1)),
+    ...newTrial(team, workspace, workspace.standing, given),
+    ...edit,
     stage: "done",
-    candidates: [candidate],
     verdict: "awaiting-approval",
-    reason: `${path} has no checks, so this is not tested. It changes only with your approval.`,
+    reason: "Edits to the standing instructions are not tested, and are made only with your approval.",
   };
   const event = eventAbout("approval.needed", trial, trial.reason);
-  const writes = [offers.overwrite(path, { path, topics: [] }), storeEvent(team, event)];
-  if (!(await storeAsLatest(team, trial, state.latestTrial, writes))) return null;
+  if (!(await storeAsLatest(team, trial, state.latestTrial, [storeEvent(team, event)]))) return null;
   await announce(team, event);
   return reportTrial(team, trial);
+}
+
+/** An earlier offer would add a copy of a line that has been written since, as in another file. */
+function withdrawOffer(team: Team, workspace: Workspace): Promise<null> {
+  return retryOnConflict(async () => {
+    const row = await waitingOffer(team, workspace);
+    const reason = "None of its rules is left to offer.";
+    if (row) await team.records.transact([trials.put(row.id, { ...row.value, verdict: "unchanged", reason }, row)]);
+    return null;
+  });
 }

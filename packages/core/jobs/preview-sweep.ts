@@ -50,5 +50,15 @@ export async function previewSweep(team: Team, options: SweepOptions): Promise<S
     const reason = `Would try ${what} on ${plural(cases.length, "case")} with ${plan.model}: about ${plural(cost.earlyCalls, "call")}${more}, and roughly ${Number(cost.tokens.toPrecision(2))} tokens${more && " then"}.`;
     return { skill: skill.name, verdict: "unchanged", reason, trial: null, cost };
   });
-  return { skills, offer: null, modelCalls: 0, tokens: 0, consolidated: null, report: null, backup: null, reverts: [] };
+  return {
+    skills,
+    offer: null,
+    cited: [],
+    modelCalls: 0,
+    tokens: 0,
+    consolidated: null,
+    report: null,
+    backup: null,
+    reverts: [],
+  };
 }

@@ -68,8 +68,17 @@ export async function pushCommit(
     edits.push(known ? { ...file, from: await nearestBase(team, file.to, seen.get(file.path)) } : file);
   for (const { path, held: from } of seen.values())
     if (from !== null && !held.has(path)) edits.push({ path, from, to: null });
-  if (!isLive) await refuseUnmerged(team, edits);
-  const { conflicts } = await applyEdits(team, edits, true);
+  // The copies of files that are only read follow the live branch, whatever was seen before.
+  const before = await Workspace.current(team);
+  const isReadOnly = (path: string): boolean => before.kindOf(path) === "read-only";
+  const own = edits.filter(({ path }) => !isReadOnly(path));
+  const copies = changedPaths(before.files, held).filter((path) => isLive && isReadOnly(path));
+  if (!isLive) await refuseUnmerged(team, own);
+  const { conflicts } = await applyEdits(
+    team,
+    [...own, ...copies.map((path) => ({ path, to: held.get(path) ?? null }))],
+    true,
+  );
 
   await publishCorrections(team);
   const workspace = await Workspace.current(team);

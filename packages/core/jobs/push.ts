@@ -31,7 +31,11 @@ export async function applyEdits(team: Team, edits: readonly Edit[], overrule = 
     const changed = changedPaths(before.files, merged);
     if (changed.length === 0) return { ...outcome, touchedRules: false };
     checkFileCount(merged.size);
-    if (changed.some((path) => !merged.has(path) || outcome.conflicts.includes(path)))
+    if (
+      changed.some(
+        (path) => (!merged.has(path) && before.kindOf(path) !== "read-only") || outcome.conflicts.includes(path),
+      )
+    )
       await nameSnapshot(team, head.snapshot, before.files.size, "before a push");
     await rememberVersions(team, before, changed);
     await acceptSnapshot(team, head, { snapshot: await putManifest(team.blobs, merged), swapped: false, records: [] });

@@ -3,6 +3,7 @@ import { MAX_REQUEST_LENGTH, storeRequest } from "../memory/request.js";
 import { newId } from "../store/keys.js";
 import { storeOnce } from "../store/once.js";
 import type { Team } from "../teams/team.js";
+import { isStandingName } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 import { readInput } from "./read-input.js";
 
@@ -24,7 +25,8 @@ export type RequestResult = z.infer<typeof RequestResult>;
 /** The same words count again each time, since that is what discovery looks for. Only a repeated `key` doesn't. */
 export async function recordRequest(team: Team, input: NewRequest, key?: string): Promise<RequestResult> {
   const data = readInput(NewRequest, input, ({ path, message }) => `The request's ${String(path[0])} ${message}.`);
-  const skill = data.skill?.trim() ? (await Workspace.current(team)).skill(data.skill).name : null;
+  const skill =
+    data.skill?.trim() && !isStandingName(data.skill) ? (await Workspace.current(team)).skill(data.skill).name : null;
   const at = team.clock.now();
   const id = newId("q", at);
   const writes = storeRequest({ id, at, skill, correction: null }, data.text);

@@ -13,12 +13,13 @@ import { allRules, type Rule } from "../memory/rule.js";
 import { MODEL_ROLES } from "../ports.js";
 import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { restartTrial, startTrial } from "../workflows/start.js";
+import { isStandingName } from "../workspace/layout.js";
 import { type Skill, Workspace } from "../workspace/workspace.js";
 import { BEFORE_A_SWEEP, backUp } from "./backup.js";
 import { ConsolidateResult, consolidate } from "./consolidate.js";
 import { enforceWatches } from "./enforce-watches.js";
 import { harvest } from "./harvest.js";
-import { offerRules } from "./offer-rules.js";
+import { offerRules, RulesOffered } from "./offer-rules.js";
 
 export interface SweepOptions extends Limits {
   /** A sweep that is made again under one id keeps its budget. */
@@ -40,9 +41,7 @@ type SkillResult = z.infer<typeof SkillResult>;
 
 export const SweepResult = z.object({
   skills: z.array(SkillResult),
-  offer: TrialReport.nullable()
-    .default(null)
-    .describe("Rules that fit no skill, as an edit to the standing instructions."),
+  ...RulesOffered.shape,
   modelCalls: z.int(),
   tokens: z.int(),
   /** These three are null in a dry run. */
@@ -66,11 +65,14 @@ export async function sweep(team: Team, options: SweepOptions): Promise<SweepRes
   const skills = await forEachSkill(team, workspace, options, (skill, plan) =>
     sweepSkill(team, workspace, skill, plan, { ...options, id }),
   );
-  const offer = options.skill === undefined ? await offerRules(team, workspace, id) : null;
+  const offered =
+    options.skill === undefined || isStandingName(options.skill)
+      ? await offerRules(team, workspace, id)
+      : { offer: null, cited: [] };
   await publishRules(team);
   return {
     skills,
-    offer,
+    ...offered,
     ...(await spentOf(team, id)),
     consolidated,
     report,
@@ -80,6 +82,7 @@ export async function sweep(team: Team, options: SweepOptions): Promise<SweepRes
 }
 
 function skillsOf(workspace: Workspace, { skill }: SweepOptions): readonly Skill[] {
+  if (isStandingName(skill)) return [];
   return skill === undefined ? workspace.skills : [workspace.skill(skill)];
 }
 

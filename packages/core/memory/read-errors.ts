@@ -3,6 +3,7 @@ import { describeProblems } from "../errors.js";
 import type { Team } from "../teams/team.js";
 import { differsByTypo, gist, shorten, similarity } from "../text/wording.js";
 import { type LoggedError, readErrorsLog } from "../workspace/formats/errors-log.js";
+import { isStandingName } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import {
   arrivalOf,
@@ -88,7 +89,10 @@ async function entriesIn(workspace: Workspace, paths: readonly string[], warn?: 
           date,
           title: fit(texts.title),
           agent: fit(texts.agent),
-          skill: texts.skill && (workspace.findSkill(texts.skill)?.name ?? fit(texts.skill)),
+          // The standing instructions' name follows their file, and an entry's key must not.
+          skill: isStandingName(texts.skill)
+            ? texts.skill
+            : texts.skill && (workspace.findSkill(texts.skill)?.name ?? fit(texts.skill)),
           error: fit(texts.error, MAX_CORRECTION_LENGTH),
           fix: fit(texts.fix, MAX_CORRECTION_LENGTH),
         };

@@ -2,6 +2,7 @@ import { describeProblems } from "../errors.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { type Learning, linesById, readLearnings } from "../workspace/formats/learnings.js";
+import { isStandingName } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { allRules, isActive, type Rule, ruleId, rules, stateFor, withState } from "./rule.js";
 import { fromRuleLine } from "./rule-line.js";
@@ -50,7 +51,9 @@ async function linesIn(workspace: Workspace, warn?: Team): Promise<(Learning & {
   for (const path of workspace.pathsOf("learnings")) {
     const { entries, warnings } = readLearnings(await workspace.text(path));
     if (warnings.length > 0) warn?.progress.warn(describeProblems(path, warnings));
-    lines.push(entries.map((entry) => ({ ...entry, path })));
+    lines.push(
+      entries.map((entry) => ({ ...entry, skills: entry.skills.filter((name) => !isStandingName(name)), path })),
+    );
   }
   return lines.flat();
 }

@@ -8,6 +8,7 @@ import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
 import { type Recorded, storeOnce } from "../store/once.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { isStandingName } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import {
   arrivalOf,
@@ -34,7 +35,7 @@ export async function recordCorrection(
   alsoIfNew: readonly RecordWrite[] = [],
 ): Promise<Recorded> {
   const correction = Correction.parse({
-    ...given,
+    ...filed(given),
     recordedAt: team.clock.now(),
     arrival: arrivalOf(Date.now()),
     consolidated: null,
@@ -58,7 +59,7 @@ export const FOUND_AT_ONCE = Math.floor(MAX_TRANSACTION_WRITES / 6);
 
 /** The same for several different entries of a log, in one transaction, since a log may have thousands. */
 export async function recordFound(team: Team, workspace: Workspace, given: readonly Given[]): Promise<void> {
-  const found = given.map((each) => Correction.parse({ ...each, consolidated: null }));
+  const found = given.map((each) => Correction.parse({ ...filed(each), consolidated: null }));
   const recorded = await retryOnConflict(async () => {
     const [sameWords, sameIds] = await Promise.all([
       correctionsByContent.getMany(team.records, found.map(asLogged).map(contentKey)),
@@ -74,6 +75,13 @@ export async function recordFound(team: Team, workspace: Workspace, given: reado
     return fresh;
   });
   for (const correction of recorded) await tellOf(team, correction);
+}
+
+/** One that is tagged with the standing instructions is for all agents. */
+function filed<Tagged extends Pick<Given, "skill">>(correction: Tagged): Tagged {
+  return isStandingName(correction.skill)
+    ? { ...correction, skill: null, placed: { tag: correction.skill } }
+    : correction;
 }
 
 function writesFor(correction: Correction): RecordWrite[] {
@@ -99,7 +107,7 @@ export function reviseCorrection(team: Team, workspace: Workspace, id: string, c
   return revise(team, workspace, id, (known) => {
     if (contentKey(asLogged(known)) === contentKey(content)) return undefined;
     const filing = known.placed?.tag === content.skill ? { skill: known.skill } : { placed: null };
-    return { ...known, ...content, ...filing, at: content.date === known.date ? known.at : null };
+    return filed({ ...known, ...content, ...filing, at: content.date === known.date ? known.at : null });
   });
 }
 

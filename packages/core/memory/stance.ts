@@ -16,6 +16,8 @@ const BLAND_VERBS = {
   forbidden: list("use using put putting write writing include including add adding"),
 };
 const NEGATION = /^(?:never|not|no|avoid|stop|without|don'?t|mustn't|shouldn't)$/;
+/** In a heading or a lead-in, these may turn the items under it around. */
+export const INVERTS = /\b(?:avoid|never|not|no|don['’]ts?|forbidden|banned|bad|wrong|examples?)\b/i;
 const TOKEN = /`[^`]{1,200}`|"[^"]{1,200}"|[^\s"`]+|["`]/g;
 
 /** English is understood. In other languages every word counts, so only the same words are the same rule. */

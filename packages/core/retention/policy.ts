@@ -109,6 +109,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   // The blobs in its list are the very ones that nothing keeps.
   pruning: { kept: "for good", namesOnlyText: true },
   rate: FOR_GOOD,
+  reader: FOR_GOOD,
   reading: FOR_GOOD,
   reply: CACHE,
   request: FOR_GOOD,

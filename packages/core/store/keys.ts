@@ -39,6 +39,7 @@ export const COLLECTIONS = [
   "project",
   "pruning",
   "rate",
+  "reader",
   "reading",
   "reply",
   "request",

@@ -35,6 +35,7 @@ export function guardWrite(write: FileWrite, kind: FileKind | undefined): void {
 function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: FileKind | undefined): string | null {
   if (kind === "identity" || isIdentity(path)) return "it is an identity file";
   if (kind === undefined) return "it is no part of the workspace";
+  if (kind === "read-only") return "it is only read";
   if (restoring) return null;
   const sanctioned = sanction === changeId(sha256(before ?? ""), sha256(after ?? ""));
   // A retirement that a person approved puts a skill away unchanged, and its rollback takes it out again.

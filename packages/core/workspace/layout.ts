@@ -10,7 +10,18 @@ export const ARCHIVE_SUFFIX = ".archived";
 export const OUTPUTS_FOLDER = "outputs";
 /** Ends the name of the other side's copy, which is left beside a file that both changed. */
 export const CONFLICT_SUFFIX = ".darwin-conflict";
-export const INSTRUCTION_PATHS = ["AGENTS.md", "CLAUDE.md"];
+export const AGENTS_MD = "AGENTS.md";
+export const CLAUDE_MD = "CLAUDE.md";
+export const INSTRUCTION_PATHS = [AGENTS_MD, CLAUDE_MD];
+/** Claude Code reads this one as it does CLAUDE.md. */
+export const NESTED_CLAUDE = ".claude/CLAUDE.md";
+export const STANDING_CHECKLIST = ".agents/checklist.json";
+export const STANDING_EVALS = ".agents/evals/evals.json";
+/**
+ * A snapshot keeps its copies of the instructions that Darwin only reads under this name, and not at their own paths,
+ * so that no sync or restore can write over the real files.
+ */
+export const READ_ONLY_FOLDER = ".read-only";
 
 /** When two of these hold a skill of one name, the earlier wins. */
 export const SKILL_FOLDERS = ["skills", ".claude/skills", ".agents/skills"];
@@ -22,6 +33,7 @@ export type FileKind =
   | "identity"
   | "settings"
   | "instructions"
+  | "read-only"
   | "errors"
   | "learnings"
   | "skill"
@@ -45,11 +57,12 @@ export function logPaths(kind: "errors" | "learnings", settings: LogPaths): stri
 /** What a path is to Darwin. Undefined means that it is no part of the workspace, and is never read or written. */
 export function kindOf(path: string, settings: LogPaths): FileKind | undefined {
   if (!isInside(path) || isPrivate(path)) return undefined;
+  if (path.startsWith(`${READ_ONLY_FOLDER}/`)) return /\.mdc?$/.test(path) ? "read-only" : undefined;
   if (isIdentity(path)) return "identity";
   if (path === SETTINGS_PATH) return "settings";
   if (INSTRUCTION_PATHS.includes(path)) return "instructions";
   if (skillAt(path) !== undefined) return "skill";
-  if (inSkillFolder(path)) return "skill-support";
+  if (inSkillFolder(path) || checksAt(path)) return "skill-support";
   if (logPaths("errors", settings).includes(path)) return "errors";
   if (logPaths("learnings", settings).includes(path)) return "learnings";
   if (path === ECOSYSTEM_PATH) return "ecosystem";
@@ -72,6 +85,16 @@ export function isLogPath(path: string): boolean {
   return isInside(path) && !isPrivate(path) && path.endsWith(".md") && !taken;
 }
 
+/** Where a snapshot's file is in the project. */
+export function projectPath(path: string): string {
+  return path.startsWith(`${READ_ONLY_FOLDER}/`) ? path.slice(READ_ONLY_FOLDER.length + 1) : path;
+}
+
+/** Either file's name, in any case, stands for the standing instructions. */
+export function isStandingName(name: string | null | undefined): boolean {
+  return INSTRUCTION_PATHS.some((path) => path.toLowerCase() === name?.trim().toLowerCase());
+}
+
 /** The name of the skill whose SKILL.md this is. */
 export function skillAt(path: string): string | undefined {
   const [, folder = "", name] = /^(.+)\/([^/]+)\/SKILL\.md$/.exec(path) ?? [];
@@ -80,6 +103,8 @@ export function skillAt(path: string): string | undefined {
 
 /** Which of a skill's two files of checks this is. */
 export function checksAt(path: string): "checklist" | "evals" | undefined {
+  if (path === STANDING_CHECKLIST) return "checklist";
+  if (path === STANDING_EVALS) return "evals";
   const [, home, checklist] = /^(.+)\/(?:(checklist)|evals\/evals)\.json$/.exec(path) ?? [];
   if (home === undefined || skillAt(`${home}/SKILL.md`) === undefined) return undefined;
   return checklist ? "checklist" : "evals";

@@ -30,7 +30,8 @@ export async function mergeEdit(
 ): Promise<string | null | typeof CONFLICT> {
   const { path, to } = edit;
   const [teams, kind] = [workspace.files.get(path) ?? null, workspace.kindOf(path)];
-  if (to === teams) return teams;
+  // The copy of a file that is only read has nothing of Darwin's to keep.
+  if (to === teams || kind === "read-only") return to;
   const base = await baseOf(team, edit, teams);
   if (base === teams) return to;
   if (base === to) return teams;

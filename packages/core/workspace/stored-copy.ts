@@ -6,11 +6,11 @@ import { traceLines } from "./hunks.js";
 import { type FileKind, isLog } from "./layout.js";
 
 /**
- * A file as the store holds it. Logs are redacted. Skills and checks must come back byte for byte, so they are
- * stored as they are and redacted when they are shown or sent to a model.
+ * A file as the store holds it. Logs, and files that are only read, are redacted. Skills and checks must come back byte
+ * for byte, so they are stored as they are and redacted when they are shown or sent to a model.
  */
 export function toStoredCopy(content: Uint8Array, kind: FileKind | undefined): Uint8Array {
-  if (!isLog(kind)) return content;
+  if (!isLog(kind) && kind !== "read-only") return content;
   const file = decode(content);
   return file.encode(redact(file.text));
 }

@@ -1,12 +1,25 @@
 import { LRUCache } from "lru-cache";
 import type { Assertion } from "../checks/assertions.js";
 import { didYouMean, InputError, NotFoundError } from "../errors.js";
+import { EMPTY_HASH } from "../hash.js";
 import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
 import { readChecklist } from "./formats/checklist.js";
 import { type Case, readEvals } from "./formats/evals.js";
 import { DEFAULT_SETTINGS, readSettings, type Settings } from "./formats/settings.js";
-import { type FileKind, kindOf, logPaths, SETTINGS_PATH, SKILL_FOLDERS, skillAt } from "./layout.js";
+import {
+  AGENTS_MD,
+  type FileKind,
+  INSTRUCTION_PATHS,
+  isStandingName,
+  kindOf,
+  logPaths,
+  SETTINGS_PATH,
+  SKILL_FOLDERS,
+  STANDING_CHECKLIST,
+  STANDING_EVALS,
+  skillAt,
+} from "./layout.js";
 import { getHead, getManifest, type Manifest } from "./snapshot.js";
 
 export interface Skill {
@@ -27,6 +40,8 @@ const settingsIn = new LRUCache<string, Settings>({
 /** A read-only view of one snapshot. */
 export class Workspace {
   readonly skills: readonly Skill[];
+  /** The standing instructions, whether or not their file exists yet. They are not among `skills`. */
+  readonly standing: Skill;
 
   private constructor(
     private readonly team: Team,
@@ -37,6 +52,7 @@ export class Workspace {
     readonly settingsError: InputError | null,
   ) {
     this.skills = skillsIn(files);
+    this.standing = standingAt(INSTRUCTION_PATHS.find((path) => files.has(path)) ?? AGENTS_MD, files);
   }
 
   static async at(team: Team, snapshot: string): Promise<Workspace> {
@@ -92,6 +108,7 @@ export class Workspace {
   }
 
   findSkill(name: string): Skill | undefined {
+    if (isStandingName(name)) return this.standing;
     const wanted = name.trim();
     return (
       this.skills.find((skill) => skill.name === wanted) ??
@@ -120,6 +137,16 @@ export class Workspace {
   async cases({ evalsPath: path }: Skill): Promise<Case[]> {
     return this.files.has(path) ? readEvals(await this.text(path), path).cases : [];
   }
+}
+
+export function isStanding({ checklistPath }: Skill): boolean {
+  return checklistPath === STANDING_CHECKLIST;
+}
+
+/** The standing instructions, as one of their two files holds them. */
+export function standingAt(path: string, files: Manifest): Skill {
+  const hash = files.get(path) ?? EMPTY_HASH;
+  return { name: path, path, hash, checklistPath: STANDING_CHECKLIST, evalsPath: STANDING_EVALS };
 }
 
 export function skillAtPath(name: string, path: string, hash: string): Skill {

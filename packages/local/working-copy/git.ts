@@ -44,7 +44,7 @@ export async function gitPosition(folder: string): Promise<GitPosition> {
 }
 
 /** Starting git takes longer than the rest of reading a small workspace. */
-function mayBeInRepository(folder: string): boolean {
+export function mayBeInRepository(folder: string): boolean {
   if (process.env.GIT_DIR || existsSync(join(folder, ".git"))) return true;
   return dirname(folder) !== folder && mayBeInRepository(dirname(folder));
 }

@@ -12,15 +12,18 @@ import {
   isLog,
   kindOf,
   logPaths,
+  READ_ONLY_FOLDER,
   REPORTS_FOLDER,
   SETTINGS_PATH,
   SKILL_FOLDERS,
+  STANDING_EVALS,
   skillAt,
 } from "#core/workspace/layout";
 import { MAX_FILE_BYTES } from "#core/workspace/limits";
 import type { Manifest } from "#core/workspace/snapshot";
 import { toStoredCopy } from "#core/workspace/stored-copy";
 import { readIfPresent } from "../files.js";
+import { readInstructions } from "./read-instructions.js";
 import { type Found, walk } from "./walk.js";
 
 export interface Folder {
@@ -33,7 +36,8 @@ export interface Folder {
 /** Stores the workspace's files, and no others. */
 export async function readFolder(team: Team, root: string): Promise<Folder> {
   const settings = await settingsIn(team, root);
-  const read = await pLimit(READS_AT_ONCE).map(await workspaceFiles(team, root, settings), async ({ path, stats }) => {
+  const own = await workspaceFiles(team, root, settings);
+  const read = await pLimit(READS_AT_ONCE).map(own, async ({ path, stats }) => {
     const kind = kindOf(path, settings);
     if (stats.size > MAX_FILE_BYTES && !isLog(kind)) {
       team.progress.warn(`${path} is over ${MAX_FILE_BYTES / 1e6} MB, so it is not read or backed up.`);
@@ -47,6 +51,8 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
   const manifest = new Map(read.flat().map(({ path, hash }) => [path, hash]));
   const contents = new Map(read.flat().map(({ path, content }) => [path, content]));
   warnOfIgnoredSkills(team, [...manifest.keys()]);
+  for (const [path, content] of await readInstructions(root, own, settings, team.progress))
+    manifest.set(`${READ_ONLY_FOLDER}/${path}`, await team.blobs.put(toStoredCopy(content, "read-only")));
   return { manifest, contents, settings };
 }
 
@@ -55,6 +61,7 @@ export async function workspaceFiles({ progress }: Team, root: string, settings:
   const single = [
     SETTINGS_PATH,
     ...INSTRUCTION_PATHS,
+    STANDING_EVALS,
     ...identity,
     ...logPaths("errors", settings),
     ...logPaths("learnings", settings),

@@ -15,6 +15,7 @@ export async function writeBack(
   stored: Uint8Array | undefined,
 ): Promise<void> {
   const kind = kindOf(path, folder.settings);
+  if (kind === "read-only") throw new BoundaryError("it is only read");
   const target = await resolveLinks(join(root, path));
   const realPath = pathWithin(root, target);
   if (realPath === null) throw new BoundaryError("it is behind a link that leaves the workspace");

@@ -7,11 +7,14 @@ import { commit, sanctioned } from "../../workspace/commit.js";
 import { readSkillFile } from "../../workspace/formats/skill-file.js";
 import { readText } from "../../workspace/snapshot.js";
 import { skillAtPath, Workspace } from "../../workspace/workspace.js";
-import { targetOf } from "../offer.js";
+import { changedSince, targetOf } from "../offer.js";
 import { closeEvidence, rulesBehind } from "../settle.js";
+import { refreshOffer } from "../standing-edit.js";
 import { type Candidate, chosenCandidate, eventAbout, getTrial, lapsedRules, type Trial, trials } from "../trial.js";
 import { startWatch } from "../watch.js";
 import { advance, type Step } from "./step.js";
+
+const KEPT_PLACES = 1000;
 
 export function winner(trial: Trial): Candidate {
   const candidate = chosenCandidate(trial);
@@ -39,8 +42,9 @@ export const promote: Step = async (team, { id }) => {
     const trial = row.value;
     if (trial.stage !== "promote") return {};
     const skill = await targetOf(team.records, workspace, trial);
-    if (skill?.hash !== trial.base) {
-      const reason = `${trial.path} changed while the edit was on trial, so nothing was promoted. The next sweep tries again.`;
+    const changed = changedSince(workspace, trial);
+    if (skill?.hash !== trial.base || changed) {
+      const reason = `${changed ?? trial.path} changed while the edit was on trial, so nothing was promoted. The next sweep tries again.`;
       return { records: [trials.put(id, { ...trial, stage: "done", verdict: "failed", reason }, row)] };
     }
     const lapsed = await lapsedRules(team.records, trial);
@@ -66,9 +70,14 @@ export const promote: Step = async (team, { id }) => {
       resumeAt: null,
       revert: null,
     };
+    const others = await Promise.all(
+      trial.files.slice(1).map(async ({ path, content }) => ({ path, after: await team.blobs.get(content) })),
+    );
+    const placed = trial.files.flatMap(({ path, rules }) => rules.map((rule) => ({ rule, path })));
     return {
       files: [
         { path: skill.path, after: await team.blobs.get(candidate.content), sanction: trial.approval?.change },
+        ...(trial.approval ? others : []).map((file) => sanctioned(workspace, file)),
         ...(trial.approval ? await attachedChecks(team, trial) : [])
           .filter(({ path }) => !workspace.files.has(path))
           .map((file) => sanctioned(workspace, file)),
@@ -76,7 +85,12 @@ export const promote: Step = async (team, { id }) => {
       records: [
         trials.put(id, promoted, row),
         ...(await closeEvidence(team, trial, { promoted: candidate }, (state) =>
-          startWatch(state, promotion, candidate.decision, workspace),
+          startWatch(
+            { ...state, placed: [...state.placed, ...placed].slice(-KEPT_PLACES) },
+            promotion,
+            candidate.decision,
+            workspace,
+          ),
         )),
       ],
     };
@@ -99,6 +113,7 @@ export const check: Step = async (team, row) => {
     return advance(team, row, "revert", { revert: { by: "check", reason, errors: [], at: null, failure: null } });
   }
   await publishRules(team);
+  if (trial.kind === "instructions") await refreshOffer(team);
   const event = eventAbout("skill.promoted", trial, trial.reason);
   await storeAndAnnounce(team, event, trials.put(row.id, { ...trial, stage: "done" }, row));
   return "done";

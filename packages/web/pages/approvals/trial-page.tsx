@@ -11,6 +11,7 @@ import { CorrectionText } from "../memory/correction-text.js";
 import { StartJob } from "../runs/start-run.js";
 import { Decision, Revert } from "./decisions.js";
 import { DraftedChecks } from "./draft-review.js";
+import { OfferReview } from "./offer-review.js";
 import { SideBySide } from "./side-by-side.js";
 import { effectOf, TrialBadge } from "./trial-state.js";
 
@@ -25,6 +26,7 @@ export function TrialPage(): ReactNode {
         {(trial) => (
           <>
             <WhyHeld trial={trial} />
+            {trial.kind === "instructions" && trial.waiting && trial.rules.length > 1 && <OfferReview offer={trial} />}
             <Card title="The change" about={trial.edit?.diagnosis}>
               {trial.edit ? <Diff diff={trial.edit.diff} /> : <Empty>No edit has been made.</Empty>}
             </Card>

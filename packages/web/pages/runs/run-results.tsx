@@ -26,6 +26,19 @@ export function RunResults({ results }: { results: Results }): ReactNode {
           />
         </Card>
       )}
+      {swept && swept.cited.length > 0 && (
+        <Card title="In the standing instructions">
+          <Table
+            rows={swept.cited.flatMap((rule) => rule.citations.map((citation) => ({ ...rule, citation })))}
+            keyOf={({ rule, citation }) => `${rule} ${citation.path}:${citation.line}`}
+            columns={{
+              Rule: ({ rule, text }) => <Link to={pathTo("why", rule)}>{text}</Link>,
+              Line: ({ citation: { path, line } }) => <code>{`${path}:${line}`}</code>,
+              Says: ({ citation: { says, text } }) => `${says === "same" ? "The same" : "The opposite"}: ${text}`,
+            }}
+          />
+        </Card>
+      )}
       {reverts.length > 0 && (
         <Card title="Reverts">
           <Trials skills={asRows(reverts)} empty="" />

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { InputError } from "../errors.js";
+import { lineKey } from "../evolution/edit.js";
+import { withRefusals } from "../evolution/settle.js";
+import { getSkillState, skillStates } from "../evolution/skill-state.js";
+import { isForInstructions, refreshOffer } from "../evolution/standing-edit.js";
+import { type Trial, waitsForPerson } from "../evolution/trial.js";
+import { allRules, isHeld } from "../memory/rule.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { DecidedRules, decideRules, type RuleDecision } from "./decide-rules.js";
+import { PlacedRules, placeRules } from "./place-rules.js";
+
+export const RulesOutcome = z.object({
+  ...DecidedRules.shape,
+  placed: PlacedRules.shape.placed.default([]),
+  trials: PlacedRules.shape.trials.default([]),
+});
+export type RulesOutcome = z.infer<typeof RulesOutcome>;
+
+/**
+ * Approving a rule takes it one step: a held one is released, a conflict is settled, and one that every agent is
+ * already told goes into the standing instructions.
+ */
+export async function decideAndPlace(team: Team, decision: RuleDecision, by: string): Promise<RulesOutcome> {
+  const all = await allRules(team.records);
+  const named = decision.decision === "approve" && decision.rules !== "held" ? decision.rules : [];
+  const hasRival = (id: string): boolean => all.some(({ status, rival }) => status === "overruled" && rival === id);
+  const ready = named.filter((id) =>
+    all.some((rule) => rule.id === id && isForInstructions(rule) && !isHeld(rule) && !hasRival(id)),
+  );
+  const decided = await decideRules(team, decision);
+  if (ready.length > 0) return { ...decided, ...(await placeRules(team, ready, by)) };
+  await refreshOffer(team);
+  return { ...decided, placed: [], trials: [] };
+}
+
+/** Refuses to go on unless the offer waits, and holds each of these rules. */
+export function checkOffered(offer: Trial, ids: readonly string[]): void {
+  if (!waitsForPerson(offer)) throw new InputError(`Trial ${offer.id} is not waiting for a decision.`);
+  const offered = offer.rules.map(({ id }) => id);
+  const unknown = ids.find((id) => !offered.includes(id));
+  if (unknown !== undefined)
+    throw new InputError(
+      `${offer.id} doesn't offer ${unknown}, so nothing was changed. It offers ${offered.join(", ")}.`,
+    );
+}
+
+/** Keeps rules out of the standing instructions for good. Agents are still told them. */
+export async function leaveOut(team: Team, offer: Trial, ids: readonly string[]): Promise<void> {
+  const keys = offer.rules.filter(({ id }) => ids.includes(id)).map(({ text }) => lineKey(text));
+  await retryOnConflict(async () => {
+    const { state, row } = await getSkillState(team.records, offer.skill);
+    await team.records.transact([
+      skillStates.put(offer.skill, { ...state, refusedLines: withRefusals(state, keys) }, row),
+    ]);
+  });
+  await refreshOffer(team);
+}

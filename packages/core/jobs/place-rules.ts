@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { DarwinError, InputError } from "../errors.js";
+import { newTrial } from "../evolution/open-trial.js";
+import { Placement } from "../evolution/placement.js";
+import { getSkillState, skillStates } from "../evolution/skill-state.js";
+import { refreshOffer, standingEdit, waitingOffer } from "../evolution/standing-edit.js";
+import { promote } from "../evolution/steps/promote.js";
+import { getTrial, type Trial, toStart, trials, trialsByTime } from "../evolution/trial.js";
+import { reportTrial, TrialReport } from "../evolution/trial-report.js";
+import type { Citation } from "../memory/citations.js";
+import { isActive, type Rule } from "../memory/rule.js";
+import { newId, timeKey } from "../store/keys.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { startTrial } from "../workflows/start.js";
+import { changeId } from "../workspace/boundaries.js";
+import { Workspace } from "../workspace/workspace.js";
+import { backUp } from "./backup.js";
+import { findRule } from "./decide-rules.js";
+
+/** Someone else's edit may land between making this one and promoting it. */
+const ATTEMPTS = 5;
+
+export const PlacedRules = z.object({
+  placed: z
+    .array(z.object({ rule: z.string(), path: z.string(), line: z.int(), isNew: z.boolean() }))
+    .describe("The lines of the standing instructions that say these rules, whether added now or there before."),
+  trials: z.array(TrialReport).describe("The edit that added them, if one was needed."),
+});
+export type PlacedRules = z.infer<typeof PlacedRules>;
+
+/** Puts rules into the standing instructions on a person's word. They are in the team's files when it returns. */
+export async function placeRules(team: Team, ruleIds: readonly string[], by: string): Promise<PlacedRules> {
+  const rules: Rule[] = [];
+  for (const id of new Set(ruleIds)) {
+    const { value: rule } = await findRule(team.records, id);
+    if (!isActive(rule)) throw new InputError(`Rule ${id} is ${rule.status}, so it was not placed. Approve it first.`);
+    rules.push(rule);
+  }
+  const before = await Placement.of(team, await Workspace.currentWithSettings(team));
+  const trial = await addToFiles(team, rules, by);
+  await refreshOffer(team);
+  const after = await Placement.of(team, await Workspace.current(team));
+  return {
+    placed: rules.flatMap(({ id, text }) =>
+      linesSaying(after, text).map(({ path, line }) => ({
+        rule: id,
+        path,
+        line,
+        isNew: !linesSaying(before, text).some((each) => each.path === path),
+      })),
+    ),
+    trials: trial ? [await reportTrial(team, trial)] : [],
+  };
+}
+
+/** A line for one folder doesn't stand in for a rule that a person wants everywhere. */
+function linesSaying(placement: Placement, text: string): Citation[] {
+  return placement.cite(text).filter(({ says, isGeneral }) => says === "same" && isGeneral);
+}
+
+async function addToFiles(team: Team, rules: readonly Rule[], by: string): Promise<Trial | undefined> {
+  for (let attempt = 1; ; attempt++) {
+    const id = await retryOnConflict(() => openApproved(team, rules, by));
+    if (id === undefined) return undefined;
+    // Not left to the workflow, which a service doesn't wait for: the next rule must be added to this text.
+    await promote(team, await getTrial(team.records, id));
+    const trial = await startTrial(team, id);
+    if (trial.verdict !== "failed") return trial;
+    if (attempt === ATTEMPTS) throw new DarwinError(trial.reason);
+  }
+}
+
+async function openApproved(team: Team, rules: readonly Rule[], by: string): Promise<string | undefined> {
+  const workspace = await Workspace.current(team);
+  const placement = await Placement.of(team, workspace);
+  const { name } = workspace.standing;
+  const { state, row } = await getSkillState(team.records, name);
+  const additions = rules.map((rule) => ({ rule, paths: placement.pathsFor(linesSaying(placement, rule.text)) }));
+  const edit = await standingEdit(team, workspace, state, additions);
+  if (edit === undefined) return undefined;
+  const at = team.clock.now();
+  const opened = newTrial(team, workspace, workspace.standing, {
+    kind: "instructions",
+    sweep: "",
+    fingerprint: edit.fingerprint,
+    previous: newId("t", at),
+    model: "none",
+  });
+  const trial: Trial = {
+    ...opened,
+    ...edit,
+    stage: "promote",
+    approval: { by, at, change: changeId(edit.base, edit.files[0]?.content ?? "") },
+    reason: `Approved by ${by}. It was not tested.`,
+  };
+  await backUp(team, `before approving ${trial.id}`);
+  // The rules that are still on offer stay the latest trial, which is the one that waits for a person.
+  const latestTrial = (await waitingOffer(team, workspace))?.id ?? trial.id;
+  await team.records.transact([
+    trials.put(trial.id, trial),
+    trialsByTime.put(timeKey(at, trial.id), trial.id),
+    skillStates.put(name, { ...state, latestTrial }, row),
+    toStart.put(trial.id, trial.id),
+  ]);
+  return trial.id;
+}

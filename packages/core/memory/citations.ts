@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { remembering } from "../text/remember.js";
+import { gist, shorten } from "../text/wording.js";
+import { type InstructionFile, instructionFiles } from "../workspace/instruction-files.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { opposing } from "./conflicts.js";
+import { type Instruction, instructionsIn } from "./instructions.js";
+import { clausesOf, INVERTS, meaningOf } from "./stance.js";
+
+const QUOTED_LENGTH = 300;
+const LABEL = /^([^:`]{1,40}):[*_]*\s+(.+)$/;
+
+/** A line of the standing instructions that bears on a rule. */
+export const Citation = z.object({
+  path: z.string(),
+  line: z.int(),
+  text: z.string(),
+  says: z.enum(["same", "opposite"]),
+  isGeneral: z.boolean().describe("False where agents load the file only for some folders, files or tasks."),
+});
+export type Citation = z.infer<typeof Citation>;
+
+/** The lines that say a rule, or its opposite, going by their wording alone. */
+export async function citationsFor(workspace: Workspace, text: string): Promise<Citation[]> {
+  return citationsIn(await instructionFiles(workspace), text);
+}
+
+export function citationsIn(files: readonly InstructionFile[], rule: string): Citation[] {
+  const [keys, opposes] = [keysOf(rule), opposing([rule])];
+  return files.flatMap((file) =>
+    readingsIn(file.text).flatMap(({ instruction, statements, known }) => {
+      if (keys.some((key) => known.has(key))) return cite(file, instruction, "same");
+      return statements.some(opposes) ? cite(file, instruction, "opposite") : [];
+    }),
+  );
+}
+
+export function cite(
+  { path, isGeneral }: InstructionFile,
+  { line, text }: Instruction,
+  says: Citation["says"],
+): Citation {
+  return { path, line, text: shorten(text, QUOTED_LENGTH), says, isGeneral };
+}
+
+/** As in "CLAUDE.md:729 already says this". */
+export function describeCitation({ path, line, says, isGeneral }: Citation): string {
+  const claim = says === "same" ? "already says this" : "says the opposite";
+  return `${path}:${line} ${claim}${isGeneral ? "" : ", where that file applies"}`;
+}
+
+function keysOf(statement: string): string[] {
+  return [gist(statement), meaningOf(clausesOf(statement)) ?? []].flat();
+}
+
+const readingsIn = remembering((text) =>
+  instructionsIn(text).map((instruction) => {
+    const statements = statementsOf(instruction);
+    return { instruction, statements, known: new Set(statements.flatMap(keysOf)) };
+  }),
+);
+
+/** What an instruction asks for, whole and sentence by sentence, each as it would be put with no heading over it. */
+function statementsOf({ own, under }: Instruction): string[] {
+  const parts = [...new Set([own, ...own.split(/(?<=[.!?][*_]{0,2})\s+(?=[\p{Lu}*`])/u)])];
+  return parts.flatMap((part) => {
+    const [, label, rest] = LABEL.exec(part) ?? [];
+    const labelled = label && rest ? standingAlone(rest, [...under, label]) : [];
+    return [...standingAlone(part.replace(/:$/, ""), under), ...labelled];
+  });
+}
+
+/** Nothing where what it stands under may turn it around, and doesn't plainly do so. */
+function standingAlone(words: string, under: readonly string[]): string[] {
+  const inverting = under.findLast((each) => INVERTS.test(each));
+  if (inverting === undefined || clausesOf(words)[0]?.forbids) return [words];
+  const last = clausesOf(`${inverting} it`).at(-1);
+  return last?.forbids && last.terms.length === 1 ? [`Never ${words}`] : [];
+}

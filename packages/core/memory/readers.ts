@@ -1,0 +1,16 @@
+import { pointers } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { CLIENTS, type Client } from "../workspace/instruction-files.js";
+
+const readers = pointers("reader");
+
+/** Notes that this client works in the project, so that rules go where it reads. One that Darwin doesn't know is passed over. */
+export async function noteReader({ records }: Team, client: string): Promise<void> {
+  if (CLIENTS.some((known) => known === client) && (await readers.get(records, client)) === undefined)
+    await records.transact([readers.overwrite(client, client)]);
+}
+
+export async function readersOf({ records }: Team): Promise<Client[]> {
+  const noted = await readers.list(records);
+  return CLIENTS.filter((client) => noted.some(({ id }) => id === client));
+}

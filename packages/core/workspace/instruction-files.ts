@@ -1,0 +1,117 @@
+import { posix } from "node:path";
+import { parseMarkdown } from "../text/markdown.js";
+import { remembering } from "../text/remember.js";
+import { readSkillFile } from "./formats/skill-file.js";
+import { AGENTS_MD, CLAUDE_MD, INSTRUCTION_PATHS, NESTED_CLAUDE, projectPath, READ_ONLY_FOLDER } from "./layout.js";
+import { passagesOf } from "./passages.js";
+import type { Workspace } from "./workspace.js";
+
+export const CLIENTS = ["claude-code", "codex", "openclaw"] as const;
+export type Client = (typeof CLIENTS)[number];
+
+/** As deep as Claude Code follows them. */
+export const MAX_IMPORT_DEPTH = 5;
+
+const IMPORT = /(?<=^|\s)@([^\s`]*[^\s`.,;:)])/g;
+const RULES_FILE = /^(.*\/)?\.(?:(claude)\/rules\/.+\.md|cursor\/rules\/.+\.mdc?)$/;
+const NAMED_FILE = /^(.*?\/)??(?:(?:\.claude\/)?(CLAUDE)|AGENTS)\.md$/;
+
+/** A file of instructions, and who loads it when. */
+export interface InstructionFile {
+  /** In the project. */
+  path: string;
+  text: string;
+  /** Whether some agent, known to Darwin or not, loads it for every task, rather than for some folders or files. */
+  isGeneral: boolean;
+  /** The clients that load it for every task, and those that load it at all. */
+  alwaysReadBy: Set<Client>;
+  readBy: Set<Client>;
+}
+
+/** Whether agents find a file at this path by themselves. */
+export function isInstructionPath(path: string): boolean {
+  return RULES_FILE.test(path) || NAMED_FILE.test(path);
+}
+
+/** The file that a link leads to. Where git can't make a link it leaves such a text, and a snapshot does the same. */
+export function linkIn(text: string): string | undefined {
+  return /^[\w./-]+\.mdc?$/.test(text) ? text : undefined;
+}
+
+/** The Markdown files that a file brings in, from its own folder. */
+export const importsIn = remembering((text): readonly string[] => {
+  if (linkIn(text)) return [text];
+  return passagesOf(parseMarkdown(text))
+    .filter(({ inert }) => !inert)
+    .flatMap((passage) => [...passage.text.replace(/`[^`]*`/g, "").matchAll(IMPORT)].map(([, path = ""]) => path))
+    .filter((path) => /\.mdc?$/.test(path) && !/^[~/]/.test(path));
+});
+
+/** Every file of standing instructions: AGENTS.md and CLAUDE.md first. A link is the file that it leads to. */
+export async function instructionFiles(workspace: Workspace): Promise<InstructionFile[]> {
+  const stored = new Map(workspace.pathsOf("instructions").map((path) => [path, path]));
+  for (const path of workspace.pathsOf("read-only")) stored.set(projectPath(path), path);
+  const entries = [...stored.keys()].filter(isInstructionPath);
+  // An imported log is left out, since Darwin's own lines in it would be cited against themselves.
+  for (const path of workspace.files.keys())
+    if (["identity", "skill", "skill-support"].includes(workspace.kindOf(path) ?? "")) stored.set(path, path);
+  const textOf = (path: string): Promise<string> => workspace.text(stored.get(path) ?? path);
+  const files = new Map<string, InstructionFile>();
+
+  async function load(entry: string, clients: readonly Client[], isGeneral: boolean): Promise<void> {
+    const queue = [{ path: entry, depth: 0, clients }];
+    for (const { path, depth, clients } of queue) {
+      const text = await textOf(path);
+      const isLink = linkIn(text) !== undefined;
+      if (!isLink) {
+        const file = files.get(path) ?? { path, text, isGeneral, alwaysReadBy: new Set(), readBy: new Set() };
+        files.set(path, file);
+        file.isGeneral ||= isGeneral;
+        for (const client of clients) file.readBy.add(client);
+        for (const client of isGeneral ? clients : []) file.alwaysReadBy.add(client);
+      }
+      for (const name of depth < MAX_IMPORT_DEPTH ? importsIn(text) : []) {
+        const next = posix.join(posix.dirname(path), name);
+        if (!stored.has(next) || queue.some((each) => each.path === next)) continue;
+        // Only Claude Code follows an import.
+        queue.push({
+          path: next,
+          depth: depth + 1,
+          clients: clients.filter((each) => isLink || each === "claude-code"),
+        });
+      }
+    }
+  }
+
+  const fallsBack = !hasClaudeFile(workspace);
+  for (const path of entries) {
+    const rules = RULES_FILE.exec(path);
+    const [, folder, claude] = rules ?? NAMED_FILE.exec(path) ?? [];
+    const clients = CLIENTS.filter((client) => {
+      if (client === "claude-code") return claude !== undefined || (!rules && fallsBack);
+      return !rules && claude === undefined && (client === "codex" || path === AGENTS_MD);
+    });
+    await load(path, clients, !folder && (!rules || appliesAlways(await textOf(path), claude !== undefined)));
+  }
+  const isRoot = ({ path }: InstructionFile): number => Number(INSTRUCTION_PATHS.includes(path));
+  return [...files.values()].sort((a, b) => isRoot(b) - isRoot(a) || Number(b.isGeneral) - Number(a.isGeneral));
+}
+
+/** Claude Code reads AGENTS.md by itself only while the project has no file of its own. */
+export function hasClaudeFile(workspace: Workspace): boolean {
+  return [CLAUDE_MD, NESTED_CLAUDE].some((path) => hasInstructionsAt(workspace, path));
+}
+
+export function hasInstructionsAt({ files }: Workspace, path: string): boolean {
+  return files.has(path) || files.has(`${READ_ONLY_FOLDER}/${path}`);
+}
+
+/** Claude Code's rules do unless they name paths, and Cursor's only if they say so. */
+function appliesAlways(text: string, isClaudes: boolean): boolean {
+  const { body, bodyStart } = readSkillFile(text);
+  const frontMatter = body.lines.slice(0, bodyStart);
+  // Not parsed as YAML: the globs that people write there, such as *.ts, seldom are.
+  return isClaudes
+    ? !frontMatter.some((line) => /^paths\s*:/.test(line))
+    : frontMatter.some((line) => /^alwaysApply\s*:\s*true\b/.test(line));
+}
