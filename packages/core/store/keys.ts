@@ -41,6 +41,7 @@ export const COLLECTIONS = [
   "proposal",
   "pruning",
   "rate",
+  "reader",
   "reading",
   "reply",
   "request",
