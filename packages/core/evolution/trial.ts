@@ -76,6 +76,15 @@ export const Revert = z.object({
 });
 export type Revert = z.infer<typeof Revert>;
 
+/** What an edit does to one file: its hash before and after, and the rules that it adds there. */
+export const FileEdit = z.object({
+  path: z.string(),
+  base: z.string(),
+  content: z.string(),
+  rules: z.array(z.string()),
+});
+export type FileEdit = z.infer<typeof FileEdit>;
+
 /** One attempt to improve one skill. All of the workflow's state is here, so any execution can take it up. */
 export const Trial = z.object({
   id: z.string(),
@@ -87,6 +96,8 @@ export const Trial = z.object({
   sweep: z.string(),
   /** Everything that its outcome depends on. While this stays the same there is nothing new to try. */
   fingerprint: z.string(),
+  /** The limits on its model calls. They are kept out of the fingerprint, as they can't undo a win. */
+  limits: z.string().nullable().default(null),
   /** The workspace that it was tried on, and the skill's path and hash there. */
   snapshot: z.string(),
   path: z.string(),
@@ -101,6 +112,8 @@ export const Trial = z.object({
   stage: Stage,
   attempt: z.int(),
   candidates: z.array(Candidate),
+  /** For the standing instructions, which may be in two files. The first is the one that `path` names. */
+  files: z.array(FileEdit).default([]),
   /** Kept while checks are drafted. */
   ending: Ending.nullable().default(null),
   draft: z.string().nullable().default(null),
@@ -154,6 +167,13 @@ export function isOpen({ verdict }: Trial): boolean {
   return verdict === "awaiting-approval" || verdict === "indecisive" || verdict === "not-sandboxed";
 }
 
+/** Each file that its edit changes. */
+export function filesOf(trial: Trial): FileEdit[] {
+  const candidate = chosenCandidate(trial);
+  if (trial.files.length > 0 || candidate === undefined) return trial.files;
+  return [{ path: trial.path, base: trial.base, content: candidate.content, rules: candidate.rules }];
+}
+
 /** Whether a person may decide on its edit. */
 export function waitsForPerson(trial: Trial): boolean {
   return (isOpen(trial) || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
@@ -163,6 +183,12 @@ export function waitsForPerson(trial: Trial): boolean {
 export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
   const rows = await rules.getMany(records, chosenCandidate(trial)?.rules ?? []);
   return rows.filter(({ value }) => value.status !== "active").map(({ id }) => id);
+}
+
+/** It settled nothing, and a reply that was cut off then may not be now. */
+export function hadOtherLimits({ verdict, reason, limits }: Trial, now: string): boolean {
+  if (verdict !== "indecisive" && verdict !== "unchanged") return false;
+  return limits === null ? reason.includes("maxTokens") : limits !== now;
 }
 
 export function isUnfinished({ stage, resumeAt }: Trial): boolean {
