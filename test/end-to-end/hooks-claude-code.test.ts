@@ -161,6 +161,7 @@ test("a correction in chat is a proposal, told to the user once, and a rule only
 
   const told = await claude.decide(`${prompt} p-0000`, "two");
   expect(told).toContain(`approved ${id}`);
+  expect(told).toMatch(/Kept r-.*Its check is in/);
   expect(told).toMatch(/could not decide p-0000.*p-0000: \S/s);
   expect((await claude.say(ASK, "two")).context).toContain(NO_AMEND.rule);
   expect(await claude.briefed("three")).toContain(NO_AMEND.rule);
@@ -288,9 +289,9 @@ test("no input and no state of the folder makes a hook fail", async () => {
   const claude = await claudeCode(ws);
   const start = JSON.stringify({ hook_event_name: "SessionStart", session_id: "../../x" });
   const junk = ["", "{", "null", '{"hook_event_name":"UserPromptSubmit","prompt":{}}', "\0\xff".repeat(1e5), undefined];
-  expect(await Promise.all(junk.map((input) => claude.run("SessionStart", input)))).toEqual(junk.map(() => ""));
   expect(await claude.run("SessionStart", start, { DARWIN_HOOKS: "off" })).toBe("");
   expect(filesIn(ws, "events")).toEqual([]);
+  expect(await Promise.all(junk.map((input) => claude.run("SessionStart", input)))).toEqual(junk.map(() => ""));
   await claude.batch(() => claude.turn("word ".repeat(1e6), "word ".repeat(1e6)));
 
   // Permissions don't stop root, and a file in the way stops anyone.

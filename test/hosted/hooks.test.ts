@@ -87,7 +87,8 @@ test("--corrections-only keeps and sends no turn, even with --share-traces", asy
   const { server, ws, claude } = await connected("--corrections-only", "--share-traces");
   await claude.batch(() => claude.turn(`/${SCOUT} ${ASK}`, "It has 40 stars."));
   await claude.end();
-  expect(Object.values(ws.files(null)).join() + server.stored()).not.toMatch(/lanternfish|40 stars/);
+  expect(server.stored()).not.toMatch(/lanternfish|40 stars/);
+  expect([holds(ws, "lanternfish"), holds(ws, "40 stars")]).toEqual([false, false]);
 });
 
 test("with the server down all is queued, redacted and shown, and later sent once and in order", async () => {

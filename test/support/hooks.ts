@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -25,7 +25,10 @@ export async function proposed(ws) {
 
 /** Whether any file in the folder, the store among them, holds the text. */
 export function holds(ws, text) {
-  return Object.values(ws.files(null)).some((content) => content.includes(text));
+  // To close the database's file in this process would drop SQLite's locks on it.
+  const { status } = spawnSync("grep", ["-rqF", "--", text, ws.root]);
+  expect([0, 1]).toContain(status);
+  return status === 0;
 }
 
 export function filesIn(ws, folder) {

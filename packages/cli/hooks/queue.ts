@@ -4,6 +4,7 @@ import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core
 import { redact } from "#core/text/redact";
 import { topicsOf } from "#core/text/topics";
 import type { Loop } from "../loop/loop.js";
+import { decidedProposalView } from "../views/learn.js";
 import type { HookFiles } from "./quick/hook-files.js";
 import type { NewsItem } from "./quick/news.js";
 
@@ -108,8 +109,9 @@ async function send(loop: Loop, key: string, message: Message, known: string[]):
 
 async function sendDecision(loop: Loop, { verb, proposal }: Extract<Message, { kind: "decision" }>): Promise<NewsItem> {
   try {
-    await (verb === "approve" ? loop.approve(proposal) : loop.reject(proposal, undefined));
-    return { kind: verb === "approve" ? "approved" : "rejected", subject: proposal };
+    const decided = await (verb === "approve" ? loop.approve(proposal) : loop.reject(proposal, undefined));
+    const detail = "proposal" in decided ? decidedProposalView(decided, (_, text) => text).join(" ") : "";
+    return { kind: verb === "approve" ? "approved" : "rejected", subject: proposal, detail };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { kind: "undecided", subject: proposal, detail: redact(error.message) };

@@ -12,7 +12,7 @@ export interface NewsItem {
     | ("proposal" | "approved" | "rejected" | "undecided");
   /** A skill's name, a proposal's id, or what the trouble is. */
   subject: string;
-  /** A proposal's rule, or why it could not be decided. No model may be shown this. */
+  /** A proposal's rule, or what came of deciding it. No model may be shown this. */
   detail?: string;
   /** The user has been given the proposal's id, and not yet its rule. */
   isNamed?: boolean;
@@ -39,7 +39,7 @@ export function takeNews(files: HookFiles): string | undefined {
   }
   const lines = [
     ...summary(others, []),
-    ...others.filter(({ kind }) => kind === "undecided").map(detailLine),
+    ...others.filter(({ detail }) => detail !== "").map(detailLine),
     ...(shown.length > 0
       ? [
           "Darwin proposes, from your chats:",

@@ -9,7 +9,6 @@ import { digest } from "../quick/log-marks.js";
 import type { NewsItem } from "../quick/news.js";
 import type { State } from "./state.js";
 
-const MAX_PROPOSAL_LENGTH = 700;
 const TROUBLES = {
   exchange: "corrections are queued until this is mended",
   chats: "a chat could not be taken in",
@@ -23,8 +22,8 @@ export function postNews(files: HookFiles, state: State, { waiting }: Status, { 
   for (const { id, skill, promotedAt, revert } of trials)
     if (revert?.at || promotedAt) add(id, revert?.at ? "reverted" : "promoted", skill);
   for (const { id, kind, skill, reason } of waiting) {
-    const detail = shorten(reason, MAX_PROPOSAL_LENGTH);
-    if (kind === "proposal") current.set(digest(id), { kind, subject: id, detail });
+    // It is never cut short, since approving it also accepts the risks that its end names.
+    if (kind === "proposal") current.set(digest(id), { kind, subject: id, detail: reason });
     else add(`${kind} ${id} ${skill}`, "waiting");
   }
   const posted = new Set(state.news);
