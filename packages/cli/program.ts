@@ -1,4 +1,3 @@
-import { addLearnCommand } from "./commands/learn.js";
 import { type Command, CommanderError } from "commander";
 import { InputError, InterruptedError, messageOf } from "#core/errors";
 import { redact } from "#core/text/redact";
@@ -6,6 +5,7 @@ import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
 import { addFitnessCommands } from "./commands/fitness.js";
+import { addLearnCommand } from "./commands/learn.js";
 import { addLookCommands } from "./commands/look.js";
 import { addLoopCommands } from "./commands/loop.js";
 import { addMcpCommand } from "./commands/mcp.js";

@@ -1,7 +1,7 @@
-import { setTimeout } from "node:timers/promises";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import { DarwinError, InterruptedError, messageOf } from "#core/errors";
 import type { Execution, ResearchExecution } from "#core/ports";

@@ -77,7 +77,10 @@ describe("what is sent", () => {
   test("nothing goes without a yes, which holds for one project and one model", async () => {
     const { ws, model, path, learn } = await project();
     const refused = await ws.darwin("learn");
-    expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/1 chat .* tokens, roughly \$[^]*--yes/) });
+    expect(refused).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/1 chat .* tokens, roughly \$[^]*--yes/),
+    });
     expect(model.calls).toEqual([]);
     await learn();
     haveChat(ws, "second", TUESDAY, CLEAN);
@@ -142,7 +145,7 @@ describe("what is sent", () => {
   });
 
   test("someone with only an agent's CLI is offered it once", async () => {
-    const script = '#!/bin/sh\nwhile read -r _; do :; done\necho \'{"rules": []}\'\n';
+    const script = "#!/bin/sh\nwhile read -r _; do :; done\necho '{\"rules\": []}'\n";
     const ws = workspace({}, { DARWIN_MODEL: "" });
     ws.write("bin/claude", script);
     chmodSync(ws.path("bin/claude"), 0o755);
@@ -170,7 +173,11 @@ describe("code checks the model", () => {
   });
 
   test.each([
-    ["fails a good example", { check: { id: "x", type: "not-runs", value: "git commit" } }, /does not pass its example/],
+    [
+      "fails a good example",
+      { check: { id: "x", type: "not-runs", value: "git commit" } },
+      /does not pass its example/,
+    ],
     ["has no bad example", { fail: [] }, /no example that must fail/],
     ["has a type that Darwin lacks", { check: { id: "x", type: "javascript", value: "1" } }, /runs code/],
     ["would be a guard", { check: { ...NO_AMEND.check, enforce: "block" } }, /enforce/],
@@ -194,7 +201,10 @@ describe("code checks the model", () => {
     const failed = await ws.darwin("learn", "--yes");
     expect(failed).toMatchObject({ status: 1, stdout: expect.stringContaining("The chat first is still to be read") });
     model.read = read;
-    expect(await learn("--max-calls", "1")).toMatchObject({ modelCalls: 1, problems: [expect.stringMatching(/budget/)] });
+    expect(await learn("--max-calls", "1")).toMatchObject({
+      modelCalls: 1,
+      problems: [expect.stringMatching(/budget/)],
+    });
     expect(await learn()).toMatchObject({ modelCalls: 1, problems: [], proposals: [{ check: { chats: 2 } }] });
   });
 });
@@ -220,7 +230,9 @@ describe("deciding", () => {
     haveChat(ws, "earlier", "2026-03-01T10:00:00Z", [{ user: "smaller steps" }]);
     const { status, shown } = await typing(ws, ["y", "what?", "r", "d"], "learn");
     expect(status).toBe(0);
-    expect(shown).toMatch(/fired 1 time, in 1 of 2 past chats[^]*git commit --amend --no-edit[^]*Kept r-[^]*Dropped p-/);
+    expect(shown).toMatch(
+      /fired 1 time, in 1 of 2 past chats[^]*git commit --amend --no-edit[^]*Kept r-[^]*Dropped p-/,
+    );
     expect([ws.read("CLAUDE.md"), ws.has(CHECKS)]).toEqual([expect.not.stringContaining("small"), false]);
     haveChat(ws, "again", LATER, [{ user: "smaller steps" }]);
     expect(await learn()).toMatchObject({ read: 1, proposals: [], checks: [] });
@@ -232,7 +244,10 @@ describe("deciding", () => {
     const ids = (await learn()).proposals.map(({ id }) => id);
     expect((await ws.darwin("approve", ...ids)).status).toBe(0);
     for (const rule of [NO_AMEND.rule, SMALL_STEPS.rule]) expect(ws.read("CLAUDE.md")).toContain(rule);
-    expect(await ws.darwin("approve", ids[0])).toMatchObject({ status: 2, stderr: expect.stringMatching(/already kept/) });
+    expect(await ws.darwin("approve", ids[0])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/already kept/),
+    });
     expect((await ws.darwin("reject", "p-000000000000")).stderr).toContain("no proposal p-000000000000");
   });
 
@@ -259,7 +274,11 @@ describe("deciding", () => {
 
   test("complaints in chat trip no breaker, nor do old ones that are confirmed now", async () => {
     const { ws } = await promotedScout();
-    const lessons = ["tables", "charts", "emoji"].map((it) => ({ when: RegExp(`no ${it}`), rule: `Use no ${it}.`, skill: SCOUT }));
+    const lessons = ["tables", "charts", "emoji"].map((it) => ({
+      when: RegExp(`no ${it}`),
+      rule: `Use no ${it}.`,
+      skill: SCOUT,
+    }));
     Object.assign(ws.env, (await scriptedLearner(lessons)).env);
     const [promoted, asks] = [ws.read(SKILL), lessons.map(({ when }) => ({ user: when.source }))];
     haveChat(ws, "old", MONDAY, [{ user: "Brief me." }, { skill: SCOUT }, ...asks]);

@@ -42,7 +42,11 @@ test("a chat that is shared counts once, for the whole team", async () => {
     expect(why.stopped).toMatchObject([{ before: { chats: 1, failures: 1 }, after: { chats: 1, failures: 1 } }]);
   const { items } = await team.get("/traces");
   expect(items.map(({ name }) => name)).toEqual(["later", "first"]);
-  expect((await team.get(`/traces/${items[0].id}`)).steps.map(({ type }) => type)).toEqual(["user", "tool", "assistant"]);
+  expect((await team.get(`/traces/${items[0].id}`)).steps.map(({ type }) => type)).toEqual([
+    "user",
+    "tool",
+    "assistant",
+  ]);
 });
 
 test("an agent's key can't keep a rule, and the proposal goes on waiting", async () => {
@@ -57,7 +61,11 @@ test("the server redacts a trace that is sent to it, and refuses a time that is 
   const team = await server.addTeam();
   const send = (at) =>
     team.call("POST", "/traces", {
-      trace: { client: null, session: "s", steps: [{ type: "user", text: "DB_PASS=hunter2hunter2 jo@example.org", at }] },
+      trace: {
+        client: null,
+        session: "s",
+        steps: [{ type: "user", text: "DB_PASS=hunter2hunter2 jo@example.org", at }],
+      },
     });
   expect([(await send("yesterday")).status, (await send(null)).status]).toEqual([400, 201]);
   expect(server.stored()).not.toMatch(/hunter2|jo@example/);

@@ -125,10 +125,13 @@ export const decide = route({
     const decided = await (decision === "approve"
       ? approve(team, target, name, without, reason, only)
       : reject(team, target, name, reason));
-    const id = "proposal" in decided ? decided.proposal.id : Object.values(decided)
-      .flat()
-      .flatMap((each) => ("id" in each ? each.id : []))
-      .join();
+    const id =
+      "proposal" in decided
+        ? decided.proposal.id
+        : Object.values(decided)
+            .flat()
+            .flatMap((each) => ("id" in each ? each.id : []))
+            .join();
     await audit(team, name, decision === "approve" ? "approved" : "rejected", reason ? `${id}: ${reason}` : id);
     return decided;
   },

@@ -1,4 +1,3 @@
-import * as traces from "./traces.js";
 import type { Route } from "../route.js";
 import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
@@ -10,6 +9,7 @@ import * as research from "./research.js";
 import * as runs from "./runs.js";
 import * as skills from "./skills.js";
 import * as team from "./team.js";
+import * as traces from "./traces.js";
 import * as workspace from "./workspace.js";
 
 /** Each name is the route's operationId, and so is public. */

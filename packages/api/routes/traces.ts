@@ -1,12 +1,24 @@
 import { z } from "zod";
 import { NotFoundError } from "#core/errors";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/keep-rule";
-import { NewTrace, receiveTrace } from "#core/jobs/receive-trace";
+import { receiveChat } from "#core/memory/chats";
 import { Chat, chats, traceOfChat } from "#core/records/chat";
 import { audit } from "#core/teams/audit";
 import { Trace } from "#core/traces/trace";
 import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
 import { MAX_UPLOAD_BYTES, route } from "../route.js";
+
+const NewTrace = z.strictObject({
+  trace: Trace.refine(
+    ({ client, session, steps }) =>
+      (client ?? "").length <= 100 &&
+      (session ?? "").length <= 200 &&
+      steps.every(({ at }) => at === null || z.iso.datetime().safeParse(at).success),
+    "needs ISO times in UTC, a client of at most 100 characters and a session of at most 200",
+  ),
+  name: z.string().max(500).default("chat").describe("What tells it from other chats, if it names no session."),
+  madeAt: z.iso.datetime().optional().describe("For steps that have no time."),
+});
 
 const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true });
 
@@ -19,7 +31,9 @@ export const addTrace = route({
   body: NewTrace,
   answer: z.object({ id: z.string() }),
   statuses: [201],
-  handle: ({ team, body }) => receiveTrace(team, body),
+  handle: async ({ team, body }) => ({
+    id: await receiveChat(team, { ...body, madeAt: body.madeAt ?? team.clock.now() }),
+  }),
 });
 
 export const listTraces = route({

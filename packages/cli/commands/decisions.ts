@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { InputError } from "#core/errors";
+import type { Decided } from "#core/jobs/decide";
 import type { RuleDecision } from "#core/jobs/decide-rules";
+import { isProposalId } from "#core/records/proposal";
 import type { Session } from "../session.js";
 import { assignedView, decidedRulesView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
@@ -8,12 +10,12 @@ import { decidedView, revertView } from "../views/trial.js";
 import { addReviewCommand, namesIn } from "./review.js";
 
 const WAITING =
-  "the id of a trial, a draft, an action or a held correction; the ids of rules; or a skill that has one waiting";
+  "the id of a trial, a draft, an action or a held correction; the ids of rules or of proposals; or a skill that has one waiting";
 
 export function addDecisionCommands(program: Command, session: Session): void {
   addReviewCommand(program, session);
 
-  /** Decides on the rules if there are several, and otherwise gives the one target. */
+  /** Decides on the rules or proposals if there are several, and otherwise gives the one target. */
   async function loneTarget(
     targets: string[],
     held: boolean | undefined,
@@ -21,21 +23,47 @@ export function addDecisionCommands(program: Command, session: Session): void {
   ): Promise<string | undefined> {
     if (Boolean(held) === targets.length > 0) throw new InputError(`Name what to ${decision}, or give --held.`);
     if (targets.length === 1) return targets[0];
+    if (!held && targets.every(isProposalId)) {
+      await decideProposals([...new Set(targets)], decision);
+      return undefined;
+    }
     const other = targets.find((target) => !target.startsWith("r-"));
-    if (other) throw new InputError(`Only rules can be decided several at once, and ${other} is none.`);
+    if (other)
+      throw new InputError(`Only rules, or only proposals, can be decided several at once, and ${other} is no rule.`);
     const rules = held ? "held" : targets;
     session.print(await session.inLoop((loop) => loop.decideRules({ rules, decision })), decidedRulesView);
     return undefined;
   }
 
+  /** One that is refused holds up no other. */
+  async function decideProposals(ids: readonly string[], decision: RuleDecision["decision"]): Promise<void> {
+    const decided: Decided[] = [];
+    await session.inLoop(async (loop) => {
+      for (const id of ids) {
+        try {
+          decided.push(await (decision === "approve" ? loop.approve(id) : loop.reject(id, undefined)));
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error;
+          session.progress.warn(error.message);
+          session.exitCode = 2;
+        }
+      }
+    });
+    session.print({ decided }, (shown, paint) => shown.decided.flatMap((each) => decidedView(each, paint)));
+  }
+
   program
     .command("approve")
     .description(
-      "promote an edit that waits for you, add drafted checks, release rules, or put them in the instructions",
+      "keep a proposal, promote an edit that waits for you, add drafted checks, release rules, or put them in the instructions",
     )
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
-    .option("--without <ids>", "all of an offer's rules but these, with commas between; they stay told", namesIn)
+    .option(
+      "--without <ids>",
+      `a proposal without its "check"; or an offer without these rules, which stay told`,
+      namesIn,
+    )
     .action(async (targets: string[], { held, without }: { held?: boolean; without?: string[] }) => {
       if (without && (targets.length !== 1 || without.length === 0))
         throw new InputError(
@@ -50,7 +78,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
 
   program
     .command("reject")
-    .description("turn down an edit, a draft or rules")
+    .description("turn down a proposal, an edit, a draft or rules")
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
     .option("--reason <text>", "why, for the history")

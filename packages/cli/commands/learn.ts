@@ -24,7 +24,11 @@ export function addLearnCommand(program: Command, session: Session): void {
     if (!session.isInteractive || waiting.length === 0) return session.print(result, learnView);
     session.print(result, learnSummary);
     for (const [index, proposal] of waiting.entries()) {
-      session.print(proposal, (shown, paint) => ["", `${index + 1} of ${waiting.length}`, ...proposalView(shown, paint)]);
+      session.print(proposal, (shown, paint) => [
+        "",
+        `${index + 1} of ${waiting.length}`,
+        ...proposalView(shown, paint),
+      ]);
       if (!(await decideAtPrompt(session, proposal))) return;
     }
   });

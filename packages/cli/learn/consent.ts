@@ -24,12 +24,20 @@ export function describeCost(plan: LearningPlan, { name }: Model): string {
     : name.startsWith(COMMAND_PREFIX)
       ? "on whatever that command is billed to"
       : `roughly $${dollars.toFixed(2)} at $${PRICE.input} a million tokens in and $${PRICE.output} out`;
-  const what = plan.chats > 0 ? `${plural(plan.chats, "chat")} (${plural(plan.turns, "turn")} of yours)` : plural(plan.rules, "rule");
+  const what =
+    plan.chats > 0
+      ? `${plural(plan.chats, "chat")} (${plural(plan.turns, "turn")} of yours)`
+      : plural(plan.rules, "rule");
   return `${what} for ${name}: about ${calls} calls and ${Number(tokens.toPrecision(2)).toLocaleString("en")} tokens, ${price}.`;
 }
 
 /** Says what the model would be sent. Throws if there is something to send, and nobody to ask. */
-export async function askToSend(session: Session, plan: LearningPlan, model: Model, yes: boolean): Promise<boolean | undefined> {
+export async function askToSend(
+  session: Session,
+  plan: LearningPlan,
+  model: Model,
+  yes: boolean,
+): Promise<boolean | undefined> {
   session.progress.say(
     [
       `Darwin would send this project's chats to ${model.name}, now and as each new one ends.`,

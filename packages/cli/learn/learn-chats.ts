@@ -67,7 +67,8 @@ export async function learnChats(
     const memory = { workspace, rules: await rulesOf(loop) };
     const plan = await planLearning(team, memory, ids);
     if (!mayRead(agreed, asker.model)) {
-      if (offered) session.progress.say(`No model is named, so your own "${offered.name}" can do it, with its tools off.`);
+      if (offered)
+        session.progress.say(`No model is named, so your own "${offered.name}" can do it, with its tools off.`);
       const isAllowed = await askToSend(session, plan, asker.model, yes);
       if (isAllowed === false && offered) await updateChatSettings(env, root, { hasDeclinedCli: true });
       if (!isAllowed) return undefined;
@@ -106,11 +107,7 @@ function agree({ io }: Session, root: string, { readers }: ChatSettings, { model
   return updateChatSettings(io.env, root, { readers: [...readers, readerEntry(model)] });
 }
 
-async function filesToRead(
-  { io }: Session,
-  given: readonly string[],
-  projects: readonly string[],
-): Promise<string[]> {
+async function filesToRead({ io }: Session, given: readonly string[], projects: readonly string[]): Promise<string[]> {
   const found: string[][] = [];
   for (const project of given.length === 0 ? new Set(projects) : []) found.push(await findTranscripts(io.env, project));
   for (const each of given) {

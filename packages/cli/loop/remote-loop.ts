@@ -1,9 +1,3 @@
-import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide-proposal";
-import type { Confirmed, KeptRule } from "#core/jobs/keep-rule";
-import { type Why, whyProposed, withOwnChats } from "#core/jobs/why";
-import { updateChat } from "#core/memory/chats";
-import { chats, traceOfChat } from "#core/records/chat";
-import { isProposalId } from "#core/records/proposal";
 import { randomUUID } from "node:crypto";
 import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, type Route } from "#api/route";
 import { ROUTES } from "#api/routes/index";
@@ -17,9 +11,15 @@ import type { Rollback } from "#core/evolution/rollback";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
 import type { RulesOutcome } from "#core/jobs/decide-offer";
+import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide-proposal";
+import type { Confirmed, KeptRule } from "#core/jobs/keep-rule";
 import type { ResearchReport } from "#core/jobs/research";
 import type { Results } from "#core/jobs/run-report";
 import type { ScoreResult } from "#core/jobs/score";
+import { type Why, whyProposed, withOwnChats } from "#core/jobs/why";
+import { updateChat } from "#core/memory/chats";
+import { chats, traceOfChat } from "#core/records/chat";
+import { isProposalId } from "#core/records/proposal";
 import { follow } from "#core/research/follow";
 import type { RunRequest } from "#core/teams/run";
 import { shorten } from "#core/text/wording";
@@ -85,7 +85,10 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     rest: { reason?: string | undefined; without?: string[] | undefined; only?: string[] | undefined },
   ): Promise<Decided> {
     if (isProposalId(target)) {
-      const keep = (body: Confirmed): Promise<KeptRule> => syncNow(true).then(() => client.call(ROUTES.confirmRule, { body, isRepeatable: true })).then(withTrialsEnded);
+      const keep = (body: Confirmed): Promise<KeptRule> =>
+        syncNow(true)
+          .then(() => client.call(ROUTES.confirmRule, { body, isRepeatable: true }))
+          .then(withTrialsEnded);
       return decision === "approve" ? keepProposal(own, target, rest.without ?? [], keep) : dropProposal(own, target);
     }
     const decided = await client.call(ROUTES.decide, { body: { target, decision, ...rest } });
@@ -147,7 +150,10 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       for (const { value: chat } of rows.filter(({ value }) => value.sharedUntil !== value.endedAt)) {
         const trace = await traceOfChat(own.blobs, chat);
         if (trace === undefined) continue;
-        await client.call(ROUTES.addTrace, { body: { trace, name: chat.name, madeAt: chat.endedAt }, isRepeatable: true });
+        await client.call(ROUTES.addTrace, {
+          body: { trace, name: chat.name, madeAt: chat.endedAt },
+          isRepeatable: true,
+        });
         await updateChat(own, chat.id, (now) => ({ ...now, sharedUntil: chat.endedAt }));
         progress.update("Sending chats", ++sent, rows.length);
       }

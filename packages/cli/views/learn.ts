@@ -50,7 +50,13 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
       columns([
         ...rows("Rule", ruleId === null ? [] : [ruleId]),
         ...rows("For", skill === null ? [] : [skill]),
-        ...rows("You said", listed(evidence.map((each) => `${at(each)}  "${each.text}"`), most.quotes)),
+        ...rows(
+          "You said",
+          listed(
+            evidence.map((each) => `${at(each)}  "${each.text}"`),
+            most.quotes,
+          ),
+        ),
         ...rows("Check", check ? [`The agent ${check.demand}. ${describeFiring(check)}`] : []),
         ...rows("", listed(check?.fired.map((each) => `${at(each)}  ${each.text}`) ?? [], most.places)),
         ...rows("No check", whyUnchecked === null ? [] : [whyUnchecked]),
@@ -71,11 +77,17 @@ export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, p
   return [
     `${paint("green", "Kept")} ${rule.id}: ${rule.text}`,
     ...indent([
-      ...placed.map(({ path, line }) => `It is in ${path}:${line}.`),
+      ...placed.map(({ path, line, isNew }) =>
+        isNew ? `It is in ${path}:${line}.` : `${path}:${line} already says this.`,
+      ),
       ...trials.flatMap(({ verdict, reason }) => (verdict === "promoted" ? [] : paint("red", reason))),
       ...proposal.saidBy.map(({ where }) => `${where} already says this, so no copy was added.`),
-      ...opposed.map(({ where }) => paint("yellow", `${where} says the opposite, so it was not added. Change that line.`)),
-      ...(rule.skills.length > 0 ? [`"darwin run" tries it as an edit to ${rule.skills.map(({ name }) => name).join(", ")}.`] : []),
+      ...opposed.map(({ where }) =>
+        paint("yellow", `${where} says the opposite, so it was not added. Change that line.`),
+      ),
+      ...(rule.skills.length > 0
+        ? [`"darwin run" tries it as an edit to ${rule.skills.map(({ name }) => name).join(", ")}.`]
+        : []),
       ...(checklist === null ? [] : [`Its check is in ${checklist}, and every chat is scored on it.`]),
       `"darwin why ${rule.id}" says whether the mistake has stopped.`,
     ]),

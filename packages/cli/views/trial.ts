@@ -1,4 +1,3 @@
-import { decidedProposalView } from "./learn.js";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
 import { oneLine, shorten } from "#core/text/wording";
@@ -8,6 +7,7 @@ import type { Paint } from "../terminal.js";
 import { checksView, decidedDraftView } from "./draft.js";
 import { actionView } from "./fitness.js";
 import { columns, indent, paragraphs } from "./layout.js";
+import { decidedProposalView } from "./learn.js";
 import { decidedRulesView } from "./memory.js";
 
 const SHOWN_CORRECTIONS = 3;

@@ -1,11 +1,11 @@
-import { proposalView } from "./learn.js";
-import { stoppedLines } from "./stopped.js";
 import type { CalibrateResult } from "#core/jobs/calibrate";
 import type { Why } from "#core/jobs/why";
 import { oneLine, plural, shorten } from "#core/text/wording";
 import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
+import { proposalView } from "./learn.js";
+import { stoppedLines } from "./stopped.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
 export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped }, paint) => {
@@ -52,7 +52,9 @@ export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopp
       ]),
       link("Since the edit", recurrence && trial.kind !== "instructions" ? sinceLines(recurrence, paint) : []),
     ]),
-    ...stopped.map((each) => link(`Did it stop?${stopped.length > 1 ? ` (${each.rule})` : ""}`, stoppedLines(each, paint))),
+    ...stopped.map((each) =>
+      link(`Did it stop?${stopped.length > 1 ? ` (${each.rule})` : ""}`, stoppedLines(each, paint)),
+    ),
     trials.length === 0 && corrections.length + rules.length > 0 ? [whyUntried({ corrections, rules })] : [],
   );
 };

@@ -1,30 +1,17 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { DarwinError, IncompleteReplyError, ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
+import { type Answer, answers, askTwice, type Fault, LONGEST_ANSWER } from "../llm/ask-for.js";
 import { askModel, callLimits } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
-import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { jsonIn } from "../text/json.js";
 import { redact } from "../text/redact.js";
-import { oneLine, shorten } from "../text/wording.js";
+import { shorten } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { withoutAnswers } from "./materials.js";
 import { inTime, type Slice } from "./slices.js";
 
-const Answer = z.union([
-  z.object({ text: z.string() }),
-  z.object({ fault: z.string(), limits: z.string().optional() }),
-]);
-type Answer = z.infer<typeof Answer>;
-const answers = new Table("editor-answer", Answer);
-const LONGEST_ANSWER = 60_000;
 const SHOWN_CHARACTERS = 1200;
-
-/** Why an answer can't be used. */
-export interface Fault {
-  fault: string;
-}
 
 /** The editor model. A trial's answers are stored, so work that was cut short replays them for nothing and goes on. */
 export class EditorCalls {
@@ -63,22 +50,13 @@ export class EditorCalls {
   }
 
   /** Asks for one JSON object, and once more if `use` can do nothing with it. */
-  async askFor<Shape, Result extends object>(
+  askFor<Shape, Result extends object>(
     schema: z.ZodType<Shape>,
     system: string,
     user: string,
     use: (answer: Shape) => Result | Fault,
   ): Promise<Result | Fault> {
-    const attempt = async (message: string): Promise<Result | Fault> => {
-      const answer = await this.ask(system, message);
-      if ("fault" in answer) return { fault: answer.fault };
-      const json = jsonIn(answer.text);
-      if (json === null) return { fault: "it was not JSON" };
-      const parsed = schema.safeParse(json);
-      return parsed.success ? use(parsed.data) : { fault: oneLine(z.prettifyError(parsed.error)) };
-    };
-    const first = await attempt(user);
-    return "fault" in first ? attempt(`${user}\n\nYour last answer could not be used: ${first.fault}.`) : first;
+    return askTwice((message) => this.ask(system, message), schema, user, use);
   }
 }
 

@@ -22,11 +22,14 @@ export async function keepProposal(
   without: readonly string[],
   keep: (confirmed: Confirmed) => Promise<KeptRule>,
 ): Promise<DecidedProposal> {
-  const { rule, ruleId, skill, agent, quotes, check, saidBy, contradicts, status } = (await findProposal(team, id)).value;
+  const { rule, ruleId, skill, agent, quotes, check, saidBy, contradicts, status } = (await findProposal(team, id))
+    .value;
   if (status === "kept" || status === "known") throw new InputError(`${id} is already kept, as the rule ${ruleId}.`);
   const unknown = without.find((name) => name !== "check" && name !== check?.id);
   if (unknown) throw new InputError(`A proposal can be kept without "check", and has no "${unknown}".`);
-  const [rivals, lines] = [true, false].map((isRule) => contradicts.filter(({ where }) => /^r-\w+$/.test(where) === isRule));
+  const [rivals, lines] = [true, false].map((isRule) =>
+    contradicts.filter(({ where }) => /^r-\w+$/.test(where) === isRule),
+  );
   const kept = await keep({
     rule,
     ruleId,

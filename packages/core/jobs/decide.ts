@@ -1,5 +1,3 @@
-import { DecidedProposal, dropProposal, keepProposal } from "./decide-proposal.js";
-import { keepRule } from "./keep-rule.js";
 import { z } from "zod";
 import { DraftReport, waitingDraft } from "../drafting/draft.js";
 import { InputError, NotFoundError } from "../errors.js";
@@ -32,7 +30,9 @@ import { backUp } from "./backup.js";
 import { approveAction, rejectAction } from "./decide-action.js";
 import { decideDraft } from "./decide-draft.js";
 import { checkOffered, decideAndPlace, leaveOut, RulesOutcome } from "./decide-offer.js";
+import { DecidedProposal, dropProposal, keepProposal } from "./decide-proposal.js";
 import { DecidedRule, type RuleDecision } from "./decide-rules.js";
+import { keepRule } from "./keep-rule.js";
 import { placeRules } from "./place-rules.js";
 import { decideHeld } from "./review.js";
 

@@ -74,7 +74,8 @@ async function makeRule(team: Team, workspace: Workspace, confirmed: Confirmed):
   const [made] = (await corrections.get(team.records, id))?.value.consolidated?.rules ?? [];
   if (made === undefined) throw new InputError(`"${fix}" makes no rule.`);
   // Its risks were shown with the proposal.
-  if (isHeld((await findRule(team.records, made)).value)) await decideRules(team, { rules: [made], decision: "approve" });
+  if (isHeld((await findRule(team.records, made)).value))
+    await decideRules(team, { rules: [made], decision: "approve" });
   return (await findRule(team.records, made)).value;
 }
 

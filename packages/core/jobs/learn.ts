@@ -59,12 +59,7 @@ export async function planLearning(team: Team, memory: TeamMemory, only: Readonl
 }
 
 /** Reads the chats, merges what it finds, and writes checks. Each step is stored, so a second run carries on. */
-export async function learn(
-  team: Team,
-  asker: Asker,
-  memory: TeamMemory,
-  only: ReadonlySet<string>,
-): Promise<Learned> {
+export async function learn(team: Team, asker: Asker, memory: TeamMemory, only: ReadonlySet<string>): Promise<Learned> {
   const { workspace } = memory;
   const learned: Learned = { read: 0, problems: [] };
   try {
@@ -127,7 +122,9 @@ async function readChat(team: Team, asker: Asker, { chat, load }: UnreadChat, le
   for (const part of loaded.parts) {
     const found = await findRules(asker, chat, loaded.trace, part, team.clock.now());
     if ("fault" in found) {
-      learned.problems.push(`The chat ${chat.name} is still to be read, as the model's answer can't be used: ${found.fault}.`);
+      learned.problems.push(
+        `The chat ${chat.name} is still to be read, as the model's answer can't be used: ${found.fault}.`,
+      );
       return;
     }
     const known = await proposals.getMany(

@@ -58,7 +58,8 @@ export type ScoreResult = z.infer<typeof ScoreResult>;
 /** The scoring run: every output that hasn't been scored yet. */
 export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): Promise<ScoreResult> {
   const workspace = await Workspace.currentWithSettings(team);
-  const skills = options.skill === undefined ? [...workspace.skills, workspace.standing] : [workspace.skill(options.skill)];
+  const skills =
+    options.skill === undefined ? [...workspace.skills, workspace.standing] : [workspace.skill(options.skill)];
   const waiting: Output[] = [];
   for (const output of await outputs.follow(team.records, await toScore.list(team.records))) {
     waiting.push({ ...output, skill: await currentName(team.records, workspace, output.skill) });

@@ -1,7 +1,7 @@
-import { scoreInChats } from "../memory/chat-scores.js";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { getSkillState } from "../evolution/skill-state.js";
+import { scoreInChats } from "../memory/chat-scores.js";
 import { outputs } from "../scoring/output.js";
 import { addResults, tallyOf } from "../scoring/tally.js";
 import type { Team } from "../teams/team.js";
@@ -40,10 +40,12 @@ export async function skillDetail(team: Team, name: string): Promise<SkillDetail
   const skill = workspace.skill(name);
   const standing = await skillStatus(team, workspace, skill);
   const { recent, days } = (await getSkillState(team.records, skill.name)).state;
-  const tallies = isStanding(skill) ? (await scoreInChats(team, workspace, [])).tallies : addResults(
-    [],
-    recent.flatMap(({ results }) => results),
-  );
+  const tallies = isStanding(skill)
+    ? (await scoreInChats(team, workspace, [])).tallies
+    : addResults(
+        [],
+        recent.flatMap(({ results }) => results),
+      );
   const failing = (id: string): string[] =>
     recent
       .filter(({ results }) => results.some((each) => each.id === id && each.result === "fail"))

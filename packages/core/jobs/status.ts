@@ -1,5 +1,3 @@
-import { proposalsWaiting } from "./decide-proposal.js";
-import { scoreInChats } from "../memory/chat-scores.js";
 import { z } from "zod";
 import { invitationTo, reportWaiting, waitingDraft } from "../drafting/draft.js";
 import { InputError } from "../errors.js";
@@ -9,6 +7,7 @@ import { getSkillState } from "../evolution/skill-state.js";
 import { sum } from "../evolution/statistics.js";
 import { getTrial, lapsedRules, type Trial, Verdict, waitsForPerson } from "../evolution/trial.js";
 import { livePromotions } from "../evolution/watch.js";
+import { scoreInChats } from "../memory/chat-scores.js";
 import { toConsolidate } from "../memory/correction.js";
 import { heldCorrections } from "../memory/held-correction.js";
 import { allRules, isActive, isHeld, isMissingFrom, type Rule, stateFor } from "../memory/rule.js";
@@ -22,6 +21,7 @@ import { oneLine, shorten } from "../text/wording.js";
 import { actions, waitingActions } from "../verification/action.js";
 import { statusOf } from "../verification/checks.js";
 import { isStanding, type Skill, Workspace } from "../workspace/workspace.js";
+import { proposalsWaiting } from "./decide-proposal.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),

@@ -1,10 +1,3 @@
-import { ProposalReport } from "../memory/proposal-report.js";
-import { Stopped, stoppedFor, withChats } from "../memory/stopped.js";
-import { InWords, inWords, timesBack } from "../memory/stopped-words.js";
-import { riskTestFor } from "../memory/rule-risks.js";
-import { isProposalId } from "../records/proposal.js";
-import { rulesAsOfNow } from "./boot.js";
-import { findProposal, reportProposal } from "./decide-proposal.js";
 import { z } from "zod";
 import { NotFoundError } from "../errors.js";
 import { fixedBy, Recurrence } from "../evolution/recurrence.js";
@@ -12,10 +5,17 @@ import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { chosenCandidate, isLive, type Trial } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { Correction, corrections } from "../memory/correction.js";
+import { ProposalReport } from "../memory/proposal-report.js";
 import { isPassedOn, Rule } from "../memory/rule.js";
+import { riskTestFor } from "../memory/rule-risks.js";
+import { Stopped, stoppedFor, withChats } from "../memory/stopped.js";
+import { InWords, inWords, timesBack } from "../memory/stopped-words.js";
+import { isProposalId } from "../records/proposal.js";
 import type { Team } from "../teams/team.js";
 import { Workspace } from "../workspace/workspace.js";
+import { rulesAsOfNow } from "./boot.js";
 import { findTrial } from "./decide.js";
+import { findProposal, reportProposal } from "./decide-proposal.js";
 import { diff, latestTrials } from "./history.js";
 
 const TRIALS_SEARCHED = 200;
@@ -88,7 +88,11 @@ export async function why(team: Team, id: string): Promise<Why> {
 }
 
 /** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
-export async function withOwnChats(team: Team, chain: Omit<Why, "stopped"> & { stopped: readonly Stopped[] }, which: "all" | "unshared"): Promise<Why> {
+export async function withOwnChats(
+  team: Team,
+  chain: Omit<Why, "stopped"> & { stopped: readonly Stopped[] },
+  which: "all" | "unshared",
+): Promise<Why> {
   const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
   const stopped = counted.map((each) => ({ ...each, inWords: inWords(each) }));
   const live = chain.trials.flatMap(({ recurrence }) => recurrence ?? []);

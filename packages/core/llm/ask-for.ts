@@ -10,7 +10,10 @@ import type { Settings } from "../workspace/formats/settings.js";
 import { type Limits, openBudget } from "./budget.js";
 import { askModel } from "./model-calls.js";
 
-export const Answer = z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]);
+export const Answer = z.union([
+  z.object({ text: z.string() }),
+  z.object({ fault: z.string(), limits: z.string().optional() }),
+]);
 export type Answer = z.infer<typeof Answer>;
 
 export const answers = new Table("editor-answer", Answer);
@@ -30,7 +33,7 @@ export async function askTwice<Shape, Result extends object>(
 ): Promise<Result | Fault> {
   const attempt = async (message: string): Promise<Result | Fault> => {
     const answer = await ask(message);
-    if ("fault" in answer) return answer;
+    if ("fault" in answer) return { fault: answer.fault };
     const json = jsonIn(answer.text);
     if (json === null) return { fault: "it was not JSON" };
     const parsed = schema.safeParse(json);

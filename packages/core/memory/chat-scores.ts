@@ -17,7 +17,9 @@ export async function scoreInChats(
   const checks = await checksIn(team, workspace, workspace.standing);
   const rows = await chats.list(team.records, { descending: true, limit: LATEST_CHATS });
   const latest = await Promise.all(rows.map(({ value }) => withResults(team, value, checks)));
-  const madeAt = new Map(rules.flatMap((rule) => checksOf(rule, checks).map((check) => [check, rule.createdAt] as const)));
+  const madeAt = new Map(
+    rules.flatMap((rule) => checksOf(rule, checks).map((check) => [check, rule.createdAt] as const)),
+  );
   const repeats = new Set<string>();
   const tallies = checks.map((check) => {
     const decided = latest.map(({ failures }) => failures[checkKey(check)]).filter((each) => !!each);

@@ -8,8 +8,11 @@ import { proposals } from "../records/proposal.js";
 import { putDocument } from "../store/format.js";
 import { READS_AT_ONCE, retryOnConflict } from "../store/table.js";
 import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { scrub } from "../text/personal.js";
+import { oneLine } from "../text/wording.js";
+import { toKeep } from "../traces/keep.js";
 import { type Trace, typedIn } from "../traces/trace.js";
-import type { Skill, Workspace } from "../workspace/workspace.js";
+import { type Skill, Workspace } from "../workspace/workspace.js";
 import { noteReader } from "./readers.js";
 
 /** These keep a chat's record well under the limit on one. */
@@ -92,6 +95,14 @@ export async function storeChats(
     if (writes.length + also.length > 0) await team.records.transact([...writes, ...also]);
     return replaced;
   });
+}
+
+/** Redacts and bounds a chat that comes from outside, then stores and scores it. */
+export async function receiveChat(team: Team, { trace, name, madeAt }: GivenChat): Promise<string> {
+  const given = { trace: toKeep(trace), name: oneLine(scrub(name)), madeAt };
+  const checks = await checksForChats(team, await Workspace.current(team));
+  await storeChats(team, [given], { checks, keepsTraces: true });
+  return chatId(given);
 }
 
 /** The chat with a result for each check. One whose trace is gone stays as it is. */

@@ -178,5 +178,7 @@ function quoteFrom(
 
 /** People speak before or after what they paste, and a reply or a command may end with what matters. */
 export function bothEnds(text: string, length: number): string {
-  return text.length <= length ? text : `${shorten(text, length / 2)} ${text.slice(-length / 2).replace(/^\p{Cs}/u, "")}`;
+  return text.length <= length
+    ? text
+    : `${shorten(text, length / 2)} ${text.slice(-length / 2).replace(/^\p{Cs}/u, "")}`;
 }

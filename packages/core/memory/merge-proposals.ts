@@ -22,7 +22,9 @@ export async function mergeProposals(team: Team, asker: Asker, existing: Existin
   for (let isDone = false; !isDone; ) {
     isDone = await retryOnConflict(async () => {
       const rows = new Map((await proposals.list(team.records)).map((row) => [row.id, row]));
-      const all = [...rows.values()].map(({ value }) => value).sort((a, b) => firstAsked(a).localeCompare(firstAsked(b)));
+      const all = [...rows.values()]
+        .map(({ value }) => value)
+        .sort((a, b) => firstAsked(a).localeCompare(firstAsked(b)));
       const found = all.filter(({ status }) => status === "found").slice(0, COMPARED_AT_ONCE);
       if (found.length === 0) return true;
       const settled = all.filter(({ status }) => status !== "found");

@@ -65,7 +65,12 @@ export async function reportProposals(
         status: status === "known" ? "kept" : status === "found" ? "waiting" : status,
         quotes: quotes.map(({ text }) => text),
         evidence: quotes.map(({ text, at, chat }) => ({ text, at, chat: names.get(chat) ?? chat })),
-        check: check && { assertion: check, demand: describeAssertion(check), chats: decided.length, fired: decided.flat() },
+        check: check && {
+          assertion: check,
+          demand: describeAssertion(check),
+          chats: decided.length,
+          fired: decided.flat(),
+        },
       }),
     );
   }

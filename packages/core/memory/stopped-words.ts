@@ -18,8 +18,11 @@ export function timesBack({ after }: Stopped): number {
 function verdictOn(stopped: Stopped): string {
   const [times, { after }] = [timesBack(stopped), stopped];
   if (times > 0) return `It has come back ${plural(times, "time")}.`;
-  if (after.checked > 0) return `It has not come back, in ${plural(after.checked, "chat or output", "chats or outputs")} that its check was run on.`;
-  const unseen = stopped.isChecked ? "Its check has had nothing to run on since." : "It has no check, so only a person would notice.";
+  if (after.checked > 0)
+    return `It has not come back, in ${plural(after.checked, "chat or output", "chats or outputs")} that its check was run on.`;
+  const unseen = stopped.isChecked
+    ? "Its check has had nothing to run on since."
+    : "It has no check, so only a person would notice.";
   return `Nobody has asked for it again. ${unseen}`;
 }
 

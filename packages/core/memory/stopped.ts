@@ -36,7 +36,9 @@ export const Stopped = z.object({
   before: Period,
   after: Period,
   latest: z
-    .array(z.object({ at: z.string(), by: z.enum(["check", "chat", "correction"]), where: z.string(), text: z.string() }))
+    .array(
+      z.object({ at: z.string(), by: z.enum(["check", "chat", "correction"]), where: z.string(), text: z.string() }),
+    )
     .describe("The latest times that it came back, oldest first."),
 });
 export type Stopped = z.infer<typeof Stopped>;

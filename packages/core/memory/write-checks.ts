@@ -119,7 +119,7 @@ function prove(entry: unknown, { rule, quotes, traces }: Unchecked): Checked | s
   if (fault) return `it ${fault.message.replace(/\.$/, "")}`;
   for (const [wanted, examples] of Object.entries({ pass, fail })) {
     if (!examples?.length) return `it has no example that must ${wanted}`;
-    const wrong = examples.find((example) => scoreTrace([check], traceOf(example))[0]?.result !== wanted);
+    const wrong = examples.find((example) => scoreTrace([check], traceOfExample(example))[0]?.result !== wanted);
     if (wrong) return `"${describeAssertion(check)}" does not ${wanted} its example ${JSON.stringify(wrong)}`;
   }
   const caught = quotes.flatMap(({ chat, step, mistake }) => {
@@ -134,7 +134,7 @@ function prove(entry: unknown, { rule, quotes, traces }: Unchecked): Checked | s
     : { check, whyUnchecked: null };
 }
 
-function traceOf(example: Example): Trace {
+function traceOfExample(example: Example): Trace {
   const steps = example.map(({ run, edit, call, say, text, branch }): Step => {
     if (say !== undefined) return { type: "assistant", text: say, at: null };
     const name = call ?? (run === undefined ? "Edit" : "Bash");

@@ -50,7 +50,7 @@ export const Proposal = z.object({
   quotes: z.array(Quote).default([]),
   saidBy: z.array(Citation).default([]),
   contradicts: z.array(Citation).default([]),
-  risks: z.array(z.string()).default([]).describe("Why it deserves a second look, as words that follow \"It\"."),
+  risks: z.array(z.string()).default([]).describe('Why it deserves a second look, as words that follow "It".'),
   check: Check.nullable().default(null),
   /** Null until a check has been tried for, and when there is one. */
   whyUnchecked: z.string().nullable().default(null),

@@ -65,7 +65,10 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     },
   },
   calibration: FOR_GOOD,
-  chat: { kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null }, namesOnlyText: true },
+  chat: {
+    kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null },
+    namesOnlyText: true,
+  },
   correction: FOR_GOOD,
   "correction-by-content": FOR_GOOD,
   "correction-by-time": FOR_GOOD,

@@ -4,12 +4,15 @@ import { AssertionResult } from "../checks/assertions.js";
 import { watchedPromotion } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
 import { requestIn } from "../judging/trace.js";
+import { receiveChat } from "../memory/chats.js";
 import { storeRequest } from "../memory/request.js";
 import { timeKey } from "../store/keys.js";
 import { pointers, retryOnConflict, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
-import type { Skill } from "../workspace/workspace.js";
+import { readTrace } from "../traces/read.js";
+import { traceOfReply } from "../traces/trace.js";
+import { isStanding, type Skill } from "../workspace/workspace.js";
 
 /** What a skill produced in real use. */
 export const Output = z.object({
@@ -38,11 +41,17 @@ export interface GivenOutput {
 }
 
 /** Stores an output for the next scoring run, unless it is already known. */
-export function submitOutput(team: Team, skill: Skill, given: GivenOutput): Promise<Output> {
-  const bytes = Buffer.from(redact(given.text).replace(/\r\n?/g, "\n"));
+export async function submitOutput(team: Team, skill: Skill, given: GivenOutput): Promise<Output> {
+  const text = redact(given.text).replace(/\r\n?/g, "\n");
   const name = redact(given.name);
-  const id = contentId("o", skill.name, name, sha256(bytes));
+  const id = contentId("o", skill.name, name, sha256(text));
   const madeAt = earlier(given.madeAt, team.clock.now());
+  const trace = readTrace(given.text)?.trace;
+  // Redacting a transcript as one text could cut into its JSON.
+  const bytes = Buffer.from(
+    trace ? JSON.stringify(trace, (_, value) => (typeof value === "string" ? redact(value) : value)) : text,
+  );
+  if (isStanding(skill)) await receiveChat(team, { trace: trace ?? traceOfReply(text), name, madeAt });
   return retryOnConflict(async () => {
     const known = await outputs.get(team.records, id);
     if (known) return known.value;

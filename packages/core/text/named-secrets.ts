@@ -17,7 +17,10 @@ const KINDS: readonly [Kind, RegExp][] = [
       String.raw`secret|(?:api|access|secret|private|signing|encryption|master|licen[cs]e|auth|app) ?key|(?:api|access|auth|refresh|bearer|bot|session) ?token`,
     ),
   ],
-  ["doubtful", ending(String.raw`token|\b(?:key|pass|pwd|auth|credentials?|creds|salt|cookie)|(?:php|j)sess(?:ion)?id`)],
+  [
+    "doubtful",
+    ending(String.raw`token|\b(?:key|pass|pwd|auth|credentials?|creds|salt|cookie)|(?:php|j)sess(?:ion)?id`),
+  ],
 ];
 
 // A variable, a placeholder, a path, or a word that only stands for a value.
@@ -27,7 +30,8 @@ const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 // A call, an index, a type or a property.
 const CODE = /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]+\d{0,3}(?:[?!]?(?:\.|->|::)[a-z_]+\d{0,3})+!?$/i;
 // Such as "user-settings-v2" or "toBase64String".
-const WORDS = /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
+const WORDS =
+  /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
 
 function kindOf(name: string): Kind | undefined {
   const words = name
@@ -104,19 +108,22 @@ function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   const isShell = isVariable && /^=["']?$/.test(sign);
   if (!isQuoted && CODE.test(value) && !(isShell && !/[([]|env\./.test(value))) return false;
   if (kind === "doubtful") return isKeyOrToken(name, value, isSentence, isVariable);
-  if (value.includes(" ")) return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
+  if (value.includes(" "))
+    return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
   if (isSentence) return value.length >= 7 && isMixed(value);
   if (isMixed(value) || isShell) return kind === "password" || value.length >= 6;
   // "password=new_password" passes a variable on, and "password: 'Password'" is a label.
   if (/^(?:[a-z]+_|[a-z]+(?=[A-Z]))*(?:[Pp]ass(?:word|wd)?|[Ss]ecret|[Tt]oken|[Kk]ey)$/.test(value)) return false;
-  if (kind === "credential") return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
+  if (kind === "credential")
+    return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
   if (isQuoted || sign === "=" || /^\d+$|\w[!@#$%^&]/.test(value)) return true;
   return sign.includes(":") && (isVariable || value.length > 13 || (endsLine && /^[a-z]{6,}$/.test(value)));
 }
 
 function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariable: boolean): boolean {
   if (/[ ,]/.test(value)) return false;
-  if (/token$|^pwd$/i.test(name)) return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
+  if (/token$|^pwd$/i.test(name))
+    return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
   if (isSentence && !name.startsWith("--")) return false;
   // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.
   if (/^key$/i.test(name) && !isVariable) return /[A-Z]/.test(value) && /[a-z]/.test(value) && looksRandom(value, 20);

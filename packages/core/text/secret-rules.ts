@@ -53,7 +53,12 @@ const URLS: SecretRule[] = [
     String.raw`(?=[\w/@-]{0,200}\d|[\w/]{24})[\w/@-]{12,}`,
   ),
   secretRule("hooks", String.raw`hooks\.slack\.com/services/`, String.raw`[\w/]{16,}`),
-  secretRule("sig", "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=", String.raw`[\w+/=%-]{8,}`, "i"),
+  secretRule(
+    "sig",
+    "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=",
+    String.raw`[\w+/=%-]{8,}`,
+    "i",
+  ),
   secretRule("key", "key=(?<=[?&]key=)", String.raw`(?=[a-z-]{0,40}\d)[\w-]{24,}`, "i"),
 ];
 
@@ -87,7 +92,11 @@ const HEADERS: SecretRule[] = [
 ];
 
 const LABELLED: SecretRule[] = [
-  secretRule("AKIA|ASIA", String.raw`\bA[KS]IA[A-Z\d]{16}\b[\s\S]{0,80}?`, String.raw`(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/])`),
+  secretRule(
+    "AKIA|ASIA",
+    String.raw`\bA[KS]IA[A-Z\d]{16}\b[\s\S]{0,80}?`,
+    String.raw`(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/])`,
+  ),
   secretRule("secret", String.raw`secret[ _]access[ _]key\W{1,6}(?:is |was )?`, String.raw`[a-z\d+/]{40}`, "i"),
   secretRule("key", "key=(?<=(?:Account|SharedAccess)Key=)", String.raw`[\w+/=%-]{8,}`, "i"),
   secretRule(

@@ -1,16 +1,16 @@
-import { putManifest } from "#core/workspace/snapshot";
-import { readFolder } from "./read-folder.js";
 import { realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "#core/errors";
 import type { Models } from "#core/ports";
 import { submitOutput } from "#core/scoring/output";
+import { putManifest } from "#core/workspace/snapshot";
 import { Workspace } from "#core/workspace/workspace";
 import type { LocalContext } from "#models/local/cache";
 import { EmbeddedStore, type EmbeddedTeam } from "../embedded-store.js";
 import { clockFrom } from "../environment.js";
 import { ifMissing } from "../files.js";
 import { libraryFor } from "../local-library.js";
+import { readFolder } from "./read-folder.js";
 import { readOutputs } from "./read-outputs.js";
 import { syncFolder } from "./sync.js";
 

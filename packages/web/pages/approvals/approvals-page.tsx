@@ -1,4 +1,3 @@
-import { ProposalReview } from "./proposal-review.js";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Waiting } from "#core/jobs/status";
@@ -13,6 +12,7 @@ import { RollBack } from "../verification/actions.js";
 import { Decision } from "./decisions.js";
 import { DraftReview } from "./draft-review.js";
 import { mostPressingFirst } from "./order.js";
+import { ProposalReview } from "./proposal-review.js";
 import { WhyHeld } from "./trial-page.js";
 
 const AGAIN = { approve: { label: "Retry", effect: "The next sweep tries it as an edit again." } };
