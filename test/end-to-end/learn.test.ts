@@ -79,7 +79,7 @@ describe("what is sent", () => {
     const refused = await ws.darwin("learn");
     expect(refused).toMatchObject({
       status: 2,
-      stderr: expect.stringMatching(/1 chat .* tokens, roughly \$[^]*--yes/),
+      stderr: expect.stringMatching(/1 chat .* tokens, roughly \$[\s\S]*--yes/),
     });
     expect(model.calls).toEqual([]);
     await learn();
@@ -231,7 +231,7 @@ describe("deciding", () => {
     const { status, shown } = await typing(ws, ["y", "what?", "r", "d"], "learn");
     expect(status).toBe(0);
     expect(shown).toMatch(
-      /fired 1 time, in 1 of 2 past chats[^]*git commit --amend --no-edit[^]*Kept r-[^]*Dropped p-/,
+      /fired 1 time, in 1 of 2 past chats[\s\S]*git commit --amend --no-edit[\s\S]*Kept r-[\s\S]*Dropped p-/,
     );
     expect([ws.read("CLAUDE.md"), ws.has(CHECKS)]).toEqual([expect.not.stringContaining("small"), false]);
     haveChat(ws, "again", LATER, [{ user: "smaller steps" }]);

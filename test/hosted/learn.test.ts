@@ -51,7 +51,7 @@ test("a chat that is shared counts once, for the whole team", async () => {
 
 test("an agent's key can't keep a rule, and the proposal goes on waiting", async () => {
   const { team, ws, id } = await member("agent");
-  expect(await ws.darwin("approve", id)).toMatchObject({ status: 2, stderr: expect.stringContaining("approver") });
+  expect(await ws.darwin("approve", id)).toMatchObject({ status: 1, stderr: expect.stringContaining("approver") });
   expect(await team.get("/boot")).not.toContain("amend");
   expect((await ws.json("status")).waiting).toMatchObject([{ id }]);
 });

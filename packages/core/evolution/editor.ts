@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { Fault } from "../llm/ask-for.js";
 import type { Correction } from "../memory/correction.js";
 import { bareLines, spliceLines } from "../text/lines.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { addRules } from "./edit.js";
-import { type EditorCalls, excerpt, type Fault } from "./editor-calls.js";
+import { type EditorCalls, excerpt } from "./editor-calls.js";
 
 export const MAX_EDITED_LINES = 4;
 const SHOWN = { corrections: 5, failures: 3, checks: 8 };
