@@ -162,7 +162,10 @@ function quoteFrom(
   { turn, quote, mistake }: z.infer<typeof Answer>["rules"][number]["evidence"][number],
 ): Quote | undefined {
   const text = oneLine(quote);
-  const having = text === "" ? [] : turns.filter(({ person }) => oneLine(person).includes(text));
+  const having = turns.filter((each) => {
+    const said = trace.steps[each.turn];
+    return text !== "" && said && oneLine(typedIn(said) ?? "").includes(text);
+  });
   const step = (having.find((each) => each.turn === turn) ?? having[0])?.turn;
   if (step === undefined) return undefined;
   const isShown = turns.some(({ before }) => before.some((each) => each.step === mistake && each.step < step));
