@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { INSPECTABLE_KINDS, inspect } from "#core/workspace/inspect";
+import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/workspace/inspect";
+import { readTranscriptFile } from "#local/transcripts/index";
 import { findFile } from "../find-file.js";
 import { type Session, wholeNumber } from "../session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
@@ -42,7 +43,12 @@ export function addLookCommands(program: Command, session: Session): void {
     .description("what Darwin reads in a file; changes nothing")
     .argument("<file>")
     .option("--kind <kind>", `${INSPECTABLE_KINDS.join(", ")} (default: by the file's name or content)`)
-    .action(async (file: string, { kind }: { kind?: string }) =>
-      session.print(inspect(file, await readFile((await findFile(session, file)).path), kind), inspectView),
-    );
+    .action(async (file: string, { kind }: { kind?: string }) => {
+      const { path } = await findFile(session, file);
+      const isTranscript = kind === undefined ? /\.jsonl$/i.test(file) : kind === "trace";
+      const read = isTranscript
+        ? inspectTranscript(await readTranscriptFile(path))
+        : inspect(file, await readFile(path), kind);
+      session.print(read, inspectView);
+    });
 }

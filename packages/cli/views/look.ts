@@ -88,18 +88,25 @@ export const historyView: View<History> = ({ trials, rollbacks }, paint) => {
 export const inspectView: View<Inspection> = ({ kind, entries, warnings }, paint) =>
   paragraphs(
     [paint("bold", `${kind}: ${plural(entries.length, "entry", "entries")}`)],
-    ...entries.map((entry) =>
-      columns(
-        Object.entries(entry)
-          .filter(([, value]) => value !== null && String(value) !== "")
-          .map(([name, value]) => [
-            paint("dim", name),
-            oneLine(Array.isArray(value) ? value.join("; ") : String(value)),
-          ]),
-      ),
-    ),
+    ...(kind === "trace" ? [stepsView(entries, paint)] : entries.map((entry) => entryView(entry, paint))),
     warnings.map((warning) => paint("yellow", warning)),
   );
+
+const entryView: View<Record<string, unknown>> = (entry, paint) =>
+  columns(
+    Object.entries(entry)
+      .filter(([, value]) => value !== null && String(value) !== "")
+      .map(([name, value]) => [paint("dim", name), oneLine(Array.isArray(value) ? value.join("; ") : String(value))]),
+  );
+
+/** One line a step, with the person's words standing out. */
+const stepsView: View<Inspection["entries"]> = (steps, paint) =>
+  steps.map(({ type, text }) => {
+    const [label, words] = [String(type).padEnd("assistant".length), oneLine(String(text))];
+    return type === "user"
+      ? paint("bold", `${label}  ${shorten(words, 400)}`)
+      : `${paint("dim", label)}  ${shorten(words, 100)}`;
+  });
 
 export const backupsView: View<{ backups: Backup[] }> = ({ backups }) =>
   backups.length === 0

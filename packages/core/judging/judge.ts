@@ -2,7 +2,7 @@ import { z } from "zod";
 import { jsonIn } from "../text/json.js";
 import { redact } from "../text/redact.js";
 import { gist, oneLine, shorten } from "../text/wording.js";
-import { Trace } from "./trace.js";
+import { Chain } from "./chain.js";
 
 const MOST_LOOKS = 8;
 const SHORTEST_QUOTE = 4;
@@ -65,31 +65,31 @@ export async function judge(question: Question, rater: number, ask: Ask): Promis
     question.task && redact(question.task),
     redact(question.output),
   ];
-  const trace = Trace.of(output);
+  const chain = Chain.of(output);
   const system = [
     ROLE,
     RATERS[rater],
-    ...(trace ? [TOOLS] : []),
+    ...(chain ? [TOOLS] : []),
     `Decide with one JSON object and nothing else:\n${VERDICT}`,
   ].join("\n");
   const looked: object[] = [];
   let fault: string | undefined;
   for (;;) {
-    const shown = trace ? { trace: trace.outline(), looked, looksLeft: MOST_LOOKS - looked.length } : { output };
+    const shown = chain ? { trace: chain.outline(), looked, looksLeft: MOST_LOOKS - looked.length } : { output };
     const again = fault ? `\n\nYour last answer could not be used: ${fault}.` : "";
     const reply = await ask(
       system,
       JSON.stringify({ check, task: task ?? undefined, ...shown }, null, 1) + again,
-      trace !== undefined,
+      chain !== undefined,
     );
     const answer = jsonIn(reply);
     const { data: verdict } = Verdict.safeParse(answer);
     const { data: look } = Look.safeParse(answer);
-    if (trace && look && !verdict && looked.length < MOST_LOOKS) {
-      looked.push({ ...look, found: "read" in look ? trace.read(look.read) : trace.search(look.search) });
+    if (chain && look && !verdict && looked.length < MOST_LOOKS) {
+      looked.push({ ...look, found: "read" in look ? chain.read(look.read) : chain.search(look.search) });
       continue;
     }
-    const problem = verdict ? faultOf(verdict, trace?.text ?? output) : 'it was not JSON with "quote" and "answer"';
+    const problem = verdict ? faultOf(verdict, chain?.text ?? output) : 'it was not JSON with "quote" and "answer"';
     if (verdict && problem === null)
       return {
         result: verdict.answer ? "pass" : "fail",

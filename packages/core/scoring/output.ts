@@ -3,12 +3,12 @@ import { earlier } from "../calendar.js";
 import { AssertionResult } from "../checks/assertions.js";
 import { watchedPromotion } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
-import { requestIn } from "../judging/trace.js";
 import { storeRequest } from "../memory/request.js";
 import { timeKey } from "../store/keys.js";
 import { pointers, retryOnConflict, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
+import { traceOf } from "../traces/read.js";
 import type { Skill } from "../workspace/workspace.js";
 
 /** What a skill produced in real use. */
@@ -62,7 +62,7 @@ export function submitOutput(team: Team, skill: Skill, given: GivenOutput): Prom
       outputsByTime.put(timeKey(team.clock.now(), id), id),
       ...storeRequest(
         { id: contentId("q", id), at: madeAt, skill: skill.name, correction: null },
-        given.request ?? requestIn(given.text),
+        given.request ?? traceOf(given.text).steps.find(({ type }) => type === "user")?.text,
       ),
     ]);
     return output;

@@ -2,6 +2,8 @@ import { type Assertion, ruleFor } from "../checks/assertions.js";
 import { didYouMean, InputError, type Problem } from "../errors.js";
 import { decode, decodeText } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
+import { keptTrace } from "../traces/keep.js";
+import { NO_TRANSCRIPT, readTrace, type Transcript } from "../traces/read.js";
 import { readActivity } from "./formats/activity.js";
 import { readChecklist } from "./formats/checklist.js";
 import { readErrorsLog } from "./formats/errors-log.js";
@@ -100,7 +102,29 @@ const READERS: Readonly<Record<string, Reader>> = {
   activity: { fileName: /^(?:project|activity.*)\.md$/i, read: (text) => withoutLines(readActivity(redact(text))) },
   ecosystem: { fileName: /^ecosystem\.md$/i, read: (text) => withoutLines(readFitnessTrend(redact(text))) },
   journal: { fileName: /journal.*\.md$/i, read: (text) => withoutLines(readJournal(redact(text))) },
+  trace: {
+    fileName: /\.jsonl$/i,
+    read: (text, path) => {
+      const read = readTrace(text);
+      if (!read) throw new InputError(`${path}: ${NO_TRANSCRIPT}`);
+      return stepsOf({ ...read, trace: keptTrace(read.trace) });
+    },
+  },
 };
+
+/** A call's own text is cut short, and its command is not. */
+function stepsOf({ trace, warnings }: Transcript): ReturnType<Reader["read"]> {
+  const entries = trace.steps.map((step) => ({
+    type: step.type,
+    text: step.type === "tool" && step.command !== undefined ? `${step.name}: ${step.command}` : step.text,
+  }));
+  return { entries, warnings };
+}
+
+/** For a transcript that is too large to hold, and was read as a stream. */
+export function inspectTranscript(read: Transcript): Inspection {
+  return inspectionOf("trace", stepsOf(read));
+}
 
 function withoutLines(read: { entries: { line: number }[]; warnings: Problem[] }): ReturnType<Reader["read"]> {
   return { entries: read.entries.map(({ line: _, ...entry }) => entry), warnings: read.warnings };
@@ -121,21 +145,28 @@ export const INSPECTABLE_KINDS = Object.keys(READERS);
 
 /** What Darwin reads in a file. Without `kind`, the file's name says what it is, or else its folder or content. */
 export function inspect(path: string, content: Uint8Array, given?: string): Inspection {
-  const kind = given ?? kindByName(path) ?? kindByContent(decode(content).text);
+  const kind = given ?? kindOf(path, decode(content).text);
   const reader = kind !== undefined && Object.hasOwn(READERS, kind) ? READERS[kind] : undefined;
   if (kind === undefined || reader === undefined) {
     const problem =
       kind === undefined
-        ? `${path}: neither its name nor its content says what kind of file it is.`
+        ? `${path}: neither its name nor its content says what kind of file it is, and it is not a transcript.`
         : `Darwin reads no "${kind}" files.${didYouMean(kind, INSPECTABLE_KINDS)}`;
     throw new InputError(`${problem} Give --kind with one of: ${INSPECTABLE_KINDS.join(", ")}.`);
   }
-  const { entries, warnings } = reader.read(decodeText(content, path), path);
+  return inspectionOf(kind, reader.read(decodeText(content, path), path));
+}
+
+function inspectionOf(kind: string, { entries, warnings }: ReturnType<Reader["read"]>): Inspection {
   return {
     kind,
     entries,
     warnings: warnings.map(({ line, message }) => (line === null ? message : `line ${line}: ${message}`)),
   };
+}
+
+function kindOf(path: string, text: string): string | undefined {
+  return readTrace(text) ? "trace" : (kindByName(path) ?? kindByContent(text));
 }
 
 function kindByName(path: string): string | undefined {

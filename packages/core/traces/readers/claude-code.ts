@@ -12,7 +12,7 @@ const REFUSAL =
   /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)/;
 const BLOCKED =
   /^(?:Permission (?:to use|for this action) [^\n]*denied|Claude requested permissions to |PreToolUse:\S+ hook |Hook PreToolUse:|\[Request interrupted by user)/;
-const USER_SAID = /\b[Tt]he user said:\s*/;
+const USER_SAID = /\b[Tt]he user (?:said|provided the following reason for the rejection):\s*/;
 const NOT_SAID = /^The user wants to clarify these questions[\s\S]*|\n+Note: The user's next message may[\s\S]*/;
 const MOST_QUEUED = 100;
 

@@ -1,6 +1,8 @@
-import { z } from "zod";
 import { parseJson } from "../text/json.js";
 import { oneLine, shorten } from "../text/wording.js";
+import { readTrace } from "../traces/read.js";
+import { fieldLines, isRow } from "../traces/readers/rows.js";
+import type { Step } from "../traces/trace.js";
 
 /** An output that is longer is read a part at a time, like a trace, so that nothing is judged on its beginning alone. */
 const LONGEST_WHOLE_OUTPUT = 40_000;
@@ -11,13 +13,16 @@ const STEP_FIELDS = ["role", "tool", "step", "tool_name", "action", "message"];
 const LIST_FIELDS = ["steps", "messages", "trace"];
 
 /** A chain of steps, with the tools that a judge has over it. They read, and do nothing else. */
-export class Trace {
+export class Chain {
   private constructor(private readonly steps: readonly string[]) {}
 
   /** Undefined for an output that is one plain text. */
-  static of(output: string): Trace | undefined {
-    const steps = stepsIn(output)?.map(textOf) ?? (output.length > LONGEST_WHOLE_OUTPUT ? [output] : undefined);
-    return steps && new Trace(steps.flatMap((step) => step.match(new RegExp(`[^]{1,${PART_LENGTH}}`, "gu")) ?? ""));
+  static of(output: string): Chain | undefined {
+    const steps =
+      readTrace(output)?.trace.steps.map(textOf) ??
+      recordsIn(output)?.map(fieldLines) ??
+      (output.length > LONGEST_WHOLE_OUTPUT ? [output] : undefined);
+    return steps && new Chain(steps.flatMap((step) => step.match(new RegExp(`[^]{1,${PART_LENGTH}}`, "gu")) ?? ""));
   }
 
   /** All that a quote may come from. */
@@ -45,35 +50,21 @@ export class Trace {
   }
 }
 
-const UsersTurn = z.object({ role: z.literal("user"), content: z.string() });
-
-/** The first thing that the user said, if the output is a transcript. */
-export function requestIn(output: string): string | undefined {
-  const turns = stepsIn(output)?.map((step) => UsersTurn.safeParse("message" in step ? step.message : step).data);
-  return turns?.find(Boolean)?.content;
-}
-
-/** A JSON list of steps, bare or under a usual name, or one step a line. */
-function stepsIn(output: string): object[] | undefined {
+/** A log of steps in some shape of its own: a JSON list, bare or under a usual name, or one step a line. */
+function recordsIn(output: string): object[] | undefined {
   if (!/^\s*[[{]/.test(output)) return undefined;
   const whole = parseJson(output) ?? output.trim().split("\n").map(parseJson).filter(Boolean);
   const list = Array.isArray(whole) ? whole : Object.entries(whole).find(([name]) => LIST_FIELDS.includes(name))?.[1];
-  if (!Array.isArray(list)) return undefined;
-  const objects = list.filter((each): each is object => typeof each === "object" && each !== null);
-  const named = objects.filter((step) => STEP_FIELDS.some((field) => field in step));
-  return objects.length === list.length && named.length > 1 ? objects : undefined;
+  if (!Array.isArray(list) || !list.every(isRow)) return undefined;
+  return list.filter((step) => STEP_FIELDS.some((field) => field in step)).length > 1 ? list : undefined;
 }
 
-/** Without JSON's escapes, so that a passage can be quoted as it reads. */
-function textOf(step: object): string {
-  const lines: string[] = [];
-  const pending: [string, unknown][] = Object.entries(step).reverse();
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [name, value] = next;
-    if (typeof value !== "object" || value === null) lines.push(`${name}: ${value}`);
-    else
-      for (const [inner, each] of Object.entries(value).reverse())
-        pending.push([Array.isArray(value) ? name : inner, each]);
-  }
-  return lines.join("\n");
+function textOf(step: Step): string {
+  if (step.type !== "tool") return `${step.type}: ${step.text}`;
+  const { name, text, command, edits = [], outcome, result } = step;
+  return [
+    `tool ${command === undefined ? text : `${name}: ${command}`}`,
+    ...edits.map(({ path, added }) => `added to ${path}: ${added}`),
+    ...(outcome === "unknown" ? [] : [`${outcome}: ${result}`]),
+  ].join("\n");
 }
