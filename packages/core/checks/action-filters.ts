@@ -14,6 +14,8 @@ export interface Filter {
   /** Quick, and runs none of the user's patterns. */
   isCandidate(action: Action): boolean;
   narrow(candidates: readonly Action[]): Action[];
+  /** With none of the user's patterns to run, it needs no time limit. */
+  isPlain?: boolean;
   /** False for a script that can't hold such an action, which then isn't parsed. */
   mayBeIn(script: string): boolean;
   /** As words that follow "must". */
@@ -109,6 +111,7 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
         const text = commitMessage(action.command, action.script.unknown);
         return text !== undefined && message?.test(text) !== false && !withoutMessage?.test(text);
       }),
+    isPlain: !matching && !ofMessage,
     mayBeIn: (script) => mentions(script, programs),
     words: [
       anyOf(commands, '"'),
@@ -122,12 +125,13 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
   };
 }
 
-/** With no globs, it takes every file in the project. A file outside it needs a glob that starts outside too. */
+/** With no globs, it takes all of the project but `.git`. A file outside it needs a glob that starts outside too. */
 export function editFilter(value: unknown, field: string): Filter {
   const written = value == null ? ["**"] : listOf(value, field, "a glob");
   const globs = written.map((glob) => ({ isOutside: isOutside(glob), ...globsOf(glob.replace(/\/$/, "/**"), field) }));
   return {
-    isCandidate: ({ kind }) => kind === "edit",
+    isCandidate: (action) => action.kind === "edit" && (value != null || !action.edit.path.startsWith(".git/")),
+    isPlain: value == null,
     narrow: (candidates) =>
       candidates.filter(
         (action) =>

@@ -167,8 +167,8 @@ function find(
 ): Found | null {
   const candidates = all.filter((action) => filter.isCandidate(action));
   const mayBeOnBranch = ({ branch }: Action): boolean => branch === undefined || isOnBranch?.(branch) !== false;
-  const counted =
-    candidates.length === 0 ? [] : withinAllowance(key, () => filter.narrow(candidates).filter(mayBeOnBranch));
+  const narrow = (): Action[] => filter.narrow(candidates).filter(mayBeOnBranch);
+  const counted = candidates.length === 0 || (filter.isPlain && !isOnBranch) ? narrow() : withinAllowance(key, narrow);
   if (counted === null) return null;
   const isPlaced = ({ branch }: Action): boolean => !isOnBranch || branch !== undefined;
   const unplaced = counted.find((action) => !isPlaced(action));
@@ -205,8 +205,9 @@ function atLeastOnce({ steps }: Trace, { actions, doubt }: Found): Finding {
 }
 
 /** A script that failed may have made its edits first. An editing tool that failed changed nothing. */
-function tookPlace({ call }: Action): boolean {
-  return call.outcome !== "refused" && (call.outcome !== "failed" || call.command !== undefined);
+function tookPlace(action: Action): boolean {
+  const { outcome, edits } = action.call;
+  return outcome !== "refused" && !(outcome === "failed" && action.kind === "edit" && edits?.includes(action.edit));
 }
 
 function runsAfterEdits(_: Trace, runs: Found, edits: Found): Finding {

@@ -1,7 +1,8 @@
 import { oneLine, shorten } from "../text/wording.js";
+import { fromRoot } from "../traces/readers/paths.js";
 import type { Edit, ToolCall, Trace } from "../traces/trace.js";
 import { branchAfter } from "./git-commands.js";
-import { type Command, readScript, type Script } from "./shell.js";
+import { type Command, pathFrom, readScript, type Script } from "./shell.js";
 import { editsBy } from "./shell-edits.js";
 
 const SHOWN_CHARACTERS = 160;
@@ -40,7 +41,10 @@ export function actionsIn({ steps }: Trace, mayMatter: (script: string) => boole
     for (const command of script.commands) {
       const place = { ...start, order: start.order + 1 + command.pipeline, branch: branches.current };
       actions.push({ ...place, kind: "command", command, script });
-      for (const edit of editsBy(command)) actions.push({ ...place, kind: "edit", edit });
+      for (const { path, added } of editsBy(command)) {
+        const edit = { path: fromRoot(pathFrom(call.folder ?? ".", path), call.root), added };
+        actions.push({ ...place, kind: "edit", edit });
+      }
       branches.follow(command, call);
     }
   }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
+import { traceOf } from "../traces/read.js";
 import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
+import { startsTurn } from "../traces/turns.js";
 import { FieldError } from "./action-filters.js";
 import {
   ACTION_TYPES,
@@ -88,7 +90,7 @@ export function scoreTrace(assertions: readonly Assertion[], trace: Trace): Asse
 
 /** Scores a file's text, which is a transcript or else a plain output. */
 export function scoreOutput(assertions: readonly Assertion[], text: string): AssertionResult[] {
-  return scoreTrace(assertions, traceOfReply(text));
+  return scoreTrace(assertions, traceOf(text));
 }
 
 /** Scores a text that is known to be a reply, even if it looks like a transcript. */
@@ -132,9 +134,7 @@ export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
   if (test === undefined) return [];
   if (!("holds" in test)) return isPlainOutput(trace) ? [] : test.check(trace).failures;
   const speech = trace.steps.flatMap((each, step) =>
-    each.type === "user" || each.type === "assistant" || (each.type === "context" && each.skill)
-      ? { ...each, step }
-      : [],
+    each.type === "assistant" || startsTurn(each) ? { ...each, step } : [],
   );
   const replies = speech.filter(({ type }, index) => type === "assistant" && speech[index + 1]?.type !== "assistant");
   return mapWithinLimits(replies, ({ step, text }) =>

@@ -39,11 +39,10 @@ export function commitMessage({ words, input }: Command, unknown: ReadonlySet<st
   const fromFiles = given("-F", "--file").map((path) => (path === "-" || path === "/dev/stdin" ? input : undefined));
   const paragraphs = [...given("-m", "--message"), ...fromFiles];
   const trailers = given("--trailer");
-  const isUnknown = (text: string | undefined): boolean =>
-    text === undefined ||
-    unknown.has(text) ||
-    words.some((word) => unknown.has(word) && text !== "" && word.endsWith(text));
-  if (paragraphs.length === 0 || [...paragraphs, ...trailers].some(isUnknown)) return undefined;
+  // A text that is joined to its option, as in `--message="$x"`, is no word of its own.
+  const isJoinedUnknown = words.some((word) => /^(?:--message=|--trailer=|-[a-z]*m.)/.test(word) && unknown.has(word));
+  const isUnknown = (text: string | undefined): boolean => text === undefined || unknown.has(text);
+  if (paragraphs.length === 0 || isJoinedUnknown || [...paragraphs, ...trailers].some(isUnknown)) return undefined;
   const footer = trailers.map((trailer) => trailer.replace(/^([\w-]+)\s*[=:]\s*/, "$1: "));
   if (args.some((arg) => /^(?:--signoff$|-[aeinqv]*s)/.test(arg))) footer.push("Signed-off-by: ");
   return [...paragraphs.map((text) => text?.trim()), footer.join("\n")].filter(Boolean).join("\n\n");

@@ -81,6 +81,7 @@ test.each([
   ["an open quote", 'zap it; echo "a'],
   ["a broken inner script", `zap it; bash -c 'if a; then'`],
   ["deep nesting", `zap it; ${"echo $(".repeat(3000)}${")".repeat(3000)}`],
+  ["endless redirects", `zap it; a${">b".repeat(3000)}`],
   ["endless wrappers", `zap it; ${"sudo ".repeat(3000)}a`],
   [
     "functions that double",

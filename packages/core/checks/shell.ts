@@ -29,6 +29,7 @@ export interface Script {
 
 /** Functions that each call the next twice double at each step. */
 const MAX_COMMANDS = 10_000;
+const MAX_REDIRECTS = 32;
 const MAX_NESTING = 32;
 
 /** The simple commands that a script runs, as words. */
@@ -160,7 +161,8 @@ class Reader {
   }
 
   private redirected(redirections: readonly Redirection[], scope: Scope): Scope {
-    let { input, redirects } = scope;
+    let { input } = scope;
+    const redirects = [...scope.redirects];
     for (const each of redirections) {
       if (each.type === "HereDoc") {
         const text = this.textOf({ value: each.body.text, parts: each.body.parts }, scope);
@@ -173,7 +175,7 @@ class Reader {
       else if (each.operator.startsWith("<")) input = undefined;
       else if (each.operator !== ">&" || !/^\d*-?$/.test(target)) {
         const isStandardOutput = each.descriptor?.type !== "FileDescriptor" || each.descriptor.value === 1;
-        redirects = [...redirects, { path: target, isStandardOutput }];
+        if (redirects.push({ path: target, isStandardOutput }) > MAX_REDIRECTS) throw new RangeError();
       }
     }
     return { ...scope, input, redirects };

@@ -15,9 +15,10 @@ export async function scoreHybrid(
   skill: string,
   checklist: readonly Assertion[],
   output: string,
+  byCode = scoreOutput(checklist, output),
 ): Promise<Scored> {
   let outage: string | undefined;
-  const results = scoreOutput(checklist, output);
+  const results = [...byCode];
   for (const [index, assertion] of checklist.entries()) {
     const [rubric] = isJudged(assertion) ? rubricsOf(skill, [assertion], []) : [];
     if (rubric === undefined) continue;

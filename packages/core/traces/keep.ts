@@ -104,7 +104,10 @@ function sizeOf(step: Step, limits: Limits, isLast: boolean): number {
   const size = STEP_SIZE + within(step.text, textLimit(step, limits, isLast));
   if (step.type === "context") return size + within(step.typed, PERSONS_WORDS) + within(step.skill, NAME);
   if (step.type !== "tool") return size;
-  const names = within(step.name, NAME) + within(step.branch, NAME) + within(step.skill, NAME);
+  const names = [step.name, step.branch, step.skill, step.folder, step.root].reduce(
+    (sum, name) => sum + within(name, NAME),
+    0,
+  );
   return (step.edits?.slice(0, EDITS_OF_A_CALL) ?? []).reduce(
     (sum, { path, added }) => sum + EDIT_SIZE + within(path, NAME) + within(added, limits.added),
     size + names + within(step.command, COMMAND) + within(step.result, limits.result),
@@ -132,6 +135,8 @@ function keepCall(call: ToolCall, limits: Limits): ToolCall {
   if (call.command !== undefined) call.command = bothEnds(call.command, COMMAND);
   if (call.skill !== undefined) call.skill = start(call.skill, NAME);
   if (call.branch !== undefined) call.branch = start(call.branch, NAME);
+  if (call.folder !== undefined) call.folder = start(call.folder, NAME);
+  if (call.root !== undefined) call.root = start(call.root, NAME);
   if (call.edits)
     call.edits = call.edits
       .slice(0, EDITS_OF_A_CALL)

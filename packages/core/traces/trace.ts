@@ -33,6 +33,8 @@ export const ToolCall = z.object({
   outcome: z.enum(["ok", "failed", "refused", "unknown"]),
   result: z.string(),
   command: z.string().optional().describe("The shell script that it ran."),
+  folder: z.string().optional().describe("Where that script started, as a whole path."),
+  root: z.string().optional().describe("The project's root, by which the script's paths are placed."),
   edits: z.array(Edit).optional(),
   skill: z.string().optional().describe("The skill that it loaded."),
   branch: z.string().optional().describe("The git branch that the client last reported."),

@@ -8,7 +8,7 @@ import { askModel } from "../llm/model-calls.js";
 import { mentionOf } from "../memory/match-skill.js";
 import { latestRequests } from "../memory/request.js";
 import { NO_MODEL } from "../ports.js";
-import { textOf } from "../scoring/work.js";
+import { scoreWork, textOf } from "../scoring/work.js";
 import type { Team } from "../teams/team.js";
 import { plural } from "../text/wording.js";
 import { type ActionOf, type Finding, failed, passed, pending } from "./action.js";
@@ -67,7 +67,9 @@ export async function replay(
           system: await workspace.text(path),
           user,
         });
-        const score = scoreOf((await scoreHybrid(panel, own.name, assertions, textOf(work))).results);
+        const score = scoreOf(
+          (await scoreHybrid(panel, own.name, assertions, textOf(work), scoreWork(assertions, work))).results,
+        );
         if (score === null) return pending("The replay's replies could not be scored: its assertions need a judge.");
         total += score;
       }

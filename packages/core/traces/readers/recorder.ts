@@ -67,6 +67,10 @@ export class Recorder {
     const text = summary ? `${name}: ${summary}` : name;
     const step: ToolCall = { type: "tool", text, at: this.at, name, outcome: "unknown", result: "" };
     if (action.command !== undefined) step.command = action.command;
+    if (action.command !== undefined && this.folder !== undefined) {
+      step.folder = resolved(action.folder ?? ".", resolved(this.folder));
+      step.root = this.root;
+    }
     if (edits?.length) step.edits = edits;
     if (action.skill !== undefined) step.skill = action.skill;
     if (this.branch !== undefined) step.branch = this.branch;

@@ -41,7 +41,8 @@ export function actionOf(name: string, given: unknown): Action {
 }
 
 function shellAction(command: string, folder: string | undefined): Action {
-  if (!command.includes("*** Begin Patch") || !PATCH_COMMAND.test(command)) return { summary: command, command };
+  if (!command.includes("*** Begin Patch") || !PATCH_COMMAND.test(command))
+    return { summary: command, command, folder };
   const inner = FIRST_CD.exec(command)?.[2];
   const start = inner === undefined || folder === undefined || inner.startsWith("/") ? inner : `${folder}/${inner}`;
   return { summary: command, command, edits: patchEdits(command), folder: start ?? folder };
