@@ -61,21 +61,23 @@ export function isSecretVariable(name: string, value: string): boolean {
 const MARKS = String.raw`(?:\\?["']|[*\x60]){0,3}`;
 const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}:|,?\s{1,40}"?value"?:| is| was|>| (?<=--[\w-]{1,60} ))`;
 const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")|(?<=')[^'\s][^'\r\n]{0,200}(?=')`;
-const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&)|<(?!/)|\\[_*])`;
+const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&|\w{2,4};)|<(?!/)|\\[_*])`;
+// What is longer is a key, which holds no further name. That keeps a long line of names from being read once for each.
+const BARE_VALUE = String.raw`(?:${BARE}){1,128}(?:(?<=[\w+/.%~-]{8})[\w+/.%~-]*={0,2})?`;
 const STARTS = "pass|pwd|_pw|secret|token|key|auth|cred|salt|cookie|sess";
-const NAME = /(?:\b(?:api|access|secret|private|license) )?[\w-]*$/i;
+const NAME_BEFORE = /(?<=((?:\b(?:api|access|secret|private|license) )?(?:(?!(?<=\\)[nrt])[\w-]){0,60}))/iy;
 
 /** Values that are known by their name: `NAME=value`, `name: value`, `--name value` and the like. */
 export const NAMED_SECRETS: SecretRule = {
   starts: STARTS.split("|"),
   pattern: new RegExp(
-    String.raw`((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|(?:${BARE}){1,4096})`,
+    String.raw`((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|${BARE_VALUE})`,
     "iy",
   ),
   hide(match) {
     const { 0: found, 1: nameEnd = "", 2: sign = "", 3: quoted, index, input } = match;
-    const before = input.slice(Math.max(0, index - 60), index).replace(/\\[nrt]/g, "\n");
-    const name = NAME.exec(before + nameEnd)?.[0] ?? "";
+    NAME_BEFORE.lastIndex = index;
+    const name = (NAME_BEFORE.exec(input)?.[1] ?? "") + nameEnd;
     const given = found.slice(nameEnd.length + sign.length);
     const value = quoted ?? given.replace(/[,.:)\]}*]{1,8}$/, "");
     const after = input.slice(index + found.length, index + found.length + 2);
