@@ -9,6 +9,7 @@ import type { CalibrateResult } from "#core/jobs/calibrate";
 import type { ConsolidateResult } from "#core/jobs/consolidate";
 import type { CorrectResult } from "#core/jobs/correct";
 import type { Decided } from "#core/jobs/decide";
+import type { RulesOutcome } from "#core/jobs/decide-offer";
 import type { DecidedRules, RuleDecision } from "#core/jobs/decide-rules";
 import type { DiscoverResult } from "#core/jobs/discover";
 import type { Fitness } from "#core/jobs/fitness";
@@ -60,6 +61,8 @@ export interface Loop extends ResearchLoop {
   correct(correction: TypedCorrection, key?: string): Promise<CorrectResult>;
   /** Stores an output for the next scoring run. */
   submit(skill: string, output: GivenOutput): Promise<{ id: string }>;
+  /** Sends the server those of these chats that it lacks, and says how many. */
+  shareChats(ids: readonly string[]): Promise<number>;
   scoreNew(skill: string | undefined): Promise<ScoreResult>;
   scoreGiven(skill: string, given: (GivenOutput & { file: string })[], keep: boolean): Promise<ScoreResult>;
   consolidate(limits: Limits): Promise<ConsolidateResult>;
@@ -75,9 +78,9 @@ export interface Loop extends ResearchLoop {
   request(request: NewRequest, key?: string): Promise<RequestResult>;
   discover(options: SweepOptions): Promise<DiscoverResult>;
   drafts(skill: string | undefined): Promise<DraftReport[]>;
-  approve(target: string, without?: string[]): Promise<Decided>;
+  approve(target: string, without?: string[], only?: string[]): Promise<Decided>;
   reject(target: string, reason: string | undefined): Promise<Decided>;
-  decideRules(decision: RuleDecision): Promise<DecidedRules>;
+  decideRules(decision: RuleDecision): Promise<RulesOutcome>;
   assign(assignment: Assignment): Promise<DecidedRules>;
   revert(target: string, reason: string | undefined): Promise<TrialReport>;
   fitness(): Promise<Fitness>;
