@@ -1,11 +1,11 @@
-import { addLearnCommand } from "./commands/learn.js";
 import { type Command, CommanderError } from "commander";
 import { InputError, InterruptedError, messageOf } from "#core/errors";
-import { redact } from "#core/text/redact";
+import { hideSecretsOf, redact } from "#core/text/redact";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
 import { addFitnessCommands } from "./commands/fitness.js";
+import { addLearnCommand } from "./commands/learn.js";
 import { addLookCommands } from "./commands/look.js";
 import { addLoopCommands } from "./commands/loop.js";
 import { addMcpCommand } from "./commands/mcp.js";
@@ -60,6 +60,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
 /** Runs one command line and returns its exit status. */
 export async function runCli(args: readonly string[], io: Io): Promise<number> {
   if (answeredAtOnce(args, io)) return 0;
+  hideSecretsOf(io.env);
   const { program, session } = buildProgram(io);
   try {
     await program.parseAsync(args, { from: "user" });

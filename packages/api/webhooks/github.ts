@@ -5,6 +5,7 @@ import { holdCorrection } from "#core/jobs/review";
 import { MAX_CORRECTION_LENGTH } from "#core/memory/correction";
 import type { Team } from "#core/teams/team";
 import { parseMarkdown } from "#core/text/markdown";
+import { withoutPrivate } from "#core/text/private";
 import { redact } from "#core/text/redact";
 import { shorten } from "#core/text/wording";
 import { githubSignature } from "#core/webhooks/signatures";
@@ -77,7 +78,7 @@ export const githubWebhook = route({
 
 async function take(team: Team, text: string, sender: Sender, isMember: boolean): Promise<Outcome> {
   // GitHub shows a commenter no error, so a long command is cut, not refused.
-  const command = readCommand(shorten(redact(text), MAX_CORRECTION_LENGTH));
+  const command = readCommand(shorten(redact(withoutPrivate(text)), MAX_CORRECTION_LENGTH));
   if (command === undefined) return { outcome: "ignored", warning: `Write it as ${COMMAND_FORM}` };
   return isMember
     ? { outcome: "recorded", ...(await receiveCorrection(team, command, sender)) }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { ModelUnavailableError } from "#core/errors";
 import type { Secrets } from "#core/ports";
 import { parseJson } from "#core/text/json";
+import { hideSecretsOf } from "#core/text/redact";
 import { CLIENT_OPTIONS, call } from "../service-calls.js";
 
 const Values = z.record(z.string(), z.string());
@@ -30,5 +31,6 @@ async function read(SecretId: string): Promise<Record<string, string>> {
   const { data } = Values.safeParse(parseJson(SecretString));
   if (data === undefined)
     throw new ModelUnavailableError(`${SecretId} must be a JSON object, such as {"ANTHROPIC_API_KEY": "…"}.`);
+  hideSecretsOf(data);
   return data;
 }

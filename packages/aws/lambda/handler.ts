@@ -5,12 +5,15 @@ import type { Context } from "aws-lambda";
 import { z } from "zod";
 import { DarwinError } from "#core/errors";
 import { parseJson } from "#core/text/json";
+import { hideSecretsOf } from "#core/text/redact";
 import { variable } from "./variables.js";
 
 /** Long enough to store where the work stopped. */
 const WIND_DOWN_MS = 20_000;
 /** A function with little time still works for this much of it. */
 const LEAST_SHARE = 0.7;
+
+hideSecretsOf(process.env);
 
 export const logger = new Logger({ serviceName: variable("DARWIN_DEPLOYMENT") });
 

@@ -4,6 +4,7 @@ import { addDays } from "#core/calendar";
 import { InterruptedError, ServiceBusyError } from "#core/errors";
 import { type CorrectResult, readCorrection } from "#core/jobs/correct";
 import type { Clock } from "#core/ports";
+import { scrub } from "#core/text/personal";
 import { redact } from "#core/text/redact";
 import { gist } from "#core/text/wording";
 import type { Loop, TypedCorrection } from "../loop/loop.js";
@@ -66,7 +67,13 @@ async function correctOrQueue(
 function redacted(typed: TypedCorrection): TypedCorrection {
   const { skill, agent, error, fix, request } = readCorrection(typed);
   const kept = (text: string | null | undefined): string | undefined => (text ? redact(text) : undefined);
-  return { skill: kept(skill), agent: kept(agent), error, fix: kept(fix), request: kept(request) };
+  return {
+    skill: kept(skill),
+    agent: kept(agent),
+    error,
+    fix: kept(fix),
+    request: request ? scrub(request) : undefined,
+  };
 }
 
 /** An agent may have done this, in answer to a line that a hook has caught. */

@@ -3,6 +3,8 @@ import { type Assertion, scoreReply } from "../checks/assertions.js";
 import type { Bench } from "../evolution/bench.js";
 import type { Correction } from "../memory/correction.js";
 import { textOf } from "../scoring/work.js";
+import { MASK, scrubberFor } from "../text/personal.js";
+import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { readSkillFile } from "../workspace/formats/skill-file.js";
@@ -28,7 +30,7 @@ export interface Mistake {
 }
 
 export function mistakeOf({ id, title, error, fix }: Correction): Mistake {
-  return { source: id, error: error ?? title ?? "", rule: fix && oneLine(fix) };
+  return { source: id, error: scrubberFor(fix ?? "")(error ?? title ?? ""), rule: fix && oneLine(withoutPrivate(fix)) };
 }
 
 type Chosen = Omit<DraftedAssertion, "failed">;
@@ -48,7 +50,9 @@ export async function chooseAssertions(
   const chosen: Chosen[] = [];
   const ids = new Set(checklist.map(({ id }) => id));
   const add = (most: number, candidates: readonly Chosen[]): void => {
-    for (const each of missingFrom([...checklist, ...chosen], candidates))
+    // A real reply holds the detail itself, so code that looks for its mask would never find it.
+    const usable = candidates.filter(({ value }) => !MASK.test(String(value)));
+    for (const each of missingFrom([...checklist, ...chosen], usable))
       if (chosen.length < most) chosen.push({ ...each, id: claimId(each.id, ids) });
   };
 

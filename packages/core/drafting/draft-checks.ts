@@ -1,5 +1,6 @@
 import type { Bench } from "../evolution/bench.js";
 import { FALSE_PROMOTION_RATE, winsNeeded } from "../evolution/gate.js";
+import { scrub } from "../text/personal.js";
 import { plural } from "../text/wording.js";
 import type { Case } from "../workspace/formats/evals.js";
 import { lineRisks } from "../workspace/risk.js";
@@ -41,7 +42,7 @@ export async function draftChecks(
       // Nobody has read these yet, and an agent with tools would carry them out.
       const isSafe = !sandbox.model.hasTools || lineRisks(each.prompt, []).length === 0;
       // Real inputs may well be alike, and writeCases has kept its own apart.
-      if (isSafe && !known().some((prompt) => prompt.trim() === each.prompt.trim())) cases.push(each);
+      if (isSafe && !known().some((prompt) => scrub(prompt).trim() === scrub(each.prompt).trim())) cases.push(each);
     }
   };
   const write = async (count: number, provoking: readonly string[]): Promise<void> => {

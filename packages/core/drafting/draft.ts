@@ -10,6 +10,7 @@ import { getDocument, putDocument } from "../store/format.js";
 import { type Row, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { decode, encodeExactly } from "../text/encoding.js";
+import { scrub } from "../text/personal.js";
 import { redact } from "../text/redact.js";
 import { gist, plural } from "../text/wording.js";
 import { mergeChecks } from "../workspace/import-checks.js";
@@ -98,7 +99,10 @@ export async function waitingDraft(team: Team, { draft: id }: SkillState): Promi
 
 export async function reportDraft(team: Team, { content, evidence, ...draft }: Draft): Promise<DraftReport> {
   const status = (await hasLapsed(team, { ...draft, evidence })) ? "rejected" : draft.status;
-  return { ...draft, status, ...(await getDocument(team.blobs, DraftedChecks, content)) };
+  const checks = await getDocument(team.blobs, DraftedChecks, content);
+  // A draft that an earlier release made may hold personal data.
+  const cases = checks.cases.map((each) => (each.origin === "real" ? { ...each, prompt: scrub(each.prompt) } : each));
+  return { ...draft, status, ...checks, cases };
 }
 
 /** A waiting draft, less the assertions whose rule has been turned down, or whose line has left the skill. */

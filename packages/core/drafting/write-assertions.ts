@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Assertion, assertionFault, scoreReply } from "../checks/assertions.js";
 import { numbered } from "../evolution/editor.js";
 import { type EditorCalls, excerpt } from "../evolution/editor-calls.js";
+import { scrubberFor } from "../text/personal.js";
 import { oneLine } from "../text/wording.js";
 import { DraftedValue } from "./draft.js";
 
@@ -47,16 +48,17 @@ export interface Suggested {
 /** Asks the editor for assertions, and keeps those that pass and fail their own examples. */
 export async function writeAssertions(editor: EditorCalls, question: Question): Promise<Suggested> {
   const { skill, mistakes, replies, existing, wanted } = question;
+  const scrub = scrubberFor([skill, ...mistakes.map(({ rule }) => rule)].join("\n"));
   const data = {
     skill: numbered(skill),
     mistakes: mistakes.map(({ error, rule }, index) => ({
       mistake: index + 1,
-      error: excerpt(error),
+      error: excerpt(scrub(error)),
       rule: rule && excerpt(rule),
     })),
     replies: replies
       .slice(0, SHOWN_REPLIES)
-      .map(({ prompt, reply }) => ({ prompt: excerpt(prompt), reply: excerpt(reply) })),
+      .map(({ prompt, reply }) => ({ prompt: excerpt(scrub(prompt)), reply: excerpt(scrub(reply)) })),
     existing: existing.map(({ id, check, type, value }) => ({ id, check, type, value })),
     wanted,
   };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type EditorCalls, excerpt } from "../evolution/editor-calls.js";
 import { jsonIn } from "../text/json.js";
+import { scrubberFor } from "../text/personal.js";
 import { topicsOf } from "../text/topics.js";
 import { oneLine, similarity } from "../text/wording.js";
 import { readSkillFile } from "../workspace/formats/skill-file.js";
@@ -50,7 +51,7 @@ export async function writeCases(editor: EditorCalls, { skill, known, count, mis
   const shown = [...new Set([...known.slice(0, SHOWN_CASES), ...known.slice(-SHOWN_CASES)])];
   const data = JSON.stringify({
     assistant,
-    ...(known.length > 0 && { inputsSoFar: shown.map(excerpt) }),
+    ...(known.length > 0 && { inputsSoFar: shown.map(scrubberFor(skill)).map(excerpt) }),
     ...(mistakes.length > 0 && { itsMistakes: mistakes.map(excerpt) }),
   });
   const ask = async (system: string, user: string): Promise<string> => {

@@ -5,6 +5,7 @@ import { requestsBehind } from "../memory/request.js";
 import { showsInSandbox } from "../scoring/work.js";
 import type { Team } from "../teams/team.js";
 import { type DecodedFile, decode } from "../text/encoding.js";
+import { scrub } from "../text/personal.js";
 import { type Case, caseKey, casesByKey } from "../workspace/formats/evals.js";
 import { type Skill, Workspace } from "../workspace/workspace.js";
 import { EditorCalls } from "./editor-calls.js";
@@ -78,9 +79,18 @@ export async function benchFor(
 }
 
 /** Less the cases that its corrections were made on: an edit that was written for them is bound to look good there. */
-export async function fairTo({ records }: Team, { evidence }: Trial, keys: readonly string[]): Promise<string[]> {
+export async function fairTo(
+  { records }: Team,
+  { evidence }: Trial,
+  { cases }: Bench,
+  keys: readonly string[],
+): Promise<string[]> {
   const prompted = (await requestsBehind(records, evidence)).map(({ text }) => caseKey({ prompt: text }));
-  return keys.filter((key) => !prompted.includes(key));
+  return keys.filter((key) => {
+    const each = cases.get(key);
+    // Requests are stored masked, and a case that a person wrote is not.
+    return !prompted.includes(each ? caseKey({ ...each, prompt: scrub(each.prompt) }) : key);
+  });
 }
 
 /** A case that the model can't be given, or that nothing can mark, is never paid for. */

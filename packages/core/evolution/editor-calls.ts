@@ -6,6 +6,7 @@ import type { Model } from "../ports.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { jsonIn } from "../text/json.js";
+import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -84,5 +85,5 @@ export class EditorCalls {
 
 /** A user's text as a brief shows it. Redacting comes first, since a secret that is cut short may not be recognised. */
 export function excerpt(text: string): string {
-  return shorten(redact(text), SHOWN_CHARACTERS);
+  return shorten(redact(withoutPrivate(text)), SHOWN_CHARACTERS);
 }

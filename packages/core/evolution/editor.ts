@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Correction } from "../memory/correction.js";
 import { bareLines, spliceLines } from "../text/lines.js";
+import { MASK, scrubberFor } from "../text/personal.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { addRules } from "./edit.js";
@@ -56,16 +57,18 @@ export interface Edit {
 
 export function askToImprove(editor: EditorCalls, brief: Brief): Promise<Edit | Fault> {
   const { skill, corrections, failures, alreadyTried } = brief;
+  const failedChecks = [...new Set(failures.flatMap(({ failed }) => failed))];
+  const scrub = scrubberFor([skill, ...corrections.map(({ fix }) => fix), ...failedChecks].join("\n"));
   const data = {
     skill: numbered(skill),
     corrections: corrections
       .slice(-SHOWN.corrections)
-      .map(({ error, fix }) => ({ error: error && excerpt(error), fix: fix && excerpt(fix) })),
+      .map(({ error, fix }) => ({ error: error && excerpt(scrub(error)), fix: fix && excerpt(fix) })),
     failures: failures
       .slice(0, SHOWN.failures)
-      .map(({ prompt, reply }) => ({ prompt: excerpt(prompt), reply: excerpt(reply) })),
+      .map(({ prompt, reply }) => ({ prompt: excerpt(scrub(prompt)), reply: excerpt(scrub(reply)) })),
     ...(alreadyTried.length > 0 && { alreadyTried }),
-    failedChecks: [...new Set(failures.flatMap(({ failed }) => failed))].slice(0, SHOWN.checks).map(excerpt),
+    failedChecks: failedChecks.slice(0, SHOWN.checks).map(excerpt),
   };
   return editor.askFor(Answer, IMPROVE, `${JSON.stringify(data)}\n\n${TASK}`, (answer) => apply(skill, answer));
 }
@@ -88,6 +91,8 @@ function apply(skill: string, { diagnosis, add, change }: z.infer<typeof Answer>
   const lines = bareLines(skill);
   if (add.length + change.length > MAX_EDITED_LINES) return { fault: `it edited more than ${MAX_EDITED_LINES} lines` };
   if (new Set(change.map((each) => each.line)).size < change.length) return { fault: "it changed a line twice" };
+  const [mask] = MASK.exec([...add, ...change.map(({ text }) => text)].join("\n")) ?? [];
+  if (mask && !skill.includes(mask)) return { fault: `it copied ${mask}, which only stands for one person's details` };
   const shown = bareLines(redact(skill));
   const unseen = change.find((each) => each.line > lines.length || lines[each.line - 1] !== shown[each.line - 1]);
   if (unseen) return { fault: `line ${unseen.line} can't be changed` };

@@ -11,6 +11,7 @@ import { ruleId, rules } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { ruleTexts } from "../memory/rule-text.js";
 import type { Team } from "../teams/team.js";
+import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { isStandingName } from "../workspace/layout.js";
@@ -25,12 +26,12 @@ const words = z
   .string()
   .max(MAX_CORRECTION_LENGTH, `is over ${MAX_CORRECTION_LENGTH} characters long`)
   .transform((text) =>
-    shorten(redact(text.replace(/\r\n?/g, "\n").replaceAll("\0", "")).trim(), MAX_CORRECTION_LENGTH),
+    shorten(redact(withoutPrivate(text.replace(/\r\n?/g, "\n").replaceAll("\0", ""))).trim(), MAX_CORRECTION_LENGTH),
   );
 export const AgentName = z
   .string()
   .max(100, "is over 100 characters long")
-  .transform((text) => shorten(oneLine(redact(text).replace(/[()[\]<>\\`*\0]/g, " ")), 100));
+  .transform((text) => shorten(oneLine(redact(withoutPrivate(text)).replace(/[()[\]<>\\`*\0]/g, " ")), 100));
 
 export const UNDATED = "undated";
 const WHEN = `must be an ISO time with its zone, a day such as 2026-03-31, or "${UNDATED}"`;

@@ -6,6 +6,7 @@ import { askModel } from "../llm/model-calls.js";
 import { NO_MODEL } from "../ports.js";
 import type { Team } from "../teams/team.js";
 import { jsonIn } from "../text/json.js";
+import { MASK, scrubberFor } from "../text/personal.js";
 import { topicsOf } from "../text/topics.js";
 import { gist, oneLine } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -80,7 +81,7 @@ export class Adviser {
   private async ask({ error, fix }: Correction, neighbours: readonly Rule[]): Promise<string> {
     const { team, workspace, budget } = this;
     const user = JSON.stringify({
-      correction: { error: excerpt(error ?? ""), fix: fix && excerpt(fix) },
+      correction: { error: excerpt(scrubberFor(fix ?? "")(error ?? "")), fix: fix && excerpt(fix) },
       rules: neighbours.map(({ text }, index) => ({ number: index + 1, text: excerpt(text) })),
     });
     try {
@@ -156,6 +157,7 @@ function keepsStance(wording: string, fix: string): boolean {
 /** It is about what the person spoke of, doesn't turn their fix round, and brings no figure or code of its own. */
 function isFaithful(wording: string, { error, fix }: Correction): boolean {
   if (wording === "" || wording.length > LONGEST_WORDING || (fix !== null && !keepsStance(wording, fix))) return false;
+  if (MASK.test(wording)) return false;
   const said = `${error} ${fix}`;
   const [own, theirs] = [topicsOf(wording), new Set(topicsOf(said))];
   const exact = wording.match(/`[^`]+`|\d+/g) ?? [];

@@ -1,4 +1,7 @@
 import { escapeMarkdown } from "../text/markdown.js";
+import { scrub } from "../text/personal.js";
+import { withoutPrivate } from "../text/private.js";
+import { redact } from "../text/redact.js";
 import { oneLine, plural, shorten } from "../text/wording.js";
 
 /** A rule, or a person's own line of LEARNINGS.md. */
@@ -45,7 +48,7 @@ export function writeBriefing(
 }
 
 export function errorWords(text: string | null): string {
-  return shorten(oneLine(text ?? ""), ERROR_LENGTH);
+  return shorten(oneLine(scrub(text ?? "")), ERROR_LENGTH);
 }
 
 /** The lines of the first items that there is room for. One that is too long by itself makes way for the next. */
@@ -82,6 +85,7 @@ function scope(skills: readonly string[]): string {
   return skills.length > 0 ? `(${words(shorten(skills.join(", "), 100))}) ` : "";
 }
 
+/** A rule may have been stored before its secret was known as one. An address that it names is meant. */
 function words(text: string): string {
-  return escapeMarkdown(oneLine(text));
+  return escapeMarkdown(oneLine(redact(withoutPrivate(text))));
 }

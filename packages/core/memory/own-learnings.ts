@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Team } from "../teams/team.js";
+import { blankPrivate } from "../text/private.js";
 import { type Learning, readLearnings } from "../workspace/formats/learnings.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { ruleRevision } from "./rule-revision.js";
@@ -20,7 +21,7 @@ async function ownEntries(workspace: Workspace, path: string, revision: string |
   const key = `${revision} ${workspace.files.get(path)}`;
   const known = lastRead.get(key);
   if (known) return known;
-  const { entries } = readLearnings(await workspace.text(path));
+  const { entries } = readLearnings(blankPrivate(await workspace.text(path)));
   const own = entries.filter(({ marker, text, obsolete }) => marker === null && text && !obsolete);
   if (revision !== undefined) lastRead.set(key, own);
   return own;

@@ -1,6 +1,8 @@
 import { dayOf } from "../calendar.js";
 import { describeProblems } from "../errors.js";
 import type { Team } from "../teams/team.js";
+import { blankPrivate, withoutPrivate } from "../text/private.js";
+import { differsBySecrets } from "../text/redact.js";
 import { differsByTypo, gist, shorten, similarity } from "../text/wording.js";
 import { type LoggedError, readErrorsLog } from "../workspace/formats/errors-log.js";
 import { isStandingName } from "../workspace/layout.js";
@@ -24,6 +26,8 @@ const COMPARED = 100;
 interface Entry extends Pick<LoggedError, "line" | "marker" | "incident" | "occurrences"> {
   path: string;
   key: string;
+  /** Earlier releases kept private text, so they knew the entry by this key. */
+  keyAsTyped: string;
   content: Content;
 }
 
@@ -54,13 +58,13 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
     }
     const likeness = ({ content }: Entry): number =>
       similarity(`${content.error} ${content.fix}`, `${entry.content.error} ${entry.content.fix}`);
-    const [replaced] = nearby(gone, entry)
-      .filter((earlier) => isEditOf(earlier, entry))
-      .sort((a, b) => likeness(b) - likeness(a));
+    const near = nearby(gone, entry);
+    const replaced =
+      near.find((earlier) => isSameButForSecrets(earlier, entry)) ??
+      near.filter((earlier) => isEditOf(earlier, entry)).sort((a, b) => likeness(b) - likeness(a))[0];
     if (replaced) gone.delete(replaced);
-    const known =
-      (await correctionsByContent.get(team.records, entry.key)) ??
-      (replaced && (await correctionsByContent.get(team.records, replaced.key)));
+    const keys = [entry, replaced ?? []].flat().flatMap(({ key, keyAsTyped }) => [key, keyAsTyped]);
+    const [known] = await correctionsByContent.getMany(team.records, [...new Set(keys)]);
     if (known) await reviseCorrection(team, after, known.value, entry.content);
     else {
       const found = await correctionIn(team, after, entry, match);
@@ -80,27 +84,47 @@ function nearby(gone: ReadonlySet<Entry>, { line, marker }: Entry): Entry[] {
 async function entriesIn(workspace: Workspace, paths: readonly string[], warn?: Team): Promise<Entry[]> {
   const found: Entry[][] = [];
   for (const path of paths) {
-    const { entries, warnings } = readErrorsLog(await workspace.text(path));
+    const typed = await workspace.text(path);
+    const text = blankPrivate(typed);
+    const { entries, warnings } = readErrorsLog(text);
     if (warnings.length > 0) warn?.progress.warn(describeProblems(path, warnings));
+    const asTyped = text === typed ? entries : readErrorsLog(typed).entries;
+    const typedAt = new Map(/<private/i.test(typed) ? asTyped.map((each) => [each.line, each]) : []);
     found.push(
-      entries.map(({ line, marker, incident, occurrences, date, ...texts }) => {
-        const fit = (text: string | null, length = 200): string | null => text && shorten(text, length);
-        const content = {
-          date,
-          title: fit(texts.title),
-          agent: fit(texts.agent),
-          // The standing instructions' name follows their file, and an entry's key must not.
-          skill: isStandingName(texts.skill)
-            ? texts.skill
-            : texts.skill && (workspace.findSkill(texts.skill)?.name ?? fit(texts.skill)),
-          error: fit(texts.error, MAX_CORRECTION_LENGTH),
-          fix: fit(texts.fix, MAX_CORRECTION_LENGTH),
-        };
-        return { path, line, marker, incident, occurrences, content, key: contentKey(content) };
+      entries.map((entry) => {
+        const { line, marker, incident, occurrences } = entry;
+        const content = contentOf(workspace, entry, (each) => withoutPrivate(each).trim() || null);
+        const [key, original] = [contentKey(content), typedAt.get(line)];
+        const keyAsTyped = original ? contentKey(contentOf(workspace, original, String)) : key;
+        return { path, line, marker, incident, occurrences, content, key, keyAsTyped };
       }),
     );
   }
-  return found.flat();
+  return found.flat().filter(({ content }) => content.title ?? content.error ?? content.fix);
+}
+
+function contentOf(workspace: Workspace, entry: LoggedError, keep: (text: string) => string | null): Content {
+  const fit = (text: string | null, length = 200): string | null => {
+    const kept = text && keep(text);
+    return kept && shorten(kept, length);
+  };
+  return {
+    date: entry.date,
+    title: fit(entry.title),
+    agent: fit(entry.agent),
+    skill: entry.skill && (workspace.findSkill(entry.skill)?.name ?? fit(entry.skill)),
+    error: fit(entry.error, MAX_CORRECTION_LENGTH),
+    fix: fit(entry.fix, MAX_CORRECTION_LENGTH),
+  };
+}
+
+/** Nobody changed it: more or less of it is redacted, by a later release or by a process with other variables. */
+function isSameButForSecrets({ content: a }: Entry, { content: b }: Entry): boolean {
+  const isSame = (field: "error" | "fix"): boolean => differsBySecrets(a[field] ?? "", b[field] ?? "");
+  const isTitleAlike = a.error !== null || differsBySecrets(a.title ?? "", b.title ?? "");
+  return (
+    a.date === b.date && a.agent === b.agent && a.skill === b.skill && isSame("error") && isSame("fix") && isTitleAlike
+  );
 }
 
 /** Whether an entry that has just appeared is one that has just gone, edited. */

@@ -1,6 +1,7 @@
 import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
 import type { RecordWrite } from "../ports.js";
 import type { Team } from "../teams/team.js";
+import { differsBySecrets } from "../text/redact.js";
 import { differsByTypo, gist } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { type Correction, corrections, toConsolidate } from "./correction.js";
@@ -10,7 +11,7 @@ import type { RiskTest } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
 
 /**
- * Deals with an entry that was edited after it was consolidated. A mended typo mends its rule. A new fix or tag
+ * Deals with an entry that was edited after it was consolidated. A mended typo or a hidden secret mends its rule. A new fix or tag
  * takes the correction out of its old rules, and leaves it queued to be learned afresh.
  */
 export async function reconsider(team: Team, workspace: Workspace, id: string, risksOf: RiskTest): Promise<void> {
@@ -21,7 +22,7 @@ export async function reconsider(team: Team, workspace: Workspace, id: string, r
   const ruleRows = await rules.getMany(team.records, was.rules);
   const writes: RecordWrite[] = [];
 
-  if (skill === was.skill && differsByTypo(was.fix ?? "", fix ?? "")) {
+  if (skill === was.skill && [differsByTypo, differsBySecrets].some((differs) => differs(was.fix ?? "", fix ?? ""))) {
     const [text] = ruleTexts(row.value);
     // A rule that a person has reworded in LEARNINGS.md keeps their words.
     const own = ruleRows.find(({ value }) => gist(value.text) === gist(was.fix ?? ""));

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { contentId } from "../hash.js";
 import type { Records, RecordWrite } from "../ports.js";
 import { timeKey } from "../store/keys.js";
-import { Table } from "../store/table.js";
-import { redact } from "../text/redact.js";
+import { type Row, Table } from "../store/table.js";
+import { scrub } from "../text/personal.js";
 import { corrections } from "./correction.js";
 
 export const MAX_REQUEST_LENGTH = 10_000;
@@ -14,7 +14,8 @@ const REMEMBERED = 1000;
 export const Request = z.object({
   id: z.string(),
   at: z.string(),
-  text: z.string(),
+  // One that an earlier release stored may hold personal data.
+  text: z.string().overwrite(scrub),
   skill: z.string().nullable().describe("The skill that answered it."),
   correction: z.string().nullable().describe("Of the answer to it."),
 });
@@ -25,7 +26,7 @@ export const requests = new Table("request", Request);
 
 /** Nothing for one that is empty, or too long to be a case. */
 export function storeRequest(request: Omit<Request, "text">, typed: string | null | undefined): RecordWrite[] {
-  const text = redact(typed ?? "")
+  const text = scrub(typed ?? "")
     .replace(/\r\n?/g, "\n")
     .replaceAll("\0", "")
     .trim();
@@ -42,10 +43,14 @@ export function requestIdFor(correction: string): string {
 export async function requestsBehind(records: Records, evidence: readonly string[]): Promise<Request[]> {
   const logged = await corrections.getMany(records, evidence);
   const keys = logged.flatMap(({ id, value: { at } }) => (at === null ? [] : timeKey(at, requestIdFor(id))));
-  return (await requests.getMany(records, keys)).map(({ value }) => value);
+  return withText(await requests.getMany(records, keys));
 }
 
 /** Newest first. */
 export async function latestRequests(records: Records): Promise<Request[]> {
-  return (await requests.list(records, { descending: true, limit: REMEMBERED })).map(({ value }) => value);
+  return withText(await requests.list(records, { descending: true, limit: REMEMBERED }));
+}
+
+function withText(rows: readonly Row<Request>[]): Request[] {
+  return rows.map(({ value }) => value).filter(({ text }) => text.trim() !== "");
 }

@@ -1,4 +1,5 @@
 import { bareLines } from "../text/lines.js";
+import { maskPersonal } from "../text/personal.js";
 import { oneLine } from "../text/wording.js";
 import { MARKER, readTags } from "../workspace/formats/marker.js";
 import type { Correction } from "./correction.js";
@@ -24,7 +25,9 @@ export function ruleTexts({ source, title, fix }: Said): string[] {
   if (PLACEHOLDER.test(text)) return [];
   if (text === "" || source === "person") return [text].filter(Boolean);
   // What was done once is no instruction, and means little without what it was done about.
-  return [PAST_TENSE.test(text) && title ? `${title}. What fixed it before: ${opening(text)}` : opening(text)];
+  return [
+    PAST_TENSE.test(text) && title ? `${maskPersonal(title)}. What fixed it before: ${opening(text)}` : opening(text),
+  ];
 }
 
 /** Whether the fix is one of Darwin's own lines, pasted with its comment. */

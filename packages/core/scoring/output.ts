@@ -39,12 +39,16 @@ export interface GivenOutput {
 
 /** Stores an output for the next scoring run, unless it is already known. */
 export function submitOutput(team: Team, skill: Skill, given: GivenOutput): Promise<Output> {
-  const bytes = Buffer.from(redact(given.text).replace(/\r\n?/g, "\n"));
+  const bytesOf = (text: string): Buffer => Buffer.from(text.replace(/\r\n?/g, "\n"));
+  const text = redact(given.text);
+  const bytes = bytesOf(text);
   const name = redact(given.name);
   const id = contentId("o", skill.name, name, sha256(bytes));
+  // It may have been stored when its secret was not yet known as one.
+  const idAsGiven = text === given.text ? id : contentId("o", skill.name, name, sha256(bytesOf(given.text)));
   const madeAt = earlier(given.madeAt, team.clock.now());
   return retryOnConflict(async () => {
-    const known = await outputs.get(team.records, id);
+    const [known] = await outputs.getMany(team.records, [...new Set([id, idAsGiven])]);
     if (known) return known.value;
     const promotion = await watchedPromotion(team, skill, madeAt);
     const output = {

@@ -7,7 +7,7 @@ const ENDING = String.raw`(?: (?:base|value|string|b64|base64|hex|prod|productio
 const ending = (words: string): RegExp => new RegExp(`(?:${words})${ENDING}`);
 
 const NOT_A_SECRET = ending(
-  String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|continuation|sync|cancellation) token`,
+  String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|request|continuation|sync|cancellation) token`,
 );
 const KINDS: readonly [Kind, RegExp][] = [
   ["password", ending(String.raw`pass ?(?:word|wd|phrase|code)|\w (?:pwd|pw)|\b(?:db|smtp|user|admin|root) ?pass`)],
@@ -17,7 +17,10 @@ const KINDS: readonly [Kind, RegExp][] = [
       String.raw`secret|(?:api|access|secret|private|signing|encryption|master|licen[cs]e|auth|app) ?key|(?:api|access|auth|refresh|bearer|bot|session) ?token`,
     ),
   ],
-  ["doubtful", ending(String.raw`token|\b(?:key|pass|pwd|auth|credentials?|creds|salt|cookie)|(?:php|j)sess(?:ion)?id`)],
+  [
+    "doubtful",
+    ending(String.raw`token|\b(?:key|pass|pwd|auth|credentials?|creds|salt|cookie)|(?:php|j)sess(?:ion)?id`),
+  ],
 ];
 
 // A variable, a placeholder, a path, or a word that only stands for a value.
@@ -25,9 +28,11 @@ const NO_VALUE =
   /^(?:[$<{[(%*=…]|\.\.|[~.]?\/(?![\w+/]{39})|#\{|--|https?:|(?:your|insert|replace|enter)[ _-])|\.\.\.$|…|REDACTED|xxxx|^(?:true|false|null|nil|none|undefined|string|number|boolean|required|optional|redacted|unset|empty|missing|hidden|include|inherit|same-origin)$/i;
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 // A call, an index, a type or a property.
-const CODE = /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]+\d{0,3}(?:[?!]?(?:\.|->|::)[a-z_]+\d{0,3})+!?$/i;
+const CODE =
+  /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]{1,20}(?:[?!]?(?:\.|->|::)[a-z_]\w{0,32})+!?$|^u?int\d+\w*$/i;
 // Such as "user-settings-v2" or "toBase64String".
-const WORDS = /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
+const WORDS =
+  /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
 
 function kindOf(name: string): Kind | undefined {
   const words = name
@@ -71,7 +76,7 @@ const NAME_BEFORE = /(?<=((?:\b(?:api|access|secret|private|license) )?(?:(?!(?<
 export const NAMED_SECRETS: SecretRule = {
   starts: STARTS.split("|"),
   pattern: new RegExp(
-    String.raw`((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|${BARE_VALUE})`,
+    String.raw`(?<!:\d{12}:)((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|${BARE_VALUE})`,
     "iy",
   ),
   hide(match) {
@@ -84,9 +89,10 @@ export const NAMED_SECRETS: SecretRule = {
     const isTag = sign.startsWith(">");
     if (isTag && after !== "</") return found;
     const endsLine = value === given && /^(?:[\r\n]|$)/.test(after);
-    return isSecret({ name, sign, value, isQuoted: quoted !== undefined || isTag, endsLine })
-      ? nameEnd + sign + HIDDEN + given.slice(value.length)
-      : found;
+    if (!isSecret({ name, sign, value, isQuoted: quoted !== undefined || isTag, endsLine })) return found;
+    // JSON stays JSON when a number in it is hidden.
+    const quote = (/^\d+$/.test(value) && /^(\\?"): *$/.exec(sign)?.[1]) || "";
+    return nameEnd + sign + quote + HIDDEN + quote + given.slice(value.length);
   },
 };
 
@@ -101,24 +107,28 @@ interface Pair {
 function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   const kind = value.length < 4 || NO_VALUE.test(value) ? undefined : kindOf(name);
   if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
+  if (value.endsWith(name) && (value === name || name.length > 12)) return false;
   const isSentence = !/[:=>]/.test(sign);
   const isVariable = !isSentence && !/[a-z]/.test(name);
   const isShell = isVariable && /^=["']?$/.test(sign);
   if (!isQuoted && CODE.test(value) && !(isShell && !/[([]|env\./.test(value))) return false;
   if (kind === "doubtful") return isKeyOrToken(name, value, isSentence, isVariable);
-  if (value.includes(" ")) return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
+  if (value.includes(" "))
+    return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
   if (isSentence) return value.length >= 7 && isMixed(value);
   if (isMixed(value) || isShell) return kind === "password" || value.length >= 6;
   // "password=new_password" passes a variable on, and "password: 'Password'" is a label.
   if (/^(?:[a-z]+_|[a-z]+(?=[A-Z]))*(?:[Pp]ass(?:word|wd)?|[Ss]ecret|[Tt]oken|[Kk]ey)$/.test(value)) return false;
-  if (kind === "credential") return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
+  if (kind === "credential")
+    return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
   if (isQuoted || sign === "=" || /^\d+$|\w[!@#$%^&]/.test(value)) return true;
   return sign.includes(":") && (isVariable || value.length > 13 || (endsLine && /^[a-z]{6,}$/.test(value)));
 }
 
 function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariable: boolean): boolean {
   if (/[ ,]/.test(value)) return false;
-  if (/token$|^pwd$/i.test(name)) return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
+  if (/token$|^pwd$/i.test(name))
+    return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
   if (isSentence && !name.startsWith("--")) return false;
   // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.
   if (/^key$/i.test(name) && !isVariable) return /[A-Z]/.test(value) && /[a-z]/.test(value) && looksRandom(value, 20);

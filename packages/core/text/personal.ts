@@ -21,8 +21,8 @@ export function maskPersonal(text: string): string {
 }
 
 /**
- * `scrub` for texts that a model reads beside a rule, a check or a skill. What `deliberate` names is not masked.
- * Other details are numbered, so that the model can still tell whether two of them are the same.
+ * `scrub` for texts that a model reads beside a rule, a check or a skill. What `deliberate` names is not masked,
+ * nor is an address at an "@domain" that it names. Other details are numbered, so that the model can still tell whether two of them are the same.
  */
 export function scrubberFor(deliberate: string): (text: string) => string {
   const named = new Set<string>();
@@ -30,10 +30,11 @@ export function scrubberFor(deliberate: string): (text: string) => string {
     named.add(value);
     return found;
   });
+  const domains: string[] = deliberate.toLowerCase().match(/@(?<![\w.]@)[\w.-]*\w/g) ?? [];
   const numbers = new Map<string, number>();
   return (text) =>
     maskDetails(redact(withoutPrivate(text)), (kind, value, found) => {
-      if (named.has(value)) return found;
+      if (named.has(value) || (kind === "EMAIL" && domains.includes(value.replace(/.*@/, "@")))) return found;
       if (!numbers.has(value)) numbers.set(value, numbers.size + 1);
       return `[${kind} ${numbers.get(value)}]`;
     });
@@ -52,7 +53,7 @@ const BEFORE_HOST =
   /(?::\/\/[^\s/,"']*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +(?:-(?!C )\S+(?: \w+)?|(?!-)[^\s./]*[./]\S*))* +["']?)$/;
 const AFTER_HOST = /^:[\w.~-]*\//;
 
-const IBAN = /\b[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2})?)\b/g;
+const IBAN = /[A-Z]{2}\d\d(?<=(?:^|\W|\\[nrt]).{4})(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2})?)\b/g;
 // No issuer's numbers start as a date or a Unix time does. Longer unbroken numbers are ids.
 const CARD = String.raw`(?=2[2-7]|[3-6])(?:\d{14,16}|\d{4}[ .-](?:\d{6}[ .-]\d{4,5}|\d{4}[ .-]\d{4}[ .-]\d{4}(?:[ .-]\d{3}(?!\d))?))`;
 const PHONE_LABEL = String.raw`(?:phone|\btel|\bmobile|\bcell|\bfax|whatsapp|(?:call|text|reach) (?:me|her|him|them)|my number)(?:[ _]?(?:number|no))?(?: is| at| on)?[\s"'\\:=.*]{1,6}`;

@@ -1,5 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redact } from "./redact.js";
+import { differsBySecrets, hideSecretsOf, redact } from "./redact.js";
 
 // These are put together here so that no scanner takes this file for a leak.
 const BODY = "A1b2C3d4".repeat(5);
@@ -69,4 +70,152 @@ test.each([
   "Use the task-management-and-planning skill, commit 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b.",
 ])("leaves alone: %s", (text) => {
   expect(redact(text)).toBe(text);
+});
+
+const HEX = "9f3b7c1e".repeat(4);
+const UUID = "3f2a9c1d-8e7b-4a5f-9c3d-2e1f0a9b8c7d";
+
+// The secret stands between « and ».
+const SECRETS = [
+  "DB_PASS=«swordfish»",
+  "DB_PASS=«blue.heron» npm start",
+  "export SMTP_PASS='«two words»'",
+  "PGPASSWORD=«mysecretpassword» psql",
+  `SECRET_KEY_BASE=«${HEX}${HEX}»`,
+  "DJANGO_SECRET_KEY = '«k)9w!x#2v+q=7z@»'",
+  `AZURE_OPENAI_KEY=«${HEX}»`,
+  `HEROKU_API_KEY=«${UUID}»`,
+  "JWT_SECRET=«opensesame»",
+  "DEPLOY_TOKEN: «wqzkvhdnrtplx»",
+  `STRIPE_KEY_LIVE=«${BODY}»`,
+  `REGISTRY_AUTH=«${BODY}==»`,
+  `LONG_TOKEN=«${BODY.repeat(200)}==» next`,
+  "password: «Tr0ub4!»",
+  "It used password: «Tr0ub4!», twice.",
+  "db:\n  password: «swordfish»\n  port: 5432",
+  "password: «p@ssword»",
+  "passphrase = '«correct horse battery»'",
+  'password: str = "«swordfish»"',
+  'os.environ["DB_PASSWORD"] = "«swordfish»"',
+  "'password' => '«swordfish»',",
+  "spring.datasource.password=«swordfish»",
+  "Server=db;Uid=sa;Pwd=«S3cretPw9»;",
+  "<password>«swordfish»</password>",
+  "- name: DB_PASSWORD\n  value: «sw0rdfish»",
+  '{"clientSecret":"«wqzk~vhdn.rtplx»","id":1}',
+  String.raw`{"text":"{\"password\": \"«swordfish»\"}\nDB_PASS=«marlin»\n«gsk_${BODY}»"}`,
+  `//registry.example/:_authToken=«${UUID}»`,
+  `x-api-key: «${HEX}»`,
+  `Ocp-Apim-Subscription-Key: «${HEX}»`,
+  `PRIVATE-TOKEN: «${BODY}»`,
+  `deploy --token «${HEX}» --api-key=«${HEX}»`,
+  `https://host/x?access_token=«${HEX}»&page=2&key=«${HEX}»`,
+  ...["gsk_", "xai-", "pplx-", "r8_", "dop_v1_", "shpat_", "lin_api_", "GOCSPX-", "hvs.", "npm_", "sk-or-v1-"].map(
+    (prefix) => `use «${prefix}${BODY}».`,
+  ),
+  `https://api.telegram.org/bot123456789:«AA${BODY.slice(7)}»/getMe`,
+  `https://discord.com/api/webhooks/«123456789012345678/${BODY}-x_y»`,
+  `https://hooks.slack.com/workflows/«T01/A02/3/${BODY}»`,
+  `https://acme.webhook.office.com/webhookb2/«${UUID}@${UUID}/IncomingWebhook/${HEX}»`,
+  `git clone https://«${HEX}»@host/a.git`,
+  `https://«${HEX}»:«x-oauth-basic»@host/`,
+  `Cookie: sessionid=«${HEX}»; lang=en; csrftoken=«${BODY}»`,
+  `Set-Cookie: sid=«${HEX}»; Path=/account; SameSite=Strict; HttpOnly`,
+  `curl -s -b 'sid=«${HEX}»' host`,
+  `JSESSIONID=«${HEX}»`,
+  `Authorization: «${HEX}»`,
+  `Proxy-Authorization: ApiKey «${BODY}»`,
+];
+
+test.each(SECRETS)("hides what is marked, and no more (%#)", (marked) => {
+  const hidden = marked.replace(/«.*?»/g, "[REDACTED]");
+  expect(redact(marked.replace(/[«»]/g, ""))).toBe(hidden);
+  expect(redact(hidden)).toBe(hidden);
+  // As Darwin writes it into a Markdown file.
+  const escaped = hidden.replaceAll("[REDACTED]", String.raw`\[REDACTED\]`);
+  expect(redact(escaped)).toBe(escaped);
+});
+
+const ORDINARY = [
+  "KEY=$VAR API_KEY=${API_KEY} DB_PASS=%DB_PASS% TOKEN=$(cat token) SECRET={{ secret }}",
+  "API_KEY=your-api-key-here and SECRET=... and TOKEN=xxxxxxxx",
+  "max_tokens: 4096, MAX_TOKENS=100000, input_tokens=12345678, token_count = 123456",
+  "primary_key=id, SORT_KEY=created_at, PRIMARY_KEY=user_id2024",
+  'const STORAGE_KEY = "settings-panel-v2";',
+  `cache_key: ${HEX}, key: ${HEX}, Idempotency-Key: ${UUID}, nextPageToken: ${BODY}`,
+  `session_id: ${UUID}, commit=${HEX}9f3b7c1e, sha256:${HEX}${HEX}`,
+  "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://host/oauth2/token SECRET_NAME=prod-db-2 API_KEY_FILE=/run/key1",
+  "PWD=/home/me/project1 GOOGLE_APPLICATION_CREDENTIALS=./keys/sa-2024.json",
+  "interface Login { password: string; apiKey?: string; secret: Uint8Array }",
+  "connect(password=password, token=access_token, api_key=self.api_key)",
+  "const password = req.body.password, token = base64Encode(user1), secret = process.env.SECRET_2;",
+  "API_KEY = os.environ['API_KEY']; SECRET_KEY=env('SECRET_KEY')",
+  "if (password === confirm1234 || token == other12345) return { password: hashedPassword };",
+  'errors = { password: "Password is required", passwordLabel: "Passwort" }',
+  "--- PASS: TestLogin2Factor (0.01s), pass: 1200, bypass=route66west",
+  "author: someone1984abcdefgh, monkey=banana1234567890x, keyword: utf8mb4general1",
+  "fetch(url, { credentials: 'same-origin' })",
+  "from huggingface_hub import hf_hub_download_to_local_dir_v2; npm_config_registry_url_2=x",
+  "git clone ssh://git@host/a.git https://my-organisation@dev.example/x",
+  "postgres://app:${DB_PASSWORD}@db/x",
+  '{"url":"ws://localhost:3000","by":"me@host"}',
+  "arn:aws:secretsmanager:eu-west-1:123456789012:secret:Orders-a1b2c3",
+  "Cookie: name=value, and the cookie: it expires",
+];
+
+test.each(ORDINARY)("leaves code, ids and placeholders alone: %s", (text) => {
+  expect(redact(text)).toBe(text);
+});
+
+test("JSON stays JSON when a number in it is hidden", () => {
+  expect(JSON.parse(redact('{"password": 123456, "n": 1}'))).toEqual({ password: "[REDACTED]", n: 1 });
+});
+
+test("however texts are joined and cut, no line is added or removed, and redacting twice changes nothing", () => {
+  const whole = fc.constantFrom(
+    ...[...SECRETS, ...ORDINARY, pem("BEGIN"), pem("END")].map((each) => each.replace(/[«»]/g, "")),
+  );
+  const piece = fc.oneof(
+    whole,
+    fc.tuple(whole, fc.nat(40)).map(([text, end]) => text.slice(0, end)),
+    fc.constantFrom("\n", "\r\n", " ", '"', "'", "\\", "=", "@"),
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
+      const text = pieces.join("");
+      const hidden = redact(text);
+      expect(hidden.match(/[\r\n]/g)).toEqual(text.match(/[\r\n]/g));
+      expect(redact(hidden)).toBe(hidden);
+    }),
+    { seed: 6, numRuns: 3000 },
+  );
+});
+
+test("the values of the process's secret variables are hidden wherever they stand, but for dummies", () => {
+  const secret = {
+    SHOP_API_KEY: "zq7.Lm2+xx9",
+    LONGER_TOKEN: "zq7.Lm2+xx9-and-more",
+    DB_PASS: "plum-tree-river-stone",
+  };
+  const harmless = {
+    OPENAI_API_KEY: "test",
+    AWS_SECRET_ACCESS_KEY: "dummy-key",
+    ADMIN_PASSWORD: "password",
+    OTHER_SECRET: "REDACTED]",
+    SSH_KEY: "/home/me/.ssh/id_ed25519",
+    GIT_CONFIG_KEY_0: "safe.directory",
+    GITHUB_SHA: "5e1f".repeat(10),
+  };
+  hideSecretsOf({ ...secret, ...harmless, UNSET_TOKEN: undefined });
+  expect(redact(`Got ${Object.values(secret).join(", ")}.`)).toBe("Got [REDACTED], [REDACTED], [REDACTED].");
+  for (const value of Object.values(harmless)) expect(redact(`Got ${value}.`)).toBe(`Got ${value}.`);
+});
+
+test.each([
+  ["Use a=1 and b=2.", "Use a=[REDACTED] and b=[REDACTED].", true],
+  ["Use a=[REDACTED] and b=2.", "Use a=[REDACTED] and b=[REDACTED].", true],
+  ["Use a=1 or b=2.", "Use a=[REDACTED] and b=[REDACTED].", false],
+  ["Use a=1.", "Use a=2.", false],
+])("%s and %s differ only by what is hidden: %s", (a, b, expected) => {
+  expect([differsBySecrets(a, b), differsBySecrets(b, a)]).toEqual([expected, expected]);
 });

@@ -39,7 +39,7 @@ const URLS: SecretRule[] = [
   secretRule(
     "://",
     `://${URL_USER}:`,
-    String.raw`(?!(?<=https?://${URL_USER}:)\d+[/?#]|(?:\$\{?[A-Z_]+\}?|\$?\{\w+\}|<[\w-]+>)@)\S{1,200}(?<!\[REDACTED\\?\])(?=@[\w[])`,
+    String.raw`(?!(?<=https?://${URL_USER}:)\d+[/?#]|(?:\$\{?[A-Z_]+\}?|\$?\{\w+\}|<[\w-]+>)@)[^\s"]{1,200}(?<!\[REDACTED\\?\])(?=@[\w[])`,
   ),
   {
     ...secretRule("://", "://", String.raw`([\w.~%+=-]{12,400})(?=(:[^\s/@]{0,200})?@[\w[])`),
@@ -53,7 +53,12 @@ const URLS: SecretRule[] = [
     String.raw`(?=[\w/@-]{0,200}\d|[\w/]{24})[\w/@-]{12,}`,
   ),
   secretRule("hooks", String.raw`hooks\.slack\.com/services/`, String.raw`[\w/]{16,}`),
-  secretRule("sig", "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=", String.raw`[\w+/=%-]{8,}`, "i"),
+  secretRule(
+    "sig",
+    "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=",
+    String.raw`[\w+/=%-]{8,}`,
+    "i",
+  ),
   secretRule("key", "key=(?<=[?&]key=)", String.raw`(?=[a-z-]{0,40}\d)[\w-]{24,}`, "i"),
 ];
 
@@ -80,14 +85,18 @@ const HEADERS: SecretRule[] = [
     ),
     hide: ({ 1: leadIn, 2: cookies = "" }) =>
       leadIn +
-      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{6,}/g, (cookie, name: string) =>
+      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{5,}[^\s;,.]/g, (cookie, name: string) =>
         COOKIE_SETTING.test(name) ? cookie : `${name}=${HIDDEN}`,
       ),
   },
 ];
 
 const LABELLED: SecretRule[] = [
-  secretRule("AKIA|ASIA", String.raw`\bA[KS]IA[A-Z\d]{16}\b[\s\S]{0,80}?`, String.raw`(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/])`),
+  secretRule(
+    "AKIA|ASIA",
+    String.raw`\bA[KS]IA[A-Z\d]{16}\b[\s\S]{0,80}?`,
+    String.raw`(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/])`,
+  ),
   secretRule("secret", String.raw`secret[ _]access[ _]key\W{1,6}(?:is |was )?`, String.raw`[a-z\d+/]{40}`, "i"),
   secretRule("key", "key=(?<=(?:Account|SharedAccess)Key=)", String.raw`[\w+/=%-]{8,}`, "i"),
   secretRule(

@@ -1,5 +1,6 @@
 import { diff3Merge } from "node-diff3";
 import { lineEnding, splitLines } from "../text/lines.js";
+import { redact } from "../text/redact.js";
 import { oneLine } from "../text/wording.js";
 import { readErrorsLog } from "./formats/errors-log.js";
 import { isUntouched } from "./formats/harvest-report.js";
@@ -8,6 +9,11 @@ import type { FileKind } from "./layout.js";
 
 /** Keeps what both sides added. Null only where both reworded one rule or one entry. */
 export function mergeLog(base: string, persons: string, darwins: string, kind: FileKind | undefined): string | null {
+  // A version that was stored when less was redacted would seem to have other entries.
+  return mergeRedacted(redact(base), redact(persons), redact(darwins), kind);
+}
+
+function mergeRedacted(base: string, persons: string, darwins: string, kind: FileKind | undefined): string | null {
   // With no common version there is no telling what is newer, so the stored log stands and gains what it lacks.
   if (base === "" && (kind === "errors" || kind === "learnings")) return withMissing(darwins, persons, kind);
   if (kind === "report" && isUntouched(persons)) return darwins;
@@ -24,8 +30,8 @@ export function mergeLog(base: string, persons: string, darwins: string, kind: F
 }
 
 export function keepsEveryEntry(before: string, after: string): boolean {
-  const kept = new Set(entriesOf(after, "errors").map(oneLine));
-  return entriesOf(before, "errors").every((entry) => kept.has(oneLine(entry)));
+  const kept = new Set(entriesOf(redact(after), "errors").map(oneLine));
+  return entriesOf(redact(before), "errors").every((entry) => kept.has(oneLine(entry)));
 }
 
 function mergeAdditions(persons: string, darwins: string, kind: FileKind | undefined): string {

@@ -1,11 +1,12 @@
 // The detached process that a hook starts, and hands the lock to: main.js WORKSPACE.
 import { rmSync } from "node:fs";
 import { messageOf } from "#core/errors";
-import { redact } from "#core/text/redact";
+import { hideSecretsOf, redact } from "#core/text/redact";
 import { HookFiles } from "../quick/hook-files.js";
 import type { NewsItem } from "../quick/news.js";
 import { work } from "./worker.js";
 
+hideSecretsOf(process.env);
 const files = new HookFiles(process.argv[2] ?? process.cwd());
 const progress = { update() {}, warn() {} };
 try {

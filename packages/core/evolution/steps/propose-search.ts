@@ -28,7 +28,9 @@ export async function proposeSearch(team: Team, row: Row<Trial>, bench: Bench, s
   const giveUp = (verdict: "indecisive" | "unchanged", reason: string, note = reason): Promise<Stage> =>
     first ? conclude(team, row, bench, note) : end(team, row, bench, { verdict, reason });
 
-  const heldOut = (await fairTo(team, trial, state.split.heldOut)).filter((key) => casesOf(bench, [key]).length > 0);
+  const heldOut = (await fairTo(team, trial, bench, state.split.heldOut)).filter(
+    (key) => casesOf(bench, [key]).length > 0,
+  );
   const alpha = first ? SECOND_SHARE : FALSE_PROMOTION_RATE;
   const untestable = whyUntestable(bench, winsNeeded(alpha));
   if (untestable && !first) return end(team, row, bench, untestable);

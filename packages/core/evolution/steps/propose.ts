@@ -44,7 +44,7 @@ async function proposeRules(
     origin: "rules",
     diagnosis: `The skill doesn't say what ${rules[0]?.source === "person" ? "the correction asks for" : "its checks demand"}.`,
     rules: rules.map(({ id }) => id),
-    cases: await fairTo(team, row.value, [...bench.cases.keys()]),
+    cases: await fairTo(team, row.value, bench, [...bench.cases.keys()]),
     alpha,
   });
   return advance(team, row, "sandbox", { candidates: [...row.value.candidates, candidate] });
