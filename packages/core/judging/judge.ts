@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { jsonIn } from "../text/json.js";
 import { MASK, scrubberFor } from "../text/personal.js";
+import { withoutPrivateStrings } from "../text/private.js";
 import { redact } from "../text/redact.js";
 import { gist, oneLine, shorten } from "../text/wording.js";
 import { Trace } from "./trace.js";
@@ -64,7 +65,11 @@ type Ask = (system: string, user: string, isChained: boolean) => Promise<string>
 export async function judge(question: Question, rater: number, ask: Ask): Promise<Judgment> {
   // Redacting comes first, since a secret that has been quoted as JSON may no longer be recognised.
   const scrub = scrubberFor(question.check);
-  const [check, task, output] = [redact(question.check), question.task && scrub(question.task), scrub(question.output)];
+  const [check, task, output] = [
+    redact(question.check),
+    question.task && scrub(question.task),
+    scrub(withoutPrivateStrings(question.output)),
+  ];
   const trace = Trace.of(output);
   const system = [
     ROLE,

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { maskPersonal, scrub, scrubberFor } from "./personal.js";
+import { withoutPrivateStrings } from "./private.js";
 
 const FORMS = {
   EMAIL: ["ana@shop.example", "Ana.O'Neil+news@mail.shop.co.uk", "josé@correo.es", "ana%40shop.example"],
@@ -77,6 +78,11 @@ test.each([
   ['a <private why="health">b', "a "],
 ])("leaves out what is private: %j", (text, kept) => {
   expect(maskPersonal(text)).toBe(kept);
+});
+
+test("in a transcript, a tag that is never closed costs no later message", () => {
+  const transcript = (first) => JSON.stringify([{ content: first }, { content: "Done." }]);
+  expect(withoutPrivateStrings(transcript('Hi <private>"off" sick'))).toBe(transcript("Hi "));
 });
 
 test("scrub hides secrets too, and doesn't take a URL's password for an address", () => {

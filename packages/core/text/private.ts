@@ -6,6 +6,15 @@ export function withoutPrivate(text: string): string {
   return replacePrivate(text, () => "");
 }
 
+/** For an output that may be a transcript in JSON, where a tag that is never closed ends with its string. */
+export function withoutPrivateStrings(output: string): string {
+  if (!/^\s*[[{]\s*["{]/.test(output) || !/<private/i.test(output)) return output;
+  return output.replace(
+    /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)/g,
+    (_, text: string, end: string) => `"${withoutPrivate(text)}${end}`,
+  );
+}
+
 /** For a log, whose lines keep their numbers. A tag that is never closed stays, so that it costs no later entry. */
 export function blankPrivate(log: string): string {
   return replacePrivate(log, (passage, isClosed) => (isClosed ? passage.replace(/[^\r\n]+/g, "") : passage));
