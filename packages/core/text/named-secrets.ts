@@ -7,7 +7,7 @@ const ENDING = String.raw`(?: (?:base|value|string|b64|base64|hex|prod|productio
 const ending = (words: string): RegExp => new RegExp(`(?:${words})${ENDING}`);
 
 const NOT_A_SECRET = ending(
-  String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|continuation|sync|cancellation) token`,
+  String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|request|continuation|sync|cancellation) token`,
 );
 const KINDS: readonly [Kind, RegExp][] = [
   ["password", ending(String.raw`pass ?(?:word|wd|phrase|code)|\w (?:pwd|pw)|\b(?:db|smtp|user|admin|root) ?pass`)],
@@ -28,7 +28,8 @@ const NO_VALUE =
   /^(?:[$<{[(%*=…]|\.\.|[~.]?\/(?![\w+/]{39})|#\{|--|https?:|(?:your|insert|replace|enter)[ _-])|\.\.\.$|…|REDACTED|xxxx|^(?:true|false|null|nil|none|undefined|string|number|boolean|required|optional|redacted|unset|empty|missing|hidden|include|inherit|same-origin)$/i;
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 // A call, an index, a type or a property.
-const CODE = /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]+\d{0,3}(?:[?!]?(?:\.|->|::)[a-z_]+\d{0,3})+!?$/i;
+const CODE =
+  /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]{1,20}(?:[?!]?(?:\.|->|::)[a-z_]\w{0,32})+!?$|^u?int\d+\w*$/i;
 // Such as "user-settings-v2" or "toBase64String".
 const WORDS =
   /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
@@ -65,30 +66,33 @@ export function isSecretVariable(name: string, value: string): boolean {
 const MARKS = String.raw`(?:\\?["']|[*\x60]){0,3}`;
 const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}:|,?\s{1,40}"?value"?:| is| was|>| (?<=--[\w-]{1,60} ))`;
 const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")|(?<=')[^'\s][^'\r\n]{0,200}(?=')`;
-const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&)|<(?!/)|\\[_*])`;
+const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&|\w{2,4};)|<(?!/)|\\[_*])`;
+// What is longer is a key, which holds no further name. That keeps a long line of names from being read once for each.
+const BARE_VALUE = String.raw`(?:${BARE}){1,128}(?:(?<=[\w+/.%~-]{8})[\w+/.%~-]*={0,2})?`;
 const STARTS = "pass|pwd|_pw|secret|token|key|auth|cred|salt|cookie|sess";
-const NAME = /(?:\b(?:api|access|secret|private|license) )?[\w-]*$/i;
+const NAME_BEFORE = /(?<=((?:\b(?:api|access|secret|private|license) )?(?:(?!(?<=\\)[nrt])[\w-]){0,60}))/iy;
 
 /** Values that are known by their name: `NAME=value`, `name: value`, `--name value` and the like. */
 export const NAMED_SECRETS: SecretRule = {
   starts: STARTS.split("|"),
   pattern: new RegExp(
-    String.raw`((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|(?:${BARE}){1,4096})`,
+    String.raw`(?<!:\d{12}:)((?:${STARTS})[\w-]{0,30})(${MARKS}${SIGN}${MARKS}[ \t]{0,20}${MARKS})(?:(${QUOTED})|${BARE_VALUE})`,
     "iy",
   ),
   hide(match) {
     const { 0: found, 1: nameEnd = "", 2: sign = "", 3: quoted, index, input } = match;
-    const before = input.slice(Math.max(0, index - 60), index).replace(/\\[nrt]/g, "\n");
-    const name = NAME.exec(before + nameEnd)?.[0] ?? "";
+    NAME_BEFORE.lastIndex = index;
+    const name = (NAME_BEFORE.exec(input)?.[1] ?? "") + nameEnd;
     const given = found.slice(nameEnd.length + sign.length);
     const value = quoted ?? given.replace(/[,.:)\]}*]{1,8}$/, "");
     const after = input.slice(index + found.length, index + found.length + 2);
     const isTag = sign.startsWith(">");
     if (isTag && after !== "</") return found;
     const endsLine = value === given && /^(?:[\r\n]|$)/.test(after);
-    return isSecret({ name, sign, value, isQuoted: quoted !== undefined || isTag, endsLine })
-      ? nameEnd + sign + HIDDEN + given.slice(value.length)
-      : found;
+    if (!isSecret({ name, sign, value, isQuoted: quoted !== undefined || isTag, endsLine })) return found;
+    // JSON stays JSON when a number in it is hidden.
+    const quote = (/^\d+$/.test(value) && /^(\\?"): *$/.exec(sign)?.[1]) || "";
+    return nameEnd + sign + quote + HIDDEN + quote + given.slice(value.length);
   },
 };
 
@@ -103,6 +107,7 @@ interface Pair {
 function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   const kind = value.length < 4 || NO_VALUE.test(value) ? undefined : kindOf(name);
   if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
+  if (value.endsWith(name) && (value === name || name.length > 12)) return false;
   const isSentence = !/[:=>]/.test(sign);
   const isVariable = !isSentence && !/[a-z]/.test(name);
   const isShell = isVariable && /^=["']?$/.test(sign);

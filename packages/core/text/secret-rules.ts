@@ -39,7 +39,7 @@ const URLS: SecretRule[] = [
   secretRule(
     "://",
     `://${URL_USER}:`,
-    String.raw`(?!(?<=https?://${URL_USER}:)\d+[/?#]|(?:\$\{?[A-Z_]+\}?|\$?\{\w+\}|<[\w-]+>)@)\S{1,200}(?<!\[REDACTED\\?\])(?=@[\w[])`,
+    String.raw`(?!(?<=https?://${URL_USER}:)\d+[/?#]|(?:\$\{?[A-Z_]+\}?|\$?\{\w+\}|<[\w-]+>)@)[^\s"]{1,200}(?<!\[REDACTED\\?\])(?=@[\w[])`,
   ),
   {
     ...secretRule("://", "://", String.raw`([\w.~%+=-]{12,400})(?=(:[^\s/@]{0,200})?@[\w[])`),
@@ -85,7 +85,7 @@ const HEADERS: SecretRule[] = [
     ),
     hide: ({ 1: leadIn, 2: cookies = "" }) =>
       leadIn +
-      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{6,}/g, (cookie, name: string) =>
+      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{5,}[^\s;,.]/g, (cookie, name: string) =>
         COOKIE_SETTING.test(name) ? cookie : `${name}=${HIDDEN}`,
       ),
   },
