@@ -162,7 +162,10 @@ function quoteFrom(
   { turn, quote, mistake }: z.infer<typeof Answer>["rules"][number]["evidence"][number],
 ): Quote | undefined {
   const text = oneLine(quote);
-  const having = text === "" ? [] : turns.filter(({ person }) => oneLine(person).includes(text));
+  const having = turns.filter((each) => {
+    const said = trace.steps[each.turn];
+    return text !== "" && said && oneLine(typedIn(said) ?? "").includes(text);
+  });
   const step = (having.find((each) => each.turn === turn) ?? having[0])?.turn;
   if (step === undefined) return undefined;
   const isShown = turns.some(({ before }) => before.some((each) => each.step === mistake && each.step < step));
@@ -178,5 +181,7 @@ function quoteFrom(
 
 /** People speak before or after what they paste, and a reply or a command may end with what matters. */
 export function bothEnds(text: string, length: number): string {
-  return text.length <= length ? text : `${shorten(text, length / 2)} ${text.slice(-length / 2).replace(/^\p{Cs}/u, "")}`;
+  return text.length <= length
+    ? text
+    : `${shorten(text, length / 2)} ${text.slice(-length / 2).replace(/^\p{Cs}/u, "")}`;
 }
