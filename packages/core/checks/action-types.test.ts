@@ -185,6 +185,8 @@ test.each([
   ["error", [edit("a"), "npm test || true"]],
   ["error", [edit("a"), "npm test; echo done"]],
   ["error", [edit("a"), "npm test &"]],
+  ["error", [edit("a"), "set -e; set +e; npm test; echo done"]],
+  ["error", [edit("a"), "set -e; npm test && echo ok; echo done"]],
   ["error", [edit("a"), "! npm test"]],
   ["error", [edit("a"), sh("npm test", { outcome: "unknown" })]],
 ])("runs-after-edits gives %s (%#)", (result, steps) => {

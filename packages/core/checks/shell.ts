@@ -81,7 +81,9 @@ class Reader {
       case "CompoundList": {
         if (node.type === "Script") this.fault ??= node.errors?.[0]?.message;
         const printed = node.commands.map(({ command, background }, index) => {
-          const decides = !background && (scope.shell.stopsOnError || index === node.commands.length - 1);
+          // `set -e` lets a failure before `&&` go by.
+          const stops = scope.shell.stopsOnError && command.type !== "AndOr";
+          const decides = !background && (stops || index === node.commands.length - 1);
           return this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && decides });
         });
         return printed.includes(undefined) ? undefined : printed.join("");
@@ -146,9 +148,10 @@ class Reader {
     }
     if (name === "cd" || name === "pushd")
       shell.folder = pathFrom(shell.folder, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "$OLDPWD") ?? "~");
-    if (name === "set" && args[0]?.startsWith("-")) {
-      shell.stopsOnError ||= args.some((arg) => /^-[a-z]*e|^errexit$/.test(arg));
-      shell.hasPipefail ||= args.includes("pipefail");
+    if (name === "set") {
+      const isOn = !args[0]?.startsWith("+");
+      if (args.some((arg) => /^[-+][a-z]*e|^errexit$/.test(arg))) shell.stopsOnError = isOn;
+      if (args.includes("pipefail")) shell.hasPipefail = isOn;
     }
     for (const started of startedBy(programOf(words), args, input)) {
       if (typeof started === "string") this.visit(parse(started), { ...subshell(inner), input: undefined });
