@@ -3,7 +3,6 @@ import { earlier } from "../calendar.js";
 import { AssertionResult } from "../checks/assertions.js";
 import { watchedPromotion } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
-import { requestIn } from "../judging/trace.js";
 import { receiveChat } from "../memory/chats.js";
 import { storeRequest } from "../memory/request.js";
 import { timeKey } from "../store/keys.js";
@@ -45,6 +44,8 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
   const text = redact(given.text).replace(/\r\n?/g, "\n");
   const name = redact(given.name);
   const id = contentId("o", skill.name, name, sha256(text));
+  // It may have been stored when its secret was not yet known as one.
+  const idAsGiven = contentId("o", skill.name, name, sha256(given.text.replace(/\r\n?/g, "\n")));
   const madeAt = earlier(given.madeAt, team.clock.now());
   const trace = readTrace(given.text)?.trace;
   // Redacting a transcript as one text could cut into its JSON.
@@ -53,7 +54,7 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
   );
   if (isStanding(skill)) await receiveChat(team, { trace: trace ?? traceOfReply(text), name, madeAt });
   return retryOnConflict(async () => {
-    const known = await outputs.get(team.records, id);
+    const [known] = await outputs.getMany(team.records, [...new Set([id, idAsGiven])]);
     if (known) return known.value;
     const promotion = await watchedPromotion(team, skill, madeAt);
     const output = {
@@ -71,7 +72,7 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
       outputsByTime.put(timeKey(team.clock.now(), id), id),
       ...storeRequest(
         { id: contentId("q", id), at: madeAt, skill: skill.name, correction: null },
-        given.request ?? requestIn(given.text),
+        given.request ?? trace?.steps.find(({ type }) => type === "user")?.text,
       ),
     ]);
     return output;

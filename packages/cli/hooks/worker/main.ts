@@ -1,13 +1,14 @@
 // The detached process that a hook starts, and hands the lock to: main.js WORKSPACE.
 import { rmSync } from "node:fs";
 import { messageOf } from "#core/errors";
-import { redact } from "#core/text/redact";
+import { hideSecretsOf, redact } from "#core/text/redact";
 import { HookFiles } from "../quick/hook-files.js";
 import type { NewsItem } from "../quick/news.js";
 import { takeLock } from "../quick/worker-lock.js";
 import { learn } from "./learner.js";
 import { work } from "./worker.js";
 
+hideSecretsOf(process.env);
 const files = new HookFiles(process.argv[2] ?? process.cwd());
 const context = { env: process.env, progress: { update() {}, warn() {} }, signal: new AbortController().signal };
 try {
