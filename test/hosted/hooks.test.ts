@@ -1,8 +1,9 @@
 import { renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { lastReply } from "#core/traces/trace";
-import { claudeCode, filesIn, holds, idle } from "../support/hooks.js";
+import { claudeCode, filesIn, holds, idle, proposed } from "../support/hooks.js";
 import { hostedScout, request } from "../support/hosted.js";
+import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { deadAddress, serve } from "../support/server.js";
 import { ERRORS, entry, SCOUT, SKILL, SKILL_TEXT } from "../support/workspace.js";
 
@@ -81,6 +82,23 @@ test("without --share-traces, no chat text leaves the machine", async () => {
   // What an earlier Darwin queued waits for the person's word.
   expect(filesIn(ws, "refused")).toEqual(["earlier.json"]);
   expect(ws.read(".darwin/hooks/refused/earlier.json")).toMatch(/lanternfish.*--share-traces/);
+});
+
+test("a proposal stays on the machine, and a yes in the chat reaches the team once the server is back", async () => {
+  const { server, team, ws, claude } = await connected();
+  Object.assign(ws.env, (await scriptedLearner()).env);
+  await ws.darwin("learn", "--yes");
+  await claude.batch(() => claude.turn("No, don't amend commits."));
+  await claude.end();
+  const [id] = await proposed(ws);
+  expect(server.stored()).not.toContain("amend");
+  ws.env.DARWIN_URL = await deadAddress();
+  expect(await claude.decide(`darwin approve ${id}`)).toContain("your decision is queued");
+  await idle(ws);
+  ws.env.DARWIN_URL = server.url;
+  await claude.batch();
+  expect((await claude.fire("Stop")).news).toContain(`approved ${id}`);
+  expect(await team.get("/boot")).toContain(NO_AMEND.rule);
 });
 
 test("--corrections-only keeps and sends no turn, even with --share-traces", async () => {
@@ -198,8 +216,8 @@ test("a server that hangs holds up no hook, and gets one worker's requests", asy
   try {
     await claude.turn(ASK);
     await vi.waitFor(() => expect(slow.requests).toHaveLength(1), 30_000);
-    await queue(ws, "--error", UTC);
     await claude.turn(ASK);
+    ws.write(ERRORS, entry("2026-03-30", UTC, "Give times in UTC.", ""));
     await vi.waitFor(async () => expect((await claude.fire("SubagentStart")).context).toContain(UTC), 20_000);
     expect(slow.requests).toHaveLength(1);
   } finally {

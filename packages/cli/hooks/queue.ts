@@ -10,8 +10,7 @@ import type { NewsItem } from "./quick/news.js";
 
 /** A failure that may pass, while the server answers other requests, is tried on this many runs. */
 const MAX_ATTEMPTS = 3;
-/** "Yes, go ahead please" says nothing of what an agent is used for. */
-const MIN_REQUEST_TOPICS = 3;
+const MIN_REQUEST_KEYWORDS = 3;
 const NOT_SHARED =
   'It holds chat text, which goes to a server only after "darwin connect" with --share-traces. Then move it back to the queue.';
 
@@ -128,7 +127,7 @@ async function sendTurn(
   const request = message.request?.trim() || undefined;
   // An output's name tells a repeat, and it brings its request with it.
   if (skill && reply) await loop.submit(skill, { name: `turn-${key}`, text: reply, madeAt: at, request });
-  else if (request && (skill || !isCommand) && topicsOf(request).length >= MIN_REQUEST_TOPICS)
+  else if (request && (skill || !isCommand) && !isTrivial(request))
     await loop.request({ text: request, skill }, key);
 }
 
@@ -136,6 +135,11 @@ async function sendTurn(
 function knownSkill(called: readonly string[], known: readonly string[]): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replaceAll("_", "-");
   return called.map((name) => known.find((skill) => plain(skill) === plain(name))).findLast(Boolean);
+}
+
+/** "Yes" and "ok, go ahead please" say nothing of what an agent is used for. */
+function isTrivial(request: string): boolean {
+  return topicsOf(request).filter((word) => !/^[a-z]{2}$/.test(word)).length < MIN_REQUEST_KEYWORDS;
 }
 
 /** Moving the file back into the queue sends it again. */
