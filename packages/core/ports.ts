@@ -164,6 +164,8 @@ export interface ModelRequest {
   project?: ReadonlyMap<string, Uint8Array | null> | undefined;
   /** For a model with tools: how long it may work. */
   seconds?: number | undefined;
+  /** The model is only to read and answer. An agent gets no copy of the project, and its tools are turned off. */
+  withoutTools?: boolean | undefined;
   signal: AbortSignal;
 }
 
@@ -192,6 +194,8 @@ export interface Model {
   deterministic: boolean;
   /** How many calls it is worth making at once. */
   concurrency: number;
+  /** Its own limit on a reply, where that is known beforehand. */
+  maxTokens?: number;
   /** It is an agent that works in a copy of the project, not a single call. */
   hasTools?: boolean;
   /** Nobody chose this model: it is the default. */

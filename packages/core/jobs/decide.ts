@@ -1,3 +1,5 @@
+import { DecidedProposal, dropProposal, keepProposal } from "./decide-proposal.js";
+import { keepRule } from "./keep-rule.js";
 import { z } from "zod";
 import { DraftReport, waitingDraft } from "../drafting/draft.js";
 import { InputError, NotFoundError } from "../errors.js";
@@ -36,6 +38,7 @@ import { decideHeld } from "./review.js";
 
 export const Decided = z.union([
   z.object({ trial: TrialReport }),
+  DecidedProposal,
   z.object({ draft: DraftReport }),
   z.object({ action: ActionReport }),
   z.object({
@@ -58,6 +61,7 @@ export async function approve(
 ): Promise<Decided> {
   const workspace = await Workspace.currentWithSettings(team);
   const id = await waitingId(team, workspace, target);
+  if (id.startsWith("p-")) return keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by));
   if (id.startsWith("d-") && !only) return { draft: await decideDraft(team, id, without) };
   if (without.length > 0 || only) return { trial: await approveInPart(team, id, by, { without, only, why }) };
   if (id.startsWith("a-")) return { action: await approveAction(team, id) };
@@ -123,6 +127,7 @@ async function approveTrial(team: Team, id: string, by: string, why: string | un
 /** Turns down an edit or a rule. It is remembered, and not tried again unless a person approves it. */
 export async function reject(team: Team, target: string, by: string, why: string | undefined): Promise<Decided> {
   const id = await waitingId(team, await Workspace.currentWithSettings(team), target);
+  if (id.startsWith("p-")) return dropProposal(team, id);
   if (id.startsWith("d-")) return { draft: await decideDraft(team, id, null) };
   const reason = `Rejected by ${by}${why ? `: ${asReason(why)}` : "."}`;
   if (id.startsWith("a-")) return { action: await rejectAction(team, id, reason) };
@@ -183,7 +188,7 @@ async function newestPromotion(team: Team, workspace: Workspace, skill: Skill): 
 }
 
 export function isId(workspace: Workspace, target: string): boolean {
-  return /^[trhda]-/.test(target) && workspace.findSkill(target) === undefined;
+  return /^[trhdap]-/.test(target) && workspace.findSkill(target) === undefined;
 }
 
 export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { TYPES } from "../../checks/assertion-types.js";
+import { typesTaking } from "../../checks/action-types.js";
+import { TYPE_NAMES } from "../../checks/assertions.js";
+import { CONDITION_NAMES } from "../../checks/conditions.js";
 import { DECLARED } from "../../fitness/declaration.js";
 import { describeTimetable, JOB_NAMES, Schedule } from "../../schedule/timetable.js";
 import { Checklist, ChecklistItem } from "./checklist.js";
@@ -44,7 +46,7 @@ export function settingsSchema(): JsonSchema {
 }
 
 export function checklistSchema(): JsonSchema {
-  const types = [...TYPES.keys(), "llm-rubric", "not-llm-rubric"];
+  const types = [...TYPE_NAMES, "llm-rubric", "not-llm-rubric"];
   const needValue = types.filter((type) => toAssertion("", { type, check: "?" }).fault !== null);
   const has = (field: string, schema: JsonSchema): JsonSchema => ({
     properties: { [field]: schema },
@@ -64,6 +66,9 @@ export function checklistSchema(): JsonSchema {
         allOf: [
           { anyOf: [has("type", { type: "string" }), { ...judged, required: ["check"] }] },
           { if: { not: has("type", { enum: needValue }) }, else: has("value", { not: { type: "null" } }) },
+          ...CONDITION_NAMES.map((name) => ({
+            anyOf: [{ properties: { [name]: { type: "null" } } }, has("type", { enum: typesTaking(name) })],
+          })),
         ],
       },
     ],
