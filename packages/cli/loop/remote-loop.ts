@@ -85,7 +85,7 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     rest: { reason?: string | undefined; without?: string[] | undefined; only?: string[] | undefined },
   ): Promise<Decided> {
     if (isProposalId(target)) {
-      const keep = (body: Confirmed): Promise<KeptRule> => syncNow(true).then(() => client.call(ROUTES.confirmRule, { body, isRepeatable: true }));
+      const keep = (body: Confirmed): Promise<KeptRule> => syncNow(true).then(() => client.call(ROUTES.confirmRule, { body, isRepeatable: true })).then(withTrialsEnded);
       return decision === "approve" ? keepProposal(own, target, rest.without ?? [], keep) : dropProposal(own, target);
     }
     const decided = await client.call(ROUTES.decide, { body: { target, decision, ...rest } });
@@ -93,12 +93,12 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     return "trial" in decided ? { trial: await followTrial(client, decided.trial) } : decided;
   }
 
-  async function withTrialsEnded<T extends Pick<RulesOutcome, "trials">>(outcome: T): Promise<T> {
-    return { ...outcome, trials: await Promise.all(outcome.trials.map((trial) => followTrial(client, trial))) };
-  }
-
   async function why(id: string): Promise<Why> {
     return withOwnChats(own, await client.call(ROUTES.explain, { params: { id } }), "unshared");
+  }
+
+  async function withTrialsEnded<T extends Pick<RulesOutcome, "trials">>(outcome: T): Promise<T> {
+    return { ...outcome, trials: await Promise.all(outcome.trials.map((trial) => followTrial(client, trial))) };
   }
 
   return {
