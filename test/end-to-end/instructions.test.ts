@@ -8,6 +8,7 @@ import { instructionLines } from "#core/memory/instructions";
 import { noteReader } from "#core/memory/readers";
 import { Workspace } from "#core/workspace/workspace";
 import { WorkingCopy } from "#local/working-copy/working-copy";
+import { scriptedModel } from "../support/scripted-model.js";
 import { ERRORS, entry, git, skillFiles, workspace } from "../support/workspace.js";
 
 const [UTC, AMEND, TABS] = ["Give times in UTC.", "Never amend a commit.", "Indent with tabs."];
@@ -32,7 +33,7 @@ function link(ws, path, target) {
 async function swept(files, fixes = [UTC], readers = []) {
   const ws = workspace();
   for (const [path, content] of Object.entries(files))
-    content.link ? link(ws, path, content.link) : ws.write(path, content);
+    typeof content === "string" ? ws.write(path, content) : link(ws, path, content.link);
   if (readers.length > 0) await inStore(ws, (team) => Promise.all(readers.map((client) => noteReader(team, client))));
   for (const fix of fixes) await ws.darwin("correct", "--error", `It went against this: ${fix}`, "--fix", fix);
   const { offer, cited, consolidated } = await ws.json("sweep");
@@ -231,7 +232,8 @@ describe("writing", () => {
     const { ws, idOf } = await swept(files, [UTC], BOTH);
     expect((await ws.json("approve", idOf(UTC))).placed).toMatchObject([{ line: 6, isNew: true }]);
     expect([ws.read(real), ws.read(A), ws.read(C)]).toEqual(Array(3).fill(`${HOUSE}- ${UTC}\n`));
-    for (const [path, { link }] of Object.entries(files)) if (link) expect(readlinkSync(ws.path(path))).toBe(link);
+    for (const [path, content] of Object.entries(files))
+      if (typeof content !== "string") expect(readlinkSync(ws.path(path))).toBe(content.link);
   });
 
   test("two files are one step: a change to either stops both, and a revert takes what is left", async () => {
@@ -260,6 +262,13 @@ describe("writing", () => {
     await ws.darwin("revert", C);
     expect((await ws.json("revert", C)).trial.id).toBe(offer.id);
     expect(holding(ws, UTC)).toEqual([]);
+  });
+
+  test("doctor says when a person's own file keeps Claude Code from AGENTS.md", async () => {
+    const ws = workspace({ [A]: HOUSE, "CLAUDE.local.md": "- Mine.\n" });
+    expect((await ws.darwin("doctor")).stdout).toContain("CLAUDE.local.md keeps Claude Code from reading");
+    ws.write(C, "@AGENTS.md\n");
+    expect((await ws.darwin("doctor")).stdout).not.toContain("CLAUDE.local.md");
   });
 
   test("says when a rule lands past what Codex reads", async () => {
@@ -358,6 +367,30 @@ describe("no copies", () => {
     expect([cited, offer !== null]).toMatchObject([[{ isOffered, citations: [{ path, isGeneral }] }], isOffered]);
     await ws.darwin("approve", idOf(AMEND));
     expect(holding(ws, AMEND)).toHaveLength(isGeneral && !isOffered ? 1 : 2);
+  });
+
+  test("a model finds lines in other words, once, and wording decides if it fails", async () => {
+    const text = `${HOUSE}- Leave finished commits as they are.\n- Soft tabs only.\n`;
+    const { ws, idOf } = await swept({ "CLAUDE.md": text }, [UTC, AMEND, TABS]);
+    // Scripted. Line 99 doesn't exist.
+    const verdicts = { [AMEND]: { sameAs: [2] }, [TABS]: { contradicts: [3] }, [UTC]: { sameAs: [99] } };
+    const comparer = (_, user) =>
+      JSON.stringify({ rules: JSON.parse(user).new.map(({ number, text }) => ({ new: number, ...verdicts[text] })) });
+    const model = await scriptedModel({ agent: () => "No idea." });
+    Object.assign(ws.env, model.env);
+    const failed = await ws.darwin("sweep", "--json");
+    expect([JSON.parse(failed.stdout).offer.rules.length, failed.stderr]).toEqual([
+      3,
+      expect.stringContaining("wording alone"),
+    ]);
+
+    model.agent = comparer;
+    const { offer, cited, modelCalls } = await ws.json("sweep");
+    expect([textsOf(offer), modelCalls, (await ws.json("sweep")).modelCalls]).toEqual([[UTC], 1, 0]);
+    expect(Object.fromEntries(cited.map(({ rule, citations }) => [rule, citations]))).toMatchObject({
+      [idOf(AMEND)]: [{ line: 6, says: "same", foundBy: "model" }],
+      [idOf(TABS)]: [{ line: 7, says: "opposite" }],
+    });
   });
 
   test("an offer is withdrawn once another file says its rule", async () => {

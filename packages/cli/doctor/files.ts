@@ -7,8 +7,8 @@ import { plural } from "#core/text/wording";
 import { readEvals } from "#core/workspace/formats/evals";
 import { readSettings } from "#core/workspace/formats/settings";
 import { readSkillFile } from "#core/workspace/formats/skill-file";
-import { instructionFiles } from "#core/workspace/instruction-files";
-import { CONFLICT_SUFFIX, SETTINGS_PATH } from "#core/workspace/layout";
+import { hasClaudeFile, instructionFiles } from "#core/workspace/instruction-files";
+import { AGENTS_MD, CLAUDE_MD, CONFLICT_SUFFIX, NESTED_CLAUDE, SETTINGS_PATH } from "#core/workspace/layout";
 import type { Skill, Workspace } from "#core/workspace/workspace";
 import { logsRead } from "../init/logs.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
@@ -22,7 +22,13 @@ export async function checkFiles(setup: Setup): Promise<Finding[]> {
   if (workspace.skills.length === 0)
     findings.push(warning("skills", "There are none.", 'Add skills/<name>/SKILL.md, or try "darwin init --example".'));
   for (const skill of workspace.skills) findings.push(...(await checkSkill(workspace, skill)));
-  return [...findings, ...(await checkStanding(workspace)), ...(await checkLogs(workspace)), ...checkConflicts(setup)];
+  return [
+    ...findings,
+    ...(await checkStanding(workspace)),
+    ...checkHidden(setup),
+    ...(await checkLogs(workspace)),
+    ...checkConflicts(setup),
+  ];
 }
 
 async function checkSettings(workspace: Workspace): Promise<Finding[]> {
@@ -76,6 +82,14 @@ async function checkStanding(workspace: Workspace): Promise<Finding[]> {
     if (!(error instanceof InputError)) throw error;
     return [fault(standing.name, error.message, "Mend the line. Until then, no chat can be scored.")];
   }
+}
+
+/** Darwin doesn't read a person's own files, so it can't allow for them when it chooses where a rule goes. */
+function checkHidden({ root, workspace }: Setup): Finding[] {
+  const own = ["CLAUDE.local.md", NESTED_CLAUDE].find((path) => existsSync(join(root, path)));
+  if (!own || hasClaudeFile(workspace) || !workspace.files.has(AGENTS_MD)) return [];
+  const mend = `Add a ${CLAUDE_MD} that holds the line "@${AGENTS_MD}".`;
+  return [warning(AGENTS_MD, `${own} keeps Claude Code from reading it.`, mend)];
 }
 
 async function checkLogs(workspace: Workspace): Promise<Finding[]> {

@@ -18,6 +18,8 @@ function nextStep({ rule, citations, isOffered }: Omit<CitedRule, "text">): stri
     return [
       `Change that line, or drop the rule with "darwin reject ${rule}". "darwin approve ${rule}" adds it anyway.`,
     ];
+  if (citations.every(({ foundBy }) => foundBy === "model"))
+    return [`That is the model's reading. "darwin approve ${rule}" adds it anyway.`];
   return citations.some(({ isGeneral }) => isGeneral)
     ? []
     : [`"darwin approve ${rule}" adds it for the whole project.`];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DarwinError, InterruptedError } from "../errors.js";
 import { lineKey } from "../evolution/edit.js";
 import { newTrial, storeAsLatest } from "../evolution/open-trial.js";
 import { Placement } from "../evolution/placement.js";
@@ -6,7 +7,9 @@ import { getSkillState, type SkillState } from "../evolution/skill-state.js";
 import { type Addition, isForInstructions, standingEdit, waitingOffer } from "../evolution/standing-edit.js";
 import { eventAbout, getTrial, type Trial, trials, waitsForPerson } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
-import { Citation } from "../memory/citations.js";
+import { type Asker, editorFor } from "../llm/ask-for.js";
+import { Citation, citationsByModel } from "../memory/citations.js";
+import { COMPARED_AT_ONCE } from "../memory/compare.js";
 import { allRules, type Rule } from "../memory/rule.js";
 import { retryOnConflict } from "../store/table.js";
 import { announce, storeEvent } from "../teams/announce.js";
@@ -43,9 +46,8 @@ export async function offerRules(team: Team, workspace: Workspace, sweep: string
     .filter((rule) => isForInstructions(rule) && !state.refusedLines.includes(lineKey(rule.text)))
     .sort((a, b) => b.count - a.count);
   const [additions, cited]: [Addition[], CitedRule[]] = [[], []];
-  for (const rule of rules) {
-    if (additions.length === MAX_RULES) break;
-    const citations = placement.cite(rule.text);
+  const asker = editorFor(team, workspace.settings, sweep);
+  for await (const { rule, citations } of lookUp(team, asker, placement, state, rules)) {
     const paths = pathsToOffer(placement, state, rule, citations);
     if (paths.length > 0) additions.push({ rule, paths });
     // That Darwin's own line says a rule is no news.
@@ -57,8 +59,46 @@ export async function offerRules(team: Team, workspace: Workspace, sweep: string
         citations: news.slice(0, MAX_CITATIONS),
         isOffered: paths.length > 0,
       });
+    if (additions.length === MAX_RULES) break;
   }
   return { offer: await storeOffer(team, workspace, state, additions, sweep), cited };
+}
+
+/** Each rule with the lines that bear on it. The model is asked only of those that wording alone would offer. */
+async function* lookUp(
+  team: Team,
+  editor: Asker | undefined,
+  placement: Placement,
+  state: SkillState,
+  rules: readonly Rule[],
+): AsyncGenerator<{ rule: Rule; citations: Citation[] }> {
+  let asker = editor;
+  let open: { rule: Rule; citations: Citation[] }[] = [];
+  for (const [index, rule] of rules.entries()) {
+    const citations = placement.cite(rule.text);
+    if (pathsToOffer(placement, state, rule, citations).length > 0) open.push({ rule, citations });
+    else yield { rule, citations };
+    if (open.length < COMPARED_AT_ONCE && index < rules.length - 1) continue;
+    let found: Citation[][] = [];
+    try {
+      if (asker)
+        found = await citationsByModel(
+          asker,
+          placement.files,
+          open.map((each) => each.rule.text),
+        );
+    } catch (error) {
+      if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
+      team.progress.warn(`Rules are compared with the instructions by their wording alone. ${error.message}`);
+      asker = undefined;
+    }
+    for (const [place, each] of open.entries()) {
+      const isNew = ({ path, line }: Citation): boolean =>
+        !each.citations.some((known) => known.path === path && known.line === line);
+      yield { ...each, citations: [...each.citations, ...(found[place] ?? []).filter(isNew)] };
+    }
+    open = [];
+  }
 }
 
 function pathsToOffer(placement: Placement, state: SkillState, rule: Rule, citations: readonly Citation[]): string[] {

@@ -76,7 +76,15 @@ async function openApproved(team: Team, rules: readonly Rule[], by: string): Pro
   const placement = await Placement.of(team, workspace);
   const { name } = workspace.standing;
   const { state, row } = await getSkillState(team.records, name);
-  const additions = rules.map((rule) => ({ rule, paths: placement.pathsFor(linesSaying(placement, rule.text)) }));
+  const offer = (await waitingOffer(team, workspace))?.value;
+  const additions = rules.map((rule) => {
+    const lacking = placement.pathsFor(linesSaying(placement, rule.text));
+    // The sweep may know of a line in other words, in the file that it didn't offer the rule for.
+    const offered = lacking.filter((path) =>
+      offer?.files.some((file) => file.path === path && file.rules.includes(rule.id)),
+    );
+    return { rule, paths: offered.length > 0 ? offered : lacking };
+  });
   const edit = await standingEdit(team, workspace, state, additions);
   if (edit === undefined) return undefined;
   const at = team.clock.now();
@@ -96,7 +104,7 @@ async function openApproved(team: Team, rules: readonly Rule[], by: string): Pro
   };
   await backUp(team, `before approving ${trial.id}`);
   // The rules that are still on offer stay the latest trial, which is the one that waits for a person.
-  const latestTrial = (await waitingOffer(team, workspace))?.id ?? trial.id;
+  const latestTrial = offer?.id ?? trial.id;
   await team.records.transact([
     trials.put(trial.id, trial),
     trialsByTime.put(timeKey(at, trial.id), trial.id),

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import type { Asker } from "../llm/ask-for.js";
 import { remembering } from "../text/remember.js";
 import { gist, shorten } from "../text/wording.js";
 import { type InstructionFile, instructionFiles } from "../workspace/instruction-files.js";
 import type { Workspace } from "../workspace/workspace.js";
+import { compare } from "./compare.js";
 import { opposing } from "./conflicts.js";
 import { type Instruction, instructionsIn } from "./instructions.js";
 import { clausesOf, INVERTS, meaningOf } from "./stance.js";
@@ -17,6 +19,7 @@ export const Citation = z.object({
   text: z.string(),
   says: z.enum(["same", "opposite"]),
   isGeneral: z.boolean().describe("False where agents load the file only for some folders, files or tasks."),
+  foundBy: z.enum(["wording", "model"]),
 });
 export type Citation = z.infer<typeof Citation>;
 
@@ -35,12 +38,28 @@ export function citationsIn(files: readonly InstructionFile[], rule: string): Ci
   );
 }
 
-export function cite(
-  { path, isGeneral }: InstructionFile,
-  { line, text }: Instruction,
-  says: Citation["says"],
-): Citation {
-  return { path, line, text: shorten(text, QUOTED_LENGTH), says, isGeneral };
+/** For each rule, the lines that a model finds to say it or its opposite, in any words. Throws if the model fails. */
+export async function citationsByModel(
+  asker: Asker,
+  files: readonly InstructionFile[],
+  rules: readonly string[],
+): Promise<Citation[][]> {
+  const lines = files.flatMap((file) =>
+    instructionsIn(file.text).map((each) => ({ id: `${file.path}:${each.line}`, text: each.text, file, each })),
+  );
+  if (lines.length === 0) return [];
+  return (await compare(asker, rules, lines)).map(({ sameAs, contradicts }) =>
+    lines
+      .filter(({ id }) => sameAs.includes(id) || contradicts.includes(id))
+      .map(({ id, file, each }) => ({
+        ...cite(file, each, sameAs.includes(id) ? "same" : "opposite"),
+        foundBy: "model",
+      })),
+  );
+}
+
+function cite({ path, isGeneral }: InstructionFile, { line, text }: Instruction, says: Citation["says"]): Citation {
+  return { path, line, text: shorten(text, QUOTED_LENGTH), says, isGeneral, foundBy: "wording" };
 }
 
 /** As in "CLAUDE.md:729 already says this". */

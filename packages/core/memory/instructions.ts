@@ -53,7 +53,8 @@ export const instructionsIn = remembering((text): readonly Instruction[] => {
     const own = table ? rowOf(body.lines[table.start] ?? "", passage.text) : written;
     const isLead = !table && (kind === "title" || LEADS_IN.test(written));
     if (isLead) leads.push({ words: passage.words, indent: level });
-    const isOnlyLead = kind === "title" && LEADS_IN.test(written) && (passages[index + 1]?.indent ?? -1) > level;
+    const isOnlyLead =
+      kind === "title" && level < 0 && LEADS_IN.test(written) && typeof passages[index + 1]?.indent === "number";
     if (!isOnlyLead && /[\p{L}\d]/u.test(own.replace(/^<\/?[\w-]+[^<>]*>$|^@\S+$/, "")))
       found.push({ line: start + 1, text: [...under, own].join(": "), own, under });
   }
