@@ -1,4 +1,4 @@
-import { unescapeMarkdown } from "../text/markdown.js";
+import { type Block, unescapeMarkdown } from "../text/markdown.js";
 import { redact } from "../text/redact.js";
 import { remembering } from "../text/remember.js";
 import { oneLine, shorten } from "../text/wording.js";
@@ -8,6 +8,7 @@ import { type Passage, passagesOf, RANK } from "../workspace/passages.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 const MAX_CONTEXT_LENGTH = 120;
+const MAX_LEADS = 3;
 const MARKS = /^[\s>]*(?:(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?|#+\s*)?/;
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})/;
 const LEADS_IN = /[:：][*_]*$/;
@@ -32,7 +33,9 @@ export async function instructionLines(workspace: Workspace): Promise<{ path: st
 /** A file's list items, table rows and paragraphs. */
 export const instructionsIn = remembering((text): readonly Instruction[] => {
   const { body } = readSkillFile(redact(text));
-  const tables = body.blocks.filter(({ kind }) => kind === "table");
+  const tables = new Map<number, Block>();
+  for (const block of body.blocks)
+    for (let line = block.start; line < block.end && block.kind === "table"; line++) tables.set(line, block);
   const passages = prose(passagesOf(body), body.lines);
   const found: Instruction[] = [];
   let heading: string[] = [];
@@ -41,18 +44,18 @@ export const instructionsIn = remembering((text): readonly Instruction[] => {
     const { start, kind, rank, indent, indented } = passage;
     const written = wordsOf(passage.text);
     if (kind === "divider" || (kind === "title" && rank <= RANK.lastHeading)) {
-      [heading, leads] = [kind === "title" ? [passage.words] : [], []];
+      [heading, leads] = [kind === "title" ? [asContext(passage.words)] : [], []];
       continue;
     }
-    const table = tables.find((each) => each.start <= start && start < each.end);
+    const table = tables.get(start);
     if (table && start < table.start + 2) continue;
     // A lead-in holds for the items that follow it, and for those set in under it.
     const level = indent ?? (table ? 0 : indented ? Number.POSITIVE_INFINITY : -1);
     leads = leads.filter((lead) => lead.indent < level);
-    const under = [...heading, ...leads.map(({ words }) => words)].map(asContext).filter(Boolean);
+    const under = [...heading, ...leads.slice(-MAX_LEADS).map(({ words }) => words)].filter(Boolean);
     const own = table ? rowOf(body.lines[table.start] ?? "", passage.text) : written;
     const isLead = !table && (kind === "title" || LEADS_IN.test(written));
-    if (isLead) leads.push({ words: passage.words, indent: level });
+    if (isLead) leads.push({ words: asContext(passage.words), indent: level });
     const isOnlyLead =
       kind === "title" && level < 0 && LEADS_IN.test(written) && typeof passages[index + 1]?.indent === "number";
     if (!isOnlyLead && /[\p{L}\d]/u.test(own.replace(/^<\/?[\w-]+[^<>]*>$|^@\S+$/, "")))
