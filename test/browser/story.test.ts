@@ -289,3 +289,21 @@ test("darwin ui signs in by its link, and writes a correction to the folder", as
   await page.visit("/settings");
   expect(await page.getByRole("heading", { level: 2 }).allTextContents()).toEqual(["Schedule"]);
 });
+
+test("untick a rule that is on offer for the standing instructions, and approve the rest", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  const ws = team.folder({ "CLAUDE.md": "## Rules\n\n- Be brief.\n" });
+  for (const fix of ["Give times in UTC.", "Indent with tabs.", "Be brief."])
+    await ws.darwin("correct", "--error", `It went against this: ${fix}`, "--fix", fix);
+  const page = await signedIn({ server, team });
+  await ws.darwin("sync");
+  await runJob(page, "sweep");
+  await page.card("In the standing instructions").getByText("CLAUDE.md:3").waitFor();
+  await page.link("Review").click();
+  await page.getByLabel("Indent with tabs.").uncheck();
+  await page.button("Approve those ticked").click();
+  await page.sees("Those ticked are in CLAUDE.md.");
+  await ws.darwin("sync");
+  expect(ws.read("CLAUDE.md")).toBe("## Rules\n\n- Be brief.\n- Give times in UTC.\n");
+});
