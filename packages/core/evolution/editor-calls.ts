@@ -5,6 +5,7 @@ import { type Answer, answers, askTwice, type Fault, LONGEST_ANSWER } from "../l
 import { askModel, callLimits } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
 import type { Team } from "../teams/team.js";
+import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
 import { shorten } from "../text/wording.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -62,5 +63,5 @@ export class EditorCalls {
 
 /** A user's text as a brief shows it. Redacting comes first, since a secret that is cut short may not be recognised. */
 export function excerpt(text: string): string {
-  return shorten(redact(text), SHOWN_CHARACTERS);
+  return shorten(redact(withoutPrivate(text)), SHOWN_CHARACTERS);
 }
