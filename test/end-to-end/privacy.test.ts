@@ -8,7 +8,7 @@ import { ERRORS, entry, LEARNINGS, SCOUT, skillFiles, workspace } from "../suppo
 const DETAILS = "ana@shop.example, +1 415 555 0132, 4111 1111 1111 1111 <private>off sick</private>";
 const LEAK = /ana@|555 0132|4111|off sick/;
 const boot = async (ws) => (await ws.darwin("boot")).stdout;
-const logged = async (ws) => (await ws.json("corrections")).corrections;
+const logged = async (ws) => (await ws.json("harvest")).errors;
 
 test("a customer's details reach no model, no case and no boot text, and the address in a rule reaches all", async () => {
   const fix = 'Start every reply with "Thanks for writing in. Refunds: billing@acme.example"';
@@ -61,6 +61,7 @@ test("private text in a log makes no rule, and a tag that is never closed costs 
   await ws.darwin("consolidate");
   const told = await boot(ws);
   for (const rule of ["Be brief.", "Give dates.", "Use metres."]) expect(told).toContain(rule);
+  expect(await logged(ws)).toHaveLength(2);
   expect(told + JSON.stringify(await logged(ws))).not.toMatch(LEAK);
   expect(ws.read(ERRORS)).toBe(log);
 });
@@ -77,6 +78,7 @@ test("an entry, its rule and an output that were stored before their secret was 
     (await ws.json("rules")).rules.map(({ id, count, status }) => [id, count, status]),
   ];
   const [before, typed] = [await state(), ws.read(ERRORS)];
+  expect(before.map(({ length }) => length)).not.toContain(0);
   expect(await boot(ws)).toContain(secret);
 
   ws.env.SHOP_TOKEN = secret;

@@ -51,7 +51,7 @@ function isMixed(value: string): boolean {
 }
 
 export function looksRandom(value: string, shortest: number): boolean {
-  return value.length >= shortest && isMixed(value) && !WORDS.test(value);
+  return value.length >= shortest && isMixed(value) && (/\d[a-z]|\d[A-Za-z]+\d/.test(value) || !WORDS.test(value));
 }
 
 /** Whether a variable's value may be hidden wherever it stands. A dummy such as "test-key" is also ordinary text. */
@@ -128,9 +128,9 @@ function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
 function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariable: boolean): boolean {
   if (/[ ,]/.test(value)) return false;
   if (/token$|^pwd$/i.test(name))
-    return value.length >= 8 && isMixed(value) && (value.length >= 20 || !WORDS.test(value));
+    return value.length >= 8 && isMixed(value) && (value.length >= 20 || looksRandom(value, 8));
   if (isSentence && !name.startsWith("--")) return false;
   // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.
   if (/^key$/i.test(name) && !isVariable) return /[A-Z]/.test(value) && /[a-z]/.test(value) && looksRandom(value, 20);
-  return looksRandom(value, isVariable ? 8 : 16);
+  return isVariable ? looksRandom(value, 8) || /^[a-z\d]{20,}$/i.test(value) : looksRandom(value, 16);
 }

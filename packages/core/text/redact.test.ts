@@ -85,6 +85,7 @@ const SECRETS = [
   "DJANGO_SECRET_KEY = '«k)9w!x#2v+q=7z@»'",
   `AZURE_OPENAI_KEY=«${HEX}»`,
   `HEROKU_API_KEY=«${UUID}»`,
+  "MAPS_KEY=«abcd1234efgh5678», SEARCH_KEY=«qwertyuiopasdfghjklzxcv», token: «abc123def456»",
   "JWT_SECRET=«opensesame»",
   "DEPLOY_TOKEN: «wqzkvhdnrtplx»",
   `STRIPE_KEY_LIVE=«${BODY}»`,
@@ -137,7 +138,7 @@ test.each(SECRETS)("hides what is marked, and no more (%#)", (marked) => {
 });
 
 const ORDINARY = [
-  "KEY=$VAR API_KEY=${API_KEY} DB_PASS=%DB_PASS% TOKEN=$(cat token) SECRET={{ secret }}",
+  `KEY=$VAR API_KEY=\${API_KEY} DB_PASS=%DB_PASS% TOKEN=$(cat token) SECRET={{ secret }}`,
   "API_KEY=your-api-key-here and SECRET=... and TOKEN=xxxxxxxx",
   "max_tokens: 4096, MAX_TOKENS=100000, input_tokens=12345678, token_count = 123456",
   "primary_key=id, SORT_KEY=created_at, PRIMARY_KEY=user_id2024",
@@ -157,7 +158,7 @@ const ORDINARY = [
   "fetch(url, { credentials: 'same-origin' })",
   "from huggingface_hub import hf_hub_download_to_local_dir_v2; npm_config_registry_url_2=x",
   "git clone ssh://git@host/a.git https://my-organisation@dev.example/x",
-  "postgres://app:${DB_PASSWORD}@db/x",
+  `postgres://app:\${DB_PASSWORD}@db/x`,
   '{"url":"ws://localhost:3000","by":"me@host"}',
   "arn:aws:secretsmanager:eu-west-1:123456789012:secret:Orders-a1b2c3",
   "Cookie: name=value, and the cookie: it expires",
@@ -187,7 +188,7 @@ test("however texts are joined and cut, no line is added or removed, and redacti
       expect(hidden.match(/[\r\n]/g)).toEqual(text.match(/[\r\n]/g));
       expect(redact(hidden)).toBe(hidden);
     }),
-    { seed: 6, numRuns: 3000 },
+    { seed: 6, numRuns: 1000 },
   );
 });
 

@@ -5,8 +5,8 @@ import { HIDDEN, type SecretRule, secretRule } from "./secret-rule.js";
 // In text that is quoted as JSON, "\n" ends a word too.
 const FREE = String.raw`(?:(?<![a-zA-Z\d])|(?<=\\[nrt]))`;
 const APART = String.raw`(?:(?<![\w-])|(?<=\\[nrt]))`;
-// Names such as "hf_hub_download_to_folder" and "HF_HUB_…" have no digit, or no long run of letters and digits.
-const RANDOM = String.raw`(?=[\w+/-]{0,80}[\dA-Z])(?=[\w+/-]{0,80}[a-zA-Z\d]{10})`;
+// A name such as "hf_hub_download_to_folder" has only short words.
+const RANDOM = String.raw`(?=[\w+/-]{0,80}[\dA-Z]|[a-z]{20})(?=[\w+/-]{0,80}[a-zA-Z\d]{10})`;
 
 function prefixed(prefixes: string, body: string, start = APART): SecretRule {
   const starts = prefixes.split(/\s+/).join("|");
@@ -23,7 +23,7 @@ const KEYS = [
     String.raw`${RANDOM}[\w+/=-]{20,}`,
     FREE,
   ),
-  prefixed("sk- sk_live_ sk_test_ rk_live_ rk_test_", String.raw`(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}`),
+  prefixed("sk- sk_live_ sk_test_ rk_live_ rk_test_", String.raw`(?=[\w-]{0,200}(?:[\dA-Z]|[a-z]{20}))[\w-]{16,}`),
   prefixed("npm_ sk_ secret_ dapi key-", String.raw`(?=[a-zA-Z]{0,40}\d)[a-zA-Z\d]{32,}`),
   prefixed("AKIA ASIA ABIA ACCA", String.raw`[A-Z\d]{16}\b`, FREE),
   prefixed("dwn_", String.raw`[a-z\d-]{1,40}_[\da-f]{64}`, ""),
