@@ -113,7 +113,9 @@ function contentOf(workspace: Workspace, entry: LoggedError, keep: (text: string
     title: fit(entry.title),
     agent: fit(entry.agent),
     // The standing instructions' name follows their file, and an entry's key must not.
-    skill: isStandingName(entry.skill) ? entry.skill : entry.skill && (workspace.findSkill(entry.skill)?.name ?? fit(entry.skill)),
+    skill: isStandingName(entry.skill)
+      ? entry.skill
+      : entry.skill && (workspace.findSkill(entry.skill)?.name ?? fit(entry.skill)),
     error: fit(entry.error, MAX_CORRECTION_LENGTH),
     fix: fit(entry.fix, MAX_CORRECTION_LENGTH),
   };

@@ -9,6 +9,9 @@ const ending = (words: string): RegExp => new RegExp(`(?:${words})${ENDING}`);
 const NOT_A_SECRET = ending(
   String.raw`\b(?:primary|foreign|sort|partition|cache|idempotency|dedup|object|public|pub|publishable|host|row|issue|project|s3) key|\b(?:page|next|request|continuation|sync|cancellation) token`,
 );
+// Such as API_KEY_STAGING_EU, but not what only tells of a secret.
+const SECRET_WITHIN =
+  /^(?!.*_(?:ID|NAME|ARN|FILE|PATH|URL|HASH|SHA\d*|TYPE|VERSION)$)(?:\w*_)?(?:PASSWORD|API_?KEY|TOKEN|PAT$)(?:_|$)/;
 const KINDS: readonly [Kind, RegExp][] = [
   ["password", ending(String.raw`pass ?(?:word|wd|phrase|code)|\w (?:pwd|pw)|\b(?:db|smtp|user|admin|root) ?pass`)],
   [
@@ -43,7 +46,8 @@ function kindOf(name: string): Kind | undefined {
   if (NOT_A_SECRET.test(words)) return undefined;
   if (/^[A-Z\d_]+$/.test(name) && /\w pass$/.test(words)) return "password";
   if (/^[A-Z\d_]+$/.test(name) && /\w token$|\bsecret (?!name|id|arn|file|path)/.test(words)) return "credential";
-  return KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+  const kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+  return kind ?? (name === "sessionid" || SECRET_WITHIN.test(name) ? "doubtful" : undefined);
 }
 
 function isMixed(value: string): boolean {
@@ -69,7 +73,7 @@ const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")
 const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&|\w{2,4};)|<(?!/)|\\[_*])`;
 // What is longer is a key, which holds no further name. That keeps a long line of names from being read once for each.
 const BARE_VALUE = String.raw`(?:${BARE}){1,128}(?:(?<=[\w+/.%~-]{8})[\w+/.%~-]*={0,2})?`;
-const STARTS = "pass|pwd|_pw|secret|token|key|auth|cred|salt|cookie|sess";
+const STARTS = "pass|pwd|_pw|_pat|secret|token|key|auth|cred|salt|cookie|sess";
 const NAME_BEFORE = /(?<=((?:\b(?:api|access|secret|private|license) )?(?:(?!(?<=\\)[nrt])[\w-]){0,60}))/iy;
 
 /** Values that are known by their name: `NAME=value`, `name: value`, `--name value` and the like. */
@@ -105,13 +109,15 @@ interface Pair {
 }
 
 function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
+  // Single quotes keep a "$" as it is.
+  if (sign === "='" && /^\$[a-z]\w*\d/.test(value) && kindOf(name) === "password") return true;
   const kind = value.length < 4 || NO_VALUE.test(value) ? undefined : kindOf(name);
   if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
   if (value.endsWith(name) && (value === name || name.length > 12)) return false;
   const isSentence = !/[:=>]/.test(sign);
   const isVariable = !isSentence && !/[a-z]/.test(name);
   const isShell = isVariable && /^=["']?$/.test(sign);
-  if (!isQuoted && CODE.test(value) && !(isShell && !/[([]|env\./.test(value))) return false;
+  if (!isQuoted && CODE.test(value) && !(isShell && !/[([]$|\(\w*$(?<!\d\w*)|env\./.test(value))) return false;
   if (kind === "doubtful") return isKeyOrToken(name, value, isSentence, isVariable);
   if (value.includes(" "))
     return kind === "password" && !isSentence && (isShell || !/[Pp]ass|^[A-Z][a-z]* /.test(value));
@@ -120,14 +126,18 @@ function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   // "password=new_password" passes a variable on, and "password: 'Password'" is a label.
   if (/^(?:[a-z]+_|[a-z]+(?=[A-Z]))*(?:[Pp]ass(?:word|wd)?|[Ss]ecret|[Tt]oken|[Kk]ey)$/.test(value)) return false;
   if (kind === "credential")
-    return (isQuoted || isVariable ? value.length >= 8 : value.length >= 24) && !/^\d{1,9}$/.test(value);
+    return (
+      (isQuoted || isVariable || (sign === "=" && !/[_A-Z]/.test(value)) ? value.length >= 8 : value.length >= 24) &&
+      !/^\d{1,9}$/.test(value)
+    );
   if (isQuoted || sign === "=" || /^\d+$|\w[!@#$%^&]/.test(value)) return true;
   return sign.includes(":") && (isVariable || value.length > 13 || (endsLine && /^[a-z]{6,}$/.test(value)));
 }
 
 function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariable: boolean): boolean {
   if (/[ ,]/.test(value)) return false;
-  if (/token$|^pwd$/i.test(name))
+  if (/token$/i.test(name) && /^[a-z]{24,}$/.test(value)) return true;
+  if (/token$|^pwd$|^pass$/.test(name.toLowerCase()) && name !== "PASS")
     return value.length >= 8 && isMixed(value) && (value.length >= 20 || looksRandom(value, 8));
   if (isSentence && !name.startsWith("--")) return false;
   // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.

@@ -60,7 +60,7 @@ const PHONE_LABEL = String.raw`(?:phone|\btel|\bmobile|\bcell|\bfax|whatsapp|(?:
 const PHONES = [
   String.raw`\+(?!\d+\.\d+(?!\d|\.\d))[1-9](?:[ .-]?\d| ?\(\d{1,4}\)){6,14}(?<=(?:\d[ ().-]{0,2}){9})`,
   String.raw`(?:1[ .-]?)?\(\d{2,5}\) ?\d{3,5}[ .-]?\d{4}`,
-  String.raw`(?:1[.-])?[2-9]\d\d[.-]\d{3}[.-]\d{4}`,
+  String.raw`(?:1[.-])?[1-9]\d\d[.-]\d{3}[.-]\d{4}`,
   // With only spaces between its parts, it must not be part of a row of numbers.
   String.raw`(?<!\d )[2-9]\d\d \d{3}[ -]\d{4}(?! \d)`,
   String.raw`(?<!\d[ :])0[1-9](?:\d{0,3}[ -]\d{3,4}[ -]?\d{3,4}(?<=(?:\d[ -]?){10})|(?:[ .]\d\d){4}(?! \d))`,

@@ -20,7 +20,7 @@ const KEYS = [
     pypi- ya29. GOCSPX- gsk_ xai- pplx- nvapi- tvly- csk- r8_ lsv2_ pcsk_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_
     sq0atp- sq0csp- lin_api_ ntn_ figd_ sbp_ sb_secret_ sntrys_ sntryu_ glsa_ glc_ dckr_pat_ PMAK- NRAK- hvs. hvb. dp.pt.
     dp.st. pscale_tkn_ pscale_pw_ rubygems_ tskey- xkeysib- nfp_ fo1_ ATATT ABSK AGE-SECRET-KEY-`,
-    String.raw`${RANDOM}[\w+/=-]{20,}`,
+    String.raw`${RANDOM}[\w+/=-]{16,}`,
     FREE,
   ),
   prefixed("sk- sk_live_ sk_test_ rk_live_ rk_test_", String.raw`(?=[\w-]{0,200}(?:[\dA-Z]|[a-z]{20}))[\w-]{16,}`),
@@ -48,11 +48,10 @@ const URLS: SecretRule[] = [
   },
   // Whoever has a webhook's address can post to it.
   secretRule(
-    "://",
-    String.raw`://(?:hooks\.slack\.com/(?:services|workflows|triggers)|(?:\w{1,10}\.)?discord(?:app)?\.com/api(?:/v\d+)?/webhooks|[\w.-]{1,80}\.office\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch|hook\.[\w.]{0,10}make\.com|open\.(?:feishu\.cn|larksuite\.com)/open-apis/bot/v2/hook|maker\.ifttt\.com/[\w/-]{1,80}/key)/`,
-    String.raw`(?=[\w/@-]{0,200}\d|[\w/]{24})[\w/@-]{12,}`,
+    "hooks|discord|.office|open.|maker",
+    String.raw`(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api(?:/v\d+)?/webhooks|\.office\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch|hook\.[\w.]{0,10}make\.com|open\.(?:feishu\.cn|larksuite\.com)/open-apis/bot/v2/hook|maker\.ifttt\.com/[\w/-]{1,80}/key)/`,
+    String.raw`(?=[\w/@-]{0,200}\d|[\w/]{16})[\w/@-]{12,}`,
   ),
-  secretRule("hooks", String.raw`hooks\.slack\.com/services/`, String.raw`[\w/]{16,}`),
   secretRule(
     "sig",
     "(?:sig(?<=[?&]sig)|signature(?<=[?&](?:X-Amz-|X-Goog-)?signature))=",
@@ -85,7 +84,7 @@ const HEADERS: SecretRule[] = [
     ),
     hide: ({ 1: leadIn, 2: cookies = "" }) =>
       leadIn +
-      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])[^\s;]{5,}[^\s;,.]/g, (cookie, name: string) =>
+      cookies.replace(/(?<![^; ])([\w.-]+)=(?![$<{[%])(?!value\b)[^\s;]{3,}[^\s;,.]/g, (cookie, name: string) =>
         COOKIE_SETTING.test(name) ? cookie : `${name}=${HIDDEN}`,
       ),
   },
