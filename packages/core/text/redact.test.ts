@@ -149,6 +149,7 @@ const ORDINARY = [
   `session_id: ${UUID}, commit=${HEX}9f3b7c1e, sha256:${HEX}${HEX}`,
   "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://host/oauth2/token SECRET_NAME=prod-db-2 API_KEY_FILE=/run/key1",
   `API_KEY_ID=${HEX} TOKEN_HASH=${HEX} TOKEN_MODEL=large-v2 DB_PASS=readPassword(file)`,
+  '--- PASS: TestReadsEveryLongFile\nlocked ? "needs a password" : "it is broken"',
   "PWD=/home/me/project1 GOOGLE_APPLICATION_CREDENTIALS=./keys/sa-2024.json",
   "interface Login { password: string; apiKey?: string; secret: Uint8Array }",
   "connect(password=password, token=access_token, api_key=self.api_key)",
