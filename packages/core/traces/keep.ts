@@ -5,6 +5,7 @@ import { startsTurn } from "./turns.js";
 
 /** Every limit here counts characters. */
 export const LARGEST_TRACE = 2_000_000;
+const NEVER_SHED = 200_000;
 const PERSONS_WORDS = 10_000;
 const COMMAND = 20_000;
 const CALL_TEXT = 300;
@@ -66,21 +67,28 @@ function planFor(steps: readonly Step[]): { step: Step; limits: Limits; isLast: 
     return { step, limits: FULL, isLast, size: sizeOf(step, FULL, isLast) };
   });
   let excess = plan.reduce((sum, { size }) => sum + size, -LARGEST_TRACE);
+  // The newest steps are those that a hook is about to score.
+  let newest = 0;
+  const lastOld = plan.findLastIndex(({ size }) => {
+    newest += size;
+    return newest > NEVER_SHED;
+  });
+  const finalReply = steps.findLast(({ type }) => type === "assistant");
+  const older = plan.slice(0, lastOld + 1).filter(({ step }) => step !== finalReply);
   const resize = (entry: { size: number }, size: number): void => {
     excess += size - entry.size;
     entry.size = size;
   };
   for (const limits of LIGHTER)
-    for (const entry of plan) {
+    for (const entry of older) {
       if (excess <= 0) break;
       entry.limits = limits;
       resize(entry, sizeOf(entry.step, limits, entry.isLast));
     }
-  const finalReply = steps.findLast(({ type }) => type === "assistant");
   for (const isDropped of DROPPED)
-    for (const entry of plan) {
+    for (const entry of older) {
       if (excess <= 0) break;
-      if (entry.step !== finalReply && isDropped(entry.step)) resize(entry, 0);
+      if (isDropped(entry.step)) resize(entry, 0);
     }
   return plan.filter(({ size }) => size > 0);
 }
@@ -144,7 +152,7 @@ function keepCall(call: ToolCall, limits: Limits): ToolCall {
  * word, and what it ends on is left out, since half a secret may not be recognised.
  */
 function start(text: string, limit: number): string {
-  if (limit === 0) return "";
+  if (limit === 0 || text === "") return "";
   const reach = limit + MARGIN;
   const space = text.slice(reach, reach + LONGEST_TOKEN).search(/\s/);
   const end = reach + (space < 0 ? LONGEST_TOKEN : space);

@@ -1,4 +1,5 @@
-import { open } from "node:fs/promises";
+import { closeSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { decode, utf16Order } from "#core/text/encoding";
 
 /** A line is parsed whole, which takes several times its size in memory. */
@@ -16,7 +17,7 @@ export async function* linesOf(path: string): AsyncGenerator<(string | null)[]> 
     [pending, size] = [[], 0];
     return line;
   };
-  for await (const chunk of inUtf8(path)) {
+  for (const chunk of inUtf8(path)) {
     const lines = [];
     let from = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
@@ -27,6 +28,7 @@ export async function* linesOf(path: string): AsyncGenerator<(string | null)[]> 
     if (size > LONGEST_LINE) pending = [];
     else pending.push(Buffer.from(chunk.subarray(from)));
     yield lines;
+    await setImmediate();
   }
   if (size > 0) yield [endLine(Buffer.alloc(0))];
 }
@@ -36,19 +38,19 @@ function textOf(bytes: Buffer): string {
   return text.includes("\ufffd") ? decode(bytes).text : text;
 }
 
-/** Each chunk is overwritten by the next. */
-async function* inUtf8(path: string): AsyncGenerator<Buffer> {
-  const file = await open(path);
+/** Each chunk is overwritten by the next. Waiting for the thread pool would take longer than these reads do. */
+function* inUtf8(path: string): Generator<Buffer> {
+  const file = openSync(path, "r");
   try {
     const buffer = Buffer.allocUnsafe(CHUNK);
-    let { bytesRead } = await file.read(buffer);
+    let bytesRead = readSync(file, buffer);
     const order = utf16Order(buffer.subarray(0, Math.min(2, bytesRead)));
     const utf16 = order && new TextDecoder(order === "little" ? "utf-16le" : "utf-16be");
-    for (; bytesRead > 0; { bytesRead } = await file.read(buffer)) {
+    for (; bytesRead > 0; bytesRead = readSync(file, buffer)) {
       const chunk = buffer.subarray(0, bytesRead);
       yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;
     }
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }

@@ -1,12 +1,13 @@
+import { existsSync, statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { InputError, LimitError } from "#core/errors";
+import { InputError, LimitError, messageOf } from "#core/errors";
 import { sha256 } from "#core/hash";
 import { decode } from "#core/text/encoding";
 import { keepInPlace, keptTrace } from "#core/traces/keep";
 import { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader } from "#core/traces/read";
 import type { Step } from "#core/traces/trace";
-import { ifMissing } from "../files.js";
+import { hasCode, ifMissing } from "../files.js";
 import { LONGEST_LINE, LONGEST_LINE_MB, linesOf } from "./lines.js";
 
 /** How many characters are read before the steps so far are cut to size. */
@@ -20,7 +21,12 @@ export const SUBAGENT_FILE = /^agent-.*\.jsonl$/;
  */
 export async function readTranscriptFile(path: string, projectRoot?: string): Promise<Transcript> {
   const reader = new TranscriptReader(projectRoot);
-  const read = (await stream(path, reader)) ?? (await readWhole(path, projectRoot));
+  const read = await stream(path, reader)
+    .then((streamed) => streamed ?? readWhole(path, projectRoot))
+    .catch((error: unknown) => {
+      if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "ELOOP")) throw error;
+      throw new InputError(`${path}: it can't be read (${messageOf(error)}).`, { cause: error });
+    });
   if (!read) throw new InputError(`${path}: ${NO_TRANSCRIPT}`);
   const { trace, warnings } = read;
   let held = 0;
@@ -40,7 +46,7 @@ export async function readTranscriptFile(path: string, projectRoot?: string): Pr
 /** Changes when the transcript does, or a file of its subagents. It reads none of them. */
 export async function stampOf(path: string): Promise<string> {
   const files = [path, ...(await subagentFiles(path))];
-  const stats = await Promise.all(files.map((file) => stat(file).catch(ifMissing)));
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
   return sha256(stats.map((each) => `${each?.size} ${each?.mtimeMs}`).join("\n")).slice(0, 32);
 }
 
@@ -70,6 +76,7 @@ async function readWhole(path: string, projectRoot: string | undefined): Promise
 
 async function subagentFiles(path: string): Promise<string[]> {
   const folder = join(path.replace(/\.jsonl$/, ""), "subagents");
+  if (!existsSync(folder)) return [];
   const names = (await readdir(folder, { recursive: true }).catch(ifMissing)) ?? [];
   return names
     .filter((name) => SUBAGENT_FILE.test(basename(name)))

@@ -238,7 +238,47 @@ endstream endobj
 trailer << /Root 1 0 R >>
 `;
 
+const PATCH = "*** Begin Patch\n*** Update File: a.ts\n*** Move to: b.ts\n@@\n-old\n+new\n*** End Patch";
+const lines = (/** @type {object[]} */ rows) => rows.map((row) => JSON.stringify(row)).join("\n");
+const MESSAGES = [
+  { role: "user", content: "<ide_selection>a</ide_selection> Ship it. <private>x</private>" },
+  {
+    role: "assistant",
+    content: [
+      { type: "text", text: SECRETS },
+      { type: "tool_use", id: "a", name: "Bash", input: { command: "git push" } },
+      { type: "tool_use", id: "b", name: "Edit", input: { file_path: "/shop/a", old_string: "a", new_string: "b" } },
+    ],
+  },
+  { role: "user", content: [{ type: "tool_result", tool_use_id: "a", is_error: true, content: SECRETS }] },
+  { role: "user", content: "<command-name>/ship</command-name><command-args>now</command-args>" },
+];
+const ITEMS = [
+  { type: "function_call", call_id: "a", name: "shell", arguments: '{"command":["bash","-lc","ls"]}' },
+  { type: "function_call_output", call_id: "a", output: "Process running with session ID 7\nOutput:\n" },
+  { type: "function_call", call_id: "b", name: "write_stdin", arguments: '{"session_id":7}' },
+  { type: "custom_tool_call", call_id: "c", name: "apply_patch", input: PATCH },
+  { type: "custom_tool_call", call_id: "d", name: "exec", input: 'await tools.exec_command({ cmd: "ls" })' },
+];
+const TRANSCRIPTS = [
+  json({ system: "Be brief.", messages: MESSAGES }),
+  lines([{ role: "assistant", timestamp: 1, tool_calls: [{ id: "e", function: ITEMS[0] }] }, ...ITEMS]),
+  lines([
+    ...MESSAGES.map((message) => ({ type: message.role, cwd: "/shop", timestamp: "2026-03-02T10:15:00Z", message })),
+    { type: "queue-operation", operation: "enqueue", content: "Wait." },
+    { type: "queue-operation", operation: "remove" },
+    { type: "attachment", attachment: { type: "queued_command", prompt: "Wait." } },
+  ]),
+  lines([
+    { type: "session_meta", payload: { id: "s", cwd: "/shop", git: { branch: "main" } } },
+    { type: "event_msg", payload: { type: "user_message", message: "Ship it." } },
+    ...ITEMS.map((payload) => ({ type: "response_item", payload })),
+    { type: "event_msg", payload: { type: "patch_apply_end", changes: { a: { unified_diff: "+a" } } } },
+  ]),
+];
+
 export const SEEDS = {
+  transcripts: [...TRANSCRIPTS, ...corpus("transcripts")],
   errors: [...ERRORS, ...corpus("errors")],
   learnings: [...LEARNINGS, ...ERRORS, ...corpus("learnings")],
   tables: [...TABLES, ...corpus("activity")],

@@ -37,6 +37,10 @@ import { appendBlock, escapeMarkdown, unescapeMarkdown } from "#core/text/markdo
 import { redact } from "#core/text/redact";
 import { topicsOf } from "#core/text/topics";
 import { gist } from "#core/text/wording";
+import { toKeep } from "#core/traces/keep";
+import { traceOf } from "#core/traces/read";
+import { Trace } from "#core/traces/trace";
+import { turnsOf } from "#core/traces/turns";
 import { checkPublicUrl, isPublicAddress } from "#core/webhooks/addresses";
 import { readActivity } from "#core/workspace/formats/activity";
 import { readChecklist } from "#core/workspace/formats/checklist";
@@ -104,6 +108,18 @@ export const TARGETS = {
         "a written rule is read back",
       );
       read.map(toRuleLine);
+    },
+  ],
+  transcript: [
+    "transcripts",
+    ({ text }) => {
+      const kept = Trace.parse(toKeep(traceOf(text)));
+      deepEqual(toKeep(kept), kept, "keeping twice changes nothing");
+      deepEqual(traceOf(JSON.stringify(kept)), kept, "a stored trace is read back");
+      deepEqual(
+        turnsOf(kept).flatMap(({ steps }) => steps),
+        kept.steps,
+      );
     },
   ],
   journal: ["learnings", ({ text }) => readJournal(text)],

@@ -1,3 +1,4 @@
+import type { Step } from "../trace.js";
 import type { Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";
 import { actionOf } from "./tools.js";
@@ -14,6 +15,7 @@ const BLOCKED =
   /^(?:Permission (?:to use|for this action) [^\n]*denied|Claude requested permissions to |PreToolUse:\S+ hook |Hook PreToolUse:|\[Request interrupted by user)/;
 const USER_SAID = /\b[Tt]he user (?:said|provided the following reason for the rejection):\s*/;
 const NOT_SAID = /^The user wants to clarify these questions[\s\S]*|\n+Note: The user's next message may[\s\S]*/;
+const PLAN_APPROVED = "Implement the following plan:";
 const MOST_QUEUED = 100;
 
 export const claudeCode: Format = {
@@ -24,7 +26,7 @@ export const claudeCode: Format = {
     (row.type === "summary" && "leafUuid" in row) ||
     (row.type === "file-history-snapshot" && "snapshot" in row) ||
     (row.type === "system" && row.subtype === "init" && "session_id" in row) ||
-    ("parentUuid" in row && "sessionId" in row),
+    ("sessionId" in row && ("parentUuid" in row || textIn(row.type).startsWith("api-request"))),
   start: (chat) => {
     const reader = new ClaudeCodeReader(chat);
     return (row) => reader.read(row);
@@ -35,7 +37,7 @@ class ClaudeCodeReader {
   /** What waits for the agent: the person's words, and notices. */
   private queue: string[] = [];
   /** Words that were recorded as they left the queue. Some versions then write them again. */
-  private delivered: string[] = [];
+  private delivered: Step[] = [];
 
   constructor(private readonly chat: Recorder) {}
 
@@ -74,14 +76,18 @@ class ClaudeCodeReader {
     for (const result of results) this.readResult(result, row, isSubagent);
     const texts = textsIn(content);
     if (texts.length === 0) return;
-    if (isSubagent || isInjected(row)) this.chat.say("context", texts.join("\n"));
-    else this.readPrompt(texts, results.length > 0);
+    if (isSubagent || isInjected(row)) this.readInjected(texts.join("\n"));
+    else if (row.planContent !== undefined && texts[0]?.startsWith(PLAN_APPROVED)) {
+      // The person starts this turn, but the agent wrote the plan.
+      this.chat.say("user", PLAN_APPROVED);
+      this.chat.say("context", texts.join("\n").slice(PLAN_APPROVED.length));
+    } else this.readPrompt(texts, results.length > 0);
   }
 
   private readResult(block: Row, row: Row, isSubagent: boolean): void {
     const result = textIn(block.content);
     const isError = block.is_error === true;
-    const isRefused = isError && REFUSAL.test(result);
+    const isRefused = isError && (REFUSAL.test(result) || row.toolDenialKind === "user-rejected");
     const call = this.chat.callWith(stringOf(block.tool_use_id));
     if (call) {
       const isBlocked = isRefused || (isError && (stringOf(row.toolDenialKind) !== undefined || BLOCKED.test(result)));
@@ -99,8 +105,21 @@ class ClaudeCodeReader {
     if (attachment.type !== "queued_command") return;
     const texts = textsIn(attachment.prompt);
     if (isInjected(attachment) || (attachment.commandMode ?? "prompt") !== "prompt")
-      this.chat.say("context", texts.join("\n"));
+      this.readInjected(texts.join("\n"));
     else this.readPrompt(texts, true);
+  }
+
+  /** The queue doesn't say who wrote what it holds, so a timer's prompt may have been taken for the person's. */
+  private readInjected(text: string): void {
+    takeOut(this.queue, text.trim());
+    const mistaken = this.takeDelivered(text.trim());
+    if (mistaken) Object.assign(mistaken, { type: "context" });
+    else this.chat.say("context", text);
+  }
+
+  private takeDelivered(words: string): Step | undefined {
+    const index = this.delivered.findIndex(({ text }) => text === words);
+    return index < 0 ? undefined : this.delivered.splice(index, 1)[0];
   }
 
   private readPrompt(texts: readonly string[], midTurn: boolean): void {
@@ -112,9 +131,11 @@ class ClaudeCodeReader {
       else if (!isTyped(part)) this.chat.say("context", part);
     }
     const words = parts.filter(isTyped).join("\n");
-    if (words === "" || takeOut(this.delivered, words)) return;
+    if (words === "" || this.takeDelivered(words)) return;
     if (!midTurn) this.delivered = [];
-    this.chat.say("user", words, midTurn);
+    const command = TYPED_COMMAND.exec(words);
+    if (command?.[1]) this.chat.slashCommand(command[1], words.slice(command[0].length), midTurn);
+    else this.chat.say("user", words, midTurn);
   }
 
   /** `dequeue` starts a turn, which gets a row. `remove` hands words to the agent at work, and often leaves none. */
@@ -128,7 +149,7 @@ class ClaudeCodeReader {
       const removed = text || (this.queue.find(isPrompt) ?? this.queue[0] ?? "");
       if (!takeOut(this.queue, removed) || !isPrompt(removed)) return;
       this.chat.say("user", removed, true);
-      this.delivered = [...this.delivered.slice(-MOST_QUEUED), removed];
+      this.delivered = [...this.delivered.slice(-MOST_QUEUED), ...this.chat.steps.slice(-1)];
     } else if (text !== "") takeOut(this.queue, text);
     else if (row.operation === "dequeue") this.queue.shift();
     else if (row.operation === "popAll") this.queue = [];
@@ -141,7 +162,6 @@ function isInjected(row: Row): boolean {
     row.isCompactSummary === true ||
     row.isVisibleInTranscriptOnly === true ||
     row.isSynthetic === true ||
-    row.planContent !== undefined ||
     (isRow(row.origin) && row.origin.kind !== "human")
   );
 }

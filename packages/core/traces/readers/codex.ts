@@ -7,7 +7,7 @@ import { type Action, actionOf, addedInDiff, patchEdits, scriptOf } from "./tool
 
 const ROW_TYPES: readonly unknown[] = ["session_meta", "response_item", "event_msg", "turn_context"];
 const INJECTED = /^\s*(?:<(?:[a-z]+(?:[_ ][a-z]+)+|skill)[ >]|# AGENTS\.md instructions)/;
-const REQUEST = "## My request for Codex:";
+const REQUEST = /## My request for Codex:|^## My request:$/m;
 const SKILL = /^\s*<skill>\s*<name>([^<\n]+)<\/name>/;
 const FOLDER = /^\s*<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/;
 const STRING_IN_SCRIPT = /(\bcmd"?\s*:\s*)?("[^"\\\n]*(?:\\.[^"\\\n]*)*")/g;
@@ -150,8 +150,8 @@ class CodexReader {
     const isCopy = this.lastPrompt !== undefined && this.lastPrompt.event !== event && this.lastPrompt.text === text;
     this.lastPrompt = isCopy ? undefined : { event, text };
     if (isCopy || /^\s*<(?:environment_context|user_instructions)>/.test(text)) return;
-    const request = text.indexOf(REQUEST);
-    const words = request < 0 ? text : text.slice(request + REQUEST.length);
+    const request = REQUEST.exec(text);
+    const words = request ? text.slice(request.index + request[0].length) : text;
     if (this.chat.isSubagent) this.chat.say("context", words);
     else this.chat.say("user", words, this.turn === "spoken");
     if (this.turn === "started") this.turn = "spoken";
