@@ -43,7 +43,11 @@ export async function askToSend(
       `Darwin would send this project's chats to ${model.name}, now and as each new one ends.`,
       "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules and instructions.",
       "It sends no tool results. Secrets, email addresses, phone and card numbers, and <private> text are hidden.",
-      ...(model.hasTools ? ['The command runs in an empty folder. Darwin turns off the tools of "claude" and "codex", but of no other program.'] : []),
+      ...(model.hasTools
+        ? [
+            'The command runs in an empty folder. Darwin turns off the tools of "claude" and "codex", but of no other program.',
+          ]
+        : []),
       hasWork(plan) ? describeCost(plan, model) : "There is nothing to send yet.",
     ].join("\n"),
   );

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { NotFoundError } from "../errors.js";
 import { fixedBy, Recurrence } from "../evolution/recurrence.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
-import { chosenCandidate, isLive, type Trial } from "../evolution/trial.js";
+import { chosenCandidate, type Trial } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { Correction, corrections } from "../memory/correction.js";
 import { ProposalReport } from "../memory/proposal-report.js";
@@ -37,7 +37,9 @@ export const Why = z.object({
   cameBack: z
     .boolean()
     .nullable()
-    .describe("Whether the mistake has been seen since. Null if no rule is told, and no promotion is live."),
+    .describe(
+      "Whether the mistake has been seen since. Null if not, for a rule that is not told or an edit that is not live.",
+    ),
 });
 export type Why = z.infer<typeof Why>;
 
@@ -70,19 +72,16 @@ export async function why(team: Team, id: string): Promise<Why> {
     [correction?.id ?? [], trial?.evidence ?? [], found.flatMap((rule) => rule.corrections)].flat(),
   );
   const stopped: Stopped[] = [];
-  for (const rule of found.filter(isPassedOn)) {
-    const promotion = tried.find(
-      (each) => each.kind === "edit" && isLive(each) && each.rules.some((placed) => placed.id === rule.id),
-    );
-    stopped.push(await stoppedFor(team, workspace, rule, promotion?.promotedAt ?? undefined));
-  }
+  for (const rule of found.filter(isPassedOn)) stopped.push(await stoppedFor(team, workspace, rule));
+  const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
+  const isWatched = live.length > 0 || (trial === undefined && stopped.length > 0);
   const chain = Why.parse({
     corrections: (await corrections.getMany(records, [...behind])).map(({ value }) => value),
     rules: found,
     trials,
     proposal: null,
     stopped: [],
-    cameBack: null,
+    cameBack: isWatched ? live.some(({ count }) => count > 0) : null,
   });
   return withOwnChats(team, { ...chain, stopped }, "all");
 }
@@ -95,9 +94,7 @@ export async function withOwnChats(
 ): Promise<Why> {
   const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
   const stopped = counted.map((each) => ({ ...each, inWords: inWords(each) }));
-  const live = chain.trials.flatMap(({ recurrence }) => recurrence ?? []);
-  const signs = [...live.map(({ count }) => count > 0), ...stopped.map((each) => timesBack(each) > 0)];
-  return { ...chain, stopped, cameBack: signs.length === 0 ? null : signs.includes(true) };
+  return { ...chain, stopped, cameBack: stopped.some((each) => timesBack(each) > 0) || chain.cameBack };
 }
 
 /** A proposal that has been kept stands for its rule. */

@@ -53,13 +53,17 @@ export function checksOf<Each extends Assertion>(
 }
 
 /** What the team's corrections and outputs say. `withChats` adds what chats do. */
-export async function stoppedFor(
-  team: Team,
-  workspace: Workspace,
-  rule: Rule,
-  promotedAt: string | undefined,
-): Promise<Stopped> {
+export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): Promise<Stopped> {
   const logged = await correctionsOf(team, rule);
+  const skills = await Promise.all(
+    rule.skills
+      .flatMap(({ name }) => workspace.findSkill(name) ?? [])
+      .map(async (skill) => ({ skill, ...(await getSkillState(team.records, skill.name)).state })),
+  );
+  const [promotedAt] = skills
+    .flatMap(({ promotions }) => promotions.filter(({ rules, awaitsMerge }) => rules.includes(rule.id) && !awaitsMerge))
+    .map(({ liveAt }) => liveAt)
+    .sort();
   // A tool failure becomes a rule only when it happens again.
   const founding = logged.slice(0, rule.source === "incident" ? 2 : 1);
   const since = promotedAt ?? earlier(founding.at(-1)?.madeAt ?? rule.createdAt, rule.createdAt);
@@ -80,10 +84,9 @@ export async function stoppedFor(
       text: error ?? fix ?? "",
     })),
   };
-  for (const skill of rule.skills.flatMap(({ name }) => workspace.findSkill(name) ?? [])) {
+  for (const { skill, recent } of skills) {
     const ids = checksOf(rule, await checksIn(team, workspace, skill)).map(({ id }) => id);
     stopped.isChecked ||= ids.length > 0;
-    const { recent } = (await getSkillState(team.records, skill.name)).state;
     const rows = await outputs.getMany(
       team.records,
       recent.map(({ output }) => output),
