@@ -113,9 +113,12 @@ class Reader {
         return undefined;
       case "CommandExpansion":
       case "ArithmeticCommandExpansion":
-      case "ProcessSubstitution":
-        if (!node.script) this.fault ??= "it is too deeply nested";
-        return node.script && this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false });
+      case "ProcessSubstitution": {
+        // The parser goes over the text again at each level.
+        const nesting = scope.nesting + 1;
+        if (nesting > MAX_NESTING || !node.script) throw new RangeError();
+        return this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false, nesting });
+      }
       case "Command": {
         for (const each of node.prefix) if (each.type === "Assignment") this.visit(each, scope);
         const words = [...(node.name ? [node.name] : []), ...node.args].map((word) => {
