@@ -222,9 +222,6 @@ test("an assertion applies only when its `when` holds, and fails at that step", 
 });
 
 test.each([
-  [{ type: "contains", value: "a", branch: "main" }, 7, 'has "branch", which is only for the types runs,'],
-  [{ check: "Is it?", files: "a" }, 6, 'has "files"'],
-  [{ type: "llm-rubric", value: "It is.", files: "a" }, 7, 'has "files"'],
   [{ type: "not-runs", value: "a", before: "b" }, 7, 'has "before", which is only for the types runs.'],
   [{ type: "runs", value: "a", matching: "(" }, 7, 'has a pattern in "matching" that can\'t be read'],
   [{ type: "runs", value: "a", without: [] }, 7, '"without" must be a word'],
@@ -239,6 +236,11 @@ test.each([
   expect(() => read(fields)).toThrow(`c.json:${line}:`);
   expect(() => read(fields)).toThrow(words);
 });
+
+test.each([{ type: "contains", value: "a" }, { check: "Is it?" }, { type: "llm-rubric", value: "It is." }])(
+  "on %j, a field with a condition's name is only a note",
+  (fields) => expect(read({ ...fields, message: "Say (a", when: "always", files: 3 })).toEqual(read(fields)),
+);
 
 test("an assertion is put in plain words", () => {
   expect(describeAssertion(read({ type: "not-runs", value: "git commit", branch: "main" }))).toBe(

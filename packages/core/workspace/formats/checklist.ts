@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Assertion } from "../../checks/assertions.js";
 import { describeProblems, InputError, type Problem } from "../../errors.js";
 import { readJsonFile } from "./json-file.js";
-import { toAssertion, WrittenAssertion } from "./written-assertion.js";
+import { toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
 
 const needsId = 'each assertion needs an "id".';
 export const ChecklistItem = z.object(
@@ -19,7 +19,7 @@ export const Checklist = z.object(
     $schema: z.unknown().optional().describe("Where an editor finds this schema."),
     skill_name: z.unknown().optional().describe("For people. The folder says which skill it is."),
     assertions: z
-      .array(ChecklistItem, 'a checklist needs an "assertions" list.')
+      .array(z.preprocess(withoutNotes, ChecklistItem), 'a checklist needs an "assertions" list.')
       .describe("What every output of the skill must meet."),
   },
   'a checklist must be an object with an "assertions" list.',

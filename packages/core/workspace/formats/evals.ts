@@ -4,13 +4,13 @@ import { refusalOfType } from "../../checks/refusals.js";
 import { describeProblems, InputError, type Problem } from "../../errors.js";
 import { contentId } from "../../hash.js";
 import { readJsonFile } from "./json-file.js";
-import { claimId, toAssertion, WrittenAssertion } from "./written-assertion.js";
+import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
 
 const CHECK_LISTS = ["expectations", "assertions"] as const;
 
 const words = z.string().optional().catch(undefined);
 const CaseAssertion = z.preprocess(
-  (item) => (typeof item === "string" ? { text: item } : item),
+  (item) => (typeof item === "string" ? { text: item } : withoutNotes(item)),
   z
     .object(
       {

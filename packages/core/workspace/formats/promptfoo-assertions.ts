@@ -5,7 +5,7 @@ import { InputError } from "../../errors.js";
 import { MAX_DEPTH } from "../../text/jsonc.js";
 import { valueAt } from "./promptfoo-templates.js";
 import { asCalls } from "./promptfoo-tools.js";
-import { claimId, toAssertion, WrittenAssertion } from "./written-assertion.js";
+import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
 
 export type Place = readonly (string | number)[];
 
@@ -52,7 +52,7 @@ export function listAssertions(
       return skip(`an assertion refers to "${reference}", which is no assertion in this file.`);
     if (reference !== undefined && (followed.length > MAX_DEPTH || ++count.followed > MAX_FOLLOWED))
       return skip("an assertion refers to too many others.");
-    const { data: written, error } = Written.safeParse(target ?? item);
+    const { data: written, error } = Written.safeParse(withoutNotes(target ?? item));
     if (!written) return skip(`an assertion can't be read: ${error.issues[0]?.message}`);
     const { type, weight, threshold } = written;
     if (weight === 0) return skip(`an assertion of type "${type}" has weight 0, so it never fails in promptfoo.`);

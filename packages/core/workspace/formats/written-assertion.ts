@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Assertion, assertionFault, Conditions, conditionsOf } from "../../checks/assertions.js";
+import { type Assertion, assertionFault, Conditions, conditionsOf, isAction } from "../../checks/assertions.js";
 import { refusalOfValue } from "../../checks/refusals.js";
 
 const needsThreshold = '"threshold" must be a number, 0 or more.';
@@ -38,6 +38,14 @@ export const WrittenAssertion = z.object({
   contextTransform: z.unknown().optional(),
 });
 export type WrittenAssertion = z.infer<typeof WrittenAssertion>;
+
+/** On any but an action assertion, a field such as "message" is the writer's own note, as every unknown field is. */
+export function withoutNotes(item: unknown): unknown {
+  if (typeof item !== "object" || item === null || Array.isArray(item)) return item;
+  const type = WrittenAssertion.shape.type.safeParse(Reflect.get(item, "type")).data ?? null;
+  if (isAction({ type })) return item;
+  return Object.fromEntries(Object.entries(item).filter(([name]) => !Object.hasOwn(Conditions.shape, name)));
+}
 
 type Fault = ReturnType<typeof assertionFault>;
 
