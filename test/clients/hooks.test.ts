@@ -17,7 +17,11 @@ describe.each(Object.keys(CLIENTS))("%s", (name) => {
     const [id, ...others] = await proposed(ws);
     expect([id, others]).toEqual([expect.stringMatching(/^p-/), []]);
 
-    const next = await chat("Tidy up.", { run: `${darwin} approve ${id}` }, { run: `${darwin} status > /dev/null && touch ran` });
+    const next = await chat(
+      "Tidy up.",
+      { run: `${darwin} approve ${id}` },
+      { run: `${darwin} status > /dev/null && touch ran` },
+    );
     for (const words of [NO_AMEND.rule, `darwin approve ${id}`]) expect(next.shown).toContain(words);
     expect(next.sent).not.toContain(NO_AMEND.rule);
     expect(next.sent).toContain("is for a person to decide");

@@ -127,8 +127,7 @@ async function sendTurn(
   const request = message.request?.trim() || undefined;
   // An output's name tells a repeat, and it brings its request with it.
   if (skill && reply) await loop.submit(skill, { name: `turn-${key}`, text: reply, madeAt: at, request });
-  else if (request && (skill || !isCommand) && !isTrivial(request))
-    await loop.request({ text: request, skill }, key);
+  else if (request && (skill || !isCommand) && !isTrivial(request)) await loop.request({ text: request, skill }, key);
 }
 
 /** OpenClaw's commands spell a skill's hyphens as underscores. */
