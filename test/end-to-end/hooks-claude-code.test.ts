@@ -188,11 +188,11 @@ test("a chat that has been idle for 30 minutes is read, and its proposal can be 
 test("a model that is slow holds up no hook, and one that fails is told of and tried again", async () => {
   const { model, ws, claude } = await learning();
   const { read } = model;
-  let fail;
+  let fail = null;
   model.read = () => new Promise((resolve) => (fail = () => resolve({ status: 401 })));
   await claude.batch(() => claude.turn(AMEND));
   await claude.fire("SessionEnd");
-  await vi.waitFor(() => expect(fail).toBeDefined(), 60_000);
+  await vi.waitFor(() => expect(fail).not.toBeNull(), 60_000);
   await ws.darwin("correct", "--error", "It was long.", "--fix", "Be brief.");
   expect(await claude.briefed("two")).toContain("Be brief.");
   fail();

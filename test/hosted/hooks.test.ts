@@ -1,5 +1,7 @@
 import { renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { enqueue } from "#cli/hooks/queue";
+import { HookFiles } from "#cli/hooks/quick/hook-files";
 import { lastReply } from "#core/traces/trace";
 import { claudeCode, filesIn, holds, idle, proposed } from "../support/hooks.js";
 import { hostedScout, request } from "../support/hosted.js";
@@ -216,8 +218,8 @@ test("a server that hangs holds up no hook, and gets one worker's requests", asy
   try {
     await claude.turn(ASK);
     await vi.waitFor(() => expect(slow.requests).toHaveLength(1), 30_000);
+    enqueue(new HookFiles(ws.root), "1", { kind: "correction", correction: { error: UTC }, skills: [] });
     await claude.turn(ASK);
-    ws.write(ERRORS, entry("2026-03-30", UTC, "Give times in UTC.", ""));
     await vi.waitFor(async () => expect((await claude.fire("SubagentStart")).context).toContain(UTC), 20_000);
     expect(slow.requests).toHaveLength(1);
   } finally {
