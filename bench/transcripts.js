@@ -8,7 +8,7 @@ import { median, printFigures } from "./figures.js";
 import { inTempFolder } from "./folders.js";
 
 const MEGABYTES = Number(process.argv[2] ?? 1000);
-const ROUNDS = 3;
+const ROUNDS = Number(process.argv[3] ?? 3);
 const BUILT = join(import.meta.dirname, "../dist/packages");
 const IDS = /(?<=\b[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4})[\da-f]{8}\b|(?<="(?:toolu|call)_)\w{8}/g;
 
@@ -81,7 +81,12 @@ function measure(home, args) {
   const env = { PATH: process.env.PATH, HOME: home, DARWIN_MODEL: "none" };
   const preload = `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`;
   const started = performance.now();
-  const output = execFileSync(process.execPath, ["--import", preload, ...args], { cwd: home, env, encoding: "utf8" });
+  const output = execFileSync(process.execPath, ["--import", preload, ...args], {
+    cwd: home,
+    env,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
   const usage = JSON.parse(output.slice(output.lastIndexOf("\n")));
   const cpu = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
   return { seconds: (performance.now() - started) / 1000, cpu, megabytes: usage.maxRSS / 1024 };
@@ -124,7 +129,7 @@ function figuresFor(shape, texts, nameOf) {
   });
 }
 
-if (!(MEGABYTES > 0)) throw new Error("Usage: npm run bench:transcripts [-- MEGABYTES]");
+if (!(MEGABYTES > 0 && ROUNDS > 0)) throw new Error("Usage: npm run bench:transcripts [-- MEGABYTES [ROUNDS]]");
 const all = chats();
 const ofClaudeCode = all.filter((text) => text.includes('"parentUuid"'));
 printFigures([

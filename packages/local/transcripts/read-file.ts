@@ -11,7 +11,7 @@ import { hasCode, ifMissing } from "../files.js";
 import { LONGEST_LINE, LONGEST_LINE_MB, linesOf } from "./lines.js";
 
 /** How many characters are read before the steps so far are cut to size. */
-const READ_AT_ONCE = 16_000_000;
+const READ_AT_ONCE = 32_000_000;
 
 export const SUBAGENT_FILE = /^agent-.*\.jsonl$/;
 

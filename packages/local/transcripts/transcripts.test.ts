@@ -62,7 +62,7 @@ test("a line past the limit costs only itself", async () => {
 });
 
 test("a long file is cut to size on the way, and a call still gets a result that comes much later", async () => {
-  const bulk = Array.from({ length: 20 }, (_, n) => [
+  const bulk = Array.from({ length: 35 }, (_, n) => [
     calls(`r${n}`, "Read", {}),
     result(`r${n}`, "word ".repeat(200_000)),
   ]);

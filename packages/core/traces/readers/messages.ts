@@ -14,6 +14,7 @@ const ROLES = new Map<unknown, "user" | "assistant" | "context" | "tool">([
   ["function", "tool"],
   ["toolResult", "tool"],
 ]);
+const MOST_CALLS_AT_ONCE = 100;
 const CALL_BLOCKS: readonly unknown[] = ["tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool-call"];
 
 /** Lists of messages in the style of OpenAI's and Anthropic's APIs. */
@@ -100,7 +101,8 @@ function readWrittenCall(chat: Recorder, row: Row): void {
 
 /** A result without an id answers the first of the latest calls that has none yet. */
 function oldestOpenCall({ steps }: Recorder): ToolCall | undefined {
-  const open = steps[steps.findLastIndex((step) => step.type !== "tool" || step.outcome !== "unknown") + 1];
+  const latest = steps.slice(-MOST_CALLS_AT_ONCE);
+  const open = latest[latest.findLastIndex((step) => step.type !== "tool" || step.outcome !== "unknown") + 1];
   return open?.type === "tool" ? open : undefined;
 }
 
