@@ -19,7 +19,7 @@ export class Chain {
   /** Undefined for an output that is one plain text. */
   static of(output: string): Chain | undefined {
     const steps =
-      readTrace(output)?.trace.steps.map(textOf) ??
+      readTrace(output)?.trace.steps.flatMap(textsOf) ??
       recordsIn(output)?.map(fieldLines) ??
       (output.length > LONGEST_WHOLE_OUTPUT ? [output] : undefined);
     return steps && new Chain(steps.flatMap((step) => step.match(new RegExp(`[^]{1,${PART_LENGTH}}`, "gu")) ?? ""));
@@ -59,12 +59,13 @@ function recordsIn(output: string): object[] | undefined {
   return list.filter((step) => STEP_FIELDS.some((field) => field in step)).length > 1 ? list : undefined;
 }
 
-function textOf(step: Step): string {
-  if (step.type !== "tool") return `${step.type}: ${step.text}`;
+/** A call's result is a step of its own, so that the outline shows how each call ended. */
+function textsOf(step: Step): string[] {
+  if (step.type !== "tool") return [`${step.type}: ${step.text}`];
   const { name, text, command, edits = [], outcome, result } = step;
-  return [
+  const call = [
     `tool ${command === undefined ? text : `${name}: ${command}`}`,
     ...edits.map(({ path, added }) => `added to ${path}: ${added}`),
-    ...(outcome === "unknown" ? [] : [`${outcome}: ${result}`]),
   ].join("\n");
+  return outcome === "unknown" ? [call] : [call, `result (${outcome}): ${result}`];
 }
