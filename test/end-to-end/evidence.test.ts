@@ -171,7 +171,8 @@ test("why gives one chain from any of its links, and says when the mistake comes
 test("why says where a chain stops, and names an id that it doesn't know", async () => {
   const { ws } = await correctedScout();
   const { id } = await ws.correct("It asked first.", "Publish briefs without asking.");
-  expect((await ws.darwin("why", id)).stdout).toContain("No edit has been tried yet");
+  const safe = await ws.correct("It rambled.", "Open with the finding.");
+  expect((await ws.darwin("why", safe.id)).stdout).toContain("No edit has been tried yet");
   await ws.darwin("consolidate");
   expect((await ws.darwin("why", id)).stdout).toContain("its rule waits");
   for (const unknown of ["c-1", "r-1", "t-1", "nothing"])
