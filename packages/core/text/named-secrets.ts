@@ -120,7 +120,9 @@ function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   if (!isQuoted && CODE.test(value) && !(isShell && !/[([]$|^[a-z_.]+[([]|env\./i.test(value))) return false;
   if (kind === "doubtful") return isKeyOrToken(name, value, isSentence, isVariable);
   if (value.includes(" "))
-    return kind === "password" && !isSentence && (isShell || !(sign.includes(" :") || /[Pp]ass|^[A-Z][a-z]* /.test(value)));
+    return (
+      kind === "password" && !isSentence && (isShell || !(sign.includes(" :") || /[Pp]ass|^[A-Z][a-z]* /.test(value)))
+    );
   if (isSentence) return value.length >= 7 && isMixed(value);
   if (isMixed(value) || isShell) return kind === "password" || value.length >= 6;
   // "password=new_password" passes a variable on, and "password: 'Password'" is a label.
@@ -142,5 +144,7 @@ function isKeyOrToken(name: string, value: string, isSentence: boolean, isVariab
   if (isSentence && !name.startsWith("--")) return false;
   // A plain "key" often holds a hash or an id, which has no capitals beside its small letters.
   if (/^key$/i.test(name) && !isVariable) return /[A-Z]/.test(value) && /[a-z]/.test(value) && looksRandom(value, 20);
-  return isVariable ? looksRandom(value, 8) || (/^[a-z]{20,}$/i.test(value) && !WORDS.test(value)) : looksRandom(value, 16);
+  return isVariable
+    ? looksRandom(value, 8) || (/^[a-z]{20,}$/i.test(value) && !WORDS.test(value))
+    : looksRandom(value, 16);
 }
