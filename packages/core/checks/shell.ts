@@ -29,6 +29,7 @@ export interface Script {
 
 /** Functions that each call the next twice double at each step. */
 const MAX_COMMANDS = 10_000;
+const MAX_REDIRECTS = 32;
 const MAX_NESTING = 32;
 
 /** The simple commands that a script runs, as words. */
@@ -80,7 +81,9 @@ class Reader {
       case "CompoundList": {
         if (node.type === "Script") this.fault ??= node.errors?.[0]?.message;
         const printed = node.commands.map(({ command, background }, index) => {
-          const decides = !background && (scope.shell.stopsOnError || index === node.commands.length - 1);
+          // `set -e` lets a failure before `&&` go by.
+          const stops = scope.shell.stopsOnError && command.type !== "AndOr";
+          const decides = !background && (stops || index === node.commands.length - 1);
           return this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && decides });
         });
         return printed.includes(undefined) ? undefined : printed.join("");
@@ -110,9 +113,12 @@ class Reader {
         return undefined;
       case "CommandExpansion":
       case "ArithmeticCommandExpansion":
-      case "ProcessSubstitution":
-        if (!node.script) this.fault ??= "it is too deeply nested";
-        return node.script && this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false });
+      case "ProcessSubstitution": {
+        // The parser goes over the text again at each level.
+        const nesting = scope.nesting + 1;
+        if (nesting > MAX_NESTING || !node.script) throw new RangeError();
+        return this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false, nesting });
+      }
       case "Command": {
         for (const each of node.prefix) if (each.type === "Assignment") this.visit(each, scope);
         const words = [...(node.name ? [node.name] : []), ...node.args].map((word) => {
@@ -145,9 +151,10 @@ class Reader {
     }
     if (name === "cd" || name === "pushd")
       shell.folder = pathFrom(shell.folder, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "$OLDPWD") ?? "~");
-    if (name === "set" && args[0]?.startsWith("-")) {
-      shell.stopsOnError ||= args.some((arg) => /^-[a-z]*e|^errexit$/.test(arg));
-      shell.hasPipefail ||= args.includes("pipefail");
+    if (name === "set") {
+      const isOn = !args[0]?.startsWith("+");
+      if (args.some((arg) => /^[-+][a-z]*e|^errexit$/.test(arg))) shell.stopsOnError = isOn;
+      if (args.includes("pipefail")) shell.hasPipefail = isOn;
     }
     for (const started of startedBy(programOf(words), args, input)) {
       if (typeof started === "string") this.visit(parse(started), { ...subshell(inner), input: undefined });
@@ -160,7 +167,8 @@ class Reader {
   }
 
   private redirected(redirections: readonly Redirection[], scope: Scope): Scope {
-    let { input, redirects } = scope;
+    let { input } = scope;
+    const redirects = [...scope.redirects];
     for (const each of redirections) {
       if (each.type === "HereDoc") {
         const text = this.textOf({ value: each.body.text, parts: each.body.parts }, scope);
@@ -173,7 +181,7 @@ class Reader {
       else if (each.operator.startsWith("<")) input = undefined;
       else if (each.operator !== ">&" || !/^\d*-?$/.test(target)) {
         const isStandardOutput = each.descriptor?.type !== "FileDescriptor" || each.descriptor.value === 1;
-        redirects = [...redirects, { path: target, isStandardOutput }];
+        if (redirects.push({ path: target, isStandardOutput }) > MAX_REDIRECTS) throw new RangeError();
       }
     }
     return { ...scope, input, redirects };

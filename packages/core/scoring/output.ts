@@ -3,7 +3,6 @@ import { earlier } from "../calendar.js";
 import { AssertionResult } from "../checks/assertions.js";
 import { watchedPromotion } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
-import { requestIn } from "../judging/trace.js";
 import { receiveChat } from "../memory/chats.js";
 import { storeRequest } from "../memory/request.js";
 import { timeKey } from "../store/keys.js";
@@ -73,7 +72,7 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
       outputsByTime.put(timeKey(team.clock.now(), id), id),
       ...storeRequest(
         { id: contentId("q", id), at: madeAt, skill: skill.name, correction: null },
-        given.request ?? requestIn(given.text),
+        given.request ?? trace?.steps.find(({ type }) => type === "user")?.text,
       ),
     ]);
     return output;
