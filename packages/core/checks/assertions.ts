@@ -15,6 +15,7 @@ import {
 import { inShort } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
 import { type Conditions, conditionsOf } from "./conditions.js";
+import { unmaskings } from "./masked.js";
 import { refusalOfType, refusalOfValue } from "./refusals.js";
 import { mapWithinLimits } from "./safe-regex.js";
 
@@ -106,13 +107,22 @@ function decide(assertion: Assertion, trace: Trace): Decision {
   if ("holds" in test) {
     const reply = lastReply(trace);
     if (reply === "" && !isPlainOutput(trace)) return { result: "error", reason: "the transcript has no reply" };
-    return decideText(assertion, test, reply);
+    return (isPlainOutput(trace) ? decideText : decideReply)(assertion, test, reply);
   }
   if (isPlainOutput(trace))
     return { result: "error", reason: "a plain output doesn't show what the agent did, so it needs a transcript" };
   const { failures, reason } = test.check(trace);
   if (failures.length > 0) return { result: "fail", reason };
   return reason === undefined ? { result: "pass" } : { result: "error", reason };
+}
+
+/** A stored chat has its personal data masked, and a verdict that hangs on that would be a guess. */
+function decideReply(assertion: Assertion, test: Test, reply: string): Decision {
+  const decision = decideText(assertion, test, reply);
+  const others = unmaskings(reply, assertion.value).map((text) => decideText(assertion, test, text).result);
+  return others.every((result) => result === decision.result)
+    ? decision
+    : { result: "error", reason: "it depends on personal data that was masked" };
 }
 
 function decideText(assertion: Assertion, test: Test, output: string): Decision {
@@ -138,7 +148,7 @@ export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
   );
   const replies = speech.filter(({ type }, index) => type === "assistant" && speech[index + 1]?.type !== "assistant");
   return mapWithinLimits(replies, ({ step, text }) =>
-    decideText(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
+    decideReply(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
   ).flat();
 }
 

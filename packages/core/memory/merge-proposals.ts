@@ -3,12 +3,15 @@ import type { Asker } from "../llm/ask-for.js";
 import { type Citation, Proposal, proposals } from "../records/proposal.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { MASK } from "../text/personal.js";
+import { HIDDEN } from "../text/redact.js";
 import { gist } from "../text/wording.js";
 import { COMPARED_AT_ONCE, type Comparison, compare, type Known } from "./compare.js";
 import { eachTurnOnce } from "./find-rules.js";
 import type { RiskTest } from "./rule-risks.js";
 
 const KEPT_QUOTES = 200;
+const HAS_MASK = 'has a masked detail in it, which "darwin correct" would let you spell out';
 
 /** What a new proposal may repeat or contradict, beside other proposals. */
 export interface Existing {
@@ -77,7 +80,10 @@ function merge(
       : {
           ...each,
           status: "waiting",
-          risks: risksOf(each.rule, each.skill),
+          risks: [
+            ...risksOf(each.rule, each.skill),
+            ...(MASK.test(each.rule) || each.rule.includes(HIDDEN) ? [HAS_MASK] : []),
+          ],
           saidBy: cited(lines, isSame),
           contradicts: cited([...rules, ...lines], (id) => contradicts.includes(id)),
         };

@@ -20,6 +20,16 @@ export function maskPersonal(text: string): string {
   return maskDetails(withoutPrivate(text), byKind);
 }
 
+/** The personal details in a text, as they are written. */
+export function detailsIn(text: string): string[] {
+  const details: string[] = [];
+  maskDetails(text, (_kind, _value, found) => {
+    details.push(found);
+    return found;
+  });
+  return details;
+}
+
 /**
  * `scrub` for texts that a model reads beside a rule, a check or a skill. What `deliberate` names is not masked,
  * nor is an address at an "@domain" that it names. Other details are numbered, so that the model can still tell whether two of them are the same.
