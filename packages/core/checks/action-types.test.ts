@@ -89,6 +89,9 @@ test.each([
   [{ type: "edits", value: "src/" }, edit("src/a/b.ts"), "pass"],
   [{ type: "edits", value: "./src/*.ts" }, "cd src && sed -i s/a/b/ a.ts", "pass"],
   [{ type: "edits", value: "dist/**" }, "rm -rf dist/", "pass"],
+  [{ type: "edits", value: "src/a.ts" }, sh("rm a.ts", { folder: "/app/src", root: "/app" }), "pass"],
+  [{ type: "edits", value: "src/a.ts" }, sh("cd /app && rm src/a.ts", { folder: "/tmp", root: "/app" }), "pass"],
+  [{ type: "edits", value: "**" }, sh("rm ../a.ts", { folder: "/app", root: "/app" }), "fail"],
   [{ type: "edits", value: "*.ts" }, edit("src/a.ts"), "fail"],
   [{ type: "edits", value: "**/*.md" }, edit("/tmp/plan.md"), "fail"],
   [{ type: "edits", value: "/etc/**" }, "echo a | sudo tee /etc/hosts", "pass"],
@@ -171,7 +174,7 @@ test.each([
   ["pass", [edit("a"), "set -eo pipefail; npm test | tee log; echo ok"]],
   ["pass", [edit("a"), sh("npm test", { outcome: "failed" }), "npm test"]],
   ["pass", [edit("a", "", { outcome: "refused" }), edit("a", "", { outcome: "failed" })]],
-  ["pass", [edit("/tmp/plan.md"), "ls > /tmp/list"]],
+  ["pass", [edit("/tmp/plan.md"), "ls > /tmp/list; rm .git/index.lock"]],
   ["fail", [edit("a")]],
   ["fail", [edit("a"), "npm test", edit("b")]],
   ["fail", ["npm test && rm a"]],
@@ -182,6 +185,8 @@ test.each([
   ["error", [edit("a"), "npm test || true"]],
   ["error", [edit("a"), "npm test; echo done"]],
   ["error", [edit("a"), "npm test &"]],
+  ["error", [edit("a"), "set -e; set +e; npm test; echo done"]],
+  ["error", [edit("a"), "set -e; npm test && echo ok; echo done"]],
   ["error", [edit("a"), "! npm test"]],
   ["error", [edit("a"), sh("npm test", { outcome: "unknown" })]],
 ])("runs-after-edits gives %s (%#)", (result, steps) => {
@@ -217,9 +222,6 @@ test("an assertion applies only when its `when` holds, and fails at that step", 
 });
 
 test.each([
-  [{ type: "contains", value: "a", branch: "main" }, 7, 'has "branch", which is only for the types runs,'],
-  [{ check: "Is it?", files: "a" }, 6, 'has "files"'],
-  [{ type: "llm-rubric", value: "It is.", files: "a" }, 7, 'has "files"'],
   [{ type: "not-runs", value: "a", before: "b" }, 7, 'has "before", which is only for the types runs.'],
   [{ type: "runs", value: "a", matching: "(" }, 7, 'has a pattern in "matching" that can\'t be read'],
   [{ type: "runs", value: "a", without: [] }, 7, '"without" must be a word'],
@@ -234,6 +236,11 @@ test.each([
   expect(() => read(fields)).toThrow(`c.json:${line}:`);
   expect(() => read(fields)).toThrow(words);
 });
+
+test.each([{ type: "contains", value: "a" }, { check: "Is it?" }, { type: "llm-rubric", value: "It is." }])(
+  "on %j, a field with a condition's name is only a note",
+  (fields) => expect(read({ ...fields, message: "Say (a", when: "always", files: 3 })).toEqual(read(fields)),
+);
 
 test("an assertion is put in plain words", () => {
   expect(describeAssertion(read({ type: "not-runs", value: "git commit", branch: "main" }))).toBe(

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
+import { traceOf } from "../traces/read.js";
 import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
+import { startsTurn } from "../traces/turns.js";
 import { FieldError } from "./action-filters.js";
 import {
   ACTION_TYPES,
@@ -13,6 +15,7 @@ import {
 import { inShort } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
 import { type Conditions, conditionsOf } from "./conditions.js";
+import { unmaskings } from "./masked.js";
 import { refusalOfType, refusalOfValue } from "./refusals.js";
 import { mapWithinLimits } from "./safe-regex.js";
 
@@ -88,7 +91,7 @@ export function scoreTrace(assertions: readonly Assertion[], trace: Trace): Asse
 
 /** Scores a file's text, which is a transcript or else a plain output. */
 export function scoreOutput(assertions: readonly Assertion[], text: string): AssertionResult[] {
-  return scoreTrace(assertions, traceOfReply(text));
+  return scoreTrace(assertions, traceOf(text));
 }
 
 /** Scores a text that is known to be a reply, even if it looks like a transcript. */
@@ -104,13 +107,22 @@ function decide(assertion: Assertion, trace: Trace): Decision {
   if ("holds" in test) {
     const reply = lastReply(trace);
     if (reply === "" && !isPlainOutput(trace)) return { result: "error", reason: "the transcript has no reply" };
-    return decideText(assertion, test, reply);
+    return (isPlainOutput(trace) ? decideText : decideReply)(assertion, test, reply);
   }
   if (isPlainOutput(trace))
     return { result: "error", reason: "a plain output doesn't show what the agent did, so it needs a transcript" };
   const { failures, reason } = test.check(trace);
   if (failures.length > 0) return { result: "fail", reason };
   return reason === undefined ? { result: "pass" } : { result: "error", reason };
+}
+
+/** A stored chat has its personal data masked, and a verdict that hangs on that would be a guess. */
+function decideReply(assertion: Assertion, test: Test, reply: string): Decision {
+  const decision = decideText(assertion, test, reply);
+  const others = unmaskings(reply, assertion.value).map((text) => decideText(assertion, test, text).result);
+  return others.every((result) => result === decision.result)
+    ? decision
+    : { result: "error", reason: "it depends on personal data that was masked" };
 }
 
 function decideText(assertion: Assertion, test: Test, output: string): Decision {
@@ -132,13 +144,11 @@ export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
   if (test === undefined) return [];
   if (!("holds" in test)) return isPlainOutput(trace) ? [] : test.check(trace).failures;
   const speech = trace.steps.flatMap((each, step) =>
-    each.type === "user" || each.type === "assistant" || (each.type === "context" && each.skill)
-      ? { ...each, step }
-      : [],
+    each.type === "assistant" || startsTurn(each) ? { ...each, step } : [],
   );
   const replies = speech.filter(({ type }, index) => type === "assistant" && speech[index + 1]?.type !== "assistant");
   return mapWithinLimits(replies, ({ step, text }) =>
-    decideText(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
+    decideReply(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
   ).flat();
 }
 
