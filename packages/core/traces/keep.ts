@@ -108,7 +108,6 @@ function isTyped(step: Step): boolean {
 }
 
 function sizeOf(step: Step, limits: Limits, isLast: boolean): number {
-  const within = (text: string | undefined, limit: number): number => Math.min(text?.length ?? 0, limit);
   const size = STEP_SIZE + within(step.text, textLimit(step, limits, isLast));
   if (step.type === "context") return size + within(step.typed, PERSONS_WORDS) + within(step.skill, NAME);
   if (step.type !== "tool") return size;
@@ -120,6 +119,10 @@ function sizeOf(step: Step, limits: Limits, isLast: boolean): number {
     (sum, { path, added }) => sum + EDIT_SIZE + within(path, NAME) + within(added, limits.added),
     size + names + within(step.command, COMMAND) + within(step.result, limits.result),
   );
+}
+
+function within(text: string | undefined, limit: number): number {
+  return Math.min(text?.length ?? 0, limit);
 }
 
 function textLimit({ type }: Step, limits: Limits, isLast: boolean): number {
