@@ -49,6 +49,8 @@ describe("Claude Code", () => {
             outcome: "failed",
             result: "Exit code 1",
             branch: "main",
+            folder: "/shop",
+            root: "/shop",
           },
           { type: "assistant", text: "It fails.", at: atSecond(3) },
         ],
