@@ -11,6 +11,7 @@ import { Table } from "#core/store/table";
 import { stopIfInterrupted, type Team } from "#core/teams/team";
 import type { Trace } from "#core/traces/trace";
 import { readTranscriptFile, stampOf } from "./transcripts/index.js";
+import type { WorkingCopy } from "./working-copy/working-copy.js";
 
 /** One transaction, and one wait for the disk, serves this many. */
 const STORED_AT_ONCE = 16;
@@ -37,7 +38,7 @@ export interface TakenIn {
  * trace was not kept.
  */
 export async function takeInChats(
-  team: Team,
+  { team, root }: WorkingCopy,
   paths: readonly string[],
   keeping: Keeping,
   isForModel: boolean,
@@ -64,7 +65,7 @@ export async function takeInChats(
       try {
         const [stamp, known] = [await stampOf(path), marks.get(sha256(path))];
         const isKnown = known?.stamp === stamp && !lost.has(known.chat);
-        const given = isKnown ? undefined : await givenIn(team, path);
+        const given = isKnown ? undefined : await givenIn(team, path, root);
         const chat = given ? chatId(given) : (known?.chat ?? "");
         if (given) batch.push({ given, mark: transcripts.overwrite(sha256(path), { stamp, chat }) });
         result.ids.add(chat);
@@ -107,8 +108,8 @@ async function destroy({ blobs }: Team, hash: string): Promise<void> {
   await blobs.destroySetAside(hash);
 }
 
-async function givenIn({ progress }: Team, path: string): Promise<GivenChat> {
-  const { trace, warnings } = await readTranscriptFile(path);
+async function givenIn({ progress }: Team, path: string, root: string): Promise<GivenChat> {
+  const { trace, warnings } = await readTranscriptFile(path, root);
   if (warnings.length > 0) progress.warn(describeProblems(path, warnings));
   return asGiven(path, trace);
 }

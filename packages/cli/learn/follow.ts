@@ -41,7 +41,7 @@ export async function learnFromEnded(
     const paths = ended.map(({ path }) => path);
     const problems = await store.whileLearning(async () => {
       try {
-        const { ids } = await takeInChats(team, paths, keeping, asker !== undefined);
+        const { ids } = await takeInChats(copy, paths, keeping, asker !== undefined);
         const learned = asker && (await learn(team, asker, { workspace, rules: await withLoop(rulesOf) }, ids));
         if (isKept && agreed.sharesTraces) await withLoop((loop) => loop.shareChats([...ids]));
         return learned?.problems ?? [];

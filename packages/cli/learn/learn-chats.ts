@@ -80,7 +80,7 @@ export async function learnChats(
   async function read(asker: Asker | undefined): Promise<LearnResult> {
     const checks = await checksForChats(team, workspace);
     const keeping = { checks, keepsTraces: isKept || asker !== undefined };
-    const { ids, changed, skipped } = await takeInChats(team, paths, keeping, asker !== undefined);
+    const { ids, changed, skipped } = await takeInChats(copy, paths, keeping, asker !== undefined);
     reportSkipped(session, skipped, named.length > 0 && ids.size === 0);
     await scoreChats(team, checks);
     const learned = asker && (await withModel(asker, ids));
