@@ -95,7 +95,17 @@ writeFileSync(join(root, "dist", "packages", "cli", "program.js"), 'export * fro
 // An agent waits for each hook, and Node starts one CommonJS file sooner than a graph of modules.
 await build({
   absWorkingDir: root,
-  entryPoints: ["packages/cli/hooks/quick/darwin-*.ts"],
+  entryPoints: ["packages/cli/hooks/quick/darwin-*.ts", "packages/core/checks/shell.ts"],
+  entryNames: "[name]",
+  // The shell parser is five times the size of a hook, and few calls need it.
+  plugins: [
+    {
+      name: "shell-apart",
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^#core\/checks\/shell$/ }, () => ({ path: "./shell.cjs", external: true })),
+    },
+  ],
+  supported: { "dynamic-import": false },
   outdir: "dist/hooks",
   outExtension: { ".js": ".cjs" },
   bundle: true,
