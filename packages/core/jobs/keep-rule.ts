@@ -48,14 +48,11 @@ export async function keepRule(team: Team, confirmed: Confirmed, by: string): Pr
   // A checklist that is broken stops it before anything is written.
   if (check) await workspace.assertions(workspace.standing);
   const rule = ruleId ? (await findRule(team.records, ruleId)).value : await makeRule(team, workspace, confirmed);
-  if (check) await addCheck(team, { ...check, fix: rule.text });
   for (const reader of readers) await noteReader(team, reader);
   const isForInstructions = !ruleId && isPlaced && isForAll(rule) && isPassedOn(rule);
-  return {
-    rule: DecidedRule.parse(rule),
-    checklist: check ? workspace.standing.checklistPath : null,
-    ...(isForInstructions ? await placeRules(team, [rule.id], by) : { placed: [], trials: [] }),
-  };
+  const placement = isForInstructions ? await placeRules(team, [rule.id], by) : { placed: [], trials: [] };
+  if (check) await addCheck(team, { ...check, fix: rule.text });
+  return { rule: DecidedRule.parse(rule), checklist: check ? workspace.standing.checklistPath : null, ...placement };
 }
 
 async function makeRule(team: Team, workspace: Workspace, confirmed: Confirmed): Promise<Rule> {

@@ -7,7 +7,13 @@ export type InWords = z.infer<typeof InWords>;
 
 /** Every screen shows these same sentences. */
 export function inWords(stopped: Stopped): InWords {
-  return { verdict: verdictOn(stopped), before: describePeriod(stopped.before), after: describePeriod(stopped.after) };
+  // Only a skill's own check is run on outputs.
+  const unit = stopped.checks.length > 0 ? "chat" : "output";
+  return {
+    verdict: verdictOn(stopped, unit),
+    before: describePeriod(stopped.before, unit),
+    after: describePeriod(stopped.after, unit),
+  };
 }
 
 export function timesBack({ after }: Stopped): number {
@@ -15,21 +21,19 @@ export function timesBack({ after }: Stopped): number {
 }
 
 /** It claims no more than was looked at. */
-function verdictOn(stopped: Stopped): string {
-  const [times, { after }] = [timesBack(stopped), stopped];
+function verdictOn(stopped: Stopped, unit: string): string {
+  const [times, { checked }] = [timesBack(stopped), stopped.after];
   if (times > 0) return `It has come back ${plural(times, "time")}.`;
-  if (after.checked > 0)
-    return `It has not come back, in ${plural(after.checked, "chat or output", "chats or outputs")} that its check was run on.`;
-  const unseen = stopped.isChecked
-    ? "Its check has had nothing to run on since."
-    : "It has no check, so only a person would notice.";
-  return `Nobody has asked for it again. ${unseen}`;
+  if (checked > 0) return `It has not come back, in ${plural(checked, unit)} that its check was run on.`;
+  return stopped.isChecked
+    ? "Nobody has asked for it again. Its check has had nothing to run on since."
+    : "Nobody has asked for it again. It has no check, so only a person would notice.";
 }
 
-function describePeriod({ chats, checked, failed, failures, asked, corrections }: Period): string {
+function describePeriod({ chats, checked, failed, failures, asked, corrections }: Period, unit: string): string {
   return [
-    ...(checked > 0 ? [`its check failed ${plural(failures, "time")}, in ${failed} of ${checked}`] : []),
-    `asked for ${plural(asked, "time")} in ${plural(chats, "chat")}`,
+    ...(checked > 0 ? [`its check failed ${plural(failures, "time")}, in ${failed} of ${plural(checked, unit)}`] : []),
+    chats + asked > 0 ? `asked for ${plural(asked, "time")} in ${plural(chats, "chat")}` : "no chats",
     `logged ${plural(corrections, "time")}`,
   ].join("; ");
 }

@@ -18,8 +18,8 @@ const CORRECTIONS_SEARCHED = 1000;
 const LONGEST_DAY_MS = 36 * 3_600_000;
 
 const Period = z.object({
-  chats: z.int().describe("Chats, and scored outputs of the rule's skills."),
-  checked: z.int().describe("Those of them that its check could decide on."),
+  chats: z.int(),
+  checked: z.int().describe("The chats, or outputs of the rule's skills, that its check could decide on."),
   failed: z.int().describe("Those of them in which its check failed."),
   failures: z.int(),
   asked: z.int().describe("How often a person asked for it in a chat."),
@@ -112,8 +112,10 @@ export async function withChats(team: Team, counted: Stopped, which: "all" | "un
     const chat = await withResults(team, stored, checks);
     const places = await placesIn(team, chat, checks, seen, since);
     // A chat that was going on at the time is in both periods.
-    for (const period of new Set([chat.startedAt, chat.endedAt].map(periodOf)))
+    for (const period of new Set([chat.startedAt, chat.endedAt].map(periodOf))) {
+      stopped[period].chats++;
       count(stopped[period], places !== undefined, places?.filter(({ at }) => periodOf(at) === period).length ?? 0);
+    }
     for (const { at, text } of places ?? [])
       if (at >= since) stopped.latest.push({ at, by: "check", where: chat.name, text });
   }
@@ -127,7 +129,6 @@ export async function withChats(team: Team, counted: Stopped, which: "all" | "un
 }
 
 function count(period: Period, isChecked: boolean, failures: number): void {
-  period.chats++;
   period.checked += Number(isChecked);
   period.failed += Number(failures > 0);
   period.failures += failures;
