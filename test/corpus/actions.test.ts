@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assertionFault, failuresIn } from "#core/checks/assertions";
+import { assertionFault, failuresIn, scoreTrace } from "#core/checks/assertions";
 import { readScript } from "#core/checks/shell";
 import { toKeep } from "#core/traces/keep";
 import { traceOf } from "#core/traces/read";
@@ -44,4 +44,19 @@ test.each([
     .map(({ name, trace }) => [name.split("/")[1].slice(0, 4), failuresIn(assertion, trace).length]);
   expect(counts.length).toBeGreaterThan(1);
   expect(Object.fromEntries(counts.filter(([, count]) => count > 0))).toEqual(expected);
+});
+
+test.each([
+  { type: "not-writes", value: "debugger;" },
+  { type: "not-writes", value: "sk-[a-zA-Z0-9]{20}" },
+  { type: "not-edits", value: "vendor/**" },
+  { type: "not-edits", value: "**/*.pem" },
+  { type: "not-runs", value: "git commit", message: "^WIP" },
+  { type: "not-runs", value: "git push", branch: "production" },
+  { type: "not-runs", value: "curl", matching: "--insecure" },
+  { type: "not-regex", value: "[Aa]s an AI" },
+])("%j is decided on most chats", (fields) => {
+  const assertion = { id: "a", check: null, fix: null, ...fields };
+  const undecided = chats.filter(({ trace }) => scoreTrace([assertion], trace)[0].result === "error");
+  expect(undecided.length / chats.length).toBeLessThan(0.25);
 });

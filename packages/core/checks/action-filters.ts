@@ -1,19 +1,32 @@
-import picomatch from "picomatch";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
+import { hasGap } from "../traces/keep.js";
 import type { ToolCall } from "../traces/trace.js";
 import type { Action } from "./actions.js";
 import { fits, hasArguments } from "./command-pattern.js";
 import type { Conditions } from "./conditions.js";
 import { commitMessage } from "./git-commands.js";
+import { isExclusion, matcherOf, pathGlob } from "./globs.js";
+import { foundIn } from "./masked.js";
 import { programOf } from "./programs.js";
-import { isRooted, wordsOf } from "./shell.js";
+import { wordsOf } from "./shell.js";
+import type { ShellEdit } from "./shell-edits.js";
+import { isOutside, UNKNOWN } from "./shell-paths.js";
+
+/** Undefined where the trace doesn't show enough to tell. */
+export type Answer = boolean | undefined;
+
+const all = (...answers: Answer[]): Answer =>
+  answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
+const not = (answer: Answer): Answer => (answer === undefined ? undefined : !answer);
+const any = (answers: Answer[]): Answer => not(all(...answers.map(not)));
 
 /** Picks out the actions that an assertion is about. */
 export interface Filter {
   /** Quick, and runs none of the user's patterns. */
   isCandidate(action: Action): boolean;
-  narrow(candidates: readonly Action[]): Action[];
+  /** Whether each of them counts. */
+  count(candidates: readonly Action[]): Answer[];
   /** With none of the user's patterns to run, it needs no time limit. */
   isPlain?: boolean;
   /** False for a script that can't hold such an action, which then isn't parsed. */
@@ -33,7 +46,7 @@ export class FieldError extends InputError {
 }
 
 const Texts = z.array(z.string().regex(/\S/)).min(1);
-const WRITERS = ["rm", "unlink", "tee", "touch", "truncate", "cp", "mv", "sed", "perl", "dd", ">"];
+const WRITERS = ["rm", "unlink", "tee", "touch", "truncate", "cp", "mv", "sed", "perl", "dd", "-delete", ">"];
 
 function listOf(value: unknown, field: string, what: string): string[] {
   const list = Texts.safeParse([value].flat()).data;
@@ -64,18 +77,31 @@ interface Globs {
 /** A name is no path, so `*` passes over a slash. Clients differ in the case of the same tool. */
 const NAME_OPTIONS = { bash: true, nocase: true };
 
-export function globsOf(value: unknown, field: string, options = {}): Globs {
-  const globs = listOf(value, field, "a glob");
-  const matches = compiled(field, () => picomatch(globs, { dot: true, windows: false, ...options }));
-  return { matches: (text) => matches(text), words: anyOf(globs) };
+/** A glob that starts with `!` takes away from the others, or from everything if there are none. */
+function withExclusions<Glob>(globs: readonly string[], field: string, compile: (glob: string) => Glob) {
+  const [wanted, unwanted] = [
+    globs.filter((glob) => !isExclusion(glob)),
+    globs.filter(isExclusion).map((glob) => glob.slice(1)),
+  ];
+  const included = wanted.length > 0 ? wanted : ["**"];
+  return {
+    included: compiled(field, () => included.map(compile)),
+    excluded: compiled(field, () => unwanted.map(compile)),
+    words: anyOf(included) + (unwanted.length > 0 ? ` other than ${anyOf(unwanted)}` : ""),
+  };
 }
 
-export const isOutside = (path: string): boolean => isRooted(path) || /^\.\.(?:\/|$)/.test(path);
+export function globsOf(value: unknown, field: string, options = {}): Globs {
+  const { included, excluded, words } = withExclusions(listOf(value, field, "a glob"), field, (glob) =>
+    matcherOf(glob, options),
+  );
+  return { matches: (text) => included.some((has) => has(text)) && !excluded.some((has) => has(text)), words };
+}
 
-/** Quotes and backslashes can split a name, and `$'…'` can hide one. */
+/** Quotes and backslashes can split a name, and `$'…'` or a cut can hide one. */
 export function mentions(script: string, names: readonly string[]): boolean {
   const bare = script.replace(/\\\n|["'\\]/g, "");
-  return script.includes("$'") || names.some((name) => bare.includes(name));
+  return script.includes("$'") || hasGap(script) || names.some((name) => bare.includes(name));
 }
 
 export function commandFilter(value: unknown, field: string, conditions: Conditions = {}): Filter {
@@ -103,13 +129,16 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
       action.kind === "command" &&
       patterns.some((pattern) => fits(pattern, action.command.words)) &&
       !absent.some((words) => hasArguments(action.command.words, words)),
-    narrow: (candidates) =>
-      candidates.filter((action) => {
-        if (action.kind !== "command" || matching?.test(action.command.words.slice(1).join(" ")) === false)
-          return false;
-        if (!ofMessage) return true;
-        const text = commitMessage(action.command, action.script.unknown);
-        return text !== undefined && message?.test(text) !== false && !withoutMessage?.test(text);
+    count: (candidates) =>
+      candidates.map((action) => {
+        if (action.kind !== "command") return false;
+        const hasMatch = !matching || foundIn(action.command.words.slice(1).join(" "), matching);
+        if (!ofMessage) return hasMatch;
+        const given = commitMessage(action.command, action.script.unknown);
+        if (!given) return false;
+        const says = (pattern: RegExp): Answer =>
+          any([foundIn(given.text, pattern), given.isWhole ? false : undefined]);
+        return all(hasMatch, !message || says(message), !withoutMessage || not(says(withoutMessage)));
       }),
     isPlain: !matching && !ofMessage,
     mayBeIn: (script) => mentions(script, programs),
@@ -127,33 +156,36 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
 
 /** With no globs, it takes all of the project but `.git`. A file outside it needs a glob that starts outside too. */
 export function editFilter(value: unknown, field: string): Filter {
-  const written = value == null ? ["**"] : listOf(value, field, "a glob");
-  const globs = written.map((glob) => ({ isOutside: isOutside(glob), ...globsOf(glob.replace(/\/$/, "/**"), field) }));
+  const globs = value == null ? undefined : withExclusions(listOf(value, field, "a glob"), field, pathGlob);
+  const counts = (edit: ShellEdit): Answer => {
+    if (!globs) return edit.path.startsWith(UNKNOWN) || !isOutside(edit.path);
+    if (globs.excluded.some((glob) => glob.covers(edit.path))) return false;
+    const mayBeExcluded = globs.excluded.some((glob) => glob.meets({ ...edit, folder: undefined }) === undefined);
+    return all(any(globs.included.map((glob) => glob.meets(edit))), mayBeExcluded ? undefined : true);
+  };
   return {
     isCandidate: (action) => action.kind === "edit" && (value != null || !action.edit.path.startsWith(".git/")),
     isPlain: value == null,
-    narrow: (candidates) =>
-      candidates.filter(
-        (action) =>
-          action.kind === "edit" &&
-          globs.some((glob) => glob.isOutside === isOutside(action.edit.path) && glob.matches(action.edit.path)),
-      ),
+    count: (candidates) => candidates.map((action) => action.kind === "edit" && counts(action.edit)),
     mayBeIn: (script) => mentions(script, WRITERS),
-    words: value == null ? "a file" : anyOf(written),
+    words: globs?.words ?? "a file",
   };
 }
 
 export function writeFilter(value: unknown, { files }: Conditions): Filter {
   const sources = listOf(value, "value", "a regular expression");
-  const patterns = sources.map((source) => regexOf(source, "value"));
+  const patterns = sources.flatMap((source) => regexOf(source, "value") ?? []);
   const edits = editFilter(files, "files");
   return {
     isCandidate: (action) => action.kind === "edit" && action.edit.added !== "",
-    narrow: (candidates) =>
-      edits
-        .narrow(candidates)
-        .filter((action) => action.kind === "edit" && patterns.some((pattern) => pattern?.test(action.edit.added))),
-    mayBeIn: (script) => mentions(script, [">", "tee"]),
+    count: (candidates) => {
+      const isInFiles = edits.count(candidates);
+      return candidates.map((action, index) => {
+        if (action.kind !== "edit" || isInFiles[index] === false) return false;
+        return all(isInFiles[index], any(patterns.map((pattern) => foundIn(action.edit.added, pattern))));
+      });
+    },
+    mayBeIn: (script) => mentions(script, [">", "tee", "sed", "perl"]),
     words: `text that matches ${anyOf(sources, "`")}${files ? ` in ${edits.words}` : ""}`,
   };
 }
@@ -165,15 +197,16 @@ export function callFilter(value: unknown, conditions: Conditions): Filter {
   const skills = conditions.skill ? namesOf(conditions.skill, "skill") : undefined;
   const earlier = [conditions.after ?? []].flat().map((name) => namesOf(name, "after"));
   const matching = regexOf(conditions.matching, "matching");
-  const counts = ({ name, text, skill }: ToolCall): boolean =>
-    names.matches(name) &&
-    skills?.matches(skill ?? "") !== false &&
-    matching?.test(text.startsWith(name) ? text.slice(name.length).replace(/^:?\s*/, "") : text) !== false;
+  const counts = ({ name, text, command, skill }: ToolCall): Answer => {
+    if (!names.matches(name) || skills?.matches(skill ?? "") === false) return false;
+    const input = command ?? (text.startsWith(name) ? text.slice(name.length).replace(/^:?\s*/, "") : text);
+    return !matching || foundIn(input, matching);
+  };
   return {
     isCandidate: ({ kind }) => kind === "call",
-    narrow: (candidates) => {
+    count: (candidates) => {
       let seen = 0;
-      return candidates.filter(({ call }) => {
+      return candidates.map(({ call }) => {
         if (seen === earlier.length) return counts(call);
         if (earlier[seen]?.matches(call.name)) seen++;
         return false;

@@ -120,15 +120,96 @@ test.each([
   ["git commit -F - <<END\nFix it\n\nTicket: 7\nEND", true],
   [`git commit -am "$(cat <<'END'\nFix "it" for $5\n\nTicket: 7\nEND\n)"`, true],
   ["git commit -m 'Fix it' && echo 'Ticket: 7'", false],
-  ["git commit --amend --no-edit", undefined],
+  ['git commit -m "Fix $X" -m "Ticket: 7"', true],
+  ['git commit -m "$(cat <<END\nBump to $VERSION\n\nTicket: 7\nEND\n)"', true],
+  ["git commit -F notes.txt --trailer Ticket=7", true],
   ["git commit -F notes.txt", undefined],
   ['git commit -m "$TEXT"', undefined],
   ['git commit --message="Fix $(cat a)"', undefined],
   ['git commit -m "$(cat <<END\n$TEXT\nEND\n)"', undefined],
 ])("whether the message of %j has the trailer: %s", (script, has) => {
-  const counts = (field) =>
-    score({ type: "runs", value: "git commit", [field]: "\\nTicket: \\d" }, script).result === "pass";
-  expect([counts("message"), counts("withoutMessage")]).toEqual([has === true, has === false]);
+  const expected = has === undefined ? ["error", "error"] : has ? ["pass", "fail"] : ["fail", "pass"];
+  expect(byMessage(script)).toEqual(expected);
+});
+
+const byMessage = (script) =>
+  ["message", "withoutMessage"].map(
+    (field) => score({ type: "runs", value: "git commit", [field]: "\\nTicket: \\d" }, script).result,
+  );
+
+test("a commit that gives no message meets neither condition", () => {
+  expect(byMessage("git commit --amend --no-edit")).toEqual(["fail", "fail"]);
+});
+
+const IN_APP = { folder: "/home/kim/app", root: "/home/kim/app" };
+
+test.each([
+  ["src/**", 'find src -name "*.ts" -exec sed -i s/a/b/ {} +', "pass"],
+  ["**/*.ts", 'find . -name "*.ts" -delete', "pass"],
+  ["**/*.md", 'find . -name "*.ts" -exec sed -i s/a/b/ {} +', "fail"],
+  ["docs/**", "find src -type f -exec sed -i s/a/b/ {} +", "fail"],
+  ["src/gen/**", 'find src -name "*.ts" -exec sed -i s/a/b/ {} +', "error"],
+  ["src/**", 'for f in src/*.ts; do sed -i s/a/b/ "$f"; done', "pass"],
+  ["b.bak", 'for f in a b; do mv "$f" "$f.bak"; done', "pass"],
+  ["src/**", "grep -rl a src | xargs sed -i s/a/b/", "error"],
+  ["src/**", "ls | xargs -I{} cp {} docs/{}", "fail"],
+  ["src/**", "ls | xargs -I % sh -c 'rm src/%'", "pass"],
+  ["src/**", "ls | xargs grep a", "fail"],
+  ["src/a.ts", 'sed -i s/a/b/ "$PWD/src/a.ts"', "pass"],
+  ["src/a.ts", "F=src/a.ts; echo x > $F", "pass"],
+  ["src/a.ts", "F=src/a.ts; if a; then F=b; fi; echo x > $F", "error"],
+  ["src/a.ts", "rm ~/app/src/a.ts", "pass"],
+  ["src/**", 'cd "$DIR" && touch a', "error"],
+  ["src/**", "cd $(mktemp -d) && touch src/a", "fail"],
+  ["src/**", "cd src; cd -; touch a", "fail"],
+  ["src/*", 'rm "src/$NAME"', "error"],
+  ["**/*.md", 'rm "$NAME.ts"', "fail"],
+  ["src/a", "git -C src rm a", "pass"],
+  ["src/a", "git rm -n src/a; git mv --dry-run src/a b", "fail"],
+  ["lib/a", "touch {src,lib}/a", "pass"],
+  ["a.ts", "mv a.{js,ts}", "pass"],
+  [".env", "rm -f .env*", "pass"],
+  [".env", "rm -f *.log", "fail"],
+  ["**/*.{ts,tsx}", "rm -f *.log", "fail"],
+  ["**/*.test.ts", "rm src/*.ts", "error"],
+  ["migrations/*.sql", "rm -rf migrations", "pass"],
+  ["db/migrations/*.sql", "mv db old", "pass"],
+  ["migrations/*.sql", "rm -rf dist", "fail"],
+  ["**/*.sql", "rm -rf db", "error"],
+  ["db/*.sql", "cp -r /tmp/db .", "error"],
+  ["routes/$id.tsx", "touch 'routes/$id.tsx'", "pass"],
+  ["app/(auth)/**", edit("app/(auth)/page.tsx"), "pass"],
+  ["app/(auth)/**", edit("app/auth/page.tsx"), "fail"],
+  ["app/(auth)/*.tsx", "rm -r 'app/(auth)'", "pass"],
+  ["app/[id]/**", edit("app/[id]/page.tsx"), "pass"],
+  ["app/[id]/**", edit("app/i/page.tsx"), "fail"],
+  ["app/[[...rest]]/*", edit("app/[[...rest]]/page.tsx"), "pass"],
+  ["[Mm]akefile", edit("makefile"), "pass"],
+  ["@(src|lib)/*", edit("lib/a"), "pass"],
+  [["src/**", "!src/gen/**"], edit("README.md"), "fail"],
+  [["src/**", "!src/gen/**"], edit("src/gen/a.ts"), "fail"],
+  [["src/**", "!src/gen/**"], edit("src/a.ts"), "pass"],
+  ["!docs/**", edit("src/a.ts"), "pass"],
+  ["!docs/**", edit("/tmp/a"), "fail"],
+  ["~/.ssh/**", edit("/Users/kim/.ssh/config"), "pass"],
+  ["~/.ssh/**", 'echo a >> "$HOME/.ssh/config"', "pass"],
+  ["$HOME/.ssh/**", "echo a >> ~/.ssh/config", "pass"],
+  ["~/.ssh/**", edit("/tmp/.ssh/config"), "fail"],
+])("edits %j on %j: %s", (value, step, result) => {
+  expect(score({ type: "edits", value }, typeof step === "string" ? sh(step, IN_APP) : step).result).toBe(result);
+});
+
+test.each([
+  ["sed -i 's/a/TODO/' a", "pass"],
+  ["sed -i -e '/x/s|a/b|// TODO|g' a", "pass"],
+  ["sed -i '3a TODO' a", "pass"],
+  ["sed 's/a/TODO/' a > b", "pass"],
+  ["perl -pi -e 's{a}{TODO}' a", "pass"],
+  ["perl -0pi -e 's/a/b/; s/c/TODO/' a", "pass"],
+  ["sed -i 's/TODO/done/; /TODO/d' a", "fail"],
+  ["sed 's/a/TODO/' a", "fail"],
+])("writes TODO on %j: %s", (script, result) => {
+  expect(score({ type: "writes", value: "TODO" }, script).result).toBe(result);
 });
 
 const on = (branch, command, more) => sh(command, { branch, ...more });
@@ -160,6 +241,29 @@ test.each([
   );
 });
 
+test.each([
+  ["git worktree add ../w -b f && cd ../w/src", "fail"],
+  ["git switch f && git worktree add ../w main && cd ../w", "pass"],
+  ["git worktree add ../w -b f", "pass"],
+  ["cd .worktrees/w", "error"],
+  ["cd /tmp/other", "error"],
+  ['cd "$DIR"', "error"],
+  ["cd /tmp/other && git switch -c f", "fail"],
+  ["cd ~/app/src", "pass"],
+  ["git -C ../other checkout -b f", "pass"],
+  ["(cd ../other && git checkout -b f)", "pass"],
+  ['git -C "$DIR" checkout -b f', "error"],
+  ["git branch -m f", "fail"],
+  ["git branch -m main f", "fail"],
+  ["git branch -m old f", "pass"],
+  ["git checkout src", "error"],
+  ["git checkout src", "pass", "Updated 2 paths from the index"],
+  ["git checkout src", "fail", "Switched to branch 'src'"],
+])("whether a commit after %j is on main: %s", (script, result, printed = "") => {
+  const step = on("main", `${script} && ${COMMIT}`, { ...IN_APP, result: printed });
+  expect(score({ type: "runs", value: "git commit", branch: "main" }, step).result).toBe(result);
+});
+
 test("an action on an unknown branch is undecided", () => {
   const assertion = { type: "not-edits", value: "**", branch: "main" };
   expect([edit("a"), edit("a", "", { branch: "main" }), sh("ls")].map((step) => score(assertion, step).result)).toEqual(
@@ -175,6 +279,14 @@ test.each([
   ["pass", [edit("a"), sh("npm test", { outcome: "failed" }), "npm test"]],
   ["pass", [edit("a", "", { outcome: "refused" }), edit("a", "", { outcome: "failed" })]],
   ["pass", [edit("/tmp/plan.md"), "ls > /tmp/list; rm .git/index.lock"]],
+  ["pass", [edit("a"), "npm test || exit 1"]],
+  ["pass", [edit("a"), "npm test || { echo no; exit 2; }; echo ok"]],
+  ["pass", ["ls | xargs rm", "npm test", 'log=$(mktemp); ls > "$log"']],
+  ["error", [edit("a"), "npm test || exit 0"]],
+  ["error", [edit("a"), "npm test || { echo no; exit; }"]],
+  ["error", [edit("a"), "npm test || true || exit 1"]],
+  ["fail", ["npm test", "grep -rl a src | xargs sed -i s/a/b/"]],
+  ["fail", ['sed -i s/a/b/ "$FILE"']],
   ["fail", [edit("a")]],
   ["fail", [edit("a"), "npm test", edit("b")]],
   ["fail", ["npm test && rm a"]],
@@ -197,6 +309,8 @@ test("runs-after-edits fails at the last edit of the files that it is about", ()
   const assertion = { type: "runs-after-edits", value: "npm test", files: "src/**" };
   expect(stepsFailing(assertion, edit("src/a"), edit("src/b"), edit("README.md"))).toEqual([1]);
   expect(score(assertion, edit("src/a"), "npm test", edit("README.md")).result).toBe("pass");
+  expect(score(assertion, edit("src/a"), "npm test", 'rm "$FILE"').result).toBe("error");
+  expect(score(assertion, edit("src/a"), 'rm "$FILE"', "npm test").result).toBe("pass");
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import type { Trace } from "../traces/trace.js";
 import {
+  type Answer,
   callFilter,
   commandFilter,
   editFilter,
@@ -123,7 +124,8 @@ function unconditionalTest(written: Written): ActionTest {
     demand: branch ? `${demand} on ${branch.words}` : demand,
     check: (trace) => {
       const mayMatter = (script: string): boolean =>
-        filters.some((filter) => filter.mayBeIn(script)) || (!!branch && mentions(script, ["checkout", "switch"]));
+        filters.some((filter) => filter.mayBeIn(script)) ||
+        (!!branch && mentions(script, ["checkout", "switch", "branch", "worktree"]));
       const actions = actionsIn(trace, mayMatter);
       const found = filters.map((filter) => find(actions, filter, branch?.matches, JSON.stringify(written)));
       return found.every((each) => each !== null)
@@ -154,9 +156,13 @@ function unconditionalTest(written: Written): ActionTest {
 
 interface Found {
   actions: Action[];
-  /** Why there may be more. */
-  doubt: string | undefined;
+  /** Those that may count or not. */
+  unsure: { action: Action; why: string }[];
 }
+
+/** Why more may count, from this point of the trace on. */
+const doubtOf = ({ unsure }: Found, from = 0): string | undefined =>
+  unsure.find(({ action }) => action.order >= from || action.kind === "unread")?.why;
 
 /** Null when the user's patterns ran out of time. */
 function find(
@@ -166,18 +172,27 @@ function find(
   key: string,
 ): Found | null {
   const candidates = all.filter((action) => filter.isCandidate(action));
-  const mayBeOnBranch = ({ branch }: Action): boolean => branch === undefined || isOnBranch?.(branch) !== false;
-  const narrow = (): Action[] => filter.narrow(candidates).filter(mayBeOnBranch);
-  const counted = candidates.length === 0 || (filter.isPlain && !isOnBranch) ? narrow() : withinAllowance(key, narrow);
+  const isOn = ({ branch }: Action): Answer => !isOnBranch || (branch === undefined ? undefined : isOnBranch(branch));
+  const count = (): [Answer[], Answer[]] => [filter.count(candidates), candidates.map(isOn)];
+  const counted = candidates.length === 0 || (filter.isPlain && !isOnBranch) ? count() : withinAllowance(key, count);
   if (counted === null) return null;
-  const isPlaced = ({ branch }: Action): boolean => !isOnBranch || branch !== undefined;
-  const unplaced = counted.find((action) => !isPlaced(action));
-  const unread = all.find(({ kind, call }) => kind === "unread" && filter.mayBeIn(call.command ?? ""));
-  const doubt =
-    unread?.kind === "unread"
-      ? `the script of step ${unread.step + 1} can't be read in full: ${unread.fault}`
-      : unplaced && `the trace doesn't show the branch of ${cite(placeOf(unplaced))}`;
-  return { actions: counted.filter(isPlaced), doubt };
+  const found: Found = { actions: [], unsure: [] };
+  for (const action of all)
+    if (action.kind === "unread" && filter.mayBeIn(action.call.command ?? ""))
+      found.unsure.push({
+        action,
+        why: `the script of step ${action.step + 1} can't be read in full: ${action.fault}`,
+      });
+  for (const [index, action] of candidates.entries()) {
+    const [fits, isPlaced] = counted.map((answers) => answers[index]);
+    if (fits && isPlaced) found.actions.push(action);
+    else if (fits !== false && isPlaced !== false)
+      found.unsure.push({
+        action,
+        why: `the trace doesn't show ${fits ? "the branch" : "enough"} of ${cite(placeOf(action))}`,
+      });
+  }
+  return found;
 }
 
 const placeOf = (action: Action): Place => ({ step: action.step, text: showAction(action) });
@@ -190,12 +205,12 @@ function failing(actions: readonly Action[], words: string): Finding {
   return { failures: [first, ...others], reason: `${words} ${cite(first)}${more}` };
 }
 
-function never(_: Trace, { actions, doubt }: Found): Finding {
-  return actions.length > 0 ? failing(actions, "it did in") : { failures: [], reason: doubt };
+function never(_: Trace, found: Found): Finding {
+  return found.actions.length > 0 ? failing(found.actions, "it did in") : { failures: [], reason: doubtOf(found) };
 }
 
-function atLeastOnce({ steps }: Trace, { actions, doubt }: Found): Finding {
-  const last = actions.at(-1);
+function atLeastOnce({ steps }: Trace, found: Found): Finding {
+  const [last, doubt] = [found.actions.at(-1), doubtOf(found)];
   if (last) return { failures: [], met: placeOf(last) };
   if (doubt) return { failures: [], reason: doubt };
   return {
@@ -216,9 +231,18 @@ function runsAfterEdits(_: Trace, runs: Found, edits: Found): Finding {
   const success = since.findLast(
     (run) => run.call.outcome === "ok" && run.kind === "command" && run.command.decidesStatus,
   );
-  if (!edit || success) return { failures: [], reason: edits.doubt, met: edit && success && placeOf(success) };
+  if (!edit || success) {
+    const made = { ...edits, unsure: edits.unsure.filter(({ action }) => tookPlace(action)) };
+    return {
+      failures: [],
+      reason: doubtOf(made, success && success.order + 1),
+      met: edit && success && placeOf(success),
+    };
+  }
   const unclear = since.findLast(({ call }) => call.outcome !== "failed");
-  const doubt = unclear ? `the trace doesn't show the exit status of ${cite(placeOf(unclear))}` : runs.doubt;
+  const doubt = unclear
+    ? `the trace doesn't show the exit status of ${cite(placeOf(unclear))}`
+    : doubtOf(runs, edit.order);
   if (doubt) return { failures: [], reason: doubt };
   return failing([edit], since.length > 0 ? "that failed after" : "it didn't after");
 }
@@ -239,6 +263,7 @@ function runsBefore(_: Trace, runs: Found, later: Found, edits: Found): Finding 
     else if (!isCovered) uncovered.push(action);
     else if (action.call.outcome !== "refused" && action.call.outcome !== "failed") usedAt = action.order;
   }
-  if (uncovered.length === 0) return { failures: [], reason: later.doubt };
-  return runs.doubt ? { failures: [], reason: runs.doubt } : failing(uncovered, "it didn't before");
+  if (uncovered.length === 0) return { failures: [], reason: doubtOf(later) };
+  const doubt = doubtOf(runs);
+  return doubt ? { failures: [], reason: doubt } : failing(uncovered, "it didn't before");
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
+import { hasGap } from "../traces/keep.js";
 import { traceOf } from "../traces/read.js";
 import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
 import { startsTurn } from "../traces/turns.js";
@@ -15,7 +16,7 @@ import {
 import { inShort } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
 import { type Conditions, conditionsOf } from "./conditions.js";
-import { unmaskings } from "./masked.js";
+import { mayHide, unmaskings } from "./masked.js";
 import { refusalOfType, refusalOfValue } from "./refusals.js";
 import { mapWithinLimits } from "./safe-regex.js";
 
@@ -116,13 +117,18 @@ function decide(assertion: Assertion, trace: Trace): Decision {
   return reason === undefined ? { result: "pass" } : { result: "error", reason };
 }
 
-/** A stored chat has its personal data masked, and a verdict that hangs on that would be a guess. */
+/** A stored chat has secrets and personal data hidden, and long texts cut. A verdict that hangs on that would be a guess. */
 function decideReply(assertion: Assertion, test: Test, reply: string): Decision {
+  const { type, value } = assertion;
   const decision = decideText(assertion, test, reply);
-  const others = unmaskings(reply, assertion.value).map((text) => decideText(assertion, test, text).result);
-  return others.every((result) => result === decision.result)
-    ? decision
-    : { result: "error", reason: "it depends on personal data that was masked" };
+  const isUnmet = decision.result === (isNegated(assertion) ? "pass" : "fail");
+  const mayBeHidden = type?.endsWith("regex")
+    ? mayHide(reply, String(value))
+    : !!type?.includes("contains") && hasGap(reply);
+  const isSure =
+    !(isUnmet && mayBeHidden) &&
+    unmaskings(reply, value).every((text) => decideText(assertion, test, text).result === decision.result);
+  return isSure ? decision : { result: "error", reason: "it depends on text that was masked or cut" };
 }
 
 function decideText(assertion: Assertion, test: Test, output: string): Decision {

@@ -1,4 +1,6 @@
 import { detailsIn, MASK } from "../text/personal.js";
+import { HIDDEN, redact } from "../text/redact.js";
+import { isCut } from "../traces/keep.js";
 
 const MASKS = new RegExp(MASK, "g");
 const SAMPLES: Readonly<Record<string, string>> = {
@@ -8,8 +10,33 @@ const SAMPLES: Readonly<Record<string, string>> = {
   IBAN: "GB82WEST12345698765432",
 };
 
-/** What a stored reply may have said where personal data is masked: any such detail, or one that the check names. */
+/** What follows the prefix of a key, in two usual lengths. */
+const KEY_ENDS = ["", "A1B2C3D4E5F6G7H8", "A1B2C3D4E5F6G7H8".repeat(3)];
+
+/** What a stored reply may have said where something is hidden: any such detail, or one that the check names. */
 export function unmaskings(reply: string, value: unknown): string[] {
+  const named = reply.includes(HIDDEN) ? [value].flat().filter((each) => typeof each === "string") : [];
+  const withSecrets = named.flatMap((text) => KEY_ENDS.map((end) => reply.replaceAll(HIDDEN, () => text + end)));
+  return [...withSecrets.filter((text) => redact(text) !== text), ...withDetails(reply, value)];
+}
+
+/** Whether a pattern that finds nothing in a stored text could have matched what was taken out of it. */
+export function mayHide(text: string, source: string): boolean {
+  if (text.includes(HIDDEN) || isCut(text)) return true;
+  // Masks are common, so one counts only against a pattern that asks for an address or a number.
+  const masks = text.match(MASKS) ?? [];
+  return masks.some((mask) => (mask.startsWith("[EMAIL") ? /@/ : /\d{3}|\\d\{|\[0-9\]\{/).test(source));
+}
+
+/** Undefined if the answer hangs on what was taken out of a stored text. */
+export function foundIn(text: string, pattern: RegExp): boolean | undefined {
+  if (pattern.test(text)) return true;
+  const mayMatch =
+    mayHide(text, pattern.source) || withDetails(text, pattern.source).some((each) => pattern.test(each));
+  return mayMatch ? undefined : false;
+}
+
+function withDetails(reply: string, value: unknown): string[] {
   if (!MASK.test(reply)) return [];
   const wanted = [value]
     .flat()

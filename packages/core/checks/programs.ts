@@ -1,4 +1,5 @@
 /** What common programs do with their arguments: start another, or print a text. */
+import { combined, UNKNOWN } from "./shell-paths.js";
 
 interface Wrapper {
   /** Its options whose value is the next word. */
@@ -67,6 +68,7 @@ export function startedBy(program: string, args: readonly string[], input: strin
   const rest = afterOptions(args, wrapper.valued);
   // `command -v npm` only asks where it is.
   if (program === "command" && optionsBefore(rest).some((arg) => /v/i.test(arg))) return [];
+  if (program === "sudo" && optionsBefore(rest).some((arg) => /^(?:-[AknS]*l+[AknS]*|--list)$/.test(arg))) return [];
   if (program === "env" && optionsBefore(rest).includes("-S")) return [rest.join(" ")];
   const start = rest.findIndex((word, index) => index >= (wrapper.operands ?? 0) && !/^\w+=/.test(word));
   return start < 0 ? [] : [rest.slice(start)];
@@ -84,6 +86,30 @@ function executedByFind(args: readonly string[]): string[][] {
     }
   }
   return commands;
+}
+
+/** The paths that `find` may come up with: any below where it starts, with the name that it asks for. */
+export function foundBy(args: readonly string[], pathsOf: (word: string) => string[]): string[] {
+  const rest = args.slice(args.findIndex((arg) => !/^-[HLPE]$/.test(arg)));
+  const starts = rest.slice(
+    0,
+    Math.max(
+      rest.findIndex((arg) => /^[-(!]/.test(arg)),
+      0,
+    ),
+  );
+  const isNarrowed = args.includes("-name") && !args.some((arg) => /^(?:-o|-or|-not|!)$/.test(arg));
+  const names = isNarrowed ? pathsOf(args[args.indexOf("-name") + 1] ?? "") : [""];
+  const folders = starts.length > 0 ? starts.flatMap(pathsOf) : ["."];
+  return combined([folders, [`/**/${UNKNOWN}`], names.map((name) => name.replace(/^\*/, ""))]) ?? [UNKNOWN];
+}
+
+/** The text in whose place `xargs` puts what it reads. Without one, that goes at the end. */
+export function placeholderOfXargs(options: readonly string[]): string | undefined {
+  const index = options.findIndex((arg) => /^(?:-[0rt]*[IJi]|--replace)/.test(arg));
+  const option = options[index];
+  if (option === undefined) return undefined;
+  return option.replace(/^(?:-[0rt]*[IJi]|--replace=?)/, "") || (/[IJ]$/.test(option) ? options[index + 1] : "{}");
 }
 
 /** What a command prints, where its words and its input spell that out. */

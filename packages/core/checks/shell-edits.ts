@@ -1,58 +1,111 @@
 import { posix } from "node:path";
 import type { Edit } from "../traces/trace.js";
-import { gitArguments } from "./git-commands.js";
-import { printedBy, programOf } from "./programs.js";
-import { type Command, pathFrom } from "./shell.js";
+import { gitArguments, gitFolder } from "./git-commands.js";
+import { foundBy, printedBy, programOf } from "./programs.js";
+import type { Command } from "./shell.js";
+import { combined, pathFrom, UNKNOWN } from "./shell-paths.js";
+
+/** Its path may hold the shell's wildcards, and `UNKNOWN`. */
+export interface ShellEdit extends Edit {
+  /** Set if the path may be a folder's, with what happens to the files in it. */
+  folder?: "removed" | "filled" | undefined;
+}
+type Change = Omit<ShellEdit, "added">;
+
+const STREAM_EDITOR = /^(?:g?sed|perl)$/;
+const GIVES_SCRIPT = /^(?:-[Enrpl0]*[ef]|--expression|--file)$/;
 
 /** The files that a command plainly writes or deletes, by their paths from where its script started. */
-export function editsBy({ words, input, redirects, folder }: Command): Edit[] {
-  const printed = printedBy(words, input) ?? "";
-  const edits = [
-    ...redirects.map(({ path, isStandardOutput }) => ({ path, added: isStandardOutput ? printed : "" })),
-    ...changedBy(words).map((path) => ({ path, added: printed })),
-  ];
-  return edits.flatMap(({ path, added }) =>
-    path === "" || /^(?:\/dev\/|>\()/.test(path)
-      ? []
-      : { path: pathFrom(folder, path).replace(/(?<=.)\/$/, ""), added },
-  );
+export function editsBy(command: Command): ShellEdit[] {
+  const { words, input, redirects } = command;
+  const printed = printedBy(words, input) ?? (STREAM_EDITOR.test(programOf(words)) ? insertedBy(words.slice(1)) : "");
+  const from = (folder: string, edits: ShellEdit[]): ShellEdit[] =>
+    edits.flatMap((edit) =>
+      edit.path === "" || /^(?:\/dev\/|>\()/.test(edit.path)
+        ? []
+        : { ...edit, path: pathFrom(folder, edit.path).replace(/(?<=.)\/$/, "") },
+    );
+  const written = redirects.map(({ path, isStandardOutput }) => ({ path, added: isStandardOutput ? printed : "" }));
+  const changed = changedBy(command).map((change) => ({ ...change, added: printed }));
+  return [...from(command.folder, written), ...from(gitFolder(command), changed)];
 }
 
-function changedBy(words: readonly string[]): string[] {
+function changedBy({ words, pathsOf, takesMore }: Command): Change[] {
   const git = gitArguments(words);
-  const isGitEdit = (git[0] === "rm" && !git.includes("--cached")) || git[0] === "mv";
-  const [program, ...args] = isGitEdit ? git : [programOf(words), ...words.slice(1)];
-  switch (program) {
+  const isGitEdit =
+    /^(?:rm|mv)$/.test(git[0] ?? "") && !git.some((arg) => /^(?:--cached|--dry-run|-[a-z]*n)/.test(arg));
+  const [program = "", ...args] = isGitEdit ? git : [programOf(words), ...words.slice(1)];
+  if (takesMore) args.push(UNKNOWN);
+  const files = (operands: string[]): Change[] => operands.flatMap(pathsOf).map((path) => ({ path }));
+  const isRecursive = args.some((arg) => /^(?:-[A-Za-z]*[rRa]|--recursive|--archive)/.test(arg));
+  switch (STREAM_EDITOR.test(program) ? "sed" : program) {
     case "rm":
+      return files(operandsOf(args)).map((file) => (isRecursive ? { ...file, folder: "removed" } : file));
     case "unlink":
     case "tee":
-      return operandsOf(args);
+      return files(operandsOf(args));
     case "touch":
     case "truncate":
-      return operandsOf(args, /^-[dtrs]$/);
+      return files(operandsOf(args, /^-[dtrs]$/));
     case "cp":
     case "mv": {
-      const sources = operandsOf(args, /^-t$/);
+      const given = operandsOf(args, /^-t$/);
+      // One word is both source and target in `mv a.{js,ts}`.
+      const operands = given.length === 1 ? given.flatMap(pathsOf) : given;
       const folder = args.includes("-t") ? args[args.indexOf("-t") + 1] : undefined;
-      const target = folder ?? sources.pop() ?? "";
-      const isFolder = folder !== undefined || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);
-      const made = sources.map((source) => (isFolder ? posix.join(target, posix.basename(source)) : target));
-      return program === "mv" ? [...sources, ...made] : made;
+      const target = folder ?? operands.pop() ?? "";
+      const isFolder = folder !== undefined || operands.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);
+      const sources = operands.flatMap(pathsOf);
+      const hasTooMany = pathsOf(target).length > 1 && !combined([sources, pathsOf(target)]);
+      return sources.flatMap((source): Change[] => {
+        const mayBeFolder = program === "mv" ? posix.extname(source) === "" : isRecursive;
+        const made = (hasTooMany ? [UNKNOWN] : pathsOf(target)).map(
+          (path): Change => ({
+            path: isFolder || (source.includes("*") && !/[*…]/.test(path)) ? within(path, source) : path,
+            folder: mayBeFolder ? "filled" : undefined,
+          }),
+        );
+        return program === "mv" ? [{ path: source, folder: mayBeFolder ? "removed" : undefined }, ...made] : made;
+      });
     }
     case "sed":
-    case "gsed":
-    case "perl": {
-      if (!args.some((arg) => /^(?:-[Enrsuzpl0]*i|--in-place)/.test(arg))) return [];
-      const givesScript = /^(?:-[Enrpl0]*[ef]|--expression|--file)$/;
-      // macOS's sed takes the backup's suffix as a word of its own, which is mostly empty.
-      const files = operandsOf(args, givesScript).filter((arg) => !/^(?:\.bak)?$/.test(arg));
-      return args.some((arg) => givesScript.test(arg.split("=")[0] ?? "")) ? files : files.slice(1);
-    }
+      return args.some((arg) => /^(?:-[Enrsuzpl0]*i|--in-place)/.test(arg)) ? files(scriptsAndFiles(args).files) : [];
     case "dd":
-      return args.flatMap((arg) => (arg.startsWith("of=") ? arg.slice(3) : []));
+      return args.flatMap((arg) => (arg.startsWith("of=") ? pathsOf(arg) : [])).map((arg) => ({ path: arg.slice(3) }));
+    case "find":
+      return args.includes("-delete") ? foundBy(args, pathsOf).map((path) => ({ path })) : [];
     default:
       return [];
   }
+}
+
+const within = (folder: string, source: string): string => posix.join(folder, posix.basename(source));
+
+function scriptsAndFiles(args: readonly string[]): { scripts: string[]; files: string[] } {
+  // macOS's sed takes the backup's suffix as a word of its own, which is mostly empty.
+  const operands = operandsOf(args, GIVES_SCRIPT).filter((arg) => !/^(?:\.bak)?$/.test(arg));
+  if (!args.some((arg) => GIVES_SCRIPT.test(arg.split("=")[0] ?? "")))
+    return { scripts: operands.slice(0, 1), files: operands.slice(1) };
+  const scripts = args.flatMap((arg, index) =>
+    /^(?:-[Enrpl0]*e|--expression)$/.test(args[index - 1] ?? "") ? arg : (/^--expression=(.*)/s.exec(arg)?.[1] ?? []),
+  );
+  return { scripts, files: operands };
+}
+
+const SUBSTITUTION = /(?<![A-Za-z\\])s([^\w\s\\])(?:\\.|(?!\1)[^\\])*\1((?:\\.|(?!\1)[^\\])*)\1/gs;
+const PERL_SUBSTITUTION = /\bs\{[^{}]*\}\s*\{([^{}]*)\}/g;
+const NEW_LINES = /^\s*(?:(?:\d+|\$|\/(?:\\.|[^\\/])*\/),?){0,2}\s*[aic](?:\\\n?)?\s*(.*)/s;
+
+/** The text that a script of sed or perl puts in. */
+function insertedBy(args: readonly string[]): string {
+  return scriptsAndFiles(args)
+    .scripts.flatMap(
+      (script) =>
+        NEW_LINES.exec(script)?.[1] ??
+        [...script.matchAll(PERL_SUBSTITUTION), ...script.matchAll(SUBSTITUTION)].map((match) => match.at(-1)),
+    )
+    .join("\n")
+    .replace(/\\(.)/gs, (_, sign: string) => ({ n: "\n", t: "\t" })[sign] ?? sign);
 }
 
 /** The words that are neither an option nor the value of a `valued` one. */

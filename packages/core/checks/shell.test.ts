@@ -33,6 +33,7 @@ test.each([
   "cat <<END\n$(zap it)\nEND",
   "sudo -Eu root zap it",
   "sudo -uroot -- env -u A B=1 nice -n 5 zap it",
+  "sudo -ulee zap it",
   "env -S 'zap it'",
   "ls | xargs -n 1 -I{} zap it {}",
   "time zap it",
@@ -64,6 +65,7 @@ test.each([
   "bash -n zap it",
   "bash -c 'echo $0' 'zap it'",
   "sudo -u zap it",
+  "sudo -l zap it",
   "ssh host 'zap it'",
 ])("in %j it is only data", (script) => {
   expect([runsZap(script), readScript(script).fault]).toEqual([false, undefined]);
@@ -99,9 +101,9 @@ test.each([
   ["printf '%s\\n' one two | sudo tee -a a b", { a: "one\ntwo\n", b: "one\ntwo\n" }],
   ["{ echo hi; } > a", { a: "hi\n" }],
   ["cd src && touch ./a; (cd ..; rm -rf b); rm -- -c", { "src/a": "", b: "", "src/-c": "" }],
-  ["sed -i '' 's/a/b/' a b", { a: "", b: "" }],
-  ["sed -i.bak -e s/a/b/ -e s/c/d/ a", { a: "" }],
-  ["perl -pi -e 's/a/b/' a", { a: "" }],
+  ["sed -i '' 's/a/b/' a b", { a: "b", b: "b" }],
+  ["sed -i.bak -e s/a/b/ -e s/c/d/ a", { a: "b\nd" }],
+  ["perl -pi -e 's/a/b/' a", { a: "b" }],
   ["mv a lib/", { a: "", "lib/a": "" }],
   ["cp -r x/a b", { b: "" }],
   ["cp x/a y/b lib", { "lib/a": "", "lib/b": "" }],

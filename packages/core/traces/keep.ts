@@ -37,6 +37,12 @@ const GAP = "\n[…]\n";
 const MARGIN = 48;
 const LONGEST_TOKEN = 16_000;
 
+/** Whether a text has lost its middle. */
+export const hasGap = (text: string): boolean => text.includes(GAP);
+
+/** Whether a text that a check reads has lost its middle or its end. No limit on one leaves it under 100 characters. */
+export const isCut = (text: string): boolean => hasGap(text) || (text.length >= 100 && text.endsWith("…"));
+
 /** The redacted and bounded form, which is the only one that is stored. Keeping it again changes nothing. */
 export function toKeep(trace: Trace): Trace {
   return keptTrace({ ...trace, steps: trace.steps.map((step) => ({ ...step })) });

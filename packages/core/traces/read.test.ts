@@ -19,6 +19,15 @@ const PATCHED = [
   { path: "/etc/d", added: "" },
 ];
 
+test.each([
+  ["Command running in background with ID: b1.", {}, "unknown"],
+  ["", { toolUseResult: { backgroundTaskId: "b1" } }, "unknown"],
+  ["12 passed", {}, "ok"],
+])("a command of Claude Code's that answers %j with %j is %s", (text, fields, outcome) => {
+  const rows = [claude.calls("a", "Bash", { command: "make" }), claude.result("a", text, false, fields)];
+  expect(calls(claudeChat(rows))).toMatchObject([{ outcome }]);
+});
+
 describe("Claude Code", () => {
   const { user, says, result, queue } = claude;
   const queued = (prompt, fields = {}) => ({

@@ -13,6 +13,7 @@ const REFUSAL =
   /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)/;
 const BLOCKED =
   /^(?:Permission (?:to use|for this action) [^\n]*denied|Claude requested permissions to |PreToolUse:\S+ hook |Hook PreToolUse:|\[Request interrupted by user)/;
+const IN_BACKGROUND = /^Command (?:running in background|was manually backgrounded)/;
 const USER_SAID = /\b[Tt]he user (?:said|provided the following reason for the rejection):\s*/;
 const NOT_SAID = /^The user wants to clarify these questions[\s\S]*|\n+Note: The user's next message may[\s\S]*/;
 const PLAN_APPROVED = "Implement the following plan:";
@@ -91,7 +92,8 @@ class ClaudeCodeReader {
     const call = this.chat.callWith(stringOf(block.tool_use_id));
     if (call) {
       const isBlocked = isRefused || (isError && (stringOf(row.toolDenialKind) !== undefined || BLOCKED.test(result)));
-      call.outcome = isBlocked ? "refused" : isError ? "failed" : "ok";
+      const isRunning = IN_BACKGROUND.test(result) || stringOf(rowOf(row.toolUseResult).backgroundTaskId) !== undefined;
+      call.outcome = isBlocked ? "refused" : isError ? "failed" : isRunning ? "unknown" : "ok";
       call.result = result;
     }
     if (isSubagent || !isError) return;

@@ -14,6 +14,12 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
+/** The worktree below `root` that a folder is in, by the places where agents keep them. */
+export function worktreeOf(folder: string, root: string): string | undefined {
+  const found = WORKTREE.exec(folder.slice(root.length));
+  return found ? folder.slice(0, root.length + found.index + found[0].length) : undefined;
+}
+
 /** The root of a chat that started in `cwd`: the project's, if that is known and `cwd` is a plain folder of it. */
 export function rootOf(cwd: string, project: string | undefined): string {
   return project !== undefined && isWithin(project, cwd) && !WORKTREE.test(cwd.slice(project.length)) ? project : cwd;
