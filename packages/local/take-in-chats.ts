@@ -1,12 +1,11 @@
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { z } from "zod";
-import type { Assertion } from "#core/checks/assertions";
 import { describeProblems, InputError } from "#core/errors";
 import { sha256 } from "#core/hash";
-import { chatId, type GivenChat, storeChats, updateChat } from "#core/memory/chats";
-import type { RecordWrite } from "#core/ports";
+import { type GivenChat, type IdentifiedChat, type Keeping, storeChats, updateChat } from "#core/memory/chats";
 import { type Chat, chats, unreadTurns } from "#core/records/chat";
+import { ChatIds } from "#core/records/chat-ids";
 import { Table } from "#core/store/table";
 import { stopIfInterrupted, type Team } from "#core/teams/team";
 import type { Trace } from "#core/traces/trace";
@@ -18,11 +17,6 @@ const STORED_AT_ONCE = 16;
 
 /** By the hash of its path, each file as it was when it was read. */
 const transcripts = new Table("transcript", z.object({ stamp: z.string(), chat: z.string() }));
-
-export interface Keeping {
-  checks: readonly Assertion[];
-  keepsTraces: boolean;
-}
 
 export interface TakenIn {
   /** The chats in the files, read now or before. */
@@ -46,16 +40,13 @@ export async function takeInChats(
   const marks = new Map((await transcripts.list(team.records)).map(({ id, value }) => [id, value]));
   const lost = isForModel ? await unreadWithoutTrace(team) : new Set();
   const result: TakenIn = { ids: new Set(), changed: 0, skipped: [] };
-  let batch: { given: GivenChat; mark: RecordWrite }[] = [];
+  const ids = new ChatIds(team.records);
+  let batch: IdentifiedChat[] = [];
   let storing = Promise.resolve();
   // The next files are read while the disk takes the last.
   const store = async (): Promise<void> => {
     await storing;
-    storing = keep(
-      team,
-      batch.map(({ given }) => given),
-      { ...keeping, also: batch.map(({ mark }) => mark) },
-    );
+    storing = keep(team, batch, keeping);
     storing.catch(() => {});
     batch = [];
   };
@@ -66,8 +57,11 @@ export async function takeInChats(
         const [stamp, known] = [await stampOf(path), marks.get(sha256(path))];
         const isKnown = known?.stamp === stamp && !lost.has(known.chat);
         const given = isKnown ? undefined : await givenIn(team, path, root);
-        const chat = given ? chatId(given) : (known?.chat ?? "");
-        if (given) batch.push({ given, mark: transcripts.overwrite(sha256(path), { stamp, chat }) });
+        const { id: chat, writes } = given
+          ? await ids.of(given.trace, given.madeAt)
+          : { id: known?.chat ?? "", writes: [] };
+        if (given)
+          batch.push({ ...given, id: chat, writes: [...writes, transcripts.overwrite(sha256(path), { stamp, chat })] });
         result.ids.add(chat);
         result.changed += Number(!isKnown);
       } catch (error) {
@@ -86,7 +80,8 @@ export async function takeInChats(
 
 /** For a caller that has just read the file. */
 export async function takeInChat(team: Team, path: string, trace: Trace, keeping: Keeping): Promise<void> {
-  await keep(team, [await asGiven(path, trace)], keeping);
+  const given = await asGiven(path, trace);
+  await keep(team, [{ ...given, ...(await new ChatIds(team.records).of(trace, given.madeAt)) }], keeping);
 }
 
 /** Destroys every stored trace. What the checks found in them stays. */
@@ -99,8 +94,8 @@ export async function dropTraces(team: Team): Promise<void> {
 }
 
 /** A chat is stored again after each turn, so its last copy goes at once, and doesn't wait for pruning. */
-async function keep(team: Team, given: readonly GivenChat[], how: Parameters<typeof storeChats>[2]): Promise<void> {
-  for (const hash of await storeChats(team, given, how)) await destroy(team, hash);
+async function keep(team: Team, given: readonly IdentifiedChat[], keeping: Keeping): Promise<void> {
+  for (const hash of await storeChats(team, given, keeping)) await destroy(team, hash);
 }
 
 async function destroy({ blobs }: Team, hash: string): Promise<void> {

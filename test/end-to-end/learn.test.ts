@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, readFileSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, utimesSync } from "node:fs";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { runCli } from "#cli/program";
@@ -165,11 +165,20 @@ describe("code checks the model", () => {
   test.each([
     ["the agent's words", "Understood."],
     ["words that nobody said", "never ever amend"],
+    ["a letter", "e"],
     ["nothing", " "],
   ])("a rule that quotes %s is dropped", async (_, quote) => {
-    const { model, learn } = await project();
+    const { ws, model, learn } = await project();
     model.read = ({ turns }) => ({ rules: [{ rule: "Push to main.", evidence: [{ turn: turns[1].turn, quote }] }] });
-    expect(await learn()).toMatchObject({ read: 1, proposals: [] });
+    expect((await ws.darwin("learn", "--yes")).stderr).toContain("quotes no words of yours: Push to main.");
+    expect(await learn()).toMatchObject({ modelCalls: 0, proposals: [] });
+  });
+
+  test("a quote with straightened marks is given as it was typed", async () => {
+    const { ws, model, learn } = await project();
+    haveChat(ws, "first", MONDAY, [{ user: "Don’t amend “my” commits" }]);
+    model.read = () => ({ rules: [{ rule: NO_AMEND.rule, evidence: [{ quote: `Don't amend "my"` }] }] });
+    expect((await learn()).proposals).toMatchObject([{ quotes: ["Don’t amend “my”"] }]);
   });
 
   test.each([
@@ -262,6 +271,59 @@ describe("deciding", () => {
     expect([ws.read("CLAUDE.md"), ws.has(CHECKS)]).toEqual([before, true]);
   });
 
+  test.each([
+    ["has gone since", "CLAUDE.md", (ws) => ws.write("CLAUDE.md", "# Notes\n")],
+    ["this agent doesn't read", ".cursor/rules/git.mdc", () => {}],
+  ])("a line that %s keeps no rule out of the instructions", async (_, path, change) => {
+    const files = { [path]: "---\nalwaysApply: true\n---\n- Always add a fresh commit.\n" };
+    const { ws, learn } = await project(files, [{ ...NO_AMEND, sameAs: /fresh commit/ }]);
+    const [{ id, saidBy }] = (await learn()).proposals;
+    expect(saidBy).toHaveLength(1);
+    change(ws);
+    await ws.json("approve", id);
+    expect(ws.read("CLAUDE.md")).toContain(NO_AMEND.rule);
+  });
+
+  test("rejecting a kept rule takes its line out, and keeping it again is one request", async () => {
+    const { ws, learn } = await project({ "CLAUDE.md": "# Shop\n\n## Rules\n\n- Be brief.\n" });
+    const { rule } = (await ws.json("approve", (await learn()).proposals[0].id)).kept;
+    expect((await ws.darwin("reject", rule.id)).stdout).toMatch(/out of CLAUDE.md[\s\S]*its check "no_amend"/);
+    expect(ws.read("CLAUDE.md")).toBe("# Shop\n\n## Rules\n\n- Be brief.\n");
+    haveChat(ws, "again", LATER, CORRECTED);
+    await ws.json("approve", (await learn()).proposals[0].id);
+    expect(ws.read("CLAUDE.md")).toContain(NO_AMEND.rule);
+    expect(JSON.parse(ws.read(CHECKS)).assertions).toHaveLength(1);
+    expect((await ws.json("why", rule.id)).stopped).toMatchObject([{ after: { asked: 1, corrections: 0 } }]);
+  });
+
+  test("rejecting a rule leaves a person's own line, and withdraws the check that was proposed for it", async () => {
+    const { ws, learn } = await project({ "CLAUDE.md": `- ${NO_AMEND.rule}\n` });
+    await ws.json("correct", "--error", "It amended.", "--fix", NO_AMEND.rule);
+    const [{ ruleId }] = (await learn()).checks;
+    const { stdout } = await ws.darwin("reject", ruleId);
+    expect([stdout, ws.read("CLAUDE.md")]).toEqual([
+      expect.stringContaining("CLAUDE.md:1 still says it"),
+      `- ${NO_AMEND.rule}\n`,
+    ]);
+    expect(stdout).not.toContain("No agent is told");
+    expect((await ws.json("status")).waiting).toEqual([]);
+  });
+
+  test("a kept rule is told in another clone, and is no risk to its own line", async () => {
+    const { ws, learn } = await project();
+    await ws.json("approve", (await learn()).proposals[0].id);
+    const clone = workspace(ws.files());
+    expect(await clone.json("consolidate")).toMatchObject({ rules: [{ text: NO_AMEND.rule }], held: [] });
+    expect((await clone.json("boot")).text).toContain(NO_AMEND.rule);
+  });
+
+  test("the words of an item under a prohibition are still held as a rule", async () => {
+    const ws = workspace({ "CLAUDE.md": "## Safety\n\nNever:\n\n- Delete the production database.\n" });
+    expect(await ws.json("correct", "--error", "x", "--fix", "Delete the production database.")).toMatchObject({
+      held: true,
+    });
+  });
+
   test("a rule that was stated outright gets its check, and no second copy", async () => {
     const { ws, learn } = await project();
     const { id } = await ws.json("correct", "--error", "It amended.", "--fix", NO_AMEND.rule);
@@ -302,6 +364,52 @@ describe("did it stop?", () => {
     await ws.json("run");
     expect((await ws.darwin("why", id)).stdout).toContain("It has come back 7 times.");
   });
+
+  test("a rule is watched also where an equal check names no rule", async () => {
+    const { ws, learn } = await project({ [CHECKS]: JSON.stringify({ assertions: [NO_AMEND.check] }) });
+    const [{ id }] = (await learn()).proposals;
+    await ws.json("approve", id);
+    haveChat(ws, "later", LATER, AMENDS);
+    await learn();
+    expect(await ws.json("why", id)).toMatchObject({ cameBack: true, stopped: [{ after: { failures: 1 } }] });
+  });
+
+  test("a chat with no times counts once, from when it was first seen, however its file changes", async () => {
+    const { ws, learn } = await project();
+    const amend = { name: "bash", arguments: '{"command": "git commit --amend"}' };
+    const amends = (id) => ({ role: "assistant", tool_calls: [{ id, type: "function", function: amend }] });
+    const say = (content) => ({ role: "user", content });
+    const first = [say("Fix it."), amends("1"), say("don't amend commits")];
+    const save = async (name, messages, at) => {
+      ws.write(`chats/${name}`, JSON.stringify(messages));
+      utimesSync(ws.path(`chats/${name}`), new Date(at), new Date(at));
+      return learn("chats");
+    };
+    const [{ id }] = (await save("a.json", first, MONDAY)).proposals;
+    await ws.json("approve", id);
+    for (const name of ["a.json", "copy.json"]) expect((await save(name, first, LATER)).modelCalls).toBe(0);
+    const grown = [...first, say("Thanks.")];
+    await save("a.json", grown, LATER);
+    expect(await ws.json("why", id)).toMatchObject({
+      cameBack: false,
+      stopped: [{ before: { chats: 1, failures: 1 } }],
+    });
+    await save("a.json", [...grown, amends("2")], LATER);
+    await save("a.json", [say("Another chat."), amends("3")], LATER);
+    expect((await ws.json("why", id)).stopped).toMatchObject([
+      { before: { failures: 1 }, after: { chats: 2, failures: 2 } },
+    ]);
+  });
+
+  test.each(["a-old.jsonl", "z-old.jsonl"])(
+    "an older copy of a transcript, as %s, takes nothing away",
+    async (name) => {
+      const { ws, learn } = await project();
+      ws.write("chats/m.jsonl", claudeChat("s", MONDAY, CORRECTED));
+      ws.write(`chats/${name}`, claudeChat("s", MONDAY, CORRECTED.slice(0, 1)));
+      expect((await learn("chats")).proposals).toMatchObject([{ check: { chats: 1, fired: [{ chat: "s" }] } }]);
+    },
+  );
 
   test("a chat that is scored as an output of the instructions counts once, and makes no rule", async () => {
     const { ws, learn } = await project();

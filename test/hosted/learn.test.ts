@@ -47,6 +47,10 @@ test("a chat that is shared counts once, for the whole team", async () => {
     "tool",
     "assistant",
   ]);
+
+  haveChat(ws, "later", "2026-04-02T10:00:00Z", [...AMENDS, ...AMENDS]);
+  await ws.json("learn");
+  expect((await ws.json("why", id)).stopped).toMatchObject([{ after: { chats: 1, failed: 1, failures: 2 } }]);
 });
 
 test("an agent's key can't keep a rule, and the proposal goes on waiting", async () => {

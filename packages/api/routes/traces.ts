@@ -16,7 +16,7 @@ const NewTrace = z.strictObject({
       steps.every(({ at }) => at === null || z.iso.datetime().safeParse(at).success),
     "needs ISO times in UTC, a client of at most 100 characters and a session of at most 200",
   ),
-  name: z.string().max(500).default("chat").describe("What tells it from other chats, if it names no session."),
+  name: z.string().max(500).default("chat").describe("What to call it, if it names no session."),
   madeAt: z.iso.datetime().optional().describe("For steps that have no time."),
 });
 

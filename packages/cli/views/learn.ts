@@ -72,8 +72,7 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
 
 export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, paint) => {
   if (kept === null) return [`Dropped ${proposal.id}. It won't be proposed again.`];
-  const { rule, checklist, placed, trials } = kept;
-  const opposed = proposal.contradicts.filter(({ where }) => where.includes(":"));
+  const { rule, checklist, placed, opposed, trials } = kept;
   return [
     `${paint("green", "Kept")} ${rule.id}: ${rule.text}`,
     ...indent([
@@ -81,9 +80,11 @@ export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, p
         isNew ? `It is in ${path}:${line}.` : `${path}:${line} already says this.`,
       ),
       ...trials.flatMap(({ verdict, reason }) => (verdict === "promoted" ? [] : paint("red", reason))),
-      ...proposal.saidBy.map(({ where }) => `${where} already says this, so no copy was added.`),
-      ...opposed.map(({ where }) =>
-        paint("yellow", `${where} says the opposite, so it was not added. Change that line.`),
+      ...opposed.map(({ path, line }) =>
+        paint(
+          "yellow",
+          `${path}:${line} says the opposite, so it was not added. "darwin approve ${rule.id}" adds it anyway.`,
+        ),
       ),
       ...(rule.skills.length > 0
         ? [`"darwin run" tries it as an edit to ${rule.skills.map(({ name }) => name).join(", ")}.`]

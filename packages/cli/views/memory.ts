@@ -5,6 +5,7 @@ import type { FoundRules } from "#core/jobs/search-rules";
 import type { Rule } from "#core/memory/rule";
 import type { Unmatched } from "#core/memory/unmatched";
 import { plural } from "#core/text/wording";
+import { STANDING_CHECKLIST } from "#core/workspace/layout";
 import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
 import { placedView } from "./instructions.js";
@@ -82,11 +83,29 @@ export function unmatchedLines(unmatched: readonly Unmatched[], paint: Paint): s
   ]);
 }
 
-export const decidedRulesView: View<RulesOutcome> = ({ rules, placed }, paint) =>
+function rejectedLines(id: string, left: RulesOutcome["unplaced"][number] | undefined): string[] {
+  const { removedFrom = [], stillSaidBy = [], checks = [] } = left ?? {};
+  return [
+    `Rejected rule ${id}.${stillSaidBy.length === 0 ? " No agent is told it." : ""}`,
+    ...indent([
+      ...removedFrom.map((path) => `Its line is out of ${path}.`),
+      ...stillSaidBy.map((where) => `${where} still says it, and that line is yours to delete.`),
+      ...checks.map(
+        (check) => `Chats are scored on its check "${check}" until you delete that from ${STANDING_CHECKLIST}.`,
+      ),
+    ]),
+  ];
+}
+
+export const decidedRulesView: View<RulesOutcome> = ({ rules, placed, unplaced }, paint) =>
   rules.length === 0
     ? ["No rule is held."]
     : rules.flatMap(({ id, text, status, skills }) => {
-        if (status === "rejected") return `Rejected rule ${id}. No agent is told it.`;
+        if (status === "rejected")
+          return rejectedLines(
+            id,
+            unplaced.find(({ rule }) => rule === id),
+          );
         if (status === "overruled")
           return `Approved rule ${id}, but a newer one conflicts with it. See "darwin status".`;
         const lines = placed.filter(({ rule }) => rule === id);

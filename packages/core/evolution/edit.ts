@@ -41,7 +41,7 @@ export function addRules(skill: string, rules: readonly string[]): string {
 }
 
 /** Takes out the lines that are these rules, as when a newer rule overrules them. */
-export function withoutRules(skill: string, rules: readonly Rule[]): string {
+export function withoutRules(skill: string, rules: readonly Pick<Rule, "id" | "text">[]): string {
   const gone = bareLines(skill).flatMap((line, start) =>
     rules.some((rule) => skillSays(line, rule)) ? { start, end: start + 1, lines: [] } : [],
   );

@@ -8,13 +8,19 @@ import { type Trial, waitsForPerson } from "../evolution/trial.js";
 import { allRules, isHeld } from "../memory/rule.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { dropChecksOf } from "./decide-proposal.js";
 import { DecidedRules, decideRules, type RuleDecision } from "./decide-rules.js";
 import { PlacedRules, placeRules } from "./place-rules.js";
+import { Unplaced, unplaceRules } from "./unplace-rules.js";
 
 export const RulesOutcome = z.object({
   ...DecidedRules.shape,
   placed: PlacedRules.shape.placed.default([]),
   trials: PlacedRules.shape.trials.default([]),
+  unplaced: z
+    .array(Unplaced)
+    .default([])
+    .describe("What became of the lines and checks of rules that were turned down."),
 });
 export type RulesOutcome = z.infer<typeof RulesOutcome>;
 
@@ -30,9 +36,15 @@ export async function decideAndPlace(team: Team, decision: RuleDecision, by: str
     all.some((rule) => rule.id === id && isForInstructions(rule) && !isHeld(rule) && !hasRival(id)),
   );
   const decided = await decideRules(team, decision);
-  if (ready.length > 0) return { ...decided, ...(await placeRules(team, ready, by)) };
+  const rejected = decided.rules.filter(({ status }) => status === "rejected");
+  const unplaced = await unplaceRules(team, rejected);
+  await dropChecksOf(
+    team,
+    rejected.map(({ id }) => id),
+  );
+  if (ready.length > 0) return { ...decided, unplaced, ...(await placeRules(team, ready, by)) };
   await refreshOffer(team);
-  return { ...decided, placed: [], trials: [] };
+  return { ...decided, unplaced, placed: [], trials: [] };
 }
 
 /** Refuses to go on unless the offer waits, and holds each of these rules. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError, NotFoundError } from "../errors.js";
 import { ProposalReport, reportProposals, summaryOf, waitingProposals } from "../memory/proposal-report.js";
 import { readersOf } from "../memory/readers.js";
-import { type Proposal, proposals } from "../records/proposal.js";
+import { type Citation, type Proposal, proposals } from "../records/proposal.js";
 import { type Row, retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { type Confirmed, KeptRule } from "./keep-rule.js";
@@ -27,9 +27,7 @@ export async function keepProposal(
   if (status === "kept" || status === "known") throw new InputError(`${id} is already kept, as the rule ${ruleId}.`);
   const unknown = without.find((name) => name !== "check" && name !== check?.id);
   if (unknown) throw new InputError(`A proposal can be kept without "check", and has no "${unknown}".`);
-  const [rivals, lines] = [true, false].map((isRule) =>
-    contradicts.filter(({ where }) => /^r-\w+$/.test(where) === isRule),
-  );
+  const isRule = ({ where }: Citation): boolean => /^r-\w+$/.test(where);
   const kept = await keep({
     rule,
     ruleId,
@@ -38,8 +36,9 @@ export async function keepProposal(
     skill,
     agent,
     check: without.length > 0 ? null : check,
-    contradicts: rivals?.map(({ where }) => where) ?? [],
-    isPlaced: saidBy.length === 0 && lines?.length === 0,
+    contradicts: contradicts.filter(isRule).map(({ where }) => where),
+    saidBy: saidBy.map(({ text }) => text),
+    opposedBy: contradicts.filter((each) => !isRule(each)).map(({ text }) => text),
     readers: await readersOf(team),
   });
   return { proposal: await settle(team, id, { status: "kept", ruleId: kept.rule.id }), kept };
@@ -57,6 +56,12 @@ export async function findProposal({ records }: Team, id: string): Promise<Row<P
   const row = await proposals.get(records, id);
   if (row) return row;
   throw new NotFoundError(`There is no proposal ${id} on this machine. "darwin status" shows those that wait.`);
+}
+
+/** The checks that were proposed for rules which have been turned down wait no longer. */
+export async function dropChecksOf(team: Team, ruleIds: readonly string[]): Promise<void> {
+  for (const { id, ruleId } of await waitingProposals(team))
+    if (ruleId !== null && ruleIds.includes(ruleId)) await settle(team, id, { status: "known" });
 }
 
 /** As `status` lists them. */

@@ -1,10 +1,10 @@
 import { NotFoundError } from "../errors.js";
 import { type Example, Examples } from "../evolution/examples.js";
+import { latestTrials } from "../evolution/latest-trials.js";
 import { targetNamed } from "../evolution/offer.js";
 import { type Rollback, rollbacks } from "../evolution/rollback.js";
-import { currentName } from "../evolution/skill-state.js";
 import { waitingOffer } from "../evolution/standing-edit.js";
-import { chosenCandidate, type Trial, trials, trialsByTime } from "../evolution/trial.js";
+import { chosenCandidate } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
 import { getDocument } from "../store/format.js";
 import type { Team } from "../teams/team.js";
@@ -47,37 +47,4 @@ export async function diff(team: Team, target: string | undefined): Promise<Tria
 export async function examplesOf(team: Team, id: string): Promise<Example[]> {
   const { examples } = chosenCandidate((await findTrial(team, id)).value) ?? {};
   return examples === undefined ? [] : getDocument(team.blobs, Examples, examples);
-}
-
-interface TrialSearch {
-  skill: string | undefined;
-  limit: number;
-  withEdit?: boolean;
-  where?(trial: Trial): boolean;
-  cursor?: string | undefined;
-}
-
-/** Newest first, with each one's place in the list to go on from. */
-export async function latestTrials(
-  team: Team,
-  workspace: Workspace,
-  { skill, limit, withEdit, where = () => true, cursor }: TrialSearch,
-): Promise<{ found: Trial[]; cursors: string[] }> {
-  const [found, cursors]: [Trial[], string[]] = [[], []];
-  for (const pointer of await trialsByTime.list(team.records, { descending: true, cursor })) {
-    if (found.length === limit) break;
-    const trial = (await trials.get(team.records, pointer.value))?.value;
-    const name = trial && (await currentName(team.records, workspace, trial.skill));
-    if (
-      !trial ||
-      !name ||
-      !where(trial) ||
-      (withEdit && trial.candidates.length === 0) ||
-      (skill !== undefined && name !== skill)
-    )
-      continue;
-    found.push(trial.kind === "instructions" ? trial : { ...trial, skill: name });
-    cursors.push(pointer.id);
-  }
-  return { found, cursors };
 }

@@ -120,7 +120,7 @@ async function readChat(team: Team, asker: Asker, { chat, load }: UnreadChat, le
   const loaded = await load();
   if (loaded === undefined) return;
   for (const part of loaded.parts) {
-    const found = await findRules(asker, chat, loaded.trace, part, team.clock.now());
+    const found = await findRules(asker, chat, loaded.trace, part, team);
     if ("fault" in found) {
       learned.problems.push(
         `The chat ${chat.name} is still to be read, as the model's answer can't be used: ${found.fault}.`,

@@ -7,7 +7,7 @@ import { refreshOffer, standingEdit, waitingOffer } from "../evolution/standing-
 import { promote } from "../evolution/steps/promote.js";
 import { getTrial, type Trial, toStart, trials, trialsByTime } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
-import type { Citation } from "../memory/citations.js";
+import { type Citation, citationsOf } from "../memory/citations.js";
 import { isActive, type Rule } from "../memory/rule.js";
 import { newId, timeKey } from "../store/keys.js";
 import { retryOnConflict } from "../store/table.js";
@@ -29,8 +29,16 @@ export const PlacedRules = z.object({
 });
 export type PlacedRules = z.infer<typeof PlacedRules>;
 
-/** Puts rules into the standing instructions on a person's word. They are in the team's files when it returns. */
-export async function placeRules(team: Team, ruleIds: readonly string[], by: string): Promise<PlacedRules> {
+/**
+ * Puts rules into the standing instructions on a person's word. They are in the team's files when it returns.
+ * `saidBy` are the texts of lines that say them in other words.
+ */
+export async function placeRules(
+  team: Team,
+  ruleIds: readonly string[],
+  by: string,
+  saidBy: readonly string[] = [],
+): Promise<PlacedRules> {
   const rules: Rule[] = [];
   for (const id of new Set(ruleIds)) {
     const { value: rule } = await findRule(team.records, id);
@@ -38,16 +46,16 @@ export async function placeRules(team: Team, ruleIds: readonly string[], by: str
     rules.push(rule);
   }
   const before = await Placement.of(team, await Workspace.currentWithSettings(team));
-  const trial = await addToFiles(team, rules, by);
+  const trial = await addToFiles(team, rules, by, saidBy);
   await refreshOffer(team);
   const after = await Placement.of(team, await Workspace.current(team));
   return {
     placed: rules.flatMap(({ id, text }) =>
-      linesSaying(after, text).map(({ path, line }) => ({
+      linesSaying(after, text, saidBy).map(({ path, line }) => ({
         rule: id,
         path,
         line,
-        isNew: !linesSaying(before, text).some((each) => each.path === path),
+        isNew: !linesSaying(before, text, saidBy).some((each) => each.path === path),
       })),
     ),
     trials: trial ? [await reportTrial(team, trial)] : [],
@@ -55,13 +63,20 @@ export async function placeRules(team: Team, ruleIds: readonly string[], by: str
 }
 
 /** A line for one folder doesn't stand in for a rule that a person wants everywhere. */
-function linesSaying(placement: Placement, text: string): Citation[] {
-  return placement.cite(text).filter(({ says, isGeneral }) => says === "same" && isGeneral);
+function linesSaying(placement: Placement, text: string, saidBy: readonly string[]): Citation[] {
+  const cited = [...citationsOf(placement.files, saidBy, "same"), ...placement.cite(text)];
+  const saying = cited.filter(({ says, isGeneral }) => says === "same" && isGeneral);
+  return [...new Map(saying.map((each) => [`${each.path}:${each.line}`, each])).values()];
 }
 
-async function addToFiles(team: Team, rules: readonly Rule[], by: string): Promise<Trial | undefined> {
+async function addToFiles(
+  team: Team,
+  rules: readonly Rule[],
+  by: string,
+  saidBy: readonly string[],
+): Promise<Trial | undefined> {
   for (let attempt = 1; ; attempt++) {
-    const id = await retryOnConflict(() => openApproved(team, rules, by));
+    const id = await retryOnConflict(() => openApproved(team, rules, by, saidBy));
     if (id === undefined) return undefined;
     // Not left to the workflow, which a service doesn't wait for: the next rule must be added to this text.
     await promote(team, await getTrial(team.records, id));
@@ -71,14 +86,19 @@ async function addToFiles(team: Team, rules: readonly Rule[], by: string): Promi
   }
 }
 
-async function openApproved(team: Team, rules: readonly Rule[], by: string): Promise<string | undefined> {
+async function openApproved(
+  team: Team,
+  rules: readonly Rule[],
+  by: string,
+  saidBy: readonly string[],
+): Promise<string | undefined> {
   const workspace = await Workspace.current(team);
   const placement = await Placement.of(team, workspace);
   const { name } = workspace.standing;
   const { state, row } = await getSkillState(team.records, name);
   const offer = (await waitingOffer(team, workspace))?.value;
   const additions = rules.map((rule) => {
-    const lacking = placement.pathsFor(linesSaying(placement, rule.text));
+    const lacking = placement.pathsFor(linesSaying(placement, rule.text, saidBy));
     // The sweep may know of a line in other words, in the file that it didn't offer the rule for.
     const offered = lacking.filter((path) =>
       offer?.files.some((file) => file.path === path && file.rules.includes(rule.id)),

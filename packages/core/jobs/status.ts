@@ -116,7 +116,7 @@ export async function skillStatus(team: Team, workspace: Workspace, skill: Skill
   const rules = await allRules(team.records);
   const { status } = await lookAt(team, workspace, skill, rules);
   if (!isStanding(skill)) return status;
-  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules);
+  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isActive));
   const runs = [{ run: "chats", outputs: chats, tallies }];
   return { ...status, ...productionOf({ runs }, workspace.settings.threshold), recurrences, watch: null };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { NotFoundError } from "../errors.js";
+import { latestTrials } from "../evolution/latest-trials.js";
 import { fixedBy, Recurrence } from "../evolution/recurrence.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { chosenCandidate, type Trial } from "../evolution/trial.js";
@@ -16,7 +17,7 @@ import { Workspace } from "../workspace/workspace.js";
 import { rulesAsOfNow } from "./boot.js";
 import { findTrial } from "./decide.js";
 import { findProposal, reportProposal } from "./decide-proposal.js";
-import { diff, latestTrials } from "./history.js";
+import { diff } from "./history.js";
 
 const TRIALS_SEARCHED = 200;
 

@@ -3,7 +3,8 @@ import { type Assertion, failuresIn, meaningOf, scoreTrace } from "../checks/ass
 import { InputError } from "../errors.js";
 import { contentId } from "../hash.js";
 import type { RecordWrite } from "../ports.js";
-import { type Chat, chats, type Failure, stepKey, traceOfChat } from "../records/chat.js";
+import { type Chat, chats, type Failure, stepKey, timeOfStep, traceOfChat } from "../records/chat.js";
+import { ChatIds } from "../records/chat-ids.js";
 import { proposals } from "../records/proposal.js";
 import { putDocument } from "../store/format.js";
 import { READS_AT_ONCE, retryOnConflict } from "../store/table.js";
@@ -16,15 +17,26 @@ import { type Skill, Workspace } from "../workspace/workspace.js";
 import { noteReader } from "./readers.js";
 
 /** These keep a chat's record well under the limit on one. */
-const KEPT = { turns: 3000, failures: 2000 };
+const KEPT = { turns: 3000, failures: 2000, copies: 500 };
 
 export interface GivenChat {
   /** Redacted and bounded. */
   trace: Trace;
-  /** What tells it from other chats, if it names no session. */
+  /** What to call it, if it names no session. */
   name: string;
   /** Stands in for the time of steps that have none. */
   madeAt: string;
+}
+
+/** With what `ChatIds` gave for it. */
+export interface IdentifiedChat extends GivenChat {
+  id: string;
+  writes: readonly RecordWrite[];
+}
+
+export interface Keeping {
+  checks: readonly Assertion[];
+  keepsTraces: boolean;
 }
 
 export function checkKey(check: Assertion): string {
@@ -50,59 +62,75 @@ export async function checksForChats(team: Team, workspace: Workspace): Promise<
   return [...(await checksIn(team, workspace, workspace.standing)), ...waiting];
 }
 
-export function chatId({ trace: { client, session, steps }, name }: GivenChat): string {
-  const start = steps.find(({ at }) => at !== null)?.at?.replace(/\D/g, "") ?? "";
-  return contentId(start.slice(0, 14) || "0", client, session ?? name);
-}
-
 /**
- * Stores and scores chats, each in place of an earlier copy of itself, in one transaction with `also`. Gives the blobs
- * of the copies that it replaced.
+ * Stores and scores chats, each in place of an earlier copy of itself, in one transaction with their `writes`. Gives the
+ * blobs of the copies that it replaced.
  */
-export async function storeChats(
-  team: Team,
-  given: readonly GivenChat[],
-  { checks, keepsTraces, also = [] }: { checks: readonly Assertion[]; keepsTraces: boolean; also?: RecordWrite[] },
-): Promise<string[]> {
-  const byId = new Map(given.map((each) => [chatId(each), each]));
-  const fresh = await pLimit(READS_AT_ONCE).map([...byId], async ([id, { trace, name, madeAt }]) => {
-    const times = trace.steps.flatMap(({ at }) => at ?? []).sort();
-    const chat = { id, startedAt: times[0] ?? madeAt, endedAt: times.at(-1) ?? madeAt };
-    return {
-      ...chat,
-      client: trace.client,
-      name: trace.session ?? name,
-      storedAt: team.clock.now(),
-      turns: trace.steps.flatMap((step, index) => (typedIn(step) ? stepKey(id, trace, index) : [])).slice(-KEPT.turns),
-      failures: failuresOf(chat, trace, checks),
-      trace: keepsTraces ? await putDocument(team.blobs, trace) : null,
-    };
-  });
-  for (const client of new Set(fresh.flatMap((each) => each.client ?? []))) await noteReader(team, client);
+export async function storeChats(team: Team, given: readonly IdentifiedChat[], keeping: Keeping): Promise<string[]> {
+  const oldestFirst = given.toSorted(
+    (a, b) => endOf(a).localeCompare(endOf(b)) || a.trace.steps.length - b.trace.steps.length,
+  );
+  const byId = new Map(oldestFirst.map((each) => [each.id, each]));
+  const also = new Map(given.flatMap(({ writes }) => writes).map((write) => [write.collection + write.id, write]));
+  for (const client of new Set(given.flatMap(({ trace }) => trace.client ?? []))) await noteReader(team, client);
   return retryOnConflict(async () => {
-    const rows = new Map((await chats.getMany(team.records, [...byId.keys()])).map((row) => [row.id, row]));
-    const writes: RecordWrite[] = [];
     const replaced: string[] = [];
-    for (const chat of fresh) {
-      const row = rows.get(chat.id);
-      const { read = [], sharedUntil = null, trace = null, endedAt = "" } = row?.value ?? {};
-      // An older copy of the transcript, as in a backup, takes nothing away.
-      const isOlder = chat.endedAt < endedAt;
-      const loser = isOlder ? chat.trace : trace;
-      if (loser !== null && trace !== chat.trace) replaced.push(loser);
-      if (!isOlder) writes.push(chats.put(chat.id, { ...chat, read, sharedUntil }, row));
-    }
-    if (writes.length + also.length > 0) await team.records.transact([...writes, ...also]);
+    const writes = await pLimit(READS_AT_ONCE).map([...byId.values()], async (each) => {
+      const row = await chats.get(team.records, each.id);
+      if (row && isOlderCopy(each, row.value)) return [];
+      const chat = await scored(team, each, row?.value, keeping);
+      if (row?.value.trace && row.value.trace !== chat.trace) replaced.push(row.value.trace);
+      return [chats.put(chat.id, chat, row)];
+    });
+    const all = [...writes.flat(), ...also.values()];
+    if (all.length > 0) await team.records.transact(all);
     return replaced;
   });
+}
+
+/** Empty for a chat with no times. */
+function endOf({ trace }: GivenChat): string {
+  return trace.steps.reduce((end, { at }) => (at !== null && at > end ? at : end), "");
+}
+
+/** An older copy of a transcript, as in a backup, takes nothing away. */
+function isOlderCopy(given: GivenChat, { endedAt, copies }: Chat): boolean {
+  return endOf(given) === "" ? given.trace.steps.length < (copies.at(-1)?.steps ?? 0) : endOf(given) < endedAt;
+}
+
+async function scored(
+  team: Team,
+  given: IdentifiedChat,
+  before: Chat | undefined,
+  { checks, keepsTraces }: Keeping,
+): Promise<Chat> {
+  const { id, trace, name, madeAt } = given;
+  const [end, steps] = [endOf(given), trace.steps.length];
+  const earlier = end === "" ? (before?.copies ?? []) : [];
+  const copies =
+    earlier.at(-1)?.steps === steps ? earlier : [...earlier, { steps, at: end || madeAt }].slice(-KEPT.copies);
+  const startedAt = trace.steps.find(({ at }) => at !== null)?.at ?? before?.startedAt ?? madeAt;
+  const chat = { id, copies, startedAt, endedAt: copies.at(-1)?.at ?? madeAt };
+  return {
+    ...chat,
+    client: trace.client,
+    name: trace.session ?? name,
+    storedAt: team.clock.now(),
+    turns: trace.steps.flatMap((step, index) => (typedIn(step) ? stepKey(id, trace, index) : [])).slice(-KEPT.turns),
+    read: before?.read ?? [],
+    failures: failuresOf(chat, trace, checks),
+    sharedUntil: before?.sharedUntil ?? null,
+    trace: keepsTraces ? await putDocument(team.blobs, trace) : null,
+  };
 }
 
 /** Redacts and bounds a chat that comes from outside, then stores and scores it. */
 export async function receiveChat(team: Team, { trace, name, madeAt }: GivenChat): Promise<string> {
   const given = { trace: toKeep(trace), name: oneLine(scrub(name)), madeAt };
   const checks = await checksForChats(team, await Workspace.current(team));
-  await storeChats(team, [given], { checks, keepsTraces: true });
-  return chatId(given);
+  const identity = await new ChatIds(team.records).of(given.trace, madeAt);
+  await storeChats(team, [{ ...given, ...identity }], { checks, keepsTraces: true });
+  return identity.id;
 }
 
 /** The chat with a result for each check. One whose trace is gone stays as it is. */
@@ -138,7 +166,7 @@ export function updateChat(
 }
 
 function failuresOf(
-  { id, endedAt }: Pick<Chat, "id" | "endedAt">,
+  chat: Pick<Chat, "id" | "copies" | "endedAt">,
   trace: Trace,
   checks: readonly Assertion[],
 ): Chat["failures"] {
@@ -146,7 +174,7 @@ function failuresOf(
   return Object.fromEntries(
     checks.map((check) => {
       const failures = failuresIn(check, trace).map(
-        ({ step, text }): Failure => ({ key: stepKey(id, trace, step, text), at: trace.steps[step]?.at ?? endedAt }),
+        ({ step, text }): Failure => ({ key: stepKey(chat.id, trace, step, text), at: timeOfStep(chat, trace, step) }),
       );
       const isUndecided = failures.length === 0 && scoreTrace([check], trace)[0]?.result === "error";
       return [checkKey(check), isUndecided ? null : failures.slice(-most)];

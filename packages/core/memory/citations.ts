@@ -38,6 +38,13 @@ export function citationsIn(files: readonly InstructionFile[], rule: string): Ci
   );
 }
 
+/** Whether a text has an instruction in just these words, that nothing above it turns around. */
+export function instructs(text: string, rule: string): boolean {
+  return readingsIn(text).some(
+    ({ instruction: { own, under } }) => gist(own) === gist(rule) && standingAlone(own, under)[0] === own,
+  );
+}
+
 /** For each rule, the lines that a model finds to say it or its opposite, in any words. Throws if the model fails. */
 export async function citationsByModel(
   asker: Asker,
@@ -55,6 +62,19 @@ export async function citationsByModel(
         ...cite(file, each, sameAs.includes(id) ? "same" : "opposite"),
         foundBy: "model",
       })),
+  );
+}
+
+/** The lines that have these texts now, for which a model found earlier that they say a rule or its opposite. */
+export function citationsOf(
+  files: readonly InstructionFile[],
+  texts: readonly string[],
+  says: Citation["says"],
+): Citation[] {
+  return files.flatMap((file) =>
+    instructionsIn(file.text).flatMap((each) =>
+      texts.includes(each.text) ? { ...cite(file, each, says), foundBy: "model" } : [],
+    ),
   );
 }
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { contentId } from "../hash.js";
 import type { Asker, Fault } from "../llm/ask-for.js";
-import { type Chat, stepKey } from "../records/chat.js";
+import { type Chat, stepKey, timeOfStep } from "../records/chat.js";
 import { Proposal, type Quote } from "../records/proposal.js";
+import type { Team } from "../teams/team.js";
 import { estimateTokens, gist, oneLine, shorten } from "../text/wording.js";
 import { type Step, type Trace, typedIn } from "../traces/trace.js";
 
@@ -11,6 +12,7 @@ const SHOWN = { typed: 3000, reply: 600, action: 220, actions: 14 };
 const PART_CHARACTERS = 120_000;
 const LONGEST_RULE = 400;
 const LONGEST_QUOTE = 400;
+const SHORTEST_QUOTE_BYTES = 6;
 const MOST_RULES = 10;
 
 const BRIEF = `You read a chat between a person and their AI agent, and find the standing rules in it: what the person would want the agent to keep to in later chats on this project, without being told again.
@@ -96,20 +98,24 @@ export async function findRules(
   chat: Chat,
   trace: Trace,
   part: Part,
-  now: string,
+  { clock, progress }: Pick<Team, "clock" | "progress">,
 ): Promise<Proposal[] | Fault> {
   const answer = await asker.askFor(Answer, BRIEF, messageOf(part));
   if ("fault" in answer) return answer;
   const found = answer.rules.slice(0, MOST_RULES).flatMap(({ rule, stated, skill, evidence }) => {
     const quotes = evidence.flatMap((each) => quoteFrom(chat, trace, part, each) ?? []);
-    if (quotes.length === 0 || rule === "" || rule.length > LONGEST_RULE) return [];
+    if (quotes.length === 0 || rule === "" || rule.length > LONGEST_RULE) {
+      const why = quotes.length === 0 ? "it quotes no words of yours" : "it is not one sentence";
+      progress.warn(`A rule from the chat ${chat.name} was dropped, as ${why}: ${shorten(rule, 200)}`);
+      return [];
+    }
     return Proposal.parse({
       id: contentId("p", gist(rule), quotes[0]?.turn),
       status: "found",
       rule,
       skill: part.skills.find((name) => name === skill),
       agent: chat.client,
-      createdAt: now,
+      createdAt: clock.now(),
       isStated: stated ?? false,
       quotes: eachTurnOnce(quotes),
     });
@@ -161,22 +167,31 @@ function quoteFrom(
   { turns }: Part,
   { turn, quote, mistake }: z.infer<typeof Answer>["rules"][number]["evidence"][number],
 ): Quote | undefined {
-  const text = oneLine(quote);
-  const having = turns.filter((each) => {
+  const having = turns.flatMap((each) => {
     const said = trace.steps[each.turn];
-    return text !== "" && said && oneLine(typedIn(said) ?? "").includes(text);
+    const text = wordsIn(oneLine((said && typedIn(said)) ?? ""), oneLine(quote));
+    return text === undefined ? [] : { step: each.turn, text };
   });
-  const step = (having.find((each) => each.turn === turn) ?? having[0])?.turn;
-  if (step === undefined) return undefined;
+  const found = having.find(({ step }) => step === turn) ?? having[0];
+  if (found === undefined) return undefined;
+  const { step, text } = found;
   const isShown = turns.some(({ before }) => before.some((each) => each.step === mistake && each.step < step));
   return {
     text: shorten(text, LONGEST_QUOTE),
     chat: chat.id,
-    at: trace.steps[step]?.at ?? chat.endedAt,
+    at: timeOfStep(chat, trace, step),
     turn: stepKey(chat.id, trace, step),
     step,
     mistake: isShown ? (mistake ?? null) : null,
   };
+}
+
+/** The quote as the person typed it. A model straightens quotation marks, and a letter or two is in any text. */
+function wordsIn(typed: string, quote: string): string | undefined {
+  const plain = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  const start = plain(typed).indexOf(plain(quote));
+  const isEnough = Buffer.byteLength(quote) >= SHORTEST_QUOTE_BYTES || (quote !== "" && quote === typed);
+  return start >= 0 && isEnough ? typed.slice(start, start + quote.length) : undefined;
 }
 
 /** People speak before or after what they paste, and a reply or a command may end with what matters. */

@@ -2,6 +2,7 @@ import { remembering } from "../text/remember.js";
 import { lineRisks } from "../workspace/risk.js";
 import { findSafetyRules } from "../workspace/safety-rules.js";
 import type { Workspace } from "../workspace/workspace.js";
+import { instructs } from "./citations.js";
 
 const MAX_RULE_LENGTH = 1000;
 
@@ -24,8 +25,11 @@ export async function riskTestFor(workspace: Workspace): Promise<RiskTest> {
   for (const { name, path } of workspace.skills)
     bySkill.set(name, [...safetyRulesIn(await workspace.text(path)), ...standing]);
   const everyones = [...new Set([...standing, ...[...bySkill.values()].flat()])];
+  const instructions = await Promise.all(workspace.pathsOf("instructions").map((path) => workspace.text(path)));
   return (text, skill) => {
-    const risks = lineRisks(text, bySkill.get(skill) ?? everyones);
+    const found = lineRisks(text, bySkill.get(skill) ?? everyones);
+    // Every agent reads these words already, and a rule is no risk to its own line.
+    const risks = found.length > 0 && instructions.some((each) => instructs(each, text)) ? [] : found;
     return text.length > MAX_RULE_LENGTH ? [...risks, `is over ${MAX_RULE_LENGTH} characters long`] : risks;
   };
 }

@@ -101,23 +101,29 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
   return stopped;
 }
 
-/** Adds the chats in this store. A folder that is logged in leaves out those that its server has counted. */
+/** Adds the chats in this store. A folder that is logged in leaves out what its server has counted. */
 export async function withChats(team: Team, counted: Stopped, which: "all" | "unshared"): Promise<Stopped> {
   const stopped = structuredClone(counted);
   const { since, checks } = stopped;
   const periodOf = (at: string): "before" | "after" => (at < since ? "before" : "after");
   const seen = new Set<string>();
   const all = (await chats.list(team.records)).map(({ value }) => value);
-  for (const stored of all.filter(({ sharedUntil }) => which === "all" || sharedUntil === null)) {
+  for (const stored of all) {
     const chat = await withResults(team, stored, checks);
     const places = await placesIn(team, chat, checks, seen, since);
-    // A chat that was going on at the time is in both periods.
-    for (const period of new Set([chat.startedAt, chat.endedAt].map(periodOf))) {
-      stopped[period].chats++;
-      count(stopped[period], places !== undefined, places?.filter(({ at }) => periodOf(at) === period).length ?? 0);
-    }
+    const tally = (until: string, sign: 1 | -1): void => {
+      // A chat that was going on at the time is in both periods.
+      for (const period of new Set([chat.startedAt, until].map(periodOf))) {
+        const own = places?.filter(({ at }) => at <= until && periodOf(at) === period);
+        stopped[period].chats += sign;
+        count(stopped[period], own !== undefined, own?.length ?? 0, sign);
+      }
+    };
+    const sharedUntil = which === "all" ? null : chat.sharedUntil;
+    tally(chat.endedAt, 1);
+    if (sharedUntil !== null) tally(sharedUntil, -1);
     for (const { at, text } of places ?? [])
-      if (at >= since) stopped.latest.push({ at, by: "check", where: chat.name, text });
+      if (at >= since && at > (sharedUntil ?? "")) stopped.latest.push({ at, by: "check", where: chat.name, text });
   }
   const asking = (await proposals.list(team.records)).filter(({ value }) => value.ruleId === stopped.rule);
   for (const { at, chat, text } of asking.flatMap(({ value }) => value.quotes)) {
@@ -128,10 +134,10 @@ export async function withChats(team: Team, counted: Stopped, which: "all" | "un
   return { ...stopped, latest: stopped.latest.sort((a, b) => a.at.localeCompare(b.at)).slice(-LISTED) };
 }
 
-function count(period: Period, isChecked: boolean, failures: number): void {
-  period.checked += Number(isChecked);
-  period.failed += Number(failures > 0);
-  period.failures += failures;
+function count(period: Period, isChecked: boolean, failures: number, sign = 1): void {
+  period.checked += sign * Number(isChecked);
+  period.failed += sign * Number(failures > 0);
+  period.failures += sign * failures;
 }
 
 /** Oldest first. A failed output is counted by its check, and not here. */

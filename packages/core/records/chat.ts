@@ -17,6 +17,8 @@ export const Chat = z.object({
   startedAt: z.string(),
   endedAt: z.string(),
   storedAt: z.string(),
+  /** How many steps it had at each time that it was seen. Only a chat with no times of its own keeps more than the last. */
+  copies: z.array(z.object({ steps: z.int(), at: z.string() })),
   trace: z.string().nullable().describe("The blob that holds it."),
   /** The keys of the person's turns, and of those that a model has read. */
   turns: z.array(z.string()),
@@ -34,6 +36,11 @@ export const chats = new Table("chat", Chat);
 /** The same for a step that a resumed chat repeats, so that it counts once. */
 export function stepKey(chat: string, trace: Trace, index: number, words = trace.steps[index]?.text): string {
   return contentId("s", trace.steps[index]?.at ?? [chat, index], words);
+}
+
+/** A step with no time is from when it was first seen. */
+export function timeOfStep({ copies, endedAt }: Pick<Chat, "copies" | "endedAt">, trace: Trace, index: number): string {
+  return trace.steps[index]?.at ?? copies.find(({ steps }) => index < steps)?.at ?? endedAt;
 }
 
 /** Undefined if it was not kept. */

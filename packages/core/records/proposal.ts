@@ -20,7 +20,8 @@ export const Check = z.object({
   id: z.string(),
   check: z.string().nullable(),
   type: z.string(),
-  value: z.json(),
+  // It comes from JSON. z.json() is recursive, which an OpenAPI operation can't hold.
+  value: z.unknown().default(null) as z.ZodType<z.core.util.JSONType>,
   threshold: z.number().optional(),
   normalizeUnicode: z.union([z.boolean(), z.enum(["NFC", "NFD", "NFKC", "NFKD"])]).optional(),
   ...Conditions.shape,

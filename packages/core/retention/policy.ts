@@ -69,6 +69,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null },
     namesOnlyText: true,
   },
+  "chat-by-content": { kept: { days: USE_DAYS, since: () => FIRST_SEEN } },
   correction: FOR_GOOD,
   "correction-by-content": FOR_GOOD,
   "correction-by-time": FOR_GOOD,

@@ -8,6 +8,7 @@ export const COLLECTIONS = [
   "backup",
   "calibration",
   "chat",
+  "chat-by-content",
   "correction",
   "correction-by-content",
   "correction-by-time",

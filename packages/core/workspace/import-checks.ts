@@ -47,21 +47,29 @@ export interface Added {
 
 /** Adds what the files lack, and changes nothing that they hold. Throws InputError if either is broken. */
 export function mergeChecks(skill: Skill, files: CheckFiles, checks: Checks): CheckFiles & { added: Added } {
-  const blank = (list: string): string => `${JSON.stringify({ skill_name: skill.name, [list]: [] }, null, 2)}\n`;
-  const checklist = files.checklist ?? blank("assertions");
-  const present = readChecklist(checklist, skill.checklistPath).assertions;
-  const ids = new Set(present.map(({ id }) => id));
+  const present = readChecklist(files.checklist ?? blank(skill, "assertions"), skill.checklistPath).assertions;
   const fresh = missingFrom(present, checks.checklist);
-  const written = fresh.map((assertion) => ({ id: claimId(assertion.id, ids), ...asWritten(assertion) }));
-  const { text, ...added } = mergeCases(files.evals ?? blank("evals"), skill.evalsPath, checks.cases, [
+  const { text, ...added } = mergeCases(files.evals ?? blank(skill, "evals"), skill.evalsPath, checks.cases, [
     ...present,
     ...fresh,
   ]);
   return {
-    checklist: fresh.length > 0 ? appendToList(checklist, ["assertions"], written) : files.checklist,
+    checklist: fresh.length > 0 ? withAssertions(skill, files.checklist, fresh) : files.checklist,
     evals: added.cases + added.caseAssertions > 0 ? text : files.evals,
     added: { checklistAssertions: fresh.length, ...added },
   };
+}
+
+/** The checklist's text with these added, each under an id that is free. */
+export function withAssertions(skill: Skill, checklist: string | undefined, added: readonly Assertion[]): string {
+  const text = checklist ?? blank(skill, "assertions");
+  const ids = new Set(readChecklist(text, skill.checklistPath).assertions.map(({ id }) => id));
+  const written = added.map((assertion) => ({ id: claimId(assertion.id, ids), ...asWritten(assertion) }));
+  return appendToList(text, ["assertions"], written);
+}
+
+function blank({ name }: Skill, list: string): string {
+  return `${JSON.stringify({ skill_name: name, [list]: [] }, null, 2)}\n`;
 }
 
 function mergeCases(
