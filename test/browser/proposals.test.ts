@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { AMENDS, haveChat } from "../support/chats.js";
+import { folderDashboard } from "../support/folder-dashboard.js";
+import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
+import { workspace } from "../support/workspace.js";
+import { accessibilityFaults, openBrowser } from "./support/browser.js";
+
+test("a proposal is read with its evidence, kept, and seen to come back", async () => {
+  const ws = workspace({}, (await scriptedLearner()).env);
+  const said = "don't amend <img src=x onerror=alert(1)>";
+  haveChat(ws, "first", "2026-03-23T10:00:00Z", [...AMENDS, { user: said }]);
+  const [{ id }] = (await ws.json("learn", "--yes")).proposals;
+  const page = await openBrowser((await folderDashboard(ws, "--no-open")).link);
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
+
+  await page.visit("/approvals");
+  await page.sees(said);
+  await page.sees("git commit --amend --no-edit");
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.button("Keep").click();
+  await page.confirm("Keep");
+  await expect.poll(() => ws.has("CLAUDE.md") && ws.read("CLAUDE.md"), { timeout: 30_000 }).toContain(NO_AMEND.rule);
+
+  haveChat(ws, "later", "2026-04-02T10:00:00Z", AMENDS);
+  await ws.json("learn");
+  await page.visit(`/why/${id}`);
+  await page.sees("It has come back 1 time.");
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.visit("/skills/CLAUDE.md");
+  await page.sees(NO_AMEND.rule);
+});
