@@ -1,5 +1,6 @@
-import { visit } from "jsonc-parser";
+import { createScanner, visit } from "jsonc-parser";
 import { InputError } from "../errors.js";
+import { parseJson } from "./json.js";
 import { lineAt } from "./lines.js";
 
 /** Of JSON and YAML, whose parsers recurse until the stack runs out. */
@@ -14,4 +15,25 @@ export function refuseDeepJson(text: string, path: string): void {
   };
   const leave = (): void => void depth--;
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
+}
+
+/**
+ * Of JSON that is cut off, the value up to the last whole object in its list, and where that object ends. The list is
+ * the value itself or one of its fields. Undefined if the text is not cut off, or is broken before that place.
+ */
+export function beforeTheCut(text: string): { value: unknown; end: number } | undefined {
+  const scanner = createScanner(text, true);
+  const open: string[] = [];
+  let [end, closing] = [0, ""];
+  do {
+    scanner.scan();
+    const sign = text[scanner.getTokenOffset()];
+    if (sign === "[" || sign === "{") open.push(sign);
+    else if (sign === "]" || sign === "}") open.pop();
+    if (open.length === 0 || open.length > MAX_DEPTH) return undefined;
+    const around = sign === "}" && open.length <= 2 ? open.join("") : "";
+    if (around === "[" || around === "{[") [end, closing] = [scanner.getPosition(), around === "[" ? "]" : "]}"];
+  } while (scanner.getPosition() < text.length);
+  const value = parseJson(text.slice(0, end) + closing);
+  return value === undefined ? undefined : { value, end };
 }

@@ -397,6 +397,32 @@ describe("lists of messages", () => {
       });
   });
 
+  test("what a client adds to a person's message is context", () => {
+    const reminder = "<system-reminder>Never push.</system-reminder>";
+    const blocks = [reminder, "Why the <system-reminder> tag?"].map((text) => ({ type: "text", text }));
+    const list = [`Go ${reminder}`, reminder, blocks].map((content) => ({ role: "user", content }));
+    const added = `context: ${reminder}`;
+    expect(outline(JSON.stringify(list))).toEqual(["user: Go", added, added, `user: ${blocks[1].text}`, added]);
+  });
+
+  test.each([0, 2])("a list with indent %i gives its whole messages, wherever the last is cut", (indent) => {
+    const last = { role: "user", content: [{ type: "text", text: 'Not "}]" \\ that.' }] };
+    for (const wrap of [(list) => list, (messages) => ({ model: "m", messages })]) {
+      const text = JSON.stringify(wrap([ask, reply, last]), null, indent);
+      const from = text.indexOf("}", text.indexOf(reply.content)) + 1;
+      const to = text.indexOf("}", text.indexOf("]", text.indexOf("that.")));
+      for (let end = from; end <= to; end++)
+        expect(readTrace(text.slice(0, end))).toMatchObject({
+          trace: { steps: [{ text: ask.content }, { text: reply.content }] },
+          warnings: [{ line: text.slice(0, from).split("\n").length, message: expect.stringContaining("cut off") }],
+        });
+    }
+  });
+
+  test("a list that is cut in its first reply gives the question", () => {
+    expect(outline(JSON.stringify([ask, reply]).slice(0, -6))).toEqual(["user: List them."]);
+  });
+
   test("an editor tool edits, unless it only views", () => {
     const uses = (command) => ({
       type: "tool_use",
@@ -434,6 +460,9 @@ test.each([
   '[{"role":"admin","content":"Kit"},{"role":"user","content":"Ash"}]',
   'Send this:\n{"role":"user","content":"Hi"}',
   '[\n{"role":"user","content":"Hi"}\n',
+  '[{"role":"user","content":"Ash"},{"role":"admin","cont',
+  '{"people":[{"role":"user","name":"Ash"},{"role":"assistant","name":"Kit"},{"ro',
+  '[{"role":"user","content":"Hi"} oops {"role":"assistant","content":"Yes"},{"ro',
 ])("%j is no transcript, so it is one reply", (text) => {
   expect([readTrace(text), traceOf(text)]).toEqual([undefined, traceOfReply(text)]);
 });

@@ -1,5 +1,7 @@
 import type { Problem } from "../errors.js";
 import { parseJson } from "../text/json.js";
+import { beforeTheCut } from "../text/jsonc.js";
+import { lineAt } from "../text/lines.js";
 import { plural } from "../text/wording.js";
 import { claudeCode } from "./readers/claude-code.js";
 import { codex } from "./readers/codex.js";
@@ -32,7 +34,23 @@ export function readTrace(text: string, projectRoot?: string): Transcript | unde
       reader.readLine(line);
       if (reader.hasGivenUp) break;
     }
-  return reader.finish();
+  return reader.finish() ?? (whole === undefined ? readCutList(text, projectRoot) : undefined);
+}
+
+function readCutList(text: string, projectRoot: string | undefined): Transcript | undefined {
+  const start = text.trimStart();
+  const kept = start.includes('"role"') ? beforeTheCut(start) : undefined;
+  if (!kept) return undefined;
+  const reader = new TranscriptReader(projectRoot);
+  reader.readValue(kept.value);
+  const trace = reader.finish()?.trace;
+  // One message that nobody answers could be any broken output.
+  if (!trace || (trace.steps.length < 2 && !/"role"\s*:\s*"assistant"/.test(start.slice(kept.end)))) return undefined;
+  const line = lineAt(text, text.length - start.length + kept.end);
+  return {
+    trace,
+    warnings: [{ line, message: "the list is cut off, so only the whole messages up to here were read." }],
+  };
 }
 
 /** A transcript's steps, or else the text as one reply. */

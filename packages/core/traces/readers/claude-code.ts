@@ -1,10 +1,10 @@
 import type { Step } from "../trace.js";
+import { withoutAddedBlocks } from "./added-blocks.js";
 import type { Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";
 import { actionOf } from "./tools.js";
 
 // These are the client's own fixed words and tags.
-const ADDED_BLOCK = /<(system-reminder|ide_[a-z_]{1,40})>/g;
 const NOTICE =
   /^(?:<(?:task-notification|local-command-[a-z]+|bash-[a-z]+|user-prompt-submit-hook|teammate-message|agent-message|cross-session-message|channel|tick)[ >]|\{"task_id":|\[Request interrupted by user|Operation stopped by hook|(?:Stop|SubagentStop) hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous conversation|\[Image: (?:source:|original) [^\n]*\]$)/;
 const COMMAND = /^<command-(?:name|message)>/;
@@ -183,18 +183,4 @@ function takeOut(list: string[], text: string): boolean {
 function inTag(tag: string, text: string): string | undefined {
   const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
   return start >= 0 && end > start ? text.slice(start + tag.length + 2, end).trim() : undefined;
-}
-
-/** A tag that is never closed is the person's own mention of it, unless the text starts with it. */
-function withoutAddedBlocks(text: string): string {
-  let [kept, from] = ["", 0];
-  for (const { index, 1: tag } of text.matchAll(ADDED_BLOCK)) {
-    if (index < from) continue;
-    const end = text.indexOf(`</${tag}>`, index);
-    if (end < 0 && index === 0) return "";
-    if (end < 0) break;
-    kept += text.slice(from, index);
-    from = end + `</${tag}>`.length;
-  }
-  return (kept + text.slice(from)).trim();
 }

@@ -1,7 +1,8 @@
 import type { ToolCall } from "../trace.js";
+import { splitAddedBlocks } from "./added-blocks.js";
 import { callIdOf, endingOf, isCallItem, isOutputItem, recordCallItem } from "./items.js";
 import type { Format, Recorder } from "./recorder.js";
-import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf, textIn, timeOf } from "./rows.js";
+import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";
 import { actionOf } from "./tools.js";
 
 const ROLES = new Map<unknown, "user" | "assistant" | "context" | "tool">([
@@ -62,12 +63,19 @@ function readMessage(chat: Recorder, message: Row): void {
     const call = chat.callWith(stringOf(block.tool_use_id ?? block.toolCallId));
     finish(call, block.content ?? block.output ?? block.result, block.is_error === true);
   }
-  if (role === "user" || role === "context") chat.say(role, textIn(content), role === "user" && results.length > 0);
+  if (role === "user") readPrompt(chat, content, results.length > 0);
+  if (role === "context") chat.say(role, textIn(content));
   if (role !== "tool" || results.length > 0) return;
   const call = chat.callWith(stringOf(message.tool_call_id ?? message.toolCallId)) ?? oldestOpenCall(chat);
   // A list that was written by hand may have a tool's result and no call.
   const name = stringOf(message.name ?? message.tool) ?? "tool";
   finish(call ?? chat.call(undefined, name, actionOf(name, message.input)), content, message.isError === true);
+}
+
+function readPrompt(chat: Recorder, content: unknown, midTurn: boolean): void {
+  const parts = textsIn(content).map(splitAddedBlocks);
+  chat.say("user", parts.flatMap(({ typed }) => typed || []).join("\n"), midTurn);
+  chat.say("context", parts.flatMap(({ added }) => added).join("\n"));
 }
 
 function readReply(chat: Recorder, message: Row): void {
