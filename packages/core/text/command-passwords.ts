@@ -16,6 +16,9 @@ const SMALL_WORD =
 const NOT_PROSE = String.raw`(?!${SMALL_WORD}[.,:)]?(?![^\s\x60])|[a-z]{1,20}s ${SMALL_WORD} ?\b)`;
 const THEN = `(?:=|${GAP}${NOT_PROSE})`;
 
+const READS_A_SECRET = String.raw`(?:--pass(?:word|phrase)-(?:stdin|fd)|--with-token|\bsecrets? (?:set|put|create)|\bsudo -S|\bchpasswd)\b`;
+const PIPED = String.raw`(?=(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'|]{1,200})(?:${GAP})?\|(?:[^|;&\n]|(?<=\\\r?)\n){0,200}?${READS_A_SECRET})`;
+
 /** What stands before the password, under the words that it starts with. The same letter is a port or a path to other commands. */
 const LEAD_INS = {
   "mysql|mariadb": String.raw`(?<!lib/|etc/|log/)\b(?:mysql|mariadb)[a-z_-]{0,16}${OPTIONS}-p(?!\d+:\d|(?:rint0?|rune|erm|ath)\b)`,
@@ -28,6 +31,9 @@ const LEAD_INS = {
   ldap: String.raw`\bldap[a-z]{3,8}${OPTIONS}-w${THEN}`,
   curl: String.raw`\bcurl(?:${GAP}${WORD}){0,24}?${GAP}(?:-[sSfLkiv]{0,5}[uU]|--(?:proxy-)?user)(?:=|${GAP})?["']?[\w.@$-]{1,100}:`,
   pass: String.raw`(?:(?=pass)(?<=(?<![\w-])--(?:(?!no-|ask-|skip-|prompt-)[a-z]{1,12}-)?)pass(?:word|wd|phrase)|pass(?<=(?<![\w-])(?:--(?:require)?|-store|-key)pass))${THEN}`,
+  secret: String.raw`secret(?<=\bgh secret) set${OPTIONS}(?:--body|-b)${THEN}`,
+  "echo|printf": String.raw`\b(?:echo(?: -n)?|printf(?: ["']?%s(?:\\n)?["']?)?) ${PIPED}`,
+  "<<<": String.raw`<<<(?<=${READS_A_SECRET}[^|;&\n]{0,100}<<<) ?`,
   "-pass": String.raw`(?<![\w-])-pass(?:in|out)? pass:`,
   "MYSQL_PWD|SSHPASS|REDISCLI_AUTH": String.raw`\b(?:MYSQL_PWD|SSHPASS|REDISCLI_AUTH)=`,
 };

@@ -70,7 +70,9 @@ export function isSecretVariable(name: string, value: string): boolean {
 const MARKS = String.raw`(?:\\?["']|[*\x60]){0,3}`;
 const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}:|,?\s{1,40}"?value"?:| is| was|>| (?<=--[\w-]{1,60} ))`;
 const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")|(?<=')[^'\s][^'\r\n]{0,200}(?=')`;
-const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|&(?![\w-]{1,40}=|&|\w{2,4};)|<(?!/)|\\[_*])`;
+// A ";" belongs to the value if what follows is no command or further setting.
+const SEMICOLON = String.raw`;(?=[\w;!@#%^*+-]{1,40}(?:(?<=\d[a-z]\w{0,20}|\w[!@#%^*]\w{0,20})[.,]?(?![^\s"'\x60\\])|(?<=\d)(?![^\r\n])))`;
+const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|${SEMICOLON}|&(?![\w-]{1,40}=|&|\w{2,4};)|<(?!/)|\\[_*])`;
 // What is longer is a key, which holds no further name. That keeps a long line of names from being read once for each.
 const BARE_VALUE = String.raw`(?:${BARE}){1,128}(?:(?<=[\w+/.%~-]{8})[\w+/.%~-]*={0,2})?`;
 const STARTS = "pass|pwd|_pw|_pat|secret|token|key|auth|cred|salt|cookie|sess";
@@ -85,10 +87,7 @@ export const NAMED_SECRETS: SecretRule = {
   ),
   hide(match) {
     const { 0: found, 1: nameEnd = "", 2: sign = "", 3: quoted, index, input } = match;
-    NAME_BEFORE.lastIndex = index;
-    const name = (NAME_BEFORE.exec(input)?.[1] ?? "") + nameEnd;
-    const given = found.slice(nameEnd.length + sign.length);
-    const value = quoted ?? given.replace(/[,.:)\]}*]{1,8}$/, "");
+    const { name, given, value } = partsOf(match);
     const after = input.slice(index + found.length, index + found.length + 2);
     const isTag = sign.startsWith(">");
     if (isTag && after !== "</") return found;
@@ -99,6 +98,55 @@ export const NAMED_SECRETS: SecretRule = {
     return nameEnd + sign + quote + HIDDEN + quote + given.slice(value.length);
   },
 };
+
+/** A name and its value with no sign between them, as two words or two arguments. The value must look like a secret. */
+export const ADJACENT_SECRETS: SecretRule = {
+  starts: NAMED_SECRETS.starts,
+  pattern: new RegExp(
+    String.raw`((?:${STARTS})[\w-]{0,30})(\\?["'],\s{0,20}\\?["']|${MARKS}[ \t]{1,40}${MARKS})(?=[^\s\d]{0,40}\d)(?:(${QUOTED})|${BARE_VALUE})`,
+    "iy",
+  ),
+  hide(match) {
+    const { name, given, value } = partsOf(match);
+    return isAdjacentSecret(name, value) ? `${match[1]}${match[2]}${HIDDEN}${given.slice(value.length)}` : match[0];
+  },
+};
+
+function partsOf({ 0: found, 1: nameEnd = "", 2: sign = "", 3: quoted, index, input }: RegExpExecArray): {
+  name: string;
+  given: string;
+  value: string;
+} {
+  NAME_BEFORE.lastIndex = index;
+  const name = (NAME_BEFORE.exec(input)?.[1] ?? "") + nameEnd;
+  const given = found.slice(nameEnd.length + sign.length);
+  return { name, given, value: quoted ?? given.replace(/[,.:)\]}*]{1,8}$/, "") };
+}
+
+function isAdjacentSecret(name: string, value: string): boolean {
+  // Another setting, a list, a file, a time or a version.
+  if (/[\s,:|]|=[^=]|\.[a-z]{1,4}$|\d\.\d/.test(value) || !/[a-z]/.test(value) || !looksRandom(value, 8)) return false;
+  if (NO_VALUE.test(value) || CODE.test(value) || (value.length < 32 && value.includes("/"))) return false;
+  const kind = kindOf(name);
+  if (kind === undefined) return false;
+  const isSetting = /_|[a-z][A-Z]|api-key/.test(name);
+  if (kind === "doubtful") return (isSetting || /token$/i.test(name)) && isGenerated(value, 16);
+  return isSetting ? !WORDS.test(value) || isGenerated(value, 16) : isGenerated(value, 8);
+}
+
+/** Stricter than `looksRandom`: a name such as "argon2id" or "s3Client" has one number, and a short hash no capitals. */
+function isGenerated(value: string, shortest: number): boolean {
+  if (value.length < shortest || !/\d[a-z]+\d/i.test(value)) return false;
+  return /^[a-z\d]{16,}$/i.test(value) || (!WORDS.test(value) && (value.length >= 20 || /[A-Z]/.test(value)));
+}
+
+/** A placeholder closes its bracket, and a variable has a name. A generated password may start with any sign. */
+function standsForValue(value: string, isQuoted: boolean): boolean {
+  const rest = /^[$<{[(%*=]([^\s$<>{}[\]()%.]+)$/.exec(value)?.[1];
+  if (rest === undefined || !/[a-z]/.test(rest)) return NO_VALUE.test(value);
+  if (value.startsWith("$")) return !isQuoted || !isGenerated(rest, 7);
+  return !(isQuoted ? looksRandom(rest, 7) : isGenerated(rest, 7));
+}
 
 interface Pair {
   name: string;
@@ -111,7 +159,7 @@ interface Pair {
 function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   // Single quotes keep a "$" as it is.
   if (sign === "='" && /^\$[a-z]\w*\d/.test(value) && kindOf(name) === "password") return true;
-  const kind = value.length < 4 || NO_VALUE.test(value) ? undefined : kindOf(name);
+  const kind = value.length < 4 || standsForValue(value, isQuoted) ? undefined : kindOf(name);
   if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
   if (value.endsWith(name) && (value === name || name.length > 12)) return false;
   const isSentence = !/[:=>]/.test(sign);

@@ -3,7 +3,16 @@ import { maskPersonal, scrub, scrubberFor } from "./personal.js";
 import { withoutPrivateStrings } from "./private.js";
 
 const FORMS = {
-  EMAIL: ["ana@shop.example", "Ana.O'Neil+news@mail.shop.co.uk", "josé@correo.es", "ana%40shop.example"],
+  EMAIL: [
+    "ana@shop.example",
+    "Ana.O'Neil+news@mail.shop.co.uk",
+    "josé@correo.es",
+    "ana%40shop.example",
+    "ivan@почта.рф",
+    "иван@почта.рф",
+    "ivan@xn--80a1acny.xn--p1ai",
+    "用户@例子.中国",
+  ],
   PHONE: [
     "+1 415 555 0132",
     "+1 (415) 555-0132",
@@ -19,15 +28,28 @@ const FORMS = {
     "020 7946 0958",
     "07700 900123",
     "06 12 34 56 78",
+    "415–555–2671",
+    "415\u2011555\u20112671",
+    "+33\u202f6\u202f12\u202f34\u202f56\u202f78",
+    "(415)\u00a0555-0132",
   ],
   CARD: [
     "4111111111111111",
     "4111 1111 1111 1111",
     "5555-5555-5555-4444",
     "3782 822463 10005",
+    "4111\u00a01111\u00a01111\u00a01111",
+    "4111\u202f1111\u202f1111\u202f1111",
+    "5555–5555–5555–4444",
     "4111 1111 1111 1111 123",
   ],
-  IBAN: ["DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"],
+  IBAN: [
+    "DE89 3704 0044 0532 0130 00",
+    "GB82WEST12345698765432",
+    "de89370400440532013000",
+    "gb82 west 1234 5698 7654 32",
+    "BE68\u00a05390\u00a00754\u00a07034",
+  ],
 };
 
 test.each(Object.entries(FORMS).flatMap(([kind, forms]) => forms.map((form) => [form, kind])))(
@@ -40,6 +62,9 @@ test.each(Object.entries(FORMS).flatMap(([kind, forms]) => forms.map((form) => [
 
 test.each([
   ["Phone: 4155550132, or call me on 555-0132", "Phone: [PHONE], or call me on [PHONE]"],
+  ["Pay be68 5390 0754 7034 from BE68 5390 0754 7034 next week", "Pay [IBAN] from [IBAN] next week"],
+  ["Ana–415–555–2671–is\u00a0in", "Ana–[PHONE]–is\u00a0in"],
+  ["请写给ana@shop.example谢谢，再看@README.md", "请写给[EMAIL]谢谢，再看@README.md"],
   ["4111 1111 1111 1111 12/29 415-555-0132", "[CARD] 12/29 [PHONE]"],
   [
     "https://shop.example/?to=ana@shop.example mailto:bo@shop.example",
@@ -65,6 +90,7 @@ test.each([
   "41111111-1111-1111-8111-111111111111 a4111111111111111f 4111111111111111abc",
   "@@ -120,7 +120,9 @@\n+2026-03-31\n+1234.567891\n256 512 1024 2048, 1 234 567 890, +1 000 000",
   "DE00 3704 0044 0532 0130 00",
+  "2019–2024, pages 100–200, 2026–03–31, 1\u202f234\u202f567\u202f890",
   "Use `<private>` tags, paste your <private key>, and return Key<Private> here.",
   "A stray </private> ends nothing.",
 ])("leaves alone: %s", (text) => {
@@ -78,6 +104,13 @@ test.each([
   ['a <private why="health">b', "a "],
 ])("leaves out what is private: %j", (text, kept) => {
   expect(maskPersonal(text)).toBe(kept);
+});
+
+test("a hash is no IBAN, whatever its check digits", () => {
+  const hashes = Array.from({ length: 97 }, (_, check) => `de${String(check).padStart(2, "0")}12345678ab90cdef`).join(
+    ", ",
+  );
+  expect(maskPersonal(hashes)).toBe(hashes);
 });
 
 test("in a transcript, a tag that is never closed costs no later message", () => {

@@ -40,7 +40,7 @@ export function scrubberFor(deliberate: string): (text: string) => string {
     named.add(value);
     return found;
   });
-  const domains: string[] = deliberate.toLowerCase().match(/@(?<![\w.]@)[\w.-]*\w/g) ?? [];
+  const domains: string[] = deliberate.toLowerCase().match(DOMAIN_ALONE) ?? [];
   const numbers = new Map<string, number>();
   return (text) =>
     maskDetails(redact(withoutPrivate(text)), (kind, value, found) => {
@@ -50,12 +50,17 @@ export function scrubberFor(deliberate: string): (text: string) => string {
     });
 }
 
-const LETTER = "a-zA-ZÀ-ÖØ-öø-ɏ";
+// In these scripts, no space parts an address from the words around it.
+const UNSPACED = String.raw`[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
+const LETTER = String.raw`\p{L}\p{M}`;
 // In text that is quoted as JSON, the "n" of "\n" is no part of an address.
-const USER = String.raw`(?:(?!(?<=\\)[nrt])[\w${LETTER}.%+-]|(?<=\w)'(?=\w)){1,64}`;
-const DOMAIN = String.raw`(?:[\d${LETTER}-]{1,63}\.){1,8}[a-zA-Z]{2,24}(?!\w|\.\w)`;
+const USER = String.raw`(?:(?!(?<=\\)[nrt]|${UNSPACED})[\w${LETTER}.%+-]|(?<=\w)'(?=\w)){1,64}`;
+const LABELS = String.raw`(?:[\d${LETTER}-]{1,63}\.){1,8}`;
+const OTHER_DOMAIN = String.raw`${LABELS}(?:${UNSPACED}{2,3}|(?:(?!\p{sc=Latin}|${UNSPACED})[${LETTER}]){2,24})`;
+const DOMAIN = String.raw`(?:${LABELS}(?:xn--[a-z\d-]{2,40}|[a-zA-Z]{2,24})(?!\w|\.\w)|${OTHER_DOMAIN}(?!\.\w))`;
+const DOMAIN_ALONE = new RegExp(String.raw`@(?<![\w.]@)(?:${DOMAIN}|[\w.-]*\w)`, "gu");
 // It starts at the "@" and looks back, which is many times faster than trying every word.
-const EMAIL = new RegExp(`(?:@|%40)(?<=(${USER})(?:@|%40))${DOMAIN}`, "g");
+const EMAIL = new RegExp(`(?:@|%40)(?<=(${USER}|${UNSPACED}{1,8}(?=@${OTHER_DOMAIN}))(?:@|%40))${DOMAIN}`, "gu");
 // Nobody's address, a package's version, or a file such as icon@2x.png.
 const NOT_AN_ADDRESS =
   /^(?:git|no-?reply)@|@v?\d+\.(?:\d|x\b)|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|rb|service|patch)$/i;
@@ -63,7 +68,9 @@ const BEFORE_HOST =
   /(?::\/\/[^\s/,"']*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +(?:-(?!C )\S+(?: \w+)?|(?!-)[^\s./]*[./]\S*))* +["']?)$/;
 const AFTER_HOST = /^:[\w.~-]*\//;
 
-const IBAN = /[A-Z]{2}\d\d(?<=(?:^|\W|\\[nrt]).{4})(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2})?)\b/g;
+// It starts at the check digits, since letters are everywhere.
+const IBAN =
+  /\d\d(?<=[A-Z]{2}..)(?<=(?:^|\W|\\[nrt]).{4})(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2})?)\b/gi;
 // No issuer's numbers start as a date or a Unix time does. Longer unbroken numbers are ids.
 const CARD = String.raw`(?=2[2-7]|[3-6])(?:\d{14,16}|\d{4}[ .-](?:\d{6}[ .-]\d{4,5}|\d{4}[ .-]\d{4}[ .-]\d{4}(?:[ .-]\d{3}(?!\d))?))`;
 const PHONE_LABEL = String.raw`(?:phone|\btel|\bmobile|\bcell|\bfax|whatsapp|(?:call|text|reach) (?:me|her|him|them)|my number)(?:[ _]?(?:number|no))?(?: is| at| on)?[\s"'\\:=.*]{1,6}`;
@@ -81,14 +88,37 @@ const NUMBER = new RegExp(
   String.raw`(?:(?<=\\[nrt])|(?<![\w+#$]|\w[./-]))(?!\+?\d{4}-\d\d-\d\d)(?:(${CARD})|${PHONES.join("|")})(?!\w|[.:-]\d|-\w{4}-)`,
   "iy",
 );
+const TYPESET = /[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212](?<=\s|[\d)].(?=[\d(]))/g;
 /** Where `NUMBER` is worth trying. */
 const DIGITS = /[+(\d][\d ().-]{6}/g;
 
 function maskDetails(text: string, mask: Mask): string {
-  const masked = maskEmails(text, mask).replace(IBAN, (found) =>
-    isIban(found) ? mask("IBAN", found.replaceAll(" ", ""), found) : found,
-  );
-  return maskNumbers(masked, mask);
+  const masked = maskEmails(text, mask);
+  return /\d/.test(masked) ? maskNumbers(maskIbans(masked, mask), mask) : masked;
+}
+
+/** With plain spaces and hyphens for those that word processors and web pages put in numbers. Its length is the same. */
+function plainly(text: string): string {
+  return text.search(TYPESET) < 0 ? text : text.replace(TYPESET, (sign) => (sign.trim() ? "-" : " "));
+}
+
+function maskIbans(text: string, mask: Mask): string {
+  let [result, copied] = ["", 0];
+  const plain = plainly(text);
+  IBAN.lastIndex = 0;
+  for (let match = IBAN.exec(plain); match; match = IBAN.exec(plain)) {
+    const start = match.index - 2;
+    const longest = plain.slice(start, IBAN.lastIndex);
+    // Words of four letters may follow it, and look like more of its groups.
+    const ends = [...longest.matchAll(/ [a-z]|$/gi)].map(({ index }) => index);
+    const length = ends.findLast((end) => isIban(longest.slice(0, end)));
+    IBAN.lastIndex = start + (length ?? 4);
+    if (length === undefined) continue;
+    const found = text.slice(start, IBAN.lastIndex);
+    result += text.slice(copied, start) + mask("IBAN", found.replace(/\s/g, "").toUpperCase(), found);
+    copied = IBAN.lastIndex;
+  }
+  return result + text.slice(copied);
 }
 
 function maskEmails(text: string, mask: Mask): string {
@@ -108,11 +138,13 @@ function maskEmails(text: string, mask: Mask): string {
 
 function maskNumbers(text: string, mask: Mask): string {
   let [result, copied] = ["", 0];
+  const plain = plainly(text);
   DIGITS.lastIndex = 0;
-  while (DIGITS.test(text)) {
+  while (DIGITS.test(plain)) {
     const start = DIGITS.lastIndex - 7;
     NUMBER.lastIndex = start;
-    const [found = "", card] = NUMBER.exec(text) ?? [];
+    const [number = "", card] = NUMBER.exec(plain) ?? [];
+    const found = text.slice(start, start + number.length);
     DIGITS.lastIndex = start + Math.max(1, found.length);
     const digits = found.replace(/\D/g, "");
     // The last three of nineteen digits may be the security code.
@@ -133,6 +165,8 @@ function passesLuhn(digits: string): boolean {
 
 function isIban(found: string): boolean {
   const plain = found.replaceAll(" ", "");
-  const digits = (plain.slice(4) + plain.slice(0, 4)).replace(/[A-Z]/g, (letter) => `${Number.parseInt(letter, 36)}`);
+  // One in 97 hashes and ids has the right check digits.
+  if (/[a-z]/.test(plain) && (!/\d{8}/.test(plain) || /^(?!..\d+$)[\da-f]+$/.test(plain))) return false;
+  const digits = (plain.slice(4) + plain.slice(0, 4)).replace(/[A-Z]/gi, (letter) => `${Number.parseInt(letter, 36)}`);
   return plain.length >= 15 && BigInt(digits) % 97n === 1n;
 }

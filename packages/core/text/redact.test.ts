@@ -128,6 +128,26 @@ const SECRETS = [
   `JSESSIONID=«${HEX}»`,
   `Authorization: «${HEX}»`,
   `Proxy-Authorization: ApiKey «${BODY}»`,
+  "define('DB_PASSWORD', '«S3cr3tPw9»'); define( 'DB_PASSWORD', '«swordfish»' );",
+  `os.getenv("SMTP_PASS", "«S3cr3tPw9»"); headers.set("x-api-key", "«${HEX}»")`,
+  "ENV DB_PASSWORD «S3cr3tPw9»\nENV JWT_SECRET «opensesame»",
+  `set -x DEPLOY_TOKEN «${BODY}»`,
+  "CREATE USER a WITH PASSWORD '«S3cr3tPw9»'; alter role b login password '«two words»';",
+  "IDENTIFIED BY '«S3cr3tPw9»'",
+  "create user 'a'@'%' identified with caching_sha2_password by '«swordfish»';",
+  "CREATE USER a IDENTIFIED BY «swordfish»;",
+  "DB_PASS=«abc;def9Q»",
+  "Use DB_PASS=«abcd;e;f9Q» here, DB_PASS=«swordfish»;python3 a.py or Pwd=«S3cretPw9»;User Id=sa",
+  "machine a.test login bob password «S3cr3tPw9»",
+  "machine a.test\n  login bob\n  password «swordfish»",
+  "Log in with password «S3cr3tPw9».",
+  "gh secret set NPM_TOKEN --body «Xk29dLq0PzXk29dLq0Pz»",
+  "gh secret set STRIPE --body «Qw3rtyUi0p99» && gh secret set A -R a/b -b '«swordfish»'",
+  'password: "«(Xk29dLq0»", secret: "«$Xk29dLq0»", DB_PASS=«%Xk29dLq0»',
+  "npm config set //registry.example.org/:_authToken «abcd1234efgh5678»",
+  'echo "«Zq8pLm2xVb7n»" | docker login -u a --password-stdin',
+  "printf '%s' «swordfish» | gh secret set A; echo -n '«marlin»' | sudo -S ls",
+  'docker login -u a --password-stdin <<< "«swordfish»"',
 ];
 
 test.each(SECRETS)("hides what is marked, and no more (%#)", (marked) => {
@@ -166,6 +186,14 @@ const ORDINARY = [
   '{"url":"ws://localhost:3000","by":"me@host"}',
   "arn:aws:secretsmanager:eu-west-1:123456789012:secret:Orders-a1b2c3",
   "Cookie: name=value, and the cookie: it expires",
+  "Hash the password argon2id style, give the secret s3Client, and see the token 3f2a9c1d or password RFC-8018.",
+  "pick('DB_PASSWORD', 'S3_BUCKET'); t('password', 'Password'); ['api_key', 'oauth2_client']",
+  "ENV DB_PASSWORD $DB_PASSWORD\nENV TOKEN_TTL 3600\nENV API_KEY_FILE /run/k8s1",
+  "PASS src/e2e/a11y.test.ts\nDB_PASSWORD 2026-03-31T09:15:00Z\npassword varchar(255)",
+  "A user is identified by 'email'. CREATE USER a WITH PASSWORD '<password>'; IDENTIFIED BY RANDOM PASSWORD",
+  'echo "$TOKEN" | docker login --password-stdin; echo hello | cat; gh secret set A --body "$A"',
+  'gh secret set A < a.txt && gh pr create --body "Fix2it"',
+  'password: "(unchanged)", secret: "<base64key>", token: "$oauth2Token", password: "%(db2pw)s"',
 ];
 
 test.each(ORDINARY)("leaves code, ids and placeholders alone: %s", (text) => {

@@ -1,5 +1,5 @@
 import { COMMAND_PASSWORDS } from "./command-passwords.js";
-import { looksRandom, NAMED_SECRETS } from "./named-secrets.js";
+import { ADJACENT_SECRETS, looksRandom, NAMED_SECRETS } from "./named-secrets.js";
 import { HIDDEN, type SecretRule, secretRule } from "./secret-rule.js";
 
 // In text that is quoted as JSON, "\n" ends a word too.
@@ -90,6 +90,42 @@ const HEADERS: SecretRule[] = [
   },
 ];
 
+const IN_QUOTES = String.raw`(?![$<{[%*:?]|\\\[|\.\.\.|…)[^\s"'\\][^"'\\\r\n]{0,200}(?=\\?["'])`;
+const ONE_WORD = String.raw`(?![$<{%*=]|\.\.\.)[^\s"'\x60\\[…]+`;
+const SECRET_VARIABLE = String.raw`(?:[A-Z\d_]{0,40}(?:PASSWORD|PASSWD|_PASS|SECRET|(?:SECRET|API|AUTH)_KEY|_SALT))`;
+/** Statements that set a password, which may then be any word. */
+const STATEMENTS: SecretRule[] = [
+  secretRule(
+    "identified",
+    String.raw`identified (?:with \w{1,40} )?by (?:password )?(?<=(?:\b(?:user|grant)\b|@)[^\n;]{1,200})\\?["'](?<!\b(?:is|are|be|was|were) identified by \\?.)`,
+    IN_QUOTES,
+    "i",
+  ),
+  secretRule(
+    "IDENTIFIED",
+    "IDENTIFIED (?:WITH \\w{1,40} )?BY (?!PASSWORD |RANDOM )[\"']?",
+    String.raw`(?=\w)[\w#$!@]+(?=["';]| [A-Z]{4}|\r?\n|$)`,
+  ),
+  secretRule(
+    "password",
+    String.raw`password(?= \\?["'])(?<=\b(?:(?:create|alter) (?:user|role) [^;]{1,120}|(?:encrypted|login) )password) \\?["']`,
+    IN_QUOTES,
+    "i",
+  ),
+  // A .netrc file.
+  secretRule(
+    "password",
+    String.raw`password(?<=\bmachine \S{1,100}\s{1,20}login \S{1,100}\s{1,20}password)[ \t]{1,20}`,
+    ONE_WORD,
+  ),
+  secretRule("ENV |setenv|setx", String.raw`\b(?:ENV|setenv|setx) ${SECRET_VARIABLE} {1,20}["']?`, ONE_WORD),
+  secretRule(
+    "define|setenv",
+    String.raw`(?:define|[sS]etenv)\( ?\\?["']${SECRET_VARIABLE}\\?["'], {0,20}\\?["']`,
+    IN_QUOTES,
+  ),
+];
+
 const LABELLED: SecretRule[] = [
   secretRule(
     "AKIA|ASIA",
@@ -118,8 +154,10 @@ const LABELLED: SecretRule[] = [
 export const SECRET_RULES: readonly SecretRule[] = [
   ...COMMAND_PASSWORDS,
   ...LABELLED,
+  ...STATEMENTS,
   ...HEADERS,
   ...URLS,
   ...KEYS,
   NAMED_SECRETS,
+  ADJACENT_SECRETS,
 ];
