@@ -10,8 +10,10 @@ import { modelsFor } from "#local/local-models";
 import { findRoot, WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import { sendQueued } from "./hooks/queue.js";
+import { ifPossible } from "./hooks/quick/hook.js";
 import { HookFiles } from "./hooks/quick/hook-files.js";
 import { withQueue } from "./hooks/typed-corrections.js";
+import { takeBackDecided } from "./hooks/worker/post-news.js";
 import { localLoop } from "./loop/local-loop.js";
 import type { Loop } from "./loop/loop.js";
 import { fitTables } from "./screen/tables.js";
@@ -125,6 +127,7 @@ export class Session {
       this.failIf(copy.unwritten.size > 0);
       return result;
     } finally {
+      await ifPossible(() => takeBackDecided(new HookFiles(root), copy.team));
       copy.store.close();
       await models.close();
     }

@@ -4,6 +4,7 @@ import { requests } from "#core/memory/request";
 import { chats } from "#core/records/chat";
 import { outputs } from "#core/scoring/output";
 import { embeddedTeam } from "../support/embedded-team.js";
+import { folderDashboard } from "../support/folder-dashboard.js";
 import { claudeCode, filesIn, holds, idle, learned, proposed } from "../support/hooks.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import {
@@ -165,6 +166,39 @@ test("a correction in chat is a proposal, told to the user once, and a rule only
   expect(told).toMatch(/could not decide p-0000.*p-0000: \S/s);
   expect((await claude.say(ASK, "two")).context).toContain(NO_AMEND.rule);
   expect(await claude.briefed("three")).toContain(NO_AMEND.rule);
+});
+
+test("a proposal is named at each later start while it waits, and not once it is decided in the terminal", async () => {
+  const { ws, claude } = await learning();
+  await claude.batch(() => claude.turn(AMEND));
+  await claude.end();
+  const [id] = await proposed(ws);
+  const start = async (source = "startup") => (await claude.fire("SessionStart", { source }, "two")).news;
+  await claude.batch(async () => {
+    expect((await start()).split("\n")).toHaveLength(3);
+    expect(await start()).toBe(`Darwin: still waiting for you: ${id} (run "darwin status").`);
+    expect(await start("compact")).toBeUndefined();
+    await ws.json("reject", id);
+    expect(await start()).toBeUndefined();
+  });
+});
+
+test.each(["terminal", "dashboard"])("a proposal that was decided in the %s is never announced", async (place) => {
+  const { ws, claude } = await learning();
+  await claude.batch(() => claude.turn(AMEND));
+  await claude.end();
+  const [id] = await proposed(ws);
+  expect(filesIn(ws, "news")).toHaveLength(1);
+  if (place === "terminal") await ws.json("approve", id);
+  else await (await folderDashboard(ws)).call("POST", "/approvals", { target: id, decision: "reject" });
+  expect((await claude.fire("SessionStart", { source: "startup" }, "two")).news).toBeUndefined();
+});
+
+test("a reply that ends in a secret variable's value is still its turn's output", async () => {
+  const ws = workspace(skillFiles(), { DEPLOY_TOKEN: "quiet-otter-4815-lantern" });
+  const claude = await claudeCode(ws);
+  await claude.batch(() => claude.turn(`/${SCOUT} ${ASK}`, "I signed in with quiet-otter-4815-lantern"));
+  expect([await stored(ws, outputs), holds(ws, "quiet-otter")]).toMatchObject([{ length: 1 }, false]);
 });
 
 test("a chat that has been idle for 30 minutes is read, and its proposal can be dropped from another", async () => {

@@ -126,6 +126,30 @@ test("an owner's chat is one scrubbed trace, whose file goes when it ends", asyn
   ]);
 });
 
+test("a secret variable's value stays out of an open chat, and removing the hook ends that chat for good", async () => {
+  const ws = workspace();
+  const { hear, reply, batch } = await gateway(ws);
+  vi.stubEnv("DEPLOY_TOKEN", "brisk-heron-1623-compass");
+  await batch(async () => {
+    await hear("desk", "Sign in with brisk-heron-1623-compass");
+    expect([holds(ws, "Sign in with"), holds(ws, "brisk-heron")]).toEqual([true, false]);
+  });
+  await ws.json("connect", "openclaw", "--remove");
+  // The gateway has not been restarted yet.
+  await reply("desk");
+  await hear("desk", "Are you there?");
+  expect(filesIn(ws, "chats")).toEqual([]);
+});
+
+test("a workspace that the gateway leaves for another keeps no open chat", async () => {
+  const ws = workspace();
+  const { home, hear, batch } = await gateway(ws);
+  await batch(() => hear("desk", UTC));
+  expect(filesIn(ws, "chats")).toHaveLength(1);
+  await workspace({}, { HOME: home.root }).json("connect", "openclaw");
+  expect(filesIn(ws, "chats")).toEqual([]);
+});
+
 test("the model is given a proposal's id and never its rule, and only an owner confirms it", async () => {
   const ws = workspace({}, (await scriptedLearner()).env);
   const { hear, reply, fire, boot } = await gateway(ws);

@@ -1,7 +1,8 @@
-import { appendFileSync, chmodSync, readFileSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, rmSync } from "node:fs";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { runCli } from "#cli/program";
+import { readChatSettings } from "#local/chat-settings";
 import { AMENDS, CLEAN, CORRECTED, claudeChat, haveChat } from "../support/chats.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { ERRORS, promotedScout, SCOUT, SKILL, workspace } from "../support/workspace.js";
@@ -142,6 +143,28 @@ describe("what is sent", () => {
     expect(JSON.stringify(ws.files(null))).not.toContain("Fix the typo");
     await ws.json("approve", id);
     expect((await ws.json("why", id)).stopped).toMatchObject([{ before: { failures: 1 } }]);
+  });
+
+  test.each(["claude-code", "openclaw"])("--corrections-only holds where only %s's hook says so", async (tool) => {
+    const { ws, learn } = await project();
+    await ws.json("connect", tool, "--corrections-only");
+    // As an earlier Darwin left it.
+    rmSync(`${ws.env.XDG_CONFIG_HOME}/darwin/chats`, { recursive: true });
+    expect((await learn()).proposals).toHaveLength(1);
+    expect(JSON.stringify(ws.files(null))).not.toContain("Fix the typo");
+  });
+
+  test("--stop takes back the yes, and leaves the other choices", async () => {
+    const { ws, model, learn } = await project();
+    await ws.json("connect", "codex", "--corrections-only", "--share-traces");
+    await learn();
+    const [before, calls] = [await readChatSettings(ws.env, ws.root), model.calls.length];
+    for (const other of ["--yes", "chat.jsonl"]) expect((await ws.darwin("learn", "--stop", other)).status).toBe(2);
+    expect(await ws.json("learn", "--stop")).toEqual({ stopped: ["openai:learner"] });
+    expect(await readChatSettings(ws.env, ws.root)).toEqual({ ...before, readers: [] });
+    haveChat(ws, "second", TUESDAY, CORRECTED);
+    expect(await ws.darwin("learn")).toMatchObject({ status: 2, stderr: expect.stringContaining("Nothing was sent") });
+    expect(model.calls).toHaveLength(calls);
   });
 
   test("someone with only an agent's CLI is offered it once", async () => {

@@ -105,10 +105,14 @@ async function connectOpenClaw(session: Session, options: Options & { owner?: st
   const configuredOwners = ownersIn(settings.get([]));
   const obstacle = remove ? undefined : whyNotEnabled(settings);
   const connection = { root: files.root, node: process.execPath, worker: WORKER, keepsAll: !correctionsOnly };
+  const earlier = await hook.installed();
   const changes = [
     obstacle === undefined && (await setPart(session.io.env, part, !remove)),
     await hook.set(remove ? undefined : { ...connection, owners, configuredOwners }),
   ];
+  // No hook will end the chats that are open in a workspace which the gateway has left.
+  for (const root of [files.root, earlier?.root ?? files.root])
+    if (remove || root !== files.root) rmSync(new HookFiles(root).path("chats"), { recursive: true, force: true });
   const { isChanged, ...use } = await recordOptions(session, "openclaw", files.root, options);
   if (remove) rmSync(files.path("joined"), { force: true });
   else {

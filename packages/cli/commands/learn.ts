@@ -1,5 +1,8 @@
 import { type Command, Option } from "commander";
+import { InputError } from "#core/errors";
 import type { ProposalReport } from "#core/memory/proposal-report";
+import { readChatSettings, updateChatSettings } from "#local/chat-settings";
+import { findRoot } from "#local/working-copy/working-copy";
 import { askInTerminal } from "../ask.js";
 import type { LearnOptions } from "../learn/learn-chats.js";
 import type { Session } from "../session.js";
@@ -15,8 +18,16 @@ export function addLearnCommand(program: Command, session: Session): void {
       .argument("[paths...]", "transcripts, or folders of them (default: this project's, from Claude Code and Codex)")
       .option("--yes", "agree to send the chats to the model; it keeps no proposal for you")
       .option("--corrections-only", "keep no trace once it has been read")
-      .addOption(new Option("--share-traces", "send these chats to the team's server").conflicts("correctionsOnly")),
-  ).action(async (paths: string[], options: LearnOptions) => {
+      .addOption(new Option("--share-traces", "send these chats to the team's server").conflicts("correctionsOnly"))
+      .addOption(
+        new Option("--stop", "take back your yes: no model reads your chats until you agree again").conflicts([
+          "yes",
+          "correctionsOnly",
+          "shareTraces",
+        ]),
+      ),
+  ).action(async (paths: string[], { stop, ...options }: LearnOptions & { stop?: boolean }) => {
+    if (stop) return stopLearning(session, paths);
     const { learnChats } = await import("../learn/learn-chats.js");
     const result = await session.inLoop((loop, copy) => learnChats(session, { loop, copy }, paths, options));
     session.failIf(result.problems.length > 0);
@@ -32,6 +43,18 @@ export function addLearnCommand(program: Command, session: Session): void {
       if (!(await decideAtPrompt(session, proposal))) return;
     }
   });
+}
+
+async function stopLearning(session: Session, paths: readonly string[]): Promise<void> {
+  if (paths.length > 0) throw new InputError("--stop takes no paths: it holds for the whole workspace.");
+  const [{ env }, root] = [session.io, await findRoot(session.folder)];
+  const { readers } = await readChatSettings(env, root);
+  if (readers.length > 0) await updateChatSettings(env, root, { readers: [] });
+  session.print({ stopped: [...new Set(readers.map(({ model }) => model))] }, ({ stopped }) => [
+    stopped.length > 0
+      ? `This workspace's chats no longer go to ${stopped.join(" or ")}. "darwin learn" will ask you again.`
+      : "You have agreed to no model for this workspace's chats.",
+  ]);
 }
 
 /** False if the person has had enough. */

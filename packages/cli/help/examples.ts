@@ -8,7 +8,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   doctor: ["", "--call"],
   trust: [""],
   schedule: [""],
-  learn: ["", "--yes ~/exported-chats"],
+  learn: ["", "--yes ~/exported-chats", "--stop"],
   correct: ['--skill cron-health --error "No status" --fix "Open with one."', '--error "Gave a time with no zone"'],
   run: ["", "--skill cron-health --max-calls 100"],
   status: ["", "--json"],

@@ -2,7 +2,7 @@
 export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Set up": {
     init: "start a workspace, or adopt the one that you have",
-    connect: "install hooks in Claude Code or OpenClaw",
+    connect: "install hooks in Claude Code, Codex or OpenClaw",
     doctor: "check the workspace, the models and the server",
     trust: "allow the commands and local models that darwin.yaml names",
     schedule: "show what runs when, and the line for cron",

@@ -15,6 +15,7 @@ import { ifMissing } from "#local/files";
 import { dropTraces, takeInChats } from "#local/take-in-chats";
 import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
+import { hasCorrectionsOnlyHook } from "../hooks/install/corrections-only.js";
 import type { Loop } from "../loop/loop.js";
 import type { Session } from "../session.js";
 import { askToSend, describeCost, hasWork } from "./consent.js";
@@ -56,7 +57,11 @@ export async function learnChats(
   const isLoggedIn = (await session.login()) !== undefined;
   if (shareTraces && !isLoggedIn) throw new InputError('--share-traces needs a server. Run "darwin login URL" first.');
   const paths = await filesToRead(session, named, [root, ...agreed.projects]);
-  const isKept = !(correctionsOnly ?? agreed.correctionsOnly);
+  const isKept = !(
+    correctionsOnly ||
+    agreed.correctionsOnly ||
+    (await hasCorrectionsOnlyHook(env, root, agreed.projects))
+  );
   const isUnnamed = team.models.choose("editor", settings).standIn && agreed.readers.length === 0;
   const offered = isUnnamed && !agreed.hasDeclinedCli ? findAgentCli(env) : undefined;
   const budget = { ...limits, id: randomUUID() };

@@ -5,6 +5,9 @@ import { type Listening, listen } from "#api/node-server";
 import { isSameSecret, sha256 } from "#core/hash";
 import { newSecret } from "#core/teams/keys";
 import { FolderService } from "#local/folder-service/folder-service";
+import { ifPossible } from "../hooks/quick/hook.js";
+import { HookFiles } from "../hooks/quick/hook-files.js";
+import { takeBackDecided } from "../hooks/worker/post-news.js";
 import { faultsTo } from "../operator.js";
 import type { Session } from "../session.js";
 
@@ -22,13 +25,14 @@ export async function serveFolder(
   try {
     const { hosted } = service;
     const { apiKey, hash } = newSecret(hosted);
+    const updateNews = (): Promise<void> => ifPossible(() => takeBackDecided(new HookFiles(root), hosted.team));
     const folder: FolderHome = {
       holderOf: (given) =>
         isSameSecret(hash, sha256(given)) ? { hosted, caller: { name: person, role: "admin" } } : undefined,
       refuseRoute: refuseRouteForFolder,
       refuseSettings: refuseSettingsForFolder,
       read: (job) => service.read(job),
-      change: (job) => service.change(job),
+      change: (job) => service.change(() => job().finally(updateNews)),
     };
     const listenAt = (at: number): Promise<Listening> =>
       listen({ service, folder, logFault: faultsTo(io) }, "127.0.0.1", at);

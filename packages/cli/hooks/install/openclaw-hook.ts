@@ -1,5 +1,7 @@
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
+import { z } from "zod";
 import { InputError } from "#core/errors";
 import { ifMissing, readIfPresent, writeAtomically } from "#local/files";
 import type { GatewayConnection } from "../quick/darwin-openclaw.js";
@@ -17,6 +19,8 @@ const EVENTS = [
   "gateway:startup",
 ];
 
+const Installed = z.object({ root: z.string(), keepsAll: z.boolean() });
+
 const DESCRIPTION = `---
 name: ${HOOK_NAME}
 description: "Briefs each agent with Darwin's rules, and learns from the owner's chats"
@@ -31,6 +35,7 @@ ${SIGNATURE}. To take it out, run \`darwin connect openclaw --remove\`.
 /** The handler only points at Darwin's own code, so an upgrade reaches it, and an uninstall can't break the gateway. */
 function handlerFor(connection: GatewayConnection): string {
   return `// ${SIGNATURE}.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 
 const connection = ${JSON.stringify(connection, null, 2)};
@@ -41,7 +46,8 @@ try {
 } catch {
   console.warn("Darwin's hook could not start. Run darwin connect openclaw again.");
 }
-export default handler;
+// The gateway keeps a hook that has been removed until it is restarted.
+export default async (event) => (existsSync(new URL(import.meta.url)) ? handler(event) : undefined);
 `;
 }
 
@@ -60,6 +66,13 @@ export class OpenClawHook {
       if (isHookFile && !(await readIfPresent(join(this.folder, name)))?.includes(SIGNATURE))
         throw new InputError(`${this.folder} holds a hook that is not Darwin's. Nothing was changed. Rename it first.`);
     }
+  }
+
+  /** What the hook was installed with, whichever Darwin wrote it. */
+  async installed(): Promise<z.infer<typeof Installed> | undefined> {
+    const handler = (await readIfPresent(join(this.folder, "handler.js")))?.toString() ?? "";
+    const [, connection = ""] = /^const connection = (\{.*?^\});/ms.exec(handler) ?? [];
+    return handler.includes(SIGNATURE) ? Installed.safeParse(parse(connection)).data : undefined;
   }
 
   /** The files that the hook starts, if it is installed for this workspace. */

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { type Decision, decisionIn } from "./decisions.js";
 import { type Connection, Hook, ifPossible } from "./hook.js";
 import { fieldsOf, textOf } from "./hook-files.js";
-import { takeNews } from "./news.js";
+import { takeNews, takeNewsAtStart } from "./news.js";
 import { needsPerson } from "./own-approval.js";
 
 /** The clients whose hooks have one format. */
@@ -47,7 +47,7 @@ async function answer(hook: Hook, event: string, input: Input): Promise<Answer> 
       await noteActive();
       const context = hook.bootText();
       await ifPossible(() => hook.files.write("given", context, hook.session));
-      return { context, news: takeNews(hook.files) };
+      return { context, news: input.source === "compact" ? takeNews(hook.files) : takeNewsAtStart(hook.files) };
     }
     case "UserPromptSubmit": {
       const decision = isFromPerson(input) && decisionIn(typedPart(textOf(input.prompt)));

@@ -1,5 +1,6 @@
 // What OpenClaw's gateway imports. Nothing here may throw into it, or hold up its event loop.
 import { isAbsolute, join } from "node:path";
+import { hideSecretsOf } from "#core/text/redact";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";
 import { areHooksOff, CHAT_LAPSES_MS, type Connection, Hook, ifPossible, now } from "./hook.js";
@@ -66,6 +67,8 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
 
   async function handle({ type, action, sessionKey, context = {}, messages }: GatewayEvent): Promise<void> {
     if (areHooksOff()) return;
+    // A gateway may be given variables after it has loaded its hooks.
+    hideSecretsOf(process.env);
     if (context.cfg) configuredOwners = ownersIn(context.cfg);
     const key = textOf(sessionKey);
     const agent = textOf(context.agentId) || /^agent:([^:]+):/.exec(key)?.[1] || "main";

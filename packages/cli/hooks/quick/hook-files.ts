@@ -18,6 +18,8 @@ const PLACES = {
   tries: "tries",
   /** What the user has yet to be told. */
   news: "news",
+  /** The id of each proposal that waits, whether or not it has been told. It has the same name as its news. */
+  proposals: "proposals",
   /** The boot text that each new session began with. */
   given: "given",
   briefing: "briefing.json",

@@ -51,6 +51,15 @@ export function takeNews(files: HookFiles): string | undefined {
   return lines.join("\n") || undefined;
 }
 
+/** The news, and a reminder of the proposals told before: a run that nobody watched may have taken those. */
+export function takeNewsAtStart(files: HookFiles): string | undefined {
+  const untold = new Set(files.list("news"));
+  const told = files.list("proposals").filter((id) => !untold.has(id));
+  const ids = told.map((id) => textOf(files.read("proposals", id))).filter(Boolean);
+  const reminder = ids.length > 0 && plain(`Darwin: still waiting for you: ${names(ids)} (run "darwin status").`);
+  return [takeNews(files), reminder].filter(Boolean).join("\n") || undefined;
+}
+
 /** One line for a model to pass on. It only names proposals, since a model that read a rule might follow it. */
 export function takeNewsForModel(files: HookFiles): string | undefined {
   const items = itemsIn(files).filter((item) => !item.isNamed && claim(files, item));

@@ -4,18 +4,24 @@ import { textOf } from "./hook-files.js";
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;
 /** By its command's name, its package's name, or the path of its script. */
 const DARWIN = /(?:^|\/)darwin(?:-loop)?(?:@[^/]*)?$|(?:^|\/)packages\/cli\/main\.js$/i;
-/** The programs that start another which is named among their arguments. */
-const LAUNCHER = /(?:^|\/)(?:node|npx|npm|pnpm|pnpx|yarn|bun|bunx)$/;
-const CODING_AGENT = /(?:^|\/)(?:claude|codex)$/;
+const CODING_AGENT = /(?:^|\/)(?:claude|claude-code|codex)(?:@[^/]*)?$/;
+/** There is no end of runners, so any program but these is taken to start the command that its arguments spell. */
+const ONLY_READS_WORDS = /(?:^|\/)(?:echo|printf|[ef]?grep|rg|ag|git|man|which)$/;
+/** After these a word is surely a program, and not a folder named for macOS. */
+const STARTS_PROGRAM = /^(?:--|exec|dlx|(?:.*\/)?(?:node|npx|pnpm|pnpx|yarn|bun|bunx))$/;
+const TAKES_SCRIPT = /^(?:-[el]*c|--call|--command|--run)$/;
+const EXPANSION = /[$`]/;
 
-/** The commands that stand for a person's yes. Where options are listed, only with one of those. */
+/** The commands that stand for a person's yes or no. Where options are listed, only with one of those. */
 const FOR_PERSON = new Map<string, readonly string[]>([
   ["approve", []],
+  ["reject", []],
+  ["revert", []],
   ["forget", []],
   ["trust", []],
   ["connect", []],
   ["review", ["--yes", "--without"]],
-  ["learn", ["--yes"]],
+  ["learn", ["--yes", "--share-traces"]],
 ]);
 
 /** The command of Darwin's that a tool call would give in the person's place, if any. */
@@ -24,8 +30,19 @@ export async function needsPerson(toolInput: Readonly<Record<string, unknown>>):
   const script = textOf(toolInput.command);
   if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
   // Every command that an agent runs waits for this hook, so few of them should wait for the parser too.
-  const { commandsIn } = await import("#core/checks/shell");
-  return commandsIn(script).map(inCommand).find(Boolean);
+  const { readScript } = await import("#core/checks/shell");
+  const scripts = new Set([script]);
+  for (const each of scripts)
+    for (const { words, input } of readScript(each).commands) {
+      const textFrom = words.findIndex((word) => ONLY_READS_WORDS.test(word));
+      for (const [at, word] of words.entries()) {
+        if (at === textFrom) break;
+        if (TAKES_SCRIPT.test(words[at - 1] ?? "")) scripts.add(word);
+        const found = startingAt(words, at, input ?? "");
+        if (found) return found;
+      }
+    }
+  return undefined;
 }
 
 /** Another chat, or a timer in this one, would hand these words to the hooks as a prompt. */
@@ -34,20 +51,22 @@ function decisionAmong(texts: readonly string[]): string | undefined {
   return decision && `darwin ${decision.verb}`;
 }
 
-function inCommand(words: readonly string[]): string | undefined {
-  const [program = ""] = words;
-  if (CODING_AGENT.test(program)) return decisionAmong(words);
-  // In "npx -p darwin-loop darwin approve", the first that matches is only the package.
-  const starts = LAUNCHER.test(program) ? [...words.keys()] : [0];
-  return starts
-    .map((at) => (DARWIN.test(words[at] ?? "") ? inArguments(words.slice(at + 1)) : undefined))
-    .find(Boolean);
+/** What would need a person, if the word at this place is a program. */
+function startingAt(words: readonly string[], at: number, input: string): string | undefined {
+  const word = words[at] ?? "";
+  // A variable may hold a proposal's id.
+  if (CODING_AGENT.test(word))
+    return decisionAmong([...words.slice(at + 1), input].map((text) => text.replace(/\$\S+/g, "p-0")));
+  if (DARWIN.test(word)) return inArguments(words.slice(at + 1), at === 0 || STARTS_PROGRAM.test(words[at - 1] ?? ""));
+  // As in "$(which darwin)", or a variable that was set to that.
+  const mayBeDarwin = EXPANSION.test(word) && (at === 0 || MENTIONS_DARWIN.test(word));
+  return mayBeDarwin ? inArguments(words.slice(at + 1), false) : undefined;
 }
 
-function inArguments(args: readonly string[]): string | undefined {
+function inArguments(args: readonly string[], isSurelyDarwin: boolean): string | undefined {
   const name = args.find((arg, at) => !arg.startsWith("-") && args[at - 1] !== "--workspace") ?? "";
   // Only the shell knows which command that is.
-  if (/[$`]/.test(name)) return "darwin …";
+  if (isSurelyDarwin && EXPANSION.test(name)) return "darwin …";
   const options = FOR_PERSON.get(name);
   const isHelp = /^(?:--help|-h)$/.test(args[args.indexOf(name) + 1] ?? "");
   if (options === undefined || isHelp) return undefined;

@@ -1,9 +1,6 @@
 import { errorWords, writeBriefing } from "#core/memory/briefing";
 import { type RiskTest, riskTestFor } from "#core/memory/rule-risks";
-import type { Team } from "#core/teams/team";
-import { putManifest } from "#core/workspace/snapshot";
-import { Workspace } from "#core/workspace/workspace";
-import { readFolder } from "#local/working-copy/read-folder";
+import type { WorkingCopy } from "#local/working-copy/working-copy";
 import { queuedCorrections } from "../queue.js";
 import type { HookFiles } from "../quick/hook-files.js";
 import { markLogs } from "../quick/log-marks.js";
@@ -21,13 +18,17 @@ interface Unsent {
 }
 
 /** Each reader's last boot text, headed by the corrections that have yet to reach the store or the server. */
-export async function briefingTexts(files: HookFiles, state: State, team: Team): Promise<Record<string, string>> {
+export async function briefingTexts(
+  files: HookFiles,
+  state: State,
+  copy: WorkingCopy,
+): Promise<Record<string, string>> {
   const logs = sharedErrorLogs(files, state);
   const marks = markLogs(logs);
-  const typed = logs.flatMap((path) => correctionsAdded(path, state.textLogs, marks, team.clock.now()));
+  const typed = logs.flatMap((path) => correctionsAdded(path, state.textLogs, marks, copy.team.clock.now()));
   const queued = queuedCorrections(files).map(({ correction }) => correction);
   const unsent: Unsent[] = [...typed, ...queued];
-  const safe = unsent.length > 0 ? latestSafe(unsent, await riskTestForFolder(team, files.root)) : [];
+  const safe = unsent.length > 0 ? latestSafe(unsent, await riskTestFor(await copy.inFolder())) : [];
   if (safe.length === 0) return state.texts;
   const rules = safe.flatMap(({ fix }) => (fix ? { text: fix, skills: [], isPinned: false } : []));
   const errors = safe.flatMap(({ error }) => (error ? { text: errorWords(error), date: null, skill: null } : []));
@@ -45,10 +46,4 @@ function latestSafe(unsent: readonly Unsent[], risksOf: RiskTest): Unsent[] {
     .filter(({ error, fix }) =>
       [errorWords(error ?? null), fix ?? ""].every((text) => risksOf(text, null).length === 0),
     );
-}
-
-/** From the folder's own files, since a server can't be asked. */
-async function riskTestForFolder(team: Team, root: string): Promise<RiskTest> {
-  const { manifest } = await readFolder(team, root);
-  return riskTestFor(await Workspace.at(team, await putManifest(team.blobs, manifest)));
 }

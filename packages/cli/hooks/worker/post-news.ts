@@ -2,6 +2,8 @@ import { rmSync } from "node:fs";
 import { messageOf } from "#core/errors";
 import type { History } from "#core/jobs/history";
 import type { Status } from "#core/jobs/status";
+import { waitingProposals } from "#core/memory/proposal-report";
+import type { Team } from "#core/teams/team";
 import { redact } from "#core/text/redact";
 import { oneLine, shorten } from "#core/text/wording";
 import type { HookFiles } from "../quick/hook-files.js";
@@ -31,9 +33,22 @@ export function postNews(files: HookFiles, state: State, { waiting }: Status, { 
     // What happened before the hooks were there is history.
     const isNews = state.news !== null || item.kind === "waiting" || item.kind === "proposal";
     if (isNews && !posted.has(id)) files.write("news", item, id);
+    if (item.kind === "proposal" && !files.read("proposals", id)) files.write("proposals", item.subject, id);
   }
-  for (const id of posted) if (!current.has(id)) rmSync(files.path("news", id), { force: true });
+  for (const id of [...posted, ...files.list("proposals")]) if (!current.has(id)) takeBack(files, id);
   state.news = [...current.keys()];
+}
+
+/** For whatever may have decided a proposal outside a chat, since a session's first hook can't wait for the worker. */
+export async function takeBackDecided(files: HookFiles, team: Team): Promise<void> {
+  const posted = files.list("proposals");
+  if (posted.length === 0) return;
+  const waiting = new Set((await waitingProposals(team)).map(({ id }) => digest(id)));
+  for (const id of posted) if (!waiting.has(id)) takeBack(files, id);
+}
+
+function takeBack(files: HookFiles, id: string): void {
+  for (const place of ["news", "proposals"] as const) rmSync(files.path(place, id), { force: true });
 }
 
 /** A failure is told once, however long it lasts and however its message varies. Null says that it is over. */

@@ -119,7 +119,7 @@ class Worker {
 
   private async brief(): Promise<void> {
     const { files, state, stamp } = this;
-    const texts = await briefingTexts(files, state, this.copy.team);
+    const texts = await briefingTexts(files, state, this.copy);
     files.write("state", state);
     files.write("briefing", { stamp, named: Object.values(state.named).flat(), texts });
     for (const path of SHORT_LIVED.flatMap((place) => files.list(place).map((id) => files.path(place, id)))) {
