@@ -40,7 +40,7 @@ export async function askToSend(
 ): Promise<boolean | undefined> {
   session.progress.say(
     [
-      `Darwin would send this project's chats to ${model.name}, now and as each new one ends.`,
+      `Darwin would send this project's chats to ${model.name}: now, and each new one as it ends once you have run "darwin connect".`,
       "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules and instructions.",
       "It sends no tool results. Secrets, email addresses, phone and card numbers, and <private> text are hidden.",
       ...(model.hasTools
