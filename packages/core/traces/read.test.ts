@@ -22,9 +22,13 @@ const PATCHED = [
 test.each([
   ["Command running in background with ID: b1.", {}, "unknown"],
   ["", { toolUseResult: { backgroundTaskId: "b1" } }, "unknown"],
+  ["Started.", {}, "unknown", true],
   ["12 passed", {}, "ok"],
-])("a command of Claude Code's that answers %j with %j is %s", (text, fields, outcome) => {
-  const rows = [claude.calls("a", "Bash", { command: "make" }), claude.result("a", text, false, fields)];
+])("a command of Claude Code's that answers %j with %j is %s", (text, fields, outcome, run_in_background = false) => {
+  const rows = [
+    claude.calls("a", "Bash", { command: "make", run_in_background }),
+    claude.result("a", text, false, fields),
+  ];
   expect(calls(claudeChat(rows))).toMatchObject([{ outcome }]);
 });
 

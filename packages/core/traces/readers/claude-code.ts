@@ -1,4 +1,4 @@
-import type { Step } from "../trace.js";
+import type { Step, ToolCall } from "../trace.js";
 import { withoutAddedBlocks } from "./added-blocks.js";
 import type { Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";
@@ -39,6 +39,8 @@ class ClaudeCodeReader {
   private queue: string[] = [];
   /** Words that were recorded as they left the queue. Some versions then write them again. */
   private delivered: Step[] = [];
+  /** Calls whose result says only that they started. */
+  private readonly inBackground = new WeakSet<ToolCall>();
 
   constructor(private readonly chat: Recorder) {}
 
@@ -66,8 +68,10 @@ class ClaudeCodeReader {
     for (const block of Array.isArray(content) ? content : [content]) {
       const { type, id, name, input } = rowOf(block);
       if (type !== "tool_use" && type !== "server_tool_use") this.chat.say(speaker, textIn(block));
-      else if (typeof name === "string" && !this.chat.isRepeat(stringOf(id)))
-        this.chat.call(stringOf(id), name, actionOf(name, input));
+      else if (typeof name === "string" && !this.chat.isRepeat(stringOf(id))) {
+        const call = this.chat.call(stringOf(id), name, actionOf(name, input));
+        if (rowOf(input).run_in_background === true) this.inBackground.add(call);
+      }
     }
   }
 
@@ -92,7 +96,10 @@ class ClaudeCodeReader {
     const call = this.chat.callWith(stringOf(block.tool_use_id));
     if (call) {
       const isBlocked = isRefused || (isError && (stringOf(row.toolDenialKind) !== undefined || BLOCKED.test(result)));
-      const isRunning = IN_BACKGROUND.test(result) || stringOf(rowOf(row.toolUseResult).backgroundTaskId) !== undefined;
+      const isRunning =
+        this.inBackground.has(call) ||
+        IN_BACKGROUND.test(result) ||
+        stringOf(rowOf(row.toolUseResult).backgroundTaskId) !== undefined;
       call.outcome = isBlocked ? "refused" : isError ? "failed" : isRunning ? "unknown" : "ok";
       call.result = result;
     }
