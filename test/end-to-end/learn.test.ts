@@ -388,6 +388,17 @@ describe("did it stop?", () => {
     expect((await ws.darwin("why", id)).stdout).toContain("It has come back 7 times.");
   });
 
+  test("a chat that the check can't decide on is not taken for a clean one", async () => {
+    const rule = "Keep keys out of commit messages.";
+    const check = { id: "no_key", type: "not-runs", value: "git commit", message: "sk-\\w{20}", fix: rule };
+    const ws = workspace({ [CHECKS]: JSON.stringify({ assertions: [check] }) });
+    const { id } = await ws.json("correct", "--error", "It leaked one.", "--fix", rule);
+    haveChat(ws, "clean", LATER, CLEAN);
+    haveChat(ws, "leak", LATER, [{ user: "Commit." }, { run: "git commit -m 'Use sk-abcDEF1234567890abcDEF12'" }]);
+    await ws.json("learn");
+    expect((await ws.darwin("why", id)).stdout).toContain("could not decide on 1 of 2 chats");
+  });
+
   test("a rule is watched also where an equal check names no rule", async () => {
     const { ws, learn } = await project({ [CHECKS]: JSON.stringify({ assertions: [NO_AMEND.check] }) });
     const [{ id }] = (await learn()).proposals;

@@ -24,6 +24,9 @@ export function timesBack({ after }: Stopped): number {
 function verdictOn(stopped: Stopped, unit: string): string {
   const [times, { checked }] = [timesBack(stopped), stopped.after];
   if (times > 0) return `It has come back ${plural(times, "time")}.`;
+  const undecided = stopped.checks.length > 0 ? stopped.after.chats - checked : 0;
+  if (undecided > 0)
+    return `It has not been seen again, but its check could not decide on ${undecided} of ${plural(stopped.after.chats, "chat")}.`;
   if (checked > 0) return `It has not come back, in ${plural(checked, unit)} that its check was run on.`;
   return stopped.isChecked
     ? "Nobody has asked for it again. Its check has had nothing to run on since."
