@@ -56,7 +56,7 @@ async function answer(hook: Hook, event: string, input: Input): Promise<Answer> 
       return { context: await changesSinceStart(hook), news: takeNews(hook.files) };
     }
     case "Stop":
-      hook.noteStop(textOf(input.last_assistant_message), transcript);
+      await hook.noteStop(textOf(input.last_assistant_message), transcript);
       hook.wake();
       return { news: takeNews(hook.files) };
     case "SessionEnd":

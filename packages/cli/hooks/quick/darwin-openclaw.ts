@@ -85,7 +85,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
         answering.delete(key);
         // What an agent says to anyone else is not kept.
         if (chat && chat === chatOf(hook, key) && chat.append("assistant", reply, now()))
-          hook.noteStop(reply, chat.path);
+          await hook.noteStop(reply, chat.path);
         return hook.wake();
       }
       case "command:new":

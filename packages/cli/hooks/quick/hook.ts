@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import { scrub } from "#core/text/personal";
 import type { Message } from "../queue.js";
 import type { Happening, HookEvent } from "../worker/hook-event.js";
 import type { Decision } from "./decisions.js";
@@ -62,7 +61,13 @@ export class Hook {
     files.write("events", event, newId());
   }
 
-  noteStop(reply: string, path: string): void {
+  async noteStop(reply: string, path: string): Promise<void> {
+    // Building the patterns takes a few milliseconds, which no other event needs to spend.
+    const [{ hideSecretsOf }, { scrub }] = await Promise.all([
+      import("#core/text/redact"),
+      import("#core/text/personal"),
+    ]);
+    hideSecretsOf(process.env);
     const isMarked = reply.trim() !== "" && reply.length <= MAX_REPLY_LENGTH;
     this.note({ kind: "stop", reply: isMarked ? markOf(scrub(reply)) : null }, path);
   }

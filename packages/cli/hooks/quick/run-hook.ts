@@ -1,4 +1,3 @@
-import { hideSecretsOf } from "#core/text/redact";
 import { answerCodingAgent, type CodingAgent } from "./coding-agent.js";
 import { areHooksOff } from "./hook.js";
 
@@ -30,7 +29,6 @@ function readEvent(): Promise<unknown> {
 async function answer(client: CodingAgent): Promise<string> {
   const [worker, root, ...flags] = process.argv.slice(2);
   if (areHooksOff() || !worker || !root) return "";
-  hideSecretsOf(process.env);
   const connection = { root, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
   return answerCodingAgent(client, connection, await readEvent());
 }
