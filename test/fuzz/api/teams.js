@@ -57,6 +57,8 @@ export async function seedTeams(service, url) {
     await listed("trials"),
     await listed("corrections"),
   ];
+  const steps = [{ type: "user", text: "Fix the cart.", at: null }];
+  await call("POST", "traces", { trace: { client: null, session: null, steps } });
   const [rules, hashes] = [await listed("rules"), await listed("workspace", "hash")];
   return {
     busy,
@@ -73,6 +75,7 @@ export async function seedTeams(service, url) {
       runs: await listed("runs"),
       research: await listed("research"),
       actions: await listed("actions"),
+      traces: await listed("traces"),
       files: hashes,
       versions: hashes,
       keys: SPARE_KEYS,
