@@ -16,7 +16,7 @@ export function idle(ws) {
 /** Also waits until the chats that have ended have been read, and what came of that is news. */
 export async function learned(ws) {
   const left = () => filesIn(ws, "").filter((name) => name.endsWith(".lock") || name === "wanted");
-  await vi.waitFor(() => expect([left(), filesIn(ws, "ended")]).toEqual([[], []]), { timeout: 90_000, interval: 20 });
+  await vi.waitFor(() => expect([filesIn(ws, "ended"), left()]).toEqual([[], []]), { timeout: 90_000, interval: 20 });
 }
 
 export async function proposed(ws) {

@@ -11,6 +11,8 @@ export const MAX_REPLY_BYTES = 1_000_000;
 const KEPT_ERROR_BYTES = 16_000;
 /** How long a process that got away may hold the pipes open. */
 const DRAIN_MS = 1000;
+/** The command starts only once the cleaner knows of it, or it would outlive a Darwin that is killed in between. */
+const WHEN_TOLD = 'read -r _ && exec /bin/sh -c "$1"';
 
 export interface Call {
   line: string;
@@ -33,7 +35,7 @@ export interface Outcome {
 /** Runs a command line to its end or its limit, and leaves none of its processes behind. */
 export async function runCommand({ line, input, cwd, env, seconds, signal }: Call, scratch: Scratch): Promise<Outcome> {
   // Detached, it leads a process group, and has no terminal to ask questions on.
-  const child = spawn("/bin/sh", ["-c", line], { cwd, env, detached: true });
+  const child = spawn("/bin/sh", ["-c", WHEN_TOLD, "/bin/sh", line], { cwd, env, detached: true });
   const { pid } = child;
   if (pid === undefined) throw (await once(child, "error"))[0];
   scratch.occupy(pid);
@@ -60,7 +62,7 @@ export async function runCommand({ line, input, cwd, env, seconds, signal }: Cal
     errors = Buffer.concat([errors, chunk]).subarray(-KEPT_ERROR_BYTES);
   });
   // A command is free not to read its input.
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin.on("error", () => {}).end(`\n${input}`);
 
   const ending = await ended;
   clearTimeout(timer);

@@ -50,6 +50,8 @@ export async function learn(files: HookFiles, context: LocalContext): Promise<bo
           files.write("ended", { ...chat, failures: [...chat.failures, now] }, id);
         else finish(files, id, chat);
     }
+    // Any new proposals are news. Asking before the lock goes leaves no moment when all seems done.
+    files.write("wanted", true);
   });
   return true;
 }

@@ -15,11 +15,7 @@ try {
   await work(files, context);
   rmSync(files.path("failure"), { force: true });
   // The lock is free by now, so other hooks start a worker of their own while a model reads.
-  while (await learn(files, context)) {
-    // Any new proposals are news.
-    files.write("wanted", true);
-    if (takeLock(files)) await work(files, context);
-  }
+  while (await learn(files, context)) if (takeLock(files)) await work(files, context);
 } catch (error) {
   // Nobody is reading this process's output.
   const subject = `its hooks have failed: ${redact(messageOf(error))}`;
