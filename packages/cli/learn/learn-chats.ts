@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { realpath, stat } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { InputError } from "#core/errors";
 import { consolidate } from "#core/jobs/consolidate";
@@ -118,7 +118,7 @@ async function filesToRead({ io }: Session, given: readonly string[], projects: 
   for (const each of given) {
     const path = await realpath(resolve(io.cwd, each)).catch(ifMissing);
     if (path === undefined) throw new InputError(`${each} does not exist.`);
-    const own = (await stat(path)).isDirectory() ? await transcriptsUnder(path) : [path];
+    const own = await transcriptsUnder(path);
     if (own.length === 0) throw new InputError(`${each} holds no transcript: no file in it ends in .jsonl or .json.`);
     found.push(own);
   }

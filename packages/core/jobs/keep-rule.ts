@@ -61,8 +61,8 @@ export async function keepRule(team: Team, confirmed: Confirmed, by: string): Pr
     );
   const opposed = citationsOf(await instructionFiles(workspace), opposedBy, "opposite");
   for (const reader of readers) await noteReader(team, reader);
-  const isForInstructions = !ruleId && opposed.length === 0 && isForAll(rule) && isPassedOn(rule);
-  const placement = isForInstructions ? await placeRules(team, [rule.id], by, saidBy) : { placed: [], trials: [] };
+  const isToBePlaced = !ruleId && opposed.length === 0 && isForAll(rule) && isPassedOn(rule);
+  const placement = isToBePlaced ? await placeRules(team, [rule.id], by, saidBy) : { placed: [], trials: [] };
   if (check) await addCheck(team, rule, check);
   return {
     rule: DecidedRule.parse(rule),

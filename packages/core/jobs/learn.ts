@@ -6,6 +6,7 @@ import type { Known } from "../memory/compare.js";
 import { findRules, type Part, partsOf, tokensOf } from "../memory/find-rules.js";
 import { instructionLines } from "../memory/instructions.js";
 import { mergeProposals, proposalFor } from "../memory/merge-proposals.js";
+import { isForAll } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { checksOf } from "../memory/stopped.js";
 import { CHECKS_AT_ONCE, type Unchecked, writeChecks } from "../memory/write-checks.js";
@@ -153,7 +154,7 @@ async function unchecked(team: Team, memory: TeamMemory): Promise<Proposal[]> {
   const all = (await proposals.list(team.records)).map(({ value }) => value);
   const standing = await checksIn(team, memory.workspace, memory.workspace.standing);
   const ofRules = rulesIn(memory)
-    .filter(({ skills, alsoForAll }) => skills.length === 0 || alsoForAll)
+    .filter(isForAll)
     .slice(0, RULES_CHECKED)
     .filter((rule) => checksOf(rule, standing).length === 0)
     .map((rule) => proposalFor(rule, all, team.clock.now()));

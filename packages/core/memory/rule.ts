@@ -104,7 +104,7 @@ export function isOneOff({ status, source, count }: Rule): boolean {
 }
 
 /** Whether it reaches beyond its skills, if it has any. */
-export function isForAll({ skills, alsoForAll }: Rule): boolean {
+export function isForAll({ skills, alsoForAll }: Pick<Rule, "skills" | "alsoForAll">): boolean {
   return skills.length === 0 || alsoForAll;
 }
 

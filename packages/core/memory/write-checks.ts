@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isNegated } from "../checks/action-types.js";
 import { assertionFault, describeAssertion, failuresIn, scoreTrace } from "../checks/assertions.js";
 import { ModelReplyError } from "../errors.js";
 import type { Asker } from "../llm/ask-for.js";
@@ -127,7 +128,7 @@ function prove(entry: unknown, { rule, quotes, traces }: Unchecked): Checked | s
     if (trace === undefined || mistake === null) return [];
     const failures = failuresIn(check, { ...trace, steps: trace.steps.slice(0, step) });
     // What was left undone belongs to no one step.
-    return failures.some((failure) => failure.step === mistake || !check.type.startsWith("not-"));
+    return failures.some((failure) => failure.step === mistake || !isNegated(check));
   });
   return caught.length > 0 && !caught.includes(true)
     ? `"${describeAssertion(check)}" does not catch the mistake that was corrected`

@@ -1,4 +1,5 @@
 import { type Command, parse, type Word } from "unbash";
+import { shellQuote } from "#core/text/shell-quote";
 
 export type AgentName = "claude" | "codex";
 
@@ -9,10 +10,6 @@ const AGENTS = [
   { name: "claude", program: /(?:^|\/)claude(?:-code)?(?:@[^/\s]+)?$/, batchMode: ["-p", "--print"] },
   { name: "codex", program: /(?:^|\/)codex(?:@[^/\s]+)?$/, batchMode: ["exec", "e"] },
 ] as const;
-
-export function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 /** Replaces the arguments of each `claude` and `codex` in a shell line. Variables, launchers and pipes stay. */
 export function replaceAgentArguments(line: string, newArguments: NewArguments): string {

@@ -4,7 +4,8 @@ import type { Word } from "unbash";
 import { z } from "zod";
 import { ModelUnavailableError } from "#core/errors";
 import { parseJson } from "#core/text/json";
-import { optionsIn, replaceAgentArguments, shellQuote, switchesIn } from "./agent-line.js";
+import { shellQuote } from "#core/text/shell-quote";
+import { optionsIn, replaceAgentArguments, switchesIn } from "./agent-line.js";
 
 /** Without this, Claude Code reads any file that the prompt names as `@path`, even with no tools. */
 export const TOOLS_OFF_VARIABLES = { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" };

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { JSONPath } from "jsonc-parser";
+import { shellQuote } from "#core/text/shell-quote";
 import type { Environment } from "#models/catalogue";
 import type { CodingAgent } from "../quick/coding-agent.js";
 import { fieldsOf, textOf } from "../quick/hook-files.js";
@@ -39,11 +40,11 @@ export const CODEX_REVIEW =
 export function hooksPart(client: CodingAgent, project: string, root: string, keepsAll: boolean): Part {
   const { settings, guarded } = CODING_AGENTS[client];
   const words = [process.execPath, builtHook(client), WORKER, root, ...(keepsAll ? [] : ["--corrections-only"])];
-  const run = words.map(quote).join(" ");
+  const run = words.map(shellQuote).join(" ");
   const gone = { systemMessage: `Darwin's hook could not start. Run darwin connect ${client} again.` };
   const wanted = EVENTS.map((event) => {
     // The hook itself never fails, but Node or Darwin may have moved.
-    const otherwise = event === "SessionStart" ? `echo ${quote(JSON.stringify(gone))}` : "true";
+    const otherwise = event === "SessionStart" ? `echo ${shellQuote(JSON.stringify(gone))}` : "true";
     const timeout = event === "SessionEnd" ? END_LIMIT_SECONDS : TIME_LIMIT_SECONDS;
     const hook = { type: "command", command: `${run} || ${otherwise}`, timeout };
     return { event, matcher: event === "PreToolUse" ? guarded : undefined, hook };
@@ -76,10 +77,14 @@ export async function installedCommands(client: CodingAgent, project: string): P
   return darwinsHooks(client, settings).map((path) => textOf(fieldsOf(settings.get(path)).command));
 }
 
-/** A client whose settings are broken runs no hooks. */
-export async function isConnected(project: string): Promise<boolean> {
+/** The same for all clients. One whose settings are broken runs no hooks. */
+export async function hookCommandsIn(project: string): Promise<string[]> {
   const found = CODING_AGENT_NAMES.map((client) => installedCommands(client, project).catch(() => []));
-  return (await Promise.all(found)).flat().length > 0;
+  return (await Promise.all(found)).flat();
+}
+
+export async function isConnected(project: string): Promise<boolean> {
+  return (await hookCommandsIn(project)).length > 0;
 }
 
 export function codexHome(env: Environment): string {
@@ -99,8 +104,4 @@ function darwinsHooks(client: CodingAgent, settings: SettingsText): JSONPath[] {
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
-}
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

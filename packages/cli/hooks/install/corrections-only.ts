@@ -1,5 +1,5 @@
 import type { Environment } from "#models/catalogue";
-import { CODING_AGENT_NAMES, installedCommands } from "./coding-agents.js";
+import { hookCommandsIn } from "./coding-agents.js";
 import { OpenClawHook } from "./openclaw-hook.js";
 import { OpenClawHome } from "./openclaw-settings.js";
 
@@ -11,9 +11,6 @@ export async function hasCorrectionsOnlyHook(
 ): Promise<boolean> {
   const gateway = await new OpenClawHook(new OpenClawHome(env).state).installed();
   if (gateway?.root === root && !gateway.keepsAll) return true;
-  const commands = [root, ...projects].flatMap((project) =>
-    // A client whose settings are broken runs no hooks.
-    CODING_AGENT_NAMES.map((client) => installedCommands(client, project).catch(() => [])),
-  );
+  const commands = [root, ...projects].map(hookCommandsIn);
   return (await Promise.all(commands)).flat().some((command) => command.includes("--corrections-only"));
 }

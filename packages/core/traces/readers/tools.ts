@@ -1,4 +1,5 @@
 import { parseJson } from "../../text/json.js";
+import { shellQuote } from "../../text/shell-quote.js";
 import type { Edit } from "../trace.js";
 import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf } from "./rows.js";
 
@@ -55,7 +56,7 @@ export function scriptOf(command: unknown): string | undefined {
   const [program = "", ...rest] = words;
   const flag = rest.findIndex((word) => /^-(?:[a-z]{0,3}c|command)$/i.test(word));
   if (SHELL.test(program) && flag >= 0) return stringOf(rest[flag + 1]);
-  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word)));
   return stringOf(quoted.join(" "));
 }
 
