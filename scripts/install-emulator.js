@@ -1,5 +1,6 @@
-// Installs moto and cfn-lint into node_modules/.emulator, unless they are there as test/emulator/requirements.txt asks.
+// Installs what the emulator suite needs under node_modules, unless it is there: moto, cfn-lint and Lambda's Node.
 import { fileURLToPath } from "node:url";
+import { installLambdaNode } from "./lambda-node.js";
 import { installVenv } from "./venv.js";
 
 const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
@@ -9,3 +10,4 @@ installVenv({
   requirements: path("test/emulator/requirements.txt"),
   neededBy: "The emulator suite",
 });
+installLambdaNode();

@@ -1,22 +1,27 @@
+import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
+import { LAMBDA_NODE } from "../../../scripts/lambda-node.js";
 import { REGION } from "../../support/template.js";
 
+const end = (child) => child.kill("SIGKILL") && once(child, "close");
+
 /**
- * Runs the template's functions from the assets that synth staged, each in a thread with its own variables and no
- * others. Its access key is its logical id, which is how the gateway knows its role.
+ * Runs the template's functions from the assets that synth staged, each in a process of Lambda's Node with its own
+ * variables and no others. Its access key is its logical id, which is how the gateway knows its role.
  */
 export function startFunctions({ assets, endpoints, onLine, onUnset }) {
-  const threads = new Map();
+  const processes = new Map();
   const waiting = new Map();
 
-  function threadOf(fn) {
+  function start(fn) {
     const file = join(assets, `asset.${fn.Code.S3Key.replace(".zip", "")}`, fn.Handler.replace(/\.handler$/, ".mjs"));
-    const thread = new Worker(new URL("runtime.js", import.meta.url), {
+    const settings = { bundle: pathToFileURL(file).href, name: fn.Ref, timeout: fn.Timeout, runtime: fn.Runtime };
+    const child = fork(new URL("runtime.js", import.meta.url), [JSON.stringify(settings)], {
+      execPath: LAMBDA_NODE,
       execArgv: [],
-      workerData: { bundle: pathToFileURL(file).href, name: fn.Ref, timeout: fn.Timeout },
       env: {
         ...fn.Environment.Variables,
         ...endpoints,
@@ -27,7 +32,7 @@ export function startFunctions({ assets, endpoints, onLine, onUnset }) {
         AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
       },
     });
-    return thread.on("message", ({ line, unset, id, ...outcome }) => {
+    return child.on("message", ({ line, unset, id, ...outcome }) => {
       if (line) onLine(fn, line);
       else if (unset) onUnset(fn, unset);
       else waiting.get(id).resolve(outcome);
@@ -37,18 +42,18 @@ export function startFunctions({ assets, endpoints, onLine, onUnset }) {
   return {
     /** Gives `{ result }` or `{ error }`. */
     invoke(fn, event, now) {
-      if (!threads.has(fn.id)) threads.set(fn.id, threadOf(fn));
+      if (!processes.has(fn.id)) processes.set(fn.id, start(fn));
       const id = randomUUID();
-      threads.get(fn.id).postMessage({ id, event, now });
+      processes.get(fn.id).send({ id, event, now });
       return new Promise((resolve) => waiting.set(id, { fn, resolve }));
     },
-    /** Ends its thread in the middle of its work, and answers each caller as Lambda does. */
+    /** Ends its process in the middle of its work, and answers each caller as Lambda does. */
     async kill({ id }) {
-      await threads.get(id).terminate();
-      threads.delete(id);
+      await end(processes.get(id));
+      processes.delete(id);
       const error = { errorType: "Runtime.ExitError", errorMessage: "The process was killed." };
       for (const { fn, resolve } of waiting.values()) if (fn.id === id) resolve({ error });
     },
-    stop: () => Promise.all([...threads.values()].map((thread) => thread.terminate())),
+    stop: () => Promise.all([...processes.values()].map(end)),
   };
 }

@@ -1,20 +1,21 @@
 // The inside of one function: loads its bundle and answers invocations, as Lambda's Node runtime does.
 import { randomUUID } from "node:crypto";
-import { parentPort, workerData } from "node:worker_threads";
 
-const { bundle, name, timeout } = workerData;
+const { bundle, name, timeout, runtime } = JSON.parse(process.argv[2]);
+
+process.on("disconnect", () => process.exit());
 
 process.env = new Proxy(process.env, {
   get(variables, key) {
     const isDarwins = typeof key === "string" && key.startsWith("DARWIN_");
-    if (isDarwins && variables[key] === undefined) parentPort.postMessage({ unset: key });
+    if (isDarwins && variables[key] === undefined) process.send({ unset: key });
     return variables[key];
   },
 });
 
 // The log goes the same way as the answer, so that it arrives first.
 for (const stream of [process.stdout, process.stderr]) {
-  stream.write = (text) => parentPort.postMessage({ line: String(text) }) ?? true;
+  stream.write = (text) => process.send({ line: String(text) }) || true;
 }
 
 const RealDate = Date;
@@ -27,9 +28,10 @@ globalThis.Date = class extends RealDate {
   static [Symbol.hasInstance] = (value) => value instanceof RealDate;
 };
 
-const loading = import(bundle);
+const isLambdas = runtime === `nodejs${Number.parseInt(process.versions.node, 10)}.x`;
+const loading = isLambdas ? import(bundle) : undefined;
 
-parentPort.on("message", async ({ id, event, now }) => {
+process.on("message", async ({ id, event, now }) => {
   offset = now - RealDate.now();
   const deadline = Date.now() + timeout * 1000;
   const context = {
@@ -38,8 +40,9 @@ parentPort.on("message", async ({ id, event, now }) => {
     getRemainingTimeInMillis: () => deadline - Date.now(),
   };
   try {
-    parentPort.postMessage({ id, result: (await (await loading).handler(event, context)) ?? null });
+    if (!isLambdas) throw new Error(`The template asks for ${runtime}, and this is Node ${process.version}.`);
+    process.send({ id, result: (await (await loading).handler(event, context)) ?? null });
   } catch (error) {
-    parentPort.postMessage({ id, error: { errorType: error.name, errorMessage: error.message, trace: [error.stack] } });
+    process.send({ id, error: { errorType: error.name, errorMessage: error.message, trace: [error.stack] } });
   }
 });
