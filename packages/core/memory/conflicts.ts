@@ -1,6 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { contentId } from "../hash.js";
 import { remembering } from "../text/remember.js";
+import { gist } from "../text/wording.js";
+import { isProtective } from "../workspace/direction.js";
+import type { Workspace } from "../workspace/workspace.js";
 import { choicesIn } from "./choices.js";
-import { isActive, isForAll, type Rule } from "./rule.js";
+import { instructionLines } from "./instructions.js";
+import { activeSkills, isActive, isForAll, type Rule, stateOf } from "./rule.js";
 import { clausesOf } from "./stance.js";
 
 /** More limits than this in one sentence are a list, as of sections or servers, and no change of mind. */
@@ -9,24 +16,91 @@ const MOST_ANSWERS = 50;
 
 const choicesOf = remembering((text) => choicesIn(clausesOf(text)));
 
-/** The rules that must change so that, of two that conflict, the newer applies and the older waits for a person. */
-export function settleConflicts(rules: readonly Rule[]): Rule[] {
-  const standing = rules.filter((rule) => rule.source === "person" && isActive(reinstated(rule)));
+const Side = z.object({
+  id: z.string(),
+  text: z.string(),
+  place: z.string().optional().describe("For a line of the standing instructions: `path:line`."),
+});
+export type Side = z.infer<typeof Side>;
+
+export const Conflict = z.object({
+  newer: Side,
+  older: Side,
+  applies: z.string().describe("The id of the one that applies until a person decides."),
+  skills: z.array(z.string()).describe("The skills that it is confined to, if it is."),
+});
+export type Conflict = z.infer<typeof Conflict>;
+
+/** Names a line of the standing instructions by its words, wherever it moves. A rule can contradict such an id. */
+export function lineId(text: string): string {
+  return contentId("l", gist(text));
+}
+
+export function isLineId(id: string): boolean {
+  return id.startsWith("l-");
+}
+
+export async function standingLines(workspace: Workspace): Promise<Side[]> {
+  return (await instructionLines(workspace)).map(({ path, line, text }) => ({
+    id: lineId(text),
+    text,
+    place: `${path}:${line}`,
+  }));
+}
+
+/**
+ * The rules that must change so that, of two that conflict, one applies and the other waits for a person.
+ * The newer applies, unless the older is protective or is one of the `lines`.
+ */
+export function settleConflicts(rules: readonly Rule[], lines?: readonly Side[]): Rule[] {
+  const standing = rules.filter((rule) => isActive(reinstated(rule)));
   const opponents = opponentsAmong(standing);
-  const applying = new Map<string, Rule>();
-  const rivals = new Map<string, string>();
-  for (const rule of standing.toSorted(newestFirst)) {
-    const rival = [...(opponents.get(rule.id) ?? [])]
-      .flatMap((id) => applying.get(id) ?? [])
-      .find((newer) => covers(newer, rule) && !newer.keptWith.includes(rule.id) && !rule.keptWith.includes(newer.id));
-    if (rival) rivals.set(rule.id, rival.id);
-    else applying.set(rule.id, rule);
+  const contested = standing.filter(({ id }) => opponents.has(id));
+  const protective = new Set(contested.filter(({ text }) => isProtective(text)));
+  const settled = new Map<string, Rule>();
+  for (const rule of [
+    ...[...protective].sort((a, b) => Number(hasRival(a)) - Number(hasRival(b)) || newestFirst(b, a)),
+    ...contested.filter((each) => !protective.has(each)).sort(newestFirst),
+  ]) {
+    const others = [...(opponents.get(rule.id) ?? [])].filter((id) => !rule.keptWith.includes(id));
+    const line = others.find((id) => isLineId(id) && (lines?.some((each) => each.id === id) ?? true));
+    const winners = others
+      .flatMap((id) => settled.get(id) ?? [])
+      .filter((other) => isActive(other) && !other.keptWith.includes(rule.id));
+    const free = reinstated(rule);
+    settled.set(rule.id, line && !protective.has(rule) ? overruled(free, line) : winners.reduce(givingWay, free));
   }
-  return rules.flatMap((rule): Rule[] => {
-    const rival = rivals.get(rule.id);
-    if (rival === undefined) return rule.status === "overruled" ? [reinstated(rule)] : [];
-    return rule.status === "overruled" && rule.rival === rival ? [] : [{ ...rule, status: "overruled", rival }];
+  return rules.flatMap((rule) => {
+    const next = settled.get(rule.id) ?? reinstated(rule);
+    return next === rule || isDeepStrictEqual(next, rule) ? [] : next;
   });
+}
+
+/** The conflicts that wait for a person, among rules that `settleConflicts` has been through. */
+export function conflictsAmong(rules: readonly Rule[], lines: readonly Side[]): Conflict[] {
+  const byId = new Map(rules.map((rule) => [rule.id, rule]));
+  return rules.flatMap((rule) => {
+    const scopes = [null, ...rule.skills.map(({ name }) => name)];
+    const rivalIds = scopes.flatMap((skill) => (stateOf(rule, skill) === "overruled" && rivalIn(rule, skill)) || []);
+    const withRules = [...new Set(rivalIds)].flatMap((id): Conflict[] => {
+      const rival = byId.get(id);
+      if (rival === undefined) return [];
+      const [newer, older] = newestFirst(rule, rival) < 0 ? [rule, rival] : [rival, rule];
+      const own = activeSkills(reinstated(rule));
+      const skills = isForAll(rule) || isForAll(rival) ? [] : activeSkills(rival).filter((name) => own.includes(name));
+      return [{ newer: Side.parse(newer), older: Side.parse(older), applies: id, skills }];
+    });
+    const opposed = [...new Set([...rule.contradicts, ...rivalIds])].filter((id) => !rule.keptWith.includes(id));
+    const withLines = opposed.flatMap((id): Conflict[] => {
+      const line = isLineId(id) && isActive(reinstated(rule)) && lines.find((each) => each.id === id);
+      return line ? [{ newer: Side.parse(rule), older: line, applies: isActive(rule) ? rule.id : id, skills: [] }] : [];
+    });
+    return [...withRules, ...withLines];
+  });
+}
+
+export function rivalIn(rule: Rule, skill: string | null): string | null {
+  return rule.skills.find(({ name }) => name === skill)?.rival ?? rule.rival;
 }
 
 /** Tells whether a wording answers some question differently from one of these. */
@@ -36,19 +110,37 @@ export function opposing(texts: readonly string[]): (text: string) => boolean {
     choicesOf(text).some(({ question, answer }) => answered.get(question)?.some((other) => other.answer !== answer));
 }
 
-function reinstated(rule: Rule): Rule {
-  return rule.status === "overruled" ? { ...rule, status: "active", rival: null } : rule;
+/** As it would be with no conflict. Where it was rejected, its rival stays as the record of who won. */
+export function reinstated(rule: Rule): Rule {
+  if (!hasRival(rule)) return rule;
+  const skills = rule.skills.map((each) => (each.state === "rejected" ? each : { name: each.name, state: each.state }));
+  return { ...rule, skills, ...(rule.status === "overruled" && { status: "active", rival: null }) };
+}
+
+function hasRival({ status, skills }: Rule): boolean {
+  return status === "overruled" || skills.some(({ state, rival }) => rival !== undefined && state !== "rejected");
+}
+
+function overruled(rule: Rule, rival: string): Rule {
+  return { ...reinstated(rule), status: "overruled", rival };
+}
+
+/** A narrower rule is an exception to one for all agents, and both stand. Two skills' rules meet where both apply. */
+function givingWay(rule: Rule, winner: Rule): Rule {
+  const isSameAgent = winner.agent?.toLowerCase() === rule.agent?.toLowerCase();
+  // It would have overruled the winner, if that were not protective.
+  const isKeptBack = newestFirst(rule, winner) < 0 && (isSameAgent || rule.agent === null);
+  if (!isActive(rule) || !(isSameAgent || winner.agent === null || isKeptBack)) return rule;
+  if (isForAll(winner) || (isForAll(rule) && isKeptBack)) return overruled(rule, winner.id);
+  const own = activeSkills(rule);
+  const shared = activeSkills(winner).filter((name) => own.includes(name));
+  if (!isForAll(rule) && shared.length === activeSkills(reinstated(rule)).length) return overruled(rule, winner.id);
+  const skills = rule.skills.map((each) => (shared.includes(each.name) ? { ...each, rival: winner.id } : each));
+  return { ...rule, skills };
 }
 
 function newestFirst(a: Rule, b: Rule): number {
-  return a.askedAt === b.askedAt ? Number(a.rival !== null) - Number(b.rival !== null) : a.askedAt < b.askedAt ? 1 : -1;
-}
-
-/** A narrower rule is an exception to a wider one, and both stand. */
-function covers(newer: Rule, older: Rule): boolean {
-  if (newer.agent !== null && newer.agent.toLowerCase() !== older.agent?.toLowerCase()) return false;
-  if (isForAll(newer)) return true;
-  return !isForAll(older) && older.skills.every(({ name }) => newer.skills.some((skill) => skill.name === name));
+  return a.askedAt === b.askedAt ? Number(hasRival(a)) - Number(hasRival(b)) : a.askedAt < b.askedAt ? 1 : -1;
 }
 
 function opponentsAmong(rules: readonly Rule[]): Map<string, Set<string>> {
@@ -59,7 +151,7 @@ function opponentsAmong(rules: readonly Rule[]): Map<string, Set<string>> {
   };
   for (const { id, rival, contradicts } of rules)
     for (const other of [rival ?? [], contradicts].flat()) oppose(id, other);
-  for (const answers of answersIn(rules).values())
+  for (const answers of answersIn(rules.filter(({ source }) => source === "person")).values())
     for (const a of answers) for (const b of answers) if (a.id < b.id && a.answer !== b.answer) oppose(a.id, b.id);
   return opponents;
 }

@@ -15,10 +15,10 @@ export const LISTED_CORRECTIONS = 5;
 const KEPT_RULES = 20_000;
 
 /**
- * Where a rule stands with one skill: waiting for a sweep, in the skill's text, answered by another edit,
- * or withdrawn because its edit was rejected or reverted.
+ * What is stored of a rule for one skill: waiting for a sweep, in the skill's text, answered by another edit,
+ * withdrawn because its edit was rejected or reverted, or rejected by a person. `stateOf` says what holds now.
  */
-export const RuleState = z.enum(["pending", "live", "tried", "withdrawn"]);
+export const RuleState = z.enum(["pending", "live", "tried", "withdrawn", "rejected"]);
 export type RuleState = z.infer<typeof RuleState>;
 
 export const Rule = z.object({
@@ -28,7 +28,7 @@ export const Rule = z.object({
   source: Source,
   createdAt: z.string(),
   /**
-   * `latent` has too little behind it, as an incident that hasn't recurred. `overruled` conflicts with a newer rule.
+   * `latent` has too little behind it, as an incident that hasn't recurred. `overruled` gives way to its rival.
    * `deleted` is a person's removal from LEARNINGS.md.
    */
   status: z.enum(["active", "held", "latent", "overruled", "rejected", "deleted"]),
@@ -38,12 +38,18 @@ export const Rule = z.object({
   corrections: z.array(z.string()),
   /** For a rule read from LEARNINGS.md: how many of the log's entries it had already counted. */
   alreadyCounted: z.int(),
-  skills: z.array(z.object({ name: z.string(), state: RuleState })),
+  skills: z.array(
+    z.object({
+      name: z.string(),
+      state: RuleState,
+      rival: z.string().optional().describe("The rule that it gives way to in this skill alone."),
+    }),
+  ),
   isUnapproved: z.boolean().default(false).describe("Risky words were typed into its line of LEARNINGS.md."),
   alsoForAll: z.boolean().default(false).describe("It has skills, and was asked of all agents too."),
   agent: z.string().nullable().default(null).describe("The one agent that it is for."),
-  rival: z.string().nullable().default(null).describe("The newer rule that overrules it."),
-  /** Rules that a model found it to conflict with, and those that a person chose to keep beside it. */
+  rival: z.string().nullable().default(null).describe("The rule, or line of the instructions, that it gives way to."),
+  /** Rules and lines that a model or a person found it to conflict with, and those that a person kept it beside. */
   contradicts: z.array(z.string()).default([]),
   keptWith: z.array(z.string()).default([]),
   /** The ids that the other wordings merged into it would have had. */
@@ -51,6 +57,11 @@ export const Rule = z.object({
   /** When a person last asked for it, as text that sorts, and the agents that they were correcting. */
   askedAt: z.string().default(""),
   askedOf: z.array(z.string()).default([]),
+  decided: z
+    .object({ by: z.string(), at: z.string(), reason: z.string().nullable() })
+    .nullable()
+    .default(null)
+    .describe("The latest decision on it."),
   /** For tool failures: the weight of each word in their entries. */
   topics: z.record(z.string(), z.number()).default({}),
 });
@@ -84,18 +95,57 @@ export async function rulesOf(records: Records, skill: string): Promise<Rule[]> 
   return (await allRules(records)).filter((rule) => stateFor(rule, skill) !== undefined);
 }
 
-/** Whether agents are told this rule. */
-export function isActive({ status, skills }: Rule): boolean {
-  return status === "active" && (skills.length === 0 || skills.some(({ state }) => state !== "withdrawn"));
+/** `active` is of a rule as a whole. `missing` was promoted, and is not in the skill now, as on another git branch. */
+export const State = z.enum([...Rule.shape.status.options, "pending", "live", "tried", "withdrawn", "missing"]);
+export type State = z.infer<typeof State>;
+
+const TOLD: readonly State[] = ["active", "pending", "tried", "live", "missing"];
+
+/**
+ * A rule's state in one of its skills, or else as a whole. Every view and every decision goes by this.
+ * Without the skill's text, the record is believed as to whether the skill has it.
+ */
+export function stateOf(rule: Rule, skill: string | null = null, skillText?: string): State {
+  const own = rule.skills.find(({ name }) => name === skill);
+  if (rule.status === "deleted" || rule.status === "rejected" || rule.status === "latent") return rule.status;
+  if (own?.state === "rejected" || own?.state === "withdrawn") return own.state;
+  if (rule.status !== "active") return rule.status;
+  if (own?.rival) return "overruled";
+  if (own === undefined && !isForAll(rule)) {
+    const states = rule.skills.map(({ name }) => stateOf(rule, name));
+    if (states.some((state) => TOLD.includes(state))) return "active";
+    return (["held", "overruled", "withdrawn"] as const).find((state) => states.includes(state)) ?? "rejected";
+  }
+  if (rule.isUnapproved) return "held";
+  if (own === undefined) return "active";
+  if (skillText === undefined) return own.state;
+  if (skillSays(skillText, rule)) return "live";
+  if (own.state !== "live") return own.state;
+  return bareLines(skillText).some((line) => isRewording(rule.text, line)) ? "live" : "missing";
+}
+
+/** Whether it has a line in LEARNINGS.md. Risky words that a person typed there stay, though they are held. */
+export function isActive(rule: Rule): boolean {
+  return stateOf({ ...rule, isUnapproved: false }) === "active";
 }
 
 /** Whether Darwin itself repeats it, in the boot text and in a search. */
 export function isPassedOn(rule: Rule): boolean {
-  return isActive(rule) && !rule.isUnapproved && rule.text !== "";
+  return stateOf(rule) === "active" && rule.text !== "";
 }
 
 export function isHeld(rule: Rule): boolean {
-  return rule.status === "held" || (isActive(rule) && rule.isUnapproved);
+  return stateOf(rule) === "held";
+}
+
+/** Whether it holds for work with this skill. */
+export function appliesIn(rule: Rule, skill: string): boolean {
+  return (isForAll(rule) || stateFor(rule, skill) !== undefined) && TOLD.includes(stateOf(rule, skill));
+}
+
+/** Those of its skills that its line in LEARNINGS.md is tagged with. */
+export function activeSkills(rule: Rule): string[] {
+  return rule.skills.map(({ name }) => name).filter((name) => appliesIn({ ...rule, isUnapproved: false }, name));
 }
 
 /** A tool failure that has not recurred. */
@@ -117,7 +167,18 @@ export function withState(rule: Rule, skill: string, state: RuleState): Rule {
   return { ...rule, skills: skills.map((entry) => (entry.name === skill ? { name: skill, state } : entry)) };
 }
 
-/** The writes that move rules to a state for one skill. */
+/** The rule once a correction has asked for it in a skill. One that was turned down there waits for a person again. */
+export function askedFor(rule: Rule, skill: string, skillText: string, source: Source): Rule {
+  const state = stateFor(rule, skill);
+  if (state === "rejected") {
+    if (source !== "person") return rule;
+    return withState(rule, skill, rule.status === "held" ? "pending" : "withdrawn");
+  }
+  const isSettled = state === "withdrawn" || (state === "live" && skillSays(skillText, rule));
+  return isSettled ? rule : withState(rule, skill, "pending");
+}
+
+/** The writes that record what a trial made of rules. One that a person has taken out of the skill since stays out. */
 export async function moveRules(
   records: Records,
   ids: readonly string[],
@@ -125,14 +186,13 @@ export async function moveRules(
   state: RuleState,
 ): Promise<RecordWrite[]> {
   const rows = await rules.getMany(records, ids);
-  return rows.map((row) => rules.put(row.id, withState(row.value, skill, state), row));
+  return rows
+    .filter(({ value }) => (stateFor(value, skill) ?? "rejected") !== "rejected")
+    .map((row) => rules.put(row.id, withState(row.value, skill, state), row));
 }
 
-/** Whether a rule that was promoted is missing from a skill, even reworded, as on another git branch. */
 export function isMissingFrom(rule: Rule, skill: string, skillText: string): boolean {
-  const isLive = rule.status === "active" && stateFor(rule, skill) === "live";
-  if (!isLive || lineIds(skillText).has(ruleId(rule.text))) return false;
-  return !bareLines(skillText).some((line) => isRewording(rule.text, line));
+  return stateOf(rule, skill, skillText) === "missing";
 }
 
 /** Whether a skill has the rule as a line, in its present words or those that gave it its id. */

@@ -15,7 +15,13 @@ import { Retag } from "./skill-choice.js";
 type Rule = Item<"listRules">;
 
 const PAGE_SIZE = 50;
-const IN_SKILL = { pending: "to be tried", live: "in the skill", tried: "tried", withdrawn: "withdrawn" };
+const IN_SKILL = {
+  pending: "to be tried",
+  live: "in the skill",
+  tried: "tried",
+  withdrawn: "withdrawn",
+  rejected: "rejected",
+};
 
 export function RulesPage(): ReactNode {
   const { data: rules, error, refetch } = useWholeList("listRules");

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import type { Workspace } from "../workspace/workspace.js";
+import { isLineId, rivalIn } from "./conflicts.js";
+import { isForAll, type Rule, State, stateOf } from "./rule.js";
+
+/** Every screen shows these, and works out no state of its own. */
+export const RuleStates = z.object({
+  state: State.describe("As a whole: `active` if any agent is told it."),
+  scopes: z
+    .array(
+      z.object({
+        skill: z.string().nullable().describe("Null for work with any other skill, or with none."),
+        state: State,
+        reason: z.string().describe("The state in a sentence."),
+      }),
+    )
+    .describe("Its state in each place that it is for."),
+});
+export type RuleStates = z.infer<typeof RuleStates>;
+
+export async function withStates(workspace: Workspace, rules: readonly Rule[]): Promise<(Rule & RuleStates)[]> {
+  const texts = new Map<string | null, string>();
+  for (const name of new Set(rules.flatMap(({ skills }) => skills.map(({ name }) => name)))) {
+    const skill = workspace.findSkill(name);
+    if (skill) texts.set(name, await workspace.text(skill.path));
+  }
+  return rules.map((rule) => ({
+    ...rule,
+    state: stateOf(rule),
+    scopes: [...rule.skills.map(({ name }) => name), ...(isForAll(rule) ? [null] : [])].map((skill) => {
+      const state = stateOf(rule, skill, texts.get(skill));
+      return { skill, state, reason: describeState(rule, skill, state) };
+    }),
+  }));
+}
+
+/** For the answer to a correction that asks for this rule: why no agent is told it, and what to do. Null if it is told. */
+export function whyNotTold(rule: Rule, skill: string | null): string | null {
+  const state = stateOf(rule, skill);
+  if (!["held", "overruled", "withdrawn", "rejected", "deleted"].includes(state)) return null;
+  const where = state === stateOf(rule) && rule.skills.length < 2 ? "" : skill && ` --skill ${skill}`;
+  const command = `"darwin approve ${rule.id}${(state !== "held" && where) || ""}"`;
+  const next = state === "withdrawn" ? `${command} tries it again` : `a person can release it with ${command}`;
+  return `Its rule is ${state}. ${describeState(rule, skill, state)} No agent is told it${skill ? ` for ${skill}` : ""}; ${next}.`;
+}
+
+function describeState(rule: Rule, skill: string | null, state: State): string {
+  const rival = rivalIn(rule, skill);
+  const opponent = rival && isLineId(rival) ? "a line of the standing instructions" : (rival ?? "another rule");
+  switch (state) {
+    case "active":
+      return "Agents are told it.";
+    case "pending":
+      return "Agents are told it, and a sweep is to try it in the skill.";
+    case "tried":
+      return "Agents are told it. It was tried, and its own words are not in the skill.";
+    case "live":
+      return "It is in the skill.";
+    case "missing":
+      return "It was promoted, and is not in the skill now.";
+    case "withdrawn":
+      return "Its edit was rejected or reverted.";
+    case "held":
+      return `It ${rule.risks.join(" and ")}.`;
+    case "overruled":
+      return `It conflicts with ${opponent}, which applies until a person decides.`;
+    case "rejected": {
+      const { by, reason } = rule.decided ?? {};
+      // The latest decision may have been about another skill.
+      const who = rule.status === "rejected" && by ? ` by ${by}${reason ? ` (${reason})` : ""}` : "";
+      return `It was rejected${who}${rival ? `, in favour of ${opponent}` : ""}.`;
+    }
+    case "deleted":
+      return "Its line was deleted from LEARNINGS.md.";
+    case "latent":
+      return "It has too little behind it to be a rule.";
+  }
+}
