@@ -105,7 +105,8 @@ export interface Metrics {
 export interface Clock {
   /** An ISO time in UTC, which sorts as text. */
   now(): string;
-  sleep(milliseconds: number): Promise<void>;
+  /** Rejects if the signal is aborted first. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
   /** Used where a team's settings name no time zone. */
   timeZone: string;
 }
@@ -115,7 +116,7 @@ export interface Secrets {
 }
 
 export interface Courier {
-  /** Reaches public addresses only, and follows no redirect. Throws unless the answer is 2xx. */
+  /** Reaches public addresses only, and follows no redirect. Throws DeliveryRefusedError for an answer that is not 2xx. */
   post(url: string, body: Uint8Array, headers: Readonly<Record<string, string>>): Promise<void>;
 }
 
@@ -166,6 +167,8 @@ export interface ModelRequest {
   seconds?: number | undefined;
   /** The model is only to read and answer. An agent gets no copy of the project, and its tools are turned off. */
   withoutTools?: boolean | undefined;
+  /** Told when the call has gone quiet, well before it times out. */
+  onQuiet?: ((message: string) => void) | undefined;
   signal: AbortSignal;
 }
 
@@ -186,7 +189,7 @@ export interface ModelReply {
 }
 
 export interface Model {
-  /** As a user writes it: `openai:gpt-5`. */
+  /** As a user writes it: `openai:<name>`. */
   name: string;
   /** Where the calls go. Two servers may give one name to different models. */
   endpoint: string;
