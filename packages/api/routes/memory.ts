@@ -42,7 +42,7 @@ export const listCorrections = route({
       .optional()
       .describe("Only those that hold all these words. A page may then be short, or empty, and still have a cursor."),
   }),
-  answer: pageSchema(Correction.omit({ consolidated: true, placed: true, arrival: true })),
+  answer: pageSchema(Correction.omit({ consolidated: true, placed: true, arrival: true, requestKey: true })),
   async handle({ team, query }) {
     const { found, next } = await searchCorrections(team, query.query ?? "", query);
     const page = pageOf(

@@ -30,9 +30,8 @@ async function correctOrQueue(
   now: string,
 ): Promise<CorrectResult> {
   const correction = redacted(typed);
-  const words = digest(
-    JSON.stringify([typed.skill, typed.agent, typed.error, typed.fix].map((part) => gist(redact(part ?? "")))),
-  );
+  const parts = [typed.skill, typed.agent, typed.error, typed.fix, ...(typed.request ? [typed.request] : [])];
+  const words = digest(JSON.stringify(parts.map((part) => gist(redact(part ?? "")))));
   const { data: earlier } = Try.safeParse(files.read("tries", words));
   const isRetyped = earlier !== undefined && now <= addDays(earlier.madeAt, RETYPED_WITHIN_DAYS);
   const { id, madeAt } = isRetyped ? earlier : { id: newId(), madeAt: now };

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { addDays } from "../calendar.js";
-import { contentId } from "../hash.js";
+import { contentId, sha256 } from "../hash.js";
 import type { Records } from "../ports.js";
 import { pointers, Table } from "../store/table.js";
+import { withoutPrivate } from "../text/private.js";
+import { redact } from "../text/redact.js";
 import { gist } from "../text/wording.js";
 
 export const MAX_CORRECTION_LENGTH = 10_000;
@@ -35,6 +37,8 @@ export const Correction = z.object({
   occurrences: z.int().default(1).describe("How often its entry says that it happened."),
   error: z.string().nullable(),
   fix: z.string().nullable(),
+  /** From `requestKeyOf`. */
+  requestKey: z.string().default(""),
   /** The rules that it went into, and what it said at the time. */
   consolidated: z
     .object({ rules: z.array(z.string()), skill: z.string().nullable(), fix: z.string().nullable() })
@@ -49,11 +53,20 @@ export const correctionsByTime = pointers("correction-by-time");
 export const toConsolidate = pointers("to-consolidate");
 export const toLog = pointers("to-log");
 
-export type Content = Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix">;
+export type Content = Pick<Correction, "date" | "title" | "agent" | "skill" | "error" | "fix"> & {
+  requestKey?: string;
+};
 
-/** The same for the same words on the same day, however they are formatted. */
-export function contentKey({ date, title, agent, skill, error, fix }: Content): string {
-  return contentId("c", date, ...[agent, skill, error ?? title, fix].map((part) => gist(part ?? "")));
+/** The same for the same words on the same day about the same request, however they are formatted. */
+export function contentKey({ date, title, agent, skill, error, fix, requestKey }: Content): string {
+  const words = [agent, skill, error ?? title, fix].map((part) => gist(part ?? ""));
+  return contentId("c", date, ...words, ...(requestKey ? [requestKey] : []));
+}
+
+/** Tells one request from another in the log, which doesn't hold their words. Empty if there was none. */
+export function requestKeyOf(request: string | null | undefined): string {
+  const words = gist(redact(withoutPrivate(request ?? "")));
+  return words && sha256(words).slice(0, 12);
 }
 
 /** What its entry in the log says, which is not always the skill that it is filed under. */

@@ -58,7 +58,7 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
     }
     const likeness = ({ content }: Entry): number =>
       similarity(`${content.error} ${content.fix}`, `${entry.content.error} ${entry.content.fix}`);
-    const near = nearby(gone, entry);
+    const near = nearby(gone, entry).filter((earlier) => !isOfAnotherRequest(earlier, entry));
     const replaced =
       near.find((earlier) => isSameButForSecrets(earlier, entry)) ??
       near.filter((earlier) => isEditOf(earlier, entry)).sort((a, b) => likeness(b) - likeness(a))[0];
@@ -118,7 +118,12 @@ function contentOf(workspace: Workspace, entry: LoggedError, keep: (text: string
       : entry.skill && (workspace.findSkill(entry.skill)?.name ?? fit(entry.skill)),
     error: fit(entry.error, MAX_CORRECTION_LENGTH),
     fix: fit(entry.fix, MAX_CORRECTION_LENGTH),
+    requestKey: /^[\da-f]{12}$/.exec(entry.marker?.for ?? "")?.[0] ?? "",
   };
+}
+
+function isOfAnotherRequest({ content: a }: Entry, { content: b }: Entry): boolean {
+  return Boolean(a.requestKey && b.requestKey) && a.requestKey !== b.requestKey;
 }
 
 /** Nobody changed it: more or less of it is redacted, by a later release or by a process with other variables. */

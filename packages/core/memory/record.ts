@@ -23,6 +23,7 @@ import {
   toConsolidate,
   toLog,
 } from "./correction.js";
+import { requests, requestsBehind } from "./request.js";
 
 export type Given = Omit<z.input<typeof Correction>, "consolidated">;
 
@@ -44,7 +45,9 @@ export async function recordCorrection(
   const key = contentKey(asLogged(correction));
   const recorded = await storeOnce(team.records, senderKeys, async () => {
     const known =
-      (await correctionsByContent.get(team.records, key))?.value ?? (await corrections.get(team.records, id))?.id;
+      (await correctionsByContent.get(team.records, key))?.value ??
+      (await corrections.get(team.records, id))?.id ??
+      (await storedWithoutKey(team, correction, requests.writtenBy(alsoIfNew)[0]?.text));
     // The same words count again tomorrow, but the same request never does, so its keys are stored all the same.
     if (known !== undefined) return { id: known, duplicate: true, writes: [] };
     const writes = [...alsoIfNew, ...writesFor(correction), ...(await noteCorrections(team, workspace, [correction]))];
@@ -52,6 +55,14 @@ export async function recordCorrection(
   });
   if (!recorded.duplicate) await tellOf(team, correction);
   return recorded;
+}
+
+/** Earlier releases left the request out of a correction's key, so a repeat of one of theirs is known by its text. */
+async function storedWithoutKey({ records }: Team, correction: Correction, text?: string): Promise<string | undefined> {
+  if (text === undefined) return undefined;
+  const same = await correctionsByContent.get(records, contentKey({ ...asLogged(correction), requestKey: "" }));
+  const [request] = same ? await requestsBehind(records, [same.value]) : [];
+  return request?.text === text ? same?.value : undefined;
 }
 
 /** With its skill's counts, each takes up to six of a transaction's writes. */
