@@ -106,9 +106,9 @@ describe("PDF", () => {
   });
 });
 
-test("plain text has headings and lists, in any usual encoding", async () => {
+test("plain text has headings and lists, in UTF-8 or UTF-16", async () => {
   const text = "=====\r\nTides\r\n=====\r\nThe \x1b[32mcafé\x1b[0m\r\nfloods.\r\n- one\r\n  more\r\n- two";
-  for (const bytes of [text, Buffer.from(`\ufeff${text}`, "utf16le"), Buffer.from(text, "latin1")])
+  for (const bytes of [text, Buffer.from(`\ufeff${text}`, "utf16le")])
     expect(await paragraphs("a.rst", bytes)).toEqual(["# Tides", "The café floods.", "- one more", "- two"]);
 });
 

@@ -93,7 +93,7 @@ test.each([
   ["UTF-8", Buffer.from(OWN_WORDS), "utf8", "\n"],
   ["CRLF with a BOM and no last newline", Buffer.from("\ufeff# Shop\r\n\r\nUse pnpm."), "utf8", "\r\n"],
   ["UTF-16", Buffer.from("\ufeff# Shop\r\n", "utf16le"), "utf16le", "\r\n"],
-  ["Windows-1252", Buffer.from("# Caf\xe9 \x93Shop\x94\n", "latin1"), "latin1", "\n"],
+  ["Windows-1252", Buffer.from("# Caf\xe9 \x93Shop\x94\n", "latin1"), "utf8", "\n"],
   ["a file that ends in an open fence", Buffer.from("# Shop\n\n```sh\npnpm test\n"), "utf8", "\n"],
   ["a file that ends in its safety rules", Buffer.from("# Shop\n\n# Safety\n\n- Be careful.\n"), "utf8", "\n"],
 ])("--protocol appends once to %s, and adds no correction or safety rule", async (_, original, encoding, ending) => {

@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/workspace/inspect";
 import { readTranscriptFile } from "#local/transcripts/index";
+import { settingsIn } from "#local/working-copy/read-folder";
+import { findRoot } from "#local/working-copy/working-copy";
 import { findFile } from "../find-file.js";
 import { type Session, wholeNumber } from "../session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
@@ -45,10 +47,11 @@ export function addLookCommands(program: Command, session: Session): void {
     .option("--kind <kind>", `${INSPECTABLE_KINDS.join(", ")} (default: by the file's name or content)`)
     .action(async (file: string, { kind }: { kind?: string }) => {
       const { path } = await findFile(session, file);
+      const { encoding } = await settingsIn(session, await findRoot(session.folder));
       const isTranscript = kind === undefined ? /\.jsonl$/i.test(file) : kind === "trace";
       const read = isTranscript
         ? inspectTranscript(await readTranscriptFile(path))
-        : inspect(file, await readFile(path), kind);
+        : inspect(file, await readFile(path), kind, encoding);
       session.print(read, inspectView);
     });
 }

@@ -45,7 +45,12 @@ async function checkSettings(workspace: Workspace): Promise<Finding[]> {
 async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]> {
   const { name, path, checklistPath, evalsPath } = skill;
   const { warnings } = readSkillFile(await workspace.text(path));
-  const findings = warnOf(name, path, warnings, "Open the file with its name and description, between --- lines.");
+  const findings = warnOf(
+    name,
+    path,
+    warnings,
+    "Mend the line. A skill opens with its name and description, between --- lines.",
+  );
   const unreadable = (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;
     findings.push(fault(name, error.message, "Mend the line. Until then, no edit to the skill can be tested."));

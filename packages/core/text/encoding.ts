@@ -1,30 +1,30 @@
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../errors.js";
+
+/** What bytes that don't decode are read as. */
+const UNDECODED = "\ufffd";
+const LINE_ENDS = /([\r\n])/;
 
 /** A file's text, and the way back to bytes. Encoding the same text gives the same bytes. */
 export interface DecodedFile {
   text: string;
-  encode(text: string): Uint8Array;
+  /** Bytes that didn't decode come back as they were, also those of `others`, the files that lines were taken from. */
+  encode(text: string, ...others: Uint8Array[]): Uint8Array;
 }
 
-// Bytes 0x80 to 0x9F. Node's own decoder reads these as Latin-1 in some releases, and has no encoder.
-const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-
-/** Reads UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252. */
+/** Reads UTF-8, or UTF-16 where a byte order mark says so. */
 export function decode(content: Uint8Array = new Uint8Array()): DecodedFile {
-  const bytes = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
-  const order = utf16Order(bytes);
-  if (order === "little") return keepingMark(bytes.toString("utf16le"), (text) => Buffer.from(text, "utf16le"));
-  if (order === "big") {
-    return keepingMark(Buffer.from(bytes).swap16().toString("utf16le"), (text) =>
-      Buffer.from(text, "utf16le").swap16(),
-    );
-  }
-  const utf8 = bytes.toString("utf8");
-  if (Buffer.from(utf8).equals(bytes)) return keepingMark(utf8, (text) => Buffer.from(text));
-  const text = bytes
-    .toString("latin1")
-    .replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
-  return { text, encode: toWindows1252 };
+  const text = legacyHookDecode(content);
+  const mark = getBOMEncoding(content);
+  const encode = (next: string, ...others: Uint8Array[]): Uint8Array => {
+    if (next === text) return content;
+    const sources = [content, ...others].filter((each) => isUtf16(each) === isUtf16(content));
+    const write = (part: string): string => (isUtf16(content) ? part : Buffer.from(part).toString("latin1"));
+    const units = write(mark ? "\ufeff" : "") + (hasUndecoded(next) ? restore(next, sources, write) : write(next));
+    const bytes = Buffer.from(units, isUtf16(content) ? "utf16le" : "latin1");
+    return mark === "utf-16be" ? bytes.swap16() : bytes;
+  };
+  return { text, encode };
 }
 
 /** The text of a file that a user pointed at, which may turn out not to be text. */
@@ -34,30 +34,56 @@ export function decodeText(content: Uint8Array, path: string): string {
   return text;
 }
 
-/** For JSON. Windows-1252 lacks most characters, and its stand-ins would change what an assertion asks, so then UTF-8. */
 export function encodeExactly(file: DecodedFile, text: string): Uint8Array {
-  const encoded = file.encode(text);
-  return decode(encoded).text === text ? encoded : Buffer.from(text);
+  return file.encode(text);
 }
 
-export function utf16Order(bytes: Buffer): "little" | "big" | null {
-  if (bytes.length < 2 || bytes.length % 2 === 1) return null;
-  const first = bytes.readUInt16BE();
-  if (first === 0xfffe || (bytes[0] !== 0 && bytes[1] === 0)) return "little";
-  return first === 0xfeff || (bytes[0] === 0 && bytes[1] !== 0) ? "big" : null;
+export function hasUndecoded(text: string): boolean {
+  return text.includes(UNDECODED);
 }
 
-function keepingMark(text: string, encode: (text: string) => Uint8Array): DecodedFile {
-  return text.startsWith("\ufeff")
-    ? { text: text.slice(1), encode: (next) => encode(`\ufeff${next}`) }
-    : { text, encode };
+function isUtf16(content: Uint8Array): boolean {
+  return getBOMEncoding(content)?.startsWith("utf-16") === true;
 }
 
-/** A character that the encoding lacks becomes a Markdown character reference. */
-function toWindows1252(text: string): Uint8Array {
-  const latin1 = text.replace(/[\u0100-\u{10ffff}]/gu, (char) => {
-    const index = WINDOWS_1252.indexOf(char);
-    return index < 0 ? `&#${char.codePointAt(0)};` : String.fromCharCode(0x80 + index);
-  });
-  return Buffer.from(latin1, "latin1");
+/** A file after its mark, as one character for each code unit. Half a unit is completed to one that doesn't decode. */
+function unitsOf(content: Uint8Array): string {
+  const mark = getBOMEncoding(content);
+  if (!isUtf16(content)) return Buffer.from(content).toString("latin1", mark ? 3 : 0);
+  const bytes = Buffer.concat([content, Buffer.alloc(content.length % 2, 0xd8)]);
+  return (mark === "utf-16be" ? bytes.swap16() : bytes).toString("utf16le", 2);
+}
+
+/** Gives each line that didn't decode its code units back. A line that has changed gets them back word by word. */
+function restore(text: string, sources: readonly Uint8Array[], write: (part: string) => string): string {
+  const lines = new Originals();
+  for (const source of sources) lines.add(legacyHookDecode(source), unitsOf(source), LINE_ENDS);
+  const parts = text.split(LINE_ENDS).map((line) => ({ line, units: lines.take(line) }));
+  const words = new Originals();
+  for (const [line, units] of lines.left()) words.add(line, units, " ");
+  const byWord = (line: string): string[] => line.split(" ").map((word) => words.take(word) ?? write(word));
+  return parts.map(({ line, units }) => units ?? byWord(line).join(" ")).join("");
+}
+
+/** The code units behind pieces of text. Different bytes may read alike, so they are given back in their order. */
+class Originals {
+  private readonly byText = new Map<string, string[]>();
+
+  add(text: string, units: string, separator: string | RegExp): void {
+    const originals = units.split(separator);
+    for (const [index, piece] of text.split(separator).entries()) {
+      if (!hasUndecoded(piece)) continue;
+      const known = this.byText.get(piece) ?? [];
+      known.push(originals[index] ?? "");
+      this.byText.set(piece, known);
+    }
+  }
+
+  take(piece: string): string | undefined {
+    return this.byText.get(piece)?.shift();
+  }
+
+  left(): [text: string, units: string][] {
+    return [...this.byText].flatMap(([text, all]) => all.map((units): [string, string] => [text, units]));
+  }
 }

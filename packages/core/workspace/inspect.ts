@@ -1,5 +1,6 @@
 import { type Assertion, ruleFor } from "../checks/assertions.js";
 import { didYouMean, InputError, type Problem } from "../errors.js";
+import { fromCodePage } from "../text/code-page.js";
 import { decode, decodeText } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
 import { keptTrace } from "../traces/keep.js";
@@ -142,9 +143,10 @@ function showCase({ id, prompt, files, assertions }: Case): Record<string, unkno
 }
 
 export const INSPECTABLE_KINDS = Object.keys(READERS);
+const LOGS = ["errors", "learnings", "activity", "ecosystem", "journal"];
 
 /** What Darwin reads in a file. Without `kind`, the file's name says what it is, or else its folder or content. */
-export function inspect(path: string, content: Uint8Array, given?: string): Inspection {
+export function inspect(path: string, content: Uint8Array, given?: string, codePage?: string): Inspection {
   const kind = given ?? kindOf(path, decode(content).text);
   const reader = kind !== undefined && Object.hasOwn(READERS, kind) ? READERS[kind] : undefined;
   if (kind === undefined || reader === undefined) {
@@ -154,7 +156,11 @@ export function inspect(path: string, content: Uint8Array, given?: string): Insp
         : `Darwin reads no "${kind}" files.${didYouMean(kind, INSPECTABLE_KINDS)}`;
     throw new InputError(`${problem} Give --kind with one of: ${INSPECTABLE_KINDS.join(", ")}.`);
   }
-  return inspectionOf(kind, reader.read(decodeText(content, path), path));
+  if (!LOGS.includes(kind)) return inspectionOf(kind, reader.read(decodeText(content, path), path));
+  // A log may hold a NUL, and what is around it is read all the same.
+  const read = reader.read(decode(fromCodePage(content, codePage)).text, path);
+  if (read.entries.length === 0) decodeText(content, path);
+  return inspectionOf(kind, read);
 }
 
 function inspectionOf(kind: string, { entries, warnings }: ReturnType<Reader["read"]>): Inspection {

@@ -1,3 +1,4 @@
+import { fromCodePage, toCodePage } from "../text/code-page.js";
 import { decode } from "../text/encoding.js";
 import { splitLines } from "../text/lines.js";
 import { redact } from "../text/redact.js";
@@ -6,12 +7,12 @@ import { traceLines } from "./hunks.js";
 import { type FileKind, isLog } from "./layout.js";
 
 /**
- * A file as the store holds it. Logs, and files that are only read, are redacted. Skills and checks must come back byte
- * for byte, so they are stored as they are and redacted when they are shown or sent to a model.
+ * A file as the store holds it. Logs, and files that are only read, are redacted and taken out of their code page. Skills
+ * and checks must come back byte for byte, so they are stored as they are and redacted when shown or sent to a model.
  */
-export function toStoredCopy(content: Uint8Array, kind: FileKind | undefined): Uint8Array {
+export function toStoredCopy(content: Uint8Array, kind: FileKind | undefined, codePage?: string): Uint8Array {
   if (!isLog(kind) && kind !== "read-only") return content;
-  const file = decode(content);
+  const file = decode(fromCodePage(content, codePage));
   return file.encode(redact(file.text));
 }
 
@@ -20,13 +21,18 @@ export function fromStoredCopy(
   stored: Uint8Array,
   original: Uint8Array | undefined,
   kind: FileKind | undefined,
+  codePage: string | undefined,
 ): Uint8Array {
   if (!isLog(kind) || original === undefined) return stored;
+  return toCodePage(withSecrets(stored, fromCodePage(original, codePage)), original, codePage);
+}
+
+function withSecrets(stored: Uint8Array, original: Uint8Array): Uint8Array {
   const file = decode(original);
   const redacted = redact(file.text);
   if (redacted === file.text) return stored;
   const { text } = decode(stored);
-  if (text.startsWith(redacted)) return file.encode(file.text + text.slice(redacted.length));
+  if (text.startsWith(redacted)) return file.encode(file.text + text.slice(redacted.length), stored);
   const [typed, hidden, lines] = [splitLines(file.text), splitLines(redacted), splitLines(text)];
   const places = traceLines(hidden, lines);
   for (const [from, line] of typed.entries()) {
@@ -39,5 +45,5 @@ export function fromStoredCopy(
       if (index >= 0) lines[index] = words + lines[index]?.slice(hiddenWords.length);
     }
   }
-  return file.encode(lines.join(""));
+  return file.encode(lines.join(""), stored);
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { decode, utf16Order } from "#core/text/encoding";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 
 /** A line is parsed whole, which takes several times its size in memory. */
 export const LONGEST_LINE_MB = 32;
@@ -13,7 +13,7 @@ export async function* linesOf(path: string): AsyncGenerator<(string | null)[]> 
   let [pending, size]: [Buffer[], number] = [[], 0];
   const endLine = (last: Buffer): string | null => {
     const isTooLong = size + last.length > LONGEST_LINE;
-    const line = isTooLong ? null : textOf(size === 0 ? last : Buffer.concat([...pending, last]));
+    const line = isTooLong ? null : (size === 0 ? last : Buffer.concat([...pending, last])).toString();
     [pending, size] = [[], 0];
     return line;
   };
@@ -33,19 +33,14 @@ export async function* linesOf(path: string): AsyncGenerator<(string | null)[]> 
   if (size > 0) yield [endLine(Buffer.alloc(0))];
 }
 
-function textOf(bytes: Buffer): string {
-  const text = bytes.toString();
-  return text.includes("\ufffd") ? decode(bytes).text : text;
-}
-
 /** Each chunk is overwritten by the next. Waiting for the thread pool would take longer than these reads do. */
 function* inUtf8(path: string): Generator<Buffer> {
   const file = openSync(path, "r");
   try {
     const buffer = Buffer.allocUnsafe(CHUNK);
     let bytesRead = readSync(file, buffer);
-    const order = utf16Order(buffer.subarray(0, Math.min(2, bytesRead)));
-    const utf16 = order && new TextDecoder(order === "little" ? "utf-16le" : "utf-16be");
+    const mark = getBOMEncoding(buffer.subarray(0, bytesRead));
+    const utf16 = mark?.startsWith("utf-16") && new TextDecoder(mark);
     for (; bytesRead > 0; bytesRead = readSync(file, buffer)) {
       const chunk = buffer.subarray(0, bytesRead);
       yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;

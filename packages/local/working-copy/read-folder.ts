@@ -46,13 +46,18 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
     const content = await readIfPresent(join(root, path)).catch((error: unknown) => {
       team.progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
     });
-    return content ? [{ path, content, hash: await team.blobs.put(toStoredCopy(content, kind)) }] : [];
+    return content
+      ? [{ path, content, hash: await team.blobs.put(toStoredCopy(content, kind, settings.encoding)) }]
+      : [];
   });
   const manifest = new Map(read.flat().map(({ path, hash }) => [path, hash]));
   const contents = new Map(read.flat().map(({ path, content }) => [path, content]));
   warnOfIgnoredSkills(team, [...manifest.keys()]);
   for (const [path, content] of await readInstructions(root, own, settings, team.progress))
-    manifest.set(`${READ_ONLY_FOLDER}/${path}`, await team.blobs.put(toStoredCopy(content, "read-only")));
+    manifest.set(
+      `${READ_ONLY_FOLDER}/${path}`,
+      await team.blobs.put(toStoredCopy(content, "read-only", settings.encoding)),
+    );
   return { manifest, contents, settings };
 }
 
@@ -90,7 +95,7 @@ function isSecondName(path: string, realPath: string, direct: ReadonlySet<string
 }
 
 /** Broken settings are reported by the job that needs them. */
-export async function settingsIn({ progress }: Team, root: string): Promise<Settings> {
+export async function settingsIn({ progress }: Pick<Team, "progress">, root: string): Promise<Settings> {
   const [file] = await walk(root, SETTINGS_PATH, progress, 0);
   try {
     return readSettings(decode(file && (await readIfPresent(join(root, SETTINGS_PATH)))).text).settings;

@@ -26,7 +26,7 @@ export async function writeBack(
   if (read === undefined ? present !== undefined : !present?.equals(read))
     throw new ConflictError("it keeps changing, or was left out of the workspace");
   if (stored === undefined) return remove(root, path);
-  const content = Buffer.from(fromStoredCopy(stored, read, kind));
+  const content = Buffer.from(fromStoredCopy(stored, read, kind, folder.settings.encoding));
   if (present) await access(target, constants.W_OK);
   // Adding to the end of a log, where replacing it could lose a line that an agent adds at the same moment.
   if (present && isLog(kind) && content.subarray(0, present.length).equals(present))

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "#core/errors";
 import { sha256 } from "#core/hash";
 import { openStored, stamp } from "#core/store/format";
-import { decode, encodeExactly } from "#core/text/encoding";
+import { decode } from "#core/text/encoding";
 import { configFolder } from "#local/environment";
 import { ifMissing, readIfPresent, writeAtomically } from "#local/files";
 import type { Environment } from "#models/catalogue";
@@ -54,7 +54,7 @@ export async function setPart(env: Environment, part: Part, isWanted: boolean): 
     const made = bytes === undefined ? missing : isDarwins ? receipt.made : "nothing";
     const { text, insertions } = settings;
     await writeAtomically(receiptPath, stamp({ hash: sha256(text), insertions, made } satisfies Receipt));
-    await writeAtomically(path, encodeExactly(file, text));
+    await writeAtomically(path, file.encode(text));
     return true;
   }
   if (isDarwins) await rm(path, { force: true });

@@ -23,6 +23,20 @@ test("any bytes decode to a text that encodes to the same bytes", () => {
   );
 });
 
+test("bytes that don't decode survive lines added around them, and words added to their line", () => {
+  const byte = fc.constantFrom(0x0a, 0x0d, 0x20, 0x41, 0x00, 0xc3, 0xa9, 0xe9, 0xe2, 0x80, 0xd8, 0xdc);
+  fc.assert(
+    fc.property(fc.array(byte, { maxLength: 40 }), fc.boolean(), (list, isWide) => {
+      const write = (text) => Buffer.from(text, isWide ? "utf16le" : "utf8");
+      const body = Buffer.from(isWide && list.length % 2 ? list.slice(1) : list);
+      const { text, encode } = decode(Buffer.concat([write("\ufeff"), body]));
+      expect(Buffer.from(encode(`é\n${text}\né`))).toEqual(Buffer.concat([write("\ufeffé\n"), body, write("\né")]));
+      expect(Buffer.from(encode(`${text} é`))).toEqual(Buffer.concat([write("\ufeff"), body, write(" é")]));
+    }),
+    SEEDED,
+  );
+});
+
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 const encodings = fc.constantFrom(
   (text) => Buffer.from(text),

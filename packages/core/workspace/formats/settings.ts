@@ -3,6 +3,7 @@ import { isTimeZone } from "../../calendar.js";
 import { describeProblems, didYouMean, InputError, messageOf, type Problem } from "../../errors.js";
 import { Declaration } from "../../fitness/declaration.js";
 import { Schedule } from "../../schedule/timetable.js";
+import { isCodePage } from "../../text/code-page.js";
 import { lineFinder } from "../../text/lines.js";
 import { offsetFinder, parseYaml } from "../../text/yaml.js";
 import { isLogPath, SETTINGS_PATH } from "../layout.js";
@@ -65,6 +66,11 @@ const fields = {
   agents: z
     .preprocess((value) => value ?? {}, z.record(z.string().max(100), Declaration))
     .describe("Each agent's affinities and successor, by its name."),
+  encoding: z
+    .string()
+    .refine(isCodePage, 'must be a code page such as "windows-1252" or "shift_jis". UTF-16 needs a byte order mark')
+    .optional()
+    .describe("The code page of the lines in logs that aren't UTF-8, such as windows-1252."),
   errorLogs: logPaths.describe("More Markdown logs of corrections to read. Darwin writes to the first."),
   learnings: logPaths.describe("More Markdown files of rules to read. Darwin writes to the first."),
 };

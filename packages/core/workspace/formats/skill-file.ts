@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq } from "yaml";
 import { z } from "zod";
 import type { Problem } from "../../errors.js";
+import { hasUndecoded } from "../../text/encoding.js";
 import { bareLines, lineAt } from "../../text/lines.js";
 import { type MarkdownDocument, parseMarkdown } from "../../text/markdown.js";
 import { parseYaml } from "../../text/yaml.js";
@@ -20,18 +21,24 @@ export interface SkillFile extends z.infer<typeof FrontMatter> {
 /** Front matter is only ever read. Edits work on lines, so its bytes can't change by being written back. */
 export function readSkillFile(text: string): SkillFile {
   const lines = bareLines(text);
+  const garbled = lines.findIndex(hasUndecoded);
+  const warnings: Problem[] =
+    garbled < 0
+      ? []
+      : [{ line: garbled + 1, message: "this line has bytes that don't decode. Save the file as UTF-8." }];
   const open = lines.findIndex((line) => line.trim() !== "");
   const close = lines.findIndex((line, index) => index > open && /^(?:---|\.\.\.)\s*$/.test(line));
   if (lines[open]?.trim() !== "---" || close < 0) {
-    const warnings = [{ line: 1, message: "there is no front matter with a name and a description." }];
+    warnings.push({ line: 1, message: "there is no front matter with a name and a description." });
     return { name: null, description: null, metadata: {}, bodyStart: 0, body: parseMarkdown(text), warnings };
   }
   const source = lines.slice(open + 1, close).join("\n");
   const yaml = parseYaml(source, { prettyErrors: false });
-  const warnings = yaml.errors.slice(0, 1).map(({ pos, message }) => ({
-    line: open + 1 + lineAt(source, pos[0]),
-    message: `the front matter is not valid YAML: ${message}`,
-  }));
+  for (const { pos, message } of yaml.errors.slice(0, 1))
+    warnings.push({
+      line: open + 1 + lineAt(source, pos[0]),
+      message: `the front matter is not valid YAML: ${message}`,
+    });
   const fields = FrontMatter.parse(
     yaml.contents && "get" in yaml.contents
       ? { name: yaml.get("name"), description: yaml.get("description"), metadata: scalarsOf(yaml.get("metadata")) }

@@ -1,4 +1,5 @@
 import type { Problem } from "../../../errors.js";
+import { hasUndecoded } from "../../../text/encoding.js";
 import { unescapeMarkdown } from "../../../text/markdown.js";
 import { findDate, unclearDate } from "../dates.js";
 import { type Marker, readTags } from "../marker.js";
@@ -10,6 +11,7 @@ import { type Label, type Role, tellsFix, tellsLesson, tellsStory } from "./labe
 import { outlineOf } from "./outline.js";
 import { isField, type Part, textOf } from "./parts.js";
 import { isBlank, opensWithBlank, saysNothing } from "./phrases.js";
+import { underUndecoded } from "./undecoded.js";
 import { draftsOf } from "./walk.js";
 
 /** An entry of any log, before it is taken as an error, a learning or a journal's entry. */
@@ -45,9 +47,12 @@ export function readNotes<T>(
   const { lines, sections, warnings } = outline;
   const logTitle = sections[1]?.depth === 1 ? sections[1].heading.slice(0, 200) : "";
   const entries: T[] = [];
+  const isUnderUndecoded = hasUndecoded(text) ? underUndecoded(lines) : [];
   for (const draft of draftsOf(outline, kind === "journal")) {
     const note = noteOf(draft, lines, logTitle, warnings);
-    if (isTemplate(note)) continue;
+    const isPlainItem = !note.hasHeading && note.fields.length === 0;
+    const isGarbled = hasUndecoded(note.source) || (isPlainItem && isUnderUndecoded[note.start]);
+    if (isTemplate(note) || isGarbled) continue;
     if (kind === "errors" && note.skills.length > 1) {
       warnings.push({
         line: note.start + 1,

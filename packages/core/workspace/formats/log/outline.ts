@@ -5,6 +5,7 @@ import { MARKER, type Marker, readMarker } from "../marker.js";
 import { withoutConflicts } from "./conflicts.js";
 import { RULES_HEADING } from "./frame.js";
 import { readLabelledLine } from "./labels.js";
+import { checkDecoding } from "./undecoded.js";
 
 /** A heading with the blocks right under it. What comes before the first heading has depth 0. */
 export interface Section {
@@ -26,8 +27,9 @@ const COLOUR_CODE = /\p{Cc}(?<!\s)\[[\d;]*m/gu;
 const FRONT_MATTER_LINES = 60;
 
 export function asRead(written: string): AsRead & Pick<Outline, "warnings"> {
-  const { text, warnings } = withoutConflicts(tidy(written));
-  return { text, from: frontMatterEnd(text), warnings };
+  const decoded = checkDecoding(written);
+  const { text, warnings } = withoutConflicts(tidy(decoded.text));
+  return { text, from: frontMatterEnd(text), warnings: [...decoded.warnings, ...warnings] };
 }
 
 /** `ownLines` says whether a marker marks the entry that it stands in, or one line that is read elsewhere. */
