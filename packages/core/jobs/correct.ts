@@ -2,7 +2,7 @@ import { z } from "zod";
 import { dayOf, earlier } from "../calendar.js";
 import { InputError } from "../errors.js";
 import { TrialReport } from "../evolution/trial-report.js";
-import { asLogged, contentKey, corrections, MAX_CORRECTION_LENGTH } from "../memory/correction.js";
+import { asLogged, contentKey, corrections, MAX_CORRECTION_LENGTH, requestKeyOf } from "../memory/correction.js";
 import { skillMatcherFor } from "../memory/match-skill.js";
 import { publishCorrections } from "../memory/publish.js";
 import { recordCorrection } from "../memory/record.js";
@@ -120,6 +120,7 @@ async function record(
     skill: tag,
     error,
     fix: fix || null,
+    requestKey: requestKeyOf(request),
   };
   const given = { ...content, id: contentKey(content), source: "person" as const, at, foundIn: null };
   const recorded = await recordCorrection(
@@ -133,7 +134,8 @@ async function record(
     ),
   );
   const first = recorded.id === given.id ? undefined : (await corrections.get(team.records, recorded.id))?.value;
-  if (first && contentKey({ ...asLogged(first), date: content.date }) !== given.id)
+  const requestKey = first?.requestKey || content.requestKey;
+  if (first && contentKey({ ...asLogged(first), date: content.date, requestKey }) !== contentKey(content))
     return {
       ...recorded,
       skill,

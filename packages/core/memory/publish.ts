@@ -23,7 +23,7 @@ export async function publishCorrections(team: Team): Promise<void> {
       if (queued.length === 0) return {};
       const entries = (await corrections.follow(team.records, queued)).map((correction) => ({
         ...asLogged(correction),
-        marker: { id: correction.id, source: correction.source, at: correction.at ?? "" },
+        marker: { id: correction.id, source: correction.source, at: correction.at ?? "", for: correction.requestKey },
       }));
       const append = (text: string): string => {
         const missing = entries.filter(({ id }) => !text.includes(` id=${id} `));

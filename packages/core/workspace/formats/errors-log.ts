@@ -17,6 +17,10 @@ export type ErrorEntry = z.infer<typeof ErrorEntry>;
 
 export interface LoggedError extends ErrorEntry {
   line: number;
+  /** Its last line. */
+  end: number;
+  /** What the agent had been asked, if the entry has a line for that. */
+  request: string | null;
   marker: Marker | null;
   /** A tool, build or code failure that an agent logged, as opposed to a correction. */
   incident: boolean;
@@ -35,6 +39,8 @@ export function readErrorsLog(text: string): { entries: LoggedError[]; warnings:
       skill: note.skills[0] ?? null,
       ...errorAndFix(note),
       line: note.start + 1,
+      end: note.end,
+      request: /^[-*+ ]{0,8}(?:request|prompt)\*{0,2}:\*{0,2} +(\S.*)$/im.exec(note.source)?.[1] ?? null,
       marker: note.marker,
       incident: isIncident(note),
       occurrences: occurrencesOf(note),
