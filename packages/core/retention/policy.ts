@@ -73,6 +73,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   correction: FOR_GOOD,
   "correction-by-content": FOR_GOOD,
   "correction-by-time": FOR_GOOD,
+  "correction-question": UNTIL_DONE,
   // A duplicate key lasts as long as what it brought. GitHub signs no time, so only its key stops a replay.
   delivery: {
     kept: { days: USE_DAYS, since: ({ data }) => timeOfId(ActivityId.safeParse(data).data ?? "") || null },

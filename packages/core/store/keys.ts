@@ -12,6 +12,7 @@ export const COLLECTIONS = [
   "correction",
   "correction-by-content",
   "correction-by-time",
+  "correction-question",
   "delivery",
   "draft",
   "earlier-version",
