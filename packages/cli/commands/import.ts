@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { BoundaryError, InputError } from "#core/errors";
-import { decode, decodeText, encodeExactly } from "#core/text/encoding";
+import { decode, decodeText } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
 import type { ReadBeside } from "#core/workspace/formats/promptfoo-templates";
 import { mergeChecks, readChecks } from "#core/workspace/import-checks";
@@ -62,7 +62,7 @@ async function open(root: string, path: string): Promise<OpenFile> {
     text: before,
     async save(text) {
       if (text === undefined || text === before) return [];
-      await writeAtomically(target, encodeExactly(file, text));
+      await writeAtomically(target, file.encode(text));
       return [path];
     },
   };

@@ -9,7 +9,7 @@ import type { RecordWrite } from "../ports.js";
 import { getDocument, putDocument } from "../store/format.js";
 import { type Row, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { decode, encodeExactly } from "../text/encoding.js";
+import { decode } from "../text/encoding.js";
 import { scrub } from "../text/personal.js";
 import { redact } from "../text/redact.js";
 import { gist, plural } from "../text/wording.js";
@@ -152,7 +152,7 @@ export async function filesWith(
     },
   );
   const changed = (path: string, before: Uint8Array | undefined, text: string | undefined) =>
-    text === undefined || text === decode(before).text ? [] : [{ path, after: encodeExactly(decode(before), text) }];
+    text === undefined || text === decode(before).text ? [] : [{ path, after: decode(before).encode(text) }];
   return [
     ...changed(skill.checklistPath, checklist, merged.checklist),
     ...changed(skill.evalsPath, evals, merged.evals),

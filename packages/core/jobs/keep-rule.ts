@@ -11,7 +11,7 @@ import { RuleBook } from "../memory/rule-book.js";
 import { checksOf } from "../memory/stopped.js";
 import { Check } from "../records/proposal.js";
 import type { Team } from "../teams/team.js";
-import { decode, encodeExactly } from "../text/encoding.js";
+import { decode } from "../text/encoding.js";
 import { commit, sanctioned } from "../workspace/commit.js";
 import { missingFrom, withAssertions } from "../workspace/import-checks.js";
 import { instructionFiles } from "../workspace/instruction-files.js";
@@ -106,7 +106,7 @@ async function addCheck(team: Team, rule: Rule, check: Check): Promise<void> {
     const before = await workspace.bytes(standing.checklistPath);
     const text = withAssertions(standing, before && decode(before).text, [{ ...check, fix: rule.text }]);
     return {
-      files: [sanctioned(workspace, { path: standing.checklistPath, after: encodeExactly(decode(before), text) })],
+      files: [sanctioned(workspace, { path: standing.checklistPath, after: decode(before).encode(text) })],
     };
   });
 }

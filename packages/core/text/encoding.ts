@@ -34,10 +34,6 @@ export function decodeText(content: Uint8Array, path: string): string {
   return text;
 }
 
-export function encodeExactly(file: DecodedFile, text: string): Uint8Array {
-  return file.encode(text);
-}
-
 export function hasUndecoded(text: string): boolean {
   return text.includes(UNDECODED);
 }

@@ -124,8 +124,8 @@ const SPECIAL = new RegExp(
 );
 const IN_CODE = new RegExp(String.raw`(?<!\\)(\\*)(?=${ANYWHERE})`, "gi");
 const CODE_SPAN = /(?<![\\`])`[^`\r\n]+`(?!`)/g;
-// A Windows-1252 file holds other characters as references, and readers take odd spaces for plain ones.
-const NEEDS_REFERENCE = /&(?=#\d{2,7};)|[\u00a0\u2028\u2029]/g;
+// Readers take odd spaces for plain ones, and the replacement character for bytes that don't decode.
+const NEEDS_REFERENCE = /&(?=#\d{2,7};)|[\u00a0\u2028\u2029\ufffd]/g;
 const REFERENCE = /&#(\d{2,7});/g;
 
 /** Makes a user's text safe to place in a Markdown file. `unescapeMarkdown` gives it back exactly. */

@@ -119,7 +119,7 @@ async function undo(
   if (text === null) return { ...known, change: null, method: "" };
   if (text === "" && kind !== "edit")
     return { ...known, change: { path, after: undefined }, method: `Removed ${path}` };
-  const restored = file.encode(text);
+  const restored = file.encode(text, await blobs.get(base));
   const method =
     sha256(restored) === base
       ? `Restored the earlier ${posix.basename(path)}`
