@@ -2,9 +2,11 @@ import { LimitError } from "../errors.js";
 import { type FileKind, isLog } from "./layout.js";
 
 export const MAX_FILE_BYTES = 5_000_000;
+export const MAX_LOG_BYTES = 50_000_000;
 
 // These hold on a service only.
-export const MAX_LOG_BYTES = 50_000_000;
+/** All of a team's files together, and also its uploads that wait for a push. */
+export const MAX_TEAM_BYTES = 100_000_000;
 export const MAX_FILES = 10_000;
 export const MAX_PATH_LENGTH = 500;
 export const MAX_PATH_DEPTH = 32;
