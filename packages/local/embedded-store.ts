@@ -115,8 +115,8 @@ export class EmbeddedStore {
   }
 }
 
-async function exclusively<T>(folder: string, work: () => Promise<T>): Promise<T> {
-  const retries = { retries: 1200, minTimeout: 20, maxTimeout: 100, randomize: true };
+export async function exclusively<T>(folder: string, work: () => Promise<T>, attempts = 1200): Promise<T> {
+  const retries = { retries: attempts, minTimeout: 20, maxTimeout: 100, randomize: true };
   // Records change by compare-and-swap, so a lock that goes stale under load costs a retry and loses nothing.
   const options = { lockfilePath: join(folder, "lock"), stale: 10_000, retries, onCompromised: () => {} };
   const release = await lock(folder, options).catch((error: unknown) => {
