@@ -1,17 +1,23 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { SNSClient } from "@aws-sdk/client-sns";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
+import { sendNotice } from "#aws/lambda/notices";
 import { addDays } from "#core/calendar";
 import { sha256 } from "#core/hash";
 import { prune } from "#core/retention/prune";
 import { FORMAT_VERSION } from "#core/store/format";
-import { blobKey } from "#core/store/keys";
+import { blobKey, COLLECTIONS } from "#core/store/keys";
+// Commands load it only when they need it, which is too late to note its table.
+import "#local/folder-service/own-work";
 import { embeddedTeam } from "../support/embedded-team.js";
+import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, signed } from "../support/hosted.js";
 import { scriptedModel } from "../support/scripted-model.js";
+import { researcher } from "../support/scripted-researcher.js";
 import { OUTPUTS } from "../support/team-days.js";
-import { RULE, SCOUT, SKILL, SKILL_TEXT, scratchFolder, workspace } from "../support/workspace.js";
+import { ERRORS, RULE, SCOUT, SKILL, SKILL_TEXT, scratchFolder, workspace } from "../support/workspace.js";
 import { dump, readLines, restore } from "./dump.js";
 
 // Most tables are private to their module, so each is noted as it is made.
@@ -35,16 +41,22 @@ function stored(format, name) {
   return { ...given, answers, lines: readLines(join(import.meta.dirname, format, `${name}.jsonl`)) };
 }
 
-async function laptop(format, change = (lines) => lines) {
-  const store = stored(format, "laptop");
-  const ws = workspace({}, (await scriptedModel()).env).at(store.now);
+async function laptop(format, { name = "laptop", change = (lines) => lines } = {}) {
+  const [store, model] = [stored(format, name), await scriptedModel()];
+  const ws = workspace({}, model.env).at(store.now);
   restore(change(store.lines), ws.root);
-  return { ...store, ws };
+  return { ...store, ws, model };
+}
+
+async function service(format, name) {
+  const [store, data] = [stored(format, name), scratchFolder()];
+  restore(store.lines, data);
+  return { ...store, server: Object.assign(await hostedService({}, { data }), { now: store.now }) };
 }
 
 async function expectWhole({ records, blobs }, lines, team) {
   const rows = lines.flatMap(({ row }) => (row?.part.startsWith(`${team}#`) ? row : []));
-  expect(rows.length).toBeGreaterThan(50);
+  expect(rows.length).toBeGreaterThan(0);
   for (const { part, id, body } of rows) {
     const own = tables.filter(({ collection }) => part === `${team}#${collection}`);
     await expect(Promise.any(own.map((table) => table.get(records, id))), `${part} ${id}`).resolves.toBeDefined();
@@ -57,6 +69,13 @@ async function expectWhole({ records, blobs }, lines, team) {
 
 test("the present format has a store", () => {
   expect(FORMATS).toContain(`format-${FORMAT_VERSION}`);
+});
+
+test("every collection is in a store", () => {
+  const files = readdirSync(import.meta.dirname, { recursive: true }).filter((path) => path.endsWith(".jsonl"));
+  const rows = files.flatMap((path) => readLines(join(import.meta.dirname, path)));
+  const covered = new Set(rows.map(({ row }) => row?.part.split("#")[1]));
+  expect(COLLECTIONS.filter((name) => !covered.has(name))).toEqual([]);
 });
 
 describe.each(FORMATS)("%s", (format) => {
@@ -82,10 +101,10 @@ describe.each(FORMATS)("%s", (format) => {
   });
 
   test("a service's data folder opens whole, answers as it did, and its work goes on", async () => {
-    const { lines, answers, now, delivered, outgoingSecret, waiting, backup, ...made } = stored(format, "service");
-    const data = scratchFolder();
-    restore(lines, data);
-    const server = Object.assign(await hostedService({}, { data }), { now });
+    const { server, lines, answers, now, delivered, outgoingSecret, waiting, backup, ...made } = await service(
+      format,
+      "service",
+    );
     const team = server.teamOf("acme", made);
     await expectWhole(server.service.team("acme"), lines, "acme");
     for (const { ask, answer } of answers) expect({ [ask]: await team.get(ask) }).toMatchObject({ [ask]: answer });
@@ -108,6 +127,51 @@ describe.each(FORMATS)("%s", (format) => {
     for (const days of [100, 200, 300, 400]) await server.tick(addDays(now, days));
     expect(await team.get("/boot")).toContain("Give times in UTC.");
     expect((await team.call("POST", `/backups/${backup}/restore`)).body.restored).toContain(SKILL);
+  });
+
+  test("a laptop that was cut off opens whole, and what it left undone is done", async () => {
+    const { ws, model, lines, recommended, run } = await laptop(format, { name: "laptop-cut-off" });
+    await expectWhole(await embeddedTeam(ws), lines, "local");
+    expect((await ws.json("status")).waiting).toContainEqual(expect.objectContaining({ id: recommended }));
+    expect((await ws.json("boot", "--skill", "bolt")).text).toContain("split the export");
+
+    const ui = await folderDashboard(ws);
+    expect(await ui.get(`/runs/${run}`)).toMatchObject({ state: "cancelled" });
+    await ui.stop();
+    model.judge = () => JSON.stringify({ answer: "yes", quote: "12 passed" });
+    const { scored, skills } = await ws.json("run");
+    expect(scored).toMatchObject([{ file: "outputs/deploy/trace.json", score: 100 }]);
+    expect(skills.find(({ skill }) => skill === "deploy").trial).toMatchObject({ finished: true });
+    await ws.json("rollback", recommended);
+    expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  });
+
+  test("a service that was cut off opens whole, and what it left undone is done", async () => {
+    const { server, lines, now, teams, noticed } = await service(format, "service-cut-off");
+    for (const name of [...Object.keys(teams), "noticed"]) await expectWhole(server.service.team(name), lines, name);
+    const { agent } = server.model;
+    const research = researcher();
+    server.model.agent = (system, user) => (system.includes(SCOUT) ? agent : research)(system, user);
+    await server.service.tick(true);
+    await server.service.idle();
+    await server.tick(addDays(now, 1 / 24));
+
+    const team = (name) => server.teamOf(name, teams[name]);
+    const told = (name) =>
+      server.sent
+        .filter(({ url }) => url.endsWith(name))
+        .map(({ body, headers }) => new Webhook(teams[name].outgoingSecret).verify(body, headers).type);
+    expect(await team("logging").file(ERRORS)).toContain("The star count had no source.");
+    for (const name of ["starting", "testing", "announcing"]) {
+      expect(await team(name).file(SKILL), name).toContain(RULE);
+      expect(told(name), name).toEqual(["skill.promoted"]);
+    }
+    expect([await team("reverting").file(SKILL), told("reverting")]).toEqual([SKILL_TEXT, ["skill.reverted"]]);
+    expect(await team("researching").get(`/research/${teams.researching.id}`)).toMatchObject({ status: "complete" });
+
+    const send = vi.spyOn(SNSClient.prototype, "send");
+    await sendNotice(server.service.team("noticed").records, "noticed", noticed);
+    expect(send).not.toHaveBeenCalled();
   });
 });
 
@@ -137,7 +201,7 @@ describe("a newer format", () => {
     ["record", inRecords("head", raised)],
     ["manifest", inManifestOf("head")],
   ])("of the %s is refused by a command, and no byte changes", async (_, change) => {
-    const { ws, now } = await laptop(`format-${FORMAT_VERSION}`, change);
+    const { ws, now } = await laptop(`format-${FORMAT_VERSION}`, { change });
     const bytes = () => [dump(ws.root), sha256(readFileSync(ws.path(".darwin/records.db")))];
     const before = bytes();
     for (const command of ["status", "run", "run --due"]) {
@@ -160,7 +224,7 @@ describe("a newer format", () => {
     ["a record that is due to go", inRecords("routing", raised)],
     ["the manifest of a backup", inManifestOf("backup")],
   ])("of %s stops pruning before it changes anything", async (_, change) => {
-    const { ws, now } = await laptop(`format-${FORMAT_VERSION}`, change);
+    const { ws, now } = await laptop(`format-${FORMAT_VERSION}`, { change });
     const [team, warn] = [await embeddedTeam(ws), vi.fn()];
     const pass = (days) => prune({ ...team, clock: { now: () => addDays(now, days) }, progress: { warn } });
     await pass(500);

@@ -1,15 +1,17 @@
 import { createHmac } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { SNSClient } from "@aws-sdk/client-sns";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { sendNotice } from "#aws/lambda/notices";
 import { FORMAT_VERSION } from "#core/store/format";
-import { COLLECTIONS } from "#core/store/keys";
 import { DESK, DESK_SKILL, DESK_TEXT, deskAgent, THANK } from "../support/bare-skill.js";
-import { hostedService, signed } from "../support/hosted.js";
-import { caseWriter, obedientScout } from "../support/scripted-model.js";
+import { folderDashboard } from "../support/folder-dashboard.js";
+import { hostedService, SCOUT_FILES, signed } from "../support/hosted.js";
+import { caseWriter, fairJudge, obedientScout } from "../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../support/scripted-researcher.js";
-import { OUTPUTS, teamDays, timeOn } from "../support/team-days.js";
+import { OUTPUTS, RIVALS, teamDays, timeOn } from "../support/team-days.js";
 import { ASSERTIONS, ERRORS, entry, RULE, SCOUT, SKILL_TEXT, scratchFolder, skillFiles } from "../support/workspace.js";
 import { dump, writeLines } from "./dump.js";
 
@@ -21,19 +23,29 @@ const FILES = {
   "skills/untested/SKILL.md": SKILL_TEXT.replace(SCOUT, "untested"),
   "darwin.yaml": "samples: 1\ntimeZone: UTC\n",
 };
-const covered = new Set();
+/** Above the highest that Linux gives out, so that no process on a tester's machine passes for the writer's. */
+const NO_PROCESS = 2 ** 22 + 1;
 
-function save(name, folder, given, answers) {
-  const lines = dump(folder);
+/** A store that is there may be a release's, so it is never written again. */
+function store(name, write) {
+  test.skipIf(existsSync(join(FOLDER, `${name}.jsonl`)))(name, async () => save(name, ...(await write())));
+}
+
+function save(name, lines, given, answers) {
   for (const local of [tmpdir(), process.cwd(), `"${hostname()}"`])
     expect(JSON.stringify([lines, answers])).not.toContain(local);
-  for (const { row } of lines) covered.add(row?.part.split("#")[1]);
   mkdirSync(FOLDER, { recursive: true });
   writeLines(join(FOLDER, `${name}.jsonl`), lines);
   writeLines(join(FOLDER, `${name}-answers.jsonl`), [given, ...answers]);
 }
 
-test("a laptop's folder", async () => {
+async function newService() {
+  const data = scratchFolder();
+  writeFileSync(join(data, "secret.key"), "a-key-for-this-test-store-and-nothing-else\n");
+  return Object.assign(await hostedService({}, { data }), { now: timeOn(0) });
+}
+
+store("laptop", async () => {
   const ws = await teamDays(
     { ...FILES, [DESK_SKILL]: DESK_TEXT, "AGENTS.md": "# Agents\n" },
     { caseWriter: caseWriter() },
@@ -64,14 +76,11 @@ test("a laptop's folder", async () => {
   const answers = [];
   for (const ask of commands) answers.push({ ask, answer: await ws.json(...ask) });
   const waiting = trials.find(({ skill }) => skill === "untested").id;
-  save("laptop", ws.root, { now: ws.env.DARWIN_NOW, waiting, backup: backups.at(-1).id }, answers);
+  return [dump(ws.root), { now: ws.env.DARWIN_NOW, waiting, backup: backups.at(-1).id }, answers];
 });
 
-test("a service's data folder", async () => {
-  const data = scratchFolder();
-  writeFileSync(join(data, "secret.key"), "a-key-for-this-test-store-and-nothing-else\n");
-  const server = await hostedService({}, { data });
-  server.now = timeOn(0);
+store("service", async () => {
+  const server = await newService();
   const team = await server.addTeam();
   async function call(...request) {
     const { status, body } = await team.call(...request);
@@ -132,6 +141,108 @@ test("a service's data folder", async () => {
   const { apiKey, webhookSecret } = team;
   const waiting = trials.find(({ skill }) => skill === "untested").id;
   const given = { now: server.now, apiKey, webhookSecret, outgoingSecret, delivered, waiting, backup: backup.id };
-  save("service", data, given, answers);
-  process.stdout.write(`In neither store: ${COLLECTIONS.filter((name) => !covered.has(name)).join(", ")}\n`);
+  return [dump(server.data), given, answers];
+});
+
+store("laptop-cut-off", async () => {
+  const judged = skillFiles("deploy", {
+    text: SKILL_TEXT.replace(SCOUT, "deploy"),
+    assertions: [{ id: "tested", check: "Did it run the tests?" }],
+  });
+  const settings = { "darwin.yaml": "samples: 1\ntimeZone: UTC\nrevertAfterErrors: 99\n" };
+  const ws = await teamDays(settings);
+
+  // A promotion, then a fall with no clear cause, and two urgent reports for an agent.
+  for (let day = 0; day <= 10; day++) ws.work(day, SCOUT);
+  await ws.on(9).produce("poor", 8);
+  await ws.on(10).correct("No source.");
+  await ws.run("--skill", SCOUT);
+  await ws.verify();
+  for (let n = 0; n < 14; n++) await ws.on(11).json("correct", "--error", `Slip ${n}.`);
+  const recommended = (await ws.verify()).action("Promotion").id;
+  for (const [path, text] of Object.entries({ ...RIVALS, ...judged })) ws.write(path, text);
+  for (const agent of [SCOUT, "radar"])
+    ws.note(11, agent, "Export timeouts", "**Priority:** high\n**Action:** Have Bolt split the export into batches.");
+  await ws.verify();
+
+  // A judge that is cut off while it reads a trace.
+  ws.model.judge = ({ looked }) => (looked.length < 2 ? JSON.stringify({ read: looked.length + 1 }) : { status: 400 });
+  const steps = [
+    { role: "user", content: "Ship it." },
+    { role: "assistant", tool: "shell", input: { command: "npm test" } },
+    { role: "tool", content: "12 passed" },
+  ];
+  ws.write("outputs/deploy/trace.json", JSON.stringify(steps));
+  await ws.json("score");
+
+  // A dashboard that is killed in the middle of a sweep.
+  await ws.correct("No source here.", RULE, "deploy");
+  ws.model.judge = fairJudge;
+  const pid = vi.spyOn(process, "pid", "get").mockReturnValue(NO_PROCESS);
+  onTestFinished(() => pid.mockRestore());
+  const ui = await folderDashboard(ws);
+  const atWork = new Promise((resolve) => {
+    ws.model.agent = (skill) => resolve(dump(ws.root)) ?? obedientScout(skill);
+  });
+  const { body: run } = await ui.call("POST", "/runs", { job: "sweep" });
+  return [await atWork, { now: ws.env.DARWIN_NOW, recommended, run: run.id }, []];
+});
+
+/** Teams share nothing, so each is stored as it was just after its own first write to a collection. */
+store("service-cut-off", async () => {
+  const server = await newService();
+  const [moments, teams] = [new Map(), {}];
+  const isOf = (name, { row, file }) => row?.part.startsWith(`${name}#`) || file.startsWith(`blobs/${name}/`);
+  const records = Object.getPrototypeOf(server.service.directory);
+  const { transact } = records;
+  const spy = vi.spyOn(records, "transact");
+  onTestFinished(() => spy.mockRestore());
+
+  async function cutOff(name, collection, prepare, work) {
+    const team = await server.addTeam(name);
+    await team.push(SCOUT_FILES);
+    const outgoing = await team.call("PUT", "/webhooks/outgoing", { url: `https://chat.example/${name}` });
+    await prepare(team);
+    await server.service.idle();
+    spy.mockImplementation(function (writes) {
+      const done = transact.call(this, writes);
+      if (!moments.has(name) && writes.some((write) => write.collection === collection && write.body !== null))
+        moments.set(
+          name,
+          dump(server.data).filter((line) => isOf(name, line)),
+        );
+      return done;
+    });
+    const { id } = (await work(team)) ?? {};
+    await server.service.idle();
+    expect(moments.has(name), name).toBe(true);
+    teams[name] = { apiKey: team.apiKey, outgoingSecret: outgoing.body.secret, id };
+  }
+  const correct = (team) => team.correct("The star count had no source.");
+  const promote = (team) => correct(team).then(() => team.run());
+  async function complain(team) {
+    for (const error of ["It was late.", "It was rude.", "It was in French."])
+      await team.call("POST", "/corrections", { skill: SCOUT, error });
+  }
+
+  await cutOff("logging", "to-log", () => {}, correct);
+  await cutOff("starting", "to-start", correct, (team) => team.run());
+  await cutOff("testing", "reply", correct, (team) => team.run());
+  await cutOff("reverting", "to-revert", promote, complain);
+  await cutOff("announcing", "to-announce", correct, (team) => team.run());
+
+  // Only the AWS stack notes which events it has told the alarm topic of. The record is the same in either store.
+  vi.spyOn(SNSClient.prototype, "send").mockResolvedValue({});
+  for (const name of ["DARWIN_TOPIC", "DARWIN_DEPLOYMENT", "DARWIN_RUNBOOK"]) vi.stubEnv(name, "test");
+  const noticed = { type: "score.fell", id: "fall-1", skill: SCOUT, from: 100, to: 50 };
+  await server.addTeam("noticed");
+  await sendNotice(server.service.team("noticed").records, "noticed", noticed);
+
+  server.model.agent = researcher();
+  const documents = Object.entries(FACT_FILES).map(([name, text]) => ({ name, text }));
+  const ask = async (team) => (await team.call("POST", "/research", { question: QUESTION, documents })).body;
+  await cutOff("researching", "inquiry", () => {}, ask);
+
+  const rest = dump(server.data).filter((line) => ![...moments.keys()].some((name) => isOf(name, line)));
+  return [[...rest, ...[...moments.values()].flat()], { now: server.now, teams, noticed }, []];
 });
