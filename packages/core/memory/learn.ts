@@ -135,7 +135,10 @@ function takeIn(
 
 /** A rule read from LEARNINGS.md has already counted the entries that were in the log beside it. */
 function isCounted(rule: Rule, { id, foundIn, recordedAt }: Correction): boolean {
-  return rule.corrections.includes(id) || (rule.alreadyCounted > 0 && foundIn !== null && recordedAt <= rule.createdAt);
+  return (
+    rule.corrections.includes(id) ||
+    (rule.alreadyCounted > 0 && foundIn !== null && recordedAt <= (rule.countedAt ?? rule.createdAt))
+  );
 }
 
 /** Once another agent is corrected the same way, the rule is for all, unless its words name the one. */

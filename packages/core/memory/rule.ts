@@ -38,6 +38,10 @@ export const Rule = z.object({
   corrections: z.array(z.string()),
   /** For a rule read from LEARNINGS.md: how many of the log's entries it had already counted. */
   alreadyCounted: z.int(),
+  /** When that count was read, if not when the rule was created. */
+  countedAt: z.string().nullable().default(null),
+  /** Its state as LEARNINGS.md last gave it, with what decides between two clones' versions. See `shared-state.ts`. */
+  shared: z.record(z.string(), z.object({ value: z.string(), stamp: z.number() })).default({}),
   skills: z.array(
     z.object({
       name: z.string(),

@@ -47,6 +47,7 @@ const LOOKUP: Retention = {
 const SweepsBackup = z.object({ id: z.string(), at: z.string(), reason: z.literal(BEFORE_A_SWEEP) });
 const Budget = z.object({ startedAt: z.string() });
 const StoredChat = z.object({ storedAt: z.string() });
+const Sessions = z.array(z.object({ until: z.string() }));
 const ActivityId = z.string().startsWith("u-");
 const ExpiringVersion = z.object({ expires: z.literal(true) });
 
@@ -130,6 +131,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   rule: FOR_GOOD,
   "rule-revision": FOR_GOOD,
   run: { kept: { days: 90, since: ({ id }, { work }) => (work.has(id) ? null : timeOfId(id)) } },
+  session: { kept: { days: 0, since: ({ data }) => Sessions.safeParse(data).data?.at(-1)?.until ?? null } },
   skill: FOR_GOOD,
   // A brief shows what it cost, so the budgets of research stay with it.
   sweep: {

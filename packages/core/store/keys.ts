@@ -56,6 +56,7 @@ export const COLLECTIONS = [
   "rule",
   "rule-revision",
   "run",
+  "session",
   "skill",
   "sweep",
   "team",
