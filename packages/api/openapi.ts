@@ -18,7 +18,7 @@ const SESSION_SCHEME = {
   type: "apiKey",
   in: "cookie",
   name: COOKIE_NAME,
-  description: `Set by POST ${SESSION_PATH}, and taken only with "${SESSION_HEADER}: 1". Where the address has a port, the name ends in "-<port>".`,
+  description: `Set by POST ${SESSION_PATH}, and taken only with the ${SESSION_HEADER} header that was sent then. Where the address has a port, the name ends in "-<port>".`,
 };
 
 const FAILURE = {
@@ -58,7 +58,7 @@ function sessionOperations(): Json {
     200: { description: "OK", content: content(undefined, SessionAnswer, "output") },
     default: FAILURE,
   };
-  const parameters = [{ name: SESSION_HEADER, in: "header", required: true, schema: { const: "1" } }];
+  const parameters = [{ name: SESSION_HEADER, in: "header", required: true, schema: { type: "string", minLength: 1 } }];
   const shared = { security: [], responses };
   return {
     get: { operationId: "getSession", summary: "Who is signed in, if anyone", ...shared },
@@ -69,7 +69,7 @@ function sessionOperations(): Json {
       requestBody: { required: true, content: content(undefined, SignIn, "input") },
       ...shared,
     },
-    delete: { operationId: "signOut", summary: "Remove the session cookie", parameters, ...shared },
+    delete: { operationId: "signOut", summary: "End the session, for every copy of its cookie", parameters, ...shared },
   };
 }
 

@@ -1,43 +1,64 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { CookieOptions } from "hono/utils/cookie";
-import { addDays } from "#core/calendar";
+import { sha256 } from "#core/hash";
 import { TeamName } from "#core/teams/directory";
+import { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "#core/teams/sessions";
+import type { Team } from "#core/teams/team";
 import { seal, unseal } from "#core/teams/vault";
 import type { Env } from "./home.js";
 
-/** No other origin can send this, as the API answers no CORS preflight. */
+/**
+ * No other origin can send this, as the API answers no CORS preflight. A session keeps to the value that it began with,
+ * because a browser also hands the cookie to servers on the host's other ports.
+ */
 export const SESSION_HEADER = "X-Darwin-Session";
 export const COOKIE_NAME = "darwin-session";
 
-const DAYS = 7;
 const SECONDS_A_DAY = 24 * 60 * 60;
 
 export function hasSessionHeader({ req }: Context): boolean {
-  return req.header(SESSION_HEADER) === "1";
+  return Boolean(req.header(SESSION_HEADER));
 }
 
-/** The key itself is sealed in it, so a session needs no record and ends with its key. */
+/** The cookie holds the key, sealed, so that a session ends with its key, and the id of its record, so that it can end sooner. */
 export async function keepInCookie(context: Context<Env>, name: string, apiKey: string): Promise<void> {
   const { service } = context.env;
-  const sealed = await seal({ service, name }, `${addDays(service.clock.now(), DAYS)} ${apiKey}`);
+  // The browser is about to lose its earlier cookie, and with it the means to sign that one out.
+  await endSessionInCookie(context);
+  const { id } = await startSession(service.team(name), apiKey);
+  const sealed = await seal({ service, name }, `${id} ${apiKey} ${sha256(context.req.header(SESSION_HEADER) ?? "")}`);
   setCookie(context, cookieName(context), `${name}.${sealed}`, {
     ...optionsFor(context),
-    maxAge: DAYS * SECONDS_A_DAY,
+    maxAge: SESSION_DAYS * SECONDS_A_DAY,
   });
 }
 
-/** Undefined if there is no cookie, or it is forged or has expired. */
+/** Undefined if there is no cookie, or it is forged, or its session has ended. */
 export async function keyInCookie(context: Context<Env>): Promise<string | undefined> {
+  const found = await readCookie(context);
+  return found && (await isSessionOpen(found.team, found.session)) ? found.session.apiKey : undefined;
+}
+
+/** Ends the session for every copy of the cookie. */
+export async function dropCookie(context: Context<Env>): Promise<void> {
+  await endSessionInCookie(context);
+  deleteCookie(context, cookieName(context), optionsFor(context));
+}
+
+async function endSessionInCookie(context: Context<Env>): Promise<void> {
+  const found = await readCookie(context);
+  if (found) await endSession(found.team, found.session);
+}
+
+async function readCookie(context: Context<Env>): Promise<{ team: Team; session: Session } | undefined> {
   const { service } = context.env;
   const [name = "", sealed] = getCookie(context, cookieName(context))?.split(".") ?? [];
   if (!sealed || !TeamName.safeParse(name).success) return undefined;
-  const [until, apiKey] = (await unseal({ service, name }, sealed))?.split(" ") ?? [];
-  return until && service.clock.now() < until ? apiKey : undefined;
-}
-
-export function dropCookie(context: Context): void {
-  deleteCookie(context, cookieName(context), optionsFor(context));
+  const [id, apiKey, headerHash] = (await unseal({ service, name }, sealed))?.split(" ") ?? [];
+  const header = context.req.header(SESSION_HEADER);
+  if (!id || !apiKey || (header && sha256(header) !== headerHash)) return undefined;
+  return { team: service.team(name), session: { id, apiKey } };
 }
 
 /** A browser shares a host's cookies between its ports. */

@@ -27,9 +27,9 @@ async function signIn(context: Context<Env>): Promise<Response> {
   return answer(context, holder);
 }
 
-function signOut(context: Context<Env>): Response {
+async function signOut(context: Context<Env>): Promise<Response> {
   requireSessionHeader(context);
-  dropCookie(context);
+  await dropCookie(context);
   return answer(context, undefined);
 }
 

@@ -2,7 +2,8 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { createApp } from "#api/app";
 import { HttpEvent, toRequest, toResult } from "#aws/lambda/http";
-import { addDays } from "#core/calendar";
+import { addDays, addMinutes } from "#core/calendar";
+import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, request } from "../support/hosted.js";
 import { FROM_PAGE, signIn } from "../support/signed-in.js";
 import { workspace } from "../support/workspace.js";
@@ -118,6 +119,70 @@ test("a session ends with its key, or after seven days", async () => {
   expect([await statuses(), await pages[2].whoAmI()]).toEqual([[401, 401, 401], null]);
 });
 
+const signOut = (url, { cookie }) => request(`${url}/v1/session`, "DELETE", { headers: { ...FROM_PAGE, cookie } });
+
+test("signing out ends every copy of the cookie, on every server, and no other session", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  const second = await hostedService({}, { data: server.data });
+  const [page, other] = [await signIn(server.url, team.apiKey), await signIn(server.url, team.apiKey)];
+  const cookie = page.cookie.replace(new URL(server.url).port, new URL(second.url).port);
+  const onSecond = () => request(`${second.url}/v1/teams/acme`, "GET", { headers: { ...FROM_PAGE, cookie } });
+  expect((await onSecond()).status).toBe(200);
+
+  await signOut(server.url, page);
+  expect((await page.call("POST", "/keys", { name: "copied", role: "admin" })).status).toBe(401);
+  expect([await page.whoAmI(), (await onSecond()).status]).toEqual([null, 401]);
+  expect([(await other.call("GET", "")).status, (await signOut(server.url, page)).status]).toEqual([200, 200]);
+
+  const again = await signIn(server.url, await team.keyFor("read-only"), { cookie: other.cookie });
+  expect([await other.whoAmI(), (await again.whoAmI()).role]).toEqual([null, "read-only"]);
+});
+
+test("a cookie that another port was handed is of no use without the header that signed in", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  const { cookie } = await signIn(server.url, team.apiKey, { "x-darwin-session": "kept by the page" });
+  const status = async (value) =>
+    (await request(team.address, "GET", { headers: { cookie, "x-darwin-session": value } })).status;
+  expect([await status("1"), await status(""), await status("kept by the page")]).toEqual([401, 401, 200]);
+});
+
+test("signing out of darwin ui ends the session too", async () => {
+  const ui = await folderDashboard(workspace());
+  expect((await ui.call("GET", "/rules")).status).toBe(200);
+  await signOut(ui.url, ui);
+  expect([(await ui.call("GET", "/rules")).status, await ui.whoAmI()]).toEqual([401, null]);
+});
+
+test("a session ends when a rotated key's overlap does, and a new key of the same name doesn't bring it back", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  const page = await signIn(server.url, await team.keyFor("agent", "ann"));
+  await team.call("POST", "/keys/ann/rotate", { overlapMinutes: 60 });
+  expect((await page.whoAmI()).name).toBe("ann");
+  server.now = addMinutes(server.now, 60);
+  expect(await page.whoAmI()).toBeNull();
+  await team.call("DELETE", "/keys/ann");
+  await team.keyFor("admin", "ann");
+  expect(await page.whoAmI()).toBeNull();
+});
+
+test("sessions are never exported, and are pruned once they have expired", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  const stored = async () => (await server.service.team("acme").records.query("session", { limit: 9 })).items.length;
+  await signIn(server.url, await team.keyFor("agent"));
+  expect([await stored(), server.stored().includes(team.apiKey)]).toEqual([1, false]);
+  const copy = workspace();
+  await team.folder().darwin("export", copy.root);
+  expect(copy.read("records.jsonl")).not.toContain('"session"');
+  for (let week = 0; week < 3; week++) await server.tick(addDays(server.now, 7));
+  const page = await signIn(server.url, team.apiKey);
+  await server.tick(addDays(server.now, 6));
+  expect([await stored(), (await page.whoAmI()).name]).toEqual([1, "admin"]);
+});
+
 test("cookies and gzip pass through API Gateway's payload both ways", async () => {
   const server = await hostedService();
   const { apiKey } = await server.addTeam();
@@ -131,6 +196,8 @@ test("cookies and gzip pass through API Gateway's payload both ways", async () =
   expect([cookies, headers["set-cookie"]]).toEqual([[expect.stringMatching(/^darwin-session=.*; Secure/)], undefined]);
   const sent = ["theme=dark", cookies[0].split(";")[0]];
   expect((await invoke("GET", "/v1/teams/acme", { cookies: sent })).statusCode).toBe(200);
+  await invoke("DELETE", "/v1/session", { cookies: sent });
+  expect((await invoke("GET", "/v1/teams/acme", { cookies: sent })).statusCode).toBe(401);
   const { body } = await invoke("GET", "/assets/main-AB12.js");
   expect(gunzipSync(Buffer.from(body, "base64")).toString()).toBe(SCRIPT);
 });

@@ -4,7 +4,7 @@ import type { Records } from "../ports.js";
 import { COLLECTIONS, type Collection } from "../store/keys.js";
 
 const PAGE_SIZE = 500;
-const CREDENTIALS: readonly Collection[] = ["keyring", "webhook-secret", "webhook-destination"];
+const CREDENTIALS: readonly Collection[] = ["keyring", "session", "webhook-secret", "webhook-destination"];
 const EXPORTED: readonly string[] = COLLECTIONS.filter((collection) => !CREDENTIALS.includes(collection));
 
 export const ExportedRecord = z.object({

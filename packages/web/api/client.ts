@@ -16,6 +16,8 @@ export interface Request<Name extends Operation> {
 /** The build takes this from the API's own table, so the server's code stays out of the page. */
 declare const ROUTE_TABLE: Record<Operation, { method: string; path: string; allowed: Role[] }>;
 
+const TOKEN_STORED_AS = "darwin-browser";
+
 export class ApiError extends Error {
   constructor(
     message: string,
@@ -30,8 +32,15 @@ export function mayCall(role: Role, name: Operation): boolean {
   return ROUTE_TABLE[name].allowed.includes(role);
 }
 
+/** The session's cookie works only with this. Unlike a cookie, it never reaches a server on another port. */
+function browserToken(): string {
+  const token = localStorage.getItem(TOKEN_STORED_AS) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  localStorage.setItem(TOKEN_STORED_AS, token);
+  return token;
+}
+
 export async function send(method: string, url: string, body?: unknown): Promise<Response> {
-  const headers = { "x-darwin-session": "1", "content-type": "application/json" };
+  const headers = { "x-darwin-session": browserToken(), "content-type": "application/json" };
   const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new ApiError("The server can't be reached. Check that it is still running.", 0);
   });
