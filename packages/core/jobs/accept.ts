@@ -29,7 +29,7 @@ export async function acceptSnapshot(team: Team, head: Head, { snapshot, swapped
     const [before, after] = [await Workspace.at(team, head.snapshot), await Workspace.at(team, snapshot)];
     for (const path of changedPaths(before.files, after.files)) await review(team, after, path);
     await followRenames(team, before, after);
-    await readErrors(team, before, after);
+    await readErrors(team, before, after, swapped);
     await readRules(team, before, after, swapped);
   }
   await team.records.transact([heads.put(ONLY, { snapshot }, head.row), ...records]);

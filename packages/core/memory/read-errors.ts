@@ -1,29 +1,33 @@
 import { dayOf } from "../calendar.js";
 import { describeProblems } from "../errors.js";
+import { forgottenIds } from "../forgetting/forgotten.js";
+import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { blankPrivate, withoutPrivate } from "../text/private.js";
 import { differsBySecrets } from "../text/redact.js";
-import { differsByTypo, gist, shorten, similarity } from "../text/wording.js";
+import { differsByTypo, gist, plural, shorten, similarity } from "../text/wording.js";
 import { type LoggedError, readErrorsLog } from "../workspace/formats/errors-log.js";
 import { isStandingName } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import {
   arrivalOf,
+  asLogged,
   type Content,
   contentKey,
   corrections,
   correctionsByContent,
   MAX_CORRECTION_LENGTH,
+  requestKeyOf,
 } from "./correction.js";
 import { type SkillMatcher, skillMatcherFor } from "./match-skill.js";
-import { FOUND_AT_ONCE, type Given, recordFound, reviseCorrection } from "./record.js";
+import { FOUND_AT_ONCE, type Given, recordFound, removeCorrections, reviseCorrection } from "./record.js";
 import { quotesRule } from "./rule-text.js";
 
 /** An entry that replaced one this much like it is the same entry, edited. */
 const SAME_ENTRY = 0.85;
 const COMPARED = 100;
 
-interface Entry extends Pick<LoggedError, "line" | "marker" | "incident" | "occurrences"> {
+export interface Entry extends Pick<LoggedError, "line" | "end" | "marker" | "incident" | "occurrences"> {
   path: string;
   key: string;
   /** Earlier releases kept private text, so they knew the entry by this key. */
@@ -31,8 +35,11 @@ interface Entry extends Pick<LoggedError, "line" | "marker" | "incident" | "occu
   content: Content;
 }
 
-/** Records the entries that people and agents added to the error logs between two snapshots. */
-export async function readErrors(team: Team, before: Workspace, after: Workspace): Promise<void> {
+/**
+ * Records the entries that people and agents added to the error logs between two snapshots, and drops those that they
+ * deleted. When the files were `swapped`, as by a change of git branch, a missing entry wasn't deleted.
+ */
+export async function readErrors(team: Team, before: Workspace, after: Workspace, swapped: boolean): Promise<void> {
   const changed = (from: Workspace, to: Workspace): string[] =>
     from.pathsOf("errors").filter((path) => from.files.get(path) !== to.files.get(path));
   const [old, current] = [
@@ -43,6 +50,7 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
   const gone = new Set(old.filter(({ key }) => !currentKeys.has(key)));
   const match = await skillMatcherFor(after);
   const [recordedAt, readAt] = [team.clock.now(), Date.now()];
+  const forgotten = await forgottenIds(team.records);
   const added = current.filter(({ key }) => !oldKeys.has(key));
   const waiting: (Given & { key: string })[] = [];
   const store = (): Promise<void> => recordFound(team, after, waiting.splice(0));
@@ -64,14 +72,45 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
       near.filter((earlier) => isEditOf(earlier, entry)).sort((a, b) => likeness(b) - likeness(a))[0];
     if (replaced) gone.delete(replaced);
     const keys = [entry, replaced ?? []].flat().flatMap(({ key, keyAsTyped }) => [key, keyAsTyped]);
-    const [known] = await correctionsByContent.getMany(team.records, [...new Set(keys)]);
-    if (known) await reviseCorrection(team, after, known.value, entry.content);
+    const [pointer] = await correctionsByContent.getMany(team.records, [...new Set(keys)]);
+    const known = pointer?.value ?? (await readWithoutRequest(team, entry, currentKeys));
+    if (known) await reviseCorrection(team, after, known, entry.content);
     else {
-      const found = await correctionIn(team, after, entry, match);
+      const found = await correctionIn(team, after, entry, match, forgotten);
       if (found) waiting.push({ ...found, recordedAt, arrival: arrivalOf(readAt, entry.line), key: entry.key });
     }
   }
   await store();
+  const deleted = [...gone].filter(({ path }) => !swapped && after.files.has(path));
+  if (deleted.length > 0) await dropDeleted(team, after, deleted);
+}
+
+/** A correction that has made no rule yet goes with its entry. If the entry comes back, it is read as new. */
+async function dropDeleted(team: Team, workspace: Workspace, deleted: readonly Entry[]): Promise<void> {
+  const correctionsOf = async (entries: readonly Entry[]): Promise<Row<string>[]> =>
+    correctionsByContent.getMany(team.records, [...new Set(entries.map(({ key }) => key))]);
+  const missing = await corrections.follow(team.records, await correctionsOf(deleted));
+  const ruleless = missing.filter(({ consolidated }) => !consolidated?.rules.length);
+  if (ruleless.length === 0) return;
+  const keys = new Set((await entriesIn(workspace, workspace.pathsOf("errors"))).map(({ key }) => key));
+  const dropped = ruleless.filter((each) => !keys.has(contentKey(asLogged(each))));
+  await removeCorrections(team, workspace, dropped);
+  if (dropped.length > 0)
+    team.progress.warn(
+      `${plural(dropped.length, "entry", "entries")} left ${deleted[0]?.path}, and will make no rule.`,
+    );
+}
+
+/** Earlier releases knew an entry by its key without the request that is typed in it. */
+async function readWithoutRequest(
+  { records }: Team,
+  { content, marker }: Entry,
+  inLogs: ReadonlySet<string>,
+): Promise<string | undefined> {
+  const key = contentKey({ ...content, requestKey: "" });
+  if (!content.requestKey || marker?.for || inLogs.has(key)) return undefined;
+  const [known] = await corrections.follow(records, await correctionsByContent.getMany(records, [key]));
+  return known?.requestKey === "" && known.foundIn !== null ? known.id : undefined;
 }
 
 /** When a whole log is exchanged for another, comparing every pair would take hours. */
@@ -83,24 +122,26 @@ function nearby(gone: ReadonlySet<Entry>, { line, marker }: Entry): Entry[] {
 
 async function entriesIn(workspace: Workspace, paths: readonly string[], warn?: Team): Promise<Entry[]> {
   const found: Entry[][] = [];
-  for (const path of paths) {
-    const typed = await workspace.text(path);
-    const text = blankPrivate(typed);
-    const { entries, warnings } = readErrorsLog(text);
-    if (warnings.length > 0) warn?.progress.warn(describeProblems(path, warnings));
-    const asTyped = text === typed ? entries : readErrorsLog(typed).entries;
-    const typedAt = new Map(/<private/i.test(typed) ? asTyped.map((each) => [each.line, each]) : []);
-    found.push(
-      entries.map((entry) => {
-        const { line, marker, incident, occurrences } = entry;
-        const content = contentOf(workspace, entry, (each) => withoutPrivate(each).trim() || null);
-        const [key, original] = [contentKey(content), typedAt.get(line)];
-        const keyAsTyped = original ? contentKey(contentOf(workspace, original, String)) : key;
-        return { path, line, marker, incident, occurrences, content, key, keyAsTyped };
-      }),
-    );
-  }
-  return found.flat().filter(({ content }) => content.title ?? content.error ?? content.fix);
+  for (const path of paths) found.push(entriesOf(workspace, path, await workspace.text(path), warn));
+  return found.flat();
+}
+
+/** The entries in any version of a log. */
+export function entriesOf(workspace: Workspace, path: string, typed: string, warn?: Team): Entry[] {
+  const text = blankPrivate(typed);
+  const { entries, warnings } = readErrorsLog(text);
+  if (warnings.length > 0) warn?.progress.warn(describeProblems(path, warnings));
+  const asTyped = text === typed ? entries : readErrorsLog(typed).entries;
+  const typedAt = new Map(/<private/i.test(typed) ? asTyped.map((each) => [each.line, each]) : []);
+  return entries
+    .map((entry) => {
+      const { line, end, marker, incident, occurrences } = entry;
+      const content = contentOf(workspace, entry, (each) => withoutPrivate(each).trim() || null);
+      const [key, original] = [contentKey(content), typedAt.get(line)];
+      const keyAsTyped = original ? contentKey(contentOf(workspace, original, String)) : key;
+      return { path, line, end, marker, incident, occurrences, content, key, keyAsTyped };
+    })
+    .filter(({ content }) => content.title ?? content.error ?? content.fix);
 }
 
 function contentOf(workspace: Workspace, entry: LoggedError, keep: (text: string) => string | null): Content {
@@ -118,7 +159,7 @@ function contentOf(workspace: Workspace, entry: LoggedError, keep: (text: string
       : entry.skill && (workspace.findSkill(entry.skill)?.name ?? fit(entry.skill)),
     error: fit(entry.error, MAX_CORRECTION_LENGTH),
     fix: fit(entry.fix, MAX_CORRECTION_LENGTH),
-    requestKey: /^[\da-f]{12}$/.exec(entry.marker?.for ?? "")?.[0] ?? "",
+    requestKey: /^[\da-f]{12}$/.exec(entry.marker?.for ?? "")?.[0] ?? requestKeyOf(entry.marker ? null : entry.request),
   };
 }
 
@@ -153,13 +194,14 @@ async function correctionIn(
   workspace: Workspace,
   { path, key, content, marker, incident, occurrences }: Entry,
   match: SkillMatcher,
+  forgotten: ReadonlySet<string>,
 ): Promise<Omit<Given, "recordedAt"> | undefined> {
   if (content.error === null && quotesRule(content)) return;
   // Agents copy the entry above, marker and all, so a marker that is already taken says nothing about this entry.
   const claimed = /^c-[0-9a-f]{12}$/.exec(marker?.id ?? "")?.[0];
   const holder = claimed === undefined ? undefined : await corrections.get(team.records, claimed);
   if (holder?.value.source === "scoring" && holder.value.error === content.error) return;
-  const own = claimed !== undefined && holder === undefined ? marker : null;
+  const own = claimed !== undefined && holder === undefined && !forgotten.has(claimed) ? marker : null;
   const time = Date.parse(own?.at ?? "");
   const at = Number.isNaN(time) ? null : new Date(time).toISOString();
   const matched = content.skill === null && own === null ? match(content).skill : null;

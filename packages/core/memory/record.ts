@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { messageOf } from "../errors.js";
 import { noteCorrections, unnoteCorrection } from "../evolution/watch-counts.js";
+import { forgottenIds } from "../forgetting/forgotten.js";
 import { contentId } from "../hash.js";
 import type { RecordWrite } from "../ports.js";
 import { timeKey } from "../store/keys.js";
@@ -44,6 +45,7 @@ export async function recordCorrection(
   const { id } = correction;
   const key = contentKey(asLogged(correction));
   const recorded = await storeOnce(team.records, senderKeys, async () => {
+    if ((await forgottenIds(team.records)).has(id)) return { id, duplicate: true, writes: [] };
     const known =
       (await correctionsByContent.get(team.records, key))?.value ??
       (await corrections.get(team.records, id))?.id ??
@@ -79,8 +81,10 @@ export async function recordFound(team: Team, workspace: Workspace, given: reado
         found.map(({ id }) => id),
       ),
     ]);
-    const known = new Set([...sameWords, ...sameIds].map(({ id }) => id));
-    const fresh = found.filter((each) => !known.has(each.id) && !known.has(contentKey(asLogged(each))));
+    const known = new Set([...sameIds.map(({ id }) => id), ...(await forgottenIds(team.records))]);
+    const fresh = found.filter(
+      (each) => !known.has(each.id) && !sameWords.some(({ id }) => id === contentKey(asLogged(each))),
+    );
     if (fresh.length > 0)
       await team.records.transact([...fresh.flatMap(writesFor), ...(await noteCorrections(team, workspace, fresh))]);
     return fresh;
@@ -111,6 +115,21 @@ function tellOf({ events, progress }: Team, { id, skill }: Correction): Promise<
   return events
     .publish({ type: "correction.recorded", id: contentId("e", id), skill, correction: id })
     .catch((error: unknown) => progress.warn(`${id} is stored, but was not announced: ${messageOf(error)}`));
+}
+
+/** Takes corrections out of the store with their requests, and out of their skills' counts. It can be run again. */
+export async function removeCorrections(team: Team, workspace: Workspace, gone: readonly Correction[]): Promise<void> {
+  if (gone.length === 0) return;
+  const { records } = team;
+  const ids = new Set(gone.map(({ id }) => id));
+  const writes: RecordWrite[] = [];
+  for (const index of [toConsolidate, toLog, correctionsByTime, correctionsByContent])
+    for (const { id, value } of await index.list(records)) if (ids.has(value)) writes.push(index.remove(id));
+  for (const { id, value } of await requests.list(records))
+    if (ids.has(value.correction ?? "")) writes.push(requests.remove(id));
+  for (const each of gone) await retryOnConflict(() => unnoteCorrection(team, workspace, each));
+  writes.push(...gone.map(({ id }) => corrections.remove(id)));
+  while (writes.length > 0) await records.transact(writes.splice(0, MAX_TRANSACTION_WRITES));
 }
 
 /** Takes over a person's change to an entry's words or tag, without counting the entry again. */

@@ -1,7 +1,9 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { UNDATED } from "#core/jobs/correct";
-import { MAX_CORRECTION_LENGTH } from "#core/memory/correction";
+import { MAX_CORRECTION_LENGTH, requestKeyOf } from "#core/memory/correction";
+import { MAX_REQUEST_LENGTH } from "#core/memory/request";
+import { scrub } from "#core/text/personal";
 import { shorten } from "#core/text/wording";
 import type { LoggedError } from "#core/workspace/formats/errors-log";
 import { enqueue } from "../queue.js";
@@ -40,7 +42,13 @@ function whenMade({ date }: LoggedError, isBacklog: boolean, now: string): strin
 
 function bring(files: HookFiles, agent: string, entry: LoggedError, madeAt: string): void {
   const fix = entry.fix ? shorten(entry.fix, MAX_CORRECTION_LENGTH) : undefined;
-  const correction = { agent, error: errorOf(entry), fix, madeAt };
+  const correction = {
+    agent,
+    error: errorOf(entry),
+    fix,
+    request: entry.request ? scrub(shorten(entry.request, MAX_REQUEST_LENGTH)) : undefined,
+    madeAt,
+  };
   const skills = entry.skill ? [entry.skill] : [];
   enqueue(files, newId(), { kind: "correction", key: digest(`${agent} ${keyOf(entry)}`), correction, skills });
 }
@@ -67,7 +75,8 @@ function errorOf({ error, title, fix }: LoggedError): string {
 }
 
 function keyOf(entry: LoggedError): string {
-  return [entry.date, wordsKey(errorOf(entry)), wordsKey(entry.fix)].join(" ");
+  const request = entry.marker ? entry.marker.for : requestKeyOf(entry.request);
+  return [entry.date, wordsKey(errorOf(entry)), wordsKey(entry.fix), ...(request ? [request] : [])].join(" ");
 }
 
 function undatedKeyOf(entry: LoggedError): string {

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { contentId } from "../hash.js";
+import type { Records } from "../ports.js";
+import { getDocument } from "../store/format.js";
+import { pointers, Table } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+
+/** One version of one file. */
+export const Version = z.object({ path: z.string(), hash: z.string() });
+export type Version = z.infer<typeof Version>;
+
+export const ForgetResult = z.object({
+  id: z.string(),
+  done: z.boolean().describe("Nothing of it is left in the store."),
+  waitsFor: z.string().nullable().default(null).describe("A trial that was using it, and has yet to stop."),
+  file: z.string().nullable().default(null),
+  removed: z.array(z.string()).default([]).describe("The corrections, rules and proposals that are gone."),
+  kept: z
+    .array(z.object({ rule: z.string(), count: z.int() }))
+    .default([])
+    .describe("Rules that other corrections still ask for."),
+  changed: z.array(z.string()).default([]).describe("The files that it was taken out of."),
+  stillIn: z.array(z.string()).default([]).describe("People's own lines that hold its words, as `path:line`."),
+});
+export type ForgetResult = z.infer<typeof ForgetResult>;
+
+/** Something that was forgotten or purged. Once it is done, it holds only hashes. */
+export const Forgotten = ForgetResult.omit({ done: true }).extend({
+  at: z.string(),
+  /** `rewritten` waits for its old blobs to be destroyed. A stale copy that arrives sets it back to `asked`. */
+  stage: z.enum(["asked", "planned", "rewritten", "done"]),
+  /** Of its corrections in every wording, its rules and its proposals. */
+  ids: z.array(z.string()).default([]),
+  /** Whether the files have still to be searched as a whole. After that, only the `stale` copies are. */
+  isNew: z.boolean().default(true),
+  stale: z.array(Version).default([]),
+  /** The documents that hold its Erasure, and its Words while it is `planned`. */
+  erasure: z.string().nullable().default(null),
+  words: z.string().nullable().default(null),
+});
+export type Forgotten = z.infer<typeof Forgotten>;
+
+export const forgotten = new Table("forgotten", Forgotten);
+
+/** By hash, the blobs that nothing names any longer. */
+export const toDestroy = pointers("to-destroy");
+
+const keys = z.array(z.string()).default([]);
+
+/** What to take out of any copy of a file. It knows each thing by a hash, so it can be kept. */
+export const Erasure = z.object({
+  /** By `lineKeyIn`: the lines that take a line's place. */
+  lines: z.record(z.string(), z.array(z.string())).default({}),
+  /** By the id that a rule's old words would have: its new ones. */
+  reworded: z.record(z.string(), z.string()).default({}),
+  /** Assertions and cases, by `entryKey`. */
+  entries: keys,
+  /** Texts in chats, and the hashes of a purged file, by `keyOf`. */
+  texts: keys,
+  versions: keys,
+});
+export type Erasure = z.infer<typeof Erasure>;
+
+export function keyOf(text: string): string {
+  return contentId("x", text);
+}
+
+export async function allForgotten(records: Records): Promise<Forgotten[]> {
+  return (await forgotten.list(records)).map(({ value }) => value);
+}
+
+export async function forgottenIds(records: Records): Promise<Set<string>> {
+  return new Set((await allForgotten(records)).flatMap(({ ids }) => ids));
+}
+
+export async function erasureOf({ blobs }: Team, { erasure }: Forgotten): Promise<Erasure> {
+  return erasure === null ? Erasure.parse({}) : getDocument(blobs, Erasure, erasure);
+}
+
+/** A correction that is given again on purpose gets a new id, which tells its entry from a stale copy of the old one. */
+export function unforgottenId(id: string, gone: ReadonlySet<string>): string {
+  return gone.has(id) ? unforgottenId(contentId("c", id), gone) : id;
+}
+
+/** The id for a correction that a person gives. One that was made before it was forgotten keeps its own, and is refused. */
+export async function idToGive(records: Records, key: string, madeAt: string | null): Promise<string> {
+  const before = (await allForgotten(records)).filter(({ at }) => madeAt !== null && at <= madeAt);
+  return unforgottenId(key, new Set(before.flatMap(({ ids }) => ids)));
+}
+
+export function isUnder(path: string, file: string | null): boolean {
+  return file !== null && `${path}/`.startsWith(`${file}/`);
+}
