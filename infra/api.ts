@@ -52,7 +52,14 @@ export class Api extends Construct {
       entry: "incoming-webhook",
       description: "Stores the corrections that webhooks bring.",
       timeout: Duration.seconds(REQUEST_SECONDS),
-      access: [storage.readSecret, storage.allRecords, storage.readBlobs, events.publish, trials.start],
+      access: [
+        storage.readSecret,
+        storage.allRecords,
+        storage.readBlobs,
+        events.publish,
+        trials.start,
+        tasks.queueRuns,
+      ],
     });
     new DarwinFunction(this, "Operator", deployment, {
       entry: "operator",

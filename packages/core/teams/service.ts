@@ -5,7 +5,7 @@ import type { Team } from "./team.js";
 
 /** Work that is done in the background, at least once. */
 export const Task = z.union([
-  z.object({ kind: z.literal("run"), id: z.string() }),
+  z.object({ kind: z.enum(["run", "screen"]), id: z.string() }),
   z.object({ kind: z.enum(["deliver", "erase"]) }),
 ]);
 export type Task = z.infer<typeof Task>;
