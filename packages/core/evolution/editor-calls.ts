@@ -20,7 +20,7 @@ export class EditorCalls {
 
   constructor(
     private readonly team: Team,
-    private readonly scope: { trial: string; budget: string; skill: string },
+    private readonly scope: { trial: string; budget: string; skill: string; withoutTools?: boolean },
     private readonly workspace: Workspace,
     private readonly slice: Slice,
   ) {
@@ -34,8 +34,14 @@ export class EditorCalls {
     const limits = callLimits(model, workspace.settings);
     if (known && ("text" in known.value || known.value.limits === limits)) return known.value;
     const call = async (): Promise<void> => {
-      const project = model.hasTools ? withoutAnswers(workspace) : undefined;
-      const answer = await askModel(team, scope.budget, model, workspace.settings, { system, user, project }).then(
+      const { withoutTools } = scope;
+      const project = model.hasTools && !withoutTools ? withoutAnswers(workspace) : undefined;
+      const answer = await askModel(team, scope.budget, model, workspace.settings, {
+        system,
+        user,
+        project,
+        withoutTools,
+      }).then(
         ({ reply }): Answer => (reply.length > LONGEST_ANSWER ? { fault: "it was too long" } : { text: reply }),
         (error: unknown): Answer => {
           if (!(error instanceof ModelReplyError)) throw error;

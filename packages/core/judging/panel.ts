@@ -59,7 +59,7 @@ export class Panel {
     const key = sha256(JSON.stringify([model.endpoint, model.name, system, user]));
     const known = isChained ? await looks.get(team.records, key) : undefined;
     if (known) return known.value;
-    const { reply } = await askModel(team, budget, model, settings, { system, user });
+    const { reply } = await askModel(team, budget, model, settings, { system, user, withoutTools: true });
     if (isChained && isLook(reply)) await team.records.transact([looks.overwrite(key, reply)]);
     return reply;
   }

@@ -44,7 +44,13 @@ export class Desk {
     };
     const budget = budgetOf(id, phase);
     await openBudget(team, budget, share, workspace.settings);
-    const editor = new EditorCalls(team, { trial: id, budget, skill: HAWKING }, workspace, new Slice(team));
+    // A page may hold orders, so the model that reads it gets nothing to carry them out with.
+    const editor = new EditorCalls(
+      team,
+      { trial: id, budget, skill: HAWKING, withoutTools: true },
+      workspace,
+      new Slice(team),
+    );
     return new Desk(team, research, workspace, editor);
   }
 
