@@ -238,6 +238,11 @@ describe("Void", () => {
     expect((await sunsetOn(140)).evidence).toContain("SKILL.md.archived is in the way.");
   });
 
+  test("gives each skill its reference files", async () => {
+    const { sunsetOn } = await reminded({ "skills/old-digest/references/style.md": RULE });
+    expect((await sunsetOn(129)).evidence).toBe(`On 2 inputs, ${SCOUT} scored 33% against 100%.`);
+  });
+
   test("stops it if the successor does worse, or if the agent is used", async () => {
     const better = await reminded({
       "skills/old-digest/SKILL.md": `---\nname: old-digest\ndescription: Digests.\nmetadata:\n  successor: ${SCOUT}\n---\n${RULE}\n`,

@@ -1,5 +1,6 @@
 import { scoreOf } from "../checks/assertions.js";
 import { DarwinError, InterruptedError } from "../errors.js";
+import { Materials } from "../evolution/materials.js";
 import { isSame } from "../fitness/agents.js";
 import type { Evidence } from "../fitness/evidence.js";
 import { scoreHybrid } from "../judging/hybrid.js";
@@ -60,11 +61,16 @@ export async function replay(
     if (model.name === NO_MODEL || model.standIn) return pending("The replay needs a model: set DARWIN_MODEL.");
     const panel = new Panel(team, budget, workspace.settings);
     const totals = [];
-    for (const { path } of [own, successor]) {
+    for (const skill of [own, successor]) {
+      const [materials, text] = [
+        await Materials.of(workspace, skill, [], model.hasTools),
+        await workspace.text(skill.path),
+      ];
       let total = 0;
       for (const user of inputs) {
         const work = await askModel(team, budget, model, workspace.settings, {
-          system: await workspace.text(path),
+          system: materials.systemMessage(text),
+          project: materials.project(text),
           user,
         });
         const score = scoreOf(
