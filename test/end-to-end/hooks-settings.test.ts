@@ -16,6 +16,17 @@ function keeps(after, before) {
   return at === before.length;
 }
 
+test.each([
+  ["claude-code", "."],
+  ["codex", "apps/[web]"],
+])("the hooks of %s in %s stay out of git", async (client, project) => {
+  const ws = workspace({ [`${project}/README.md`]: "" }, { PATH: process.env.PATH });
+  ws.git("init");
+  for (const options of [[], ["--remove"], []]) await ws.json("connect", client, "--project", project, ...options);
+  expect(ws.git("status", "--porcelain", "--untracked-files=all")).not.toContain(".json");
+  expect(ws.read(".git/info/exclude").match(/\.json$/gm)).toHaveLength(1);
+});
+
 describe("Claude Code's settings", () => {
   test.each([
     ["nothing", ""],

@@ -1,9 +1,10 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { InputError, messageOf } from "#core/errors";
 import { noteReader } from "#core/memory/readers";
 import { readChatSettings, updateChatSettings } from "#local/chat-settings";
+import { gitWith } from "#local/command/git";
 import { findRoot } from "#local/working-copy/working-copy";
 import { WORKER } from "../hooks/install/built-files.js";
 import {
@@ -13,6 +14,7 @@ import {
   hooksPart,
   isConnected,
 } from "../hooks/install/coding-agents.js";
+import { keepOutOfGit } from "../hooks/install/git-exclude.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings, setPart } from "../hooks/install/settings-file.js";
@@ -57,7 +59,7 @@ async function connectCodingAgent(
   client: CodingAgent,
   options: Options & { project?: string },
 ): Promise<void> {
-  const { env, cwd } = session.io;
+  const { env, cwd, signal } = session.io;
   const connected = !options.remove;
   const workspace = await findRoot(session.folder);
   const project = options.project ? await findRoot(resolve(cwd, options.project)) : workspace;
@@ -65,6 +67,9 @@ async function connectCodingAgent(
   if (connected && dirname(part.path) === codexHome(env))
     throw new InputError(`Codex runs the hooks in ${part.path} in every project. Name one with --project.`);
   const before = await readChatSettings(env, workspace);
+  // The hooks name paths on this machine. A file that was there before is its owner's to commit or not.
+  if (connected && !existsSync(part.path))
+    await keepOutOfGit(gitWith(env, signal), project, CODING_AGENTS[client].settings);
   const hasNewHooks = await setPart(env, part, connected);
   if (project !== workspace) {
     const others = before.projects.filter((each) => each !== project);
