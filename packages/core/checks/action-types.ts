@@ -1,3 +1,4 @@
+import { lacksCalls } from "../traces/keep.js";
 import type { Trace } from "../traces/trace.js";
 import {
   type Answer,
@@ -74,6 +75,9 @@ export function actionTest(written: Written): ActionTest {
     demand,
     check: (trace) => {
       const finding = check(trace);
+      const restsOnAbsence = finding.failures.length > 0 ? finding.reason?.startsWith(NEVER) : !finding.met;
+      if (restsOnAbsence && lacksCalls(trace))
+        return { failures: [], reason: "the trace was too long to keep every call" };
       return finding.failures.length > 0 ? { ...finding, reason: `${broken}, but ${finding.reason}` } : finding;
     },
   };

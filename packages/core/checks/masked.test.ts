@@ -54,3 +54,12 @@ test.each([
   const check = { id: "a", check: null, fix: null, ...fields };
   expect([trace, toKeep(trace)].map((each) => scoreTrace([check], each)[0].result)).toEqual(expected);
 });
+
+test("on a trace that lost its oldest calls, only what is still there decides", () => {
+  const steps = [ran("npm install"), ...Array.from({ length: 150 }, () => ran(`make ${"all ".repeat(4000)}`))];
+  const stored = toKeep({ client: "claude-code", session: null, steps });
+  const assertions = ["runs", "not-runs"].flatMap((type) =>
+    ["npm", "make"].map((value) => ({ id: `${type} ${value}`, check: null, fix: null, type, value })),
+  );
+  expect(scoreTrace(assertions, stored).map(({ result }) => result)).toEqual(["error", "pass", "error", "fail"]);
+});

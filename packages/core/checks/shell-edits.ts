@@ -32,6 +32,10 @@ export function editsBy(command: Command): ShellEdit[] {
 
 function changedBy({ words, pathsOf, takesMore }: Command): Change[] {
   const git = gitArguments(words);
+  if (git[0] === "restore" || git[0] === "checkout")
+    return restoredBy(git)
+      .flatMap(pathsOf)
+      .map((path) => ({ path, folder: posix.extname(path) === "" ? "filled" : undefined }));
   const isGitEdit =
     /^(?:rm|mv)$/.test(git[0] ?? "") && !git.some((arg) => /^(?:--cached|--dry-run|-[a-z]*n)/.test(arg));
   const [program = "", ...args] = isGitEdit ? git : [programOf(words), ...words.slice(1)];
@@ -77,6 +81,14 @@ function changedBy({ words, pathsOf, takesMore }: Command): Change[] {
     default:
       return [];
   }
+}
+
+/** The paths that `git restore` or `git checkout … --` puts back in the working tree. */
+function restoredBy([subcommand, ...args]: readonly string[]): string[] {
+  if (subcommand === "checkout") return args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
+  const has = (option: RegExp): boolean => args.some((arg) => option.test(arg));
+  const isIndexOnly = has(/^(?:--staged$|-[A-Za-z]*S)/) && !has(/^(?:--worktree$|-[A-Za-z]*W)/);
+  return isIndexOnly ? [] : operandsOf(args, /^(?:-s|--source)$/);
 }
 
 const within = (folder: string, source: string): string => posix.join(folder, posix.basename(source));

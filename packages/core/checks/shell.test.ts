@@ -108,6 +108,8 @@ test.each([
   ["cp -r x/a b", { b: "" }],
   ["cp x/a y/b lib", { "lib/a": "", "lib/b": "" }],
   ["git mv a b; git rm c; git rm --cached d", { a: "", b: "", c: "" }],
+  ["git restore -s HEAD~1 a.ts; git restore --staged b.ts; git restore -SW c.ts", { "a.ts": "", "c.ts": "" }],
+  ["git checkout main; git checkout HEAD~1 -- a.ts b.ts", { "a.ts": "", "b.ts": "" }],
   ["cd src; touch /tmp/a ~/b", { "/tmp/a": "", "~/b": "" }],
   ["sed -n 1p a; cat b < c >&2; echo 'x > y'; make | tee >(wc)", {}],
 ])("%j edits %j", (script, edits) => {

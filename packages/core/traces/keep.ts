@@ -32,6 +32,8 @@ const DROPPED: readonly ((step: Step) => boolean)[] = [
   () => true,
 ];
 
+/** The first step of a trace that has lost tool calls. */
+const LEFT_OUT = "[Some tool calls of this trace were not kept]";
 const GAP = "\n[…]\n";
 /** More than the part of a secret or a number that can stand before a space in it. */
 const MARGIN = 48;
@@ -42,6 +44,10 @@ export const hasGap = (text: string): boolean => text.includes(GAP);
 
 /** Whether a text that a check reads has lost its middle or its end. No limit on one leaves it under 100 characters. */
 export const isCut = (text: string): boolean => hasGap(text) || (text.length >= 100 && text.endsWith("…"));
+
+/** Whether it has lost whole tool calls. */
+export const lacksCalls = ({ steps: [first] }: Pick<Trace, "steps">): boolean =>
+  first?.type === "context" && first.text === LEFT_OUT;
 
 /** The redacted and bounded form, which is the only one that is stored. Keeping it again changes nothing. */
 export function toKeep(trace: Trace): Trace {
@@ -61,6 +67,9 @@ export function keptTrace({ client, session, steps }: Trace): Trace {
 export function keepInPlace(steps: readonly Step[]): Step[] {
   // What will be shed is settled first, so that no time goes into redacting it.
   let kept = planFor(steps).map(({ step, limits, isLast }) => keepStep(step, limits, isLast));
+  const calls = (all: readonly Step[]): number => all.filter(({ type }) => type === "tool").length;
+  if (calls(kept) < calls(steps) && !lacksCalls({ steps: kept }))
+    kept.unshift({ type: "context", text: LEFT_OUT, at: null });
   // A mask can be longer than what it hides.
   if (kept.reduce((sum, step) => sum + sizeOf(step, FULL, true), 0) > LARGEST_TRACE) kept = keepInPlace(kept);
   return kept;
@@ -80,7 +89,7 @@ function planFor(steps: readonly Step[]): { step: Step; limits: Limits; isLast: 
     return newest > NEVER_SHED;
   });
   const finalReply = steps.findLast(({ type }) => type === "assistant");
-  const older = plan.slice(0, lastOld + 1).filter(({ step }) => step !== finalReply);
+  const older = plan.slice(0, lastOld + 1).filter(({ step }) => step !== finalReply && step.text !== LEFT_OUT);
   const resize = (entry: { size: number }, size: number): void => {
     excess += size - entry.size;
     entry.size = size;
