@@ -1,7 +1,7 @@
 import { wholeDaysFrom } from "#core/calendar";
 import { jsonBytes, MAX_CHANGED_BYTES, MAX_CHANGED_PATHS } from "#core/fitness/project-signals";
 import { isInside, logPaths, OUTPUTS_FOLDER, REPORTS_FOLDER, SETTINGS_PATH } from "#core/workspace/layout";
-import { checkoutOf, gitWith } from "../command/git.js";
+import { checkoutOf, type Git, gitWith } from "../command/git.js";
 
 const TIME_LIMIT_MS = 30_000;
 const MAX_COMMITS = 5000;
@@ -28,7 +28,7 @@ const VARIABLES = {
 };
 
 /** Each of these undoes a setting that would run a program or change the output. */
-const PLAIN_LOG = [
+export const PLAIN_LOG = [
   "--no-show-signature",
   "--no-ext-diff",
   "--no-textconv",
@@ -58,8 +58,13 @@ export interface Commit {
   changes: { path: string; isNew: boolean }[];
 }
 
+/** Git that reaches no remote, and gives up after a time. */
+export function gitForReading(): Git {
+  return gitWith({ ...process.env, ...VARIABLES }, AbortSignal.timeout(TIME_LIMIT_MS));
+}
+
 export async function openProjectGit(root: string, now: string): Promise<ProjectGit | undefined> {
-  const git = gitWith({ ...process.env, ...VARIABLES }, AbortSignal.timeout(TIME_LIMIT_MS));
+  const git = gitForReading();
   const checkout = await checkoutOf(git, root);
   if (checkout === undefined) return undefined;
   const run: ProjectGit["run"] = (args, input) => git(root, args, input);
