@@ -10,10 +10,12 @@ import { Assignment, assign } from "#core/jobs/assign";
 import { approve, Decided, reject, revert } from "#core/jobs/decide";
 import { waitingDrafts } from "#core/jobs/decide-draft";
 import { decideAndPlace, RulesOutcome } from "#core/jobs/decide-offer";
-import { DecidedRules, RuleDecision } from "#core/jobs/decide-rules";
+import { DecidedRules, RuleDecision, RuleScope } from "#core/jobs/decide-rules";
 import { diff, examplesOf } from "#core/jobs/history";
+import { MarkedConflict, markConflict, NewConflict } from "#core/jobs/mark-conflict";
 import { status, Waiting } from "#core/jobs/status";
 import { Why, why } from "#core/jobs/why";
+import { Side, standingLines } from "#core/memory/conflicts";
 import { audit } from "#core/teams/audit";
 import { Workspace } from "#core/workspace/workspace";
 import { byKey, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../paging.js";
@@ -81,7 +83,9 @@ export const listApprovals = route({
   query: PageQuery,
   answer: pageSchema(Waiting),
   handle: async ({ team, query }) =>
-    byKey((await status(team)).waiting, query, ({ id, kind, skill }) => `${id} ${kind} ${skill}`),
+    byKey((await status(team)).waiting, query, ({ id, kind, skill, conflict }) =>
+      [id, kind, skill, conflict?.older.id ?? []].flat().map(String).join(" "),
+    ),
 });
 
 export const listDrafts = route({
@@ -104,6 +108,7 @@ export const decide = route({
   body: Target.extend({
     decision: z.enum(["approve", "reject"]),
     ifWaiting: z.boolean().optional().describe("Refuse unless this id still waits, as someone else may have decided."),
+    ...RuleScope.shape,
     without: z
       .array(z.string().max(100))
       .max(100)
@@ -120,12 +125,13 @@ export const decide = route({
   answer: Decided,
   statuses: [200, 202],
   statusOf: (decided) => ("trial" in decided && !decided.trial.finished ? 202 : 200),
-  async handle({ team, caller: { name }, body: { target, decision, reason, without, only, ifWaiting } }) {
-    if (ifWaiting && !(await status(team)).waiting.some(({ id }) => id === target))
+  async handle({ team, caller: { name }, body: { target, decision, reason, without, only, ifWaiting, ...scope } }) {
+    const isMeant = ({ id, skill }: Waiting): boolean => id === target && skill === (scope.skill ?? skill);
+    if (ifWaiting && !(await status(team)).waiting.some(isMeant))
       throw new InputError("This no longer waits. Someone has decided on it, or its skill has changed.");
     const decided = await (decision === "approve"
-      ? approve(team, target, name, without, reason, only)
-      : reject(team, target, name, reason));
+      ? approve(team, target, name, without, reason, only, scope)
+      : reject(team, target, name, reason, scope));
     const id =
       "proposal" in decided
         ? decided.proposal.id
@@ -152,6 +158,33 @@ export const decideOnRules = route({
     await audit(team, name, body.decision === "approve" ? "approved" : "rejected", [body.rules].flat().join());
     return decided;
   },
+});
+
+export const addConflict = route({
+  method: "POST",
+  path: "/conflicts",
+  summary: "Mark a rule as in conflict with another, or with a line of the standing instructions",
+  access: "approver",
+  body: NewConflict,
+  answer: MarkedConflict,
+  async handle({ team, caller: { name }, body }) {
+    const marked = await markConflict(team, body);
+    await audit(team, name, "marked a conflict", `${body.rule} with ${body.with}`);
+    return marked;
+  },
+});
+
+export const listInstructions = route({
+  method: "GET",
+  path: "/instructions",
+  summary: "List the lines of the standing instructions, which a rule may conflict with",
+  access: "read-only",
+  query: PageQuery,
+  answer: pageSchema(Side),
+  handle: async ({ team, query }) =>
+    byKey(await standingLines(await Workspace.current(team)), query, ({ place = "" }) =>
+      place.replace(/\d+$/, (line) => line.padStart(8, "0")),
+    ),
 });
 
 export const assignScope = route({

@@ -45,6 +45,11 @@ export const statusView: View<Status> = ({ skills, waiting, unmatched, rules, un
             waiting.flatMap(({ id, skill, kind, reason }) => [
               `${id}  ${kind}, ${skill ?? "all agents"}`,
               ...indent(prose(reason)),
+              ...(kind === "withdrawn rule" || kind === "missing rule"
+                ? indent([
+                    `"darwin approve ${id} --skill ${skill}" retries it there, and "darwin reject" likewise drops it.`,
+                  ])
+                : []),
             ]),
           ),
         ]

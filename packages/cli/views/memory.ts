@@ -1,8 +1,11 @@
 import type { ConsolidateResult } from "#core/jobs/consolidate";
 import type { RulesOutcome } from "#core/jobs/decide-offer";
 import type { DecidedRules } from "#core/jobs/decide-rules";
+import type { MarkedConflict } from "#core/jobs/mark-conflict";
 import type { FoundRules } from "#core/jobs/search-rules";
+import type { Conflict } from "#core/memory/conflicts";
 import type { Rule } from "#core/memory/rule";
+import type { RuleStates } from "#core/memory/rule-report";
 import type { Unmatched } from "#core/memory/unmatched";
 import { plural } from "#core/text/wording";
 import { STANDING_CHECKLIST } from "#core/workspace/layout";
@@ -18,7 +21,7 @@ export const foundRulesView: View<FoundRules> = ({ rules, total }, paint) => [
   ...columns(
     rules.map((rule) => [
       paint("dim", rule.id),
-      rule.status === "latent" ? "tool failure" : scopeOf(rule),
+      rule.status === "latent" ? "tool failure" : statesOf(rule),
       counted(rule),
     ]),
   ),
@@ -55,19 +58,8 @@ export function ruleLines({ rules, held, conflicts, unmatched }: ConsolidateResu
       ]),
       ...(held.length > 1 ? ['"darwin approve --held" releases them all.'] : []),
     ]),
-    group(
-      paint,
-      `${plural(conflicts.length, "conflict")}, where the newer rule applies for now`,
-      conflicts,
-      (shown) => [
-        ...columns(
-          shown.flatMap(({ newer, older }) => [
-            ["newer", newer.id, newer.text],
-            ["older", older.id, older.text],
-          ]),
-        ),
-        '"darwin approve" with one id keeps that rule, and with both keeps both.',
-      ],
+    group(paint, `${plural(conflicts.length, "conflict")} to decide`, conflicts, (shown) =>
+      conflictLines(shown.map((each) => ({ applies: each.newer.id, skills: [], ...each }))),
     ),
     unmatchedLines(unmatched, paint),
   );
@@ -83,45 +75,73 @@ export function unmatchedLines(unmatched: readonly Unmatched[], paint: Paint): s
   ]);
 }
 
-function rejectedLines(id: string, left: RulesOutcome["unplaced"][number] | undefined): string[] {
-  const { removedFrom = [], stillSaidBy = [], checks = [] } = left ?? {};
+function unplacedLines(id: string, { unplaced }: RulesOutcome): string[] {
+  const { removedFrom = [], stillSaidBy = [], checks = [] } = unplaced.find(({ rule }) => rule === id) ?? {};
   return [
-    `Rejected rule ${id}.${stillSaidBy.length === 0 ? " No agent is told it." : ""}`,
-    ...indent([
-      ...removedFrom.map((path) => `Its line is out of ${path}.`),
-      ...stillSaidBy.map((where) => `${where} still says it, and that line is yours to delete.`),
-      ...checks.map(
-        (check) => `Chats are scored on its check "${check}" until you delete that from ${STANDING_CHECKLIST}.`,
-      ),
-    ]),
+    ...removedFrom.map((path) => `Its line is out of ${path}.`),
+    ...stillSaidBy.map((where) => `${where} still says it, and that line is yours to delete.`),
+    ...checks.map(
+      (check) => `Chats are scored on its check "${check}" until you delete that from ${STANDING_CHECKLIST}.`,
+    ),
   ];
 }
 
-export const decidedRulesView: View<RulesOutcome> = ({ rules, placed, unplaced }, paint) =>
-  rules.length === 0
+function leftLines(id: string, { left }: DecidedRules): string[] {
+  return left
+    .filter(({ rule }) => rule === id)
+    .map(({ path, isRemoved }) =>
+      isRemoved ? `Its line is out of ${path}.` : `${path} may still say it in other words, which are yours to delete.`,
+    );
+}
+
+export function scopeLines({ scopes }: Pick<RuleStates, "scopes">): string[] {
+  const elsewhere = scopes.length > 1 ? "elsewhere" : "everywhere";
+  return scopes.map(({ skill, state, reason }) => `${skill ?? elsewhere}: ${state}. ${reason}`);
+}
+
+export const decidedRulesView: View<RulesOutcome> = (outcome, paint) =>
+  outcome.rules.length === 0
     ? ["No rule is held."]
-    : rules.flatMap(({ id, text, status, skills }) => {
-        if (status === "rejected")
-          return rejectedLines(
-            id,
-            unplaced.find(({ rule }) => rule === id),
-          );
-        if (status === "overruled")
-          return `Approved rule ${id}, but a newer one conflicts with it. See "darwin status".`;
-        const lines = placed.filter(({ rule }) => rule === id);
-        if (lines.length > 0) return [`${id}: ${text}`, ...indent(placedView(lines, paint))];
-        const pending = skills.filter(({ state }) => state === "pending").map(({ name }) => name);
-        const next = pending.length > 0 ? [`"darwin sweep" tries it in ${pending.join(" and ")}.`] : [];
-        return [`Released rule ${id} to LEARNINGS.md: ${text}`, ...next];
+    : outcome.rules.flatMap((rule) => {
+        const { id, text, state } = rule;
+        const placed = outcome.placed.filter((each) => each.rule === id);
+        const lines = [
+          ...leftLines(id, outcome),
+          ...unplacedLines(id, outcome),
+          ...outcome.opposed
+            .filter((each) => each.rule === id)
+            .map(({ place }) => `${place} still says the opposite, and that line is yours to change.`),
+        ];
+        if (state === "rejected") return [`Rejected rule ${id}: ${text}`, ...indent(lines)];
+        const states = placed.length > 0 ? placedView(placed, paint) : scopeLines(rule);
+        return [`${id}: ${text}`, ...indent([...states, ...lines])];
       });
 
-export const assignedView: View<DecidedRules> = ({ rules }) =>
-  rules.length === 0
+export const assignedView: View<DecidedRules> = (assigned) =>
+  assigned.rules.length === 0
     ? ["Assigned. It has no fix, so there is no rule."]
-    : rules.map(
-        (rule) =>
-          `${rule.id} is for ${scopeOf(rule)}${rule.status === "active" ? "" : `, and is ${rule.status}`}: ${rule.text}`,
-      );
+    : assigned.rules.flatMap((rule) => [
+        `${rule.id} is for ${scopeOf(rule)}: ${rule.text}`,
+        ...indent([...scopeLines(rule), ...leftLines(rule.id, assigned)]),
+      ]);
+
+export const markedView: View<MarkedConflict> = ({ conflict }) => conflictLines([conflict]);
+
+function conflictLines(conflicts: readonly Conflict[]): string[] {
+  const row = (age: string, { id, place, text }: Conflict["older"], applies: string): string[] => [
+    age,
+    place ?? id,
+    id === applies ? `${text} (applies for now)` : text,
+  ];
+  return [
+    ...columns(
+      conflicts.flatMap(({ newer, older, applies }) => [row("newer", newer, applies), row("older", older, applies)]),
+    ),
+    conflicts.every(({ older }) => older.place)
+      ? 'Change that line, or decide on the rule with "darwin approve" or "darwin reject".'
+      : '"darwin approve" with one id keeps that rule, and with both keeps both.',
+  ];
+}
 
 function group<Item>(
   paint: Paint,
@@ -135,7 +155,15 @@ function group<Item>(
 
 function scopeOf({ skills, agent, alsoForAll }: Pick<Rule, "skills" | "agent" | "alsoForAll">): string {
   const agents = agent !== null ? `${agent} only` : skills.length === 0 || alsoForAll ? "all agents" : [];
-  return [skills.map(({ name }) => name), agents].flat().join(", ");
+  return [skills.flatMap(({ name, state }) => (state === "rejected" ? [] : name)), agents].flat().join(", ");
+}
+
+function statesOf({ scopes, agent }: FoundRules["rules"][number]): string {
+  const places = scopes.flatMap(({ skill, state }) => {
+    if (skill === null) return agent === null ? "all agents" : [];
+    return state === "active" ? skill : `${skill} (${state})`;
+  });
+  return [...places, ...(agent === null ? [] : [`${agent} only`])].join(", ");
 }
 
 function counted({ text, count }: Pick<Rule, "text" | "count">): string {

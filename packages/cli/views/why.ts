@@ -5,6 +5,7 @@ import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
+import { scopeLines } from "./memory.js";
 import { stoppedLines } from "./stopped.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
@@ -24,12 +25,7 @@ export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopp
     ),
     link(
       "Rule",
-      columns(
-        rules.map(({ id, text, status, risks }) => [
-          id,
-          `${text || "(taken out)"}${status === "active" ? "" : ` It is ${status}${risks.length > 0 ? `: it ${risks.join(" and ")}` : ""}.`}`,
-        ]),
-      ),
+      rules.flatMap((rule) => [`${rule.id}  ${rule.text || "(taken out)"}`, ...indent(scopeLines(rule))]),
     ),
     ...trials.flatMap(({ trial, assertions, recurrence }) => [
       link(
@@ -79,8 +75,9 @@ function sinceLines(
 }
 
 function whyUntried({ corrections, rules }: Pick<Why, "corrections" | "rules">): string {
-  if (rules.some(({ status }) => status === "held"))
+  if (rules.some(({ state }) => state === "held"))
     return 'No edit has been tried: its rule waits for "darwin approve".';
+  if (rules.length > 0 && rules.every(({ state }) => state !== "active")) return "No edit has been tried.";
   const hasSkill = rules.some(({ skills }) => skills.length > 0) || corrections.some(({ skill }) => skill !== null);
   return hasSkill
     ? 'No edit has been tried yet. "darwin run" does that.'

@@ -5,9 +5,11 @@ import { withRefusals } from "../evolution/settle.js";
 import { getSkillState, skillStates } from "../evolution/skill-state.js";
 import { isForInstructions, refreshOffer } from "../evolution/standing-edit.js";
 import { type Trial, waitsForPerson } from "../evolution/trial.js";
+import { conflictsAmong, standingLines } from "../memory/conflicts.js";
 import { allRules, isHeld } from "../memory/rule.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { Workspace } from "../workspace/workspace.js";
 import { dropChecksOf } from "./decide-proposal.js";
 import { DecidedRules, decideRules, type RuleDecision } from "./decide-rules.js";
 import { PlacedRules, placeRules } from "./place-rules.js";
@@ -21,6 +23,9 @@ export const RulesOutcome = z.object({
     .array(Unplaced)
     .default([])
     .describe("What became of the lines and checks of rules that were turned down."),
+  opposed: z
+    .array(z.object({ rule: z.string(), place: z.string() }))
+    .describe("Lines of the standing instructions that say the opposite of a rule that was kept, as `path:line`."),
 });
 export type RulesOutcome = z.infer<typeof RulesOutcome>;
 
@@ -31,20 +36,24 @@ export type RulesOutcome = z.infer<typeof RulesOutcome>;
 export async function decideAndPlace(team: Team, decision: RuleDecision, by: string): Promise<RulesOutcome> {
   const all = await allRules(team.records);
   const named = decision.decision === "approve" && decision.rules !== "held" ? decision.rules : [];
-  const hasRival = (id: string): boolean => all.some(({ status, rival }) => status === "overruled" && rival === id);
+  const conflicts = conflictsAmong(all, await standingLines(await Workspace.current(team)));
+  const contested = conflicts.flatMap(({ newer, older }) => [newer.id, older.id]);
   const ready = named.filter((id) =>
-    all.some((rule) => rule.id === id && isForInstructions(rule) && !isHeld(rule) && !hasRival(id)),
+    all.some((rule) => rule.id === id && isForInstructions(rule) && !isHeld(rule) && !contested.includes(id)),
   );
-  const decided = await decideRules(team, decision);
+  const decided = await decideRules(team, decision, by);
+  const opposed = conflicts.flatMap(({ newer, older }) =>
+    older.place && named.includes(newer.id) ? { rule: newer.id, place: older.place } : [],
+  );
   const rejected = decided.rules.filter(({ status }) => status === "rejected");
   const unplaced = await unplaceRules(team, rejected);
   await dropChecksOf(
     team,
     rejected.map(({ id }) => id),
   );
-  if (ready.length > 0) return { ...decided, unplaced, ...(await placeRules(team, ready, by)) };
+  if (ready.length > 0) return { ...decided, unplaced, opposed, ...(await placeRules(team, ready, by)) };
   await refreshOffer(team);
-  return { ...decided, unplaced, placed: [], trials: [] };
+  return { ...decided, unplaced, opposed, placed: [], trials: [] };
 }
 
 /** Refuses to go on unless the offer waits, and holds each of these rules. */

@@ -1,21 +1,35 @@
 import { z } from "zod";
-import { NotFoundError } from "../errors.js";
-import { lineKey } from "../evolution/edit.js";
-import { getSkillState, skillStates } from "../evolution/skill-state.js";
-import { commitAndPublish, publishRules } from "../memory/publish.js";
-import { allRules, isHeld, Rule, rules } from "../memory/rule.js";
-import type { Records, RecordWrite } from "../ports.js";
+import { InputError, NotFoundError } from "../errors.js";
+import { conflictsAmong, standingLines } from "../memory/conflicts.js";
+import { isHeld, Rule, rules } from "../memory/rule.js";
+import { applyChoice } from "../memory/rule-decision.js";
+import { RuleStates, skillTexts, withStates } from "../memory/rule-report.js";
+import type { Records } from "../ports.js";
 import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { redact } from "../text/redact.js";
+import { oneLine, shorten } from "../text/wording.js";
+import { Workspace } from "../workspace/workspace.js";
+import { changeRules, Left } from "./change-rules.js";
 
-/** With their rivals and their skills, this many fit one transaction. */
-const RULES_AT_ONCE = 20;
+export const RuleScope = z.object({
+  skill: z.string().max(100).optional().describe("Of a rule: decide for this one of its skills alone."),
+  again: z.boolean().optional().describe("Of a rule: decide even though its conflict has been settled."),
+});
+export type RuleScope = z.infer<typeof RuleScope>;
 
 export const RuleDecision = z.strictObject({
   rules: z
     .union([z.array(z.string().max(100)).min(1).max(1000), z.literal("held")])
     .describe('Their ids, or "held" for all that are held.'),
   decision: z.enum(["approve", "reject"]),
+  ...RuleScope.shape,
+  between: z
+    .array(z.string().max(100))
+    .length(2)
+    .optional()
+    .describe("The two sides of the one conflict to settle. Refused unless it still waits."),
+  reason: z.string().max(2000).optional(),
 });
 export type RuleDecision = z.infer<typeof RuleDecision>;
 
@@ -30,55 +44,32 @@ export const DecidedRule = Rule.pick({
 export type DecidedRule = z.infer<typeof DecidedRule>;
 
 export const DecidedRules = z.object({
-  rules: z.array(DecidedRule).describe("With the rivals that this turned down."),
+  rules: z.array(DecidedRule.extend(RuleStates.shape)).describe("With the rivals that this turned down."),
+  left: z.array(Left).describe("The skills that rules were taken out of."),
 });
 export type DecidedRules = z.infer<typeof DecidedRules>;
 
 /** Approving one of two rules that conflict turns the other down. Approving both keeps both. */
-export async function decideRules(team: Team, { rules: named, decision }: RuleDecision): Promise<DecidedRules> {
-  const all = await allRules(team.records);
-  const ids = named === "held" ? all.filter(isHeld).map(({ id }) => id) : [...new Set(named)];
-  for (const id of ids) await findRule(team.records, id);
-  const pairs = all.flatMap(({ id, status, rival }) => (status === "overruled" && rival ? [[id, rival] as const] : []));
-  const rivalsOf = (id: string): string[] => pairs.flatMap(([a, b]) => (a === id ? b : b === id ? a : []));
-  const losers = decision === "approve" ? ids.flatMap(rivalsOf).filter((id) => !ids.includes(id)) : [];
-  const touched = [...new Set([...ids, ...losers])];
-  const decide = (rule: Rule): Rule => {
-    if (decision === "reject" || losers.includes(rule.id)) return { ...rule, status: "rejected", rival: null };
-    const rivals = rivalsOf(rule.id);
-    const keptWith = [...new Set([...rule.keptWith, ...rivals.filter((id) => ids.includes(id))])];
-    // Settling a conflict is no reason to test again what a skill already holds.
-    const skills = rule.skills.map(({ name, state }) => ({
-      name,
-      state: rivals.length > 0 && state === "live" && rule.status === "active" ? state : ("pending" as const),
-    }));
-    return { ...rule, status: "active", isUnapproved: false, rival: null, keptWith, skills };
-  };
-  for (let start = 0; start < touched.length; start += RULES_AT_ONCE) {
-    await commitAndPublish(team, async () => {
-      const rows = await rules.getMany(team.records, touched.slice(start, start + RULES_AT_ONCE));
-      const decided = rows.map((row) => ({ row, rule: decide(row.value) }));
-      const released = decided.map(({ rule }) => rule).filter(({ status }) => status === "active");
-      return {
-        records: [...decided.map(({ row, rule }) => rules.put(row.id, rule, row)), ...(await forgive(team, released))],
-      };
-    });
-  }
-  await publishRules(team);
-  return DecidedRules.parse({ rules: (await rules.getMany(team.records, touched)).map(({ value }) => value) });
+export async function decideRules(team: Team, asked: RuleDecision, by = "a person"): Promise<DecidedRules> {
+  const { rules: named, skill: typed, reason, ...choice } = asked;
+  if (named === "held" && typed !== undefined) throw new InputError("Name the rules to decide on for one skill.");
+  for (const id of named === "held" ? [] : named) await findRule(team.records, id);
+  const decided = { by, at: team.clock.now(), reason: reason ? asReason(reason) : null };
+  const { ids, left } = await changeRules(team, async (all, workspace) => {
+    const list = [...all.values()];
+    const ids = named === "held" ? list.filter(isHeld).map(({ id }) => id) : [...new Set(named)];
+    const conflicts = conflictsAmong(list, await standingLines(workspace));
+    const skill = typed === undefined ? undefined : (workspace.findSkill(typed)?.name ?? typed);
+    const situation = { rules: all, conflicts, texts: await skillTexts(workspace, list) };
+    return applyChoice(situation, { ...choice, ids, skill, decided });
+  });
+  const isNamed = (id: string): boolean => choice.decision === "approve" || named === "held" || named.includes(id);
+  return reportRules(team, ids.filter(isNamed), left);
 }
 
-/** A line that was refused may be tried again once a person approves its rule. */
-async function forgive({ records }: Team, released: readonly Rule[]): Promise<RecordWrite[]> {
-  const keys = released.map(({ text }) => lineKey(text));
-  const writes: RecordWrite[] = [];
-  for (const name of new Set(released.flatMap(({ skills }) => skills.map((skill) => skill.name)))) {
-    const { state, row } = await getSkillState(records, name);
-    const refusedLines = state.refusedLines.filter((key) => !keys.includes(key));
-    if (refusedLines.length < state.refusedLines.length)
-      writes.push(skillStates.put(name, { ...state, refusedLines }, row));
-  }
-  return writes;
+export async function reportRules(team: Team, ids: readonly string[], left: readonly Left[]): Promise<DecidedRules> {
+  const found = (await rules.getMany(team.records, ids)).map(({ value }) => value);
+  return DecidedRules.parse({ rules: await withStates(await Workspace.current(team), found), left });
 }
 
 export async function findRule(records: Records, id: string): Promise<Row<Rule>> {
@@ -86,4 +77,8 @@ export async function findRule(records: Records, id: string): Promise<Row<Rule>>
   if (row === undefined || row.value.text === "")
     throw new NotFoundError(`There is no rule ${id}. "darwin status" shows the ones that wait.`);
   return row;
+}
+
+export function asReason(text: string): string {
+  return shorten(oneLine(redact(text)), 500);
 }

@@ -17,11 +17,9 @@ import {
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { livePromotions, showsIn } from "../evolution/watch.js";
 import { HeldCorrection } from "../memory/held-correction.js";
-import { allRules, stateFor } from "../memory/rule.js";
+import { rulesOf, stateOf } from "../memory/rule.js";
 import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { redact } from "../text/redact.js";
-import { oneLine, shorten } from "../text/wording.js";
 import { ActionReport } from "../verification/summary.js";
 import { restartTrial } from "../workflows/start.js";
 import { changeId } from "../workspace/boundaries.js";
@@ -31,7 +29,7 @@ import { approveAction, rejectAction } from "./decide-action.js";
 import { decideDraft } from "./decide-draft.js";
 import { checkOffered, decideAndPlace, leaveOut, RulesOutcome } from "./decide-offer.js";
 import { DecidedProposal, dropProposal, keepProposal } from "./decide-proposal.js";
-import { DecidedRule, type RuleDecision } from "./decide-rules.js";
+import { asReason, DecidedRules, type RuleDecision, type RuleScope } from "./decide-rules.js";
 import { keepRule } from "./keep-rule.js";
 import { placeRules } from "./place-rules.js";
 import { decideHeld } from "./review.js";
@@ -42,8 +40,8 @@ export const Decided = z.union([
   z.object({ draft: DraftReport }),
   z.object({ action: ActionReport }),
   z.object({
-    rule: DecidedRule,
-    rivals: z.array(DecidedRule).describe("Rules that conflict with it, now turned down."),
+    rule: DecidedRules.shape.rules.element,
+    rivals: DecidedRules.shape.rules.describe("Rules that conflict with it, now turned down."),
     ...RulesOutcome.omit({ rules: true }).shape,
   }),
   z.object({ correction: HeldCorrection.extend({ isApproved: z.boolean() }) }),
@@ -58,15 +56,15 @@ export async function approve(
   without: readonly string[] = [],
   why?: string,
   only?: readonly string[],
+  scope: RuleScope = {},
 ): Promise<Decided> {
-  const workspace = await Workspace.currentWithSettings(team);
-  const id = await waitingId(team, workspace, target);
+  const id = await waitingId(team, target, scope);
   if (id.startsWith("p-")) return keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by));
   if (id.startsWith("d-") && !only) return { draft: await decideDraft(team, id, without) };
   if (without.length > 0 || only) return { trial: await approveInPart(team, id, by, { without, only, why }) };
   if (id.startsWith("a-")) return { action: await approveAction(team, id) };
   if (id.startsWith("h-")) return { correction: await decideHeld(team, id, true) };
-  if (id.startsWith("r-")) return decideRule(team, id, "approve", by);
+  if (id.startsWith("r-")) return decideRule(team, { rules: [id], decision: "approve", reason: why, ...scope }, by);
   return { trial: await approveTrial(team, id, by, why) };
 }
 
@@ -125,14 +123,22 @@ async function approveTrial(team: Team, id: string, by: string, why: string | un
 }
 
 /** Turns down an edit or a rule. It is remembered, and not tried again unless a person approves it. */
-export async function reject(team: Team, target: string, by: string, why: string | undefined): Promise<Decided> {
-  const id = await waitingId(team, await Workspace.currentWithSettings(team), target);
+export async function reject(
+  team: Team,
+  target: string,
+  by: string,
+  why: string | undefined,
+  scope: RuleScope = {},
+): Promise<Decided> {
+  const id = await waitingId(team, target, scope);
   if (id.startsWith("p-")) return dropProposal(team, id);
   if (id.startsWith("d-")) return { draft: await decideDraft(team, id, null) };
   const reason = `Rejected by ${by}${why ? `: ${asReason(why)}` : "."}`;
   if (id.startsWith("a-")) return { action: await rejectAction(team, id, reason) };
   if (id.startsWith("h-")) return { correction: await decideHeld(team, id, false) };
-  if (id.startsWith("r-")) return decideRule(team, id, "reject", by);
+  const skill = id === target ? scope.skill : target;
+  if (id.startsWith("r-"))
+    return decideRule(team, { rules: [id], decision: "reject", reason: why, ...scope, skill }, by);
   const row = await findTrial(team, id);
   if (!waitsForPerson(row.value)) {
     throw new InputError(
@@ -197,7 +203,10 @@ export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {
   return row;
 }
 
-async function waitingId(team: Team, workspace: Workspace, target: string): Promise<string> {
+async function waitingId(team: Team, target: string, { skill, again }: RuleScope): Promise<string> {
+  const workspace = await Workspace.currentWithSettings(team);
+  if ((skill !== undefined || again) && !target.startsWith("r-"))
+    throw new InputError(`Only a rule is decided for one skill, or again, and ${target} is no rule's id.`);
   if (isId(workspace, target)) return target;
   const { name } = await targetNamed(team.records, workspace, target);
   const { state } = await getSkillState(team.records, name);
@@ -206,24 +215,24 @@ async function waitingId(team: Team, workspace: Workspace, target: string): Prom
   // With the checks in place an undecided edit can be tested, which is better than taking it on trust.
   if (draft && trial?.verdict !== "awaiting-approval") return draft.id;
   if (trial && waitsForPerson(trial)) return trial.id;
-  const held = (await allRules(team.records))
-    .filter((rule) => rule.status === "held" && stateFor(rule, name))
-    .map(({ id }) => id);
+  const own = await rulesOf(team.records, name);
+  const held = own.filter((rule) => stateOf(rule, name) === "held").map(({ id }) => id);
+  const withdrawn = own.find((rule) => stateOf(rule, name) === "withdrawn");
+  if (held.length === 0 && withdrawn)
+    throw new InputError(
+      `No edit is waiting for ${name}. To decide on its withdrawn rule, give "${withdrawn.id} --skill ${name}".`,
+    );
   if (held.length > 1) throw new InputError(`${name} has several held rules. Name one: ${held.join(", ")}.`);
   if (held[0] === undefined) throw new InputError(`Nothing is waiting for ${name}. "darwin status" shows what is.`);
   return held[0];
 }
 
-async function decideRule(team: Team, id: string, decision: RuleDecision["decision"], by: string): Promise<Decided> {
-  const { rules, ...placing } = await decideAndPlace(team, { rules: [id], decision }, by);
+async function decideRule(team: Team, decision: RuleDecision, by: string): Promise<Decided> {
+  const { rules, ...placing } = await decideAndPlace(team, decision, by);
   const [rule, ...rivals] = rules;
   return Decided.parse({ rule, rivals, ...placing });
 }
 
 export function askedBy(by: string, why: string | undefined): string {
   return `asked for by ${by}${why ? `: ${asReason(why)}` : ""}`;
-}
-
-function asReason(text: string): string {
-  return shorten(oneLine(redact(text)), 500);
 }

@@ -8,7 +8,7 @@ import { promote } from "../evolution/steps/promote.js";
 import { getTrial, type Trial, toStart, trials, trialsByTime } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { type Citation, citationsOf } from "../memory/citations.js";
-import { isActive, type Rule } from "../memory/rule.js";
+import { isActive, type Rule, stateOf } from "../memory/rule.js";
 import { newId, timeKey } from "../store/keys.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -42,7 +42,8 @@ export async function placeRules(
   const rules: Rule[] = [];
   for (const id of new Set(ruleIds)) {
     const { value: rule } = await findRule(team.records, id);
-    if (!isActive(rule)) throw new InputError(`Rule ${id} is ${rule.status}, so it was not placed. Approve it first.`);
+    if (!isActive(rule))
+      throw new InputError(`Rule ${id} is ${stateOf(rule)}, so it was not placed. Approve it first.`);
     rules.push(rule);
   }
   const before = await Placement.of(team, await Workspace.currentWithSettings(team));

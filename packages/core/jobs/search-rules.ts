@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { ownLearnings } from "../memory/own-learnings.js";
 import { relevanceTo } from "../memory/relevance.js";
-import { allRules, isOneOff, isPassedOn, Rule } from "../memory/rule.js";
+import { allRules, appliesIn, isOneOff, isPassedOn, Rule } from "../memory/rule.js";
+import { RuleStates, TOLD, withStates } from "../memory/rule-report.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import type { Team } from "../teams/team.js";
 import { Workspace } from "../workspace/workspace.js";
@@ -20,6 +21,7 @@ const Found = Rule.pick({
   agent: true,
   corrections: true,
 }).extend({
+  scopes: RuleStates.shape.scopes,
   id: z.string().describe("For a person's own entry, the path of its file."),
   status: z.enum(["active", "latent"]).describe("`latent` is the fix for a tool failure that was seen once."),
 });
@@ -35,13 +37,18 @@ export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSe
   const workspace = await Workspace.current(team);
   const risksOf = await riskTestFor(workspace);
   const listsAll = query.trim() === "";
-  const rules = (await allRules(team.records)).filter((rule) => isPassedOn(rule) || (!listsAll && isOneOff(rule)));
+  const known = (await allRules(team.records)).filter((rule) => isPassedOn(rule) || (!listsAll && isOneOff(rule)));
+  const rules = (await withStates(workspace, known)).map((rule) => ({
+    ...rule,
+    skills: rule.skills.filter(({ name }) => isOneOff(rule) || appliesIn(rule, name)),
+  }));
   const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ path, text, skills }) => ({
     id: path,
     text,
     status: "active",
     count: 1,
     skills: skills.map((name) => ({ name, state: "pending" })),
+    scopes: (skills.length > 0 ? skills : [null]).map((skill) => ({ skill, state: "active", reason: TOLD })),
     corrections: [],
     topics: {},
   }));

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { InputError } from "../errors.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { scoreInChats } from "../memory/chat-scores.js";
+import { Rule, rulesOf } from "../memory/rule.js";
+import { RuleStates, withStates } from "../memory/rule-report.js";
 import { outputs } from "../scoring/output.js";
 import { addResults, tallyOf } from "../scoring/tally.js";
 import type { Team } from "../teams/team.js";
@@ -15,6 +17,9 @@ export const SkillDetail = SkillStatus.extend({
   text: z.string(),
   threshold: z.number(),
   cases: z.int(),
+  rules: z
+    .array(Rule.pick({ id: true, text: true }).extend(RuleStates.shape.scopes.element.omit({ skill: true }).shape))
+    .describe("Each with its state in this skill."),
   days: z
     .array(z.object({ day: z.string(), outputs: z.int(), score: z.number() }))
     .describe("Its score in real use, by the UTC day that the outputs were made, oldest first."),
@@ -63,6 +68,11 @@ export async function skillDetail(team: Team, name: string): Promise<SkillDetail
     path: skill.path,
     text: await workspace.text(skill.path),
     threshold: workspace.settings.threshold,
+    rules: (await withStates(workspace, await rulesOf(team.records, skill.name))).flatMap(({ id, text, scopes }) =>
+      scopes.flatMap(({ skill: name, state, reason }) =>
+        name === skill.name && text && state !== "latent" ? { id, text, state, reason } : [],
+      ),
+    ),
     cases: (await workspace.cases(skill).catch(noneIfBroken)).length,
     days: days.map(({ day, outputs: count, passed, total }) => ({
       day,

@@ -4,13 +4,15 @@ import { InputError } from "../errors.js";
 import { judgeBreaker } from "../evolution/breaker.js";
 import { offeredTargets } from "../evolution/offer.js";
 import { getSkillState } from "../evolution/skill-state.js";
-import { sum } from "../evolution/statistics.js";
 import { getTrial, lapsedRules, type Trial, Verdict, waitsForPerson } from "../evolution/trial.js";
 import { livePromotions } from "../evolution/watch.js";
 import { scoreInChats } from "../memory/chat-scores.js";
+import { Conflict } from "../memory/conflicts.js";
 import { toConsolidate } from "../memory/correction.js";
 import { heldCorrections } from "../memory/held-correction.js";
-import { allRules, isActive, isHeld, isMissingFrom, type Rule, stateFor } from "../memory/rule.js";
+import { type RulesNow, timesBackIn } from "../memory/repeats.js";
+import { allRules, isPassedOn, type Rule, stateOf } from "../memory/rule.js";
+import { riskTestFor } from "../memory/rule-risks.js";
 import { Unmatched, unmatchedCorrections } from "../memory/unmatched.js";
 import { toScore } from "../scoring/output.js";
 import { Production, productionOf } from "../scoring/production.js";
@@ -21,12 +23,14 @@ import { oneLine, shorten } from "../text/wording.js";
 import { actions, waitingActions } from "../verification/action.js";
 import { statusOf } from "../verification/checks.js";
 import { isStanding, type Skill, Workspace } from "../workspace/workspace.js";
+import { rulesAsOfNow } from "./boot.js";
 import { proposalsWaiting } from "./decide-proposal.js";
+import { waitingRules } from "./waiting-rules.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),
   baseline: z.number().nullable().describe("The score of its first scoring run."),
-  recurrences: z.int().describe("How often a mistake that a live promotion answered has come back."),
+  recurrences: z.int().describe("How often a corrected mistake has come back."),
   pendingRules: z.int(),
   promotions: z.int(),
   latestTrial: z.object({ id: z.string(), verdict: z.enum([...Verdict.options, "reverted", "running"]) }).nullable(),
@@ -56,6 +60,7 @@ export const Waiting = z.object({
     "proposal",
   ]),
   reason: z.string(),
+  conflict: Conflict.optional(),
 });
 export type Waiting = z.infer<typeof Waiting>;
 
@@ -73,9 +78,10 @@ export async function status(team: Team): Promise<Status> {
   const workspace = await Workspace.currentWithSettings(team);
   const rules = await allRules(team.records);
   const skills: SkillStatus[] = [];
-  const waiting = rules.flatMap((rule) => waitingRule(rule, rules));
+  const waiting: Waiting[] = await waitingRules(workspace, rules);
+  const now = await rulesNow(team, workspace);
   for (const skill of workspace.skills) {
-    const found = await lookAt(team, workspace, skill, rules);
+    const found = await lookAt(team, workspace, skill, rules, now);
     skills.push(found.status);
     waiting.push(...found.waiting);
   }
@@ -106,7 +112,7 @@ export async function status(team: Team): Promise<Status> {
     skills,
     waiting,
     unmatched,
-    rules: rules.filter(isActive).length,
+    rules: rules.filter(isPassedOn).length,
     unprocessed,
     halted: await whyHalted(team),
   };
@@ -114,11 +120,18 @@ export async function status(team: Team): Promise<Status> {
 
 export async function skillStatus(team: Team, workspace: Workspace, skill: Skill): Promise<SkillStatus> {
   const rules = await allRules(team.records);
-  const { status } = await lookAt(team, workspace, skill, rules);
+  const now = await rulesNow(team, workspace);
+  const { status } = await lookAt(team, workspace, skill, rules, now);
   if (!isStanding(skill)) return status;
-  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isActive));
+  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn));
   const runs = [{ run: "chats", outputs: chats, tallies }];
-  return { ...status, ...productionOf({ runs }, workspace.settings.threshold), recurrences, watch: null };
+  const production = productionOf({ runs }, workspace.settings.threshold);
+  return { ...status, ...production, recurrences: recurrences + status.recurrences, watch: null };
+}
+
+async function rulesNow(team: Team, workspace: Workspace): Promise<RulesNow> {
+  const { book, behind } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
+  return { all: book.all, behind };
 }
 
 async function lookAt(
@@ -126,6 +139,7 @@ async function lookAt(
   workspace: Workspace,
   skill: Skill,
   rules: readonly Rule[],
+  now: RulesNow,
 ): Promise<{ status: SkillStatus; waiting: Waiting[] }> {
   const waiting: Waiting[] = [];
   const { state } = await getSkillState(team.records, skill.name);
@@ -146,17 +160,14 @@ async function lookAt(
       reason: (await getTrial(team.records, id)).value.revert?.failure ?? "",
     });
   }
-  const text = await workspace.text(skill.path);
-  for (const rule of rules.filter((each) => isMissingFrom(each, skill.name, text))) {
-    const reason = `"${rule.text}" It was promoted, and is not in ${skill.path} now. Approve it to try it again.`;
-    waiting.push({ id: rule.id, skill: skill.name, kind: "missing rule", reason });
-  }
   const status = {
     skill: skill.name,
     ...productionOf(state, workspace.settings.threshold),
     baseline: state.baseline,
-    recurrences: sum(live.map(({ recurrence }) => recurrence.count)),
-    pendingRules: rules.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "pending").length,
+    recurrences: await (isStanding(skill)
+      ? timesBackIn(team.records, now, null, [])
+      : timesBackIn(team.records, now, skill.name, live)),
+    pendingRules: rules.filter((rule) => stateOf(rule, skill.name) === "pending").length,
     promotions: live.length,
     latestTrial: trial ? { id: trial.id, verdict: outcomeOf(trial) } : null,
     watch:
@@ -190,24 +201,6 @@ async function whyHalted(team: Team): Promise<string | null> {
 
 function outcomeOf({ verdict, revert }: Trial): Verdict | "reverted" | "running" {
   return revert?.at ? "reverted" : (verdict ?? "running");
-}
-
-function waitingRule(rule: Rule, all: readonly Rule[]): Waiting[] {
-  const { id, text, status, risks, skills, rival } = rule;
-  if (status === "overruled") {
-    const reason = `"${text}" The newer ${rival} applies: "${all.find((each) => each.id === rival)?.text}" Approve one, or both together.`;
-    return [{ id, skill: skills[0]?.name ?? null, kind: "conflict", reason }];
-  }
-  if (isHeld(rule))
-    return [{ id, skill: skills[0]?.name ?? null, kind: "held rule", reason: `"${text}" It ${risks.join(" and ")}.` }];
-  return skills
-    .filter(({ state }) => status === "active" && state === "withdrawn")
-    .map(({ name }) => ({
-      id,
-      skill: name,
-      kind: "withdrawn rule",
-      reason: `"${text}" Its edit was rejected or reverted.`,
-    }));
 }
 
 async function problemOf(workspace: Workspace, skill: Skill): Promise<string | null> {

@@ -8,6 +8,7 @@ import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { Correction, corrections } from "../memory/correction.js";
 import { ProposalReport } from "../memory/proposal-report.js";
 import { isPassedOn, Rule } from "../memory/rule.js";
+import { RuleStates, withStates } from "../memory/rule-report.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { Stopped, stoppedFor, withChats } from "../memory/stopped.js";
 import { InWords, inWords, timesBack } from "../memory/stopped-words.js";
@@ -31,10 +32,14 @@ export const Why = z.object({
   corrections: z.array(
     Correction.pick({ id: true, date: true, source: true, agent: true, skill: true, error: true, fix: true }),
   ),
-  rules: z.array(Rule.pick({ id: true, text: true, status: true, count: true, skills: true, risks: true })),
+  rules: z.array(
+    Rule.pick({ id: true, text: true, status: true, count: true, skills: true, risks: true }).extend(RuleStates.shape),
+  ),
   trials: z.array(Link).describe("Oldest first."),
   proposal: ProposalReport.nullable().describe("If the id is that of one which has not been kept."),
-  stopped: z.array(Stopped.extend({ inWords: InWords })).describe("For each of the rules that agents are told."),
+  stopped: z
+    .array(Stopped.extend({ inWords: InWords }))
+    .describe("For each rule that agents are told, or that has come back."),
   cameBack: z
     .boolean()
     .nullable()
@@ -73,12 +78,13 @@ export async function why(team: Team, id: string): Promise<Why> {
     [correction?.id ?? [], trial?.evidence ?? [], found.flatMap((rule) => rule.corrections)].flat(),
   );
   const stopped: Stopped[] = [];
-  for (const rule of found.filter(isPassedOn)) stopped.push(await stoppedFor(team, workspace, rule));
+  for (const rule of found.filter(({ status }) => status !== "latent"))
+    stopped.push(await stoppedFor(team, workspace, rule));
   const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
-  const isWatched = live.length > 0 || (trial === undefined && stopped.length > 0);
+  const isWatched = live.length > 0 || (trial === undefined && found.some(isPassedOn));
   const chain = Why.parse({
     corrections: (await corrections.getMany(records, [...behind])).map(({ value }) => value),
-    rules: found,
+    rules: await withStates(workspace, found),
     trials,
     proposal: null,
     stopped: [],
@@ -94,7 +100,10 @@ export async function withOwnChats(
   which: "all" | "unshared",
 ): Promise<Why> {
   const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
-  const stopped = counted.map((each) => ({ ...each, inWords: inWords(each) }));
+  const isTold = ({ rule }: Stopped): boolean => chain.rules.some(({ id, state }) => id === rule && state === "active");
+  const stopped = counted
+    .filter((each) => isTold(each) || timesBack(each) > 0)
+    .map((each) => ({ ...each, inWords: inWords(each) }));
   return { ...chain, stopped, cameBack: stopped.some((each) => timesBack(each) > 0) || chain.cameBack };
 }
 

@@ -16,7 +16,7 @@ const MOST_ANSWERS = 50;
 
 const choicesOf = remembering((text) => choicesIn(clausesOf(text)));
 
-const Side = z.object({
+export const Side = z.object({
   id: z.string(),
   text: z.string(),
   place: z.string().optional().describe("For a line of the standing instructions: `path:line`."),
@@ -86,8 +86,8 @@ export function conflictsAmong(rules: readonly Rule[], lines: readonly Side[]): 
       const rival = byId.get(id);
       if (rival === undefined) return [];
       const [newer, older] = newestFirst(rule, rival) < 0 ? [rule, rival] : [rival, rule];
-      const own = activeSkills(reinstated(rule));
-      const skills = isForAll(rule) || isForAll(rival) ? [] : activeSkills(rival).filter((name) => own.includes(name));
+      const partly = rule.skills.flatMap((each) => (each.rival === id && each.state !== "rejected" ? each.name : []));
+      const skills = partly.length > 0 ? partly : sharedSkills(rule, rival);
       return [{ newer: Side.parse(newer), older: Side.parse(older), applies: id, skills }];
     });
     const opposed = [...new Set([...rule.contradicts, ...rivalIds])].filter((id) => !rule.keptWith.includes(id));
@@ -97,6 +97,12 @@ export function conflictsAmong(rules: readonly Rule[], lines: readonly Side[]): 
     });
     return [...withRules, ...withLines];
   });
+}
+
+/** Where both rules would apply. Empty if either is for all agents. */
+export function sharedSkills(a: Rule, b: Rule): string[] {
+  const own = activeSkills(reinstated(a));
+  return isForAll(a) || isForAll(b) ? [] : activeSkills(reinstated(b)).filter((name) => own.includes(name));
 }
 
 export function rivalIn(rule: Rule, skill: string | null): string | null {

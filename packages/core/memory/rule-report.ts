@@ -3,6 +3,8 @@ import type { Workspace } from "../workspace/workspace.js";
 import { isLineId, rivalIn } from "./conflicts.js";
 import { isForAll, type Rule, State, stateOf } from "./rule.js";
 
+export const TOLD = "Agents are told it.";
+
 /** Every screen shows these, and works out no state of its own. */
 export const RuleStates = z.object({
   state: State.describe("As a whole: `active` if any agent is told it."),
@@ -18,12 +20,18 @@ export const RuleStates = z.object({
 });
 export type RuleStates = z.infer<typeof RuleStates>;
 
-export async function withStates(workspace: Workspace, rules: readonly Rule[]): Promise<(Rule & RuleStates)[]> {
+/** The text of each of these rules' skills, by its name. */
+export async function skillTexts(workspace: Workspace, rules: readonly Rule[]): Promise<Map<string | null, string>> {
   const texts = new Map<string | null, string>();
   for (const name of new Set(rules.flatMap(({ skills }) => skills.map(({ name }) => name)))) {
     const skill = workspace.findSkill(name);
     if (skill) texts.set(name, await workspace.text(skill.path));
   }
+  return texts;
+}
+
+export async function withStates(workspace: Workspace, rules: readonly Rule[]): Promise<(Rule & RuleStates)[]> {
+  const texts = await skillTexts(workspace, rules);
   return rules.map((rule) => ({
     ...rule,
     state: stateOf(rule),
@@ -49,7 +57,7 @@ function describeState(rule: Rule, skill: string | null, state: State): string {
   const opponent = rival && isLineId(rival) ? "a line of the standing instructions" : (rival ?? "another rule");
   switch (state) {
     case "active":
-      return "Agents are told it.";
+      return TOLD;
     case "pending":
       return "Agents are told it, and a sweep is to try it in the skill.";
     case "tried":
@@ -57,7 +65,7 @@ function describeState(rule: Rule, skill: string | null, state: State): string {
     case "live":
       return "It is in the skill.";
     case "missing":
-      return "It was promoted, and is not in the skill now.";
+      return "It was promoted, and is not in the skill now. Approve it to try it again.";
     case "withdrawn":
       return "Its edit was rejected or reverted.";
     case "held":
