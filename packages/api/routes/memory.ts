@@ -7,6 +7,8 @@ import { FoundRules, RuleSearch, searchRules } from "#core/jobs/search-rules";
 import { Correction } from "#core/memory/correction";
 import { Request, requests } from "#core/memory/request";
 import { Rule, rules } from "#core/memory/rule";
+import { RuleStates, withStates } from "#core/memory/rule-report";
+import { Workspace } from "#core/workspace/workspace";
 import { cursorAt, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../paging.js";
 import { MAX_QUERY_WORDS_LENGTH, route } from "../route.js";
 
@@ -95,11 +97,11 @@ export const listRules = route({
       askedAt: true,
       askedOf: true,
       topics: true,
-    }),
+    }).extend(RuleStates.shape),
   ),
   async handle({ team, query }) {
     const { rows, hasMore } = await rules.page(team.records, query);
-    return pageOf(valuesOf(rows), hasMore, (index) => rows[index]?.id);
+    return pageOf(await withStates(await Workspace.current(team), valuesOf(rows)), hasMore, (index) => rows[index]?.id);
   },
 });
 

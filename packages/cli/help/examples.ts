@@ -20,6 +20,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   reject: ['t-73379b09426f --reason "Too strict"'],
   revert: ['cron-health --reason "Reports got longer"'],
   assign: ["r-a0b27126e09b --skill cron-health", "c-5e1d07c2b9aa --all"],
+  conflict: ["r-a0b27126e09b r-0632c4abaa49", "r-a0b27126e09b CLAUDE.md:12"],
   history: ["", "cron-health --limit 5"],
   why: ["cron-health", "c-5e1d07c2b9aa"],
   rules: ["", "time zone"],

@@ -22,6 +22,7 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     reject: "turn one down",
     revert: "take a promotion out again",
     assign: "say who a correction or a rule is for",
+    conflict: "mark a rule as at odds with another, or with an instruction",
   },
   "Look closer": {
     history: "list trials, promotions and rollbacks",

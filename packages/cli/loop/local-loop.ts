@@ -13,6 +13,7 @@ import { discover } from "#core/jobs/discover";
 import { fitness } from "#core/jobs/fitness";
 import { harvest } from "#core/jobs/harvest";
 import { diff, history } from "#core/jobs/history";
+import { markConflict } from "#core/jobs/mark-conflict";
 import { previewSweep } from "#core/jobs/preview-sweep";
 import { recordRequest } from "#core/jobs/request";
 import { run } from "#core/jobs/run";
@@ -54,9 +55,10 @@ export function localLoop(team: Team, root: string, person: string): Loop {
     request: (request, key) => recordRequest(team, request, key),
     discover: (options) => discover(team, options),
     drafts: (skill) => waitingDrafts(team, skill),
-    approve: (target, without, only) => approve(team, target, person, without, undefined, only),
-    reject: (target, reason) => reject(team, target, person, reason),
+    approve: (target, without, only, scope) => approve(team, target, person, without, undefined, only, scope),
+    reject: (target, reason, scope) => reject(team, target, person, reason, scope),
     decideRules: (decision) => decideAndPlace(team, decision, person),
+    markConflict: (conflict) => markConflict(team, conflict),
     assign: (assignment) => assign(team, assignment),
     revert: (target, reason) => revert(team, target, person, reason),
     fitness: () => noteSignals(team, root).then(() => fitness(team, true)),

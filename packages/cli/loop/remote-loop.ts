@@ -12,6 +12,7 @@ import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
 import type { RulesOutcome } from "#core/jobs/decide-offer";
 import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide-proposal";
+import type { RuleScope } from "#core/jobs/decide-rules";
 import type { Confirmed, KeptRule } from "#core/jobs/keep-rule";
 import type { ResearchReport } from "#core/jobs/research";
 import type { Results } from "#core/jobs/run-report";
@@ -82,7 +83,7 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
   async function decide(
     target: string,
     decision: "approve" | "reject",
-    rest: { reason?: string | undefined; without?: string[] | undefined; only?: string[] | undefined },
+    rest: RuleScope & { reason?: string | undefined; without?: string[] | undefined; only?: string[] | undefined },
   ): Promise<Decided> {
     if (isProposalId(target)) {
       const keep = (body: Confirmed): Promise<KeptRule> =>
@@ -184,9 +185,12 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       client.call(ROUTES.addRequest, { body, headers: { "idempotency-key": key }, isRepeatable: true }),
     discover: (options) => runJob("discovery", options),
     drafts: (skill) => take(client.list(ROUTES.listDrafts, { skill }), Number.POSITIVE_INFINITY),
-    approve: (target, without, only) => thenPull(decide(target, "approve", { without, only })),
-    reject: (target, reason) => thenPull(decide(target, "reject", { reason })),
+    approve: (target, without, only, scope) => thenPull(decide(target, "approve", { without, only, ...scope })),
+    reject: (target, reason, scope) => thenPull(decide(target, "reject", { reason, ...scope })),
     decideRules: (body) => thenPull(client.call(ROUTES.decideOnRules, { body }).then(withTrialsEnded)),
+    // A line is named by its number in this folder's file.
+    markConflict: (body) =>
+      thenPull(syncNow(true).then(() => client.call(ROUTES.addConflict, { body, isRepeatable: true }))),
     assign: (body) => thenPull(client.call(ROUTES.assignScope, { body, isRepeatable: true })),
     revert: (target, reason) =>
       thenPull(

@@ -93,7 +93,7 @@ async function makeRule(team: Team, workspace: Workspace, confirmed: Confirmed):
 
 /** Its risks were shown with the proposal, so keeping it approves it. */
 async function released(team: Team, id: string, isFree: boolean): Promise<Rule> {
-  if (!isFree) await decideRules(team, { rules: [id], decision: "approve" });
+  if (!isFree) await decideRules(team, { rules: [id], decision: "approve", again: true });
   return (await findRule(team.records, id)).value;
 }
 

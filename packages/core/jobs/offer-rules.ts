@@ -10,6 +10,7 @@ import { reportTrial, TrialReport } from "../evolution/trial-report.js";
 import { type Asker, editorFor } from "../llm/ask-for.js";
 import { Citation, citationsByModel } from "../memory/citations.js";
 import { COMPARED_AT_ONCE } from "../memory/compare.js";
+import { standingLines } from "../memory/conflicts.js";
 import { allRules, type Rule } from "../memory/rule.js";
 import { retryOnConflict } from "../store/table.js";
 import { announce, storeEvent } from "../teams/announce.js";
@@ -42,7 +43,9 @@ export type RulesOffered = z.infer<typeof RulesOffered>;
 export async function offerRules(team: Team, workspace: Workspace, sweep: string): Promise<RulesOffered> {
   const { state } = await getSkillState(team.records, workspace.standing.name);
   const placement = await Placement.of(team, workspace);
+  const lines = new Set((await standingLines(workspace)).map(({ id }) => id));
   const rules = (await allRules(team.records))
+    .filter(({ contradicts }) => !contradicts.some((id) => lines.has(id)))
     .filter((rule) => isForInstructions(rule) && !state.refusedLines.includes(lineKey(rule.text)))
     .sort((a, b) => b.count - a.count);
   const [additions, cited]: [Addition[], CitedRule[]] = [[], []];
