@@ -19,8 +19,10 @@ export async function followRenames(team: Team, before: Workspace, after: Worksp
   const arrived = new Set(after.skills.filter(({ name }) => !before.skills.some((skill) => skill.name === name)));
   for (const gone of before.skills.filter(({ name }) => !after.skills.some((skill) => skill.name === name))) {
     const text = await before.text(gone.path);
-    for (const skill of arrived) {
-      if (!isSameSkill(gone.name, text, skill.name, await after.text(skill.path))) continue;
+    // A skill's name also changes where it stands, when one of the same name arrives or leaves.
+    const inPlace = [...arrived].find(({ path }) => path === gone.path);
+    for (const skill of inPlace ? [inPlace] : [...arrived].filter(({ path }) => !before.files.has(path))) {
+      if (!inPlace && !isSameSkill(gone.name, text, skill.name, await after.text(skill.path))) continue;
       await retryOnConflict(() => rename(team, gone.name, skill.name));
       arrived.delete(skill);
       break;
