@@ -1,10 +1,12 @@
+import { isUtf8 } from "node:buffer";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { diff3Merge } from "node-diff3";
 import type { Blobs } from "../ports.js";
-import { decode } from "../text/encoding.js";
+import { type DecodedFile, decode } from "../text/encoding.js";
 import { lineEnding, splitLines } from "../text/lines.js";
 import { type FileKind, isLog } from "./layout.js";
 import { mergeLog } from "./merge-log.js";
-import { changedPaths, type Manifest, readText } from "./snapshot.js";
+import { changedPaths, type Manifest } from "./snapshot.js";
 
 export interface Merge {
   merged: Manifest;
@@ -35,23 +37,54 @@ export async function mergeManifests(
   return { merged, conflicts };
 }
 
-/** The hash of the merged file, or null where both changed the same lines. */
+/**
+ * The hash of the merged file, or null where both changed the same lines. With `overrule`, the person's stand there,
+ * and the rest is still merged.
+ */
 export async function mergeFile(
   blobs: Blobs,
   { base, persons, darwins }: { base: string | undefined; persons: string; darwins: string },
   kind: FileKind | undefined,
+  overrule = false,
 ): Promise<string | null> {
-  const file = decode(await blobs.get(persons));
-  if (file.text.includes("\0")) return isLog(kind) ? darwins : null;
-  const [was, other] = [base === undefined ? "" : await readText(blobs, base), await readText(blobs, darwins)];
+  const [own, other] = [await blobs.get(persons), await blobs.get(darwins)];
+  const was = base === undefined ? new Uint8Array() : await blobs.get(base);
+  const hasUtf16 = [own, other, was].some(isUtf16);
+  // UTF-16 has no way to hold the other side's stray bytes.
+  if (isUtf16(own) && !isUtf16(other) && !isUtf8(other)) return null;
+  const read = hasUtf16 || [own, other, was].every(isUtf8) ? decode : byteByByte;
+  const file = read(own);
   // A checkout that changes every line's ending has not changed the lines.
-  const ending = lineEnding(file.text);
-  const alike = (text: string): string => (lineEnding(text) === ending ? text : text.replace(/\r\n|\r|\n/g, ending));
-  const text = (isLog(kind) ? mergeLog : mergeLines)(alike(was), file.text, alike(other), kind);
-  return text === null ? null : blobs.put(file.encode(text));
+  const alike = (content: Uint8Array): string => withEnding(read(content).text, endingOf(file.text));
+  const sides = [alike(was), file.text, alike(other)] as const;
+  const text = isLog(kind) ? mergeLog(...sides, kind, overrule) : mergeLines(...sides, overrule);
+  return text === null ? null : blobs.put(file.encode(text, other, was));
 }
 
-function mergeLines(base: string, persons: string, darwins: string): string | null {
+/** Different bytes that don't decode would read alike, and two lines would be taken for one. */
+function byteByByte(content: Uint8Array): DecodedFile {
+  return { text: Buffer.from(content).toString("latin1"), encode: (text) => Buffer.from(text, "latin1") };
+}
+
+function isUtf16(content: Uint8Array): boolean {
+  return getBOMEncoding(content)?.startsWith("utf-16") === true;
+}
+
+function endingOf(text: string): string {
+  return lineEnding(text.replaceAll("\0", ""));
+}
+
+/** A line with a NUL may be appended UTF-16, whose endings are half of a character. */
+function withEnding(text: string, ending: string): string {
+  if (endingOf(text) === ending) return text;
+  return splitLines(text)
+    .map((line) => (line.includes("\0") ? line : line.replace(/\r\n|\r|\n/, ending)))
+    .join("");
+}
+
+function mergeLines(base: string, persons: string, darwins: string, overrule: boolean): string | null {
+  if (`${persons}${darwins}`.includes("\0")) return null;
   const regions = diff3Merge(splitLines(persons), splitLines(base), splitLines(darwins));
-  return regions.some(({ conflict }) => conflict) ? null : regions.flatMap(({ ok }) => ok ?? []).join("");
+  if (!overrule && regions.some(({ conflict }) => conflict)) return null;
+  return regions.flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? []).join("");
 }
