@@ -1,6 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import type { z } from "zod";
 import { InputError, LimitError, messageOf } from "#core/errors";
-import { decode } from "#core/text/encoding";
+import { decode, hasUndecoded } from "#core/text/encoding";
 import { MAX_NESTING } from "./route.js";
 
 const SHOWN_ISSUES = 5;
@@ -30,6 +31,7 @@ export function tooLarge(limit: number): LimitError {
 /** No body at all is an empty object. The content type is not looked at, as `curl -d` sends a wrong one. */
 export function readJson(bytes: Uint8Array): unknown {
   const { text } = decode(bytes);
+  if (hasUndecoded(text) && !isUtf8(bytes)) throw new InputError("The body is not UTF-8.");
   if (isTooDeep(text)) throw new InputError(`JSON may be nested at most ${MAX_NESTING} deep.`);
   try {
     return text.trim() === "" ? {} : JSON.parse(text);

@@ -8,9 +8,10 @@ import { publishCorrections } from "#core/memory/publish";
 import { audit } from "#core/teams/audit";
 import { Role } from "#core/teams/keys";
 import type { Team } from "#core/teams/team";
-import { wasEarlierVersion } from "#core/workspace/earlier-versions";
+import { sharedVersions } from "#core/workspace/earlier-versions";
 import { MAX_LOG_BYTES } from "#core/workspace/limits";
 import { getHead, getManifest, type Manifest, NO_FILES } from "#core/workspace/snapshot";
+import { storeUpload } from "#core/workspace/space";
 import { CursorQuery, pageOf, pageSchema } from "../paging.js";
 import { MAX_UPLOAD_BYTES, route } from "../route.js";
 
@@ -66,11 +67,19 @@ export const checkVersion = route({
   path: "/workspace/versions/{hash}",
   summary: "Whether a copy of a file is only out of date",
   access: "read-only",
-  query: z.object({ path: z.string() }),
-  answer: z.object({ isEarlier: z.boolean().describe("The team had this version, and has replaced it.") }),
-  handle: async ({ team, param, query }) => ({
-    isEarlier: await wasEarlierVersion(team.records, query.path, param("hash")),
+  query: z.object({
+    path: z.string(),
+    ancestors: z.string().max(2000).optional().describe("The copy's versions in git, newest first, joined by commas."),
   }),
+  answer: z.object({ isEarlier: z.boolean().describe("The team had this version, and has replaced it.") }),
+  async handle({ team, param, query: { path, ancestors } }) {
+    const hash = param("hash");
+    const history = [hash, ...(ancestors?.split(",") ?? [])];
+    // Without the history, the team's version now is of no account: the question is whether it ever replaced this one.
+    const teams = ancestors ? (await getManifest(team.blobs, (await getHead(team)).snapshot)).get(path) : undefined;
+    const [latest] = await sharedVersions(team.records, path, history, teams ?? null);
+    return { isEarlier: latest === hash && hash !== teams };
+  },
 });
 
 export const download = route({
@@ -94,10 +103,10 @@ export const upload = route({
   maxBytes: MAX_UPLOAD_BYTES,
   body: z.instanceof(Uint8Array),
   answer: Stored,
-  async handle({ team, param, body }) {
+  async handle({ team, caller, param, body }) {
     if (sha256(body) !== param("hash"))
       throw new InputError(`The body's SHA-256 is ${sha256(body)}, which is not the one in the path.`);
-    return { hash: await team.blobs.put(body) };
+    return { hash: await storeUpload(team, caller.role, body) };
   },
 });
 
@@ -108,14 +117,16 @@ export const joinParts = route({
   access: "agent",
   body: z.object({ parts: z.array(Hash).min(1).max(100) }),
   answer: Stored,
-  async handle({ team, body }) {
+  async handle({ team, caller, body }) {
     const parts: Uint8Array[] = [];
     for (const hash of body.parts) {
       parts.push(await fileOf(team, hash));
       if (parts.reduce((size, { length }) => size + length, 0) > MAX_LOG_BYTES)
         throw new LimitError(`No file may be over ${MAX_LOG_BYTES / 1e6} MB.`);
     }
-    return { hash: await team.blobs.put(Buffer.concat(parts)) };
+    const sizes = new Map(body.parts.map((hash, index) => [hash, parts[index]?.length ?? 0]));
+    const uploaded = [...sizes.values()].reduce((sum, size) => sum + size, 0);
+    return { hash: await storeUpload(team, caller.role, Buffer.concat(parts), uploaded) };
   },
 });
 

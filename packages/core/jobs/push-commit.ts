@@ -12,8 +12,9 @@ import { pointers } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
 import { lineDistance } from "../text/lines.js";
+import { MAX_FILES } from "../workspace/limits.js";
 import type { Edit } from "../workspace/merge-edit.js";
-import { changedPaths, type Manifest, readText } from "../workspace/snapshot.js";
+import { changedPaths, readText } from "../workspace/snapshot.js";
 import { type Skill, Workspace } from "../workspace/workspace.js";
 import { applyEdits, mergeAll } from "./push.js";
 
@@ -26,6 +27,11 @@ const CommitId = z.string().regex(/^[\da-f]{40,64}$/, "must be a commit's full i
 export const GitCommit = z.object({
   history: z.array(CommitId).min(1).max(KNOWN_COMMITS).describe("Its id, then its ancestors', newest first."),
   isLive: z.boolean().describe("It is on the branch that agents read, so the edits in it count as merged."),
+  leftOut: z
+    .array(z.string())
+    .max(MAX_FILES)
+    .optional()
+    .describe("The team's files that the sender can't read or must not send. They are not deleted."),
 });
 export type GitCommit = z.infer<typeof GitCommit>;
 
@@ -54,7 +60,7 @@ const seenCommits = pointers("git-commit");
  */
 export async function pushCommit(
   team: Team,
-  { history, isLive }: GitCommit,
+  { history, isLive, leftOut = [] }: GitCommit,
   files: readonly Edit[],
 ): Promise<{ conflicts: string[]; offer: Offer }> {
   const [id = ""] = history;
@@ -62,17 +68,18 @@ export async function pushCommit(
   const seen = new Map(
     (known ? await getDocument(team.blobs, Seen, known.value) : []).map((file) => [file.path, file]),
   );
-  const held: Manifest = new Map(files.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
+  const held = new Map(files.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
+  const unread = new Set(leftOut.filter((path) => !held.has(path)));
   const edits: Edit[] = [];
   for (const file of files.filter(({ path, to }) => to !== seen.get(path)?.held))
     edits.push(known ? { ...file, from: await nearestBase(team, file.to, seen.get(file.path)) } : file);
   for (const { path, held: from } of seen.values())
-    if (from !== null && !held.has(path)) edits.push({ path, from, to: null });
+    if (from !== null && !held.has(path) && !unread.has(path)) edits.push({ path, from, to: null });
   // The copies of files that are only read follow the live branch, whatever was seen before.
   const before = await Workspace.current(team);
   const isReadOnly = (path: string): boolean => before.kindOf(path) === "read-only";
   const own = edits.filter(({ path }) => !isReadOnly(path));
-  const copies = changedPaths(before.files, held).filter((path) => isLive && isReadOnly(path));
+  const copies = changedPaths(before.files, held).filter((path) => isLive && isReadOnly(path) && !unread.has(path));
   if (!isLive) await refuseUnmerged(team, own);
   const { conflicts } = await applyEdits(
     team,
@@ -92,6 +99,7 @@ export async function pushCommit(
   const differing = new Set(changedPaths(held, workspace.files));
   const record: Seen = [...new Set([...held.keys(), ...differing])].map((path) => {
     const [own, was] = [held.get(path) ?? null, seen.get(path)];
+    if (was && unread.has(path)) return was;
     const now = [
       ...steps.flatMap((step) => (step.path === path ? step.hash : [])),
       workspace.files.get(path) ?? [],
@@ -129,6 +137,7 @@ async function nearestBase(
   const own = await readText(blobs, hash);
   let nearest = { version: seen?.held ?? null, distance: Number.POSITIVE_INFINITY };
   for (const version of candidates) {
+    if (version !== null && !(await blobs.has(version))) continue;
     const distance = lineDistance(own, version === null ? "" : await readText(blobs, version));
     if (distance < nearest.distance) nearest = { version, distance };
   }
@@ -164,7 +173,7 @@ async function stepsFrom(team: Team, workspace: Workspace, skill: Skill, hash: s
     steps.push({
       action,
       path: skill.path,
-      hash: await team.blobs.put(file.encode(text)),
+      hash: await team.blobs.put(file.encode(text, await team.blobs.get(skill.hash))),
       trial: await reportTrial(team, trial),
     });
   }

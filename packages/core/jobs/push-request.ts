@@ -3,18 +3,27 @@ import { z } from "zod";
 import { ForbiddenError, InputError, LimitError } from "../errors.js";
 import { Hash } from "../hash.js";
 import { READS_AT_ONCE } from "../store/table.js";
-import { hasRole, type Role } from "../teams/keys.js";
+import { hasRole, Role } from "../teams/keys.js";
 import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
 import { shorten } from "../text/wording.js";
 import { readSettings, type Settings } from "../workspace/formats/settings.js";
 import { type FileKind, isLog, kindOf, SETTINGS_PATH } from "../workspace/layout.js";
-import { checkFileCount, MAX_FILES, MAX_PATH_DEPTH, MAX_PATH_LENGTH, maxBytesOf } from "../workspace/limits.js";
+import {
+  checkFileCount,
+  checkTeamBytes,
+  MAX_FILES,
+  MAX_PATH_DEPTH,
+  MAX_PATH_LENGTH,
+  maxBytesOf,
+  namesIn,
+} from "../workspace/limits.js";
 import { Edit } from "../workspace/merge-edit.js";
+import { checkGrowth, countUploads, sizeOf, storeUpload } from "../workspace/space.js";
 import { toStoredCopy } from "../workspace/stored-copy.js";
 import { Workspace } from "../workspace/workspace.js";
 import { startTrippedReverts } from "./enforce-watches.js";
-import { applyEdits, refuseNewerLog } from "./push.js";
+import { applyEdits, refuseNewerLog, refuseTwins } from "./push.js";
 import { GitCommit, Offer, pushCommit } from "./push-commit.js";
 
 /** A push that is past either of these may take longer than a request can. */
@@ -47,7 +56,11 @@ export const PushRequest = z.object({
 });
 export type PushRequest = z.infer<typeof PushRequest>;
 
-export const Push = z.object({ edits: z.array(Edit), commit: GitCommit.optional() });
+export const Push = z.object({
+  edits: z.array(Edit),
+  commit: GitCommit.optional(),
+  uploaded: z.object({ role: Role, bytes: z.int() }).optional(),
+});
 export type Push = z.infer<typeof Push>;
 
 export const PushResult = z.object({
@@ -82,10 +95,12 @@ export async function checkPush(
   for (const { path, hash } of files) hash === null ? kept.delete(path) : kept.add(path);
   checkFileCount(kept.size);
   for (const path of kept) {
-    const folder = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)).find((each) => kept.has(each));
+    const folder = namesIn(path).find((each) => each !== path && kept.has(each));
     if (folder) throw new InputError(`${folder} can't be both a file and the folder of ${path}.`);
   }
+  refuseTwins(workspace.files, [...kept]);
   const settings = await settingsAfter(team, workspace, files);
+  const bytes = await checkSizes(team, workspace, files, settings);
   let newLogBytes = 0;
   const edits = await pLimit(READS_AT_ONCE).map(files, async (file): Promise<Edit> => {
     const { path, hash, from, ancestors } = file;
@@ -94,29 +109,52 @@ export async function checkPush(
     const kind = kindOf(path, settings) ?? workspace.kindOf(path);
     if (kind === undefined) throw new InputError(`${path} is no part of a workspace, so nothing was pushed.`);
     const content = await contentOf(team, file);
-    if (content.length > maxBytesOf(kind))
-      throw new LimitError(`${path} is over the limit of ${maxBytesOf(kind) / 1e6} MB for such a file.`);
-    if (!isLog(kind)) return { path, to: hash ?? (await team.blobs.put(content)), from, ancestors };
-    const to = await team.blobs.put(toStoredCopy(content, kind));
+    const stored = toStoredCopy(content, isLog(kind) ? kind : undefined, settings.encoding);
+    if (hash && !isLog(kind)) return { path, to: hash, from, ancestors };
+    const to = await (hash ? team.blobs.put(stored) : storeUpload(team, role, stored));
+    if (!isLog(kind)) return { path, to, from, ancestors };
     await refuseNewerLog(team, path, to);
-    const known = from && (await team.blobs.has(from)) ? (await team.blobs.get(from)).length : 0;
+    const known = await sizeOf(team.blobs, from);
     newLogBytes += Math.max(0, content.length - known);
     return { path, to, from, ancestors, mayOnlyAdd: kind === "errors" && !hasRole(role, "approver") };
   });
   const differing = edits.filter(({ path, to }) => to !== (workspace.files.get(path) ?? null)).map(({ path }) => path);
   return {
-    push: { edits, commit },
+    push: { edits, commit, uploaded: { role, bytes } },
     differing,
     isQuick: differing.length <= QUICK_EDITS && newLogBytes <= QUICK_NEW_LOG_BYTES,
   };
 }
 
-export async function finishPush(team: Team, { edits, commit }: Push): Promise<PushResult> {
+export async function finishPush(team: Team, { edits, commit, uploaded }: Push): Promise<PushResult> {
   const result = commit
     ? { ...(await pushCommit(team, commit, edits)), refused: [] }
     : { ...(await applyEdits(team, edits)), offer: null };
+  if (uploaded) await countUploads(team, uploaded.role, -uploaded.bytes);
   await startTrippedReverts(team);
   return result;
+}
+
+/** Refuses a push that is too large, before the slow work of redacting and merging. Gives the bytes that it brings. */
+async function checkSizes(
+  team: Team,
+  workspace: Workspace,
+  files: readonly FileChange[],
+  settings: Settings,
+): Promise<number> {
+  let [brought, replaced] = [0, 0];
+  const changed = files.filter(({ path, hash }) => hash === undefined || hash !== workspace.files.get(path));
+  await pLimit(READS_AT_ONCE).map(changed, async (file) => {
+    const { path, hash } = file;
+    checkTeamBytes(brought);
+    const size = hash === null ? 0 : (await contentOf(team, file)).length;
+    const old = await sizeOf(team.blobs, workspace.files.get(path));
+    const limit = maxBytesOf(kindOf(path, settings) ?? workspace.kindOf(path));
+    if (size > limit) throw new LimitError(`${path} is over the limit of ${limit / 1e6} MB for such a file.`);
+    [brought, replaced] = [brought + size, replaced + old];
+  });
+  await checkGrowth(team, workspace, brought - replaced);
+  return brought;
 }
 
 async function contentOf({ blobs }: Team, { path, hash, text = "" }: FileChange): Promise<Uint8Array> {

@@ -6,10 +6,11 @@ import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
 import { rememberVersions } from "../workspace/earlier-versions.js";
 import { refuseNewerMarkers } from "../workspace/formats/marker.js";
-import { checkFileCount } from "../workspace/limits.js";
+import { checkFileCount, describeTwin, findTwins } from "../workspace/limits.js";
 import { CONFLICT, type Edit, followMoves, mergeEdit } from "../workspace/merge-edit.js";
 import { keepsEveryEntry } from "../workspace/merge-log.js";
 import { changedPaths, getHead, type Manifest, putManifest, readText } from "../workspace/snapshot.js";
+import { checkGrowth, growthBetween } from "../workspace/space.js";
 import { Workspace } from "../workspace/workspace.js";
 import { acceptSnapshot } from "./accept.js";
 import { nameSnapshot } from "./backup.js";
@@ -31,18 +32,34 @@ export async function applyEdits(team: Team, edits: readonly Edit[], overrule = 
     const changed = changedPaths(before.files, merged);
     if (changed.length === 0) return { ...outcome, touchedRules: false };
     checkFileCount(merged.size);
+    refuseTwins(before.files, [...merged.keys()]);
+    await checkGrowth(team, before, await growthBetween(team.blobs, before.files, merged));
     if (
       changed.some(
         (path) => (!merged.has(path) && before.kindOf(path) !== "read-only") || outcome.conflicts.includes(path),
       )
     )
       await nameSnapshot(team, head.snapshot, before.files.size, "before a push");
-    await rememberVersions(team, before, changed);
+    await rememberVersions(team, before, changed, mergedIn(edits, before.files, merged));
     await acceptSnapshot(team, head, { snapshot: await putManifest(team.blobs, merged), swapped: false, records: [] });
     return { ...outcome, touchedRules: changed.some((path) => before.kindOf(path) === "learnings") };
   });
   if (touchedRules) await publishRules(team);
   return applied;
+}
+
+/** The pushed versions that became part of another. A later copy of one brings nothing new. */
+function mergedIn(edits: readonly Edit[], before: Manifest, after: Manifest): Manifest {
+  const isMerged = ({ path, to }: Edit): boolean =>
+    before.get(path) !== after.get(path) && ![before.get(path), after.get(path)].includes(to ?? undefined);
+  const taken = edits.filter(isMerged);
+  return new Map(taken.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
+}
+
+/** `paths` is all that the team would have. Twins that it has already are let be. */
+export function refuseTwins(before: Manifest, paths: readonly string[]): void {
+  const [staying, added] = [paths.filter((path) => before.has(path)), paths.filter((path) => !before.has(path))];
+  for (const [path, twin] of findTwins(staying, added)) throw new InputError(`${path} ${describeTwin(twin)}`);
 }
 
 /** The team's files as the edits would leave them. It moves no head. */
@@ -60,6 +77,8 @@ export async function mergeAll(
     if (hash === CONFLICT && overrule) hash = await replayOnto(team, before, edit);
     if (hash === CONFLICT) conflicts.push(path);
     if (hash === CONFLICT && !overrule) continue;
+    // Lines from two versions of a file such as JSON may not fit together.
+    if (hash === CONFLICT && path.endsWith(".md")) hash = await mergeEdit(team, before, edit, true);
     if (hash === CONFLICT) hash = edit.to;
     if (hash === null) merged.delete(path);
     else if (edit.mayOnlyAdd && !keepsEveryEntry(await before.text(path), await readText(team.blobs, hash)))
@@ -83,9 +102,10 @@ async function replayOnto(
   { path, from, to }: Edit,
 ): Promise<string | typeof CONFLICT> {
   if (!from || !to || workspace.kindOf(path) !== "skill") return CONFLICT;
-  const file = decode(await blobs.get(to));
-  const text = undoEdit(await workspace.text(path), await readText(blobs, from), file.text);
-  return text === null ? CONFLICT : blobs.put(file.encode(text));
+  const [file, teams] = [decode(await blobs.get(to)), await workspace.bytes(path)];
+  if (teams === undefined || !(await blobs.has(from))) return CONFLICT;
+  const text = undoEdit(decode(teams).text, await readText(blobs, from), file.text);
+  return text === null ? CONFLICT : blobs.put(file.encode(text, teams));
 }
 
 /** A log that a later release has written to is the sender's mistake here, not damage to the store. */

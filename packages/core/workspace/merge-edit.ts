@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isSameSkill } from "../evolution/rename.js";
 import type { Team } from "../teams/team.js";
-import { wasEarlierVersion } from "./earlier-versions.js";
+import { sharedVersions } from "./earlier-versions.js";
 import { isLog, skillAt } from "./layout.js";
 import { mergeFile } from "./merge.js";
 import { readText } from "./snapshot.js";
@@ -22,11 +22,12 @@ export type Edit = z.infer<typeof Edit>;
 
 export const CONFLICT = Symbol("conflict");
 
-/** What the team's file becomes. */
+/** What the team's file becomes. With `overrule`, the edit stands on the lines that both changed. */
 export async function mergeEdit(
   team: Team,
   workspace: Workspace,
   edit: Edit,
+  overrule = false,
 ): Promise<string | null | typeof CONFLICT> {
   const { path, to } = edit;
   const [teams, kind] = [workspace.files.get(path) ?? null, workspace.kindOf(path)];
@@ -39,7 +40,9 @@ export async function mergeEdit(
   if (teams === null) return to;
   if (to === null) return isLog(kind) ? teams : CONFLICT;
   if (base === null && !isLog(kind)) return CONFLICT;
-  return (await mergeFile(team.blobs, { base: base ?? undefined, persons: to, darwins: teams }, kind)) ?? CONFLICT;
+  return (
+    (await mergeFile(team.blobs, { base: base ?? undefined, persons: to, darwins: teams }, kind, overrule)) ?? CONFLICT
+  );
 }
 
 /** The version that both sides came from. Null if they have none in common. */
@@ -50,11 +53,10 @@ async function baseOf(
 ): Promise<string | null> {
   if (from === null || from === teams) return from;
   if (from !== undefined && (await team.blobs.has(from))) return from;
-  for (const hash of to === null ? [] : [to, ...ancestors]) {
-    if (hash === teams) return hash;
-    // The text of an old version may have been pruned.
-    if ((await wasEarlierVersion(team.records, path, hash)) && (await team.blobs.has(hash))) return hash;
-  }
+  if (to === null) return null;
+  // The text of an old version may have been pruned.
+  for (const hash of await sharedVersions(team.records, path, [to, ...ancestors], teams))
+    if (await team.blobs.has(hash)) return hash;
   return null;
 }
 
