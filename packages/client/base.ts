@@ -1,57 +1,164 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { getDocument, putDocument } from "#core/store/format";
 import { pointers } from "#core/store/table";
 import type { Team } from "#core/teams/team";
 import { decode } from "#core/text/encoding";
-import { lineDistance } from "#core/text/lines";
-import { kindOf } from "#core/workspace/layout";
+import { bareLines, lineDistance } from "#core/text/lines";
+import { isRewording } from "#core/text/wording";
+import { isLog, kindOf } from "#core/workspace/layout";
 import { readText } from "#core/workspace/snapshot";
 import { gitPosition } from "#local/working-copy/git";
 import type { Folder } from "#local/working-copy/read-folder";
 import type { Repository } from "./git.js";
 
 const BASE = "base";
+const KEPT_VERSIONS = 20;
+/** Past this many pairs of lines, a file is not searched for one that was reworded. */
+const MAX_COMPARISONS = 2500;
+
+const Notes = z.object({
+  /** The versions that were shared before the last, newest first. */
+  earlier: z.array(z.string()).default([]),
+  /** When the file was created. Git replaces a file to change it, and most editors write into it. */
+  born: z.number().default(0),
+  /** A pull created it, so it is not this folder's own. */
+  isPulled: z.boolean().default(false),
+  wasIgnored: z.boolean().default(false),
+  isInConflict: z.boolean().default(false),
+});
+type Notes = z.infer<typeof Notes>;
+
 const StoredBase = z.object({
   lastSwap: z.string(),
+  moves: z.string().default(""),
   commit: z.string(),
   files: z.array(z.tuple([z.string(), z.string().nullable()])),
+  notes: z.array(z.tuple([z.string(), Notes])).default([]),
 });
+type StoredBase = z.infer<typeof StoredBase>;
+type Position = Pick<StoredBase, "lastSwap" | "moves" | "commit">;
 const bases = pointers("working-copy");
 
-/** For each path: the version that the folder and the team last shared, or null if neither had it. Unknown if absent. */
-export type Base = Map<string, string | null>;
+/** For each path: the version that the folder's file was made from, or null if neither side had it. Unknown if absent. */
+export class Base {
+  private readonly files: Map<string, string | null>;
+  private readonly notes: Map<string, Notes>;
 
-export async function saveBase({ records, blobs }: Team, repository: Repository, base: Base): Promise<void> {
-  const stored = {
-    lastSwap: (await gitPosition(repository.root)).lastSwap,
-    commit: await repository.head(),
-    files: [...base],
-  };
-  await records.transact([bases.overwrite(BASE, await putDocument(blobs, stored))]);
+  private constructor(
+    private readonly cache: Team,
+    private readonly repository: Repository,
+    private readonly position: Position,
+    last: StoredBase | undefined,
+  ) {
+    this.files = new Map(last?.files);
+    this.notes = new Map(last?.notes);
+  }
+
+  static async load(cache: Team, repository: Repository, folder: Folder): Promise<Base> {
+    const [pointer, { lastSwap }, moves, commit] = await Promise.all([
+      bases.get(cache.records, BASE),
+      gitPosition(repository.root),
+      repository.moves(),
+      repository.head(),
+    ]);
+    const last = pointer && (await getDocument(cache.blobs, StoredBase, pointer.value));
+    const base = new Base(cache, repository, { lastSwap, moves, commit }, last);
+    if (last && commit) await base.allowForGit(last, folder);
+    return base;
+  }
+
+  async save(): Promise<void> {
+    for (const path of this.files.keys()) this.notesOn(path).born = this.birthOf(path);
+    const stored: StoredBase = { ...this.position, files: [...this.files], notes: [...this.notes] };
+    await this.cache.records.transact([bases.overwrite(BASE, await putDocument(this.cache.blobs, stored))]);
+  }
+
+  get(path: string): string | null | undefined {
+    return this.files.get(path);
+  }
+
+  paths(): string[] {
+    return [...this.files.keys()];
+  }
+
+  /** Undefined makes it unknown. */
+  set(path: string, hash: string | null | undefined): void {
+    const [was, notes] = [this.files.get(path), this.notesOn(path)];
+    if (was && was !== hash) notes.earlier = [...new Set([was, ...notes.earlier])].slice(0, KEPT_VERSIONS);
+    if (hash === undefined) this.files.delete(path);
+    else this.files.set(path, hash);
+  }
+
+  notesOn(path: string): Notes {
+    const notes = this.notes.get(path) ?? Notes.parse({});
+    this.notes.set(path, notes);
+    return notes;
+  }
+
+  /** False only where the file is surely the one that the last sync saw. */
+  mayBeReplaced(path: string): boolean {
+    const { born } = this.notesOn(path);
+    return born === 0 || born !== this.birthOf(path);
+  }
+
+  /** A file that git has rewritten or removed may be older than its base. What it lacks then was not deleted. */
+  private async allowForGit(last: StoredBase, folder: Folder): Promise<void> {
+    for (const [path, shared] of last.files) {
+      const own = folder.manifest.get(path) ?? null;
+      if (own === shared || kindOf(path, folder.settings) === "read-only") continue;
+      if (own === null || shared === null) {
+        if (last.lastSwap !== this.position.lastSwap) this.set(path, undefined);
+      } else if (this.mayBeReplaced(path) && !this.notesOn(path).isInConflict)
+        this.set(path, await this.originOf(path, own, shared, last, folder));
+    }
+  }
+
+  /** The version that `own` differs least from. Undefined for one of git's, whose history the server then goes by. */
+  private async originOf(
+    path: string,
+    own: string,
+    shared: string,
+    last: StoredBase,
+    { settings }: Folder,
+  ): Promise<string | undefined> {
+    const { blobs } = this.cache;
+    const hasMoved = last.moves !== this.position.moves;
+    // With no move, git can only have restored the file from the commit that was here.
+    const gits = await this.repository.versionAt(hasMoved ? "HEAD" : last.commit || "HEAD", path, settings);
+    if (!hasMoved && (gits === undefined || (gits.hash === own && (await this.repository.isTouched(path)))))
+      return shared;
+    if (!(await blobs.has(shared))) return undefined;
+    const [text, sharedText] = [await readText(blobs, own), await readText(blobs, shared)];
+    const kind = kindOf(path, settings);
+    let nearest: { hash: string | undefined; text: string } = { hash: shared, text: sharedText };
+    const consider = (other: typeof nearest): void => {
+      if (lineDistance(text, other.text) < lineDistance(text, nearest.text)) nearest = other;
+    };
+    if (gits) consider({ hash: undefined, text: decode(gits.content).text });
+    for (const hash of hasMoved ? this.notesOn(path).earlier : [])
+      if (await blobs.has(hash)) consider({ hash, text: await readText(blobs, hash) });
+    // The lines of other logs are much alike by nature.
+    const mayBeReworded = !hasMoved && (kind === "learnings" || !isLog(kind));
+    return mayBeReworded && rewords(text, sharedText, nearest.text) ? shared : nearest.hash;
+  }
+
+  private birthOf(path: string): number {
+    try {
+      return statSync(join(this.repository.root, path)).birthtimeMs;
+    } catch {
+      return 0;
+    }
+  }
 }
 
-/** After a checkout, a reset, a stash or a rebase, a file that differs from its base may be older, not edited. */
-export async function loadBase({ records, blobs }: Team, repository: Repository, folder: Folder): Promise<Base> {
-  const pointer = await bases.get(records, BASE);
-  const last = pointer && (await getDocument(blobs, StoredBase, pointer.value));
-  const base: Base = new Map(last?.files);
-  if (!last || last.lastSwap === (await gitPosition(repository.root)).lastSwap) return base;
-
-  async function comesFrom(path: string, own: string, shared: string): Promise<boolean> {
-    const committed = await repository.versions(path, folder.settings);
-    if (committed.some(({ hash }) => hash === shared) && (await repository.hasChangedSince(last?.commit ?? "", path)))
-      return true;
-    // Otherwise it was edited either from the base, as when a stash is popped, or from what git put there.
-    const [text, head] = [await readText(blobs, own), committed[0]?.content];
-    return (
-      head === undefined || lineDistance(text, await readText(blobs, shared)) <= lineDistance(text, decode(head).text)
-    );
-  }
-
-  for (const [path, shared] of last.files) {
-    if (kindOf(path, folder.settings) === "read-only") continue;
-    const own = folder.manifest.get(path) ?? null;
-    if (own !== shared && !(own && shared && (await comesFrom(path, own, shared)))) base.delete(path);
-  }
-  return base;
+/** Whether `own` has other words for each line that `newer` added to `older`, and so was made from `newer`. */
+function rewords(own: string, newer: string, older: string): boolean {
+  const old = new Set(bareLines(older));
+  const [typed = [], added = []] = [own, newer].map((text) =>
+    bareLines(text).filter((line) => line.trim() && !old.has(line)),
+  );
+  if (added.length === 0 || typed.length * added.length > MAX_COMPARISONS) return false;
+  return added.every((line) => typed.some((each) => isRewording(line, each)));
 }

@@ -1,16 +1,29 @@
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { DarwinError, InputError } from "#core/errors";
 import { sha256 } from "#core/hash";
 import { KNOWN_COMMITS } from "#core/jobs/push-commit";
-import { kindOf, type LogPaths } from "#core/workspace/layout";
-import { MAX_LOG_BYTES } from "#core/workspace/limits";
+import { bareLines } from "#core/text/lines";
+import type { Settings } from "#core/workspace/formats/settings";
+import { kindOf } from "#core/workspace/layout";
+import { MAX_LOG_BYTES, namesIn } from "#core/workspace/limits";
 import { toStoredCopy } from "#core/workspace/stored-copy";
+import { readIfPresent, writeAtomically } from "#local/files";
+import { mayBeInRepository } from "#local/working-copy/git";
+import { sharedFiles } from "#local/working-copy/shared-files";
 import { pathWithin } from "#local/working-copy/walk";
 import { resolveLinks } from "#local/working-copy/write-file";
 
 const EARLIER_VERSIONS = 20;
 const USUAL_BRANCHES = ["main", "master"];
+const SUBMODULE = "160000";
+
+/** A file of a commit, as the store would hold it. */
+export interface Version {
+  hash: string;
+  content: Uint8Array;
+}
 
 /** The repository that a workspace is in. Paths are from the workspace's root, which may be a folder of it. */
 export class Repository {
@@ -21,38 +34,78 @@ export class Repository {
     return (await this.ask(["rev-parse", "--verify", "--quiet", "HEAD"])) ?? "";
   }
 
-  /** A file in its last commits, newest first, as the store would hold it. None outside git. */
-  async versions(path: string, settings: LogPaths): Promise<{ hash: string; content: Uint8Array }[]> {
-    const [real = path] = await this.realPaths([path]);
-    const commits = await this.ask([
-      "--literal-pathspecs",
-      "rev-list",
-      `--max-count=${EARLIER_VERSIONS}`,
-      "HEAD",
-      "--",
-      real,
-    ]);
+  /** A file in its last commits, newest first. None outside git. */
+  async versions(path: string, settings: Settings): Promise<Version[]> {
+    const listed = ["rev-list", "--topo-order", `--max-count=${EARLIER_VERSIONS}`, "HEAD", "--"];
+    const commits = await this.ask(["--literal-pathspecs", ...listed, ...(await this.realPaths([path]))]);
     const versions = [];
-    for (const commit of commits?.split("\n").filter(Boolean) ?? []) {
-      const bytes = await this.run(["cat-file", "--filters", `${commit}:./${real}`]).catch(() => undefined);
-      const content = bytes && toStoredCopy(bytes, kindOf(path, settings));
-      if (content) versions.push({ hash: sha256(content), content });
-    }
-    return versions;
+    for (const commit of commits?.split("\n").filter(Boolean) ?? [])
+      versions.push((await this.versionAt(commit, path, settings)) ?? []);
+    return versions.flat();
   }
 
-  async hasChangedSince(commit: string, path: string): Promise<boolean> {
-    const range = commit ? `${commit}..HEAD` : "HEAD";
-    return Boolean(
-      await this.ask([
-        "--literal-pathspecs",
-        "rev-list",
-        "--max-count=1",
-        range,
-        "--",
-        ...(await this.realPaths([path])),
-      ]),
+  async versionAt(commit: string, path: string, settings: Settings): Promise<Version | undefined> {
+    const [real = path] = await this.realPaths([path]);
+    const bytes = await this.run(["cat-file", "--filters", `${commit}:./${real}`]).catch(() => undefined);
+    const content = bytes && toStoredCopy(bytes, kindOf(path, settings), settings.encoding);
+    return content && { hash: sha256(content), content };
+  }
+
+  /** Changes whenever git may have put other versions of files here: with all that moves HEAD but a commit, and with a stash. */
+  async moves(): Promise<string> {
+    const reflogOf = (ref: string): Promise<string | undefined> =>
+      this.ask(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--"]);
+    const [head = "", stash = ""] = await Promise.all([reflogOf("HEAD"), reflogOf("refs/stash")]);
+    return sha256(
+      [...head.split("\n").filter((line) => /^\w+ (?!commit(?::| \((?:initial|amend)\)))/.test(line)), stash].join(
+        "\n",
+      ),
     );
+  }
+
+  /** Whether something other than git has written the file since git last looked at it. */
+  async isTouched(path: string): Promise<boolean> {
+    const real = await this.realPaths([path]);
+    return Boolean(await this.ask(["--literal-pathspecs", "diff-files", "--name-only", "--", ...real]));
+  }
+
+  /** Which of these git tracks, and which of those a sparse checkout or a missing submodule leaves out. Undefined outside git. */
+  async tracking(paths: readonly string[]): Promise<{ tracked: Set<string>; outside: Set<string> } | undefined> {
+    const real = await this.realPaths(paths);
+    const tops = new Set(real.map((path) => namesIn(path)[0] ?? path));
+    const listed = await this.ask(["--literal-pathspecs", "ls-files", "-z", "-t", "--stage", "--", ...tops]);
+    if (listed === undefined) return undefined;
+    const entries = new Map(listed.split("\0").map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry]));
+    const [tracked, outside] = [new Set<string>(), new Set<string>()];
+    for (const [index, path] of paths.entries()) {
+      const name = namesIn(real[index] ?? path).find((each) => entries.has(each));
+      const [tag, mode] = entries.get(name ?? "")?.split(" ") ?? [];
+      if (name !== undefined) tracked.add(path);
+      if (tag === "S" || (mode === SUBMODULE && !existsSync(join(this.root, `${name}/.git`)))) outside.add(path);
+    }
+    return { tracked, outside };
+  }
+
+  /** The files that `git revert` has deleted, each with the commit before the latest such revert. */
+  async revertedAway(): Promise<Map<string, string>> {
+    const which = ["--grep=^This reverts commit ", "--diff-filter=D", "--no-renames", `--max-count=${KNOWN_COMMITS}`];
+    const shown = ["--no-show-signature", "-z", "--name-only", "--relative", "--format=%x01%H"];
+    const reverts = (await this.ask(["log", ...which, ...shown, "HEAD", "--"]))?.split("\x01").reverse() ?? [];
+    return new Map(
+      reverts.flatMap((revert) => {
+        const [commit, ...paths] = revert.split(/\0\n?/).filter(Boolean);
+        return paths.map((path) => [path, `${commit}^`] as const);
+      }),
+    );
+  }
+
+  /** Has this clone ignore a pattern, so that `git clean` leaves such files and `git add` passes them over. */
+  async exclude(pattern: string): Promise<void> {
+    const found = await this.ask(["rev-parse", "--git-path", "info/exclude"]);
+    if (found === undefined) return;
+    const path = resolve(this.root, found);
+    const text = (await readIfPresent(path))?.toString() ?? "";
+    if (!bareLines(text).includes(pattern)) await writeAtomically(path, `${text}\n${pattern}\n`);
   }
 
   async history(): Promise<string[]> {
@@ -100,12 +153,53 @@ export class Repository {
       .map((entry) => entry.slice("XY ".length + prefix.length));
   }
 
+  /**
+   * Those of the paths that git ignores, under their own name or the one that a link leads to. A repository inside this
+   * one has its own rules as well, and outside git the .gitignore files still count.
+   */
   async ignored(paths: readonly string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
     const real = await this.realPaths(paths);
-    const listed = new Set(
-      (await this.ask(["check-ignore", "-z", "--stdin"], real.map((path) => `./${path}`).join("\0")))?.split("\0"),
+    const names = paths.map((path, index) =>
+      real[index] === path ? [path] : [real[index] ?? path, namesIn(path).find((name) => this.isLink(name)) ?? path],
     );
-    return new Set(paths.filter((_, index) => listed.has(`./${real[index]}`)));
+    const ignored = await this.ignoredNames([...new Set(names.flat())]);
+    return new Set(paths.filter((_, index) => names[index]?.some((name) => ignored.has(name))));
+  }
+
+  private async ignoredNames(names: readonly string[]): Promise<Set<string>> {
+    const inner = new Map<string, string[]>();
+    for (const name of names) {
+      const top = namesIn(name).find((folder) => folder !== name && existsSync(join(this.root, folder, ".git")));
+      if (top !== undefined) inner.set(top, [...(inner.get(top) ?? []), name]);
+    }
+    const nested = new Set([...inner.values()].flat());
+    const ignored = await this.askIgnored([...names.filter((name) => !nested.has(name)), ...inner.keys()]);
+    for (const [top, held] of inner) {
+      const within = held.map((name) => name.slice(top.length + 1));
+      const found = ignored.has(top) ? within : await new Repository(join(this.root, top)).ignoredNames(within);
+      for (const name of found) ignored.add(`${top}/${name}`);
+    }
+    return ignored;
+  }
+
+  private async askIgnored(names: readonly string[]): Promise<Set<string>> {
+    if (!mayBeInRepository(this.root)) {
+      const shared = new Set(await (await sharedFiles(this.root)).among(names));
+      return new Set(names.filter((name) => !shared.has(name)));
+    }
+    // A failure is not taken for "none", which would send what git was to keep here.
+    const listed = await this.run(["check-ignore", "-z", "--stdin"], names.map((name) => `./${name}`).join("\0"), 1);
+    return new Set(
+      listed
+        .toString()
+        .split("\0")
+        .map((name) => name.slice("./".length)),
+    );
+  }
+
+  private isLink(name: string): boolean {
+    return lstatSync(join(this.root, name), { throwIfNoEntry: false })?.isSymbolicLink() === true;
   }
 
   /** Commits these files and no others, whatever else is staged. Gives the commit's id. */
@@ -144,21 +238,23 @@ export class Repository {
   }
 
   /** Undefined if git says no, or can't be run. */
-  private ask(args: string[], input?: string): Promise<string | undefined> {
+  private async ask(args: string[], input?: string): Promise<string | undefined> {
+    if (!mayBeInRepository(this.root)) return undefined;
     return this.run(args, input).then(
       (output) => output.toString().trim(),
       () => undefined,
     );
   }
 
-  private run(args: string[], input = ""): Promise<Buffer> {
+  /** `fine` is an exit status, besides 0, that is no failure. */
+  private run(args: string[], input = "", fine = 0): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const git = execFile(
         "git",
         args,
         { cwd: this.root, encoding: "buffer", maxBuffer: MAX_LOG_BYTES },
         (error, stdout, stderr) =>
-          error
+          error && error.code !== fine
             ? reject(
                 new DarwinError(
                   `git ${args.find((arg) => !arg.startsWith("-"))} failed: ${`${stderr}${stdout}`.trim() || `status ${error.code}, perhaps from a hook`}`,

@@ -20,11 +20,14 @@ export async function syncCommits(link: Link, liveBranch: string | undefined): P
     const linked = new Set(await repository.realPaths([...folder.manifest.keys()].map(projectPath)));
     const dirty = (await repository.uncommitted()).find((path) => linked.has(path) || kindOf(path, folder.settings));
     if (dirty) throw new InputError(`${dirty} has changes that are not committed. Commit or stash them first.`);
-    const ignoredHere = await repository.ignored([...folder.manifest.keys()]);
+    const ignoredHere = copy.ignored;
+    const leftOut = [...copy.listing.files.keys()].filter(
+      (path) => copy.isLeftOut(path) || (ignoredHere.has(path) && !copy.staysHere(path)),
+    );
     const files = [];
     for (const path of folder.manifest.keys())
       if (!ignoredHere.has(path)) files.push(await copy.changeOf(path, undefined));
-    const { conflicts, offer } = await copy.files.push({ files, commit }, copy.listing);
+    const { conflicts, offer } = await copy.files.push({ files, commit: { ...commit, leftOut } }, copy.listing);
     const listing = await listFiles(link.client, offer?.snapshot);
     made.overruled = conflicts;
     copy.notePush(
@@ -36,7 +39,7 @@ export async function syncCommits(link: Link, liveBranch: string | undefined): P
 
     const record = async (paths: string[], message: string[], trial: string | null): Promise<void> => {
       const id = await repository.commit(paths, message.join("\n")).catch((error: unknown) => {
-        for (const path of paths) copy.base.delete(path);
+        for (const path of paths) copy.base.set(path, undefined);
         throw error;
       });
       made.commits.push({ commit: id, subject: message[0] ?? "", trial });

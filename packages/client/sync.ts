@@ -1,84 +1,167 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type FileChange, mayPush } from "#core/jobs/push-request";
-import { CONFLICT_SUFFIX, kindOf } from "#core/workspace/layout";
+import { hasRole } from "#core/teams/keys";
+import { decode } from "#core/text/encoding";
+import { isUntouched } from "#core/workspace/formats/harvest-report";
+import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/workspace/layout";
+import { describeTwin, findTwins } from "#core/workspace/limits";
 import { writeAtomically } from "#local/files";
-import { listFiles } from "./team-files.js";
+import { findDeletions, noteReverted } from "./deletions.js";
+import { type Listing, listFiles } from "./team-files.js";
 import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
 
 const ONLY_ADDS =
   "An agent's key may only add entries to it. Undo the changes to earlier ones, or sync with an approver's.";
 
+/** What becomes of files that the team has and the folder has lost. */
+export type Decision = "delete" | "restore" | "wait";
+
 export interface SyncOptions {
   /** Without this, the folder's own changes stay in it, and the files that they are in are left alone. */
   push: boolean | "logs";
-  /** Nobody asked for this sync by name, so it moves no file of a team whose files travel by git. */
-  isImplied: boolean;
+  /**
+   * Absent when nobody asked for this sync by name. Such a sync deletes nothing for the team, and moves no file of a
+   * team whose files travel by git.
+   */
+  decide?: (paths: readonly string[], needsYes: boolean) => Promise<Decision>;
 }
 
 /** Three-way sync. The server merges; a file whose lines both sides changed stays as each side has it. */
-export function sync(link: Link, { push, isImplied }: SyncOptions): Promise<SyncReport> {
-  return TeamFolder.open(link, async (copy) => {
+export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
+  const { push, decide } = options;
+  async function work(copy: TeamFolder): Promise<void> {
     let { listing } = copy;
-    if (!isImplied || !listing.git) {
-      const { changes, kept } = await sortEdits(copy, push);
-      if (changes.length > 0) {
-        const { conflicts, refused } = await copy.files.push({ files: changes }, listing);
-        listing = await listFiles(link.client);
-        const taken = changes.filter(({ path }) => !conflicts.includes(path) && !refused.includes(path));
-        for (const { path, hash = null } of taken) copy.base.set(path, hash);
-        copy.notePush(
-          taken.map(({ path }) => path),
-          listing,
-        );
-        for (const path of conflicts) await markConflict(copy, path, listing.files.get(path));
-        copy.report.skipped.push(...refused.map((path) => ({ path, reason: ONLY_ADDS })));
-        kept.push(...conflicts, ...refused);
-      }
-      await copy.pull(listing, (path) => kept.includes(path) || isInConflict(copy, path));
-      copy.report.conflicts = [...copy.base.keys()].filter((path) => isInConflict(copy, path));
+    if (decide || !listing.git) {
+      const { changes, kept } = await sortEdits(copy, options);
+      if (changes.length > 0) listing = await pushChanges(copy, changes, kept);
+      await copy.pull(listing, (path) => kept.has(path) || isInConflict(copy, path));
+      copy.report.conflicts = copy.base.paths().filter((path) => isInConflict(copy, path));
+      for (const path of copy.base.paths()) copy.base.notesOn(path).isInConflict = copy.report.conflicts.includes(path);
+      if (decide) nameIgnoredCopies(copy, listing);
     }
     if (push === true) await copy.sendOutputs(listing);
-  });
+  }
+  return TeamFolder.open(link, work, { mayGiveWay: push === false });
+}
+
+/** Adds to `kept` what the team didn't take, and gives the team's files afterwards. */
+async function pushChanges(copy: TeamFolder, changes: FileChange[], kept: Set<string>): Promise<Listing> {
+  const { conflicts, refused } = await copy.files.push({ files: changes }, copy.listing);
+  const listing = await listFiles(copy.client);
+  for (const path of [...conflicts, ...refused]) kept.add(path);
+  const taken = changes.filter(({ path }) => !kept.has(path));
+  for (const { path, hash = null } of taken) copy.base.set(path, hash);
+  copy.notePush(
+    taken.map(({ path }) => path),
+    listing,
+  );
+  for (const path of conflicts) await markConflict(copy, path, listing.files.get(path));
+  copy.report.skipped.push(...refused.map((path) => ({ path, reason: ONLY_ADDS })));
+  return listing;
 }
 
 function editedPaths(copy: TeamFolder): string[] {
   const { folder, base, listing } = copy;
-  return [...new Set([...folder.manifest.keys(), ...base.keys()])].sort().filter((path) => {
+  return [...new Set([...folder.manifest.keys(), ...base.paths()])].sort().filter((path) => {
     const own = folder.manifest.get(path) ?? null;
     // The team's copy of a file that is only read follows whichever folder has the file, since no pull brings it here.
     const isOwnWord = own !== base.get(path) || (own !== null && kindOf(path, folder.settings) === "read-only");
-    return isOwnWord && own !== (listing.files.get(path) ?? null) && !copy.isLeftOut(path);
+    return isOwnWord && own !== (listing.files.get(path) ?? null) && !copy.isLeftOut(path) && !isInConflict(copy, path);
   });
 }
 
 /** The folder's edits: those to push, and those that stay in it. */
 async function sortEdits(
   copy: TeamFolder,
-  push: SyncOptions["push"],
-): Promise<{ changes: FileChange[]; kept: string[] }> {
-  const {
-    folder,
-    listing: { role },
-    report,
-    base,
-  } = copy;
-  const [changes, kept]: [FileChange[], string[]] = [[], []];
-  for (const path of editedPaths(copy).filter((each) => !isInConflict(copy, each))) {
+  options: SyncOptions,
+): Promise<{ changes: FileChange[]; kept: Set<string> }> {
+  const { folder, listing, report, base } = copy;
+  const { push, decide } = options;
+  const kept = new Set([...(await keepIgnored(copy, decide === undefined)), ...(await settleDeletions(copy, options))]);
+  const changes: FileChange[] = [];
+  for (const path of editedPaths(copy).filter((each) => !kept.has(each))) {
     const [kind, isDeletion] = [kindOf(path, folder.settings), !folder.manifest.has(path)];
-    const isOffered = push === "logs" ? kind === "errors" && !isDeletion : push;
-    if (isOffered && mayPush(role, path, kind, isDeletion)) changes.push(await copy.changeOf(path, base.get(path)));
-    else if (kind !== "read-only" && !(await copy.isOnlyOutOfDate(path))) kept.push(path);
+    const isOffered = push === "logs" ? kind === "errors" : push;
+    if (isOffered && (decide || !isDeletion) && mayPush(listing.role, path, kind, isDeletion))
+      changes.push(await copy.changeOf(path, base.get(path)));
+    else if (kind === "read-only") kept.add(path);
+    else if (!(await copy.isOnlyOutOfDate(path))) {
+      kept.add(path);
+      const reason = `It differs from the team's, and a key with the role ${listing.role} may not push it.`;
+      if (push) report.skipped.push({ path, reason });
+    }
   }
-  const reason = `It differs from the team's, and a key with the role ${role} may not push it.`;
-  if (push) report.skipped.push(...kept.map((path) => ({ path, reason })));
-  return { changes, kept };
+  // The server would refuse the whole push for one of these.
+  const deleted = new Set(changes.flatMap(({ path, hash }) => (hash === null ? path : [])));
+  const staying = [...listing.files.keys()].filter((path) => !deleted.has(path));
+  const added = changes.flatMap(({ path }) => (listing.files.has(path) ? [] : path));
+  for (const [path, twin] of findTwins(staying, added)) {
+    kept.add(path);
+    report.problems.push(`${path} was not pushed: it ${describeTwin(twin)}`);
+  }
+  return { changes: changes.filter(({ path }) => !kept.has(path)), kept };
+}
+
+/** Gives the files that git ignores and that are this folder's own. They are not sent, written over or deleted. */
+async function keepIgnored(copy: TeamFolder, isImplied: boolean): Promise<string[]> {
+  const { folder, listing, base } = copy;
+  const kept: string[] = [];
+  for (const [path, own] of folder.manifest) {
+    const [notes, teams] = [base.notesOn(path), listing.files.get(path)];
+    // A clean, a stash or another branch can take the .gitignore away, and leave the file.
+    notes.wasIgnored = copy.staysHere(path) || (isImplied && notes.wasIgnored && copy.isUntracked(path));
+    if (!notes.wasIgnored || own === teams) continue;
+    const isTeams = own === base.get(path) || (teams !== undefined && (await copy.isOnlyOutOfDate(path)));
+    if (isTeams && (teams !== undefined || notes.isPulled)) continue;
+    if (teams === undefined) base.set(path, null);
+    kept.push(path);
+  }
+  copy.report.ignored.push(...kept);
+  return kept;
+}
+
+/** Gives the paths that wait for a person's decision. */
+async function settleDeletions(copy: TeamFolder, { push, decide }: SyncOptions): Promise<string[]> {
+  const { folder, listing, base } = copy;
+  const mayDelete = hasRole(listing.role, "approver");
+  if (mayDelete) await noteReverted(copy);
+  const isCopy = (path: string): boolean => kindOf(path, folder.settings) === "read-only";
+  const edited = editedPaths(copy).filter((path) => !isCopy(path) || (decide && !folder.manifest.has(path)));
+  const { paths, restarted, arrivals, isCleaned, needsYes } = await findDeletions(copy, edited);
+  if (paths.length === 0) return [];
+  const decision = mayDelete ? await decide?.(paths, needsYes) : "restore";
+  if (decision === "delete") return [];
+  const isRestored = (path: string): boolean => {
+    if (decision !== undefined) return decision === "restore";
+    // The team keeps a log that it has added to, even when it is deleted.
+    const hasGrown = isLog(kindOf(path, folder.settings)) && listing.files.get(path) !== base.get(path);
+    return (
+      restarted.includes(path) || (isCleaned && copy.isUntracked(path)) || (hasGrown && !folder.manifest.has(path))
+    );
+  };
+  const [restored, waiting] = [paths.filter(isRestored), paths.filter((path) => !isRestored(path))];
+  // A file that is its own base takes the team's, and a log with no base keeps both sides.
+  for (const path of restored) base.set(path, restarted.includes(path) ? null : (folder.manifest.get(path) ?? null));
+  if (push === true) copy.report.missing = waiting;
+  return waiting.length > 0 ? [...waiting, ...arrivals] : [];
+}
+
+/** Only a purge takes a file out of the team's history, and that is for a person to ask for. */
+function nameIgnoredCopies(copy: TeamFolder, { files }: Listing): void {
+  for (const [path, content] of copy.folder.contents) {
+    if (!files.has(path) || !copy.staysHere(path) || copy.base.notesOn(path).isPulled) continue;
+    if (isUntouched(decode(content).text)) continue;
+    const reason = `Git ignores it, but the team has a copy from before. "darwin forget --file" with its path purges that.`;
+    copy.report.skipped.push({ path, reason });
+  }
 }
 
 /** The copy beside the file is the whole mark of a conflict. Deleting it says that the file is now as it should be. */
 async function markConflict(copy: TeamFolder, path: string, teams: string | undefined): Promise<void> {
   if (teams === undefined) return;
   await copy.files.fetch([teams]);
+  await copy.repository.exclude(`*${CONFLICT_SUFFIX}`);
   await writeAtomically(join(copy.root, path + CONFLICT_SUFFIX), await copy.files.cache.get(teams));
   copy.base.set(path, teams);
 }

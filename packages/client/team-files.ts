@@ -7,7 +7,9 @@ import type { PushRequest, PushResult } from "#core/jobs/push-request";
 import type { Blobs, Progress } from "#core/ports";
 import type { Role } from "#core/teams/keys";
 import { isInside, isPrivate } from "#core/workspace/layout";
+import { checkTeamBytes } from "#core/workspace/limits";
 import type { Manifest } from "#core/workspace/snapshot";
+import { sizeOf } from "#core/workspace/space";
 import type { ApiClient } from "./api-client.js";
 import { followRun } from "./follow.js";
 
@@ -32,6 +34,9 @@ export class TeamFiles {
   async push(request: PushRequest, listing: Listing): Promise<PushResult> {
     const held = new Set(listing.files.values());
     const missing = request.files.flatMap(({ hash }) => (hash && !held.has(hash) ? hash : []));
+    let bytes = 0;
+    for (const hash of missing) bytes += await sizeOf(this.cache, hash);
+    checkTeamBytes(bytes);
     // The server may have pruned the version that an edit was made from, and needs it to merge.
     for (const { from } of request.files)
       if (from && !held.has(from) && (await this.cache.has(from))) missing.push(from);

@@ -1,23 +1,29 @@
-import { existsSync } from "node:fs";
+import { access, constants, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { ROUTES } from "#api/routes/index";
 import { messageOf } from "#core/errors";
 import { contentId } from "#core/hash";
 import type { FileChange } from "#core/jobs/push-request";
 import type { Team } from "#core/teams/team";
-import { isIdentity, kindOf, skillAt } from "#core/workspace/layout";
+import { checksAt, isIdentity, kindOf, projectPath, skillAt } from "#core/workspace/layout";
 import { changedPaths, putManifest } from "#core/workspace/snapshot";
 import { Workspace } from "#core/workspace/workspace";
-import type { EmbeddedStore } from "#local/embedded-store";
-import { writeAtomically } from "#local/files";
+import { type EmbeddedStore, exclusively } from "#local/embedded-store";
+import { hasCode, writeAtomically } from "#local/files";
 import { type Folder, readFolder } from "#local/working-copy/read-folder";
 import { readOutputs } from "#local/working-copy/read-outputs";
+import { pathWithin } from "#local/working-copy/walk";
 import { STORE_FOLDER } from "#local/working-copy/working-copy";
-import { writeBack } from "#local/working-copy/write-file";
+import { resolveLinks, writeBack } from "#local/working-copy/write-file";
 import type { ApiClient } from "./api-client.js";
-import { type Base, loadBase, saveBase } from "./base.js";
+import { Base } from "./base.js";
 import { Repository } from "./git.js";
 import { type Listing, listFiles, TeamFiles } from "./team-files.js";
+
+const TEAM_FOLDER = `${STORE_FOLDER}/team`;
+const ACTIVITY_PATH = ".agents/PROJECT.md";
+/** About two seconds' worth. */
+const FEW_ATTEMPTS = 20;
 
 export interface SyncReport {
   pushed: string[];
@@ -30,11 +36,14 @@ export interface SyncReport {
   skipped: { path: string; reason: string }[];
   /** What could not be written. */
   problems: string[];
+  /** What the folder has lost, and the team keeps until a person says to delete it. */
+  missing: string[];
+  /** What was not sent because git ignores it. */
+  ignored: string[];
 }
 
-/** A folder and its team, for the length of one sync. */
-export class TeamFolder {
-  readonly report: SyncReport = {
+function emptyReport(): SyncReport {
+  return {
     pushed: [],
     pulled: [],
     deleted: [],
@@ -42,12 +51,24 @@ export class TeamFolder {
     conflicts: [],
     skipped: [],
     problems: [],
+    missing: [],
+    ignored: [],
   };
+}
+
+/** A folder and its team, for the length of one sync. */
+export class TeamFolder {
+  readonly report = emptyReport();
   readonly files: TeamFiles;
   readonly repository: Repository;
 
+  /** The folder's files that git ignores. */
+  ignored: ReadonlySet<string> = new Set();
+  private readonly leftOut = new Set<string>();
+  private tracked: ReadonlySet<string> | undefined;
+
   private constructor(
-    private readonly client: ApiClient,
+    readonly client: ApiClient,
     private readonly cache: Team,
     readonly root: string,
     readonly listing: Listing,
@@ -58,32 +79,82 @@ export class TeamFolder {
     this.repository = new Repository(root);
   }
 
-  /** Locks the folder for the work, and keeps the base afterwards, however that ends. */
+  /**
+   * Keeps other syncs out for the work, and saves the base afterwards, however that ends. The lock is not the store's,
+   * which no command should wait for while a server is slow. With `mayGiveWay` nothing is done if another sync goes on.
+   */
   static async open(
     { client, store, root, ports }: Link,
     work: (copy: TeamFolder) => Promise<void>,
+    { mayGiveWay = false } = {},
   ): Promise<SyncReport> {
-    return store.exclusively(async () => {
+    let hasStarted = false;
+    async function locked(): Promise<SyncReport> {
+      hasStarted = true;
       const listing = await listFiles(client);
       // A base from another team would make all of this one's missing files look deleted.
       const cache = store.team(contentId("remote", listing.origin), ports);
-      const [folder, repository] = [await readFolder(cache, root), new Repository(root)];
-      const copy = new TeamFolder(client, cache, root, listing, folder, await loadBase(cache, repository, folder));
-      await work(copy).finally(() => saveBase(cache, repository, copy.base));
+      const folder = await readFolder(cache, root);
+      const base = await Base.load(cache, new Repository(root), folder);
+      const copy = new TeamFolder(client, cache, root, listing, folder, base);
+      await copy.askGit();
+      await work(copy).finally(() => base.save());
       return copy.report;
+    }
+    const lockFolder = join(root, TEAM_FOLDER);
+    await mkdir(lockFolder, { recursive: true });
+    return exclusively(lockFolder, locked, mayGiveWay ? FEW_ATTEMPTS : undefined).catch((error: unknown) => {
+      if (hasStarted || !mayGiveWay) throw error;
+      ports.progress.warn("Another sync is under way, so the folder is brought up to date by the next one.");
+      return emptyReport();
     });
+  }
+
+  private async askGit(): Promise<void> {
+    const { manifest, contents } = this.folder;
+    const shared = [...new Set([...this.listing.files.keys(), ...this.base.paths(), ...manifest.keys()])];
+    const [tracking, ignored] = await Promise.all([
+      this.repository.tracking(shared.map(projectPath)),
+      this.repository.ignored([...contents.keys()]),
+    ]);
+    [this.tracked, this.ignored] = [tracking?.tracked, ignored];
+    for (const path of shared.filter((each) => !manifest.has(each)))
+      if (tracking?.outside.has(projectPath(path)) || (await this.mayBeThere(path))) this.leftOut.add(path);
+  }
+
+  private async mayBeThere(path: string): Promise<boolean> {
+    try {
+      const target = await resolveLinks(join(this.root, projectPath(path)));
+      if (pathWithin(this.root, target) === null) return true;
+      await access(target, constants.R_OK);
+      // A file of instructions that can be read, and wasn't, is no longer one.
+      return path === projectPath(path);
+    } catch (error) {
+      return !hasCode(error, "ENOENT", "ENOTDIR");
+    }
   }
 
   async readAgain(): Promise<void> {
     this.folder = await readFolder(this.cache, this.root);
   }
 
-  /** A file that is there, but too large or unreadable, has not been deleted. */
+  /** A file that is too large, unreadable or outside the checkout has not been deleted. */
   isLeftOut(path: string): boolean {
     return (
-      !this.folder.manifest.has(path) &&
-      (existsSync(join(this.root, path)) || kindOf(path, this.folder.settings) === undefined)
+      !this.folder.manifest.has(path) && (this.leftOut.has(path) || kindOf(path, this.folder.settings) === undefined)
     );
+  }
+
+  /** False outside git. */
+  isUntracked(path: string): boolean {
+    return this.tracked?.has(path) === false && path === projectPath(path);
+  }
+
+  /** Teams often keep the files that Darwin works on out of git, so those are sent even if it ignores them. */
+  staysHere(path: string): boolean {
+    const kind = kindOf(path, this.folder.settings);
+    const isNeeded = ["skill", "errors", "learnings", "ecosystem"].includes(kind ?? "") || path === ACTIVITY_PATH;
+    return this.ignored.has(path) && !isNeeded && checksAt(path) === undefined;
   }
 
   async changeOf(path: string, from: string | null | undefined): Promise<FileChange> {
@@ -97,8 +168,10 @@ export class TeamFolder {
   /** For a file that won't be pushed, which is the only other way to find that out. */
   async isOnlyOutOfDate(path: string): Promise<boolean> {
     const hash = this.folder.manifest.get(path);
-    if (hash === undefined || this.base.has(path)) return false;
-    return (await this.client.call(ROUTES.checkVersion, { params: { hash }, query: { path } })).isEarlier;
+    if (hash === undefined || this.base.get(path) !== undefined) return false;
+    const { ancestors } = await this.changeOf(path, undefined);
+    const query = { path, ancestors: ancestors?.join() || undefined };
+    return (await this.client.call(ROUTES.checkVersion, { params: { hash }, query })).isEarlier;
   }
 
   /** Reports what a push changed for the team. */
@@ -111,11 +184,11 @@ export class TeamFolder {
   /** Makes the folder's files the team's, but for those that `keeps` names. */
   async pull({ files }: Listing, keeps: (path: string) => boolean): Promise<void> {
     const { settings } = this.folder;
-    for (const path of new Set([...files.keys(), ...this.base.keys()]))
+    for (const path of new Set([...files.keys(), ...this.base.paths()]))
       if (files.get(path) === this.folder.manifest.get(path) && !keeps(path))
         this.base.set(path, files.get(path) ?? null);
     const paths = changedPaths(this.folder.manifest, files).filter(
-      (path) => !keeps(path) && ![undefined, "read-only"].includes(kindOf(path, settings)),
+      (path) => !keeps(path) && !this.leftOut.has(path) && ![undefined, "read-only"].includes(kindOf(path, settings)),
     );
     if (paths.length === 0) return;
     await this.files.fetch(paths.flatMap((path) => files.get(path) ?? []));
@@ -140,6 +213,8 @@ export class TeamFolder {
       return false;
     }
     this.base.set(path, hash ?? null);
+    // A file of the folder's own stays so when the team has only changed it.
+    if (!this.folder.manifest.has(path)) this.base.notesOn(path).isPulled = true;
     if (hash === undefined) this.report.deleted.push(path);
     if (!this.report.pulled.includes(path)) this.report.pulled.push(path);
     return true;
@@ -155,7 +230,7 @@ export class TeamFolder {
   }
 
   private async showIdentity(path: string, hash: string | undefined): Promise<void> {
-    const copy = `${STORE_FOLDER}/team/${path}`;
+    const copy = `${TEAM_FOLDER}/${path}`;
     if (hash !== undefined) await writeAtomically(join(this.root, copy), await this.cache.blobs.get(hash));
     const teams = hash === undefined ? "The team has deleted it." : `The team's is in ${copy}, for you to copy.`;
     this.report.skipped.push({ path, reason: `Darwin never writes an identity file. ${teams}` });

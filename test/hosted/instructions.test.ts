@@ -30,6 +30,7 @@ test("the team's server cites files that are only read, and no sync writes, dele
   expect(await citedFor(bare)).toMatchObject([{ path: NESTED, line: 3 }]);
 
   other.remove("api");
+  await other.darwin("sync");
   expect(await citedFor(other)).toEqual([]);
   expect([await citedFor(ws), ws.read(NESTED)]).toMatchObject([[{ line: 1 }], `- ${UTC}\n`]);
 });

@@ -357,7 +357,7 @@ test("a skill that is renamed while the server promotes it keeps the promotion, 
   await deleting.darwin("sync");
   await promote(team);
   deleting.remove(`skills/${SCOUT}`);
-  expect([(await deleting.json("sync")).conflicts, await team.file(CHECKLIST)]).toEqual([
+  expect([(await deleting.json("sync", "--yes")).conflicts, await team.file(CHECKLIST)]).toEqual([
     [SKILL],
     SCOUT_FILES[CHECKLIST],
   ]);

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { forgetLogin, newLogin, saveLogin } from "#client/login";
+import type { Decision } from "#client/sync";
 import { InputError } from "#core/errors";
 import { plural } from "#core/text/wording";
 import { refuseIfOccupied } from "#local/files";
 import { findRoot } from "#local/working-copy/working-copy";
-import { askForSecret } from "../ask.js";
+import { askForSecret, askInTerminal } from "../ask.js";
 import type { Session } from "../session.js";
-import { syncView } from "../views/team.js";
+import { askToDelete, syncView } from "../views/team.js";
 import { addKeyCommands } from "./keys.js";
 
 // The client is loaded by the commands that use it, so that the others start sooner.
@@ -49,17 +50,28 @@ export function addTeamCommands(program: Command, session: Session): void {
     .description("merge this folder with its team's files, both ways, and send new outputs")
     .option("--commit", "for skills that live in git: push HEAD, and commit each promotion and revert")
     .option("--branch <name>", "with --commit: the branch that agents read (default: origin's, main or master)")
-    .action(async ({ commit, branch }: { commit?: boolean; branch?: string }) => {
+    .option("-y, --yes", "delete for the team what is missing here, without asking")
+    .option("--restore", "fetch again what is missing here, and delete nothing")
+    .action(async (options: { commit?: boolean; branch?: string; yes?: boolean; restore?: boolean }) => {
+      const { commit, branch, yes, restore } = options;
+      if (restore && (yes || commit)) throw new InputError("--restore goes with neither --yes nor --commit.");
+      async function decide(paths: readonly string[], needsYes: boolean): Promise<Decision> {
+        if (restore) return "restore";
+        if (yes || !needsYes) return "delete";
+        if (!session.isInteractive) return "wait";
+        session.progress.clear();
+        return /^y(?:es)?$/i.test(await askInTerminal(session.io, askToDelete(paths))) ? "delete" : "restore";
+      }
       if (branch !== undefined && !commit) throw new InputError("--branch goes with --commit.");
       const report = await session.withLink(async (link) => {
         const synced = await (commit
           ? (await import("#client/sync-commits")).syncCommits(link, branch)
-          : (await import("#client/sync")).sync(link, { push: true, isImplied: false }));
+          : (await import("#client/sync")).sync(link, { push: true, decide }));
         await (await import("#client/signals")).sendSignals(link);
         return synced;
       });
       session.print(report, syncView);
-      session.failIf(report.conflicts.length + report.problems.length > 0);
+      session.failIf(report.conflicts.length + report.problems.length + report.missing.length > 0);
     });
 
   addKeyCommands(program, session);

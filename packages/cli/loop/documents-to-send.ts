@@ -1,9 +1,12 @@
+import { realpath } from "node:fs/promises";
 import { MAX_UPLOAD_BYTES } from "#api/route";
+import { Repository } from "#client/git";
 import { InputError, UnreadableError } from "#core/errors";
 import type { Progress } from "#core/ports";
 import type { GivenDocuments } from "#core/research/sources";
 import { decode } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
+import { plural } from "#core/text/wording";
 import { documentsIn } from "#local/folder-documents";
 import { kindOfName } from "#sources/reading/kinds";
 
@@ -15,7 +18,13 @@ export async function documentsToSend(folder: string, progress: Progress): Promi
   const { readDocument } = await import("#sources/reading/page");
   const given: GivenDocuments = [];
   let bytes = SPARE_BYTES;
-  for (const document of await documentsIn(folder, (message) => progress.warn(message))) {
+  const found = await documentsIn(folder, (message) => progress.warn(message));
+  const ignored = await new Repository(await realpath(folder)).ignored(found.map(({ name }) => name));
+  if (ignored.size > 0 && ignored.size === found.length)
+    throw new InputError(`Git ignores every document in ${folder}, and what it ignores is not sent to a server.`);
+  if (ignored.size > 0)
+    progress.warn(`Left out ${plural(ignored.size, "document")} that git ignores, such as ${[...ignored][0]}.`);
+  for (const document of found.filter(({ name }) => !ignored.has(name))) {
     const { name, url } = document;
     try {
       const isPdf = kindOfName(name) === "pdf";

@@ -3,8 +3,10 @@ import type { SyncReport } from "#client/team-folder";
 import type { Standing } from "#core/jobs/operate";
 import type { IssuedKey, Key } from "#core/teams/keys";
 import { oneLine, plural, shorten } from "#core/text/wording";
-import { CONFLICT_SUFFIX } from "#core/workspace/layout";
+import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
+import { CONFLICT_SUFFIX, kindOf } from "#core/workspace/layout";
 import type { View } from "../session.js";
+import { printable } from "../terminal.js";
 import { columns, paragraphs, when } from "./layout.js";
 
 const FILES_NAMED = 20;
@@ -13,8 +15,38 @@ export function describeConflict(path: string): string {
   return `Your change to ${path} clashes with the team's. The team keeps its version, which is in ${path}${CONFLICT_SUFFIX}. Make yours what it should be, delete that copy, and sync again.`;
 }
 
+/** A skill's other files go with it, so they are named after what matters most. */
+function named(paths: readonly string[]): string {
+  const first = paths.toSorted((a, b) => Number(isSupport(a)) - Number(isSupport(b))).slice(0, FILES_NAMED);
+  return first.join(", ") + (paths.length > first.length ? ` and ${paths.length - first.length} more` : "");
+}
+
+function isSupport(path: string): boolean {
+  return kindOf(path, DEFAULT_SETTINGS) === "skill-support";
+}
+
+export function describeMissing(paths: readonly string[]): string {
+  return `Missing or emptied here, and kept for the team: ${named(paths)}. "darwin sync --yes" deletes them for everyone, and "darwin sync --restore" fetches them again.`;
+}
+
+export function askToDelete(paths: readonly string[]): string {
+  const listed = paths.map((path) => `  ${printable(path)}\n`).join("");
+  return `These are missing or emptied here:\n${listed}Delete them for the whole team? "No" fetches them again. [y/N] `;
+}
+
 export const syncView: View<SyncReport & Partial<CommitReport>> = (report, paint) => {
-  const { pushed, pulled, outputs, conflicts, skipped, problems, commits = [], overruled = [] } = report;
+  const {
+    pushed,
+    pulled,
+    outputs,
+    conflicts,
+    skipped,
+    problems,
+    missing,
+    ignored,
+    commits = [],
+    overruled = [],
+  } = report;
   const list = (verb: string, paths: readonly string[]): string[] =>
     paths.length > FILES_NAMED ? [`${verb} ${plural(paths.length, "file")}`] : paths.map((path) => `${verb} ${path}`);
   const moved = (verb: string, deletion: string, paths: readonly string[]): string[] => [
@@ -22,10 +54,7 @@ export const syncView: View<SyncReport & Partial<CommitReport>> = (report, paint
       verb,
       paths.filter((path) => !report.deleted.includes(path)),
     ),
-    ...list(
-      deletion,
-      paths.filter((path) => report.deleted.includes(path)),
-    ),
+    ...paths.filter((path) => report.deleted.includes(path)).map((path) => `${deletion} ${path}`),
   ];
   const lines = paragraphs(
     [
@@ -35,13 +64,16 @@ export const syncView: View<SyncReport & Partial<CommitReport>> = (report, paint
     ],
     commits.map(({ commit, subject }) => `${paint("dim", commit)} ${subject}`),
     skipped.map(({ path, reason }) => paint("yellow", `${path}: ${reason}`)),
+    ignored.length > 0 ? [paint("dim", `Not sent, because git ignores them: ${named(ignored)}`)] : [],
     overruled.map((path) =>
       paint(
         "yellow",
         `Git and the team changed the same lines of ${path}. Git's stand; the team's are in the latest backup.`,
       ),
     ),
-    [...conflicts.map(describeConflict), ...problems].map((line) => paint("red", line)),
+    [...conflicts.map(describeConflict), ...problems, ...(missing.length > 0 ? [describeMissing(missing)] : [])].map(
+      (line) => paint("red", line),
+    ),
   );
   return lines.length > 0 ? lines : ["Already in step with the team."];
 };

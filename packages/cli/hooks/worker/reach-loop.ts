@@ -52,6 +52,6 @@ export async function reachLoop<T>(
   return work({
     loop: remoteLoop(link, () => {}),
     isRemote: true,
-    shareLogs: () => sync(link, { push: "logs", isImplied: true }),
+    shareLogs: () => sync(link, { push: "logs" }),
   });
 }
