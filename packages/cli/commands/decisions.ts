@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { InputError } from "#core/errors";
+import type { Assignment } from "#core/jobs/assign";
 import type { Decided } from "#core/jobs/decide";
-import type { RuleDecision } from "#core/jobs/decide-rules";
+import type { RuleDecision, RuleScope } from "#core/jobs/decide-rules";
 import { isProposalId } from "#core/records/proposal";
 import type { Session } from "../session.js";
-import { assignedView, decidedRulesView } from "../views/memory.js";
+import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
 
 import { addReviewCommand, namesIn } from "./review.js";
@@ -12,17 +13,24 @@ import { addReviewCommand, namesIn } from "./review.js";
 const WAITING =
   "the id of a trial, a draft, an action or a held correction; the ids of rules or of proposals; or a skill that has one waiting";
 
+const ONE_SKILL = "for this one of the rule's skills alone";
+const AGAIN = "even though the rule's conflict has been settled";
+
+type Options = RuleScope & { held?: boolean; reason?: string };
+
 export function addDecisionCommands(program: Command, session: Session): void {
   addReviewCommand(program, session);
 
   /** Decides on the rules or proposals if there are several, and otherwise gives the one target. */
   async function loneTarget(
     targets: string[],
-    held: boolean | undefined,
+    { held, skill, again, reason }: Options,
     decision: RuleDecision["decision"],
   ): Promise<string | undefined> {
     if (Boolean(held) === targets.length > 0) throw new InputError(`Name what to ${decision}, or give --held.`);
     if (targets.length === 1) return targets[0];
+    if ((skill !== undefined || again) && !targets.every((target) => target.startsWith("r-")))
+      throw new InputError("--skill and --again are only for rules.");
     if (!held && targets.every(isProposalId)) {
       await decideProposals([...new Set(targets)], decision);
       return undefined;
@@ -31,7 +39,10 @@ export function addDecisionCommands(program: Command, session: Session): void {
     if (other)
       throw new InputError(`Only rules, or only proposals, can be decided several at once, and ${other} is no rule.`);
     const rules = held ? "held" : targets;
-    session.print(await session.inLoop((loop) => loop.decideRules({ rules, decision })), decidedRulesView);
+    session.print(
+      await session.inLoop((loop) => loop.decideRules({ rules, decision, skill, again, reason })),
+      decidedRulesView,
+    );
     return undefined;
   }
 
@@ -59,19 +70,22 @@ export function addDecisionCommands(program: Command, session: Session): void {
     )
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
+    .option("--skill <name>", ONE_SKILL)
+    .option("--again", AGAIN)
     .option(
       "--without <ids>",
       `a proposal without its "check"; or an offer without these rules, which stay told`,
       namesIn,
     )
-    .action(async (targets: string[], { held, without }: { held?: boolean; without?: string[] }) => {
+    .action(async (targets: string[], options: Options & { without?: string[] }) => {
+      const { without, skill, again } = options;
       if (without && (targets.length !== 1 || without.length === 0))
         throw new InputError(
           '--without takes one offer and its rules, as in "darwin approve CLAUDE.md --without r-…,r-…".',
         );
-      const target = await loneTarget(targets, held, "approve");
+      const target = await loneTarget(targets, options, "approve");
       if (target === undefined) return;
-      const result = await session.inLoop((loop) => loop.approve(target, without));
+      const result = await session.inLoop((loop) => loop.approve(target, without, undefined, { skill, again }));
       session.print(result, decidedView);
       session.failIf("trial" in result && (result.trial.verdict !== "promoted" || result.trial.revert !== null));
     });
@@ -81,10 +95,14 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .description("turn down a proposal, an edit, a draft or rules")
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
+    .option("--skill <name>", ONE_SKILL)
+    .option("--again", AGAIN)
     .option("--reason <text>", "why, for the history")
-    .action(async (targets: string[], { held, reason }: { held?: boolean; reason?: string }) => {
-      const target = await loneTarget(targets, held, "reject");
-      if (target !== undefined) session.print(await session.inLoop((loop) => loop.reject(target, reason)), decidedView);
+    .action(async (targets: string[], options: Options) => {
+      const { reason, skill, again } = options;
+      const target = await loneTarget(targets, options, "reject");
+      if (target !== undefined)
+        session.print(await session.inLoop((loop) => loop.reject(target, reason, { skill, again })), decidedView);
     });
 
   program
@@ -94,11 +112,21 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .option("--skill <name>", "one skill")
     .option("--agent <name>", "one agent")
     .option("--all", "all agents")
-    .action(async (target: string, { skill, agent, all }: { skill?: string; agent?: string; all?: boolean }) => {
-      if ([skill, agent?.trim(), all].filter(Boolean).length !== 1)
-        throw new InputError("Give one of --skill, --agent and --all.");
-      session.print(await session.inLoop((loop) => loop.assign({ target, skill, agent })), assignedView);
+    .option("--from <skill>", "the one of a rule's skills that it leaves; the others stay")
+    .action(async (target: string, { all, ...scope }: Omit<Assignment, "target"> & { all?: boolean }) => {
+      if (Boolean(scope.skill || scope.agent?.trim()) === Boolean(all))
+        throw new InputError("Give --skill, --agent or both, or else --all.");
+      session.print(await session.inLoop((loop) => loop.assign({ target, ...scope })), assignedView);
     });
+
+  program
+    .command("conflict")
+    .description("mark two rules, or a rule and a line of the instructions, as at odds")
+    .argument("<rule>", "a rule's id")
+    .argument("<other>", "another rule's id, or a line such as CLAUDE.md:12")
+    .action(async (rule: string, other: string) =>
+      session.print(await session.inLoop((loop) => loop.markConflict({ rule, with: other })), markedView),
+    );
 
   program
     .command("revert")

@@ -81,7 +81,9 @@ async function changeSkill(
   steps: readonly Step[],
 ): Promise<{ files: FileChange[]; records: RecordWrite[]; left: Left[] }> {
   const isOut = (rule: Rule): boolean => stateFor(rule, name) === undefined || stateOf(rule, name) === "rejected";
-  const leaving = steps.flatMap(({ before, after }) => (stateFor(before, name) && isOut(after) ? before : []));
+  const leaves = ({ before, after }: Step): boolean =>
+    stateFor(before, name) !== undefined && (after.status === "rejected" || (!isOut(before) && isOut(after)));
+  const leaving = steps.filter(leaves).map(({ before }) => before);
   // A line that was refused may be tried again once a person approves its rule.
   const forgiven = steps.flatMap(({ after }) => (stateOf(after, name) === "pending" ? lineKey(after.text) : []));
   const { state, row } = await getSkillState(team.records, name);

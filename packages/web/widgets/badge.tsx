@@ -3,7 +3,7 @@ import { capitalised, percent } from "./words.js";
 
 const TONES = {
   good: "promoted,converged,at threshold,verified,passed,pass,active,live,complete,covered,done,on,improving",
-  warn: "awaiting-approval,held,overruled,conflict,indecisive,not-sandboxed,incomplete,due,paused,below threshold",
+  warn: "awaiting-approval,held,overruled,withdrawn,missing,conflict,indecisive,not-sandboxed,incomplete,due,paused,below threshold",
   bad: "failed,fail,reverted,regressed,rolled-back,not-verified,error,declining",
   busy: "running,queued",
 };

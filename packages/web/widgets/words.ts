@@ -36,5 +36,7 @@ export function pathTo(page: string, id: string): string {
 export function forPage(reason: string): string {
   return reason
     .replace(/: "darwin review [^"]*"/, "")
-    .replace(/\b(The newer|Rule) r-[\da-f]{12}/, (_, words: string) => (words === "Rule" ? "Its rule" : words));
+    .replace(/\b(The newer|The protective|Rule) r-[\da-f]{12}/, (_, words: string) =>
+      words === "Rule" ? "Its rule" : words,
+    );
 }

@@ -15,17 +15,20 @@ import { mostPressingFirst } from "./order.js";
 import { ProposalReview } from "./proposal-review.js";
 import { WhyHeld } from "./trial-page.js";
 
-const AGAIN = { approve: { label: "Retry", effect: "The next sweep tries it as an edit again." } };
-const TURN_DOWN_RULE = { effect: "No agent is told it, and it is not tried as an edit." };
+const IN_ONE_SKILL = {
+  what: "this rule",
+  approve: { label: "Retry", effect: "The next sweep tries it in this skill again." },
+  reject: { effect: "No agent is told it for this skill, and it is not tried there. Its other skills keep it." },
+};
 
 const DECISIONS = {
   "held rule": {
     what: "this rule",
     approve: { label: "Release", effect: "Agents are told it from now on." },
-    reject: TURN_DOWN_RULE,
+    reject: { effect: "No agent is told it, and it is not tried as an edit." },
   },
-  "withdrawn rule": { what: "this rule", ...AGAIN, reject: TURN_DOWN_RULE },
-  "missing rule": { what: "this rule", ...AGAIN, reject: TURN_DOWN_RULE },
+  "withdrawn rule": IN_ONE_SKILL,
+  "missing rule": IN_ONE_SKILL,
   "held correction": {
     what: "this correction",
     approve: { effect: "It counts as a member's own." },
@@ -50,7 +53,10 @@ export function ApprovalsPage(): ReactNode {
             </div>
           ) : (
             mostPressingFirst(waiting).map((each) => (
-              <WaitingCard key={each.id + each.kind + each.skill} waiting={each} />
+              <WaitingCard
+                key={[each.id, each.kind, each.skill, each.conflict?.newer.id, each.conflict?.older.id].join()}
+                waiting={each}
+              />
             ))
           )
         }
@@ -59,7 +65,7 @@ export function ApprovalsPage(): ReactNode {
   );
 }
 
-function WaitingCard({ waiting: { id, kind, skill, reason } }: { waiting: Waiting }): ReactNode {
+function WaitingCard({ waiting: { id, kind, skill, reason, conflict } }: { waiting: Waiting }): ReactNode {
   const title = capitalised(kind === "draft" ? "drafted checks" : kind) + (skill ? ` · ${skill}` : "");
   const card = (actions: ReactNode, body: ReactNode = <p>{reason}</p>): ReactNode => (
     <Card title={title}>
@@ -91,7 +97,7 @@ function WaitingCard({ waiting: { id, kind, skill, reason } }: { waiting: Waitin
         <ProposalReview id={id} />,
       );
     case "conflict":
-      return card(null, <WaitingConflict id={id} />);
+      return card(null, conflict && <Conflict conflict={conflict} />);
     case "recommended rollback":
       return card(
         <>
@@ -107,7 +113,7 @@ function WaitingCard({ waiting: { id, kind, skill, reason } }: { waiting: Waitin
       return card(<ActionDecision id={id} />);
     default:
       return card(
-        <Decision target={id} {...DECISIONS[kind]} />,
+        <Decision target={id} skill={DECISIONS[kind] === IN_ONE_SKILL ? skill : null} {...DECISIONS[kind]} />,
         <>
           <p>{reason}</p>
           {kind !== "held correction" && <RuleOrigin id={id} />}
@@ -160,8 +166,4 @@ function WaitingDraft({ id }: { id: string }): ReactNode {
       {(drafts) => drafts.filter((draft) => draft.id === id).map((draft) => <DraftReview key={id} draft={draft} />)}
     </Loaded>
   );
-}
-
-function WaitingConflict({ id }: { id: string }): ReactNode {
-  return <Loaded from={useWholeList("listRules")}>{(rules) => <Conflict id={id} rules={rules} />}</Loaded>;
 }

@@ -5,6 +5,8 @@ import { DialogAction, Reason, reasonIn } from "../../widgets/action.js";
 
 interface DecisionProps {
   target: string;
+  /** The one skill of a rule that this decides on. */
+  skill?: string | null;
   /** As in "Approve this edit?" */
   what: string;
   /** What each button says and does. With no `reject`, it can only be approved. */
@@ -13,7 +15,7 @@ interface DecisionProps {
   isSmall?: boolean;
 }
 
-export function Decision({ target, what, approve, reject, isSmall }: DecisionProps): ReactNode {
+export function Decision({ target, skill, what, approve, reject, isSmall }: DecisionProps): ReactNode {
   return Object.entries({ approve, reject }).map(([name, choice]) => {
     if (choice === undefined) return null;
     const decision = name === "approve" ? "approve" : "reject";
@@ -28,7 +30,7 @@ export function Decision({ target, what, approve, reject, isSmall }: DecisionPro
         look={look}
         work={async (call, field) => {
           const decided = await call("decide", {
-            body: { target, decision, reason: reasonIn(field), ifWaiting: true },
+            body: { target, skill: skill ?? undefined, decision, reason: reasonIn(field), ifWaiting: true },
           });
           const trial = "trial" in decided ? await followTrial(call, decided.trial) : undefined;
           if (trial?.verdict === "promoted") return `The edit is live in ${trial.skill}.`;

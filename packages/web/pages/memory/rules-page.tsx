@@ -1,27 +1,20 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import type { Item } from "../../api/client.js";
-import { useWholeList } from "../../api/queries.js";
-import { Badge } from "../../widgets/badge.js";
+import { useAnswer, useWholeList } from "../../api/queries.js";
 import { Card, Page } from "../../widgets/layout.js";
 import { Listed } from "../../widgets/loaded.js";
 import { useSearch } from "../../widgets/search.js";
 import { counted, pathTo } from "../../widgets/words.js";
 import { Decision } from "../approvals/decisions.js";
 import { StartJob } from "../runs/start-run.js";
-import { Conflict } from "./conflict.js";
+import { Conflict, MarkConflict } from "./conflict.js";
+import { RuleScopes } from "./rule-scopes.js";
 import { Retag } from "./skill-choice.js";
 
 type Rule = Item<"listRules">;
 
 const PAGE_SIZE = 50;
-const IN_SKILL = {
-  pending: "to be tried",
-  live: "in the skill",
-  tried: "tried",
-  withdrawn: "withdrawn",
-  rejected: "rejected",
-};
 
 export function RulesPage(): ReactNode {
   const { data: rules, error, refetch } = useWholeList("listRules");
@@ -30,9 +23,14 @@ export function RulesPage(): ReactNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const wanted = words.toLowerCase().split(/\s+/);
   const found = rules
-    ?.filter((rule) => rule.text !== "" && (showsAll || ["active", "held"].includes(stateOf(rule))))
-    .filter((rule) => wanted.every((word) => `${rule.text} ${scopeOf(rule)}`.toLowerCase().includes(word)))
-    .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)) || b.createdAt.localeCompare(a.createdAt));
+    ?.filter(({ text, state }) => text !== "" && (showsAll || state === "active" || state === "held"))
+    .filter(({ text, agent, skills }) => {
+      const searched = [text, agent, ...skills.map(({ name }) => name)].join(" ").toLowerCase();
+      return wanted.every((word) => searched.includes(word));
+    })
+    .sort((a, b) => Number(b.state === "held") - Number(a.state === "held") || b.createdAt.localeCompare(a.createdAt));
+  const told = rules?.filter(({ text, state }) => text !== "" && state === "active") ?? [];
+  const conflicts = useAnswer("getStatus").data?.waiting.flatMap(({ conflict }) => conflict ?? []) ?? [];
   const more = found && found.length > limit ? () => setLimit(limit + PAGE_SIZE) : undefined;
   const filters = (
     <>
@@ -48,13 +46,14 @@ export function RulesPage(): ReactNode {
       about="What every agent reads before a task."
       actions={<StartJob job="consolidation" label="Consolidate now" />}
     >
-      {rules
-        ?.filter(({ status }) => status === "overruled")
-        .map(({ id }) => (
-          <Card key={id} title="Two rules conflict">
-            <Conflict id={id} rules={rules} />
-          </Card>
-        ))}
+      {conflicts.map((conflict) => (
+        <Card
+          key={conflict.newer.id + conflict.older.id}
+          title={conflict.older.place ? "A rule conflicts with an instruction" : "Two rules conflict"}
+        >
+          <Conflict conflict={conflict} />
+        </Card>
+      ))}
       <Card title="Learned" actions={filters}>
         <Listed
           from={{ data: found?.slice(0, limit), error, refetch, more }}
@@ -71,7 +70,7 @@ export function RulesPage(): ReactNode {
           {(items) => (
             <ul className="items">
               {items.map((rule) => (
-                <RuleItem key={rule.id} rule={rule} />
+                <RuleItem key={rule.id} rule={rule} told={told} />
               ))}
             </ul>
           )}
@@ -81,35 +80,26 @@ export function RulesPage(): ReactNode {
   );
 }
 
-function isHeld({ status, isUnapproved }: Rule): boolean {
-  return status === "held" || (status === "active" && isUnapproved);
-}
-
-function stateOf(rule: Rule): string {
-  const isWithdrawn = rule.skills.length > 0 && rule.skills.every(({ state }) => state === "withdrawn");
-  return isHeld(rule) ? "held" : rule.status === "active" && isWithdrawn ? "withdrawn" : rule.status;
-}
-
-function scopeOf({ skills, agent, alsoForAll, status }: Rule): string {
-  const scopes = skills.map(({ name, state }) => (status === "active" ? `${name} (${IN_SKILL[state]})` : name));
-  return [...scopes, ...(scopes.length === 0 || alsoForAll ? [agent ?? "All agents"] : [])].join(", ");
-}
-
-function RuleItem({ rule }: { rule: Rule }): ReactNode {
-  const { id, text, status, risks, count, skills } = rule;
+function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactNode {
+  const { id, text, state, scopes, count, agent } = rule;
+  const retag = (skill: string | null): ReactNode => <Retag target={id} skill={skill} agent={agent} />;
   return (
     <li>
       <div className="heading">
         <div>
           <p className="written">{text}</p>
+          <RuleScopes
+            scopes={scopes}
+            beside={({ skill }) => state === "active" && (skill !== null || scopes.length === 1) && retag(skill)}
+          />
           <p className="quiet">
-            <Badge state={stateOf(rule)} /> {scopeOf(rule)} · {counted(count, "correction")}
-            {isHeld(rule) && ` · It ${risks.join(" and ")}.`}
+            {counted(count, "correction")}
+            {agent !== null && ` · ${agent} only`}
           </p>
         </div>
         <div className="row">
           <Link to={pathTo("why", id)}>Follow</Link>
-          {isHeld(rule) && (
+          {state === "held" && (
             <Decision
               isSmall
               target={id}
@@ -118,7 +108,7 @@ function RuleItem({ rule }: { rule: Rule }): ReactNode {
               reject={{ effect: "No agent is told it." }}
             />
           )}
-          {status === "active" && <Retag target={id} skill={skills[0]?.name} agent={rule.agent} />}
+          {state === "active" && <MarkConflict rule={rule} others={told} />}
         </div>
       </div>
     </li>

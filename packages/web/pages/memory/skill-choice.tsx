@@ -21,6 +21,7 @@ export function SkillChoice({ none, chosen }: { none: string; chosen?: string | 
 interface RetagProps {
   /** A correction or a rule. */
   target: string;
+  /** Of a rule, the one of its skills that this moves. */
   skill: string | null | undefined;
   /** Only a rule has one. */
   agent?: string | null;
@@ -34,14 +35,21 @@ export function Retag({ target, skill, agent: own }: RetagProps): ReactNode {
       look="small"
       title="Who is this for?"
       work={async (call, field) => {
-        const [toSkill, agent] = [field("skill") || undefined, field("agent") || undefined];
-        await call("assignScope", { body: { target, skill: toSkill, agent } });
-        return `It is now for ${toSkill ?? agent ?? "all agents"}.`;
+        const [toSkill, agent] = [field("skill") || undefined, field("agent")];
+        const ofRule = own === undefined ? {} : { agent, from: skill ?? undefined };
+        const { left } = await call("assignScope", { body: { target, skill: toSkill, ...ofRule } });
+        const removed = left.flatMap(({ path, isRemoved }) => (isRemoved ? ` Its line is out of ${path}.` : []));
+        return `It is now for ${[toSkill, agent].filter(Boolean).join(", ") || "all agents"}.${removed.join("")}`;
       }}
     >
       <SkillChoice none="No one skill" chosen={skill} />
       {own !== undefined && (
-        <Field label="Or one agent" name="agent" defaultValue={own ?? ""} hint="With neither, it is for all agents." />
+        <Field
+          label="Only this agent"
+          name="agent"
+          defaultValue={own ?? ""}
+          hint="With neither, it is for all agents."
+        />
       )}
     </DialogAction>
   );

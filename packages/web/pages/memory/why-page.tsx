@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import type { Why } from "#core/jobs/why";
 import { useAnswer } from "../../api/queries.js";
-import { Badge } from "../../widgets/badge.js";
 import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { dayInWords, timeInWords } from "../../widgets/words.js";
 import { Versions } from "../skills/versions.js";
 import { CorrectionText } from "./correction-text.js";
+import { RuleScopes } from "./rule-scopes.js";
 
 export function WhyPage(): ReactNode {
   const { id = "" } = useParams();
@@ -41,12 +41,13 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack } }: { why
           </Empty>
         )}
         <ul className="items">
-          {rules.map(({ id, text, status, risks }) => (
+          {rules.map(({ id, text, scopes }) => (
             <li key={id}>
               <p className="written">{text}</p>
-              <p className="quiet">
-                <Badge state={status} /> {status === "held" && <Link to="/approvals">It {risks.join(" and ")}.</Link>}
-              </p>
+              <RuleScopes
+                scopes={scopes}
+                beside={({ state }) => state === "held" && <Link to="/approvals">Decide</Link>}
+              />
             </li>
           ))}
         </ul>

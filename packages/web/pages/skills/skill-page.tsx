@@ -25,6 +25,20 @@ export function SkillPage(): ReactNode {
             <Figures detail={found} trials={trials.data ?? []} />
             <Scores detail={found} trials={trials.data ?? []} />
             <Assertions detail={found} />
+            {found.rules.length > 0 && (
+              <Card title="Rules">
+                <ul className="items">
+                  {found.rules.map(({ id, text, state, reason }) => (
+                    <li key={id}>
+                      <p className="written">{text}</p>
+                      <p className="quiet">
+                        <Badge state={state} /> {reason} <Link to={pathTo("why", id)}>Follow</Link>
+                      </p>
+                    </li>
+                  ))}
+                </ul>
+              </Card>
+            )}
             <Card title="Versions" about="Each edit that Darwin has tried, newest first.">
               <Listed
                 from={trials}
@@ -65,7 +79,7 @@ function Figures({ detail: { score, standing, baseline, recurrences, cases }, tr
       <Figure label="In the sandbox" value={sandbox === undefined ? "–" : percent(sandbox)}>
         {live ? "With its latest edit" : "With no edit of Darwin's"} · {counted(cases, "case")}
       </Figure>
-      <Figure label="Mistakes that came back" value={recurrences}>
+      <Figure label="Mistakes that came back" value={recurrences > 0 || live ? recurrences : "–"}>
         {live ? <Link to={pathTo("why", live.id)}>Follow its latest edit</Link> : "No edit is live"}
       </Figure>
     </div>
