@@ -81,7 +81,7 @@ export class Storage extends Construct {
     fn.tell("DARWIN_BUCKET", this.bucket.bucketName);
     fn.allow(["s3:ListBucketVersions"], [this.bucket.bucketArn]);
     fn.allow(["s3:DeleteObjectVersion"], [this.bucket.arnForObjects("*")]);
-    fn.explainWildcard("Any team may be deleted, so it reaches every object in Darwin's bucket.");
+    fn.explainWildcard("Any team may be deleted, or forget something, so it reaches every object in Darwin's bucket.");
   };
 
   readonly readSecret: Access = (fn) => {

@@ -51,6 +51,8 @@ export interface Blobs {
   listSetAside(): Promise<string[]>;
   /** Lets the copy that was set aside go, now or later. It never touches one that has been put since. */
   destroySetAside(hash: string): Promise<void>;
+  /** Destroys every copy of a blob at once, past recovery. */
+  destroy(hash: string): Promise<void>;
   /** Destroys some of the blobs, past recovery. False once none is left. */
   eraseSome(): Promise<boolean>;
 }

@@ -59,6 +59,11 @@ export class FileBlobs implements Blobs {
     return rm(this.asidePathOf(hash), { force: true });
   }
 
+  async destroy(hash: string): Promise<void> {
+    await rm(this.pathOf(hash), { force: true });
+    await this.destroySetAside(hash);
+  }
+
   async eraseSome(): Promise<boolean> {
     await rm(this.home, { recursive: true, force: true, maxRetries: 3 });
     return false;

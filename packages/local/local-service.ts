@@ -93,10 +93,11 @@ export class LocalService implements Service {
   }
 
   async queue(team: string, task: Task): Promise<void> {
-    this.background.inTurn(`${team}: ${task.kind}`, async () => {
-      await performTask(this, team, task);
-      if (task.kind === "erase") this.store.flushDeletions();
-    });
+    this.background.inTurn(`${team}: ${task.kind}`, () => performTask(this, team, task));
+  }
+
+  flushDeletions(): void {
+    this.store.flushDeletions();
   }
 
   /** With `isFirst`, it takes up at once what the last process left at work. */

@@ -36,9 +36,9 @@ export class RecordsDatabase {
     return new SqliteRecords(this.database, this.statements, team);
   }
 
-  /** Until this, what was deleted can still be read in the write-ahead log. */
+  /** Until this, what was deleted can still be read in the write-ahead log, or in a page that was split. */
   flushDeletions(): void {
-    this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    this.database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {

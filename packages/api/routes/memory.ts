@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { ForgetResult } from "#core/forgetting/forgotten";
 import { bootText, Reader } from "#core/jobs/boot";
 import { CorrectResult, NewCorrection, receiveCorrection } from "#core/jobs/correct";
+import { askToForget, queueForgetting, reportForgetting, ToForget } from "#core/jobs/forget";
 import { NewRequest, RequestResult, recordRequest } from "#core/jobs/request";
 import { searchCorrections } from "#core/jobs/search-corrections";
 import { FoundRules, RuleSearch, searchRules } from "#core/jobs/search-rules";
@@ -113,6 +115,30 @@ export const findRules = route({
   query: RuleSearch,
   answer: FoundRules,
   handle: ({ team, query }) => searchRules(team, query),
+});
+
+export const forget = route({
+  method: "POST",
+  path: "/forgotten",
+  summary: "Forget a correction or rule, or purge a file, for good. Follow it until it is done.",
+  access: "approver",
+  body: ToForget,
+  answer: ForgetResult,
+  statuses: [202],
+  async handle({ hosted, team, caller, body }) {
+    const id = await askToForget(team, body, caller.name, hosted.service.root !== undefined);
+    await queueForgetting(hosted);
+    return reportForgetting(team, id);
+  },
+});
+
+export const getForgotten = route({
+  method: "GET",
+  path: "/forgotten/{id}",
+  summary: "Whether something has been forgotten, and where it was",
+  access: "read-only",
+  answer: ForgetResult,
+  handle: ({ team, param }) => reportForgetting(team, param("id")),
 });
 
 export const getBootText = route({

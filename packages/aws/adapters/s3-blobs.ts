@@ -98,11 +98,19 @@ export class S3Blobs implements Blobs {
   /** The bucket's lifecycle rule does it, so pruning needs no right to destroy anything. */
   async destroySetAside(): Promise<void> {}
 
-  /** Every version goes, as a plain delete would only hide an object in a versioned bucket. */
+  async destroy(hash: string): Promise<void> {
+    while (await this.eraseSomeOf(this.objectOf(hash).Key));
+  }
+
   eraseSome(): Promise<boolean> {
+    return this.eraseSomeOf(blobPrefix(this.team));
+  }
+
+  /** Every version goes, as a plain delete would only hide an object in a versioned bucket. */
+  private eraseSomeOf(Prefix: string): Promise<boolean> {
     const Bucket = this.bucket;
     return call(`erase from ${Bucket}`, async () => {
-      const page = await this.client.send(new ListObjectVersionsCommand({ Bucket, Prefix: blobPrefix(this.team) }));
+      const page = await this.client.send(new ListObjectVersionsCommand({ Bucket, Prefix }));
       const Objects = [...(page.Versions ?? []), ...(page.DeleteMarkers ?? [])].map(({ Key, VersionId }) => ({
         Key,
         VersionId,

@@ -1,6 +1,10 @@
 import type { Command } from "commander";
+import { InputError } from "#core/errors";
+import type { ForgetResult } from "#core/forgetting/forgotten";
 import { DEFAULT_BUDGET, type Reader } from "#core/jobs/boot";
+import { askToForget, reportForgetting, type ToForget } from "#core/jobs/forget";
 import { type Session, wholeNumber } from "../session.js";
+import { forgetView } from "../views/forget.js";
 import { foundRulesView } from "../views/memory.js";
 
 export function addMemoryCommands(program: Command, session: Session): void {
@@ -26,4 +30,28 @@ export function addMemoryCommands(program: Command, session: Session): void {
         foundRulesView,
       ),
     );
+
+  program
+    .command("forget")
+    .description("remove a correction, rule or proposal, and its words, from all that Darwin holds and writes")
+    .argument("[id]", "of the correction, rule or proposal")
+    .option("--file <path>", "purge every version of this file or folder instead")
+    .action(async (id: string | undefined, { file }: { file?: string }) => {
+      if (!id === !file) throw new InputError("Give either an id, or --file and a path.");
+      const result = await forget(session, file ? { file } : { id: id ?? "" });
+      session.print(result, forgetView);
+      session.failIf(!result.done || (result.file !== null && result.changed.length === 0));
+    });
+}
+
+async function forget(session: Session, target: ToForget): Promise<ForgetResult> {
+  if (await session.login()) {
+    const { remoteForget } = await import("../loop/remote-forget.js");
+    return session.withLink((link) => remoteForget(link, target));
+  }
+  return session.withWorkingCopy(async (copy) => {
+    // The sync that follows a job does the work.
+    const id = await copy.synced(() => askToForget(copy.team, target, session.person, true));
+    return reportForgetting(copy.team, id);
+  });
 }

@@ -4,6 +4,8 @@ import type { Records } from "../ports.js";
 import { getDocument } from "../store/format.js";
 import { pointers, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { Step, type Trace } from "../traces/trace.js";
+import { BLANK } from "./words.js";
 
 /** One version of one file. */
 export const Version = z.object({ path: z.string(), hash: z.string() });
@@ -40,6 +42,9 @@ export const Forgotten = ForgetResult.omit({ done: true }).extend({
 });
 export type Forgotten = z.infer<typeof Forgotten>;
 
+/** The one record under which stale copies of anything that was forgotten are dealt with. */
+export const STALE_COPIES = "f-stale";
+
 export const forgotten = new Table("forgotten", Forgotten);
 
 /** By hash, the blobs that nothing names any longer. */
@@ -55,14 +60,16 @@ export const Erasure = z.object({
   reworded: z.record(z.string(), z.string()).default({}),
   /** Assertions and cases, by `entryKey`. */
   entries: keys,
-  /** Texts in chats, and the hashes of a purged file, by `keyOf`. */
-  texts: keys,
+  /** The steps of chats, and the hashes of a purged file, by `keyOf`. */
+  steps: keys,
   versions: keys,
+  /** The trials, drafts and actions that it led to, which may hold a word that is forgotten later. */
+  related: keys,
 });
 export type Erasure = z.infer<typeof Erasure>;
 
-export function keyOf(text: string): string {
-  return contentId("x", text);
+export function keyOf(...parts: readonly unknown[]): string {
+  return contentId("x", ...parts);
 }
 
 export async function allForgotten(records: Records): Promise<Forgotten[]> {
@@ -73,8 +80,33 @@ export async function forgottenIds(records: Records): Promise<Set<string>> {
   return new Set((await allForgotten(records)).flatMap(({ ids }) => ids));
 }
 
-export async function erasureOf({ blobs }: Team, { erasure }: Forgotten): Promise<Erasure> {
-  return erasure === null ? Erasure.parse({}) : getDocument(blobs, Erasure, erasure);
+export async function erasureOf({ blobs }: Team, jobs: readonly Forgotten[]): Promise<Erasure> {
+  const all = await Promise.all(jobs.flatMap(({ erasure }) => (erasure ? getDocument(blobs, Erasure, erasure) : [])));
+  return joined(all);
+}
+
+export function joined(all: readonly Erasure[]): Erasure {
+  const union = (list: "entries" | "steps" | "versions" | "related"): string[] => [
+    ...new Set(all.flatMap((each) => each[list])),
+  ];
+  return {
+    lines: Object.assign({}, ...all.map(({ lines }) => lines)),
+    reworded: Object.assign({}, ...all.map(({ reworded }) => reworded)),
+    entries: union("entries"),
+    steps: union("steps"),
+    versions: union("versions"),
+    related: union("related"),
+  };
+}
+
+/** A transcript that has grown is read again from its start. This gives it without the steps that were forgotten. */
+export async function withoutForgottenSteps(team: Team, trace: Trace): Promise<Trace> {
+  const gone = new Set((await erasureOf(team, await allForgotten(team.records))).steps);
+  if (gone.size === 0) return trace;
+  const steps = trace.steps.map((step) =>
+    gone.has(keyOf(step.at, step.text)) ? Step.parse({ type: "context", text: BLANK, at: step.at }) : step,
+  );
+  return { ...trace, steps };
 }
 
 /** A correction that is given again on purpose gets a new id, which tells its entry from a stale copy of the old one. */

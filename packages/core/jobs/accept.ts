@@ -1,5 +1,6 @@
 import { describeProblems } from "../errors.js";
 import { followRenames } from "../evolution/rename.js";
+import { withoutForgotten } from "../forgetting/stale.js";
 import { readErrors } from "../memory/read-errors.js";
 import { readRules } from "../memory/read-rules.js";
 import type { RecordWrite } from "../ports.js";
@@ -25,14 +26,17 @@ interface Incoming {
  * head has moved; trying again counts nothing twice.
  */
 export async function acceptSnapshot(team: Team, head: Head, { snapshot, swapped, records }: Incoming): Promise<void> {
+  let accepted = snapshot;
   if (snapshot !== head.snapshot) {
-    const [before, after] = [await Workspace.at(team, head.snapshot), await Workspace.at(team, snapshot)];
+    const given = [await Workspace.at(team, head.snapshot), await Workspace.at(team, snapshot)] as const;
+    const [before, after] = await withoutForgotten(team, ...given, swapped);
+    accepted = after.snapshot;
     for (const path of changedPaths(before.files, after.files)) await review(team, after, path);
     await followRenames(team, before, after);
     await readErrors(team, before, after, swapped);
     await readRules(team, before, after, swapped);
   }
-  await team.records.transact([heads.put(ONLY, { snapshot }, head.row), ...records]);
+  await team.records.transact([heads.put(ONLY, { snapshot: accepted }, head.row), ...records]);
 }
 
 /** Says, once, what is amiss in a file that has changed. */

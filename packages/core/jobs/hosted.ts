@@ -13,6 +13,7 @@ import { shorten } from "../text/wording.js";
 import { deliverDue, dueDeliveries } from "../webhooks/outgoing.js";
 import { Workspace } from "../workspace/workspace.js";
 import { startMissedReverts } from "./enforce-watches.js";
+import { destroyForgotten, queueForgetting, rewriteForgotten } from "./forget.js";
 import { performRun, requeueLostRuns } from "./runs.js";
 import { runScheduled } from "./scheduled.js";
 import { tick } from "./tick.js";
@@ -33,6 +34,7 @@ export async function tickHosted(hosted: Hosted, jobs: Jobs): Promise<void> {
   await tick(team, profile.paused ? { queue: async () => {} } : jobs, workspace);
   await startMissedReverts(team, workspace);
   await requeueLostRuns(hosted);
+  await queueForgetting(hosted);
   if ((await dueDeliveries(team)).length > 0) await service.queue(name, { kind: "deliver" });
 }
 
@@ -58,7 +60,18 @@ export async function runHostedJob({ team, profile }: Hosted, job: JobName): Pro
 }
 
 export async function performTask(service: Service, name: string, task: Task): Promise<void> {
-  if (task.kind === "erase") return eraseTeam(service, name);
+  if (task.kind === "erase") await eraseTeam(service, name);
   const hosted = await openTeam(service, name);
-  if (hosted) await (task.kind === "run" ? performRun(hosted.team, task.id) : deliverDue(hosted));
+  if (hosted === undefined) return task.kind === "erase" ? service.flushDeletions?.() : undefined;
+  switch (task.kind) {
+    case "erase":
+      return destroyForgotten(hosted.team, () => service.flushDeletions?.());
+    case "forget":
+      await rewriteForgotten(hosted.team);
+      return service.queue(name, { kind: "erase" });
+    case "run":
+      return performRun(hosted.team, task.id);
+    default:
+      return deliverDue(hosted);
+  }
 }

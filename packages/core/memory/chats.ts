@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { type Assertion, failuresIn, meaningOf, scoreTrace } from "../checks/assertions.js";
 import { InputError } from "../errors.js";
+import { withoutForgottenSteps } from "../forgetting/forgotten.js";
 import { contentId } from "../hash.js";
 import type { RecordWrite } from "../ports.js";
 import { type Chat, chats, type Failure, stepKey, timeOfStep, traceOfChat } from "../records/chat.js";
@@ -78,7 +79,12 @@ export async function storeChats(team: Team, given: readonly IdentifiedChat[], k
     const writes = await pLimit(READS_AT_ONCE).map([...byId.values()], async (each) => {
       const row = await chats.get(team.records, each.id);
       if (row && isOlderCopy(each, row.value)) return [];
-      const chat = await scored(team, each, row?.value, keeping);
+      const chat = await scored(
+        team,
+        { ...each, trace: await withoutForgottenSteps(team, each.trace) },
+        row?.value,
+        keeping,
+      );
       if (row?.value.trace && row.value.trace !== chat.trace) replaced.push(row.value.trace);
       return [chats.put(chat.id, chat, row)];
     });

@@ -59,7 +59,7 @@ function nextBody(
   return leavesMarker ? stamp(null) : null;
 }
 
-async function* recordsIn(team: Team, collection: Collection): AsyncGenerator<StoredRecord> {
+export async function* recordsIn(team: Team, collection: Collection): AsyncGenerator<StoredRecord> {
   let cursor: string | undefined;
   do {
     stopIfInterrupted(team);

@@ -33,6 +33,10 @@ export class BlobCache {
         this.recent.delete(keyOf(hash));
         return blobs.destroySetAside(hash);
       },
+      destroy: (hash) => {
+        this.recent.delete(keyOf(hash));
+        return blobs.destroy(hash);
+      },
       eraseSome: () => {
         this.recent.clear();
         return blobs.eraseSome();

@@ -6,7 +6,7 @@ import type { Team } from "./team.js";
 /** Work that is done in the background, at least once. */
 export const Task = z.union([
   z.object({ kind: z.enum(["run", "screen"]), id: z.string() }),
-  z.object({ kind: z.enum(["deliver", "erase"]) }),
+  z.object({ kind: z.enum(["deliver", "erase", "forget"]) }),
 ]);
 export type Task = z.infer<typeof Task>;
 
@@ -22,6 +22,8 @@ export interface Service {
   /** Set where its one team is a folder on this machine. */
   root?: string;
   team(name: string, models?: ModelNames): Team;
+  /** Where the database keeps what was deleted until it is told not to. */
+  flushDeletions?(): void;
   queue(team: string, task: Task): Promise<void>;
 }
 

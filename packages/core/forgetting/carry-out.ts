@@ -1,0 +1,244 @@
+import { skillStates } from "../evolution/skill-state.js";
+import { trials, waitsForPerson } from "../evolution/trial.js";
+import { sha256 } from "../hash.js";
+import { heldCorrections } from "../memory/held-correction.js";
+import { publishRules } from "../memory/publish.js";
+import { removeCorrections } from "../memory/record.js";
+import { requests } from "../memory/request.js";
+import { rules } from "../memory/rule.js";
+import { withRevision } from "../memory/rule-revision.js";
+import { riskTestFor } from "../memory/rule-risks.js";
+import type { RecordWrite } from "../ports.js";
+import { proposals } from "../records/proposal.js";
+import { getDocument, putDocument } from "../store/format.js";
+import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
+import type { Team } from "../teams/team.js";
+import { appendBlock } from "../text/markdown.js";
+import { leasedTrials } from "../workflows/leases.js";
+import { commit, type FileChange, rewrite } from "../workspace/commit.js";
+import { isLog, projectPath } from "../workspace/layout.js";
+import { Workspace } from "../workspace/workspace.js";
+import { FileCleaner } from "./clean-file.js";
+import { readBlob, readContents, versionsIn } from "./contents.js";
+import {
+  allForgotten,
+  type Erasure,
+  erasureOf,
+  type Forgotten,
+  forgotten,
+  forgottenIds,
+  isUnder,
+  joined,
+  keyOf,
+  toDestroy,
+} from "./forgotten.js";
+import { plan } from "./plan.js";
+import { Rewrite } from "./rewrite.js";
+import { readSaid, type Scope, scopeOf } from "./scope.js";
+import { markedIn, markerFor, staleCleaner } from "./stale.js";
+import { Eraser, Words } from "./words.js";
+
+const NO_WORDS: Words = { ids: [], related: [], runs: [], short: [], own: [], stems: [], names: [] };
+
+export interface Hooks {
+  /** People's files, where they are not the team's head. */
+  workspace?: () => Promise<Workspace>;
+  /** Brings the folder up to date, and clears its other copies. It comes before the old snapshots change. */
+  clearFolder?: (eraser: Eraser, cleaner: FileCleaner) => Promise<void>;
+}
+
+/** Takes one record from `asked` to `rewritten`. Each step can be taken twice. */
+export async function carryOut(team: Team, id: string, hooks: Hooks): Promise<void> {
+  const { records, blobs } = team;
+  const found = await forgotten.get(records, id);
+  if (found?.value.stage !== "asked" && found?.value.stage !== "planned") return;
+  let { value: job, version } = found;
+  const save = async (change: Partial<Forgotten>): Promise<void> => {
+    job = { ...job, ...change };
+    await records.transact([forgotten.put(id, job, { version: version++ })]);
+  };
+  const current = hooks.workspace ?? (() => Workspace.current(team));
+  if (job.stage === "asked") await save({ ...(await planFor(team, await current(), job)), stage: "planned" });
+
+  const erasure = await erasureOf(team, [job]);
+  const eraser = new Eraser(job.words === null ? NO_WORDS : await getDocument(blobs, Words, job.words));
+  const cleaner = await cleanerFor(team, await current(), job, erasure, eraser);
+  const stopped = await removeRecords(team, await current(), job, eraser, cleaner);
+  const running = (await leasedTrials(team)).running.find((trial) => stopped.includes(trial));
+  let pass: Rewrite;
+  // Other work goes on meanwhile, so it takes a pass that changes no record to be sure.
+  do {
+    const changed = job.file === null && !hooks.workspace ? await cleanHead(team, job, cleaner) : [];
+    if (changed.length > 0) await save({ changed: [...new Set([...job.changed, ...changed])].sort() });
+    await hooks.clearFolder?.(eraser, cleaner);
+    const contents = await readContents(team);
+    const others = contents.records.filter((each) => each.collection !== "forgotten" || each.id !== id);
+    const how = { eraser, cleaner, erasure, file: job.file, spared: await sparedBy(team, job) };
+    pass = new Rewrite(team, { ...contents, records: others }, how);
+  } while ((await pass.run()) > 0);
+  // A model's reply that is on its way may still bring the words back.
+  if (running) return save({ waitsFor: running });
+  await write(
+    team,
+    [...pass.replaced].map((hash) => toDestroy.overwrite(hash, "")),
+  );
+  const { words } = job;
+  job = { ...job, stage: "rewritten", waitsFor: null, isNew: false, stale: [], words: null };
+  await records.transact([forgotten.put(id, job, { version }), ...(words ? [toDestroy.overwrite(words, "")] : [])]);
+}
+
+/** The plans, and the files as they are now: a line that is still in those is a person's own. */
+async function sparedBy(team: Team, { file, erasure }: Forgotten): Promise<Set<string>> {
+  const present = [...(await Workspace.current(team)).files].filter(([path]) => !isUnder(projectPath(path), file));
+  const plans = (await allForgotten(team.records)).flatMap(({ stage, words }) => (stage === "planned" && words) || []);
+  return new Set([...present.map(([, hash]) => hash), ...plans, erasure ?? ""]);
+}
+
+async function cleanerFor(
+  team: Team,
+  workspace: Workspace,
+  job: Forgotten,
+  erasure: Erasure,
+  { words }: Eraser,
+): Promise<FileCleaner> {
+  if (!job.isNew) return staleCleaner(team, workspace);
+  const gone = new Set(words.ids);
+  const ids = await forgottenIds(team.records);
+  return new FileCleaner(workspace, { entries: gone, ids, isRuleGone: (id) => gone.has(id) }, erasure);
+}
+
+async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promise<Partial<Forgotten>> {
+  const [contents, erasure] = [await readContents(team), await erasureOf(team, [job])];
+  const keep = (): Promise<string> => putDocument(team.blobs, joined([erasure]));
+  if (job.file !== null) {
+    const versions = (job.isNew ? versionsIn(contents) : job.stale).filter(({ path }) =>
+      isUnder(projectPath(path), job.file),
+    );
+    erasure.versions.push(...versions.map(({ hash }) => keyOf(hash)));
+    return {
+      erasure: await keep(),
+      changed: [...new Set([...job.changed, ...versions.map(({ path }) => projectPath(path))])].sort(),
+    };
+  }
+  const said = await readSaid(team.records);
+  let scope = scopeOf(said, job.ids);
+  const { words, stillIn } = await plan({ team, workspace, contents, said, scope, stale: job.stale }, erasure);
+  const eraser = new Eraser(words);
+  // The entry for a failed output quotes the checks that it failed.
+  const failures = said.corrections.filter(({ source, error }) => source === "scoring" && eraser.isAbout(error ?? ""));
+  scope = scopeOf(said, [...scope.ids, ...failures.map((each) => each.id)]);
+  const ids = [...scope.ids].filter((id) => !scope.askedAgain.has(id));
+  const removed = [...said.corrections, ...said.rules, ...said.proposals, ...said.held].filter(({ id }) =>
+    ids.includes(id),
+  );
+  const kept = scope.lowered.map(({ after }) => ({ rule: after.id, count: after.count }));
+  return {
+    ids: [...scope.ids].sort(),
+    erasure: await keep(),
+    words: await putDocument(team.blobs, { ...words, ids }),
+    ...(job.isNew && { removed: removed.map(({ id }) => id), kept, stillIn }),
+  };
+}
+
+/** Gives the trials that it stopped. */
+async function removeRecords(
+  team: Team,
+  workspace: Workspace,
+  job: Forgotten,
+  eraser: Eraser,
+  cleaner: FileCleaner,
+): Promise<string[]> {
+  if (job.file !== null) return [];
+  const { records } = team;
+  const said = await readSaid(records);
+  const scope = scopeOf(said, job.ids);
+  const isGone = ({ id }: { id: string }): boolean => scope.ids.has(id) && !scope.askedAgain.has(id);
+  const copies = (await requests.list(records)).filter(({ value }) => !value.correction && eraser.isAbout(value.text));
+  await write(team, [
+    ...(await loweredRules(team, workspace, scope)),
+    ...said.rules.filter(isGone).map(({ id }) => rules.remove(id)),
+    ...said.proposals.filter(isGone).map(({ id }) => proposals.remove(id)),
+    ...said.held.filter(isGone).map(({ id }) => heldCorrections.remove(id)),
+    ...copies.map(({ id }) => requests.remove(id)),
+  ]);
+  await removeCorrections(team, workspace, said.corrections.filter(isGone));
+
+  const cleaned = async (path: string, hash: string): Promise<string> => {
+    const content = cleaner.clean({ path, hash }, await readBlob(team, hash));
+    return content ? sha256(content) : hash;
+  };
+  const stopped: string[] = [];
+  for (const row of await trials.getMany(records, eraser.words.related)) {
+    const trial = row.value;
+    if (trial.promotedAt === null) {
+      if (trial.stage === "done" && trial.resumeAt === null && !waitsForPerson(trial) && trial.fingerprint !== "")
+        continue;
+      const ending = {
+        verdict: "unchanged" as const,
+        reason: "Something that it tested was forgotten.",
+        fingerprint: "",
+      };
+      if (trial.fingerprint !== "")
+        await write(team, [
+          trials.put(trial.id, { ...trial, ...ending, stage: "done", resumeAt: null, attempt: trial.attempt + 1 }, row),
+        ]);
+      stopped.push(trial.id);
+      continue;
+    }
+    // An edit of which nothing is left is no longer watched.
+    const state = await skillStates.get(records, trial.skill);
+    const watch = state?.value.promotions.find((each) => each.trial === trial.id);
+    if (!state || !watch || (await cleaned(trial.path, watch.from)) !== (await cleaned(trial.path, watch.to))) continue;
+    const promotions = state.value.promotions.filter((each) => each !== watch);
+    await write(team, [skillStates.put(state.id, { ...state.value, promotions }, state)]);
+  }
+  return stopped;
+}
+
+/** A rule in new words faces the test of risk again. */
+async function loweredRules(team: Team, workspace: Workspace, { lowered }: Scope): Promise<RecordWrite[]> {
+  const risksOf = await riskTestFor(workspace);
+  const rows = await rules.getMany(
+    team.records,
+    lowered.map(({ after }) => after.id),
+  );
+  return rows.flatMap((row) => {
+    const { before, after } = lowered.find((each) => each.after.id === row.id) ?? {};
+    if (!before || !after) return [];
+    const risks = after.text === before.text ? [] : risksOf(after.text, after.skills[0]?.name ?? null);
+    const held = risks.length > 0 && after.status === "active" && { status: "held" as const, risks };
+    return rules.put(
+      row.id,
+      { ...row.value, text: after.text, count: after.count, corrections: after.corrections, ...held },
+      row,
+    );
+  });
+}
+
+/** Gives the paths that it changed. After the first time, a skill's line is stale only in a copy that came as one. */
+async function cleanHead(team: Team, job: Forgotten, cleaner: FileCleaner): Promise<string[]> {
+  let files: FileChange[] = [];
+  await commit(team, async (workspace) => {
+    files = [];
+    for (const [path, hash] of workspace.files) {
+      const isStale = job.isNew || isLog(workspace.kindOf(path)) || job.stale.some((each) => each.path === path);
+      const after = isStale && cleaner.clean({ path, hash }, await team.blobs.get(hash));
+      if (after) files.push({ path, after, restoring: true });
+    }
+    return { files };
+  });
+  await commit(team, async (workspace) => {
+    const tell = (text: string): string => {
+      const told = markedIn(text).flat();
+      const isTold = markerFor(job.ids.filter((id) => !told.includes(id))) === "";
+      return isTold ? text : appendBlock(text, [...(text.trim() ? [] : ["# Learnings", ""]), markerFor(job.ids)]);
+    };
+    return { files: await rewrite(workspace, workspace.logPath("learnings"), tell) };
+  });
+  await publishRules(team);
+  return files.map(({ path }) => path);
+}
+
+async function write({ records }: Team, writes: RecordWrite[]): Promise<void> {
+  while (writes.length > 0) await records.transact(withRevision(writes.splice(0, MAX_TRANSACTION_WRITES - 1)));
+}

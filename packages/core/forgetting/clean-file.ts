@@ -1,0 +1,136 @@
+import { applyEdits, modify, parse } from "jsonc-parser";
+import { contentId } from "../hash.js";
+import { entriesOf } from "../memory/read-errors.js";
+import { ruleId } from "../memory/rule.js";
+import { decode } from "../text/encoding.js";
+import { bareLines, type Splice, spliceLines } from "../text/lines.js";
+import { escapeMarkdown } from "../text/markdown.js";
+import { gist } from "../text/wording.js";
+import { type Learning, readLearnings } from "../workspace/formats/learnings.js";
+import { MARKER } from "../workspace/formats/marker.js";
+import { checksAt } from "../workspace/layout.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { type Erasure, unforgottenId, type Version } from "./forgotten.js";
+import { isObject } from "./words.js";
+
+const CHECK_LISTS = ["assertions", "evals"];
+const ITEM_ID = /^- .*`([cr]-[\da-f]{12})`/;
+const EMPTY_HEADING = /(?:^|\r?\n)#{1,2} Learned rules\s*$/;
+
+/** `place` is a path, or the hash of the one version that has the line. */
+export function lineKeyIn(place: string, line: string): string {
+  return contentId("l", place, gist(line));
+}
+
+/** The same for an assertion or a case in a draft and in its file. */
+export function entryKey(entry: unknown): string {
+  const { prompt, type, value, check } = isObject(entry) ? entry : {};
+  return contentId("k", prompt ?? [type ?? null, value ?? null, check ?? null]);
+}
+
+/** The assertions or cases in a file, each with its place. */
+export function checksOfFile(text: string): { entry: Record<string, unknown>; at: (string | number)[] }[] {
+  const file: unknown = parse(text, [], { allowTrailingComma: true });
+  return CHECK_LISTS.flatMap((name) => {
+    const list = isObject(file) ? file[name] : undefined;
+    return Array.isArray(list)
+      ? list.map((entry, index) => ({ entry: isObject(entry) ? entry : {}, at: [name, index] }))
+      : [];
+  });
+}
+
+export interface Gone {
+  /** The ids and keys of the entries to take out. */
+  entries: ReadonlySet<string>;
+  /** All that was ever forgotten. */
+  ids: ReadonlySet<string>;
+  isRuleGone(id: string, from: readonly string[]): boolean;
+}
+
+export function ruleOfLine({ marker }: Learning): [id: string, from: string[]] {
+  return [marker?.id ?? "", marker?.from?.split(",") ?? []];
+}
+
+/** Takes what was forgotten out of any version of a file. It needs none of the words. */
+export class FileCleaner {
+  private readonly entries: ReadonlySet<string>;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly gone: Gone,
+    private readonly erasure: Erasure,
+  ) {
+    this.entries = new Set(erasure.entries);
+  }
+
+  /** Undefined if there is nothing to take out. */
+  clean(version: Version, content: Uint8Array): Uint8Array | undefined {
+    const file = decode(content);
+    const text = this.cleanText(version, file.text);
+    return text === file.text ? undefined : file.encode(text);
+  }
+
+  private cleanText({ path, hash }: Version, text: string): string {
+    const { erasure, workspace } = this;
+    const { entries, ids, isRuleGone } = this.gone;
+    // A log that the settings no longer name is still one in the old snapshots.
+    const kind = workspace.kindOf(path);
+    if (kind === "errors" || kind === undefined) {
+      const gone = entriesOf(workspace, path, text).filter(
+        ({ key, keyAsTyped, marker }) =>
+          (entries.has(key) || entries.has(keyAsTyped)) && marker?.id !== unforgottenId(key, ids),
+      );
+      if (gone.length > 0 || kind)
+        return withoutLines(
+          text,
+          gone.map(({ line, end }) => ({ start: line - 1, end })),
+        );
+    }
+    const lines = bareLines(text);
+    if (kind === "learnings" || kind === undefined) {
+      const splices = readLearnings(text).entries.flatMap((entry): Splice[] => {
+        const words = entry.marker && erasure.reworded[ruleId(entry.text)];
+        if (isRuleGone(...ruleOfLine(entry))) return [{ ...entry, lines: [] }];
+        if (!words) return [];
+        const line = lines.slice(entry.start, entry.end).join(" ");
+        return [
+          {
+            ...entry,
+            lines: [`- ${escapeMarkdown(words)}${/ (?:\[DARWIN:|\[AGENT:|<!-- darwin).*/.exec(line)?.[0] ?? ""}`],
+          },
+        ];
+      });
+      return spliceLines(text, splices);
+    }
+    if (checksAt(path)) {
+      const gone = checksOfFile(text).filter(({ entry }) => this.entries.has(entryKey(entry)));
+      return gone.reduceRight((json, { at }) => applyEdits(json, modify(json, at, undefined, {})), text);
+    }
+    if (kind === "skill-support" && !path.includes("SKILL.md")) return text;
+    const isDarwinsReport = kind === "report" && MARKER.test(text);
+    let isInItem = false;
+    const splices = lines.flatMap((line, start) => {
+      // In a report, an item that names what is gone leaves with the lines under it.
+      if (!line.startsWith(" ")) isInItem = isDarwinsReport && entries.has(ITEM_ID.exec(line)?.[1] ?? "");
+      const others = isInItem ? [] : (erasure.lines[lineKeyIn(path, line)] ?? erasure.lines[lineKeyIn(hash, line)]);
+      return others ? { start, end: start + 1, lines: others } : [];
+    });
+    return splices.length === 0 ? text : spliceLines(text, splices).replace(EMPTY_HEADING, "");
+  }
+}
+
+/** Leaves no two blank lines where there was one. */
+function withoutLines(text: string, ranges: readonly Pick<Splice, "start" | "end">[]): string {
+  const lines = bareLines(text);
+  const isGone = lines.map(() => false);
+  for (const { start, end } of ranges) {
+    isGone.fill(true, start, end);
+    const last = isGone.indexOf(false, end);
+    const above = isGone.lastIndexOf(false, start);
+    if (lines[above]?.trim() === "" && !lines[last]?.trim()) isGone[above] = true;
+  }
+  return spliceLines(
+    text,
+    isGone.flatMap((gone, start) => (gone ? { start, end: start + 1, lines: [] } : [])),
+  );
+}

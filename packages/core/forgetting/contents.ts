@@ -1,0 +1,113 @@
+import pLimit from "p-limit";
+import { contentId, Hash, hashesIn } from "../hash.js";
+import type { StoredRecord } from "../ports.js";
+import { recordsIn } from "../retention/survey.js";
+import { openEnvelope } from "../store/format.js";
+import { COLLECTIONS, type Collection } from "../store/keys.js";
+import { READS_AT_ONCE } from "../store/table.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { parseJson } from "../text/json.js";
+import type { Version } from "./forgotten.js";
+import { isObject } from "./words.js";
+
+/** Beside a `path`, or under one, these hold a version of that file. */
+const VERSION_KEYS = ["hash", "base", "content", "from", "to"];
+
+export type AnyRecord = StoredRecord & { collection: Collection; data: unknown };
+
+/** All that a team's store holds. It is found by its shape, so a new collection needs no code here. */
+export interface Contents {
+  records: AnyRecord[];
+  blobs: Set<string>;
+  /** For each blob that is a document: the hashes in it. */
+  documents: Map<string, string[]>;
+  /** For each blob that is a version of a file: its paths. */
+  paths: Map<string, Set<string>>;
+}
+
+/** Throws on a damaged record or a newer format. `known` are versions that nothing in the store may name. */
+export async function readContents(team: Team, known: readonly Version[] = []): Promise<Contents> {
+  // The blobs come first, so that the record of each is read too.
+  const blobs = new Set(await team.blobs.listSetAside());
+  for (let page = await team.blobs.list(undefined); page.length > 0; page = await team.blobs.list(page.at(-1)))
+    for (const hash of page) blobs.add(hash);
+  const contents: Contents = { records: [], blobs, documents: new Map(), paths: new Map() };
+  const note = (path: string, hash: string): unknown =>
+    blobs.has(hash) && contents.paths.set(hash, (contents.paths.get(hash) ?? new Set()).add(path));
+  findVersions(known, note);
+  for (const collection of COLLECTIONS) {
+    for await (const record of recordsIn(team, collection)) {
+      const { data } = openEnvelope(record.body, `${collection} ${record.id}`);
+      contents.records.push({ ...record, collection, data });
+      findVersions(data, note);
+    }
+  }
+  await forEachBlob(team, blobs, (hash, content) => {
+    const document = documentIn(content);
+    if (document === undefined) return;
+    contents.documents.set(hash, [...new Set(hashesIn(content.toString()))]);
+    findVersions(document.data, note);
+  });
+  // A version that outlives its snapshots has its path only in its record's id.
+  const paths = allPaths(contents);
+  for (const { id, body } of contents.records.filter(({ collection }) => collection === "earlier-version"))
+    for (const hash of hashesIn(body).filter((each) => blobs.has(each) && !contents.paths.has(each)))
+      for (const path of paths) if (contentId("v", path, hash) === id) note(path, hash);
+  for (const hash of contents.paths.keys()) contents.documents.delete(hash);
+  return contents;
+}
+
+export function allPaths({ paths }: Contents): string[] {
+  return [...new Set([...paths.values()].flatMap((each) => [...each]))];
+}
+
+export function versionsIn({ paths }: Contents): Version[] {
+  return [...paths].flatMap(([hash, each]) => [...each].map((path) => ({ path, hash })));
+}
+
+export function documentIn(content: Buffer): Record<string, unknown> | undefined {
+  const document = content.toString("utf8", 0, 10) === '{"format":' ? parseJson(content.toString()) : undefined;
+  return isObject(document) && "data" in document ? document : undefined;
+}
+
+/** A blob that is damaged is given as empty. */
+export async function readBlob({ blobs }: Team, hash: string): Promise<Buffer> {
+  const content = await blobs.get(hash).catch(async (error: unknown) => {
+    if (await blobs.has(hash)) throw error;
+    return new Uint8Array();
+  });
+  return Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+}
+
+export async function forEachBlob(
+  team: Team,
+  hashes: Iterable<string>,
+  work: (hash: string, content: Buffer) => void | Promise<void>,
+): Promise<void> {
+  const limit = pLimit(READS_AT_ONCE);
+  await limit
+    .map(hashes, async (hash) => {
+      stopIfInterrupted(team);
+      await work(hash, await readBlob(team, hash));
+    })
+    .finally(() => limit.clearQueue());
+}
+
+/** As a manifest lists a file. */
+export function asVersion(item: unknown): Version | undefined {
+  const [path, hash] = Array.isArray(item) && item.length === 2 ? item : [];
+  return typeof path === "string" && typeof hash === "string" && !Hash.safeParse(path).success
+    ? { path, hash }
+    : undefined;
+}
+
+function findVersions(value: unknown, note: (path: string, hash: string) => void, above?: string): void {
+  if (!isObject(value)) return;
+  const listed = asVersion(value);
+  if (listed) note(listed.path, listed.hash);
+  const path = typeof value.path === "string" ? value.path : above;
+  for (const [key, each] of Object.entries(value)) {
+    if (typeof each !== "string") findVersions(each, note, path);
+    else if (path !== undefined && VERSION_KEYS.includes(key)) note(path, each);
+  }
+}

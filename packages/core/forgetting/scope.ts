@@ -1,0 +1,103 @@
+import { type Correction, corrections, correctionsByContent } from "../memory/correction.js";
+import { type HeldCorrection, heldCorrections } from "../memory/held-correction.js";
+import { type Request, requests } from "../memory/request.js";
+import { allRules, type Rule, ruleId } from "../memory/rule.js";
+import { ruleTexts } from "../memory/rule-text.js";
+import type { Records } from "../ports.js";
+import { type Proposal, proposals } from "../records/proposal.js";
+import type { Table } from "../store/table.js";
+import { wordsIn } from "./words.js";
+
+/** All that people have told Darwin. */
+export interface Said {
+  corrections: readonly Correction[];
+  rules: readonly Rule[];
+  proposals: readonly Proposal[];
+  held: readonly HeldCorrection[];
+  requests: readonly Request[];
+  /** Each wording's key, and its correction. */
+  wordings: readonly { id: string; value: string }[];
+}
+
+export async function readSaid(records: Records): Promise<Said> {
+  const all = async <T>(table: Table<T>): Promise<T[]> => (await table.list(records)).map(({ value }) => value);
+  return {
+    corrections: await all(corrections),
+    rules: await allRules(records),
+    proposals: await all(proposals),
+    held: await all(heldCorrections),
+    requests: await all(requests),
+    wordings: await correctionsByContent.list(records),
+  };
+}
+
+/** Gives the corrections behind a rule, also those that are still to be consolidated. */
+function correctionsBehind(said: Said): (rule: Rule) => Correction[] {
+  const byKey = new Map<string, Correction[]>();
+  for (const each of said.corrections) {
+    for (const key of [each.id, ...(each.consolidated?.rules ?? ruleTexts(each).map(ruleId))])
+      byKey
+        .set(key, byKey.get(key) ?? [])
+        .get(key)
+        ?.push(each);
+  }
+  return (rule) => [...new Set([rule.id, ...rule.wordings, ...rule.corrections].flatMap((id) => byKey.get(id) ?? []))];
+}
+
+/** What a person means by an id: a rule with its corrections, and a kept proposal with its rule. */
+export function idsMeantBy(said: Said, id: string): string[] {
+  const proposal = said.proposals.find((each) => each.id === id);
+  if (proposal) return [id, ...(proposal.status === "kept" ? idsMeantBy(said, proposal.ruleId ?? "") : [])];
+  const rule = said.rules.find((each) => each.id === id);
+  if (rule) return [id, ...rule.corrections, ...correctionsBehind(said)(rule).map((each) => each.id)];
+  return [...said.corrections, ...said.held].some((each) => each.id === id) ? [id] : [];
+}
+
+export interface Scope {
+  /** Those that were given, and those of all that goes with them. */
+  ids: Set<string>;
+  /** Each rule that stays, as it was and as it becomes. */
+  lowered: { before: Rule; after: Rule }[];
+  /** Those of `ids` that are rules which someone else has asked for. */
+  askedAgain: Set<string>;
+}
+
+/** A rule goes when nobody is left who asked for it. An output's failure asks for a rule only if no person did. */
+export function scopeOf(said: Said, given: Iterable<string>): Scope {
+  const ids = new Set(given);
+  const size = ids.size;
+  const behind = correctionsBehind(said);
+  const scope: Scope = { ids, lowered: [], askedAgain: new Set() };
+  for (const { id, value } of said.wordings) if (ids.has(id) || ids.has(value)) ids.add(id).add(value);
+  for (const rule of said.rules) {
+    const known = behind(rule);
+    const [gone, left] = [known.filter(({ id }) => ids.has(id)), known.filter(({ id }) => !ids.has(id))];
+    const listed = rule.corrections.filter((id) => !ids.has(id));
+    if (!ids.has(rule.id) && gone.length === 0 && listed.length === rule.corrections.length) continue;
+    const askers = left.filter(({ source }) => source !== "scoring" || rule.source === "scoring");
+    if (askers.length === 0 && listed.every((id) => left.some((each) => each.id === id))) {
+      for (const { id } of [rule, ...left]) ids.add(id);
+      continue;
+    }
+    if (ids.has(rule.id)) scope.askedAgain.add(rule.id);
+    const counted = gone.filter((each) => each.consolidated || rule.alreadyCounted > 0);
+    const lost = new Set([...counted.map(({ id }) => id), ...rule.corrections.filter((id) => ids.has(id))]).size;
+    const count = Math.max(1, listed.length, left.filter((each) => each.consolidated).length, rule.count - lost);
+    const after = { ...rule, text: wordingOf(rule, gone, askers), count, corrections: listed };
+    if (lost > 0) scope.lowered.push({ before: rule, after });
+  }
+  for (const { id, ruleId } of said.proposals)
+    if (ids.has(ruleId ?? "") && !scope.askedAgain.has(ruleId ?? "")) ids.add(id);
+  return ids.size === size ? scope : scopeOf(said, ids);
+}
+
+/** A rule that has words from only the forgotten corrections takes another's. */
+function wordingOf({ text }: Rule, gone: readonly Correction[], left: readonly Correction[]): string {
+  const wordsOf = (list: readonly Correction[]): Set<string> => new Set(list.flatMap(textsOf).flatMap(wordsIn));
+  const [lost, kept] = [wordsOf(gone), wordsOf(left)];
+  return (wordsIn(text).some((word) => lost.has(word) && !kept.has(word)) && left.flatMap(ruleTexts)[0]) || text;
+}
+
+export function textsOf({ title, error, fix }: Partial<Pick<Correction, "title" | "error" | "fix">>): string[] {
+  return [title, error, fix].flatMap((text) => text || []);
+}
