@@ -28,6 +28,14 @@ export class Tasks extends Construct {
 
   constructor(scope: Construct, id: string, deployment: Deployment, { storage, events, trials }: Parts) {
     super(scope, id);
+    const erase = new Worker(this, "Erase", deployment, {
+      entry: "task",
+      description: "Erases the records and files of a team that was deleted, and the files that a team has forgotten.",
+      timeout: Duration.minutes(CLAIM_MINUTES),
+      byTeam: true,
+      access: [storage.allRecords, storage.eraseBlobs],
+    });
+    this.queueErasures = erase.sendAs("DARWIN_ERASE_QUEUE");
     const run = new Worker(this, "Run", deployment, {
       entry: "task",
       description: "Runs a job, or a large push, that a team asked for.",
@@ -38,6 +46,7 @@ export class Tasks extends Construct {
         storage.allBlobs,
         events.publish,
         trials.start,
+        this.queueErasures,
         nameModels(deployment.settings),
         callModels(deployment.settings),
       ],
@@ -50,16 +59,8 @@ export class Tasks extends Construct {
       access: [storage.allRecords, storage.readSecret],
     });
     webhook.listenFor({ source: [EVENT_SOURCE], detailType: TOLD_EVENTS }, events.bus);
-    const erase = new Worker(this, "Erase", deployment, {
-      entry: "task",
-      description: "Erases the records and files of a team that was deleted.",
-      timeout: Duration.minutes(CLAIM_MINUTES),
-      byTeam: true,
-      access: [storage.allRecords, storage.eraseBlobs],
-    });
     this.workers = [run, webhook, erase];
     this.queueRuns = run.sendAs("DARWIN_RUN_QUEUE");
     this.queueDeliveries = webhook.sendAs("DARWIN_WEBHOOK_QUEUE");
-    this.queueErasures = erase.sendAs("DARWIN_ERASE_QUEUE");
   }
 }

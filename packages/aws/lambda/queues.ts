@@ -33,7 +33,7 @@ export function queueTask(team: string, task: Task): Promise<void> {
   if (task.kind === "deliver")
     return new Queue(sqs, variable("DARWIN_WEBHOOK_QUEUE")).send([{ body: JSON.stringify({ team }) }]);
   return sendToTeams(
-    variable(task.kind === "run" ? "DARWIN_RUN_QUEUE" : "DARWIN_ERASE_QUEUE"),
+    variable(task.kind === "erase" ? "DARWIN_ERASE_QUEUE" : "DARWIN_RUN_QUEUE"),
     [team],
     randomUUID(),
     task,

@@ -21,6 +21,7 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     approve: "accept a proposal, an edit, a draft, an action or rules",
     reject: "turn one down",
     revert: "take a promotion out again",
+    forget: "remove a correction, a rule or a file for good",
     assign: "say who a correction or a rule is for",
     conflict: "mark a rule as at odds with another, or with an instruction",
   },

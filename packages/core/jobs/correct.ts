@@ -2,6 +2,7 @@ import { z } from "zod";
 import { dayOf, earlier } from "../calendar.js";
 import { InputError } from "../errors.js";
 import { TrialReport } from "../evolution/trial-report.js";
+import { idToGive } from "../forgetting/forgotten.js";
 import { asLogged, contentKey, corrections, MAX_CORRECTION_LENGTH, requestKeyOf } from "../memory/correction.js";
 import { skillMatcherFor } from "../memory/match-skill.js";
 import { publishCorrections } from "../memory/publish.js";
@@ -122,7 +123,8 @@ async function record(
     fix: fix || null,
     requestKey: requestKeyOf(request),
   };
-  const given = { ...content, id: contentKey(content), source: "person" as const, at, foundIn: null };
+  const id = await idToGive(team.records, contentKey(content), at);
+  const given = { ...content, id, source: "person" as const, at, foundIn: null };
   const recorded = await recordCorrection(
     team,
     workspace,

@@ -9,6 +9,7 @@ import type { LocalContext } from "#models/local/cache";
 import { EmbeddedStore, type EmbeddedTeam } from "../embedded-store.js";
 import { clockFrom } from "../environment.js";
 import { ifMissing } from "../files.js";
+import { finishForgetting } from "../forget.js";
 import { libraryFor } from "../local-library.js";
 import { readFolder } from "./read-folder.js";
 import { readOutputs } from "./read-outputs.js";
@@ -74,7 +75,14 @@ export class WorkingCopy {
   }
 
   async sync(): Promise<void> {
-    for (const problem of await this.store.exclusively(() => syncFolder(this.team, this.root))) {
+    await this.store.exclusively(async () => {
+      await this.syncLocked();
+      await finishForgetting(this, () => this.syncLocked());
+    });
+  }
+
+  private async syncLocked(): Promise<void> {
+    for (const problem of await syncFolder(this.team, this.root)) {
       this.team.progress.warn(problem);
       this.unwritten.add(problem);
     }
