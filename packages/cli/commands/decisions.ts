@@ -14,7 +14,7 @@ const WAITING =
   "the id of a trial, a draft, an action or a held correction; the ids of rules or of proposals; or a skill that has one waiting";
 
 const ONE_SKILL = "for this one of the rule's skills alone";
-const AGAIN = "even though the rule's conflict has been settled";
+const AGAIN = "even though the rule was rejected, or its conflict has been settled";
 
 type Options = RuleScope & { held?: boolean; reason?: string };
 

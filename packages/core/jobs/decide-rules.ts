@@ -14,7 +14,10 @@ import { changeRules, Left } from "./change-rules.js";
 
 export const RuleScope = z.object({
   skill: z.string().max(100).optional().describe("Of a rule: decide for this one of its skills alone."),
-  again: z.boolean().optional().describe("Of a rule: decide even though its conflict has been settled."),
+  again: z
+    .boolean()
+    .optional()
+    .describe("Of a rule: decide even though it was rejected, or its conflict has been settled."),
 });
 export type RuleScope = z.infer<typeof RuleScope>;
 

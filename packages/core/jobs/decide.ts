@@ -111,7 +111,7 @@ async function approveTrial(team: Team, id: string, by: string, why: string | un
   const lapsed = await lapsedRules(team.records, trial);
   if (lapsed.length > 0)
     throw new InputError(
-      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first.`,
+      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first, with --again.`,
     );
   await backUp(team, `before approving ${id}`);
   const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };

@@ -9,7 +9,7 @@ export interface Choice {
   skill?: string | undefined;
   /** Only for the conflict between these two. */
   between?: readonly string[] | undefined;
-  /** Even though its conflict has been settled. */
+  /** Even though it was rejected, or its conflict has been settled. */
   again?: boolean | undefined;
   decided: NonNullable<Rule["decided"]>;
 }
@@ -86,13 +86,16 @@ function opponentsOf(situation: Situation, rule: Rule, { skill, between, again, 
   const waits = isHeld(rule) || stalledIn(situation, rule).some((name) => name === (skill ?? name));
   const [first] = past;
   if (first && (between || !(again || waits))) {
-    const { by, at } = situation.rules.get(first.loser ?? rule.id)?.decided ?? {};
     const winner = first.loser === rule.id ? first.id : rule.id;
     throw new InputError(
-      `The conflict between ${rule.id} and ${nameOf(first.id)} was already decided${by ? ` by ${by} on ${at?.slice(0, 10)}` : ""}: ${first.loser ? `${nameOf(winner)} was kept` : "both were kept"}. Nothing was changed.${between ? "" : " To decide on the rule all the same, give --again."}`,
+      `The conflict between ${rule.id} and ${nameOf(first.id)} was already decided${byWhom(situation.rules.get(first.loser ?? rule.id) ?? rule)}: ${first.loser ? `${nameOf(winner)} was kept` : "both were kept"}. Nothing was changed.${between ? "" : " To decide on the rule all the same, give --again."}`,
     );
   }
   if (between) throw new InputError("That conflict no longer waits for a decision. Nothing was changed.");
+  if (decision === "approve" && !again && stateOf(rule, skill) === "rejected")
+    throw new InputError(
+      `Rule ${rule.id} was already rejected${rule.status === "rejected" ? byWhom(rule) : ""}. Nothing was changed. To bring it back, give --again.`,
+    );
   // To approve the loser again is to turn the decision round.
   return again && decision === "approve"
     ? within(
@@ -134,6 +137,10 @@ function settlementsOf({ rules }: Situation, rule: Rule): (Opponent & { loser: s
 function winnersOver({ status, rival, skills }: Rule): string[] {
   if (status === "rejected" && rival) return [rival];
   return skills.flatMap((each) => (each.state === "rejected" && each.rival) || []);
+}
+
+function byWhom({ decided }: Rule): string {
+  return decided ? ` by ${decided.by} on ${decided.at.slice(0, 10)}` : "";
 }
 
 function nameOf(id: string): string {

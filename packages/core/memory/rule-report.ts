@@ -47,7 +47,7 @@ export function whyNotTold(rule: Rule, skill: string | null): string | null {
   const state = stateOf(rule, skill);
   if (!["held", "overruled", "withdrawn", "rejected", "deleted"].includes(state)) return null;
   const where = state === stateOf(rule) && rule.skills.length < 2 ? "" : skill && ` --skill ${skill}`;
-  const command = `"darwin approve ${rule.id}${(state !== "held" && where) || ""}"`;
+  const command = `"darwin approve ${rule.id}${(state !== "held" && where) || ""}${state === "rejected" ? " --again" : ""}"`;
   const next = state === "withdrawn" ? `${command} tries it again` : `a person can release it with ${command}`;
   return `Its rule is ${state}. ${describeState(rule, skill, state)} No agent is told it${skill ? ` for ${skill}` : ""}; ${next}.`;
 }
