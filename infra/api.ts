@@ -16,8 +16,8 @@ import type { Parts, Tasks } from "./tasks.js";
 
 /** API Gateway waits for 30. */
 const REQUEST_SECONDS = 29;
-/** For all teams together. It bounds what callers with no key can cost. */
-const THROTTLE = { rateLimit: 1000, burstLimit: 2000 };
+/** For all teams together. It bounds what callers with no key can cost. Many regions allow a burst of only 1,250. */
+const THROTTLE = { rateLimit: 1000, burstLimit: 1000 };
 const FAILING_PERCENT = 2;
 /** So that one failure in a quiet hour wakes nobody. */
 const FEWEST_FAILURES = 3;

@@ -1,10 +1,12 @@
 import { once } from "node:events";
-import { DarwinError } from "#core/errors";
+import { DarwinError, DeliveryRefusedError } from "#core/errors";
 import type { Courier } from "#core/ports";
+import { retryAfter } from "#core/retry-after";
 import { isPublicAddress } from "#core/webhooks/addresses";
 import { guardedRequest } from "#sources/guarded-request";
 
-const TIME_LIMIT_MS = 10_000;
+/** Standard Webhooks asks for 15 to 30 seconds. */
+const TIME_LIMIT_MS = 20_000;
 
 export function courierTo(isAllowed: (address: string) => boolean = isPublicAddress): Courier {
   return {
@@ -13,8 +15,13 @@ export function courierTo(isAllowed: (address: string) => boolean = isPublicAddr
       const signal = AbortSignal.timeout(TIME_LIMIT_MS);
       const request = guardedRequest(url, isAllowed, { method: "POST", headers, signal });
       try {
-        const [{ statusCode }] = await once(request.end(body), "response");
-        if (statusCode < 200 || statusCode > 299) throw new DarwinError(`${url.host} answered ${statusCode}.`);
+        const [{ statusCode, headers: answered }] = await once(request.end(body), "response");
+        if (statusCode < 200 || statusCode > 299)
+          throw new DeliveryRefusedError(
+            url.host,
+            statusCode,
+            retryAfter((name) => answered[name]),
+          );
       } catch (error) {
         throw signal.aborted ? new DarwinError(`${url.host} gave no answer in ${TIME_LIMIT_MS / 1000} s.`) : error;
       } finally {

@@ -7,6 +7,7 @@ import {
   InputError,
   InterruptedError,
   LimitError,
+  ModelBusyError,
   ModelUnavailableError,
   NotFoundError,
   PausedError,
@@ -56,6 +57,8 @@ export function problemFor(error: unknown): Response {
       return problem(status, error.message, { "retry-after": String(error.retryAfterSeconds) });
     return problem(status, error.message, status === 401 ? { "www-authenticate": "Bearer" } : {});
   }
+  if (error instanceof ModelBusyError)
+    return problem(503, error.message, { "retry-after": String(Math.ceil((error.retryAfterMs ?? 30_000) / 1000)) });
   return error instanceof ServiceBusyError || error instanceof ConflictError || error instanceof InterruptedError
     ? problem(503, "The service is busy. Send the request again.", { "retry-after": "1" })
     : problem(500, "The service failed. Its log has the cause.");

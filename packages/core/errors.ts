@@ -53,16 +53,27 @@ export class BoundaryError extends DarwinError {}
 /** Stored data that this release can't open. It is left untouched. */
 export class FormatError extends DarwinError {}
 
-/** The model that was asked for can't be used at all: unreachable, unknown or refusing the key. */
+/** The model that was asked for can't be used at all: unreachable, unknown, refusing the key or out of credit. */
 export class ModelUnavailableError extends DarwinError {}
+
+/** No connection could be made. That may pass, if the model has answered before. */
+export class ModelUnreachableError extends ModelUnavailableError {}
 
 /** There is no model, by choice or because the default one can't be had. Work that needs none carries on. */
 export class NoModelError extends DarwinError {}
 
-/** A passing failure, such as throttling or a time-out, that is worth another call. */
-export class ModelBusyError extends DarwinError {}
+/** A passing failure that is worth another call. */
+export class ModelBusyError extends DarwinError {
+  /** The wait that the server asked for. */
+  readonly retryAfterMs: number | undefined;
 
-/** The model's quota is used up for now. That says nothing about the prompt, so it is never stored as a reply. */
+  constructor(message: string, options?: ErrorOptions & { retryAfterMs?: number | undefined }) {
+    super(message, options);
+    this.retryAfterMs = options?.retryAfterMs;
+  }
+}
+
+/** The model is overloaded, or over its rate. That says nothing about the prompt, so it is never stored as a reply. */
 export class ModelThrottledError extends ModelBusyError {}
 
 /** The server refused the form of a request, and the next will have another. A provider has only a few to try. */
@@ -74,6 +85,16 @@ export class ModelReplyError extends DarwinError {}
 /** A reply that did arrive, and is empty or not whole. */
 export class IncompleteReplyError extends ModelReplyError {}
 
+/** A call that was stopped at a time limit. */
+export class ModelTimeoutError extends ModelReplyError {
+  constructor(
+    message: string,
+    readonly isWorthAnotherTry = false,
+  ) {
+    super(message);
+  }
+}
+
 /** So many of a version's replies can't be scored that the rest say nothing. */
 export class UnscorableError extends DarwinError {}
 
@@ -82,6 +103,17 @@ export class SearchFailedError extends DarwinError {}
 
 /** A source that can't be fetched, may not be, or holds no text. */
 export class UnreadableError extends DarwinError {}
+
+/** A webhook's answer that is not 2xx. */
+export class DeliveryRefusedError extends DarwinError {
+  constructor(
+    host: string,
+    readonly status: number,
+    readonly retryAfterMs?: number,
+  ) {
+    super(`${host} answered ${status}.`);
+  }
+}
 
 export class BudgetError extends DarwinError {}
 

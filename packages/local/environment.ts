@@ -18,7 +18,7 @@ export function clockFrom(env: Environment): Clock {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return {
     now: () => (set ? new Date(set) : new Date()).toISOString(),
-    sleep: (milliseconds) => setTimeout(milliseconds),
+    sleep: (milliseconds, signal) => setTimeout(milliseconds, undefined, { signal }),
     timeZone: timeZone && isTimeZone(timeZone) ? timeZone : "UTC",
   };
 }

@@ -1,9 +1,18 @@
 import { z } from "zod";
 import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
 import type { Secrets } from "#core/ports";
+import { retryAfter } from "#core/retry-after";
 import { parseJson } from "#core/text/json";
-import { connectionError, type Provider, REMOTE, refusesStreams, statusError } from "./remote.js";
-import { brokenStream, eventsIn, readBody, withTimeLimits } from "./transport.js";
+import {
+  brokenStream,
+  connectionError,
+  errorInStream,
+  type Provider,
+  REMOTE,
+  refusesStreams,
+  statusError,
+} from "./remote.js";
+import { eventsIn, readBody, withTimeLimits } from "./transport.js";
 
 const count = z.number().nullish();
 const Usage = z.object({
@@ -15,13 +24,14 @@ const Usage = z.object({
 const Block = z.object({ type: z.string(), text: z.string().optional() });
 const Message = z.object({ content: z.array(Block), stop_reason: z.string().nullable(), usage: Usage });
 type Message = z.infer<typeof Message>;
-const StreamEvent = z.object({
+const Failure = z.object({ error: z.looseObject({ message: z.string() }).optional() });
+const StreamEvent = Failure.extend({
   message: z.object({ usage: Usage.optional() }).optional(),
   content_block: Block.optional(),
   delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
   usage: Usage.optional(),
-  error: z.object({ message: z.string() }).optional(),
 });
+const HINT = "Check the model's name and ANTHROPIC_API_KEY.";
 
 export function anthropicModel(id: string, baseUrl: string | undefined, secrets: Secrets): Provider {
   const name = `anthropic:${id}`;
@@ -35,13 +45,14 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
       if (!(await secrets.get("ANTHROPIC_API_KEY")))
         throw new ModelUnavailableError(`${name} needs ANTHROPIC_API_KEY.`);
     },
-    async complete({ system, user, maxTokens, signal: stop }) {
+    async complete(request) {
+      const { system, user, maxTokens } = request;
       const { default: Anthropic, APIError } = await import("@anthropic-ai/sdk");
       const apiKey = await secrets.get("ANTHROPIC_API_KEY");
       // Without a time-out of its own, the SDK refuses a large max_tokens unless the reply is streamed.
       const client = new Anthropic({ apiKey, authToken: null, baseURL: endpoint, maxRetries: 0, timeout: 600_000 });
       const stream = streams;
-      const body = await withTimeLimits(name, stop, async (signal, onData) => {
+      const body = await withTimeLimits(name, request, async (signal, onData) => {
         try {
           // The SDK's own reader hides the pings that show a thinking model to be alive.
           const response = await client.messages
@@ -54,12 +65,15 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
         } catch (error) {
           if (!(error instanceof APIError) || typeof error.status !== "number")
             throw connectionError(name, endpoint, error);
-          const detail = error.message.replace(/^\d+ /, "");
-          if (stream && refusesStreams(error.status, detail)) {
+          const { status, headers } = error;
+          const failure = Failure.safeParse(error.error).data?.error;
+          const detail = failure?.message ?? error.message.replace(/^\d+ /, "");
+          if (stream && refusesStreams(status, detail)) {
             streams = false;
             throw new RequestAdjustedError(`${name} refused to stream`);
           }
-          throw statusError(name, error.status, detail, "Check the model's name and ANTHROPIC_API_KEY.");
+          const retryAfterMs = retryAfter((header) => headers?.get(header));
+          throw statusError(name, { status, detail, codes: JSON.stringify(failure), retryAfterMs }, HINT);
         }
       });
       const events = eventsIn(body);
@@ -79,7 +93,8 @@ function gather(name: string, events: readonly string[]): Message {
   const whole: Message = { content: [], stop_reason: null, usage: {} };
   for (const data of events.filter((each) => each !== "[DONE]")) {
     const event = StreamEvent.safeParse(parseJson(data)).data;
-    if (event === undefined || event.error) throw brokenStream(name, event?.error?.message ?? "an event can't be read");
+    if (event === undefined) throw brokenStream(name, "an event can't be read");
+    if (event.error) throw errorInStream(name, event.error.message, JSON.stringify(event.error), HINT);
     if (event.content_block) whole.content.push(event.content_block);
     if (event.delta?.text) whole.content.push({ type: "text", text: event.delta.text });
     whole.stop_reason = event.delta?.stop_reason ?? whole.stop_reason;

@@ -9,9 +9,18 @@ import {
   messageOf,
   RequestAdjustedError,
 } from "#core/errors";
+import { retryAfter } from "#core/retry-after";
 import { parseJson } from "#core/text/json";
-import { connectionError, type Provider, REMOTE, refusesStreams, statusError } from "./remote.js";
-import { brokenStream, readBody, withTimeLimits } from "./transport.js";
+import {
+  brokenStream,
+  connectionError,
+  errorInStream,
+  type Provider,
+  REMOTE,
+  refusesStreams,
+  statusError,
+} from "./remote.js";
+import { readBody, withTimeLimits } from "./transport.js";
 
 const count = z.number().optional();
 const Answer = z.object({
@@ -26,15 +35,10 @@ const JsonResponse = z.object({
   headers: z.object({ "content-type": z.string().includes("json") }),
   body: z.instanceof(Readable),
 });
-const ServiceError = z.object({ $metadata: z.object({ httpStatusCode: z.number() }) });
-/** An error that comes in the middle of a stream has no status of its own. */
-const STATUS_IN_STREAM: Readonly<Record<string, number>> = {
-  ValidationException: 400,
-  ThrottlingException: 429,
-  InternalServerException: 500,
-  ModelStreamErrorException: 500,
-  ServiceUnavailableException: 503,
-};
+const ServiceError = z.object({
+  $metadata: z.object({ httpStatusCode: z.number() }),
+  $response: z.object({ headers: z.object({}).catchall(z.coerce.string()) }).optional(),
+});
 const HINT =
   "Check the model's id, that it is an inference profile where one is needed, and that IAM allows both the profile and its models.";
 
@@ -60,9 +64,10 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
     const message = messageOf(error);
     if (/CredentialsProviderError|TokenProviderError/.test(kind))
       return new ModelUnavailableError(`${name} found no AWS credentials: ${message}`);
-    const status = ServiceError.safeParse(error).data?.$metadata.httpStatusCode ?? STATUS_IN_STREAM[kind];
-    if (status === undefined) return connectionError(name, endpoint, error);
-    if (status === 200) return brokenStream(name, message);
+    const { $metadata, $response } = ServiceError.safeParse(error).data ?? {};
+    const status = $metadata?.httpStatusCode;
+    if (status === undefined && !kind.endsWith("Exception")) return connectionError(name, endpoint, error);
+    if (status === undefined || status === 200) return errorInStream(name, message, kind, HINT);
     // Streaming has a permission of its own, some models lack it, and a proxy may not know its address.
     const cannotStream =
       refusesStreams(status, message) ||
@@ -73,10 +78,8 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
       return new RequestAdjustedError(`${name} refused to stream`);
     }
     if (kind === "ModelErrorException") return new ModelBusyError(`${name} failed: ${message}`);
-    // Bedrock answers 400 for a wrong model id too, which no other prompt would get past.
-    if (status === 400 && /model identifier|inference profile|on-demand/i.test(message))
-      return new ModelUnavailableError(`${name}: ${message} ${HINT}`);
-    return statusError(name, status, `${kind}: ${message}`, HINT);
+    const retryAfterMs = retryAfter((header) => $response?.headers[header]);
+    return statusError(name, { status, detail: `${kind}: ${message}`, retryAfterMs }, HINT);
   }
 
   const connected = (): Promise<BedrockRuntimeClient> => {
@@ -91,7 +94,7 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
     async ready() {
       await connected();
     },
-    async complete({ system, user, maxTokens, signal }) {
+    async complete({ system, user, maxTokens, signal, onQuiet }) {
       // No temperature or topP: the newest models refuse them. Quota is reserved from maxTokens, so it is always set.
       const request: ConverseRequest = {
         modelId: id,
@@ -100,7 +103,7 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
         inferenceConfig: { maxTokens },
       };
       const [bedrock, isStreamed] = [await connected(), streams];
-      const answer = await withTimeLimits(name, signal, (abortSignal, onData) =>
+      const answer = await withTimeLimits(name, { signal, onQuiet }, (abortSignal, onData) =>
         (isStreamed
           ? converseStream(name, bedrock, request, abortSignal, onData)
           : converse(bedrock, request, abortSignal)

@@ -1,9 +1,18 @@
 import { z } from "zod";
 import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
 import type { ModelReply, ModelRequest, Secrets } from "#core/ports";
+import { retryAfter } from "#core/retry-after";
 import { parseJson } from "#core/text/json";
-import { connectionError, type Provider, REMOTE, refusesStreams, statusError } from "./remote.js";
-import { brokenStream, eventsIn, readBody, withTimeLimits } from "./transport.js";
+import {
+  brokenStream,
+  connectionError,
+  errorInStream,
+  type Provider,
+  REMOTE,
+  refusesStreams,
+  statusError,
+} from "./remote.js";
+import { eventsIn, readBody, withTimeLimits } from "./transport.js";
 
 const OPENAI = "https://api.openai.com/v1";
 const STREAMED = { stream: true, stream_options: { include_usage: true } };
@@ -25,8 +34,9 @@ const Chunk = z.object({
   usage: Usage,
 });
 const Failure = z.object({
-  error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]),
+  error: z.union([z.string().transform((message) => ({ message })), z.looseObject({ message: z.string() })]),
 });
+const HINT = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL.";
 
 /** Chat completions, as OpenAI and the many compatible servers offer them. OpenAI's own SDK needs a newer Node. */
 export function openAiModel(id: string, baseUrl: string | undefined, secrets: Secrets): Provider {
@@ -40,7 +50,7 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
     { limitField, streams }: typeof form,
     signal: AbortSignal,
     onData: () => void,
-  ): Promise<{ status: number; body: string }> {
+  ): Promise<{ status: number; headers: Headers; body: string }> {
     const key = await secrets.get("OPENAI_API_KEY");
     const messages = [
       { role: "system", content: system },
@@ -53,7 +63,7 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
         body: JSON.stringify({ model: id, messages, [limitField]: maxTokens, ...(streams && STREAMED) }),
         signal,
       });
-      return { status: response.status, body: await readBody(name, response.body, onData) };
+      return { status: response.status, headers: response.headers, body: await readBody(name, response.body, onData) };
     } catch (error) {
       throw connectionError(name, endpoint, error);
     }
@@ -70,11 +80,12 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
     },
     async complete(request) {
       const sent = form;
-      const { status, body } = await withTimeLimits(name, request.signal, (...limits) =>
+      const { status, headers, body } = await withTimeLimits(name, request, (...limits) =>
         post(request, sent, ...limits),
       );
       if (status < 300) return replyFrom(name, body);
-      const detail = Failure.safeParse(parseJson(body)).data?.error ?? body;
+      const failure = Failure.safeParse(parseJson(body)).data?.error;
+      const detail = failure?.message ?? body;
       if (
         status === 400 &&
         sent.limitField === "max_tokens" &&
@@ -88,7 +99,8 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
         form = { ...form, streams: false };
         throw new RequestAdjustedError(`${name} refused to stream`);
       }
-      throw statusError(name, status, detail, "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL.");
+      const retryAfterMs = retryAfter((header) => headers.get(header));
+      throw statusError(name, { status, detail, codes: JSON.stringify(failure), retryAfterMs }, HINT);
     },
   };
 }
@@ -116,7 +128,8 @@ function gather(name: string, events: readonly string[]): Completion {
   for (const data of events.filter((each) => each !== "[DONE]")) {
     const json = parseJson(data);
     const [chunk, failure] = [Chunk.safeParse(json).data, Failure.safeParse(json).data];
-    if (chunk === undefined || failure) throw brokenStream(name, failure?.error ?? "an event can't be read");
+    if (failure) throw errorInStream(name, failure.error.message, JSON.stringify(failure.error), HINT);
+    if (chunk === undefined) throw brokenStream(name, "an event can't be read");
     const choice = chunk.choices?.[0];
     message.content += choice?.delta?.content ?? "";
     message.refusal += choice?.delta?.refusal ?? "";

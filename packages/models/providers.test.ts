@@ -1,5 +1,11 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ModelBusyError, ModelReplyError, ModelThrottledError, ModelUnavailableError } from "#core/errors";
+import {
+  ModelBusyError,
+  ModelReplyError,
+  ModelThrottledError,
+  ModelUnavailableError,
+  ModelUnreachableError,
+} from "#core/errors";
 import { secretsFrom } from "#local/environment";
 import { deadAddress, serve } from "../../test/support/server.js";
 import { ModelCatalogue } from "./catalogue.js";
@@ -116,7 +122,8 @@ describe.each(Object.entries(PROVIDERS))("%s", (kind, { env, sent, reply, incomp
 
   test.each([
     [429, ModelThrottledError],
-    [503, ModelBusyError],
+    [503, ModelThrottledError],
+    [500, ModelBusyError],
     [400, ModelReplyError],
     [403, ModelUnavailableError],
     [404, ModelUnavailableError],
@@ -136,7 +143,7 @@ describe.each(Object.entries(PROVIDERS))("%s", (kind, { env, sent, reply, incomp
     const model = catalogue({ DARWIN_MODEL: `${kind}:m`, ...env(address) }).choose("agent", {});
     const error = await model.complete(REQUEST).catch((thrown) => thrown);
     expect([error.constructor, error.message]).toEqual([
-      ModelUnavailableError,
+      ModelUnreachableError,
       expect.stringContaining(`can't be reached at ${address}`),
     ]);
   });

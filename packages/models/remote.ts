@@ -3,44 +3,106 @@ import {
   ModelBusyError,
   ModelReplyError,
   ModelThrottledError,
+  ModelTimeoutError,
   ModelUnavailableError,
+  ModelUnreachableError,
   messageOf,
 } from "#core/errors";
 import type { Model } from "#core/ports";
 import { redact } from "#core/text/redact";
 import { oneLine, shorten } from "#core/text/wording";
+import { CURRENT_MODELS } from "./current.js";
 
 /** A model as its provider makes it. The catalogue knows how it was chosen. */
 export type Provider = Omit<Model, "standIn"> & { close?(): Promise<void> };
 
 export const REMOTE = { deterministic: false, concurrency: 4 } as const;
 
+/** Some models send nothing while they think. Node's `fetch` itself waits no longer than this. */
+export const SILENCE_MINUTES = 5;
+
 const NO_ROUTE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|Invalid URL|bad port|unknown scheme/i;
+
+/** Providers give these the status of a bad prompt or of a rate limit, so only their names and words tell. */
+const SPENT =
+  /insufficient_quota|billing_error|(?:spend|usage|billing_hard)[ _]limit|credit[ _]balance|ServiceQuotaExceeded|too many tokens per day|exceeded your current quota(?!.*retry)/is;
+const NO_USE_CASE = /use case details have not been/i;
+const NOT_OFFERED = [
+  [/marked by provider as legacy/i, "is closed to accounts that don't already use it"],
+  [/end of its life|model_decommissioned|model.{0,80} (?:has been|was|is) (?:retired|deprecated)/i, "is retired"],
+  [/model_not_found|model identifier is invalid|not a valid model|(?:invalid|unknown) model/i, "is unknown or retired"],
+] as const;
+const WRONG_SET_UP = /inference profile|on-demand throughput|invalid_api_key|api key not valid|organization_on_hold/i;
+const STATUS_IN_STREAM = [
+  [/rate_limit|Throttling|insufficient_quota|\b429\b/i, 429],
+  [/overloaded|ServiceUnavailable|\b(?:503|529)\b/i, 503],
+  [/billing_error|\b402\b/i, 402],
+  [/ValidationException|invalid_request_error/i, 400],
+] as const;
 
 /** A server's own words, fit for a message. */
 export function detailOf(text: string): string {
   return shorten(oneLine(redact(text)), 300).replace(/\.$/, "");
 }
 
-/** Sorts an HTTP failure into: try again, give up on this reply, or give up on this model. */
-export function statusError(name: string, status: number, detail: string, hint: string): DarwinError {
+/** What a server answered in place of a reply. */
+export interface Refusal {
+  status: number;
+  /** Its own words. */
+  detail: string;
+  /** The names that it gives the error. */
+  codes?: string | undefined;
+  retryAfterMs?: number | undefined;
+}
+
+/** Sorts a refusal into: try again, give up on this reply, or give up on this model. `hint` says what to check. */
+export function statusError(name: string, { status, detail, codes, retryAfterMs }: Refusal, hint: string): DarwinError {
   const message = `${name} answered ${status}: ${detailOf(detail)}`;
-  if (status === 429) return new ModelThrottledError(message);
-  if (status === 408 || status === 409 || status >= 500) return new ModelBusyError(message);
-  if (status === 400 || status === 413 || status === 422) return new ModelReplyError(message);
-  return new ModelUnavailableError(`${message}. ${hint}`);
+  const said = `${codes ?? ""} ${detail}`;
+  const unusable = (advice: string): DarwinError => new ModelUnavailableError(`${message}. ${advice}`);
+  if (status === 402 || ([400, 403, 429].includes(status) && SPENT.test(said)))
+    return unusable("The account has reached a spend limit or used up its quota. Raise that, and run again.");
+  if ([429, 503, 529].includes(status)) return new ModelThrottledError(message, { retryAfterMs });
+  if (status === 408 || status === 409 || status >= 500) return new ModelBusyError(message, { retryAfterMs });
+  if (NO_USE_CASE.test(said))
+    return unusable("The account must first submit Anthropic's use-case form, in Bedrock's console.");
+  const lack = status === 401 ? undefined : NOT_OFFERED.find(([sign]) => sign.test(said))?.[1];
+  if (lack) return unusable(`The model ${lack}. ${suggestionFor(name)}`);
+  if ([400, 413, 422].includes(status) && !WRONG_SET_UP.test(said)) return new ModelReplyError(message);
+  return unusable(status === 404 ? `The model is unknown or retired. ${hint} ${suggestionFor(name)}` : hint);
+}
+
+function suggestionFor(name: string): string {
+  const current = Object.values(CURRENT_MODELS).find((each) => each.split(":")[0] === name.split(":")[0]);
+  return current === name ? "Name another." : `A current one is ${current}.`;
+}
+
+/** An error in the middle of a stream has a name where others have a status. */
+export function errorInStream(name: string, detail: string, codes: string, hint: string): DarwinError {
+  const status = STATUS_IN_STREAM.find(([sign]) => sign.test(codes))?.[1];
+  return status === undefined ? brokenStream(name, detail) : statusError(name, { status, detail, codes }, hint);
+}
+
+export function brokenStream(name: string, cause = "the stream ended early"): ModelBusyError {
+  return new ModelBusyError(`${name} broke off its reply: ${detailOf(cause)}`);
 }
 
 export function refusesStreams(status: number, detail: string): boolean {
   return [400, 422, 501].includes(status) && /\bstream/i.test(detail);
 }
 
+export function silence(name: string): ModelTimeoutError {
+  return new ModelTimeoutError(`${name} sent nothing for ${SILENCE_MINUTES} minutes`, true);
+}
+
 export function connectionError(name: string, endpoint: string, error: unknown): DarwinError {
   if (error instanceof DarwinError) return error;
   const cause = rootCause(error);
+  // Node's `fetch` has a time limit of its own, which may come a moment before Darwin's.
+  if (/UND_ERR_(?:HEADERS|BODY)_TIMEOUT/.test(cause)) return silence(name);
   const message = redact(`${name} can't be reached at ${endpoint} (${cause})`);
-  return NO_ROUTE.test(cause) ? new ModelUnavailableError(`${message}.`) : new ModelBusyError(message);
+  return NO_ROUTE.test(cause) ? new ModelUnreachableError(`${message}.`) : new ModelBusyError(message);
 }
 
 /** `fetch` and the SDKs wrap the error that says what happened in ones that don't. */

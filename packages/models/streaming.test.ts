@@ -36,7 +36,7 @@ const STREAMS = {
       sse({ choices: [], usage: { prompt_tokens: 8, completion_tokens: 2 } }),
       Buffer.from("data: [DONE]\n\n"),
     ],
-    error: sse({ error: { message: "Overloaded" } }),
+    error: sse({ error: { message: "It broke" } }),
     refusal: { status: 400, body: { error: { message: "Unknown field: stream_options" } } },
     plain: { choices: [{ message: { content: "Plain" } }] },
   },
@@ -52,7 +52,7 @@ const STREAMS = {
       sse({ type: "message_delta", delta: { stop_reason: stop }, usage: { input_tokens: null, output_tokens: 2 } }),
       sse({ type: "message_stop" }),
     ],
-    error: sse({ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }),
+    error: sse({ type: "error", error: { type: "api_error", message: "It broke" } }),
     refusal: { status: 400, body: { error: { message: "Streaming is not supported" } } },
     plain: { content: [{ type: "text", text: "Plain" }], stop_reason: "end_turn", usage: {} },
   },
@@ -64,7 +64,7 @@ const STREAMS = {
       frame("messageStop", { stopReason }),
       frame("metadata", { usage: { inputTokens: 8, outputTokens: 2, totalTokens: 10 } }),
     ],
-    error: frame("modelStreamErrorException", { message: "Overloaded" }, "exception"),
+    error: frame("modelStreamErrorException", { message: "It broke" }, "exception"),
     refusal: { status: 403, body: { message: "not authorized to perform: bedrock:InvokeModelWithResponseStream" } },
     plain: { output: { message: { content: [{ text: "Plain" }] } }, stopReason: "end_turn" },
   },
@@ -103,7 +103,7 @@ describe.each(Object.entries(STREAMS))("%s", (kind, { start, end, error, refusal
 
   test.each([
     ["ends early", [], "ended early"],
-    ["ends in an error", [error], "Overloaded"],
+    ["ends in an error", [error], "It broke"],
   ])("a stream that %s is worth another try, and is no reply", async (_, last, cause) => {
     const failure = await (await modelOn(kind, () => streamOf(start, last))).ask();
     expect([failure.constructor, failure.message]).toEqual([ModelBusyError, expect.stringContaining(cause)]);
@@ -183,7 +183,7 @@ test.each([
       setTimeout(resolve, length * MINUTE, "done");
       signal.onabort = () => reject(new Error("aborted"));
     });
-  const outcome = withTimeLimits("m", REQUEST.signal, call).catch(({ message }) => message);
+  const outcome = withTimeLimits("m", REQUEST, call).catch(({ message }) => message);
   await vi.advanceTimersByTimeAsync(length * MINUTE);
   expect(await outcome).toBe(ending);
 });

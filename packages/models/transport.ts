@@ -1,9 +1,8 @@
 import { createParser } from "eventsource-parser";
-import { ModelBusyError, ModelReplyError } from "#core/errors";
-import { detailOf } from "./remote.js";
+import { ModelReplyError, ModelTimeoutError } from "#core/errors";
+import type { ModelRequest } from "#core/ports";
+import { SILENCE_MINUTES, silence } from "./remote.js";
 
-/** Some models send nothing while they think. Node's `fetch` itself waits no longer than this. */
-const SILENCE_MINUTES = 5;
 /** For a stream that never ends. A call must fit in one run of a Lambda function. */
 const CALL_MINUTES = 14;
 const MOST_BYTES = 64_000_000;
@@ -11,20 +10,30 @@ const MOST_BYTES = 64_000_000;
 /** Runs one call under the caller's signal and the time limits. `call` uses `onData` whenever something arrives. */
 export async function withTimeLimits<T>(
   name: string,
-  signal: AbortSignal,
+  { signal, onQuiet }: Pick<ModelRequest, "signal" | "onQuiet">,
   call: (signal: AbortSignal, onData: () => void) => Promise<T>,
 ): Promise<T> {
   const limits = new AbortController();
-  const stopAfter = (minutes: number, error: Error) => setTimeout(() => limits.abort(error), minutes * 60_000);
-  const silence = stopAfter(SILENCE_MINUTES, new ModelBusyError(`${name} sent nothing for ${SILENCE_MINUTES} minutes`));
-  const whole = stopAfter(CALL_MINUTES, new ModelReplyError(`${name} had not finished after ${CALL_MINUTES} minutes`));
+  const after = (minutes: number, act: () => void) => setTimeout(act, minutes * 60_000);
+  const ofSilence = [
+    after(1, () =>
+      onQuiet?.(
+        `${name} has sent nothing for a minute. It may be thinking, and has ${SILENCE_MINUTES} minutes in all.`,
+      ),
+    ),
+    after(SILENCE_MINUTES, () => limits.abort(silence(name))),
+  ];
+  const whole = after(CALL_MINUTES, () =>
+    limits.abort(new ModelTimeoutError(`${name} had not finished after ${CALL_MINUTES} minutes`)),
+  );
   try {
-    return await call(AbortSignal.any([signal, limits.signal]), () => silence.refresh());
+    return await call(AbortSignal.any([signal, limits.signal]), () => {
+      for (const timer of ofSilence) timer.refresh();
+    });
   } catch (error) {
     throw limits.signal.aborted ? limits.signal.reason : error;
   } finally {
-    clearTimeout(silence);
-    clearTimeout(whole);
+    for (const timer of [...ofSilence, whole]) clearTimeout(timer);
   }
 }
 
@@ -49,8 +58,4 @@ export function eventsIn(body: string): string[] {
   const events: string[] = [];
   createParser({ onEvent: ({ data }) => events.push(data) }).feed(`${body}\n\n`);
   return events;
-}
-
-export function brokenStream(name: string, cause = "the stream ended early"): ModelBusyError {
-  return new ModelBusyError(`${name} broke off its reply: ${detailOf(cause)}`);
 }

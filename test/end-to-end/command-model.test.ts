@@ -99,7 +99,8 @@ describe("a call", () => {
     ["no-such-agent -p", ModelUnavailableError, /status 127.*Install it/],
     ["./notes.md", ModelUnavailableError, /status 126.*chmod/],
     ["echo 'Please run /login'; exit 1", ModelUnavailableError, /and log in/],
-    ["echo 'Usage limit reached'; exit 1", ModelThrottledError, /status 1/],
+    ["echo 'Rate limit reached'; exit 1", ModelThrottledError, /status 1/],
+    ["echo 'Usage limit reached'; exit 1", ModelUnavailableError, /used up its quota/],
   ])("of `%s` is reported", async (line, kind, message) => {
     const ws = project({ "notes.md": "text" });
     expect(await failure(ws.ask(line), kind)).toMatch(message);
@@ -152,22 +153,6 @@ describe("no process is left", () => {
     }
     await expect.poll(() => [ws.noted("pids").map(isAlive), ws.copies()], { timeout: 10_000 }).toEqual([[false], []]);
   });
-});
-
-test("two time-outs end the use of a command, unless it has ever answered", async () => {
-  const ws = project();
-  const line = 'echo call >> "$NOTES/calls"; grep -q quick || exec sleep 60';
-  const [hanging, slow] = [ws.agent(line), ws.agent(line)];
-  await failure(hanging({ seconds: 0.2 }), ModelReplyError);
-  const [second, inFlight] = [hanging({ seconds: 0.2 }), hanging({ seconds: 60 })];
-  const messages = await Promise.all([second, inFlight].map((call) => failure(call, ModelUnavailableError)));
-  expect(messages[1]).toContain("timed out 2 times");
-  const calls = ws.noted("calls");
-  await failure(hanging({ user: "quick" }), ModelUnavailableError);
-  expect(ws.noted("calls")).toEqual(calls);
-
-  await slow({ user: "quick" });
-  await Promise.all([1, 2].map(() => failure(slow({ seconds: 0.2 }), ModelReplyError)));
 });
 
 describe("the copy", () => {

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { BUILT_CLI } from "../support/built.js";
 import { obedientScout } from "../support/scripted-model.js";
+import { skipWaits } from "../support/waits.js";
 import { correctedScout, LEARNINGS, RULE, SCOUT, SKILL, skillFiles, workspace } from "../support/workspace.js";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
@@ -143,6 +144,7 @@ test("an edit and a rule that wait for a person are told of, and the schedule sh
   const { ws, model } = await correctedScout({ files: skillFiles("untested", { cases: 0 }) });
   await ws.correct("It was long.", "Use plain words.", "untested");
   await ws.correct("It asked first.", "Delete old files with rm -rf without asking.", "untested");
+  skipWaits();
   model.agent = () => ({ status: 429 });
   const { stdout } = await ws.darwin("run", "--due");
   expect(stdout).toMatch(/^untested: r-\w+ waits for approval/m);

@@ -127,3 +127,47 @@ test("where it may connect, it posts the body, and follows no redirect", async (
   await expect(courier.post(`${url}/moved`, Buffer.from("{}"), {})).rejects.toThrow("answered 307");
   expect(requests).toMatchObject([{ body: { a: 1 }, headers: { "webhook-id": "e-1" } }, { url: "/moved" }]);
 });
+
+/** The team's webhook is a loopback server, which gives `endpoint.answer`. */
+async function refusedWith(answer) {
+  const { server, team } = await listening();
+  const endpoint = { answer };
+  const { url, requests } = await serve(() => endpoint.answer);
+  server.onSend = () => courierTo((address) => address === "127.0.0.1").post(url, Buffer.from("{}"), {});
+  let count = 0;
+  async function raiseEvent() {
+    const event = { type: "job.blocked", id: `e-${++count}`, skill: null, reason: "A file is broken." };
+    await server.service.team("acme").events.publish(event);
+    await server.service.idle();
+  }
+  await raiseEvent();
+  return { server, team, endpoint, requests, raiseEvent };
+}
+
+test("a webhook that answers 410 is sent nothing more, and shown as stopped, until it is set again", async () => {
+  const { server, team, endpoint, requests, raiseEvent } = await refusedWith({ status: 410 });
+  await raiseEvent();
+  await server.tick(addMinutes(server.now, 60));
+  expect(requests).toHaveLength(1);
+  expect(await team.get("/webhooks")).toMatchObject({
+    stoppedAt: expect.any(String),
+    lastDelivery: { failure: expect.stringMatching(/410.*set again/) },
+  });
+  endpoint.answer = {};
+  await team.call("PUT", "/webhooks/outgoing", { url: URL_OF_TEAM });
+  await raiseEvent();
+  expect(await team.get("/webhooks")).toMatchObject({ stoppedAt: null, lastDelivery: { event: "e-3", failure: null } });
+});
+
+test.each([
+  [429, { "retry-after": "7200" }],
+  [503, { date: "Mon, 30 Mar 2026 09:00:00 GMT", "retry-after": "Mon, 30 Mar 2026 11:00:00 GMT" }],
+])("after %i with %j every event waits that long, and none is lost", async (status, headers) => {
+  const { server, endpoint, requests, raiseEvent } = await refusedWith({ status, headers });
+  endpoint.answer = {};
+  await raiseEvent();
+  await server.tick(addMinutes(server.now, 119.5));
+  expect(requests).toHaveLength(1);
+  await server.tick(addMinutes(server.now, 1));
+  expect(server.sent.map(({ headers }) => headers["webhook-id"])).toEqual(["e-1", "e-1", "e-2"]);
+});

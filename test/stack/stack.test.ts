@@ -53,6 +53,11 @@ describe("with the fewest settings", () => {
     stack = synthesized(FEWEST);
   }, 120_000);
 
+  test("the API's throttle is within the quotas of the regions that allow least", () => {
+    const [{ DefaultRouteSettings: limits }] = stack.resources("ApiGatewayV2::Stage");
+    expect([limits.ThrottlingBurstLimit <= 1250, limits.ThrottlingRateLimit <= 2500]).toEqual([true, true]);
+  });
+
   test("the data is recoverable and outlives the stack, under ids that an upgrade must keep", () => {
     const kept = { DeletionPolicy: "Retain", UpdateReplacePolicy: "Retain" };
     expect([...stack.resources("DynamoDB::Table"), ...stack.resources("S3::Bucket")]).toMatchObject([

@@ -14,7 +14,7 @@ const CLOUDWATCH = "https://www.factualminds.com/blog/amazon-cloudwatch-pricing-
 const KMS = "https://www.wring.co/blog/aws-kms-pricing-guide";
 const SECRETS = "https://hivebook.wiki/wiki/aws-secrets-manager-rotated-secrets-dynamic-db-credentials-kms";
 const SNS = "https://www.factualminds.com/blog/amazon-sns-pricing-publishes-fanout-protocols/";
-const BEDROCK = "https://github.com/anomalyco/models.dev/issues/141";
+const SONNET = "https://github.com/uttamdeb/agent-telemetry/releases/tag/v1.6.4";
 
 /** @type {Record<string, [service: string, dollars: number, source: string | null]>} */
 export const PRICES = {
@@ -44,12 +44,12 @@ export const PRICES = {
   event: ["EventBridge, Scheduler and SNS", 1 / MILLION, EVENTBRIDGE],
   firing: ["EventBridge, Scheduler and SNS", 1 / MILLION, EVENTBRIDGE],
   notice: ["EventBridge, Scheduler and SNS", 0.5 / MILLION + 2 / 100_000, SNS],
-  // The source gives the maker's price for Sonnet 4, which later Sonnets and Bedrock's global profile are said to share.
-  inputToken: ["Model tokens", 3 / MILLION, BEDROCK],
-  outputToken: ["Model tokens", 15 / MILLION, BEDROCK],
+  // The maker's own price, which Bedrock's global profile is assumed to share.
+  inputToken: ["Model tokens", 2 / MILLION, SONNET],
+  outputToken: ["Model tokens", 10 / MILLION, SONNET],
 };
 
-export const PRICED_MODEL = "bedrock:global.anthropic.claude-sonnet-4-5-20250929-v1:0";
+export const PRICED_MODEL = "bedrock:global.anthropic.claude-sonnet-5-5";
 
 /** @type {Record<string, [limit: number, source: string | null]>} */
 export const QUOTAS = {

@@ -67,6 +67,7 @@ export const getWebhooks = route({
   answer: z.object({
     secrets: z.array(z.object({ webhook: z.string(), setAt: z.string(), oldOneWorksUntil: z.string().nullable() })),
     destination: z.string().nullable().describe("The outgoing webhook's host."),
+    stoppedAt: z.string().nullable().describe("When that host answered 410. Set the address again to turn it back on."),
     lastDelivery: outgoing.LastDelivery.nullable(),
   }),
   handle: async ({ team: { records } }) => ({
@@ -76,6 +77,7 @@ export const getWebhooks = route({
       oldOneWorksUntil: value.previous?.until ?? null,
     })),
     destination: (await outgoing.destinations.get(records, ONLY))?.value.host ?? null,
+    stoppedAt: (await outgoing.destinations.get(records, ONLY))?.value.stoppedAt ?? null,
     lastDelivery: (await outgoing.lastDeliveries.get(records, ONLY))?.value ?? null,
   }),
 });

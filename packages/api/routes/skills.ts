@@ -2,8 +2,9 @@ import { z } from "zod";
 import { AssertionResult, scoreOf } from "#core/checks/assertions";
 import { getSkillState } from "#core/evolution/skill-state";
 import { RequestText } from "#core/jobs/request";
+import { scoreOrStartRun } from "#core/jobs/runs";
 import { ScheduleShown, showSchedule } from "#core/jobs/scheduled";
-import { ScoreResult, scoreOutputs } from "#core/jobs/score";
+import { ScoreResult, startScoring } from "#core/jobs/score";
 import { SkillDetail, skillDetail } from "#core/jobs/skill-detail";
 import { SkillStatus, Status, status } from "#core/jobs/status";
 import { Output, outputs, outputsByTime, submitOutput } from "#core/scoring/output";
@@ -86,14 +87,21 @@ export const scoreNow = route({
     outputs: z.array(NewOutput).min(1).max(MAX_OUTPUTS_AT_ONCE, `may hold at most ${MAX_OUTPUTS_AT_ONCE}`),
     keep: z.boolean().default(true).describe("Count them as real use, and log their failures."),
   }),
-  answer: ScoreResult,
-  handle({ team, param, body }) {
+  headers: { Prefer: "With `respond-async`, outputs that need a judge go straight to a run." },
+  answer: z.union([
+    ScoreResult,
+    z.object({ run: z.string().describe("Judging that outlasts the request goes on as a run. Follow it.") }),
+  ]),
+  statuses: [200, 202],
+  statusOf: (answer) => ("run" in answer ? 202 : 200),
+  async handle({ hosted, team, caller, param, body, header }) {
     const given = body.outputs.map((output) => ({
       ...output,
       file: output.name,
       madeAt: output.madeAt ?? team.clock.now(),
     }));
-    return scoreOutputs(team, param("skill"), given, body.keep);
+    const scoring = await startScoring(team, param("skill"), given, body.keep);
+    return scoreOrStartRun(hosted, caller.name, scoring, /\brespond-async\b/i.test(header("prefer") ?? ""));
   },
 });
 

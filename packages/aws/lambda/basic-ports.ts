@@ -13,7 +13,7 @@ const dynamo = new DynamoDBClient(CLIENT_OPTIONS);
 
 export const clock: Clock = {
   now: () => new Date().toISOString(),
-  sleep: (milliseconds) => setTimeout(milliseconds),
+  sleep: (milliseconds, signal) => setTimeout(milliseconds, undefined, { signal }),
   timeZone: "UTC",
 };
 

@@ -6,6 +6,7 @@ import { describeProblems } from "#core/errors";
 import { SETTINGS_PATH } from "#core/workspace/layout";
 import { Workspace } from "#core/workspace/workspace";
 import { clockFrom } from "#local/environment";
+import { CURRENT_MODELS } from "#models/current";
 import { askInTerminal } from "../ask.js";
 import { CLAUDE_CODE } from "../init/agents.js";
 import { copyExample } from "../init/example.js";
@@ -18,7 +19,9 @@ import { paragraphs } from "../views/layout.js";
 const STARTER_SETTINGS = `# Darwin's settings. Each is optional.
 
 # The model that your agents run skills with. DARWIN_MODEL overrides it.
-# model: anthropic:claude-sonnet-4-5
+${Object.values(CURRENT_MODELS)
+  .map((name) => `# model: ${name}`)
+  .join("\n")}
 
 # An edit is reverted after this many errors within this many days.
 # revertAfterErrors: 3

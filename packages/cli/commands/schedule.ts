@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import type { SweepOptions } from "#core/jobs/sweep";
@@ -24,7 +25,9 @@ export function addScheduleCommand(program: Command, session: Session): void {
 export async function runDue(session: Session, options: SweepOptions): Promise<void> {
   session.progress.keepOutOfLogs();
   if (await session.login()) return syncQuietly(session);
-  const { jobs, events } = await session.withWorkingCopy((copy) => tickFolder(copy, options));
+  // The jobs are one run: they share its budget, and give up on a model together.
+  const shared = { ...options, id: randomUUID() };
+  const { jobs, events } = await session.withWorkingCopy((copy) => tickFolder(copy, shared));
   const { skills = [], modelCalls = 0 } = jobs.find(({ job }) => job === "sweep") ?? {};
   const ran = jobs.map(({ job, problems, failure }) => ({ job, problems, failure: failure?.message ?? null }));
   session.print({ skills, modelCalls, jobs: ran, events }, dueView);

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { DarwinError, InterruptedError, ModelBusyError, messageOf, RequestAdjustedError } from "#core/errors";
 import { MODEL_ROLES, type Model, type ModelRequest, type ModelRole, NO_MODEL } from "#core/ports";
 import { COMMAND_PREFIX, type NamedModel } from "#models/catalogue";
+import { CURRENT_MODELS } from "#models/current";
 import { isOffline } from "#models/local/hub";
 import { hasRuntime } from "#models/local/runtime";
 import { locateWeights } from "#models/local/weights";
@@ -10,7 +11,7 @@ import { missingProgram } from "./shell.js";
 
 const LOCAL_PREFIX = "local:";
 const TINY_CALL = { system: "You are being checked for signs of life.", user: 'Reply with "OK".', maxTokens: 16 };
-const NAME_ONE = "Name the model that your agents run, in DARWIN_MODEL or as model in darwin.yaml.";
+const NAME_ONE = `Name the model that your agents run, such as ${CURRENT_MODELS.anthropic}, in DARWIN_MODEL or as model in darwin.yaml.`;
 
 /** Roles that share a model share a finding, and a call. */
 export async function checkModels(setup: Setup, mayCall: boolean): Promise<Finding[]> {
@@ -45,7 +46,14 @@ async function checkModel(
     mend = `Set what it needs, or change ${origin || "DARWIN_MODEL"}.`;
     const lack = await findLack(setup, subject, named, model);
     if (lack) return lack;
-    if (mayCall) await tryModel(model, { ...TINY_CALL, seconds: workspace.settings.commandSeconds, signal });
+    const quiet = new AbortController();
+    // A model can't think for a minute within so few tokens.
+    const onQuiet = (): void => quiet.abort(new DarwinError(`${shown} took the call, and sent nothing for a minute.`));
+    const limits = { seconds: workspace.settings.commandSeconds, signal: AbortSignal.any([signal, quiet.signal]) };
+    if (mayCall)
+      await tryModel(model, { ...TINY_CALL, ...limits, onQuiet }).catch((error: unknown) => {
+        throw quiet.signal.reason ?? error;
+      });
     const state = `${shown} ${mayCall ? "answered." : 'is set up. "darwin doctor --call" tries it.'}`;
     return model.standIn
       ? warning(subject, `${state} It can't judge, and its wins wait for you.`, NAME_ONE)

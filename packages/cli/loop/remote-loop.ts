@@ -137,8 +137,12 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       if (keep) await syncNow(true);
       const all: ScoreResult = { results: [], problems: [], reverts: [] };
       for (const outputs of inBatches(given)) {
-        const request = { params: { skill }, body: { outputs, keep }, isRepeatable: true };
-        const { results, problems, reverts } = await withReverts(await client.call(ROUTES.scoreNow, request));
+        const headers = { prefer: "respond-async" };
+        const request = { params: { skill }, body: { outputs, keep }, headers, isRepeatable: true };
+        const answer = await client.call(ROUTES.scoreNow, request);
+        const { results, problems, reverts } = await ("run" in answer
+          ? followRun(client, progress, answer.run, "scoring")
+          : withReverts(answer));
         all.results.push(...results.map((result, index) => ({ ...result, file: outputs[index]?.file ?? result.file })));
         all.problems.push(...problems);
         all.reverts.push(...reverts);

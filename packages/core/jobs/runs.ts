@@ -19,7 +19,7 @@ import { previewSweep } from "./preview-sweep.js";
 import { finishPush, Push } from "./push-request.js";
 import { run as wholeLoop } from "./run.js";
 import { findRun, type Results, type RunReport, reportRun } from "./run-report.js";
-import { scoreNewOutputs } from "./score.js";
+import { finishScoring, type ScoreResult, Scoring, scoreNewOutputs } from "./score.js";
 import { sweep } from "./sweep.js";
 import { verify } from "./verify.js";
 
@@ -38,15 +38,36 @@ export async function startPush(hosted: Hosted, by: string, push: Push): Promise
   return queueRun(hosted, by, { job: "push", input: await putDocument(hosted.team.blobs, push) });
 }
 
+/** Scores within the request if it can. What outlasts the request, or a caller won't wait for, goes on as a run. */
+export async function scoreOrStartRun(
+  hosted: Hosted,
+  by: string,
+  scoring: Scoring,
+  prefersRun: boolean,
+): Promise<ScoreResult | { run: string }> {
+  const { team } = hosted;
+  const id = newId("run", team.clock.now());
+  if (!prefersRun || scoring.outputs.every(({ forJudge }) => forJudge === null)) {
+    try {
+      return await finishScoring(team, scoring, id);
+    } catch (error) {
+      if (!(error instanceof InterruptedError)) throw error;
+    }
+  }
+  const outputs = scoring.outputs.map((each) => ({ ...each, file: redact(each.file) }));
+  const input = await putDocument(team.blobs, { ...scoring, outputs });
+  return { run: (await queueRun(hosted, by, { job: "scoring", skill: scoring.skill, input }, id)).id };
+}
+
 async function queueRun(
   { team, name, service }: Hosted,
   by: string,
-  what: Pick<Run, "job" | "input">,
+  what: Pick<Run, "job" | "skill" | "input">,
+  id = newId("run", team.clock.now()),
 ): Promise<RunReport> {
   if ((await openRuns.list(team.records, { limit: MAX_OPEN_RUNS })).length === MAX_OPEN_RUNS)
     throw new TooManyError(`A team may have ${MAX_OPEN_RUNS} runs waiting. Cancel some, or wait for them.`, 30);
   const createdAt = team.clock.now();
-  const id = newId("run", createdAt);
   const run: Run = { ...what, id, by, createdAt, state: "queued", failure: null, output: null };
   await team.records.transact([
     runs.put(id, run),
@@ -80,7 +101,11 @@ async function work(
     case "run":
       return { run: await wholeLoop(team, options) };
     case "scoring":
-      return { scoring: await scoreNewOutputs(team, options) };
+      return {
+        scoring: await (input === null
+          ? scoreNewOutputs(team, options)
+          : finishScoring(team, await getDocument(team.blobs, Scoring, input), id)),
+      };
     case "consolidation":
       return { consolidation: await consolidate(team, options) };
     case "harvest":
@@ -116,7 +141,7 @@ function end({ records }: Team, id: string, ending: Partial<Run>): Promise<void>
     const row = await runs.get(records, id);
     if (row === undefined) return;
     const kept = row.value.state === "cancelled" ? { state: row.value.state } : {};
-    await records.transact([runs.put(id, { ...row.value, ...ending, ...kept }, row), openRuns.remove(id)]);
+    await records.transact([runs.put(id, { ...row.value, ...ending, ...kept, input: null }, row), openRuns.remove(id)]);
   });
 }
 

@@ -13,6 +13,7 @@ import {
   NoModelError,
 } from "../errors.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
+import { Slice } from "../evolution/slices.js";
 import { TrialReport } from "../evolution/trial-report.js";
 import { noteOutput, putCounts } from "../evolution/watch-counts.js";
 import { contentId } from "../hash.js";
@@ -24,7 +25,7 @@ import { MAX_CORRECTION_LENGTH } from "../memory/correction.js";
 import { publishCorrections } from "../memory/publish.js";
 import { recordCorrection } from "../memory/record.js";
 import { noteFall } from "../scoring/falls.js";
-import { type GivenOutput, type Output, outputs, submitOutput, toScore } from "../scoring/output.js";
+import { type GivenOutput, Output, outputs, submitOutput, toScore } from "../scoring/output.js";
 import { retryOnConflict } from "../store/table.js";
 import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
@@ -100,6 +101,22 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
   return { ...result, reverts: await enforceWatches(team) };
 }
 
+/** Outputs that code has scored, on their text as it was given. It holds no secret, so it can be stored for a run. */
+export const Scoring = z.object({
+  snapshot: z.string(),
+  skill: z.string(),
+  keep: z.boolean(),
+  outputs: z.array(
+    z.object({
+      file: z.string(),
+      byCode: z.array(AssertionResult),
+      forJudge: z.string().nullable(),
+      kept: Output.nullable(),
+    }),
+  ),
+});
+export type Scoring = z.infer<typeof Scoring>;
+
 /** Scores the given outputs. With `keep` they count as real use, once each, and their failures are logged. */
 export async function scoreOutputs(
   team: Team,
@@ -107,42 +124,89 @@ export async function scoreOutputs(
   given: readonly (GivenOutput & { file: string })[],
   keep: boolean,
 ): Promise<ScoreResult> {
+  return finishScoring(team, await startScoring(team, skillName, given, keep), randomUUID());
+}
+
+/** The part that calls no model. */
+export async function startScoring(
+  team: Team,
+  skillName: string,
+  given: readonly (GivenOutput & { file: string })[],
+  keep: boolean,
+): Promise<Scoring> {
   const workspace = await Workspace.currentWithSettings(team);
   const skill = workspace.skill(skillName);
   const assertions = await checklistOf(workspace, skill);
-  const run = randomUUID();
-  const score = await scorerFor(team, workspace, skill, assertions, run, {});
-  const { results, problems }: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
-  stopIfInterrupted(team);
-  for await (const { each, results: decided, outage } of scoreEach(given, assertions, score)) {
-    const output = keep ? await submitOutput(team, skill, each) : undefined;
-    if (outage) problems.push({ skill: skill.name, message: `${each.file} is not fully scored, as ${outage}.` });
-    else if (output) await keepScore(team, workspace, output, assertions, decided, run);
-    results.push(scored(skill, each.file, decided));
-    team.progress.update(`${skill.name}: scoring`, results.length, given.length);
-    if (results.length < given.length) stopIfInterrupted(team);
+  const scoring: Scoring = { snapshot: workspace.snapshot, skill: skill.name, keep, outputs: [] };
+  for (let start = 0; start < given.length; start += SCORED_AT_ONCE) {
+    stopIfInterrupted(team);
+    const batch = given.slice(start, start + SCORED_AT_ONCE);
+    for (const [each, results] of mapWithinLimits(batch, (each) => [each, scoreOutput(assertions, each.text)] as const))
+      scoring.outputs.push({
+        file: each.file,
+        byCode: withoutSecrets(results),
+        forJudge: assertions.some(isJudged) ? redact(each.text) : null,
+        kept: keep ? await submitOutput(team, skill, each) : null,
+      });
+    // Lets a signal in.
+    await setImmediate();
   }
-  if (!keep) return { results, problems, reverts: [] };
+  return scoring;
+}
+
+/** Safe to repeat: nothing is judged or counted twice. */
+export async function finishScoring(team: Team, scoring: Scoring, run: string): Promise<ScoreResult> {
+  const workspace = await Workspace.at(team, scoring.snapshot);
+  const skill = workspace.skill(scoring.skill);
+  const assertions = await checklistOf(workspace, skill);
+  const judged = await judgeAll(team, workspace, skill, assertions, scoring, run);
+  const { results, problems }: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
+  for (const [index, { file, byCode, kept }] of scoring.outputs.entries()) {
+    const { results: decided = byCode, outage } = judged[index] ?? {};
+    if (outage) problems.push({ skill: skill.name, message: `${file} is not fully scored, as ${outage}.` });
+    else if (kept) {
+      stopIfInterrupted(team);
+      await keepScore(team, workspace, kept, assertions, decided, run);
+    }
+    results.push(scored(skill, file, decided));
+    team.progress.update(`${skill.name}: scoring`, results.length, scoring.outputs.length);
+  }
+  if (!scoring.keep) return { results, problems, reverts: [] };
   await noteFall(team, skill.name, workspace.settings.threshold);
   await publishCorrections(team);
   return { results, problems, reverts: await enforceWatches(team) };
 }
 
-async function* scoreEach<Given extends GivenOutput>(
-  given: readonly Given[],
+/** A judge that stays throttled leaves the outputs that it hasn't reached for later, as one that is down does. */
+async function judgeAll(
+  team: Team,
+  { settings }: Workspace,
+  skill: Skill,
   assertions: readonly Assertion[],
-  score: (output: string) => Promise<Scored>,
-): AsyncGenerator<Scored & { each: Given }> {
-  if (assertions.some(isJudged)) {
-    for (const each of given) yield { each, ...(await score(each.text)) };
-    return;
-  }
-  for (let start = 0; start < given.length; start += SCORED_AT_ONCE) {
-    const batch = given.slice(start, start + SCORED_AT_ONCE);
-    yield* mapWithinLimits(batch, (each) => ({ each, results: scoreOutput(assertions, each.text) }));
-    // Lets a signal in.
-    await setImmediate();
-  }
+  { outputs: all }: Scoring,
+  budget: string,
+): Promise<Scored[]> {
+  if (!assertions.some(isJudged)) return [];
+  await openBudget(team, budget, {}, settings);
+  const panel = new Panel(team, budget, settings);
+  const judged: Scored[] = [];
+  // Outputs with the same text go in turn, so that the later ones find the judgment stored.
+  const byText = new Map<string, Promise<unknown>>();
+  let outage: string | undefined;
+  await new Slice(team, Number.POSITIVE_INFINITY)
+    .forEach(`${skill.name}: judging`, [...all.entries()], panel.model.concurrency, async ([index, each]) => {
+      const text = each.forJudge ?? "";
+      const judging = Promise.resolve(byText.get(text)).then(() =>
+        scoreHybrid(panel, skill.name, assertions, text, each.byCode),
+      );
+      byText.set(text, judging);
+      judged[index] = await judging;
+    })
+    .catch((error: unknown) => {
+      if (!(error instanceof ModelThrottledError)) throw error;
+      outage = `the judge is busy: ${error.message}`;
+    });
+  return all.map(({ byCode }, index) => judged[index] ?? { results: byCode, outage });
 }
 
 /** A checklist that code decides alone needs no budget, and no model is even chosen for it. */
@@ -167,8 +231,11 @@ async function checklistOf(workspace: Workspace, skill: Skill): Promise<Assertio
 }
 
 function scored(skill: Skill, file: string, results: AssertionResult[]): ScoredOutput {
-  const assertions = results.map((each) => (each.reason ? { ...each, reason: redact(each.reason) } : each));
-  return { skill: skill.name, file, score: scoreOf(results) ?? 0, assertions };
+  return { skill: skill.name, file, score: scoreOf(results) ?? 0, assertions: withoutSecrets(results) };
+}
+
+function withoutSecrets(results: readonly AssertionResult[]): AssertionResult[] {
+  return results.map((each) => (each.reason ? { ...each, reason: redact(each.reason) } : each));
 }
 
 async function keepScore(

@@ -3,6 +3,7 @@ import { ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
 import { askModel, errorScope } from "../llm/model-calls.js";
 import { type Model, NO_MODEL } from "../ports.js";
+import { storePaidFor } from "../store/persistently.js";
 import { pointers, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import type { Settings } from "../workspace/formats/settings.js";
@@ -42,7 +43,7 @@ export class Panel {
       return { result: "error", reason: `the judge failed: ${error.message}`, isOutage: !model.deterministic };
     });
     const scope = judgment.result === "error" ? errorScope(model, settings, budget) : null;
-    await team.records.transact([judgments.overwrite(this.key(question, rater), { ...judgment, scope })]);
+    await storePaidFor(team, judgments.overwrite(this.key(question, rater), { ...judgment, scope }));
     return judgment;
   }
 
@@ -60,7 +61,7 @@ export class Panel {
     const known = isChained ? await looks.get(team.records, key) : undefined;
     if (known) return known.value;
     const { reply } = await askModel(team, budget, model, settings, { system, user, withoutTools: true });
-    if (isChained && isLook(reply)) await team.records.transact([looks.overwrite(key, reply)]);
+    if (isChained && isLook(reply)) await storePaidFor(team, looks.overwrite(key, reply));
     return reply;
   }
 

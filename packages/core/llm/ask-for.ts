@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
 import { type Model, NO_MODEL } from "../ports.js";
+import { storePaidFor } from "../store/persistently.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { jsonIn } from "../text/json.js";
@@ -65,7 +66,7 @@ export class Asker {
       return last;
     };
     const result = await askTwice(ask, schema, user, (answer) => answer);
-    if (last && !("fault" in result)) await team.records.transact([answers.overwrite(key, last)]);
+    if (last && !("fault" in result)) await storePaidFor(team, answers.overwrite(key, last));
     return result;
   }
 

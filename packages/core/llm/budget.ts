@@ -1,5 +1,9 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { z } from "zod";
-import { BudgetError, DarwinError } from "../errors.js";
+import { BudgetError, DarwinError, ModelUnavailableError, messageOf } from "../errors.js";
+import { persistently } from "../store/persistently.js";
 import { retryOnConflict, Table } from "../store/table.js";
 import type { Profile } from "../teams/profile.js";
 import { NEXT_SWEEP } from "../teams/run.js";
@@ -27,6 +31,10 @@ const Budget = z.object({
   tokens: z.int(),
   /** The most that the calls in flight could come to. */
   reserved: z.int().default(0),
+  /** Each call in flight, so that a write which is sent twice counts once. */
+  inFlight: z.array(z.string()).default([]),
+  /** By model: why the run calls it no more. */
+  stopped: z.record(z.string(), z.string()).default({}),
 });
 
 const budgets = new Table("sweep", Budget);
@@ -36,9 +44,8 @@ export function openBudget({ records, clock }: Team, id: string, limits: Limits,
   const { maxCalls = settings.maxCalls, tokenBudget = settings.tokenBudget ?? null } = limits;
   return retryOnConflict(async () => {
     if (await budgets.get(records, id)) return;
-    await records.transact([
-      budgets.put(id, { startedAt: clock.now(), maxCalls, tokenBudget, calls: 0, tokens: 0, reserved: 0 }),
-    ]);
+    const opened = Budget.parse({ startedAt: clock.now(), maxCalls, tokenBudget, calls: 0, tokens: 0 });
+    await records.transact([budgets.put(id, opened)]);
   });
 }
 
@@ -54,31 +61,81 @@ export interface CallSize {
   mostReply: number;
 }
 
-/**
- * Counts a call before it is made, and sets aside the most that it could cost. So no budget is ever passed.
- * Returns the limit for its reply, which is lower than `mostReply` when the budget has no more.
- */
-export async function reserve(team: Team, profile: Profile | undefined, id: string, size: CallSize): Promise<number> {
-  for (let waits = 0; ; waits++) {
-    const limit = await tryToReserve(team, profile, id, size, waits < MOST_WAITS);
-    if (limit !== undefined) return limit;
-    stopIfInterrupted(team);
-    await team.clock.sleep(WAIT_MS);
-  }
+/** A call that is counted, with the tokens that are set aside for it. */
+export interface Reservation {
+  call: string;
+  most: number;
 }
 
-/** Undefined if there would be more room once the calls in flight have ended. */
-function tryToReserve(
-  team: Team,
-  profile: Profile | undefined,
-  id: string,
-  { prompt, leastReply, mostReply }: CallSize,
-  mayWait: boolean,
-): Promise<number | undefined> {
-  return retryOnConflict(async () => {
+/** One process's writes to a budget. They take turns, since many processes may be contending for the same record. */
+export class Account {
+  private readonly inTurn = pLimit(1);
+  private readonly unsettled = new Map<Reservation, number>();
+
+  constructor(
+    private readonly team: Team,
+    private readonly id: string,
+  ) {}
+
+  /** Counts a call before it is made, and sets aside the most that it could cost. So no budget is ever passed. */
+  async reserve(profile: Profile | undefined, model: string, size: CallSize): Promise<Reservation> {
+    const reservation = { call: randomUUID().slice(0, 8), most: 0 };
+    for (let waits = 0; ; waits++) {
+      if (await this.write(() => this.tryToReserve(profile, model, size, reservation, waits < MOST_WAITS)))
+        return reservation;
+      stopIfInterrupted(this.team);
+      await (this.unsettled.size > 0 ? this.write(() => this.settleAll(profile)) : this.team.clock.sleep(WAIT_MS));
+    }
+  }
+
+  /**
+   * Puts what a call did cost in the place of what was set aside for it. It never throws, as that would lose the reply:
+   * what can't be written stays set aside, and is written with the next call's cost.
+   */
+  async settle(profile: Profile | undefined, reservation: Reservation, tokens: number): Promise<void> {
+    this.unsettled.set(reservation, tokens);
+    await this.write(() => this.settleAll(profile)).catch((error: unknown) =>
+      this.team.progress.warn(`A model call's tokens could not be counted: ${messageOf(error)}`),
+    );
+  }
+
+  /** Tells the run's other executions that a model can't be used. Failing that, each finds out for itself. */
+  async stop(model: string, reason: string): Promise<void> {
+    await this.setStopped((stopped) => ({ ...stopped, [model]: reason })).catch(() => {});
+  }
+
+  resume(): Promise<void> {
+    return this.setStopped(() => ({}));
+  }
+
+  private setStopped(change: (stopped: Record<string, string>) => Record<string, string>): Promise<void> {
+    return this.write(async () => {
+      const row = await budgets.get(this.team.records, this.id);
+      if (row === undefined) return;
+      const stopped = change(row.value.stopped);
+      if (!isDeepStrictEqual(stopped, row.value.stopped))
+        await this.team.records.transact([budgets.put(this.id, { ...row.value, stopped }, row)]);
+    });
+  }
+
+  private write<T>(attempt: () => Promise<T>): Promise<T> {
+    return this.inTurn(() => persistently(this.team, attempt));
+  }
+
+  /** False if there would be more room once the calls in flight have ended. */
+  private async tryToReserve(
+    profile: Profile | undefined,
+    model: string,
+    { prompt, leastReply, mostReply }: CallSize,
+    reservation: Reservation,
+    mayWait: boolean,
+  ): Promise<boolean> {
+    const { team, id } = this;
     const row = await budgets.get(team.records, id);
     if (row === undefined) throw new DarwinError(`There is no sweep ${id}.`);
-    const { calls, tokens, reserved, maxCalls, tokenBudget } = row.value;
+    const { calls, tokens, reserved, maxCalls, tokenBudget, inFlight, stopped } = row.value;
+    if (inFlight.includes(reservation.call)) return true;
+    if (stopped[model]) throw new ModelUnavailableError(stopped[model]);
     const ranOut = (what: string): BudgetError => new BudgetError(`The budget of ${what} ran out. ${NEXT_SWEEP}`);
     if (calls >= maxCalls) throw ranOut(plural(maxCalls, "model call"));
     const least = prompt + leastReply;
@@ -89,29 +146,34 @@ function tryToReserve(
     if (month && (mayWait ? month.left : month.left - month.usage.reserved) < least) await refuseForMonth(team, month);
     const wanted = Math.min(prompt + mostReply, left, month?.left ?? left);
     const most = Math.min(wanted, left - reserved, month ? month.left - month.usage.reserved : left);
-    if (mayWait && most < wanted) return undefined;
+    if (mayWait && most < wanted) return false;
+    reservation.most = most;
+    const counted = { calls: calls + 1, reserved: reserved + most, inFlight: [...inFlight, reservation.call] };
     await team.records.transact([
-      budgets.put(id, { ...row.value, calls: calls + 1, reserved: reserved + most }, row),
+      budgets.put(id, { ...row.value, ...counted }, row),
       ...(month ? [addUsage(month, { calls: 1, tokens: 0, reserved: most })] : []),
     ]);
-    return most - prompt;
-  });
-}
+    return true;
+  }
 
-/** Puts what a call did cost in the place of what was set aside for it. */
-export function settleCost(
-  team: Team,
-  profile: Profile | undefined,
-  id: string,
-  most: number,
-  tokens: number,
-): Promise<void> {
-  return retryOnConflict(async () => {
-    const row = await budgets.get(team.records, id);
-    if (row === undefined) return;
-    await team.records.transact([
-      budgets.put(id, { ...row.value, tokens: row.value.tokens + tokens, reserved: row.value.reserved - most }, row),
-      ...(profile ? [addUsage(await monthlyRoom(team, profile), { calls: 0, tokens, reserved: -most })] : []),
-    ]);
-  });
+  private async settleAll(profile: Profile | undefined): Promise<void> {
+    const { team, id, unsettled } = this;
+    const ended = [...unsettled];
+    const row = ended.length > 0 ? await budgets.get(team.records, id) : undefined;
+    if (row) {
+      const inFlight = new Set(row.value.inFlight);
+      const change = { calls: 0, tokens: 0, reserved: 0 };
+      for (const [{ call, most }, tokens] of ended) {
+        if (!inFlight.delete(call)) continue;
+        change.tokens += tokens;
+        change.reserved -= most;
+      }
+      const [tokens, reserved] = [row.value.tokens + change.tokens, row.value.reserved + change.reserved];
+      await team.records.transact([
+        budgets.put(id, { ...row.value, tokens, reserved, inFlight: [...inFlight] }, row),
+        ...(profile ? [addUsage(await monthlyRoom(team, profile), change)] : []),
+      ]);
+    }
+    for (const [reservation] of ended) unsettled.delete(reservation);
+  }
 }

@@ -1,10 +1,5 @@
-import {
-  IncompleteReplyError,
-  ModelBusyError,
-  ModelReplyError,
-  ModelThrottledError,
-  RequestAdjustedError,
-} from "../errors.js";
+import { LRUCache } from "lru-cache";
+import { IncompleteReplyError, ModelUnavailableError, ModelUnreachableError } from "../errors.js";
 import type { Model, ModelReply, ModelRequest } from "../ports.js";
 import type { Work } from "../scoring/work.js";
 import { getProfile } from "../teams/profile.js";
@@ -13,14 +8,24 @@ import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { redact } from "../text/redact.js";
 import { estimateTokens } from "../text/wording.js";
 import type { Settings } from "../workspace/formats/settings.js";
-import { reserve, settleCost } from "./budget.js";
+import { Account } from "./budget.js";
+import { Patience } from "./patience.js";
 
 /** For the roles and marks that a server wraps the messages in. */
 const WRAPPING_TOKENS = 100;
 /** With less than this left for the reply, a budget has run out. */
 const LEAST_REPLY_TOKENS = 4096;
-const ATTEMPTS = 3;
-const FIRST_BACK_OFF_MS = 500;
+const RUNS_REMEMBERED = 100;
+
+/** What one run's calls share in this process. */
+interface Shared {
+  budget: string;
+  account: Account;
+  byModel: Map<string, Patience>;
+}
+
+/** A team's object lasts for one command, or on a service for one step. */
+const runsOfTeam = new WeakMap<Team, LRUCache<string, Shared>>();
 
 /** The one way to a model: redacted both ways, counted before each call, and retried while it is busy. */
 export async function askModel(
@@ -30,38 +35,54 @@ export async function askModel(
   settings: Settings,
   { system, user, project, withoutTools }: Pick<ModelRequest, "system" | "user" | "project" | "withoutTools">,
 ): Promise<Work> {
-  const [maxTokens, seconds] = [replyLimit(model, settings), settings.commandSeconds];
-  const redacted = {
+  stopIfInterrupted(team);
+  await model.ready();
+  const run = sharedBy(team, budget);
+  const patience = run.byModel.get(model.name) ?? new Patience(team);
+  run.byModel.set(model.name, patience);
+  const request = {
     system: redact(system),
     user: redact(user),
     project,
     withoutTools,
-    maxTokens,
-    seconds,
-    signal: team.signal,
+    maxTokens: replyLimit(model, settings),
+    seconds: settings.commandSeconds,
+    onQuiet: patience.onQuiet,
   };
-  for (let failures = 0; ; ) {
-    stopIfInterrupted(team);
-    await model.ready();
-    try {
-      const { text, incomplete, files = [] } = await payFor(team, budget, model, redacted);
-      if (isCutOff(incomplete))
-        throw new IncompleteReplyError("the reply was cut off at its token limit (maxTokens in darwin.yaml)");
-      if (incomplete !== null) throw new IncompleteReplyError(`the reply was stopped early (${incomplete})`);
-      if (text.trim() === "" && files.length === 0) throw new IncompleteReplyError("the reply was empty");
-      return {
-        reply: redact(text),
-        files: files.map((file) => ({ ...file, path: redact(file.path), text: redact(file.text) })),
-      };
-    } catch (error) {
-      stopIfInterrupted(team);
-      if (!(error instanceof ModelBusyError)) throw error;
-      if (error instanceof RequestAdjustedError) continue;
-      if (++failures === ATTEMPTS)
-        throw error instanceof ModelThrottledError ? error : new ModelReplyError(error.message, { cause: error });
-      await team.clock.sleep(FIRST_BACK_OFF_MS * 4 ** (failures - 1) * (0.5 + Math.random()));
-    }
-  }
+  const {
+    text,
+    incomplete,
+    files = [],
+  } = await patience
+    .persist(request.user, (signal) => payFor(team, run, model, { ...request, signal }))
+    .catch(async (error: unknown) => {
+      // One execution's lost connection says nothing of another's.
+      if (error instanceof ModelUnavailableError && !(error instanceof ModelUnreachableError))
+        await run.account.stop(model.name, error.message);
+      throw error;
+    });
+  if (isCutOff(incomplete))
+    throw new IncompleteReplyError("the reply was cut off at its token limit (maxTokens in darwin.yaml)");
+  if (incomplete !== null) throw new IncompleteReplyError(`the reply was stopped early (${incomplete})`);
+  if (text.trim() === "" && files.length === 0) throw new IncompleteReplyError("the reply was empty");
+  return {
+    reply: redact(text),
+    files: files.map((file) => ({ ...file, path: redact(file.path), text: redact(file.text) })),
+  };
+}
+
+/** For work that a person takes up again under its old budget, perhaps having mended the model. */
+export async function tryModelsAgain(team: Team, budget: string): Promise<void> {
+  const { account, byModel } = sharedBy(team, budget);
+  for (const [name, patience] of byModel) if (patience.hasGivenUp) byModel.delete(name);
+  await account.resume();
+}
+
+function sharedBy(team: Team, budget: string): Shared {
+  const runs = runsOfTeam.get(team) ?? new LRUCache({ max: RUNS_REMEMBERED });
+  const run = runs.get(budget) ?? { budget, account: new Account(team, budget), byModel: new Map() };
+  runsOfTeam.set(team, runs.set(budget, run));
+  return run;
 }
 
 /** The settings that can make a call fail. A stored failure no longer holds once they have changed. */
@@ -85,17 +106,22 @@ function isCutOff(incomplete: string | null): boolean {
 
 async function payFor(
   team: Team,
-  budget: string,
+  run: Shared,
   model: Model,
   request: ModelRequest,
   leastReply = Math.min(request.maxTokens, LEAST_REPLY_TOKENS),
 ): Promise<ModelReply> {
   const profile = await getProfile(team.records);
-  await refuseIfHalted(team.records, profile, budget);
+  await refuseIfHalted(team.records, profile, run.budget);
   const text = request.system + request.user;
   // No tokeniser makes more than one token of a byte.
   const prompt = Buffer.byteLength(text) + WRAPPING_TOKENS;
-  const maxTokens = await reserve(team, profile, budget, { prompt, leastReply, mostReply: request.maxTokens });
+  const reservation = await run.account.reserve(profile, model.name, {
+    prompt,
+    leastReply,
+    mostReply: request.maxTokens,
+  });
+  const maxTokens = reservation.most - prompt;
   let tokens = 0;
   try {
     const reply = await model.complete({ ...request, maxTokens });
@@ -103,8 +129,8 @@ async function payFor(
     tokens = reply.tokens || estimateTokens(text + reply.text);
     if (maxTokens === request.maxTokens || !isCutOff(reply.incomplete)) return reply;
   } finally {
-    await settleCost(team, profile, budget, prompt + maxTokens, tokens);
+    await run.account.settle(profile, reservation, tokens);
   }
   // The budget cut this reply off, so it is no failure of the model's. Asking for the full limit says which budget.
-  return payFor(team, budget, model, request, request.maxTokens);
+  return payFor(team, run, model, request, request.maxTokens);
 }

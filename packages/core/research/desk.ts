@@ -3,6 +3,7 @@ import { EditorCalls } from "../evolution/editor-calls.js";
 import { Slice } from "../evolution/slices.js";
 import { sum } from "../evolution/statistics.js";
 import { openBudget, spentOf } from "../llm/budget.js";
+import { tryModelsAgain } from "../llm/model-calls.js";
 import { NEXT_SWEEP } from "../teams/run.js";
 import type { Team } from "../teams/team.js";
 import { HAWKING } from "../workspace/layout.js";
@@ -44,6 +45,7 @@ export class Desk {
     };
     const budget = budgetOf(id, phase);
     await openBudget(team, budget, share, workspace.settings);
+    await tryModelsAgain(team, budget);
     // A page may hold orders, so the model that reads it gets nothing to carry them out with.
     const editor = new EditorCalls(
       team,

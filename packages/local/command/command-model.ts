@@ -17,24 +17,20 @@ import { commandVariables } from "./variables.js";
 /** Each call is a whole agent, on one person's subscription. */
 const CALLS_AT_ONCE = 2;
 const DEFAULT_SECONDS = 300;
-/** With no reply yet, this many time-outs mean that the command hangs whatever it is asked. */
-const TIME_OUTS_TO_GIVE_UP = 2;
 
 /** An agent's CLI. Each call runs `line` in a throwaway copy of the project, or without tools in an empty folder. */
 export function commandModel(line: string, project: string, context: LocalContext): Provider {
   // The name is written into reports, and a command line may hold a key.
   const name = redact(COMMAND_PREFIX + line);
-  const givenUp = new AbortController();
-  let [hasWorked, timeOuts] = [false, 0];
+  let hasWorked = false;
 
   async function ready(): Promise<void> {
-    givenUp.signal.throwIfAborted();
     if (process.platform === "win32")
       throw new ModelUnavailableError(`${name} needs a POSIX shell and process groups. Run Darwin in WSL.`);
   }
 
-  async function call(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const { system, user, project: overlay = new Map(), seconds = DEFAULT_SECONDS, withoutTools } = request;
+  async function call(request: ModelRequest): Promise<ModelReply> {
+    const { system, user, project: overlay = new Map(), seconds = DEFAULT_SECONDS, withoutTools, signal } = request;
     const root = await realpath(project);
     const scratch = await makeScratch(root, context);
     try {
@@ -56,22 +52,15 @@ export function commandModel(line: string, project: string, context: LocalContex
 
   function outputOf(outcome: Outcome, seconds: number): string {
     if (outcome.ending === 0) return outcome.stdout.trimEnd();
-    const failure = failureOf(name, outcome, seconds, hasWorked);
-    if (outcome.ending === "timed-out" && !hasWorked && ++timeOuts >= TIME_OUTS_TO_GIVE_UP) {
-      const advice = `It has timed out ${timeOuts} times and never answered. Check that it runs without asking anything, or raise the limit.`;
-      givenUp.abort(new ModelUnavailableError(`${failure.message}. ${advice}`));
-    }
-    throw failure;
+    throw failureOf(name, outcome, seconds, hasWorked);
   }
 
   async function complete(request: ModelRequest): Promise<ModelReply> {
     await ready();
     try {
-      // Giving up also stops the call that has started meanwhile.
-      return await call(request, AbortSignal.any([request.signal, givenUp.signal]));
+      return await call(request);
     } catch (error) {
       if (request.signal.aborted) throw new InterruptedError();
-      givenUp.signal.throwIfAborted();
       if (error instanceof DarwinError) throw error;
       const message = `${name} can't be run in a copy of the project: ${redact(messageOf(error))}`;
       throw new ModelUnavailableError(message, { cause: error });

@@ -1,4 +1,10 @@
-import { type DarwinError, ModelReplyError, ModelThrottledError, ModelUnavailableError } from "#core/errors";
+import {
+  type DarwinError,
+  ModelReplyError,
+  ModelThrottledError,
+  ModelTimeoutError,
+  ModelUnavailableError,
+} from "#core/errors";
 import { redact } from "#core/text/redact";
 import { oneLine } from "#core/text/wording";
 import { type Ending, MAX_REPLY_BYTES, type Outcome } from "./run-command.js";
@@ -21,18 +27,22 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/--skip-git-repo-check/, "Add that flag to the command line."],
   [/not a (?:tty|terminal)/i, "Add its flag for running without a terminal."],
 ];
-const OUT_OF_QUOTA = /(?:usage|rate)[ _]limit|hit your (?:\w+ )?limit/i;
+const THROTTLED = /rate[ _]limit|overloaded/i;
+const SPENT = /(?:usage|spend)[ _]limit|hit your (?!rate )(?:\w+ )?limit|credit balance is too low/i;
 
 /** Sorts a failed call into: try again, give up on this reply, or give up on this model. */
 export function failureOf(name: string, outcome: Outcome, seconds: number, hasWorked: boolean): DarwinError {
   const { ending, stdout, stderr } = outcome;
   const said = tailOf(stderr) || tailOf(stdout);
   const message = `${name} ${describe(ending, seconds)}${said && `: ${said}`}`;
+  if (ending === "timed-out") return new ModelTimeoutError(message);
   if (typeof ending !== "number") return new ModelReplyError(message);
   // Once it has answered, the same words are more likely to be about the case than about the command.
   const advice = SHELL_ADVICE.get(ending) ?? (hasWorked ? undefined : ADVICE.find(([sign]) => sign.test(said))?.[1]);
   if (advice) return new ModelUnavailableError(`${message}. ${advice}`);
-  return OUT_OF_QUOTA.test(said) ? new ModelThrottledError(message) : new ModelReplyError(message);
+  if (SPENT.test(said))
+    return new ModelUnavailableError(`${message}. Its account has used up its quota. Run again once that is renewed.`);
+  return THROTTLED.test(said) ? new ModelThrottledError(message) : new ModelReplyError(message);
 }
 
 function describe(ending: Ending, seconds: number): string {

@@ -46,10 +46,13 @@ interface WebhookProps {
   onSecret(value: string): void;
 }
 
-function Webhook({ webhook, name, set: { secrets, destination, lastDelivery }, onSecret }: WebhookProps): ReactNode {
+function Webhook({ webhook, name, set, onSecret }: WebhookProps): ReactNode {
+  const { secrets, destination, stoppedAt, lastDelivery } = set;
   const address = new URL(`v1/teams/${useSession().team}/webhooks/${webhook}`, location.href).href;
   const isOutgoing = webhook === "outgoing";
-  const isOn = isOutgoing ? destination !== null : secrets.some((each) => each.webhook === webhook);
+  const isOn = isOutgoing
+    ? destination !== null && stoppedAt === null
+    : secrets.some((each) => each.webhook === webhook);
   const last = lastDelivery && ` Last tried ${timeInWords(lastDelivery.at)}: ${lastDelivery.failure ?? "delivered."}`;
   return (
     <li>
