@@ -4,6 +4,7 @@ import { sha256 } from "../hash.js";
 import { type Answer, answers, askTwice, type Fault, LONGEST_ANSWER } from "../llm/ask-for.js";
 import { askModel, callLimits } from "../llm/model-calls.js";
 import type { Model } from "../ports.js";
+import { storePaidFor } from "../store/persistently.js";
 import type { Team } from "../teams/team.js";
 import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
@@ -50,7 +51,7 @@ export class EditorCalls {
           throw new DarwinError(`The editor could not be asked: ${error.message}.`, { cause: error });
         },
       );
-      await team.records.transact([answers.overwrite(key, "fault" in answer ? { ...answer, limits } : answer)]);
+      await storePaidFor(team, answers.overwrite(key, "fault" in answer ? { ...answer, limits } : answer));
     };
     inTime(await this.slice.forEach(`${scope.skill}: asking the editor`, [key], 1, call));
     return this.ask(system, user);

@@ -6,6 +6,7 @@ import type { Model } from "../ports.js";
 import { MAX_ERROR_SHARE } from "../scoring/tally.js";
 import { ChangedFiles, type Work } from "../scoring/work.js";
 import { getDocument, putDocument } from "../store/format.js";
+import { persistently, storePaidFor } from "../store/persistently.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import type { Case } from "../workspace/formats/evals.js";
@@ -116,14 +117,14 @@ export class Sandbox {
         project: materials.project(run.skill),
       });
       reply = {
-        content: await team.blobs.put(Buffer.from(text)),
-        ...(files.length > 0 && { files: await putDocument(team.blobs, files) }),
+        content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
+        ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
       };
     } catch (error) {
       if (!(error instanceof ModelReplyError)) throw error;
       reply = { error: error.message, scope: this.errorScope };
     }
-    await this.team.records.transact([replies.overwrite(this.key(run), reply)]);
+    await storePaidFor(this.team, replies.overwrite(this.key(run), reply));
     return reply;
   }
 }
