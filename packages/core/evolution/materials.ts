@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { ModelRequest } from "../ports.js";
 import { decode } from "../text/encoding.js";
 import type { Case } from "../workspace/formats/evals.js";
-import { checksAt, isLog, OUTPUTS_FOLDER } from "../workspace/layout.js";
+import { checksAt, isInside, isLog, isPrivate, OUTPUTS_FOLDER } from "../workspace/layout.js";
 import type { Skill, Workspace } from "../workspace/workspace.js";
 
 /** Some providers refuse an empty system message. */
@@ -53,7 +53,7 @@ export class Materials {
     if (lacking) return `needs ${lacking}, which is not in ${this.folder}`;
     const unread = paths.find((path) => this.texts.get(path) === null);
     if (unread) return `needs ${unread}, which is not text`;
-    return Buffer.byteLength(this.userMessage(each)) > MAX_CASE_FILE_BYTES && paths.length > 0
+    return Buffer.byteLength(this.userMessage(each)) > MAX_CASE_FILE_BYTES && (paths.length > 0 || each.contents)
       ? `has over ${MAX_CASE_FILE_BYTES / 1000} kB of files`
       : undefined;
   }
@@ -78,15 +78,23 @@ export class Materials {
 
   userMessage(each: Case): string {
     const paths = this.pathsOf(each);
-    if (paths.length === 0) return each.prompt;
-    if (this.hasTools) return `${each.prompt}\n\nThe files for this:\n${paths.map((path) => `- ${path}`).join("\n")}`;
-    return each.prompt + paths.map((path) => this.quoted(path)).join("");
+    const prompt = each.prompt + (each.contents ?? []).map(({ path, content }) => quoted(path, content)).join("");
+    if (paths.length === 0) return prompt;
+    if (this.hasTools) return `${prompt}\n\nThe files for this:\n${paths.map((path) => `- ${path}`).join("\n")}`;
+    return prompt + paths.map((path) => this.quoted(path)).join("");
   }
 
   /** An agent must read the version on trial. */
-  project(version: string): ModelRequest["project"] {
+  project(version: string, { contents = [] }: Pick<Case, "contents"> = {}): ModelRequest["project"] {
     if (!this.hasTools) return undefined;
-    return withoutAnswers(this.workspace).set(this.skill.path, version === "" ? null : Buffer.from(version));
+    const project = withoutAnswers(this.workspace);
+    for (const { path, content } of contents) {
+      const name = posix.normalize(path.replaceAll("\\", "/"));
+      // A case may be a stranger's, and a hidden file can give an agent hooks or permissions.
+      const isPlain = isInside(name) && !/(?:^|\/)\./.test(name) && !isPrivate(name) && !this.workspace.kindOf(name);
+      if (isPlain && !project.has(name)) project.set(name, Buffer.from(content));
+    }
+    return project.set(this.skill.path, version === "" ? null : Buffer.from(version));
   }
 
   /** Those that the skill names come first, as an agent would open no others. */
@@ -129,10 +137,11 @@ export class Materials {
   }
 
   private quoted(path: string): string {
-    const text = this.texts.get(path) ?? "";
-    const fence = "`".repeat(
-      (text.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
-    );
-    return `\n\nFile ${JSON.stringify(posix.relative(this.folder, path))}:\n${fence}\n${text.trimEnd()}\n${fence}`;
+    return quoted(posix.relative(this.folder, path), this.texts.get(path) ?? "");
   }
+}
+
+function quoted(name: string, text: string): string {
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `\n\nFile ${JSON.stringify(name)}:\n${fence}\n${text.trimEnd()}\n${fence}`;
 }

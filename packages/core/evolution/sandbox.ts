@@ -114,7 +114,7 @@ export class Sandbox {
       const { reply: text, files } = await askModel(team, this.scope.budget, this.model, this.settings, {
         system: materials.systemMessage(run.skill),
         user: materials.userMessage(run.each),
-        project: materials.project(run.skill),
+        project: materials.project(run.skill, run.each),
       });
       reply = {
         content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
