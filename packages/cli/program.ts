@@ -1,6 +1,7 @@
 import { type Command, CommanderError } from "commander";
-import { InputError, InterruptedError, messageOf } from "#core/errors";
+import { InputError, InterruptedError } from "#core/errors";
 import { hideSecretsOf, redact } from "#core/text/redact";
+import { describeFailure } from "#local/files";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
@@ -68,7 +69,7 @@ export async function runCli(args: readonly string[], io: Io): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     const lacksCommand = error instanceof CommanderError && error.code === "commander.help";
-    const message = lacksCommand ? "error: name a command" : redact(messageOf(error));
+    const message = lacksCommand ? "error: name a command" : redact(describeFailure(error));
     session.progress.clear();
     // Commander has already said what was wrong with the usage.
     if (!(error instanceof CommanderError))

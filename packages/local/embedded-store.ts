@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
-import { DarwinError, InterruptedError, messageOf } from "#core/errors";
+import { DarwinError, FormatError, InterruptedError, messageOf } from "#core/errors";
 import type { Execution, ResearchExecution } from "#core/ports";
 import { BlobCache } from "#core/store/blob-cache";
+import { DAMAGE_ADVICE } from "#core/store/format";
 import type { Team } from "#core/teams/team";
 import { afterExecution, afterResearch } from "#core/workflows/recover";
 import { RESEARCH_STEPS } from "#core/workflows/research-steps";
@@ -20,6 +21,8 @@ import { bindSteps, InProcessWorkflows } from "./in-process-workflows.js";
 import { logMetrics } from "./log-metrics.js";
 import { RecordsDatabase } from "./sqlite-records.js";
 
+export const DATABASE = "records.db";
+const PAGE_BYTES = 4096;
 const [TRIAL, RESEARCH] = [withoutLongWaits(TRIAL_WORKFLOW), withoutLongWaits(RESEARCH_WORKFLOW)];
 
 export type EmbeddedTeam = Team & { events: InProcessEvents };
@@ -37,11 +40,13 @@ export class EmbeddedStore {
     await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
       throw new DarwinError(
         `Darwin can't keep its store in ${folder}: ${hasCode(error, "EEXIST") ? "a file is in the way" : messageOf(error)}.`,
+        { cause: error },
       );
     });
     // SQLite doesn't wait its turn to change a new file's journal mode.
     return exclusively(folder, async () => {
-      const store = new EmbeddedStore(folder, new RecordsDatabase(join(folder, "records.db")));
+      refuseLostRecords(folder);
+      const store = new EmbeddedStore(folder, new RecordsDatabase(join(folder, DATABASE)));
       if (!existsSync(join(folder, ".gitignore"))) await writeAtomically(join(folder, ".gitignore"), "*\n");
       return store;
     });
@@ -113,6 +118,17 @@ export class EmbeddedStore {
   close(): void {
     this.database.close();
   }
+}
+
+/** SQLite would take a missing or empty file for a new database, and a short one may open and lack its last pages. */
+export function refuseLostRecords(folder: string): void {
+  const path = join(folder, DATABASE);
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size ? size % PAGE_BYTES === 0 : !existsSync(join(folder, "blobs"))) return;
+  const state = size === undefined ? "missing" : size === 0 ? "empty" : "cut short";
+  throw new FormatError(
+    `${path} can't be opened: it is ${state}. It held the history, so put a copy back if you have one. ${DAMAGE_ADVICE}`,
+  );
 }
 
 export async function exclusively<T>(folder: string, work: () => Promise<T>, attempts = 1200): Promise<T> {

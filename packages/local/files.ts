@@ -3,10 +3,21 @@ import { readFileSync } from "node:fs";
 import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { InputError } from "#core/errors";
+import { InputError, messageOf } from "#core/errors";
 
 export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"];
+
+/** An error's message. A full disk shows in many ways, some of which look like a damaged store. */
+export function describeFailure(error: unknown): string {
+  for (let each = error; each instanceof Error; each = each.cause) {
+    if (hasCode(each, ...NO_ROOM))
+      return `There is no space left on the disk (${each.message}). No file was left half-written: free some space, and try again`;
+  }
+  return messageOf(error);
 }
 
 /** For `.catch`: a path that isn't there gives undefined, and any other failure stands. */

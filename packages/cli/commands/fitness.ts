@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { describeProblems, InputError } from "#core/errors";
 import type { NewActivity } from "#core/fitness/activity";
@@ -6,7 +5,7 @@ import { type Fitness, fitnessFromRows } from "#core/jobs/fitness";
 import type { Limits } from "#core/llm/budget";
 import { decodeText } from "#core/text/encoding";
 import { readFitnessTrend } from "#core/workspace/formats/fitness-trend";
-import { findFile } from "../find-file.js";
+import { readGivenFile } from "../find-file.js";
 import type { Session } from "../session.js";
 import { actionView, fitnessView, routedView, verifyView } from "../views/fitness.js";
 import { budgeted } from "./loop.js";
@@ -63,9 +62,7 @@ export function addFitnessCommands(program: Command, session: Session): void {
 }
 
 async function fromFile(session: Session, file: string): Promise<Fitness> {
-  const { entries, warnings } = readFitnessTrend(
-    decodeText(await readFile((await findFile(session, file)).path), file),
-  );
+  const { entries, warnings } = readFitnessTrend(decodeText((await readGivenFile(session, file)).content, file));
   if (warnings.length > 0 && entries.length === 0) throw new InputError(describeProblems(file, warnings));
   if (warnings.length > 0) session.progress.warn(describeProblems(file, warnings));
   return fitnessFromRows(entries, file);

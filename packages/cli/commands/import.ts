@@ -1,18 +1,15 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { dirname, extname, join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Command } from "commander";
-import { BoundaryError, InputError } from "#core/errors";
+import { BoundaryError } from "#core/errors";
 import { decode, decodeText } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
-import type { ReadBeside } from "#core/workspace/formats/promptfoo-templates";
 import { mergeChecks, readChecks } from "#core/workspace/import-checks";
 import { isPrivate } from "#core/workspace/layout";
 import { Workspace } from "#core/workspace/workspace";
 import { readIfPresent, writeAtomically } from "#local/files";
 import { pathWithin } from "#local/working-copy/walk";
 import { resolveLinks } from "#local/working-copy/write-file";
-import { findFile } from "../find-file.js";
+import { filesBeside, readGivenFile } from "../find-file.js";
 import type { Session } from "../session.js";
 import { type Imported, importView } from "../views/import.js";
 
@@ -28,8 +25,8 @@ export function addImportCommand(program: Command, session: Session): void {
 }
 
 async function importFile(session: Session, file: string, name: string): Promise<Imported> {
-  const { path } = await findFile(session, file);
-  const checks = readChecks(decodeText(await readFile(path), file), file, filesIn(dirname(path)));
+  const { path, content } = await readGivenFile(session, file);
+  const checks = readChecks(decodeText(content, file), file, filesBeside(path));
   return session.inWorkspace(async (team, root) => {
     const skill = (await Workspace.current(team)).skill(name);
     // The files are written as the person's own edit: the store takes only approved drafts.
@@ -65,20 +62,5 @@ async function open(root: string, path: string): Promise<OpenFile> {
       await writeAtomically(target, file.encode(text));
       return [path];
     },
-  };
-}
-
-/** A config may be a stranger's, so it can't have files from elsewhere copied into the cases. */
-function filesIn(folder: string): ReadBeside {
-  return (name) => {
-    const path = resolve(folder, name);
-    if (pathWithin(folder, path) === null) throw new InputError(`file://${name} is outside the config's folder`);
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new InputError(`file://${name} is not there`);
-    const realPath = pathWithin(realpathSync(folder), realpathSync(path));
-    if (realPath === null || isPrivate(realPath) || extname(realPath) !== extname(path))
-      throw new InputError(
-        `file://${name} is private, or a link to another kind of file or out of the config's folder`,
-      );
-    return decodeText(readFileSync(path), name);
   };
 }

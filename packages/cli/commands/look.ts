@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/workspace/inspect";
 import { readTranscriptFile } from "#local/transcripts/index";
 import { settingsIn } from "#local/working-copy/read-folder";
 import { findRoot } from "#local/working-copy/working-copy";
-import { findFile } from "../find-file.js";
+import { filesBeside, findFile, readGivenFile } from "../find-file.js";
 import { type Session, wholeNumber } from "../session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
 import { trialView } from "../views/trial.js";
@@ -51,7 +50,10 @@ export function addLookCommands(program: Command, session: Session): void {
       const isTranscript = kind === undefined ? /\.jsonl$/i.test(file) : kind === "trace";
       const read = isTranscript
         ? inspectTranscript(await readTranscriptFile(path))
-        : inspect(file, await readFile(path), kind, encoding);
+        : inspect(file, (await readGivenFile(session, file)).content, kind, {
+            codePage: encoding,
+            readBeside: filesBeside(path),
+          });
       session.print(read, inspectView);
     });
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { describeProblems, InputError, type Problem } from "#core/errors";
 import { isJudged } from "#core/judging/checks";
 import { instructionsIn } from "#core/memory/instructions";
@@ -11,6 +11,7 @@ import { hasClaudeFile, instructionFiles } from "#core/workspace/instruction-fil
 import { AGENTS_MD, CLAUDE_MD, CONFLICT_SUFFIX, NESTED_CLAUDE, SETTINGS_PATH } from "#core/workspace/layout";
 import type { Skill, Workspace } from "#core/workspace/workspace";
 import { logsRead } from "../init/logs.js";
+import { nearbyMarkdown } from "../init/nearby-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
 
 const SHOWN_PROBLEMS = 5;
@@ -24,6 +25,7 @@ export async function checkFiles(setup: Setup): Promise<Finding[]> {
   for (const skill of workspace.skills) findings.push(...(await checkSkill(workspace, skill)));
   return [
     ...findings,
+    ...(await checkStraySkills(setup)),
     ...(await checkStanding(workspace)),
     ...checkHidden(setup),
     ...(await checkLogs(workspace)),
@@ -71,6 +73,16 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
   const judged = assertions.filter(isJudged).length;
   const counted = `${plural(assertions.length, "assertion")}${judged > 0 ? ` (${judged} judged)` : ""}`;
   return [ok(name, `${counted}, ${plural(evals.cases.length, "case")}`)];
+}
+
+async function checkStraySkills({ root, workspace }: Setup): Promise<Finding[]> {
+  const strays = (await nearbyMarkdown(root)).filter(
+    (path) => basename(path) === "SKILL.md" && !workspace.kindOf(path) && !workspace.findSkill(basename(dirname(path))),
+  );
+  if (strays.length === 0) return [];
+  const others = strays.length > 1 ? `, nor ${strays.length - 1} more such files` : "";
+  const mend = "Move or link each skill's folder into skills/.";
+  return [warning("skills", `Darwin doesn't read ${strays[0]}${others}.`, mend)];
 }
 
 /** They need no front matter, and no checks. */

@@ -8,13 +8,13 @@ import { showSchedule } from "#core/jobs/scheduled";
 import { DAMAGE_ADVICE, FORMAT_VERSION } from "#core/store/format";
 import type { Team } from "#core/teams/team";
 import { Workspace } from "#core/workspace/workspace";
+import { DATABASE, refuseLostRecords } from "#local/embedded-store";
 import { FileBlobs } from "#local/file-blobs";
 import { ifMissing } from "#local/files";
 import { RecordsDatabase } from "#local/sqlite-records";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
 import { type Finding, fault, ok, type Setup, warning } from "./finding.js";
 
-const DATABASE = "records.db";
 const QuickCheck = z.object({ quick_check: z.string() });
 
 export async function checkStore({ root, folder, team, isLoggedIn }: Setup): Promise<Finding[]> {
@@ -25,9 +25,10 @@ export async function checkStore({ root, folder, team, isLoggedIn }: Setup): Pro
   if (await access(home, constants.W_OK).catch(() => true))
     return [fault("store", `You may not write to ${home}.`, "Change its owner or its permissions.")];
   const [real, copy] = [join(store, DATABASE), join(folder, DATABASE)];
-  if (!existsSync(real)) return [ok("store", "There is none yet. The first command that needs it makes it.")];
   let database: RecordsDatabase | undefined;
   try {
+    refuseLostRecords(store);
+    if (!existsSync(real)) return [ok("store", "There is none yet. The first command that needs it makes it.")];
     // SQLite writes beside a database even to read it, so a copy is opened.
     for (const part of ["", "-wal"])
       await copyFile(real + part, copy + part, constants.COPYFILE_FICLONE).catch(ifMissing);

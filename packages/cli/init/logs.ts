@@ -1,4 +1,4 @@
-import { readFile, realpath } from "node:fs/promises";
+import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
 import type { Problem } from "#core/errors";
@@ -7,6 +7,7 @@ import { redact } from "#core/text/redact";
 import { readErrorsLog } from "#core/workspace/formats/errors-log";
 import { readLearnings } from "#core/workspace/formats/learnings";
 import { isLogPath } from "#core/workspace/layout";
+import { MAX_LOG_BYTES } from "#core/workspace/limits";
 import type { Workspace } from "#core/workspace/workspace";
 
 const KINDS = {
@@ -40,7 +41,9 @@ export async function logsNotRead(workspace: Workspace, root: string, paths: rea
     const kind = KIND_NAMES.find((each) => KINDS[each].fileName.test(basename(path)));
     if (kind === undefined || !isLogPath(path) || PAGE_OF_A_MANUAL.test(path) || realPaths.includes(join(root, path)))
       continue;
-    const content = await readFile(join(root, path)).catch(() => undefined);
+    const content = await stat(join(root, path))
+      .then(({ size }) => (size > MAX_LOG_BYTES ? undefined : readFile(join(root, path))))
+      .catch(() => undefined);
     logs.push(count(kind, path, redact(decode(content).text)));
   }
   return logs;

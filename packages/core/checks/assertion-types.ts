@@ -72,7 +72,7 @@ const containsList =
   };
 
 /** `a, "b, c"` is two items. Null when a quote is left open or has text after it. */
-function splitAtCommas(text: string): string[] | null {
+export function splitAtCommas(text: string): string[] | null {
   const fields = [...text.matchAll(/[\s,]*(?:"((?:[^"\\]|\\.|"")*)"\s*(?=,|$)|([^\s,][^,]*))/gsy)];
   if (fields.some(([, , bare]) => bare?.startsWith('"'))) return null;
   return fields.map(([, quoted, bare = ""]) => quoted?.replace(/\\(["\\])|"(")/g, "$1$2") ?? bare.trim());

@@ -4,7 +4,7 @@ import { DarwinError, messageOf, NotFoundError } from "../errors.js";
 import { READS_AT_ONCE, retryOnConflict, Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { commit } from "../workspace/commit.js";
-import { isLog } from "../workspace/layout.js";
+import { isLog, PLUGINS_FOLDER } from "../workspace/layout.js";
 import { changedPaths, getHead, getManifest } from "../workspace/snapshot.js";
 import { Workspace } from "../workspace/workspace.js";
 
@@ -80,6 +80,10 @@ export const RestoreResult = z.object({
   restored: z.array(z.string()),
   removed: z.array(z.string()),
   skipped: z.array(z.string()).describe("Identity files that differ from the backup's, and were left alone."),
+  leftAlone: z
+    .array(z.object({ path: z.string(), reason: z.string() }))
+    .default([])
+    .describe("Files of skills that differ too and may not be written, such as those behind a link out of the skill."),
 });
 export type RestoreResult = z.infer<typeof RestoreResult>;
 
@@ -90,16 +94,27 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
   const undo = await backUp(team, `before restoring ${backup.id}`);
   let paths: string[] = [];
   let skipped: string[] = [];
+  let leftAlone: RestoreResult["leftAlone"] = [];
+  // Backups from before Darwin read plugins hold none of their files, which doesn't make those files new.
+  const isPlugins = (path: string): boolean => path.startsWith(`${PLUGINS_FOLDER}/`);
+  const hasPlugins = [...saved.files.keys()].some(isPlugins);
   await commit(team, async (workspace) => {
     const differing = changedPaths(workspace.files, saved.files).filter(
       (path) => !isLog(workspace.kindOf(path) ?? saved.kindOf(path)) && workspace.kindOf(path) !== "read-only",
     );
     skipped = differing.filter((path) => workspace.kindOf(path) === "identity");
-    paths = differing.filter((path) => workspace.kindOf(path) !== "identity");
+    leftAlone = [];
+    paths = [];
+    for (const path of differing.filter((each) => !skipped.includes(each) && (hasPlugins || !isPlugins(each)))) {
+      const reason = workspace.kindOf(path) === "skill-support" ? await team.whyUnwritable?.(path) : undefined;
+      if (reason === undefined) paths.push(path);
+      else leftAlone.push({ path, reason });
+    }
     return {
       files: await Promise.all(paths.map(async (path) => ({ path, after: await saved.bytes(path), restoring: true }))),
     };
   });
+  for (const { path, reason } of leftAlone) team.progress.warn(`${path} ${reason}, so it was left as it is.`);
   const restored = paths.filter((path) => saved.files.has(path));
   return {
     backup: backup.id,
@@ -107,6 +122,7 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
     restored,
     removed: paths.filter((path) => !saved.files.has(path)),
     skipped,
+    leftAlone,
   };
 }
 

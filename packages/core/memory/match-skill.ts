@@ -1,6 +1,7 @@
 import { remembering } from "../text/remember.js";
 import { topicsOf } from "../text/topics.js";
 import { readSkillFile } from "../workspace/formats/skill-file.js";
+import { fullNameAt } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { Content } from "./correction.js";
 
@@ -30,7 +31,7 @@ export async function skillMatcherFor(workspace: Workspace): Promise<SkillMatche
   const skills = await Promise.all(
     workspace.skills.map(async ({ name, path }) => ({
       name,
-      mention: mentionOf(name),
+      mentions: [...new Set([name, fullNameAt(path)])].map(mentionOf),
       inName: new Set(topicsOf(name)),
       inDescription: describedTopics(await workspace.text(path)),
     })),
@@ -39,7 +40,7 @@ export async function skillMatcherFor(workspace: Workspace): Promise<SkillMatche
     if (skills.length === 0) return { skill: null, nearest: [] };
     const text = [title, error, fix].map((part) => part?.slice(0, READ_CHARACTERS) ?? "").join("\n");
     const named = skills.filter(
-      ({ name, mention }) => name.toLowerCase() === agent?.toLowerCase() || mention.test(text),
+      ({ name, mentions }) => name.toLowerCase() === agent?.toLowerCase() || mentions.some((each) => each.test(text)),
     );
     if (named.length > 0)
       return { skill: named.length === 1 ? (named[0]?.name ?? null) : null, nearest: namesOf(named) };
@@ -69,7 +70,7 @@ export function mentionOf(name: string): RegExp {
   const joined = words.join("[-_ ]") || "(?!)";
   const forms =
     words.length > 1
-      ? [words.join("[-_]"), `${NOT_WHERE}${joined}${NOT_THE_FINDER}`]
+      ? [words.join("[-_:]"), `${NOT_WHERE}${joined}${NOT_THE_FINDER}`]
       : [`/${joined}`, `${joined}[\`"']? skill`, `skill:? [\`"']${joined}`];
   return new RegExp(String.raw`(?<![\p{L}\d_/-])(?:${forms.join("|")})(?![\p{L}\d_/-])`, "iu");
 }

@@ -1,6 +1,7 @@
 import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { type Assertion, meaningOf } from "../checks/assertions.js";
+import type { Problem } from "../errors.js";
 import { refuseDeepJson } from "../text/jsonc.js";
 import { plural } from "../text/wording.js";
 import { readChecklist } from "./formats/checklist.js";
@@ -11,11 +12,7 @@ import type { ReadBeside } from "./formats/promptfoo-templates.js";
 import { claimId } from "./formats/written-assertion.js";
 import type { Skill } from "./workspace.js";
 
-const EvalsKeys = z.object({ evals: z.array(z.record(z.string(), z.unknown())) });
-const UNUSED_IN_EVALS = {
-  expected_output: "only expectations and assertions are checked",
-  files: "the paths are kept, and the files are yours to copy to the skill's folder",
-};
+const Expected = z.object({ expected_output: z.union([z.string().min(1), z.array(z.unknown()).min(1), z.object({})]) });
 
 /** Reads a promptfoo config, or skill-creator's evals.json. */
 export function readChecks(text: string, path: string, readBeside: ReadBeside): Checks {
@@ -23,14 +20,16 @@ export function readChecks(text: string, path: string, readBeside: ReadBeside): 
   if (mayBeJson) refuseDeepJson(text, path);
   const data: unknown = mayBeJson ? parse(text) : null;
   if (typeof data !== "object" || data === null || !("evals" in data)) return readPromptfoo(text, path, readBeside);
-  const { cases } = readEvals(text, path);
-  const leftOut = Object.entries(UNUSED_IN_EVALS).flatMap(([key, reason]) => {
-    const count = EvalsKeys.parse(data).evals.filter((each) =>
-      [each[key]].flat().some((value) => (value ?? "") !== ""),
-    ).length;
-    return count === 0 ? [] : [{ line: null, message: `"${key}" of ${plural(count, "case")}: ${reason}.` }];
-  });
-  return { checklist: [], cases, leftOut };
+  const { cases, leftOut } = readEvals(text, path);
+  const note = (key: string, count: number, reason: string): Problem[] =>
+    count === 0 ? [] : [{ line: null, message: `"${key}" of ${plural(count, "case")}: ${reason}.` }];
+  const expecting = [data.evals].flat().filter((each) => Expected.safeParse(each).success);
+  const naming = cases.filter(({ files }) => files);
+  const notes = [
+    ...note("expected_output", expecting.length, "only expectations and assertions are checked"),
+    ...note("files", naming.length, "the paths are kept, and the files are yours to copy to the skill's folder"),
+  ];
+  return { checklist: [], cases, leftOut: [...leftOut, ...notes] };
 }
 
 /** The texts of a skill's two files. Undefined for one that isn't there. */
@@ -78,21 +77,21 @@ function mergeCases(
   incoming: readonly Case[],
   checklist: readonly Assertion[],
 ): { text: string; cases: number; caseAssertions: number } {
-  const present = readEvals(original, path).cases;
-  const lastId = present.reduce((most, { id }) => Math.max(most, Number(id) || 0), present.length);
+  const { cases: present, places, leftOut } = readEvals(original, path);
+  const lastId = present.reduce((most, { id }) => Math.max(most, Number(id) || 0), present.length + leftOut.length);
   const newCases: object[] = [];
   let [text, caseAssertions] = [original, 0];
-  for (const [key, { prompt, files, assertions }] of casesByKey(incoming)) {
+  for (const [key, { prompt, files = [], contents = [], assertions }] of casesByKey(incoming)) {
     const same = present.filter((each) => caseKey(each) === key);
     const known = [...checklist, ...same.flatMap((each) => each.assertions)];
     const fresh = missingFrom(known, assertions).map(asWritten);
     caseAssertions += fresh.length;
-    if (same[0]) text = appendToList(text, ["evals", present.indexOf(same[0]), "assertions"], fresh);
+    if (same[0]) text = appendToList(text, ["evals", places[present.indexOf(same[0])] ?? 0, "assertions"], fresh);
     else
       newCases.push({
         id: lastId + newCases.length + 1,
         prompt,
-        files,
+        ...(files.length + contents.length > 0 && { files: [...files, ...contents] }),
         ...(fresh.length > 0 && { assertions: fresh }),
       });
   }

@@ -12,7 +12,9 @@ import { type Case, readEvals } from "./formats/evals.js";
 import { readFitnessTrend } from "./formats/fitness-trend.js";
 import { readJournal } from "./formats/journal.js";
 import { readLearnings } from "./formats/learnings.js";
+import { memoryType } from "./formats/memory-file.js";
 import { readPromptfoo } from "./formats/promptfoo.js";
+import type { ReadBeside } from "./formats/promptfoo-templates.js";
 import { readSkillFile } from "./formats/skill-file.js";
 import { kindByContent } from "./kind-by-content.js";
 import { findSafetyRules } from "./safety-rules.js";
@@ -25,7 +27,11 @@ export interface Inspection {
 
 interface Reader {
   fileName: RegExp;
-  read(text: string, path: string): { entries: Record<string, unknown>[]; warnings: Problem[] };
+  read(
+    text: string,
+    path: string,
+    readBeside?: ReadBeside,
+  ): { entries: Record<string, unknown>[]; warnings: Problem[] };
 }
 
 const READERS: Readonly<Record<string, Reader>> = {
@@ -92,8 +98,8 @@ const READERS: Readonly<Record<string, Reader>> = {
   },
   promptfoo: {
     fileName: /promptfoo.*\.(?:ya?ml|json)$/i,
-    read: (text, path) => {
-      const { checklist, cases, leftOut } = readPromptfoo(text, path);
+    read: (text, path, readBeside) => {
+      const { checklist, cases, leftOut } = readPromptfoo(text, path, readBeside);
       return {
         entries: cases.map((each) => showCase({ ...each, assertions: [...checklist, ...each.assertions] })),
         warnings: leftOut.map(({ line, message }) => ({ line, message: redact(message) })),
@@ -131,13 +137,14 @@ function withoutLines(read: { entries: { line: number }[]; warnings: Problem[] }
   return { entries: read.entries.map(({ line: _, ...entry }) => entry), warnings: read.warnings };
 }
 
-function showCase({ id, prompt, files, assertions }: Case): Record<string, unknown> {
+function showCase({ id, prompt, files = [], contents = [], assertions }: Case): Record<string, unknown> {
+  const paths = [...files, ...contents.map(({ path }) => path)];
   const show = (assertion: Assertion): string =>
     `${assertion.id} (${assertion.type ?? "judged"}): ${assertion.check ?? ruleFor(assertion)}`;
   return {
     id,
     prompt: redact(prompt),
-    ...(files && { files: files.map(redact) }),
+    ...(paths.length > 0 && { files: paths.map(redact) }),
     assertions: assertions.map((assertion) => redact(show(assertion))),
   };
 }
@@ -146,7 +153,12 @@ export const INSPECTABLE_KINDS = Object.keys(READERS);
 const LOGS = ["errors", "learnings", "activity", "ecosystem", "journal"];
 
 /** What Darwin reads in a file. Without `kind`, the file's name says what it is, or else its folder or content. */
-export function inspect(path: string, content: Uint8Array, given?: string, codePage?: string): Inspection {
+export function inspect(
+  path: string,
+  content: Uint8Array,
+  given?: string,
+  { codePage, readBeside }: { codePage?: string | undefined; readBeside?: ReadBeside } = {},
+): Inspection {
   const kind = given ?? kindOf(path, decode(content).text);
   const reader = kind !== undefined && Object.hasOwn(READERS, kind) ? READERS[kind] : undefined;
   if (kind === undefined || reader === undefined) {
@@ -156,7 +168,7 @@ export function inspect(path: string, content: Uint8Array, given?: string, codeP
         : `Darwin reads no "${kind}" files.${didYouMean(kind, INSPECTABLE_KINDS)}`;
     throw new InputError(`${problem} Give --kind with one of: ${INSPECTABLE_KINDS.join(", ")}.`);
   }
-  if (!LOGS.includes(kind)) return inspectionOf(kind, reader.read(decodeText(content, path), path));
+  if (!LOGS.includes(kind)) return inspectionOf(kind, reader.read(decodeText(content, path), path, readBeside));
   // A log may hold a NUL, and what is around it is read all the same.
   const read = reader.read(decode(fromCodePage(content, codePage)).text, path);
   if (read.entries.length === 0) decodeText(content, path);
@@ -172,7 +184,13 @@ function inspectionOf(kind: string, { entries, warnings }: ReturnType<Reader["re
 }
 
 function kindOf(path: string, text: string): string | undefined {
-  return readTrace(text) ? "trace" : (kindByName(path) ?? kindByContent(text));
+  if (readTrace(text)) return "trace";
+  const memory = /(?:^|[/\\])SKILL\.md$/.test(path) ? undefined : memoryType(text);
+  if (memory === "feedback") return "errors";
+  const kind = kindByName(path) ?? kindByContent(text);
+  if (memory && kind === "skill")
+    throw new InputError(`${path} is a memory of type "${memory}". Darwin reads only those of type "feedback".`);
+  return kind;
 }
 
 function kindByName(path: string): string | undefined {

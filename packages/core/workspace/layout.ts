@@ -25,6 +25,11 @@ export const READ_ONLY_FOLDER = ".read-only";
 
 /** When two of these hold a skill of one name, the earlier wins. */
 export const SKILL_FOLDERS = ["skills", ".claude/skills", ".agents/skills"];
+/** Each plugin here, or in a category here, may have a skills folder of its own. */
+export const PLUGINS_FOLDER = "plugins";
+const IN_SKILL_FOLDER = /^((?:\.claude\/|\.agents\/|plugins\/(?:[^/]+\/)??([^/]+)\/)?skills)\/(.+)$/;
+/** A SKILL.md under one of these is a sample that a skill comes with. */
+const SAMPLES = /\/(?:references?|scripts|assets|evals|examples?|templates?|tests?|fixtures)\//;
 
 const ERROR_LOGS = ["shared/ERRORS.md", "ERRORS.md", ".learnings/ERRORS.md", "tasks/lessons.md"];
 const LEARNINGS = ["shared/LEARNINGS.md", "LEARNINGS.md", ".learnings/LEARNINGS.md"];
@@ -97,8 +102,25 @@ export function isStandingName(name: string | null | undefined): boolean {
 
 /** The name of the skill whose SKILL.md this is. */
 export function skillAt(path: string): string | undefined {
-  const [, folder = "", name] = /^(.+)\/([^/]+)\/SKILL\.md$/.exec(path) ?? [];
-  return SKILL_FOLDERS.includes(folder) ? name : undefined;
+  const rest = inSkillFolder(path)?.rest ?? "";
+  return SAMPLES.test(rest) ? undefined : /([^/]+)\/SKILL\.md$/.exec(rest)?.[1];
+}
+
+/** The skills folder that a path is in, the plugin that has it, and the path from there. */
+export function inSkillFolder(path: string): { folder: string; plugin: string | undefined; rest: string } | undefined {
+  const [, folder, plugin, rest] = IN_SKILL_FOLDER.exec(path) ?? [];
+  return folder && rest ? { folder, plugin, rest } : undefined;
+}
+
+/** A skill's name after those of its plugin and categories, as in `shop:ledger`. */
+export function fullNameAt(path: string): string {
+  const { plugin, rest = "" } = inSkillFolder(path) ?? {};
+  return [plugin ?? [], rest.split("/").slice(0, -1)].flat().join(":");
+}
+
+/** The folders above a path, outermost first. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** Which of a skill's two files of checks this is. */
@@ -120,10 +142,6 @@ export function isPrivate(path: string): boolean {
 /** Hawking never takes its own briefs or instructions for a source. */
 export function isHawkingsOwn(path: string): boolean {
   return [BRIEFS_FOLDER, `skills/${HAWKING}`].some((folder) => `/${path}`.includes(`/${folder}/`));
-}
-
-function inSkillFolder(path: string): boolean {
-  return SKILL_FOLDERS.some((folder) => path.startsWith(`${folder}/`));
 }
 
 export function isInside(path: string): boolean {

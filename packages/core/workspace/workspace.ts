@@ -1,16 +1,19 @@
 import { LRUCache } from "lru-cache";
 import type { Assertion } from "../checks/assertions.js";
-import { didYouMean, InputError, NotFoundError } from "../errors.js";
+import { describeProblems, didYouMean, InputError, NotFoundError } from "../errors.js";
 import { EMPTY_HASH } from "../hash.js";
 import type { Team } from "../teams/team.js";
 import { decode } from "../text/encoding.js";
+import { redact } from "../text/redact.js";
 import { readChecklist } from "./formats/checklist.js";
 import { type Case, readEvals } from "./formats/evals.js";
 import { DEFAULT_SETTINGS, readSettings, type Settings } from "./formats/settings.js";
 import {
   AGENTS_MD,
   type FileKind,
+  fullNameAt,
   INSTRUCTION_PATHS,
+  inSkillFolder,
   isStandingName,
   kindOf,
   logPaths,
@@ -110,10 +113,25 @@ export class Workspace {
   findSkill(name: string): Skill | undefined {
     if (isStandingName(name)) return this.standing;
     const wanted = name.trim();
-    return (
+    const exact =
       this.skills.find((skill) => skill.name === wanted) ??
-      this.skills.find((skill) => skill.name.toLowerCase() === wanted.toLowerCase())
-    );
+      this.skills.find((skill) => skill.name.toLowerCase() === wanted.toLowerCase());
+    if (exact) return exact;
+    const called = this.skillsCalled(wanted);
+    return called.length === 1 ? called[0] : undefined;
+  }
+
+  /** Those that `ledger`, `shop:ledger` or `/shop:ledger` may mean. */
+  private skillsCalled(name: string): Skill[] {
+    const groups = name.toLowerCase().split(/[:/]/).filter(Boolean);
+    const last = groups.pop();
+    const named = this.skills.filter(({ path }) => skillAt(path)?.toLowerCase() === last);
+    const inGroup = named.filter(({ path }) => {
+      const own = fullNameAt(path).toLowerCase().split(":").slice(0, -1);
+      return groups.every((group) => own.includes(group));
+    });
+    // The workspace may be a plugin itself, and then no path has the plugin's name.
+    return inGroup.length > 0 ? inGroup : named.filter(({ path }) => inSkillFolder(path)?.plugin === undefined);
   }
 
   skill(name: string): Skill {
@@ -123,6 +141,8 @@ export class Workspace {
   }
 
   describeUnknownSkill(name: string): string {
+    const called = this.skillsCalled(name.trim()).map((skill) => skill.name);
+    if (called.length > 1) return `More than one skill is called "${name}". Name one of ${called.join(", ")}.`;
     const names = this.skills.map((skill) => skill.name);
     const known =
       names.length === 0 ? " Skills live in skills/<name>/SKILL.md." : ` The skills are ${names.join(", ")}.`;
@@ -135,7 +155,10 @@ export class Workspace {
   }
 
   async cases({ evalsPath: path }: Skill): Promise<Case[]> {
-    return this.files.has(path) ? readEvals(await this.text(path), path).cases : [];
+    if (!this.files.has(path)) return [];
+    const { cases, leftOut } = readEvals(await this.text(path), path);
+    if (leftOut.length > 0) this.team.progress.warn(redact(describeProblems(path, leftOut)));
+    return cases;
   }
 }
 
@@ -154,14 +177,22 @@ export function skillAtPath(name: string, path: string, hash: string): Skill {
   return { name, path, hash, checklistPath: `${home}checklist.json`, evalsPath: `${home}evals/evals.json` };
 }
 
+/** The usual folders hold copies of each other, so the first counts. Other skills of one name get their group's too. */
 function skillsIn(files: Manifest): Skill[] {
-  const byName = new Map<string, Skill>();
-  for (const folder of SKILL_FOLDERS) {
-    for (const [path, hash] of files) {
-      const name = path.startsWith(`${folder}/`) ? skillAt(path) : undefined;
-      if (name === undefined || byName.has(name)) continue;
-      byName.set(name, skillAtPath(name, path, hash));
-    }
-  }
-  return [...byName.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
+  const found = [...files].flatMap(([path, hash]) => {
+    const name = skillAt(path);
+    return name === undefined ? [] : [{ name, path, hash, full: fullNameAt(path) }];
+  });
+  const rank = (path: string): number => {
+    const index = SKILL_FOLDERS.indexOf(inSkillFolder(path)?.folder ?? "");
+    return index < 0 ? SKILL_FOLDERS.length : index;
+  };
+  const distinct = new Map<string, (typeof found)[number]>();
+  for (const each of found.sort((a, b) => rank(a.path) - rank(b.path)))
+    if (!distinct.has(each.full)) distinct.set(each.full, each);
+  const counts = new Map<string, number>();
+  for (const { name } of distinct.values()) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...distinct.values()]
+    .map(({ name, full, path, hash }) => skillAtPath(counts.get(name) === 1 ? name : full, path, hash))
+    .sort((a, b) => a.name.localeCompare(b.name, "en"));
 }

@@ -43,7 +43,7 @@ export class Freshness {
   private async stamp(): Promise<string> {
     const { team, root } = this.copy;
     const files = [
-      ...(await workspaceFiles(team, root, await settingsIn(team, root))),
+      ...(await workspaceFiles(team.progress, root, await settingsIn(team, root))),
       ...(await walk(root, OUTPUTS_FOLDER, team.progress)),
     ];
     const stamps = files.map(({ path, stats }) => `${path} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`);

@@ -1,15 +1,16 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { InputError, messageOf } from "#core/errors";
+import { InputError } from "#core/errors";
 import { READS_AT_ONCE } from "#core/store/table";
 import type { Team } from "#core/teams/team";
 import { decode } from "#core/text/encoding";
 import { DEFAULT_SETTINGS, readSettings, type Settings } from "#core/workspace/formats/settings";
 import {
+  foldersAbove,
+  fullNameAt,
   INSTRUCTION_PATHS,
   isIdentity,
-  isLog,
   kindOf,
   logPaths,
   READ_ONLY_FOLDER,
@@ -19,37 +20,45 @@ import {
   STANDING_EVALS,
   skillAt,
 } from "#core/workspace/layout";
-import { MAX_FILE_BYTES } from "#core/workspace/limits";
+import { MAX_FILE_BYTES, maxBytesOf } from "#core/workspace/limits";
 import type { Manifest } from "#core/workspace/snapshot";
 import { toStoredCopy } from "#core/workspace/stored-copy";
 import { readIfPresent } from "../files.js";
+import { pluginSkills } from "./plugin-skills.js";
 import { readInstructions } from "./read-instructions.js";
-import { type Found, walk } from "./walk.js";
+import { type Found, type Listener, unreadable, walk } from "./walk.js";
 
 export interface Folder {
   manifest: Manifest;
   /** Each file's bytes as they were read, before any redaction. */
   contents: ReadonlyMap<string, Uint8Array>;
   settings: Settings;
+  /** Files and folders that are there and were not read, with why, as words that follow the path. None is a deletion. */
+  leftOut: ReadonlyMap<string, string>;
 }
 
 /** Stores the workspace's files, and no others. */
 export async function readFolder(team: Team, root: string): Promise<Folder> {
   const settings = await settingsIn(team, root);
-  const own = await workspaceFiles(team, root, settings);
+  const leftOut = new Map<string, string>();
+  const listener: Listener = {
+    warn: (message) => team.progress.warn(message),
+    onUnreadable: (path, reason) => leftOut.set(path, reason),
+  };
+  const own = await workspaceFiles(listener, root, settings);
+  for (const [path, twin] of caseTwins(own)) leftOut.set(path, `differs from ${twin} only in letter case`);
   const read = await pLimit(READS_AT_ONCE).map(own, async ({ path, stats }) => {
     const kind = kindOf(path, settings);
-    if (stats.size > MAX_FILE_BYTES && !isLog(kind)) {
-      team.progress.warn(`${path} is over ${MAX_FILE_BYTES / 1e6} MB, so it is not read or backed up.`);
-      return [];
-    }
+    if (stats.size > maxBytesOf(kind)) leftOut.set(path, `is over ${maxBytesOf(kind) / 1e6} MB`);
+    if (leftOut.has(path)) return [];
     const content = await readIfPresent(join(root, path)).catch((error: unknown) => {
-      team.progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
+      leftOut.set(path, unreadable(error));
     });
     return content
       ? [{ path, content, hash: await team.blobs.put(toStoredCopy(content, kind, settings.encoding)) }]
       : [];
   });
+  for (const [path, reason] of leftOut) team.progress.warn(describeLeftOut(path, reason));
   const manifest = new Map(read.flat().map(({ path, hash }) => [path, hash]));
   const contents = new Map(read.flat().map(({ path, content }) => [path, content]));
   warnOfIgnoredSkills(team, [...manifest.keys()]);
@@ -58,10 +67,37 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
       `${READ_ONLY_FOLDER}/${path}`,
       await team.blobs.put(toStoredCopy(content, "read-only", settings.encoding)),
     );
-  return { manifest, contents, settings };
+  return { manifest, contents, settings, leftOut };
 }
 
-export async function workspaceFiles({ progress }: Team, root: string, settings: Settings): Promise<Found[]> {
+export function describeLeftOut(path: string, reason: string): string {
+  return `${path} ${reason}, so it was left out. Darwin keeps what it last read there.`;
+}
+
+/** Why a path was not read, itself or with a folder above it. */
+export function whyLeftOut({ leftOut }: Pick<Folder, "leftOut">, path: string): string | undefined {
+  return [...foldersAbove(path), path].map((each) => leftOut.get(each)).find(Boolean);
+}
+
+/** Such files would overwrite each other on macOS and Windows. A SKILL.md or an identity file is read all the same. */
+function caseTwins(files: readonly Found[]): [path: string, twin: string][] {
+  const firsts = new Map<string, string>();
+  return files.flatMap(({ path }) => {
+    const folded = path.normalize().toLowerCase();
+    const first = firsts.get(folded) ?? path;
+    firsts.set(folded, first);
+    const pairs: [string, string][] =
+      first === path
+        ? []
+        : [
+            [first, path],
+            [path, first],
+          ];
+    return pairs.filter(([each, twin]) => !isIdentity(each) && !(skillAt(each) && !skillAt(twin)));
+  });
+}
+
+export async function workspaceFiles(progress: Listener, root: string, settings: Settings): Promise<Found[]> {
   const identity = (await readdir(root)).filter(isIdentity);
   const single = [
     SETTINGS_PATH,
@@ -76,7 +112,9 @@ export async function workspaceFiles({ progress }: Team, root: string, settings:
     walk(root, ".agents", progress, 1),
     ...[...SKILL_FOLDERS, REPORTS_FOLDER].map((path) => walk(root, path, progress)),
   ]);
-  const files = found.flat().filter(({ path }) => kindOf(path, settings) !== undefined);
+  const linked = new Set(found.flat().map(({ realPath }) => realPath));
+  const inPlugins = (await pluginSkills(root, progress)).filter(({ realPath }) => !linked.has(realPath));
+  const files = [...found.flat(), ...inPlugins].filter(({ path }) => kindOf(path, settings) !== undefined);
   // A skill or log that is linked into a second place is taken once, so that it is never edited twice.
   const direct = new Set(files.flatMap(({ path, realPath }) => (path === realPath ? [path] : [])));
   const taken = new Set<string>();
@@ -90,15 +128,16 @@ export async function workspaceFiles({ progress }: Team, root: string, settings:
 
 /** Whether a linked file belongs to a linked skill. A checklist that two skills share is kept for both. */
 function isSecondName(path: string, realPath: string, direct: ReadonlySet<string>): boolean {
-  const inSkills = (each: string): string => each.replace(/^.*?skills\//, "");
-  return direct.has(realPath) && inSkills(path) === inSkills(realPath);
+  const fromSkills = path.replace(/^.*?skills\//, "/");
+  return direct.has(realPath) && realPath.endsWith(fromSkills);
 }
 
 /** Broken settings are reported by the job that needs them. */
 export async function settingsIn({ progress }: Pick<Team, "progress">, root: string): Promise<Settings> {
   const [file] = await walk(root, SETTINGS_PATH, progress, 0);
+  if (file === undefined || file.stats.size > MAX_FILE_BYTES) return DEFAULT_SETTINGS;
   try {
-    return readSettings(decode(file && (await readIfPresent(join(root, SETTINGS_PATH)))).text).settings;
+    return readSettings(decode(await readIfPresent(join(root, SETTINGS_PATH))).text).settings;
   } catch (error) {
     if (error instanceof InputError) return DEFAULT_SETTINGS;
     throw error;
@@ -108,7 +147,7 @@ export async function settingsIn({ progress }: Pick<Team, "progress">, root: str
 function warnOfIgnoredSkills({ progress }: Team, paths: readonly string[]): void {
   const first = new Map<string, string>();
   for (const path of paths) {
-    const name = skillAt(path);
+    const name = skillAt(path) && fullNameAt(path);
     const respelled = path.replace(/skill\.md$/i, "SKILL.md");
     if (name === undefined && skillAt(respelled) && !paths.includes(respelled))
       progress.warn(`${path} is not read as a skill: name it SKILL.md.`);

@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { ConflictError, messageOf } from "#core/errors";
+import { ConflictError } from "#core/errors";
 import { acceptSnapshot } from "#core/jobs/accept";
+import type { Blobs } from "#core/ports";
 import { ONLY } from "#core/store/keys";
 import { retryOnConflict, Table } from "#core/store/table";
 import type { Team } from "#core/teams/team";
 import { CONFLICT_SUFFIX, kindOf } from "#core/workspace/layout";
 import { mergeManifests } from "#core/workspace/merge";
 import { changedPaths, getHead, getManifest, type Manifest, putManifest } from "#core/workspace/snapshot";
-import { writeAtomically } from "../files.js";
+import { describeFailure, writeAtomically } from "../files.js";
 import { gitPosition } from "./git.js";
-import { type Folder, readFolder } from "./read-folder.js";
+import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
 import { writeBack } from "./write-file.js";
 
 const ROUNDS = 3;
@@ -28,19 +29,26 @@ type Checkout = z.infer<typeof Checkout>;
 const checkouts = new Table("working-copy", Checkout);
 
 /**
- * Brings the folder and the store's head together by three-way merge. Returns what could not be written;
- * that stays in the store for the next time.
+ * Brings the folder and the store's head together by three-way merge. Returns what fell short. What could not be
+ * written stays in the store for the next time.
  */
-export async function syncFolder(team: Team, root: string): Promise<string[]> {
+export async function syncFolder(team: Team, root: string): Promise<{ folder: Folder; problems: string[] }> {
   const problems: string[] = [];
   for (let round = 1; ; round++) {
     const { folder, merged, checkout, conflicts } = await retryOnConflict(() => readIn(team, root));
-    problems.push(...conflicts);
+    problems.push(...conflicts, ...unreadCorrections(folder));
     const failures = await writeOut(team, root, folder, merged, checkout);
     const raced = failures.some(({ error }) => error instanceof ConflictError);
-    if (!raced || round === ROUNDS)
-      return [...problems, ...failures.map(({ path, error }) => `${path} was not written: ${messageOf(error)}.`)];
+    if (raced && round < ROUNDS) continue;
+    problems.push(...failures.map(({ path, error }) => `${path} was not written: ${describeFailure(error)}.`));
+    return { folder, problems };
   }
+}
+
+/** While such a log is left out no new correction in it is learned, so the command falls short. */
+function unreadCorrections({ leftOut, settings }: Folder): string[] {
+  const logs = [...leftOut].filter(([path]) => ["errors", "learnings"].includes(kindOf(path, settings) ?? ""));
+  return logs.map(([path, reason]) => describeLeftOut(path, reason));
 }
 
 async function readIn(
@@ -48,8 +56,9 @@ async function readIn(
   root: string,
 ): Promise<{ folder: Folder; merged: Manifest; checkout: Checkout; conflicts: string[] }> {
   const { blobs, records } = team;
-  const [head, position, folder] = [await getHead(team), await gitPosition(root), await readFolder(team, root)];
+  const [head, position, read] = [await getHead(team), await gitPosition(root), await readFolder(team, root)];
   const row = await checkouts.get(records, ONLY);
+  const folder = await withLeftOut(blobs, read, row?.value.base ?? head.snapshot);
   const snapshot = await putManifest(blobs, folder.manifest);
   const last = row?.value ?? { ...position, base: head.snapshot, parked: [] };
 
@@ -78,6 +87,13 @@ async function readIn(
       `You and Darwin changed the same lines of ${path}. Yours stand; Darwin's version is in ${path}${CONFLICT_SUFFIX}.`,
   );
   return { folder, merged, checkout, conflicts: described };
+}
+
+/** A file that wasn't read counts as unchanged since `base`. */
+async function withLeftOut(blobs: Blobs, folder: Folder, base: string): Promise<Folder> {
+  if (folder.leftOut.size === 0) return folder;
+  const kept = [...(await getManifest(blobs, base))].filter(([path]) => whyLeftOut(folder, path));
+  return { ...folder, manifest: new Map([...kept, ...folder.manifest]) };
 }
 
 async function writeOut(

@@ -14,6 +14,9 @@ export interface Found {
   stats: Stats;
 }
 
+/** `onUnreadable` hears of each file or folder that is there and can't be read, in place of a warning. */
+export type Listener = Pick<Progress, "warn"> & { onUnreadable?(path: string, reason: string): void };
+
 /** The path from `root`, or null for one outside it. */
 export function pathWithin(root: string, absolute: string): string | null {
   const path = relative(root, absolute);
@@ -24,7 +27,7 @@ export function pathWithin(root: string, absolute: string): string | null {
 export async function walk(
   root: string,
   path: string,
-  progress: Progress,
+  progress: Listener,
   depth = Number.POSITIVE_INFINITY,
   above: readonly string[] = [],
 ): Promise<Found[]> {
@@ -46,9 +49,14 @@ export async function walk(
       found.push(await walk(root, `${path}/${name}`, progress, depth - 1, [...above, "", realPath]));
     return found.flat();
   } catch (error) {
-    progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
+    if (progress.onUnreadable) progress.onUnreadable(path, unreadable(error));
+    else progress.warn(`${path} can't be read, so it was left out: ${messageOf(error)}`);
     return [];
   }
+}
+
+export function unreadable(error: unknown): string {
+  return `can't be read (${messageOf(error)})`;
 }
 
 /** Not through the thread pool, whose round trips would be most of a walk's time. */

@@ -14,6 +14,7 @@ import { libraryFor } from "../local-library.js";
 import { readFolder } from "./read-folder.js";
 import { readOutputs } from "./read-outputs.js";
 import { syncFolder } from "./sync.js";
+import { type Bounds, whyUnwritable } from "./write-file.js";
 
 export const STORE_FOLDER = ".darwin";
 export const LOCAL_TEAM = "local";
@@ -27,14 +28,16 @@ export async function findRoot(folder: string): Promise<string> {
 
 /** A folder and the store inside it. */
 export class WorkingCopy {
-  /** Why any of Darwin's changes are not in the folder. */
+  /** Why any of Darwin's changes are not in the folder, or a log is not read. */
   readonly unwritten = new Set<string>();
+  private lastRead: Bounds | undefined;
 
   private constructor(
     readonly root: string,
     readonly store: EmbeddedStore,
     readonly team: EmbeddedTeam,
   ) {
+    team.whyUnwritable = async (path) => this.lastRead && whyUnwritable(root, this.lastRead, path);
     // A sweep can take minutes, and an edit should reach the agents as soon as it is decided.
     team.events.subscribe(({ type }) => (type === "skill.promoted" ? this.sync() : undefined));
   }
@@ -82,7 +85,9 @@ export class WorkingCopy {
   }
 
   private async syncLocked(): Promise<void> {
-    for (const problem of await syncFolder(this.team, this.root)) {
+    const { folder, problems } = await syncFolder(this.team, this.root);
+    this.lastRead = { settings: folder.settings, leftOut: folder.leftOut };
+    for (const problem of problems) {
       this.team.progress.warn(problem);
       this.unwritten.add(problem);
     }

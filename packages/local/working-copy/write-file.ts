@@ -1,11 +1,14 @@
-import { access, appendFile, chmod, constants, lstat, mkdir, realpath, rm, rmdir, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { access, chmod, constants, lstat, mkdir, open, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, ConflictError } from "#core/errors";
-import { isIdentity, isLog, isPrivate, kindOf } from "#core/workspace/layout";
+import { checksAt, foldersAbove, inSkillFolder, isIdentity, isLog, isPrivate, kindOf } from "#core/workspace/layout";
 import { fromStoredCopy } from "#core/workspace/stored-copy";
 import { hasCode, ifMissing, readIfPresent, writeAtomically } from "../files.js";
-import type { Folder } from "./read-folder.js";
+import { type Folder, whyLeftOut } from "./read-folder.js";
 import { pathWithin } from "./walk.js";
+
+export type Bounds = Pick<Folder, "settings" | "leftOut">;
 
 /** Writes one file back, or deletes it. Throws ConflictError if it has changed since the folder was read. */
 export async function writeBack(
@@ -14,35 +17,81 @@ export async function writeBack(
   path: string,
   stored: Uint8Array | undefined,
 ): Promise<void> {
-  const kind = kindOf(path, folder.settings);
-  if (kind === "read-only") throw new BoundaryError("it is only read");
-  const target = await resolveLinks(join(root, path));
-  const realPath = pathWithin(root, target);
-  if (realPath === null) throw new BoundaryError("it is behind a link that leaves the workspace");
-  if (isIdentity(realPath) || isPrivate(realPath) || (kindOf(realPath, folder.settings) ?? kind) !== kind) {
-    throw new BoundaryError(`it is a link to ${realPath}`);
-  }
+  const refusal = await whyOutOfBounds(root, folder, path);
+  if (refusal) throw new BoundaryError(`it ${refusal}`);
+  const [kind, target] = [kindOf(path, folder.settings), await resolveLinks(join(root, path))];
   const [read, present] = [folder.contents.get(path), await readIfPresent(target)];
   if (read === undefined ? present !== undefined : !present?.equals(read))
     throw new ConflictError("it keeps changing, or was left out of the workspace");
   if (stored === undefined) return remove(root, path);
   const content = Buffer.from(fromStoredCopy(stored, read, kind, folder.settings.encoding));
-  if (present) await access(target, constants.W_OK);
+  if (await isReadOnly(target)) throw new BoundaryError("it is read-only");
   // Adding to the end of a log, where replacing it could lose a line that an agent adds at the same moment.
-  if (present && isLog(kind) && content.subarray(0, present.length).equals(present))
-    await appendFile(target, content.subarray(present.length));
-  else if (!present && isLog(kind)) await createLog(target, content);
+  if (isLog(kind) && (!present || content.subarray(0, present.length).equals(present)))
+    await append(target, content.subarray(present?.length), !present);
   else await writeAtomically(target, content);
   // A snapshot holds no permissions, so a restored script is known by its first line.
   if (!present && content.subarray(0, 2).toString() === "#!") await chmod(target, 0o755);
 }
 
-/** An agent may be starting the same log at this moment, and a rename would replace it. */
-async function createLog(target: string, content: Uint8Array): Promise<void> {
+/** Why `writeBack` would refuse a path, as words that follow it. */
+export async function whyUnwritable(root: string, folder: Bounds, path: string): Promise<string | undefined> {
+  const refusal = await whyOutOfBounds(root, folder, path);
+  if (refusal) return refusal;
+  const target = await resolveLinks(join(root, path));
+  if (await isReadOnly(target)) return "is read-only";
+  const parent = foldersAbove(target).findLast((each) => existsSync(each)) ?? root;
+  return (await isReadOnly(parent)) ? "is in a folder that is read-only" : undefined;
+}
+
+async function whyOutOfBounds(root: string, folder: Bounds, path: string): Promise<string | undefined> {
+  const [kind, leftOut] = [kindOf(path, folder.settings), whyLeftOut(folder, path)];
+  if (leftOut) return leftOut;
+  if (kind === "read-only") return "is only read";
+  const target = await resolveLinks(join(root, path)).catch((error: unknown) => {
+    if (!(error instanceof BoundaryError)) throw error;
+  });
+  if (!target) return "is behind a link that leads nowhere";
+  const realPath = pathWithin(root, target);
+  if (realPath === null) return "is behind a link that leaves the workspace";
+  if (isIdentity(realPath) || isPrivate(realPath) || (kindOf(realPath, folder.settings) ?? kind) !== kind)
+    return `is a link to ${realPath}`;
+  if (kind !== "skill-support" || (checksAt(path) && basename(target) === basename(path))) return undefined;
+  return pathWithin(await realHome(root, path), target) === null
+    ? "is behind a link that leaves its skill's folder"
+    : undefined;
+}
+
+/** Where the skill that has this file really is. For a file of no skill, it is the skills folder. */
+function realHome(root: string, path: string): Promise<string> {
+  const { folder = "" } = inSkillFolder(path) ?? {};
+  const isHome = (each: string): boolean => each.length > folder.length && existsSync(join(root, each, "SKILL.md"));
+  return resolveLinks(join(root, foldersAbove(path).find(isHome) ?? folder));
+}
+
+/** Root may write to any file, but one with no write permission at all is not meant to change. */
+async function isReadOnly(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(ifMissing);
+  if (stats === undefined) return false;
+  return (stats.mode & 0o222) === 0 || (await access(path, constants.W_OK).catch(() => true)) === true;
+}
+
+/** Adds all of it or nothing. A new log is made in place too, as a rename would replace one that an agent just began. */
+async function append(target: string, added: Uint8Array, isNew: boolean): Promise<void> {
   await mkdir(dirname(target), { recursive: true });
-  await writeFile(target, content, { flag: "ax" }).catch((error: unknown) => {
+  const file = await open(target, isNew ? "ax" : "a").catch((error: unknown) => {
     throw hasCode(error, "EEXIST") ? new ConflictError("it keeps changing") : error;
   });
+  const { size } = await file.stat();
+  try {
+    await file.appendFile(added);
+    await file.datasync();
+  } catch (error) {
+    await (isNew ? rm(target) : file.truncate(size));
+    throw error;
+  } finally {
+    await file.close();
+  }
 }
 
 /** Where a path leads, also when its last parts don't exist yet. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { splitAtCommas } from "../../checks/assertion-types.js";
 import type { Assertion } from "../../checks/assertions.js";
 import { refusalOfType, refusalOfValue, TOOL_TYPES } from "../../checks/refusals.js";
 import { InputError } from "../../errors.js";
 import { MAX_DEPTH } from "../../text/jsonc.js";
-import { valueAt } from "./promptfoo-templates.js";
+import { loadData, type ReadBeside, valueAt } from "./promptfoo-templates.js";
 import { asCalls } from "./promptfoo-tools.js";
 import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
 
@@ -69,6 +70,11 @@ export function listAssertions(
   });
 }
 
+/** A file of words has one on each line, or commas between them. */
+function itemsIn(text: string): string[] {
+  return text.split("\n").flatMap((line) => splitAtCommas(line) ?? line.trim());
+}
+
 export function usesVars({ written }: PlacedAssertion): boolean {
   const hasTag = (text: string, start: string, end: string): boolean =>
     text.includes(start) && text.includes(end, text.indexOf(start) + start.length);
@@ -85,12 +91,22 @@ export function carryAssertion(
   ids: Set<string>,
   { written, place }: PlacedAssertion,
   fill: (template: string) => string,
+  readBeside: ReadBeside,
   leaveOut: LeaveOut,
 ): Assertion[] {
-  const filled = <T>(item: T): T | string => (typeof item === "string" ? fill(item) : item);
+  const isList = /contains-(?:any|all)$/.test(written.type);
+  const filled = (item: unknown): unknown => {
+    if (typeof item !== "string") return item;
+    if (!item.startsWith("file://")) return fill(item);
+    const loaded = loadData(fill(item), readBeside);
+    return isList && typeof loaded === "string" ? itemsIn(loaded) : loaded;
+  };
   try {
     const given = refusalOfType(written.type) && !TOOL_TYPES.test(written.type) ? null : written.value;
-    const value = Array.isArray(given) ? given.map(filled) : filled(given);
+    const value = z
+      .json()
+      .optional()
+      .parse(Array.isArray(given) ? given.map(filled).flat(isList ? 1 : 0) : filled(given));
     const parts = (refusalOfValue(value) ? undefined : asCalls({ ...written, value })) ?? [{ value }];
     const made = parts.map((part) => toAssertion(claimId(written.type, ids), { ...written, ...part }));
     const fault = made.find((each) => each.fault)?.fault;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../errors.js";
 import { parseJson } from "../../text/json.js";
 import { MAX_DEPTH } from "../../text/jsonc.js";
+import { readYamlFile } from "./yaml-file.js";
 
 export type Vars = Record<string, unknown>;
 
@@ -55,6 +56,12 @@ export function load(value: string, readBeside: ReadBeside): string {
     throw new InputError(`${value} is code, which Darwin never runs`);
   if (!/\.(?:txt|md|j2)$/i.test(value)) throw new InputError(`${value} is not a .txt, .md or .j2 file`);
   return readBeside(value.slice("file://".length)).replace(/\r\n?/g, "\n").trim();
+}
+
+/** The same, but a JSON or YAML file gives what it holds. */
+export function loadData(value: string, readBeside: ReadBeside): unknown {
+  const name = /^file:\/\/(.*\.(?:json|ya?ml))$/i.exec(value)?.[1];
+  return name === undefined ? load(value, readBeside) : readYamlFile(readBeside(name), name, z.json()).value;
 }
 
 /**

@@ -14,6 +14,7 @@ import {
   asText,
   combinations,
   listVars,
+  loadData,
   type ReadBeside,
   readPrompt,
   render,
@@ -40,7 +41,7 @@ const Test = z.looseObject(
     assert: z.array(z.unknown(), '"assert" must be a list').nullish(),
     options: z.record(z.string(), z.unknown(), '"options" must be names and values').nullish(),
   },
-  "it must be written out in the config, as Darwin reads no tests from other files",
+  "it must be written out in the config, or in a JSON or YAML file",
 );
 type Test = z.infer<typeof Test>;
 
@@ -85,7 +86,7 @@ class ConfigReader {
     this.leaveOutKeys(this.config, [], CONFIG_KEYS);
     const template = this.template();
     const defaults = this.test(this.config.defaultTest ?? {}, ["defaultTest"]) ?? {};
-    const tests = this.listAt("tests").flatMap(({ item, place }) => {
+    const tests = this.tests().flatMap(({ item, place }) => {
       const test = this.test(item, place);
       return test ? [{ test, place, options: { ...defaults.options, ...test.options } }] : [];
     });
@@ -109,6 +110,16 @@ class ConfigReader {
       return made ?? [];
     });
     return { checklist, cases: cases.map((each, index) => ({ id: index + 1, ...each })) };
+  }
+
+  /** Those in the config, and those in the JSON and YAML files that it names. */
+  private tests(): { item: unknown; place: Place }[] {
+    return this.listAt("tests").flatMap(({ item, place }) => {
+      if (typeof item !== "string" || !/\.(?:json|ya?ml)$/i.test(item)) return { item, place };
+      const file = item.replace(/^(?:file:\/\/)?/, "file://");
+      const loaded = this.attempt(place, "a file of tests", () => [loadData(file, this.readBeside)].flat());
+      return (loaded ?? []).map((each, index) => ({ item: each, place: [...place, index] }));
+    });
   }
 
   /** A case has one prompt, so it is the first that can be had. */
@@ -160,7 +171,7 @@ class ConfigReader {
   private carry(assertions: readonly PlacedAssertion[], vars: Vars): Assertion[] {
     const ids = new Set<string>();
     const fill = (template: string): string => render(template, vars, this.readBeside);
-    return assertions.flatMap((each) => carryAssertion(ids, each, fill, this.leaveOut));
+    return assertions.flatMap((each) => carryAssertion(ids, each, fill, this.readBeside, this.leaveOut));
   }
 
   private listAt(key: string): { item: unknown; place: Place }[] {

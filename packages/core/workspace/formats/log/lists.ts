@@ -7,11 +7,13 @@ import { readLabelledLine, tellsFix, tellsLesson, tellsStory } from "./labels.js
 import { isField, isLabelled, LIST_MARK, nestedFields, type Part, textOf } from "./parts.js";
 import { opensWithBlank, opensWithCommand, saysNothing, speaksOfTheLog, wordCount } from "./phrases.js";
 import { cellsOf } from "./rows.js";
+import { showsForm } from "./samples.js";
 import { leadInOf, takesSides } from "./stance.js";
 import { tableDrafts } from "./tables.js";
 
 const LINK_ONLY = /^\[[^[\]]*\]\(#[^()]*\)/;
 const BOLD_LEAD = /^\*\*([^*]{1,200})\*\*/;
+const NOT_READ = "this text was not read: give each entry a heading or a bullet.";
 /** How many paragraphs are taken for an introduction under a file's title, a heading with others under it, or neither. */
 const INTRODUCTION = { title: 3, parent: 1, leaf: 0 };
 
@@ -22,7 +24,7 @@ export function listDrafts(
   warnings: Problem[],
   outer = NO_FRAME,
 ): Draft[] {
-  const parts = under === "title" ? withoutGuide(written) : written;
+  const parts = withoutCodeIntroductions(under === "title" ? withoutGuide(written) : written, warnings);
   const drafts = tableDrafts(parts.filter(isRow), warnings).map((draft): Draft => ({ ...draft, frame: outer }));
   const unread: Part[] = [];
   let date = NO_HEADLINE.date;
@@ -51,8 +53,7 @@ export function listDrafts(
       drafts.push({ ...draft, frame, headline: { ...draft.headline, date: draft.headline.date ?? date } });
   }
   const stray = unread[Math.max(INTRODUCTION[under], Math.min(drafts.length, 1))];
-  if (stray)
-    warnings.push({ line: stray.start + 1, message: "this text was not read: give each entry a heading or a bullet." });
+  if (stray) warnings.push({ line: stray.start + 1, message: NOT_READ });
   return drafts.sort((a, b) => a.start - b.start);
 }
 
@@ -89,6 +90,26 @@ function isRow(part: Part): boolean {
   const cells = cellsOf(line);
   if (cells.length < 2 || !isDated(part)) return part.kind === "line";
   return takeLeadingDate(cells[0] ?? "")?.rest === "" && !cells.some((cell) => readLabelledLine(cell)?.label.exact);
+}
+
+/** Drops the words that lead into a form for entries. Nor is a paragraph an entry without the code that it leads into. */
+function withoutCodeIntroductions(parts: readonly Part[], warnings: Problem[]): Part[] {
+  return parts.filter((part, index) => {
+    if (isField(part) || isDated(part)) return true;
+    const next = parts[index + 1];
+    const code = next?.kind === "code" ? next : undefined;
+    const leadsOn = /[:：]\**$/.test(part.lines[0] ?? "");
+    if (part.kind === "item") return !(leadsOn && showsForm(code ?? part));
+    if (part.kind !== "prose" || code === undefined) return true;
+    if (showsForm(code)) return false;
+    if (!endsInColon(part) || !opensWithCommand(textOf(part))) return true;
+    warnings.push({ line: part.start + 1, message: NOT_READ });
+    return false;
+  });
+}
+
+function endsInColon(part: Part): boolean {
+  return /[:：]\**$/.test(textOf(part).slice(-3));
 }
 
 /** Drops each list that says how to keep the log. */
@@ -176,7 +197,9 @@ function isEntry(part: Part): boolean {
   if (part.kind !== "prose") return true;
   return (
     !isAside(part) &&
-    (opensWithCommand(text) || wordCount(boldLead(part) ?? "") > 2 || isLabelled(nestedFields(part).fields))
+    ((opensWithCommand(text) && !endsInColon(part)) ||
+      wordCount(boldLead(part) ?? "") > 2 ||
+      isLabelled(nestedFields(part).fields))
   );
 }
 

@@ -3,6 +3,7 @@ import { hasUndecoded } from "../../../text/encoding.js";
 import { unescapeMarkdown } from "../../../text/markdown.js";
 import { findDate, unclearDate } from "../dates.js";
 import { type Marker, readTags } from "../marker.js";
+import { memoryType, readFeedback } from "../memory-file.js";
 import { isPlaceholder } from "./advice.js";
 import type { Draft } from "./draft.js";
 import { type Frame, NO_FRAME } from "./frame.js";
@@ -11,6 +12,7 @@ import { type Label, type Role, tellsFix, tellsLesson, tellsStory } from "./labe
 import { outlineOf } from "./outline.js";
 import { isField, type Part, textOf } from "./parts.js";
 import { isBlank, opensWithBlank, saysNothing } from "./phrases.js";
+import { isCalledExample } from "./samples.js";
 import { underUndecoded } from "./undecoded.js";
 import { draftsOf } from "./walk.js";
 
@@ -48,11 +50,20 @@ export function readNotes<T>(
   const logTitle = sections[1]?.depth === 1 ? sections[1].heading.slice(0, 200) : "";
   const entries: T[] = [];
   const isUnderUndecoded = hasUndecoded(text) ? underUndecoded(lines) : [];
-  for (const draft of draftsOf(outline, kind === "journal")) {
+  // What Darwin has added to a memory file is read as in any log.
+  const ownStart = sections.find(({ marker }) => marker !== null)?.start ?? lines.length;
+  const memory = memoryType(text) === "feedback" ? memoryNote(lines.slice(0, ownStart)) : undefined;
+  if (memory && !hasUndecoded(memory.source)) entries.push(read(memory));
+  const rest = memory ? sections.filter(({ start }) => start >= ownStart) : sections;
+  for (const draft of draftsOf({ ...outline, sections: rest }, kind === "journal")) {
     const note = noteOf(draft, lines, logTitle, warnings);
     const isPlainItem = !note.hasHeading && note.fields.length === 0;
     const isGarbled = hasUndecoded(note.source) || (isPlainItem && isUnderUndecoded[note.start]);
     if (isTemplate(note) || isGarbled) continue;
+    if (note.date !== null && note.marker === null && isCalledExample(note.title, lines, note.start)) {
+      warnings.push({ line: note.start + 1, message: "this entry is called an example, so it was not read." });
+      continue;
+    }
     if (kind === "errors" && note.skills.length > 1) {
       warnings.push({
         line: note.start + 1,
@@ -119,7 +130,7 @@ function noteOf(
     const name = field(role)?.replace(/[`*]/g, "") ?? "";
     return shape.test(name) && !saysNothing(name) ? name : null;
   };
-  const skill = named("skill", /^[\w-]{1,64}$/);
+  const skill = named("skill", /^[\w-]{1,64}(?::[\w-]{1,64})*$/);
   return {
     date: date?.day ?? null,
     title: unescapeMarkdown(rest.replace(/\\([)#])$/, "$1")) || field("title"),
@@ -139,6 +150,28 @@ function noteOf(
     start,
     end,
     logTitle,
+  };
+}
+
+function memoryNote(lines: readonly string[]): Note {
+  const { name, rule, why } = readFeedback(lines.join("\n"));
+  const field = (role: Role, text: string | null): Note["fields"] => (text ? [{ role, exact: true, text }] : []);
+  return {
+    date: null,
+    title: name,
+    id: null,
+    agent: null,
+    skills: [],
+    marker: null,
+    frame: NO_FRAME,
+    fields: [...field("error", why), ...field("rule", rule)],
+    prose: "",
+    isProtocol: true,
+    hasHeading: true,
+    source: lines.join("\n"),
+    start: 0,
+    end: lines.length,
+    logTitle: "",
   };
 }
 

@@ -14,6 +14,7 @@ import {
   opensWithBlank,
   wordCount,
 } from "./phrases.js";
+import { showsForm } from "./samples.js";
 import { type Side, sideOf } from "./side-sections.js";
 import { stanceOf, takesSides } from "./stance.js";
 import { lessonColumns } from "./tables.js";
@@ -33,11 +34,14 @@ export interface Place {
 
 export type Reading = "entry" | "group" | null;
 
-export function sideSection({ heading, headline, marker }: Node, isTitle: boolean): Side | null {
+export function sideSection({ heading, headline, marker, parts }: Node, isTitle: boolean): Side | null {
   if (marker || headline.date?.day) return null;
   if (opensWithBlank(heading)) return "guide";
   if (isTitle || isIdentified(headline)) return null;
   const { title } = headline;
+  const [first, second] = parts;
+  const form = first?.kind === "prose" && !isField(first) && /[:：]\**$/.test(textOf(first)) ? second : first;
+  if (form?.kind === "code" && showsForm(form) && parts.at(-1) === form) return "guide";
   return sideOf(title, isGuideTitle(title) || /^(?:example|template|format|status) ?:/i.test(title));
 }
 

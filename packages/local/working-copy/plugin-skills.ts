@@ -1,0 +1,38 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { ARCHIVE_SUFFIX, foldersAbove, isPrivate, PLUGINS_FOLDER, skillAt } from "#core/workspace/layout";
+import { hasCode } from "../files.js";
+import { type Found, type Listener, unreadable, walk } from "./walk.js";
+
+/** The files of the plugins' skills. Plugins may be large and many, so no other part of one is looked through. */
+export async function pluginSkills(root: string, listener: Listener): Promise<Found[]> {
+  const namesIn = (folder: string): string[] => {
+    try {
+      const entries = readdirSync(join(root, folder), { withFileTypes: true });
+      return entries.flatMap((entry) => (entry.isFile() || isPrivate(entry.name) ? [] : entry.name)).sort();
+    } catch (error) {
+      if (!hasCode(error, "ENOENT", "ENOTDIR")) listener.onUnreadable?.(folder, unreadable(error));
+      return [];
+    }
+  };
+  const folders = namesIn(PLUGINS_FOLDER).flatMap((name) => {
+    const folder = `${PLUGINS_FOLDER}/${name}`;
+    const inside = namesIn(folder);
+    if (inside.includes("skills")) return `${folder}/skills`;
+    return inside.map((each) => `${folder}/${each}/skills`).filter((path) => mayExist(join(root, path)));
+  });
+  const files = (await Promise.all(folders.map((folder) => walk(root, folder, listener)))).flat();
+  // A plugin's source may have a folder called skills too.
+  const isSkill = ({ path }: Found): boolean => skillAt(path.replace(ARCHIVE_SUFFIX, "")) !== undefined;
+  const homes = new Set(files.filter(isSkill).map(({ path }) => posix.dirname(path)));
+  return files.filter(({ path }) => foldersAbove(path).some((folder) => homes.has(folder)));
+}
+
+/** A path that can't be looked at may, and the walk reports it. */
+function mayExist(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    return !hasCode(error, "ENOTDIR");
+  }
+}
