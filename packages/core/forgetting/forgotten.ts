@@ -123,3 +123,13 @@ export async function idToGive(records: Records, key: string, madeAt: string | n
 export function isUnder(path: string, file: string | null): boolean {
   return file !== null && `${path}/`.startsWith(`${file}/`);
 }
+
+/** A teammate has sent a purged file again, and it is still to be destroyed. */
+export async function isSentAgain(records: Records, hash: string): Promise<boolean> {
+  const purges = (await allForgotten(records)).filter(({ file }) => file !== null);
+  const isListed = purges.some(({ stale }) => stale.some((each) => each.hash === hash));
+  return (
+    isListed ||
+    (purges.some(({ stage }) => stage === "rewritten") && (await toDestroy.get(records, hash)) !== undefined)
+  );
+}
