@@ -7,12 +7,14 @@ import { isUntouched } from "#core/workspace/formats/harvest-report";
 import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/workspace/layout";
 import { describeTwin, findTwins } from "#core/workspace/limits";
 import { writeAtomically } from "#local/files";
+import { forgetWithTeam } from "#local/forget";
 import { findDeletions, noteReverted } from "./deletions.js";
 import { type Listing, listFiles } from "./team-files.js";
 import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
 
 const ONLY_ADDS =
   "An agent's key may only add entries to it. Undo the changes to earlier ones, or sync with an approver's.";
+const PURGED = "The team has purged it. Delete it, or give it another name to share it again.";
 
 /** What becomes of files that the team has and the folder has lost. */
 export type Decision = "delete" | "restore" | "wait";
@@ -20,6 +22,8 @@ export type Decision = "delete" | "restore" | "wait";
 export interface SyncOptions {
   /** Without this, the folder's own changes stay in it, and the files that they are in are left alone. */
   push: boolean | "logs";
+  /** Also when it finds nothing forgotten or deleted, the folder's copies of old versions go. */
+  dropsCopies?: boolean;
   /**
    * Absent when nobody asked for this sync by name. Such a sync deletes nothing for the team, and moves no file of a
    * team whose files travel by git.
@@ -32,6 +36,7 @@ export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
   const { push, decide } = options;
   async function work(copy: TeamFolder): Promise<void> {
     let { listing } = copy;
+    const before = copy.folder;
     if (decide || !listing.git) {
       const { changes, kept } = await sortEdits(copy, options);
       if (changes.length > 0) listing = await pushChanges(copy, changes, kept);
@@ -41,6 +46,8 @@ export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
       if (decide) nameIgnoredCopies(copy, listing);
     }
     if (push === true) await copy.sendOutputs(listing);
+    const hasForgotten = await forgetWithTeam({ ...link, team: link.ports }, before, copy.folder);
+    copy.dropsCopies = hasForgotten || options.dropsCopies === true || copy.report.deleted.length > 0;
   }
   return TeamFolder.open(link, work, { mayGiveWay: push === false });
 }
@@ -57,7 +64,8 @@ async function pushChanges(copy: TeamFolder, changes: FileChange[], kept: Set<st
     listing,
   );
   for (const path of conflicts) await markConflict(copy, path, listing.files.get(path));
-  copy.report.skipped.push(...refused.map((path) => ({ path, reason: ONLY_ADDS })));
+  for (const path of refused)
+    copy.report.skipped.push({ path, reason: kindOf(path, copy.folder.settings) === "errors" ? ONLY_ADDS : PURGED });
   return listing;
 }
 

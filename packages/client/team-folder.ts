@@ -10,6 +10,7 @@ import { changedPaths, putManifest } from "#core/workspace/snapshot";
 import { Workspace } from "#core/workspace/workspace";
 import { type EmbeddedStore, exclusively } from "#local/embedded-store";
 import { hasCode, writeAtomically } from "#local/files";
+import { dropCopies } from "#local/forget";
 import { type Folder, readFolder } from "#local/working-copy/read-folder";
 import { readOutputs } from "#local/working-copy/read-outputs";
 import { pathWithin } from "#local/working-copy/walk";
@@ -64,6 +65,8 @@ export class TeamFolder {
 
   /** The folder's files that git ignores. */
   ignored: ReadonlySet<string> = new Set();
+  /** Set when old versions in the cache may hold what the team has forgotten or purged. */
+  dropsCopies = false;
   private readonly leftOut = new Set<string>();
   private tracked: ReadonlySet<string> | undefined;
 
@@ -99,6 +102,8 @@ export class TeamFolder {
       const copy = new TeamFolder(client, cache, root, listing, folder, base);
       await copy.askGit();
       await work(copy).finally(() => base.save());
+      if (copy.dropsCopies)
+        await dropCopies(cache, [...copy.folder.manifest.values(), ...base.paths().map((path) => base.get(path))]);
       return copy.report;
     }
     const lockFolder = join(root, TEAM_FOLDER);

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { FormatError, InputError, LimitError, NotFoundError } from "#core/errors";
+import { isSentAgain } from "#core/forgetting/forgotten";
 import { Hash, sha256 } from "#core/hash";
+import { queueForgetting } from "#core/jobs/forget";
 import { checkPush, finishPush, PushRequest, PushResult } from "#core/jobs/push-request";
 import { startPush } from "#core/jobs/runs";
 import { changeProfile } from "#core/jobs/team-settings";
@@ -58,7 +60,11 @@ export const push = route({
     const { push: checked, differing, isQuick } = await checkPush(team, caller.role, body);
     if (body.commit?.isLive && !hosted.profile.git) await changeProfile(team, caller.name, { git: true });
     if (differing.length > 0) await audit(team, caller.name, "pushed", differing.join(", "));
-    return isQuick ? finishPush(team, checked) : { run: (await startPush(hosted, caller.name, checked)).id };
+    const answer = isQuick
+      ? await finishPush(team, checked)
+      : { run: (await startPush(hosted, caller.name, checked)).id };
+    await queueForgetting(hosted);
+    return answer;
   },
 });
 
@@ -130,8 +136,9 @@ export const joinParts = route({
   },
 });
 
-async function fileOf({ blobs }: Team, hash: string): Promise<Uint8Array> {
-  if (!Hash.safeParse(hash).success || !(await blobs.has(hash))) throw new NotFoundError(`There is no file ${hash}.`);
+async function fileOf({ blobs, records }: Team, hash: string): Promise<Uint8Array> {
+  if (!Hash.safeParse(hash).success || !(await blobs.has(hash)) || (await isSentAgain(records, hash)))
+    throw new NotFoundError(`There is no file ${hash}.`);
   return blobs.get(hash);
 }
 

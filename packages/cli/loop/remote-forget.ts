@@ -1,4 +1,5 @@
 import { ROUTES } from "#api/routes/index";
+import { sync } from "#client/sync";
 import type { Link } from "#client/team-folder";
 import type { ForgetResult } from "#core/forgetting/forgotten";
 import { askToForget, reportForgetting, type ToForget } from "#core/jobs/forget";
@@ -24,6 +25,7 @@ export async function remoteForget(link: Link, target: ToForget): Promise<Forget
     await client.pause(waitAfter(polls));
     result = await client.call(ROUTES.getForgotten, { params: { id: result.id } });
   }
-  await impliedSync(link, false);
+  const { problems } = await sync(link, { push: false, dropsCopies: true });
+  for (const problem of problems) team.progress.warn(problem);
   return result;
 }

@@ -65,7 +65,7 @@ export type Push = z.infer<typeof Push>;
 
 export const PushResult = z.object({
   conflicts: z.array(z.string()).describe("The files whose lines both sides changed."),
-  refused: z.array(z.string()).describe("Error logs in which an agent's key changed an entry that was there."),
+  refused: z.array(z.string()).describe("Purged files, and error logs in which an agent's key changed an entry."),
   offer: Offer.nullable().describe("For a commit: what the team has that it lacks."),
 });
 export type PushResult = z.infer<typeof PushResult>;

@@ -1,5 +1,6 @@
 import { FormatError, InputError } from "../errors.js";
 import { undoEdit } from "../evolution/undo.js";
+import { editsWithoutForgotten } from "../forgetting/stale.js";
 import { publishRules } from "../memory/publish.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -66,11 +67,12 @@ export function refuseTwins(before: Manifest, paths: readonly string[]): void {
 export async function mergeAll(
   team: Team,
   before: Workspace,
-  edits: readonly Edit[],
+  given: readonly Edit[],
   overrule: boolean,
 ): Promise<Applied & { merged: Manifest }> {
   const merged = new Map(before.files);
-  const { conflicts, refused }: Applied = { conflicts: [], refused: [] };
+  const { edits, purged } = await editsWithoutForgotten(team, before, given);
+  const { conflicts, refused }: Applied = { conflicts: [], refused: purged };
   for (const edit of await followMoves(team, before, edits)) {
     const { path } = edit;
     let hash = await mergeEdit(team, before, edit);
