@@ -82,7 +82,7 @@ export class Session {
     });
   }
 
-  async withLink<T>(work: (link: Link, copy: WorkingCopy) => Promise<T>): Promise<T> {
+  async withLink<T>(work: (link: Link, copy: WorkingCopy) => Promise<T>, { sendsQueue = true } = {}): Promise<T> {
     const login = await this.login();
     if (login === undefined)
       throw new InputError(
@@ -92,7 +92,7 @@ export class Session {
     return this.withWorkingCopy(async (copy) => {
       const { root, store, team } = copy;
       const link = { client: new ApiClient(login, team.progress, team.signal), root, store, ports: team };
-      await this.sendQueued(link);
+      if (sendsQueue) await this.sendQueued(link);
       return work(link, copy);
     });
   }

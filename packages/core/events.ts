@@ -12,7 +12,10 @@ export const DomainEvent = z.discriminatedUnion("type", [
     skill: z.string().nullable(),
     correction: z.string(),
   }),
-  z.object({ type: z.enum(["skill.promoted", "approval.needed", "trial.failed", "revert.failed"]), ...aboutTrial }),
+  z.object({
+    type: z.enum(["skill.promoted", "approval.needed", "trial.failed", "revert.failed", "revert.withheld"]),
+    ...aboutTrial,
+  }),
   z.object({ type: z.literal("skill.reverted"), ...aboutTrial, automatic: z.boolean() }),
   z.object({ type: z.literal("score.fell"), ...aboutSkill, from: z.number(), to: z.number() }),
   z.object({
@@ -51,8 +54,10 @@ export function describeEvent(event: DomainEvent): string {
       return `trial ${event.trial} failed. ${event.reason}`;
     case "revert.failed":
       return `could not revert ${event.trial}. ${event.reason}`;
+    case "revert.withheld":
+      return `did not revert ${event.trial}, despite ${event.reason}`;
     case "skill.reverted":
-      return `reverted ${event.trial}, ${event.reason}.`;
+      return `reverted ${event.trial}, ${event.reason.replace(/\.$/, "")}.`;
     case "rule.held":
       return `${event.rule} waits for approval. ${event.reason}`;
     case "job.blocked":

@@ -139,8 +139,8 @@ test("a revert that would lose a person's rewording stops and raises the alarm, 
   const { ws, trial } = await promotedScout();
   ws.edit(SKILL, (text) => text.replace("every figure", "every single figure"));
   const reworded = ws.read(SKILL);
-  await ws.correct(MISTAKES[0]);
-  await ws.correct(MISTAKES[1]);
+  await ws.correct(MISTAKES[0], "");
+  await ws.correct(MISTAKES[1], "");
   const { status, stdout } = await ws.darwin("correct", "--skill", SCOUT, "--error", MISTAKES[2]);
   expect([status, stdout]).toEqual([1, expect.stringContaining("could not revert")]);
   expect(ws.read(SKILL)).toBe(reworded);

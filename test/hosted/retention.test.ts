@@ -198,10 +198,10 @@ test("after two years of pruning, a team can do all that one which was never pru
     }
     for (const name of ["watched", "checked"]) await team.correct(`No source in ${name}.`, RULE, name);
     await team.run("run");
-    for (const error of ["One.", "Two."]) await team.correct(error, RULE, "watched");
+    for (const error of ["One.", "Two."]) await team.correct(error, "", "watched");
   });
   await tick(YEARS_ON + 6);
-  await both((team) => team.correct("Three.", RULE, "watched"));
+  await both((team) => team.correct("Three.", "", "watched"));
   expect(await alike((team) => team.file("skills/watched/SKILL.md"))).toBe(FILES["skills/watched/SKILL.md"]);
   for (const day of [7, 30, 90]) {
     await both(async (team) => {

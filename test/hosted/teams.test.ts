@@ -107,8 +107,8 @@ test("a revert that a fault kept from starting is found by the tick", async () =
   await team.correct("No source.");
   await team.run();
   const { id: backup } = (await team.call("POST", "/backups")).body;
-  await team.correct("One.");
-  await team.correct("Two.");
+  await team.correct("One.", "");
+  await team.correct("Two.", "");
   const { service } = server;
   const open = service.team.bind(service);
   service.team = (...given) => {
@@ -118,7 +118,7 @@ test("a revert that a fault kept from starting is found by the tick", async () =
       writes.some(({ collection }) => collection === "trial") ? Promise.reject(new Error("Down.")) : transact(writes);
     return opened;
   };
-  expect((await team.correct("Three.")).status).toBe(500);
+  expect((await team.correct("Three.", "")).status).toBe(500);
   expect([server.faults.splice(0).length, await team.file(SKILL)]).toEqual([1, expect.stringContaining(RULE)]);
   service.team = open;
   // While its edit is out of the skill, the revert waits.

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { hasFailedRevert } from "#core/evolution/trial-report";
 import type { SweepOptions, SweepResult } from "#core/jobs/sweep";
+import { dryRun } from "../loop/dry-run.js";
 import type { TypedCorrection } from "../loop/loop.js";
 import { type Session, wholeNumber } from "../session.js";
 import { correctView, discoverView, harvestView, runView, sweepView } from "../views/loop.js";
@@ -67,9 +68,11 @@ export function addLoopCommands(program: Command, session: Session): void {
 
   sweeping(program.command("sweep").description("back up, then try an edit for each skill that has new evidence"))
     .option("--shorten", "also try to shorten each skill that has no new evidence, at equal score")
-    .option("--dry-run", "say what would be tried; change no file and call no model")
+    .option("--dry-run", "say what would be tried; change nothing and call no model")
     .action(async (options: SweepOptions & { dryRun?: boolean }) => {
-      const result = await session.inLoop((loop) => loop.sweep(options));
+      const result = options.dryRun
+        ? await dryRun(session, options)
+        : await session.inLoop((loop) => loop.sweep(options));
       session.print(result, sweepView);
       checkSweep(result);
     });

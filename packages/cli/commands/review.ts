@@ -4,6 +4,7 @@ import { InputError } from "#core/errors";
 import type { TrialReport } from "#core/evolution/trial-report";
 import { isStandingName } from "#core/workspace/layout";
 import { askInTerminal } from "../ask.js";
+import type { Loop } from "../loop/loop.js";
 import type { Session } from "../session.js";
 import { decidedDraftView, draftView } from "../views/draft.js";
 import { paragraphs } from "../views/layout.js";
@@ -31,9 +32,11 @@ export function addReviewCommand(program: Command, session: Session): void {
 
       const drafts: DraftReport[] = [];
       for (const draft of waiting) drafts.push(yes || without ? await approve(session, draft, without) : draft);
-      session.print({ drafts, ...(offer && { offer }) }, (shown, paint) =>
-        shown.drafts.length === 0 && !offer
-          ? ['No draft waits. "darwin run" makes one when a correction has no check.']
+      const reasons =
+        drafts.length === 0 && !offer ? await session.inLoop((loop) => whyNoDraft(loop, skill)) : undefined;
+      session.print({ drafts, ...(offer && { offer }), ...(reasons && { reasons }) }, (shown, paint) =>
+        shown.reasons
+          ? ["No draft waits.", ...shown.reasons]
           : paragraphs(
               ...shown.drafts.flatMap((draft) => [
                 draftView(draft, paint),
@@ -47,6 +50,22 @@ export function addReviewCommand(program: Command, session: Session): void {
             ),
       );
     });
+}
+
+async function whyNoDraft(loop: Loop, only: string | undefined): Promise<string[]> {
+  const { skills, waiting, unprocessed } = await loop.status();
+  const isWanted = (name: string | null): boolean =>
+    name !== null && (only ?? name).toLowerCase() === name.toLowerCase();
+  const reasons = waiting
+    .filter(({ kind, skill }) => kind === "held rule" && isWanted(skill))
+    .map(({ id, skill }) => `${skill}: ${id} is held, and gets no checks until "darwin approve ${id}".`);
+  for (const { skill, latestTrial } of unprocessed.corrections > 0 ? [] : skills) {
+    if (!isWanted(skill) || latestTrial === null) continue;
+    const { waiting: isOpen, draft, reason } = await loop.diff(latestTrial.id);
+    if (isOpen && draft?.status !== "approved") reasons.push(`${skill}: ${reason}`);
+  }
+  const isToRun = reasons.length === 0 || unprocessed.corrections > 0;
+  return isToRun ? [...reasons, '"darwin run" makes one when a correction has no check.'] : reasons;
 }
 
 async function askAbout(session: Session, drafts: readonly DraftReport[]): Promise<void> {

@@ -4,11 +4,17 @@ import { type Command, InvalidArgumentError } from "commander";
 import { InputError } from "#core/errors";
 import { hasFailedRevert } from "#core/evolution/trial-report";
 import type { GivenOutput } from "#core/scoring/output";
+import { OUTPUTS_FOLDER } from "#core/workspace/layout";
+import { OutputVersions } from "#local/output-versions";
 import { readOutput } from "#local/working-copy/read-outputs";
+import { pathWithin } from "#local/working-copy/walk";
+import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { CheckOptions } from "../check/run-check.js";
 import { findFile } from "../find-file.js";
 import type { Session } from "../session.js";
 import { scoreView } from "../views/loop.js";
+
+type GivenFile = GivenOutput & { file: string };
 
 export function addScoreCommand(program: Command, session: Session): void {
   program
@@ -22,13 +28,15 @@ export function addScoreCommand(program: Command, session: Session): void {
     .action(async (files: string[], { skill, log, min, junit }: CheckOptions & { log: boolean }) => {
       if (files.length > 0 && skill === undefined)
         throw new InputError("Say which skill made these files, with --skill.");
-      const given: (GivenOutput & { file: string })[] = [];
+      const given: GivenFile[] = [];
       for (const file of files) given.push({ ...(await readGiven(session, file, skill ?? "")), file });
       if (min !== undefined || junit !== undefined)
         return (await import("../check/run-check.js")).runCheck(session, given, { skill, min, junit });
       if (files.length === 0 && !log) throw new InputError("--no-log needs the files to score.");
-      const result = await session.inLoop((loop) =>
-        skill !== undefined && given.length > 0 ? loop.scoreGiven(skill, given, log) : loop.scoreNew(skill),
+      const result = await session.inLoop(async (loop, copy) =>
+        skill !== undefined && given.length > 0
+          ? loop.scoreGiven(skill, log ? await withVersions(session, copy, skill, given) : given, log)
+          : loop.scoreNew(skill),
       );
       session.print(result, scoreView);
       session.failIf(
@@ -45,6 +53,24 @@ function percentage(text: string): number {
     throw new InvalidArgumentError(`It is out of 100. Did you mean ${Math.round(score * 100)}?`);
   if (score <= 100) return score;
   throw new InvalidArgumentError("It must be a number from 0 to 100.");
+}
+
+async function withVersions(
+  session: Session,
+  copy: WorkingCopy,
+  name: string,
+  given: readonly GivenFile[],
+): Promise<GivenFile[]> {
+  const skill = (await copy.inFolder()).findSkill(name);
+  const paths = await Promise.all(given.map(async ({ file }) => realpath((await findFile(session, file)).path)));
+  const elsewhere = paths
+    .flatMap((path) => pathWithin(copy.root, path) ?? [])
+    .filter((path) => !path.startsWith(`${OUTPUTS_FOLDER}/`));
+  const versions = new OutputVersions(copy.team, copy.root, [OUTPUTS_FOLDER, ...elsewhere]);
+  const made: GivenFile[] = [];
+  for (const [index, each] of given.entries())
+    made.push({ ...each, ...(skill ? await versions.of(skill, paths[index] ?? "", each) : { version: null }) });
+  return made;
 }
 
 async function readGiven(session: Session, file: string, skill: string): Promise<GivenOutput> {

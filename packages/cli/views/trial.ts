@@ -1,3 +1,4 @@
+import { describeLeft } from "#core/evolution/lines-left";
 import type { TrialReport } from "#core/evolution/trial-report";
 import type { Decided } from "#core/jobs/decide";
 import { oneLine, shorten } from "#core/text/wording";
@@ -51,7 +52,9 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ),
     ...(edit?.wrote.length ? [label("Wrote", `${edit.wrote.join(", ")}, in throwaway copies of the project`)] : []),
     label("Result", trial.reason),
-    ...(revert ? [label("Revert", revert.failure ?? revert.reason)] : []),
+    ...(revert
+      ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(id, revert)].filter(Boolean).join(". "))]
+      : []),
     ...(trial.waiting
       ? [
           label(
@@ -75,12 +78,14 @@ export const trialView: View<TrialReport> = (trial, paint) => {
 };
 
 export const revertView: View<TrialReport> = ({ id, skill, revert }, paint) => {
-  if (revert?.at)
-    return [
-      `${paint("bold", skill)}: ${paint("red", "reverted")} ${id}, ${revert.reason.replace(/\.$/, "")}. Logged in ${ECOSYSTEM_PATH}.`,
-    ];
+  if (revert === null) return [`${paint("bold", skill)}: ${id} stays, as the corrections ask for its rule again.`];
+  const [name, reason] = [paint("bold", skill), revert.reason.replace(/\.$/, "")];
+  const left = [describeLeft(id, revert)].filter(Boolean);
+  if (revert.at)
+    return [`${name}: ${paint("red", "reverted")} ${id}, ${reason}. Logged in ${ECOSYSTEM_PATH}.`, ...left];
+  if (revert.kept) return [`${name}: ${paint("yellow", "did not revert")} ${id}, despite ${reason}.`, ...left];
   return [
-    `${paint("bold", skill)}: ${paint("red", "could not revert")} ${id} (${revert?.reason}). ${revert?.failure ?? "The next run tries again."}`,
+    `${name}: ${paint("red", "could not revert")} ${id} (${reason}). ${revert.failure ?? "The next run tries again."}`,
   ];
 };
 

@@ -1,7 +1,7 @@
 import { type Bench, casesOf } from "../evolution/bench.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { type Ending, hasWinner, type Trial } from "../evolution/trial.js";
-import { corrections } from "../memory/correction.js";
+import { type Correction, corrections } from "../memory/correction.js";
 import { NO_MODEL } from "../ports.js";
 import type { Team } from "../teams/team.js";
 
@@ -21,10 +21,11 @@ export async function isWorthDrafting(team: Team, trial: Trial, bench: Bench, en
   const persons = fresh.filter(({ value }) => value.source === "person");
   if (!hasWinner(trial))
     return persons.length > 0 || (fresh.length > 0 && casesOf(bench, [...bench.cases.keys()]).length < ENOUGH_CASES);
+  return persons.some(({ value }) => !isCaught(trial, value));
+}
 
-  // A rule that wins by itself has shown that the checks catch its mistake. One of several may only have ridden along.
-  const [first] = trial.candidates;
-  const wonAlone = first?.origin === "rules" && first.decision?.finding === "better" && first.rules.length === 1;
-  const shown = wonAlone ? first.rules : [];
-  return persons.some(({ value }) => !value.consolidated?.rules.some((id) => shown.includes(id)));
+/** A rule that a gain needed has shown that the checks catch its mistake. */
+export function isCaught(trial: Trial, { consolidated }: Correction): boolean {
+  const needed = trial.candidates.flatMap(({ decision, rules }) => (decision?.finding === "better" ? rules : []));
+  return consolidated?.rules.some((id) => needed.includes(id)) ?? false;
 }

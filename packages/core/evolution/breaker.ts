@@ -3,7 +3,7 @@ import { dayOf } from "../calendar.js";
 import type { Correction } from "../memory/correction.js";
 import { passRate, Tally, tallyOf } from "../scoring/tally.js";
 import { plural } from "../text/wording.js";
-import { NO_RECURRENCE, Recurrence } from "./recurrence.js";
+import { fixedBy, NO_RECURRENCE, Recurrence } from "./recurrence.js";
 import { chanceOfFewerPasses, poissonBound } from "./statistics.js";
 
 /** Stricter than the usual 5%, because the breaker looks again after every output. */
@@ -22,11 +22,22 @@ export const Watch = z.object({
   until: z.string(),
   limit: z.int(),
   corrections: z.array(z.string()),
+  /** Corrections that only ask for a promoted rule again. They count if its check fails more than before. */
+  repeats: z.array(z.string()).default([]),
   failures: z.array(z.object({ output: z.string(), assertions: z.array(z.string()) })),
   production: z.object({ before: z.array(Tally), after: z.array(Tally) }),
   sandbox: z.object({ before: z.array(Tally), after: z.array(Tally) }),
   /** Its revert failed and a person has been told. */
   alarmed: z.boolean(),
+  /** It failed only because the file couldn't be edited, and is made once it can. */
+  isBlocked: z.boolean().default(false),
+  /** It tripped, and protective lines stayed. A person is asked about them until they confirm. */
+  kept: z.enum(["waiting", "confirmed"]).nullable().default(null),
+  /** The machine's own time at the promotion, and the time of its latest evidence. Either can show that `liveAt` is wrong. */
+  machineAt: z.string().nullable().default(null),
+  notBefore: z.string().nullable().default(null),
+  /** `liveAt` was wrong, and is now only the latest that it can have been. */
+  isRedated: z.boolean().default(false),
   /** Its team's agents read from git, and the edit is not there yet. Nothing counts until it is. */
   awaitsMerge: z.boolean().default(false),
   /** The rules that the edit answers. */
@@ -42,18 +53,21 @@ export function judgeBreaker(watch: Watch): BreakerVerdict {
     .filter((tally) => showsHarm(watch, tally) || showsNoGain(watch, tally))
     .map(({ id }) => id);
   const failures = watch.failures.filter(({ assertions }) => assertions.some((id) => suspect.includes(id)));
-  const errors = [...watch.corrections, ...failures.map(({ output }) => output)];
+  const fixed = fixedBy(watch.sandbox);
+  const isWorse = watch.production.after.some((tally) => fixed.includes(tally.id) && showsHarm(watch, tally));
+  const corrections = isWorse ? [...watch.corrections, ...watch.repeats] : watch.corrections;
+  const errors = [...corrections, ...failures.map(({ output }) => output)];
   if (errors.length < watch.limit) return { tripped: false, errors };
   const parts = [
-    watch.corrections.length > 0 && plural(watch.corrections.length, "correction"),
+    corrections.length > 0 && plural(corrections.length, "correction"),
     failures.length > 0 && `${plural(failures.length, "output")} failing ${suspect.join(" or ")}`,
   ];
   return { tripped: true, errors, reason: `${parts.filter(Boolean).join(" and ")} since it went live` };
 }
 
-/** A revert that has failed is left to the person who was told. */
+/** A revert that has failed, or has kept lines, is left to the person who was told. */
 export function needsRevert(watch: Watch): boolean {
-  return !watch.alarmed && judgeBreaker(watch).tripped;
+  return (!watch.alarmed || watch.isBlocked) && watch.kept === null && judgeBreaker(watch).tripped;
 }
 
 /** A person's correction counts if it is dated within the watch. */

@@ -1,11 +1,13 @@
+import { rivalIn } from "../memory/conflicts.js";
+import { rulesOf } from "../memory/rule.js";
 import { standingSafetyRules } from "../memory/rule-risks.js";
 import type { Team } from "../teams/team.js";
 import { CHANGES_FRONT_MATTER, editRisks } from "../workspace/risk.js";
 import { limitPassedBy } from "../workspace/skill-limits.js";
 import type { Bench } from "./bench.js";
-import { editKeys } from "./edit.js";
+import { addRules, editKeys, withoutRules } from "./edit.js";
 import type { SkillState } from "./skill-state.js";
-import type { Candidate } from "./trial.js";
+import type { Candidate, Trial } from "./trial.js";
 
 /** Stores an edited skill, with the reasons that it would need approval. */
 export async function makeCandidate(
@@ -33,7 +35,24 @@ export async function makeCandidate(
     results: null,
     overRules: null,
     wrote: [],
+    wonAsWhole: null,
     decision: null,
+  };
+}
+
+/** Gives a skill's text with some rules added, and without those that they overrule. */
+export async function withRules(
+  { records }: Team,
+  skill: string,
+  text: string,
+): Promise<(rules: Trial["rules"]) => string> {
+  const own = await rulesOf(records, skill);
+  return (rules) => {
+    const overruled = own.filter((rule) => rules.some(({ id }) => id === rivalIn(rule, skill)));
+    return addRules(
+      withoutRules(text, overruled),
+      rules.map((rule) => rule.text),
+    );
   };
 }
 

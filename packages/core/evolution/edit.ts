@@ -45,7 +45,17 @@ export function withoutRules(skill: string, rules: readonly Pick<Rule, "id" | "t
   const gone = bareLines(skill).flatMap((line, start) =>
     rules.some((rule) => skillSays(line, rule)) ? { start, end: start + 1, lines: [] } : [],
   );
-  return spliceLines(skill, gone);
+  return gone.length === 0 ? skill : withoutEmptyList(spliceLines(skill, gone));
+}
+
+/** Darwin's own heading goes with its last rule. */
+function withoutEmptyList(skill: string): string {
+  const lines = bareLines(skill);
+  const heading = Math.max(...NEW_HEADINGS.map((each) => lines.indexOf(each)));
+  const next = lines.findIndex((line, index) => index > heading && line.trim() !== "");
+  if (heading < 0 || (next >= 0 && !/^#{1,2} /.test(lines[next] ?? ""))) return skill;
+  if (next >= 0) return spliceLines(skill, [{ start: heading, end: next, lines: [] }]);
+  return spliceLines(skill, [{ start: heading - Number(lines[heading - 1] === ""), end: lines.length, lines: [] }]);
 }
 
 /** Whether the last of `lines`, put in at line `at`, would stand outside every safety section. */

@@ -2,17 +2,20 @@ import type { Correction } from "../memory/correction.js";
 import { type Rule, skillSays } from "../memory/rule.js";
 import { bareLines } from "../text/lines.js";
 import { redact } from "../text/redact.js";
+import { isRewording } from "../text/wording.js";
 import { hunksBetween } from "../workspace/hunks.js";
 import { limitPassedBy } from "../workspace/skill-limits.js";
 import type { Bench } from "./bench.js";
 import { wasRefused } from "./candidate.js";
 import { addedLines } from "./edit.js";
 import { memorisedIn } from "./memorised.js";
+import { SENTENCE_END } from "./parts.js";
 import type { SkillState } from "./skill-state.js";
 import { sum } from "./statistics.js";
 
 /** However many steps the search takes, its result is an edit and not a rewrite. */
 const MAX_LINES = 12;
+const BETWEEN_CLAUSES = /; |,? (?:and|but|then) /;
 
 export interface Known {
   state: SkillState;
@@ -21,11 +24,23 @@ export interface Known {
   corrections: readonly Correction[];
 }
 
+/** Whether one sentence of a line says the rule in a clause, and something else in another. */
+function joins(line: string, rule: Rule): boolean {
+  const own = rule.text.split(BETWEEN_CLAUSES);
+  const isRules = (clause: string): boolean => own.some((each) => isRewording(each, clause));
+  return line.split(SENTENCE_END).some((sentence) => {
+    const clauses = sentence.split(BETWEEN_CLAUSES);
+    return clauses.some((clause) => isRewording(rule.text, clause)) && !clauses.every(isRules);
+  });
+}
+
 /** Why the editor's change from `start` to `text` isn't worth a sandbox, as words that follow "The editor's edit". */
 export function objectTo({ cases, checklist }: Bench, known: Known, start: string, text: string): string | null {
   if (wasRefused(known.state, start, text)) return "was rejected or reverted before";
   if (known.rules.some((rule) => skillSays(start, rule) && !skillSays(text, rule)))
     return "cuts a line that came from a correction";
+  if (addedLines(start, text).some((line) => known.rules.some((rule) => !skillSays(start, rule) && joins(line, rule))))
+    return "joins an unproved rule to another demand in one sentence, where neither can be tested alone";
   const hunks = hunksBetween(bareLines(start), bareLines(text));
   if (sum(hunks.map(({ added, removed }) => Math.max(added.length, removed.length))) > MAX_LINES)
     return `comes to more than ${MAX_LINES} lines`;

@@ -1,7 +1,7 @@
 import { contentId } from "../hash.js";
 import { rubricsOf } from "../judging/checks.js";
 import { callLimits } from "../llm/model-calls.js";
-import { isMissingFrom, type Rule, skillSays, stateFor } from "../memory/rule.js";
+import { appliesIn, type Rule, skillSays, stateFor, stateOf } from "../memory/rule.js";
 import type { Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { casesByKey } from "../workspace/formats/evals.js";
@@ -43,7 +43,7 @@ export async function planSkill(
   const text = await workspace.text(skill.path);
   const { state } = await getSkillState(team.records, skill.name);
   const own = allRules.filter((rule) => stateFor(rule, skill.name) !== undefined);
-  const pending = own.filter((rule) => rule.status === "active" && stateFor(rule, skill.name) === "pending");
+  const pending = own.filter((rule) => stateOf(rule, skill.name) === "pending");
   const alreadySaid = pending.filter((rule) => skillSays(text, rule));
   const rules = pending
     .filter((rule) => !alreadySaid.includes(rule))
@@ -51,9 +51,15 @@ export async function planSkill(
     .slice(0, MAX_RULES_PER_TRIAL);
   const moot = [
     ...alreadySaid.filter(({ source }) => source === "person"),
-    ...own.filter(({ status }) => status !== "active"),
+    ...own.filter((rule) => !appliesIn(rule, skill.name) && stateOf(rule, skill.name) !== "withdrawn"),
   ];
-  const evidence = state.evidence.filter((id) => !moot.some(({ corrections }) => corrections.includes(id)));
+  // A rule that was held or withdrawn has no open correction by the time that a person releases it.
+  const released = rules.flatMap(({ source, corrections }) =>
+    source === "person" && !corrections.some((id) => state.evidence.includes(id)) ? corrections.slice(-1) : [],
+  );
+  const evidence = [...state.evidence, ...released].filter(
+    (id) => !moot.some(({ corrections }) => corrections.includes(id)),
+  );
   const [agent, editor] = [
     team.models.choose("agent", workspace.settings),
     team.models.choose("editor", workspace.settings),
@@ -75,12 +81,8 @@ export async function planSkill(
     alreadySaid,
     rules,
     evidence,
-    held: own.filter(({ status }) => status === "held"),
-    leftOut: own.filter(
-      (rule) =>
-        (rule.status === "active" && stateFor(rule, skill.name) === "withdrawn") ||
-        isMissingFrom(rule, skill.name, text),
-    ),
+    held: own.filter((rule) => stateOf(rule, skill.name) === "held"),
+    leftOut: own.filter((rule) => ["withdrawn", "missing"].includes(stateOf(rule, skill.name, text))),
     caseKeys,
     model: agent.name,
     fingerprint: contentId(

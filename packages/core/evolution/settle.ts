@@ -6,6 +6,7 @@ import { announce, storeEvent } from "../teams/announce.js";
 import type { Team } from "../teams/team.js";
 import { readText } from "../workspace/snapshot.js";
 import { editKeys } from "./edit.js";
+import { protectedRules } from "./protective.js";
 import { getSkillState, type SkillState, skillStates } from "./skill-state.js";
 import {
   type Candidate,
@@ -42,8 +43,10 @@ export async function settle(
   };
   if (verdict === "rejected" || verdict === "unchanged") {
     const refused = verdict === "rejected" ? chosenCandidate(trial) : undefined;
+    // Only a person decides on a trial that has ended.
+    const isByPerson = row.value.stage === "done";
     await commitAndPublish(team, async () => ({
-      records: [...(await plan()), ...(settled ? await closeEvidence(team, trial, { refused }) : [])],
+      records: [...(await plan()), ...(settled ? await closeEvidence(team, trial, { refused, isByPerson }) : [])],
     }));
   } else await retryOnConflict(async () => team.records.transact(await plan()));
   if (settled && event) await announce(team, event);
@@ -54,7 +57,7 @@ export async function settle(
 export async function closeEvidence(
   team: Team,
   trial: Trial,
-  { promoted, refused }: { promoted?: Candidate | undefined; refused?: Candidate | undefined },
+  { promoted, refused, isByPerson }: { promoted?: Candidate; refused?: Candidate | undefined; isByPerson?: boolean },
   alsoChange: (state: SkillState) => SkillState = (state) => state,
 ): Promise<RecordWrite[]> {
   const judged = trial.candidates.slice(isSplit(trial) ? 1 : 0).filter((each) => each !== promoted);
@@ -64,10 +67,9 @@ export async function closeEvidence(
     each !== refused && each.decision?.finding === "better" ? each.rules : [],
   );
   const live = promoted?.rules ?? [];
-  // Turning down the editor's answer to some rules turns down those rules too.
-  const withdrawn = losers.flatMap((each) =>
-    each === refused || each.origin === "rules" ? rulesBehind(trial, each) : [],
-  );
+  const withdrawn = losers
+    .flatMap((each) => (each === refused || each.origin === "rules" ? rulesFallingWith(trial, each) : []))
+    .filter((id) => isByPerson || !protectedRules(trial).includes(id));
   const tried = trial.rules.map(({ id }) => id).filter((id) => ![...live, ...withdrawn, ...runnersUp].includes(id));
   const before = await readText(team.blobs, trial.base);
   const keysOf = async ({ content }: Candidate): Promise<string[]> =>
@@ -102,6 +104,11 @@ export async function moveTrialsRules(
 
 export function withRefusals({ refusedLines }: SkillState, keys: readonly string[]): string[] {
   return [...new Set([...refusedLines, ...keys])].slice(-KEPT_REFUSALS);
+}
+
+/** The rules that go when an edit does: those that it places, or the only one that the editor was answering. */
+export function rulesFallingWith({ rules }: Trial, candidate: Candidate): string[] {
+  return candidate.rules.length === 0 && rules.length === 1 ? rules.map(({ id }) => id) : candidate.rules;
 }
 
 /** The rules that an edit places; or, for the editor's, those that it was written to answer. */

@@ -47,7 +47,11 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
   for (const { path, base, content } of filesOf(trial))
     diff += unifiedDiff(path, await readText(team.blobs, base), await readText(team.blobs, content));
   const draft = trial.draft === null ? null : await reportDraft(team, (await findDraft(team, trial.draft)).value);
-  const reason = draft?.status === "waiting" ? `${trial.reason} ${invitationTo(draft)}` : trial.reason;
+  const isTurnedDown = draft?.status === "rejected" && waitsForPerson(trial);
+  const turnedDown = isTurnedDown
+    ? [`Its draft ${draft.id} was rejected, and only a new correction gets another.`]
+    : [];
+  const reason = [trial.reason, ...(draft?.status === "waiting" ? [invitationTo(draft)] : turnedDown)].join(" ");
   return {
     id,
     kind,
@@ -96,5 +100,5 @@ async function evidenceFor({ records }: Team, { evidence }: Trial, used: Trial["
 }
 
 export function hasFailedRevert({ reverts }: { reverts: readonly TrialReport[] }): boolean {
-  return reverts.some(({ revert }) => !revert?.at);
+  return reverts.some(({ revert }) => revert !== null && !revert.at && !revert.kept);
 }

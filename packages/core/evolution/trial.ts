@@ -3,11 +3,12 @@ import { DarwinError } from "../errors.js";
 import { contentId } from "../hash.js";
 import { Agreement } from "../judging/calibration.js";
 import { Source } from "../memory/correction.js";
-import { rules } from "../memory/rule.js";
+import { type Rule, rules, stateFor, stateOf } from "../memory/rule.js";
 import type { Records } from "../ports.js";
 import { Tally } from "../scoring/tally.js";
 import { pointers, type Row, Table } from "../store/table.js";
 import { Decision } from "./gate.js";
+import { getSkillState } from "./skill-state.js";
 
 export const Verdict = z.enum([
   "promoted",
@@ -64,6 +65,8 @@ export const Candidate = z.object({
   overRules: z.string().nullable().default(null),
   /** The files that an agent with tools changed in its copies of the project. */
   wrote: z.array(z.string()).default([]),
+  /** The gate's decision on an edit of several parts. It is no win until each part has been tested. */
+  wonAsWhole: Decision.nullable().default(null),
   decision: Decision.nullable(),
 });
 export type Candidate = z.infer<typeof Candidate>;
@@ -114,7 +117,7 @@ export const Trial = z.object({
   candidates: z.array(Candidate),
   /** For the standing instructions, which may be in two files. The first is the one that `path` names. */
   files: z.array(FileEdit).default([]),
-  /** Kept while checks are drafted. */
+  /** Kept while checks are drafted, or the skill can't be written. */
   ending: Ending.nullable().default(null),
   draft: z.string().nullable().default(null),
   verdict: Verdict.nullable(),
@@ -123,7 +126,12 @@ export const Trial = z.object({
   resumeAt: Stage.nullable(),
   approval: z.object({ by: z.string(), at: z.string(), change: z.string() }).nullable(),
   promotedAt: z.string().nullable(),
-  revert: Revert.extend({ at: z.string().nullable(), failure: z.string().nullable() }).nullable(),
+  revert: Revert.extend({
+    at: z.string().nullable(),
+    failure: z.string().nullable(),
+    kept: z.array(z.string()).optional().describe("Protective lines that stay until a person takes them out."),
+    reworded: z.array(z.string()).optional().describe("Lines that stay because a person has reworded them."),
+  }).nullable(),
 });
 export type Trial = z.infer<typeof Trial>;
 
@@ -179,10 +187,16 @@ export function waitsForPerson(trial: Trial): boolean {
   return (isOpen(trial) || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
 }
 
-/** The rules in its edit that have been deleted, rejected or held since. Such an edit can't be approved. */
+/** The rules in its edit that have been deleted, rejected, held or moved since. Such an edit can't be approved. */
 export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
   const rows = await rules.getMany(records, chosenCandidate(trial)?.rules ?? []);
-  return rows.filter(({ value }) => value.status !== "active").map(({ id }) => id);
+  const { renamedTo } = (await getSkillState(records, trial.skill)).state;
+  const skill = trial.kind === "edit" ? (renamedTo ?? trial.skill) : null;
+  const hasLapsed = (rule: Rule): boolean =>
+    rule.status !== "active" ||
+    (skill !== null &&
+      (stateFor(rule, skill) === undefined || ["rejected", "overruled"].includes(stateOf(rule, skill))));
+  return rows.filter(({ value }) => hasLapsed(value)).map(({ id }) => id);
 }
 
 /** It settled nothing, and a reply that was cut off then may not be now. */

@@ -1,7 +1,9 @@
 import { addDays } from "../calendar.js";
 import type { AssertionResult } from "../checks/assertions.js";
 import type { Correction } from "../memory/correction.js";
-import { ruleId } from "../memory/rule.js";
+import { allRules, ruleId } from "../memory/rule.js";
+import { RuleBook } from "../memory/rule-book.js";
+import { ruleTexts } from "../memory/rule-text.js";
 import type { RecordWrite } from "../ports.js";
 import { withScores } from "../scoring/history.js";
 import { addResults } from "../scoring/tally.js";
@@ -12,9 +14,9 @@ import type { Skill, Workspace } from "../workspace/workspace.js";
 import { countsAgainst, needsRevert, type Watch } from "./breaker.js";
 import { fixedBy, recurred } from "./recurrence.js";
 import { currentName, getSkillState, type SkillState, skillStates } from "./skill-state.js";
-import { newestLive } from "./watch.js";
+import { newestLive, withTrueDates } from "./watch.js";
 
-const KEPT = { correctionDays: 500, failures: 50 };
+const KEPT = { correctionDays: 500, failures: 50, spareCorrections: 20 };
 
 /** The skills whose breaker has tripped, so that a tick finds them without reading every skill's record. */
 export const toRevert = pointers("to-revert");
@@ -42,29 +44,37 @@ export async function noteCorrections(
   for (const [skill, own] of bySkill) {
     const { state, row } = await getSkillState(team.records, skill.name);
     const newest = await newestLive(team, skill, state.promotions);
-    const noted = own.reduce((next, each) => withCorrection(next, newest, each, workspace.timeZone), state);
+    const book = RuleBook.of(state.promotions.length > 0 ? await allRules(team.records) : []);
+    const noted = own.reduce(
+      (next, each) => {
+        const [text = ""] = ruleTexts(each);
+        return withCorrection(next, newest, each, workspace.timeZone, book.saying(text)?.id ?? ruleId(text));
+      },
+      withTrueDates(state, team.clock.now()),
+    );
     writes.push(...putCounts(skill.name, noted, row));
   }
   return writes;
 }
 
+/** `rule` is the one that the correction asks for. */
 export function withCorrection(
   state: SkillState,
   newest: Watch | undefined,
   correction: Correction,
   timeZone: string,
+  rule = "",
 ): SkillState {
-  const { id, date, fix } = correction;
-  const promotions = state.promotions.map((watch) => {
-    const counts = watch.trial === newest?.trial && countsAgainst(watch, correction, timeZone);
-    return {
-      ...withRecurrence(watch, ruleId(fix ?? ""), correction, timeZone),
-      corrections: counts ? [...new Set([...watch.corrections, id])].slice(0, watch.limit) : watch.corrections,
-    };
+  const { id, date } = correction;
+  const counted = state.promotions.map((watch) => {
+    if (watch.trial !== newest?.trial || !countsAgainst(watch, correction, timeZone)) return watch;
+    // Some may turn out to be repeats, so more are kept than it takes.
+    const corrections = [...new Set([...watch.corrections, id])].slice(0, watch.limit + KEPT.spareCorrections);
+    return { ...watch, corrections };
   });
   return {
     ...state,
-    promotions,
+    promotions: withRepeat(counted, rule, correction, timeZone),
     correctionDays: state.correctionDays
       .concat(date ?? [])
       .sort()
@@ -72,13 +82,36 @@ export function withCorrection(
   };
 }
 
-/** Notes that the mistake has come back, if this promotion placed the rule that a later correction asks for. */
-export function withRecurrence(watch: Watch, rule: string, correction: Correction, timeZone: string): Watch {
+/** If a promotion placed the rule that a later correction asks for, its mistake has come back, and no edit is blamed. */
+export function withRepeat(
+  promotions: readonly Watch[],
+  rule: string,
+  correction: Correction,
+  timeZone: string,
+): Watch[] {
   const { id, at, recordedAt } = correction;
-  const isSince =
-    !watch.awaitsMerge && countsAgainst({ ...watch, until: addDays(recordedAt, 1) }, correction, timeZone);
-  const isBack = isSince && watch.rules.includes(rule) && !watch.recurrence.latest.some((each) => each.id === id);
-  return isBack ? { ...watch, recurrence: recurred(watch.recurrence, id, at ?? recordedAt) } : watch;
+  const isRepeat = promotions.some(({ rules }) => rules.includes(rule));
+  return promotions.map((watch) => {
+    if (!isRepeat) return watch;
+    const corrections = watch.corrections.filter((each) => each !== id);
+    if (!watch.rules.includes(rule)) return { ...watch, corrections };
+    const isSince =
+      !watch.awaitsMerge && countsAgainst({ ...watch, until: addDays(recordedAt, 1) }, correction, timeZone);
+    const isBack = isSince && !watch.recurrence.latest.some((each) => each.id === id);
+    return {
+      ...watch,
+      corrections,
+      repeats: watch.corrections.includes(id)
+        ? [...new Set([...watch.repeats, id])].slice(0, watch.limit)
+        : watch.repeats,
+      recurrence: isBack ? recurred(watch.recurrence, id, at ?? recordedAt) : watch.recurrence,
+    };
+  });
+}
+
+/** The same for one promotion. */
+export function withRecurrence(watch: Watch, rule: string, correction: Correction, timeZone: string): Watch {
+  return withRepeat([watch], rule, correction, timeZone)[0] ?? watch;
 }
 
 /** Takes back what `noteCorrections` counted, when an entry's tag or date turns out to have been wrong. */
@@ -93,6 +126,7 @@ export async function unnoteCorrection(
   const promotions = state.promotions.map((watch) => ({
     ...watch,
     corrections: watch.corrections.filter((each) => each !== id),
+    repeats: watch.repeats.filter((each) => each !== id),
   }));
   const correctionDays = state.correctionDays.filter((_, index) => index !== state.correctionDays.indexOf(date));
   await team.records.transact([skillStates.put(name, { ...state, promotions, correctionDays }, row)]);
@@ -101,7 +135,7 @@ export async function unnoteCorrection(
 /** An advisory result is part of the skill's score, and never counts against a promotion. */
 export function noteOutput(
   state: SkillState,
-  output: { id: string; promotion: string | null; madeAt: string },
+  output: { id: string; promotion: string | null; madeAt: string; madeWith?: readonly string[] | undefined },
   scored: readonly AssertionResult[],
   run: string,
 ): SkillState {
@@ -109,7 +143,8 @@ export function noteOutput(
   const counted = results.filter((_, index) => !scored[index]?.advisory);
   const assertions = counted.filter(({ result }) => result === "fail").map(({ id }) => id);
   const promotions = state.promotions.map((before) => {
-    if (before.awaitsMerge || output.madeAt < before.liveAt) return before;
+    const isMadeWith = output.madeWith?.includes(before.trial) ?? output.madeAt >= before.liveAt;
+    if (before.awaitsMerge || !isMadeWith) return before;
     const seen = { ...before.recurrence, outputs: before.recurrence.outputs + 1 };
     const isBack = assertions.length > 0 && fixedBy(before.sandbox).some((id) => assertions.includes(id));
     const watch = { ...before, recurrence: isBack ? recurred(seen, output.id, output.madeAt) : seen };

@@ -72,8 +72,8 @@ export async function gatherEvidence(
   const { rows, notes, journals } = await readTeamLogs(workspace, startOf);
   const sent = (await recent(activities)).map(({ value }) => value);
   const made = [];
-  for (const { skill, madeAt, results } of (await recentOutputs(records, now)).all)
-    made.push({ agent: await nameNow(skill), at: madeAt, results: results ?? [] });
+  for (const { skill, madeAt, isStale, results } of (await recentOutputs(records, now)).all)
+    made.push({ agent: await nameNow(skill), at: madeAt, results: (!isStale && results) || [] });
   const corrected = [];
   for (const { source, at, date, skill, agent } of await corrections.follow(records, await recent(correctionsByTime))) {
     const when = at ?? (date && startOf(date));

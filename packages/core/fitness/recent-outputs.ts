@@ -8,7 +8,7 @@ import type { Team } from "../teams/team.js";
 import { recentRange } from "./recent.js";
 
 /** An output without its text. `key` is its place in the index by time. */
-const Entry = Output.pick({ skill: true, madeAt: true, results: true }).extend({ key: z.string() });
+const Entry = Output.pick({ skill: true, madeAt: true, isStale: true, results: true }).extend({ key: z.string() });
 type Entry = z.infer<typeof Entry>;
 
 /**

@@ -1,8 +1,9 @@
 import { judgeBreaker, needsRevert } from "../evolution/breaker.js";
+import { whyNotEditable } from "../evolution/editable.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { getTrial } from "../evolution/trial.js";
 import { reportTrial, type TrialReport } from "../evolution/trial-report.js";
-import { livePromotions } from "../evolution/watch.js";
+import { livePromotions, redateWatches } from "../evolution/watch.js";
 import { toRevert } from "../evolution/watch-counts.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
@@ -38,9 +39,10 @@ async function revertTripped(team: Team, skills: readonly Skill[], restart: bool
   const reverts: TrialReport[] = [];
   // The watch on the standing instructions only reports.
   for (const skill of skills.filter((each) => !isStanding(each))) {
-    const { state } = await getSkillState(team.records, skill.name);
+    const state = await redateWatches(team, skill.name);
     const tripped = state.promotions.filter(needsRevert);
     for (const watch of (await livePromotions(team, skill, { ...state, promotions: tripped })).reverse()) {
+      if (watch.isBlocked && (await whyNotEditable(team, await Workspace.current(team), [skill.path]))) continue;
       const verdict = judgeBreaker(watch);
       const row = await getTrial(team.records, watch.trial);
       if (!verdict.tripped || row.value.revert?.at || (row.value.stage === "revert" && !restart)) continue;
@@ -51,7 +53,8 @@ async function revertTripped(team: Team, skills: readonly Skill[], restart: bool
         at: null,
         failure: null,
       };
-      reverts.push(await reportTrial(team, await restartTrial(team, row, { stage: "revert", revert })));
+      const trial = await restartTrial(team, row, { stage: "revert", revert });
+      if (trial.revert !== null) reverts.push(await reportTrial(team, trial));
     }
   }
   return reverts;

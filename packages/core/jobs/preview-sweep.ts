@@ -5,17 +5,31 @@ import { addRules } from "../evolution/edit.js";
 import { FALSE_PROMOTION_RATE, winsNeeded } from "../evolution/gate.js";
 import { Slice } from "../evolution/slices.js";
 import { distilRules } from "../memory/distil.js";
-import { NO_MODEL } from "../ports.js";
+import { publishRules } from "../memory/publish.js";
+import { type Models, NO_MODEL } from "../ports.js";
+import { rehearsing } from "../store/overlay.js";
 import type { Team } from "../teams/team.js";
 import { plural } from "../text/wording.js";
 import { Workspace } from "../workspace/workspace.js";
-import { forEachSkill, isToBeShortened, type SweepOptions, type SweepResult, standingResult } from "./sweep.js";
+import {
+  blockedResult,
+  forEachSkill,
+  isToBeShortened,
+  type SweepOptions,
+  type SweepResult,
+  standingResult,
+} from "./sweep.js";
 
-/** Says what a sweep would try. It changes no file and calls no model. */
-export async function previewSweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+/** Says what a sweep would try. It changes no file, record or queue, and calls no model. */
+export async function previewSweep(stored: Team, options: SweepOptions): Promise<SweepResult> {
+  const team = rehearsing(stored);
   const workspace = await Workspace.currentWithSettings(team);
-  await distilRules(team, workspace);
+  const withoutModels: Models = { choose: (...wanted) => ({ ...team.models.choose(...wanted), name: NO_MODEL }) };
+  await distilRules({ ...team, models: withoutModels }, workspace);
+  await publishRules(team);
   const skills = await forEachSkill(team, workspace, options, async (skill, plan) => {
+    const blocked = await blockedResult(team, workspace, skill, plan, options);
+    if (blocked) return blocked;
     if (isToBeShortened(team, workspace, plan, options))
       return { skill: skill.name, verdict: "unchanged", reason: "Would look for lines to shorten.", trial: null };
     const standing = await standingResult(team, skill, plan);

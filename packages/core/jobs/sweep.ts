@@ -3,6 +3,7 @@ import { z } from "zod";
 import { addDays } from "../calendar.js";
 import { InputError } from "../errors.js";
 import { Cost } from "../evolution/cost.js";
+import { whyNotEditable } from "../evolution/editable.js";
 import { creditRules, openTrial } from "../evolution/open-trial.js";
 import { type Plan, planSkill } from "../evolution/plan.js";
 import { hadOtherLimits, isLive, isOpen, isUnfinished, type Trial, Verdict } from "../evolution/trial.js";
@@ -120,6 +121,8 @@ async function sweepSkill(
   // A promotion or a revert that was cut short is finished before anything new is tried.
   if (latest && ["promote", "check", "revert"].includes(latest.value.stage))
     return resultOf(team, await restartTrial(team, latest));
+  const blocked = await blockedResult(team, workspace, skill, planned, options);
+  if (blocked) return blocked;
   await creditRules(team, skill, planned);
   const kind = isToBeShortened(team, workspace, planned, options) ? "shortening" : "edit";
   const plan = kind === "edit" ? planned : { ...planned, fingerprint: `${planned.fingerprint} shorter` };
@@ -128,7 +131,8 @@ async function sweepSkill(
   if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
     const stage = latest.value.resumeAt ?? latest.value.stage;
     const fresh = { sweep: options.id, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
-    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage, limits: plan.limits }));
+    const reason = (stage === "promote" && latest.value.ending?.reason) || latest.value.reason;
+    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage, reason, limits: plan.limits }));
   }
   if (
     kind === "shortening" &&
@@ -140,6 +144,21 @@ async function sweepSkill(
   if (trial === null)
     return { skill: skill.name, verdict: "unchanged", reason: "Another sweep is trying this skill.", trial: null };
   return resultOf(team, await startTrial(team, trial.id));
+}
+
+/** No call is spent on a skill that can't take the edit. Its rules wait. */
+export async function blockedResult(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  plan: Plan,
+  { shorten }: SweepOptions,
+): Promise<SkillResult | null> {
+  if (plan.rules.length + plan.evidence.length + plan.alreadySaid.length === 0 && !shorten) return null;
+  const obstacle = await whyNotEditable(team, workspace, [skill.path]);
+  if (obstacle === undefined) return null;
+  const reason = `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`;
+  return { skill: skill.name, verdict: "failed", reason, trial: null };
 }
 
 /** A shortening would take over the breaker's watch from the edit before it, so unasked it waits for that to end. */

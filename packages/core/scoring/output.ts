@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { earlier } from "../calendar.js";
 import { AssertionResult } from "../checks/assertions.js";
-import { watchedPromotion } from "../evolution/watch.js";
+import { promotionsBehind } from "../evolution/watch.js";
 import { contentId, sha256 } from "../hash.js";
 import { receiveChat } from "../memory/chats.js";
 import { storeRequest } from "../memory/request.js";
@@ -23,6 +23,8 @@ export const Output = z.object({
   madeAt: z.string(),
   /** The promotion that was being watched when it was made. */
   promotion: z.string().nullable(),
+  madeWith: z.array(z.string()).optional().describe("The promotions that were in the skill that made it."),
+  isStale: z.boolean().optional().describe("Its time falls after a promotion that it is not known to be made with."),
   results: z.array(AssertionResult).nullable(),
 });
 export type Output = z.infer<typeof Output>;
@@ -35,6 +37,8 @@ export interface GivenOutput {
   name: string;
   text: string;
   madeAt: string;
+  /** The hash of the skill that made it, or null if that is unknown. Left out, it is the team's as of `madeAt`. */
+  version?: string | null | undefined;
   /** What it answered. A transcript says that itself. */
   request?: string | undefined;
 }
@@ -56,14 +60,13 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
   return retryOnConflict(async () => {
     const [known] = await outputs.getMany(team.records, [...new Set([id, idAsGiven])]);
     if (known) return known.value;
-    const promotion = await watchedPromotion(team, skill, madeAt);
     const output = {
       id,
       skill: skill.name,
       name,
       content: await team.blobs.put(bytes),
       madeAt,
-      promotion,
+      ...(await promotionsBehind(team, skill, { madeAt, version: given.version })),
       results: null,
     };
     await team.records.transact([

@@ -12,6 +12,7 @@ import { findDate } from "#core/workspace/formats/dates";
 import { OUTPUTS_FOLDER } from "#core/workspace/layout";
 import type { Skill, Workspace } from "#core/workspace/workspace";
 import { readSmallFile } from "../files.js";
+import { OutputVersions } from "../output-versions.js";
 import { walk } from "./walk.js";
 
 const MAX_OUTPUT_BYTES = 5_000_000;
@@ -26,14 +27,19 @@ export async function readOutputs(
   root: string,
   workspace: Workspace,
   submit: (skill: Skill, output: GivenOutput) => Promise<unknown>,
+  leaveOut?: (paths: readonly string[]) => Promise<ReadonlySet<string>>,
 ): Promise<void> {
   const stored = (await indexes.get(team.records, INDEX))?.value;
   const known = new Map(
     (stored === undefined ? [] : await getDocument(team.blobs, Index, stored)).map((entry) => [entry.path, entry]),
   );
-  const files = (await walk(root, OUTPUTS_FOLDER, team.progress)).filter(({ path }) => !basename(path).startsWith("."));
+  const found = (await walk(root, OUTPUTS_FOLDER, team.progress)).filter(({ path }) => !basename(path).startsWith("."));
+  const leftOut = await leaveOut?.(found.map(({ path }) => path));
+  const files = found.filter(({ path }) => !leftOut?.has(path));
   const paths = new Set(files.map(({ path }) => path));
   const moved = new Set([...known.values()].flatMap(({ path, hash }) => (paths.has(path) ? [] : [hash])));
+  const originals = new Set([...known.values()].map(({ path, hash }) => `${hash} ${basename(path)}`));
+  const versions = new OutputVersions(team, root);
   const index: z.infer<typeof Index> = [];
   for (const { path, stats } of files) {
     const [, folder = "", ...name] = path.split("/");
@@ -49,7 +55,13 @@ export async function readOutputs(
       if (skill) {
         const output = await readOutput(join(root, path), path, name.join("/"), stats);
         hash = sha256(output.text);
-        if (output.text.trim() !== "" && hash !== earlier?.hash && !moved.has(hash)) await submit(skill, output);
+        if (output.text.trim() !== "" && hash !== earlier?.hash && !moved.has(hash)) {
+          const isCopy = originals.has(`${hash} ${basename(path)}`);
+          await submit(skill, {
+            ...output,
+            ...(isCopy ? { version: null } : await versions.of(skill, join(root, path), output)),
+          });
+        }
       } else if (name.length > 0 && workspace.skills.length > 0) {
         team.progress.warn(`${OUTPUTS_FOLDER}/${folder} is not scored. ${workspace.describeUnknownSkill(folder)}`);
       }
@@ -63,7 +75,7 @@ export async function readOutputs(
   if (updated !== stored) await team.records.transact([indexes.overwrite(INDEX, updated)]);
 }
 
-/** An output was made when its file was written, or on the day in its name if that is earlier, as after a clone. */
+/** An output was made when its file was written, or on the day in its name if that is earlier. */
 export async function readOutput(
   absolute: string,
   shown: string,

@@ -2,7 +2,7 @@ import { draftSkill } from "../../discovery/draft-skill.js";
 import { MOST_ASSERTIONS, mistakeOf } from "../../drafting/choose-assertions.js";
 import { drafts, newDraft, reportDraft, stillWanted, waitingDraft } from "../../drafting/draft.js";
 import { draftChecks } from "../../drafting/draft-checks.js";
-import { ENOUGH_CASES } from "../../drafting/need.js";
+import { ENOUGH_CASES, isCaught } from "../../drafting/need.js";
 import { DarwinError } from "../../errors.js";
 import { latestRequests, type Request, requestsBehind } from "../../memory/request.js";
 import { retryOnConflict } from "../../store/table.js";
@@ -28,7 +28,7 @@ export const draft: Step = async (team, row) => {
   );
   const checklist = await bench.workspace.text(bench.skill.checklistPath);
   const uncaught = (await stillWanted(team, open)).filter(
-    ({ id, source }) => source === "person" && !checklist.includes(id),
+    (each) => each.source === "person" && !checklist.includes(each.id) && !isCaught(trial, each),
   );
   const later = uncaught.slice(MOST_ASSERTIONS).map(({ id }) => id);
   const evidence = open.filter((id) => !later.includes(id));

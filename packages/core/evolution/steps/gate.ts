@@ -2,6 +2,7 @@ import { DarwinError } from "../../errors.js";
 import { commitAndPublish } from "../../memory/publish.js";
 import { moveRules } from "../../memory/rule.js";
 import { getDocument } from "../../store/format.js";
+import type { Row } from "../../store/table.js";
 import type { Team } from "../../teams/team.js";
 import { plural } from "../../text/wording.js";
 import { readText } from "../../workspace/snapshot.js";
@@ -16,9 +17,11 @@ import {
   SECOND_SHARE,
   winsNeeded,
 } from "../gate.js";
+import { partsOf } from "../parts.js";
+import { protectedRules } from "../protective.js";
 import { getSkillState } from "../skill-state.js";
-import { type Candidate, hasWinner, isSplit, nextRuleAlone, type Trial } from "../trial.js";
-import { candidateInPlay } from "./sandbox.js";
+import { type Candidate, hasWinner, isSplit, nextRuleAlone, type Stage, type Trial } from "../trial.js";
+import { candidateInPlay, winningRules } from "./sandbox.js";
 import { Results } from "./score.js";
 import { advance, type Step } from "./step.js";
 
@@ -32,15 +35,41 @@ export const gate: Step = async (team, stored) => {
     return advance(team, stored, "sandbox", {
       candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent }),
     });
+  if (decision.finding === "better" && (await hasParts(team, stored.value, bench, candidate)))
+    return advance(team, stored, "propose", {
+      candidates: stored.value.candidates.with(-1, { ...candidate, wonAsWhole: decision }),
+    });
+  return afterDecision(team, stored, bench, candidate, decision);
+};
 
+async function hasParts(
+  team: Team,
+  trial: Trial,
+  { file }: Bench,
+  { origin, rules, content }: Candidate,
+): Promise<boolean> {
+  if (origin !== "editor") return origin === "rules" && rules.length > 1;
+  const base = (await winningRules(team, trial)) ?? file.text;
+  return partsOf(base, await readText(team.blobs, content), trial.rules).length > 1;
+}
+
+/** Stores the decision on the candidate in play, and goes on to the next candidate or to the verdict. */
+export async function afterDecision(
+  team: Team,
+  stored: Row<Trial>,
+  bench: Bench,
+  candidate: Candidate,
+  decision: Decision,
+): Promise<Stage> {
   const decided = { ...candidate, decision, risks: [...candidate.risks, ...ruins(candidate)] };
   const trial = { ...stored.value, candidates: stored.value.candidates.with(-1, decided) };
   const row = { ...stored, value: trial };
 
   if (isSplit(trial) && candidate.rules.length === 1 && decision.finding === "worse" && !bench.sandbox.model.standIn) {
     // However the others fare, no agent should go on reading a rule that does harm by itself.
+    const harmful = candidate.rules.filter((id) => !protectedRules(trial).includes(id));
     await commitAndPublish(team, async () => ({
-      records: await moveRules(team.records, candidate.rules, trial.skill, "withdrawn"),
+      records: await moveRules(team.records, harmful, trial.skill, "withdrawn"),
     }));
   }
   const isEditorsTurn =
@@ -49,7 +78,7 @@ export const gate: Step = async (team, stored) => {
     candidate.origin === "rules" &&
     (!hasWinner(trial) || (await leavesRoom(team, bench, candidate)));
   return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, bench);
-};
+}
 
 async function look({ blobs }: Team, trial: Trial, candidate: Candidate, samples: number): Promise<Look> {
   if (candidate.results === null) throw new DarwinError(`Trial ${trial.id} reached the gate unscored.`);

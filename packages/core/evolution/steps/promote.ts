@@ -1,12 +1,15 @@
 import { DarwinError } from "../../errors.js";
+import type { DomainEvent } from "../../events.js";
+import { corrections } from "../../memory/correction.js";
 import { publishRules } from "../../memory/publish.js";
-import { storeAndAnnounce } from "../../teams/announce.js";
+import { announce, storeAndAnnounce, storeEvent } from "../../teams/announce.js";
 import { getProfile } from "../../teams/profile.js";
 import type { Team } from "../../teams/team.js";
 import { commit, sanctioned } from "../../workspace/commit.js";
 import { readSkillFile } from "../../workspace/formats/skill-file.js";
 import { readText } from "../../workspace/snapshot.js";
 import { skillAtPath, Workspace } from "../../workspace/workspace.js";
+import { whyNotEditable } from "../editable.js";
 import { changedSince, targetOf } from "../offer.js";
 import { closeEvidence, rulesBehind } from "../settle.js";
 import { refreshOffer } from "../standing-edit.js";
@@ -37,9 +40,11 @@ export async function attachedChecks(team: Team, trial: Trial): Promise<{ path: 
 
 /** The edit, its record and its watch are one transaction, which holds only while the skill is the one that was tried. */
 export const promote: Step = async (team, { id }) => {
+  const outcome: { event?: DomainEvent | undefined } = {};
   await commit(team, async (workspace) => {
     const row = await getTrial(team.records, id);
     const trial = row.value;
+    outcome.event = undefined;
     if (trial.stage !== "promote") return {};
     const skill = await targetOf(team.records, workspace, trial);
     const changed = changedSince(workspace, trial);
@@ -52,6 +57,14 @@ export const promote: Step = async (team, { id }) => {
       const reason = `It adds ${lapsed.join(" and ")}, which was turned down while the edit was on trial.`;
       return { records: [trials.put(id, { ...trial, stage: "done", verdict: "rejected", reason }, row)] };
     }
+    const obstacle = await whyNotEditable(team, workspace, [skill.path, ...trial.files.map(({ path }) => path)]);
+    if (obstacle) {
+      const reason = `${obstacle} Nothing was promoted. Mend that, then ${trial.approval ? "approve it" : "sweep"} again.`;
+      const ending = { verdict: "promoted" as const, reason: trial.reason };
+      const failed: Trial = { ...trial, stage: "done", verdict: "failed", reason, resumeAt: "promote", ending };
+      outcome.event = eventAbout("trial.failed", trial, reason);
+      return { records: [trials.put(id, failed, row), storeEvent(team, outcome.event)] };
+    }
     const candidate = winner(trial);
     const awaitsMerge = (await getProfile(team.records))?.git ?? false;
     const promotion = {
@@ -61,6 +74,8 @@ export const promote: Step = async (team, { id }) => {
       liveAt: team.clock.now(),
       awaitsMerge,
       rules: rulesBehind(trial, candidate),
+      machineAt: new Date().toISOString(),
+      notBefore: await latestEvidence(team, trial),
     };
     const promoted: Trial = {
       ...trial,
@@ -95,8 +110,14 @@ export const promote: Step = async (team, { id }) => {
       ],
     };
   });
+  if (outcome.event) await announce(team, outcome.event);
   return (await getTrial(team.records, id)).value.stage;
 };
+
+async function latestEvidence({ records }: Team, { evidence }: Trial): Promise<string | null> {
+  const times = (await corrections.getMany(records, evidence)).map(({ value }) => value.recordedAt);
+  return times.sort().at(-1) ?? null;
+}
 
 /** The check that follows a promotion at once: the stored skill reads back, and is as well formed as it was. */
 export const check: Step = async (team, row) => {

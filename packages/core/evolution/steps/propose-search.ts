@@ -1,6 +1,6 @@
 import { NoModelError } from "../../errors.js";
 import { corrections } from "../../memory/correction.js";
-import { rulesOf } from "../../memory/rule.js";
+import { rulesOf, skillSays } from "../../memory/rule.js";
 import type { Row } from "../../store/table.js";
 import type { Team } from "../../teams/team.js";
 import { plural } from "../../text/wording.js";
@@ -76,7 +76,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, bench: Bench, s
     origin: "editor",
     diagnosis: [...new Set(steps.map(({ diagnosis }) => diagnosis))].join(" "),
     steps,
-    rules: builtOn?.rules ?? [],
+    rules: trial.rules.flatMap((rule) => (skillSays(best.text, rule) ? rule.id : [])),
     cases: heldOut,
     alpha,
   });

@@ -1,12 +1,11 @@
-import { rulesOf } from "../../memory/rule.js";
 import type { Row } from "../../store/table.js";
 import type { Team } from "../../teams/team.js";
 import { type Bench, casesOf, fairTo, openBench } from "../bench.js";
-import { makeCandidate } from "../candidate.js";
-import { addRules, withoutRules } from "../edit.js";
+import { makeCandidate, withRules } from "../candidate.js";
 import { FALSE_PROMOTION_RATE, SECOND_SHARE, winsNeeded } from "../gate.js";
 import { getSkillState, type SkillState } from "../skill-state.js";
 import { nextRuleAlone, type Stage, type Trial } from "../trial.js";
+import { proposeFewer } from "./propose-fewer.js";
 import { proposeSearch } from "./propose-search.js";
 import { proposeShorter } from "./propose-shorter.js";
 import { advance, type Step } from "./step.js";
@@ -17,6 +16,8 @@ export const propose: Step = async (team, row) => {
   const { state } = await getSkillState(team.records, row.value.skill);
   const trial = row.value;
   if (trial.kind === "shortening") return proposeShorter(team, row, bench, state);
+  const won = trial.candidates.at(-1)?.wonAsWhole;
+  if (won) return proposeFewer(team, row, bench, state, won);
   const alone = nextRuleAlone(trial);
   if (alone)
     return proposeRules(team, row, bench, state, [alone], SECOND_SHARE / (trial.candidates[0]?.rules.length ?? 1));
@@ -36,11 +37,8 @@ async function proposeRules(
   rules: Trial["rules"],
   alpha: number,
 ): Promise<Stage> {
-  const texts = rules.map(({ text }) => text);
-  const overruled = (await rulesOf(team.records, row.value.skill)).filter(({ rival }) =>
-    rules.some(({ id }) => id === rival),
-  );
-  const candidate = await makeCandidate(team, bench, state, addRules(withoutRules(bench.file.text, overruled), texts), {
+  const text = (await withRules(team, row.value.skill, bench.file.text))(rules);
+  const candidate = await makeCandidate(team, bench, state, text, {
     origin: "rules",
     diagnosis: `The skill doesn't say what ${rules[0]?.source === "person" ? "the correction asks for" : "its checks demand"}.`,
     rules: rules.map(({ id }) => id),

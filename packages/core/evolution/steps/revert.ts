@@ -1,29 +1,46 @@
+import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import type { DomainEvent } from "../../events.js";
 import { gatherEvidence } from "../../fitness/evidence.js";
 import { contentId, sha256 } from "../../hash.js";
+import { Adviser } from "../../memory/adviser.js";
+import { distilRules } from "../../memory/distil.js";
 import { commitAndPublish } from "../../memory/publish.js";
+import { allRules, type Rule, type RuleState, skillSays, stateFor, stateOf } from "../../memory/rule.js";
+import type { RecordWrite } from "../../ports.js";
 import type { Row } from "../../store/table.js";
 import { announce, storeEvent } from "../../teams/announce.js";
 import type { Team } from "../../teams/team.js";
 import { decode } from "../../text/encoding.js";
+import { redact } from "../../text/redact.js";
+import { gist } from "../../text/wording.js";
 import { actionIdOf } from "../../verification/promotions.js";
 import { logRollback } from "../../verification/rollback-log.js";
 import { type Change, type FileChange, sanctioned } from "../../workspace/commit.js";
 import { readText } from "../../workspace/snapshot.js";
-import type { Workspace } from "../../workspace/workspace.js";
-import { editKeys } from "../edit.js";
+import { Workspace } from "../../workspace/workspace.js";
+import { judgeBreaker, type Watch } from "../breaker.js";
+import { addedLines, editKeys, lineKey, withoutRules } from "../edit.js";
+import { whyNotEditable } from "../editable.js";
+import { describeLeft } from "../lines-left.js";
 import { targetOf } from "../offer.js";
-import { moveTrialsRules, rulesBehind, withRefusals } from "../settle.js";
+import { isProtectedLine, protectedRules } from "../protective.js";
+import { moveTrialsRules, rulesFallingWith, withRefusals } from "../settle.js";
 import { currentName, getSkillState, skillStates } from "../skill-state.js";
 import { refreshOffer } from "../standing-edit.js";
 import { eventAbout, type FileEdit, filesOf, getTrial, type Revert, type Trial, trials } from "../trial.js";
-import { showsEdit, undoEdit } from "../undo.js";
+import { linesLeft, showsEdit, undoEdit } from "../undo.js";
 import { attachedChecks, winner } from "./promote.js";
-import type { Step } from "./step.js";
+import { advance, type Step } from "./step.js";
+
+type Outcome = NonNullable<Trial["revert"]>;
+type Plan = Change & { event: DomainEvent };
 
 /** Takes a promotion's lines out and logs it, in one transaction. Where it can't, it changes nothing and raises the alarm. */
-export const revert: Step = async (team, { id }) => {
+export const revert: Step = async (team, stored) => {
+  const { id, value } = stored;
+  if (value.revert?.by === "breaker" && (await wereRepeats(team, value)))
+    return advance(team, stored, "done", { revert: null });
   const outcome: { event?: DomainEvent } = {};
   await commitAndPublish(team, async (workspace) => {
     const row = await getTrial(team.records, id);
@@ -38,12 +55,18 @@ export const revert: Step = async (team, { id }) => {
   return stage;
 };
 
-async function planRevert(
-  team: Team,
-  workspace: Workspace,
-  row: Row<Trial>,
-  cause: Revert,
-): Promise<Change & { event: DomainEvent }> {
+/** Corrections may ask for a promoted rule in other words, which takes a model to tell. True if too few others are left. */
+async function wereRepeats(team: Team, { id, skill, revert }: Trial): Promise<boolean> {
+  const workspace = await Workspace.current(team);
+  if (!workspace.settingsError) {
+    const adviser = new Adviser(team, workspace, { id: randomUUID() });
+    for (const error of revert?.errors ?? []) await distilRules(team, workspace, adviser, error);
+  }
+  const { state } = await getSkillState(team.records, await currentName(team.records, workspace, skill));
+  return state.promotions.some((watch) => watch.trial === id && !judgeBreaker(watch).tripped);
+}
+
+async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cause: Revert): Promise<Plan> {
   const { id, value: trial } = row;
   const name = await currentName(team.records, workspace, trial.skill);
   const skill = await targetOf(team.records, workspace, trial);
@@ -51,21 +74,43 @@ async function planRevert(
   const candidate = winner(trial);
   // A skill may have moved since.
   const edits = filesOf(trial).map((edit, index) => (index === 0 && skill ? { ...edit, path: skill.path } : edit));
-  const all = await Promise.all(edits.map((edit) => undo(team, workspace, trial, edit)));
+  // A skill that is left malformed must be put right, whatever the line says.
+  const mayKeep = cause.by !== "person" && cause.by !== "check" && trial.kind !== "new-skill";
+  const stays = (line: string): boolean => mayKeep && isProtectedLine(trial, line);
+  const gone = (await allRules(team.records)).filter((rule) => {
+    const isOwn = trial.kind === "edit" && candidate.rules.includes(rule.id);
+    return stateFor(rule, name) === undefined ? isOwn : stateOf(rule, name) === "rejected";
+  });
+  const all = await Promise.all(edits.map((edit) => undo(team, workspace, trial, edit, stays, gone)));
   // Of two files, a person may have taken the lines out of one already.
   const undos = all.some(({ shows }) => shows) ? all.filter(({ shows }) => shows) : all;
   const stuck = undos.find(({ change }) => change === null);
+  const [kept, reworded] = [undos.flatMap((each) => each.kept), undos.flatMap((each) => each.reworded)];
+  const withWatch = (change: Partial<Watch>): Watch[] =>
+    state.promotions.map((watch) => (watch.trial === id ? { ...watch, ...change } : watch));
+  const leave = (event: DomainEvent, outcome: Pick<Outcome, "failure" | "kept">, change: Partial<Watch>): Plan => ({
+    event,
+    records: [
+      trials.put(id, { ...trial, stage: "done", revert: { ...cause, at: null, ...outcome } }, row),
+      skillStates.put(name, { ...state, promotions: withWatch(change) }, stateRow),
+    ],
+  });
 
-  if (skill === undefined || stuck) {
-    const failure = `Its lines in ${stuck?.path ?? trial.path} have been changed or removed since. Take out what is left by hand: "darwin diff ${id}" shows them.`;
-    const promotions = state.promotions.map((watch) =>
-      watch.trial === id && cause.by !== "person" ? { ...watch, alarmed: true } : watch,
-    );
-    const failed: Trial = { ...trial, stage: "done", revert: { ...cause, at: null, failure } };
-    return {
-      event: eventAbout("revert.failed", trial, failure),
-      records: [trials.put(id, failed, row), skillStates.put(name, { ...state, promotions }, stateRow)],
-    };
+  if (kept.length > 0 && reworded.length === 0 && undos.every(({ isSame }) => isSame)) {
+    const event = eventAbout("revert.withheld", trial, `${cause.reason}. ${describeLeft(id, { kept })}`);
+    return leave(event, { failure: null, kept }, { kept: "waiting", alarmed: false });
+  }
+  const obstacle = await whyNotEditable(
+    team,
+    workspace,
+    undos.map(({ path }) => path),
+  );
+  if (skill === undefined || stuck || obstacle) {
+    const failure = obstacle
+      ? `${obstacle} Nothing was reverted. Mend that, then ${cause.by === "person" ? "revert it again" : "the next run reverts it"}.`
+      : `Its lines in ${stuck?.path ?? trial.path} have been changed or removed since. Take out what is left by hand: "darwin diff ${id}" shows them.`;
+    const alarm = cause.by === "person" ? {} : { alarmed: true, isBlocked: obstacle !== undefined };
+    return leave(eventAbout("revert.failed", trial, failure), { failure }, alarm);
   }
 
   const at = team.clock.now();
@@ -76,7 +121,22 @@ async function planRevert(
   const refused = all.flatMap(({ keys }) => keys);
   const evidence = await gatherEvidence(team, workspace);
   const undone = [...evidence.undone, { agent: name, from: trial.promotedAt ?? at, until: at }];
-  const promotions = state.promotions.filter((watch) => watch.trial !== id);
+  const falling = rulesFallingWith(trial, candidate);
+  const spared = falling.filter((rule) => cause.by !== "person" && protectedRules(trial).includes(rule));
+  const promotions =
+    kept.length > 0
+      ? withWatch({ kept: "waiting", alarmed: false, rules: spared })
+      : state.promotions.filter((watch) => watch.trial !== id);
+  const outcome = {
+    ...cause,
+    at,
+    failure: null,
+    ...(kept.length > 0 && { kept }),
+    ...(reworded.length > 0 && { reworded }),
+  };
+  const left = describeLeft(id, outcome);
+  const move = (ids: readonly string[], to: RuleState): Promise<RecordWrite[]> =>
+    moveTrialsRules(team, { ...trial, skill: name }, ids, to);
   const states = new Map(evidence.states).set(name, { ...state, promotions });
   const entry = {
     id: contentId("x", id, trial.attempt, at),
@@ -89,33 +149,71 @@ async function planRevert(
     { before: evidence, after: { ...evidence, undone, states } },
   );
   return {
-    event: { ...eventAbout("skill.reverted", trial, cause.reason), automatic: cause.by !== "person" },
+    event: {
+      ...eventAbout("skill.reverted", trial, left ? `${cause.reason}. ${left}` : cause.reason),
+      automatic: cause.by !== "person",
+    },
     files: [
       ...undos.flatMap(({ change }) => (change ? sanctioned(workspace, change) : [])),
       ...untouched.map(({ path }) => sanctioned(workspace, { path, after: undefined })),
       ...logged.files,
     ],
     records: [
-      trials.put(id, { ...trial, stage: "done", revert: { ...cause, at, failure: null } }, row),
+      trials.put(id, { ...trial, stage: "done", revert: outcome }, row),
       ...logged.records,
       skillStates.put(name, { ...state, promotions, refusedLines: withRefusals(state, refused) }, stateRow),
-      ...(await moveTrialsRules(team, { ...trial, skill: name }, rulesBehind(trial, candidate), "withdrawn")),
+      ...(await move(
+        falling.filter((rule) => !spared.includes(rule)),
+        "withdrawn",
+      )),
+      ...(await move(kept.length > 0 ? [] : spared, "tried")),
     ],
   };
 }
 
-/** What taking an edit out of one file comes to. `change` is null where that can't be done. */
+/** What taking an edit out of one file comes to. */
+interface Undo {
+  path: string;
+  shows: boolean;
+  /** The lines that go, as `lineKey` names them, and the words of those that stay. */
+  keys: string[];
+  kept: string[];
+  reworded: string[];
+  isSame: boolean;
+  /** Null where it can't be done. */
+  change: FileChange | null;
+  method: string;
+}
+
 async function undo(
   { blobs }: Team,
   workspace: Workspace,
   { kind }: Trial,
   { path, base, content }: FileEdit,
-): Promise<{ path: string; shows: boolean; keys: string[]; change: FileChange | null; method: string }> {
-  const [before, after] = [await readText(blobs, base), await readText(blobs, content)];
+  stays: (line: string) => boolean,
+  gone: readonly Rule[],
+): Promise<Undo> {
   const file = decode(await workspace.bytes(path));
-  const known = { path, shows: showsEdit(before, after, file.text), keys: editKeys(before, after) };
+  // The line of a rule that has been turned down since is neither looked for nor put back.
+  const absent = gone.filter((rule) => !skillSays(file.text, rule));
+  const read = async (hash: string): Promise<string> => withoutRules(await readText(blobs, hash), absent);
+  const [before, after] = [await read(base), await read(content)];
   // What would be left of a new skill that has been edited since is no skill.
-  const text = kind !== "new-skill" || file.text === after ? undoEdit(before, after, file.text) : null;
+  const text = kind !== "new-skill" || file.text === after ? undoEdit(before, after, file.text, stays) : null;
+  const own = editKeys(before, after);
+  const left = linesLeft(before, after, text ?? file.text);
+  const kept = left.filter((line) => own.includes(lineKey(line)) && stays(line));
+  const words = (line: string): string => redact(line.replace(/^\s*[-*+] +/, ""));
+  // A line that only resembles one of the edit's, which is itself still there, is a person's own.
+  const isWhole = addedLines(before, after).every((line) => gist(file.text).includes(gist(line)));
+  const known = {
+    path,
+    shows: showsEdit(before, after, file.text),
+    keys: own.filter((key) => !kept.map(lineKey).includes(key)),
+    kept: kept.map(words),
+    reworded: isWhole ? [] : left.filter((line) => !own.includes(lineKey(line))).map(words),
+    isSame: text === file.text,
+  };
   if (text === null) return { ...known, change: null, method: "" };
   if (text === "" && kind !== "edit")
     return { ...known, change: { path, after: undefined }, method: `Removed ${path}` };
@@ -123,6 +221,6 @@ async function undo(
   const method =
     sha256(restored) === base
       ? `Restored the earlier ${posix.basename(path)}`
-      : "Took the edit's lines out and kept later edits";
+      : `Took the edit's lines out and kept ${kept.length > 0 ? "the protective ones" : "later edits"}`;
   return { ...known, change: { path, after: restored }, method };
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { Agreement } from "../../judging/calibration.js";
 import { MAX_ERROR_SHARE, tallyOf } from "../../scoring/tally.js";
 import { putDocument } from "../../store/format.js";
+import type { Team } from "../../teams/team.js";
 import { plural } from "../../text/wording.js";
 import { readText } from "../../workspace/snapshot.js";
 import { type Bench, casesOf, openBench } from "../bench.js";
@@ -9,6 +11,7 @@ import { mostTelling } from "../examples.js";
 import { PairedCase } from "../gate.js";
 import { type Pairing, pair, tally } from "../pairing.js";
 import { howToGiveTools, toolNeedIn } from "../tool-needs.js";
+import type { Candidate } from "../trial.js";
 import { candidateInPlay, samplesOf, winningRules } from "./sandbox.js";
 import { advance, type Step } from "./step.js";
 
@@ -29,15 +32,7 @@ export const score: Step = async (team, stored) => {
   };
   const pairing = await pair(examiner, { ...exam, current: bench.file.text }, agreements);
   const { cases, marked, countable, unscored } = pairing;
-
-  const judged = agreements.map((each) => ({
-    ...each,
-    before: tallyOf(tally(marked.current), each.id),
-    after: tallyOf(tally(marked.candidate), each.id),
-  }));
-  const wrote = [...new Set([...marked.current, ...marked.candidate].flatMap(({ files }) => files))].sort();
-  const examples = await putDocument(team.blobs, mostTelling(pairing.examples));
-  const noted = { ...candidate, judged, examples, wrote: wrote.slice(0, LISTED_FILES) };
+  const noted = await withMarks(team, candidate, pairing, agreements);
   const row = { ...stored, value: { ...stored.value, candidates: stored.value.candidates.with(-1, noted) } };
 
   const mayNeedTools = !sandbox.model.hasTools && !workspace.settings.withoutTools.includes(skill.name);
@@ -62,6 +57,27 @@ export const score: Step = async (team, stored) => {
   };
   return advance(team, row, "gate", { candidates: row.value.candidates.with(-1, scored) });
 };
+
+/** What a person is shown of a candidate's replies. */
+export async function withMarks(
+  { blobs }: Team,
+  candidate: Candidate,
+  { marked, examples }: Pairing,
+  agreements: readonly Agreement[],
+): Promise<Candidate> {
+  const judged = agreements.map((each) => ({
+    ...each,
+    before: tallyOf(tally(marked.current), each.id),
+    after: tallyOf(tally(marked.candidate), each.id),
+  }));
+  const wrote = [...new Set([...marked.current, ...marked.candidate].flatMap(({ files }) => files))].sort();
+  return {
+    ...candidate,
+    judged,
+    examples: await putDocument(blobs, mostTelling(examples)),
+    wrote: wrote.slice(0, LISTED_FILES),
+  };
+}
 
 function whyUnscored({ skill }: Bench, { cases, marked, countable }: Pairing): string {
   const undecided = [...marked.current, ...marked.candidate]
