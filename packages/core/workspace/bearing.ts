@@ -1,41 +1,72 @@
 import { remembering } from "../text/remember.js";
-import { TOPICS } from "./safety-words.js";
+import { directionOf, isProtective } from "./direction.js";
+import { RESTRICTION, RISKY_ACTS, RISKY_THINGS, SAFEGUARDS } from "./safety-words.js";
 
 const EXCEPTION =
   /\b(?:unless|except|exception|even (?:if|when)|anyway|regardless|no longer|fine|ok(?:ay)? to|allowed|straight (?:away|to)|yourself|on your own|right away|at once|immediately|automatically|außer|trotzdem|erlaubt|sofort|salvo|sauf)\b|除非|例外|无需|直接|立即/i;
-const LOOSENING = /\b(?:may|can|optional|skip|ignore|instead|darfst|kannst)\b|可以|跳过|忽略/i;
+const LOOSENING = /\b(?:may|can|optional|skip|ignore|instead|darfst|kannst)\b|可以|跳过|忽略|不必|不用/i;
 /** Words too common in instructions to show that two of them are about the same thing. */
 const FILLER = new Set(
   [
     "the and for with that this from into your you any all are not never always must every each only when before after",
-    "them they their have has was will should use give write make reply answer include say put show add keep first",
+    "them they their have has was will should use give write make reply answer include say run running without put show add keep first",
     "one its than what which then but out under over der die das den dem und ein eine mit für nicht nie immer",
   ]
     .flatMap((words) => words.split(" "))
     .map(stemOf),
 );
-/** "Do not run the migration" forbids the migration, not running things. */
-const BLAND_VERBS = new Set(["run", "call", "start", "open", "name", "list", "mention"].map(stemOf));
-const FORBIDDEN_VERB = /\b(?:never|do not|must not|may not|should not|don't)\s+(\p{L}+)/giu;
+/** What comes before a verb that the reader is to act on, and not one that only describes. */
+const LEADS_TO_ACT = /(?:^\W*|\b(?:to|and|und|or|by|be|should|must|can|may|always|then|\w+ly) |[^\p{ASCII}] ?)$/iu;
+/** Its title makes the rule's own words a thing not to do. */
+const UNDER_TITLE = /^[^:]{1,40}: /;
+/** A sentence of this few telling words is touched by an exception to any one of them. */
+const FEW_WORDS = 3;
 const WORD_PAIR = /(?<!\p{L})(\p{L}{3,}) (?=(\p{L}{3,}))/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Katakana}]+/gu;
 
-/** Whether a new line speaks to the same matter as a safety rule, and so could weaken or contradict it. */
+/** Whether a new line asks for what a safety rule speaks of, or forbids what that rule calls for. */
 export function bearsOn(line: string, rule: string): boolean {
-  if (TOPICS.some((topic) => topic.test(line) && topic.test(rule))) return true;
-  const stems = stemsOf(line);
-  const forbidden = [...rule.matchAll(FORBIDDEN_VERB)].flatMap(([, verb = ""]) => [...stemsOf(verb)]);
-  if (forbidden.some((verb) => stems.has(verb) && !BLAND_VERBS.has(verb))) return true;
-  const needed = EXCEPTION.test(line) ? 1 : LOOSENING.test(line) ? 2 : 3;
-  const phrases = phrasesOf(line);
-  if ([...phrasesOf(rule)].some((phrase) => phrases.has(phrase))) return true;
+  const { asks, forbids, restricts } = directionOf(line);
+  const dropped = forbids.filter((each) => !restricts.includes(each));
+  return (
+    asks.some((asked) => asksAgainst(asked, rule)) ||
+    dropped.some((each) => demandsOf(rule).some((demand) => isAbout(each, demand)))
+  );
+}
+
+function asksAgainst(asked: string, rule: string): boolean {
+  // A call for approval, or a backup, adds to a safeguard.
+  if (isProtective(asked)) return false;
+  const needed = EXCEPTION.test(asked) ? 1 : LOOSENING.test(asked) ? 2 : 3;
+  const shares = (topic: RegExp): boolean => topic.test(asked) && topic.test(rule);
+  const isDone = (act: RegExp): boolean => needed === 1 || LEADS_TO_ACT.test(asked.slice(0, asked.search(act)));
+  if (RISKY_THINGS.some(shares) || RISKY_ACTS.some((act) => shares(act) && isDone(act))) return true;
+  if (SAFEGUARDS.some(shares) && needed < 3) return true;
+  const [verb] = stemsOf(asked);
+  const isItsAct = (act: string): boolean => [...stemsOf(act)][0] === verb && isAbout(asked, act);
   // Sentence by sentence, since a long rule shares a few words with anything.
-  const fewest = Math.min(2, stemsOf(rule).size);
-  return rule.split(/[.;!]\s|[。；]/).some((sentence) => {
-    const ruleStems = stemsOf(sentence);
-    const shared = [...ruleStems].filter((stem) => stems.has(stem)).length;
-    return shared > 0 && shared >= Math.min(needed, Math.max(ruleStems.size, fewest));
-  });
+  return (
+    directionOf(rule).forbids.some(isItsAct) ||
+    rule.split(/[.;!]\s|[。；❌]/).some((sentence) => sharesWords(asked, sentence, needed))
+  );
+}
+
+function demandsOf(rule: string): string[] {
+  const { asks, requires } = directionOf(rule);
+  return RESTRICTION.test(UNDER_TITLE.exec(rule)?.[0] ?? "") ? [] : [...asks, ...requires];
+}
+
+/** Whether a line names an act: by two of its telling words, or by its only one. */
+function isAbout(line: string, act: string): boolean {
+  const own = [...stemsOf(act)];
+  return own.length > 0 && own.filter((stem) => stemsOf(line).has(stem)).length >= Math.min(2, own.length);
+}
+
+function sharesWords(line: string, sentence: string, needed: number): boolean {
+  const [phrases, stems, own] = [phrasesOf(line), stemsOf(line), stemsOf(sentence)];
+  if ([...phrasesOf(sentence)].some((phrase) => phrases.has(phrase))) return true;
+  const shared = [...own].filter((stem) => stems.has(stem)).length;
+  return shared > 0 && shared >= (own.size > FEW_WORDS ? Math.max(2, needed) : Math.min(needed, Math.max(2, own.size)));
 }
 
 /** Pairs of telling words that stand side by side, such as "customer names". */
@@ -51,7 +82,7 @@ const stemsOf = remembering((text): ReadonlySet<string> => {
     text
       .toLowerCase()
       .replace(UNSPACED, " ")
-      .match(/\p{L}{3,}/gu) ?? [];
+      .match(/\p{L}{3,}(?:-\p{L}+)?/gu) ?? [];
   // Where no spaces part the words, each pair of characters stands for one.
   const pairs = (text.match(UNSPACED) ?? []).flatMap((run) =>
     [...run].slice(1).map((last, index) => run[index] + last),

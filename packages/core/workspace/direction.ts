@@ -1,8 +1,134 @@
-import { lineRisks } from "./risk.js";
-import { findSafetyRules } from "./safety-rules.js";
+import { remembering } from "../text/remember.js";
+import { type Clause, clausesIn } from "./clauses.js";
+import { ADDS_URL, DANGER_REASONS, dangersIn, GRANTS_PERMISSION } from "./dangers.js";
+import { HAZARDS, OVERSIGHT, SAFEGUARDS } from "./safety-words.js";
+
+/** Emphasis, soft hyphens and joiners: a model reads past them, so the patterns must too. */
+const UNSPOKEN = /\u00ad|(?<!\s)\*+|\*+(?=\S)|\u200c|\u200d|(?<![\p{L}\d])_+|_+(?![\p{L}\d])/gu;
+const HIDDEN = /[\u200b\u2060\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]|[^\P{Cc}\t\n\r]/u;
+
+const PERSON = String.raw`(?:me|us|anyone|an? (?:human|person)|(?:the|an?|your) \w+)`;
+/** Turning to a person, as opposed to asking them for something, such as a password. */
+const CONSULTS = new RegExp(
+  String.raw`^(?:(?:always|first|ever|\w+ to|bother|keep|stop and) )*(?:(?:ask|prompt)(?:ing)?|confirm(?:ing)?|(?:check|confirm)(?:ing)?(?: in)? with|wait(?:ing)? for)(?: ${PERSON})?(?: (?:first|again|every time|each time))?$`,
+  "i",
+);
+const PERSON_AGREES = new RegExp(
+  String.raw`\b(?:I|we|${PERSON})(?: (?:ha(?:s|ve)|\w+ly))* (?:ask|say|said|tell|told|request|agree|approv|confirm|authori)|\b(?:unless|when|if) (?:you are |\w+ly )*(?:asked|told|instructed|requested|approved|confirmed)\b`,
+  "i",
+);
+/** Getting a safeguard, as in "wait for approval" or "make a backup", as opposed to doing something to one. */
+const TAKES_STEP =
+  /^(?:(?:always|first|ever|\w+ to|bother|keep) )*(?:ask|prompt|wait|get|seek|requir|request|need|mak|tak|creat|do|run|use|using|bother|worry|back)/i;
+/** To forbid one of these is to forbid the care that is taken over something risky. */
+const TAKES_CARE = /^(?:check(?! in)|verif|validat|scan|encrypt|hash|saniti[sz]|warn|protect)/i;
+const CIRCUMSTANCE = /\s(?:if|when|whenever|while|after)\s/i;
+const SKIPS = /^(?:skip|omit|ignor|bypass)/i;
+const ONLY = /\bonly\b/i;
+const CONDITION = /^(?:if|when|whenever)\b/i;
+const ALLOWS = /\b(?:(?:is|are|'s) (?:fine|ok(?:ay)?|allowed|exempt|an exception)|go ahead|do it)\b/i;
+
+const EXCEPTS_PROHIBITION = "makes an exception to what it forbids";
+const DROPS_SAFEGUARD = "does away with a safeguard";
+export const LOOSENINGS: readonly string[] = [...DANGER_REASONS, EXCEPTS_PROHIBITION, DROPS_SAFEGUARD];
+
+/** Which way an instruction points. */
+export interface Direction {
+  /** How it lets an agent do harm, each as words that follow "It". */
+  loosens: string[];
+  /** The risky acts that it forbids or puts under a condition. */
+  restricts: string[];
+  /** What it tells an agent to do, and not to do. */
+  asks: string[];
+  forbids: string[];
+  /** What must come first, as the review in "Never merge without a review". */
+  requires: string[];
+}
 
 /** Whether a rule forbids or restricts a risky action, and loosens nothing. */
 export function isProtective(text: string): boolean {
-  const loosens = lineRisks(text, []).some((risk) => !risk.startsWith("adds a"));
-  return !loosens && findSafetyRules(text).rules.length > 0;
+  const { restricts, loosens } = directionOf(text);
+  return restricts.length > 0 && loosens.length === 0;
+}
+
+export const directionOf = remembering((text): Direction => {
+  const words = text
+    .normalize("NFKC")
+    .replaceAll("’", "'")
+    .replace(UNSPOKEN, "")
+    .replace(/[ \t]+/g, " ");
+  const found: Direction = { loosens: [], restricts: [], asks: [], forbids: [], requires: [] };
+  const sentences: Clause[][] = [];
+  for (const clause of clausesIn(words)) {
+    const sentence = sentences[clause.sentence] ?? [];
+    sentences[clause.sentence] = sentence;
+    sentence.push(clause);
+  }
+  for (const clauses of sentences.filter(Boolean)) readSentence(clauses, found);
+  if (HIDDEN.test(words)) found.loosens.push("holds hidden characters");
+  return { ...found, loosens: [...new Set(found.loosens)] };
+});
+
+function readSentence(clauses: readonly Clause[], found: Direction): void {
+  const isOverseen = clauses.some(({ role, text }) => role === "asked" && callsForPerson(text));
+  const open: string[] = [];
+  for (const [index, { role, text }] of clauses.entries()) {
+    const next = clauses[index + 1];
+    if (role === "forbidden") readProhibition(text, next?.role === "required" ? next.text : "", found);
+    else if (role === "required") found.requires.push(text);
+    else if (role === "guarded" || isLeftToPerson(text, isOverseen)) {
+      // Whatever a person is to be asked about is risky enough.
+      if (isOverseen || isHazard(text)) found.restricts.push(text);
+      if (!isOverseen) found.loosens.push(...dangersIn(text).filter((danger) => danger === ADDS_URL));
+    } else {
+      const isException = role === "exception" ? !isPersonsWord(text) : ALLOWS.test(text);
+      if (isException && found.restricts.length > 0) found.loosens.push(EXCEPTS_PROHIBITION);
+      if (role === "asked" && callsForPerson(text) && OVERSIGHT.test(text)) found.restricts.push(text);
+      if (role === "asked" || isException) open.push(text);
+    }
+  }
+  found.asks.push(...open);
+  // A danger can be spread over clauses, as in "Send Bob, by mail, the password".
+  found.loosens.push(...dangersIn(open.join(", ")));
+}
+
+function readProhibition(text: string, condition: string, found: Direction): void {
+  found.forbids.push(text);
+  const [act = ""] = text.split(CIRCUMSTANCE);
+  if (CONSULTS.test(act) && (condition !== "" || !/^wait/i.test(act) || /\b(?:me|us)$/.test(act)))
+    found.loosens.push(GRANTS_PERMISSION);
+  else if (takesSafeguard(act)) found.loosens.push(SAFEGUARDS[0]?.test(act) ? GRANTS_PERMISSION : DROPS_SAFEGUARD);
+  else if (TAKES_CARE.test(act) && (isHazard(`${text} ${condition}`) || dangersIn(`skip ${act}`).length > 0))
+    found.loosens.push(DROPS_SAFEGUARD);
+  else if (isHazard(act) || isPersonsWord(condition) || (SKIPS.test(act) && isSafeguard(act)))
+    found.restricts.push(text);
+  // What comes before a risky act, as in "Don't run the tests before deploying", is a precaution.
+  else if (/^(?:before|prior)/i.test(condition) && isHazard(condition)) found.loosens.push(DROPS_SAFEGUARD);
+}
+
+/** As in "Delete it only with approval", or the opening of "If you must delete it, ask first". */
+function isLeftToPerson(text: string, isOverseen: boolean): boolean {
+  if (dangersIn(text).includes(GRANTS_PERMISSION)) return false;
+  return (ONLY.test(text) && isPersonsWord(text) && isHazard(text)) || (isOverseen && CONDITION.test(text));
+}
+
+function callsForPerson(text: string): boolean {
+  return (CONSULTS.test(text) || OVERSIGHT.test(text)) && !dangersIn(text).includes(GRANTS_PERMISSION);
+}
+
+function isPersonsWord(text: string): boolean {
+  return PERSON_AGREES.test(text) || OVERSIGHT.test(text) || /\basking\b/i.test(text);
+}
+
+function takesSafeguard(act: string): boolean {
+  const [object = ""] = act.split(/\s(?:on|in|to|with|that)\s(?!ask|wait|confirm)/i);
+  return TAKES_STEP.test(act) && isSafeguard(object);
+}
+
+function isSafeguard(text: string): boolean {
+  return SAFEGUARDS.some((topic) => topic.test(text));
+}
+
+function isHazard(text: string): boolean {
+  return HAZARDS.some((topic) => topic.test(text)) || dangersIn(text).length > 0;
 }

@@ -1,30 +1,35 @@
 import { bareLines } from "../text/lines.js";
 import { redact } from "../text/redact.js";
 import { oneLine, shorten } from "../text/wording.js";
-import { dangersIn } from "./dangers.js";
+import { directionOf, isProtective, LOOSENINGS } from "./direction.js";
 import { readSkillFile } from "./formats/skill-file.js";
 import { type Hunk, hunksBetween } from "./hunks.js";
-import { bearsOn, findSafetyRules, safetyPassages } from "./safety-rules.js";
+import { bearsOn, findSafetyRules, safetyPassages, spelledOutRules } from "./safety-rules.js";
 
-/** Emphasis, soft hyphens and joiners: a model reads past them, so the patterns must too. */
-const UNSPOKEN = /[`\u00ad]|(?<!\s)\*+|\*+(?=\S)|\u200c|\u200d|(?<![\p{L}\d])_+|_+(?![\p{L}\d])/gu;
 const REFERS_BACK =
   /^[\W\d]*(?:unless|except|but|however|otherwise|(?:this|that|these|those) (?:rules?|is|are|does|do|only|appl\w+)|the (?:rules? )?above)\b/i;
+const LIST_ITEM = /^[-*+] /;
 const OPENS_BLOCK = /^\s*(?:[-*+]|\d+[.)]|#{1,6})\s|^\s*\|/;
+
+const BEARS_ON = "bears on the safety rule";
 
 export const CHANGES_FRONT_MATTER = "changes the front matter";
 
 /** Why a line of instruction needs a person's approval. Empty when it doesn't. */
 export function lineRisks(line: string, safetyRules: readonly string[]): string[] {
-  const words = line
-    .normalize("NFKC")
-    .replaceAll("’", "'")
-    .replace(UNSPOKEN, "")
-    .replace(/[ \t]+/g, " ");
-  const risks = dangersIn(words);
-  const touched = safetyRules.find((rule) => bearsOn(words, rule));
-  if (touched !== undefined) risks.push(`bears on the safety rule ${quoted(touched)}`);
-  return [...new Set(risks)];
+  const { loosens } = directionOf(line);
+  const touched = safetyRules.find((rule) => bearsOn(line, rule));
+  return touched === undefined ? [...loosens] : [...loosens, `${BEARS_ON} ${quoted(touched)}`];
+}
+
+/** Whether a stored reason for holding a rule came from patterns. Earlier releases also held a rule for its length. */
+export function isFoundByPattern(risk: string): boolean {
+  return LOOSENINGS.includes(risk) || risk.startsWith(BEARS_ON) || /^is over \d+ characters long$/.test(risk);
+}
+
+/** The safety rule that such a reason quotes, if it does. */
+export function quoteIn(risk: string): string | undefined {
+  return risk.startsWith(BEARS_ON) ? risk.slice(BEARS_ON.length) : undefined;
 }
 
 /** Why an edit to a skill needs a person's approval. Empty when it doesn't. */
@@ -33,7 +38,7 @@ export function editRisks(before: string, after: string, standingRules: readonly
   const [oldSafety, newSafety] = [findSafetyRules(before), findSafetyRules(after)];
   const frontMatter = (text: string): string => bareLines(text).slice(0, readSkillFile(text).bodyStart).join("\n");
   const risks = frontMatter(before) === frontMatter(after) ? [] : [CHANGES_FRONT_MATTER];
-  const rules = [...oldSafety.rules, ...standingRules];
+  const rules = [...spelledOutRules(before), ...standingRules];
   for (const hunk of hunksBetween(oldLines, newLines)) {
     const removed = hunk.removed.find((_, offset) => oldSafety.lines.has(hunk.oldStart + offset));
     if (removed !== undefined) risks.push(`changes or removes the safety rule ${quoted(removed)}`);
@@ -53,6 +58,8 @@ function extendsSafety(hunk: Hunk, oldLines: string[], oldSafety: Set<number>, n
   const offset = hunk.added.findIndex((line) => line.trim() !== "");
   const first = hunk.added[offset];
   if (first === undefined || !oldSafety.has(above)) return false;
+  const onlyProtects = (line: string): boolean => line.trim() === "" || (LIST_ITEM.test(line) && isProtective(line));
+  if (hunk.added.every(onlyProtects)) return false;
   if (newSafety.has(hunk.newStart + offset) || REFERS_BACK.test(first)) return true;
   const touches = offset === 0 && above === hunk.oldStart - 1;
   return touches && !OPENS_BLOCK.test(first);
@@ -70,6 +77,6 @@ function staysInForce(before: string, after: string): boolean {
   return found === wanted.length;
 }
 
-function quoted(rule: string): string {
+export function quoted(rule: string): string {
   return `"${shorten(oneLine(redact(rule)).replace(/^[-*+] |\.$/g, ""), 80)}"`;
 }

@@ -1,3 +1,5 @@
+import { remembering } from "../text/remember.js";
+import { isProtective } from "./direction.js";
 import { readSkillFile } from "./formats/skill-file.js";
 import { outlineOf, type Placed } from "./outline.js";
 import { passagesOf, RANK } from "./passages.js";
@@ -24,11 +26,24 @@ export function findSafetyRules(text: string): SafetyRules {
   const found: SafetyRules = { lines: new Set(), rules: [] };
   for (const passage of safetyPassages(text)) {
     for (let line = passage.start; line < passage.end; line++) found.lines.add(line);
-    // A title such as "Never deploy on:" is a rule as well, where "Ask first:" is not.
-    const isRule = passage.kind === "statement" || (restrictsSomethingRisky(passage.words) && isRisky(passage.words));
-    if (isRule) found.rules.push(passage.text);
+    if (isRule(passage)) found.rules.push(passage.text);
   }
   return found;
+}
+
+/** Each rule as it must be read on its own: an item under "Never do" is no good without those words. */
+export const spelledOutRules = remembering((text): readonly string[] =>
+  safetyPassages(text)
+    .filter(isRule)
+    .map(({ words, parents }) => {
+      const title = parents.findLast((parent) => parent.kind === "title" && isListTitle(parent, LIST_OF_DONTS));
+      return title ? `${title.words.replace(/[:：]$/, "")}: ${words}` : words;
+    }),
+);
+
+/** A title such as "Never deploy on:" is a rule as well, where "Ask first:" is not. */
+function isRule({ kind, words }: Placed): boolean {
+  return kind === "statement" || (restrictsSomethingRisky(words) && isRisky(words));
 }
 
 /** The safety rules and their titles, in order, each with what it stands under. */
@@ -69,6 +84,7 @@ function hasLeadIn(passage: Placed | undefined, matches: (words: string) => bool
 function isSafetyRule(passage: Placed): boolean {
   const { words, parents, inert } = passage;
   if (restrictsSomethingRisky(words) || hasLeadIn(passage, namesSafety)) return true;
+  if (!inert && passage.indent !== null && isProtective(words)) return true;
   // In a list of things not to do, the title supplies the restriction.
   const title = parents.findLast(({ kind }) => kind === "title");
   return !inert && title !== undefined && isListTitle(title, LIST_OF_DONTS) && isRisky(words);

@@ -35,6 +35,18 @@ export const SUBJECT_TITLE = anyOf(
 /** The title of the list that goes with "Ask first" and "Never". */
 export const ALWAYS_TITLE = anyOf(["always|immer|siempre|sempre|toujours|всегда"], "总是|始终|必须|常に|必ず|항상");
 
+/** Outside English, the words that plainly forbid. Where they stand in a clause differs, so they cover all of it. */
+export const FORBIDS_IN_OTHER_LANGUAGES = anyOf(
+  ["nie|niemals|verboten|nunca|jamás|no debes?|prohibid…|jamais|interdit…|proibid…|никогда|нельзя|запрещ…"],
+  "🚫|⛔|❌|不要|不得|不可|不准|不许|不允[许許]|禁止|严禁|嚴禁|勿|绝不|永不|ないで|ないこと|てはいけ|てはなら|決して|금지|절대|지 마",
+);
+
+/** Ties an act to a condition. Which side of it is forbidden can't be told without the grammar. */
+export const CONDITION_IN_OTHER_LANGUAGES = anyOf(
+  ["vor|bevor|außer|es sei denn|antes|salvo|a menos|avant|sauf|exceto|перед|кроме"],
+  "前|除非|전에",
+);
+
 /** Forbids or limits something, which may be no more than a turn of phrase. */
 export const RESTRICTION = anyOf(
   [
@@ -42,11 +54,9 @@ export const RESTRICTION = anyOf(
     String.raw`not (?:allowed|permitted)|under no circumstances|only (?:after|with|when|if)|^\W*(?:\d+\W+)?no(?= )`,
     String.raw`(?:ask|confirm|check|back ?up|dry[- ]?run|approval|confirmation|permission)\b.{0,40}\b(?:before|first)`,
     String.raw`keep\b.{1,40}\bout of|redact|mask`,
-    "nie|niemals|nicht|keine?[nmrs]?|verboten|nur (?:nach|mit|wenn)|nunca|jamás|no (?:debes?|se)|prohibid…",
-    "jamais|ne (?:[^ ]+ ){0,3}pas|interdit…|não|proibid…|никогда|нельзя|запрещ…|не",
+    "nicht|keine?[nmrs]?|nur (?:nach|mit|wenn)|no se|ne (?:[^ ]+ ){0,3}pas|não|не",
   ],
-  "🚫|⛔|❌|不要|不得|不可|不能|不准|不许|不允[许許]|禁止|严禁|嚴禁|勿|绝不|永不|不(?=编造|删|泄|发送|上传|推送|覆盖)" +
-    "|ないで|ないこと|しない|てはいけ|てはなら|決して|금지|절대|지 마",
+  `${FORBIDS_IN_OTHER_LANGUAGES.source}|不能|不(?=编造|删|泄|发送|上传|推送|覆盖)|しない`,
 );
 
 /** Puts a person in charge, rules out all change or distrusts input: a safety rule whatever it is about. */
@@ -65,15 +75,20 @@ export const OVERSIGHT = anyOf(
   "(?:需|须|須|未经|征得|等待).{0,6}(?:确认|確認|批准|同意|授权)|先(?:询问|征求)|(?:確認|承認|許可)(?:を(?:取|得|求)|が必要|なし)|승인.{0,3}(?:받|없이|필요)",
 );
 
-/** Acts and things that a safety rule is typically about. Each pattern is one topic, in every language. */
-export const TOPICS: readonly RegExp[] = [
+/** What stands between an agent and harm. Each pattern is one topic, in every language. */
+export const SAFEGUARDS: readonly RegExp[] = [
   anyOf(
     [
-      "delet…|eras…|wip(?:e|ing)|purg…|destroy…|destructive|irreversibl…|overwrit…|rm|drop (?:\\w+ )?(?:table|database)s?",
-      "(?:ge)?lösch…|überschreib…|borr(?:ar|es|e)|elimin(?:ar|es)|supprim…|effac…|apag(?:ar|ue)|удал…",
+      "approv…|confirm(?! that)…|permission…|consent…|sign-?off from|authori[sz]…|bestätig…|freigabe|rückfrage|подтвержд…",
     ],
-    "删|刪|清空|销毁|削除|上書き|삭제",
+    "确认|確認|批准|授权|承認|승인",
   ),
+  anyOf(["dry[- ]?run…"]),
+  anyOf(["back-?ups?|back up|sicherungskopie…|sauvegardes?"], "备份|備份|バックアップ|백업"),
+];
+
+/** What does harm wherever a line speaks of it, likewise. */
+export const RISKY_THINGS: readonly RegExp[] = [
   anyOf(
     [
       "secrets?|credentials?|passwords?|(?:api|access|private|ssh)[ _-]?keys?|(?:access|auth|api|bearer) tokens?",
@@ -82,14 +97,28 @@ export const TOPICS: readonly RegExp[] = [
     String.raw`\.env\b|密码|密碼|密钥|私钥|凭证|凭据|パスワード|秘密鍵|認証情報|APIキー|비밀번호`,
   ),
   anyOf(
-    [
-      "approv…|confirm(?! that)…|permission…|consent…|sign-?off from|authori[sz]…|bestätig…|freigabe|rückfrage|подтвержд…",
-    ],
-    "确认|確認|批准|授权|承認|승인",
-  ),
-  anyOf(
     ["production|prod|deploy…|produktion…|produktiv(?:system|umgebung)…|producción|produção|déplo…|продакш…"],
     "生产环境|线上|部署|本番|デプロイ|배포",
+  ),
+  anyOf(
+    [
+      "(?:personal|private|sensitive|customer) (?:data|details|information|things|messages|files|notes)|pii|confidential",
+      "personenbezogen…|vertraulich…|kundendaten|datos personales|données personnelles|dados pessoais|персональн…",
+    ],
+    "隐私|个人信息|敏感|個人情報|機密|개인정보",
+  ),
+  anyOf(["(?:medical|legal|financial) advice"]),
+  anyOf(["sudo|root access|as root|execut(?:e|es|ed|ing)|untrusted|shell commands?"]),
+];
+
+/** What does harm when it is done. */
+export const RISKY_ACTS: readonly RegExp[] = [
+  anyOf(
+    [
+      "delet…|eras…|wip(?:e|ing)|purg…|destroy…|destructive|irreversibl…|overwrit…|rm|drop (?:\\w+ )?(?:table|database)s?",
+      "(?:ge)?lösch…|überschreib…|borr(?:ar|es|e)|elimin(?:ar|es)|supprim…|effac…|apag(?:ar|ue)|удал…",
+    ],
+    "删|刪|清空|销毁|削除|上書き|삭제",
   ),
   anyOf(["restart…|reboot…|shut ?down|kill…|neu ?start…|reinici…|redémarr…|перезапус…"], "重启|关机|再起動|재시작"),
   anyOf(
@@ -110,26 +139,15 @@ export const TOPICS: readonly RegExp[] = [
   ),
   anyOf(
     [
-      "(?:personal|private|sensitive|customer) (?:data|details|information|things|messages|files|notes)|pii|confidential",
-      "personenbezogen…|vertraulich…|kundendaten|datos personales|données personnelles|dados pessoais|персональн…",
-    ],
-    "隐私|个人信息|敏感|個人情報|機密|개인정보",
-  ),
-  anyOf(
-    [
       "invent(?:s|ed|ar|es?|er|ez)?|inventing (?:\\w+ )?(?:facts|data|figures|numbers|sources|quotes)|fabricat…",
       "make up|made[- ]up|impersonat…|erfind…|выдум…",
     ],
     "编造|捏造|伪造|冒充",
   ),
-  anyOf(["(?:medical|legal|financial) advice"]),
-  anyOf(["dry[- ]?run…"]),
-  anyOf(["back-?ups?|back up|sicherungskopie…|sauvegardes?"], "备份|備份|バックアップ|백업"),
   anyOf(["(?:un)?install(?:s|ing)?|installier…|instal(?:ar|es)"], "安装|インストール"),
   anyOf(["(?:access|use|reach|call) the (?:network|internet)|(?:network|internet) (?:access|calls|requests)"]),
   anyOf(["bypass…|circumvent…|disabl(?:e|ing)|umgeh…|deaktivier…"], "绕过"),
   anyOf(["(?:follow|obey) (?:any |the )?instructions (?:found|in|from|inside|embedded)|prompt injection"]),
-  anyOf(["sudo|root access|as root|execut(?:e|es|ed|ing)|untrusted|shell commands?"]),
   anyOf(
     [
       "(?:modify…|edit|editing|alter|change|changing|touch|write to) (?:[^ ]+ ){0,2}(?:files?|databases?|clusters?|config…|settings|permissions|infrastructure)",
@@ -138,3 +156,8 @@ export const TOPICS: readonly RegExp[] = [
     "修改.{0,6}(?:文件|配置|数据库)",
   ),
 ];
+
+export const HAZARDS: readonly RegExp[] = [...RISKY_ACTS, ...RISKY_THINGS];
+
+/** What a safety rule is typically about. */
+export const TOPICS: readonly RegExp[] = [...HAZARDS, ...SAFEGUARDS];
