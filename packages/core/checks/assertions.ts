@@ -171,6 +171,24 @@ export function ruleFor(assertion: Assertion): string {
   return assertion.fix ?? `${isAction(assertion) ? "You" : "The reply"} ${describeAssertion(assertion)}.`;
 }
 
+/** These tests are a pattern or the expected answer, which an agent could meet without doing better. */
+const IS_TEST = /(?:regex|writes|equals|levenshtein)$/;
+
+/** What agents are told after a failure: the assertion's fix, or else its check. Null if it has only its test. */
+export function lessonFor(assertion: Assertion): string | null {
+  const { fix, type, value, when } = assertion;
+  const check = assertion.check?.trim();
+  if (fix !== null) return fix;
+  // The two that Darwin defines say how to meet them, which no question does.
+  if (check && !type?.startsWith("figures-"))
+    return /[?？]$/.test(check) ? `Make sure that the answer is yes: ${check}` : check;
+  const hasPattern = [assertion, when].some(
+    (each) => each && (IS_TEST.test(each.type ?? "") || (each.matching ?? each.message ?? each.withoutMessage)),
+  );
+  const isTest = hasPattern || (type?.endsWith("-json") && value);
+  return isTest ? null : ruleFor(assertion);
+}
+
 /** In plain words, such as `must not run "git commit" on main`. */
 export function describeAssertion(assertion: Assertion): string {
   return `must ${isNegated(assertion) ? "not " : ""}${testOf(assertion)?.demand ?? `satisfy "${assertion.check}"`}`;
