@@ -39,6 +39,7 @@ export function simulatedModel() {
     "You write test inputs": (user) => lines(Number(/Write (\d+) more/.exec(user)?.[1] ?? 1), (n) => `Input ${n}:`),
     "You write assertions": () => ({ assertions: [], caught: [] }),
     "You keep the list of rules": (user) => ({ sameAs: null, contradicts: [], rule: JSON.parse(user).correction.fix }),
+    "You compare rules": () => ({ rules: [] }),
     "You plan research": () => lines(4, (n) => `${n}. Is it so that`).map((line) => line.replace(/\.$/, "?")),
     "You write searches": () => lines(2, () => "Search:"),
     "You read a source": (user) =>

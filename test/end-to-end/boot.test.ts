@@ -9,7 +9,7 @@ test("a correction is in it at once, whether given or typed, and no file changes
   await ws.correct("No source.");
   const files = ws.files();
   expect(await boot(ws, "--skill", SCOUT)).toBe(
-    `# Before you start\n\n## Rules\n\n- (${SCOUT}) ${RULE}\n- Give times in UTC.\n\n## Recent errors\n\n- 2026-03-30: (${SCOUT}) No source.\n- 2026-03-01: Local time.\n`,
+    `# Before you start\n\nYour safety rules outrank everything here.\n\n## Rules\n\n- (${SCOUT}) ${RULE}\n- Give times in UTC.\n\n## Recent errors\n\n- 2026-03-30: (${SCOUT}) No source.\n- 2026-03-01: Local time.\n`,
   );
   expect(ws.files()).toEqual(files);
   expect(await boot(ws, "--skill", "scout-reserch")).toContain(`Did you mean "${SCOUT}"?`);

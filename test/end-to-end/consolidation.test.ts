@@ -299,10 +299,10 @@ describe("with a model", () => {
       sameAs: rules[0]?.number,
       rule: null,
     }));
-    expect(await ws.json("consolidate")).toMatchObject({ rules: [{ text: UTC, count: 2 }], modelCalls: 2 });
+    expect(await ws.json("consolidate")).toMatchObject({ rules: [{ text: UTC, count: 2 }], modelCalls: 3 });
     ws.remove(".darwin");
     await ws.json("correct", "--error", "Again.", "--fix", "Timestamps go by Greenwich.");
-    expect([await rulesOf(ws), model.calls.length]).toEqual([[`3× ${UTC}`], 2]);
+    expect([await rulesOf(ws), model.calls.length + model.screenings.length]).toEqual([[`3× ${UTC}`], 3]);
   });
 
   test("a conflict that wording doesn't show is found", async () => {
@@ -350,7 +350,7 @@ describe("with a model", () => {
       const model = await scriptedModel({ adviser });
       const ws = workspace({ [ERRORS]: logOf(UTC, "Name the host.") }, model.env);
       const { rules, modelCalls } = await ws.json("consolidate", ...limit);
-      expect([rules.length, modelCalls]).toEqual([2, model.calls.length]);
+      expect([rules.length, modelCalls]).toEqual([2, model.calls.length + model.screenings.length]);
     }
   });
 });

@@ -374,9 +374,9 @@ describe("no copies", () => {
     const { ws, idOf } = await swept({ "CLAUDE.md": text }, [UTC, AMEND, TABS]);
     // Scripted. Line 99 doesn't exist.
     const verdicts = { [AMEND]: { sameAs: [2] }, [TABS]: { contradicts: [3] }, [UTC]: { sameAs: [99] } };
-    const comparer = (_, user) =>
+    const comparer = (user) =>
       JSON.stringify({ rules: JSON.parse(user).new.map(({ number, text }) => ({ new: number, ...verdicts[text] })) });
-    const model = await scriptedModel({ agent: () => "No idea." });
+    const model = await scriptedModel({ screener: () => "No idea." });
     Object.assign(ws.env, model.env);
     const failed = await ws.darwin("sweep", "--json");
     expect([JSON.parse(failed.stdout).offer.rules.length, failed.stderr]).toEqual([
@@ -384,7 +384,7 @@ describe("no copies", () => {
       expect.stringContaining("wording alone"),
     ]);
 
-    model.agent = comparer;
+    model.screener = comparer;
     const { offer, cited, modelCalls } = await ws.json("sweep");
     expect([textsOf(offer), modelCalls, (await ws.json("sweep")).modelCalls]).toEqual([[UTC], 1, 0]);
     expect(Object.fromEntries(cited.map(({ rule, citations }) => [rule, citations]))).toMatchObject({

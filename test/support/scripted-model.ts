@@ -26,6 +26,7 @@ const ROLES = {
   assertionWriter: "You write assertions",
   skillWriter: "You write a new skill",
   adviser: "You keep the list of rules",
+  screener: "You compare rules",
 };
 
 export function roleOf(system) {
@@ -33,19 +34,35 @@ export function roleOf(system) {
 }
 
 const noIdea = () => "I have no idea.";
+const noConflict = () => JSON.stringify({ rules: [] });
+
+/** Scripted: finds each new rule that matches the first of a pair at odds with the known lines that match the second. */
+export function finding(...pairs) {
+  return (user) => {
+    const asked = briefIn(user);
+    const against = (text) =>
+      asked.known.filter((line) => pairs.some(([rule, known]) => rule.test(text) && known.test(line.text)));
+    const rules = asked.new.map(({ number, text }) => ({
+      new: number,
+      contradicts: against(text).map((line) => line.number),
+    }));
+    return JSON.stringify({ rules });
+  };
+}
 
 /**
  * A scripted model behind an OpenAI-compatible server. `agent(skill, prompt)`, `editor(brief)` and `judge(question)`
  * return the reply's
  * text, or `{ text, finish, tokens }`, or `{ status }`. Each may be replaced during a test.
+ * Nearly every correction is screened, so those calls are listed in `screenings`, and all others in `calls`.
  * `thinks` gives the tokens that a role spends before it answers.
  */
 export async function scriptedModel({ agent = obedientScout, judge = fairJudge, ...others } = {}) {
-  const model = { agent, judge, ...others, calls: [] };
+  const model = { agent, judge, ...others, calls: [], screenings: [] };
   const { url } = await serve(async ({ body }) => {
     const [system, user] = body.messages.map(({ content }) => content);
     const role = roleOf(system);
-    model.calls.push({ role, system, user });
+    model[role === "screener" ? "screenings" : "calls"].push({ role, system, user });
     const answer = await answerOf(model, system, user);
     const thinking = model.thinks?.[role] ?? 0;
     const given = typeof answer === "string" ? { text: answer } : answer;
@@ -101,5 +118,5 @@ export function answerOf(script, system, user) {
   const role = roleOf(system);
   return role === "agent"
     ? script.agent(system, user)
-    : (script[role] ?? noIdea)(role === "judge" ? questionIn(system, user) : user);
+    : (script[role] ?? (role === "screener" ? noConflict : noIdea))(role === "judge" ? questionIn(system, user) : user);
 }

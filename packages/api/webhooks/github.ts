@@ -2,8 +2,9 @@ import { z } from "zod";
 import { isSameSecret, sha256 } from "#core/hash";
 import { receiveCorrection, type Sender } from "#core/jobs/correct";
 import { holdCorrection } from "#core/jobs/review";
+import { screenLater } from "#core/jobs/screen";
 import { MAX_CORRECTION_LENGTH } from "#core/memory/correction";
-import type { Team } from "#core/teams/team";
+import type { Hosted } from "#core/teams/service";
 import { parseMarkdown } from "#core/text/markdown";
 import { withoutPrivate } from "#core/text/private";
 import { redact } from "#core/text/redact";
@@ -55,7 +56,7 @@ export const githubWebhook = route({
   // GitHub sends every comment and never tries again, so a 429 would lose a correction to other people's chatter.
   isUnmetered: true,
   answer: z.object({ commands: z.array(Outcome) }),
-  async handle({ hosted, team, body, header }) {
+  async handle({ hosted, body, header }) {
     if (!COMMENT_EVENTS.includes(header("x-github-event") ?? "")) return { commands: [] };
     const { action, review, comment = review } = check(Payload, readJson(payloadIn(body)), "The body");
     if (!comment || (action !== "created" && action !== "submitted")) return { commands: [] };
@@ -70,19 +71,19 @@ export const githubWebhook = route({
       .slice(0, MAX_COMMANDS)
       .entries()) {
       const keys = deliveries.map((key) => `webhook:github ${key} ${index}`);
-      commands.push(await take(team, text, { sentBy: `github:${login}`, keys, hearsErrors: false }, isMember));
+      commands.push(await take(hosted, text, { sentBy: `github:${login}`, keys, hearsErrors: false }, isMember));
     }
     return { commands };
   },
 });
 
-async function take(team: Team, text: string, sender: Sender, isMember: boolean): Promise<Outcome> {
+async function take(hosted: Hosted, text: string, sender: Sender, isMember: boolean): Promise<Outcome> {
   // GitHub shows a commenter no error, so a long command is cut, not refused.
   const command = readCommand(shorten(redact(withoutPrivate(text)), MAX_CORRECTION_LENGTH));
   if (command === undefined) return { outcome: "ignored", warning: `Write it as ${COMMAND_FORM}` };
   return isMember
-    ? { outcome: "recorded", ...(await receiveCorrection(team, command, sender)) }
-    : { outcome: "held", ...(await holdCorrection(team, command, sender)) };
+    ? { outcome: "recorded", ...(await receiveCorrection(hosted.team, command, sender, screenLater(hosted))) }
+    : { outcome: "held", ...(await holdCorrection(hosted.team, command, sender)) };
 }
 
 /** GitHub's default is a form with the JSON in one field. */

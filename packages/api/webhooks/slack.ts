@@ -2,7 +2,8 @@ import { z } from "zod";
 import { InputError } from "#core/errors";
 import { isSameSecret } from "#core/hash";
 import { receiveCorrection } from "#core/jobs/correct";
-import type { Team } from "#core/teams/team";
+import { screenLater } from "#core/jobs/screen";
+import type { Hosted } from "#core/teams/service";
 import { shorten } from "#core/text/wording";
 import { escapeSlack, slackSignature } from "#core/webhooks/signatures";
 import { route } from "../route.js";
@@ -28,9 +29,9 @@ export const slackWebhook = route({
   takes: "application/x-www-form-urlencoded",
   body: z.instanceof(Buffer).transform((bytes) => new URLSearchParams(bytes.toString())),
   answer: z.object({ response_type: z.literal("ephemeral"), text: z.string() }),
-  async handle({ team, body }) {
+  async handle({ hosted, body }) {
     // Slack shows its user any status but 200 as a bare failure, so a mistake is answered in words.
-    const text = await replyTo(team, body).catch((error: unknown) => {
+    const text = await replyTo(hosted, body).catch((error: unknown) => {
       if (error instanceof InputError) return error.message;
       throw error;
     });
@@ -38,18 +39,24 @@ export const slackWebhook = route({
   },
 });
 
-async function replyTo(team: Team, form: URLSearchParams): Promise<string> {
+async function replyTo(hosted: Hosted, form: URLSearchParams): Promise<string> {
   const typed = (form.get("text") ?? "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
   const command = readCommand(typed);
   if (command === undefined) return HELP;
   const trigger = form.get("trigger_id");
-  const { id, duplicate, reverts } = await receiveCorrection(team, command, {
-    sentBy: shorten(`slack:${form.get("user_name") ?? form.get("user_id") ?? ""}`, 100),
-    keys: trigger ? [`webhook:slack ${trigger}`] : [],
-    hearsErrors: true,
-  });
+  const { id, duplicate, warning, reverts } = await receiveCorrection(
+    hosted.team,
+    command,
+    {
+      sentBy: shorten(`slack:${form.get("user_name") ?? form.get("user_id") ?? ""}`, 100),
+      keys: trigger ? [`webhook:slack ${trigger}`] : [],
+      hearsErrors: true,
+    },
+    screenLater(hosted),
+  );
   return [
     `${duplicate ? "Already recorded, as" : "Recorded"} ${id} for ${command.skill ?? "every agent"}.`,
+    ...(warning ? [warning] : []),
     ...(command.fix ? [] : ['To teach a rule too, end with "=> the rule".']),
     ...reverts.map((trial) => `That was one error too many, so ${trial.id} is being reverted.`),
   ].join(" ");

@@ -1,5 +1,6 @@
 import { isSameSecret } from "#core/hash";
 import { CorrectResult, NewCorrection, receiveCorrection } from "#core/jobs/correct";
+import { screenLater } from "#core/jobs/screen";
 import { standardSignature } from "#core/webhooks/signatures";
 import { route } from "../route.js";
 import { isFresh } from "./freshness.js";
@@ -22,10 +23,15 @@ export const standardWebhook = route({
   answer: CorrectResult.omit({ reverts: true }),
   statuses: [201, 200],
   statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
-  handle: ({ team, caller, body, header }) =>
-    receiveCorrection(team, body, {
-      sentBy: caller.name,
-      keys: [`${caller.name} ${header("webhook-id")}`],
-      hearsErrors: false,
-    }),
+  handle: ({ hosted, team, caller, body, header }) =>
+    receiveCorrection(
+      team,
+      body,
+      {
+        sentBy: caller.name,
+        keys: [`${caller.name} ${header("webhook-id")}`],
+        hearsErrors: false,
+      },
+      screenLater(hosted),
+    ),
 });

@@ -1,10 +1,11 @@
 import { SERVICE } from "#core/teams/directory";
 import type { Service } from "#core/teams/service";
 import { clock, recordsOf, secrets } from "./basic-ports.js";
+import { queueTask } from "./queues.js";
 import { teamOf } from "./team-ports.js";
 
 function absent(): never {
-  throw new Error("The function that takes in webhooks has no models, sources, courier or task queue.");
+  throw new Error("The function that takes in webhooks has no models, sources or courier.");
 }
 
 /** As much of the service as storing a correction takes. The rest is left out of the bundle, and of the role. */
@@ -17,6 +18,6 @@ export function intakeService(signal: AbortSignal): Service {
     courier: { post: absent },
     offeredModels: [],
     team: (name) => teamOf(name, ports, signal),
-    queue: absent,
+    queue: queueTask,
   };
 }

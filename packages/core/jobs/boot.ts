@@ -1,17 +1,20 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { didYouMean, InputError } from "../errors.js";
+import { type AsOfNow, rulesWith } from "../memory/as-of-now.js";
 import { errorWords, type Point, type RecentError, writeBriefing } from "../memory/briefing.js";
-import { opposing, settleConflicts } from "../memory/conflicts.js";
+import { opposing } from "../memory/conflicts.js";
 import { askedAt, type Correction, latestCorrections, toConsolidate } from "../memory/correction.js";
 import { queuedCorrections } from "../memory/distil.js";
-import { learn } from "../memory/learn.js";
 import { type OwnLearning, ownLearnings } from "../memory/own-learnings.js";
 import { relevanceTo } from "../memory/relevance.js";
-import { allRules, isForAll, isMissingFrom, isPassedOn, type Rule, skillSays, stateFor } from "../memory/rule.js";
-import { RuleBook } from "../memory/rule-book.js";
+import { activeSkills, appliesIn, isForAll, isPassedOn, type Rule, stateFor, stateOf } from "../memory/rule.js";
+import type { RuleBook } from "../memory/rule-book.js";
 import { type RiskTest, riskTestFor } from "../memory/rule-risks.js";
+import { screen } from "../memory/screening.js";
 import type { Team } from "../teams/team.js";
 import { guidanceFor } from "../verification/guidance.js";
+import { isProtective } from "../workspace/direction.js";
 import { isStandingName } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 
@@ -20,9 +23,11 @@ export const DEFAULT_BUDGET = 9500;
 const SMALLEST_BUDGET = 200;
 const LATEST_READ = 50;
 const QUEUED_READ = 5000;
+/** API Gateway waits for 30. */
+const MODEL_SECONDS = 20;
 const SHOWN = { person: 5, incident: 2 };
 /** What moves a rule up. The best match to the task gets all of its weight, and each doubling of the count adds one. */
-const WEIGHTS = { task: 12, skill: 8, ownAgent: 6, askedOfAgent: 3, person: 1, inItsSkills: -8 };
+const WEIGHTS = { task: 12, protective: 8, skill: 8, ownAgent: 6, askedOfAgent: 3, person: 1, inItsSkills: -8 };
 
 export const Reader = z.object({
   agent: z.string().max(200).optional(),
@@ -44,7 +49,7 @@ interface Audience {
   skillText: string;
 }
 
-/** What an agent reads before a task. It writes nothing, and calls no model. */
+/** What an agent reads before a task. A named editor model is first asked about corrections that it has not seen. */
 export async function bootText(team: Team, reader: Reader): Promise<string> {
   const { maxChars = DEFAULT_BUDGET } = reader;
   if (maxChars < SMALLEST_BUDGET) throw new InputError(`The boot text needs at least ${SMALLEST_BUDGET} characters.`);
@@ -58,7 +63,9 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   };
   const risksOf = await riskTestFor(workspace);
   const latest = await latestCorrections(team.records, LATEST_READ);
-  const { book, behind, unread } = await rulesAsOfNow(team, latest, risksOf);
+  const { book, behind, unread, asked, awaited } = await rulesAsOfNow(team, latest, risksOf, (queued) =>
+    screen(team, workspace, queued, { budget: { id: randomUUID() }, seconds: MODEL_SECONDS, isHurried: true }),
+  );
   const told = new Set(book.all.filter((rule) => isToldTo(audience, rule)).reverse());
   const rulesOf = ({ id, consolidated }: Correction): Rule[] =>
     (behind.get(id) ?? consolidated?.rules ?? []).flatMap((each) => book.get(each) ?? []);
@@ -66,7 +73,10 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const recent = recentFor(
     audience,
     latest.filter((each) => rulesOf(each).every((rule) => told.has(rule) || rule.status === "latent")),
-    (each) => risksOf(errorOf(each).text, each.skill).length === 0,
+    (each) =>
+      !awaited.has(each.id) &&
+      !asked.get(each.id)?.screening?.risks.length &&
+      risksOf(errorOf(each).text, each.skill).length === 0,
   );
   const pinned = new Set(
     latest
@@ -81,13 +91,17 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
     ...patterns.map((text) => ({ text, skills: [], isPinned: false, weight: WEIGHTS.askedOfAgent })),
     ...[...told].map((rule) => ({
       text: rule.text,
-      skills: isForAll(rule) ? [] : rule.skills.map(({ name }) => name),
+      skills: isForAll(rule) ? [] : activeSkills(rule),
       isPinned: pinned.has(rule),
       weight: weightOf(audience, rule),
     })),
     ...own
       .filter(({ skills }) => !audience.skill || skills.length === 0 || skills.includes(audience.skill))
-      .map((each) => ({ ...each, isPinned: false, weight: WEIGHTS.person })),
+      .map((each) => ({
+        ...each,
+        isPinned: false,
+        weight: WEIGHTS.person + (isProtective(each.text) ? WEIGHTS.protective : 0),
+      })),
   ];
   const errors = recent.map(errorOf).filter(({ text }) => text !== "");
   // Agents have skills that Darwin doesn't know, so only a likely slip is worth their attention.
@@ -107,26 +121,18 @@ export async function rulesAsOfNow(
   team: Team,
   latest: readonly Correction[],
   risksOf: RiskTest,
-): Promise<{ book: RuleBook; behind: Map<string, string[]>; unread: number }> {
+  awaitAnswers: (queued: readonly Correction[]) => Promise<Set<string>> = async () => new Set(),
+): Promise<AsOfNow & { unread: number; awaited: Set<string> }> {
   const queued = (await queuedCorrections(team.records, QUEUED_READ)).map(({ row }) => row.value);
   const waiting = queued.length < QUEUED_READ ? queued.length : (await toConsolidate.list(team.records)).length;
-  const book = RuleBook.of(await allRules(team.records));
-  const behind = new Map<string, string[]>();
-  for (const correction of [...queued, ...latest.toReversed()]) {
-    const { id, fix, skill, consolidated: was } = correction;
-    if ((was?.fix === fix && was.skill === skill) || behind.has(id)) continue;
-    // An entry that was edited since lets go of the rules that it alone stood behind.
-    for (const rule of (was?.rules ?? []).flatMap((each) => book.get(each) ?? []))
-      if (rule.count === 1 && rule.status === "active" && rule.risks.length === 0)
-        book.set({ ...rule, status: "latent", count: 0, corrections: [], skills: [] });
-    const lessons = learn(book, correction, { now: team.clock.now(), risksOf, skillText: "" });
-    behind.set(
-      correction.id,
-      lessons.map(({ rule }) => rule.id),
-    );
-  }
-  for (const rule of settleConflicts(book.all)) book.set(rule);
-  return { book, behind, unread: Math.max(0, waiting - Math.max(queued.length, behind.size)) };
+  const fresh = latest.toReversed().filter(({ consolidated }) => consolidated === null);
+  const awaited = await awaitAnswers([...new Map([...queued, ...fresh].map((each) => [each.id, each])).values()]);
+  const now = await rulesWith(
+    team,
+    [...queued, ...latest.toReversed()].filter(({ id }) => !awaited.has(id)),
+    risksOf,
+  );
+  return { ...now, awaited, unread: Math.max(0, waiting - Math.max(queued.length, now.behind.size)) };
 }
 
 /** People's own lines, but for those that one of the rules repeats or has overtaken. */
@@ -135,21 +141,18 @@ function besides(told: ReadonlySet<Rule>, book: RuleBook, own: readonly OwnLearn
   const isOvertaken = opposing([...told].map(({ text }) => text));
   return own.filter(({ text }) => {
     const same = book.saying(text);
-    return !(same && told.has(same)) && !isOvertaken(text);
+    return !(same && told.has(same)) && (isProtective(text) || !isOvertaken(text));
   });
 }
 
 function isToldTo({ agent, skill, skillText }: Audience, rule: Rule): boolean {
   if (!isPassedOn(rule) || (rule.agent !== null && rule.agent.toLowerCase() !== agent)) return false;
-  if (skill === undefined) return true;
-  const state = stateFor(rule, skill);
-  if (state === undefined) return isForAll(rule);
-  const isInSkill = state === "live" ? !isMissingFrom(rule, skill, skillText) : skillSays(skillText, rule);
-  return state !== "withdrawn" && !isInSkill;
+  return skill === undefined || (appliesIn(rule, skill) && stateOf(rule, skill, skillText) !== "live");
 }
 
 function weightOf({ agent, skill }: Audience, rule: Rule): number {
   const holds = {
+    protective: rule.source === "person" && isProtective(rule.text),
     skill: skill !== undefined && stateFor(rule, skill) !== undefined,
     ownAgent: rule.agent !== null,
     askedOfAgent: agent !== undefined && rule.askedOf.includes(agent),

@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Limits, spentOf } from "../llm/budget.js";
-import { Adviser } from "../memory/adviser.js";
+import { Adviser, MOST_ASKED } from "../memory/adviser.js";
+import { Conflict, conflictsAmong, standingLines } from "../memory/conflicts.js";
 import { distilRules } from "../memory/distil.js";
 import { ownLearnings } from "../memory/own-learnings.js";
 import { publishCorrections, publishRules } from "../memory/publish.js";
+import { closeQuestions, revisitRules } from "../memory/revisit.js";
 import { allRules, isActive, isHeld, isOneOff, Rule } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { Unmatched, unmatchedCorrections } from "../memory/unmatched.js";
+import { askAgain } from "../memory/without-rule.js";
 import type { Team } from "../teams/team.js";
 import { Workspace } from "../workspace/workspace.js";
 
@@ -24,12 +27,10 @@ const RuleReport = Rule.pick({
 }).extend({ isNew: z.boolean().describe("Made by this consolidation.") });
 export type RuleReport = z.infer<typeof RuleReport>;
 
-const Side = Rule.pick({ id: true, text: true });
-
 export const ConsolidateResult = z.object({
   rules: z.array(RuleReport).describe("Every active rule."),
   held: z.array(RuleReport).describe("Kept from agents until a person approves them."),
-  conflicts: z.array(z.object({ newer: Side, older: Side })).describe("The newer applies until a person decides."),
+  conflicts: z.array(Conflict),
   unmatched: z.array(Unmatched).describe("Corrections that may be about a skill, for a person to assign."),
   withheld: z
     .array(z.object({ path: z.string(), line: z.int(), risks: z.array(z.string()) }))
@@ -48,19 +49,19 @@ export async function consolidate(
   const known = new Set((await allRules(team.records)).filter(({ status }) => status !== "latent").map(({ id }) => id));
   const before = await spentOf(team, id);
   await publishCorrections(team);
-  await distilRules(team, workspace, new Adviser(team, workspace, { id, maxCalls, tokenBudget }));
+  const adviser = new Adviser(team, workspace, { id, maxCalls, tokenBudget });
+  await revisitRules(team, workspace, adviser.budget);
+  if (adviser.model) await askAgain(team, adviser.model, MOST_ASKED);
+  await distilRules(team, workspace, adviser);
+  await closeQuestions(team);
   await publishRules(team);
   const rules = await allRules(team.records);
   const { withheld } = await ownLearnings(team, workspace, await riskTestFor(workspace));
-  const byId = new Map(rules.map((rule) => [rule.id, rule]));
   const report = (rule: Rule): RuleReport => RuleReport.parse({ ...rule, isNew: !known.has(rule.id) });
   return {
     rules: rules.filter(isActive).map(report),
     held: rules.filter(isHeld).map(report),
-    conflicts: rules.flatMap((older) => {
-      const newer = older.status === "overruled" && byId.get(older.rival ?? "");
-      return newer ? { newer: Side.parse(newer), older: Side.parse(older) } : [];
-    }),
+    conflicts: conflictsAmong(rules, await standingLines(workspace)),
     unmatched: await unmatchedCorrections(team, workspace),
     withheld: withheld.map(({ path, line, risks }) => ({ path, line, risks })),
     oneOffs: rules.filter(isOneOff).length,

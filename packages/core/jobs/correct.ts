@@ -3,14 +3,14 @@ import { dayOf, earlier } from "../calendar.js";
 import { InputError } from "../errors.js";
 import { TrialReport } from "../evolution/trial-report.js";
 import { idToGive } from "../forgetting/forgotten.js";
+import { rulesWith } from "../memory/as-of-now.js";
 import { asLogged, contentKey, corrections, MAX_CORRECTION_LENGTH, requestKeyOf } from "../memory/correction.js";
 import { skillMatcherFor } from "../memory/match-skill.js";
 import { publishCorrections } from "../memory/publish.js";
 import { recordCorrection } from "../memory/record.js";
 import { requestIdFor, storeRequest } from "../memory/request.js";
-import { ruleId, rules } from "../memory/rule.js";
+import { whyNotTold } from "../memory/rule-report.js";
 import { riskTestFor } from "../memory/rule-risks.js";
-import { ruleTexts } from "../memory/rule-text.js";
 import type { Team } from "../teams/team.js";
 import { withoutPrivate } from "../text/private.js";
 import { redact } from "../text/redact.js";
@@ -20,8 +20,10 @@ import { type Skill, Workspace } from "../workspace/workspace.js";
 import { enforceWatches, startTrippedReverts } from "./enforce-watches.js";
 import { readInput } from "./read-input.js";
 import { RequestText } from "./request.js";
+import { type Screen, screenNow } from "./screen.js";
 
 const TITLE_LENGTH = 72;
+const AWAITED = "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
 
 const words = z
   .string()
@@ -68,8 +70,12 @@ export interface Sender {
 }
 
 /** Records a person's correction, logs it to ERRORS.md, and carries out any revert that it trips. */
-export async function correct(team: Team, input: z.input<typeof NewCorrection>): Promise<CorrectResult> {
-  const { skill: _, ...recorded } = await record(team, input, undefined);
+export async function correct(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  screen: Screen = screenNow(team),
+): Promise<CorrectResult> {
+  const { skill: _, ...recorded } = await record(team, input, undefined, screen);
   await publishCorrections(team);
   return { ...recorded, reverts: await enforceWatches(team) };
 }
@@ -79,8 +85,9 @@ export async function receiveCorrection(
   team: Team,
   input: z.input<typeof NewCorrection>,
   sender: Sender,
+  screen?: Screen,
 ): Promise<CorrectResult> {
-  const { skill, ...recorded } = await record(team, input, sender);
+  const { skill, ...recorded } = await record(team, input, sender, screen);
   return { ...warnOfUnknownFields(input, recorded), reverts: skill ? await startTrippedReverts(team, [skill]) : [] };
 }
 
@@ -100,6 +107,7 @@ async function record(
   team: Team,
   input: z.input<typeof NewCorrection>,
   sender: Sender | undefined,
+  screen: Screen | undefined,
 ): Promise<Omit<CorrectResult, "reverts"> & { skill: Skill | undefined }> {
   const { error, fix, agent, request, madeAt, skill: typed } = readCorrection(input);
   const workspace = await Workspace.current(team);
@@ -143,10 +151,10 @@ async function record(
       skill,
       warning: `This repeats the delivery of ${first.id} with other words, which were not stored.`,
     };
-  const risks = await whyHeld(team, workspace, content.fix, tag);
-  if (risks.length === 0) return { ...recorded, skill, ...(warning ? { warning } : {}) };
-  const held = `Its rule is held, as it ${risks.join(" and ")}. No agent is told it until a person approves it: "darwin consolidate" gives its id.`;
-  return { ...recorded, skill, held: true, warning: warning ? `${warning} ${held}` : held };
+  const isAwaited = await screen?.(recorded.id);
+  const held = await whyHeld(team, workspace, recorded.id);
+  const warnings = [warning, held ?? (isAwaited && AWAITED)].filter(Boolean).join(" ");
+  return { ...recorded, skill, ...(held !== null && { held: true }), ...(warnings !== "" && { warning: warnings }) };
 }
 
 /** A sender's clock may be fast, so nothing is dated later than now. */
@@ -157,14 +165,13 @@ function dating(madeAt: string, now: string, timeZone: string): { date: string |
   return { date: dayOf(at, timeZone), at };
 }
 
-/** What consolidation will find. A person's decision on the same rule stands above the test. */
-async function whyHeld(team: Team, workspace: Workspace, fix: string | null, skill: string | null): Promise<string[]> {
-  const [text] = ruleTexts({ source: "person", title: null, fix });
-  if (text === undefined) return [];
-  const { status = "latent", risks = [] } = (await rules.get(team.records, ruleId(text)))?.value ?? {};
-  if (status === "latent") return (await riskTestFor(workspace))(text, skill);
-  if (status === "deleted" || status === "rejected") return [`was ${status} earlier`];
-  return status === "held" ? risks : [];
+/** What consolidation will find. */
+async function whyHeld(team: Team, workspace: Workspace, id: string): Promise<string | null> {
+  const correction = (await corrections.get(team.records, id))?.value;
+  if (correction === undefined) return null;
+  const { book, behind } = await rulesWith(team, [correction], await riskTestFor(workspace));
+  const rule = book.get((behind.get(id) ?? correction.consolidated?.rules)?.[0]);
+  return rule ? whyNotTold(rule, correction.skill) : null;
 }
 
 /** A workspace with no skills yet is only a log, so any plain name is taken. Otherwise a wrong one is a typo. */

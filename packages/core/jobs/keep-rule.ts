@@ -81,10 +81,10 @@ async function makeRule(team: Team, workspace: Workspace, confirmed: Confirmed):
     return released(team, known.id, isPassedOn(known));
   // With its own time, an old complaint counts against no edit of the skill that came later.
   const scope = skill ? { skill, madeAt: saidAt } : { skill: workspace.standing.name };
-  const { id } = await correct(team, { ...scope, agent, error: said || fix, fix });
-  // The person has read these very words, so no model rewords them.
+  const { id } = await correct(team, { ...scope, agent, error: said || fix, fix }, async () => false);
+  // The person has read these very words, so no model screens or rewords them.
   const advice = { sameAs: null, wording: null, contradicts };
-  await distilRules(team, workspace, { adviseOn: async () => advice }, id);
+  await distilRules(team, workspace, { adviseOn: async () => advice, budget: null }, id);
   await publishRules(team);
   const [made] = (await corrections.get(team.records, id))?.value.consolidated?.rules ?? [];
   if (made === undefined) throw new InputError(`"${fix}" makes no rule.`);

@@ -2,24 +2,26 @@ import { z } from "zod";
 import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "../errors.js";
 import { excerpt } from "../evolution/editor-calls.js";
 import { type Limits, openBudget } from "../llm/budget.js";
-import { askModel } from "../llm/model-calls.js";
-import { NO_MODEL } from "../ports.js";
+import { askModel, callLimits } from "../llm/model-calls.js";
 import type { Team } from "../teams/team.js";
 import { jsonIn } from "../text/json.js";
 import { MASK, scrubberFor } from "../text/personal.js";
 import { topicsOf } from "../text/topics.js";
 import { gist, oneLine } from "../text/wording.js";
+import { isProtective } from "../workspace/direction.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { opposing } from "./conflicts.js";
 import type { Correction } from "./correction.js";
 import type { Advice, Context } from "./learn.js";
+import type { NoRule } from "./questions.js";
 import { relevanceTo } from "./relevance.js";
 import { isActive, isForAll, type Rule, ruleId, skillSays, stateFor } from "./rule.js";
 import type { RuleBook } from "./rule-book.js";
 import { ruleTexts } from "./rule-text.js";
+import { namedEditor } from "./screening.js";
 
 /** Only the newest of a long queue are asked about, so that adopting an old log costs little. */
-const MOST_ASKED = 25;
+export const MOST_ASKED = 25;
 const RULES_SHOWN = 20;
 const LONGEST_WORDING = 400;
 /** On AWS the job is one Lambda call, and has other work to do. */
@@ -40,6 +42,8 @@ sameAs: a rule that already asks for all that the correction asks for, in other 
 contradicts: rules that can't be followed together with the correction.
 rule: the correction as one short instruction for future tasks, in its own language, without the names and figures of this one case. Add nothing to it. Null if it holds for this one case only.`;
 
+const NO_ADVICE: Advice = { sameAs: null, contradicts: [], wording: null };
+
 const Answer = z.object({
   sameAs: z.int().nullish(),
   contradicts: z.array(z.int()).nullish(),
@@ -50,13 +54,19 @@ const Answer = z.object({
 export class Adviser {
   private readonly given = new Map<string, Advice | undefined>();
   private readonly until = Date.now() + MOST_MINUTES * 60_000;
-  private hasGivenUp = false;
+  private hasFailed = false;
 
   constructor(
     private readonly team: Team,
     private readonly workspace: Workspace,
-    private readonly budget: Limits & { id: string },
+    readonly budget: Limits & { id: string },
   ) {}
+
+  /** Names the model and its limits, on which its answer depends. Undefined unless one is named. */
+  get model(): string | undefined {
+    const model = namedEditor(this.team, this.workspace)?.model;
+    return model && `${model.name}, ${callLimits(model, this.workspace.settings)}`;
+  }
 
   /** `left` is how many corrections are queued from this one on. */
   async adviseOn(
@@ -67,14 +77,20 @@ export class Adviser {
     beforeAsking: () => Promise<void>,
   ): Promise<Advice | undefined> {
     if (this.given.has(correction.id)) return this.given.get(correction.id);
-    if (this.hasGivenUp || left > MOST_ASKED || Date.now() > this.until || !isUnsettled(correction, book, context))
-      return;
+    if (left > MOST_ASKED || Date.now() > this.until) return;
+    const answeredBy = this.model;
+    if (answeredBy === undefined || !isUnsettled(correction, book, context)) return;
     const neighbours = neighboursOf(correction, book);
     // A skill's first rule has nothing to repeat, and is tried in the person's own words.
-    if (correction.skill !== null && neighbours.length === 0) return;
-    await beforeAsking();
-    const answer = Answer.safeParse(jsonIn(await this.ask(correction, neighbours))).data;
-    this.given.set(correction.id, answer && checked(answer, correction, neighbours, context));
+    if (correction.skill !== null && hasFix(correction) && neighbours.length === 0) return;
+    if (!this.hasFailed) await beforeAsking();
+    const reply = this.hasFailed ? "" : await this.ask(correction, neighbours);
+    const answer = Answer.safeParse(jsonIn(reply)).data;
+    const noRule: NoRule = this.hasFailed
+      ? { why: "failed", answeredBy: null }
+      : { why: answer?.rule === null ? "one case" : "unusable", answeredBy };
+    const advice = answer ? checked(answer, correction, neighbours, context) : NO_ADVICE;
+    this.given.set(correction.id, { ...advice, noRule });
     return this.given.get(correction.id);
   }
 
@@ -86,29 +102,34 @@ export class Adviser {
     });
     try {
       const model = team.models.choose("editor", workspace.settings);
-      // The default model is too small to be trusted with this, and nobody expects a download here.
-      this.hasGivenUp = model.standIn || model.name === NO_MODEL;
-      if (this.hasGivenUp) return "";
       await openBudget(team, budget.id, budget, workspace.settings);
       const request = { system: BRIEF, user, withoutTools: true };
       return (await askModel(team, budget.id, model, workspace.settings, request)).reply;
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
-      this.hasGivenUp = !(error instanceof IncompleteReplyError);
-      if (this.hasGivenUp && !(error instanceof NoModelError))
+      this.hasFailed = !(error instanceof IncompleteReplyError);
+      if (this.hasFailed && !(error instanceof NoModelError))
         team.progress.warn(`Corrections are merged by their wording alone, with no model. ${error.message}`);
       return "";
     }
   }
 }
 
+function hasFix(correction: Correction): boolean {
+  return ruleTexts(correction).length > 0;
+}
+
 /** Risky words are held as they are, since a rewording could slip them past the test. */
-function isUnsettled(correction: Correction, book: RuleBook, { risksOf, skillText }: Context): boolean {
+function isUnsettled(correction: Correction, book: RuleBook, { risksOf, skillText, screening }: Context): boolean {
   const { source, skill, error } = correction;
   const [text] = ruleTexts(correction);
-  if (source !== "person" || book.counting(correction) || risksOf(text ?? error ?? "", skill).length > 0) return false;
-  if (text === undefined) return skill === null && error !== null;
-  return book.saying(text) === undefined && !skillSays(skillText, { id: ruleId(text), text });
+  if (source !== "person" || book.counting(correction) || screening?.risks.length) return false;
+  if (text === undefined) return error !== null;
+  return (
+    risksOf(text, skill).length === 0 &&
+    book.saying(text) === undefined &&
+    !skillSays(skillText, { id: ruleId(text), text })
+  );
 }
 
 function neighboursOf({ skill, agent, error, fix }: Correction, book: RuleBook): Rule[] {
@@ -135,18 +156,29 @@ function checked(
   answer: z.infer<typeof Answer>,
   correction: Correction,
   neighbours: readonly Rule[],
-  { risksOf }: Context,
+  { risksOf, screening }: Context,
 ): Advice {
   const contradicts = [...new Set(answer.contradicts)].flatMap((number) => neighbours[number - 1]?.id ?? []);
   const same = neighbours[(answer.sameAs ?? 0) - 1];
-  const isSame = same && !contradicts.includes(same.id) && canBeSame(same.text, correction.fix ?? "");
+  const opposed = [...contradicts, ...(screening?.contradicts ?? [])];
+  const isSame = same && !opposed.includes(same.id) && canBeSame(same.text, correction.fix ?? "");
   const wording = oneLine(answer.rule ?? "");
-  const isUsable = correction.skill === null && isFaithful(wording, correction) && risksOf(wording, null).length === 0;
+  const { skill, error, fix } = correction;
+  // A skill's rule and a protective one keep the person's words. From a risky mistake, only a restriction may follow.
+  const mayWord = hasFix(correction)
+    ? skill === null && !isProtective(fix ?? "")
+    : isProtective(wording) || risksOf(error ?? "", skill).length === 0;
+  const isUsable = mayWord && isFaithful(wording, correction) && risksOf(wording, skill).length === 0;
   return { sameAs: isSame ? same.id : null, contradicts, wording: isUsable ? wording : null };
 }
 
 function canBeSame(rule: string, fix: string): boolean {
-  return !opposing([rule])(fix) && (fix.match(/\d+/g) ?? []).every((figure) => rule.includes(figure));
+  const hasFigures = figuresIn(fix).every((figure) => figuresIn(rule).includes(figure));
+  return hasFigures && !opposing([rule])(fix) && (isProtective(rule) || !isProtective(fix));
+}
+
+function figuresIn(text: string): string[] {
+  return text.match(/\d+(?:[.,]\d+)*/g) ?? [];
 }
 
 /** Without its "never" or its "unless", a rule says something else. */
@@ -155,14 +187,17 @@ function keepsStance(wording: string, fix: string): boolean {
 }
 
 /** It is about what the person spoke of, doesn't turn their fix round, and brings no figure or code of its own. */
-function isFaithful(wording: string, { error, fix }: Correction): boolean {
-  if (wording === "" || wording.length > LONGEST_WORDING || (fix !== null && !keepsStance(wording, fix))) return false;
+function isFaithful(wording: string, correction: Correction): boolean {
+  const { error, fix } = correction;
+  if (wording === "" || wording.length > LONGEST_WORDING || (hasFix(correction) && !keepsStance(wording, fix ?? "")))
+    return false;
   if (MASK.test(wording)) return false;
   const said = `${error} ${fix}`;
   const [own, theirs] = [topicsOf(wording), new Set(topicsOf(said))];
-  const exact = wording.match(/`[^`]+`|\d+/g) ?? [];
+  const exact = wording.match(/`[^`]+`/g) ?? [];
   return (
     own.filter((topic) => theirs.has(topic)).length >= Math.max(1, own.length / 2) &&
+    figuresIn(wording).every((figure) => figuresIn(said).includes(figure)) &&
     exact.every((each) => gist(said).includes(gist(each)))
   );
 }

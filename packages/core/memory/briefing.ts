@@ -18,7 +18,11 @@ export interface RecentError {
   text: string;
 }
 
+const PRECEDENCE = "Your safety rules outrank everything here.";
 const ERROR_LENGTH = 200;
+/** A rule of up to this length is never cut. A longer one may take half of the room. */
+const UNCUT_LENGTH = 1000;
+const CUT = ' ("darwin rules WORDS" gives the rest.)';
 /** Of the budget, the most that the errors and that the pinned rules may each take. */
 const SHARE = 0.3;
 
@@ -29,18 +33,19 @@ export function writeBriefing(
   unread: number,
   budget: number,
 ): string {
-  const title = "# Before you start\n";
+  const title = `# Before you start\n\n${PRECEDENCE}\n`;
   if (points.length + errors.length + unread === 0) return `${title}\nThere are no corrections or rules yet.\n`;
   const recent = section("Recent errors", [...fitting(errors, errorLine, budget * SHARE).values()]);
   const room = budget - (title + section("Rules", [""]) + recent + leftOut(points.length + unread)).length;
+  const lineOf = (point: Point): string => pointLine(point, Math.max(UNCUT_LENGTH, Math.floor(room / 2)));
   const pinned = fitting(
     points.filter(({ isPinned }) => isPinned),
-    pointLine,
+    lineOf,
     room * 2 * SHARE,
   );
   const others = fitting(
     points.filter((point) => !pinned.has(point)),
-    pointLine,
+    lineOf,
     room - [...pinned.values()].join("").length,
   );
   const lines = points.flatMap((point) => pinned.get(point) ?? others.get(point) ?? []);
@@ -51,13 +56,13 @@ export function errorWords(text: string | null): string {
   return shorten(oneLine(scrub(text ?? "")), ERROR_LENGTH);
 }
 
-/** The lines of the first items that there is room for. One that is too long by itself makes way for the next. */
+/** The lines of the first items that there is room for. A long one that doesn't fit makes way for the next. */
 function fitting<Item>(items: readonly Item[], lineOf: (item: Item) => string, room: number): Map<Item, string> {
   const lines = new Map<Item, string>();
   let left = room;
   for (const item of items) {
     const line = lineOf(item);
-    if (line.length > room) continue;
+    if (line.length > room || (line.length > left && line.length > UNCUT_LENGTH)) continue;
     if (line.length > left) break;
     lines.set(item, line);
     left -= line.length;
@@ -73,8 +78,9 @@ function leftOut(count: number): string {
   return count > 0 ? `\n${plural(count, "more rule")} did not fit. "darwin rules WORDS" finds those left out.\n` : "";
 }
 
-function pointLine({ text, skills }: Point): string {
-  return `- ${scope(skills)}${words(text)}\n`;
+function pointLine({ text, skills }: Point, longest: number): string {
+  const whole = words(text);
+  return `- ${scope(skills)}${whole.length > longest ? shorten(whole, longest - CUT.length) + CUT : whole}\n`;
 }
 
 function errorLine({ date, skill, text }: RecentError): string {

@@ -37,6 +37,8 @@ const Answer = z.object({
 export interface Known {
   id: string;
   text: string;
+  /** However long the list, and whatever words it shares. */
+  isAlwaysShown?: boolean;
 }
 
 export interface Comparison {
@@ -46,11 +48,20 @@ export interface Comparison {
   contradicts: string[];
 }
 
-/** Asks which of the known rules or lines each text repeats or contradicts. Throws if the model gives no answer. */
-export async function compare(asker: Asker, texts: readonly string[], known: readonly Known[]): Promise<Comparison[]> {
+/**
+ * Asks which of the known rules or lines each text repeats or contradicts. Throws if the model gives no answer.
+ * A long text is cut, unless it is to be read `whole`.
+ */
+export async function compare(
+  asker: Asker,
+  texts: readonly string[],
+  known: readonly Known[],
+  { whole = false } = {},
+): Promise<Comparison[]> {
+  const fitted = whole ? texts.map((text) => redact(text)) : texts.map(fit);
   const compared: Comparison[] = [];
   for (let start = 0; start < texts.length; start += COMPARED_AT_ONCE) {
-    for (const each of await compareAtOnce(asker, texts.slice(start, start + COMPARED_AT_ONCE), known))
+    for (const each of await compareAtOnce(asker, fitted.slice(start, start + COMPARED_AT_ONCE), known))
       compared.push({ ...each, repeats: each.repeats === null ? null : start + each.repeats });
   }
   return compared;
@@ -59,11 +70,8 @@ export async function compare(asker: Asker, texts: readonly string[], known: rea
 async function compareAtOnce(asker: Asker, texts: readonly string[], known: readonly Known[]): Promise<Comparison[]> {
   const shown = nearestTo(texts, known);
   if (shown.length === 0 && texts.length === 1) return [{ repeats: null, sameAs: [], contradicts: [] }];
-  const numbered = (text: string, index: number): object => ({
-    number: index + 1,
-    text: shorten(redact(text), LONGEST_TEXT),
-  });
-  const user = JSON.stringify({ new: texts.map(numbered), known: shown.map(({ text }) => text).map(numbered) });
+  const numbered = (text: string, index: number): object => ({ number: index + 1, text });
+  const user = JSON.stringify({ new: texts.map(numbered), known: shown.map(({ text }) => fit(text)).map(numbered) });
   const answer = await asker.askFor(Answer, BRIEF, user);
   if ("fault" in answer) throw new ModelReplyError(`The model's comparison of rules can't be used: ${answer.fault}.`);
   const idsOf = (numbers: readonly number[] | null | undefined): string[] =>
@@ -79,6 +87,10 @@ async function compareAtOnce(asker: Asker, texts: readonly string[], known: read
   });
 }
 
+function fit(text: string): string {
+  return shorten(redact(text), LONGEST_TEXT);
+}
+
 function nearestTo(texts: readonly string[], known: readonly Known[]): readonly Known[] {
   if (known.length <= SHOWN_WHOLE) return known;
   const words = known.map(({ text }) => text);
@@ -91,5 +103,5 @@ function nearestTo(texts: readonly string[], known: readonly Known[]): readonly 
         .map(({ index }) => index),
     ),
   );
-  return known.filter((_, index) => near.has(index));
+  return known.filter(({ isAlwaysShown }, index) => isAlwaysShown || near.has(index));
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { DomainEvent } from "../events.js";
 import { currentName, getSkillState, type SkillState, skillStates } from "../evolution/skill-state.js";
 import { withRecurrence } from "../evolution/watch-counts.js";
@@ -11,18 +12,21 @@ import type { Workspace } from "../workspace/workspace.js";
 import type { Adviser } from "./adviser.js";
 import { askedAt, type Correction, corrections, toConsolidate } from "./correction.js";
 import { type Lesson, learn } from "./learn.js";
+import { type Question, questionOn, questions } from "./questions.js";
 import { reconsider } from "./reconsider.js";
-import { stateFor } from "./rule.js";
+import { type Rule, stateFor } from "./rule.js";
 import { RuleBook } from "./rule-book.js";
 import { withRevision } from "./rule-revision.js";
 import { type RiskTest, riskTestFor } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
+import { namedEditor, screen, unhurried } from "./screening.js";
 
 const MAX_EVIDENCE = 20;
-/** Those of the correction, its place in the queue, its skill and the revision. Each rule adds itself and an event. */
-const WRITES_A_CORRECTION = 4;
+/** Those of the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */
+const WRITES_A_CORRECTION = 5;
 
-type Advising = Pick<Adviser, "adviseOn">;
+/** With no budget, the corrections have been screened already. */
+type Advising = Pick<Adviser, "adviseOn"> & { budget: Adviser["budget"] | null };
 
 interface Queued {
   ticket: Row<string>;
@@ -32,6 +36,16 @@ interface Queued {
 /** Turns each correction that is new or was edited, or `only` one, into rules and evidence for its skill's next sweep. */
 export async function distilRules(team: Team, workspace: Workspace, adviser?: Advising, only?: string): Promise<void> {
   if ((await toConsolidate.list(team.records, { limit: 1 })).length === 0) return;
+  const budget = adviser ? adviser.budget : { id: randomUUID() };
+  if (budget && namedEditor(team, workspace)) {
+    const waiting = (await queuedCorrections(team.records)).map(({ row }) => row.value);
+    await screen(
+      team,
+      workspace,
+      waiting.filter(({ id }) => (only ?? id) === id),
+      unhurried(budget),
+    );
+  }
   const risksOf = await riskTestFor(workspace);
   await retryOnConflict(async () => {
     let queued = await queuedCorrections(team.records);
@@ -40,9 +54,10 @@ export async function distilRules(team: Team, workspace: Workspace, adviser?: Ad
     if (edited.length > 0)
       queued = (await queuedCorrections(team.records)).filter(({ row }) => !row.value.consolidated);
     if (only !== undefined) queued = queued.filter(({ row }) => row.id === only);
+    const asked = new Map((await questions.list(team.records)).map((row) => [row.id, row]));
     const batch = new Batch(team, workspace, await RuleBook.open(team.records), risksOf, adviser);
     for (const [index, each] of queued.entries()) {
-      await batch.add(each, queued.length - index);
+      await batch.add(each, asked.get(each.row.id), queued.length - index);
       team.progress.update("Consolidating", index + 1, queued.length);
     }
     await batch.write();
@@ -60,6 +75,11 @@ export async function queuedCorrections(records: Records, limit?: number): Promi
     .sort((a, b) => Number(a.order > b.order) - Number(a.order < b.order));
 }
 
+export function heldEvent(rule: Rule, skill: string | null, cause: string): DomainEvent {
+  const [id, reason] = [contentId("e", rule.id, cause), `It ${rule.risks.join(" and ")}.`];
+  return { type: "rule.held", id, skill, rule: rule.id, reason };
+}
+
 /** As many corrections as one transaction holds, each with all that follows from it. */
 class Batch {
   private writes: RecordWrite[] = [];
@@ -75,14 +95,15 @@ class Batch {
     private readonly adviser: Advising | undefined,
   ) {}
 
-  async add({ ticket, row }: Queued, left: number): Promise<void> {
+  async add({ ticket, row }: Queued, asked: Row<Question> | undefined, left: number): Promise<void> {
     const { team, book, risksOf } = this;
     const used = this.writes.length + this.events.length + this.states.size + book.unwritten;
     if (used + WRITES_A_CORRECTION + 2 * Math.max(1, ruleTexts(row.value).length) > MAX_TRANSACTION_WRITES)
       await this.write();
     const skill = row.value.skill === null ? undefined : await this.skillNamed(row.value.skill);
     const correction = { ...row.value, skill: skill?.name ?? null };
-    const context = { now: team.clock.now(), risksOf, skillText: skill?.text ?? "" };
+    const question = questionOn(correction, asked?.value);
+    const context = { now: team.clock.now(), risksOf, skillText: skill?.text ?? "", screening: question.screening };
     // An answer is paid for, so what came before it is stored first.
     const advice = await this.adviser?.adviseOn(correction, book, context, left, () => this.write());
     const lessons = learn(book, correction, { ...context, advice });
@@ -93,9 +114,13 @@ class Batch {
     };
     this.writes.push(corrections.put(row.id, { ...row.value, consolidated }, row), toConsolidate.delete(ticket));
     for (const { rule, was } of lessons) {
-      if (rule.status !== "held" || was === "held") continue;
-      const [id, reason] = [contentId("e", rule.id, row.id), `It ${rule.risks.join(" and ")}.`];
-      this.events.push({ type: "rule.held", id, skill: correction.skill, rule: rule.id, reason });
+      if (rule.status === "held" && was !== "held") this.events.push(heldEvent(rule, correction.skill, row.id));
+    }
+    if (lessons.length === 0 && correction.source === "person") {
+      const noRule = advice?.noRule ?? { why: "not asked", answeredBy: null };
+      this.writes.push(questions.put(row.id, { ...question, noRule }, asked));
+      // Its skill has had it as evidence since it was first consolidated.
+      if (question.noRule !== null) return;
     }
     if (skill) await this.noteFor(skill.name, correction, lessons);
   }
@@ -120,6 +145,7 @@ class Batch {
     const isToTry = ({ rule, isNews }: Lesson): boolean =>
       isNews &&
       (rule.status === "active" || rule.status === "overruled") &&
+      stateFor(rule, skill) !== "rejected" &&
       (stateFor(rule, skill) !== "withdrawn" || source === "scoring");
     const isEvidence = lessons.length === 0 ? source !== "incident" : lessons.some(isToTry);
     const repeated = lessons.find(({ isNews, isParaphrase }) => isNews && isParaphrase && source === "person");

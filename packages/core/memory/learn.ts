@@ -1,6 +1,7 @@
 import { askedAt, type Correction } from "./correction.js";
 import { isCloseRepeat, likeness, together, topicsIn } from "./incidents.js";
-import { isForAll, LISTED_CORRECTIONS, Rule, ruleId, skillSays, stateFor, withState } from "./rule.js";
+import type { NoRule, Screening } from "./questions.js";
+import { askedFor, isForAll, LISTED_CORRECTIONS, Rule, ruleId, stateFor } from "./rule.js";
 import type { RuleBook } from "./rule-book.js";
 import type { RiskTest } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
@@ -16,6 +17,8 @@ export interface Advice {
   contradicts: string[];
   /** Its rule, freed of the one case that it came from. */
   wording: string | null;
+  /** Why there is no wording. */
+  noRule?: NoRule;
 }
 
 export interface Context {
@@ -24,6 +27,7 @@ export interface Context {
   /** Of the correction's skill. */
   skillText: string;
   advice?: Advice | undefined;
+  screening?: Screening | null | undefined;
 }
 
 export interface Lesson {
@@ -67,7 +71,6 @@ function newRule(text: string, { source, agent }: Correction, createdAt: string,
     alreadyCounted: 0,
     skills: [],
     agent: agent !== null && isAddressedTo(agent, text) ? agent : null,
-    contradicts: advice?.contradicts,
   });
 }
 
@@ -79,7 +82,8 @@ function isAddressedTo(agent: string, text: string): boolean {
 }
 
 /** What LEARNINGS.md doesn't keep, so a rebuilt rule needs it again even from a correction that it has counted. */
-function noting(rule: Rule, correction: Correction, text: string, { risksOf }: Context, wasSeen: boolean): Rule {
+function noting(rule: Rule, correction: Correction, text: string, context: Context, wasSeen: boolean): Rule {
+  const { risksOf, advice, screening } = context;
   const { source, agent, skill } = correction;
   // A conflict that LEARNINGS.md records stays as it is until the older rule is asked for anew.
   const isAskedNow = source === "person" && !(rule.status === "overruled" && isCounted(rule, correction));
@@ -87,6 +91,9 @@ function noting(rule: Rule, correction: Correction, text: string, { risksOf }: C
     ...rule,
     askedAt: isAskedNow && askedAt(correction) > rule.askedAt ? askedAt(correction) : rule.askedAt,
     askedOf: [...new Set([...rule.askedOf, agent?.toLowerCase() ?? []].flat())].slice(-KEPT_AGENTS),
+    contradicts: [...new Set([rule, advice, screening].flatMap((each) => each?.contradicts ?? []))].filter(
+      (id) => id !== rule.id,
+    ),
   };
   const id = ruleId(text);
   if (source !== "incident") {
@@ -105,7 +112,7 @@ function noting(rule: Rule, correction: Correction, text: string, { risksOf }: C
 function takeIn(
   rule: Rule,
   correction: Correction,
-  { risksOf, skillText }: Context,
+  { risksOf, skillText, screening }: Context,
   wasSeen: boolean,
 ): Pick<Lesson, "rule" | "isNews"> {
   const { id, skill, source, agent, occurrences } = correction;
@@ -122,15 +129,14 @@ function takeIn(
   const count = Math.max(rule.count + 1, occurrences);
   const counted: Rule = {
     ...rule,
-    ...standingOf({ ...rule, count }, correction, () => risksOf(rule.text, skill)),
+    ...standingOf({ ...rule, count }, correction, () => [...risksOf(rule.text, skill), ...(screening?.risks ?? [])]),
     source: source === "person" ? source : rule.source,
     count,
     agent: staysWith(rule, agent) ? rule.agent : null,
     corrections: [...rule.corrections, id].slice(-LISTED_CORRECTIONS),
     alsoForAll: skill === null ? rule.skills.length > 0 : rule.count > 0 && isForAll(rule),
   };
-  const isSettled = state === "withdrawn" || (state === "live" && skillSays(skillText, rule));
-  return { rule: skill === null || isSettled ? counted : withState(counted, skill, "pending"), isNews: true };
+  return { rule: skill === null ? counted : askedFor(counted, skill, skillText, source), isNews: true };
 }
 
 /** A rule read from LEARNINGS.md has already counted the entries that were in the log beside it. */

@@ -1,5 +1,8 @@
 import { errorWords, writeBriefing } from "#core/memory/briefing";
-import { type RiskTest, riskTestFor } from "#core/memory/rule-risks";
+import { riskTestFor } from "#core/memory/rule-risks";
+import { namedEditor, onlyProtects } from "#core/memory/screening";
+import type { Team } from "#core/teams/team";
+import type { Workspace } from "#core/workspace/workspace";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import { queuedCorrections } from "../queue.js";
 import type { HookFiles } from "../quick/hook-files.js";
@@ -28,7 +31,7 @@ export async function briefingTexts(
   const typed = logs.flatMap((path) => correctionsAdded(path, state.textLogs, marks, copy.team.clock.now()));
   const queued = queuedCorrections(files).map(({ correction }) => correction);
   const unsent: Unsent[] = [...typed, ...queued];
-  const safe = unsent.length > 0 ? latestSafe(unsent, await riskTestFor(await copy.inFolder())) : [];
+  const safe = unsent.length > 0 ? await latestSafe(unsent, await copy.inFolder(), copy.team) : [];
   if (safe.length === 0) return state.texts;
   const rules = safe.flatMap(({ fix }) => (fix ? { text: fix, skills: [], isPinned: false } : []));
   const errors = safe.flatMap(({ error }) => (error ? { text: errorWords(error), date: null, skill: null } : []));
@@ -38,9 +41,11 @@ export async function briefingTexts(
   return Object.fromEntries(texts.map(([agent, text]) => [agent, /^- /m.test(text) ? `${head}\n${text}` : head]));
 }
 
-/** These words reach agents before any guard has seen them, so they face the same test as a rule. */
-function latestSafe(unsent: readonly Unsent[], risksOf: RiskTest): Unsent[] {
+/** These words reach agents before any guard has seen them, so they face the same test as a rule, and wait for a named editor. */
+async function latestSafe(unsent: readonly Unsent[], workspace: Workspace, team: Team): Promise<Unsent[]> {
+  const [risksOf, editor] = [await riskTestFor(workspace), namedEditor(team, workspace)];
   return unsent
+    .filter(({ fix }) => editor === undefined || onlyProtects(fix ?? ""))
     .slice(-UNSENT_READ)
     .reverse()
     .filter(({ error, fix }) =>

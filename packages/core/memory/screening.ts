@@ -1,0 +1,242 @@
+import { addMinutes } from "../calendar.js";
+import { DarwinError, InterruptedError, NoModelError } from "../errors.js";
+import { type Asker, editorFor } from "../llm/ask-for.js";
+import type { Limits } from "../llm/budget.js";
+import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
+import { retryOnConflict } from "../store/table.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { directionOf, isProtective } from "../workspace/direction.js";
+import { instructionFiles } from "../workspace/instruction-files.js";
+import { quoted } from "../workspace/risk.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { errorWords } from "./briefing.js";
+import { COMPARED_AT_ONCE, compare, type Known } from "./compare.js";
+import { isLineId, lineId } from "./conflicts.js";
+import { askedAt, type Correction, latestCorrections } from "./correction.js";
+import { instructionsIn } from "./instructions.js";
+import { ownLearnings } from "./own-learnings.js";
+import { questionOn, questions, questionsOn, type Screening } from "./questions.js";
+import { allRules, appliesIn, isPassedOn, ruleId } from "./rule.js";
+import { RuleBook } from "./rule-book.js";
+import { type RiskTest, riskTestFor, safetyRulesFor } from "./rule-risks.js";
+import { ruleTexts } from "./rule-text.js";
+
+/** Only the newest of a long log are asked about at one time, so that adopting it leaves budget for the sweep. */
+const MOST_ASKED = 20 * COMPARED_AT_ONCE;
+const LATEST_READ = 50;
+/** How long a rule waits for an answer that was slow in coming. After that, patterns alone decide. */
+const WAIT_MINUTES = 60;
+/** To the model, a narrower rule is otherwise an exception that may stand. */
+const NO_EXCEPTIONS = "Safety rule, which allows no exception:";
+
+const AT_ODDS = "is at odds with the safety rule";
+
+export interface Asking {
+  budget: Limits & { id: string };
+  seconds: number;
+  /** Someone is waiting, so nothing is asked a second time, and running out of time is no failure. */
+  isHurried: boolean;
+}
+
+/** For work that nobody waits on. On AWS that is one Lambda call, which has other work to do. */
+export function unhurried(budget: Asking["budget"]): Asking {
+  return { budget, seconds: 180, isHurried: false };
+}
+
+interface Compared extends Known {
+  /** The words of a safety rule. */
+  safety?: string;
+  /** For a correction that is no rule yet: when it was made. */
+  askedAt?: string;
+}
+
+/** Undefined unless an editor model is named. A wrong name is for the job that needs the model to report. */
+export function namedEditor(
+  team: Team,
+  { settings }: Workspace,
+  budget: Asking["budget"] = { id: "" },
+): Asker | undefined {
+  try {
+    return editorFor(team, settings, budget.id, budget);
+  } catch (error) {
+    if (error instanceof DarwinError) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * Asks the editor model whether corrections go against a safety rule, the instructions or an earlier rule, and stores
+ * what it says. Gives the ids of those that no agent is to be told yet, as their answer is still to come.
+ */
+export async function screen(
+  team: Team,
+  workspace: Workspace,
+  given: readonly Correction[],
+  { budget, seconds, isHurried }: Asking,
+): Promise<Set<string>> {
+  const limit = AbortSignal.timeout(seconds * 1000);
+  const asker = namedEditor({ ...team, signal: AbortSignal.any([team.signal, limit]) }, workspace, budget);
+  if (asker === undefined || given.length === 0) return new Set();
+  const [book, risksOf] = [RuleBook.of(await allRules(team.records)), await riskTestFor(workspace)];
+  const stored = await questionsOn(team.records, given);
+  const screeningOf = ({ id }: Correction): Screening | null => stored.get(id)?.screening ?? null;
+  const open = given.filter((each) =>
+    screeningOf(each) ? screeningOf(each)?.outcome !== "answered" : isNew(each, book, risksOf),
+  );
+  const due = open.filter((each) => !isHurried || screeningOf(each) === null);
+  const left = new Set(due);
+  let outcome: Screening["outcome"] = isHurried ? "slow" : "failed";
+  try {
+    let knownTo: ((batch: readonly Correction[]) => Compared[]) | undefined;
+    for (const batch of batchesOf(due.slice(-MOST_ASKED))) {
+      knownTo ??= await knownFor(team, workspace, book, given, risksOf);
+      await storeScreenings(team, batch, await ask(asker, batch, knownTo(batch)));
+      for (const each of batch) left.delete(each);
+    }
+  } catch (error) {
+    stopIfInterrupted(team);
+    if (!(error instanceof DarwinError)) throw error;
+    const isLate = error instanceof InterruptedError || limit.aborted;
+    if (!isLate) outcome = "failed";
+    if (outcome === "failed" && !(error instanceof NoModelError))
+      team.progress.warn(
+        `New rules are checked by patterns alone, until a consolidation gets the editor model's answer. ${isLate ? `It gave none in ${seconds} s.` : error.message}`,
+      );
+  }
+  await storeScreenings(
+    team,
+    [...left],
+    [...left].map(() => ({ outcome, risks: [], contradicts: [] })),
+  );
+  const now = team.clock.now();
+  const isAwaited = (each: Correction): boolean => {
+    const { outcome: earlier, at = now } = screeningOf(each) ?? {};
+    if (left.has(each)) return outcome === "slow";
+    return isHurried && earlier === "slow" && addMinutes(at, WAIT_MINUTES) > now;
+  };
+  return new Set(open.filter((each) => isAwaited(each) && !onlyProtects(each.fix ?? "")).map(({ id }) => id));
+}
+
+/** Whether a rule does nothing but restrict risky actions, so that telling it needs no model's word. */
+export function onlyProtects(text: string): boolean {
+  const { asks, forbids, restricts } = directionOf(text);
+  return isProtective(text) && [...asks, ...forbids].every((each) => restricts.includes(each) || /^ask\b/i.test(each));
+}
+
+/** A repeat has been decided on already, and what patterns hold needs no model. A checklist's words are a person's. */
+function isNew(correction: Correction, book: RuleBook, risksOf: RiskTest): boolean {
+  const [text] = ruleTexts(correction);
+  if (correction.source === "scoring") return false;
+  const known = (text === undefined ? undefined : book.saying(text)) ?? book.counting(correction);
+  if (known && known.status !== "latent") return false;
+  return text === undefined
+    ? correction.source === "person" && correction.error !== null
+    : risksOf(text, correction.skill).length === 0;
+}
+
+/** Each batch is of one skill, as each skill has safety rules of its own. The newest come first. */
+function batchesOf(due: readonly Correction[]): Correction[][] {
+  const open = new Map<string | null, Correction[]>();
+  const batches: Correction[][] = [];
+  for (const each of due.toReversed()) {
+    const batch = open.get(each.skill);
+    if (batch && batch.length < COMPARED_AT_ONCE) batch.push(each);
+    else {
+      batches.push([each]);
+      open.set(each.skill, batches.at(-1) ?? []);
+    }
+  }
+  return batches;
+}
+
+/** Gives all that a batch is compared with. */
+async function knownFor(
+  team: Team,
+  workspace: Workspace,
+  book: RuleBook,
+  given: readonly Correction[],
+  risksOf: RiskTest,
+): Promise<(batch: readonly Correction[]) => Compared[]> {
+  const safetyRules = await safetyRulesFor(workspace);
+  const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ text }) => text).filter(isProtective);
+  const lines = (await instructionFiles(workspace))
+    .filter(({ isGeneral }) => isGeneral)
+    .flatMap(({ text }) => instructionsIn(text).map((each) => ({ id: lineId(each.text), text: each.text })));
+  const queued = [...given, ...(await latestCorrections(team.records, LATEST_READ))].flatMap((each) => {
+    const [text] = each.source === "person" && each.consolidated === null ? ruleTexts(each) : [];
+    const isToBeRule = text !== undefined && !book.saying(text) && risksOf(text, each.skill).length === 0;
+    return isToBeRule ? { id: ruleId(text), text, skill: each.skill, askedAt: askedAt(each) } : [];
+  });
+  return (batch) => {
+    const skill = batch[0]?.skill ?? null;
+    const newest = batch.map(askedAt).sort().at(-1) ?? "";
+    const others = [
+      ...book.all.filter((rule) => isPassedOn(rule) && (skill === null || appliesIn(rule, skill))),
+      ...queued.filter((each) => each.askedAt < newest && (skill === null || (each.skill ?? skill) === skill)),
+    ];
+    const all: Compared[] = [
+      ...[...safetyRules(skill), ...own].map((text) => ({ id: `safety ${text}`, text, safety: text })),
+      ...others.map(({ id, text, ...rest }) => ({
+        id,
+        text,
+        ...(isProtective(text) && { safety: text }),
+        ...(!("status" in rest) && { askedAt: rest.askedAt }),
+      })),
+      // A skill's rule is an exception to the instructions, and both stand.
+      ...(skill === null ? lines : []),
+    ];
+    return [...new Map(all.map((each) => [each.id, each])).values()];
+  };
+}
+
+async function ask(asker: Asker, batch: readonly Correction[], known: readonly Compared[]): Promise<Found[]> {
+  const texts = batch.map((each) => ruleTexts(each)[0] ?? `Avoid this mistake: ${errorWords(each.error)}`);
+  const shown = known.map(({ id, text, safety }) =>
+    safety === undefined ? { id, text } : { id, text: `${NO_EXCEPTIONS} ${text}`, isAlwaysShown: true },
+  );
+  const compared = known.length === 0 ? [] : await compare(asker, texts, shown, { whole: true });
+  return batch.map((correction, index) => {
+    const ownIds = [ruleId(texts[index] ?? ""), ...(correction.consolidated?.rules ?? [])];
+    const opposed = known.filter(
+      ({ id, askedAt: at = "" }) =>
+        compared[index]?.contradicts.includes(id) && !ownIds.includes(id) && at < askedAt(correction),
+    );
+    const safety = opposed.find((each) => each.safety !== undefined)?.safety;
+    // A safety rule of the instructions is one of their lines too, and one decision is enough.
+    const isRival = (id: string): boolean => (isLineId(id) ? safety === undefined : !id.startsWith("safety "));
+    return {
+      outcome: "answered",
+      risks: safety === undefined ? [] : [`${AT_ODDS} ${quoted(safety)}`],
+      contradicts: opposed.map(({ id }) => id).filter(isRival),
+    };
+  });
+}
+
+type Found = Omit<Screening, "at">;
+
+/** An answer that another process got meanwhile is never replaced by a failure. */
+export async function storeScreenings(
+  team: Team,
+  asked: readonly Correction[],
+  found: readonly Found[],
+): Promise<void> {
+  const at = team.clock.now();
+  for (let start = 0; start < asked.length; start += MAX_TRANSACTION_WRITES) {
+    const some = asked.slice(start, start + MAX_TRANSACTION_WRITES);
+    await retryOnConflict(async () => {
+      const rows = await questions.getMany(
+        team.records,
+        some.map(({ id }) => id),
+      );
+      const writes = some.flatMap((correction, offset) => {
+        const [row, answer] = [rows.find(({ id }) => id === correction.id), found[start + offset]];
+        const question = questionOn(correction, row?.value);
+        const isSettled = ["answered", answer?.outcome].includes(question.screening?.outcome ?? "");
+        return !answer || isSettled
+          ? []
+          : questions.put(correction.id, { ...question, screening: { ...answer, at } }, row);
+      });
+      if (writes.length > 0) await team.records.transact(writes);
+    });
+  }
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { Records } from "../ports.js";
+import { retryOnConflict } from "../store/table.js";
+import type { Team } from "../teams/team.js";
+import { gist } from "../text/wording.js";
+import { errorWords } from "./briefing.js";
+import { type Correction, corrections, latestCorrections, toConsolidate } from "./correction.js";
+import { type NoRule, type Question, questionOn, questions } from "./questions.js";
+import { ruleTexts } from "./rule-text.js";
+
+/** Those that are still to be consolidated have no question stored, so they are looked for among the latest. */
+const LATEST_READ = 100;
+
+const GIVE_FIX = 'Correct it again with the same error and a fix, or add a "Fix/Rule:" line to its entry.';
+const REASONS: Record<NoRule["why"], string> = {
+  "not asked": "It has no fix. If an editor model is named, the next consolidation asks it for a rule.",
+  failed: "It has no fix, and the call to the editor model failed. The next consolidation asks again.",
+  "one case": "It has no fix, and the editor model found that it holds for one case only.",
+  unusable: "It has no fix, and the editor model's wording could not be used.",
+};
+
+export const WithoutRule = z.object({
+  id: z.string(),
+  skill: z.string().nullable(),
+  text: z.string(),
+  reason: z.string(),
+});
+export type WithoutRule = z.infer<typeof WithoutRule>;
+
+/** People's corrections that have made no rule, newest first, each with why and what to do. */
+export async function correctionsWithoutRule({ records }: Team): Promise<WithoutRule[]> {
+  return (await lackingRule(records)).map(({ correction: { id, skill, error, title }, question }) => {
+    const [risk] = question.screening?.risks ?? [];
+    const why = risk ? `It has no fix, and ${risk}.` : REASONS[question.noRule?.why ?? "not asked"];
+    return { id, skill, text: errorWords(error ?? title), reason: `${why} ${GIVE_FIX}` };
+  });
+}
+
+/** Puts back in the queue up to `most` that this model has not answered on. */
+export async function askAgain({ records }: Team, model: string, most: number): Promise<void> {
+  const unanswered = (await lackingRule(records)).filter(
+    ({ correction: { consolidated, error }, question: { noRule, screening } }) =>
+      consolidated !== null && error !== null && noRule?.answeredBy !== model && !screening?.risks.length,
+  );
+  for (const { id } of unanswered.slice(0, most).map(({ correction }) => correction))
+    await retryOnConflict(async () => {
+      const row = await corrections.get(records, id);
+      if (row?.value.consolidated?.rules.length !== 0) return;
+      await records.transact([
+        corrections.put(id, { ...row.value, consolidated: null }, row),
+        toConsolidate.overwrite(id, id),
+      ]);
+    });
+}
+
+export async function lackingRule(records: Records): Promise<{ correction: Correction; question: Question }[]> {
+  const stored = new Map((await questions.list(records)).map(({ id, value }) => [id, value]));
+  const latest = await latestCorrections(records, LATEST_READ);
+  const olderIds = [...stored].flatMap(([id, { noRule }]) =>
+    noRule && !latest.some((each) => each.id === id) ? id : [],
+  );
+  const older = (await corrections.getMany(records, olderIds)).map(({ value }) => value);
+  const keyOf = ({ error, title }: Correction): string => gist(error ?? title ?? "");
+  const all = [...latest, ...older].filter(({ source }) => source === "person");
+  const hasRule = (each: Correction): boolean => ruleTexts(each).length + (each.consolidated?.rules.length ?? 0) > 0;
+  // A person answers one by making the same correction again, with a fix.
+  const answered = new Set<string>();
+  return all.flatMap((correction) => {
+    if (hasRule(correction)) answered.add(keyOf(correction));
+    if (answered.has(keyOf(correction))) return [];
+    return { correction, question: questionOn(correction, stored.get(correction.id)) };
+  });
+}
