@@ -4,6 +4,7 @@ import { bootText, Reader } from "#core/jobs/boot";
 import { CorrectResult, NewCorrection, receiveCorrection } from "#core/jobs/correct";
 import { askToForget, queueForgetting, reportForgetting, ToForget } from "#core/jobs/forget";
 import { NewRequest, RequestResult, recordRequest } from "#core/jobs/request";
+import { screenSoon } from "#core/jobs/screen";
 import { searchCorrections } from "#core/jobs/search-corrections";
 import { FoundRules, RuleSearch, searchRules } from "#core/jobs/search-rules";
 import { Correction } from "#core/memory/correction";
@@ -24,13 +25,10 @@ export const addCorrection = route({
   answer: CorrectResult,
   statuses: [201, 200],
   statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
-  handle({ team, caller, body, header }) {
+  handle({ hosted, team, caller, body, header }) {
     const key = header("idempotency-key");
-    return receiveCorrection(team, body, {
-      sentBy: caller.name,
-      keys: key ? [`${caller.name} ${key}`] : [],
-      hearsErrors: true,
-    });
+    const sender = { sentBy: caller.name, keys: key ? [`${caller.name} ${key}`] : [], hearsErrors: true };
+    return receiveCorrection(team, body, sender, screenSoon(hosted));
   },
 });
 

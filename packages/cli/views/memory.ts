@@ -58,9 +58,7 @@ export function ruleLines({ rules, held, conflicts, unmatched }: ConsolidateResu
       ]),
       ...(held.length > 1 ? ['"darwin approve --held" releases them all.'] : []),
     ]),
-    group(paint, `${plural(conflicts.length, "conflict")} to decide`, conflicts, (shown) =>
-      conflictLines(shown.map((each) => ({ applies: each.newer.id, skills: [], ...each }))),
-    ),
+    group(paint, `${plural(conflicts.length, "conflict")} to decide`, conflicts, (shown) => conflictLines(shown)),
     unmatchedLines(unmatched, paint),
   );
 }

@@ -16,6 +16,7 @@ import { startMissedReverts } from "./enforce-watches.js";
 import { destroyForgotten, queueForgetting, rewriteForgotten } from "./forget.js";
 import { performRun, requeueLostRuns } from "./runs.js";
 import { runScheduled } from "./scheduled.js";
+import { screenInBackground } from "./screen.js";
 import { tick } from "./tick.js";
 
 // What a service does in the background, whichever home it has.
@@ -69,6 +70,8 @@ export async function performTask(service: Service, name: string, task: Task): P
     case "forget":
       await rewriteForgotten(hosted.team);
       return service.queue(name, { kind: "erase" });
+    case "screen":
+      return screenInBackground(hosted.team, task.id);
     case "run":
       return performRun(hosted.team, task.id);
     default:

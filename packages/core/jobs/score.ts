@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { dayOf } from "../calendar.js";
-import { type Assertion, AssertionResult, ruleFor, scoreOf, scoreOutput } from "../checks/assertions.js";
+import { type Assertion, AssertionResult, lessonFor, scoreOf, scoreOutput } from "../checks/assertions.js";
 import { mapWithinLimits } from "../checks/safe-regex.js";
 import {
   BudgetError,
@@ -273,7 +273,10 @@ async function logFailure(
   if (failed.length === 0) return;
   const rules = assertions
     .filter(({ id }) => failed.some((each) => each.id === id))
-    .map((each) => oneLine(ruleFor(each)));
+    .flatMap((each) => lessonFor(each) ?? [])
+    .map(oneLine);
+  // Agents read the log too, so a reason that only spells out the test is left out.
+  const named = failed.map(({ id, reason = "" }) => (reason.startsWith("it must ") ? id : `${id} (${reason})`));
   const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
   const at = team.clock.now();
   const { duplicate } = await recordCorrection(team, workspace, {
@@ -285,12 +288,8 @@ async function logFailure(
     title: shorten(`${plural(failed.length, "assertion")} failed in ${name}`, 200),
     agent: null,
     skill,
-    error: fit(
-      oneLine(
-        `${name} scored ${scoreOf(results)}%. Failed: ${failed.map(({ id, reason }) => `${id} (${reason})`).join(", ")}.`,
-      ),
-    ),
-    fix: fit(rules.join("\n")),
+    error: fit(oneLine(`${name} scored ${scoreOf(results)}%. Failed: ${named.join(", ")}.`)),
+    fix: fit(rules.join("\n")) || null,
   });
   if (!duplicate) team.metrics.count("FailedOutputs", { skill, output: name });
 }
