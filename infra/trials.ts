@@ -25,7 +25,7 @@ function accessByStep(settings: Settings, storage: Storage, events: DomainEvents
     Draft: [...write, names, callModels(settings)],
     Promote: [...decide, storage.allBlobs],
     Check: write,
-    Revert: write,
+    Revert: [...write, names, callModels(settings)],
     RecordFailure: decide,
   };
 }

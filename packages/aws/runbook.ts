@@ -25,5 +25,6 @@ export const NOTICES: Partial<Record<DomainEvent["type"], RunbookEntry>> = {
   "action.rolled-back": "An edit was reverted",
   "fitness.regressed": "Fitness regressed",
   "revert.failed": "A revert failed",
+  "revert.withheld": "An edit was reverted",
   "trial.failed": "A trial failed",
 };

@@ -21,6 +21,11 @@ const NewOutput = z.object({
     .datetime({ offset: true, error: "must be an ISO time with its zone" })
     .transform((time) => new Date(time).toISOString())
     .optional(),
+  version: z
+    .string()
+    .regex(/^[0-9a-f]{64}$/, "must be the SHA-256 of the SKILL.md that made it, in hex")
+    .nullish()
+    .describe("The SHA-256 of the SKILL.md that made it, or null if unknown. Left out, it is the team's as of madeAt."),
 });
 
 export const getStatus = route({

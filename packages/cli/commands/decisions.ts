@@ -87,7 +87,10 @@ export function addDecisionCommands(program: Command, session: Session): void {
       if (target === undefined) return;
       const result = await session.inLoop((loop) => loop.approve(target, without, undefined, { skill, again }));
       session.print(result, decidedView);
-      session.failIf("trial" in result && (result.trial.verdict !== "promoted" || result.trial.revert !== null));
+      session.failIf(
+        "trial" in result &&
+          (result.trial.verdict !== "promoted" || (result.trial.revert !== null && !result.trial.revert.kept)),
+      );
     });
 
   program

@@ -24,6 +24,7 @@ import { isProposalId } from "#core/records/proposal";
 import { follow } from "#core/research/follow";
 import type { RunRequest } from "#core/teams/run";
 import { shorten } from "#core/text/wording";
+import { versionAt } from "#local/output-versions";
 import { documentsToSend } from "./documents-to-send.js";
 import { impliedSync } from "./implied-sync.js";
 import type { Loop } from "./loop.js";
@@ -60,9 +61,10 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     job: Job,
     options: Omit<RunRequest, "job"> = {},
   ): Promise<NonNullable<Results[Job]>> {
-    await syncNow(true);
+    if (!options.dryRun) await syncNow(true);
     const { id } = await client.call(ROUTES.startRun, { body: { job, ...options } });
-    return thenPull(followRun(client, progress, id, job)).catch(cancelling(ROUTES.cancelRun, id));
+    const result = followRun(client, progress, id, job);
+    return (options.dryRun ? result : thenPull(result)).catch(cancelling(ROUTES.cancelRun, id));
   }
 
   /** Ctrl-C stops the work, as it does on a laptop. */
@@ -126,7 +128,11 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
     consolidate: (limits) => runJob("consolidation", limits),
     boot: (reader) => client.call(ROUTES.getBootText, { query: { ...reader, task: forUrl(reader.task) } }),
     searchRules: (search) => client.call(ROUTES.findRules, { query: { ...search, query: forUrl(search.query) } }),
-    submit: (skill, output) => client.call(ROUTES.addOutput, { body: { ...output, skill }, isRepeatable: true }),
+    async submit(skill, output) {
+      // The agent read this folder's copy of the skill, which may be behind the team's.
+      const version = await versionAt(own, link.root, skill, output.madeAt);
+      return client.call(ROUTES.addOutput, { body: { ...output, skill, version }, isRepeatable: true });
+    },
     harvest: () => runJob("harvest"),
     correct(body, key = randomUUID()) {
       const headers = { "idempotency-key": key };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DraftReport, waitingDraft } from "../drafting/draft.js";
-import { InputError, NotFoundError } from "../errors.js";
+import { DarwinError, InputError, NotFoundError } from "../errors.js";
+import { whyNotEditable } from "../evolution/editable.js";
 import { changedSince, targetNamed, targetOf } from "../evolution/offer.js";
 import { settle } from "../evolution/settle.js";
 import { getSkillState } from "../evolution/skill-state.js";
@@ -15,7 +16,7 @@ import {
   waitsForPerson,
 } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
-import { livePromotions, showsIn } from "../evolution/watch.js";
+import { confirmKept, livePromotions, showsIn } from "../evolution/watch.js";
 import { HeldCorrection } from "../memory/held-correction.js";
 import { rulesOf, stateOf } from "../memory/rule.js";
 import type { Row } from "../store/table.js";
@@ -106,6 +107,9 @@ async function approveTrial(team: Team, id: string, by: string, why: string | un
   if (candidate === undefined) throw new InputError(`Trial ${id} made no edit, so there is nothing to approve.`);
   if (trial.stage !== "done") throw new InputError(`Trial ${id} has not finished. "darwin sweep" carries it on.`);
   const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
+  if (await confirmKept(team, skill.name, id)) return reportTrial(team, trial);
+  const obstacle = await whyNotEditable(team, workspace, [skill.path]);
+  if (obstacle) throw new DarwinError(`${obstacle} Nothing was promoted. Mend that, then approve it again.`);
   if (isLive(trial) && skill.hash === candidate.content) throw new InputError(`Trial ${id} is already promoted.`);
   refuseIfChanged(workspace, trial, skill);
   const lapsed = await lapsedRules(team.records, trial);

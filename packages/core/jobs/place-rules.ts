@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DarwinError, InputError } from "../errors.js";
+import { whyNotEditable } from "../evolution/editable.js";
 import { newTrial } from "../evolution/open-trial.js";
 import { Placement } from "../evolution/placement.js";
 import { getSkillState, skillStates } from "../evolution/skill-state.js";
@@ -108,6 +109,12 @@ async function openApproved(
   });
   const edit = await standingEdit(team, workspace, state, additions);
   if (edit === undefined) return undefined;
+  const obstacle = await whyNotEditable(
+    team,
+    workspace,
+    edit.files.map(({ path }) => path),
+  );
+  if (obstacle) throw new DarwinError(`${obstacle} No rule was added to it. Mend that, then approve the rule again.`);
   const at = team.clock.now();
   const opened = newTrial(team, workspace, workspace.standing, {
     kind: "instructions",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { invitationTo, reportWaiting, waitingDraft } from "../drafting/draft.js";
 import { InputError } from "../errors.js";
 import { judgeBreaker } from "../evolution/breaker.js";
+import { describeLeft } from "../evolution/lines-left.js";
 import { offeredTargets } from "../evolution/offer.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { getTrial, lapsedRules, type Trial, Verdict, waitsForPerson } from "../evolution/trial.js";
@@ -54,6 +55,7 @@ export const Waiting = z.object({
     "withdrawn rule",
     "missing rule",
     "failed revert",
+    "kept rule",
     "held correction",
     "action",
     "recommended rollback",
@@ -152,6 +154,11 @@ async function lookAt(
     waiting.push({ id: draft.id, skill: skill.name, kind: "draft", reason });
   }
   waiting.push(...(await waitingEdit(team, skill, trial)));
+  for (const { trial: id } of live.filter(({ kept }) => kept === "waiting")) {
+    const { revert } = (await getTrial(team.records, id)).value;
+    const reason = `Errors followed its edit: ${revert?.reason}. ${describeLeft(id, revert ?? {})}`;
+    waiting.push({ id, skill: skill.name, kind: "kept rule", reason });
+  }
   for (const { trial: id } of live.filter(({ alarmed }) => alarmed)) {
     waiting.push({
       id,

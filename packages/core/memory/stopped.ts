@@ -91,7 +91,7 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
       team.records,
       recent.map(({ output }) => output),
     );
-    for (const { id, name, madeAt, results } of rows.map(({ value }) => value)) {
+    for (const { id, name, madeAt, results } of rows.map(({ value }) => value).filter(({ isStale }) => !isStale)) {
       const own = (results ?? []).filter((each) => ids.includes(each.id) && each.result !== "error");
       const failed = own.some(({ result }) => result === "fail");
       count(stopped[madeAt > since ? "after" : "before"], own.length > 0, Number(failed));

@@ -25,6 +25,7 @@ export const TOLD_EVENTS: DomainEvent["type"][] = [
   "rule.held",
   "skill.reverted",
   "revert.failed",
+  "revert.withheld",
   "score.fell",
   "fitness.regressed",
   "action.waits",

@@ -84,6 +84,17 @@ function WaitingCard({ waiting: { id, kind, skill, reason, conflict } }: { waiti
       return card(review, <EditPreview id={id} />);
     case "failed revert":
       return card(review);
+    case "kept rule":
+      return card(
+        <>
+          {review}
+          <Decision
+            target={id}
+            what="these lines"
+            approve={{ label: "Keep", effect: "The lines stay in the skill, and you are not asked again." }}
+          />
+        </>,
+      );
     case "draft":
       return card(null, <WaitingDraft id={id} />);
     case "proposal":

@@ -46,7 +46,7 @@ export function Decision({ target, skill, what, approve, reject, isSmall }: Deci
 
 /** Nothing unless the edit is live. */
 export function Revert({ trial, look }: { trial: TrialReport; look?: "small" }): ReactNode {
-  if (trial.promotedAt === null || trial.revert?.at) return null;
+  if (trial.promotedAt === null || (trial.revert?.at && !trial.revert.kept)) return null;
   return (
     <DialogAction
       needs="startRevert"

@@ -3,6 +3,7 @@ import type { Waiting } from "#core/jobs/status";
 /** Harm that is live, then what keeps the loop from going on, then what can wait. */
 const ORDER: readonly Waiting["kind"][] = [
   "failed revert",
+  "kept rule",
   "recommended rollback",
   "held rule",
   "proposal",
