@@ -7,10 +7,12 @@ import { sha256 } from "#core/hash";
 import type { GivenOutput } from "#core/scoring/output";
 import type { Team } from "#core/teams/team";
 import { OUTPUTS_FOLDER } from "#core/workspace/layout";
-import type { Skill } from "#core/workspace/workspace";
+import { putManifest } from "#core/workspace/snapshot";
+import { type Skill, Workspace } from "#core/workspace/workspace";
 import { checkoutOf, gitWith } from "./command/git.js";
 import { ifMissing, readIfPresent } from "./files.js";
 import { mayBeInRepository } from "./working-copy/git.js";
+import { readFolder } from "./working-copy/read-folder.js";
 
 const GIT_TIME_LIMIT_MS = 60_000;
 const REFLOG_DEPTH = 1000;
@@ -34,11 +36,20 @@ interface History {
 }
 
 /** The hash of a folder's skill, if the file has not been written since that time. */
-export async function versionSince(root: string, path: string, milliseconds: number): Promise<string | null> {
+async function versionSince(root: string, path: string, milliseconds: number): Promise<string | null> {
   const stats = await stat(join(root, path)).catch(ifMissing);
   const content =
     stats && Math.floor(stats.mtimeMs) <= milliseconds ? await readIfPresent(join(root, path)) : undefined;
   return content ? sha256(content) : null;
+}
+
+/** The version of a skill that an agent in this folder read at a time, or null if that is unknown. */
+export async function versionAt(team: Team, root: string, name: string, time: string): Promise<string | null> {
+  const { manifest } = await readFolder(team, root);
+  const skill = (await Workspace.at(team, await putManifest(team.blobs, manifest))).findSkill(name);
+  // A file's time is the machine's, whatever the team's clock is set to.
+  const age = Date.parse(team.clock.now()) - Date.parse(time);
+  return skill ? versionSince(root, skill.path, Date.now() - age) : null;
 }
 
 /** Tells which version of its skill made a file. Git and copying both give an old file a new time. */
