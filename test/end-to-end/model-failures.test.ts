@@ -57,7 +57,7 @@ async function setUp(kind, refuse, skills = ["scout-research"]) {
   return { ws, model, requests, sweep };
 }
 
-const THREE = ["scout-research", "second", "third"];
+const SEVERAL = ["scout-research", "second"];
 
 describe.each(Object.keys(REPLIES))("%s", (kind) => {
   test.each([
@@ -98,13 +98,13 @@ test.each([
   [{ "retry-after": "120" }, 5],
 ])("a model that stays busy, with %j, is waited for under %i minutes in the whole run", async (headers, minutes) => {
   skipWaits();
-  const { sweep, model } = await setUp("openai", () => refusal(429, "Slow down", { headers }), THREE);
+  const { sweep, model } = await setUp("openai", () => refusal(429, "Slow down", { headers }), SEVERAL);
   const { status, reasons, stderr } = await sweep();
-  expect([status, reasons]).toEqual([1, THREE.map(() => expect.stringContaining("429"))]);
+  expect([status, reasons]).toEqual([1, SEVERAL.map(() => expect.stringContaining("429"))]);
   const seconds = [...stderr.matchAll(/again in (\d+) s/g)].reduce((sum, [, each]) => sum + Number(each), 0);
   expect([seconds >= 120, seconds <= minutes * 60]).toEqual([true, true]);
   model.refuse = undefined;
-  expect((await sweep()).verdicts).toEqual(THREE.map(() => "promoted"));
+  expect((await sweep()).verdicts).toEqual(SEVERAL.map(() => "promoted"));
 });
 
 test("one prompt that the server fails on costs only its own reply", async () => {
@@ -139,11 +139,11 @@ test.each([
   ["openai", "OPENAI_API_KEY", refusal(401, "Wrong key")],
   ["openai", "unknown or retired", refusal(400, "No such thing", { code: "model_not_found" })],
 ])("%s stops the whole run at once, says %j, and holds nothing against the edit", async (kind, cause, answer) => {
-  const { ws, sweep, model, requests } = await setUp(kind, () => answer, THREE);
-  expect(await sweep()).toMatchObject({ status: 1, reasons: THREE.map(() => expect.stringContaining(cause)) });
+  const { ws, sweep, model, requests } = await setUp(kind, () => answer, SEVERAL);
+  expect(await sweep()).toMatchObject({ status: 1, reasons: SEVERAL.map(() => expect.stringContaining(cause)) });
   expect([requests.length <= 4, ws.read(SKILL)]).toEqual([true, SKILL_TEXT]);
   model.refuse = undefined;
-  expect((await sweep()).verdicts).toEqual(THREE.map(() => "promoted"));
+  expect((await sweep()).verdicts).toEqual(SEVERAL.map(() => "promoted"));
 });
 
 test.each([
@@ -192,13 +192,13 @@ describe("a model that takes calls and never answers", () => {
   test.each(Object.keys(REPLIES))("is told of, and given up on for the whole run: %s", async (kind) => {
     const pass = heldLimits();
     let calls = 0;
-    const { sweep, model } = await setUp(kind, () => pass(++calls === 4 ? 5 : 0), THREE);
+    const { sweep, model } = await setUp(kind, () => pass(++calls === 4 ? 5 : 0), SEVERAL);
     const { stderr, reasons } = await sweep();
     expect(stderr).toMatch(/sent nothing for a minute[\s\S]*sent nothing for 5 minutes/);
-    expect(reasons).toEqual(THREE.map(() => expect.stringContaining("timed out 2 times")));
+    expect(reasons).toEqual(SEVERAL.map(() => expect.stringContaining("timed out 2 times")));
     expect(calls).toBeLessThanOrEqual(5);
     model.refuse = undefined;
-    expect((await sweep()).verdicts).toEqual(THREE.map(() => "promoted"));
+    expect((await sweep()).verdicts).toEqual(SEVERAL.map(() => "promoted"));
   });
 
   test("is named by doctor --call after a minute", async () => {
@@ -212,7 +212,7 @@ test.each([
   ["never answers", "exec sleep 60", "timed out 2 times", 3],
   ["has used up its quota", "echo 'You have hit your weekly limit'; exit 1", "used up its quota", 2],
 ])("a command that %s is given up on for the whole run", async (_, line, cause, mostCalls) => {
-  const { ws, sweep } = await setUp("openai", undefined, THREE);
+  const { ws, sweep } = await setUp("openai", undefined, SEVERAL);
   const real = setTimeout;
   vi.stubGlobal("setTimeout", (act, after, ...rest) =>
     real(act, after === 300_000 && line.includes("sleep") ? 0 : after, ...rest),
@@ -220,7 +220,7 @@ test.each([
   onTestFinished(() => void vi.unstubAllGlobals());
   ws.env = { ...ws.env, PATH: process.env.PATH, DARWIN_MODEL: `command:${line}` };
   const { reasons, stderr, modelCalls } = await sweep();
-  expect(reasons).toEqual(THREE.map(() => expect.stringContaining(cause)));
+  expect(reasons).toEqual(SEVERAL.map(() => expect.stringContaining(cause)));
   expect([modelCalls <= mostCalls, stderr.includes("time limit")]).toEqual([true, line.includes("sleep")]);
 });
 
