@@ -156,6 +156,17 @@ export function blobsContract(open) {
       await expect(blobs.get(hash)).rejects.toThrow(/missing/);
     });
 
+    test("a blob that is destroyed is gone with every copy that was set aside", async () => {
+      const forTeam = await open();
+      const [blobs, neighbour, content] = [forTeam("gone"), forTeam("gone-2"), Buffer.from("a")];
+      const [hash, other] = [await blobs.put(content), await blobs.put(Buffer.from("b")), await neighbour.put(content)];
+      await blobs.setAside(hash);
+      await blobs.put(content);
+      for (const each of [hash, hash]) await blobs.destroy(each);
+      await expect(blobs.get(hash)).rejects.toThrow(/missing/);
+      expect([await blobs.list(undefined), await neighbour.has(hash)]).toEqual([[other], true]);
+    });
+
     test("keeps teams apart, and takes nothing but a hash", async () => {
       const forTeam = await open();
       const hash = await forTeam("one").put(Buffer.from("x"));

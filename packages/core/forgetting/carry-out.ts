@@ -1,6 +1,6 @@
 import { skillStates } from "../evolution/skill-state.js";
 import { trials, waitsForPerson } from "../evolution/trial.js";
-import { sha256 } from "../hash.js";
+import { hashesIn, sha256 } from "../hash.js";
 import { heldCorrections } from "../memory/held-correction.js";
 import { publishRules } from "../memory/publish.js";
 import { removeCorrections } from "../memory/record.js";
@@ -17,9 +17,10 @@ import { appendBlock } from "../text/markdown.js";
 import { leasedTrials } from "../workflows/leases.js";
 import { commit, type FileChange, rewrite } from "../workspace/commit.js";
 import { isLog, projectPath } from "../workspace/layout.js";
+import { toStoredCopy } from "../workspace/stored-copy.js";
 import { Workspace } from "../workspace/workspace.js";
 import { FileCleaner } from "./clean-file.js";
-import { readBlob, readContents, versionsIn } from "./contents.js";
+import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
 import {
   allForgotten,
   type Erasure,
@@ -31,6 +32,7 @@ import {
   joined,
   keyOf,
   toDestroy,
+  type Version,
 } from "./forgotten.js";
 import { plan } from "./plan.js";
 import { Rewrite } from "./rewrite.js";
@@ -114,7 +116,8 @@ async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promis
     const versions = (job.isNew ? versionsIn(contents) : job.stale).filter(({ path }) =>
       isUnder(projectPath(path), job.file),
     );
-    erasure.versions.push(...versions.map(({ hash }) => keyOf(hash)));
+    const hashes = [...versions.map(({ hash }) => hash), ...(await uploadsOf(team, contents, versions))];
+    erasure.versions.push(...hashes.map((hash) => keyOf(hash)));
     return {
       erasure: await keep(),
       changed: [...new Set([...job.changed, ...versions.map(({ path }) => projectPath(path))])].sort(),
@@ -138,6 +141,25 @@ async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promis
     words: await putDocument(team.blobs, { ...words, ids }),
     ...(job.isNew && { removed: removed.map(({ id }) => id), kept, stillIn }),
   };
+}
+
+/** What was uploaded to make these versions, and which nothing names: a large file's parts, or a report with its secrets. */
+async function uploadsOf(team: Team, contents: Contents, versions: readonly Version[]): Promise<string[]> {
+  const { records, documents, blobs, paths } = contents;
+  const naming = records.filter(({ collection }) => collection !== "pruning");
+  const named = new Set([...naming.flatMap(({ body }) => hashesIn(body)), ...[...documents.values()].flat()]);
+  const hashes = new Set(versions.map(({ hash }) => hash));
+  const wholes = await Promise.all([...hashes].map((hash) => readBlob(team, hash)));
+  const uploads: string[] = [];
+  await forEachBlob(
+    team,
+    [...blobs].filter((hash) => !named.has(hash) && !paths.has(hash) && !documents.has(hash)),
+    (hash, content) => {
+      if (wholes.some((whole) => whole.includes(content)) || hashes.has(sha256(toStoredCopy(content, "report"))))
+        uploads.push(hash);
+    },
+  );
+  return uploads;
 }
 
 /** Gives the trials that it stopped. */

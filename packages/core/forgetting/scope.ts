@@ -68,7 +68,7 @@ export function scopeOf(said: Said, given: Iterable<string>): Scope {
   const size = ids.size;
   const behind = correctionsBehind(said);
   const scope: Scope = { ids, lowered: [], askedAgain: new Set() };
-  for (const { id, value } of said.wordings) if (ids.has(id) || ids.has(value)) ids.add(id).add(value);
+  for (const { id, value } of said.wordings) if (ids.has(value)) ids.add(id);
   for (const rule of said.rules) {
     const known = behind(rule);
     const [gone, left] = [known.filter(({ id }) => ids.has(id)), known.filter(({ id }) => !ids.has(id))];

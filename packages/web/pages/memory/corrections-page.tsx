@@ -11,6 +11,7 @@ import { useSearch } from "../../widgets/search.js";
 import { announce } from "../../widgets/toast.js";
 import { dayInWords, pathTo } from "../../widgets/words.js";
 import { CorrectionText } from "./correction-text.js";
+import { Forget } from "./forget.js";
 import { Retag, SkillChoice } from "./skill-choice.js";
 
 const SOURCES = { person: null, scoring: "Found by scoring", incident: "Tool failure" };
@@ -110,6 +111,7 @@ function Logged({ correction }: { correction: Item<"listCorrections"> }): ReactN
         <div className="row">
           <Link to={pathTo("why", id)}>Follow</Link>
           <Retag target={id} skill={unmatched?.nearest[0] ?? skill} />
+          <Forget id={id} what="correction" text={correction.error ?? correction.fix ?? correction.title ?? ""} />
         </div>
       </div>
     </li>
