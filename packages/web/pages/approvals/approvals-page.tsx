@@ -8,6 +8,7 @@ import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { capitalised, pathTo } from "../../widgets/words.js";
 import { Conflict } from "../memory/conflict.js";
+import { Forget } from "../memory/forget.js";
 import { RollBack } from "../verification/actions.js";
 import { Decision } from "./decisions.js";
 import { DraftReview } from "./draft-review.js";
@@ -99,12 +100,15 @@ function WaitingCard({ waiting: { id, kind, skill, reason, conflict } }: { waiti
       return card(null, <WaitingDraft id={id} />);
     case "proposal":
       return card(
-        <Decision
-          target={id}
-          what="this proposal"
-          approve={{ label: "Keep", effect: "Agents are told the rule, and every chat is scored on its check." }}
-          reject={{ label: "Drop", effect: "It is not proposed again." }}
-        />,
+        <>
+          <Decision
+            target={id}
+            what="this proposal"
+            approve={{ label: "Keep", effect: "Agents are told the rule, and every chat is scored on its check." }}
+            reject={{ label: "Drop", effect: "It is not proposed again." }}
+          />
+          <Forget id={id} what="proposal" text={reason} />
+        </>,
         <ProposalReview id={id} />,
       );
     case "conflict":
@@ -124,7 +128,10 @@ function WaitingCard({ waiting: { id, kind, skill, reason, conflict } }: { waiti
       return card(<ActionDecision id={id} />);
     default:
       return card(
-        <Decision target={id} skill={DECISIONS[kind] === IN_ONE_SKILL ? skill : null} {...DECISIONS[kind]} />,
+        <>
+          <Decision target={id} skill={DECISIONS[kind] === IN_ONE_SKILL ? skill : null} {...DECISIONS[kind]} />
+          {kind === "held correction" && <Forget id={id} what="correction" text={reason} />}
+        </>,
         <>
           <p>{reason}</p>
           {kind !== "held correction" && <RuleOrigin id={id} />}

@@ -9,6 +9,7 @@ import { counted, pathTo } from "../../widgets/words.js";
 import { Decision } from "../approvals/decisions.js";
 import { StartJob } from "../runs/start-run.js";
 import { Conflict, MarkConflict } from "./conflict.js";
+import { Forget } from "./forget.js";
 import { RuleScopes } from "./rule-scopes.js";
 import { Retag } from "./skill-choice.js";
 
@@ -109,6 +110,7 @@ function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactN
             />
           )}
           {state === "active" && <MarkConflict rule={rule} others={told} />}
+          <Forget id={id} what="rule" text={text} />
         </div>
       </div>
     </li>
