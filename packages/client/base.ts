@@ -25,6 +25,7 @@ const Notes = z.object({
   born: z.number().default(0),
   /** A pull created it, so it is not this folder's own. */
   isPulled: z.boolean().default(false),
+  wasTracked: z.boolean().default(false),
   wasIgnored: z.boolean().default(false),
   isInConflict: z.boolean().default(false),
 });

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { ROUTES } from "#api/routes/index";
 import { isSameSkill } from "#core/evolution/rename";
+import { decode } from "#core/text/encoding";
 import { isLog, kindOf, skillAt } from "#core/workspace/layout";
 import { howWiped } from "#core/workspace/merge-log";
 import { readText } from "#core/workspace/snapshot";
@@ -13,8 +14,8 @@ export interface Deletions {
   restarted: string[];
   /** The new places of skills that were moved. They are pushed with the deletion of the old, or not at all. */
   arrivals: string[];
-  /** Every file that git doesn't track went at once, as with `git clean`. */
-  isCleaned: boolean;
+  /** The files that git doesn't track, if they all went at once, as with `git clean`. */
+  cleaned: string[];
   needsYes: boolean;
 }
 
@@ -31,22 +32,31 @@ export async function findDeletions(copy: TeamFolder, edited: readonly string[])
   }
   const { moved, arrivals } = await findMoves(copy, missing, edited);
   const lost = [...missing.filter((path) => !moved.has(path)), ...wiped];
+  // One that git tracked until now was deleted by a commit.
   const untracked = base
     .paths()
-    .filter((path) => base.get(path) && copy.isUntracked(path) && !copy.ignored.has(path) && !copy.isLeftOut(path));
+    .filter((path) => base.get(path) && copy.isUntracked(path) && !base.notesOn(path).wasTracked)
+    .filter((path) => !copy.ignored.has(path) && !copy.isLeftOut(path));
   const gone = untracked.filter((path) => !folder.manifest.has(path) || restarted.includes(path));
   const isCleaned = moved.size === 0 && gone.length > 0 && gone.length === untracked.length;
   const isWhole = (path: string): boolean => !["skill-support", "report", "read-only"].includes(kind(path) ?? "");
   const needsYes = isCleaned || lost.some(isWhole) || lost.filter((path) => gone.includes(path)).length > 1;
-  return { paths: [...missing, ...wiped].sort(), restarted, arrivals, isCleaned, needsYes };
+  return { paths: [...missing, ...wiped].sort(), restarted, arrivals, cleaned: isCleaned ? gone : [], needsYes };
 }
 
 async function wipeOf(copy: TeamFolder, path: string): Promise<ReturnType<typeof howWiped>> {
-  const [from, own = "", blobs] = [copy.base.get(path), copy.folder.manifest.get(path), copy.files.cache];
-  const kind = kindOf(path, copy.folder.settings);
-  if (!from || kind === "report" || kind === "skill-support" || !(await blobs.has(from))) return null;
-  const [before, after] = [await readText(blobs, from), await readText(blobs, own)];
-  if (isLog(kind)) return howWiped(before, after, kind, copy.isUntracked(path) && copy.base.mayBeReplaced(path));
+  const { folder, base, repository } = copy;
+  const [from, kind, blobs] = [base.get(path), kindOf(path, folder.settings), copy.files.cache];
+  if (from === null || kind === "report" || kind === "skill-support") return null;
+  // With no base, the server would take it for an edit of the last commit's version.
+  const old =
+    from === undefined
+      ? (await repository.versionAt("HEAD", path, folder.settings))?.content
+      : (await blobs.has(from)) && (await blobs.get(from));
+  if (!old) return null;
+  const [before, after] = [decode(old).text, await readText(blobs, folder.manifest.get(path) ?? "")];
+  if (isLog(kind))
+    return howWiped(before, after, kind, base.mayBeReplaced(path) && (from === undefined || copy.isUntracked(path)));
   return after.trim() === "" && before.trim() !== "" ? "emptied" : null;
 }
 
@@ -85,6 +95,8 @@ export async function noteReverted(copy: TeamFolder): Promise<void> {
     if (!commit || (await repository.versionAt(commit, path, folder.settings))?.hash !== hash) continue;
     // Otherwise the team has had the deletion, and put the file back.
     const { isEarlier } = await copy.client.call(ROUTES.checkVersion, { params: { hash }, query: { path } });
-    if (!isEarlier) base.set(path, hash);
+    if (isEarlier) continue;
+    base.set(path, hash);
+    base.notesOn(path).wasTracked = true;
   }
 }

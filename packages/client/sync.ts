@@ -47,7 +47,7 @@ export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
     }
     if (push === true) await copy.sendOutputs(listing);
     const hasForgotten = await forgetWithTeam({ ...link, team: link.ports }, before, copy.folder);
-    copy.dropsCopies = hasForgotten || options.dropsCopies === true || copy.report.deleted.length > 0;
+    copy.dropsCopies = hasForgotten || options.dropsCopies === true;
   }
   return TeamFolder.open(link, work, { mayGiveWay: push === false });
 }
@@ -136,7 +136,7 @@ async function settleDeletions(copy: TeamFolder, { push, decide }: SyncOptions):
   if (mayDelete) await noteReverted(copy);
   const isCopy = (path: string): boolean => kindOf(path, folder.settings) === "read-only";
   const edited = editedPaths(copy).filter((path) => !isCopy(path) || (decide && !folder.manifest.has(path)));
-  const { paths, restarted, arrivals, isCleaned, needsYes } = await findDeletions(copy, edited);
+  const { paths, restarted, arrivals, cleaned, needsYes } = await findDeletions(copy, edited);
   if (paths.length === 0) return [];
   const decision = mayDelete ? await decide?.(paths, needsYes) : "restore";
   if (decision === "delete") return [];
@@ -144,9 +144,7 @@ async function settleDeletions(copy: TeamFolder, { push, decide }: SyncOptions):
     if (decision !== undefined) return decision === "restore";
     // The team keeps a log that it has added to, even when it is deleted.
     const hasGrown = isLog(kindOf(path, folder.settings)) && listing.files.get(path) !== base.get(path);
-    return (
-      restarted.includes(path) || (isCleaned && copy.isUntracked(path)) || (hasGrown && !folder.manifest.has(path))
-    );
+    return restarted.includes(path) || cleaned.includes(path) || (hasGrown && !folder.manifest.has(path));
   };
   const [restored, waiting] = [paths.filter(isRestored), paths.filter((path) => !isRestored(path))];
   // A file that is its own base takes the team's, and a log with no base keeps both sides.

@@ -4,14 +4,15 @@ import { ROUTES } from "#api/routes/index";
 import { messageOf } from "#core/errors";
 import { contentId } from "#core/hash";
 import type { FileChange } from "#core/jobs/push-request";
+import type { GivenOutput } from "#core/scoring/output";
 import type { Team } from "#core/teams/team";
-import { checksAt, isIdentity, kindOf, projectPath, skillAt } from "#core/workspace/layout";
+import { checksAt, isIdentity, kindOf, OUTPUTS_FOLDER, projectPath, skillAt } from "#core/workspace/layout";
 import { changedPaths, putManifest } from "#core/workspace/snapshot";
-import { Workspace } from "#core/workspace/workspace";
+import { type Skill, Workspace } from "#core/workspace/workspace";
 import { type EmbeddedStore, exclusively } from "#local/embedded-store";
 import { hasCode, writeAtomically } from "#local/files";
 import { dropCopies } from "#local/forget";
-import { type Folder, readFolder } from "#local/working-copy/read-folder";
+import { type Folder, readFolder, whyLeftOut } from "#local/working-copy/read-folder";
 import { readOutputs } from "#local/working-copy/read-outputs";
 import { pathWithin } from "#local/working-copy/walk";
 import { STORE_FOLDER } from "#local/working-copy/working-copy";
@@ -102,8 +103,7 @@ export class TeamFolder {
       const copy = new TeamFolder(client, cache, root, listing, folder, base);
       await copy.askGit();
       await work(copy).finally(() => base.save());
-      if (copy.dropsCopies)
-        await dropCopies(cache, [...copy.folder.manifest.values(), ...base.paths().map((path) => base.get(path))]);
+      await copy.dropOldCopies();
       return copy.report;
     }
     const lockFolder = join(root, TEAM_FOLDER);
@@ -123,11 +123,26 @@ export class TeamFolder {
       this.repository.ignored([...contents.keys()]),
     ]);
     [this.tracked, this.ignored] = [tracking?.tracked, ignored];
+    for (const path of shared.filter((each) => manifest.has(each) || tracking?.tracked.has(each)))
+      this.base.notesOn(path).wasTracked = !this.isUntracked(path);
     for (const path of shared.filter((each) => !manifest.has(each)))
       if (tracking?.outside.has(projectPath(path)) || (await this.mayBeThere(path))) this.leftOut.add(path);
   }
 
+  /** A deletion may be a purge. The other files' earlier versions stay then, to tell what git brings back. */
+  private async dropOldCopies(): Promise<void> {
+    const { base, folder, report, dropsCopies } = this;
+    if (!dropsCopies && report.deleted.length === 0) return;
+    const earlier = dropsCopies ? [] : [...folder.manifest.keys()].flatMap((path) => base.notesOn(path).earlier);
+    await dropCopies(this.cache, [
+      ...folder.manifest.values(),
+      ...base.paths().map((path) => base.get(path)),
+      ...earlier,
+    ]);
+  }
+
   private async mayBeThere(path: string): Promise<boolean> {
+    if (whyLeftOut(this.folder, path) !== undefined) return true;
     try {
       const target = await resolveLinks(join(this.root, projectPath(path)));
       if (pathWithin(this.root, target) === null) return true;
@@ -228,9 +243,20 @@ export class TeamFolder {
   async sendOutputs({ files, role }: Listing): Promise<void> {
     if (role === "read-only") return;
     const skills = await putManifest(this.cache.blobs, new Map([...files].filter(([path]) => skillAt(path))));
-    await readOutputs(this.cache, this.root, await Workspace.at(this.cache, skills), async (skill, output) => {
+    const workspace = await Workspace.at(this.cache, skills);
+    const submit = async (skill: Skill, output: GivenOutput): Promise<void> => {
       await this.client.call(ROUTES.addOutput, { body: { ...output, skill: skill.name }, isRepeatable: true });
       this.report.outputs++;
+    };
+    await readOutputs(this.cache, this.root, workspace, submit, async (paths) => {
+      const [ignored, notes] = [await this.repository.ignored(paths), this.base.notesOn(OUTPUTS_FOLDER)];
+      if (ignored.size > 0 && !notes.wasIgnored)
+        this.cache.progress.warn(
+          `Git ignores ${[...ignored][0]}, so such outputs are not sent. "darwin score --skill NAME FILE" sends one.`,
+        );
+      notes.wasIgnored = ignored.size > 0;
+      this.report.ignored.push(...ignored);
+      return ignored;
     });
   }
 

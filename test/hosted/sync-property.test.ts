@@ -4,9 +4,9 @@ import { hostedService } from "../support/hosted.js";
 import { ERRORS, entry, git, LEARNINGS, scratchFolder, workspace } from "../support/workspace.js";
 
 // DARWIN_SEEDS=1-500 tries many more.
-const [FIRST, LAST] = (process.env.DARWIN_SEEDS ?? "1-3").split("-").map(Number);
+const [FIRST, LAST] = (process.env.DARWIN_SEEDS ?? "1-2").split("-").map(Number);
 const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, index) => FIRST + index);
-const STEPS = 45;
+const STEPS = 20;
 const COPY = ".darwin-conflict";
 const SECRET = "skills/a/token.json";
 
@@ -142,8 +142,8 @@ async function threeFolders(seed) {
       save(ws, path, read(ws, path).replace(`- ${gone}\n`, ""));
     },
     async deleteFile(ws) {
-      // So that the yes is to this deletion alone.
-      if ((await sync(ws, "sync", "--restore")) !== 0) return;
+      // The first sync is so that the yes is to this deletion alone.
+      if (below(2) || (await sync(ws, "sync", "--restore")) !== 0) return;
       const path = someFile(ws);
       if (!path) return;
       for (const each of [path, ...wordsIn(read(ws, path))]) meant.add(each);
@@ -185,11 +185,14 @@ async function threeFolders(seed) {
     pullOnly: (ws) => sync(ws, "correct", "--error", word()),
   };
 
+  /** A few things in one folder, as it takes several in a row to mislead a sync. */
   async function step() {
     const index = below(3);
-    const [name, act] = oneOf(Object.entries(oneOf([edits, gitActs, syncs])));
-    story.push(`${index} ${name}`);
-    await act(folders[index]);
+    for (const acts of [edits, gitActs, gitActs, edits, gitActs, syncs].filter(() => below(3) > 0)) {
+      const [name, act] = oneOf(Object.entries(acts));
+      story.push(`${index} ${name}`);
+      await act(folders[index]);
+    }
   }
 
   /** Everyone settles what is open and syncs, and then all have the team's files. */

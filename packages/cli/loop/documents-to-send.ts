@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import { join } from "node:path";
 import { MAX_UPLOAD_BYTES } from "#api/route";
 import { Repository } from "#client/git";
 import { InputError, UnreadableError } from "#core/errors";
@@ -8,23 +9,28 @@ import { decode } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
 import { plural } from "#core/text/wording";
 import { documentsIn } from "#local/folder-documents";
+import { pathWithin } from "#local/working-copy/walk";
 import { kindOfName } from "#sources/reading/kinds";
 
 /** For the question and the limits that travel with them. */
 const SPARE_BYTES = 20_000;
 
 /** A server can't read a folder here, so its documents go with the question. A PDF goes as its text. */
-export async function documentsToSend(folder: string, progress: Progress): Promise<GivenDocuments> {
+export async function documentsToSend(folder: string, progress: Progress, root = folder): Promise<GivenDocuments> {
   const { readDocument } = await import("#sources/reading/page");
   const given: GivenDocuments = [];
   let bytes = SPARE_BYTES;
   const found = await documentsIn(folder, (message) => progress.warn(message));
-  const ignored = await new Repository(await realpath(folder)).ignored(found.map(({ name }) => name));
+  const real = await realpath(folder);
+  // Outside git, the workspace's .gitignore files count for a folder in it.
+  const top = pathWithin(root, real) === null ? real : root;
+  const pathOf = (name: string): string => pathWithin(top, join(real, name)) ?? name;
+  const ignored = await new Repository(top).ignored(found.map(({ name }) => pathOf(name)));
   if (ignored.size > 0 && ignored.size === found.length)
     throw new InputError(`Git ignores every document in ${folder}, and what it ignores is not sent to a server.`);
   if (ignored.size > 0)
     progress.warn(`Left out ${plural(ignored.size, "document")} that git ignores, such as ${[...ignored][0]}.`);
-  for (const document of found.filter(({ name }) => !ignored.has(name))) {
+  for (const document of found.filter(({ name }) => !ignored.has(pathOf(name)))) {
     const { name, url } = document;
     try {
       const isPdf = kindOfName(name) === "pdf";

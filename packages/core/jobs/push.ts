@@ -9,7 +9,7 @@ import { rememberVersions } from "../workspace/earlier-versions.js";
 import { refuseNewerMarkers } from "../workspace/formats/marker.js";
 import { checkFileCount, describeTwin, findTwins } from "../workspace/limits.js";
 import { CONFLICT, type Edit, followMoves, mergeEdit } from "../workspace/merge-edit.js";
-import { keepsEveryEntry } from "../workspace/merge-log.js";
+import { keepsEveryEntry, keepsWhatWasAdded } from "../workspace/merge-log.js";
 import { changedPaths, getHead, type Manifest, putManifest, readText } from "../workspace/snapshot.js";
 import { checkGrowth, growthBetween } from "../workspace/space.js";
 import { Workspace } from "../workspace/workspace.js";
@@ -106,8 +106,10 @@ async function replayOnto(
   if (!from || !to || workspace.kindOf(path) !== "skill") return CONFLICT;
   const [file, teams] = [decode(await blobs.get(to)), await workspace.bytes(path)];
   if (teams === undefined || !(await blobs.has(from))) return CONFLICT;
-  const text = undoEdit(decode(teams).text, await readText(blobs, from), file.text);
-  return text === null ? CONFLICT : blobs.put(file.encode(text, teams));
+  const [base, other] = [await readText(blobs, from), decode(teams).text];
+  const text = undoEdit(other, base, file.text);
+  if (text === null || !keepsWhatWasAdded(base, [file.text, other], text)) return CONFLICT;
+  return blobs.put(file.encode(text, teams));
 }
 
 /** A log that a later release has written to is the sender's mistake here, not damage to the store. */

@@ -27,19 +27,19 @@ export function mergeLog(
   const [was, own, other] = [redact(base), redact(persons), redact(darwins)];
   if (kind === "report" && isUntouched(own)) return other;
   const merged = mergeRedacted(was, own, other, kind);
-  if (merged !== null && keepsWhatWasAdded(was, `${terminated(own)}${other}`, merged)) return merged;
+  if (merged !== null && keepsWhatWasAdded(was, [own, other], merged)) return merged;
   return overrule
     ? mergeRegions(was, own, other, (o, a, b) => withMissing(a.join(""), without(b, o).join(""), kind))
     : null;
 }
 
-function keepsWhatWasAdded(base: string, sides: string, merged: string): boolean {
+export function keepsWhatWasAdded(base: string, sides: readonly string[], merged: string): boolean {
   const known = new Set([...splitLines(base), ...splitLines(merged)].map(wordsOf));
   // A marker with no words stands for a rule that was taken out on purpose.
   const takenOut = new Set(splitLines(merged).flatMap((line) => (wordsOf(line) === "" && readMarker(line)?.id) || []));
-  return splitLines(sides).every(
-    (line) => wordsOf(line) === "" || known.has(wordsOf(line)) || takenOut.has(readMarker(line)?.id ?? ""),
-  );
+  return sides
+    .flatMap(splitLines)
+    .every((line) => wordsOf(line) === "" || known.has(wordsOf(line)) || takenOut.has(readMarker(line)?.id ?? ""));
 }
 
 /** Darwin keeps the markers and tags on its own lines up to date. */
