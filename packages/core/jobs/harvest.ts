@@ -1,18 +1,27 @@
 import { z } from "zod";
 import { addDays, dayOf, earlier } from "../calendar.js";
 import { getSkillState } from "../evolution/skill-state.js";
-import { corrections, correctionsByTime } from "../memory/correction.js";
+import { type Correction, corrections, correctionsByTime } from "../memory/correction.js";
 import { allRules, isActive } from "../memory/rule.js";
 import { productionOf } from "../scoring/production.js";
 import { ONLY } from "../store/keys.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { commit, rewrite } from "../workspace/commit.js";
-import { Harvest, isUntouched, writeHarvestReport } from "../workspace/formats/harvest-report.js";
+import { commit, type FileChange, rewrite } from "../workspace/commit.js";
+import {
+  Harvest,
+  isUntouched,
+  readMergedReport,
+  reportOf,
+  writeHarvestReport,
+} from "../workspace/formats/harvest-report.js";
+import { checkForNews } from "../workspace/last-written.js";
 import { REPORTS_FOLDER } from "../workspace/layout.js";
 import { Workspace } from "../workspace/workspace.js";
 
 const WINDOW_DAYS = 7;
+/** How many of the latest reports are checked for a merge. */
+const REPORTS_TIDIED = 30;
 
 const harvests = new Table("harvest", z.object({ day: z.string(), at: z.string(), since: z.string() }));
 
@@ -34,12 +43,16 @@ export async function harvest(team: Team): Promise<HarvestResult> {
   const since = last?.day === day ? last.since : earlier(reach, weekAgo);
 
   const gathered = await gather(team, workspace, day, since);
-  const text = writeHarvestReport(gathered);
-  const report = await reportPath(workspace, day);
-  await commit(team, async (current) => ({
-    files: await rewrite(current, report, () => text),
-    records: [harvests.overwrite(ONLY, { day, at, since })],
-  }));
+  const text = writeHarvestReport(reportOf(gathered));
+  await commit(team, async (current) => ({ files: await tidyReports(team, current) }));
+  const report = await reportPath(await Workspace.current(team), day);
+  await commit(team, async (current) => {
+    const { isNews, writes } = await checkForNews(team.records, "harvest", text);
+    return {
+      files: await rewrite(current, report, (present) => (isNews || present === "" ? text : present)),
+      records: [harvests.overwrite(ONLY, { day, at, since }), ...writes],
+    };
+  });
   return { report, ...gathered };
 }
 
@@ -61,10 +74,27 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
       .filter((rule) => isActive(rule) && rule.createdAt >= since)
       .map(({ id, text, count, skills }) => ({ id, text, count, skills: skills.map(({ name }) => name) })),
     held: rules.filter(({ status }) => status === "held").map(({ id, risks }) => ({ id, risks })),
-    errors: logged
-      .map(({ id, date, title, agent, skill, error, fix }) => ({ id, date, title, agent, skill, error, fix }))
-      .sort((a, b) => (a.date ?? "").localeCompare(b.date ?? "") || a.id.localeCompare(b.id)),
+    errors: listed(logged),
   };
+}
+
+function listed(logged: readonly Correction[]): Harvest["errors"] {
+  return logged
+    .map(({ id, date, title, agent, skill, error, fix }) => ({ id, date, title, agent, skill, error, fix }))
+    .sort((a, b) => (a.date ?? "").localeCompare(b.date ?? "") || a.id.localeCompare(b.id));
+}
+
+/** Makes one report of each two that git has merged. */
+async function tidyReports({ records }: Team, workspace: Workspace): Promise<FileChange[]> {
+  const paths = workspace.pathsOf("report").filter((path) => path.startsWith(`${REPORTS_FOLDER}/harvest-`));
+  const files = [];
+  for (const path of paths.sort().slice(-REPORTS_TIDIED)) {
+    const merged = readMergedReport(await workspace.text(path));
+    if (merged === undefined) continue;
+    const errors = listed((await corrections.getMany(records, merged.errors)).map(({ value }) => value));
+    files.push(...(await rewrite(workspace, path, () => writeHarvestReport({ ...merged, errors }))));
+  }
+  return files;
 }
 
 /** The day's report is rewritten as the day goes on, unless a person has edited it. */

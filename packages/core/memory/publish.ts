@@ -1,15 +1,24 @@
+import { withoutRules } from "../evolution/edit.js";
 import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { type Change, commit, type FileChange, rewrite } from "../workspace/commit.js";
-import { appendErrors } from "../workspace/formats/errors-log.js";
-import { writeLearnings } from "../workspace/formats/learnings.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { settleConflicts } from "./conflicts.js";
+import { type Change, commit, type FileChange, rewrite, sanctioned } from "../workspace/commit.js";
+import { appendErrors, tidyErrors } from "../workspace/formats/errors-log.js";
+import {
+  type Learning,
+  linesById,
+  markedLines,
+  type RuleLine,
+  writeLearnings,
+} from "../workspace/formats/learnings.js";
+import { Workspace } from "../workspace/workspace.js";
+import { settleConflicts, standingLines } from "./conflicts.js";
 import { asLogged, corrections, toLog } from "./correction.js";
-import { allRules, type Rule, rules } from "./rule.js";
-import { toRuleLine } from "./rule-line.js";
+import { readRepeatedLines } from "./read-rules.js";
+import { allRules, type Rule, rules, stateOf } from "./rule.js";
+import { rulesIn, toRuleLine, wordsOf } from "./rule-line.js";
 import { withRevision } from "./rule-revision.js";
+import { riskTestFor } from "./rule-risks.js";
 
 const ENTRIES_PER_COMMIT = 90;
 
@@ -37,16 +46,24 @@ export async function publishCorrections(team: Team): Promise<void> {
   }
 }
 
-/** Settles which of the rules that conflict apply, and brings Darwin's lines in LEARNINGS.md in step with the rules. */
+/** Settles which of the rules that conflict apply, brings their lines in LEARNINGS.md in step, and tidies after git. */
 export async function publishRules(team: Team): Promise<void> {
+  const workspace = await Workspace.current(team);
+  await readRepeatedLines(team, workspace);
+  const standing = await standingLines(workspace);
   await retryOnConflict(async () => {
-    if (settleConflicts(await allRules(team.records)).length === 0) return;
+    if (settleConflicts(await allRules(team.records), standing).length === 0) return;
     const rows = new Map((await rules.list(team.records)).map((row) => [row.id, row]));
-    const changed = settleConflicts([...rows.values()].map(({ value }) => value));
+    const changed = settleConflicts(
+      [...rows.values()].map(({ value }) => value),
+      standing,
+    );
     const writes = changed.map((rule) => rules.put(rule.id, rule, rows.get(rule.id)));
     while (writes.length > 0) await team.records.transact(withRevision(writes.splice(0, MAX_TRANSACTION_WRITES - 1)));
   });
-  await commitAndPublish(team, async () => ({}));
+  await commitAndPublish(team, async (current) => ({
+    files: current.settingsError ? [] : await rewrite(current, current.logPath("errors"), tidyErrors),
+  }));
 }
 
 /** For a change that may withdraw a rule. LEARNINGS.md moves with it, so no crash leaves agents reading that rule. */
@@ -54,14 +71,20 @@ export function commitAndPublish(team: Team, plan: (workspace: Workspace) => Pro
   return commit(team, async (workspace) => {
     const { files = [], records = [] } = await plan(workspace);
     if (workspace.settingsError) return { files, records };
+    // Of two rules with one id, the later counts.
     const current = [...(await allRules(team.records)), ...rules.writtenBy(records)];
-    return { files: [...files, ...(await learningsFor(workspace, current))], records };
+    const byId = new Map(current.map((rule) => [rule.id, rule]));
+    const texts = await Promise.all(workspace.pathsOf("learnings").map((path) => workspace.text(path)));
+    const present = linesById(texts.flatMap(markedLines), (id) => wordsOf(byId.get(id)));
+    const skills = (await undoPromotions(workspace, byId, present)).filter(
+      ({ path }) => !files.some((file) => file.path === path),
+    );
+    const lines = await ruleLines(workspace, byId, present, team.clock.now());
+    return { files: [...files, ...skills, ...(await learningsFor(workspace, lines))], records };
   });
 }
 
-/** Of two rules with one id, the later counts. */
-async function learningsFor(workspace: Workspace, current: readonly Rule[]): Promise<FileChange[]> {
-  const lines = new Map(current.map((rule) => [rule.id, toRuleLine(rule)]));
+async function learningsFor(workspace: Workspace, lines: Map<string, RuleLine | null>): Promise<FileChange[]> {
   const main = workspace.logPath("learnings");
   const files = [];
   for (const path of workspace.pathsOf("learnings").filter((other) => other !== main)) {
@@ -70,4 +93,41 @@ async function learningsFor(workspace: Workspace, current: readonly Rule[]): Pro
     for (const [, id = ""] of text.matchAll(/ id=(r-\w+) /g)) lines.set(id, null);
   }
   return [...files, ...(await rewrite(workspace, main, (text) => writeLearnings(text, lines, true)))];
+}
+
+async function ruleLines(
+  workspace: Workspace,
+  byId: ReadonlyMap<string, Rule>,
+  present: ReadonlyMap<string, readonly Learning[]>,
+  now: string,
+): Promise<Map<string, RuleLine | null>> {
+  const all = [...byId.values()];
+  const risksOf = all.some(({ status }) => status === "held") ? await riskTestFor(workspace) : undefined;
+  // Every clone works these out from the error log, so they need no line until they have had one.
+  const isImplied = ({ status, text, skills }: Rule): boolean =>
+    status === "latent" || (status === "held" && Boolean(risksOf?.(text, skills[0]?.name ?? null).length));
+  return new Map(
+    all.map((rule) => {
+      const lines = present.get(rule.id) ?? [];
+      return [rule.id, lines.length === 0 && isImplied(rule) ? null : toRuleLine(rule, lines, now)];
+    }),
+  );
+}
+
+/** Takes a rule out of a skill that one clone promoted it into while another turned it down. The merge left both lines. */
+async function undoPromotions(
+  workspace: Workspace,
+  byId: ReadonlyMap<string, Rule>,
+  present: ReadonlyMap<string, readonly Learning[]>,
+): Promise<FileChange[]> {
+  const sides = [...present.values()].flatMap((lines) => (lines.length > 1 ? rulesIn(lines, "") : []));
+  const files = [];
+  for (const { name, path } of workspace.skills) {
+    const turnedDown = sides
+      .flatMap((side) => (stateOf(side, name) === "live" && byId.get(side.id)) || [])
+      .filter((rule) => ["rejected", "withdrawn"].includes(stateOf(rule, name)));
+    if (turnedDown.length > 0)
+      files.push(...(await rewrite(workspace, path, (text) => withoutRules(text, turnedDown))));
+  }
+  return files.map((file) => sanctioned(workspace, file));
 }

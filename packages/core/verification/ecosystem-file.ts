@@ -3,7 +3,7 @@ import type { Evidence } from "../fitness/evidence.js";
 import { listed } from "../fitness/measured.js";
 import { Dimension, gradeOf } from "../fitness/score.js";
 import { contentId } from "../hash.js";
-import { rowIds, setRows, TABLES } from "../workspace/formats/ecosystem-tables.js";
+import { type EcosystemTable, rowIds, setRows, TABLES, tidyTables } from "../workspace/formats/ecosystem-tables.js";
 import { type Action, isKind, OVERRIDE_DAYS, ofKind } from "./action.js";
 import type { Flag } from "./attention.js";
 import { shown } from "./rollback-log.js";
@@ -12,25 +12,42 @@ import { ROUTINE, type StoredReading } from "./take-reading.js";
 
 type Rows = Map<string, string[] | null>;
 
-/** Brings Darwin's rows in ECOSYSTEM.md in step. */
-export function writeEcosystem(
+/** This store's rows of ECOSYSTEM.md, by table. Null takes a row out. */
+export function ecosystemRows(
   text: string,
   evidence: Evidence,
   history: readonly StoredReading[],
   flags: readonly Flag[],
-): string {
+): [EcosystemTable, Rows][] {
+  const actionRows = (["phase", "override", "card", "brief", "sunset"] as const).map((kind): [EcosystemTable, Rows] => [
+    TABLES[kind],
+    // What still waits here may have been approved in another clone, whose row then stays.
+    new Map(
+      ofKind(evidence.actions, kind)
+        .map((action) => [action, rowOf(action, evidence)] as const)
+        .flatMap(([{ id, state }, row]) => (row === null && state === "waiting" ? [] : [[id, row]])),
+    ),
+  ]);
+  return [
+    [TABLES.trend, trendRows(history, [...rowIds(text).values()])],
+    [
+      TABLES.flags,
+      new Map(flags.map(({ day, flag, detail }) => [contentId("flag", flag, detail), [day, flag, detail]])),
+    ],
+    ...actionRows,
+  ];
+}
+
+/** Brings Darwin's rows in step. With no news it only adds those that are missing, as the rest may be another clone's. */
+export function writeEcosystem(text: string, tables: readonly [EcosystemTable, Rows][], isNews: boolean): string {
   const present = [...rowIds(text).values()];
-  const flagRows: Rows = new Map(present.filter((id) => id.startsWith("flag-")).map((id) => [id, null]));
-  for (const { day, flag, detail } of flags) flagRows.set(contentId("flag", flag, detail), [day, flag, detail]);
-  let written = setRows(text, TABLES.trend, trendRows(history, present));
-  written = setRows(written, TABLES.flags, flagRows);
-  for (const kind of ["phase", "override", "card", "brief", "sunset"] as const)
-    written = setRows(
-      written,
-      TABLES[kind],
-      new Map(ofKind(evidence.actions, kind).map((action) => [action.id, rowOf(action, evidence)])),
-    );
-  return written;
+  const oldFlags: Rows = new Map(present.filter((id) => id.startsWith("flag-")).map((id) => [id, null]));
+  const toSet = (table: EcosystemTable, rows: Rows): Rows => {
+    if (table !== TABLES.flags)
+      return isNews ? rows : new Map([...rows].filter(([id, row]) => !row || !present.includes(id)));
+    return isNews || present.length === 0 ? new Map([...oldFlags, ...rows]) : new Map();
+  };
+  return tables.reduce((written, [table, rows]) => setRows(written, table, toSet(table, rows)), tidyTables(text));
 }
 
 /** The store has every reading. The file gets one when there is something to see, and once a week. */

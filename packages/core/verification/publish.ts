@@ -3,15 +3,18 @@ import { daysFrom } from "../calendar.js";
 import type { Evidence } from "../fitness/evidence.js";
 import { QUARTER } from "../fitness/windows.js";
 import { ONLY } from "../store/keys.js";
-import { commit, rewrite } from "../workspace/commit.js";
-import { withSummary } from "../workspace/formats/verification-summary.js";
+import type { Team } from "../teams/team.js";
+import { type Change, commit, rewrite } from "../workspace/commit.js";
+import { checkForNews } from "../workspace/last-written.js";
 import { ECOSYSTEM_PATH, REPORT_PATH } from "../workspace/layout.js";
+import type { Workspace } from "../workspace/workspace.js";
 import { isInForce, isKind, ofKind } from "./action.js";
 import { flagsOf } from "./attention.js";
-import { writeEcosystem } from "./ecosystem-file.js";
+import { ecosystemRows, writeEcosystem } from "./ecosystem-file.js";
 import { type Guidance, guidance } from "./guidance.js";
 import type { Ledger } from "./ledger.js";
 import { type Summary, summaryLines } from "./summary.js";
+import { hasWholeSummary, withSummary } from "./summary-file.js";
 import { briefStatus } from "./synthesis.js";
 import type { StoredReading } from "./take-reading.js";
 
@@ -28,18 +31,32 @@ export async function publish(
   const hasReport = summary && (summary.efs !== null || summary.actions.length > 0);
   await commit(team, async (workspace) => {
     const row = await guidance.get(team.records, ONLY);
-    log = writeEcosystem(await workspace.text(ECOSYSTEM_PATH), evidence, history, flagsOf(evidence, history));
+    const present = await workspace.text(ECOSYSTEM_PATH);
+    const tables = ecosystemRows(present, evidence, history, flagsOf(evidence, history));
+    const { isNews, writes } = await checkForNews(
+      team.records,
+      "ecosystem",
+      JSON.stringify(tables.map(([, rows]) => [...rows])),
+    );
+    log = writeEcosystem(present, tables, isNews);
+    const { files = [], records = [] } = hasReport ? await writeSummary(team, workspace, summary) : {};
     return {
-      files: [
-        ...(await rewrite(workspace, ECOSYSTEM_PATH, () => log)),
-        ...(hasReport
-          ? await rewrite(workspace, REPORT_PATH, (report) => withSummary(report, summaryLines(summary)))
-          : []),
+      files: [...(await rewrite(workspace, ECOSYSTEM_PATH, () => log)), ...files],
+      records: [
+        ...writes,
+        ...records,
+        ...(isDeepStrictEqual(row?.value ?? [], told) ? [] : [guidance.put(ONLY, told, row)]),
       ],
-      records: isDeepStrictEqual(row?.value ?? [], told) ? [] : [guidance.put(ONLY, told, row)],
     };
   });
   return log;
+}
+
+async function writeSummary({ records }: Team, workspace: Workspace, summary: Summary): Promise<Change> {
+  const lines = summaryLines(summary);
+  const { isNews, writes } = await checkForNews(records, "summary", lines.join("\n"));
+  const edit = (report: string): string => (!isNews && hasWholeSummary(report) ? report : withSummary(report, lines));
+  return { files: await rewrite(workspace, REPORT_PATH, edit), records: writes };
 }
 
 function guidanceIn(evidence: Evidence): Guidance[] {

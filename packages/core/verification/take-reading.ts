@@ -11,7 +11,7 @@ import { timeKey } from "../store/keys.js";
 import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
 import { announce, storeEvent } from "../teams/announce.js";
 import type { Team } from "../teams/team.js";
-import { rowIds } from "../workspace/formats/ecosystem-tables.js";
+import { rowIds, tidyTables } from "../workspace/formats/ecosystem-tables.js";
 import { readFitnessTrend } from "../workspace/formats/fitness-trend.js";
 import { ECOSYSTEM_PATH } from "../workspace/layout.js";
 import { suspectsOf } from "./blame.js";
@@ -94,7 +94,7 @@ async function rowsToTakeOver(
   stored: readonly StoredReading[],
 ): Promise<StoredReading[]> {
   if (stored.length >= HISTORY_READ) return [];
-  const text = await workspace.text(ECOSYSTEM_PATH);
+  const text = tidyTables(await workspace.text(ECOSYSTEM_PATH));
   const firstOwn = stored.find(({ parts }) => Object.keys(parts).length > 0)?.day;
   const ids = rowIds(text);
   const rows = readFitnessTrend(text).entries.filter(

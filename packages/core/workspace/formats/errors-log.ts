@@ -1,13 +1,22 @@
 import { z } from "zod";
 import type { Problem } from "../../errors.js";
-import { bareLines } from "../../text/lines.js";
+import { contentId } from "../../hash.js";
+import { bareLines, type Splice, spliceLines } from "../../text/lines.js";
 import { appendBlock, escapeMarkdown } from "../../text/markdown.js";
-import { oneLine } from "../../text/wording.js";
+import { gist, oneLine } from "../../text/wording.js";
 import { isIncident, occurrencesOf } from "./log/incident.js";
 import { errorAndFix } from "./log/meaning.js";
 import { readNotes } from "./log/notes.js";
 import { asRead } from "./log/outline.js";
 import { type Marker, writeMarker, writeTag } from "./marker.js";
+
+/**
+ * Git's union merge writes the lines that two new entries share only once: at their start, at their end, or four in a
+ * row. So an entry has its marker in its first line, and a tag of its own on its last and on every fourth.
+ */
+const TAG_EVERY = 4;
+const INLINE_TAG = / <!-- e-[\da-f]{12} -->$/gm;
+const LAST_LINE = /^<!-- e-[\da-f]{12} -->$/;
 
 /** Null where the entry doesn't say. */
 const said = z.string().nullable();
@@ -29,8 +38,9 @@ export interface LoggedError extends ErrorEntry {
 }
 
 export function readErrorsLog(text: string): { entries: LoggedError[]; warnings: Problem[] } {
+  const { readable, lastLines } = withoutTags(text);
   return readNotes(
-    text,
+    readable,
     "errors",
     (note): LoggedError => ({
       date: note.date,
@@ -39,7 +49,7 @@ export function readErrorsLog(text: string): { entries: LoggedError[]; warnings:
       skill: note.skills[0] ?? null,
       ...errorAndFix(note),
       line: note.start + 1,
-      end: note.end,
+      end: note.end + Number(lastLines.has(note.end)),
       request: /^[-*+ ]{0,8}(?:request|prompt)\*{0,2}:\*{0,2} +(\S.*)$/im.exec(note.source)?.[1] ?? null,
       marker: note.marker,
       incident: isIncident(note),
@@ -61,5 +71,59 @@ function linesOf({ date, title, agent, skill, error, fix, marker }: ErrorEntry &
     bareLines(escapeMarkdown(value ?? "")).map((line, index) =>
       index === 0 ? `- ${label}: ${line}` : line && `  ${line}`,
     );
-  return [heading.filter(Boolean).join(" "), writeMarker(marker), ...field("Error", error), ...field("Fix/Rule", fix)];
+  const tag = `<!-- ${contentId("e", marker)} -->`;
+  const body = [...field("Error", error), ...field("Fix/Rule", fix)];
+  return [
+    [...heading, writeMarker(marker)].filter(Boolean).join(" "),
+    ...body.map((line, index) => ((index + 1) % TAG_EVERY === 0 ? `${line} ${tag}` : line)),
+    tag,
+  ];
+}
+
+/** Takes out what git leaves of Darwin's entries twice, or in part. */
+export function tidyErrors(text: string): string {
+  const ids = text.match(/ id=c-\w+ /g) ?? [];
+  const entries = new Set(ids).size < ids.length ? readErrorsLog(text).entries : [];
+  const [lines, kept] = [bareLines(text), new Set(withoutRepeats(entries))];
+  const repeats = entries
+    .filter((entry) => !kept.has(entry))
+    .map(({ line, end }) => ({ start: line - (lines[line - 2] === "" ? 2 : 1), end, lines: [] }));
+  const splices = [...fragmentsIn(lines), ...repeats];
+  return splices.length === 0 ? text : spliceLines(text, splices);
+}
+
+/** Two clones that record the same correction each write its entry. */
+export function withoutRepeats(entries: readonly LoggedError[]): LoggedError[] {
+  const seen = new Set<string>();
+  return entries.filter(({ marker, date, title, agent, skill, error, fix }) => {
+    const key = JSON.stringify([
+      marker?.id,
+      date,
+      ...[title, agent, skill, error, fix].map((each) => gist(each ?? "")),
+    ]);
+    return marker === null || (!seen.has(key) && seen.add(key));
+  });
+}
+
+function withoutTags(text: string): { readable: string; lastLines: ReadonlySet<number> } {
+  if (!text.includes("<!-- e-")) return { readable: text, lastLines: new Set() };
+  const lines = bareLines(text);
+  const blanks = fragmentsIn(lines).map((each) => ({ ...each, lines: lines.slice(each.start, each.end).fill("") }));
+  return {
+    readable: (blanks.length > 0 ? spliceLines(text, blanks) : text).replace(INLINE_TAG, ""),
+    lastLines: new Set(lines.flatMap((line, index) => (LAST_LINE.test(line) ? index : []))),
+  };
+}
+
+/** A cherry-pick can bring along the end of an entry from a commit that wasn't picked, right under another's end. */
+function fragmentsIn(lines: readonly string[]): Splice[] {
+  const fragments: Splice[] = [];
+  let start: number | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (LAST_LINE.test(line)) {
+      if (start !== undefined) fragments.push({ start, end: index + 1, lines: [] });
+      start = index + 1;
+    } else if (!/^(?:- Error: |- Fix\/Rule: | )/.test(line) && (line !== "" || index === start)) start = undefined;
+  }
+  return fragments;
 }

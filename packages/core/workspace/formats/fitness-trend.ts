@@ -1,6 +1,7 @@
 import type { Problem } from "../../errors.js";
 import { parseMarkdown, sectionEnd } from "../../text/markdown.js";
 import { unclearDate } from "./dates.js";
+import { tidyTables } from "./ecosystem-tables.js";
 import { takeLeadingDate } from "./log/headline.js";
 import { type Row, readRows } from "./log/loose-tables.js";
 
@@ -16,7 +17,8 @@ export interface TrendRow extends Record<Score, number | null> {
 }
 
 /** From the section of that name if there is one, and otherwise from any table with a date and an EFS. */
-export function readFitnessTrend(text: string): { entries: TrendRow[]; warnings: Problem[] } {
+export function readFitnessTrend(written: string): { entries: TrendRow[]; warnings: Problem[] } {
+  const text = tidyTables(written);
   const { rows, warnings } = readRows(text);
   const document = parseMarkdown(text);
   const heading = document.blocks.find(({ kind, title }) => kind === "heading" && /efs trend/i.test(title));

@@ -1,4 +1,6 @@
 import type { Problem } from "../../errors.js";
+import { ruleId } from "../../memory/rule.js";
+import { hasUndecoded } from "../../text/encoding.js";
 import { type Splice, spliceLines } from "../../text/lines.js";
 import {
   appendBlock,
@@ -42,9 +44,6 @@ export interface Learning {
 }
 
 export function readLearnings(text: string): { entries: Learning[]; warnings: Problem[] } {
-  const own = text.includes("<!-- darwin")
-    ? entriesOf(parseMarkdown(withoutConflicts(text).text)).filter(({ marker }) => marker !== null)
-    : [];
   const { entries, warnings } = readNotes(text, "learnings", (note): Learning => {
     const { skills, start, end, date, title } = note;
     return {
@@ -58,7 +57,12 @@ export function readLearnings(text: string): { entries: Learning[]; warnings: Pr
       ...(isObsolete(note) && { obsolete: true }),
     };
   });
-  return { entries: [...own, ...entries].sort((a, b) => a.start - b.start), warnings };
+  return { entries: [...markedLines(text), ...entries].sort((a, b) => a.start - b.start), warnings };
+}
+
+export function markedLines(text: string): Learning[] {
+  if (!text.includes("<!-- darwin")) return [];
+  return entriesOf(parseMarkdown(withoutConflicts(text).text)).filter(({ marker }) => marker !== null);
 }
 
 /** Darwin's lines and the list items among them, each to the letter. */
@@ -94,21 +98,26 @@ export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine
   const document = parseMarkdown(text);
   const { lines, blocks } = document;
   const entries = entriesOf(document);
-  const own = linesById(entries, (id) => rules.get(id)?.text);
+  const wordsFor = (id: string): string | undefined => {
+    const rule = rules.get(id);
+    return rule?.text ? ruleId(rule.text) : rule?.marker.words;
+  };
+  const copies = linesById(entries, wordsFor);
+  // The first stays, so that clones which tidy the same merge take out the same lines.
+  const own = new Map([...copies].map(([id, each]) => [id, each.find(({ text }) => hasUndecoded(text)) ?? each[0]]));
   // A rule that is brought back can't stay under a heading that retires it.
   const moves = (id: string): boolean => Boolean(addMissing && own.get(id)?.obsolete && rules.get(id)?.text);
   const splices = entries.flatMap((entry): Splice[] => {
     const id = entry.marker?.id ?? "";
     const rule = rules.get(id);
-    // A second line with the same words is left over from a git merge. With other words it is a person's.
-    if (rule === undefined || entry.text !== own.get(id)?.text) return [];
+    if (rule === undefined || !copies.get(id)?.includes(entry)) return [];
     const current = lines.slice(entry.start, entry.end);
     const replacement = rule !== null && entry === own.get(id) && !moves(id) ? refreshed(entry, current, rule) : [];
     return replacement.join("\n") === current.join("\n") ? [] : [{ ...entry, lines: replacement }];
   });
   const typed = new Set(
     entries
-      .filter((entry) => entry !== own.get(entry.marker?.id ?? "") && entry.text && !entry.obsolete)
+      .filter((entry) => !copies.get(entry.marker?.id ?? "")?.includes(entry) && entry.text && !entry.obsolete)
       .map((entry) => gist(entry.text)),
   );
   const missing = [...rules].flatMap(([id, rule]) =>
@@ -134,17 +143,24 @@ export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine
   ]);
 }
 
-/** Each rule's line. A line copied with its marker shares the id, so the one with the expected words is preferred. */
+/**
+ * Each rule's lines: one, or one from each side of a git merge. Agents copy a line with its marker and give it other
+ * words, so among several, a line whose words the rule has never had is left out as theirs.
+ */
 export function linesById<T extends Learning>(
   entries: readonly T[],
-  expected: (id: string) => string | undefined,
-): Map<string, T> {
-  const byId = new Map<string, T>();
+  ...expectedWords: ((id: string) => string | undefined)[]
+): Map<string, T[]> {
+  const byId = new Map<string, T[]>();
   for (const entry of entries) {
     const id = entry.marker?.id;
-    if (id === undefined) continue;
-    const first = byId.get(id);
-    if (first === undefined || (first.text !== expected(id) && entry.text === expected(id))) byId.set(id, entry);
+    if (id !== undefined) byId.set(id, [...(byId.get(id) ?? []), entry]);
+  }
+  for (const [id, lines] of byId) {
+    if (lines.length === 1) continue;
+    const known = [id, ...expectedWords.map((each) => each(id)), ...lines.map(({ marker }) => marker?.words)];
+    const own = lines.filter(({ text }) => text === "" || known.includes(ruleId(text)));
+    byId.set(id, own.length > 0 ? own : lines.slice(0, 1));
   }
   return byId;
 }
@@ -152,7 +168,7 @@ export function linesById<T extends Learning>(
 function refreshed(entry: Learning, current: readonly string[], rule: RuleLine): string[] {
   const same =
     !entry.obsolete &&
-    entry.text === rule.text &&
+    (entry.text === rule.text || (rule.text !== "" && hasUndecoded(entry.text))) &&
     entry.skills.join() === rule.skills.join() &&
     (entry.agent ?? null) === agentOf(rule);
   return same ? current.map((line) => line.replace(MARKER, () => writeMarker(rule.marker))) : [lineOf(rule)];

@@ -1,0 +1,72 @@
+import { appendFile, mkdir } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { BoundaryError, messageOf } from "#core/errors";
+import type { Progress } from "#core/ports";
+import { lineEnding } from "#core/text/lines";
+import { ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } from "#core/workspace/layout";
+import { readIfPresent } from "../files.js";
+import { mayBeInRepository } from "../working-copy/git.js";
+import { gitForReading } from "../working-copy/project-git.js";
+import { pathWithin } from "../working-copy/walk.js";
+import { resolveLinks } from "../working-copy/write-file.js";
+
+const HEADING = "# Added by Darwin: when two clones both change one of these logs, git keeps both sides.";
+/** Agents write this one, so the first that Darwin sees of it may be a conflict. */
+const ACTIVITY_PATH = ".agents/PROJECT.md";
+
+/**
+ * Has git merge the logs beside those that were `written` with its built-in union driver, which needs no config.
+ * The lines go in each log's own folder and are the same in every clone, so they don't conflict in turn.
+ */
+export async function setMergeAttributes(
+  root: string,
+  written: readonly string[],
+  settings: LogPaths,
+  progress: Progress,
+): Promise<void> {
+  const logs = [...logPaths("errors", settings), ...logPaths("learnings", settings)];
+  const patterns = [...logs, ECOSYSTEM_PATH, ACTIVITY_PATH, REPORT_PATH, `${REPORTS_FOLDER}/harvest-*.md`];
+  if (written.length === 0 || !mayBeInRepository(root)) return;
+  const folders = [...written, ACTIVITY_PATH].map((path) => dirname(path));
+  const wanted = patterns.filter((pattern) => folders.includes(dirname(pattern)));
+  try {
+    const unset = await withoutMergeAttribute(root, await realPaths(root, wanted));
+    for (const folder of new Set(unset.map((path) => dirname(path))))
+      await addLines(
+        join(root, folder, ".gitattributes"),
+        unset.filter((path) => dirname(path) === folder).map((path) => `${patternFor(basename(path))} merge=union`),
+      );
+  } catch (error) {
+    progress.warn(`.gitattributes was not written, so the logs may conflict in git: ${messageOf(error)}.`);
+  }
+}
+
+/** Git merges the file that a link leads to. */
+async function realPaths(root: string, paths: readonly string[]): Promise<string[]> {
+  const real = await Promise.all(paths.map((path) => resolveLinks(join(root, path))));
+  return [...new Set(real.flatMap((path) => pathWithin(root, path) ?? []))];
+}
+
+/** A driver that the project has chosen for a file stands. Where git can't answer, there is nothing to merge. */
+async function withoutMergeAttribute(root: string, paths: readonly string[]): Promise<string[]> {
+  const args = ["-c", "core.attributesFile=", "check-attr", "-z", "merge", "--", ...paths];
+  const answer = await gitForReading()(root, args).catch(() => "");
+  return paths.filter((path) => `\0${answer}`.includes(`\0${path}\0merge\0unspecified\0`));
+}
+
+function patternFor(name: string): string {
+  const pattern = `/${name.replace(/[[?]/g, "\\$&")}`;
+  return /[\s"]/.test(name) ? JSON.stringify(pattern) : pattern;
+}
+
+async function addLines(path: string, lines: readonly string[]): Promise<void> {
+  if ((await resolveLinks(path)) !== path) throw new BoundaryError("it is a link");
+  const bytes = await readIfPresent(path);
+  if (bytes?.includes(0)) throw new BoundaryError("it is not UTF-8");
+  const text = bytes?.toString() ?? "";
+  const missing = lines.filter((line) => !text.includes(line));
+  if (missing.length === 0) return;
+  const lead = [...(/[^\r\n]$/.test(text) ? [""] : []), ...(text.includes(HEADING) ? [] : [HEADING])];
+  await mkdir(dirname(path), { recursive: true });
+  await appendFile(path, [...lead, ...missing].map((line) => line + lineEnding(text)).join(""));
+}
