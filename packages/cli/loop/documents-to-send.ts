@@ -16,7 +16,7 @@ import { kindOfName } from "#sources/reading/kinds";
 const SPARE_BYTES = 20_000;
 
 /** A server can't read a folder here, so its documents go with the question. A PDF goes as its text. */
-export async function documentsToSend(folder: string, progress: Progress, root = folder): Promise<GivenDocuments> {
+export async function documentsToSend(folder: string, progress: Progress, root: string): Promise<GivenDocuments> {
   const { readDocument } = await import("#sources/reading/page");
   const given: GivenDocuments = [];
   let bytes = SPARE_BYTES;

@@ -112,7 +112,7 @@ export function remoteLoop(link: Link, onUnwritten: () => void): Loop {
       const sources =
         folder === undefined
           ? { sources: web ? ("web" as const) : undefined }
-          : { documents: await documentsToSend(folder, progress) };
+          : { documents: await documentsToSend(folder, progress, link.root) };
       await syncNow(true);
       const { id } = await client.call(ROUTES.startResearch, { body: { ...asked, ...sources }, isRepeatable: true });
       const look = (): Promise<ResearchReport> => client.call(ROUTES.getResearch, { params: { id } });
