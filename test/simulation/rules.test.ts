@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, SECOND_SHARE } from "#core/evolution/gate";
+import { prune } from "#core/evolution/prune";
+import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
+import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
+
+// Simulated agents that are given several rules at once, put through the gate's and the pruning's own decisions.
+
+const { samples } = DEFAULT_SETTINGS;
+const alpha = FALSE_PROMOTION_RATE - SECOND_SHARE;
+
+const AGENTS = {
+  Noisy: (random, rate) => times(samples, () => random() < rate),
+  "Deterministic, sensitive": (random, rate) => Array(samples).fill(random() < rate),
+};
+
+/** A rule is a number. The first `good` of them each mend one assertion. */
+async function trial(replies, random, cases, good, idle) {
+  const versions = new Map();
+  function results(rules, total) {
+    const draw = () => times(good, (id) => replies(random, rules.includes(id) ? 0.8 : 0.4));
+    const version = versions.get(String(rules)) ?? { drawn: times(cases, draw), paid: 0 };
+    versions.set(String(rules), { ...version, paid: Math.max(version.paid, total) });
+    return version.drawn.map((assertions) =>
+      assertions.map((each, id) => ({ id: `a${id}`, passed: each.slice(0, total).filter(Boolean).length, total })),
+    );
+  }
+  function pair(current, candidate, total) {
+    const after = results(candidate, total);
+    return results(current, total).map((before, n) => ({ current: before, candidate: after[n] }));
+  }
+  const whole = times(good + idle, (rule) => ({ rule, order: random() }))
+    .sort((a, b) => a.order - b.order)
+    .map(({ rule }) => rule);
+  const early = judgeEarly(pair([], whole, 1), alpha);
+  const { finding } = "spent" in early ? judgeCandidate(pair([], whole, samples), alpha, early.spent) : early;
+  const partsOf = (rules) => rules.map((rule) => ({ name: `${rule}`, without: rules.filter((each) => each !== rule) }));
+  const pruned = finding === "better" && (await prune(whole, { base: [], alpha, samples, partsOf, pair }));
+  return {
+    passedWhole: finding === "better",
+    promoted: pruned && pruned.doubtful.length === 0 ? pruned.edit : [],
+    calls: [...versions.values()].reduce((total, { paid }) => total + paid * cases, 0),
+  };
+}
+
+test.each([
+  ["Noisy", 12, 1, 2],
+  ["Noisy", 24, 2, 1],
+  ["Noisy", 12, 1, 7],
+  ["Deterministic, sensitive", 24, 1, 2],
+])("%s, on %i cases, with %i good and %i idle rules", async (agent, cases, good, idle) => {
+  const random = seeded(`${agent} ${cases} ${good} ${idle}`);
+  const trials = [];
+  while (trials.length < RUNS) trials.push(await trial(AGENTS[agent], random, cases, good, idle));
+  const anyIdle = percent(trials, ({ promoted }) => promoted.some((rule) => rule >= good));
+  const figures = row(
+    agent,
+    String(cases),
+    `${good} + ${idle}`,
+    percent(trials, ({ passedWhole }) => passedWhole),
+    percent(trials, ({ promoted }) => promoted.filter((rule) => rule < good).length === good),
+    anyIdle,
+    String(Math.round(trials.reduce((total, { calls }) => total + calls, 0) / RUNS)),
+  );
+  expect(anyIdle).toBeLessThanOrEqual(5);
+  expect(MANUAL).toContain(figures);
+});
