@@ -2,7 +2,7 @@ import { describeProblems } from "../errors.js";
 import { followRenames } from "../evolution/rename.js";
 import { withoutForgotten } from "../forgetting/stale.js";
 import { readErrors } from "../memory/read-errors.js";
-import { readRules } from "../memory/read-rules.js";
+import { type EditedLines, readRules } from "../memory/read-rules.js";
 import type { RecordWrite } from "../ports.js";
 import { ONLY } from "../store/keys.js";
 import type { Team } from "../teams/team.js";
@@ -17,6 +17,8 @@ interface Incoming {
   snapshot: string;
   /** The files were exchanged wholesale, as by a change of git branch, so what is missing wasn't deleted. */
   swapped: boolean;
+  /** Given when other people's commits have arrived, which may hold a deletion that the files don't show. */
+  editsIn?: EditedLines | undefined;
   /** Written in the transaction that moves the head. */
   records: readonly RecordWrite[];
 }
@@ -25,16 +27,20 @@ interface Incoming {
  * Makes people's files the team's head, recording first what they typed into the logs. Throws ConflictError if the
  * head has moved; trying again counts nothing twice.
  */
-export async function acceptSnapshot(team: Team, head: Head, { snapshot, swapped, records }: Incoming): Promise<void> {
+export async function acceptSnapshot(
+  team: Team,
+  head: Head,
+  { snapshot, swapped, editsIn, records }: Incoming,
+): Promise<void> {
   let accepted = snapshot;
-  if (snapshot !== head.snapshot) {
+  if (snapshot !== head.snapshot || editsIn) {
     const given = [await Workspace.at(team, head.snapshot), await Workspace.at(team, snapshot)] as const;
     const [before, after] = await withoutForgotten(team, ...given, swapped);
     accepted = after.snapshot;
     for (const path of changedPaths(before.files, after.files)) await review(team, after, path);
     await followRenames(team, before, after);
     await readErrors(team, before, after, swapped);
-    await readRules(team, before, after, swapped);
+    await readRules(team, before, after, swapped, editsIn);
   }
   await team.records.transact([heads.put(ONLY, { snapshot: accepted }, head.row), ...records]);
 }

@@ -4,6 +4,8 @@ import { sha256 } from "../hash.js";
 import { decode } from "../text/encoding.js";
 import { bareLines } from "../text/lines.js";
 import { readChecklist } from "./formats/checklist.js";
+import { tidyTables } from "./formats/ecosystem-tables.js";
+import { tidyErrors } from "./formats/errors-log.js";
 import { readEvals } from "./formats/evals.js";
 import { readLearnings } from "./formats/learnings.js";
 import { MARKER } from "./formats/marker.js";
@@ -63,12 +65,14 @@ function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: F
       return risks.length === 0 ? null : `the edit needs approval, as it ${risks.join(" and ")}`;
     }
     case "errors":
-      return newText.startsWith(oldText) ? null : "entries are only ever added at the end";
+      return newText.startsWith(oldText) || newText === tidyErrors(oldText)
+        ? null
+        : "entries are only ever added at the end";
     case "learnings":
       return keeps(peoplesLines(oldText), newText) ? null : "it would change a person's own lines";
     case "ecosystem":
       return keeps(
-        bareLines(oldText).filter((line) => !MARKER.test(line)),
+        bareLines(tidyTables(oldText)).filter((line) => !MARKER.test(line)),
         newText,
       )
         ? null

@@ -1,5 +1,6 @@
 import { type Assertion, ruleFor } from "../checks/assertions.js";
 import { didYouMean, InputError, type Problem } from "../errors.js";
+import { entriesInForce } from "../memory/rule-line.js";
 import { fromCodePage } from "../text/code-page.js";
 import { decode, decodeText } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
@@ -7,7 +8,7 @@ import { keptTrace } from "../traces/keep.js";
 import { NO_TRANSCRIPT, readTrace, type Transcript } from "../traces/read.js";
 import { readActivity } from "./formats/activity.js";
 import { readChecklist } from "./formats/checklist.js";
-import { readErrorsLog } from "./formats/errors-log.js";
+import { readErrorsLog, withoutRepeats } from "./formats/errors-log.js";
 import { type Case, readEvals } from "./formats/evals.js";
 import { readFitnessTrend } from "./formats/fitness-trend.js";
 import { readJournal } from "./formats/journal.js";
@@ -40,7 +41,7 @@ const READERS: Readonly<Record<string, Reader>> = {
     read: (text) => {
       const { entries, warnings } = readErrorsLog(redact(text));
       return {
-        entries: entries.map(({ date, title, agent, skill, error, fix }) => ({
+        entries: withoutRepeats(entries).map(({ date, title, agent, skill, error, fix }) => ({
           date,
           title,
           agent,
@@ -56,7 +57,7 @@ const READERS: Readonly<Record<string, Reader>> = {
     fileName: /learnings.*\.md$/i,
     read: (text) => {
       const { entries, warnings } = readLearnings(redact(text));
-      const shown = entries.filter((entry) => entry.text !== "");
+      const shown = entriesInForce(entries);
       return {
         entries: shown.map((entry) => ({
           id: entry.marker?.id ?? null,

@@ -10,10 +10,12 @@ export interface GitPosition {
   branch: string;
   /** The last time that git exchanged the files for others. It tells a return to a branch from never having left. */
   lastSwap: string;
+  /** The last time that the head moved other than by a plain commit, as by a clone or a pull. */
+  lastArrival: string;
 }
 
 export async function gitPosition(folder: string): Promise<GitPosition> {
-  if (!mayBeInRepository(folder)) return { branch: "", lastSwap: "" };
+  if (!mayBeInRepository(folder)) return { branch: "", lastSwap: "", lastArrival: "" };
   const git = (...args: string[]): Promise<string> =>
     promisify(execFile)("git", args, { cwd: folder }).then(
       ({ stdout }) => stdout.trim(),
@@ -40,7 +42,12 @@ export async function gitPosition(folder: string): Promise<GitPosition> {
     )
     .map((entry) => entry.slice(0, 3).join(" "));
   // The reflog counts whole seconds, so two stashes in one second differ only in how many there are.
-  return { branch, lastSwap: swaps.filter((swap) => swap === swaps[0]).join(", ") };
+  const arrival = entries.find(([, , action]) => action !== "commit:") ?? [];
+  return {
+    branch,
+    lastArrival: arrival.slice(0, 3).join(" "),
+    lastSwap: swaps.filter((swap) => swap === swaps[0]).join(", "),
+  };
 }
 
 /** Starting git takes longer than the rest of reading a small workspace. */

@@ -6,10 +6,12 @@ import type { Blobs } from "#core/ports";
 import { ONLY } from "#core/store/keys";
 import { retryOnConflict, Table } from "#core/store/table";
 import type { Team } from "#core/teams/team";
-import { CONFLICT_SUFFIX, kindOf } from "#core/workspace/layout";
+import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/workspace/layout";
 import { mergeManifests } from "#core/workspace/merge";
 import { changedPaths, getHead, getManifest, type Manifest, putManifest } from "#core/workspace/snapshot";
 import { describeFailure, writeAtomically } from "../files.js";
+import { editedRuleLines } from "../git/edited-rules.js";
+import { setMergeAttributes } from "../git/merge-attributes.js";
 import { gitPosition } from "./git.js";
 import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
 import { writeBack } from "./write-file.js";
@@ -19,6 +21,7 @@ const ROUNDS = 3;
 const Checkout = z.object({
   branch: z.string(),
   lastSwap: z.string(),
+  lastArrival: z.string().default(""),
   /** The snapshot that the folder last matched. */
   base: z.string(),
   /** Branches that were left before Darwin's changes reached them. */
@@ -80,6 +83,8 @@ async function readIn(
   await acceptSnapshot(team, head, {
     snapshot: await putManifest(blobs, merged),
     swapped: last.lastSwap !== position.lastSwap,
+    editsIn:
+      (row?.value.lastArrival ?? "") === position.lastArrival ? undefined : (path) => editedRuleLines(root, path),
     records: [checkouts.put(ONLY, checkout, row)],
   });
   const described = conflicts.map(
@@ -120,5 +125,7 @@ async function writeOut(
     await team.records.transact([
       checkouts.overwrite(ONLY, { ...checkout, base: await putManifest(team.blobs, base) }),
     ]);
+  const logs = paths.filter((path) => isLog(kindOf(path, folder.settings)));
+  await setMergeAttributes(root, logs, folder.settings, team.progress);
   return failures;
 }
