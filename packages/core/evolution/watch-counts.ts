@@ -109,11 +109,6 @@ export function withRepeat(
   });
 }
 
-/** The same for one promotion. */
-export function withRecurrence(watch: Watch, rule: string, correction: Correction, timeZone: string): Watch {
-  return withRepeat([watch], rule, correction, timeZone)[0] ?? watch;
-}
-
 /** Takes back what `noteCorrections` counted, when an entry's tag or date turns out to have been wrong. */
 export async function unnoteCorrection(
   team: Team,

@@ -166,8 +166,13 @@ async function stepsFrom(team: Team, workspace: Workspace, skill: Skill, hash: s
       await readText(team.blobs, chosenCandidate(trial)?.content ?? trial.base),
     ];
     const isWanted = action === "promote";
-    if (showsEdit(before, after, goal) !== isWanted || showsEdit(before, after, text) === isWanted) continue;
-    const next = isWanted ? undoEdit(after, before, text) : undoEdit(before, after, text);
+    // A revert may have left protective lines in the team's text.
+    const isPartial = !isWanted && trial.revert?.kept !== undefined;
+    if ((!isPartial && showsEdit(before, after, goal) !== isWanted) || showsEdit(before, after, text) === isWanted)
+      continue;
+    const stays = (line: string): boolean => isPartial && goal.includes(line);
+    const next = isWanted ? undoEdit(after, before, text) : undoEdit(before, after, text, stays);
+    if (next === text) continue;
     // Where its lines can't be placed one edit at a time, the team's whole text does it.
     text = next ?? goal;
     steps.push({

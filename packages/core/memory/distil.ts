@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { DomainEvent } from "../events.js";
 import { currentName, getSkillState, type SkillState, skillStates } from "../evolution/skill-state.js";
-import { withRecurrence } from "../evolution/watch-counts.js";
+import { withRepeat } from "../evolution/watch-counts.js";
 import { contentId } from "../hash.js";
 import type { Records, RecordWrite } from "../ports.js";
 import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
@@ -152,9 +152,9 @@ class Batch {
     if (!isEvidence && !repeated) return;
     const { state, row } = this.states.get(skill) ?? (await getSkillState(this.team.records, skill));
     const evidence = isEvidence ? [...new Set([...state.evidence, id])].slice(-MAX_EVIDENCE) : state.evidence;
-    const promotions = state.promotions.map((watch) =>
-      repeated ? withRecurrence(watch, repeated.rule.id, correction, this.workspace.timeZone) : watch,
-    );
+    const promotions = repeated
+      ? withRepeat(state.promotions, repeated.rule.id, correction, this.workspace.timeZone)
+      : state.promotions;
     this.states.set(skill, { state: { ...state, evidence, promotions }, row });
   }
 
