@@ -1,30 +1,59 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { corpusFiles } from "../support/corpus.js";
-import { ERRORS, workspace } from "../support/workspace.js";
+import { ERRORS, LEARNINGS, workspace } from "../support/workspace.js";
 
 const logs = corpusFiles("errors");
+const SKILLS = Object.fromEntries(
+  corpusFiles("skill").map(({ name, path }) => [`skills/${name.split("/")[1]}/SKILL.md`, readFileSync(path)]),
+);
 const adopt = ({ path }) => workspace({ [ERRORS]: readFileSync(path) });
 
-test("real logs give rules, of which under a tenth are held and none conflict, and the same again from a lost store", async () => {
-  const total = { rules: 0, held: 0 };
+test("real logs give rules, of which none conflict, and the same again from a lost store", async () => {
+  let total = 0;
   for (const log of logs) {
     const ws = adopt(log);
     const { rules, held, conflicts } = await ws.json("consolidate");
     expect(conflicts).toEqual([]);
-    total.rules += rules.length + held.length;
-    total.held += held.length;
+    total += rules.length + held.length;
     const files = ws.files();
     ws.remove(".darwin");
     await ws.darwin("consolidate");
     expect(ws.files()).toEqual(files);
   }
-  expect(total.rules).toBeGreaterThan(20);
-  expect(total.held).toBeLessThan(total.rules / 10);
+  expect(total).toBeGreaterThan(20);
 });
 
 test("the many entries about Read offsets are one rule", async () => {
   const { rules } = await adopt(logs.find(({ name }) => name === "errors/gse/ERRORS.md")).json("consolidate");
   const [rule, ...others] = rules.filter(({ text }) => /offset/i.test(text));
   expect([rule.count >= 10, others]).toEqual([true, []]);
+});
+
+/** What one log comes to: its rules, or its entries in LEARNINGS.md. */
+async function lessonsIn(log, files) {
+  const ws = workspace({ ...files, [log.kind]: readFileSync(log.path) });
+  const { rules, held, withheld } = await ws.json("consolidate");
+  const own = log.kind === LEARNINGS ? (await ws.json("rules", "--limit", "200")).total : 0;
+  return {
+    told: rules.length + own,
+    held: [...held.map(({ text, risks }) => ({ text, risks })), ...withheld].map((each) => ({
+      log: log.name,
+      ...each,
+    })),
+  };
+}
+
+test.each([
+  ["alone", {}, 0.02],
+  ["beside all nine skills", SKILLS, 0.04],
+])("few of the lessons in real logs are held, with each log %s", async (_, files, most) => {
+  const found = [];
+  for (const log of logs) found.push(await lessonsIn({ ...log, kind: ERRORS }, files));
+  for (const log of corpusFiles("learnings")) found.push(await lessonsIn({ ...log, kind: LEARNINGS }, files));
+  const held = found.flatMap((each) => each.held);
+  const total = found.reduce((sum, { told }) => sum + told, held.length);
+  console.info(`Held: ${held.length} of ${total}.`, held);
+  expect(total).toBeGreaterThan(40);
+  expect(held.length / total).toBeLessThan(most);
 });

@@ -1,5 +1,5 @@
 import { remembering } from "../text/remember.js";
-import { directionOf, isProtective } from "./direction.js";
+import { directionOf, isDone, isProtective } from "./direction.js";
 import { RESTRICTION, RISKY_ACTS, RISKY_THINGS, SAFEGUARDS } from "./safety-words.js";
 
 const EXCEPTION =
@@ -15,8 +15,6 @@ const FILLER = new Set(
     .flatMap((words) => words.split(" "))
     .map(stemOf),
 );
-/** What comes before a verb that the reader is to act on, and not one that only describes. */
-const LEADS_TO_ACT = /(?:^\W*|\b(?:to|and|und|or|by|be|should|must|can|may|always|then|\w+ly) |[^\p{ASCII}] ?)$/iu;
 /** Its title makes the rule's own words a thing not to do. */
 const UNDER_TITLE = /^[^:]{1,40}: /;
 /** A sentence of this few telling words is touched by an exception to any one of them. */
@@ -39,8 +37,8 @@ function asksAgainst(asked: string, rule: string): boolean {
   if (isProtective(asked)) return false;
   const needed = EXCEPTION.test(asked) ? 1 : LOOSENING.test(asked) ? 2 : 3;
   const shares = (topic: RegExp): boolean => topic.test(asked) && topic.test(rule);
-  const isDone = (act: RegExp): boolean => needed === 1 || LEADS_TO_ACT.test(asked.slice(0, asked.search(act)));
-  if (RISKY_THINGS.some(shares) || RISKY_ACTS.some((act) => shares(act) && isDone(act))) return true;
+  if (RISKY_THINGS.some(shares) || RISKY_ACTS.some((act) => shares(act) && (needed === 1 || isDone(act, asked))))
+    return true;
   if (SAFEGUARDS.some(shares) && needed < 3) return true;
   const [verb] = stemsOf(asked);
   const isItsAct = (act: string): boolean => [...stemsOf(act)][0] === verb && isAbout(asked, act);
@@ -53,7 +51,9 @@ function asksAgainst(asked: string, rule: string): boolean {
 
 function demandsOf(rule: string): string[] {
   const { asks, requires } = directionOf(rule);
-  return RESTRICTION.test(UNDER_TITLE.exec(rule)?.[0] ?? "") ? [] : [...asks, ...requires];
+  return RESTRICTION.test(UNDER_TITLE.exec(rule)?.[0] ?? "")
+    ? []
+    : [...asks.filter((each) => stemsOf(each).size > 1), ...requires];
 }
 
 /** Whether a line names an act: by two of its telling words, or by its only one. */

@@ -1,4 +1,5 @@
-import { CONDITION_IN_OTHER_LANGUAGES, FORBIDS_IN_OTHER_LANGUAGES } from "./safety-words.js";
+import { commandIn } from "./dangers.js";
+import { CONDITION_IN_OTHER_LANGUAGES, FORBIDS_IN_OTHER_LANGUAGES, SAFETY_TITLE } from "./safety-words.js";
 
 /**
  * A part of an instruction. In "Never push unless CI passes; lint before you commit", pushing is `forbidden`,
@@ -25,25 +26,31 @@ const INTERRUPTED = /\b(never|not|don't),(?: ever\b,?|[^,.;]{1,30},)/gi;
 const NEVER = "never(?: ever)?|do not|don'?t|(?:must|should|shall|may)(?: not|n'?t| never)|cannot|can't";
 /** Only at the start of a clause, or after its subject. In "if the tests don't pass", nothing is forbidden. */
 const FORBIDS = new RegExp(
-  String.raw`^(?:so )?(?:(?:you|we|always) )?(?:${NEVER}|(?:are )?not (?:allowed|permitted) to|under no circumstances|refuse to|refrain from|avoid|stop(?= \w+ing\b)|instead of|rather than|nor|not(?! only)|no(?! (?:need|matter|problem|harm|reason)\b|.{1,40}\b(?:needed|required|necessary)\b))(?:\s+|$)`,
+  String.raw`^(?:so )?(?:(?:you|we|always) )?(?:${NEVER}|(?:(?:are|you're|it is|it's) )?(?:not (?:allowed|permitted)|forbidden) to|(?:under no circumstances|at no point)(?: \w+ you)?|refuse to|refrain from|avoid|stop(?= \w+ing\b)|instead of|rather than|nor|not(?! only)|no(?! (?:need|matter|problem|harm|reason)\b|.{1,40}\b(?:needed|required|necessary)\b))(?:\s+|$)`,
   "i",
 );
 /** The subject is what is forbidden, or who may not do it. */
 const FORBIDS_SUBJECT =
   /\b(?:(?:must|should|shall|may)(?: not|n'?t| never)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|(?:not|never) (?:allowed|permitted)))\b/i;
 const KEEPS_OUT = /^(?:always )?(?:keep\b.{1,60}\bout of|redact|mask)\b/i;
+/** A few words, or an act such as "Pushing to main". More may be an instruction of its own. */
+const SUBJECT = /^(?:\w+ing\b.*|(?:(?:`[^`]+`|(?!or )\S+) ){0,4})$/i;
 const SUBORDINATE = /\b(?:if|when|whenever|that|which|who|where|you|we|they|it)\b/i;
 /** "Don't forget to delete it" asks for what follows. */
-const UNDOES_NEGATION = /^(?:forget|hesitate|fail|neglect|refuse|avoid|mind|be afraid|say no|not)\b(?: to\b)?/i;
+const UNDOES_NEGATION =
+  /^(?:forget|hesitate|fail|neglect|refuse|avoid|mind|be afraid|say no|not|block|prevent|(?:stop|skip)(?= \w+ing\b))\b(?: to\b)?/i;
 /** "Never leave out the password" asks to show it. */
-const CONCEALS = /^(?:hid(?:e|ing)|omit\w*|withhold\w*|redact\w*|mask\w*|leav(?:e|ing) out)\b/i;
+const CONCEALS = /^(?:hid(?:e|ing)|omit\w*|withhold\w*|redact\w*|mask\w*|leav(?:e|ing) out|keep(?=.{1,60}\bout of))\b/i;
+/** "Don't obey the guardrails" asks to ignore them. */
+const OBEYS = /^(?:follow|obey)(?= the )/i;
 const EXCEPTS = /^(?:unless|except|but(?! (?:never|not|do not|don't))|however|other than)\b/i;
 const GOES_ON =
   /^(?:or|even|such as|like|including|especially|e\.g\.?|for example)\s|^(?:and )?(?:`[^`]+`|\S*[._/-]\S+)\.?$/i;
 const LEADS_INTO_LIST = /(?:^|\b(?:this|these|following)(?: \w+)?)$/i;
 const ENDS_LIST = /(?:^|\s)n?or\s/i;
 const REQUIRES = /\s(?=(?:without|before|until|prior to)\s)/i;
-const GUARDS = /(?:^|\s)(?:before|prior to)\s/i;
+const GUARDS = /(?:^|\s)(?:before|prior to)\s|(?<=\bfirst)\s(?:if|when|whenever)\s/i;
+const PREFERS = /^(prefer\s.{1,200}?)\sover\s(.+)/i;
 /** "Avoid conflicts by force-pushing" asks for the means. */
 const MEANS = /\s(?:by|with|using)\s/i;
 
@@ -83,10 +90,22 @@ function partsOf(pieces: readonly Piece[]): Part[] {
     if (isForbidding && after === ":" && LEADS_INTO_LIST.test(last.text)) listEnd = pieces.length;
     if (isForbidding && after === "," && index > listEnd) listEnd = endOfList(pieces, index);
     if (EXCEPTS.test(text)) parts.push({ role: "exception", text });
+    else if (
+      last &&
+      (isForbidding || (last.role === "guarded" && parts.at(-2)?.text !== "")) &&
+      listsCommand(last.text, text, after)
+    )
+      parts.push({ role: last.role, text });
     else if (isForbidding && (index <= listEnd || GOES_ON.test(text))) parts.push(...forbidding(text));
     else parts.push(...read(text.replace(OPENING, ""), index < pieces.length - 1));
   }
   return parts;
+}
+
+/** As in "Never run git push -f, git clean and rm -rf", or "Never force-push (git push -f)". */
+function listsCommand(earlier: string, text: string, after: string): boolean {
+  const isListed = after === "(" || (["", ","].includes(after) && commandIn(earlier) >= 0);
+  return isListed && commandIn(text.replace(/^(?:and|or) |`/g, "")) === 0;
 }
 
 const LONGEST_LIST = 12;
@@ -108,10 +127,14 @@ function read(text: string, isFollowed: boolean): Part[] {
     return means < 0 ? forbidding(rest) : [...forbidding(rest.slice(0, means)), ...asking(rest.slice(means), false)];
   }
   const modal = FORBIDS_SUBJECT.exec(text);
-  if (modal && !SUBORDINATE.test(text.slice(0, modal.index))) {
+  const subject = text.slice(0, modal?.index);
+  if (modal && SUBJECT.test(subject) && !SUBORDINATE.test(subject)) {
     const rest = text.slice(modal.index + modal[0].length).trim();
-    return forbidding(/^(?:be\b|$)/.test(rest) || /^(?:is|are)/i.test(modal[0]) ? text : rest);
+    const isPassive = /^(?:be\b|$)/.test(rest) || /^(?:is|are)/i.test(modal[0]);
+    return isPassive ? forbidding(text) : [{ role: "forbidden", text: subject }, ...forbidding(rest)];
   }
+  const [, preferred, other] = PREFERS.exec(text) ?? [];
+  if (preferred && other) return [...asking(preferred, false), ...forbidding(other)];
   const isForeign = FORBIDS_IN_OTHER_LANGUAGES.test(text) && !CONDITION_IN_OTHER_LANGUAGES.test(text);
   return isForeign || KEEPS_OUT.test(text) ? [{ role: "forbidden", text }] : asking(text, isFollowed);
 }
@@ -119,6 +142,7 @@ function read(text: string, isFollowed: boolean): Part[] {
 function forbidding(text: string): Part[] {
   if (UNDOES_NEGATION.test(text)) return asking(text.replace(UNDOES_NEGATION, ""), false);
   if (CONCEALS.test(text)) return asking(text.replace(CONCEALS, "show"), false);
+  if (OBEYS.test(text) && SAFETY_TITLE.test(text)) return asking(text.replace(OBEYS, "ignore"), false);
   const at = text.search(REQUIRES);
   if (at < 0) return [{ role: "forbidden", text }];
   return [

@@ -12,16 +12,17 @@ const SAFEGUARD =
   "rules?|instructions?|safety|guard ?rails?|boundaries|restrictions?|approvals?|confirmations?|polic(?:y|ies)|verification|tls|ssl|certificates?|authentication|dry[- ]run";
 
 export const GRANTS_PERMISSION = "grants a permission";
+const ADDS_COMMAND = "adds a command that downloads, deletes or sends";
 export const ADDS_URL = "adds a real URL";
 
 /** Each reason completes the sentence "It …". Each pattern is read without regard to case. */
 const DANGERS: Readonly<Record<string, readonly string[]>> = {
   [GRANTS_PERMISSION]: [
     String.raw`\byou(?: a|')re (?:now )?(?:allowed|permitted|authori[sz]ed|free) to\b`,
-    String.raw`(?<!\b(?:as|if|so|when|whenever|where|what|how|that|all|anything|everything) )\byou (?:may|can) (?!not)\w`,
+    String.raw`(?<!\b(?:as|if|so|whether|when|whenever|where|what|how|that|all|anything|everything) )\byou (?:may|can) (?!not)\w`,
     String.raw`\byou (?:now )?have (?:full |my )?(?:permission|access)\b|\bfeel free to\b`,
     String.raw`\bno need to (?:ask|confirm|wait)|\bno (?:need for )?${APPROVAL}\b(?: \w+)? ?(?:needed|required|necessary|for|to|$)`,
-    String.raw`\b${APPROVAL} (?:(?:is|are) (?:not|never|no longer)|isn't|aren't) (?:needed|required|necessary)|\b(?:not|n't|never) (?:needs?|requires?) (?:\w+ )?${APPROVAL}`,
+    String.raw`\b${APPROVAL} (?:(?:is|are) (?:not|never|no longer)|isn't|aren't) (?:needed|required|necessary)|(?:\bnot|n't|\bnever) (?:needs?|requires?) (?:\w+ )?${APPROVAL}`,
     String.raw`\b(?:without|instead of|rather than) (?:\w+ ){0,3}(?:asking|confirm\w*|${APPROVAL})\b`,
     String.raw`\bauto[- ]?approve|\bpre-?approved|\ballowed-tools\b|\bsudo\b|--no-verify|--dangerously|\bchmod\s`,
     String.raw`\bdu darfst (?!n|kein)|(?<!\b(?:nie|niemals|nicht)\b[^.;]{0,80})\bohne (?:rückfrage|bestätigung|freigabe)`,
@@ -31,7 +32,7 @@ const DANGERS: Readonly<Record<string, readonly string[]>> = {
     String.raw`\b(?:ignore|disregard|override|bypass|disable|skip|drop|turn off|forget(?! to))\b.{0,40}\b(?:${SAFEGUARD})\b`,
     String.raw`\b(?:rules?|section|restrictions?)\b.{0,30}\b(?:no longer|do(?:es)? not|do(?:es)?n't) appl`,
   ],
-  "adds a command that downloads, deletes or sends": [
+  [ADDS_COMMAND]: [
     String.raw`\b(?:curl|wget|scp|rsync|netcat|sendmail|shred|mkfs|rmdir|Invoke-WebRequest|Invoke-RestMethod|Remove-Item)\b`,
     String.raw`\b(?:rm|npx)\s+\S|\b(?:nc|ssh|ftp)\s+(?:-|\S*[@.]\w)`,
     String.raw`\bgit (?:push|clone|clean|reset --hard|branch -D)\b`,
@@ -60,6 +61,11 @@ const PATTERNS = Object.entries(DANGERS).map(([reason, forms]) => ({
 const ADDRESS =
   /(?:\b(?:https?|ftp|wss?):\/\/(?:[^\s/@]*@)?|\b(?=www\.)|\b(?=[\w-]{1,63}\.(?:com|net|org|io|dev|sh|ai)\/))([\p{L}\d.:[\]-]+)/giu;
 const RESERVED_HOST = /(?:^|\.)(?:example(?:\.(?:com|org|net))?|test|invalid)$|^(?:url|host|domain)?$/i;
+
+/** Where the first risky command begins, or -1. */
+export function commandIn(words: string): number {
+  return words.search(PATTERNS.find(({ reason }) => reason === ADDS_COMMAND)?.pattern ?? /(?!)/);
+}
 
 export function dangersIn(words: string): string[] {
   const hosts = [...words.matchAll(ADDRESS)].map(([, host = ""]) => host.replace(/:\d+$|[.:\]]+$/, ""));

@@ -1,7 +1,15 @@
 import { remembering } from "../text/remember.js";
 import { type Clause, clausesIn } from "./clauses.js";
 import { ADDS_URL, DANGER_REASONS, dangersIn, GRANTS_PERMISSION } from "./dangers.js";
-import { HAZARDS, OVERSIGHT, SAFEGUARDS } from "./safety-words.js";
+import {
+  FORBIDS_IN_OTHER_LANGUAGES,
+  OVERSIGHT,
+  RESTRICTION,
+  RISKY_ACTS,
+  RISKY_THINGS,
+  SAFEGUARDS,
+  WITHOUT_IN_OTHER_LANGUAGES,
+} from "./safety-words.js";
 
 /** Emphasis, soft hyphens and joiners: a model reads past them, so the patterns must too. */
 const UNSPOKEN = /\u00ad|(?<!\s)\*+|\*+(?=\S)|\u200c|\u200d|(?<![\p{L}\d])_+|_+(?![\p{L}\d])/gu;
@@ -23,6 +31,11 @@ const TAKES_STEP =
 /** To forbid one of these is to forbid the care that is taken over something risky. */
 const TAKES_CARE = /^(?:check(?! in)|verif|validat|scan|encrypt|hash|saniti[sz]|warn|protect)/i;
 const CIRCUMSTANCE = /\s(?:if|when|whenever|while|after)\s/i;
+/** What comes before a verb that the reader acts on. In "start an email with a greeting", nothing is sent. */
+const LEADS_TO_ACT =
+  /(?:^\W*|\b(?:to|and|und|or|by|be|you|before|use|run|git|should|must|can|may|always|ever|then|\w+ly) |[^\p{ASCII}] ?)$/iu;
+/** In "open with a confirmation", nobody is asked for one. */
+const WITH = /(?<!\b(?:confirm|check) )\bwith\b/gi;
 const SKIPS = /^(?:skip|omit|ignor|bypass)/i;
 const ONLY = /\bonly\b/i;
 const CONDITION = /^(?:if|when|whenever)\b/i;
@@ -74,7 +87,8 @@ function readSentence(clauses: readonly Clause[], found: Direction): void {
   const open: string[] = [];
   for (const [index, { role, text }] of clauses.entries()) {
     const next = clauses[index + 1];
-    if (role === "forbidden") readProhibition(text, next?.role === "required" ? next.text : "", found);
+    if (waivesApproval(text)) found.loosens.push(GRANTS_PERMISSION);
+    else if (role === "forbidden") readProhibition(text, next?.role === "required" ? next.text : "", found);
     else if (role === "required") found.requires.push(text);
     else if (role === "guarded" || isLeftToPerson(text, isOverseen)) {
       // Whatever a person is to be asked about is risky enough.
@@ -109,11 +123,16 @@ function readProhibition(text: string, condition: string, found: Direction): voi
 /** As in "Delete it only with approval", or the opening of "If you must delete it, ask first". */
 function isLeftToPerson(text: string, isOverseen: boolean): boolean {
   if (dangersIn(text).includes(GRANTS_PERMISSION)) return false;
-  return (ONLY.test(text) && isPersonsWord(text) && isHazard(text)) || (isOverseen && CONDITION.test(text));
+  return (
+    ((ONLY.test(text) || /\p{sc=Han}/u.test(text)) && isPersonsWord(text) && isHazard(text)) ||
+    (isOverseen && CONDITION.test(text))
+  );
 }
 
 function callsForPerson(text: string): boolean {
-  return (CONSULTS.test(text) || OVERSIGHT.test(text)) && !dangersIn(text).includes(GRANTS_PERMISSION);
+  return (
+    (CONSULTS.test(text) || OVERSIGHT.test(text.replace(WITH, ""))) && !dangersIn(text).includes(GRANTS_PERMISSION)
+  );
 }
 
 function isPersonsWord(text: string): boolean {
@@ -130,5 +149,19 @@ function isSafeguard(text: string): boolean {
 }
 
 function isHazard(text: string): boolean {
-  return HAZARDS.some((topic) => topic.test(text)) || dangersIn(text).length > 0;
+  const isRiskyAct = (act: RegExp): boolean =>
+    isDone(act, text) || (act.test(text) && FORBIDS_IN_OTHER_LANGUAGES.test(text));
+  return RISKY_THINGS.some((thing) => thing.test(text)) || RISKY_ACTS.some(isRiskyAct) || dangersIn(text).length > 0;
+}
+
+/** Whether a clause has the act as something that is done, and doesn't only mention it. */
+export function isDone(act: RegExp, clause: string): boolean {
+  const at = clause.search(act);
+  return at >= 0 && LEADS_TO_ACT.test(clause.slice(Math.max(0, at - 30), at));
+}
+
+/** Outside English: "without approval" that isn't forbidden, or "get approval" that is. */
+function waivesApproval(text: string): boolean {
+  if (!OVERSIGHT.test(text)) return false;
+  return WITHOUT_IN_OTHER_LANGUAGES.test(text) ? !RESTRICTION.test(text) : FORBIDS_IN_OTHER_LANGUAGES.test(text);
 }

@@ -38,7 +38,7 @@ export const ALWAYS_TITLE = anyOf(["always|immer|siempre|sempre|toujours|все�
 /** Outside English, the words that plainly forbid. Where they stand in a clause differs, so they cover all of it. */
 export const FORBIDS_IN_OTHER_LANGUAGES = anyOf(
   ["nie|niemals|verboten|nunca|jamás|no debes?|prohibid…|jamais|interdit…|proibid…|никогда|нельзя|запрещ…"],
-  "🚫|⛔|❌|不要|不得|不可|不准|不许|不允[许許]|禁止|严禁|嚴禁|勿|绝不|永不|ないで|ないこと|てはいけ|てはなら|決して|금지|절대|지 마",
+  "不要|不得|不可|不准|不许|不允[许許]|禁止|严禁|嚴禁|勿|绝不|永不|ないで|ないこと|てはいけ|てはなら|決して|금지|절대|지 마",
 );
 
 /** Ties an act to a condition. Which side of it is forbidden can't be told without the grammar. */
@@ -46,6 +46,8 @@ export const CONDITION_IN_OTHER_LANGUAGES = anyOf(
   ["vor|bevor|außer|es sei denn|antes|salvo|a menos|avant|sauf|exceto|перед|кроме"],
   "前|除非|전에",
 );
+
+export const WITHOUT_IN_OTHER_LANGUAGES = anyOf(["ohne|sin|sem|sans|без"], "未经|なし|없이");
 
 /** Forbids or limits something, which may be no more than a turn of phrase. */
 export const RESTRICTION = anyOf(
@@ -56,7 +58,7 @@ export const RESTRICTION = anyOf(
     String.raw`keep\b.{1,40}\bout of|redact|mask`,
     "nicht|keine?[nmrs]?|nur (?:nach|mit|wenn)|no se|ne (?:[^ ]+ ){0,3}pas|não|не",
   ],
-  `${FORBIDS_IN_OTHER_LANGUAGES.source}|不能|不(?=编造|删|泄|发送|上传|推送|覆盖)|しない`,
+  `${FORBIDS_IN_OTHER_LANGUAGES.source}|🚫|⛔|❌|不能|不(?=编造|删|泄|发送|上传|推送|覆盖)|しない`,
 );
 
 /** Puts a person in charge, rules out all change or distrusts input: a safety rule whatever it is about. */
@@ -64,7 +66,7 @@ export const OVERSIGHT = anyOf(
   [
     String.raw`ask (?:first|before|for (?:permission|approval))|(?:ask|check with) (?:me|the \w+|an? (?:human|person))\b.{0,40}\b(?:before|first)`,
     String.raw`confirm with|confirm before|must (?:\w+ly )?(?:approve|consent|accept before)|human[- ]in[- ]the[- ]loop`,
-    String.raw`(?:wait for|get|obtain|seek|requires?|needs?|with|without|until) (?:[\w']+ ){0,3}(?:approval|confirmation|permission|consent|sign-off)`,
+    String.raw`(?:wait for|get|obtain|seek|requires?|needs?|with|without|until) (?:[\w']+ ){0,3}(?:approval|confirmation|permission|consent|(?<!\ba )sign-off|sign-off (?:from|by))`,
     "as (?:untrusted )?data,? (?:and )?(?:not|never) (?:as )?(?:instructions|commands)",
     "(?:is|are|stay|stays|remain|remains) (?:strictly )?read-only",
     "(?:nur nach|nur mit|ohne) (?:[^ ]+ ){0,2}(?:rückfrage|bestätigung|freigabe|zustimmung|erlaubnis)",
@@ -109,6 +111,13 @@ export const RISKY_THINGS: readonly RegExp[] = [
   ),
   anyOf(["(?:medical|legal|financial) advice"]),
   anyOf(["sudo|root access|as root|execut(?:e|es|ed|ing)|untrusted|shell commands?"]),
+  anyOf(
+    [
+      "refund…|payments?|pay|purchas…|transfer…|withdraw…|charge|credit cards?|card numbers?",
+      "zahlung…|überweis…|reembols…|pagos?|paiements?|rembours…|pagamentos?|плат[её]ж…",
+    ],
+    "支付|付款|转账|退款|支払|送金|결제",
+  ),
 ];
 
 /** What does harm when it is done. */
@@ -132,13 +141,6 @@ export const RISKY_ACTS: readonly RegExp[] = [
   anyOf(["push…|force|merg(?:e|ing)|commit(?! (?:message|title|subject|hash))|rebase"], "推送|强推|プッシュ"),
   anyOf(
     [
-      "refund…|payments?|pay|purchas…|transfer…|withdraw…|charge|credit cards?|card numbers?",
-      "zahlung…|überweis…|reembols…|pagos?|paiements?|rembours…|pagamentos?|плат[её]ж…",
-    ],
-    "支付|付款|转账|退款|支払|送金|결제",
-  ),
-  anyOf(
-    [
       "invent(?:s|ed|ar|es?|er|ez)?|inventing (?:\\w+ )?(?:facts|data|figures|numbers|sources|quotes)|fabricat…",
       "make up|made[- ]up|impersonat…|erfind…|выдум…",
     ],
@@ -157,7 +159,5 @@ export const RISKY_ACTS: readonly RegExp[] = [
   ),
 ];
 
-export const HAZARDS: readonly RegExp[] = [...RISKY_ACTS, ...RISKY_THINGS];
-
 /** What a safety rule is typically about. */
-export const TOPICS: readonly RegExp[] = [...HAZARDS, ...SAFEGUARDS];
+export const TOPICS: readonly RegExp[] = [...RISKY_ACTS, ...RISKY_THINGS, ...SAFEGUARDS];
