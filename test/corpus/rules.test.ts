@@ -1,5 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { ruleTexts } from "#core/memory/rule-text";
+import { readErrorsLog } from "#core/workspace/formats/errors-log";
+import { lineRisks } from "#core/workspace/risk";
+import { spelledOutRules } from "#core/workspace/safety-rules";
 import { corpusFiles } from "../support/corpus.js";
 import { ERRORS, LEARNINGS, workspace } from "../support/workspace.js";
 
@@ -45,9 +49,9 @@ async function lessonsIn(log, files) {
 }
 
 test.each([
-  ["alone", {}, 0.02],
-  ["beside all nine skills", SKILLS, 0.04],
-])("few of the lessons in real logs are held, with each log %s", async (_, files, most) => {
+  ["alone", {}],
+  ["beside all nine skills", SKILLS],
+])("under 2% of the lessons in real logs are held, with each log %s", async (_, files) => {
   const found = [];
   for (const log of logs) found.push(await lessonsIn({ ...log, kind: ERRORS }, files));
   for (const log of corpusFiles("learnings")) found.push(await lessonsIn({ ...log, kind: LEARNINGS }, files));
@@ -55,5 +59,16 @@ test.each([
   const total = found.reduce((sum, { told }) => sum + told, held.length);
   console.info(`Held: ${held.length} of ${total}.`, held);
   expect(total).toBeGreaterThan(40);
-  expect(held.length / total).toBeLessThan(most);
+  expect(held.length / total).toBeLessThan(0.02);
+});
+
+test("so are under 2% of the fixes in them, counting those of failures that happened once", () => {
+  const safetyRules = Object.values(SKILLS).flatMap((bytes) => spelledOutRules(bytes.toString()));
+  const fixes = logs
+    .flatMap(({ path }) => readErrorsLog(readFileSync(path, "utf8")).entries)
+    .flatMap(({ incident, title, fix }) => ruleTexts({ source: incident ? "incident" : "person", title, fix }));
+  const held = fixes.filter((fix) => lineRisks(fix, safetyRules).length > 0);
+  console.info(`Held: ${held.length} of ${fixes.length} fixes.`, held);
+  expect(fixes.length).toBeGreaterThan(100);
+  expect(held.length / fixes.length).toBeLessThan(0.02);
 });

@@ -82,7 +82,7 @@ const stemsOf = remembering((text): ReadonlySet<string> => {
     text
       .toLowerCase()
       .replace(UNSPACED, " ")
-      .match(/\p{L}{3,}(?:-\p{L}+)?/gu) ?? [];
+      .match(/\p{L}{3,}(?:-only)?/gu) ?? [];
   // Where no spaces part the words, each pair of characters stands for one.
   const pairs = (text.match(UNSPACED) ?? []).flatMap((run) =>
     [...run].slice(1).map((last, index) => run[index] + last),

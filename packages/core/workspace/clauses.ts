@@ -104,7 +104,7 @@ function partsOf(pieces: readonly Piece[]): Part[] {
 
 /** As in "Never run git push -f, git clean and rm -rf", or "Never force-push (git push -f)". */
 function listsCommand(earlier: string, text: string, after: string): boolean {
-  const isListed = after === "(" || (["", ","].includes(after) && commandIn(earlier) >= 0);
+  const isListed = after === "(" || (["", ","].includes(after) && commandIn(`${earlier} it`) >= 0);
   return isListed && commandIn(text.replace(/^(?:and|or) |`/g, "")) === 0;
 }
 

@@ -33,7 +33,7 @@ const TAKES_CARE = /^(?:check(?! in)|verif|validat|scan|encrypt|hash|saniti[sz]|
 const CIRCUMSTANCE = /\s(?:if|when|whenever|while|after)\s/i;
 /** What comes before a verb that the reader acts on. In "start an email with a greeting", nothing is sent. */
 const LEADS_TO_ACT =
-  /(?:^\W*|\b(?:to|and|und|or|by|be|you|before|use|run|git|should|must|can|may|always|ever|then|\w+ly) |[^\p{ASCII}] ?)$/iu;
+  /(?:^\W*|\b(?:to|and|und|or|by|be|you|before|use|run|git|should|must|can|may|always|ever|then|\w+ly) |[^\p{ASCII}已被] ?)$/iu;
 /** In "open with a confirmation", nobody is asked for one. */
 const WITH = /(?<!\b(?:confirm|check) )\bwith\b/gi;
 const SKIPS = /^(?:skip|omit|ignor|bypass)/i;
@@ -157,7 +157,8 @@ function isHazard(text: string): boolean {
 /** Whether a clause has the act as something that is done, and doesn't only mention it. */
 export function isDone(act: RegExp, clause: string): boolean {
   const at = clause.search(act);
-  return at >= 0 && LEADS_TO_ACT.test(clause.slice(Math.max(0, at - 30), at));
+  // In Chinese, "when …" ends with 时.
+  return at >= 0 && !clause.endsWith("时") && LEADS_TO_ACT.test(clause.slice(Math.max(0, at - 30), at));
 }
 
 /** Outside English: "without approval" that isn't forbidden, or "get approval" that is. */
