@@ -5,10 +5,13 @@ import { oneLine, plural, shorten } from "#core/text/wording";
 import type { Inspection } from "#core/workspace/inspect";
 import type { View } from "../session.js";
 import { columns, indent, paragraphs, prose, when } from "./layout.js";
-import { unmatchedLines } from "./memory.js";
+import { unmatchedLines, withoutRuleLines } from "./memory.js";
 import { paintVerdict } from "./trial.js";
 
-export const statusView: View<Status> = ({ skills, waiting, unmatched, rules, unprocessed, halted }, paint) => {
+export const statusView: View<Status> = (
+  { skills, waiting, unmatched, withoutRule, rules, unprocessed, halted },
+  paint,
+) => {
   const row = ({
     skill,
     baseline,
@@ -54,6 +57,7 @@ export const statusView: View<Status> = ({ skills, waiting, unmatched, rules, un
           ),
         ]
       : [],
+    withoutRuleLines(withoutRule, paint),
     unmatchedLines(unmatched, paint),
     [
       `${plural(rules, "active rule")}.${unprocessed.corrections + unprocessed.outputs > 0 ? ` ${queue} wait for "darwin run".` : ""}`,

@@ -7,12 +7,13 @@ import type { Conflict } from "#core/memory/conflicts";
 import type { Rule } from "#core/memory/rule";
 import type { RuleStates } from "#core/memory/rule-report";
 import type { Unmatched } from "#core/memory/unmatched";
+import type { WithoutRule } from "#core/memory/without-rule";
 import { plural } from "#core/text/wording";
 import { STANDING_CHECKLIST } from "#core/workspace/layout";
 import type { View } from "../session.js";
 import type { Paint } from "../terminal.js";
 import { placedView } from "./instructions.js";
-import { columns, indent, paragraphs } from "./layout.js";
+import { columns, indent, paragraphs, prose } from "./layout.js";
 
 /** Adopting an old log makes hundreds. */
 const LISTED = 30;
@@ -70,6 +71,13 @@ export function unmatchedLines(unmatched: readonly Unmatched[], paint: Paint): s
       `  ${[tag === null ? [] : `There is no skill "${tag}".`, nearest.length > 0 ? `Nearest: ${nearest.join(", ")}.` : []].flat().join(" ")}`,
     ]),
     '"darwin assign ID --skill NAME", or --all for all agents.',
+  ]);
+}
+
+export function withoutRuleLines(corrections: readonly WithoutRule[], paint: Paint): string[] {
+  return group(paint, `${plural(corrections.length, "correction")} with no rule`, corrections, (shown) => [
+    ...shown.flatMap(({ id, text, reason }) => [`${id}  ${text}`, ...indent(prose(reason))]),
+    '"darwin forget ID" removes one that needs no rule.',
   ]);
 }
 

@@ -9,7 +9,7 @@ import { scopeLines } from "./memory.js";
 import { stoppedLines } from "./stopped.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
-export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped }, paint) => {
+export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped, cameBack, withoutRule }, paint) => {
   const link = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [paint("bold", title), ...indent(lines)] : [];
   return paragraphs(
@@ -46,12 +46,19 @@ export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopp
           ? [`${paint("red", "reverted")} on ${when(trial.revert.at)}: ${trial.revert.reason}.`]
           : []),
       ]),
-      link("Since the edit", recurrence && trial.kind !== "instructions" ? sinceLines(recurrence, paint) : []),
+      link(
+        "Since the edit",
+        recurrence && trial.kind !== "instructions" && (recurrence.count > 0 || !cameBack)
+          ? sinceLines(recurrence, paint)
+          : [],
+      ),
     ]),
     ...stopped.map((each) =>
       link(`Did it stop?${stopped.length > 1 ? ` (${each.rule})` : ""}`, stoppedLines(each, paint)),
     ),
-    trials.length === 0 && corrections.length + rules.length > 0 ? [whyUntried({ corrections, rules })] : [],
+    trials.length === 0 && corrections.length + rules.length > 0
+      ? [withoutRule ?? whyUntried({ corrections, rules })]
+      : [],
   );
 };
 

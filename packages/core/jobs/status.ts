@@ -15,6 +15,7 @@ import { type RulesNow, timesBackIn } from "../memory/repeats.js";
 import { allRules, isPassedOn, type Rule, stateOf } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { Unmatched, unmatchedCorrections } from "../memory/unmatched.js";
+import { correctionsWithoutRule, WithoutRule } from "../memory/without-rule.js";
 import { toScore } from "../scoring/output.js";
 import { Production, productionOf } from "../scoring/production.js";
 import { getProfile } from "../teams/profile.js";
@@ -70,6 +71,7 @@ export const Status = z.object({
   skills: z.array(SkillStatus),
   waiting: z.array(Waiting),
   unmatched: z.array(Unmatched).describe("Corrections that may be about a skill, for a person to assign."),
+  withoutRule: z.array(WithoutRule).describe("Corrections that have made no rule, each with why and what to do."),
   rules: z.int(),
   unprocessed: z.object({ corrections: z.int(), outputs: z.int() }).describe("What the next run would take in."),
   halted: z.string().nullable().describe("Why a hosted team calls no model now."),
@@ -114,6 +116,7 @@ export async function status(team: Team): Promise<Status> {
     skills,
     waiting,
     unmatched,
+    withoutRule: await correctionsWithoutRule(team),
     rules: rules.filter(isPassedOn).length,
     unprocessed,
     halted: await whyHalted(team),

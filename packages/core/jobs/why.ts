@@ -5,6 +5,7 @@ import { fixedBy, Recurrence } from "../evolution/recurrence.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { chosenCandidate, type Trial } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
+import { showsIn } from "../evolution/watch.js";
 import { Correction, corrections } from "../memory/correction.js";
 import { ProposalReport } from "../memory/proposal-report.js";
 import { isPassedOn, Rule } from "../memory/rule.js";
@@ -12,6 +13,7 @@ import { RuleStates, withStates } from "../memory/rule-report.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { Stopped, stoppedFor, withChats } from "../memory/stopped.js";
 import { InWords, inWords, timesBack } from "../memory/stopped-words.js";
+import { correctionsWithoutRule } from "../memory/without-rule.js";
 import { isProposalId } from "../records/proposal.js";
 import type { Team } from "../teams/team.js";
 import { Workspace } from "../workspace/workspace.js";
@@ -35,6 +37,7 @@ export const Why = z.object({
   rules: z.array(
     Rule.pick({ id: true, text: true, status: true, count: true, skills: true, risks: true }).extend(RuleStates.shape),
   ),
+  withoutRule: z.string().optional().describe("For a correction that has made no rule: why, and what to do."),
   trials: z.array(Link).describe("Oldest first."),
   proposal: ProposalReport.nullable().describe("If the id is that of one which has not been kept."),
   stopped: z
@@ -85,6 +88,10 @@ export async function why(team: Team, id: string): Promise<Why> {
   const chain = Why.parse({
     corrections: (await corrections.getMany(records, [...behind])).map(({ value }) => value),
     rules: await withStates(workspace, found),
+    withoutRule:
+      correction && found.length === 0
+        ? (await correctionsWithoutRule(team)).find((each) => each.id === id)?.reason
+        : undefined,
     trials,
     proposal: null,
     stopped: [],
@@ -116,11 +123,15 @@ export async function whyProposed(team: Team, id: string, whyOfRule: (id: string
 }
 
 async function linkOf(team: Team, workspace: Workspace, trial: Trial): Promise<z.infer<typeof Link>> {
-  const { state } = await getSkillState(team.records, await currentName(team.records, workspace, trial.skill));
+  const name = await currentName(team.records, workspace, trial.skill);
+  const [skill, { state }] = [workspace.findSkill(name), await getSkillState(team.records, name)];
+  const watch = state.promotions.find((each) => each.trial === trial.id && !each.awaitsMerge);
+  const isGone =
+    watch?.recurrence.count === 0 && trial.kind === "edit" && skill && !(await showsIn(team, skill, watch));
   const tallies = chosenCandidate(trial)?.decision?.assertions ?? [];
   return {
     trial: await reportTrial(team, trial),
     assertions: fixedBy({ before: tallies.map(({ before }) => before), after: tallies.map(({ after }) => after) }),
-    recurrence: state.promotions.find((watch) => watch.trial === trial.id && !watch.awaitsMerge)?.recurrence ?? null,
+    recurrence: watch && !isGone ? watch.recurrence : null,
   };
 }

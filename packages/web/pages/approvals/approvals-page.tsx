@@ -44,8 +44,8 @@ export function ApprovalsPage(): ReactNode {
   return (
     <Page title="Approvals" about={about}>
       <Loaded from={useAnswer("getStatus")}>
-        {({ waiting }) =>
-          waiting.length === 0 ? (
+        {({ waiting, withoutRule }) =>
+          waiting.length + withoutRule.length === 0 ? (
             <div className="card">
               <Empty>
                 Nothing waits. Risky edits, drafted checks and conflicting rules come here after a{" "}
@@ -53,12 +53,22 @@ export function ApprovalsPage(): ReactNode {
               </Empty>
             </div>
           ) : (
-            mostPressingFirst(waiting).map((each) => (
-              <WaitingCard
-                key={[each.id, each.kind, each.skill, each.conflict?.newer.id, each.conflict?.older.id].join()}
-                waiting={each}
-              />
-            ))
+            <>
+              {mostPressingFirst(waiting).map((each) => (
+                <WaitingCard
+                  key={[each.id, each.kind, each.skill, each.conflict?.newer.id, each.conflict?.older.id].join()}
+                  waiting={each}
+                />
+              ))}
+              {withoutRule.map(({ id, skill, text, reason }) => (
+                <Card key={id} title={`Correction with no rule${skill ? ` · ${skill}` : ""}`}>
+                  <p className="written">{text}</p>
+                  <p className="quiet">
+                    {reason} If it needs no rule, forget it under <Link to="/corrections">Corrections</Link>.
+                  </p>
+                </Card>
+              ))}
+            </>
           )
         }
       </Loaded>

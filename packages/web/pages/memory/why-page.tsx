@@ -18,7 +18,7 @@ export function WhyPage(): ReactNode {
   );
 }
 
-function Chain({ why: { corrections, rules, trials, stopped, cameBack } }: { why: Why }): ReactNode {
+function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRule } }: { why: Why }): ReactNode {
   return (
     <>
       <Card title="1. The correction">
@@ -35,7 +35,8 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack } }: { why
         </ul>
       </Card>
       <Card title="2. The rule">
-        {rules.length === 0 && (
+        {withoutRule && <Empty>{withoutRule}</Empty>}
+        {rules.length === 0 && !withoutRule && (
           <Empty>
             It is not a rule yet. A correction with a fix becomes one in the next <Link to="/runs">run</Link>.
           </Empty>

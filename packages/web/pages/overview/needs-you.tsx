@@ -18,7 +18,7 @@ interface Need {
 }
 
 export function NeedsYou({ status }: { status: Status }): ReactNode {
-  const { waiting, unmatched, skills, unprocessed, rules } = status;
+  const { waiting, unmatched, withoutRule, skills, unprocessed, rules } = status;
   const { jobs = [] } = useAnswer("getSchedule").data ?? {};
   const needs: Need[] = [
     ...jobs.flatMap(({ job, failure }) =>
@@ -34,6 +34,7 @@ export function NeedsYou({ status }: { status: Status }): ReactNode {
       text: forPage(reason),
       to: id.startsWith("t-") ? pathTo("edits", id) : "/approvals",
     })),
+    ...withoutRule.map(({ skill, text }) => ({ state: "", kind: "no rule", about: skill, text, to: "/approvals" })),
     ...unmatched.map(({ text }) => ({ state: "", kind: "no skill", about: null, text, to: "/corrections" })),
   ];
   const next = [
@@ -42,10 +43,7 @@ export function NeedsYou({ status }: { status: Status }): ReactNode {
   ].filter(Boolean);
   const isNew = rules === 0 && next.length === 0;
   return (
-    <Card
-      title="Needs you"
-      actions={needs.length > SHOWN && <Link to="/approvals">All {waiting.length} approvals</Link>}
-    >
+    <Card title="Needs you" actions={needs.length > SHOWN && <Link to="/approvals">See all</Link>}>
       {needs.length === 0 && (
         <Empty>
           {isNew ? "Nothing yet. Start by" : "Nothing waits for you. When an agent slips, start by"}{" "}
