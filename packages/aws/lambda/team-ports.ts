@@ -17,23 +17,26 @@ const eventBridge = new EventBridgeClient(CLIENT_OPTIONS);
 const stepFunctions = new SFNClient(CLIENT_OPTIONS);
 const blobCache = new BlobCache();
 
-/** A port is made when it is used, because a function is told only of what its role may reach. */
+/**
+ * A port is made when it is used, because a function is told only of what its role may reach. A job that reads the
+ * workspace may copy the team, which must not count as using the rest.
+ */
 export function teamOf(name: string, ports: Pick<Team, "models" | "library">, signal: AbortSignal): Team {
+  const machine = (told: Parameters<typeof variable>[0]) =>
+    new StateMachineWorkflows(stepFunctions, variable(told), name);
   return {
     records: recordsOf(name),
     get blobs() {
       return blobCache.around(name, new S3Blobs(s3, variable("DARWIN_BUCKET"), name), clock);
     },
-    get events() {
-      return new BusEvents(eventBridge, variable("DARWIN_BUS"), name);
+    events: { publish: (event) => new BusEvents(eventBridge, variable("DARWIN_BUS"), name).publish(event) },
+    workflows: {
+      get atOnce() {
+        return jsonVariable("DARWIN_TRIALS_AT_ONCE", z.int());
+      },
+      start: (...given) => machine("DARWIN_STATE_MACHINE").start(...given),
     },
-    get workflows() {
-      const atOnce = jsonVariable("DARWIN_TRIALS_AT_ONCE", z.int());
-      return new StateMachineWorkflows(stepFunctions, variable("DARWIN_STATE_MACHINE"), name, atOnce);
-    },
-    get researchWorkflow() {
-      return new StateMachineWorkflows(stepFunctions, variable("DARWIN_RESEARCH_MACHINE"), name);
-    },
+    researchWorkflow: { start: (...given) => machine("DARWIN_RESEARCH_MACHINE").start(...given) },
     metrics: embeddedMetrics(variable("DARWIN_DEPLOYMENT"), name),
     clock,
     progress: progressOf(name),
