@@ -55,10 +55,11 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...(revert
       ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(id, revert)].filter(Boolean).join(". "))]
       : []),
+    ...(trial.waiting && trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
     ...(trial.waiting
       ? [
           label(
-            draft?.status === "waiting" ? "Or" : "Next",
+            draft?.status === "waiting" || trial.verdict === "failed" ? "Or" : "Next",
             `"darwin approve ${id}" or "darwin reject ${id}"${draft?.status === "waiting" ? ", to decide without them" : ""}`,
           ),
         ]
