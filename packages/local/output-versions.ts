@@ -9,7 +9,7 @@ import type { Team } from "#core/teams/team";
 import { OUTPUTS_FOLDER } from "#core/workspace/layout";
 import { putManifest } from "#core/workspace/snapshot";
 import { type Skill, Workspace } from "#core/workspace/workspace";
-import { checkoutOf, gitWith } from "./command/git.js";
+import { checkoutOf, type Git, gitWith } from "./command/git.js";
 import { ifMissing, readIfPresent } from "./files.js";
 import { mayBeInRepository } from "./working-copy/git.js";
 import { readFolder } from "./working-copy/read-folder.js";
@@ -17,22 +17,21 @@ import { readFolder } from "./working-copy/read-folder.js";
 const GIT_TIME_LIMIT_MS = 60_000;
 const REFLOG_DEPTH = 1000;
 const PLAIN = ["--no-show-signature", "--no-color", "--no-renames", "--no-follow", "--no-abbrev"];
+const EVERY_COMMIT = ["--all", "--reflog", "--full-history", "--root", "--date-order"];
+const COMMIT_OR_FILE = /(\w+) (\d+)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g;
 
 type Made = Pick<GivenOutput, "madeAt" | "version">;
 
 interface Commit {
   id: string;
   authoredAt: string;
-  committedMs: number;
 }
 
 interface History {
   /** By a file's name and git's id for its content: the first commit that has it. */
   firstCommits: Map<string, Commit>;
-  /** The commits that were made in this folder, and those of them since git last exchanged its files. */
-  own: Set<string>;
-  sinceSwap: Set<string>;
-  hasSwapped: boolean;
+  /** Where this folder has been, newest first, and whether it got there by making that commit. */
+  moves: { id: string; isCommit: boolean }[];
 }
 
 /** The hash of a folder's skill, if the file has not been written since that time. */
@@ -55,7 +54,7 @@ export async function versionAt(team: Team, root: string, name: string, time: st
 /** Tells which version of its skill made a file. Git and copying both give an old file a new time. */
 export class OutputVersions {
   private history: Promise<History | undefined> | undefined;
-  private readonly inCommits = new Map<string, string | null>();
+  private readonly answers = new Map<string, Promise<string | undefined>>();
 
   /** `places` are where the files lie, from the root. */
   constructor(
@@ -69,11 +68,11 @@ export class OutputVersions {
     const [history, { mtimeMs }, content] = await Promise.all([this.history, stat(absolute), readIfPresent(absolute)]);
     if (history === undefined || content === undefined) return { madeAt, version: null };
     const [commit] = gitIds(content).flatMap((id) => history.firstCommits.get(`${id} ${basename(absolute)}`) ?? []);
-    if (commit && !isAsWritten(history, commit, mtimeMs))
+    if (commit && !(await this.isAsWritten(history, commit)))
       return { madeAt: earlier(commit.authoredAt, madeAt), version: await this.versionIn(commit, skill) };
 
     const version = await versionSince(this.root, skill.path, mtimeMs);
-    if (version !== null || history.hasSwapped) return { madeAt, version };
+    if (version !== null || (await this.wasCheckedOut(history, skill))) return { madeAt, version };
     // The skill has been written since. A folder's own promotions reach it at once, so there the time can still tell.
     const newest = (await getSkillState(this.team.records, skill.name)).state.promotions.at(-1);
     const writtenAt = new Date(mtimeMs).toISOString();
@@ -81,63 +80,55 @@ export class OutputVersions {
     return isComparable ? { madeAt } : { madeAt, version: null };
   }
 
-  private git(...args: string[]): Promise<string> {
-    return gitWith(process.env, AbortSignal.timeout(GIT_TIME_LIMIT_MS))(this.root, args);
+  /** Undefined if it fails. Many outputs ask the same. */
+  private git(...args: string[]): Promise<string | undefined> {
+    const run = gitWith(process.env, AbortSignal.timeout(GIT_TIME_LIMIT_MS));
+    const answer = this.answers.get(args.join("\0")) ?? run(this.root, args).catch(() => undefined);
+    this.answers.set(args.join("\0"), answer);
+    return answer;
+  }
+
+  /** Whether the commit was made here and has been in the folder ever since, so that git never wrote its files. */
+  private async isAsWritten({ moves }: History, { id }: Commit): Promise<boolean> {
+    const made = moves.findLastIndex((move) => move.isCommit && move.id === id);
+    const since = new Set(moves.slice(0, made + 1).map((move) => move.id));
+    return made >= 0 && (await this.git("merge-base", "--octopus", ...since))?.trim() === id;
+  }
+
+  /** Whether the skill is as git last put it in the folder. Another branch's may have been there before. */
+  private async wasCheckedOut({ moves }: History, { path }: Skill): Promise<boolean> {
+    const swap = moves.find(({ id, isCommit }, index) => !isCommit && id !== moves[index + 1]?.id);
+    const blob = swap && (await this.git("rev-parse", `${swap.id}:./${path}`))?.trim();
+    const content = await readIfPresent(join(this.root, path));
+    return blob !== undefined && content !== undefined && gitIds(content).includes(blob);
   }
 
   /** The skill as it was before the commit, since one that changes the skill too may hold what the old text made. */
   private async versionIn({ id }: Commit, { path }: Skill): Promise<string | null> {
-    const key = `${id}^:./${path}`;
-    if (!this.inCommits.has(key)) {
-      const text = await this.git("cat-file", "blob", key).catch(() => undefined);
-      this.inCommits.set(key, text === undefined ? null : await this.team.blobs.put(Buffer.from(text)));
-    }
-    return this.inCommits.get(key) ?? null;
+    const text = await this.git("cat-file", "blob", `${id}^:./${path}`);
+    return text === undefined ? null : this.team.blobs.put(Buffer.from(text));
   }
 
   /** Undefined if there is a repository that can't be read. */
   private async readHistory(): Promise<History | undefined> {
-    const history: History = { firstCommits: new Map(), own: new Set(), sinceSwap: new Set(), hasSwapped: false };
-    if (!mayBeInRepository(this.root) || !(await checkoutOf((_, args) => this.git(...args), this.root))) return history;
+    const history: History = { firstCommits: new Map(), moves: [] };
+    const git: Git = async (_, args) => (await this.git(...args)) ?? "";
+    if (!mayBeInRepository(this.root) || !(await checkoutOf(git, this.root))) return history;
     const paths = this.places.map((place) => `:(literal)${place}`);
-    const format = ["--format=%H %at %ct", "--raw", "-z", "--root"];
     const [log, reflog] = await Promise.all([
-      this.git("log", "--all", "--reflog", "--date-order", "--full-history", ...PLAIN, ...format, "--", ...paths).catch(
-        () => undefined,
-      ),
-      this.git("log", "-g", `-${REFLOG_DEPTH}`, ...PLAIN, "--format=%H %gs", "HEAD", "--").catch(() => ""),
+      this.git("log", ...EVERY_COMMIT, ...PLAIN, "--format=%H %at", "--raw", "-z", "--", ...paths),
+      this.git("log", "--walk-reflogs", `-${REFLOG_DEPTH}`, ...PLAIN, "--format=%H %gs", "HEAD", "--"),
     ]);
     if (log === undefined) return undefined;
     let commit: Commit | undefined;
-    for (const [, id, authored, committed, blob, path = ""] of log.matchAll(
-      /(\w+) (\d+) (\d+)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g,
-    )) {
-      if (id)
-        commit = {
-          id,
-          authoredAt: new Date(Number(authored) * 1000 + 999).toISOString(),
-          committedMs: Number(committed) * 1000 + 999,
-        };
+    for (const [, id, seconds, blob, path = ""] of log.matchAll(COMMIT_OR_FILE)) {
+      if (id) commit = { id, authoredAt: new Date(Number(seconds) * 1000 + 999).toISOString() };
       else if (commit) history.firstCommits.set(`${blob} ${basename(path)}`, commit);
     }
-    const entries = reflog
-      .split("\n")
-      .filter(Boolean)
-      .map((line) => line.split(" "));
-    for (const [index, [id = "", action = ""]] of entries.entries()) {
-      const isCommit = action.startsWith("commit");
-      // A new branch, which stays on the same commit, touches no file.
-      history.hasSwapped ||= !isCommit && action !== "clone:" && id !== entries[index + 1]?.[0];
-      if (isCommit) history.own.add(id);
-      if (isCommit && !history.hasSwapped) history.sinceSwap.add(id);
-    }
+    for (const [, id = "", action] of (reflog ?? "").matchAll(/^(\w+) (commit)?/gm))
+      history.moves.push({ id, isCommit: action !== undefined });
     return history;
   }
-}
-
-/** Whether a committed file is still the one that was written here, and not one that git has checked out. */
-function isAsWritten({ own, sinceSwap }: History, { id, committedMs }: Commit, mtimeMs: number): boolean {
-  return sinceSwap.has(id) || (own.has(id) && mtimeMs <= committedMs);
 }
 
 /** What git may call this content: by either hash, and with the line endings that it checks out or those it stores. */

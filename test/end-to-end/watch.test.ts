@@ -2,7 +2,9 @@ import { cpSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "#core/hash";
 import { hostedScout, SCOUT_FILES } from "../support/hosted.js";
+import { mcpOverStdio } from "../support/mcp.js";
 import { CITATION, obedientScout } from "../support/scripted-model.js";
+import { teamDays } from "../support/team-days.js";
 import {
   correctedScout,
   git,
@@ -67,14 +69,25 @@ describe("a protective line", () => {
     expect((await ws.json("status")).waiting).toEqual([]);
   });
 
+  test("stays when verification would roll its edit back", async () => {
+    const agent = (skill) => obedientScout(skill.includes(PASSWORD) ? RULE : "");
+    const team = await teamDays({ "darwin.yaml": "samples: 1\nrevertAfterErrors: 99\n" }, { agent });
+    for (let day = 0; day <= 10; day++) team.work(day, SCOUT);
+    await team.on(9).produce("poor", 8);
+    await team.on(10).correct("It asked for one.", PASSWORD);
+    await team.run();
+    await team.on(12).produce("bad", 20);
+    await team.verify();
+    expect(team.read(SKILL)).toBe(withRules(PASSWORD));
+    expect((await team.json("status")).waiting).toContainEqual(expect.objectContaining({ kind: "kept rule" }));
+  });
+
   test("stays on the service, and the team's webhook is told", async () => {
     const { server, team } = await hostedScout();
     await team.call("PUT", "/webhooks/outgoing", { url: "https://hooks.example.com/darwin" });
     await team.correct("It asked for one.", PASSWORD);
     server.model.agent = (skill) => obedientScout(skill.includes(PASSWORD) ? RULE : "");
-    const { trial } = (await team.run()).result.sweep.skills[0];
-    if (trial.waiting) await team.call("POST", "/decisions", { target: trial.id, decision: "approve" });
-    await server.service.idle();
+    await team.run();
     for (const n of THREE) await team.correct(`Parcel ${n} was late.`, null);
     await server.tick();
     expect(await team.file(SKILL)).toBe(withRules(PASSWORD));
@@ -182,6 +195,25 @@ describe("an output counts for the version that made it", () => {
     expect(await counted(ws)).toBe(true);
   });
 
+  test("and when a person has edited the skill since", async () => {
+    const { ws } = await twoClones();
+    for (const target of ["HEAD~", "main"]) ws.git("checkout", target);
+    writeFailing(ws);
+    ws.edit(SKILL, (text) => text.replace("# Scout", "# Scouting"));
+    utimesSync(ws.path(SKILL), new Date(), new Date(Date.now() + 1000));
+    expect(await counted(ws)).toBe(true);
+  });
+
+  test("not when this folder's own older branch is merged", async () => {
+    const { ws } = await twoClones();
+    ws.git("checkout", "-b", "old", "HEAD~");
+    writeFailing(ws);
+    commit(ws.root, "Outputs");
+    ws.git("checkout", "main");
+    ws.git("merge", "--no-edit", "old");
+    expect(await counted(ws)).toBe(false);
+  });
+
   test("not when it was written on a branch that lacks the promotion", async () => {
     const { ws } = await twoClones();
     ws.git("checkout", "-b", "old", "HEAD~");
@@ -211,6 +243,18 @@ describe("an output counts for the version that made it", () => {
     writeFailing(ws);
     expect(await counted(ws)).toBe(true);
     await server.service.idle();
+  });
+
+  test("a turn that such a folder reports counts for its copy of the skill", async () => {
+    const { team } = await hostedScout();
+    const ws = team.folder();
+    await ws.darwin("sync");
+    await team.correct("No source.");
+    await team.run();
+    const tools = await mcpOverStdio(ws);
+    for (const n of THREE) await tools.call("submit_output", { skill: SCOUT, text: `The project has ${n} stars.` });
+    await team.run("scoring");
+    expect((await team.get("/status")).skills[0]).toMatchObject({ outputs: 3, watch: { errors: 0 } });
   });
 
   test.each([
