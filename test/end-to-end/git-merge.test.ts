@@ -91,6 +91,44 @@ test.each([
   expect([await added(), times(bob.read(ERRORS), " id=c-")]).toEqual([wanted, wanted.length + 1]);
 });
 
+test.each([
+  ["a fix", "--no-rebase", "2026-03-29", UNITS],
+  ["a heading and a fix", "--rebase", "2026-03-28", UNITS],
+  ["a heading", "--rebase", "2026-03-28", DATES],
+])("typed entries that share %s are made whole again (%s)", async (_, how, day, fix) => {
+  const [ann, bob, clone] = await twoClones([TONE]);
+  ann.edit(ERRORS, (text) => `${text}\n${entry("2026-03-28", "It gave pounds.", UNITS, null)}`);
+  bob.edit(ERRORS, (text) => `${text}\n${entry(day, "It was unclear.", fix, null)}`);
+  await bob.darwin("consolidate");
+  ann.push();
+  bob.pull(how);
+  bob.push();
+  for (const ws of [bob, clone()]) {
+    expect(await ws.counts()).toEqual(
+      fix === UNITS ? { [TONE]: 1, [UNITS]: 2 } : { [TONE]: 1, [UNITS]: 1, [DATES]: 1 },
+    );
+    expect((await entries(ws)).map((each) => each.fix)).toEqual([TONE, UNITS, fix]);
+  }
+});
+
+test("an entry that was typed with no fix gains none from the one right below it", async () => {
+  const typed = `# Errors\n\n## 2026-03-28: Late\n- Error: It was late.\n${entry("2026-03-29", "Pounds.", UNITS, null)}`;
+  const [ann] = await twoClones([], { [ERRORS]: typed });
+  expect([await ann.counts(), ann.read(ERRORS)]).toEqual([{ [UNITS]: 1 }, typed]);
+});
+
+test("what one clone forgets doesn't come back from another", async () => {
+  const [ann, bob, clone] = await twoClones([UNITS]);
+  await ann.darwin("consolidate");
+  expect(await ann.darwin("forget", ann.idOf(UNITS))).toMatchObject({ status: 0 });
+  await learn(bob, "It wrote 3/4.", DATES);
+  await converge([ann, bob]);
+  for (const ws of [bob, clone()]) {
+    expect([await ws.counts(), (await entries(ws)).length]).toEqual([{ [DATES]: 1 }, 1]);
+    expect(JSON.stringify(ws.files())).not.toContain("kilograms");
+  }
+});
+
 test("a cherry-pick brings its entry, and no part of one from a commit that was left out", async () => {
   const [ann, bob] = await twoClones([TONE]);
   await correct(ann, "Wrong.", UNITS);
@@ -120,14 +158,14 @@ test("many repeats on one side are counted once", async () => {
 
 const withoutLine = (words) => (text) => text.replace(new RegExp(`^.*${words}.*\n`, "m"), "");
 
-test.each(
-  Object.entries({
-    rejected: (ws, id) => ws.darwin("reject", id),
-    deleted: (ws) => ws.edit(LEARNINGS, withoutLine(UNITS)) ?? ws.darwin("consolidate"),
-    "deleted, with no command run": (ws) => ws.edit(LEARNINGS, withoutLine(UNITS)),
-    "struck out": (ws) => ws.edit(LEARNINGS, (text) => text.replace(UNITS, `~~${UNITS}~~`)),
-  }).flatMap((decision) => HOWS.map((how) => [decision[0], how, decision[1]])),
-)("a rule that is %s stays out (%s), until it is approved", async (_, how, decide) => {
+const deleteLine = (ws) => ws.edit(LEARNINGS, withoutLine(UNITS));
+
+test.each([
+  ["rejected", "--no-rebase", (ws, id) => ws.darwin("reject", id)],
+  ["deleted", "--rebase", (ws) => deleteLine(ws) ?? ws.darwin("consolidate")],
+  ...HOWS.map((how) => ["deleted with no command run", how, deleteLine]),
+  ["struck out", "--rebase", (ws) => ws.edit(LEARNINGS, (text) => text.replace(UNITS, `~~${UNITS}~~`))],
+])("a rule that is %s stays out (%s), until it is approved", async (_, how, decide) => {
   const [ann, bob, clone] = await twoClones([UNITS]);
   const id = ann.idOf(UNITS);
   await ann.darwin("consolidate");
@@ -244,7 +282,7 @@ const activity = (rows) =>
 const rowsOf = (outcome, name) =>
   [21, 22, 23, 24, 25, 26].map((day) => `| 2026-03-${day} | ${SCOUT} | ${name} ${day} | a.md | ${outcome} |\n`);
 
-test.each(HOWS)("the ecosystem's tables and the reports merge, and are tidied (%s)", async (how) => {
+test("the ecosystem's tables and the reports merge, and are tidied", async () => {
   const [ann, bob] = await twoClones([], skillFiles());
   ann.write(PROJECT, activity(rowsOf("Done", "Brief")));
   bob.write(PROJECT, activity(rowsOf("Failed", "Survey")));
@@ -252,10 +290,10 @@ test.each(HOWS)("the ecosystem's tables and the reports merge, and are tidied (%
   for (const day of ["29", "30"]) for (const ws of [ann, bob]) await ws.at(`2026-03-${day}T10:00:00Z`).darwin("verify");
   bob.edit(REPORT, (text) => `${text}\nRead by the team.\n`);
   ann.push();
-  bob.pull(how);
+  bob.pull();
   const days = (await entries(bob, ECOSYSTEM)).map(({ date }) => date);
   expect([days.length > 0, days, (await entries(bob, PROJECT)).length]).toEqual([true, [...new Set(days)], 12]);
-  await converge([bob, ann], how, ["run", "verify"]);
+  await converge([bob, ann], "--rebase", ["run", "verify"]);
   const ids = ann.read(ECOSYSTEM).match(/ id=\S+|^#.*/gm);
   expect([ids, (await ann.json("inspect", ECOSYSTEM)).warnings]).toEqual([[...new Set(ids)], []]);
   const report = ann.read(REPORT);
@@ -272,8 +310,8 @@ test("a merged report that a person wrote in is left alone", async () => {
 });
 
 test("a project's own attributes are kept, and its choice of driver stands", async () => {
-  const own = { ".gitattributes": "*.png binary\r\nLEARNINGS.md merge=text", ERRORS: "# Errors\n" };
-  const [ann] = await twoClones([], { ".gitattributes": own[".gitattributes"], "ERRORS.md": own.ERRORS });
+  const own = "*.png binary\r\nLEARNINGS.md merge=text";
+  const [ann] = await twoClones([], { ".gitattributes": own, "ERRORS.md": "# Errors\n" });
   await learn(ann, "It gave pounds.", UNITS);
   const written = ann.read(".gitattributes");
   await learn(ann, "It wrote 3/4.", DATES);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { describeProblems } from "../errors.js";
+import { forgottenIds } from "../forgetting/forgotten.js";
 import { retryOnConflict } from "../store/table.js";
 import type { Team } from "../teams/team.js";
 import { type Learning, linesById, markedLines, readLearnings } from "../workspace/formats/learnings.js";
@@ -51,7 +52,11 @@ export async function readRules(
   const newWords = new Map(rewordings.map(({ marker, text }) => [marker?.id, ruleId(text)]));
   const old = linesById(await linesIn(before), storedWords);
   const current = linesById(await linesIn(after, team), storedWords, (id) => newWords.get(id));
-  const history = linesById(removals);
+  const forgotten = await forgottenIds(team.records);
+  // A rule that was forgotten starts afresh if it is asked for again.
+  const history = linesById(
+    removals.filter(({ marker }) => !marker?.from?.split(",").every((id) => forgotten.has(id))),
+  );
   const risksOf = await riskTestFor(after);
   for (const id of new Set([...current.keys(), ...old.keys(), ...history.keys()])) {
     const [earlier = [], lines = []] = [old.get(id), current.get(id)];
@@ -143,7 +148,10 @@ async function withCounts({ records, clock }: Team, stored: Rule, read: readonly
   if (count === stored.count) return { ...stored, corrections: kept };
   const stillToCome = waiting.length > arrived.length ? stored.alreadyCounted : 0;
   const alreadyCounted = stillToCome + count - stored.count;
-  return { ...stored, count, corrections: kept, alreadyCounted, countedAt: clock.now() };
+  // Where the lines list all that they counted, any other entry is new, however early it was read.
+  const listsAll = count === stored.count + arrived.length;
+  const countedAt = listsAll ? (stillToCome > 0 ? stored.countedAt : "") : clock.now();
+  return { ...stored, count, corrections: kept, alreadyCounted, countedAt };
 }
 
 /** The words are those of the line that was reworded last. Lists only grow. */

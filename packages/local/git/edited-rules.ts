@@ -1,21 +1,14 @@
 import type { EditedLines } from "#core/memory/read-rules";
-import { bareLines } from "#core/text/lines";
 import { MARKER, readMarker } from "#core/workspace/formats/marker";
-import { gitForReading, PLAIN_LOG } from "../working-copy/project-git.js";
-
-const COMMITS_READ = 500;
+import { fileAt, patchesOf } from "./history.js";
 
 /**
  * The rules' lines that people took out of a log or reworded, and committed. Such an edit leaves no comment, so a union
  * merge beside it brings the old line back, and a fresh clone would learn a deleted rule again.
  */
 export async function editedRuleLines(root: string, path: string): ReturnType<EditedLines> {
-  const git = gitForReading();
-  const options = ["--no-merges", "--full-history", "--topo-order", "--reverse", `--max-count=${COMMITS_READ}`];
-  const args = ["log", ...PLAIN_LOG, ...options, "--format=%x00%H", "--unified=0", "--", `:(literal)${path}`];
   const [removed, reworded] = [new Map<string, string>(), new Map<string, string>()];
-  for (const commit of (await git(root, args).catch(() => "")).split("\0")) {
-    const [hash = "", ...patch] = bareLines(commit);
+  for (const { hash, patch } of await patchesOf(root, path)) {
     const [taken, added] = [ruleLines(patch, "-"), ruleLines(patch, "+")];
     // A deletion is undone by reverting its commit, or by an approval, which replaces the comment that marked it.
     const isUndoing = [...added].every(([id, line]) => removed.get(id) === line);
@@ -27,7 +20,7 @@ export async function editedRuleLines(root: string, path: string): ReturnType<Ed
     const missing = [...taken].filter(([id, line]) => wordsIn(line) && !added.has(id));
     if (missing.length === 0) continue;
     // Darwin itself only removes a repeat, or a rule that is forgotten, and the id then stays in the file.
-    const after = await git(root, ["cat-file", "blob", `${hash}:./${path}`]).catch(() => undefined);
+    const after = await fileAt(root, hash, path);
     for (const [id, line] of missing) if (after?.includes(id) === false) removed.set(id, line);
   }
   return { removed: [...removed.values()], reworded: [...reworded.values()] };
