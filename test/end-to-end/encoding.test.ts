@@ -83,3 +83,19 @@ test("a promotion and its revert keep a skill's stray bytes", async () => {
   expect(await ws.darwin("revert", trial.id)).toMatchObject({ status: 0, stderr: "" });
   expect(ws.bytes(SKILL)).toEqual(join(before, lines, after, latin1("\nNa\xefve")));
 });
+
+test("a rule's own line that is saved in another code page keeps its bytes, and its rule keeps its words", async () => {
+  const ws = workspace({ [ERRORS]: CAFE });
+  const rules = await rulesOf(ws);
+  ws.write(LEARNINGS, latin1(ws.read(LEARNINGS)));
+  await ws.json("correct", "--error", "Encore faux.", "--fix", rules[0]);
+  expect(await rulesOf(ws)).toEqual(rules);
+  expect(
+    ws
+      .bytes(LEARNINGS)
+      .toString("latin1")
+      .match(/toujours caf\S+/g),
+  ).toEqual(["toujours caf\xe9"]);
+  ws.write("darwin.yaml", "encoding: latin1\n");
+  expect(await rulesOf(ws)).toEqual(rules);
+});
