@@ -11,6 +11,7 @@ import { mergeManifests } from "#core/workspace/merge";
 import { changedPaths, getHead, getManifest, type Manifest, putManifest } from "#core/workspace/snapshot";
 import { describeFailure, writeAtomically } from "../files.js";
 import { editedRuleLines } from "../git/edited-rules.js";
+import { mendEntries } from "../git/mend-entries.js";
 import { setMergeAttributes } from "../git/merge-attributes.js";
 import { gitPosition } from "./git.js";
 import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
@@ -75,7 +76,11 @@ async function readIn(
     persons: folder.manifest,
     darwins: await getManifest(blobs, own.head),
   };
-  const { merged, conflicts } = await mergeManifests(blobs, versions, (path) => kindOf(path, folder.settings));
+  const { merged: asMerged, conflicts } = await mergeManifests(blobs, versions, (path) =>
+    kindOf(path, folder.settings),
+  );
+  const hasArrived = (row?.value.lastArrival ?? "") !== position.lastArrival;
+  const merged = hasArrived ? await mendEntries(root, blobs, asMerged, folder.settings) : asMerged;
   for (const { path, darwins } of conflicts)
     await writeAtomically(join(root, `${path}${CONFLICT_SUFFIX}`), await blobs.get(darwins));
 
@@ -83,8 +88,7 @@ async function readIn(
   await acceptSnapshot(team, head, {
     snapshot: await putManifest(blobs, merged),
     swapped: last.lastSwap !== position.lastSwap,
-    editsIn:
-      (row?.value.lastArrival ?? "") === position.lastArrival ? undefined : (path) => editedRuleLines(root, path),
+    editsIn: hasArrived ? (path) => editedRuleLines(root, path) : undefined,
     records: [checkouts.put(ONLY, checkout, row)],
   });
   const described = conflicts.map(
