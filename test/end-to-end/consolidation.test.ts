@@ -52,6 +52,9 @@ describe("repeats", () => {
     ["Cite sources.", "Cite sources with dates."],
     ["Use tabs for Go and spaces for Python.", "Use spaces for Go and tabs for Python."],
     ["Compare with `==`.", "Compare with `===`."],
+    ["List files with ls -r.", "List files with ls -R."],
+    ["Use git branch -v.", "Never use git branch -V."],
+    ["Never run `git branch -d`.", "Never run `git branch -D`."],
     ["Check server 1.", "Check server 2."],
     ["Use tabs in Go.", "Use tabs in Makefiles."],
     [UTC, "Give times in 24-hour format."],
@@ -63,6 +66,14 @@ describe("repeats", () => {
     expect(await rulesOf(workspace({ [ERRORS]: logOf(first, second) }))).toEqual(
       [`1× ${first}`, `1× ${second}`].sort(),
     );
+  });
+
+  test("two rules that differ in the case of a flag are counted apart, also in a store that is rebuilt", async () => {
+    const [lower, upper] = ["List files with ls -r.", "List files with ls -R."];
+    const ws = workspace({ [ERRORS]: logOf(lower, upper, upper) });
+    const first = await rulesOf(ws);
+    ws.remove(".darwin");
+    expect([first, await rulesOf(ws)]).toEqual([[`1× ${lower}`, `2× ${upper}`], first]);
   });
 
   test("a tool failure in other words is known again, and its rule is the entry that says it best", async () => {

@@ -1,3 +1,4 @@
+import { contentId } from "../hash.js";
 import { askedAt, type Correction } from "./correction.js";
 import { isCloseRepeat, likeness, together, topicsIn } from "./incidents.js";
 import type { NoRule, Screening } from "./questions.js";
@@ -8,6 +9,7 @@ import { ruleTexts } from "./rule-text.js";
 
 const KEPT_WORDINGS = 10;
 const KEPT_AGENTS = 5;
+const FLAG = /(?<![\w-])-[a-z]+\b/gi;
 const FOR_NOW = /\b(?:this (?:session|task|time)|for now)\b/i;
 
 /** What a model made of a correction. */
@@ -45,8 +47,12 @@ export function learn(book: RuleBook, correction: Correction, context: Context):
   const texts = ruleTexts(correction);
   const written = advice?.wording ?? book.get(advice?.sameAs ?? undefined)?.text ?? book.counting(correction)?.text;
   return (texts.length === 0 && written ? [written] : texts).map((text) => {
-    const stored = book.repeatedBy(correction, text) ?? book.get(advice?.sameAs ?? undefined);
-    const known = stored ? { ...stored, text: stored.text || text } : newRule(text, correction, now, advice);
+    const alike = book.repeatedBy(correction, text) ?? book.get(advice?.sameAs ?? undefined);
+    const ownId = alike && idBeside(alike, text);
+    const stored = ownId ? book.get(ownId) : alike;
+    const known = stored
+      ? { ...stored, text: stored.text || text }
+      : { ...newRule(text, correction, now, advice), ...(ownId && { id: ownId }) };
     const lesson = takeIn(
       noting(known, correction, text, context, book.wasSeen(known.id)),
       correction,
@@ -56,6 +62,13 @@ export function learn(book: RuleBook, correction: Correction, context: Context):
     book.set(lesson.rule);
     return { ...lesson, was: known.status, isParaphrase: known.id !== ruleId(correction.fix ?? "") };
   });
+}
+
+/** Ids set letter case aside, but `git branch -D` is not `git branch -d`. The later of two such rules gets another id. */
+function idBeside(rule: Rule, text: string): string | undefined {
+  const flagsIn = (words: string): string => (words.match(FLAG) ?? []).join(" ");
+  const [own, other] = [flagsIn(text), flagsIn(rule.text)];
+  return own !== other && own.toLowerCase() === other.toLowerCase() ? contentId("r", ruleId(text), own) : undefined;
 }
 
 function newRule(text: string, { source, agent }: Correction, createdAt: string, advice: Advice | undefined): Rule {

@@ -30,7 +30,7 @@ export function clausesOf(rule: string): Clause[] {
   let open: Clause | undefined;
   let negations = 0;
   for (const written of text.match(TOKEN) ?? []) {
-    const token = /^["`]/.test(written) ? written : written.toLowerCase();
+    const token = /^(?:["`]|-[a-z])/i.test(written) ? written : written.toLowerCase();
     const word = /^[\p{L}\d]/u.test(token) ? token.replace(/[.,;:!]{1,3}$/, "") : token;
     if (open === undefined || (NEGATION.test(word) && open.terms.length > 0)) {
       // A list goes on forbidding across its commas.
