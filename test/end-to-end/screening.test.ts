@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { correctionsWithoutRule } from "#core/memory/without-rule";
+import { latestCorrections } from "#core/memory/correction";
+import { storeScreenings } from "#core/memory/screening";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { briefIn, finding, scriptedModel } from "../support/scripted-model.js";
 import { ERRORS, entry, SCOUT, SKILL, skillFiles, workspace } from "../support/workspace.js";
@@ -66,6 +67,21 @@ describe("a rule at odds with a safety rule", () => {
     await ws.json("correct", "--error", "The report left out the street where each worker lives.");
     await ws.darwin("consolidate");
     expect(await boot(ws)).not.toContain("street");
+  });
+
+  test("while an answer is slow in coming, only a protective rule is told, and after an hour the others", async () => {
+    const force = "Never run git push --force.";
+    const { ws, model } = await screened({
+      ...SAFE,
+      [ERRORS]: [UTC, force].map((fix) => entry("2026-03-01", "A slip.", fix, null)).join(""),
+    });
+    await ws.darwin("status");
+    const team = await embeddedTeam(ws);
+    const slow = { outcome: "slow", risks: [], contradicts: [] };
+    await storeScreenings(team, await latestCorrections(team.records, 2), [slow, slow]);
+    expect((await boot(ws)).match(/^- \D.*/gm)).toEqual([`- ${force}`]);
+    expect(await boot(ws.at("2026-03-30T10:01:00Z"))).toContain(UTC);
+    expect(model.screenings).toEqual([]);
   });
 
   test("a line that the model makes up holds nothing", async () => {
@@ -140,7 +156,7 @@ describe("a correction with no fix", () => {
   const ERROR = "You committed without running the tests.";
   const WRITTEN = "Run the tests before committing.";
   const writing = (rule) => () => JSON.stringify({ rule });
-  const listed = async (ws) => ws.darwin("status").then(async () => correctionsWithoutRule(await embeddedTeam(ws)));
+  const listed = async (ws) => (await ws.json("status")).withoutRule;
   const advised = ({ calls }) => calls.filter(({ role }) => role === "adviser").length;
 
   test.each([[[]], [["--skill", SCOUT]]])(
