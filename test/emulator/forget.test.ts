@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COLLECTIONS } from "#core/store/keys";
 import { filesWith, WORD } from "../support/forgetting.js";
-import { RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles, workspace } from "../support/workspace.js";
+import { RULE, SCOUT, skillFiles, workspace } from "../support/workspace.js";
 import { emulatedCloud } from "./support/cloud.js";
 import { SWEEPS_ONLY } from "./support/teams.js";
 
@@ -10,15 +10,14 @@ const cloud = emulatedCloud();
 test("forgetting and purging destroy every version in the bucket, with the roles that the stack gives", async () => {
   const team = await cloud.addTeam("acme", {});
   const path = "skills/data.bin";
-  const large = Buffer.alloc(4_500_000, `${WORD} `);
-  const ws = workspace({ ...skillFiles(SCOUT, { cases: 5 }), "darwin.yaml": SWEEPS_ONLY, [path]: large }, team.login);
+  const ws = workspace({ ...skillFiles(SCOUT, { cases: 5 }), "darwin.yaml": SWEEPS_ONLY, [path]: WORD }, team.login);
   await cloud.whileDelivering(ws.darwin("sync"));
   const { id } = await ws.correct("No source.", `${RULE} Ask ${WORD}.`);
-  expect(await cloud.whileDelivering(ws.run())).toMatchObject({ verdict: "promoted" });
+  await cloud.whileDelivering(ws.darwin("consolidate"));
 
   for (const args of [["--file", path], [id]])
     expect(await cloud.whileDelivering(ws.json("forget", ...args))).toMatchObject({ done: true });
-  expect([ws.read(SKILL), filesWith(ws)]).toEqual([SKILL_TEXT, []]);
+  expect(filesWith(ws)).toEqual([]);
   const [{ s3 }, Bucket] = [cloud.clients, cloud.resources("S3::Bucket")[0].Ref];
   const stored = [];
   for (const { Key, VersionId } of (await s3.listObjectVersions({ Bucket })).Versions)

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { requestIdFor, storeRequest } from "#core/memory/request";
 import { hostedScout, signed } from "../support/hosted.js";
 import { ERRORS, entry, LEARNINGS, RULE, SCOUT, skillFiles, workspace } from "../support/workspace.js";
 
@@ -30,7 +31,19 @@ test("so are those that come by the API or a webhook", async () => {
   expect((await team.get("/corrections")).items).toHaveLength(8);
 });
 
-test("so are entries that name their request", async () => {
+test("a repeat of one that was stored with no key for its request keeps its id", async () => {
+  const { server, team } = await hostedScout();
+  const { id } = (await team.call("POST", "/corrections", { error: "Wrong answer" })).body;
+  const request = { id: requestIdFor(id), at: server.now, skill: null, correction: id };
+  await server.service.team("acme").records.transact(storeRequest(request, REQUESTS[0]));
+  const post = (asked) => team.call("POST", "/corrections", { error: "Wrong answer", request: asked });
+  expect([(await post(REQUESTS[0])).body, (await post(REQUESTS[1])).status]).toMatchObject([
+    { id, duplicate: true },
+    201,
+  ]);
+});
+
+test("entries that name their request are distinct", async () => {
   const log = REQUESTS.map((request) => entry("2026-03-29", `Wrong answer\n- Request: ${request}`, RULE, null));
   expect(await rulesOf(workspace({ [ERRORS]: log.join("") }))).toMatchObject([{ count: 4 }]);
 });

@@ -5,8 +5,10 @@ import { DESK, DESK_CHECKLIST, DESK_EVALS, DESK_SKILL, DESK_TEXT } from "../supp
 import { AMENDS, haveChat } from "../support/chats.js";
 import { filesWith, MISTAKE, SIGN_OFF, signingAgent, WORD } from "../support/forgetting.js";
 import { scriptedLearner } from "../support/scripted-learner.js";
-import { caseWriter, obedientScout, scriptedModel } from "../support/scripted-model.js";
+import { caseWriter, editing, obedientScout, scriptedModel } from "../support/scripted-model.js";
 import {
+  BY_PATTERN,
+  correctedScout,
   ERRORS,
   entry,
   LEARNINGS,
@@ -45,7 +47,7 @@ test("a rule that is forgotten leaves its words nowhere, and all else working", 
   const result = await ws.darwin("forget", ids.rule);
   expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("Git's history is not Darwin's") });
   expect(filesWith(ws)).toEqual([]);
-  expect(ws.read(DESK_SKILL)).toBe(DESK_TEXT);
+  expect([ws.read(DESK_SKILL), ws.read(DESK_CHECKLIST).includes(ids.id)]).toEqual([DESK_TEXT, false]);
   expect(await rulesOf(ws)).toMatchObject([{ text: RULE, count: 1 }]);
 
   const files = ws.files();
@@ -84,6 +86,39 @@ test("an edit that waits for a person, and drafted checks, can no longer bring i
   await ws.darwin("review", "--yes");
   await ws.run();
   expect([filesWith(ws), ws.read(DESK_SKILL)]).toEqual([[], DESK_TEXT]);
+});
+
+test("a line that the editor wrote from it goes too", async () => {
+  const editor = editing({ diagnosis: `It never cites ${WORD}.`, add: [`As ${WORD} asks, add [Source: name, URL].`] });
+  const { ws } = await promotedScout({ files: BY_PATTERN, fix: "Cite Quokka for numbers.", editor });
+  await ws.darwin("forget", (await rulesOf(ws))[0].id);
+  expect([filesWith(ws), ws.read(SKILL)]).toEqual([[], SKILL_TEXT]);
+});
+
+test("a trial that is under way is stopped, and its replies go when it ends", async () => {
+  const { ws, model } = await correctedScout({ fix: SIGN_OFF });
+  const [{ id }] = await rulesOf(ws);
+  let forgetting: unknown;
+  model.agent = async (skill) => {
+    if (skill.includes(WORD)) forgetting ??= ws.json("forget", id);
+    await forgetting;
+    return skill;
+  };
+  const { verdict, trial } = await ws.run();
+  expect(await forgetting).toMatchObject({ done: false, waitsFor: trial.id });
+  expect([verdict, filesWith(ws)]).toEqual(["unchanged", []]);
+});
+
+test.each([
+  [WORD, ["--error", WORD]],
+  [WORD, ["--error", "No source.", "--fix", RULE, "--agent", "Quokka"]],
+  ["袋鼠", ["--error", "回答里写了短尾矮袋鼠", "--fix", "不要提到短尾矮袋鼠这个名字"]],
+])("%s is in no report after %j is forgotten", async (word, args) => {
+  const ws = workspace(skillFiles());
+  const { id } = await ws.json("correct", ...args);
+  await ws.run();
+  await ws.darwin("forget", id);
+  expect(filesWith(ws, Buffer.from(word).toString("latin1").toLowerCase())).toEqual([]);
 });
 
 describe("one of several corrections", () => {
@@ -146,6 +181,14 @@ test("an entry that a person typed goes, and those around it stay to the byte", 
   expect([filesWith(ws), ws.read(ERRORS)]).toEqual([[], (first + last).replaceAll("\n", "\r\n")]);
 });
 
+test("so does one whose entry was deleted first", async () => {
+  const ws = workspace();
+  const { id } = await ws.json("correct", ...MISTAKE);
+  await ws.darwin("backup");
+  ws.write(ERRORS, "# Errors\n");
+  expect([(await ws.darwin("forget", id)).status, filesWith(ws)]).toEqual([0, []]);
+});
+
 test("a person may say it again, or write it into the skill", async () => {
   const { ws, id } = await spread();
   await ws.darwin("forget", id);
@@ -164,6 +207,7 @@ describe("in git", () => {
   async function cloned() {
     const { ws, id } = await spread();
     ws.git("init");
+    await ws.darwin("run");
     commit(ws);
     const clone = workspace({}, ws.env);
     clone.git("clone", ws.root, ".");
@@ -173,16 +217,15 @@ describe("in git", () => {
     return { ws, clone };
   }
 
-  test("a clone that pulls forgets it too", async () => {
-    const { clone } = await cloned();
-    clone.git("reset", "--hard");
-    clone.git("pull");
-    expect(await rulesOf(clone)).toMatchObject([{ text: RULE }]);
+  test("a clone that merges forgets it too, and old files bring it back nowhere", async () => {
+    const { ws, clone } = await cloned();
+    await clone.darwin("correct", "--error", "Too long.", "--fix", "Be short.");
+    await clone.darwin("consolidate");
+    commit(clone);
+    clone.git("pull", "--no-rebase", "--no-edit");
+    expect((await rulesOf(clone)).map(({ text }) => text).sort()).toEqual(["Be short.", RULE]);
     expect(filesWith(clone)).toEqual([]);
-  });
 
-  test("old files don't bring it back, here or in a clone that never saw it", async () => {
-    const { ws } = await cloned();
     const fresh = workspace({}, ws.env);
     fresh.git("clone", ws.root, ".");
     await fresh.darwin("status");

@@ -116,3 +116,11 @@ test.each([`skills/${SCOUT}/token.json`, "reports/private.md"])("%s is purged fo
   expect([await team.file(path), holds(server), filesWith(ws), filesWith(idle)]).toEqual([undefined, false, [], []]);
   expect(busy.read(path)).toBe(versions[2]);
 });
+
+test("so are the parts that a large file was uploaded in", async () => {
+  const { server, team } = await hostedScout();
+  const ws = team.folder({ "skills/data.bin": Buffer.alloc(4_100_000, `${WORD} `) });
+  await ws.darwin("sync");
+  expect(await ws.json("forget", "--file", "skills/data.bin")).toMatchObject({ done: true });
+  expect(holds(server)).toBe(false);
+});

@@ -1,5 +1,5 @@
 import { applyEdits, modify, parse } from "jsonc-parser";
-import { contentId } from "../hash.js";
+import { contentId, sha256 } from "../hash.js";
 import { entriesOf } from "../memory/read-errors.js";
 import { ruleId } from "../memory/rule.js";
 import { decode } from "../text/encoding.js";
@@ -54,6 +54,8 @@ export function ruleOfLine({ marker }: Learning): [id: string, from: string[]] {
 /** Takes what was forgotten out of any version of a file. It needs none of the words. */
 export class FileCleaner {
   private readonly entries: ReadonlySet<string>;
+  /** A long log is slow to read, and each version is met in every pass. */
+  private readonly knownClean = new Set<string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -65,9 +67,12 @@ export class FileCleaner {
 
   /** Undefined if there is nothing to take out. */
   clean(version: Version, content: Uint8Array): Uint8Array | undefined {
+    if (this.knownClean.has(version.path + version.hash)) return undefined;
     const file = decode(content);
     const text = this.cleanText(version, file.text);
-    return text === file.text ? undefined : file.encode(text);
+    const cleaned = text === file.text ? undefined : file.encode(text);
+    this.knownClean.add(version.path + sha256(cleaned ?? content));
+    return cleaned;
   }
 
   private cleanText({ path, hash }: Version, text: string): string {
@@ -107,15 +112,12 @@ export class FileCleaner {
       return gone.reduceRight((json, { at }) => applyEdits(json, modify(json, at, undefined, {})), text);
     }
     if (kind === "skill-support" && !path.includes("SKILL.md")) return text;
-    const isDarwinsReport = kind === "report" && MARKER.test(text);
-    let isInItem = false;
-    const splices = lines.flatMap((line, start) => {
-      // In a report, an item that names what is gone leaves with the lines under it.
-      if (!line.startsWith(" ")) isInItem = isDarwinsReport && entries.has(ITEM_ID.exec(line)?.[1] ?? "");
-      const others = isInItem ? [] : (erasure.lines[lineKeyIn(path, line)] ?? erasure.lines[lineKeyIn(hash, line)]);
+    const rest = kind === "report" ? withoutItems(text, entries) : text;
+    const splices = bareLines(rest).flatMap((line, start) => {
+      const others = erasure.lines[lineKeyIn(path, line)] ?? erasure.lines[lineKeyIn(hash, line)];
       return others ? { start, end: start + 1, lines: others } : [];
     });
-    return splices.length === 0 ? text : spliceLines(text, splices).replace(EMPTY_HEADING, "");
+    return splices.length === 0 ? rest : spliceLines(rest, splices).replace(EMPTY_HEADING, "");
   }
 }
 
@@ -133,4 +135,15 @@ function withoutLines(text: string, ranges: readonly Pick<Splice, "start" | "end
     text,
     isGone.flatMap((gone, start) => (gone ? { start, end: start + 1, lines: [] } : [])),
   );
+}
+
+/** In one of Darwin's reports, an item that names what is gone leaves with the lines under it. */
+export function withoutItems(report: string, ids: ReadonlySet<string>): string {
+  if (!MARKER.test(report)) return report;
+  let isInItem = false;
+  const splices = bareLines(report).flatMap((line, start) => {
+    if (!line.startsWith(" ")) isInItem = ids.has(ITEM_ID.exec(line)?.[1] ?? "");
+    return isInItem ? { start, end: start + 1, lines: [] } : [];
+  });
+  return spliceLines(report, splices);
 }

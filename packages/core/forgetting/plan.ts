@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { DraftedChecks, drafts } from "../drafting/draft.js";
 import { chosenCandidate, isLive, trials } from "../evolution/trial.js";
-import type { Content } from "../memory/correction.js";
+import { asLogged, type Content, contentKey } from "../memory/correction.js";
 import { entriesOf } from "../memory/read-errors.js";
 import { type Rule, ruleId, skillSays } from "../memory/rule.js";
 import { chats, traceOfChat } from "../records/chat.js";
@@ -21,7 +21,7 @@ import {
   STANDING_CHECKLIST,
 } from "../workspace/layout.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { checksOfFile, entryKey, lineKeyIn } from "./clean-file.js";
+import { checksOfFile, entryKey, lineKeyIn, withoutItems } from "./clean-file.js";
 import { allPaths, type Contents, forEachBlob, readBlob, versionsIn } from "./contents.js";
 import { allForgotten, type Erasure, erasureOf, keyOf, type Version } from "./forgotten.js";
 import { type Said, type Scope, textsOf } from "./scope.js";
@@ -84,7 +84,8 @@ export async function plan(planning: Planning, erasure: Erasure): Promise<{ word
   for (const { entry, sources } of drafted) {
     const isFor = sources.some((id) => ids.includes(String(id)));
     const text = stringsIn([entry.id, entry.check, entry.value, entry.fix, entry.prompt]).join("\n");
-    const isSaid = isRule(entry.fix) || texts.includes(String(entry.prompt));
+    const hasLostItsRule = ids.includes(String(entry.source)) && scope.lowered.length === 0;
+    const isSaid = hasLostItsRule || isRule(entry.fix) || texts.includes(String(entry.prompt));
     if (!(isSaid && (isFor || stillIn.length === 0)) && !eraser.isAbout(text) && !(isFor && eraser.hasOwnWord(text)))
       continue;
     erasure.entries.push(entryKey(entry));
@@ -110,7 +111,7 @@ export async function plan(planning: Planning, erasure: Erasure): Promise<{ word
   return { words, stillIn };
 }
 
-type GoneRule = Pick<Rule, "text" | "skills">;
+type GoneRule = Pick<Rule, "id" | "text" | "skills">;
 
 /** From the records, and from every version of the logs, which is all that a clone may have. */
 async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: GoneRule[] }> {
@@ -125,7 +126,13 @@ async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: 
     ...said.requests.filter(({ correction }) => isGone({ id: correction ?? "" })).map(({ text }) => text),
   ];
   const logs = versionsIn(contents).filter(({ path }) => /^(?:errors|learnings)$/.test(workspace.kindOf(path) ?? ""));
-  for (const { path, hash } of logs) {
+  // There may be thousands of versions, so they are read only for what the records don't have.
+  const recorded = new Set([
+    ...said.corrections.map((each) => contentKey(asLogged(each))),
+    ...said.rules.map(({ id }) => id),
+  ]);
+  const isRecorded = [...scope.ids].every((id) => recorded.has(id) || /^[hp]-/.test(id));
+  for (const { path, hash } of isRecorded && rules.every(({ id, text }) => id === ruleId(text)) ? [] : logs) {
     const { text } = decode(await readBlob(team, hash));
     if (workspace.kindOf(path) === "errors") {
       for (const { key, marker, content } of entriesOf(workspace, path, text))
@@ -134,7 +141,11 @@ async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: 
       for (const line of readLearnings(text).entries) {
         const live = line.skills.filter((name) => line.marker?.skills?.includes(`${encodeURIComponent(name)}:live`));
         if (isGone({ id: line.marker?.id ?? "" }))
-          rules.push({ text: line.text, skills: live.map((name) => ({ name, state: "live" })) });
+          rules.push({
+            id: line.marker?.id ?? "",
+            text: line.text,
+            skills: live.map((name) => ({ name, state: "live" })),
+          });
       }
     }
   }
@@ -309,8 +320,8 @@ async function noteReports({ team, workspace, contents }: Planning, eraser: Eras
   const isReport = (path: string): boolean => path === ECOSYSTEM_PATH || workspace.kindOf(path) === "report";
   const hashes = new Set(versionsIn(contents).flatMap(({ path, hash }) => (isReport(path) ? hash : [])));
   await forEachBlob(team, hashes, (hash, content) => {
-    const lines = bareLines(decode(content).text);
     for (const path of contents.paths.get(hash) ?? []) {
+      const lines = bareLines(withoutItems(decode(content).text, new Set(eraser.words.ids)));
       const reported = reportLines(path, workspace.kindOf(path), lines);
       for (const line of lines.filter((each, index) => reported[index] && eraser.isAbout(each))) {
         const blanked = line.replace(/<!--.*?-->|(?:(?!<!--)[^|])+/g, (part) =>

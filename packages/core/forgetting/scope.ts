@@ -1,4 +1,4 @@
-import { type Correction, corrections, correctionsByContent } from "../memory/correction.js";
+import { type Correction, corrections, correctionsByContent, DELETED } from "../memory/correction.js";
 import { type HeldCorrection, heldCorrections } from "../memory/held-correction.js";
 import { type Request, requests } from "../memory/request.js";
 import { allRules, type Rule, ruleId } from "../memory/rule.js";
@@ -50,7 +50,8 @@ export function idsMeantBy(said: Said, id: string): string[] {
   if (proposal) return [id, ...(proposal.status === "kept" ? idsMeantBy(said, proposal.ruleId ?? "") : [])];
   const rule = said.rules.find((each) => each.id === id);
   if (rule) return [id, ...rule.corrections, ...correctionsBehind(said)(rule).map((each) => each.id)];
-  return [...said.corrections, ...said.held].some((each) => each.id === id) ? [id] : [];
+  const known = [...said.corrections, ...said.held].map((each) => each.id);
+  return [...known, ...said.wordings.map(({ value }) => value)].includes(id) ? [id] : [];
 }
 
 export interface Scope {
@@ -68,7 +69,7 @@ export function scopeOf(said: Said, given: Iterable<string>): Scope {
   const size = ids.size;
   const behind = correctionsBehind(said);
   const scope: Scope = { ids, lowered: [], askedAgain: new Set() };
-  for (const { id, value } of said.wordings) if (ids.has(value)) ids.add(id);
+  for (const { id, value } of said.wordings) if (ids.has(value)) ids.add(id.replace(DELETED, ""));
   for (const rule of said.rules) {
     const known = behind(rule);
     const [gone, left] = [known.filter(({ id }) => ids.has(id)), known.filter(({ id }) => !ids.has(id))];

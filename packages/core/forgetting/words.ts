@@ -115,11 +115,11 @@ export class Eraser {
 
   /** Whether a text quotes what is forgotten, or names it or something that it led to. */
   isAbout(text: string): boolean {
-    return text.match(ID)?.some((id) => this.related.has(id)) || this.quotesIn(text, tokensIn(text)).length > 0;
+    return text.match(ID)?.some((id) => this.related.has(id)) || this.quotesIn(text, this.tokensIn(text)).length > 0;
   }
 
   hasOwnWord(text: string): boolean {
-    return this.own.size > 0 && tokensIn(text).some(({ word }) => this.own.has(word));
+    return this.tokensIn(text).some(({ word }) => this.own.has(word));
   }
 
   /** The same for any of the texts in a JSON value. */
@@ -163,8 +163,12 @@ export class Eraser {
     return Object.fromEntries(entries.map(([name, each]) => [name, this.blankValue(each, isDropped, name)]));
   }
 
+  private tokensIn(text: string): Token[] {
+    return this.own.size + this.runs.size > 0 ? tokensIn(text) : [];
+  }
+
   private blankProse(text: string): string {
-    const tokens = tokensIn(text);
+    const tokens = this.tokensIn(text);
     const isCutShort = ({ word, end }: Token): boolean =>
       text[end] === "…" && this.words.own.some((each) => each.startsWith(word));
     const single = tokens.filter((token) => this.own.has(token.word) || isCutShort(token));

@@ -49,6 +49,8 @@ export type Correction = z.infer<typeof Correction>;
 export const corrections = new Table("correction", Correction);
 /** Every wording that a correction has had, so that none is counted again. */
 export const correctionsByContent = pointers("correction-by-content");
+/** Starts the key of an entry that was deleted. Old snapshots still have its words, so it can still be forgotten. */
+export const DELETED = "deleted ";
 export const correctionsByTime = pointers("correction-by-time");
 export const toConsolidate = pointers("to-consolidate");
 export const toLog = pointers("to-log");

@@ -16,6 +16,7 @@ import {
   contentKey,
   corrections,
   correctionsByContent,
+  DELETED,
   MAX_CORRECTION_LENGTH,
   requestKeyOf,
 } from "./correction.js";
@@ -95,6 +96,8 @@ async function dropDeleted(team: Team, workspace: Workspace, deleted: readonly E
   const keys = new Set((await entriesIn(workspace, workspace.pathsOf("errors"))).map(({ key }) => key));
   const dropped = ruleless.filter((each) => !keys.has(contentKey(asLogged(each))));
   await removeCorrections(team, workspace, dropped);
+  for (const each of dropped)
+    await team.records.transact([correctionsByContent.overwrite(DELETED + contentKey(asLogged(each)), each.id)]);
   if (dropped.length > 0)
     team.progress.warn(
       `${plural(dropped.length, "entry", "entries")} left ${deleted[0]?.path}, and will make no rule.`,
