@@ -63,7 +63,7 @@ export async function replay(
     const totals = [];
     for (const skill of [own, successor]) {
       const [materials, text] = [
-        await Materials.of(workspace, skill, [], model.hasTools),
+        await Materials.of(workspace, skill, [], model.hasTools === true),
         await workspace.text(skill.path),
       ];
       let total = 0;
