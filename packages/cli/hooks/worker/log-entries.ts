@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { decode } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
 import { gist } from "#core/text/wording";
 import { type LoggedError, readErrorsLog } from "#core/workspace/formats/errors-log";
+import { MAX_LOG_BYTES } from "#core/workspace/limits";
 import { digest, tailBefore } from "../quick/log-marks.js";
 import type { LogMarks } from "./state.js";
 
@@ -49,7 +50,7 @@ function countLines(bytes: Uint8Array): number {
 
 function bytesOf(path: string): Buffer {
   try {
-    return readFileSync(path);
+    return statSync(path).size > MAX_LOG_BYTES ? Buffer.alloc(0) : readFileSync(path);
   } catch {
     return Buffer.alloc(0);
   }
