@@ -44,7 +44,8 @@ test("an unsourced figure on Monday is a promoted edit by Sunday, and the next b
   expect(swept.skills).toMatchObject([
     { verdict: "promoted", trial: { sandbox: { before: 33, after: 100, wins: 12 } } },
   ]);
-  expect(swept.modelCalls).toBe(12 * 2);
+  // The skill as it is, with both rules, and with each alone.
+  expect(swept.modelCalls).toBe(12 * 4);
   expect(model.calls).toHaveLength(swept.modelCalls);
   expect(ws.read(SKILL)).toContain(texts[0]);
 

@@ -47,10 +47,13 @@ async function approved(...fixes) {
 describe("a protective line", () => {
   test("stays when the breaker takes out the rest, until a person reverts it", async () => {
     const { ws, trial } = await approved(PASSWORD, RULE);
+    await ws.correct("No source again.");
     expect(await complain(ws)).toMatchObject({ status: 0, stdout: expect.stringContaining(PASSWORD) });
     expect(ws.read(SKILL)).toBe(withRules(PASSWORD));
     expect((await ws.json("consolidate")).rules).toMatchObject([{ text: PASSWORD, skills: [{ state: "live" }] }]);
-    expect((await ws.json("status")).waiting).toContainEqual(
+    const { skills, waiting } = await ws.json("status");
+    expect(skills[0].recurrences).toBe(1);
+    expect(waiting).toContainEqual(
       expect.objectContaining({ id: trial.id, reason: expect.stringContaining(PASSWORD) }),
     );
     expect((await ws.darwin("revert", SCOUT)).status).toBe(0);

@@ -125,7 +125,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   const spared = falling.filter((rule) => cause.by !== "person" && protectedRules(trial).includes(rule));
   const promotions =
     kept.length > 0
-      ? withWatch({ kept: "waiting", alarmed: false, rules: spared })
+      ? withWatch({ kept: "waiting", alarmed: false })
       : state.promotions.filter((watch) => watch.trial !== id);
   const outcome = {
     ...cause,
