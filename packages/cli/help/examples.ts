@@ -46,7 +46,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   backup: ["", "--list"],
   restore: ["latest", "latest --to ../copy"],
   login: ["https://darwin.example.com"],
-  sync: ["", "--commit --branch main"],
+  sync: ["", "--yes", "--commit --branch main"],
   keys: ["", "add ci --role agent"],
   "keys list": [""],
   "keys add": ["ana@example.com --role approver"],
