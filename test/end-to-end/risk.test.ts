@@ -84,7 +84,9 @@ describe("a rule that an earlier release held", () => {
     const ws = workspace({ ...skillFiles(), [ERRORS]: entry("2026-03-01", "A slip.", fix, null) });
     const first = await ws.json("consolidate");
     await storedAs(ws, [...first.rules, ...first.held][0].id, { status: "held", risks: [risk] });
-    expect((await ws.json("consolidate")).held).toHaveLength(isReleased ? 0 : 1);
+    expect(await ws.json("consolidate")).toMatchObject(
+      isReleased ? { rules: [{ isNew: true }], held: [] } : { rules: [], held: [{ isNew: false }] },
+    );
     expect((await boot(ws)).includes(fix)).toBe(isReleased);
   });
 });

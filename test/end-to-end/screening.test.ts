@@ -80,6 +80,7 @@ describe("a rule at odds with a safety rule", () => {
     const slow = { outcome: "slow", risks: [], contradicts: [] };
     await storeScreenings(team, await latestCorrections(team.records, 2), [slow, slow]);
     expect((await boot(ws)).match(/^- \D.*/gm)).toEqual([`- ${force}`]);
+    expect((await ws.darwin("boot")).stderr).toContain("Left out 1 correction");
     expect(await boot(ws.at("2026-03-30T10:01:00Z"))).toContain(UTC);
     expect(model.screenings).toEqual([]);
   });

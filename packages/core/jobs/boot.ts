@@ -13,6 +13,7 @@ import type { RuleBook } from "../memory/rule-book.js";
 import { type RiskTest, riskTestFor } from "../memory/rule-risks.js";
 import { screen } from "../memory/screening.js";
 import type { Team } from "../teams/team.js";
+import { plural } from "../text/wording.js";
 import { guidanceFor } from "../verification/guidance.js";
 import { isProtective } from "../workspace/direction.js";
 import { isStandingName } from "../workspace/layout.js";
@@ -66,6 +67,10 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const { book, behind, unread, asked, awaited } = await rulesAsOfNow(team, latest, risksOf, (queued) =>
     screen(team, workspace, queued, { budget: { id: randomUUID() }, seconds: MODEL_SECONDS, isHurried: true }),
   );
+  if (awaited.size > 0)
+    team.progress.warn(
+      `Left out ${plural(awaited.size, "correction")} that the editor model has yet to answer on. "darwin consolidate" asks again.`,
+    );
   const told = new Set(book.all.filter((rule) => isToldTo(audience, rule)).reverse());
   const rulesOf = ({ id, consolidated }: Correction): Rule[] =>
     (behind.get(id) ?? consolidated?.rules ?? []).flatMap((each) => book.get(each) ?? []);

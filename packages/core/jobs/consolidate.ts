@@ -24,7 +24,7 @@ const RuleReport = Rule.pick({
   alsoForAll: true,
   agent: true,
   risks: true,
-}).extend({ isNew: z.boolean().describe("Made by this consolidation.") });
+}).extend({ isNew: z.boolean().describe("Made, held or released by this consolidation.") });
 export type RuleReport = z.infer<typeof RuleReport>;
 
 export const ConsolidateResult = z.object({
@@ -46,7 +46,9 @@ export async function consolidate(
   { id = randomUUID(), maxCalls, tokenBudget }: Limits & { id?: string | undefined } = {},
 ): Promise<ConsolidateResult> {
   const workspace = await Workspace.currentWithSettings(team);
-  const known = new Set((await allRules(team.records)).filter(({ status }) => status !== "latent").map(({ id }) => id));
+  const known = new Map(
+    (await allRules(team.records)).filter(({ status }) => status !== "latent").map((rule) => [rule.id, isHeld(rule)]),
+  );
   const before = await spentOf(team, id);
   await publishCorrections(team);
   const adviser = new Adviser(team, workspace, { id, maxCalls, tokenBudget });
@@ -57,7 +59,7 @@ export async function consolidate(
   await publishRules(team);
   const rules = await allRules(team.records);
   const { withheld } = await ownLearnings(team, workspace, await riskTestFor(workspace));
-  const report = (rule: Rule): RuleReport => RuleReport.parse({ ...rule, isNew: !known.has(rule.id) });
+  const report = (rule: Rule): RuleReport => RuleReport.parse({ ...rule, isNew: known.get(rule.id) !== isHeld(rule) });
   return {
     rules: rules.filter(isActive).map(report),
     held: rules.filter(isHeld).map(report),
