@@ -12,6 +12,7 @@ import { readText } from "#core/workspace/snapshot";
 import { gitPosition } from "#local/working-copy/git";
 import type { Folder } from "#local/working-copy/read-folder";
 import type { Repository } from "./git.js";
+import type { Listing } from "./team-files.js";
 
 const BASE = "base";
 const KEPT_VERSIONS = 20;
@@ -35,6 +36,7 @@ const StoredBase = z.object({
   lastSwap: z.string(),
   moves: z.string().default(""),
   commit: z.string(),
+  revision: z.int().default(0),
   files: z.array(z.tuple([z.string(), z.string().nullable()])),
   notes: z.array(z.tuple([z.string(), Notes])).default([]),
 });
@@ -46,6 +48,7 @@ const bases = pointers("working-copy");
 export class Base {
   private readonly files: Map<string, string | null>;
   private readonly notes: Map<string, Notes>;
+  private revision: number;
 
   private constructor(
     private readonly cache: Team,
@@ -55,6 +58,7 @@ export class Base {
   ) {
     this.files = new Map(last?.files);
     this.notes = new Map(last?.notes);
+    this.revision = last?.revision ?? 0;
   }
 
   static async load(cache: Team, repository: Repository, folder: Folder): Promise<Base> {
@@ -72,7 +76,12 @@ export class Base {
 
   async save(): Promise<void> {
     for (const path of this.files.keys()) this.notesOn(path).born = this.birthOf(path);
-    const stored: StoredBase = { ...this.position, files: [...this.files], notes: [...this.notes] };
+    const stored: StoredBase = {
+      ...this.position,
+      revision: this.revision,
+      files: [...this.files],
+      notes: [...this.notes],
+    };
     await this.cache.records.transact([bases.overwrite(BASE, await putDocument(this.cache.blobs, stored))]);
   }
 
@@ -96,6 +105,17 @@ export class Base {
     const notes = this.notes.get(path) ?? Notes.parse({});
     this.notes.set(path, notes);
     return notes;
+  }
+
+  /** A service that was restored to an earlier time has lost changes, and has not undone them. They are pushed again. */
+  follow({ files, revision = this.revision }: Listing): void {
+    const isRestored = revision < this.revision;
+    this.revision = revision;
+    for (const [path, shared] of isRestored ? [...this.files] : []) {
+      const teams = files.get(path) ?? null;
+      if (teams !== shared)
+        this.set(path, teams === null || this.notesOn(path).earlier.includes(teams) ? teams : undefined);
+    }
   }
 
   /** False only where the file is surely the one that the last sync saw. */

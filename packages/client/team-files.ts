@@ -18,6 +18,7 @@ const TRANSFERS_AT_ONCE = 8;
 export interface Listing {
   files: Manifest;
   origin: string;
+  revision?: number | undefined;
   role: Role;
   git: boolean;
 }

@@ -100,6 +100,7 @@ export class TeamFolder {
       const cache = store.team(contentId("remote", listing.origin), ports);
       const folder = await readFolder(cache, root);
       const base = await Base.load(cache, new Repository(root), folder);
+      base.follow(listing);
       const copy = new TeamFolder(client, cache, root, listing, folder, base);
       await copy.askGit();
       await work(copy).finally(() => base.save());
@@ -196,6 +197,7 @@ export class TeamFolder {
 
   /** Reports what a push changed for the team. */
   notePush(paths: readonly string[], after: Listing): void {
+    this.base.follow(after);
     const changed = paths.filter((path) => after.files.get(path) !== this.listing.files.get(path));
     this.report.pushed = changed;
     this.report.deleted.push(...changed.filter((path) => !after.files.has(path)));

@@ -1,4 +1,4 @@
-import { renameSync, symlinkSync } from "node:fs";
+import { cpSync, renameSync, symlinkSync } from "node:fs";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "#cli/program";
@@ -6,7 +6,18 @@ import { sha256 } from "#core/hash";
 import { exclusively } from "#local/embedded-store";
 import { WorkingCopy } from "#local/working-copy/working-copy";
 import { hostedService, SCOUT_FILES } from "../support/hosted.js";
-import { CHECKLIST, ERRORS, EVALS, entry, git, SCOUT, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
+import {
+  CHECKLIST,
+  ERRORS,
+  EVALS,
+  entry,
+  git,
+  SCOUT,
+  SKILL,
+  SKILL_TEXT,
+  scratchFolder,
+  workspace,
+} from "../support/workspace.js";
 
 const NOTES = `skills/${SCOUT}/notes.md`;
 const TOKEN = `skills/${SCOUT}/token.json`;
@@ -378,6 +389,22 @@ test.each([
   expect(await ws.json("sync")).toMatchObject({ pushed: [SKILL], problems: [expect.stringContaining("only in case")] });
   await push({ path: first, hash: null, from: sha256("1") }, { path: second, text: "2" });
   expect(await pathsOf(team)).toEqual([second, SKILL].sort());
+});
+
+test("a folder pushes again what a service that was restored has lost", async () => {
+  const { server, team, ws } = await inStep();
+  const earlier = scratchFolder();
+  cpSync(server.data, earlier, { recursive: true });
+  for (const [path, text] of [
+    [SKILL, V2],
+    [TOKEN, "New."],
+    [ERRORS, FILES[ERRORS] + logged("Slip 3.")],
+  ])
+    ws.write(path, text);
+  await ws.darwin("sync");
+  ws.env.DARWIN_URL = (await hostedService({}, { data: earlier })).url;
+  expect((await ws.json("sync")).pushed).toEqual([ERRORS, SKILL, TOKEN]);
+  expect([ws.read(SKILL), ws.read(ERRORS)]).toEqual([V2, await team.file(ERRORS)]);
 });
 
 test("a correction is recorded while another sync hangs", async () => {

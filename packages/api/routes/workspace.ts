@@ -29,20 +29,23 @@ export const pull = route({
   answer: pageSchema(z.object({ path: z.string(), hash: Hash })).extend({
     snapshot: z.string(),
     origin: z.string().describe("Differs for a team that was deleted and created again."),
+    revision: z.int().optional().describe("Rises with each change, and falls only if the service is restored."),
     role: Role.describe("The caller's."),
     git: z.boolean(),
   }),
   async handle({ hosted: { profile }, team, caller, query }) {
     const [given = query.snapshot, offset = "0"] = query.cursor?.split("/") ?? [];
     if (given === undefined) await publishCorrections(team);
-    const snapshot = given ?? (await getHead(team)).snapshot;
+    const head = await getHead(team);
+    const snapshot = given ?? head.snapshot;
     const files = [...(await manifestOf(team, snapshot))].slice(Number(offset)).map(([path, hash]) => ({ path, hash }));
     const page = pageOf(
       files.slice(0, FILES_A_PAGE),
       files.length > FILES_A_PAGE,
       (index) => `${snapshot}/${Number(offset) + index + 1}`,
     );
-    return { ...page, snapshot, origin: profile.origin, role: caller.role, git: profile.git };
+    const revision = head.row?.version ?? 0;
+    return { ...page, snapshot, origin: profile.origin, revision, role: caller.role, git: profile.git };
   },
 });
 
