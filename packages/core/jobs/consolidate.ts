@@ -7,7 +7,7 @@ import { distilRules } from "../memory/distil.js";
 import { ownLearnings } from "../memory/own-learnings.js";
 import { publishCorrections, publishRules } from "../memory/publish.js";
 import { closeQuestions, revisitRules } from "../memory/revisit.js";
-import { allRules, isActive, isHeld, isOneOff, Rule } from "../memory/rule.js";
+import { allRules, isHeld, isOneOff, isPassedOn, Rule } from "../memory/rule.js";
 import { riskTestFor } from "../memory/rule-risks.js";
 import { Unmatched, unmatchedCorrections } from "../memory/unmatched.js";
 import { askAgain } from "../memory/without-rule.js";
@@ -61,7 +61,7 @@ export async function consolidate(
   const { withheld } = await ownLearnings(team, workspace, await riskTestFor(workspace));
   const report = (rule: Rule): RuleReport => RuleReport.parse({ ...rule, isNew: known.get(rule.id) !== isHeld(rule) });
   return {
-    rules: rules.filter(isActive).map(report),
+    rules: rules.filter(isPassedOn).map(report),
     held: rules.filter(isHeld).map(report),
     conflicts: conflictsAmong(rules, await standingLines(workspace)),
     unmatched: await unmatchedCorrections(team, workspace),

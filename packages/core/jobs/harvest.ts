@@ -2,7 +2,7 @@ import { z } from "zod";
 import { addDays, dayOf, earlier } from "../calendar.js";
 import { getSkillState } from "../evolution/skill-state.js";
 import { type Correction, corrections, correctionsByTime } from "../memory/correction.js";
-import { allRules, isActive } from "../memory/rule.js";
+import { allRules, isActive, isHeld } from "../memory/rule.js";
 import { productionOf } from "../scoring/production.js";
 import { ONLY } from "../store/keys.js";
 import { Table } from "../store/table.js";
@@ -73,7 +73,7 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
     rules: rules
       .filter((rule) => isActive(rule) && rule.createdAt >= since)
       .map(({ id, text, count, skills }) => ({ id, text, count, skills: skills.map(({ name }) => name) })),
-    held: rules.filter(({ status }) => status === "held").map(({ id, risks }) => ({ id, risks })),
+    held: rules.filter(isHeld).map(({ id, risks }) => ({ id, risks })),
     errors: listed(logged),
   };
 }
