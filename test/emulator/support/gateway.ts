@@ -7,13 +7,14 @@ import { readCall } from "./permissions.js";
 
 /** A loopback server that stands between the SDK and AWS. `answer(call, forward)` gives `{ status, headers, body }`. */
 export async function startGateway(answer, { http2 = false } = {}) {
-  // moto's transactions are not isolated from its other threads.
+  // moto's transactions, and its lists of versions, are not isolated from its other threads.
   const inTurn = pLimit(1);
   const server = (http2 ? createHttp2Server : createServer)(async (request, response) => {
     const body = await buffer(request);
     const call = { ...readCall(request, body), body };
     const forward = (target) => relay(target, request, body);
-    const reply = await answer(call, call.service === "dynamodb" ? (target) => inTurn(forward, target) : forward);
+    const takesTurns = call.service === "dynamodb" || call.service === "s3";
+    const reply = await answer(call, takesTurns ? (target) => inTurn(forward, target) : forward);
     response.writeHead(reply.status ?? 200, reply.headers ?? { "content-type": "application/json" });
     response.end(Buffer.isBuffer(reply.body) ? reply.body : JSON.stringify(reply.body));
   });
