@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { ruleId } from "#core/memory/rule";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService } from "../support/hosted.js";
-import { LEARNINGS, workspace } from "../support/workspace.js";
+import { editing } from "../support/scripted-model.js";
+import { BY_PATTERN, LEARNINGS, promotedScout, RULE, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
 
 const UTC = "Give times in UTC.";
 const ZONE = "Give times in the reader's zone.";
@@ -71,6 +72,19 @@ describe.each(Object.keys(HOMES))("on a %s", (home) => {
       expect([ws.read(pathOf("alpha")), await waiting()]).toEqual([textOf("alpha", "Sign it."), []]);
       await ws.darwin("restore", "latest");
       expect(ws.read(pathOf("alpha"))).toBe(textOf("alpha", UTC, "Sign it."));
+    });
+
+    test("is not decided on while the skill has git's conflict markers", async () => {
+      const { ws, learn, promote, states } = await start();
+      await promote(UTC, "alpha");
+      const text = `${ws.read(pathOf("alpha"))}<<<<<<< HEAD\n- Mine.\n=======\n- Theirs.\n>>>>>>> other\n`;
+      ws.write(pathOf("alpha"), text);
+      await learn(ZONE, "alpha");
+      expect(await ws.darwin("approve", zone)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("conflict markers"),
+      });
+      expect([await states(utc), ws.read(pathOf("alpha"))]).toEqual([{ alpha: "overruled" }, text]);
     });
 
     test("leaves it if it is the newer, and the older is tried again", async () => {
@@ -396,4 +410,12 @@ describe.each(Object.keys(HOMES))("on a %s", (home) => {
       expect(await back()).toEqual([1, true]);
     });
   });
+});
+
+test("a rejected rule leaves the skill also where the editor put it in other words", async () => {
+  const fix = "Mind your numbers.";
+  const { ws } = await promotedScout({ files: BY_PATTERN, fix, editor: editing({ add: [RULE] }) });
+  expect([ws.read(SKILL) === SKILL_TEXT, ws.read(SKILL).includes(fix)]).toEqual([false, false]);
+  await ws.darwin("reject", ruleId(fix));
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });

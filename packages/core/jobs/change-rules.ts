@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { ConflictError } from "../errors.js";
+import { ConflictError, InputError } from "../errors.js";
 import { lineKey, withoutRules } from "../evolution/edit.js";
+import { whyNotEditable } from "../evolution/editable.js";
 import { getSkillState, skillStates } from "../evolution/skill-state.js";
 import { showsEdit, undoEdit } from "../evolution/undo.js";
 import { commitAndPublish, publishRules } from "../memory/publish.js";
@@ -65,6 +66,12 @@ async function store(team: Team, steps: readonly Step[]): Promise<Left[]> {
     );
     const changes = await Promise.all([...names].map((name) => changeSkill(team, workspace, name, steps)));
     const files = changes.flatMap((each) => each.files);
+    const obstacle = await whyNotEditable(
+      team,
+      workspace,
+      files.map(({ path }) => path),
+    );
+    if (obstacle) throw new InputError(`${obstacle} A rule's line must go from it, so mend that and decide again.`);
     if (files.length > 0) await backUp(team, "before taking rules out of skills");
     outcome.left = changes.flatMap((each) => each.left);
     const written = steps.map(({ after }, index) => rules.put(after.id, after, rows[index]));

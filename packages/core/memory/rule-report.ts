@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Workspace } from "../workspace/workspace.js";
 import { isLineId, rivalIn } from "./conflicts.js";
-import { isForAll, type Rule, State, stateOf } from "./rule.js";
+import { isForAll, type Rule, State, skillSays, stateOf } from "./rule.js";
 
 export const TOLD = "Agents are told it.";
 
@@ -37,7 +37,12 @@ export async function withStates(workspace: Workspace, rules: readonly Rule[]): 
     state: stateOf(rule),
     scopes: [...rule.skills.map(({ name }) => name), ...(isForAll(rule) ? [null] : [])].map((skill) => {
       const state = stateOf(rule, skill, texts.get(skill));
-      return { skill, state, reason: describeState(rule, skill, state) };
+      const isLeftOver = state !== "live" && skillSays(texts.get(skill) ?? "", rule);
+      return {
+        skill,
+        state,
+        reason: describeState(rule, skill, state) + (isLeftOver ? " The skill still says it." : ""),
+      };
     }),
   }));
 }

@@ -195,10 +195,6 @@ export async function moveRules(
     .map((row) => rules.put(row.id, withState(row.value, skill, state), row));
 }
 
-export function isMissingFrom(rule: Rule, skill: string, skillText: string): boolean {
-  return stateOf(rule, skill, skillText) === "missing";
-}
-
 /** Whether a skill has the rule as a line, in its present words or those that gave it its id. */
 export function skillSays(skillText: string, { id, text }: Pick<Rule, "id" | "text">): boolean {
   const ids = lineIds(skillText);

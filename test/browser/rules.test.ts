@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { ruleId } from "#core/memory/rule";
+import { folderDashboard } from "../support/folder-dashboard.js";
+import { workspace } from "../support/workspace.js";
+import { accessibilityFaults, openBrowser } from "./support/browser.js";
+
+const UTC = "Give times in UTC.";
+const [JEST, VITEST] = ["Write tests with Jest.", "Write tests with Vitest."];
+const SKILLS = ["alpha", "beta", "gamma"];
+const pathOf = (name) => `skills/${name}/SKILL.md`;
+
+test("a rule is retried and retagged for one skill, and a marked conflict is settled once", async () => {
+  const ws = workspace({
+    ...Object.fromEntries(
+      SKILLS.map((name) => [pathOf(name), `---\nname: ${name}\ndescription: Does ${name}.\n---\n`]),
+    ),
+    "CLAUDE.md": "- Be kind.\n",
+  });
+  for (const skill of SKILLS) await ws.correct("Local time.", UTC, skill);
+  for (const fix of [JEST, VITEST]) await ws.json("correct", "--error", "The wrong runner.", "--fix", fix);
+  await ws.json("correct", "--error", "It rambled.");
+  await ws.darwin("sweep");
+  for (const skill of SKILLS) await ws.darwin("approve", skill);
+  for (const skill of ["alpha", "beta"]) await ws.darwin("revert", skill);
+  const page = await openBrowser((await folderDashboard(ws, "--no-open")).link);
+  await page.sees("Overview");
+  const states = async () =>
+    (await ws.json("why", ruleId(UTC))).rules[0].scopes.map(({ skill, state }) => `${skill} ${state}`);
+
+  await page.visit("/approvals");
+  await page.card("Withdrawn rule · alpha").getByRole("button", { name: "Retry" }).click();
+  await page.confirm("Retry");
+  expect(await states()).toEqual(["alpha pending", "beta withdrawn", "gamma live"]);
+
+  await page.visit("/rules");
+  const item = (text) => page.getByRole("listitem").filter({ has: page.locator(".written", { hasText: text }) });
+  await item(UTC).locator(".row", { hasText: "gamma" }).getByRole("button", { name: "Retag" }).click();
+  await page.getByRole("dialog").getByLabel("Skill").selectOption("alpha");
+  await page.confirm("Retag");
+  expect([await states(), ws.read(pathOf("gamma"))]).toEqual([
+    ["alpha pending", "beta withdrawn"],
+    expect.not.stringContaining(UTC),
+  ]);
+
+  await item(JEST).getByRole("button", { name: "Mark a conflict" }).click();
+  await page.getByRole("dialog").getByLabel("Rule or instruction").selectOption({ label: VITEST });
+  await page.confirm("Mark a conflict");
+  await page.button("Keep the older").waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await ws.darwin("approve", ruleId(VITEST));
+  await page.button("Keep the older").click();
+  await page.sees("was already decided by tester");
+  expect((await ws.json("boot")).text).not.toContain(JEST);
+
+  await page.visit("/approvals");
+  expect(await page.card("Correction with no rule").textContent()).toMatch(/It rambled.*no fix/);
+});
