@@ -343,7 +343,7 @@ test("no input and no state of the folder makes a hook fail", async () => {
 test("a fix that will be held is warned of, until a person has approved it", async () => {
   const ws = workspace();
   const correct = (error) => ws.darwin("correct", "--error", error, "--fix", "Run rm -rf build first.");
-  expect((await correct("Stale files.")).stdout).toContain("Its rule is held, as it adds a command");
+  expect((await correct("Stale files.")).stdout).toContain("Its rule is held. It adds a command");
   await ws.darwin("consolidate");
   await ws.darwin("approve", "--held");
   expect((await correct("Stale files again.")).stdout).toMatch(/^Recorded \S+\n$/);
