@@ -302,7 +302,8 @@ describe("the loop", () => {
     expect((await ws.run()).reason).toMatch(/command:sh agent\.sh.*darwin trust/);
     expect(ws.noted("calls")).toEqual([]);
     expect((await ws.darwin("trust")).stdout).toContain("\n  command:sh agent.sh\n");
-    expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 16 });
+    // Two calls try to screen the correction, and sixteen test the edit.
+    expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 2 + 16 });
     expect(ws.read(SKILL)).toContain(RULE);
     expect([ws.read("README.md"), ws.copies()]).toEqual(["Mine.", []]);
     await failure(ws.models().choose("agent", { model: "command:sh agent.sh; true" }).ready(), ModelUnavailableError);
@@ -327,7 +328,8 @@ describe("the loop", () => {
       verdict: "failed",
       reason: expect.stringMatching(/status 1: cat: missing/),
     });
-    expect(ws.noted("calls").length).toBeLessThan(8);
+    // Two calls try to screen the correction as it is recorded, and two more in the run.
+    expect(ws.noted("calls").length - 4).toBeLessThan(8);
     expect(ws.read(SKILL)).toBe(before);
   });
 });

@@ -127,8 +127,9 @@ test("a team over its budget stops calling models, says so, keeps taking correct
   expect(server.model.calls).toHaveLength(calls);
   expect((await team.get("")).spending).toEqual({
     month: "2026-03",
-    calls,
-    tokens: calls * 1000,
+    // One more screened the first correction.
+    calls: calls + 1,
+    tokens: calls * 1000 + 10,
     budget: 17_000,
     overBudget: true,
   });
