@@ -137,7 +137,9 @@ test("a team over its budget stops calling models, says so, keeps taking correct
   expect(server.sent.map(({ body }) => JSON.parse(body))).toMatchObject([{ type: "budget.spent", text: SAYS_SO }]);
 
   await server.tick("2026-04-01T02:00:00Z");
-  expect([await team.file(SKILL), server.model.calls.length]).toEqual([expect.stringContaining("[Source:"), 24]);
+  // The correction with no fix is asked about now, as there was no budget for it before.
+  expect(server.model.calls.filter(({ role }) => role === "adviser")).toHaveLength(1);
+  expect([await team.file(SKILL), server.model.calls.length]).toEqual([expect.stringContaining("[Source:"), 24 + 1]);
   expect((await team.get("/skills")).items).toMatchObject([{ skill: SCOUT, promotions: 1 }]);
 });
 
