@@ -4,7 +4,7 @@ import { holdCorrection } from "#core/jobs/review";
 import { DESK, DESK_SKILL, DESK_TEXT } from "../support/bare-skill.js";
 import { AMENDS, haveChat } from "../support/chats.js";
 import { filesWith, SIGN_OFF, signingAgent, WORD } from "../support/forgetting.js";
-import { hostedScout, hostedService, signed } from "../support/hosted.js";
+import { hostedScout, hostedService, SCOUT_FILES, signed } from "../support/hosted.js";
 import { scriptedLearner } from "../support/scripted-learner.js";
 import { caseWriter } from "../support/scripted-model.js";
 import { ERRORS, entry, RULE, SCOUT } from "../support/workspace.js";
@@ -123,4 +123,26 @@ test("so are the parts that a large file was uploaded in", async () => {
   await ws.darwin("sync");
   expect(await ws.json("forget", "--file", "skills/data.bin")).toMatchObject({ done: true });
   expect(holds(server)).toBe(false);
+});
+
+test("a team whose files travel by git is not given it back by the next commit", async () => {
+  const { server, team } = await hostedScout();
+  const ws = team.folder({ ...SCOUT_FILES, [ERRORS]: entry("2026-03-29", "Rude.", `Greet each ${WORD}.`) });
+  async function pushCommit() {
+    for (const args of [
+      ["add", "."],
+      ["commit", "-m", "work"],
+    ])
+      ws.git(...args);
+    expect(await ws.darwin("sync", "--commit")).toMatchObject({ status: 0 });
+    await server.service.idle();
+  }
+  ws.git("init");
+  await pushCommit();
+  const [{ id }] = (await team.get("/corrections")).items;
+  expect(await ws.json("forget", id)).toMatchObject({ done: true });
+  ws.edit(ERRORS, (log) => log + entry("2026-03-30", "Too long.", "Be short."));
+  await pushCommit();
+  expect([holds(server), (await team.get("/corrections")).items]).toMatchObject([false, [{ fix: "Be short." }]]);
+  expect(ws.read(ERRORS)).not.toContain(WORD);
 });
