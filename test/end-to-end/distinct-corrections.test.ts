@@ -66,6 +66,17 @@ test.each([
   expect(await rulesOf(ws)).toHaveLength(2);
 });
 
+test("nor does a tool failure that was deleted count toward one", async () => {
+  const failure = (day) =>
+    `## [ERR-202603${day}-001] docker\n\n**Logged**: 2026-03-${day}\n\n### Error\nThe docker build ran out of disk.\n\n### Suggested Fix\nPrune old images before a build.\n\n`;
+  const ws = workspace({ [ERRORS]: failure(27) });
+  expect(await ws.json("consolidate")).toMatchObject({ oneOffs: 1 });
+  ws.write(ERRORS, "# Errors\n");
+  await ws.darwin("status");
+  ws.write(ERRORS, failure(29));
+  expect(await ws.json("consolidate")).toMatchObject({ rules: [], oneOffs: 1 });
+});
+
 test("nor does one that a sync takes out of the team's log", async () => {
   const { team } = await hostedScout();
   const ws = team.folder({ [ERRORS]: KEPT + TYPO });

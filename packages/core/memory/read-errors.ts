@@ -22,6 +22,8 @@ import {
 } from "./correction.js";
 import { type SkillMatcher, skillMatcherFor } from "./match-skill.js";
 import { FOUND_AT_ONCE, type Given, recordFound, removeCorrections, reviseCorrection } from "./record.js";
+import { allRules, isOneOff, rules } from "./rule.js";
+import { withRevision } from "./rule-revision.js";
 import { quotesRule } from "./rule-text.js";
 
 /** An entry that replaced one this much like it is the same entry, edited. */
@@ -91,13 +93,20 @@ async function dropDeleted(team: Team, workspace: Workspace, deleted: readonly E
   const correctionsOf = async (entries: readonly Entry[]): Promise<Row<string>[]> =>
     correctionsByContent.getMany(team.records, [...new Set(entries.map(({ key }) => key))]);
   const missing = await corrections.follow(team.records, await correctionsOf(deleted));
-  const ruleless = missing.filter(({ consolidated }) => !consolidated?.rules.length);
+  // A tool failure that has not recurred is no rule yet.
+  const oneOffs = (await allRules(team.records)).filter((rule) => isOneOff(rule) && rule.corrections.length === 1);
+  const isOneOffs = (id: string): boolean => oneOffs.some((rule) => rule.id === id);
+  const ruleless = missing.filter(({ consolidated }) => consolidated?.rules.every(isOneOffs) ?? true);
   if (ruleless.length === 0) return;
   const keys = new Set((await entriesIn(workspace, workspace.pathsOf("errors"))).map(({ key }) => key));
   const dropped = ruleless.filter((each) => !keys.has(contentKey(asLogged(each))));
   await removeCorrections(team, workspace, dropped);
-  for (const each of dropped)
-    await team.records.transact([correctionsByContent.overwrite(DELETED + contentKey(asLogged(each)), each.id)]);
+  for (const each of dropped) {
+    const trace = correctionsByContent.overwrite(DELETED + contentKey(asLogged(each)), each.id);
+    await team.records.transact(
+      withRevision([trace, ...(each.consolidated?.rules ?? []).map((id) => rules.remove(id))]),
+    );
+  }
   if (dropped.length > 0)
     team.progress.warn(
       `${plural(dropped.length, "entry", "entries")} left ${deleted[0]?.path}, and will make no rule.`,
