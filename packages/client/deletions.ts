@@ -45,19 +45,18 @@ export async function findDeletions(copy: TeamFolder, edited: readonly string[])
 }
 
 async function wipeOf(copy: TeamFolder, path: string): Promise<ReturnType<typeof howWiped>> {
-  const { folder, base, repository } = copy;
-  const [from, kind, blobs] = [base.get(path), kindOf(path, folder.settings), copy.files.cache];
+  const { folder, base, files } = copy;
+  const [from, own = "", kind] = [base.get(path), folder.manifest.get(path), kindOf(path, folder.settings)];
   if (from === null || kind === "report" || kind === "skill-support") return null;
-  // With no base, the server would take it for an edit of the last commit's version.
+  const after = await readText(files.cache, own);
+  if (!isLog(kind) && after.trim() !== "") return null;
   const old =
     from === undefined
-      ? (await repository.versionAt("HEAD", path, folder.settings))?.content
-      : (await blobs.has(from)) && (await blobs.get(from));
-  if (!old) return null;
-  const [before, after] = [decode(old).text, await readText(blobs, folder.manifest.get(path) ?? "")];
-  if (isLog(kind))
-    return howWiped(before, after, kind, base.mayBeReplaced(path) && (from === undefined || copy.isUntracked(path)));
-  return after.trim() === "" && before.trim() !== "" ? "emptied" : null;
+      ? (await copy.askOfHistory(path, own)).base?.content
+      : (await files.cache.has(from)) && (await files.cache.get(from));
+  const before = old ? decode(old).text : "";
+  if (!isLog(kind)) return before.trim() === "" ? null : "emptied";
+  return howWiped(before, after, kind, base.mayBeReplaced(path) && (from === undefined || copy.isUntracked(path)));
 }
 
 async function findMoves(

@@ -19,7 +19,7 @@ import { STORE_FOLDER } from "#local/working-copy/working-copy";
 import { resolveLinks, writeBack } from "#local/working-copy/write-file";
 import type { ApiClient } from "./api-client.js";
 import { Base } from "./base.js";
-import { Repository } from "./git.js";
+import { Repository, type Version } from "./git.js";
 import { type Listing, listFiles, TeamFiles } from "./team-files.js";
 
 const TEAM_FOLDER = `${STORE_FOLDER}/team`;
@@ -190,9 +190,15 @@ export class TeamFolder {
   async isOnlyOutOfDate(path: string): Promise<boolean> {
     const hash = this.folder.manifest.get(path);
     if (hash === undefined || this.base.get(path) !== undefined) return false;
-    const { ancestors } = await this.changeOf(path, undefined);
-    const query = { path, ancestors: ancestors?.join() || undefined };
-    return (await this.client.call(ROUTES.checkVersion, { params: { hash }, query })).isEarlier;
+    return (await this.askOfHistory(path, hash)).isEarlier;
+  }
+
+  /** For a file with no base: what the server makes of its versions in git, and the one that it would merge from. */
+  async askOfHistory(path: string, hash: string): Promise<{ isEarlier: boolean; base: Version | undefined }> {
+    const versions = await this.repository.versions(path, this.folder.settings);
+    const query = { path, ancestors: versions.map((version) => version.hash).join() || undefined };
+    const { isEarlier, base } = await this.client.call(ROUTES.checkVersion, { params: { hash }, query });
+    return { isEarlier, base: base === hash ? undefined : versions.find((version) => version.hash === base) };
   }
 
   /** Reports what a push changed for the team. */

@@ -115,6 +115,16 @@ test("a log that an agent starts again after git clean is added to the team's", 
   expect([(await team.file(ERRORS)).match(/Slip \d/g), ws.has(SKILL)]).toEqual([["Slip 1", "Slip 2", "Slip 3"], true]);
 });
 
+test("a log that was started again and then committed is added to the team's, from a fresh clone too", async () => {
+  const { team, ws, clone } = await inStep();
+  for (const text of [logged("Slip 3."), logged("Slip 3.") + logged("Slip 4.")]) {
+    ws.write(ERRORS, text);
+    commit(ws);
+  }
+  await clone().darwin("run", "--due");
+  expect((await team.file(ERRORS)).match(/Slip \d/g)).toHaveLength(4);
+});
+
 test("a skill that is moved waits for a sync that is asked for, and is then not doubled", async () => {
   const { team, ws, all } = await inStep();
   renameSync(ws.path(`skills/${SCOUT}`), ws.path("skills/scout"));

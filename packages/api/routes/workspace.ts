@@ -80,14 +80,17 @@ export const checkVersion = route({
     path: z.string(),
     ancestors: z.string().max(2000).optional().describe("The copy's versions in git, newest first, joined by commas."),
   }),
-  answer: z.object({ isEarlier: z.boolean().describe("The team had this version, and has replaced it.") }),
+  answer: z.object({
+    isEarlier: z.boolean().describe("The team had this version, and has replaced it."),
+    base: z.string().optional().describe("The latest among it and its ancestors that the team has taken in."),
+  }),
   async handle({ team, param, query: { path, ancestors } }) {
     const hash = param("hash");
     const history = [hash, ...(ancestors?.split(",") ?? [])];
     // Without the history, the team's version now is of no account: the question is whether it ever replaced this one.
     const teams = ancestors ? (await getManifest(team.blobs, (await getHead(team)).snapshot)).get(path) : undefined;
     const [latest] = await sharedVersions(team.records, path, history, teams ?? null);
-    return { isEarlier: latest === hash && hash !== teams };
+    return { isEarlier: latest === hash && hash !== teams, base: latest };
   },
 });
 

@@ -272,7 +272,7 @@ function merging(kind) {
   const blobs = { get: async (text) => Buffer.from(`\ufeff${text}`), put: async (bytes) => decode(bytes).text };
   return async ({ text, ours, theirs }) => {
     const merged = await mergeFile(blobs, { base: text, persons: ours, darwins: theirs }, kind);
-    if (merged === null || ours.includes("\0")) return;
+    if (merged === null) return;
     const [had, kept] = [text, merged].map((each) => new Set(each.toWellFormed().match(/\p{L}+/gu)));
     const lost = ours.match(/\p{L}+/gu)?.find((word) => !had.has(word) && !kept.has(word) && !merged.includes(word));
     ok(lost === undefined, "no word that the person added is lost");
