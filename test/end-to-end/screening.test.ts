@@ -93,7 +93,7 @@ describe("a rule at odds with a safety rule", () => {
 
   test.each([
     ["refuses the key", () => ({ status: 401 })],
-    ["answers with junk", () => "Sure!"],
+    ["refuses the call", () => ({ status: 400 })],
   ])("if the model %s, patterns decide until it answers", async (_, screener) => {
     const { ws, model } = await screened(SAFE, { screener });
     const { stderr } = await ws.darwin("correct", "--error", "One.", "--fix", UTC);
@@ -109,6 +109,15 @@ describe("a rule at odds with a safety rule", () => {
     expect(await ws.json("consolidate")).toMatchObject({ rules: [{ text: UTC }], held: [{ text: STREET }] });
     expect(await ws.json("consolidate")).toMatchObject({ modelCalls: 0 });
   });
+});
+
+test("a model that answers with junk is asked by one consolidation, and then no more", async () => {
+  const { ws, model } = await screened(SAFE, { screener: () => "Sure!" });
+  await correct(ws, UTC);
+  const asked = model.screenings.length;
+  expect((await ws.darwin("consolidate")).stderr).toContain("patterns alone");
+  expect(model.screenings.length).toBeGreaterThan(asked);
+  expect(await ws.json("consolidate")).toMatchObject({ rules: [{ text: UTC }], modelCalls: 0 });
 });
 
 describe("a conflict that only a model sees", () => {

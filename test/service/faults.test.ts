@@ -96,12 +96,14 @@ test.each(FAULTS)(
 
 test("every message, step and ending delivered twice at once promotes once", async () => {
   const service = await corrected("schedule: { verification: off }\n");
+  const budgets = async () => (await service.team.records.query("sweep", { limit: 9 })).items.length;
+  const before = await budgets();
   service.deliveries = 2;
   service.queueTick(WEDNESDAY);
   await service.settle({ together: true });
   expect(await promotions(service)).toBe(1);
   await expectNothingLeft(service, "skill.promoted", "Promotions");
-  expect((await service.team.records.query("sweep", { limit: 9 })).items).toHaveLength(1);
+  expect(await budgets()).toBe(before + 1);
 });
 
 test("two sweeps at once promote once, however far apart they start", async () => {

@@ -9,7 +9,7 @@ import { STEPS } from "#core/workflows/steps";
 import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
 import { InProcessWorkflows } from "#local/in-process-workflows";
 import { RecordsDatabase } from "#local/sqlite-records";
-import { obedientScout } from "./scripted-model.js";
+import { answerOf, obedientScout, roleOf } from "./scripted-model.js";
 
 const WITHOUT_WAITS = JSON.parse(
   JSON.stringify(TRIAL_WORKFLOW, (key, value) => (key === "IntervalSeconds" ? 0 : value)),
@@ -47,6 +47,7 @@ export function simulatedService({ now = "2026-03-30T09:00:00.000Z", atOnce = 3 
     standIn: false,
     async ready() {},
     async complete({ system, user }) {
+      if (roleOf(system) === "screener") return { text: answerOf({}, system, user), incomplete: null, tokens: 1 };
       service.modelCalls++;
       return { text: await service.agent(system, user), incomplete: null, tokens: 1 };
     },

@@ -415,7 +415,7 @@ test.each([
 
 test.each([
   [{ type: "trajectory:tool-used", value: { name: "a", min: 2 } }, "not how often"],
-  [{ type: "trajectory:tool-used", value: "file://a.js" }, "can load and run code"],
+  [{ type: "trajectory:tool-used", value: "file://a.js" }, "is code, which Darwin never runs"],
   [{ type: "trajectory:tool-sequence", value: { mode: "exact", steps: ["a"] } }, "in_order"],
   [{ type: "tool-call-f1", value: ["a"], threshold: 0.8 }, "no partial scores"],
   [{ type: "trajectory:tool-args-match", value: { name: "a", args: {} } }, '"matching"'],

@@ -41,7 +41,7 @@ type Member = Ask & { request?: string; correction?: string | undefined };
 export async function discover(team: Team, options: SweepOptions): Promise<DiscoverResult> {
   const workspace = await Workspace.currentWithSettings(team);
   const budget = options.id ?? randomUUID();
-  await distilRules(team, workspace);
+  await distilRules(team, workspace, { adviseOn: async () => undefined, budget: { ...options, id: budget } });
 
   const earlier = (await offers.list(team.records)).filter(({ value }) => value.topics.length > 0);
   const asks = await asksWithNoSkill(team, workspace);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ModelReplyError } from "../errors.js";
+import { IncompleteReplyError, ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
 import { type Model, NO_MODEL } from "../ports.js";
 import { storePaidFor } from "../store/persistently.js";
@@ -23,6 +23,8 @@ export const LONGEST_ANSWER = 60_000;
 /** Why an answer can't be used. */
 export interface Fault {
   fault: string;
+  /** The call itself failed, so asking again later may help. */
+  isOutage?: boolean;
 }
 
 /** Asks for one JSON object, and once more if `use` can do nothing with it. */
@@ -60,24 +62,26 @@ export class Asker {
     const stored = (await answers.get(team.records, key))?.value;
     const known = stored && "text" in stored ? schema.safeParse(jsonIn(stored.text)).data : undefined;
     if (known) return known;
-    let last: Answer | undefined;
+    let last: Answer | Fault | undefined;
     const ask = async (message: string): Promise<Answer> => {
       last = await this.ask(system, message);
       return last;
     };
     const result = await askTwice(ask, schema, user, (answer) => answer);
+    if (last && "fault" in last) return last;
     if (last && !("fault" in result)) await storePaidFor(team, answers.overwrite(key, last));
     return result;
   }
 
-  private async ask(system: string, user: string): Promise<Answer> {
+  private async ask(system: string, user: string): Promise<Answer | Fault> {
     const { team, model, settings, budget } = this;
     await openBudget(team, budget.id, budget, settings);
     try {
       const { reply } = await askModel(team, budget.id, model, settings, { system, user, withoutTools: true });
       return reply.length > LONGEST_ANSWER ? { fault: "it was too long" } : { text: reply };
     } catch (error) {
-      if (error instanceof ModelReplyError) return { fault: error.message };
+      if (error instanceof ModelReplyError)
+        return { fault: error.message, isOutage: !(error instanceof IncompleteReplyError) };
       throw error;
     }
   }

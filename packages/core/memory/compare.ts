@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ModelReplyError } from "../errors.js";
+import { IncompleteReplyError, ModelReplyError } from "../errors.js";
 import type { Asker } from "../llm/ask-for.js";
 import { redact } from "../text/redact.js";
 import { shorten } from "../text/wording.js";
@@ -73,7 +73,10 @@ async function compareAtOnce(asker: Asker, texts: readonly string[], known: read
   const numbered = (text: string, index: number): object => ({ number: index + 1, text });
   const user = JSON.stringify({ new: texts.map(numbered), known: shown.map(({ text }) => fit(text)).map(numbered) });
   const answer = await asker.askFor(Answer, BRIEF, user);
-  if ("fault" in answer) throw new ModelReplyError(`The model's comparison of rules can't be used: ${answer.fault}.`);
+  if ("fault" in answer) {
+    const Failure = answer.isOutage ? ModelReplyError : IncompleteReplyError;
+    throw new Failure(`The model's comparison of rules can't be used: ${answer.fault}.`);
+  }
   const idsOf = (numbers: readonly number[] | null | undefined): string[] =>
     [...new Set(numbers)].flatMap((number) => shown[number - 1]?.id ?? []);
   return texts.map((_, index) => {

@@ -1,5 +1,5 @@
 import { addMinutes } from "../calendar.js";
-import { DarwinError, InterruptedError, NoModelError } from "../errors.js";
+import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "../errors.js";
 import { type Asker, editorFor } from "../llm/ask-for.js";
 import type { Limits } from "../llm/budget.js";
 import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
@@ -90,7 +90,13 @@ export async function screen(
     let knownTo: ((batch: readonly Correction[]) => Compared[]) | undefined;
     for (const batch of batchesOf(due.slice(-MOST_ASKED))) {
       knownTo ??= await knownFor(team, workspace, book, given, risksOf);
-      await storeScreenings(team, batch, await ask(asker, batch, knownTo(batch)));
+      const found = await ask(asker, batch, knownTo(batch)).catch((error: unknown): Found[] => {
+        if (isHurried || !(error instanceof IncompleteReplyError)) throw error;
+        // A model that can't answer would otherwise be paid every night to say the same.
+        team.progress.warn(`New rules are checked by patterns alone. ${error.message}`);
+        return batch.map(() => ({ outcome: "answered", risks: [], contradicts: [] }));
+      });
+      await storeScreenings(team, batch, found);
       for (const each of batch) left.delete(each);
     }
   } catch (error) {
