@@ -179,7 +179,7 @@ test.each([
   for (const ws of [ann, bob, fresh]) expect(await ws.json("consolidate")).toMatchObject({ rules: [], held: [] });
 
   // Its clock is behind the one that turned the rule down.
-  await fresh.at("2026-03-01T09:00:00Z").darwin("approve", id);
+  await fresh.at("2026-03-01T09:00:00Z").darwin("approve", id, "--again");
   await converge([fresh, ann, bob], how, ["consolidate"]);
   for (const ws of [ann, bob, clone()]) expect(await ws.counts()).toEqual({ [UNITS]: 2 });
 });
@@ -188,7 +188,7 @@ test("of two decisions that clones make apart, the later stands", async () => {
   const [ann, bob] = await twoClones([UNITS, DATES]);
   const [units, dates] = [ann.idOf(UNITS), ann.idOf(DATES)];
   for (const id of [units, dates]) await ann.darwin("reject", id);
-  for (const id of [units, dates]) await ann.at("2026-04-02T09:00:00Z").darwin("approve", id);
+  for (const id of [units, dates]) await ann.at("2026-04-02T09:00:00Z").darwin("approve", id, "--again");
   await bob.at("2026-04-01T09:00:00Z").darwin("reject", units);
   await bob.at("2026-04-03T09:00:00Z").darwin("reject", dates);
   await converge([ann, bob], "--rebase", ["consolidate"]);
@@ -362,7 +362,7 @@ test("whatever three clones do, every entry is there once, and each rule's last 
         const id = (await ws.json("consolidate")).rules.find(({ text }) => text === rule)?.id;
         if (id === undefined) continue;
         await ws.darwin("reject", id);
-        if (act === "approve") await ws.darwin("approve", id);
+        if (act === "approve") await ws.darwin("approve", id, "--again");
         rejected[act === "reject" ? "add" : "delete"](rule);
       }
       ws.commit();
@@ -377,5 +377,5 @@ test("whatever three clones do, every entry is there once, and each rule's last 
       if (logged.size > 0) expect(sorted(await entries(ws))).toEqual(sorted([...logged.values()]));
     }
   });
-  await fc.assert(property, { ...SEEDED, numRuns: Number(process.env.RUNS ?? 3), endOnFailure: true });
+  await fc.assert(property, { ...SEEDED, numRuns: 3, endOnFailure: true });
 });
