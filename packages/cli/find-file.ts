@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, extname, resolve } from "node:path";
 import { InputError, LimitError } from "#core/errors";
-import { decodeText, hasUndecoded } from "#core/text/encoding";
+import { decodeText, undecodedLine } from "#core/text/encoding";
 import type { ReadBeside } from "#core/workspace/formats/promptfoo-templates";
 import { isPrivate } from "#core/workspace/layout";
 import { MAX_FILE_BYTES, MAX_LOG_BYTES } from "#core/workspace/limits";
@@ -49,8 +49,7 @@ export function filesBeside(config: string): ReadBeside {
     } catch (error) {
       throw new InputError(`file://${name} ${unreadable(error)}`);
     }
-    const text = decodeText(content, name);
-    if (hasUndecoded(text)) throw new InputError(`file://${name} is not UTF-8`);
-    return text;
+    if (undecodedLine(content)) throw new InputError(`file://${name} is not UTF-8`);
+    return decodeText(content, name);
   };
 }

@@ -1,5 +1,19 @@
 import { expect, test } from "vitest";
-import { ERRORS, entry, LEARNINGS, promotedScout, RULE, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
+import {
+  CHECKLIST,
+  casesFile,
+  correctedScout,
+  ERRORS,
+  EVALS,
+  entry,
+  LEARNINGS,
+  promotedScout,
+  RULE,
+  SCOUT,
+  SKILL,
+  SKILL_TEXT,
+  workspace,
+} from "../support/workspace.js";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
@@ -98,4 +112,18 @@ test("a rule's own line that is saved in another code page keeps its bytes, and 
   ).toEqual(["toujours caf\xe9"]);
   ws.write("darwin.yaml", "encoding: latin1\n");
   expect(await rulesOf(ws)).toEqual(rules);
+});
+
+test("checks that don't decode never test for the wrong text", async () => {
+  const { ws } = await correctedScout({ files: { [EVALS]: latin1(casesFile(12).replace("topic 3", "caf\xe9")) } });
+  const { stdout, stderr } = await ws.darwin("run", "--json");
+  expect(JSON.parse(stdout).skills).toMatchObject([{ trial: { sandbox: { cases: 11 } } }]);
+  expect(stderr).toContain("evals.json:1: this line has bytes that don't decode");
+  const checklist = (word) => `{ "assertions": [\n{ "id": "a", "type": "not-contains", "value": "${word}" }] }`;
+  ws.write("reply.md", "café");
+  ws.write(CHECKLIST, latin1(checklist("caf\xe9")));
+  const score = () => ws.darwin("score", "--skill", SCOUT, "reply.md");
+  expect(await score()).toMatchObject({ status: 2, stderr: expect.stringContaining("checklist.json:2: this line") });
+  ws.write(CHECKLIST, checklist("\ufffd"));
+  expect((await score()).status).toBe(0);
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { BoundaryError } from "#core/errors";
-import { decode, decodeText } from "#core/text/encoding";
+import { decode, decodeText, refuseUndecoded } from "#core/text/encoding";
 import { redact } from "#core/text/redact";
 import { mergeChecks, readChecks } from "#core/workspace/import-checks";
 import { isPrivate } from "#core/workspace/layout";
@@ -26,6 +26,7 @@ export function addImportCommand(program: Command, session: Session): void {
 
 async function importFile(session: Session, file: string, name: string): Promise<Imported> {
   const { path, content } = await readGivenFile(session, file);
+  refuseUndecoded(content, file);
   const checks = readChecks(decodeText(content, file), file, filesBeside(path));
   return session.inWorkspace(async (team, root) => {
     const skill = (await Workspace.current(team)).skill(name);

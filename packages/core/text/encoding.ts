@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { InputError } from "../errors.js";
+import { describeProblems, InputError, type Problem } from "../errors.js";
+import { bareLines } from "./lines.js";
 
 /** What bytes that don't decode are read as. */
 const UNDECODED = "\ufffd";
@@ -32,6 +34,20 @@ export function decodeText(content: Uint8Array, path: string): string {
   const { text } = decode(content);
   if (text.includes("\0")) throw new InputError(`${path}: this is not a text file.`);
   return text;
+}
+
+/** The first line with bytes that aren't UTF-8, as opposed to a replacement character that somebody typed. */
+export function undecodedLine(content: Uint8Array = new Uint8Array()): Problem | undefined {
+  if (isUtf16(content) || isUtf8(content)) return undefined;
+  const lines = bareLines(unitsOf(content));
+  const line = lines.findIndex((each) => !isUtf8(Buffer.from(each, "latin1"))) + 1;
+  return { line, message: "this line has bytes that don't decode. Save the file as UTF-8." };
+}
+
+/** For checks, which would test for the wrong text. */
+export function refuseUndecoded(content: Uint8Array | undefined, path: string): void {
+  const problem = undecodedLine(content);
+  if (problem) throw new InputError(describeProblems(path, [problem]));
 }
 
 export function hasUndecoded(text: string): boolean {

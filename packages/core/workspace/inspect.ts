@@ -2,7 +2,7 @@ import { type Assertion, ruleFor } from "../checks/assertions.js";
 import { didYouMean, InputError, type Problem } from "../errors.js";
 import { entriesInForce } from "../memory/rule-line.js";
 import { fromCodePage } from "../text/code-page.js";
-import { decode, decodeText } from "../text/encoding.js";
+import { decode, decodeText, undecodedLine } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
 import { keptTrace } from "../traces/keep.js";
 import { NO_TRANSCRIPT, readTrace, type Transcript } from "../traces/read.js";
@@ -169,7 +169,11 @@ export function inspect(
         : `Darwin reads no "${kind}" files.${didYouMean(kind, INSPECTABLE_KINDS)}`;
     throw new InputError(`${problem} Give --kind with one of: ${INSPECTABLE_KINDS.join(", ")}.`);
   }
-  if (!LOGS.includes(kind)) return inspectionOf(kind, reader.read(decodeText(content, path), path, readBeside));
+  if (!LOGS.includes(kind)) {
+    const { entries, warnings } = reader.read(decodeText(content, path), path, readBeside);
+    const garbled = kind === "skill" ? undefined : undecodedLine(content);
+    return inspectionOf(kind, { entries, warnings: garbled ? [garbled, ...warnings] : warnings });
+  }
   // A log may hold a NUL, and what is around it is read all the same.
   const read = reader.read(decode(fromCodePage(content, codePage)).text, path);
   if (read.entries.length === 0) decodeText(content, path);

@@ -3,7 +3,7 @@ import type { Assertion } from "../checks/assertions.js";
 import { describeProblems, didYouMean, InputError, NotFoundError } from "../errors.js";
 import { EMPTY_HASH } from "../hash.js";
 import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
+import { decode, hasUndecoded, refuseUndecoded, undecodedLine } from "../text/encoding.js";
 import { redact } from "../text/redact.js";
 import { readChecklist } from "./formats/checklist.js";
 import { type Case, readEvals } from "./formats/evals.js";
@@ -151,14 +151,18 @@ export class Workspace {
 
   /** Throws InputError, with the file and line, when the checklist is broken. */
   async assertions({ checklistPath: path }: Skill): Promise<Assertion[]> {
-    return this.files.has(path) ? readChecklist(await this.text(path), path).assertions : [];
+    if (!this.files.has(path)) return [];
+    refuseUndecoded(await this.bytes(path), path);
+    return readChecklist(await this.text(path), path).assertions;
   }
 
   async cases({ evalsPath: path }: Skill): Promise<Case[]> {
     if (!this.files.has(path)) return [];
     const { cases, leftOut } = readEvals(await this.text(path), path);
+    const garbled = undecodedLine(await this.bytes(path));
+    if (garbled) leftOut.push({ ...garbled, message: `${garbled.message} Each such case was left out.` });
     if (leftOut.length > 0) this.team.progress.warn(redact(describeProblems(path, leftOut)));
-    return cases;
+    return cases.filter((each) => !(garbled && hasUndecoded(JSON.stringify(each))));
   }
 }
 
