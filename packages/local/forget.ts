@@ -58,7 +58,10 @@ export async function forgetWithTeam(home: Home, before: Folder, after: Folder):
   const logs = [...before.contents].filter(([path]) => isLog(kindOf(path, before.settings)));
   const stale = () =>
     Promise.all(
-      logs.map(async ([path, content]) => ({ path, hash: await team.blobs.put(toStoredCopy(content, "errors")) })),
+      logs.map(async ([path, content]) => ({
+        path,
+        hash: await team.blobs.put(toStoredCopy(content, "errors", before.settings.encoding)),
+      })),
     );
   for (const [path, content] of after.contents)
     if (kindOf(path, after.settings) === "learnings") await readMarkers(team, decode(content).text, stale);

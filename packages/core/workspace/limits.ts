@@ -1,5 +1,5 @@
 import { LimitError } from "../errors.js";
-import { type FileKind, isLog } from "./layout.js";
+import { type FileKind, foldersAbove, isLog } from "./layout.js";
 
 export const MAX_FILE_BYTES = 5_000_000;
 export const MAX_LOG_BYTES = 50_000_000;
@@ -52,7 +52,7 @@ export function describeTwin(twin: string): string {
 
 /** A path's folders, and then itself. */
 export function namesIn(path: string): string[] {
-  return [...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)), path];
+  return [...foldersAbove(path), path];
 }
 
 function folded(name: string): string {
