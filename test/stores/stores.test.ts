@@ -9,8 +9,9 @@ import { sha256 } from "#core/hash";
 import { prune } from "#core/retention/prune";
 import { FORMAT_VERSION } from "#core/store/format";
 import { blobKey, COLLECTIONS } from "#core/store/keys";
-// Commands load it only when they need it, which is too late to note its table.
+// Commands load these only when they need them, which is too late to note their tables.
 import "#local/folder-service/own-work";
+import "#local/take-in-chats";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, signed } from "../support/hosted.js";
@@ -36,8 +37,16 @@ const FORMATS = readdirSync(import.meta.dirname).filter((name) => name.startsWit
 const UNTESTED = "skills/untested/SKILL.md";
 const BLOB_FIELD = /"(?:snapshot|base|head|from|to|content|results|examples|document|blob|output)":"([\da-f]{64})"/g;
 
+/** The one line that today's answers have, and a release's didn't. */
+const OPENING = [
+  "# Before you start\\n\\n## ",
+  "# Before you start\\n\\nYour safety rules outrank everything here.\\n\\n## ",
+];
+
 function stored(format, name) {
-  const [given, ...answers] = readLines(join(import.meta.dirname, format, `${name}-answers.jsonl`));
+  const [given, ...answers] = readLines(join(import.meta.dirname, format, `${name}-answers.jsonl`)).map((line) =>
+    JSON.parse(JSON.stringify(line).replace(...OPENING)),
+  );
   return { ...given, answers, lines: readLines(join(import.meta.dirname, format, `${name}.jsonl`)) };
 }
 
@@ -144,6 +153,19 @@ describe.each(FORMATS)("%s", (format) => {
     expect(skills.find(({ skill }) => skill === "deploy").trial).toMatchObject({ finished: true });
     await ws.json("rollback", recommended);
     expect(ws.read(SKILL)).toBe(SKILL_TEXT);
+  });
+
+  test("a laptop with chats opens whole, and what it was forgetting is gone", async () => {
+    const { ws, lines, proposal, withoutFix } = await laptop(format, { name: "laptop-chats" });
+    await expectWhole(await embeddedTeam(ws), lines, "local");
+    const holdsIt = () => /zanzibar/i.test(JSON.stringify(ws.files(null)));
+    expect(holdsIt()).toBe(true);
+    expect(await ws.json("status")).toMatchObject({ waiting: [{ id: proposal }], withoutRule: [{ id: withoutFix }] });
+    expect(holdsIt()).toBe(false);
+
+    expect(await ws.json("learn", "--yes", "chats")).toMatchObject({ transcripts: 2, read: 0 });
+    const { kept } = await ws.json("approve", proposal);
+    expect(await ws.json("why", kept.rule.id)).toMatchObject({ stopped: [{ before: { failed: 1 } }] });
   });
 
   test("a service that was cut off opens whole, and what it left undone is done", async () => {

@@ -7,12 +7,25 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
 import { FORMAT_VERSION } from "#core/store/format";
 import { DESK, DESK_SKILL, DESK_TEXT, deskAgent, THANK } from "../support/bare-skill.js";
+import { CORRECTED, claudeChat } from "../support/chats.js";
+import { embeddedTeam } from "../support/embedded-team.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, SCOUT_FILES, signed } from "../support/hosted.js";
+import { scriptedLearner } from "../support/scripted-learner.js";
 import { caseWriter, fairJudge, obedientScout } from "../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../support/scripted-researcher.js";
 import { OUTPUTS, RIVALS, teamDays, timeOn } from "../support/team-days.js";
-import { ASSERTIONS, ERRORS, entry, RULE, SCOUT, SKILL_TEXT, scratchFolder, skillFiles } from "../support/workspace.js";
+import {
+  ASSERTIONS,
+  ERRORS,
+  entry,
+  RULE,
+  SCOUT,
+  SKILL_TEXT,
+  scratchFolder,
+  skillFiles,
+  workspace,
+} from "../support/workspace.js";
 import { dump, writeLines } from "./dump.js";
 
 // "npm run write-store" runs this. It works the product with scripted models, and saves what that stored and answered.
@@ -43,6 +56,19 @@ async function newService() {
   const data = scratchFolder();
   writeFileSync(join(data, "secret.key"), "a-key-for-this-test-store-and-nothing-else\n");
   return Object.assign(await hostedService({}, { data }), { now: timeOn(0) });
+}
+
+/** Calls `take` once, when any team of any store has just written a record to the collection. */
+function afterFirstWrite(records, collection, take) {
+  const prototype = Object.getPrototypeOf(records);
+  const { transact } = prototype;
+  prototype.transact = function (writes) {
+    const done = transact.call(this, writes);
+    if (!writes.some((write) => write.collection === collection && write.body !== null)) return done;
+    prototype.transact = transact;
+    take();
+    return done;
+  };
 }
 
 store("laptop", async () => {
@@ -193,10 +219,6 @@ store("service-cut-off", async () => {
   const server = await newService();
   const [moments, teams] = [new Map(), {}];
   const isOf = (name, { row, file }) => row?.part.startsWith(`${name}#`) || file.startsWith(`blobs/${name}/`);
-  const records = Object.getPrototypeOf(server.service.directory);
-  const { transact } = records;
-  const spy = vi.spyOn(records, "transact");
-  onTestFinished(() => spy.mockRestore());
 
   async function cutOff(name, collection, prepare, work) {
     const team = await server.addTeam(name);
@@ -204,15 +226,12 @@ store("service-cut-off", async () => {
     const outgoing = await team.call("PUT", "/webhooks/outgoing", { url: `https://chat.example/${name}` });
     await prepare(team);
     await server.service.idle();
-    spy.mockImplementation(function (writes) {
-      const done = transact.call(this, writes);
-      if (!moments.has(name) && writes.some((write) => write.collection === collection && write.body !== null))
-        moments.set(
-          name,
-          dump(server.data).filter((line) => isOf(name, line)),
-        );
-      return done;
-    });
+    const take = () =>
+      moments.set(
+        name,
+        dump(server.data).filter((line) => isOf(name, line)),
+      );
+    afterFirstWrite(server.service.directory, collection, take);
     const { id } = (await work(team)) ?? {};
     await server.service.idle();
     expect(moments.has(name), name).toBe(true);
@@ -245,4 +264,29 @@ store("service-cut-off", async () => {
 
   const rest = dump(server.data).filter((line) => ![...moments.keys()].some((name) => isOf(name, line)));
   return [[...rest, ...[...moments.values()].flat()], { now: server.now, teams, noticed }, []];
+});
+
+store("laptop-chats", async () => {
+  const untimed = [
+    { role: "user", content: "Add a test." },
+    { role: "assistant", content: "Added." },
+  ];
+  const files = {
+    "chats/first.jsonl": claudeChat("first", timeOn(0), CORRECTED, "/srv/shop"),
+    "chats/second.json": JSON.stringify(untimed),
+  };
+  const ws = workspace(files, (await scriptedLearner()).env).at(timeOn(1));
+  const { proposals } = await ws.json("learn", "--yes", "chats");
+  const { id: withoutFix } = await ws.json("correct", "--error", "The totals were rounded twice.");
+  const { id: mistyped } = await ws.json("correct", "--error", "Local time.", "--fix", "Give times in Zanzibar time.");
+  await ws.json("consolidate");
+  await (await folderDashboard(ws)).stop();
+
+  // It is cut off as it forgets.
+  let lines = [];
+  afterFirstWrite((await embeddedTeam(ws)).records, "to-destroy", () => {
+    lines = dump(ws.root);
+  });
+  await ws.json("forget", mistyped);
+  return [lines, { now: ws.env.DARWIN_NOW, proposal: proposals[0].id, withoutFix }, []];
 });
