@@ -12,6 +12,7 @@ import {
 } from "#core/errors";
 import { modelsFor } from "#local/local-models";
 import { ModelCatalogue } from "#models/catalogue";
+import { FUNCTION_OPTIONS } from "../../scripts/function-options.js";
 import { ROOT } from "../support/built.js";
 import { hostedScout } from "../support/hosted.js";
 import { CITATION } from "../support/scripted-model.js";
@@ -142,9 +143,7 @@ describe("no process is left", () => {
       const { signal } = new AbortController();
       await commandModel(${JSON.stringify(`${BACKGROUND}; wait`)}, ".", { env: process.env }).complete({ signal });`;
     const { build } = await import("esbuild");
-    const [conditions, banner] = [["darwin-source"], { js: "const require = process.getBuiltinModule;" }];
-    const stdin = { contents, resolveDir: ROOT };
-    await build({ stdin, outfile, conditions, banner, bundle: true, platform: "node", format: "esm" });
+    await build({ ...FUNCTION_OPTIONS, splitting: false, stdin: { contents, resolveDir: ROOT }, outfile });
     const darwin = spawn(process.execPath, [outfile], { cwd: ws.root, env: ws.env, stdio: "inherit" });
     try {
       await expect.poll(() => ws.noted("pids"), { timeout: 10_000 }).toHaveLength(1);

@@ -40,7 +40,8 @@ test("edits build on the best so far, and the proposal carries each step's evide
     [67, 100],
   ]);
   expect(trial.edit.steps[2].failing).toEqual([{ id: "gamma", passed: 0, total: 6 }]);
-  expect(modelCalls).toBe(6 + 3 * (1 + 6) + 2 * 6 + 3 * 6 + DRAFTING);
+  // The first call asks for a rule, as the correction has no fix.
+  expect(modelCalls).toBe(1 + 6 + 3 * (1 + 6) + 2 * 6 + 3 * 6 + DRAFTING);
 });
 
 test("a useless edit costs three cases, a harmful one is dropped, and the editor hears of both", async () => {

@@ -76,8 +76,10 @@ test("it shows what is edited on disk and what commands do, and writes a correct
 
   const store = await EmbeddedStore.open(ws.path(".darwin"));
   onTestFinished(() => store.close());
-  for (const collection of ["profile", "keyring", "rate"])
-    expect(await store.team("local", {}).records.query(collection, { limit: 1 }), collection).toEqual({ items: [] });
+  const idsIn = async (collection) =>
+    (await store.team("local", {}).records.query(collection, { limit: 9 })).items.map(({ id }) => id);
+  // Of its limits, only the size of the files is kept.
+  expect(await Promise.all(["profile", "keyring", "rate"].map(idsIn))).toEqual([[], [], ["files"]]);
   expect(JSON.stringify(ws.files(null))).not.toContain(ui.link.slice(-64));
 });
 

@@ -289,13 +289,16 @@ describe.each([
     await harm(ws.at("2026-03-31T09:00:00Z"));
     expect(ws.read(SKILL)).toBe(SKILL_TEXT);
   });
+});
 
-  test("that was wrong all along is watched once the machine's is used", async () => {
-    const { model } = await correctedScout();
-    const ws = workspace(SCOUT_FILES, { ...model.env, DARWIN_NOW: wrong.replace(/^2027/, "2099") });
-    await ws.correct("No source.");
-    await ws.run();
-    await complain(ws.at(""));
-    expect(ws.read(SKILL)).toBe(SKILL_TEXT);
-  });
+test.each([
+  ["2099-03-30T09:00:00Z", true],
+  ["2025-03-30T09:00:00Z", false],
+])("after a history that was replayed at %s, errors on the machine's clock revert: %s", async (replayed, reverts) => {
+  const { model } = await correctedScout();
+  const ws = workspace(SCOUT_FILES, { ...model.env, DARWIN_NOW: replayed });
+  await ws.correct("No source.");
+  await ws.run();
+  await complain(ws.at(""));
+  expect(ws.read(SKILL) === SKILL_TEXT).toBe(reverts);
 });

@@ -244,7 +244,8 @@ test("an operator creates, limits, lists and deletes teams beside a running serv
     server.model.agent = () => ({ status: 401 });
   }
   expect((await operator("list")).teams).toMatchObject([
-    { team: "acme", health: "ok", spending: { calls: 24, tokens: 240 } },
+    // One call screened the correction.
+    { team: "acme", health: "ok", spending: { calls: 25, tokens: 250 } },
     { team: "beta", health: "over budget" },
     { team: "failing", health: "failing", problems: [expect.stringContaining("401")] },
   ]);

@@ -33,8 +33,9 @@ export const Watch = z.object({
   isBlocked: z.boolean().default(false),
   /** It tripped, and protective lines stayed. A person is asked about them until they confirm. */
   kept: z.enum(["waiting", "confirmed"]).nullable().default(null),
-  /** The machine's own time at the promotion, and the time of its latest evidence. Either can show that `liveAt` is wrong. */
+  /** The machine's own time at the promotion, to compare with the times of files. */
   machineAt: z.string().nullable().default(null),
+  /** The time of its latest evidence. A `liveAt` before that is wrong. */
   notBefore: z.string().nullable().default(null),
   /** `liveAt` was wrong, and is now only the latest that it can have been. */
   isRedated: z.boolean().default(false),

@@ -73,12 +73,10 @@ export function withTrueDates(state: SkillState, now: string): SkillState {
 }
 
 function redated(watch: Watch, now: string): Watch {
-  const { liveAt, until, machineAt, notBefore } = watch;
+  const { liveAt, until, notBefore } = watch;
   const days = daysFrom(liveAt, until);
   const from = (time: string): Watch => ({ ...watch, liveAt: time, until: addDays(time, days), notBefore: null });
   const isAhead = liveAt > addMinutes(now, SKEW_MINUTES);
-  if (machineAt !== null && machineAt <= now && now <= addDays(machineAt, days) && (isAhead || now > until))
-    return from(machineAt);
   const isBehind = notBefore !== null && addMinutes(liveAt, SKEW_MINUTES) < notBefore && notBefore <= now;
   return isAhead || isBehind ? { ...from(addMinutes(now, -SKEW_MINUTES)), isRedated: true } : watch;
 }
