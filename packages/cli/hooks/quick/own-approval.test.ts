@@ -16,6 +16,8 @@ test.each([
   ['claude -p "darwin approve p-1"', "darwin approve"],
   ["codex exec 'darwin reject p-1'", "darwin reject"],
   ["darwin learn --share-traces", "darwin learn --share-traces"],
+  ["darwin sync --yes", "darwin sync --yes"],
+  ["darwin conflict r-1 r-2", "darwin conflict"],
   ["darwin reject r-1", "darwin reject"],
   ["darwin revert scout --reason slow", "darwin revert"],
   ["$(which darwin) approve p-1", "darwin approve"],

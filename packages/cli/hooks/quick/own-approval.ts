@@ -18,9 +18,11 @@ const FOR_PERSON = new Map<string, readonly string[]>([
   ["reject", []],
   ["revert", []],
   ["forget", []],
+  ["conflict", []],
   ["trust", []],
   ["connect", []],
   ["review", ["--yes", "--without"]],
+  ["sync", ["--yes"]],
   ["learn", ["--yes", "--share-traces"]],
 ]);
 
