@@ -54,7 +54,7 @@ export function hasUndecoded(text: string): boolean {
   return text.includes(UNDECODED);
 }
 
-function isUtf16(content: Uint8Array): boolean {
+export function isUtf16(content: Uint8Array): boolean {
   return getBOMEncoding(content)?.startsWith("utf-16") === true;
 }
 

@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { diff3Merge } from "node-diff3";
 import type { Blobs } from "../ports.js";
-import { type DecodedFile, decode } from "../text/encoding.js";
+import { type DecodedFile, decode, isUtf16 } from "../text/encoding.js";
 import { lineEnding, splitLines } from "../text/lines.js";
 import { type FileKind, isLog } from "./layout.js";
 import { mergeLog } from "./merge-log.js";
@@ -64,10 +63,6 @@ export async function mergeFile(
 /** Different bytes that don't decode would read alike, and two lines would be taken for one. */
 function byteByByte(content: Uint8Array): DecodedFile {
   return { text: Buffer.from(content).toString("latin1"), encode: (text) => Buffer.from(text, "latin1") };
-}
-
-function isUtf16(content: Uint8Array): boolean {
-  return getBOMEncoding(content)?.startsWith("utf-16") === true;
 }
 
 function endingOf(text: string): string {
