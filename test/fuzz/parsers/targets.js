@@ -20,7 +20,7 @@ import { commandsIn } from "#core/checks/shell";
 import { checksIn, checksInMistake } from "#core/drafting/rule-checks";
 import { addRules } from "#core/evolution/edit";
 import { undoEdit } from "#core/evolution/undo";
-import { fromRuleLine, toRuleLine } from "#core/memory/rule-line";
+import { rulesIn, toRuleLine } from "#core/memory/rule-line";
 import { ruleTexts } from "#core/memory/rule-text";
 import { clausesOf, meaningOf } from "#core/memory/stance";
 import { checkAnswer } from "#core/research/checking/check-answer";
@@ -100,12 +100,12 @@ export const TARGETS = {
     ({ text }) => {
       const rules = new Map([[NEW_RULE.marker.id, NEW_RULE]]);
       const written = writeLearnings(text, rules, true);
-      const read = readLearnings(written).entries.flatMap((entry) => fromRuleLine(entry, NOW) ?? []);
+      const read = rulesIn(readLearnings(written).entries, NOW);
       ok(
         read.some(({ id }) => id === NEW_RULE.marker.id),
         "a written rule is read back",
       );
-      read.map(toRuleLine);
+      for (const rule of read) toRuleLine(rule, [], NOW);
     },
   ],
   transcript: [
