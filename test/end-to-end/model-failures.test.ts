@@ -98,6 +98,9 @@ test.each([
   [{ "retry-after": "120" }, 5],
 ])("a model that stays busy, with %j, is waited for under %i minutes in the whole run", async (headers, minutes) => {
   skipWaits();
+  // Without jitter the last waits are of one length, and each must still be announced.
+  const random = vi.spyOn(Math, "random").mockReturnValue(0);
+  onTestFinished(() => random.mockRestore());
   const { sweep, model } = await setUp("openai", () => refusal(429, "Slow down", { headers }), SEVERAL);
   const { status, reasons, stderr } = await sweep();
   expect([status, reasons]).toEqual([1, SEVERAL.map(() => expect.stringContaining("429"))]);

@@ -119,7 +119,9 @@ export class Patience {
         this.closed = { until: this.now + asked, error: new ModelThrottledError(waited) };
         throw this.closed.error;
       }
-      this.team.progress.warn(`${message}. Trying again in ${Math.ceil(wait / 1000)} s.`);
+      // A warning is shown once, so the count keeps two waits of one length apart.
+      const count = `wait ${this.waits + 1} of at most ${MOST_WAITS}`;
+      this.team.progress.warn(`${message}. Trying again in ${Math.ceil(wait / 1000)} s (${count}).`);
       this.round++;
       this.waits++;
       this.waitedMs += wait;
