@@ -52,6 +52,9 @@ export async function seedTeams(service, url) {
   const doomed = [];
   for (let n = 0; n < TEAMS_TO_DELETE; n++) doomed.push((await addTeam(`doomed-${n}`)).team);
 
+  const regretted = await call("POST", "corrections", { agent: "scout-research", error: "It named the client." });
+  const forgotten = await call("POST", "forgotten", { id: regretted.id });
+
   const [skills, trials, corrections] = [
     await listed("skills", "skill"),
     await listed("trials"),
@@ -71,6 +74,7 @@ export async function seedTeams(service, url) {
       skills,
       trials,
       why: corrections,
+      forgotten: [forgotten.id],
       backups: await listed("backups"),
       runs: await listed("runs"),
       research: await listed("research"),
