@@ -60,10 +60,13 @@ test("a signed webhook is promoted by the schedule, and three more revert it and
   cloud.invoked.length = 0;
   for (const error of ["It cited a dead link.", "It cited the wrong year."]) await send(error);
   await cloud.settle();
-  expect(cloud.invoked).toEqual(["incoming-webhook", "incoming-webhook"]);
+  // Each task puts one correction to the editor model.
+  expect(cloud.invoked.splice(0).join(" ")).toBe("incoming-webhook incoming-webhook task task");
   await send("It cited a blog.");
   await cloud.settle();
-  expect(cloud.invoked.slice(2).join(" ")).toBe("incoming-webhook Load Revert notice execution-ended webhook");
+  expect(cloud.invoked.filter((name) => name !== "task").join(" ")).toBe(
+    "incoming-webhook Load Revert notice execution-ended webhook",
+  );
   expect(await fileOf(team, SKILL)).toBe(SKILL_TEXT);
   expect(await fileOf(team, LEARNINGS)).not.toContain(RULE);
   await ws.darwin("sync");

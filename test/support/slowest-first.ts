@@ -1,7 +1,9 @@
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const SLOWEST = [
+  "test/end-to-end/git-merge",
   "test/service/faults",
+  "test/end-to-end/hooks-claude-code",
   "test/hosted/crash",
   "test/end-to-end/concurrency",
   "test/simulation/",

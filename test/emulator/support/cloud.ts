@@ -36,6 +36,8 @@ function freshState() {
     scriptedSteps: null,
     started: [],
     invoked: [],
+    /** The system prompt of each call to the model. */
+    asked: [],
     log: [],
     denied: [],
     unset: new Set(),
@@ -102,6 +104,7 @@ export function emulatedCloud(settings = {}) {
 
   async function converse({ system: [{ text: system }], messages }) {
     const user = messages[0].content[0].text;
+    cloud.asked.push(system);
     const text = await answerOf(cloud, system, user);
     if (text.status) return { status: text.status, body: { message: "scripted failure" } };
     const usage = { inputTokens: 7, outputTokens: 3 };
