@@ -116,6 +116,29 @@ test("a skill that is itself a link is restored where it really is", async () =>
   expect(ws.read("lib/x/notes.md")).toBe("old");
 });
 
+test.each([
+  ["skills/cli", "../packages/cli"],
+  ["skills/tools", "../packages"],
+])("a restore, and its undo, delete nothing from a folder that was linked in as %s", async (link, target) => {
+  const source = { "packages/cli/SKILL.md": SKILL_TEXT, "packages/cli/Dockerfile": "", "packages/cli/src/a.ts": "{}" };
+  const ws = workspace({ ...source, "skills/README.md": "" });
+  const { id } = await ws.json("backup");
+  symlinkSync(target, ws.path(link));
+  const { removed, leftAlone, undo } = await ws.json("restore", id);
+  expect([removed, leftAlone.length]).toEqual([[], 3]);
+  await ws.darwin("restore", undo);
+  expect(Object.keys(source).map((path) => ws.read(path))).toEqual(Object.values(source));
+  expect(await ws.darwin("status")).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("a restore removes a new skill from a skills folder that is itself a link", async () => {
+  const ws = workspace({ "tools/kit/a/SKILL.md": SKILL_TEXT });
+  symlinkSync("tools/kit", ws.path("skills"));
+  const { id } = await ws.json("backup");
+  ws.write("tools/kit/b/SKILL.md", "# New\n");
+  expect(await ws.json("restore", id)).toMatchObject({ removed: ["skills/b/SKILL.md"], leftAlone: [] });
+});
+
 test("a read-only log is not written, and gets the entry once it may be", async () => {
   const ws = workspace({ [ERRORS]: "# Errors\n" });
   chmodSync(ws.path(ERRORS), 0o444);

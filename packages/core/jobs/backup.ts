@@ -106,7 +106,9 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
     leftAlone = [];
     paths = [];
     for (const path of differing.filter((each) => !skipped.includes(each) && (hasPlugins || !isPlugins(each)))) {
-      const reason = workspace.kindOf(path) === "skill-support" ? await team.whyUnwritable?.(path) : undefined;
+      const isDeleted = !saved.files.has(path);
+      const mayBeLeft = isDeleted || workspace.kindOf(path) === "skill-support";
+      const reason = mayBeLeft ? await team.whyUnwritable?.(path, isDeleted) : undefined;
       if (reason === undefined) paths.push(path);
       else leftAlone.push({ path, reason });
     }

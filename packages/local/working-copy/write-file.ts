@@ -2,7 +2,17 @@ import { existsSync } from "node:fs";
 import { access, chmod, constants, lstat, mkdir, open, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, ConflictError } from "#core/errors";
-import { checksAt, foldersAbove, inSkillFolder, isIdentity, isLog, isPrivate, kindOf } from "#core/workspace/layout";
+import {
+  ARCHIVE_SUFFIX,
+  checksAt,
+  foldersAbove,
+  inSkillFolder,
+  isIdentity,
+  isLog,
+  isPrivate,
+  kindOf,
+  skillAt,
+} from "#core/workspace/layout";
 import { fromStoredCopy } from "#core/workspace/stored-copy";
 import { hasCode, ifMissing, readIfPresent, writeAtomically } from "../files.js";
 import { type Folder, whyLeftOut } from "./read-folder.js";
@@ -17,7 +27,8 @@ export async function writeBack(
   path: string,
   stored: Uint8Array | undefined,
 ): Promise<void> {
-  const refusal = await whyOutOfBounds(root, folder, path);
+  // Retiring a skill takes its SKILL.md away, wherever that is.
+  const refusal = await whyOutOfBounds(root, folder, path, stored === undefined && skillAt(path) === undefined);
   if (refusal) throw new BoundaryError(`it ${refusal}`);
   const [kind, target] = [kindOf(path, folder.settings), await resolveLinks(join(root, path))];
   const [read, present] = [folder.contents.get(path), await readIfPresent(target)];
@@ -35,8 +46,13 @@ export async function writeBack(
 }
 
 /** Why `writeBack` would refuse a path, as words that follow it. */
-export async function whyUnwritable(root: string, folder: Bounds, path: string): Promise<string | undefined> {
-  const refusal = await whyOutOfBounds(root, folder, path);
+export async function whyUnwritable(
+  root: string,
+  folder: Bounds,
+  path: string,
+  isDeleted: boolean,
+): Promise<string | undefined> {
+  const refusal = await whyOutOfBounds(root, folder, path, isDeleted);
   if (refusal) return refusal;
   const target = await resolveLinks(join(root, path));
   if (await isReadOnly(target)) return "is read-only";
@@ -44,7 +60,12 @@ export async function whyUnwritable(root: string, folder: Bounds, path: string):
   return (await isReadOnly(parent)) ? "is in a folder that is read-only" : undefined;
 }
 
-async function whyOutOfBounds(root: string, folder: Bounds, path: string): Promise<string | undefined> {
+async function whyOutOfBounds(
+  root: string,
+  folder: Bounds,
+  path: string,
+  isDeleted: boolean,
+): Promise<string | undefined> {
   const [kind, leftOut] = [kindOf(path, folder.settings), whyLeftOut(folder, path)];
   if (leftOut) return leftOut;
   if (kind === "read-only") return "is only read";
@@ -56,10 +77,22 @@ async function whyOutOfBounds(root: string, folder: Bounds, path: string): Promi
   if (realPath === null) return "is behind a link that leaves the workspace";
   if (isIdentity(realPath) || isPrivate(realPath) || (kindOf(realPath, folder.settings) ?? kind) !== kind)
     return `is a link to ${realPath}`;
-  if (kind !== "skill-support" || (checksAt(path) && basename(target) === basename(path))) return undefined;
-  return pathWithin(await realHome(root, path), target) === null
-    ? "is behind a link that leaves its skill's folder"
+  const isDarwins = checksAt(path) || basename(path) === `SKILL.md${ARCHIVE_SUFFIX}`;
+  if (isDarwins && basename(target) === basename(path)) return undefined;
+  if (kind === "skill-support" && pathWithin(await realHome(root, path), target) === null)
+    return "is behind a link that leaves its skill's folder";
+  return isDeleted && (await isLinkedIn(root, path))
+    ? "is in a linked folder, from which nothing is deleted"
     : undefined;
+}
+
+/** A folder that is linked into a skills folder from elsewhere may hold the project's source. */
+async function isLinkedIn(root: string, path: string): Promise<boolean> {
+  const folder = inSkillFolder(path)?.folder;
+  if (folder === undefined) return false;
+  const real = join(await resolveLinks(join(root, dirname(path))), basename(path));
+  const isInItsFolder = pathWithin(await resolveLinks(join(root, folder)), real) !== null;
+  return !isInItsFolder && !inSkillFolder(pathWithin(root, real) ?? "");
 }
 
 /** Where the skill that has this file really is. For a file of no skill, it is the skills folder. */
