@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { IncompleteReplyError, ModelReplyError } from "../errors.js";
 import { sha256 } from "../hash.js";
@@ -5,7 +6,7 @@ import { type Model, NO_MODEL } from "../ports.js";
 import { storePaidFor } from "../store/persistently.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
-import { jsonIn } from "../text/json.js";
+import { answersIn } from "../text/json.js";
 import { oneLine } from "../text/wording.js";
 import type { Settings } from "../workspace/formats/settings.js";
 import { type Limits, openBudget } from "./budget.js";
@@ -37,13 +38,21 @@ export async function askTwice<Shape, Result extends object>(
   const attempt = async (message: string): Promise<Result | Fault> => {
     const answer = await ask(message);
     if ("fault" in answer) return { fault: answer.fault };
-    const json = jsonIn(answer.text);
-    if (json === null) return { fault: "it was not JSON" };
-    const parsed = schema.safeParse(json);
-    return parsed.success ? use(parsed.data) : { fault: oneLine(z.prettifyError(parsed.error)) };
+    const read = readAnswer(schema, answer.text);
+    return "fault" in read ? read : use(read.answer);
   };
   const first = await attempt(user);
   return "fault" in first ? attempt(`${user}\n\nYour last answer could not be used: ${first.fault}.`) : first;
+}
+
+/** Of two answers, either may be the one that was meant, so neither is taken. */
+function readAnswer<Shape>(schema: z.ZodType<Shape>, reply: string): { answer: Shape } | Fault {
+  const parsed = answersIn(reply).map((each) => schema.safeParse(each));
+  const [first, ...others] = parsed.filter((each) => each.success);
+  if (first && others.every(({ data }) => isDeepStrictEqual(data, first.data))) return { answer: first.data };
+  if (first) return { fault: "it held more than one JSON object, and they differ" };
+  const error = parsed.at(-1)?.error;
+  return { fault: error ? oneLine(z.prettifyError(error)) : "it was not JSON" };
 }
 
 /** The model that reads language. It has no tools, and a question that it has answered is not paid for again. */
@@ -60,8 +69,8 @@ export class Asker {
     const { team, model } = this;
     const key = sha256(JSON.stringify([model.endpoint, model.name, system, user]));
     const stored = (await answers.get(team.records, key))?.value;
-    const known = stored && "text" in stored ? schema.safeParse(jsonIn(stored.text)).data : undefined;
-    if (known) return known;
+    const known = stored && "text" in stored ? readAnswer(schema, stored.text) : undefined;
+    if (known && "answer" in known) return known.answer;
     let last: Answer | Fault | undefined;
     const ask = async (message: string): Promise<Answer> => {
       last = await this.ask(system, message);

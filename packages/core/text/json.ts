@@ -26,8 +26,14 @@ interface Found {
  * Of several, one on lines of its own wins over one inside a sentence, and then the last wins. Thinking is passed over.
  */
 export function jsonIn(reply: string): unknown {
-  const ranked = objectsIn(reply).sort((a, b) => a.rank - b.rank);
-  return ranked.at(-1)?.value ?? null;
+  return answersIn(reply).at(-1) ?? null;
+}
+
+/** The objects that have an equal claim to be a reply's answer, in their order. */
+export function answersIn(reply: string): unknown[] {
+  const found = objectsIn(reply);
+  const best = found.reduce((highest, { rank }) => Math.max(highest, rank), -1);
+  return found.filter(({ rank, value }) => rank === best && value !== undefined).map(({ value }) => value);
 }
 
 function objectsIn(reply: string): Found[] {
