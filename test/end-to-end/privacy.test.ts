@@ -1,4 +1,6 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { NewActivity } from "#core/fitness/activity";
 import { Request } from "#core/memory/request";
 import { keepsEveryEntry, mergeLog } from "#core/workspace/merge-log";
 import { bareDesk, DESK, DESK_EVALS, DESK_SKILL, THANK } from "../support/bare-skill.js";
@@ -28,6 +30,17 @@ test("a customer's details reach no model, no case and no boot text, and the add
   for (const text of [told, sent, ...[DESK_EVALS, DESK_SKILL, LEARNINGS].map((path) => ws.read(path))])
     expect(text).not.toMatch(LEAK);
   expect(ws.read(ERRORS)).not.toContain("off sick");
+  const report = ws.read((await ws.json("harvest")).report);
+  expect([report.includes("It wrote to"), LEAK.test(report)]).toEqual([true, false]);
+});
+
+test("a routed task and a hand-off are stored without a customer's details", async () => {
+  const [ws, masked] = [workspace(skillFiles()), "Mail [EMAIL], [PHONE], [CARD]"];
+  await ws.darwin("route", `Mail ${DETAILS}`);
+  const stored = readdirSync(ws.path(".darwin")).filter((name) => name.startsWith("records.db"));
+  const text = stored.map((name) => ws.bytes(`.darwin/${name}`).toString("latin1")).join("");
+  expect([text.includes(masked), /ana@|off sick/.test(text)]).toEqual([true, false]);
+  expect(NewActivity.parse({ handoff: `Mail ${DETAILS}` }).handoff.trim()).toBe(masked);
 });
 
 test("a request that was stored unmasked is masked when it is read", () => {

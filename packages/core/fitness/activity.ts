@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Table } from "../store/table.js";
+import { scrub } from "../text/personal.js";
 import { redact } from "../text/redact.js";
 import { oneLine } from "../text/wording.js";
 
@@ -23,7 +24,7 @@ export const NewActivity = z.strictObject({
   handoff: z
     .string()
     .max(10_000)
-    .transform(redact)
+    .transform(scrub)
     .optional()
     .describe("What it passed to the next agent, to be judged."),
   routing: label.optional().describe("The id of the routing decision that it followed, or went against."),

@@ -7,7 +7,7 @@ import { getProject } from "../fitness/project.js";
 import { newId, timeKey, timeOfId } from "../store/keys.js";
 import { storeOnce } from "../store/once.js";
 import type { Team } from "../teams/team.js";
-import { redact } from "../text/redact.js";
+import { scrub } from "../text/personal.js";
 import { oneLine, shorten } from "../text/wording.js";
 import { actions, withoutRetired } from "../verification/action.js";
 import { peoplesOverrides } from "../verification/overrides.js";
@@ -69,7 +69,7 @@ export async function routeTask(team: Team, given: z.input<typeof Task>): Promis
   const decision = {
     id: newId("n", now),
     at: now,
-    task: shorten(oneLine(redact(task.task)), 300),
+    task: shorten(oneLine(scrub(task.task)), 300),
     taskType: task.taskType ?? null,
     agent,
     withoutOverrides,

@@ -7,6 +7,7 @@ import { productionOf } from "../scoring/production.js";
 import { ONLY } from "../store/keys.js";
 import { Table } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { maskPersonal } from "../text/personal.js";
 import { commit, type FileChange, rewrite } from "../workspace/commit.js";
 import {
   Harvest,
@@ -80,7 +81,15 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
 
 function listed(logged: readonly Correction[]): Harvest["errors"] {
   return logged
-    .map(({ id, date, title, agent, skill, error, fix }) => ({ id, date, title, agent, skill, error, fix }))
+    .map(({ id, date, title, agent, skill, error, fix }) => ({
+      id,
+      date,
+      title: title && maskPersonal(title),
+      agent,
+      skill,
+      error: error && maskPersonal(error),
+      fix,
+    }))
     .sort((a, b) => (a.date ?? "").localeCompare(b.date ?? "") || a.id.localeCompare(b.id));
 }
 

@@ -68,7 +68,7 @@ export function isSecretVariable(name: string, value: string): boolean {
 
 // Quotes, emphasis and code marks, which people put around a name and its value. Quoted JSON escapes its quotes.
 const MARKS = String.raw`(?:\\?["']|[*\x60]){0,3}`;
-const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}:|,?\s{1,40}"?value"?:| is| was|>| (?<=--[\w-]{1,60} ))`;
+const SIGN = String.raw`\]?(?:(?:: ?\w{3,6})?[ \t]{0,20}(?::=|=>|=)|[ \t]{0,4}[:：]|,?\s{1,40}"?value"?:| is:?| was:?|>| (?<=--[\w-]{1,60} ))`;
 const QUOTED = String.raw`(?<=")[^"\s](?:[^"\r\n\\]|\\[^"nr\r\n]){0,200}(?=\\?")|(?<=')[^'\s][^'\r\n]{0,200}(?=')`;
 // A ";" belongs to the value if what follows is no command or further setting.
 const SEMICOLON = String.raw`;(?=[\w;!@#%^*+-]{1,40}(?:(?<=\d[a-z]\w{0,20}|\w[!@#%^*]\w{0,20})[.,]?(?![^\s"'\x60\\])|(?<=\d)(?![^\r\n])))`;
@@ -162,7 +162,7 @@ function isSecret({ name, sign, value, isQuoted, endsLine }: Pair): boolean {
   const kind = value.length < 4 || standsForValue(value, isQuoted) ? undefined : kindOf(name);
   if (kind === undefined || (VARIABLE_NAME.test(value) && !looksRandom(value, 16))) return false;
   if (value.endsWith(name) && (value === name || name.length > 12)) return false;
-  const isSentence = !/[:=>]/.test(sign);
+  const isSentence = /^\W* (?:is|was)/.test(sign) || !/[:：=>]/.test(sign);
   const isVariable = !isSentence && !/[a-z]/.test(name);
   const isShell = isVariable && /^=["']?$/.test(sign);
   if (!isQuoted && CODE.test(value) && !(isShell && !/[([]$|^[a-z_.]+[([]|env\./i.test(value))) return false;

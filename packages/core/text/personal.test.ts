@@ -21,6 +21,7 @@ const FORMS = {
     "+49 30 901820",
     "+91-98765-43210",
     "(415) 555-0132",
+    "(415)555-0199x12",
     "415-555-0132",
     "415.555.0132",
     "415 555 0132",
@@ -128,4 +129,8 @@ test("what a rule names stays however it is written, and other details can be to
   const named = "Billing@acme.example (415) 555-0100 bo@help.example";
   expect(beside(`${named} ana@acme.example cy@shop.example`)).toBe(`${named} [EMAIL 1] [EMAIL 2]`);
   expect(beside("cy@shop.example")).toBe("[EMAIL 2]");
+});
+
+test("after a number sign, a card is masked and an order's number is not", () => {
+  expect(maskPersonal("card #5555555555554444, order #415-555-0132")).toBe("card #[CARD], order #415-555-0132");
 });

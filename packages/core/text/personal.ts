@@ -85,7 +85,7 @@ const PHONES = [
   String.raw`(?<=${PHONE_LABEL})(?!\d+\.\d+\.)\d(?:[ .-]?\d){6,14}`,
 ];
 const NUMBER = new RegExp(
-  String.raw`(?:(?<=\\[nrt])|(?<![\w+#$]|\w[./-]))(?!\+?\d{4}-\d\d-\d\d)(?:(${CARD})|${PHONES.join("|")})(?!\w|[.:-]\d|-\w{4}-)`,
+  String.raw`(?:(?<=\\[nrt])|(?<![\w+$]|\w[./-]))(?!\+?\d{4}-\d\d-\d\d)(?:(${CARD})|(?<!#)(?:${PHONES.join("|")})(?:x\d{1,5})?)(?!\w|[.:-]\d|-\w{4}-)`,
   "iy",
 );
 const TYPESET = /[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212](?<=\s|[\d)].(?=[\d(]))/g;

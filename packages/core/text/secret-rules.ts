@@ -112,6 +112,8 @@ const STATEMENTS: SecretRule[] = [
     IN_QUOTES,
     "i",
   ),
+  secretRule("auth", String.raw`auth(?:=| = )?\(\\?["'][^"'\r\n]{1,100}["'], ?\\?["']`, IN_QUOTES, "i"),
+  secretRule("jdbc:oracle", String.raw`jdbc:oracle:\w{1,10}:\w{1,100}/`, String.raw`(?![$<{%[])[^\s@]{1,200}(?=@)`),
   // A .netrc file.
   secretRule(
     "password",
