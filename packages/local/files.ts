@@ -9,7 +9,15 @@ export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
-const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"];
+const NO_ROOM = [
+  "ENOSPC",
+  "EDQUOT",
+  "EFBIG",
+  "SQLITE_FULL",
+  "SQLITE_IOERR_WRITE",
+  "SQLITE_IOERR_SHMOPEN",
+  "SQLITE_IOERR_SHMSIZE",
+];
 
 /** An error's message. A full disk shows in many ways, some of which look like a damaged store. */
 export function describeFailure(error: unknown): string {

@@ -1,5 +1,6 @@
 import { statSync, truncateSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { describeFailure } from "#local/files";
 import { correctedScout, ERRORS, entry, RULE, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
 
 const disk = vi.hoisted(() => ({ fullFor: /$^/ }));
@@ -57,6 +58,11 @@ test("a full disk during a promotion leaves the skill whole, and the edit is wri
   free();
   await ws.darwin("status");
   expect(ws.read(SKILL)).toContain(RULE);
+});
+
+test.each(["SQLITE_FULL", "SQLITE_IOERR_SHMOPEN"])("%s on opening the store is no sign of damage", (code) => {
+  const cause = Object.assign(new Error("disk I/O error"), { code });
+  expect(describeFailure(new Error("Move it aside", { cause }))).toMatch(/^There is no space left/);
 });
 
 const RECORDS = ".darwin/records.db";
