@@ -26,6 +26,7 @@ test.each([
 
 test.each([
   ["a paragraph cut off from its code", "Always run this first:\n\n```sh\nmake\n```\n", /not read: give each entry/],
+  ["a bullet with a form that has no labels", `- Use this form:\n  \`\`\`\n  - [date] lesson\n  \`\`\`\n`, /not read/],
   ["an entry after Example:", `Example:\n\n${entry("2026-01-01", "Late.", "Be early.", null)}`, /an example/],
   ["an entry under Example", `## Example\n\n#${entry("2026-01-01", "Late.", "Be early.", null)}`, /an example/],
   ["an entry titled Example", "## 2026-01-01: Example entry\n- Error: Late.\n- Fix/Rule: Be early.\n", /an example/],
@@ -37,12 +38,13 @@ test.each([
 const RULE = "Run the migration tests against a real database.";
 const WHY = "A mock hid a broken migration.";
 const memory = (front, body) => `---\nname: Real database\n${front}\n---\n\n${body}\n`;
-const BODY = `${RULE}\n\n**Why:** ${WHY}\n\n**How to apply:**\n- Start Postgres.\n- Never stub the driver.`;
+const BODY = `${RULE}\n\n**Why:** ${WHY}`;
 
 test.each([
   ["feedback_db.md", memory("description: No mocks\ntype: feedback", BODY)],
   ["feedback_skill_tests.md", memory("description: No mocks\nmetadata:\n  type: feedback", `# Tests\n\n${BODY}`)],
   ["db.md", memory('description: Tests: no mocks\ntype: "feedback"', BODY).replaceAll("\n", "\r\n")],
+  ["db.md", memory("type: feedback", `## Rule\n${RULE}\n\n## Why\n${WHY}`)],
   ["db.md", memory(`description: ${WHY}\ntype: feedback`, RULE)],
   ["db.md", memory("type: feedback", `Mocks drifted.\n\n**Rule:** ${RULE}\n\nWhy: ${WHY}`)],
 ])("Claude Code's memory of feedback in %s is one correction", async (name, text) => {
@@ -55,6 +57,14 @@ test.each([
   await ws.json("correct", "--error", "Wrong currency.", "--fix", FIX);
   ws.remove(".darwin");
   expect((await ws.json("consolidate")).rules.map(({ text }) => text).sort()).toEqual([FIX, RULE]);
+});
+
+test("a memory's rule keeps the limits of how to apply it", async () => {
+  const text = memory("type: feedback", `${BODY}\n\n**How to apply:**\n- In CI only.\n- Start Postgres.`);
+  const ws = workspace({ "db.md": text, "darwin.yaml": "errorLogs: [ERRORS.md, db.md]\n" });
+  expect((await ws.json("consolidate")).rules).toMatchObject([
+    { text: `${RULE} How to apply: In CI only. Start Postgres.` },
+  ]);
 });
 
 test("a memory of another type is neither a skill nor a correction", async () => {

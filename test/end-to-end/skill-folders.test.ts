@@ -70,3 +70,8 @@ test("doctor names a skill that is in no place where Darwin looks", async () => 
   const ws = workspace(at("skills/flat", ".codex/skills/flat", "tools/ledger"));
   expect((await ws.darwin("doctor", "--json")).stdout).toContain("Darwin doesn't read tools/ledger/SKILL.md.");
 });
+
+test("doctor names a sample that belongs to no skill, and not one that does", async () => {
+  const ws = workspace(at("skills/flat", "skills/flat/examples/demo", "skills/writing/templates"));
+  expect((await ws.darwin("doctor", "--json")).stdout).toContain("doesn't read skills/writing/templates/SKILL.md.");
+});

@@ -8,7 +8,14 @@ import { readEvals } from "#core/workspace/formats/evals";
 import { readSettings } from "#core/workspace/formats/settings";
 import { readSkillFile } from "#core/workspace/formats/skill-file";
 import { hasClaudeFile, instructionFiles } from "#core/workspace/instruction-files";
-import { AGENTS_MD, CLAUDE_MD, CONFLICT_SUFFIX, NESTED_CLAUDE, SETTINGS_PATH } from "#core/workspace/layout";
+import {
+  AGENTS_MD,
+  CLAUDE_MD,
+  CONFLICT_SUFFIX,
+  foldersAbove,
+  NESTED_CLAUDE,
+  SETTINGS_PATH,
+} from "#core/workspace/layout";
 import type { Skill, Workspace } from "#core/workspace/workspace";
 import { logsRead } from "../init/logs.js";
 import { nearbyMarkdown } from "../init/nearby-files.js";
@@ -76,8 +83,14 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
 }
 
 async function checkStraySkills({ root, workspace }: Setup): Promise<Finding[]> {
-  const strays = (await nearbyMarkdown(root)).filter(
-    (path) => basename(path) === "SKILL.md" && !workspace.kindOf(path) && !workspace.findSkill(basename(dirname(path))),
+  const homes = new Set(workspace.skills.map(({ path }) => dirname(path)));
+  const outside = (await nearbyMarkdown(root)).filter((path) => !workspace.kindOf(path));
+  // One that was taken for a sample, with no skill to be a sample of.
+  const unowned = workspace
+    .pathsOf("skill-support")
+    .filter((path) => !foldersAbove(path).some((each) => homes.has(each)));
+  const strays = [...outside, ...unowned].filter(
+    (path) => basename(path) === "SKILL.md" && !workspace.findSkill(basename(dirname(path))),
   );
   if (strays.length === 0) return [];
   const others = strays.length > 1 ? `, nor ${strays.length - 1} more such files` : "";

@@ -1,9 +1,11 @@
 import { bareLines } from "../../text/lines.js";
+import { oneLine } from "../../text/wording.js";
 import { readSkillFile } from "./skill-file.js";
 
 /** Looked for as a line, since a description with a colon in it often makes the YAML invalid. */
 const TYPE = /^ {0,4}type: *["']?(feedback|user|project|reference)["']? *$/m;
 const LABELLED = /^(?=\*\*[^*\n]{1,30}(?::\*\*|\*\*:)|(?:Why|How to apply):)/m;
+const SUBHEADING = /^#{2,6} +([^*:\n]{1,30}):? *$/gm;
 const LABEL = /^(?:\*\*)?([^*:\n]+)[*:]{1,3}\s*/;
 
 /** The type of one of Claude Code's memory files. Undefined for any other file. */
@@ -15,12 +17,18 @@ export function memoryType(text: string): string | undefined {
 export function readFeedback(text: string): Record<"name" | "rule" | "why", string | null> {
   const { name, description, bodyStart } = readSkillFile(text);
   const body = bareLines(text).slice(bodyStart).join("\n");
-  const [lead = "", ...others] = `\n${body.replace(/^\s*# .*/, "")}`.split(LABELLED);
+  const [lead = "", ...others] = `\n${body.replace(/^\s*# .*/, "").replace(SUBHEADING, "**$1:**")}`.split(LABELLED);
   const under = (label: string): string | undefined =>
     others
       .find((each) => LABEL.exec(each)?.[1]?.toLowerCase() === label)
       ?.replace(LABEL, "")
       .trim();
   const rule = under("rule") || lead.trim() || description;
-  return { name, rule, why: under("why") || (rule === description ? null : description) };
+  // It may limit the rule, as in "only in the integration tests".
+  const how = under("how to apply")?.replace(/^\s*[-*] /gm, "");
+  return {
+    name,
+    rule: rule && how ? `${rule} How to apply: ${oneLine(how)}` : rule,
+    why: under("why") || (rule === description ? null : description),
+  };
 }

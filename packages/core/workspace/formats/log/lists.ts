@@ -7,7 +7,7 @@ import { readLabelledLine, tellsFix, tellsLesson, tellsStory } from "./labels.js
 import { isField, isLabelled, LIST_MARK, nestedFields, type Part, textOf } from "./parts.js";
 import { opensWithBlank, opensWithCommand, saysNothing, speaksOfTheLog, wordCount } from "./phrases.js";
 import { cellsOf } from "./rows.js";
-import { showsForm } from "./samples.js";
+import { showsBlanks, showsForm } from "./samples.js";
 import { leadInOf, takesSides } from "./stance.js";
 import { tableDrafts } from "./tables.js";
 
@@ -99,7 +99,13 @@ function withoutCodeIntroductions(parts: readonly Part[], warnings: Problem[]): 
     const next = parts[index + 1];
     const code = next?.kind === "code" ? next : undefined;
     const leadsOn = /[:：]\**$/.test(part.lines[0] ?? "");
-    if (part.kind === "item") return !(leadsOn && showsForm(code ?? part));
+    if (part.kind === "item") {
+      if (leadsOn && showsForm(code ?? part)) return false;
+      if (!leadsOn || index > 0 || !showsBlanks(code ?? part)) return true;
+      const message = 'this was not read, as it may be a form for entries: if it is a rule, put "Rule:" before it.';
+      warnings.push({ line: part.start + 1, message });
+      return false;
+    }
     if (part.kind !== "prose" || code === undefined) return true;
     if (showsForm(code)) return false;
     if (!endsInColon(part) || !opensWithCommand(textOf(part))) return true;

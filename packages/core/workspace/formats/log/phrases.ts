@@ -23,7 +23,7 @@ const GUIDE =
   how (?:this|it)(?: file| log)? works, when to (?:log|add|update|record|write).*, usage, instructions, purpose, overview, introduction,
   about(?: this.*)?, (?:table of )?contents, toc, (?:error |lesson |quick )?index, legend, categories, summary, statistics, stats,
   status(?:es| values| key)?, (?:status|priority|severity|category|area) (?:definitions|levels|legend|guidelines|tags),
-  (?:skill extraction|entry|metadata) fields, (?:resolving|promoting|adding) (?:entries|learnings|lessons|errors), examples?(?: entry| entries)?,
+  (?:skill extraction|entry|metadata) fields, (?:resolving|promoting|adding) (?:entries|learnings|lessons|errors|an? (?:entry|lesson)), examples?(?: entry| entries)?,
   vorlage, anleitung, inhalt, inhaltsverzeichnis, beispiel(?: eintrag)?, modèle, sommaire, mode d['’]emploi, formato(?: de .*)?,
   plantilla, índice, modelo, c[oó]mo usar.*, формат(?: запис.*)?, шаблон, содержание, (?:条目|记录|記錄|记入|記入)?(?:格式|模板|範本)(?:说明|說明)?,
   使用(?:指南|说明|說明|方法|方式), 说明, 目录, 目錄, 目次, .{0,2}索引, (?:状态|优先级|分类|类别)(?:说明|定义)?, 解决条目, 示例, .{0,4}(?:フォーマット|テンプレート), 使い方, 書き方,

@@ -5,12 +5,21 @@ import { bare, opensWithBlank, whole } from "./phrases.js";
 const EXAMPLE = whole("(?:for |an )?(?:example|sample)(?: entry)?, beispiel, exemple, ejemplo, exemplo, пример, 示例");
 
 /** Whether a part's fenced or indented code shows how to write an entry of a log. */
-export function showsForm({ kind, lines }: Part): boolean {
-  const fence = kind === "code" ? 0 : lines.findIndex((line) => /^\s*(?:```|~~~)/.test(line));
-  if (fence < 0) return false;
-  const code = lines.slice(fence, fence + 40).map((line) => line.trim().replace(/^#+ /, "").replace(LIST_MARK, ""));
+export function showsForm(part: Part): boolean {
+  const code = codeOf(part);
   const labels = code.flatMap((line) => readLabelledLine(line)?.label ?? []);
   return labels.some(tellsFix) && (labels.some(tellsError) || code.some(opensWithBlank));
+}
+
+/** Whether its code has a blank for a date or a title. With no labels, it may be the form of something else. */
+export function showsBlanks(part: Part): boolean {
+  return codeOf(part).some(opensWithBlank);
+}
+
+function codeOf({ kind, lines }: Part): string[] {
+  const fence = kind === "code" ? 0 : lines.findIndex((line) => /^\s*(?:```|~~~)/.test(line));
+  if (fence < 0) return [];
+  return lines.slice(fence, fence + 40).map((line) => line.trim().replace(/^#+ /, "").replace(LIST_MARK, ""));
 }
 
 /** Whether an entry is called an example, in its own title or by the line above it. */
