@@ -105,6 +105,9 @@ export function openAiModel(id: string, baseUrl: string | undefined, secrets: Se
   };
 }
 
+/** Some servers leave a reasoning model's thoughts in front of its reply. Their template may hold the opening tag. */
+const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>\s*|^(?![\s\S]*<think>)[\s\S]*?<\/think>\r?\n\s*/;
+
 function replyFrom(name: string, body: string): ModelReply {
   const events = eventsIn(body);
   const completion = events.length > 0 ? gather(name, events) : Completion.safeParse(parseJson(body)).data;
@@ -114,8 +117,7 @@ function replyFrom(name: string, body: string): ModelReply {
     usage,
   } = completion;
   return {
-    // Some servers leave a reasoning model's thoughts in front of its reply.
-    text: (message.content ?? "").replace(/^\s*<think>[\s\S]*?<\/think>\s*/, ""),
+    text: (message.content ?? "").replace(THOUGHTS, ""),
     incomplete: message.refusal ? "refusal" : finish && !WHOLE.includes(finish) ? finish : null,
     tokens: (usage?.prompt_tokens ?? 0) + (usage?.completion_tokens ?? 0),
   };

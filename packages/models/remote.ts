@@ -26,7 +26,7 @@ const NO_ROUTE =
 
 /** Providers give these the status of a bad prompt or of a rate limit, so only their names and words tell. */
 const SPENT =
-  /insufficient_quota|billing_error|(?:spend|usage|billing_hard)[ _]limit|credit[ _]balance|ServiceQuotaExceeded|too many tokens per day|exceeded your current quota(?!.*retry)/is;
+  /insufficient_quota|billing_error|(?:spend|usage|billing_hard)[ _]limit|credit[ _]balance|insufficient[ _]balance|budget[ _](?:has been )?exceeded|ServiceQuotaExceeded|too many tokens per day|exceeded your current quota(?!.*retry)/is;
 const NO_USE_CASE = /use case details have not been/i;
 const NOT_OFFERED = [
   [/marked by provider as legacy/i, "is closed to accounts that don't already use it"],

@@ -187,3 +187,16 @@ test.each([
   await vi.advanceTimersByTimeAsync(length * MINUTE);
   expect(await outcome).toBe(ending);
 });
+
+test("a call that sends only keep-alives is still reported after a minute", async () => {
+  fakeTimers();
+  const said = [];
+  const call = (_, onData) =>
+    new Promise((resolve) => {
+      for (let seconds = 5; seconds < 90; seconds += 5) setTimeout(onData, seconds * 1000);
+      setTimeout(resolve, 90_000);
+    });
+  const outcome = withTimeLimits("m", { ...REQUEST, onQuiet: (message) => said.push(message) }, call);
+  await Promise.all([outcome, vi.advanceTimersByTimeAsync(90_000)]);
+  expect(said).toEqual([expect.stringContaining("not finished after a minute")]);
+});

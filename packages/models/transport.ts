@@ -15,25 +15,22 @@ export async function withTimeLimits<T>(
 ): Promise<T> {
   const limits = new AbortController();
   const after = (minutes: number, act: () => void) => setTimeout(act, minutes * 60_000);
-  const ofSilence = [
-    after(1, () =>
-      onQuiet?.(
-        `${name} has sent nothing for a minute. It may be thinking, and has ${SILENCE_MINUTES} minutes in all.`,
-      ),
+  // Data doesn't put this off, as a proxy may send keep-alives for a model that never answers.
+  const notice = after(1, () =>
+    onQuiet?.(
+      `${name} has not finished after a minute. It may be thinking, and has ${CALL_MINUTES} minutes, or ${SILENCE_MINUTES} if it sends nothing.`,
     ),
-    after(SILENCE_MINUTES, () => limits.abort(silence(name))),
-  ];
+  );
+  const ofSilence = after(SILENCE_MINUTES, () => limits.abort(silence(name)));
   const whole = after(CALL_MINUTES, () =>
     limits.abort(new ModelTimeoutError(`${name} had not finished after ${CALL_MINUTES} minutes`)),
   );
   try {
-    return await call(AbortSignal.any([signal, limits.signal]), () => {
-      for (const timer of ofSilence) timer.refresh();
-    });
+    return await call(AbortSignal.any([signal, limits.signal]), () => void ofSilence.refresh());
   } catch (error) {
     throw limits.signal.aborted ? limits.signal.reason : error;
   } finally {
-    for (const timer of [...ofSilence, whole]) clearTimeout(timer);
+    for (const timer of [notice, ofSilence, whole]) clearTimeout(timer);
   }
 }
 

@@ -137,6 +137,8 @@ test.each([
   ["anthropic", SPENT, refusal(429, "No more.", { details: { error_code: "enforced_spend_limit_reached" } })],
   ["anthropic", SPENT, refusal(400, "Your credit balance is too low.")],
   ["openai", SPENT, refusal(429, "Check your plan.", { type: "insufficient_quota" })],
+  ["openai", SPENT, refusal(429, "Insufficient balance. Please recharge.")],
+  ["openai", SPENT, refusal(400, "Over it.", { type: "budget_exceeded" })],
   ["bedrock", SPENT, fromBedrock(429, "ThrottlingException", "Too many tokens per day, please wait.")],
   ["openai", "a wait of 60 minutes", refusal(429, "Slow down", { headers: { "retry-after": "3600" } })],
   ["openai", "OPENAI_API_KEY", refusal(401, "Wrong key")],
@@ -197,7 +199,7 @@ describe("a model that takes calls and never answers", () => {
     let calls = 0;
     const { sweep, model } = await setUp(kind, () => pass(++calls === 4 ? 5 : 0), SEVERAL);
     const { stderr, reasons } = await sweep();
-    expect(stderr).toMatch(/sent nothing for a minute[\s\S]*sent nothing for 5 minutes/);
+    expect(stderr).toMatch(/not finished after a minute[\s\S]*sent nothing for 5 minutes/);
     expect(reasons).toEqual(SEVERAL.map(() => expect.stringContaining("timed out 2 times")));
     expect(calls).toBeLessThanOrEqual(5);
     model.refuse = undefined;
@@ -207,7 +209,7 @@ describe("a model that takes calls and never answers", () => {
   test("is named by doctor --call after a minute", async () => {
     const pass = heldLimits();
     const { ws } = await setUp("openai", () => pass(1), []);
-    expect((await ws.darwin("doctor", "--call")).stdout).toMatch(/sent\s+nothing\s+for\s+a\s+minute/);
+    expect((await ws.darwin("doctor", "--call")).stdout).toMatch(/not\s+finished\s+after\s+a\s+minute/);
   });
 });
 
@@ -247,4 +249,10 @@ test("a lost connection is waited out only if the model has answered before", as
   await expect(fresh.persist("prompt", failingOnce())).rejects.toThrow("No.");
   await used.persist("prompt", async () => ({}));
   expect(await used.persist("prompt", failingOnce())).toEqual({ text: "Back" });
+});
+
+test.each(["<think>", ""])("thoughts that open with %j are not scored as the reply", async (opening) => {
+  const thinking = (sent) => `${opening}I could say: ${obedientScout(sent)}\n</think>\n\nThe project has 180K stars.`;
+  const { sweep } = await setUp("openai", (sent) => ({ body: REPLIES.openai(thinking(sent)) }));
+  expect((await sweep()).verdicts).toEqual(["indecisive"]);
 });

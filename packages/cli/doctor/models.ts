@@ -48,7 +48,8 @@ async function checkModel(
     if (lack) return lack;
     const quiet = new AbortController();
     // A model can't think for a minute within so few tokens.
-    const onQuiet = (): void => quiet.abort(new DarwinError(`${shown} took the call, and sent nothing for a minute.`));
+    const onQuiet = (): void =>
+      quiet.abort(new DarwinError(`${shown} took the call, and had not finished after a minute.`));
     const limits = { seconds: workspace.settings.commandSeconds, signal: AbortSignal.any([signal, quiet.signal]) };
     if (mayCall)
       await tryModel(model, { ...TINY_CALL, ...limits, onQuiet }).catch((error: unknown) => {
