@@ -36,8 +36,9 @@ export async function keepInCookie(context: Context<Env>, name: string, apiKey: 
 
 /** Undefined if there is no cookie, or it is forged, or its session has ended. */
 export async function keyInCookie(context: Context<Env>): Promise<string | undefined> {
-  const found = await readCookie(context);
-  return found && (await isSessionOpen(found.team, found.session)) ? found.session.apiKey : undefined;
+  const [found, header] = [await readCookie(context), context.req.header(SESSION_HEADER)];
+  if (found === undefined || (header && sha256(header) !== found.headerHash)) return undefined;
+  return (await isSessionOpen(found.team, found.session)) ? found.session.apiKey : undefined;
 }
 
 /** Ends the session for every copy of the cookie. */
@@ -51,14 +52,14 @@ async function endSessionInCookie(context: Context<Env>): Promise<void> {
   if (found) await endSession(found.team, found.session);
 }
 
-async function readCookie(context: Context<Env>): Promise<{ team: Team; session: Session } | undefined> {
+async function readCookie(
+  context: Context<Env>,
+): Promise<{ team: Team; session: Session; headerHash: string | undefined } | undefined> {
   const { service } = context.env;
   const [name = "", sealed] = getCookie(context, cookieName(context))?.split(".") ?? [];
   if (!sealed || !TeamName.safeParse(name).success) return undefined;
   const [id, apiKey, headerHash] = (await unseal({ service, name }, sealed))?.split(" ") ?? [];
-  const header = context.req.header(SESSION_HEADER);
-  if (!id || !apiKey || (header && sha256(header) !== headerHash)) return undefined;
-  return { team: service.team(name), session: { id, apiKey } };
+  return id && apiKey ? { team: service.team(name), session: { id, apiKey }, headerHash } : undefined;
 }
 
 /** A browser shares a host's cookies between its ports. */

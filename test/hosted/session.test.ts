@@ -148,6 +148,15 @@ test("a cookie that another port was handed is of no use without the header that
   expect([await status("1"), await status(""), await status("kept by the page")]).toEqual([401, 401, 200]);
 });
 
+test("signing out with another header than the one that signed in still ends the session", async () => {
+  const server = await hostedService();
+  const page = await signIn(server.url, (await server.addTeam()).apiKey);
+  await request(`${server.url}/v1/session`, "DELETE", {
+    headers: { "x-darwin-session": "other", cookie: page.cookie },
+  });
+  expect((await page.call("GET", "")).status).toBe(401);
+});
+
 test("signing out of darwin ui ends the session too", async () => {
   const ui = await folderDashboard(workspace());
   expect((await ui.call("GET", "/rules")).status).toBe(200);
