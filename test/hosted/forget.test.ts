@@ -117,6 +117,21 @@ test.each([`skills/${SCOUT}/token.json`, "reports/private.md"])("%s is purged fo
   expect(busy.read(path)).toBe(versions[2]);
 });
 
+test("so is the file under the path that it had before, and a copy that is still there is named", async () => {
+  const { server, team } = await hostedScout();
+  const [before, moved, copy] = ["old", "new", "copy"].map((folder) => `skills/${SCOUT}/${folder}/token.json`);
+  const ws = team.folder({ [before]: WORD, [copy]: WORD });
+  await ws.darwin("sync");
+  ws.remove(before);
+  ws.write(moved, WORD);
+  await ws.darwin("sync");
+  expect(await ws.json("forget", "--file", moved)).toMatchObject({ changed: [moved, before], stillIn: [copy] });
+  expect(await team.file(copy)).toBe(WORD);
+  expect(await ws.json("forget", "--file", copy)).toMatchObject({ done: true, stillIn: [] });
+  await server.service.idle();
+  expect(holds(server)).toBe(false);
+});
+
 test("so are the parts that a large file was uploaded in", async () => {
   const { server, team } = await hostedScout();
   const ws = team.folder({ "skills/data.bin": Buffer.alloc(4_100_000, `${WORD} `) });

@@ -7,13 +7,15 @@ export const forgetView: View<ForgetResult> = ({ done, waitsFor, file, removed, 
   const unfinished = waitsFor
     ? `The trial ${waitsFor} was using it, and has yet to stop. Darwin then searches its store once more.`
     : "It is not finished. Run the command again.";
+  const remains =
+    file === null
+      ? "Darwin changes no line that a person wrote. Its words are still in"
+      : "The same content stays until you also purge";
   return [
     file === null ? `Forgot ${removed.join(", ") || "it"}.` : `Purged every version of ${changed.join(", ") || file}.`,
     ...kept.map(({ rule, count }) => `The rule ${rule} stays, with ${plural(count, "correction")}.`),
     ...(file === null && changed.length > 0 ? [`Taken out of ${changed.join(", ")}.`] : []),
-    ...(stillIn.length > 0
-      ? [`Darwin changes no line that a person wrote. Its words are still in ${stillIn.join(", ")}.`]
-      : []),
+    ...(stillIn.length > 0 ? [`${remains} ${stillIn.join(", ")}.`] : []),
     done ? "Git's history is not Darwin's to rewrite. If it was committed, it is still there." : unfinished,
   ];
 };

@@ -1,6 +1,6 @@
 import { skillStates } from "../evolution/skill-state.js";
 import { trials, waitsForPerson } from "../evolution/trial.js";
-import { hashesIn, sha256 } from "../hash.js";
+import { EMPTY_HASH, hashesIn, sha256 } from "../hash.js";
 import { heldCorrections } from "../memory/held-correction.js";
 import { publishRules } from "../memory/publish.js";
 import { removeCorrections } from "../memory/record.js";
@@ -75,7 +75,7 @@ export async function carryOut(team: Team, id: string, hooks: Hooks): Promise<vo
     await hooks.clearFolder?.(eraser, cleaner);
     const contents = await readContents(team);
     const others = contents.records.filter((each) => each.collection !== "forgotten" || each.id !== id);
-    const how = { eraser, cleaner, erasure, file: job.file, spared: await sparedBy(team, job) };
+    const how = { eraser, cleaner, erasure, file: job.file, paths: job.changed, spared: await sparedBy(team, job) };
     pass = new Rewrite(team, { ...contents, records: others }, how);
   } while ((await pass.run()) > 0);
   // A model's reply that is on its way may still bring the words back.
@@ -113,14 +113,19 @@ async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promis
   const [contents, erasure] = [await readContents(team), await erasureOf(team, [job])];
   const keep = (): Promise<string> => putDocument(team.blobs, joined([erasure]));
   if (job.file !== null) {
-    const versions = (job.isNew ? versionsIn(contents) : job.stale).filter(({ path }) =>
-      isUnder(projectPath(path), job.file),
-    );
+    const all = job.isNew ? versionsIn(contents) : job.stale;
+    const named = all.filter(({ path }) => isUnder(projectPath(path), job.file));
+    const own = new Set(named.map(({ hash }) => hash).filter((hash) => hash !== EMPTY_HASH));
+    const copies = all.filter(({ path, hash }) => own.has(hash) && !isUnder(projectPath(path), job.file));
+    // The same bytes under a path that is gone are the file before it was moved.
+    const versions = [...named, ...copies.filter(({ path }) => !workspace.files.has(path))];
+    const live = copies.filter(({ path }) => workspace.files.has(path)).map(({ path }) => projectPath(path));
     const hashes = [...versions.map(({ hash }) => hash), ...(await uploadsOf(team, contents, versions))];
     erasure.versions.push(...hashes.map((hash) => keyOf(hash)));
     return {
       erasure: await keep(),
       changed: [...new Set([...job.changed, ...versions.map(({ path }) => projectPath(path))])].sort(),
+      ...(job.isNew && { stillIn: [...new Set(live)].sort() }),
     };
   }
   const said = await readSaid(team.records);

@@ -22,7 +22,12 @@ export const ForgetResult = z.object({
     .default([])
     .describe("Rules that other corrections still ask for."),
   changed: z.array(z.string()).default([]).describe("The files that it was taken out of."),
-  stillIn: z.array(z.string()).default([]).describe("People's own lines that hold its words, as `path:line`."),
+  stillIn: z
+    .array(z.string())
+    .default([])
+    .describe(
+      "People's own lines that hold its words, as `path:line`, or other files that have had a purged file's content.",
+    ),
 });
 export type ForgetResult = z.infer<typeof ForgetResult>;
 

@@ -16,6 +16,8 @@ export interface Rewriting {
   erasure: Erasure;
   /** The file or folder that is purged. */
   file: string | null;
+  /** With a file: the paths that its versions had. */
+  paths: readonly string[];
   /** Blobs that stay as they are. */
   spared: ReadonlySet<string>;
 }
@@ -113,7 +115,9 @@ export class Rewrite {
   }
 
   private isPurged(path: string, hash: string): boolean {
-    return isUnder(projectPath(path), this.how.file) && this.purged.has(keyOf(hash));
+    const { file, paths } = this.how;
+    const isItsPath = isUnder(projectPath(path), file) || (file !== null && paths.includes(projectPath(path)));
+    return isItsPath && this.purged.has(keyOf(hash));
   }
 
   private withoutPurged(document: string): string {
