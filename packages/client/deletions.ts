@@ -47,7 +47,7 @@ export async function findDeletions(copy: TeamFolder, edited: readonly string[])
 async function wipeOf(copy: TeamFolder, path: string): Promise<ReturnType<typeof howWiped>> {
   const { folder, base, files } = copy;
   const [from, own = "", kind] = [base.get(path), folder.manifest.get(path), kindOf(path, folder.settings)];
-  if (from === null || kind === "report" || kind === "skill-support") return null;
+  if (from === null || kind === "report") return null;
   const after = await readText(files.cache, own);
   if (!isLog(kind) && after.trim() !== "") return null;
   const old =

@@ -108,14 +108,19 @@ export class Repository {
     if (!bareLines(text).includes(pattern)) await writeAtomically(path, `${text}\n${pattern}\n`);
   }
 
+  async isShallow(): Promise<boolean> {
+    return (await this.ask(["rev-parse", "--is-shallow-repository"])) === "true";
+  }
+
+  async hasRevert(): Promise<boolean> {
+    return Boolean(await this.ask(["rev-list", "--grep=^This reverts commit ", "--max-count=1", "HEAD", "--"]));
+  }
+
   async history(): Promise<string[]> {
     const listed = await this.ask(["rev-list", `--max-count=${KNOWN_COMMITS}`, "--first-parent", "HEAD", "--"]);
     if (!listed)
       throw new InputError(`--commit takes a git repository with a commit in it, and ${this.root} is not in one.`);
-    if (
-      (await this.ask(["rev-parse", "--is-shallow-repository"])) === "true" &&
-      listed.split("\n").length < KNOWN_COMMITS
-    )
+    if ((await this.isShallow()) && listed.split("\n").length < KNOWN_COMMITS)
       throw new InputError(
         'This clone is shallow, so what changed since the last sync can\'t be told. Run "git fetch --unshallow", or check out with fetch-depth: 0.',
       );
@@ -175,6 +180,8 @@ export class Repository {
     }
     const nested = new Set([...inner.values()].flat());
     const ignored = await this.askIgnored([...names.filter((name) => !nested.has(name)), ...inner.keys()]);
+    // Git refuses a path in a submodule, unless it is told to leave the index out.
+    if (nested.size > 0) for (const name of await this.askIgnored([...nested], "--no-index")) ignored.add(name);
     for (const [top, held] of inner) {
       const within = held.map((name) => name.slice(top.length + 1));
       const found = ignored.has(top) ? within : await new Repository(join(this.root, top)).ignoredNames(within);
@@ -183,13 +190,17 @@ export class Repository {
     return ignored;
   }
 
-  private async askIgnored(names: readonly string[]): Promise<Set<string>> {
+  private async askIgnored(names: readonly string[], ...options: string[]): Promise<Set<string>> {
     if (!mayBeInRepository(this.root)) {
       const shared = new Set(await (await sharedFiles(this.root)).among(names));
       return new Set(names.filter((name) => !shared.has(name)));
     }
     // A failure is not taken for "none", which would send what git was to keep here.
-    const listed = await this.run(["check-ignore", "-z", "--stdin"], names.map((name) => `./${name}`).join("\0"), 1);
+    const listed = await this.run(
+      ["check-ignore", ...options, "-z", "--stdin"],
+      names.map((name) => `./${name}`).join("\0"),
+      1,
+    );
     return new Set(
       listed
         .toString()

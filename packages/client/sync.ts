@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { describeProblems } from "#core/errors";
 import { type FileChange, mayPush } from "#core/jobs/push-request";
 import { hasRole } from "#core/teams/keys";
 import { decode } from "#core/text/encoding";
+import { blankPrivate } from "#core/text/private";
+import { readErrorsLog } from "#core/workspace/formats/errors-log";
 import { isUntouched } from "#core/workspace/formats/harvest-report";
 import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/workspace/layout";
 import { describeTwin, findTwins } from "#core/workspace/limits";
+import { readText } from "#core/workspace/snapshot";
 import { writeAtomically } from "#local/files";
 import { forgetWithTeam } from "#local/forget";
 import { findDeletions, noteReverted } from "./deletions.js";
@@ -14,6 +18,8 @@ import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
 
 const ONLY_ADDS =
   "An agent's key may only add entries to it. Undo the changes to earlier ones, or sync with an approver's.";
+const SHALLOW =
+  'This clone is shallow, so a git revert of it can\'t be told from an old copy. Run "git fetch --unshallow".';
 const PURGED = "The team has purged it. Delete it, or give it another name to share it again.";
 
 /** What becomes of files that the team has and the folder has lost. */
@@ -63,6 +69,12 @@ async function pushChanges(copy: TeamFolder, changes: FileChange[], kept: Set<st
     taken.map(({ path }) => path),
     listing,
   );
+  for (const { path, hash } of taken) {
+    if (!hash || kindOf(path, copy.folder.settings) !== "errors") continue;
+    // The server reads the log, and has no way to say what it passed over.
+    const { warnings } = readErrorsLog(blankPrivate(await readText(copy.files.cache, hash)));
+    if (warnings.length > 0) copy.warn(describeProblems(path, warnings));
+  }
   for (const path of conflicts) await markConflict(copy, path, listing.files.get(path));
   for (const path of refused)
     copy.report.skipped.push({ path, reason: kindOf(path, copy.folder.settings) === "errors" ? ONLY_ADDS : PURGED });
@@ -91,8 +103,11 @@ async function sortEdits(
   for (const path of editedPaths(copy).filter((each) => !kept.has(each))) {
     const [kind, isDeletion] = [kindOf(path, folder.settings), !folder.manifest.has(path)];
     const isOffered = push === "logs" ? kind === "errors" : push;
-    if (isOffered && (decide || !isDeletion) && mayPush(listing.role, path, kind, isDeletion))
-      changes.push(await copy.changeOf(path, base.get(path)));
+    const mayGo = isOffered && (decide || !isDeletion) && mayPush(listing.role, path, kind, isDeletion);
+    if (mayGo && (await mayBeReverted(copy, path))) {
+      kept.add(path);
+      report.skipped.push({ path, reason: SHALLOW });
+    } else if (mayGo) changes.push(await copy.changeOf(path, base.get(path)));
     else if (kind === "read-only") kept.add(path);
     else if (!(await copy.isOnlyOutOfDate(path))) {
       kept.add(path);
@@ -109,6 +124,13 @@ async function sortEdits(
     report.problems.push(`${path} was not pushed: it ${describeTwin(twin)}`);
   }
   return { changes: changes.filter(({ path }) => !kept.has(path)), kept };
+}
+
+/** Only git's history tells a file that was reverted from one that is out of date, and a shallow clone has none. */
+async function mayBeReverted(copy: TeamFolder, path: string): Promise<boolean> {
+  const isUnsure = copy.base.get(path) === undefined && copy.listing.files.has(path) && !copy.isUntracked(path);
+  if (!isUnsure || isLog(kindOf(path, copy.folder.settings))) return false;
+  return (await copy.repository.isShallow()) && (await copy.repository.hasRevert()) && copy.isOnlyOutOfDate(path);
 }
 
 /** Gives the files that git ignores and that are this folder's own. They are not sent, written over or deleted. */

@@ -201,6 +201,10 @@ export class TeamFolder {
     return { isEarlier, base: base === hash ? undefined : versions.find((version) => version.hash === base) };
   }
 
+  warn(message: string): void {
+    this.cache.progress.warn(message);
+  }
+
   /** Reports what a push changed for the team. */
   notePush(paths: readonly string[], after: Listing): void {
     this.base.follow(after);

@@ -94,6 +94,22 @@ test("a whole skill or log is named and waits for a yes, and one of a skill's fi
   expect(await pathsOf(team)).toEqual(["darwin.yaml"]);
 });
 
+test("one of a skill's files that is emptied is kept for the team until a sync is asked for", async () => {
+  const { team, ws } = await inStep();
+  ws.write(NOTES, "");
+  expect([(await ws.darwin("backup")).stderr, await team.file(NOTES)]).toEqual([
+    expect.stringContaining(NOTES),
+    FILES[NOTES],
+  ]);
+  expect([(await ws.darwin("sync")).status, await team.file(NOTES)]).toEqual([0, ""]);
+});
+
+test("the folder that pushes a log hears of the lines that can't be read", async () => {
+  const { ws } = await inStep();
+  ws.write(ERRORS, Buffer.concat([Buffer.from(FILES[ERRORS]), Buffer.from(logged("Slip 3."), "utf16le")]));
+  expect((await ws.darwin("sync")).stderr).toContain("is UTF-16, and was not read");
+});
+
 test("a terminal is asked, about an emptied file too, and a no fetches it again", async () => {
   const { team, ws } = await inStep();
   for (const path of [SKILL, ERRORS]) ws.write(path, "");
@@ -210,6 +226,7 @@ test("what git ignores is not sent, by any of its rules, but for a skill, its ch
     `skills/${SCOUT}/mine.txt`,
     `skills/${SCOUT}/x.bak`,
     `skills/${SCOUT}/lib/local.txt`,
+    `skills/${SCOUT}/lib/token.json`,
     `outputs/${SCOUT}/private.md`,
     ".agents/diary.md",
     "CLAUDE.md",
@@ -344,6 +361,19 @@ test("a git revert stands from a fresh clone, and is not made twice", async () =
   expect([await team.file(SKILL), await pathsOf(team), fresh.git("status", "--short")]).toEqual([SKILL_TEXT, all, ""]);
   await team.push({ [SKILL]: V2, [`skills/${SCOUT}/more.md`]: "More.\n" });
   expect([(await stale.json("sync")).pushed, stale.read(SKILL)]).toEqual([[], V2]);
+});
+
+test("a shallow clone doesn't write over a git revert, and pushes it once it has the history", async () => {
+  const { team, ws } = await reverted();
+  const shallow = team.folder();
+  git(ws.root, "clone", "--depth=1", `file://${ws.root}`, shallow.root);
+  expect((await shallow.json("sync")).skipped).toMatchObject([
+    { path: SKILL, reason: expect.stringContaining("shallow") },
+  ]);
+  expect(shallow.read(SKILL)).toBe(SKILL_TEXT);
+  shallow.git("fetch", "--unshallow");
+  await shallow.darwin("sync");
+  expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 });
 
 test("a git revert outlasts a pull and an agent's key, and keeps what the team has added since", async () => {
