@@ -2,7 +2,7 @@ import { dayOf } from "../calendar.js";
 import { describeProblems } from "../errors.js";
 import { forgottenIds } from "../forgetting/forgotten.js";
 import type { Row } from "../store/table.js";
-import type { Team } from "../teams/team.js";
+import { stopIfInterrupted, type Team } from "../teams/team.js";
 import { blankPrivate, withoutPrivate } from "../text/private.js";
 import { differsBySecrets } from "../text/redact.js";
 import { differsByTypo, gist, plural, shorten, similarity } from "../text/wording.js";
@@ -59,6 +59,7 @@ export async function readErrors(team: Team, before: Workspace, after: Workspace
   const store = (): Promise<void> => recordFound(team, after, waiting.splice(0));
   for (const [index, entry] of added.entries()) {
     const isRepeat = waiting.some(({ id, key }) => key === entry.key || id === entry.marker?.id);
+    if (index > 0 && index % FOUND_AT_ONCE === 0) stopIfInterrupted(team);
     if (isRepeat || waiting.length === FOUND_AT_ONCE) await store();
     team.progress.update("Reading corrections", index + 1, added.length);
     const { skill } = entry.content;
