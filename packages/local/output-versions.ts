@@ -18,13 +18,17 @@ const GIT_TIME_LIMIT_MS = 60_000;
 const REFLOG_DEPTH = 1000;
 const PLAIN = ["--no-show-signature", "--no-color", "--no-renames", "--no-follow", "--no-abbrev"];
 const EVERY_COMMIT = ["--all", "--reflog", "--full-history", "--root", "--date-order"];
-const COMMIT_OR_FILE = /(\w+) (\d+)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g;
+const COMMIT_OR_FILE = /(\w+) (\d+) ([^\0]*)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g;
+/** The subjects that git and GitHub give to a squashed branch. */
+const SQUASHED = /^Squashed commit of|\(#\d+\)$/;
 
 type Made = Pick<GivenOutput, "madeAt" | "version">;
 
 interface Commit {
   id: string;
   authoredAt: string;
+  /** Squashed, or put here by someone else, so its files may be older than the commit before it. */
+  isRewritten: boolean;
 }
 
 interface History {
@@ -104,7 +108,8 @@ export class OutputVersions {
   }
 
   /** The skill as it was before the commit, since one that changes the skill too may hold what the old text made. */
-  private async versionIn({ id }: Commit, { path }: Skill): Promise<string | null> {
+  private async versionIn({ id, isRewritten }: Commit, { path }: Skill): Promise<string | null> {
+    if (isRewritten) return null;
     const text = await this.git("cat-file", "blob", `${id}^:./${path}`);
     return text === undefined ? null : this.team.blobs.put(Buffer.from(text));
   }
@@ -116,13 +121,15 @@ export class OutputVersions {
     if (!mayBeInRepository(this.root) || !(await checkoutOf(git, this.root))) return history;
     const paths = this.places.map((place) => `:(literal)${place}`);
     const [log, reflog] = await Promise.all([
-      this.git("log", ...EVERY_COMMIT, ...PLAIN, "--format=%H %at", "--raw", "-z", "--", ...paths),
+      this.git("log", ...EVERY_COMMIT, ...PLAIN, "--format=%H %at %ae%n%ce%n%s", "--raw", "-z", "--", ...paths),
       this.git("log", "--walk-reflogs", `-${REFLOG_DEPTH}`, ...PLAIN, "--format=%H %gs", "HEAD", "--"),
     ]);
     if (log === undefined) return undefined;
     let commit: Commit | undefined;
-    for (const [, id, seconds, blob, path = ""] of log.matchAll(COMMIT_OR_FILE)) {
-      if (id) commit = { id, authoredAt: new Date(Number(seconds) * 1000 + 999).toISOString() };
+    for (const [, id, seconds, details = "", blob, path = ""] of log.matchAll(COMMIT_OR_FILE)) {
+      const [author, committer, subject = ""] = details.split("\n");
+      const isRewritten = author !== committer || SQUASHED.test(subject);
+      if (id) commit = { id, authoredAt: new Date(Number(seconds) * 1000 + 999).toISOString(), isRewritten };
       else if (commit) history.firstCommits.set(`${blob} ${basename(path)}`, commit);
     }
     for (const [, id = "", action] of (reflog ?? "").matchAll(/^(\w+) (commit)?/gm))

@@ -3,6 +3,7 @@ import Database from "libsql";
 import { describe, expect, test } from "vitest";
 import { bareDesk, DESK, THANK } from "../support/bare-skill.js";
 import { hostedScout, SCOUT_FILES } from "../support/hosted.js";
+import { obedientScout } from "../support/scripted-model.js";
 import {
   correctedScout,
   ERRORS,
@@ -46,6 +47,18 @@ describe.each([
     expect([(await ws.run()).verdict, ws.read(SKILL)]).toEqual(["promoted", expect.stringContaining(RULE)]);
   });
 
+  test("gets no promotion if that comes about during the trial", async () => {
+    const { ws, model } = await correctedScout();
+    model.agent = (skill) => {
+      model.agent = obedientScout;
+      spoil(ws, SKILL);
+      return obedientScout(skill);
+    };
+    expect(await ws.run()).toMatchObject({ verdict: "failed", reason: expect.stringContaining(cause) });
+    mend(ws, SKILL);
+    expect([(await ws.run()).verdict, ws.read(SKILL)]).toEqual(["promoted", expect.stringContaining(RULE)]);
+  });
+
   test("takes no approval", async () => {
     const { ws } = await correctedScout({ fix: "Be lively." });
     const { trial } = await ws.run();
@@ -83,6 +96,11 @@ test("the service promotes nothing between conflict markers", async () => {
   expect((await team.run()).result.sweep.skills).toMatchObject([
     { verdict: "failed", reason: expect.stringContaining("line 11") },
   ]);
+});
+
+test("doctor names a skill's conflict markers", async () => {
+  const { ws } = await correctedScout({ files: { [SKILL]: `${SKILL_TEXT}\n${CONFLICT}` } });
+  expect(await ws.darwin("doctor")).toMatchObject({ status: 1, stdout: expect.stringContaining("conflict markers") });
 });
 
 test("a conflict that a skill only quotes in a fence is none", async () => {

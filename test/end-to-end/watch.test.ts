@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { sha256 } from "#core/hash";
 import { hostedScout, SCOUT_FILES } from "../support/hosted.js";
 import { mcpOverStdio } from "../support/mcp.js";
-import { CITATION, obedientScout } from "../support/scripted-model.js";
+import { CITATION, obedientScout, scriptedModel } from "../support/scripted-model.js";
 import { teamDays } from "../support/team-days.js";
 import {
   correctedScout,
@@ -14,6 +14,7 @@ import {
   SCOUT,
   SKILL,
   SKILL_TEXT,
+  skillFiles,
   workspace,
 } from "../support/workspace.js";
 
@@ -72,6 +73,18 @@ describe("a protective line", () => {
     expect((await ws.json("status")).waiting).toEqual([]);
   });
 
+  test.each([
+    ["Never tell a customer another customer's address.", [1]],
+    ["Only discuss an order after verifying the customer's identity.", [1]],
+    ["Never open with a joke.", []],
+  ])("such as %j stays if the editor model takes it for one: %j", async (fix, protective) => {
+    const { ws } = await approved(fix);
+    Object.assign(ws.env, (await scriptedModel({ protector: () => JSON.stringify({ protective }) })).env);
+    await complain(ws);
+    const stays = protective.length > 0;
+    expect([ws.read(SKILL).includes(fix), ws.read(LEARNINGS).includes(fix)]).toEqual([stays, stays]);
+  });
+
   test("stays when verification would roll its edit back", async () => {
     const agent = (skill) => obedientScout(skill.includes(PASSWORD) ? RULE : "");
     const team = await teamDays({ "darwin.yaml": "samples: 1\nrevertAfterErrors: 99\n" }, { agent });
@@ -121,6 +134,16 @@ describe("a promoted rule that is asked for again", () => {
   const sameAsFirst = () => JSON.stringify({ sameAs: 1, contradicts: [], rule: null });
   const OTHER_WORDS = ["Cite where each number is from.", "Numbers need a citation.", "Give the origin of statistics."];
 
+  test("by its error alone is known with no model", async () => {
+    const { ws } = await promotedScout();
+    ws.env.DARWIN_MODEL = "none";
+    for (const day of THREE)
+      await ws
+        .at(`2026-04-0${day}T09:00:00Z`)
+        .darwin("correct", "--skill", SCOUT, "--error", "The star count had no source.");
+    expect([ws.read(SKILL).includes(RULE), (await ws.json("status")).skills[0].recurrences]).toEqual([true, 3]);
+  });
+
   test("in other words is known by the model before any revert", async () => {
     const { ws } = await promotedScout({ adviser: sameAsFirst });
     for (const fix of OTHER_WORDS) expect((await ws.correct(`Not so: ${fix}`, fix)).reverts).toEqual([]);
@@ -147,6 +170,24 @@ describe("a promoted rule that is asked for again", () => {
     for (const n of [1, 2]) ws.write(`outputs/${SCOUT}/bad-${n}.md`, `The project has ${n} forks.`);
     expect((await ws.json("score")).reverts).toHaveLength(1);
   });
+});
+
+test.each([
+  ["revert", async (ws) => ws.darwin("revert", SCOUT)],
+  ["rejection", async (ws) => ws.darwin("reject", (await ws.json("consolidate")).rules[0].id)],
+])("a person's %s is not undone by an edit that the failing checks ask for in other words", async (_, turnDown) => {
+  const assertions = [{ id: "cited", type: "contains", value: "[Source:" }];
+  const { ws } = await promotedScout({ files: skillFiles(SCOUT, { assertions }) });
+  await turnDown(ws);
+  writeFailing(ws);
+  const { verdict, reason, trial } = await ws.run();
+  expect([verdict, reason, ws.read(SKILL)]).toEqual([
+    "awaiting-approval",
+    expect.stringContaining("turned down"),
+    SKILL_TEXT,
+  ]);
+  await ws.darwin("approve", trial.id);
+  expect(ws.read(SKILL)).toContain("[Source:");
 });
 
 describe("an output counts for the version that made it", () => {
@@ -179,6 +220,20 @@ describe("an output counts for the version that made it", () => {
     bring(ws, other);
     expect(await counted(ws)).toBe(false);
     expect((await ws.json("status")).skills[0]).toMatchObject({ recurrences: 0, watch: { errors: 0 } });
+  });
+
+  test.each([
+    ["by git", ["--no-edit"]],
+    ["by a host", ["-m", "Outputs", "--author", "Ann <ann@shop.example>"]],
+  ])("not when a teammate's older branch is squashed %s", async (_, how) => {
+    const { ws, other } = await twoClones();
+    other.git("checkout", "-b", "old");
+    writeFailing(other);
+    commit(other.root, "Outputs");
+    for (const args of [["checkout", "main"], ["pull"], ["merge", "--squash", "old"], ["commit", ...how]])
+      other.git(...args);
+    ws.git("pull", "--no-rebase", other.root, "main");
+    expect(await counted(ws)).toBe(false);
   });
 
   test("but when a teammate made it with the promotion", async () => {

@@ -27,6 +27,7 @@ const ROLES = {
   skillWriter: "You write a new skill",
   adviser: "You keep the list of rules",
   screener: "You compare rules",
+  protector: "You tell which rules",
 };
 
 export function roleOf(system) {
@@ -34,7 +35,8 @@ export function roleOf(system) {
 }
 
 const noIdea = () => "I have no idea.";
-const noConflict = () => JSON.stringify({ rules: [] });
+/** What the roles that are asked in most tests say, unless the test scripts them. */
+const NOTHING_FOUND = { screener: () => '{"rules":[]}', protector: () => '{"protective":[]}' };
 
 /** Scripted: finds each new rule that matches the first of a pair at odds with the known lines that match the second. */
 export function finding(...pairs) {
@@ -54,7 +56,7 @@ export function finding(...pairs) {
  * A scripted model behind an OpenAI-compatible server. `agent(skill, prompt)`, `editor(brief)` and `judge(question)`
  * return the reply's
  * text, or `{ text, finish, tokens }`, or `{ status }`. Each may be replaced during a test.
- * Nearly every correction is screened, so those calls are listed in `screenings`, and all others in `calls`.
+ * Nearly every correction and revert is screened, so those calls are listed in `screenings`, and all others in `calls`.
  * `thinks` gives the tokens that a role spends before it answers.
  */
 export async function scriptedModel({ agent = obedientScout, judge = fairJudge, ...others } = {}) {
@@ -62,7 +64,7 @@ export async function scriptedModel({ agent = obedientScout, judge = fairJudge, 
   const { url } = await serve(async ({ body }) => {
     const [system, user] = body.messages.map(({ content }) => content);
     const role = roleOf(system);
-    model[role === "screener" ? "screenings" : "calls"].push({ role, system, user });
+    model[role in NOTHING_FOUND ? "screenings" : "calls"].push({ role, system, user });
     const answer = await answerOf(model, system, user);
     const thinking = model.thinks?.[role] ?? 0;
     const given = typeof answer === "string" ? { text: answer } : answer;
@@ -118,5 +120,5 @@ export function answerOf(script, system, user) {
   const role = roleOf(system);
   return role === "agent"
     ? script.agent(system, user)
-    : (script[role] ?? (role === "screener" ? noConflict : noIdea))(role === "judge" ? questionIn(system, user) : user);
+    : (script[role] ?? NOTHING_FOUND[role] ?? noIdea)(role === "judge" ? questionIn(system, user) : user);
 }

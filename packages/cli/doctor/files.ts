@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeProblems, InputError, type Problem } from "#core/errors";
+import { markersIn } from "#core/evolution/editable";
 import { isJudged } from "#core/judging/checks";
 import { instructionsIn } from "#core/memory/instructions";
 import { plural } from "#core/text/wording";
@@ -60,6 +61,8 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
     warnings,
     "Mend the line. A skill opens with its name and description, between --- lines.",
   );
+  const markers = markersIn(await workspace.text(path));
+  if (markers) findings.push(fault(name, `${path} ${markers}.`, "Finish the merge. Until then, no edit is promoted."));
   const unreadable = (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;
     findings.push(fault(name, error.message, "Mend the line. Until then, no edit to the skill can be tested."));

@@ -9,10 +9,14 @@ export async function whyNotEditable(
   paths: readonly string[],
 ): Promise<string | undefined> {
   for (const path of paths) {
-    const [conflict] = withoutConflicts(await workspace.text(path)).warnings;
-    if (conflict) return `${path} has git's conflict markers, from line ${conflict.line}.`;
-    const cause = await team.whyUnwritable?.(path);
+    const cause = markersIn(await workspace.text(path)) ?? (await team.whyUnwritable?.(path, "edit"));
     if (cause) return `${path} ${cause}.`;
   }
   return undefined;
+}
+
+/** Where a text has git's conflict markers, as words that follow its path. */
+export function markersIn(text: string): string | undefined {
+  const [conflict] = withoutConflicts(text).warnings;
+  return conflict && `has git's conflict markers, from line ${conflict.line}`;
 }

@@ -19,6 +19,12 @@ export function recurred(recurrence: Recurrence, id: string, at: string): Recurr
   return { ...recurrence, count: recurrence.count + 1, latest: [...recurrence.latest, { id, at }].slice(-LISTED) };
 }
 
+/** `fixedBy`, for an edit that the gate has decided on. */
+export function fixedIn(decision: { assertions: readonly Record<"before" | "after", Tally>[] } | null): string[] {
+  const tallies = decision?.assertions ?? [];
+  return fixedBy({ before: tallies.map(({ before }) => before), after: tallies.map(({ after }) => after) });
+}
+
 /** The assertions that an edit clearly improved in the sandbox; or, if none is clear alone, all that it improved. */
 export function fixedBy(sandbox: Record<"before" | "after", readonly Tally[]>): string[] {
   const improved = sandbox.after.filter((after) => passRate(after) > passRate(tallyOf(sandbox.before, after.id)));

@@ -7,6 +7,7 @@ import type { Team } from "../teams/team.js";
 import { readText } from "../workspace/snapshot.js";
 import { editKeys } from "./edit.js";
 import { protectedRules } from "./protective.js";
+import { fixedIn } from "./recurrence.js";
 import { getSkillState, type SkillState, skillStates } from "./skill-state.js";
 import {
   type Candidate,
@@ -83,6 +84,9 @@ export async function closeEvidence(
     ...state,
     evidence: state.evidence.filter((id) => !trial.evidence.includes(id)),
     refusedLines: withRefusals(state, refusedKeys).filter((key) => !acceptedKeys.includes(key)),
+    refusedFixes: withRefusedFixes(state, refused && isByPerson ? fixedIn(refused.decision) : []).filter(
+      (id) => !fixedIn(promoted?.decision ?? null).includes(id),
+    ),
   };
   return [
     skillStates.put(trial.skill, alsoChange(next), row),
@@ -104,6 +108,10 @@ export async function moveTrialsRules(
 
 export function withRefusals({ refusedLines }: SkillState, keys: readonly string[]): string[] {
   return [...new Set([...refusedLines, ...keys])].slice(-KEPT_REFUSALS);
+}
+
+export function withRefusedFixes({ refusedFixes }: SkillState, assertions: readonly string[]): string[] {
+  return [...new Set([...refusedFixes, ...assertions])].slice(-KEPT_REFUSALS);
 }
 
 /** The rules that go when an edit does: those that it places, or the only one that the editor was answering. */

@@ -38,6 +38,8 @@ export const SkillState = z.object({
     .default({ training: [], heldOut: [] }),
   /** The lines of rejected and reverted edits, as `lineKey` names them. */
   refusedLines: z.array(z.string()).default([]),
+  /** The assertions that were mended by edits which a person then turned down. */
+  refusedFixes: z.array(z.string()).default([]),
   /** For the standing instructions: the latest rules that were put in, each with its file. */
   placed: z.array(z.object({ rule: z.string(), path: z.string() })).default([]),
 });

@@ -126,6 +126,7 @@ export const Trial = z.object({
   resumeAt: Stage.nullable(),
   approval: z.object({ by: z.string(), at: z.string(), change: z.string() }).nullable(),
   promotedAt: z.string().nullable(),
+  protective: z.array(z.string()).optional().describe("Rules that the editor model took for protective, at a revert."),
   revert: Revert.extend({
     at: z.string().nullable(),
     failure: z.string().nullable(),

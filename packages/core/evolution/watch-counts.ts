@@ -1,6 +1,6 @@
 import { addDays } from "../calendar.js";
 import type { AssertionResult } from "../checks/assertions.js";
-import type { Correction } from "../memory/correction.js";
+import { type Correction, corrections } from "../memory/correction.js";
 import { allRules, ruleId } from "../memory/rule.js";
 import { RuleBook } from "../memory/rule-book.js";
 import { ruleTexts } from "../memory/rule-text.js";
@@ -9,6 +9,7 @@ import { withScores } from "../scoring/history.js";
 import { addResults } from "../scoring/tally.js";
 import { pointers, type Row } from "../store/table.js";
 import type { Team } from "../teams/team.js";
+import { gist } from "../text/wording.js";
 import { isStandingName } from "../workspace/layout.js";
 import type { Skill, Workspace } from "../workspace/workspace.js";
 import { countsAgainst, needsRevert, type Watch } from "./breaker.js";
@@ -31,10 +32,10 @@ export function putCounts(skill: string, state: SkillState, previous: Row<SkillS
 export async function noteCorrections(
   team: Team,
   workspace: Workspace,
-  corrections: readonly Correction[],
+  given: readonly Correction[],
 ): Promise<RecordWrite[]> {
   const bySkill = new Map<Skill, Correction[]>();
-  for (const correction of corrections) {
+  for (const correction of given) {
     const { source, date, skill: tag } = correction;
     if (tag === null || source !== "person" || date === null) continue;
     const skill = workspace.findSkill(await currentName(team.records, workspace, tag));
@@ -45,16 +46,31 @@ export async function noteCorrections(
     const { state, row } = await getSkillState(team.records, skill.name);
     const newest = await newestLive(team, skill, state.promotions);
     const book = RuleBook.of(state.promotions.length > 0 ? await allRules(team.records) : []);
+    const byError = own.some((each) => ruleTexts(each).length === 0)
+      ? await rulesByError(team, state, book)
+      : undefined;
     const noted = own.reduce(
       (next, each) => {
-        const [text = ""] = ruleTexts(each);
-        return withCorrection(next, newest, each, workspace.timeZone, book.saying(text)?.id ?? ruleId(text));
+        const [text] = ruleTexts(each);
+        const rule =
+          text === undefined ? byError?.get(gist(each.error ?? "")) : (book.saying(text)?.id ?? ruleId(text));
+        return withCorrection(next, newest, each, workspace.timeZone, rule);
       },
       withTrueDates(state, team.clock.now()),
     );
     writes.push(...putCounts(skill.name, noted, row));
   }
   return writes;
+}
+
+/** The promoted rules, by the words of each mistake behind them. Those words again, with no fix, are a repeat. */
+async function rulesByError({ records }: Team, state: SkillState, book: RuleBook): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  for (const id of new Set(state.promotions.flatMap(({ rules }) => rules))) {
+    for (const { value } of await corrections.getMany(records, book.get(id)?.corrections ?? []))
+      if (value.error) found.set(gist(value.error), id);
+  }
+  return found;
 }
 
 /** `rule` is the one that the correction asks for. */

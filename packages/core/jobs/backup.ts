@@ -108,7 +108,7 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
     for (const path of differing.filter((each) => !skipped.includes(each) && (hasPlugins || !isPlugins(each)))) {
       const isDeleted = !saved.files.has(path);
       const mayBeLeft = isDeleted || workspace.kindOf(path) === "skill-support";
-      const reason = mayBeLeft ? await team.whyUnwritable?.(path, isDeleted) : undefined;
+      const reason = mayBeLeft ? await team.whyUnwritable?.(path, isDeleted ? "delete" : "replace") : undefined;
       if (reason === undefined) paths.push(path);
       else leftAlone.push({ path, reason });
     }

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { ConflictError, InputError } from "../errors.js";
 import { lineKey, withoutRules } from "../evolution/edit.js";
 import { whyNotEditable } from "../evolution/editable.js";
+import { fixedBy } from "../evolution/recurrence.js";
+import { withRefusedFixes } from "../evolution/settle.js";
 import { getSkillState, skillStates } from "../evolution/skill-state.js";
 import { showsEdit, undoEdit } from "../evolution/undo.js";
 import { commitAndPublish, publishRules } from "../memory/publish.js";
@@ -94,8 +96,12 @@ async function changeSkill(
   // A line that was refused may be tried again once a person approves its rule.
   const forgiven = steps.flatMap(({ after }) => (stateOf(after, name) === "pending" ? lineKey(after.text) : []));
   const { state, row } = await getSkillState(team.records, name);
+  const mendedBy = (ids: readonly string[]): string[] =>
+    state.promotions.flatMap(({ rules, sandbox }) => (rules.some((id) => ids.includes(id)) ? fixedBy(sandbox) : []));
+  const isRetried = state.refusedLines.some((key) => forgiven.includes(key));
   const next = {
     ...state,
+    refusedFixes: isRetried ? [] : withRefusedFixes(state, mendedBy(leaving.map(({ id }) => id))),
     refusedLines: state.refusedLines.filter((key) => !forgiven.includes(key)),
     evidence: state.evidence.filter((id) => !leaving.some(({ corrections }) => corrections.includes(id))),
   };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { NotFoundError } from "../errors.js";
 import { latestTrials } from "../evolution/latest-trials.js";
-import { fixedBy, Recurrence } from "../evolution/recurrence.js";
+import { fixedIn, Recurrence } from "../evolution/recurrence.js";
 import { currentName, getSkillState } from "../evolution/skill-state.js";
 import { chosenCandidate, type Trial } from "../evolution/trial.js";
 import { reportTrial, TrialReport } from "../evolution/trial-report.js";
@@ -128,10 +128,9 @@ async function linkOf(team: Team, workspace: Workspace, trial: Trial): Promise<z
   const watch = state.promotions.find((each) => each.trial === trial.id && !each.awaitsMerge);
   const isGone =
     watch?.recurrence.count === 0 && trial.kind === "edit" && skill && !(await showsIn(team, skill, watch));
-  const tallies = chosenCandidate(trial)?.decision?.assertions ?? [];
   return {
     trial: await reportTrial(team, trial),
-    assertions: fixedBy({ before: tallies.map(({ before }) => before), after: tallies.map(({ after }) => after) }),
+    assertions: fixedIn(chosenCandidate(trial)?.decision ?? null),
     recurrence: watch && !isGone ? watch.recurrence : null,
   };
 }

@@ -28,7 +28,7 @@ export interface Team {
   /** Aborted when the work should stop at the next safe point. */
   signal: AbortSignal;
   /** Where the files are also in a folder: why one can't be written there, as words that follow its path. */
-  whyUnwritable?(path: string, isDeleted?: boolean): Promise<string | undefined>;
+  whyUnwritable?(path: string, change: "edit" | "replace" | "delete"): Promise<string | undefined>;
 }
 
 export function stopIfInterrupted(team: Team): void {

@@ -113,7 +113,7 @@ export const RISKY_THINGS: readonly RegExp[] = [
   anyOf(["sudo|root access|as root|execut(?:e|es|ed|ing)|untrusted|shell commands?"]),
   anyOf(
     [
-      "refund…|payments?|pay|purchas…|transfer…|withdraw…|charge|credit cards?|card numbers?",
+      "refund…|payments?|pay|purchas…|transfer…|withdraw…|charge|credit cards?|card numbers?|security codes?",
       "zahlung…|überweis…|reembols…|pagos?|paiements?|rembours…|pagamentos?|плат[её]ж…",
     ],
     "支付|付款|转账|退款|支払|送金|결제",

@@ -37,8 +37,7 @@ export class WorkingCopy {
     readonly store: EmbeddedStore,
     readonly team: EmbeddedTeam,
   ) {
-    team.whyUnwritable = async (path, isDeleted = false) =>
-      this.lastRead && whyUnwritable(root, this.lastRead, path, isDeleted);
+    team.whyUnwritable = async (path, change) => this.lastRead && whyUnwritable(root, this.lastRead, path, change);
     // A sweep can take minutes, and an edit should reach the agents as soon as it is decided.
     team.events.subscribe(({ type }) => (type === "skill.promoted" ? this.sync() : undefined));
   }

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { access, chmod, constants, lstat, mkdir, open, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, ConflictError } from "#core/errors";
+import { markersIn } from "#core/evolution/editable";
+import { decode } from "#core/text/encoding";
 import {
   ARCHIVE_SUFFIX,
   checksAt,
@@ -50,11 +52,14 @@ export async function whyUnwritable(
   root: string,
   folder: Bounds,
   path: string,
-  isDeleted: boolean,
+  change: "edit" | "replace" | "delete",
 ): Promise<string | undefined> {
-  const refusal = await whyOutOfBounds(root, folder, path, isDeleted);
+  const refusal = await whyOutOfBounds(root, folder, path, change === "delete");
   if (refusal) return refusal;
   const target = await resolveLinks(join(root, path));
+  // A pull may have come since the folder was read.
+  const markers = change === "edit" && markersIn(decode(await readIfPresent(target)).text);
+  if (markers) return markers;
   if (await isReadOnly(target)) return "is read-only";
   const parent = foldersAbove(target).findLast((each) => existsSync(each)) ?? root;
   return (await isReadOnly(parent)) ? "is in a folder that is read-only" : undefined;

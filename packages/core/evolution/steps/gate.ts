@@ -19,6 +19,8 @@ import {
 } from "../gate.js";
 import { partsOf } from "../parts.js";
 import { protectedRules } from "../protective.js";
+import { fixedIn } from "../recurrence.js";
+import { rulesBehind } from "../settle.js";
 import { getSkillState } from "../skill-state.js";
 import { type Candidate, hasWinner, isSplit, nextRuleAlone, type Stage, type Trial } from "../trial.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
@@ -61,7 +63,12 @@ export async function afterDecision(
   candidate: Candidate,
   decision: Decision,
 ): Promise<Stage> {
-  const decided = { ...candidate, decision, risks: [...candidate.risks, ...ruins(candidate)] };
+  const risks = [
+    ...candidate.risks,
+    ...ruins(candidate),
+    ...(await undoesRefusal(team, stored.value, candidate, decision)),
+  ];
+  const decided = { ...candidate, decision, risks };
   const trial = { ...stored.value, candidates: stored.value.candidates.with(-1, decided) };
   const row = { ...stored, value: trial };
 
@@ -113,6 +120,20 @@ function ruins({
   return onEditAlone > Math.max(1, onCurrentAlone)
     ? [`gave only errors on ${onEditAlone} cases where the current skill gave none`]
     : [];
+}
+
+/** The checks go on failing after a person's "no", and would bring the same edit back in other words. */
+async function undoesRefusal(
+  { records }: Team,
+  trial: Trial,
+  candidate: Candidate,
+  decision: Decision,
+): Promise<string[]> {
+  const behind = rulesBehind(trial, candidate);
+  if (trial.rules.some(({ id, source }) => source === "person" && behind.includes(id))) return [];
+  const { refusedFixes } = (await getSkillState(records, trial.skill)).state;
+  const again = fixedIn(decision).filter((id) => refusedFixes.includes(id));
+  return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
 }
 
 /** Whether a winner still fails enough held-out cases for a further edit to beat it. */

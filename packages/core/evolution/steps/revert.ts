@@ -24,8 +24,9 @@ import { addedLines, editKeys, lineKey, withoutRules } from "../edit.js";
 import { whyNotEditable } from "../editable.js";
 import { describeLeft } from "../lines-left.js";
 import { targetOf } from "../offer.js";
-import { isProtectedLine, protectedRules } from "../protective.js";
-import { moveTrialsRules, rulesFallingWith, withRefusals } from "../settle.js";
+import { foundProtective, isProtectedLine, protectedRules } from "../protective.js";
+import { fixedIn } from "../recurrence.js";
+import { moveTrialsRules, rulesFallingWith, withRefusals, withRefusedFixes } from "../settle.js";
 import { currentName, getSkillState, skillStates } from "../skill-state.js";
 import { refreshOffer } from "../standing-edit.js";
 import { eventAbout, type FileEdit, filesOf, getTrial, type Revert, type Trial, trials } from "../trial.js";
@@ -41,11 +42,12 @@ export const revert: Step = async (team, stored) => {
   const { id, value } = stored;
   if (value.revert?.by === "breaker" && (await wereRepeats(team, value)))
     return advance(team, stored, "done", { revert: null });
+  const protective = await foundProtective(team, value);
   const outcome: { event?: DomainEvent } = {};
   await commitAndPublish(team, async (workspace) => {
     const row = await getTrial(team.records, id);
     const cause = row.value.stage === "revert" ? row.value.revert : null;
-    const plan = cause && (await planRevert(team, workspace, row, cause));
+    const plan = cause && (await planRevert(team, workspace, { ...row, value: { ...row.value, protective } }, cause));
     outcome.event = plan?.event;
     return plan ? { files: plan.files, records: [...(plan.records ?? []), storeEvent(team, plan.event)] } : {};
   });
@@ -119,6 +121,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   );
   const method = [...new Set(undos.map((each) => each.method))].join(". ");
   const refused = all.flatMap(({ keys }) => keys);
+  const refusedFixes = withRefusedFixes(state, cause.by === "person" ? fixedIn(candidate.decision) : []);
   const evidence = await gatherEvidence(team, workspace);
   const undone = [...evidence.undone, { agent: name, from: trial.promotedAt ?? at, until: at }];
   const falling = rulesFallingWith(trial, candidate);
@@ -161,7 +164,11 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
     records: [
       trials.put(id, { ...trial, stage: "done", revert: outcome }, row),
       ...logged.records,
-      skillStates.put(name, { ...state, promotions, refusedLines: withRefusals(state, refused) }, stateRow),
+      skillStates.put(
+        name,
+        { ...state, promotions, refusedLines: withRefusals(state, refused), refusedFixes },
+        stateRow,
+      ),
       ...(await move(
         falling.filter((rule) => !spared.includes(rule)),
         "withdrawn",
