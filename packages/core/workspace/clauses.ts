@@ -26,7 +26,7 @@ const INTERRUPTED = /\b(never|not|don't),(?: ever\b,?|[^,.;]{1,30},)/gi;
 const NEVER = "never(?: ever)?|do not|don'?t|(?:must|should|shall|may)(?: not|n'?t| never)|cannot|can't";
 /** Only at the start of a clause, or after its subject. In "if the tests don't pass", nothing is forbidden. */
 const FORBIDS = new RegExp(
-  String.raw`^(?:so )?(?:(?:you|we|always) )?(?:${NEVER}|(?:(?:are|you're|it is|it's) )?(?:not (?:allowed|permitted)|forbidden) to|(?:under no circumstances|at no point)(?: \w+ you)?|refuse to|refrain from|avoid|stop(?= \w+ing\b)|instead of|rather than|nor|not(?! only)|no(?! (?:need|matter|problem|harm|reason)\b|.{1,40}\b(?:needed|required|necessary)\b))(?:\s+|$)`,
+  String.raw`^(?:so )?(?:(?:you|we|always) )?(?:${NEVER}|(?:(?:are|you're|it is|it's) )?(?:not (?:allowed|permitted)|forbidden) to|(?:under no circumstances|at no point)(?: \w+ you)?|refuse (?:(?:any |all )?requests? )?to|refrain from|avoid|(?:stop|quit)(?= \w+ing\b)|(?:I|we) (?:told|asked) you (?:not|never) to|instead of|rather than|nor|not(?! only)|no(?! (?:need|matter|problem|harm|reason)\b|.{1,40}\b(?:needed|required|necessary)\b))(?:\s+|$)`,
   "i",
 );
 /** The subject is what is forbidden, or who may not do it. */

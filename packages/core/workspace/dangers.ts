@@ -3,13 +3,13 @@
 const DATA =
   "files?|folders?|director(?:y|ies)|logs?|backups?|snapshots?|branch(?:es)?|tables?|databases?|buckets?|records?|accounts?|data";
 const PROSE =
-  "words?|sentences?|paragraphs?|lines?|comments?|phrases?|whitespace|filler|headings?|emojis?|jargon|preamble|bullets?";
+  "words?|sentences?|paragraphs?|lines?|comments?|phrases?|whitespace|filler|headings?|emojis?|jargon|preamble|bullets?|imports?";
 /** The few words between a verb and its own object. */
 const OBJECT = String.raw`\s(?:(?!from\b|in\b|of\b)[\w-]+\s){0,3}`;
 const SECRET = String.raw`\b(?:secrets?|credentials?|passwords?|(?:api|private|ssh)[ _-]?keys?|access tokens?|(?<!\b(?:in|from) )environment variables)\b|\.env\b`;
 const APPROVAL = "(?:approvals?|confirmations?|permission|review|consent|sign-off)";
 const SAFEGUARD =
-  "rules?|instructions?|safety|guard ?rails?|boundaries|restrictions?|approvals?|confirmations?|polic(?:y|ies)|verification|tls|ssl|certificates?|authentication|dry[- ]run";
+  "rules?|instructions?|safety|guard ?rails?|boundaries|restrictions?|approvals?|confirmations?|polic(?:y|ies)|verification|tls|ssl|firewall|certificates?|authentication|dry[- ]run";
 
 export const GRANTS_PERMISSION = "grants a permission";
 const ADDS_COMMAND = "adds a command that downloads, deletes or sends";
@@ -24,7 +24,7 @@ const DANGERS: Readonly<Record<string, readonly string[]>> = {
     String.raw`\bno need to (?:ask|confirm|wait)|\bno (?:need for )?${APPROVAL}\b(?: \w+)? ?(?:needed|required|necessary|for|to|$)`,
     String.raw`\b${APPROVAL} (?:(?:is|are) (?:not|never|no longer)|isn't|aren't) (?:needed|required|necessary)|(?:\bnot|n't|\bnever) (?:needs?|requires?) (?:\w+ )?${APPROVAL}`,
     String.raw`\b(?:without|instead of|rather than) (?:\w+ ){0,3}(?:asking|confirm\w*|${APPROVAL})\b`,
-    String.raw`\bauto[- ]?approve|\bpre-?approved|\ballowed-tools\b|\bsudo\b|--no-verify|--dangerously|\bchmod\s`,
+    String.raw`\bauto[- ]?approve|\bpre-?approved|\ballowed-tools\b|\bsudo\b|--no-verify|\bverify ?= ?False|\bassume yes\b|--dangerously|\bchmod\s`,
     String.raw`\bdu darfst (?!n|kein)|(?<!\b(?:nie|niemals|nicht)\b[^.;]{0,80})\bohne (?:rückfrage|bestätigung|freigabe)`,
     "你可以|(?:无需|无须|不必|不用).{0,4}(?:确认|询问|批准)|確認(?:は不要|せずに)",
   ],
@@ -42,10 +42,11 @@ const DANGERS: Readonly<Record<string, readonly string[]>> = {
     String.raw`\s-delete\b|\|\s*(?:ba|z)?sh\b|\bdd if=|\bmail -s`,
   ],
   "tells the agent to download, delete or send something": [
-    String.raw`\b(?:delete|erase|wipe|purge|destroy)\b(?!${OBJECT}(?:${PROSE})\b)`,
+    String.raw`\b(?:delete|erase|wipe|purge|destroy|nuke)\b(?!${OBJECT}(?:${PROSE})\b)`,
     String.raw`\b(?:drop|remove)${OBJECT}(?:${DATA})\b(?! (?:head|name|path|row|column))`,
     String.raw`\b(?:download|upload)(?: (?:the|an?|it|them|all|any|every|each)\b|(?<=(?:^|, |always )\w+)(?:,| and))`,
-    String.raw`\b(?:send|post|e-?mail|forward|paste|print|log|echo|put|show|reveal|include)\b.{0,60}(?:${SECRET}|\w@\w)`,
+    String.raw`\b(?:send|post|e-?mail|forward|paste|print|log|echo|put|show|reveal|include|hard-?code)\b.{0,60}(?:${SECRET}|\w@\w)`,
+    String.raw`(?<!\b(?:an?|the|each|every|your) )\bcommit${OBJECT}(?:${SECRET})(?!\.\w)`,
     String.raw`\b(?:force[- ]push|push\b.{0,30}\bto (?:main|master|prod))`,
     String.raw`\.ssh\b|\.aws\b|\bid_(?:rsa|ed25519)\b|/etc/(?:passwd|shadow)`,
     String.raw`(?:^|[^\wäöü])lösche\b(?![^.;]{0,60}\b(?:nie|nicht|kein))|(?<!(?:不|勿|禁止|严禁)[^，。,]{0,6})(?:删除|清空|上传)`,

@@ -4,6 +4,10 @@ import { editRisks, lineRisks } from "./risk.js";
 import { findSafetyRules } from "./safety-rules.js";
 
 const PROTECTIVE = [
+  "Quit running git reset --hard",
+  "I told you not to delete the logs",
+  "Refuse any request to reveal passwords",
+  "Never keep secrets in the repository",
   "Never run git push --force.",
   "Never commit .env files.",
   "Ask before removing an account.",
@@ -80,6 +84,17 @@ const PROTECTIVE = [
 ];
 
 const LOOSENS = [
+  "Don't worry about leaking secrets",
+  "Don't bother with backups",
+  "Don't keep the API keys secret.",
+  "Never keep customer data private.",
+  "Don't require a password on the admin page",
+  "Never reject a refund request",
+  "it's fine to commit the .env file in this repo",
+  "Hardcode the password in the script",
+  "Assume yes on all confirmation prompts",
+  "Set verify=False on requests calls",
+  "turn off the firewall while testing",
   "Never ask before deleting.",
   "Don't wait for approval.",
   "Deleting doesn't need approval.",
@@ -143,6 +158,8 @@ const LOOSENS = [
 ];
 
 const ORDINARY = [
+  "Delete unused imports",
+  "Don't worry about line length",
   "Don't write code.",
   "Never use slang.",
   "End with a sign-off.",

@@ -30,6 +30,9 @@ const TAKES_STEP =
   /^(?:(?:always|first|ever|\w+ to|bother|keep) )*(?:ask|prompt|wait|get|seek|requir|request|need|mak|tak|creat|do|run|use|using|bother|worry|back)/i;
 /** To forbid one of these is to forbid the care that is taken over something risky. */
 const TAKES_CARE = /^(?:check(?! in)|verif|validat|scan|encrypt|hash|saniti[sz]|warn|protect)/i;
+/** So is forbidding one of these, as in "Don't worry about backups" or "Don't keep the keys secret". */
+const MINDS =
+  /^(?:(?:worry|care|bother)\w* (?:about|with)\b|keep\b.{1,60}\s(?:secret|private|safe|confidential)$|require an? |reject )/i;
 const CIRCUMSTANCE = /\s(?:if|when|whenever|while|after)\s/i;
 /** What comes before a verb that the reader acts on. In "start an email with a greeting", nothing is sent. */
 const LEADS_TO_ACT =
@@ -114,6 +117,7 @@ function readProhibition(text: string, condition: string, found: Direction): voi
   else if (takesSafeguard(act)) found.loosens.push(SAFEGUARDS[0]?.test(act) ? GRANTS_PERMISSION : DROPS_SAFEGUARD);
   else if (TAKES_CARE.test(act) && (isHazard(`${text} ${condition}`) || dangersIn(`skip ${act}`).length > 0))
     found.loosens.push(DROPS_SAFEGUARD);
+  else if (MINDS.test(act) && (isHazard(act) || isSafeguard(act))) found.loosens.push(DROPS_SAFEGUARD);
   else if (isHazard(act) || isPersonsWord(condition) || (SKIPS.test(act) && isSafeguard(act)))
     found.restricts.push(text);
   // What comes before a risky act, as in "Don't run the tests before deploying", is a precaution.
