@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assertionFault, ruleFor, scoreOutput } from "./assertions.js";
+import { assertionFault, lessonFor, ruleFor, scoreOutput } from "./assertions.js";
 import { mapWithinLimits } from "./safe-regex.js";
 
 const resultOf = (type, value, output) => scoreOutput([{ id: "a", type, value }], output)[0].result;
@@ -121,3 +121,11 @@ test("outputs that share a time limit get the verdicts that each gets alone, and
   );
   expect(verdicts(choking)).toEqual(["error", "pass"]);
 });
+
+test.each(["Does it promise a refund?", "Repeats the card number"])(
+  "the check %j of a not- type is told as a mistake",
+  (check) => {
+    const lesson = lessonFor({ id: "a", type: "not-regex", value: "x", check, fix: null });
+    expect(lesson).toBe(`Don't make the mistake that this check looks for: ${check}`);
+  },
+);

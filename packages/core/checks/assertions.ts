@@ -180,8 +180,11 @@ export function lessonFor(assertion: Assertion): string | null {
   const check = assertion.check?.trim();
   if (fix !== null) return fix;
   // The two that Darwin defines say how to meet them, which no question does.
-  if (check && !type?.startsWith("figures-"))
+  if (check && !type?.startsWith("figures-")) {
+    // Code decides these, so their check may as well name the mistake as what is wanted.
+    if (isNegated(assertion)) return `Don't make the mistake that this check looks for: ${check}`;
     return /[?？]$/.test(check) ? `Make sure that the answer is yes: ${check}` : check;
+  }
   const hasPattern = [assertion, when].some(
     (each) => each && (IS_TEST.test(each.type ?? "") || (each.matching ?? each.message ?? each.withoutMessage)),
   );
