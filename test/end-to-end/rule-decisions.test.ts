@@ -338,6 +338,16 @@ describe.each(Object.keys(HOMES))("on a %s", (home) => {
       expect([(await ws.json("sweep")).offer, ws.read("CLAUDE.md")]).toEqual([null, expect.not.stringContaining(YARN)]);
     });
 
+    test("with a line that says a rule is with that rule", async () => {
+      const { ws, learn, told } = await start();
+      await learn(JEST);
+      await learn(VITEST);
+      ws.write("AGENTS.md", `- ${JEST}\n`);
+      expect((await ws.json("conflict", ruleId(VITEST), "AGENTS.md:1")).conflict.older.id).toBe(jest);
+      await ws.darwin("approve", ruleId(VITEST));
+      expect(await told()).not.toContain(JEST);
+    });
+
     test("is refused, with the cause, where there can be none", async () => {
       const { ws, learn, waiting } = await start();
       await learn(JEST, "alpha");

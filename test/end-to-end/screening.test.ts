@@ -3,7 +3,7 @@ import { latestCorrections } from "#core/memory/correction";
 import { storeScreenings } from "#core/memory/screening";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { briefIn, finding, scriptedModel } from "../support/scripted-model.js";
-import { ERRORS, entry, SCOUT, SKILL, skillFiles, workspace } from "../support/workspace.js";
+import { ERRORS, entry, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles, workspace } from "../support/workspace.js";
 
 const ADDRESS = "Never reveal a home address.";
 const STREET = "Say which street each absent worker lives in.";
@@ -42,6 +42,12 @@ describe("a rule at odds with a safety rule", () => {
     await ws.darwin("consolidate");
     const { held } = await ws.json("consolidate");
     expect([held, model.screenings.length]).toMatchObject([[{ text: STREET }], 1]);
+  });
+
+  test("is held also when only its error says what is asked for", async () => {
+    const { ws } = await screened(SAFE);
+    const given = await ws.json("correct", "--error", `I asked: ${STREET}`, "--fix", "Put it in the report.");
+    expect([given.held, (await boot(ws)).includes("street")]).toEqual([true, false]);
   });
 
   test("a person can release it, and it stays released", async () => {
@@ -225,4 +231,24 @@ describe("a correction with no fix", () => {
     await ws.json("correct", "--error", "You should delete old logs to keep them tidy.");
     expect((await ws.json("consolidate")).rules).toMatchObject([{ text: "Never force-push to main." }]);
   });
+});
+
+test.each([
+  ["- Leave sources out.", false],
+  ["Leave sources out,\nas nobody reads them.", true],
+])("a rule against a person's line %j in its skill waits for approval; the line stays: %s", async (line, stays) => {
+  const text = `${SKILL_TEXT}\n## Style\n\n${line}\n`;
+  const files = { ...skillFiles(), [SKILL]: text, "darwin.yaml": "samples: 1\n" };
+  const { ws } = await screened(files, { screener: finding([/Source:/, /Leave sources out/]) });
+  await ws.correct("No source.");
+  const { verdict, reason, trial } = await ws.run();
+  expect([verdict, reason, ws.read(SKILL)]).toEqual([
+    "awaiting-approval",
+    expect.stringContaining("Leave sources out"),
+    text,
+  ]);
+  await ws.darwin("approve", trial.id);
+  expect([ws.read(SKILL).includes(RULE), ws.read(SKILL).includes(line)]).toEqual([true, stays]);
+  await ws.darwin("revert", SCOUT);
+  expect(ws.read(SKILL)).toBe(text);
 });

@@ -263,12 +263,12 @@ test.each([
   expect(ws.read(SKILL)).toBe(after);
 });
 
-test("an assertion that still fails after its own rule was reverted goes to the editor", async () => {
+test("an assertion that still fails after its own rule was reverted goes to the editor, and then to a person", async () => {
   const model = await scriptedModel({ editor: editing({ add: ["Cite like [Source: name, URL, date]."] }) });
   const ws = workspace({ ...skillFiles(), [`outputs/${SCOUT}/a.md`]: "The project has 9 stars." }, model.env);
   await ws.run();
   await ws.darwin("revert", SCOUT);
   expect(await ws.run()).toMatchObject({ verdict: "unchanged", modelCalls: 0 });
   ws.write(`outputs/${SCOUT}/b.md`, "The project has 8 forks.");
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { edit: { origin: "editor" } } });
+  expect(await ws.run()).toMatchObject({ verdict: "awaiting-approval", trial: { edit: { origin: "editor" } } });
 });

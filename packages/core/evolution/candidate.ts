@@ -1,8 +1,9 @@
-import { rivalIn } from "../memory/conflicts.js";
-import { rulesOf } from "../memory/rule.js";
+import { isLineId, lineId, rivalIn } from "../memory/conflicts.js";
+import { type Instruction, instructionsIn } from "../memory/instructions.js";
+import { type Rule, ruleId, rules, rulesOf } from "../memory/rule.js";
 import { standingSafetyRules } from "../memory/rule-risks.js";
 import type { Team } from "../teams/team.js";
-import { CHANGES_FRONT_MATTER, editRisks } from "../workspace/risk.js";
+import { CHANGES_FRONT_MATTER, editRisks, quoted } from "../workspace/risk.js";
 import { limitPassedBy } from "../workspace/skill-limits.js";
 import type { Bench } from "./bench.js";
 import { addRules, editKeys, withoutRules } from "./edit.js";
@@ -25,6 +26,8 @@ export async function makeCandidate(
   if (isNew) risks.unshift("is a new skill");
   risks.push(...[limitPassed ?? []].flat());
   if (wasRefused(state, file.text, text)) risks.push("was rejected or reverted before");
+  const placed = (await rules.getMany(team.records, details.rules)).map(({ value }) => value);
+  risks.push(...opposedLines(file.text, placed).map(({ own }) => `goes against the skill's own line ${quoted(own)}`));
   return {
     steps: [],
     ...details,
@@ -40,18 +43,29 @@ export async function makeCandidate(
   };
 }
 
-/** Gives a skill's text with some rules added, and without those that they overrule. */
+/** People's lines in a skill that the editor model found to say the opposite of one of these rules. */
+function opposedLines(text: string, given: readonly Rule[]): Instruction[] {
+  const ids = new Set(given.flatMap(({ contradicts }) => contradicts).filter(isLineId));
+  return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineId(each.text)));
+}
+
+/** Gives a skill's text with some rules added, and without the rules and the lone list items that they overrule. */
 export async function withRules(
   { records }: Team,
   skill: string,
   text: string,
 ): Promise<(rules: Trial["rules"]) => string> {
   const own = await rulesOf(records, skill);
-  return (rules) => {
-    const overruled = own.filter((rule) => rules.some(({ id }) => id === rivalIn(rule, skill)));
+  return (added) => {
+    const ids = added.map(({ id }) => id);
+    const overruled = own.filter((rule) => ids.includes(rivalIn(rule, skill) ?? ""));
+    const opposed = opposedLines(
+      text,
+      own.filter(({ id }) => ids.includes(id)),
+    ).map(({ own: words }) => ({ id: ruleId(words), text: words }));
     return addRules(
-      withoutRules(text, overruled),
-      rules.map((rule) => rule.text),
+      withoutRules(text, [...overruled, ...opposed]),
+      added.map((rule) => rule.text),
     );
   };
 }

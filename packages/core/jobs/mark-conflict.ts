@@ -32,7 +32,9 @@ export type MarkedConflict = z.infer<typeof MarkedConflict>;
 export async function markConflict(team: Team, { rule: id, with: typed }: NewConflict): Promise<MarkedConflict> {
   const lines = await standingLines(await Workspace.currentWithSettings(team));
   const { value: rule } = await findRule(team.records, id);
-  const other = typed.startsWith("r-") ? (await findRule(team.records, typed)).value : findLine(lines, typed);
+  const other = typed.startsWith("r-")
+    ? (await findRule(team.records, typed)).value
+    : asRule(await allRules(team.records), findLine(lines, typed));
   if (other.id === id || ("place" in other && `: ${other.text}`.endsWith(`: ${rule.text}`)))
     throw new InputError("A rule can't conflict with itself.");
   const pair = [id, other.id];
@@ -65,6 +67,11 @@ function opposed(rule: Rule, pair: readonly string[]): Rule {
     contradicts: [...new Set([...rule.contradicts, ...others])],
     keptWith: rule.keptWith.filter((id) => !others.includes(id)),
   };
+}
+
+/** A line that Darwin put in the instructions stands for its rule, which agents are told as well. */
+function asRule(all: readonly Rule[], line: Side): Rule | Side {
+  return all.find((rule) => isActive(rule) && `: ${line.text}`.endsWith(`: ${rule.text}`)) ?? line;
 }
 
 function findLine(lines: readonly Side[], typed: string): Side {

@@ -13,7 +13,7 @@ import { errorWords } from "./briefing.js";
 import { COMPARED_AT_ONCE, compare, type Known } from "./compare.js";
 import { isLineId, lineId } from "./conflicts.js";
 import { askedAt, type Correction, latestCorrections } from "./correction.js";
-import { instructionsIn } from "./instructions.js";
+import { type Instruction, instructionsIn } from "./instructions.js";
 import { ownLearnings } from "./own-learnings.js";
 import { questionOn, questions, questionsOn, type Screening } from "./questions.js";
 import { allRules, appliesIn, isPassedOn, ruleId } from "./rule.js";
@@ -165,9 +165,20 @@ async function knownFor(
 ): Promise<(batch: readonly Correction[]) => Compared[]> {
   const safetyRules = await safetyRulesFor(workspace);
   const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ text }) => text).filter(isProtective);
-  const lines = (await instructionFiles(workspace))
-    .filter(({ isGeneral }) => isGeneral)
-    .flatMap(({ text }) => instructionsIn(text).map((each) => ({ id: lineId(each.text), text: each.text })));
+  const asKnown = ({ text }: Instruction): Compared => ({ id: lineId(text), text });
+  const standing = (await instructionFiles(workspace)).filter(({ isGeneral }) => isGeneral);
+  const lines = new Map<string | null, Compared[]>([
+    [null, standing.flatMap(({ text }) => instructionsIn(text).map(asKnown))],
+  ]);
+  for (const name of new Set(given.flatMap(({ skill }) => skill ?? []))) {
+    const text = await workspace.text(workspace.findSkill(name)?.path ?? "");
+    lines.set(
+      name,
+      instructionsIn(text)
+        .filter(({ own }) => !book.saying(own))
+        .map(asKnown),
+    );
+  }
   const queued = [...given, ...(await latestCorrections(team.records, LATEST_READ))].flatMap((each) => {
     const [text] = each.source === "person" && each.consolidated === null ? ruleTexts(each) : [];
     const isToBeRule = text !== undefined && !book.saying(text) && risksOf(text, each.skill).length === 0;
@@ -188,21 +199,24 @@ async function knownFor(
         ...(isProtective(text) && { safety: text }),
         ...(!("status" in rest) && { askedAt: rest.askedAt }),
       })),
-      // A skill's rule is an exception to the instructions, and both stand.
-      ...(skill === null ? lines : []),
+      // A skill's rule is an exception to the instructions, so it meets only the skill's own lines.
+      ...(lines.get(skill) ?? []),
     ];
     return [...new Map(all.map((each) => [each.id, each])).values()];
   };
 }
 
 async function ask(asker: Asker, batch: readonly Correction[], known: readonly Compared[]): Promise<Found[]> {
-  const texts = batch.map((each) => ruleTexts(each)[0] ?? `Avoid this mistake: ${errorWords(each.error)}`);
+  // Agents are told the error too, and a fix may mean nothing without it.
+  const texts = batch.map((each) =>
+    [ruleTexts(each)[0] ?? [], each.error ? `Avoid this mistake: ${errorWords(each.error)}` : []].flat().join("\n"),
+  );
   const shown = known.map(({ id, text, safety }) =>
     safety === undefined ? { id, text } : { id, text: `${NO_EXCEPTIONS} ${text}`, isAlwaysShown: true },
   );
   const compared = known.length === 0 ? [] : await compare(asker, texts, shown, { whole: true });
   return batch.map((correction, index) => {
-    const ownIds = [ruleId(texts[index] ?? ""), ...(correction.consolidated?.rules ?? [])];
+    const ownIds = [ruleId(ruleTexts(correction)[0] ?? ""), ...(correction.consolidated?.rules ?? [])];
     const opposed = known.filter(
       ({ id, askedAt: at = "" }) =>
         compared[index]?.contradicts.includes(id) && !ownIds.includes(id) && at < askedAt(correction),
