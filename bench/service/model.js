@@ -50,6 +50,7 @@ export function simulatedModel() {
     "You review research": () => "Missing: nothing",
     "You challenge research": () => [`Point: ${sentence(random)}`, ...lines(3, () => "Search:")],
     "You weigh evidence": () => "FOR",
+    "You tell which rules": () => ({ protective: [] }),
     "You compare claims": () => "NONE",
   };
 

@@ -46,6 +46,7 @@ export function simulatedReply(system, user) {
       .matchAll(/names_(\w+)/g);
     return JSON.stringify({ diagnosis: "The skill leaves it out.", add: [...missed].map(([, each]) => ruleFor(each)) });
   }
+  if (system.startsWith("You compare rules")) return JSON.stringify({ rules: [] });
   if (system.startsWith("You keep the list of rules")) return JSON.stringify({ rule: null });
   const things = [...system.matchAll(/Mention the (\w+) in every answer/g)].map(([, thing]) => thing);
   return `${user}\n\nHere it is, with the ${things.join(", the ")}.`;

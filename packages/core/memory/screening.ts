@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { addMinutes } from "../calendar.js";
 import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "../errors.js";
 import { type Asker, editorFor } from "../llm/ask-for.js";
@@ -87,9 +88,8 @@ export async function screen(
   const left = new Set(due);
   let outcome: Screening["outcome"] = isHurried ? "slow" : "failed";
   try {
-    let knownTo: ((batch: readonly Correction[]) => Compared[]) | undefined;
-    for (const batch of batchesOf(due.slice(-MOST_ASKED))) {
-      knownTo ??= await knownFor(team, workspace, book, given, risksOf);
+    const knownTo = due.length > 0 ? await knownFor(team, workspace, book, given, risksOf) : () => [];
+    const screenBatch = async (batch: readonly Correction[]): Promise<void> => {
       const found = await ask(asker, batch, knownTo(batch)).catch((error: unknown): Found[] => {
         if (isHurried || !(error instanceof IncompleteReplyError)) throw error;
         // A model that can't answer would otherwise be paid every night to say the same.
@@ -98,7 +98,13 @@ export async function screen(
       });
       await storeScreenings(team, batch, found);
       for (const each of batch) left.delete(each);
-    }
+    };
+    // After a failure no more are begun, and those under way finish, as their replies are paid for.
+    const failures: unknown[] = [];
+    await pLimit(asker.model.concurrency).map(batchesOf(due.slice(-MOST_ASKED)), async (batch) => {
+      if (failures.length === 0) await screenBatch(batch).catch((error: unknown) => failures.push(error));
+    });
+    if (failures.length > 0) throw failures[0];
   } catch (error) {
     stopIfInterrupted(team);
     if (!(error instanceof DarwinError)) throw error;
