@@ -82,9 +82,9 @@ export function askedAt({ date, at, recordedAt, arrival }: Correction): string {
   return `${isKnown ? date : recordedAt.slice(0, 10)} ${(isKnown && at) || recordedAt} ${arrival}`;
 }
 
-/** Orders what the team's clock can't, as when it is set: by the machine's time, then by the line in the log. */
-export function arrivalOf(milliseconds: number, line = 0): string {
-  return `${milliseconds} ${String(line).padStart(8, "0")}`;
+/** Orders what the team's clock can't, as when it is set: by the machine's time, then by a line or a count. */
+export function arrivalOf(milliseconds: number, place: number): string {
+  return `${milliseconds} ${String(place).padStart(8, "0")}`;
 }
 
 /** Newest first. */

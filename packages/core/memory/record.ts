@@ -26,6 +26,9 @@ import {
 } from "./correction.js";
 import { requests, requestsBehind } from "./request.js";
 
+/** Orders the corrections that this process records within one millisecond. */
+let recordedHere = 0;
+
 export type Given = Omit<z.input<typeof Correction>, "consolidated">;
 
 /** Stores a correction once. Its duplicate marker, its queues and its count toward the breaker are one transaction. */
@@ -39,7 +42,7 @@ export async function recordCorrection(
   const correction = Correction.parse({
     ...filed(given),
     recordedAt: team.clock.now(),
-    arrival: arrivalOf(Date.now()),
+    arrival: arrivalOf(Date.now(), ++recordedHere),
     consolidated: null,
   });
   const { id } = correction;
