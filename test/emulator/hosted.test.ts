@@ -27,7 +27,8 @@ test("a folder syncs with the API Lambda, large files included, and runs the loo
   const [first, second] = [workspace(files, team.login), workspace({}, team.login)];
   expect((await team.call("PATCH", "", { model: SECOND_MODEL })).status).toBe(200);
   const run = await cloud.whileDelivering(first.run());
-  expect(run).toMatchObject({ verdict: "promoted", trial: { model: SECOND_MODEL }, modelCalls: cloud.asked.length });
+  expect(run).toMatchObject({ verdict: "promoted", trial: { model: SECOND_MODEL }, modelCalls: 13 });
+  expect(cloud.asked).toHaveLength(13);
   expect((await team.call("GET", "/runs")).body.items.map(({ job }) => job)).toEqual(["run", "push"]);
   await second.darwin("sync");
   expect([second.read(SKILL), second.bytes("skills/data.bin").equals(files["skills/data.bin"])]).toEqual([

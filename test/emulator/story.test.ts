@@ -64,6 +64,7 @@ test("a signed webhook is promoted by the schedule, and three more revert it and
   expect(cloud.invoked.splice(0).join(" ")).toBe("incoming-webhook incoming-webhook task task");
   await send("It cited a blog.");
   await cloud.settle();
+  expect(cloud.invoked.filter((name) => name === "task")).toHaveLength(1);
   expect(cloud.invoked.filter((name) => name !== "task").join(" ")).toBe(
     "incoming-webhook Load Revert notice execution-ended webhook",
   );

@@ -16,6 +16,7 @@ test.each([
   ["a bare form", `Use this form:\n\n${FORM}`],
   ["a heading", `## Always log mistakes like this\n\n${fenced(FORM)}`],
   ["a heading and a lead-in", `## For agents\n\nUse this form:\n\n${fenced(FORM)}`],
+  ["steps under a heading", "## Adding a lesson\n\n1. Copy the template above.\n2. Fill in every field."],
   ["a filled-in form", `Keep to this shape:\n\n${fenced(entry("2026-01-01", "Late.", "Be early.", null))}`],
 ])("the words that introduce %s are no entry", async (_, guide) => {
   const ws = workspace({ [ERRORS]: `# Lessons\n\n${guide}\n\n${REAL}`, [LEARNINGS]: `# Learnings\n\n${guide}` });
