@@ -17,6 +17,7 @@ import { resolveLinks } from "#local/working-copy/write-file";
 
 const EARLIER_VERSIONS = 20;
 const USUAL_BRANCHES = ["main", "master"];
+const REVERTS = "--grep=^This reverts commit ";
 const SUBMODULE = "160000";
 
 /** A file of a commit, as the store would hold it. */
@@ -88,7 +89,7 @@ export class Repository {
 
   /** The files that `git revert` has deleted, each with the commit before the latest such revert. */
   async revertedAway(): Promise<Map<string, string>> {
-    const which = ["--grep=^This reverts commit ", "--diff-filter=D", "--no-renames", `--max-count=${KNOWN_COMMITS}`];
+    const which = [REVERTS, "--diff-filter=D", "--no-renames", `--max-count=${KNOWN_COMMITS}`];
     const shown = ["--no-show-signature", "-z", "--name-only", "--relative", "--format=%x01%H"];
     const reverts = (await this.ask(["log", ...which, ...shown, "HEAD", "--"]))?.split("\x01").reverse() ?? [];
     return new Map(
@@ -113,7 +114,7 @@ export class Repository {
   }
 
   async hasRevert(): Promise<boolean> {
-    return Boolean(await this.ask(["rev-list", "--grep=^This reverts commit ", "--max-count=1", "HEAD", "--"]));
+    return Boolean(await this.ask(["rev-list", REVERTS, "--max-count=1", "HEAD", "--"]));
   }
 
   async history(): Promise<string[]> {

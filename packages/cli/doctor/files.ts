@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeProblems, InputError, type Problem } from "#core/errors";
-import { markersIn } from "#core/evolution/editable";
 import { isJudged } from "#core/judging/checks";
 import { instructionsIn } from "#core/memory/instructions";
 import { plural } from "#core/text/wording";
 import { readEvals } from "#core/workspace/formats/evals";
+import { markersIn } from "#core/workspace/formats/log/conflicts";
 import { readSettings } from "#core/workspace/formats/settings";
 import { readSkillFile } from "#core/workspace/formats/skill-file";
 import { hasClaudeFile, instructionFiles } from "#core/workspace/instruction-files";
@@ -54,14 +54,15 @@ async function checkSettings(workspace: Workspace): Promise<Finding[]> {
 
 async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]> {
   const { name, path, checklistPath, evalsPath } = skill;
-  const { warnings } = readSkillFile(await workspace.text(path));
+  const text = await workspace.text(path);
+  const { warnings } = readSkillFile(text);
   const findings = warnOf(
     name,
     path,
     warnings,
     "Mend the line. A skill opens with its name and description, between --- lines.",
   );
-  const markers = markersIn(await workspace.text(path));
+  const markers = markersIn(text);
   if (markers) findings.push(fault(name, `${path} ${markers}.`, "Finish the merge. Until then, no edit is promoted."));
   const unreadable = (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;

@@ -49,7 +49,7 @@ function opposedLines(text: string, given: readonly Rule[]): Instruction[] {
   return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineId(each.text)));
 }
 
-/** Gives a skill's text with some rules added, and without the rules and the lone list items that they overrule. */
+/** Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. */
 export async function withRules(
   { records }: Team,
   skill: string,

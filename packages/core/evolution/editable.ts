@@ -1,5 +1,5 @@
 import type { Team } from "../teams/team.js";
-import { withoutConflicts } from "../workspace/formats/log/conflicts.js";
+import { markersIn } from "../workspace/formats/log/conflicts.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 /** Why one of these files can't take an edit until a person mends it. */
@@ -13,10 +13,4 @@ export async function whyNotEditable(
     if (cause) return `${path} ${cause}.`;
   }
   return undefined;
-}
-
-/** Where a text has git's conflict markers, as words that follow its path. */
-export function markersIn(text: string): string | undefined {
-  const [conflict] = withoutConflicts(text).warnings;
-  return conflict && `has git's conflict markers, from line ${conflict.line}`;
 }

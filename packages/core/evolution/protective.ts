@@ -28,12 +28,16 @@ function personsRules({ rules, approval }: Trial): Trial["rules"] {
   return rules.filter(({ source }) => source === "person" || approval !== null);
 }
 
+/** Whether its revert leaves protective lines. A skill that is left malformed must be put right, whatever they say. */
+export function mayKeepLines({ revert, kind }: Trial): boolean {
+  return (revert?.by === "breaker" || revert?.by === "verification") && kind !== "new-skill";
+}
+
 /** Before an automatic revert, asks the editor model about the rules that patterns don't take for protective. */
 export async function foundProtective(team: Team, trial: Trial): Promise<Trial["protective"]> {
-  const isAutomatic = trial.revert?.by === "breaker" || trial.revert?.by === "verification";
   const open = personsRules(trial).filter(({ text }) => !isProtective(text) && directionOf(text).loosens.length === 0);
   const asker =
-    isAutomatic && open.length > 0 && namedEditor(team, await Workspace.current(team), { id: randomUUID() });
+    mayKeepLines(trial) && open.length > 0 && namedEditor(team, await Workspace.current(team), { id: randomUUID() });
   if (!asker) return trial.protective;
   const rules = open.map(({ text }, index) => ({ number: index + 1, text }));
   const answer = await asker.askFor(Answer, BRIEF, JSON.stringify({ rules })).catch((error: unknown) => {

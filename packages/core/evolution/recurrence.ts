@@ -19,10 +19,17 @@ export function recurred(recurrence: Recurrence, id: string, at: string): Recurr
   return { ...recurrence, count: recurrence.count + 1, latest: [...recurrence.latest, { id, at }].slice(-LISTED) };
 }
 
-/** `fixedBy`, for an edit that the gate has decided on. */
-export function fixedIn(decision: { assertions: readonly Record<"before" | "after", Tally>[] } | null): string[] {
+type Decided = { assertions: readonly Record<"before" | "after", Tally>[] } | null | undefined;
+
+/** A decision's tallies, as a watch keeps them. */
+export function sandboxOf(decision: Decided): Record<"before" | "after", Tally[]> {
   const tallies = decision?.assertions ?? [];
-  return fixedBy({ before: tallies.map(({ before }) => before), after: tallies.map(({ after }) => after) });
+  return { before: tallies.map(({ before }) => before), after: tallies.map(({ after }) => after) };
+}
+
+/** `fixedBy`, for an edit that the gate has decided on. */
+export function fixedIn(edit: { decision: Decided } | undefined): string[] {
+  return fixedBy(sandboxOf(edit?.decision));
 }
 
 /** The assertions that an edit clearly improved in the sandbox; or, if none is clear alone, all that it improved. */

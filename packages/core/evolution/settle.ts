@@ -79,14 +79,14 @@ export async function closeEvidence(
     (await Promise.all(losers.map(keysOf))).flat(),
     promoted ? await keysOf(promoted) : [],
   ];
+  const refusedFixes = isByPerson ? fixedIn(refused) : [];
+  const acceptedFixes = fixedIn(promoted);
   const { state, row } = await getSkillState(team.records, trial.skill);
   const next = {
     ...state,
     evidence: state.evidence.filter((id) => !trial.evidence.includes(id)),
-    refusedLines: withRefusals(state, refusedKeys).filter((key) => !acceptedKeys.includes(key)),
-    refusedFixes: withRefusedFixes(state, refused && isByPerson ? fixedIn(refused.decision) : []).filter(
-      (id) => !fixedIn(promoted?.decision ?? null).includes(id),
-    ),
+    refusedLines: withRefusals(state.refusedLines, refusedKeys).filter((key) => !acceptedKeys.includes(key)),
+    refusedFixes: withRefusals(state.refusedFixes, refusedFixes).filter((id) => !acceptedFixes.includes(id)),
   };
   return [
     skillStates.put(trial.skill, alsoChange(next), row),
@@ -106,12 +106,9 @@ export async function moveTrialsRules(
   return kind === "edit" ? moveRules(records, ids, skill, state) : [];
 }
 
-export function withRefusals({ refusedLines }: SkillState, keys: readonly string[]): string[] {
-  return [...new Set([...refusedLines, ...keys])].slice(-KEPT_REFUSALS);
-}
-
-export function withRefusedFixes({ refusedFixes }: SkillState, assertions: readonly string[]): string[] {
-  return [...new Set([...refusedFixes, ...assertions])].slice(-KEPT_REFUSALS);
+/** A skill's refused lines or fixes, with some more. */
+export function withRefusals(known: readonly string[], added: readonly string[]): string[] {
+  return [...new Set([...known, ...added])].slice(-KEPT_REFUSALS);
 }
 
 /** The rules that go when an edit does: those that it places, or the only one that the editor was answering. */

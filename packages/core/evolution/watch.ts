@@ -7,7 +7,7 @@ import { readText } from "../workspace/snapshot.js";
 import type { Skill, Workspace } from "../workspace/workspace.js";
 import { errorLimit, type Watch } from "./breaker.js";
 import type { Decision } from "./gate.js";
-import { NO_RECURRENCE } from "./recurrence.js";
+import { NO_RECURRENCE, sandboxOf } from "./recurrence.js";
 import { getSkillState, type SkillState, skillStates } from "./skill-state.js";
 import { showsEdit } from "./undo.js";
 
@@ -27,11 +27,10 @@ export function startWatch(
   decision: Decision | null,
   workspace: Pick<Workspace, "settings" | "timeZone">,
 ): SkillState {
-  const assertions = decision?.assertions ?? [];
   const watch: Watch = {
     ...promotion,
     ...watchFrom(promotion.liveAt, state, workspace),
-    sandbox: { before: assertions.map(({ before }) => before), after: assertions.map(({ after }) => after) },
+    sandbox: sandboxOf(decision),
     alarmed: false,
     isBlocked: false,
     kept: null,

@@ -4,7 +4,7 @@ import { ConflictError, InputError } from "../errors.js";
 import { lineKey, withoutRules } from "../evolution/edit.js";
 import { whyNotEditable } from "../evolution/editable.js";
 import { fixedBy } from "../evolution/recurrence.js";
-import { withRefusedFixes } from "../evolution/settle.js";
+import { withRefusals } from "../evolution/settle.js";
 import { getSkillState, skillStates } from "../evolution/skill-state.js";
 import { showsEdit, undoEdit } from "../evolution/undo.js";
 import { commitAndPublish, publishRules } from "../memory/publish.js";
@@ -101,7 +101,7 @@ async function changeSkill(
   const isRetried = state.refusedLines.some((key) => forgiven.includes(key));
   const next = {
     ...state,
-    refusedFixes: isRetried ? [] : withRefusedFixes(state, mendedBy(leaving.map(({ id }) => id))),
+    refusedFixes: isRetried ? [] : withRefusals(state.refusedFixes, mendedBy(leaving.map(({ id }) => id))),
     refusedLines: state.refusedLines.filter((key) => !forgiven.includes(key)),
     evidence: state.evidence.filter((id) => !leaving.some(({ corrections }) => corrections.includes(id))),
   };

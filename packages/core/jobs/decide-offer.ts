@@ -73,7 +73,7 @@ export async function leaveOut(team: Team, offer: Trial, ids: readonly string[])
   await retryOnConflict(async () => {
     const { state, row } = await getSkillState(team.records, offer.skill);
     await team.records.transact([
-      skillStates.put(offer.skill, { ...state, refusedLines: withRefusals(state, keys) }, row),
+      skillStates.put(offer.skill, { ...state, refusedLines: withRefusals(state.refusedLines, keys) }, row),
     ]);
   });
   await refreshOffer(team);

@@ -35,7 +35,7 @@ export async function markConflict(team: Team, { rule: id, with: typed }: NewCon
   const other = typed.startsWith("r-")
     ? (await findRule(team.records, typed)).value
     : asRule(await allRules(team.records), findLine(lines, typed));
-  if (other.id === id || ("place" in other && `: ${other.text}`.endsWith(`: ${rule.text}`)))
+  if (other.id === id || ("place" in other && says(other, rule)))
     throw new InputError("A rule can't conflict with itself.");
   const pair = [id, other.id];
   const conflictIn = (all: readonly Rule[]): Conflict => {
@@ -71,7 +71,12 @@ function opposed(rule: Rule, pair: readonly string[]): Rule {
 
 /** A line that Darwin put in the instructions stands for its rule, which agents are told as well. */
 function asRule(all: readonly Rule[], line: Side): Rule | Side {
-  return all.find((rule) => isActive(rule) && `: ${line.text}`.endsWith(`: ${rule.text}`)) ?? line;
+  return all.find((rule) => isActive(rule) && says(line, rule)) ?? line;
+}
+
+/** A line's text opens with the headings that it stands under. */
+function says(line: Side, rule: Rule): boolean {
+  return `: ${line.text}`.endsWith(`: ${rule.text}`);
 }
 
 function findLine(lines: readonly Side[], typed: string): Side {

@@ -130,7 +130,7 @@ async function linkOf(team: Team, workspace: Workspace, trial: Trial): Promise<z
     watch?.recurrence.count === 0 && trial.kind === "edit" && skill && !(await showsIn(team, skill, watch));
   return {
     trial: await reportTrial(team, trial),
-    assertions: fixedIn(chosenCandidate(trial)?.decision ?? null),
+    assertions: fixedIn(chosenCandidate(trial)),
     recurrence: watch && !isGone ? watch.recurrence : null,
   };
 }

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { access, chmod, constants, lstat, mkdir, open, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, ConflictError } from "#core/errors";
-import { markersIn } from "#core/evolution/editable";
 import { decode } from "#core/text/encoding";
+import { markersIn } from "#core/workspace/formats/log/conflicts";
 import {
   ARCHIVE_SUFFIX,
   checksAt,

@@ -132,7 +132,7 @@ async function undoesRefusal(
   const behind = rulesBehind(trial, candidate);
   if (trial.rules.some(({ id, source }) => source === "person" && behind.includes(id))) return [];
   const { refusedFixes } = (await getSkillState(records, trial.skill)).state;
-  const again = fixedIn(decision).filter((id) => refusedFixes.includes(id));
+  const again = fixedIn({ decision }).filter((id) => refusedFixes.includes(id));
   return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
 }
 

@@ -24,9 +24,9 @@ import { addedLines, editKeys, lineKey, withoutRules } from "../edit.js";
 import { whyNotEditable } from "../editable.js";
 import { describeLeft } from "../lines-left.js";
 import { targetOf } from "../offer.js";
-import { foundProtective, isProtectedLine, protectedRules } from "../protective.js";
+import { foundProtective, isProtectedLine, mayKeepLines, protectedRules } from "../protective.js";
 import { fixedIn } from "../recurrence.js";
-import { moveTrialsRules, rulesFallingWith, withRefusals, withRefusedFixes } from "../settle.js";
+import { moveTrialsRules, rulesFallingWith, withRefusals } from "../settle.js";
 import { currentName, getSkillState, skillStates } from "../skill-state.js";
 import { refreshOffer } from "../standing-edit.js";
 import { eventAbout, type FileEdit, filesOf, getTrial, type Revert, type Trial, trials } from "../trial.js";
@@ -76,9 +76,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   const candidate = winner(trial);
   // A skill may have moved since.
   const edits = filesOf(trial).map((edit, index) => (index === 0 && skill ? { ...edit, path: skill.path } : edit));
-  // A skill that is left malformed must be put right, whatever the line says.
-  const mayKeep = cause.by !== "person" && cause.by !== "check" && trial.kind !== "new-skill";
-  const stays = (line: string): boolean => mayKeep && isProtectedLine(trial, line);
+  const stays = (line: string): boolean => mayKeepLines(trial) && isProtectedLine(trial, line);
   const gone = (await allRules(team.records)).filter((rule) => {
     const isOwn = trial.kind === "edit" && candidate.rules.includes(rule.id);
     return stateFor(rule, name) === undefined ? isOwn : stateOf(rule, name) === "rejected";
@@ -121,7 +119,8 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   );
   const method = [...new Set(undos.map((each) => each.method))].join(". ");
   const refused = all.flatMap(({ keys }) => keys);
-  const refusedFixes = withRefusedFixes(state, cause.by === "person" ? fixedIn(candidate.decision) : []);
+  const refusedFixes = withRefusals(state.refusedFixes, cause.by === "person" ? fixedIn(candidate) : []);
+  const refusedLines = withRefusals(state.refusedLines, refused);
   const evidence = await gatherEvidence(team, workspace);
   const undone = [...evidence.undone, { agent: name, from: trial.promotedAt ?? at, until: at }];
   const falling = rulesFallingWith(trial, candidate);
@@ -164,11 +163,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
     records: [
       trials.put(id, { ...trial, stage: "done", revert: outcome }, row),
       ...logged.records,
-      skillStates.put(
-        name,
-        { ...state, promotions, refusedLines: withRefusals(state, refused), refusedFixes },
-        stateRow,
-      ),
+      skillStates.put(name, { ...state, promotions, refusedLines, refusedFixes }, stateRow),
       ...(await move(
         falling.filter((rule) => !spared.includes(rule)),
         "withdrawn",

@@ -30,3 +30,9 @@ export function withoutConflicts(text: string): { text: string; warnings: Proble
   }
   return { text: `${lines.join("\n")}\n`, warnings };
 }
+
+/** Where a text has git's conflict markers, as words that follow its path. */
+export function markersIn(text: string): string | undefined {
+  const [conflict] = withoutConflicts(text).warnings;
+  return conflict && `has git's conflict markers, from line ${conflict.line}`;
+}
