@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { oneLine } from "#core/text/wording";
+import { oneLine } from "#core/text";
 import { readTranscriptFile } from "#local/transcripts/index";
 
 const DARWIN = fileURLToPath(new URL("../dist/packages/cli/main.js", import.meta.url));

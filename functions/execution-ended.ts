@@ -2,8 +2,7 @@ import { z } from "zod";
 import { ForTeam } from "#aws/lambda/for-team";
 import { fromJson, onMessage } from "#aws/lambda/handler";
 import { asTeam } from "#aws/lambda/service";
-import { afterExecution } from "#core/workflows/recover";
-import { RECORDED_FAILURE } from "#core/workflows/trial-workflow";
+import { afterExecution, RECORDED_FAILURE } from "#core/workflows";
 
 const StatusChange = z.object({
   detail: z.object({

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { lambda } from "#aws/lambda/handler";
 import { asService } from "#aws/lambda/service";
-import { InputError } from "#core/errors";
-import { operate } from "#core/jobs/operate";
+import { InputError } from "#core/base";
+import { operate } from "#core/jobs/upkeep";
 
 /** An operator's mistake is an answer, so that it counts as no error of the function's. */
 export const handler = lambda(z.object({ name: z.string(), input: z.unknown() }), async ({ name, input }, signal) => {

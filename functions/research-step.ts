@@ -2,8 +2,7 @@ import { ForTeam } from "#aws/lambda/for-team";
 import { lambda, logger } from "#aws/lambda/handler";
 import { asTeam } from "#aws/lambda/service";
 import { variable } from "#aws/lambda/variables";
-import { RESEARCH_STEPS } from "#core/workflows/research-steps";
-import { NO_TEAM } from "#core/workflows/states";
+import { NO_TEAM, RESEARCH_STEPS } from "#core/workflows";
 
 const name = variable("DARWIN_STEP");
 const step = new Map(Object.entries(RESEARCH_STEPS)).get(name);

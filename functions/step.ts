@@ -2,8 +2,7 @@ import { ForTeam } from "#aws/lambda/for-team";
 import { lambda, logger } from "#aws/lambda/handler";
 import { asTeam } from "#aws/lambda/service";
 import { variable } from "#aws/lambda/variables";
-import { NO_TEAM } from "#core/workflows/states";
-import { stepNamed } from "#core/workflows/steps";
+import { NO_TEAM, stepNamed } from "#core/workflows";
 
 const step = stepNamed(variable("DARWIN_STEP"));
 

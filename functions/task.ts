@@ -1,8 +1,8 @@
 import { ForTeam } from "#aws/lambda/for-team";
 import { logger, onMessage } from "#aws/lambda/handler";
 import { asService } from "#aws/lambda/service";
-import { performTask } from "#core/jobs/hosted";
-import { Task } from "#core/teams/service";
+import { performTask } from "#core/jobs/upkeep";
+import { Task } from "#core/teams";
 
 /** Deployed once for runs and once for erasing, so that only one role can delete a file. */
 export const handler = onMessage(ForTeam.extend({ task: Task }), ({ team, task }, signal) => {

@@ -3,9 +3,8 @@ import { courierTo } from "#api/courier";
 import { clock, progressOf, recordsOf, secrets } from "#aws/lambda/basic-ports";
 import { ForTeam } from "#aws/lambda/for-team";
 import { logger, onMessage } from "#aws/lambda/handler";
-import { DomainEvent } from "#core/events";
-import { liveProfile } from "#core/teams/profile";
-import { deliverDue, keepForDelivery } from "#core/webhooks/outgoing";
+import { DomainEvent } from "#core/base";
+import { deliverDue, keepForDelivery, liveProfile } from "#core/teams";
 
 /** An event from the bus, or a tick's call to try again. */
 const Message = z.union([z.object({ detail: DomainEvent.and(ForTeam) }), ForTeam]);

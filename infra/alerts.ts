@@ -16,7 +16,7 @@ import { EmailSubscription } from "aws-cdk-lib/aws-sns-subscriptions";
 import { Construct } from "constructs";
 import { METRIC_DIMENSION, METRIC_NAMESPACE } from "#aws/names";
 import { type RunbookEntry, runbookLink } from "#aws/runbook";
-import type { Metric as MetricName } from "#core/ports";
+import type { Metric as MetricName } from "#core/base";
 import type { Settings } from "./settings.js";
 
 interface Concern {

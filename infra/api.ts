@@ -5,7 +5,7 @@ import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations
 import { MathExpression } from "aws-cdk-lib/aws-cloudwatch";
 import { LogGroup } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
-import { TEAM_PATH } from "#api/route";
+import { TEAM_PATH } from "#api/http/route";
 import { WEBHOOK_ROUTES } from "#api/webhooks/routes";
 import { operatorFunctionName } from "#aws/names";
 import { DarwinFunction } from "./darwin-function.js";

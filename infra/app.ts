@@ -1,7 +1,7 @@
 // The app that cdk.json runs: one stack, with the settings under "darwin" in its context.
 import { App, CfnOutput, Stack } from "aws-cdk-lib";
-import { InputError } from "#core/errors";
-import { parseJson } from "#core/text/json";
+import { InputError } from "#core/base";
+import { parseJson } from "#core/text";
 import { Darwin } from "./darwin.js";
 import { checkSettings } from "./settings.js";
 

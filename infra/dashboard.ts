@@ -10,7 +10,7 @@ import {
 } from "aws-cdk-lib/aws-cloudwatch";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import type { Construct } from "constructs";
-import type { Metric } from "#core/ports";
+import type { Metric } from "#core/base";
 import type { Deployment } from "./deployment.js";
 import type { Worker } from "./worker.js";
 

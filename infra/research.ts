@@ -1,7 +1,6 @@
 import type { StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import type { ResearchStepName } from "#core/workflows/research-steps";
-import { RESEARCH_WORKFLOW } from "#core/workflows/research-workflow";
+import { RESEARCH_WORKFLOW, type ResearchStepName } from "#core/workflows";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 import type { DomainEvents } from "./domain-events.js";

@@ -2,7 +2,7 @@ import { Token } from "aws-cdk-lib";
 import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { z } from "zod";
 import { DEFAULT_DEPLOYMENT, DeploymentName } from "#aws/names";
-import { didYouMean, InputError } from "#core/errors";
+import { didYouMean, InputError } from "#core/base";
 import { bedrockTarget } from "./bedrock-target.js";
 import type { DarwinProps } from "./props.js";
 

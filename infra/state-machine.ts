@@ -4,7 +4,7 @@ import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { LogGroup } from "aws-cdk-lib/aws-logs";
 import { DefinitionBody, LogLevel, StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import type { Construct } from "constructs";
-import { STEP_TIMEOUT_SECONDS, type WorkflowDefinition } from "#core/workflows/states";
+import { STEP_TIMEOUT_SECONDS, type WorkflowDefinition } from "#core/workflows";
 import { type Access, DarwinFunction } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 

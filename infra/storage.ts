@@ -5,7 +5,7 @@ import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from "aws-c
 import { type ISecret, Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import { TABLE_KEYS } from "#aws/names";
-import { MASTER_KEY } from "#core/teams/vault";
+import { MASTER_KEY } from "#core/teams";
 import type { Access, DarwinFunction } from "./darwin-function.js";
 import type { Settings } from "./settings.js";
 

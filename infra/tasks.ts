@@ -1,8 +1,8 @@
 import { Duration } from "aws-cdk-lib";
 import { Construct } from "constructs";
 import { EVENT_SOURCE } from "#aws/names";
-import { CLAIM_MINUTES } from "#core/schedule/due";
-import { TOLD_EVENTS } from "#core/webhooks/outgoing";
+import { CLAIM_MINUTES } from "#core/schedule";
+import { TOLD_EVENTS } from "#core/teams";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 import type { DomainEvents } from "./domain-events.js";

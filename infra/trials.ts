@@ -1,8 +1,7 @@
 import { Duration } from "aws-cdk-lib";
 import type { StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import type { StepName } from "#core/workflows/steps";
-import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
+import { type StepName, TRIAL_WORKFLOW } from "#core/workflows";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 import type { DomainEvents } from "./domain-events.js";

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { FUNCTION_OPTIONS } from "./function-options.js";
+import { FUNCTION_OPTIONS, leanImports } from "./function-options.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const compiler = join(root, "node_modules", "typescript", "bin", "tsc");
@@ -95,14 +95,17 @@ writeFileSync(join(root, "dist", "packages", "cli", "program.js"), 'export * fro
 // An agent waits for each hook, and Node starts one CommonJS file sooner than a graph of modules.
 await build({
   absWorkingDir: root,
-  entryPoints: ["packages/cli/hooks/quick/darwin-*.ts", "packages/core/checks/shell.ts"],
+  entryPoints: ["packages/cli/hooks/quick/darwin-*.ts", "packages/cli/hooks/quick/shell.ts"],
   entryNames: "[name]",
   // The shell parser is five times the size of a hook, and few calls need it.
   plugins: [
+    leanImports,
     {
       name: "shell-apart",
       setup: ({ onResolve }) =>
-        onResolve({ filter: /^#core\/checks\/shell$/ }, () => ({ path: "./shell.cjs", external: true })),
+        onResolve({ filter: /^\.\/shell\.js$/ }, ({ kind }) =>
+          kind === "dynamic-import" ? { path: "./shell.cjs", external: true } : undefined,
+        ),
     },
   ],
   supported: { "dynamic-import": false },

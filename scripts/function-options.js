@@ -1,16 +1,20 @@
 import { readFile } from "node:fs/promises";
+import { skipIndexFiles } from "./skip-index-files.js";
 
 /**
- * esbuild can't see which members of the object `z` are used, and would keep all of zod, with its messages in every
- * language. Through a namespace import it can.
+ * Lets esbuild leave out what isn't used. It can't see which members of the object `z` are, and would keep all of zod,
+ * with its messages in every language. Through a namespace import it can.
  * @type {import("esbuild").Plugin}
  */
-const zodAsNamespace = {
-  name: "zod-as-namespace",
+export const leanImports = {
+  name: "lean-imports",
   setup: (bundler) =>
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
       loader: "ts",
-      contents: (await readFile(path, "utf8")).replace('import { z } from "zod"', 'import * as z from "zod"'),
+      contents: skipIndexFiles(await readFile(path, "utf8")).replace(
+        'import { z } from "zod"',
+        'import * as z from "zod"',
+      ),
     })),
 };
 
@@ -34,6 +38,6 @@ export const FUNCTION_OPTIONS = {
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
-  plugins: [zodAsNamespace],
+  plugins: [leanImports],
   logLevel: "warning",
 };

@@ -1,4 +1,4 @@
-import { messageOf } from "#core/errors";
+import { messageOf } from "#core/base";
 import { localModel } from "./models.js";
 import { readOptions } from "./options.js";
 import { report } from "./report.js";

@@ -1,4 +1,4 @@
-import { scoreReply } from "#core/checks/assertions";
+import { scoreReply } from "#core/checks";
 
 /**
  * Scores a reply from 0 to 1 with Darwin's own code, and words its failures as Darwin's editor reads them.

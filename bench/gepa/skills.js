@@ -6,7 +6,7 @@ import { join } from "node:path";
  * @typedef {object} Skill
  * @property {string} name
  * @property {string} text
- * @property {import("#core/checks/assertions").Assertion[]} assertions
+ * @property {import("#core/checks").Assertion[]} assertions
  * @property {{ assertion: string, error: string, fix: string }} correction About one assertion alone.
  * @property {string[]} pool Every case's prompt.
  *

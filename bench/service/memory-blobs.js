@@ -1,4 +1,4 @@
-import { sha256 } from "#core/hash";
+import { sha256 } from "#core/base";
 
 /** One team's blobs. */
 export class MemoryBlobs {

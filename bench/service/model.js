@@ -1,5 +1,5 @@
 // A simulated model. It plays each role just well enough for the product to do all its work, and measures no quality.
-import { estimateTokens } from "#core/text/wording";
+import { estimateTokens } from "#core/text";
 import { REMOTE } from "#models/remote";
 import { seeded, sentence, sentences } from "./words.js";
 

@@ -1,14 +1,14 @@
 import { type Context, Hono } from "hono";
-import { ServiceOnlyError } from "#core/errors";
-import { RateLimiter } from "#core/teams/rate-limiter";
-import { admitToMcp } from "./access.js";
+import { ServiceOnlyError } from "#core/base";
+import { RateLimiter } from "#core/teams";
 import { dashboardFiles } from "./dashboard-files.js";
 import { refuseForeignHost } from "./folder-limits.js";
-import type { Env } from "./home.js";
+import { admitToMcp } from "./http/access.js";
+import type { Env } from "./http/home.js";
+import { problem } from "./http/problems.js";
+import { apiHeaders, serveRoutes } from "./http/serve-routes.js";
 import { OPEN_PATHS, openApiDocument } from "./openapi.js";
-import { problem } from "./problems.js";
 import { ROUTES } from "./routes/index.js";
-import { apiHeaders, serveRoutes } from "./serve-routes.js";
 import { sessionRoutes } from "./sign-in.js";
 
 /** The one app that Lambda and Node both serve. */

@@ -1,9 +1,7 @@
 import { once } from "node:events";
-import { DarwinError, DeliveryRefusedError } from "#core/errors";
-import type { Courier } from "#core/ports";
-import { retryAfter } from "#core/retry-after";
-import { isPublicAddress } from "#core/webhooks/addresses";
-import { guardedRequest } from "#sources/guarded-request";
+import { type Courier, DarwinError, DeliveryRefusedError, retryAfter } from "#core/base";
+import { isPublicAddress } from "#core/teams";
+import { guardedRequest } from "#sources/web/guarded-request";
 
 /** Standard Webhooks asks for 15 to 30 seconds. */
 const TIME_LIMIT_MS = 20_000;

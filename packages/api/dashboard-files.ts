@@ -4,8 +4,8 @@ import { Hono } from "hono";
 import { compress } from "hono/compress";
 import { secureHeaders } from "hono/secure-headers";
 import { getMimeType } from "hono/utils/mime";
-import type { Env } from "./home.js";
-import { problem } from "./problems.js";
+import type { Env } from "./http/home.js";
+import { problem } from "./http/problems.js";
 
 const [NONE, SELF] = [["'none'"], ["'self'"]];
 const PAGE_POLICY = {

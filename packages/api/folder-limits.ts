@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
-import { ForbiddenError, ServiceOnlyError } from "#core/errors";
-import type { Env } from "./home.js";
-import type { Route } from "./route.js";
+import { ForbiddenError, ServiceOnlyError } from "#core/base";
+import type { Env } from "./http/home.js";
+import type { Route } from "./http/route.js";
 import * as credentials from "./routes/credentials.js";
 import { changeTeam, deleteTeam, exportFiles, exportRecords } from "./routes/team.js";
 import { joinParts, push, upload } from "./routes/workspace.js";

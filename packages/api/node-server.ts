@@ -3,9 +3,9 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { DarwinError, messageOf } from "#core/errors";
+import { DarwinError, messageOf } from "#core/base";
 import { createApp } from "./app.js";
-import type { Home } from "./home.js";
+import type { Home } from "./http/home.js";
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("darwin-loop/package.json"));
 const BUILT_DASHBOARD = join(PACKAGE, "dist", "bundles", "web");

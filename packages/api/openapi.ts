@@ -1,10 +1,10 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import { Problem } from "./problems.js";
-import { MAX_BODY_BYTES, type Route, TEAM_PATH } from "./route.js";
+import { Problem } from "./http/problems.js";
+import { MAX_BODY_BYTES, type Route, TEAM_PATH } from "./http/route.js";
+import { SESSION_PATH, SessionAnswer, SignIn } from "./http/session.js";
+import { COOKIE_NAME, SESSION_HEADER } from "./http/session-cookie.js";
 import { ROUTES } from "./routes/index.js";
-import { SESSION_PATH, SessionAnswer, SignIn } from "./session.js";
-import { COOKIE_NAME, SESSION_HEADER } from "./session-cookie.js";
 
 type Json = Record<string, unknown>;
 

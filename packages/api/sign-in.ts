@@ -1,12 +1,12 @@
 import { type Context, Hono } from "hono";
-import { ForbiddenError, UnauthorizedError } from "#core/errors";
-import { holderOf } from "./access.js";
-import { check, readBytes, readJson } from "./body.js";
-import type { Env, KeyHolder } from "./home.js";
-import { problem } from "./problems.js";
-import { MAX_BODY_BYTES } from "./route.js";
-import { SESSION_PATH, type SessionAnswer, SignIn } from "./session.js";
-import { dropCookie, hasSessionHeader, keepInCookie, keyInCookie, SESSION_HEADER } from "./session-cookie.js";
+import { ForbiddenError, UnauthorizedError } from "#core/base";
+import { holderOf } from "./http/access.js";
+import { check, readBytes, readJson } from "./http/body.js";
+import type { Env, KeyHolder } from "./http/home.js";
+import { problem } from "./http/problems.js";
+import { MAX_BODY_BYTES } from "./http/route.js";
+import { SESSION_PATH, type SessionAnswer, SignIn } from "./http/session.js";
+import { dropCookie, hasSessionHeader, keepInCookie, keyInCookie, SESSION_HEADER } from "./http/session-cookie.js";
 
 const ALLOWED = "GET, POST, DELETE";
 

@@ -1,8 +1,8 @@
 import { InvokeCommand, LambdaClient, ResourceNotFoundException } from "@aws-sdk/client-lambda";
 import { z } from "zod";
-import { DarwinError, InputError, InterruptedError } from "#core/errors";
-import type { Operation } from "#core/jobs/operate";
-import { parseJson } from "#core/text/json";
+import { DarwinError, InputError, InterruptedError } from "#core/base";
+import type { Operation } from "#core/jobs/upkeep";
+import { parseJson } from "#core/text";
 import type { Environment } from "#models/catalogue";
 import { DeploymentName, operatorFunctionName, redriveFunctionName } from "./names.js";
 import { translate } from "./service-calls.js";

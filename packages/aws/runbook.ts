@@ -1,4 +1,4 @@
-import type { DomainEvent } from "#core/events";
+import type { DomainEvent } from "#core/base";
 
 /** The headings of docs/runbook.md that alarms and notices link to. */
 export type RunbookEntry =

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
-import { DarwinError, messageOf, ServiceBusyError } from "#core/errors";
+import { DarwinError, messageOf, ServiceBusyError } from "#core/base";
 
 const ATTEMPTS = 6;
 const FIRST_BACK_OFF_MS = 25;

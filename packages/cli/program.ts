@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from "commander";
-import { InputError, InterruptedError } from "#core/errors";
-import { hideSecretsOf, redact } from "#core/text/redact";
-import { describeFailure } from "#local/files";
+import { InputError, InterruptedError } from "#core/base";
+import { hideSecretsOf, redact } from "#core/text";
+import { describeFailure } from "#local/files/files";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
@@ -18,8 +18,8 @@ import { addTeamCommands } from "./commands/team.js";
 import { addUiCommand } from "./commands/ui.js";
 import { answeredAtOnce, frontPage, GLOBAL_OPTIONS, VERSION } from "./help/front-page.js";
 import { GuidedCommand } from "./help/guided-command.js";
-import { type Io, Session } from "./session.js";
-import { painterFor, printable } from "./terminal.js";
+import { type Io, painterFor, printable } from "./screen/terminal.js";
+import { Session } from "./session/session.js";
 
 export function buildProgram(io: Io): { program: Command; session: Session } {
   const program = new GuidedCommand("darwin")

@@ -1,10 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import type { z } from "zod";
-import { Problem } from "#api/problems";
-import { type Route, TEAM_PATH } from "#api/route";
-import { DarwinError, InputError, InterruptedError, ServiceBusyError } from "#core/errors";
-import type { Progress } from "#core/ports";
-import { parseJson } from "#core/text/json";
+import { Problem } from "#api/http/problems";
+import { type Route, TEAM_PATH } from "#api/http/route";
+import { DarwinError, InputError, InterruptedError, type Progress, ServiceBusyError } from "#core/base";
+import { parseJson } from "#core/text";
 import { rootCause } from "#models/remote";
 import type { Login } from "./login.js";
 

@@ -1,10 +1,8 @@
 import { posix } from "node:path";
 import { ROUTES } from "#api/routes/index";
-import { isSameSkill } from "#core/evolution/rename";
-import { decode } from "#core/text/encoding";
-import { isLog, kindOf, skillAt } from "#core/workspace/layout";
-import { howWiped } from "#core/workspace/merge-log";
-import { readText } from "#core/workspace/snapshot";
+import { isLog, kindOf, skillAt } from "#core/formats";
+import { decode } from "#core/text";
+import { howWiped, isSameSkill, readText } from "#core/workspace";
 import type { TeamFolder } from "./team-folder.js";
 
 /** What the team would lose if this folder's word were taken for it. */

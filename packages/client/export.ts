@@ -1,12 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ROUTES } from "#api/routes/index";
-import { withRevision } from "#core/memory/rule-revision";
-import type { Team } from "#core/teams/team";
-import { parseJson } from "#core/text/json";
-import { getHead } from "#core/workspace/snapshot";
-import { EmbeddedStore } from "#local/embedded-store";
-import { writeAtomically } from "#local/files";
+import { withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { parseJson } from "#core/text";
+import { getHead } from "#core/workspace";
+import { EmbeddedStore } from "#local/adapters/embedded-store";
+import { writeAtomically } from "#local/files/files";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
 import { type ApiClient, take } from "./api-client.js";
 import { listFiles, TeamFiles } from "./team-files.js";

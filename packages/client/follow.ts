@@ -1,9 +1,7 @@
 import { ROUTES } from "#api/routes/index";
-import { DarwinError, InputError } from "#core/errors";
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { Results, RunReport } from "#core/jobs/run-report";
-import { waitAfter } from "#core/polling";
-import type { Progress } from "#core/ports";
+import { DarwinError, InputError, type Progress, waitAfter } from "#core/base";
+import type { Results, RunReport } from "#core/jobs/upkeep";
+import type { TrialReport } from "#core/trials";
 import type { ApiClient } from "./api-client.js";
 
 /** A promotion or a revert takes seconds. At the slowest pace this is about two minutes. */

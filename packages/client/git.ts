@@ -1,19 +1,15 @@
 import { execFile } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DarwinError, InputError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { KNOWN_COMMITS } from "#core/jobs/push-commit";
-import { bareLines } from "#core/text/lines";
-import type { Settings } from "#core/workspace/formats/settings";
-import { kindOf } from "#core/workspace/layout";
-import { MAX_LOG_BYTES, namesIn } from "#core/workspace/limits";
-import { toStoredCopy } from "#core/workspace/stored-copy";
-import { readIfPresent, writeAtomically } from "#local/files";
-import { mayBeInRepository } from "#local/working-copy/git";
+import { DarwinError, InputError, sha256 } from "#core/base";
+import { kindOf, type Settings } from "#core/formats";
+import { KNOWN_COMMITS } from "#core/jobs/sync";
+import { bareLines } from "#core/text";
+import { MAX_LOG_BYTES, namesIn, toStoredCopy } from "#core/workspace";
+import { readIfPresent, resolveLinks, writeAtomically } from "#local/files/files";
+import { pathWithin } from "#local/files/walk";
+import { mayBeInRepository } from "#local/git/checkout";
 import { sharedFiles } from "#local/working-copy/shared-files";
-import { pathWithin } from "#local/working-copy/walk";
-import { resolveLinks } from "#local/working-copy/write-file";
 
 const EARLIER_VERSIONS = 20;
 const USUAL_BRANCHES = ["main", "master"];

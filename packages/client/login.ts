@@ -1,12 +1,11 @@
 import { chmod, mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { InputError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { openStored, stamp } from "#core/store/format";
-import { teamOfKey } from "#core/teams/keys";
-import { configFolder } from "#local/environment";
-import { readIfPresent, writeAtomically } from "#local/files";
+import { InputError, sha256 } from "#core/base";
+import { openStored, stamp } from "#core/store";
+import { teamOfKey } from "#core/teams";
+import { readIfPresent, writeAtomically } from "#local/files/files";
+import { configFolder } from "#local/settings/environment";
 import type { Environment } from "#models/catalogue";
 
 // A login is kept in the user's own settings, so a cloned workspace can neither hold a key nor send one elsewhere.

@@ -1,6 +1,6 @@
 import { ROUTES } from "#api/routes/index";
-import { hasRole } from "#core/teams/keys";
-import { skillAt } from "#core/workspace/layout";
+import { skillAt } from "#core/formats";
+import { hasRole } from "#core/teams";
 import { gatherSignals } from "#local/working-copy/project-signals";
 import { listFiles } from "./team-files.js";
 import type { Link } from "./team-folder.js";

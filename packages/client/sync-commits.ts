@@ -1,7 +1,7 @@
-import { InputError } from "#core/errors";
-import type { Step } from "#core/jobs/push-commit";
-import { oneLine, shorten } from "#core/text/wording";
-import { kindOf, projectPath } from "#core/workspace/layout";
+import { InputError } from "#core/base";
+import { kindOf, projectPath } from "#core/formats";
+import type { Step } from "#core/jobs/sync";
+import { oneLine, shorten } from "#core/text";
 import { listFiles } from "./team-files.js";
 import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
 

@@ -1,15 +1,11 @@
 import pLimit from "p-limit";
-import { MAX_UPLOAD_BYTES } from "#api/route";
+import { MAX_UPLOAD_BYTES } from "#api/http/route";
 import { ROUTES } from "#api/routes/index";
-import { DarwinError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import type { PushRequest, PushResult } from "#core/jobs/push-request";
-import type { Blobs, Progress } from "#core/ports";
-import type { Role } from "#core/teams/keys";
-import { isInside, isPrivate } from "#core/workspace/layout";
-import { checkTeamBytes } from "#core/workspace/limits";
-import type { Manifest } from "#core/workspace/snapshot";
-import { sizeOf } from "#core/workspace/space";
+import { type Blobs, DarwinError, type Progress, sha256 } from "#core/base";
+import { isInside, isPrivate } from "#core/formats";
+import type { PushRequest, PushResult } from "#core/jobs/sync";
+import type { Role } from "#core/teams";
+import { checkTeamBytes, type Manifest, sizeOf } from "#core/workspace";
 import type { ApiClient } from "./api-client.js";
 import { followRun } from "./follow.js";
 

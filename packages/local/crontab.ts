@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, resolve } from "node:path";
-import { InputError } from "#core/errors";
-import { TICK_MINUTES } from "#core/schedule/timetable";
-import { redact } from "#core/text/redact";
+import { InputError, TICK_MINUTES } from "#core/base";
+import { redact } from "#core/text";
 import type { Environment } from "#models/catalogue";
 
 /** Cron starts with almost no variables. These decide what a run does, and hold no secret. */

@@ -3,8 +3,8 @@ import { type CatalogueOptions, COMMAND_PREFIX, ModelCatalogue, type ProviderFac
 import type { LocalContext } from "#models/local/cache";
 import { DEFAULT_MODEL, localModel } from "#models/local/local-model";
 import { commandModel } from "./command/command-model.js";
-import { secretsFrom } from "./environment.js";
-import { isTrusted } from "./trust.js";
+import { secretsFrom } from "./settings/environment.js";
+import { isTrusted } from "./settings/trust.js";
 
 /** A name that makes Darwin run a command, or fetch and load a file, of someone else's choosing. */
 export function needsTrust(model: string): boolean {

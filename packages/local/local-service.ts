@@ -2,28 +2,48 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError, messageOf } from "#core/errors";
-import { performTask, runHostedJob, tickHosted } from "#core/jobs/hosted";
-import type { Clock, Courier, Library, ModelNames, Records, Secrets, Workflow } from "#core/ports";
-import { SERVICE, teamNames } from "#core/teams/directory";
-import { type Hosted, openTeam, type Service, type Task } from "#core/teams/service";
-import type { Team } from "#core/teams/team";
-import { MASTER_KEY } from "#core/teams/vault";
-import { keepForDelivery } from "#core/webhooks/outgoing";
-import { afterExecution, afterResearch, expireClaims } from "#core/workflows/recover";
-import { RESEARCH_STEPS } from "#core/workflows/research-steps";
-import { RESEARCH_WORKFLOW } from "#core/workflows/research-workflow";
-import { NO_TEAM, type WorkflowDefinition } from "#core/workflows/states";
-import { STEPS } from "#core/workflows/steps";
-import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
+import {
+  type Clock,
+  type Courier,
+  InputError,
+  type Library,
+  type ModelNames,
+  messageOf,
+  type Records,
+  type Secrets,
+  type Workflow,
+} from "#core/base";
+import { performTask, runHostedJob, tickHosted } from "#core/jobs/upkeep";
+import {
+  type Hosted,
+  keepForDelivery,
+  MASTER_KEY,
+  openTeam,
+  SERVICE,
+  type Service,
+  type Task,
+  type Team,
+  teamNames,
+} from "#core/teams";
+import {
+  afterExecution,
+  afterResearch,
+  expireClaims,
+  NO_TEAM,
+  RESEARCH_STEPS,
+  RESEARCH_WORKFLOW,
+  STEPS,
+  TRIAL_WORKFLOW,
+  type WorkflowDefinition,
+} from "#core/workflows";
 import type { Environment, ModelCatalogue } from "#models/catalogue";
 import { createLibrary } from "#sources/library";
-import { Background } from "./background.js";
-import { EmbeddedStore } from "./embedded-store.js";
-import { clockFrom, secretsFrom } from "./environment.js";
-import { readIfPresent } from "./files.js";
-import { bindSteps, InProcessWorkflows, type Steps } from "./in-process-workflows.js";
+import { Background } from "./adapters/background.js";
+import { EmbeddedStore } from "./adapters/embedded-store.js";
+import { bindSteps, InProcessWorkflows, type Steps } from "./adapters/in-process-workflows.js";
+import { readIfPresent } from "./files/files.js";
 import { modelsForService } from "./local-models.js";
+import { clockFrom, secretsFrom } from "./settings/environment.js";
 
 const TRIALS_AT_ONCE = 3;
 const SHORTEST_MASTER_KEY = 32;

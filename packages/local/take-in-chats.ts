@@ -1,14 +1,12 @@
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { z } from "zod";
-import { describeProblems, InputError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { type GivenChat, type IdentifiedChat, type Keeping, storeChats, updateChat } from "#core/memory/chats";
-import { type Chat, chats, unreadTurns } from "#core/records/chat";
-import { ChatIds } from "#core/records/chat-ids";
-import { Table } from "#core/store/table";
-import { stopIfInterrupted, type Team } from "#core/teams/team";
-import type { Trace } from "#core/traces/trace";
+import { describeProblems, InputError, sha256 } from "#core/base";
+import { type GivenChat, type IdentifiedChat, type Keeping, storeChats, updateChat } from "#core/memory";
+import { type Chat, ChatIds, chats, unreadTurns } from "#core/records";
+import { Table } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import type { Trace } from "#core/traces";
 import { readTranscriptFile, stampOf } from "./transcripts/index.js";
 import type { WorkingCopy } from "./working-copy/working-copy.js";
 

@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
-import type { Secrets } from "#core/ports";
-import { retryAfter } from "#core/retry-after";
-import { parseJson } from "#core/text/json";
+import { ModelReplyError, ModelUnavailableError, RequestAdjustedError, retryAfter, type Secrets } from "#core/base";
+import { parseJson } from "#core/text";
 import {
   brokenStream,
   connectionError,

@@ -8,9 +8,9 @@ import {
   ModelUnavailableError,
   messageOf,
   RequestAdjustedError,
-} from "#core/errors";
-import { retryAfter } from "#core/retry-after";
-import { parseJson } from "#core/text/json";
+  retryAfter,
+} from "#core/base";
+import { parseJson } from "#core/text";
 import {
   brokenStream,
   connectionError,

@@ -1,14 +1,17 @@
-import { didYouMean, InputError, ModelUnavailableError, NoModelError } from "#core/errors";
 import {
+  didYouMean,
+  InputError,
   MODEL_ROLES,
   type Model,
   type ModelNames,
   type ModelRole,
   type Models,
+  ModelUnavailableError,
   NO_MODEL,
+  NoModelError,
   type Secrets,
-} from "#core/ports";
-import { redact } from "#core/text/redact";
+} from "#core/base";
+import { redact } from "#core/text";
 import { anthropicModel } from "./anthropic.js";
 import { bedrockModel } from "./bedrock.js";
 import { openAiModel } from "./openai.js";

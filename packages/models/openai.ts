@@ -1,8 +1,14 @@
 import { z } from "zod";
-import { ModelReplyError, ModelUnavailableError, RequestAdjustedError } from "#core/errors";
-import type { ModelReply, ModelRequest, Secrets } from "#core/ports";
-import { retryAfter } from "#core/retry-after";
-import { parseJson } from "#core/text/json";
+import {
+  type ModelReply,
+  ModelReplyError,
+  type ModelRequest,
+  ModelUnavailableError,
+  RequestAdjustedError,
+  retryAfter,
+  type Secrets,
+} from "#core/base";
+import { parseJson } from "#core/text";
 import {
   brokenStream,
   connectionError,

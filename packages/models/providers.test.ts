@@ -5,8 +5,8 @@ import {
   ModelThrottledError,
   ModelUnavailableError,
   ModelUnreachableError,
-} from "#core/errors";
-import { secretsFrom } from "#local/environment";
+} from "#core/base";
+import { secretsFrom } from "#local/settings/environment";
 import { deadAddress, serve } from "../../test/support/server.js";
 import { ModelCatalogue } from "./catalogue.js";
 

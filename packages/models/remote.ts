@@ -1,5 +1,6 @@
 import {
   DarwinError,
+  type Model,
   ModelBusyError,
   ModelReplyError,
   ModelThrottledError,
@@ -7,10 +8,8 @@ import {
   ModelUnavailableError,
   ModelUnreachableError,
   messageOf,
-} from "#core/errors";
-import type { Model } from "#core/ports";
-import { redact } from "#core/text/redact";
-import { oneLine, shorten } from "#core/text/wording";
+} from "#core/base";
+import { oneLine, redact, shorten } from "#core/text";
 import { CURRENT_MODELS } from "./current.js";
 
 /** A model as its provider makes it. The catalogue knows how it was chosen. */

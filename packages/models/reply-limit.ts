@@ -1,4 +1,4 @@
-import { messageOf, RequestAdjustedError } from "#core/errors";
+import { messageOf, RequestAdjustedError } from "#core/base";
 import type { Provider } from "./remote.js";
 
 const TOO_MANY_TOKENS = /answered (?:400|402|413|422): .*(?:tokens|context|max_\w*len)|answered 429: .*too large/i;

@@ -1,8 +1,8 @@
 // Every server here is scripted.
 import { crc32 } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { ModelBusyError, ModelReplyError, ModelThrottledError, RequestAdjustedError } from "#core/errors";
-import { secretsFrom } from "#local/environment";
+import { ModelBusyError, ModelReplyError, ModelThrottledError, RequestAdjustedError } from "#core/base";
+import { secretsFrom } from "#local/settings/environment";
 import { serve } from "../../test/support/server.js";
 import { ModelCatalogue } from "./catalogue.js";
 import { withTimeLimits } from "./transport.js";

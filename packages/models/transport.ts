@@ -1,6 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { ModelReplyError, ModelTimeoutError } from "#core/errors";
-import type { ModelRequest } from "#core/ports";
+import { ModelReplyError, type ModelRequest, ModelTimeoutError } from "#core/base";
 import { SILENCE_MINUTES, silence } from "./remote.js";
 
 /** For a stream that never ends. A call must fit in one run of a Lambda function. */

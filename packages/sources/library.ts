@@ -1,6 +1,5 @@
-import { InputError } from "#core/errors";
-import type { Document, Library, Secrets, Sources } from "#core/ports";
-import { isPublicAddress } from "#core/webhooks/addresses";
+import { type Document, InputError, type Library, type Secrets, type Sources } from "#core/base";
+import { isPublicAddress } from "#core/teams";
 import { documentSources } from "./documents/document-sources.js";
 import { chooseEngine } from "./web/choose-engine.js";
 import { readWebPage } from "./web/read-web-page.js";

@@ -2,12 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import { TransactionCanceledException, TransactWriteItemsCommand } from "@aws-sdk/client-dynamodb";
 import { expect, test } from "vitest";
 import { DynamoRecords } from "#aws/adapters/dynamo-records";
-import { BudgetError, ServiceBusyError } from "#core/errors";
-import { openBudget, spentOf } from "#core/llm/budget";
-import { askModel } from "#core/llm/model-calls";
-import { ONLY } from "#core/store/keys";
-import { NEW_PROFILE, profiles } from "#core/teams/profile";
-import { spendingOf } from "#core/teams/usage";
+import { BudgetError, ServiceBusyError } from "#core/base";
+import { askModel, openBudget, spentOf } from "#core/llm";
+import { ONLY } from "#core/store";
+import { NEW_PROFILE, profiles, spendingOf } from "#core/teams";
 import { skipWaits } from "../support/waits.js";
 
 const SETTINGS = { maxTokens: 100, commandSeconds: 1 };

@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, rm, symlink, truncate, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { InputError, InterruptedError, ServiceBusyError, UnreadableError } from "#core/errors";
-import { documentsIn } from "#local/folder-documents";
+import { InputError, InterruptedError, ServiceBusyError, UnreadableError } from "#core/base";
+import { documentsIn } from "#local/adapters/folder-documents";
 import { MAX_BYTES } from "#sources/reading/kinds";
 import { documentsOf, NEVER_ABORTED, testLibrary } from "../support/library.js";
 

@@ -4,13 +4,11 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { SettingsText } from "#cli/hooks/install/settings-text";
-import { sentencesOf } from "#core/checks/sentences";
-import { FormatError, InputError } from "#core/errors";
-import { clausesOf } from "#core/memory/stance";
-import { readChecklist } from "#core/workspace/formats/checklist";
-import { readEvals } from "#core/workspace/formats/evals";
-import { readSettings } from "#core/workspace/formats/settings";
-import { readChecks } from "#core/workspace/import-checks";
+import { FormatError, InputError } from "#core/base";
+import { sentencesOf } from "#core/checks";
+import { readChecklist, readEvals, readSettings } from "#core/formats";
+import { clausesOf } from "#core/memory";
+import { readChecks } from "#core/workspace";
 import { readSafetensors } from "#models/local/safetensors";
 import { scratchFolder } from "../support/workspace.js";
 

@@ -11,10 +11,8 @@ import { Queue } from "#aws/adapters/queue";
 import { S3Blobs } from "#aws/adapters/s3-blobs";
 import { StateMachineWorkflows } from "#aws/adapters/state-machine-workflows";
 import { storedSecrets } from "#aws/adapters/stored-secrets";
-import { ConflictError, ServiceBusyError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { stamp } from "#core/store/format";
-import { Table } from "#core/store/table";
+import { ConflictError, ServiceBusyError, sha256 } from "#core/base";
+import { stamp, Table } from "#core/store";
 import { deadAddress, serve } from "../support/server.js";
 
 // What AWS does and moto doesn't, played to the real SDK clients by a scripted server.

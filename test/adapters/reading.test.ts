@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { InterruptedError, UnreadableError } from "#core/errors";
+import { InterruptedError, UnreadableError } from "#core/base";
 import { withinSeconds } from "#sources/reading/time-limit";
 import { documentsOf, NEVER_ABORTED, testLibrary } from "../support/library.js";
 import { smallPdf } from "../support/small-pdf.js";

@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { InterruptedError, UnreadableError } from "#core/errors";
+import { InterruptedError, UnreadableError } from "#core/base";
 import { MAX_BYTES } from "#sources/reading/kinds";
 import { NEVER_ABORTED, testLibrary } from "../support/library.js";
 import { startWeb } from "../support/loopback-web.js";

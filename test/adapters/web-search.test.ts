@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DarwinError, InputError, InterruptedError, SearchFailedError } from "#core/errors";
+import { DarwinError, InputError, InterruptedError, SearchFailedError } from "#core/base";
 import { NEVER_ABORTED, testLibrary } from "../support/library.js";
 import { deadAddress, serve } from "../support/server.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ruleId } from "#core/memory/rule";
+import { ruleId } from "#core/formats";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { workspace } from "../support/workspace.js";
 import { accessibilityFaults, openBrowser } from "./support/browser.js";

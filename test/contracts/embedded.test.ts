@@ -1,15 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { blobKey } from "#core/store/keys";
-import { STEPS } from "#core/workflows/steps";
-import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
-import { clockFrom } from "#local/environment";
-import { FileBlobs } from "#local/file-blobs";
-import { InProcessEvents } from "#local/in-process-events";
-import { InProcessWorkflows } from "#local/in-process-workflows";
-import { logMetrics } from "#local/log-metrics";
-import { RecordsDatabase } from "#local/sqlite-records";
+import { blobKey } from "#core/store";
+import { STEPS, TRIAL_WORKFLOW } from "#core/workflows";
+import { FileBlobs } from "#local/adapters/file-blobs";
+import { InProcessEvents } from "#local/adapters/in-process-events";
+import { InProcessWorkflows } from "#local/adapters/in-process-workflows";
+import { logMetrics } from "#local/adapters/log-metrics";
+import { RecordsDatabase } from "#local/adapters/sqlite-records";
+import { clockFrom } from "#local/settings/environment";
 import { scratchFolder } from "../support/workspace.js";
 import { blobsContract, eventsContract, metricsContract, recordsContract, workflowsContract } from "./ports.js";
 

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ConflictError } from "#core/errors";
-import { sha256 } from "#core/hash";
+import { ConflictError, sha256 } from "#core/base";
 
 // What every adapter of a port must do. Each function takes a factory that makes a fresh, empty adapter.
 

@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assertionFault, failuresIn, scoreTrace } from "#core/checks/assertions";
-import { readScript } from "#core/checks/shell";
-import { toKeep } from "#core/traces/keep";
-import { traceOf } from "#core/traces/read";
+import { assertionFault, failuresIn, readScript, scoreTrace } from "#core/checks";
+import { toKeep } from "#core/traces";
+import { traceOf } from "#core/traces/readers";
 
 const folder = join(process.env.DARWIN_CORPUS ?? "", "transcripts");
 const chats = readdirSync(folder, { recursive: true })

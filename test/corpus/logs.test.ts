@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readErrorsLog } from "#core/workspace/formats/errors-log";
-import { writeLearnings } from "#core/workspace/formats/learnings";
-import { inspect } from "#core/workspace/inspect";
+import { readErrorsLog, writeLearnings } from "#core/formats";
+import { inspect } from "#core/jobs/report";
 import { corpusFiles } from "../support/corpus.js";
 import { ERRORS, RULE, SCOUT, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
 

@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ruleTexts } from "#core/memory/rule-text";
-import { readErrorsLog } from "#core/workspace/formats/errors-log";
-import { lineRisks } from "#core/workspace/risk";
-import { spelledOutRules } from "#core/workspace/safety-rules";
+import { readErrorsLog } from "#core/formats";
+import { ruleTexts } from "#core/memory";
+import { lineRisks, spelledOutRules } from "#core/workspace";
 import { corpusFiles } from "../support/corpus.js";
 import { ERRORS, LEARNINGS, workspace } from "../support/workspace.js";
 

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { addRules } from "#core/evolution/edit";
-import { editRisks, lineRisks } from "#core/workspace/risk";
-import { findSafetyRules } from "#core/workspace/safety-rules";
+import { addRules } from "#core/memory";
+import { editRisks, findSafetyRules, lineRisks } from "#core/workspace";
 import { corpusFiles } from "../support/corpus.js";
 import { ORDINARY_RULES } from "../support/ordinary-rules.js";
 

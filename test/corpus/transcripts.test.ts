@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { scrub } from "#core/text/personal";
-import { toKeep } from "#core/traces/keep";
-import { readTrace } from "#core/traces/read";
+import { scrub } from "#core/text";
+import { toKeep } from "#core/traces";
+import { readTrace } from "#core/traces/readers";
 import { readTranscriptFile } from "#local/transcripts/index";
 import { corpusTranscripts } from "../support/corpus.js";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { krippendorffAlpha } from "#core/judging/agreement";
+import { krippendorffAlpha } from "#core/judging";
 import { SEEDED } from "../support/arbitraries.js";
 import { TOOLS } from "./support/moto.js";
 

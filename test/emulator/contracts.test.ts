@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { embeddedMetrics } from "#aws/adapters/embedded-metrics";
-import { addDays } from "#core/calendar";
-import { sha256 } from "#core/hash";
-import { blobKey } from "#core/store/keys";
+import { addDays, sha256 } from "#core/base";
+import { blobKey } from "#core/store";
 import {
   blobsContract,
   eventsContract,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { sweep } from "#core/jobs/sweep";
+import { addMinutes } from "#core/base";
+import { sweep } from "#core/jobs/improve";
 import { fileOf, PROMOTED_TEXT, trialsOf } from "../support/team-files.js";
 import { SKILL, workspace } from "../support/workspace.js";
 import { emulatedCloud } from "./support/cloud.js";

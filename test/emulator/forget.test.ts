@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { COLLECTIONS } from "#core/store/keys";
+import { COLLECTIONS } from "#core/store";
 import { filesWith, WORD } from "../support/forgetting.js";
 import { RULE, SCOUT, skillFiles, workspace } from "../support/workspace.js";
 import { emulatedCloud } from "./support/cloud.js";

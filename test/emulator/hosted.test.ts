@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { ONLY } from "#core/store/keys";
-import { seal } from "#core/teams/vault";
-import { destinations } from "#core/webhooks/outgoing";
+import { addMinutes } from "#core/base";
+import { ONLY } from "#core/store";
+import { destinations, seal } from "#core/teams";
 import { MINUTES, MINUTES_SCRIPT } from "../support/bare-skill.js";
 import { mcpOverHttp, REVISIONS } from "../support/mcp.js";
 import { serve } from "../support/server.js";

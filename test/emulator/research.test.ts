@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
+import { addMinutes } from "#core/base";
 import { startWeb } from "../support/loopback-web.js";
 import { FACT_FILES, FACTS, QUESTION, researcher, SUB_QUESTIONS } from "../support/scripted-researcher.js";
 import { smallPdf } from "../support/small-pdf.js";

@@ -1,12 +1,10 @@
 import { expect, test } from "vitest";
-import { rollbacks } from "#core/evolution/rollback";
-import { readings } from "#core/fitness/reading";
-import { recordActivity } from "#core/jobs/activity";
-import { listBackups } from "#core/jobs/backup";
+import { recordActivity } from "#core/jobs/capture";
 import { approve } from "#core/jobs/decide";
-import { submitOutput } from "#core/scoring/output";
-import { blobKey } from "#core/store/keys";
-import { Workspace } from "#core/workspace/workspace";
+import { submitOutput } from "#core/memory";
+import { readings, rollbacks } from "#core/records";
+import { blobKey } from "#core/store";
+import { listBackups, Workspace } from "#core/workspace";
 import { signed } from "../support/hosted.js";
 import { editing, obedientScout } from "../support/scripted-model.js";
 import { correctScout, fileOf, giveFiles, PROMOTED_TEXT } from "../support/team-files.js";

@@ -1,6 +1,6 @@
 import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { sweep } from "#core/jobs/sweep";
+import { sweep } from "#core/jobs/improve";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { editing } from "../support/scripted-model.js";
 import {

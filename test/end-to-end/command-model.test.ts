@@ -9,7 +9,7 @@ import {
   ModelReplyError,
   ModelThrottledError,
   ModelUnavailableError,
-} from "#core/errors";
+} from "#core/base";
 import { modelsFor } from "#local/local-models";
 import { ModelCatalogue } from "#models/catalogue";
 import { FUNCTION_OPTIONS } from "../../scripts/function-options.js";

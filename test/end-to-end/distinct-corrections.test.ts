@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { requestIdFor, storeRequest } from "#core/memory/request";
+import { requestIdFor, storeRequest } from "#core/records";
 import { hostedScout, signed } from "../support/hosted.js";
 import { ERRORS, entry, LEARNINGS, RULE, SCOUT, skillFiles, workspace } from "../support/workspace.js";
 

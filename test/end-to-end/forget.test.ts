@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { DarwinError } from "#core/errors";
-import { FileBlobs } from "#local/file-blobs";
+import { DarwinError } from "#core/base";
+import { FileBlobs } from "#local/adapters/file-blobs";
 import { DESK, DESK_CHECKLIST, DESK_EVALS, DESK_SKILL, DESK_TEXT } from "../support/bare-skill.js";
 import { AMENDS, haveChat } from "../support/chats.js";
 import { filesWith, MISTAKE, SIGN_OFF, signingAgent, WORD } from "../support/forgetting.js";

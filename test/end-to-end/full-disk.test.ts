@@ -1,6 +1,6 @@
 import { statSync, truncateSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { describeFailure } from "#local/files";
+import { describeFailure } from "#local/files/files";
 import { correctedScout, ERRORS, entry, RULE, SKILL, SKILL_TEXT, workspace } from "../support/workspace.js";
 
 const disk = vi.hoisted(() => ({ fullFor: /$^/ }));

@@ -1,8 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { requests } from "#core/memory/request";
-import { chats } from "#core/records/chat";
-import { outputs } from "#core/scoring/output";
+import { outputs } from "#core/memory";
+import { chats, requests } from "#core/records";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { claudeCode, filesIn, holds, idle, learned, proposed } from "../support/hooks.js";

@@ -1,8 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { requests } from "#core/memory/request";
-import { chats } from "#core/records/chat";
-import { outputs } from "#core/scoring/output";
+import { outputs } from "#core/memory";
+import { chats, requests } from "#core/records";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { batch, filesIn, holds, idle, learned, proposed } from "../support/hooks.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";

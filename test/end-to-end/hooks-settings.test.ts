@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
-import { readChatSettings } from "#local/chat-settings";
+import { readChatSettings } from "#local/settings/chat-settings";
 import { SETTINGS } from "../support/hooks.js";
 import { workspace } from "../support/workspace.js";
 

@@ -2,7 +2,7 @@ import { appendFileSync, chmodSync, readFileSync, rmSync, utimesSync } from "nod
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { runCli } from "#cli/program";
-import { readChatSettings } from "#local/chat-settings";
+import { readChatSettings } from "#local/settings/chat-settings";
 import { AMENDS, CLEAN, CORRECTED, claudeChat, haveChat } from "../support/chats.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { ERRORS, promotedScout, SCOUT, SKILL, workspace } from "../support/workspace.js";

@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "#cli/program";
-import { ModelTimeoutError, ModelUnavailableError, ModelUnreachableError } from "#core/errors";
-import { Patience } from "#core/llm/patience";
+import { ModelTimeoutError, ModelUnavailableError, ModelUnreachableError } from "#core/base";
 import { CURRENT_MODELS } from "#models/current";
+import { Patience } from "../../packages/core/llm/patience.js";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { serve } from "../support/server.js";

@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { NewActivity } from "#core/fitness/activity";
-import { Request } from "#core/memory/request";
-import { keepsEveryEntry, mergeLog } from "#core/workspace/merge-log";
+import { NewActivity } from "#core/fitness";
+import { Request } from "#core/records";
+import { keepsEveryEntry } from "#core/workspace";
+import { mergeLog } from "../../packages/core/workspace/merge-log.js";
 import { bareDesk, DESK, DESK_EVALS, DESK_SKILL, THANK } from "../support/bare-skill.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { ERRORS, entry, LEARNINGS, SCOUT, skillFiles, workspace } from "../support/workspace.js";

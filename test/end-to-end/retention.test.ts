@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sha256 } from "#core/hash";
+import { sha256 } from "#core/base";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { OUTPUTS, timeOn } from "../support/team-days.js";
 import { correctedScout, LEARNINGS, RULE, SCOUT, SKILL, SKILL_TEXT } from "../support/workspace.js";

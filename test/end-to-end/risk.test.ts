@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { rules } from "#core/memory/rule";
-import { withRevision } from "#core/memory/rule-revision";
+import { rules } from "#core/records";
+import { withRevision } from "#core/store";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { CHECKLIST, ERRORS, entry, LEARNINGS, SCOUT, SKILL, skillFiles, workspace } from "../support/workspace.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ruleId } from "#core/memory/rule";
+import { ruleId } from "#core/formats";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService } from "../support/hosted.js";
 import { editing } from "../support/scripted-model.js";

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { readChecklist } from "#core/workspace/formats/checklist";
-import { readSettings } from "#core/workspace/formats/settings";
+import { readChecklist, readSettings } from "#core/formats";
 import { ROOT } from "../support/built.js";
 import { CHECKLIST, skillFiles, workspace } from "../support/workspace.js";
 

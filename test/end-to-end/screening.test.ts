@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { latestCorrections } from "#core/memory/correction";
-import { storeScreenings } from "#core/memory/screening";
+import { latestCorrections } from "#core/records";
+import { storeScreenings } from "../../packages/core/memory/screening.js";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { briefIn, finding, scriptedModel } from "../support/scripted-model.js";
 import { ERRORS, entry, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles, workspace } from "../support/workspace.js";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { get } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { EmbeddedStore } from "#local/embedded-store";
+import { EmbeddedStore } from "#local/adapters/embedded-store";
 import { BUILT_CLI } from "../support/built.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedScout, request } from "../support/hosted.js";

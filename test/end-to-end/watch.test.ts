@@ -1,6 +1,6 @@
 import { cpSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { sha256 } from "#core/hash";
+import { sha256 } from "#core/base";
 import { hostedScout, SCOUT_FILES } from "../support/hosted.js";
 import { mcpOverStdio } from "../support/mcp.js";
 import { CITATION, obedientScout, scriptedModel } from "../support/scripted-model.js";

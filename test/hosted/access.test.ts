@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
+import { addMinutes } from "#core/base";
 import { hostedScout, hostedService, request, SCOUT_FILES, signed } from "../support/hosted.js";
 import {
   CHECKLIST,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { holdCorrection } from "#core/jobs/review";
+import { holdCorrection } from "#core/jobs/decide";
 import { DESK, DESK_SKILL, DESK_TEXT } from "../support/bare-skill.js";
 import { AMENDS, haveChat } from "../support/chats.js";
 import { filesWith, SIGN_OFF, signingAgent, WORD } from "../support/forgetting.js";

@@ -1,8 +1,8 @@
 import { renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { HookFiles } from "#cli/hooks/files/hook-files";
 import { enqueue } from "#cli/hooks/queue";
-import { HookFiles } from "#cli/hooks/quick/hook-files";
-import { lastReply } from "#core/traces/trace";
+import { lastReply } from "#core/traces";
 import { claudeCode, filesIn, holds, idle, proposed } from "../support/hooks.js";
 import { hostedScout, request } from "../support/hosted.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";

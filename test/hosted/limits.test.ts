@@ -1,8 +1,7 @@
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { sha256 } from "#core/hash";
-import { RateLimiter } from "#core/teams/rate-limiter";
-import { openTeam } from "#core/teams/service";
+import { sha256 } from "#core/base";
+import { openTeam, RateLimiter } from "#core/teams";
 import { hostedScout, signed } from "../support/hosted.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { ERRORS, SCOUT, SKILL } from "../support/workspace.js";

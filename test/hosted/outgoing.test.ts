@@ -1,8 +1,8 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { courierTo } from "#api/courier";
-import { addMinutes } from "#core/calendar";
-import { checkPublicUrl, isPublicAddress } from "#core/webhooks/addresses";
+import { addMinutes } from "#core/base";
+import { checkPublicUrl, isPublicAddress } from "#core/teams";
 import { hostedScout, SCOUT_FILES } from "../support/hosted.js";
 import { serve } from "../support/server.js";
 import { SCOUT } from "../support/workspace.js";

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
-import { sha256 } from "#core/hash";
-import { COLLECTIONS } from "#core/store/keys";
+import { sha256 } from "#core/base";
+import { COLLECTIONS } from "#core/store";
 import { hostedService } from "../support/hosted.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../support/scripted-researcher.js";

@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { createApp } from "#api/app";
 import { HttpEvent, toRequest, toResult } from "#aws/lambda/http";
-import { addDays, addMinutes } from "#core/calendar";
+import { addDays, addMinutes } from "#core/base";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, request } from "../support/hosted.js";
 import { FROM_PAGE, signIn } from "../support/signed-in.js";

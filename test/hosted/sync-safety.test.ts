@@ -2,8 +2,8 @@ import { cpSync, renameSync, symlinkSync } from "node:fs";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "#cli/program";
-import { sha256 } from "#core/hash";
-import { exclusively } from "#local/embedded-store";
+import { sha256 } from "#core/base";
+import { exclusively } from "#local/adapters/embedded-store";
 import { WorkingCopy } from "#local/working-copy/working-copy";
 import { hostedService, SCOUT_FILES } from "../support/hosted.js";
 import {

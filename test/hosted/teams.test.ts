@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { COLLECTIONS } from "#core/store/keys";
+import { addMinutes } from "#core/base";
+import { COLLECTIONS } from "#core/store";
 import { hostedScout, SCOUT_FILES, signed } from "../support/hosted.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { RULE, SCOUT, SKILL, SKILL_TEXT, scratchFolder, workspace } from "../support/workspace.js";

@@ -1,6 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
+import { addMinutes } from "#core/base";
 import { hostedScout, signed } from "../support/hosted.js";
 import { ERRORS, LEARNINGS, RULE, SCOUT, SKILL, SKILL_TEXT } from "../support/workspace.js";
 

@@ -1,10 +1,9 @@
 // Hundreds of databases leave a worker large, and slow to start a process. No other file shares one with these options.
 // @vitest-environment-options { "ownWorker": "faults" }
 import { expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { rollbacks } from "#core/evolution/rollback";
-import { getSkillState } from "#core/evolution/skill-state";
-import { sweep } from "#core/jobs/sweep";
+import { addMinutes } from "#core/base";
+import { sweep } from "#core/jobs/improve";
+import { getSkillState, rollbacks } from "#core/records";
 import { simulatedService } from "../support/simulated-service.js";
 import { correctScout, fileOf, giveFiles, PROMOTED_TEXT, trialsOf } from "../support/team-files.js";
 import { ECOSYSTEM, LEARNINGS, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles } from "../support/workspace.js";

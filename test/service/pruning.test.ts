@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { sha256 } from "#core/hash";
-import { backUp } from "#core/jobs/backup";
-import { prune } from "#core/retention/prune";
-import { COLLECTIONS } from "#core/store/keys";
+import { sha256 } from "#core/base";
+import { prune } from "#core/retention";
+import { COLLECTIONS } from "#core/store";
+import { backUp } from "#core/workspace";
 import { simulatedService } from "../support/simulated-service.js";
 import { timeOn } from "../support/team-days.js";
 import { correctScout, fileOf, giveFiles, PROMOTED_TEXT, trialsOf } from "../support/team-files.js";

@@ -1,10 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { InterruptedError } from "#core/errors";
-import { tick } from "#core/jobs/tick";
-import { due } from "#core/schedule/due";
-import { getLastRuns, inSlot, scheduleOf } from "#core/schedule/slots";
-import { Workspace } from "#core/workspace/workspace";
+import { addMinutes, InterruptedError } from "#core/base";
+import { tick } from "#core/jobs/upkeep";
+import { due, getLastRuns, inSlot, scheduleOf } from "#core/schedule";
+import { Workspace } from "#core/workspace";
 import { simulatedService } from "../support/simulated-service.js";
 import { giveFiles } from "../support/team-files.js";
 

@@ -1,12 +1,9 @@
 import { expect, test } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { DarwinError, ModelThrottledError } from "#core/errors";
+import { addMinutes, DarwinError, ModelThrottledError } from "#core/base";
+import { ruleId } from "#core/formats";
 import { reject } from "#core/jobs/decide";
-import { scoreOutputs } from "#core/jobs/score";
-import { sweep } from "#core/jobs/sweep";
-import { ruleId } from "#core/memory/rule";
-import { afterExecution } from "#core/workflows/recover";
-import { STEPS } from "#core/workflows/steps";
+import { scoreOutputs, sweep } from "#core/jobs/improve";
+import { afterExecution, STEPS } from "#core/workflows";
 import { obedientScout } from "../support/scripted-model.js";
 import { simulatedService } from "../support/simulated-service.js";
 import { correctScout, fileOf, giveFiles, PROMOTED_TEXT, trialsOf } from "../support/team-files.js";

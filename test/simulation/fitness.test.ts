@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { storeSignals } from "#core/fitness/project";
-import { recordActivity, routeTask } from "#core/jobs/activity";
-import { correct } from "#core/jobs/correct";
-import { scoreOutputs } from "#core/jobs/score";
-import { verify } from "#core/jobs/verify";
-import { actions } from "#core/verification/action";
+import { storeSignals } from "#core/fitness";
+import { correct, recordActivity, routeTask } from "#core/jobs/capture";
+import { scoreOutputs, verify } from "#core/jobs/improve";
+import { actions } from "#core/records";
 import { gatherSignals } from "#local/working-copy/project-signals";
 import { commitHistory } from "../support/project-history.js";
 import { simulatedService } from "../support/simulated-service.js";

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, SECOND_SHARE, winsNeeded } from "#core/evolution/gate";
-import { krippendorffAlpha, sampleForRaters } from "#core/judging/agreement";
-import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
+import { DEFAULT_SETTINGS } from "#core/formats";
+import { krippendorffAlpha } from "#core/judging";
+import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, SECOND_SHARE, winsNeeded } from "#core/trials/sandbox";
+import { sampleForRaters } from "../../packages/core/judging/agreement.js";
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
 // Simulated agents and judges, put through the gate's and the calibration's own decisions.

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, SECOND_SHARE } from "#core/evolution/gate";
-import { prune } from "#core/evolution/prune";
-import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
+import { DEFAULT_SETTINGS } from "#core/formats";
+import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, prune, SECOND_SHARE } from "#core/trials/sandbox";
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
 // Simulated agents that are given several rules at once, put through the gate's and the pruning's own decisions.

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { MAX_UPLOAD_BYTES } from "#api/route";
+import { MAX_UPLOAD_BYTES } from "#api/http/route";
 import { FUNCTION_OPTIONS } from "../../scripts/function-options.js";
 import { ROOT } from "../support/built.js";
 
@@ -40,8 +40,8 @@ test("PDF.js is in the worker's bundle and in no other", () => {
 });
 
 test.each([
-  ["incoming-webhook", "packages/core/jobs/correct.ts"],
-  ["webhook", "packages/core/webhooks/outgoing.ts"],
+  ["incoming-webhook", "packages/core/jobs/capture/correct.ts"],
+  ["webhook", "packages/core/teams/outgoing-webhooks.ts"],
 ])("the %s function holds no model or CDK code, even to load later", async (entry, work) => {
   const options = { absWorkingDir: ROOT, entryPoints: [`functions/${entry}.ts`], outdir: "none", write: false };
   const { metafile } = await build({ ...FUNCTION_OPTIONS, ...options, metafile: true });

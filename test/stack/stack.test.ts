@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { App, Fn, Stack, Validations } from "aws-cdk-lib";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { tasksOf } from "#core/workflows/states";
+import { tasksOf } from "#core/workflows";
 import { Darwin } from "../../infra/index.js";
 import { checkSettings } from "../../infra/settings.js";
 import { ROOT } from "../support/built.js";

@@ -4,11 +4,9 @@ import { SNSClient } from "@aws-sdk/client-sns";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
-import { addDays } from "#core/calendar";
-import { sha256 } from "#core/hash";
-import { prune } from "#core/retention/prune";
-import { FORMAT_VERSION } from "#core/store/format";
-import { blobKey, COLLECTIONS } from "#core/store/keys";
+import { addDays, sha256 } from "#core/base";
+import { prune } from "#core/retention";
+import { blobKey, COLLECTIONS, FORMAT_VERSION } from "#core/store";
 // Commands load these only when they need them, which is too late to note their tables.
 import "#local/folder-service/own-work";
 import "#local/take-in-chats";
@@ -23,7 +21,7 @@ import { dump, readLines, restore } from "./dump.js";
 
 // Most tables are private to their module, so each is noted as it is made.
 const tables = vi.hoisted(() => []);
-vi.mock("#core/store/table", async (original) => {
+vi.mock("../../packages/core/store/table.js", async (original) => {
   const real = await original();
   const noted = (table) => tables.push(table) && table;
   return {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { SNSClient } from "@aws-sdk/client-sns";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
-import { FORMAT_VERSION } from "#core/store/format";
+import { FORMAT_VERSION } from "#core/store";
 import { DESK, DESK_SKILL, DESK_TEXT, deskAgent, THANK } from "../support/bare-skill.js";
 import { CORRECTED, claudeChat } from "../support/chats.js";
 import { embeddedTeam } from "../support/embedded-team.js";

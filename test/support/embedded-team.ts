@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { EmbeddedStore } from "#local/embedded-store";
-import { clockFrom } from "#local/environment";
+import { EmbeddedStore } from "#local/adapters/embedded-store";
 import { modelsFor } from "#local/local-models";
+import { clockFrom } from "#local/settings/environment";
 
 /** The team behind a workspace's own store, for tests that go through the jobs and tamper with a port. */
 export async function embeddedTeam(ws) {

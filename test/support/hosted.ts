@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished } from "vitest";
 import { listen } from "#api/node-server";
-import { operate } from "#core/jobs/operate";
+import { operate } from "#core/jobs/upkeep";
 import { LocalService } from "#local/local-service";
 import { scriptedModel } from "./scripted-model.js";
 import { RULE, SCOUT, scratchFolder, skillFiles, workspace } from "./workspace.js";

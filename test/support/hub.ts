@@ -1,4 +1,4 @@
-import { sha256 } from "#core/hash";
+import { sha256 } from "#core/base";
 import { serve } from "./server.js";
 
 /** A loopback stand-in for Hugging Face that serves these files under any repository's name. */

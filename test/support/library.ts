@@ -1,4 +1,4 @@
-import type { Document } from "#core/ports";
+import type { Document } from "#core/base";
 import { createLibrary, type LibraryOptions } from "#sources/library";
 import { isLoopbackWeb } from "./loopback-web.js";
 

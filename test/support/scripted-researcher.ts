@@ -1,4 +1,4 @@
-import { tellingWords } from "#core/text/topics";
+import { tellingWords } from "#core/text";
 
 export const QUESTION = "Should our line switch to Halden electric ferries?";
 export const SUB_QUESTIONS = [

@@ -1,14 +1,9 @@
 import { onTestFinished } from "vitest";
-import { addMinutes } from "#core/calendar";
-import { DarwinError, ServiceBusyError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { runScheduled } from "#core/jobs/scheduled";
-import { tick } from "#core/jobs/tick";
-import { afterExecution } from "#core/workflows/recover";
-import { STEPS } from "#core/workflows/steps";
-import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
-import { InProcessWorkflows } from "#local/in-process-workflows";
-import { RecordsDatabase } from "#local/sqlite-records";
+import { addMinutes, DarwinError, ServiceBusyError, sha256 } from "#core/base";
+import { runScheduled, tick } from "#core/jobs/upkeep";
+import { afterExecution, STEPS, TRIAL_WORKFLOW } from "#core/workflows";
+import { InProcessWorkflows } from "#local/adapters/in-process-workflows";
+import { RecordsDatabase } from "#local/adapters/sqlite-records";
 import { answerOf, obedientScout, roleOf } from "./scripted-model.js";
 
 const WITHOUT_WAITS = JSON.parse(

@@ -1,4 +1,4 @@
-import { addDays } from "#core/calendar";
+import { addDays } from "#core/base";
 import { CITATION, scriptedModel } from "./scripted-model.js";
 import { SCOUT, skillFiles, workspace } from "./workspace.js";
 

@@ -1,8 +1,6 @@
-import { trials } from "#core/evolution/trial";
-import { acceptSnapshot } from "#core/jobs/accept";
-import { correct } from "#core/jobs/correct";
-import { getHead, getManifest, putManifest } from "#core/workspace/snapshot";
-import { Workspace } from "#core/workspace/workspace";
+import { acceptSnapshot, correct } from "#core/jobs/capture";
+import { trials } from "#core/records";
+import { getHead, getManifest, putManifest, Workspace } from "#core/workspace";
 import { RULE, SCOUT, SKILL_TEXT } from "./workspace.js";
 
 export const PROMOTED_TEXT = SKILL_TEXT.replace("short.\n", `short.\n- ${RULE}\n`);

@@ -1,6 +1,5 @@
-import { BlobCache } from "#core/store/blob-cache";
-import { partitionKey } from "#core/store/keys";
-import { estimateTokens } from "#core/text/wording";
+import { BlobCache, partitionKey } from "#core/store";
+import { estimateTokens } from "#core/text";
 import { SimulatedService } from "../../service/service.js";
 import { COLD_STARTS, LOG_BYTES, ONE_PROCESSOR_MB, OVERHEAD_BYTES, QUERY_MS_A_KB, WAITS } from "./assumptions.js";
 import { Usage } from "./usage.js";

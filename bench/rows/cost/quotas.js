@@ -1,4 +1,4 @@
-import { TICK_MINUTES } from "#core/schedule/timetable";
+import { TICK_MINUTES } from "#core/base";
 import { WAITS } from "./assumptions.js";
 import { QUOTAS } from "./prices.js";
 import { printTable, rounded } from "./table.js";

@@ -1,7 +1,7 @@
 /**
  * Times one piece of work, and counts what it reads through a team's storage ports.
- * @param {import("#core/teams/team").Team} team
- * @param {(team: import("#core/teams/team").Team) => Promise<unknown>} work
+ * @param {import("#core/teams").Team} team
+ * @param {(team: import("#core/teams").Team) => Promise<unknown>} work
  */
 export async function counting(team, work) {
   const read = { calls: 0, kilobytes: 0 };

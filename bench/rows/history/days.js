@@ -1,16 +1,11 @@
 // A generated team's working days, made through the product's own jobs on a set clock and a simulated model.
-import { addDays } from "#core/calendar";
-import { acceptSnapshot } from "#core/jobs/accept";
-import { recordActivity } from "#core/jobs/activity";
-import { receiveCorrection } from "#core/jobs/correct";
+import { addDays } from "#core/base";
+import { acceptSnapshot, receiveCorrection, recordActivity } from "#core/jobs/capture";
 import { approve, reject } from "#core/jobs/decide";
-import { harvest } from "#core/jobs/harvest";
-import { run } from "#core/jobs/run";
-import { status } from "#core/jobs/status";
-import { verify } from "#core/jobs/verify";
-import { submitOutput } from "#core/scoring/output";
-import { getHead, putManifest } from "#core/workspace/snapshot";
-import { Workspace } from "#core/workspace/workspace";
+import { harvest, run, verify } from "#core/jobs/improve";
+import { status } from "#core/jobs/report";
+import { submitOutput } from "#core/memory";
+import { getHead, putManifest, Workspace } from "#core/workspace";
 import { skillFiles } from "../sweep/simulated-skills.js";
 
 export const SKILLS = ["daily-digest", "support-reply", "release-notes", "meeting-summary", "market-brief"];
@@ -53,7 +48,7 @@ export const sender = (key) => ({ sentBy: "bench", keys: [key], hearsErrors: tru
 /** @param {number} day @param {number} hour */
 export const timeOn = (day, hour) => addDays("2024-01-01T00:00:00.000Z", day + hour / 24);
 
-/** @param {import("#core/teams/team").Team} team */
+/** @param {import("#core/teams").Team} team */
 export async function setUp(team) {
   const manifest = new Map();
   for (const name of SKILLS)
@@ -66,7 +61,7 @@ export async function setUp(team) {
 /**
  * Three corrections: a new rule for a skill, a new rule for all agents, and an old rule again. An output and a task
  * for each skill. The loop runs weekly and verification every fourth week, as nightly runs would take too long to make.
- * @param {import("#core/teams/team").Team} team @param {number} day From 1. @param {(time: string) => void} setClock
+ * @param {import("#core/teams").Team} team @param {number} day From 1. @param {(time: string) => void} setClock
  */
 export async function liveDay(team, day, setClock) {
   setClock(timeOn(day, 9));

@@ -1,18 +1,13 @@
 // Lives through the days in memory, for speed, and saves the team as a workspace with its store.
 import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "#core/hash";
-import { withRevision } from "#core/memory/rule-revision";
-import { outputs } from "#core/scoring/output";
-import { blobKey, COLLECTIONS } from "#core/store/keys";
-import { MAX_TRANSACTION_WRITES } from "#core/store/limits";
-import { afterExecution } from "#core/workflows/recover";
-import { withoutLongWaits } from "#core/workflows/states";
-import { STEPS } from "#core/workflows/steps";
-import { TRIAL_WORKFLOW } from "#core/workflows/trial-workflow";
-import { Workspace } from "#core/workspace/workspace";
-import { bindSteps, InProcessWorkflows } from "#local/in-process-workflows";
-import { RecordsDatabase } from "#local/sqlite-records";
+import { sha256 } from "#core/base";
+import { outputs } from "#core/memory";
+import { blobKey, COLLECTIONS, MAX_TRANSACTION_WRITES, withRevision } from "#core/store";
+import { afterExecution, STEPS, TRIAL_WORKFLOW, withoutLongWaits } from "#core/workflows";
+import { Workspace } from "#core/workspace";
+import { bindSteps, InProcessWorkflows } from "#local/adapters/in-process-workflows";
+import { RecordsDatabase } from "#local/adapters/sqlite-records";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
 import { writeFiles } from "../../folders.js";
 import { simulatedReply } from "../sweep/simulated-skills.js";
@@ -25,7 +20,7 @@ const model = {
   concurrency: 4,
   standIn: false,
   async ready() {},
-  /** @param {import("#core/ports").ModelRequest} request */
+  /** @param {import("#core/base").ModelRequest} request */
   complete: async ({ system, user }) => ({ text: simulatedReply(system, user), incomplete: null, tokens: 1 }),
 };
 
@@ -74,7 +69,7 @@ export async function makeHistory(stops) {
   database.close();
 }
 
-/** @param {import("#core/teams/team").Team} team @param {Map<string, Uint8Array>} blobs @param {string} root */
+/** @param {import("#core/teams").Team} team @param {Map<string, Uint8Array>} blobs @param {string} root */
 async function save(team, blobs, root) {
   const store = join(root, STORE_FOLDER);
   mkdirSync(store, { recursive: true });

@@ -1,14 +1,14 @@
 // Status, boot text and ingestion on one generated team, after a month and after two years.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bootText } from "#core/jobs/boot";
-import { receiveCorrection } from "#core/jobs/correct";
-import { status } from "#core/jobs/status";
-import { ruleId, rules } from "#core/memory/rule";
-import { withRevision } from "#core/memory/rule-revision";
-import { submitOutput } from "#core/scoring/output";
-import { Workspace } from "#core/workspace/workspace";
-import { EmbeddedStore } from "#local/embedded-store";
+import { ruleId } from "#core/formats";
+import { receiveCorrection } from "#core/jobs/capture";
+import { bootText, status } from "#core/jobs/report";
+import { submitOutput } from "#core/memory";
+import { rules } from "#core/records";
+import { withRevision } from "#core/store";
+import { Workspace } from "#core/workspace";
+import { EmbeddedStore } from "#local/adapters/embedded-store";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
 import { median } from "../../figures.js";
 import { darwin, inTempFolder } from "../../folders.js";
@@ -21,7 +21,7 @@ const DAYS = [30, 730];
 const UNITS = { ms: "ms", calls: "reads", kilobytes: "kB read" };
 const TASK = "Write a weekly update on the delivery date and the backlog.";
 
-/** @typedef {import("#core/teams/team").Team} Team @typedef {import("../../figures.js").Figure} Figure */
+/** @typedef {import("#core/teams").Team} Team @typedef {import("../../figures.js").Figure} Figure */
 
 /** @param {number} n */
 const skillFor = (n) => SKILLS[n % SKILLS.length];

@@ -1,8 +1,6 @@
 // A Wednesday's 96 ticks, which bring every job but discovery, for 100 and 1,000 teams in one store.
-import { withRevision } from "#core/memory/rule-revision";
-import { COLLECTIONS } from "#core/store/keys";
-import { MAX_TRANSACTION_WRITES } from "#core/store/limits";
-import { reserveName } from "#core/teams/directory";
+import { COLLECTIONS, MAX_TRANSACTION_WRITES, withRevision } from "#core/store";
+import { reserveName } from "#core/teams";
 import { SimulatedService } from "../../service/service.js";
 import { SimulatedTeam } from "../../service/team.js";
 import { FIRST_DAY, live, skip, write } from "../../service/workload.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Agent, request } from "node:http";
 import { json } from "node:stream/consumers";
-import { standardSignature, unixTime } from "#core/webhooks/signatures";
+import { standardSignature, unixTime } from "#core/teams";
 
 export const CONNECTIONS = 50;
 

@@ -5,11 +5,11 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { InputError, TooManyError } from "#core/errors";
-import { hasRole, Role } from "#core/teams/keys";
-import { requireRole } from "../access.js";
-import { readBytes, readJson, tooLarge } from "../body.js";
-import { MAX_BODY_BYTES, MAX_UPLOAD_BYTES } from "../route.js";
+import { InputError, TooManyError } from "#core/base";
+import { hasRole, Role } from "#core/teams";
+import { requireRole } from "../http/access.js";
+import { readBytes, readJson, tooLarge } from "../http/body.js";
+import { MAX_BODY_BYTES, MAX_UPLOAD_BYTES } from "../http/route.js";
 import { type Admitted, routeMemory } from "./route-memory.js";
 import { createMcpServer } from "./server.js";
 import { TOOLS } from "./tools.js";

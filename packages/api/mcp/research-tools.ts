@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Question, ResearchReport } from "#core/jobs/research";
-import { Brief } from "#core/research/brief";
+import { Question, ResearchReport } from "#core/jobs/report";
+import { Brief } from "#core/research";
 import { ROUTES } from "../routes/index.js";
 import { argumentsOf, tool } from "./tool.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { follow } from "#core/research/follow";
-import { check } from "../body.js";
-import type { Call, Route } from "../route.js";
+import { follow } from "#core/research";
+import { check } from "../http/body.js";
+import type { Call, Route } from "../http/route.js";
 import { ROUTES } from "../routes/index.js";
 import { RESEARCH_WAIT_MS } from "./research-tools.js";
 import type { Memory } from "./tool.js";

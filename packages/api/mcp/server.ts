@@ -1,7 +1,6 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
-import { messageOf } from "#core/errors";
-import { redact } from "#core/text/redact";
-import { shorten } from "#core/text/wording";
+import { messageOf } from "#core/base";
+import { redact, shorten } from "#core/text";
 import type { Memory, Tool } from "./tool.js";
 
 /** The version of the tools, which is the API's. */

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import type { Reader } from "#core/jobs/boot";
-import type { CorrectResult, NewCorrection } from "#core/jobs/correct";
-import type { ResearchReport } from "#core/jobs/research";
-import type { FoundRules, RuleSearch } from "#core/jobs/search-rules";
-import type { Route } from "../route.js";
+import type { CorrectResult, NewCorrection } from "#core/jobs/capture";
+import type { Reader, ResearchReport } from "#core/jobs/report";
+import type { FoundRules, RuleSearch } from "#core/memory";
+import type { Route } from "../http/route.js";
 
 /** What the tools ask of a folder or of a service's team. */
 export interface Memory {

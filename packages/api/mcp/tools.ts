@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { DEFAULT_BUDGET, Reader } from "#core/jobs/boot";
-import { CorrectResult, NewCorrection } from "#core/jobs/correct";
-import { RequestText } from "#core/jobs/request";
-import { FoundRules } from "#core/jobs/search-rules";
-import { oneLine, shorten } from "#core/text/wording";
-import { MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES } from "../route.js";
+import { CorrectResult, NewCorrection, RequestText } from "#core/jobs/capture";
+import { DEFAULT_BUDGET, Reader } from "#core/jobs/report";
+import { FoundRules } from "#core/memory";
+import { oneLine, shorten } from "#core/text";
+import { MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES } from "../http/route.js";
 import { ROUTES } from "../routes/index.js";
 import { getResearch, startResearch } from "./research-tools.js";
 import { argumentsOf, type Tool, tool } from "./tool.js";

@@ -1,7 +1,7 @@
-import { Backup, backUp, backups, findBackup, RestoreResult, restore } from "#core/jobs/backup";
-import { audit } from "#core/teams/audit";
-import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
-import { route } from "../route.js";
+import { audit } from "#core/teams";
+import { Backup, backUp, backups, findBackup, RestoreResult, restore } from "#core/workspace";
+import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 export const listBackups = route({
   method: "GET",

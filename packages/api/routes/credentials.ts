@@ -1,12 +1,25 @@
 import { z } from "zod";
-import { NotFoundError } from "#core/errors";
-import { ONLY } from "#core/store/keys";
-import { auditEntry } from "#core/teams/audit";
-import * as keys from "#core/teams/keys";
-import * as outgoing from "#core/webhooks/outgoing";
-import { setSecret, signingSecrets, Webhook } from "#core/webhooks/secrets";
-import { byKey, PageQuery, pageSchema } from "../paging.js";
-import { route } from "../route.js";
+import { NotFoundError } from "#core/base";
+import { ONLY } from "#core/store";
+import {
+  auditEntry,
+  createKey as createKeyJob,
+  destinations,
+  IssuedKey,
+  Key,
+  LastDelivery,
+  lastDeliveries,
+  listKeys as listKeysJob,
+  removeDestination,
+  revokeKey as revokeKeyJob,
+  rotateKey as rotateKeyJob,
+  setDestination as setDestinationJob,
+  setSecret,
+  signingSecrets,
+  Webhook,
+} from "#core/teams";
+import { byKey, PageQuery, pageSchema } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 const MINUTES_A_DAY = 24 * 60;
 const Overlap = z
@@ -22,8 +35,8 @@ export const listKeys = route({
   summary: "List keys",
   access: "admin",
   query: PageQuery,
-  answer: pageSchema(keys.Key),
-  handle: async ({ hosted, query }) => byKey(await keys.listKeys(hosted), query, ({ name }) => name),
+  answer: pageSchema(Key),
+  handle: async ({ hosted, query }) => byKey(await listKeysJob(hosted), query, ({ name }) => name),
 });
 
 export const createKey = route({
@@ -31,10 +44,10 @@ export const createKey = route({
   path: "/keys",
   summary: "Create a key. Its name stands on all that is done with it.",
   access: "admin",
-  body: keys.Key.pick({ name: true, role: true }).strict(),
-  answer: keys.IssuedKey,
+  body: Key.pick({ name: true, role: true }).strict(),
+  answer: IssuedKey,
   statuses: [201],
-  handle: ({ hosted, caller, body }) => keys.createKey(hosted, caller.name, body.name, body.role),
+  handle: ({ hosted, caller, body }) => createKeyJob(hosted, caller.name, body.name, body.role),
 });
 
 export const rotateKey = route({
@@ -43,8 +56,8 @@ export const rotateKey = route({
   summary: "Replace a key, keeping its name and role",
   access: "admin",
   body: z.strictObject({ overlapMinutes: Overlap.default(0) }),
-  answer: keys.IssuedKey,
-  handle: ({ hosted, caller, param, body }) => keys.rotateKey(hosted, caller.name, param("name"), body.overlapMinutes),
+  answer: IssuedKey,
+  handle: ({ hosted, caller, param, body }) => rotateKeyJob(hosted, caller.name, param("name"), body.overlapMinutes),
 });
 
 export const revokeKey = route({
@@ -54,7 +67,7 @@ export const revokeKey = route({
   access: "admin",
   answer: z.object({ name: z.string() }),
   async handle({ hosted, caller, param }) {
-    await keys.revokeKey(hosted, caller.name, param("name"));
+    await revokeKeyJob(hosted, caller.name, param("name"));
     return { name: param("name") };
   },
 });
@@ -68,7 +81,7 @@ export const getWebhooks = route({
     secrets: z.array(z.object({ webhook: z.string(), setAt: z.string(), oldOneWorksUntil: z.string().nullable() })),
     destination: z.string().nullable().describe("The outgoing webhook's host."),
     stoppedAt: z.string().nullable().describe("When that host answered 410. Set the address again to turn it back on."),
-    lastDelivery: outgoing.LastDelivery.nullable(),
+    lastDelivery: LastDelivery.nullable(),
   }),
   handle: async ({ team: { records } }) => ({
     secrets: (await signingSecrets.list(records)).map(({ id, value }) => ({
@@ -76,9 +89,9 @@ export const getWebhooks = route({
       setAt: value.setAt,
       oldOneWorksUntil: value.previous?.until ?? null,
     })),
-    destination: (await outgoing.destinations.get(records, ONLY))?.value.host ?? null,
-    stoppedAt: (await outgoing.destinations.get(records, ONLY))?.value.stoppedAt ?? null,
-    lastDelivery: (await outgoing.lastDeliveries.get(records, ONLY))?.value ?? null,
+    destination: (await destinations.get(records, ONLY))?.value.host ?? null,
+    stoppedAt: (await destinations.get(records, ONLY))?.value.stoppedAt ?? null,
+    lastDelivery: (await lastDeliveries.get(records, ONLY))?.value ?? null,
   }),
 });
 
@@ -111,7 +124,7 @@ export const removeWebhook = route({
   answer: z.object({ webhook: Webhook }),
   async handle({ team, caller, param }) {
     const webhook = webhookNamed(param("webhook"));
-    const removals = webhook === "outgoing" ? outgoing.removeDestination() : [signingSecrets.remove(webhook)];
+    const removals = webhook === "outgoing" ? removeDestination() : [signingSecrets.remove(webhook)];
     await team.records.transact([...removals, auditEntry(team, caller.name, "webhook.removed", webhook)]);
     return { webhook };
   },
@@ -127,7 +140,7 @@ export const setDestination = route({
   }),
   answer: Secret,
   handle: async ({ hosted, caller, body }) => ({
-    secret: await outgoing.setDestination(hosted, caller.name, body.url),
+    secret: await setDestinationJob(hosted, caller.name, body.url),
   }),
 });
 

@@ -1,25 +1,32 @@
 import { z } from "zod";
-import { DraftReport } from "#core/drafting/draft";
-import { InputError } from "#core/errors";
-import { Examples } from "#core/evolution/examples";
-import { latestTrials } from "#core/evolution/latest-trials";
-import { targetNamed } from "#core/evolution/offer";
-import { Rollback, rollbacks } from "#core/evolution/rollback";
-import { reportTrial, TrialReport } from "#core/evolution/trial-report";
-import { Assignment, assign } from "#core/jobs/assign";
-import { approve, Decided, reject, revert } from "#core/jobs/decide";
-import { waitingDrafts } from "#core/jobs/decide-draft";
-import { decideAndPlace, RulesOutcome } from "#core/jobs/decide-offer";
-import { DecidedRules, RuleDecision, RuleScope } from "#core/jobs/decide-rules";
-import { diff, examplesOf } from "#core/jobs/history";
-import { MarkedConflict, markConflict, NewConflict } from "#core/jobs/mark-conflict";
-import { status, Waiting } from "#core/jobs/status";
-import { Why, why } from "#core/jobs/why";
-import { Side, standingLines } from "#core/memory/conflicts";
-import { audit } from "#core/teams/audit";
-import { Workspace } from "#core/workspace/workspace";
-import { byKey, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../paging.js";
-import { route } from "../route.js";
+import { InputError } from "#core/base";
+import {
+  Assignment,
+  approve,
+  assign,
+  Decided,
+  DecidedRules,
+  decideAndPlace,
+  MarkedConflict,
+  markConflict,
+  NewConflict,
+  RuleDecision,
+  RuleScope,
+  RulesOutcome,
+  reject,
+  revert,
+  waitingDrafts,
+} from "#core/jobs/decide";
+import { diff, examplesOf, status, Waiting, Why, why } from "#core/jobs/report";
+import { Side, standingLines } from "#core/memory";
+import { Rollback, rollbacks } from "#core/records";
+import { audit } from "#core/teams";
+import { latestTrials, reportTrial, TrialReport, targetNamed } from "#core/trials";
+import { DraftReport } from "#core/trials/drafting";
+import { Examples } from "#core/trials/sandbox";
+import { Workspace } from "#core/workspace";
+import { byKey, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 const Target = z.strictObject({
   target: z.string().min(1).max(200).describe("An id, or a skill that has just one thing that it could mean."),

@@ -1,19 +1,14 @@
 import { z } from "zod";
-import { Activity, activities, NewActivity, Routing, routings } from "#core/fitness/activity";
-import { storeSignals } from "#core/fitness/project";
-import { ProjectSignals } from "#core/fitness/project-signals";
-import { readings } from "#core/fitness/reading";
-import { ActivityResult, Routed, recordActivity, routeTask } from "#core/jobs/activity";
-import { askedBy } from "#core/jobs/decide";
-import { rollBackAction } from "#core/jobs/decide-action";
-import { Fitness, fitness, PastReading, pastReading } from "#core/jobs/fitness";
-import { audit } from "#core/teams/audit";
-import { actions } from "#core/verification/action";
-import { Task } from "#core/verification/router";
-import { ActionReport, reportAction } from "#core/verification/summary";
-import { Workspace } from "#core/workspace/workspace";
-import { byKey, newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
-import { route } from "../route.js";
+import { Activity, activities, NewActivity, ProjectSignals, Routing, routings, storeSignals } from "#core/fitness";
+import { ActivityResult, Routed, recordActivity, routeTask } from "#core/jobs/capture";
+import { askedBy, rollBackAction } from "#core/jobs/decide";
+import { Fitness, fitness, PastReading, pastReading } from "#core/jobs/report";
+import { actions, readings } from "#core/records";
+import { audit } from "#core/teams";
+import { ActionReport, reportAction, Task } from "#core/verification";
+import { Workspace } from "#core/workspace";
+import { byKey, newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 export const getFitness = route({
   method: "GET",

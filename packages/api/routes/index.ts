@@ -1,4 +1,4 @@
-import type { Route } from "../route.js";
+import type { Route } from "../http/route.js";
 import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";

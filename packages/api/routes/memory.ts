@@ -1,19 +1,20 @@
 import { z } from "zod";
-import { ForgetResult } from "#core/forgetting/forgotten";
-import { bootText, Reader } from "#core/jobs/boot";
-import { CorrectResult, NewCorrection, receiveCorrection } from "#core/jobs/correct";
-import { askToForget, queueForgetting, reportForgetting, ToForget } from "#core/jobs/forget";
-import { NewRequest, RequestResult, recordRequest } from "#core/jobs/request";
-import { screenSoon } from "#core/jobs/screen";
-import { searchCorrections } from "#core/jobs/search-corrections";
-import { FoundRules, RuleSearch, searchRules } from "#core/jobs/search-rules";
-import { Correction } from "#core/memory/correction";
-import { Request, requests } from "#core/memory/request";
-import { Rule, rules } from "#core/memory/rule";
-import { RuleStates, withStates } from "#core/memory/rule-report";
-import { Workspace } from "#core/workspace/workspace";
-import { cursorAt, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../paging.js";
-import { MAX_QUERY_WORDS_LENGTH, route } from "../route.js";
+import {
+  CorrectResult,
+  NewCorrection,
+  NewRequest,
+  RequestResult,
+  receiveCorrection,
+  recordRequest,
+  screenSoon,
+} from "#core/jobs/capture";
+import { bootText, Reader } from "#core/jobs/report";
+import { askToForget, queueForgetting, reportForgetting, ToForget } from "#core/jobs/upkeep";
+import { FoundRules, RuleSearch, RuleStates, searchCorrections, searchRules, withStates } from "#core/memory";
+import { Correction, ForgetResult, Request, Rule, requests, rules } from "#core/records";
+import { Workspace } from "#core/workspace";
+import { cursorAt, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../http/paging.js";
+import { MAX_QUERY_WORDS_LENGTH, route } from "../http/route.js";
 
 export const addCorrection = route({
   method: "POST",

@@ -6,10 +6,10 @@ import {
   reportResearch,
   startResearch as start,
   summaryOf,
-} from "#core/jobs/research";
-import { researches } from "#core/research/research";
-import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
-import { MAX_UPLOAD_BYTES, route } from "../route.js";
+} from "#core/jobs/report";
+import { researches } from "#core/research";
+import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 export const startResearch = route({
   method: "POST",

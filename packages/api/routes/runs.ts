@@ -1,8 +1,7 @@
-import { findRun, RunReport, RunSummary, reportRun } from "#core/jobs/run-report";
-import { cancelRun as cancel, startRun as start } from "#core/jobs/runs";
-import { RunRequest, runs } from "#core/teams/run";
-import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
-import { route } from "../route.js";
+import { cancelRun as cancel, findRun, RunReport, RunSummary, reportRun, startRun as start } from "#core/jobs/upkeep";
+import { RunRequest, runs } from "#core/teams";
+import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 export const startRun = route({
   method: "POST",

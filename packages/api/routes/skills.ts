@@ -1,17 +1,15 @@
 import { z } from "zod";
-import { AssertionResult, scoreOf } from "#core/checks/assertions";
-import { getSkillState } from "#core/evolution/skill-state";
-import { RequestText } from "#core/jobs/request";
-import { scoreOrStartRun } from "#core/jobs/runs";
-import { ScheduleShown, showSchedule } from "#core/jobs/scheduled";
-import { ScoreResult, startScoring } from "#core/jobs/score";
-import { SkillDetail, skillDetail } from "#core/jobs/skill-detail";
-import { SkillStatus, Status, status } from "#core/jobs/status";
-import { Output, outputs, outputsByTime, submitOutput } from "#core/scoring/output";
-import { oneLine } from "#core/text/wording";
-import { Workspace } from "#core/workspace/workspace";
-import { byKey, newestFirst, PageQuery, pageSchema } from "../paging.js";
-import { MAX_OUTPUTS_AT_ONCE, MAX_UPLOAD_BYTES, route } from "../route.js";
+import { AssertionResult, scoreOf } from "#core/checks";
+import { RequestText } from "#core/jobs/capture";
+import { ScoreResult, startScoring } from "#core/jobs/improve";
+import { SkillDetail, SkillStatus, Status, skillDetail, status } from "#core/jobs/report";
+import { ScheduleShown, scoreOrStartRun, showSchedule } from "#core/jobs/upkeep";
+import { Output, outputs, outputsByTime, submitOutput } from "#core/memory";
+import { getSkillState } from "#core/records";
+import { oneLine } from "#core/text";
+import { Workspace } from "#core/workspace";
+import { byKey, newestFirst, PageQuery, pageSchema } from "../http/paging.js";
+import { MAX_OUTPUTS_AT_ONCE, MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewOutput = z.object({
   name: z.string().max(500).transform(oneLine).default("output").describe("With the text, it tells a repeat."),

@@ -1,15 +1,20 @@
 import { z } from "zod";
-import { InputError } from "#core/errors";
-import { Hash } from "#core/hash";
-import { changeSettings, reportTeam, SettingsChange, TeamReport } from "#core/jobs/team-settings";
-import { publishCorrections } from "#core/memory/publish";
-import { AuditEntry, audit, auditLog } from "#core/teams/audit";
-import { deleteTeam as erase } from "#core/teams/erase";
-import { cursorAfter, ExportedRecord, exportRecords as nextRecords } from "#core/teams/export";
-import { Role } from "#core/teams/keys";
-import { check } from "../body.js";
-import { CursorQuery, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../paging.js";
-import { route } from "../route.js";
+import { Hash, InputError } from "#core/base";
+import { changeSettings, reportTeam, SettingsChange, TeamReport } from "#core/jobs/sync";
+import { publishCorrections } from "#core/memory";
+import {
+  AuditEntry,
+  audit,
+  auditLog,
+  cursorAfter,
+  ExportedRecord,
+  deleteTeam as erase,
+  exportRecords as nextRecords,
+  Role,
+} from "#core/teams";
+import { check } from "../http/body.js";
+import { CursorQuery, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../http/paging.js";
+import { route } from "../http/route.js";
 
 export const getTeam = route({
   method: "GET",

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { NotFoundError } from "#core/errors";
-import { Confirmed, KeptRule, keepRule } from "#core/jobs/keep-rule";
-import { receiveChat } from "#core/memory/chats";
-import { Chat, chats, traceOfChat } from "#core/records/chat";
-import { audit } from "#core/teams/audit";
-import { Trace } from "#core/traces/trace";
-import { newestFirst, PageQuery, pageSchema, valuesOf } from "../paging.js";
-import { MAX_UPLOAD_BYTES, route } from "../route.js";
+import { NotFoundError } from "#core/base";
+import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
+import { receiveChat } from "#core/memory";
+import { Chat, chats, traceOfChat } from "#core/records";
+import { audit } from "#core/teams";
+import { Trace } from "#core/traces";
+import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewTrace = z.strictObject({
   trace: Trace.refine(

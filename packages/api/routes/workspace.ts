@@ -1,21 +1,21 @@
 import { z } from "zod";
-import { FormatError, InputError, LimitError, NotFoundError } from "#core/errors";
-import { isSentAgain } from "#core/forgetting/forgotten";
-import { Hash, sha256 } from "#core/hash";
-import { queueForgetting } from "#core/jobs/forget";
-import { checkPush, finishPush, PushRequest, PushResult } from "#core/jobs/push-request";
-import { startPush } from "#core/jobs/runs";
-import { changeProfile } from "#core/jobs/team-settings";
-import { publishCorrections } from "#core/memory/publish";
-import { audit } from "#core/teams/audit";
-import { Role } from "#core/teams/keys";
-import type { Team } from "#core/teams/team";
-import { sharedVersions } from "#core/workspace/earlier-versions";
-import { MAX_LOG_BYTES } from "#core/workspace/limits";
-import { getHead, getManifest, type Manifest, NO_FILES } from "#core/workspace/snapshot";
-import { storeUpload } from "#core/workspace/space";
-import { CursorQuery, pageOf, pageSchema } from "../paging.js";
-import { MAX_UPLOAD_BYTES, route } from "../route.js";
+import { FormatError, Hash, InputError, LimitError, NotFoundError, sha256 } from "#core/base";
+import { changeProfile, checkPush, finishPush, PushRequest, PushResult } from "#core/jobs/sync";
+import { queueForgetting, startPush } from "#core/jobs/upkeep";
+import { publishCorrections } from "#core/memory";
+import { isSentAgain } from "#core/records";
+import { audit, Role, type Team } from "#core/teams";
+import {
+  getHead,
+  getManifest,
+  MAX_LOG_BYTES,
+  type Manifest,
+  NO_FILES,
+  sharedVersions,
+  storeUpload,
+} from "#core/workspace";
+import { CursorQuery, pageOf, pageSchema } from "../http/paging.js";
+import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const FILES_A_PAGE = 2000;
 const Stored = z.object({ hash: z.string() });

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import { RateLimiter } from "#core/teams/rate-limiter";
-import type { Env } from "../home.js";
-import { apiHeaders, serveRoutes } from "../serve-routes.js";
+import { RateLimiter } from "#core/teams";
+import type { Env } from "../http/home.js";
+import { apiHeaders, serveRoutes } from "../http/serve-routes.js";
 import { WEBHOOK_ROUTES } from "./routes.js";
 
 /** The webhooks alone, for a function that must start before their senders stop waiting. */

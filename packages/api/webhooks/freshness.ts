@@ -1,4 +1,4 @@
-import { unixTime } from "#core/webhooks/signatures";
+import { unixTime } from "#core/teams";
 
 const TOLERANCE_SECONDS = 5 * 60;
 

@@ -1,17 +1,12 @@
 import { z } from "zod";
-import { isSameSecret, sha256 } from "#core/hash";
-import { receiveCorrection, type Sender } from "#core/jobs/correct";
-import { holdCorrection } from "#core/jobs/review";
-import { screenLater } from "#core/jobs/screen";
-import { MAX_CORRECTION_LENGTH } from "#core/memory/correction";
-import type { Hosted } from "#core/teams/service";
-import { parseMarkdown } from "#core/text/markdown";
-import { withoutPrivate } from "#core/text/private";
-import { redact } from "#core/text/redact";
-import { shorten } from "#core/text/wording";
-import { githubSignature } from "#core/webhooks/signatures";
-import { check, readJson } from "../body.js";
-import { MAX_UPLOAD_BYTES, route } from "../route.js";
+import { isSameSecret, sha256 } from "#core/base";
+import { receiveCorrection, type Sender, screenLater } from "#core/jobs/capture";
+import { holdCorrection } from "#core/jobs/decide";
+import { MAX_CORRECTION_LENGTH } from "#core/records";
+import { githubSignature, type Hosted } from "#core/teams";
+import { parseMarkdown, redact, shorten, withoutPrivate } from "#core/text";
+import { check, readJson } from "../http/body.js";
+import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 import { COMMAND_FORM, readCommand } from "./command.js";
 
 const COMMENT_EVENTS = [

@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { InputError } from "#core/errors";
-import { isSameSecret } from "#core/hash";
-import { receiveCorrection } from "#core/jobs/correct";
-import { screenLater } from "#core/jobs/screen";
-import type { Hosted } from "#core/teams/service";
-import { shorten } from "#core/text/wording";
-import { escapeSlack, slackSignature } from "#core/webhooks/signatures";
-import { route } from "../route.js";
+import { InputError, isSameSecret } from "#core/base";
+import { receiveCorrection, screenLater } from "#core/jobs/capture";
+import { escapeSlack, type Hosted, slackSignature } from "#core/teams";
+import { shorten } from "#core/text";
+import { route } from "../http/route.js";
 import { COMMAND_FORM, readCommand } from "./command.js";
 import { isFresh } from "./freshness.js";
 

@@ -1,8 +1,7 @@
-import { isSameSecret } from "#core/hash";
-import { CorrectResult, NewCorrection, receiveCorrection } from "#core/jobs/correct";
-import { screenLater } from "#core/jobs/screen";
-import { standardSignature } from "#core/webhooks/signatures";
-import { route } from "../route.js";
+import { isSameSecret } from "#core/base";
+import { CorrectResult, NewCorrection, receiveCorrection, screenLater } from "#core/jobs/capture";
+import { standardSignature } from "#core/teams";
+import { route } from "../http/route.js";
 import { isFresh } from "./freshness.js";
 
 export const standardWebhook = route({

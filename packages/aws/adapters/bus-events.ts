@@ -1,6 +1,5 @@
 import { type EventBridgeClient, PutEventsCommand } from "@aws-sdk/client-eventbridge";
-import type { DomainEvent } from "#core/events";
-import type { Events } from "#core/ports";
+import type { DomainEvent, Events } from "#core/base";
 import { EVENT_SOURCE } from "../names.js";
 import { persist } from "../service-calls.js";
 

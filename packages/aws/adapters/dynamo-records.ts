@@ -10,10 +10,16 @@ import {
   TransactWriteItemsCommand,
 } from "@aws-sdk/client-dynamodb";
 import { z } from "zod";
-import { ConflictError, FormatError } from "#core/errors";
-import type { RecordKey, RecordQuery, Records, RecordWrite, StoredRecord } from "#core/ports";
-import { partitionKey } from "#core/store/keys";
-import { checkTransaction, isStorableId } from "#core/store/limits";
+import {
+  ConflictError,
+  FormatError,
+  type RecordKey,
+  type RecordQuery,
+  type Records,
+  type RecordWrite,
+  type StoredRecord,
+} from "#core/base";
+import { checkTransaction, isStorableId, partitionKey } from "#core/store";
 import { TABLE_KEYS } from "../names.js";
 import { call, persist } from "../service-calls.js";
 

@@ -1,5 +1,5 @@
 import { MetricUnit, Metrics as Powertools } from "@aws-lambda-powertools/metrics";
-import type { Metrics } from "#core/ports";
+import type { Metrics } from "#core/base";
 import { METRIC_NAMESPACE } from "../names.js";
 
 /** CloudWatch's embedded format. Each count is logged at once, so a function that times out loses none. */

@@ -8,10 +8,8 @@ import {
   PutObjectCommand,
   type S3Client,
 } from "@aws-sdk/client-s3";
-import { DarwinError } from "#core/errors";
-import { sha256 } from "#core/hash";
-import type { Blobs } from "#core/ports";
-import { blobKey, blobPrefix } from "#core/store/keys";
+import { type Blobs, DarwinError, sha256 } from "#core/base";
+import { blobKey, blobPrefix } from "#core/store";
 import { call, faultOf, persist } from "../service-calls.js";
 
 export class S3Blobs implements Blobs {

@@ -1,5 +1,5 @@
 import { ExecutionAlreadyExists, type SFNClient, StartExecutionCommand } from "@aws-sdk/client-sfn";
-import type { Workflow } from "#core/ports";
+import type { Workflow } from "#core/base";
 import { translate } from "../service-calls.js";
 
 const MAX_NAME_LENGTH = 80;

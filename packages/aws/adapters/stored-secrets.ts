@@ -1,9 +1,7 @@
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { z } from "zod";
-import { ModelUnavailableError } from "#core/errors";
-import type { Secrets } from "#core/ports";
-import { parseJson } from "#core/text/json";
-import { hideSecretsOf } from "#core/text/redact";
+import { ModelUnavailableError, type Secrets } from "#core/base";
+import { hideSecretsOf, parseJson } from "#core/text";
 import { CLIENT_OPTIONS, call } from "../service-calls.js";
 
 const Values = z.record(z.string(), z.string());

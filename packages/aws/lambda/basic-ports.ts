@@ -1,8 +1,8 @@
 // The ports that take no more than the table and the service's secret. A function that needs no others starts sooner.
 import { setTimeout } from "node:timers/promises";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import type { Clock, Progress, Records } from "#core/ports";
-import { redact } from "#core/text/redact";
+import type { Clock, Progress, Records } from "#core/base";
+import { redact } from "#core/text";
 import { DynamoRecords } from "../adapters/dynamo-records.js";
 import { storedSecrets } from "../adapters/stored-secrets.js";
 import { CLIENT_OPTIONS } from "../service-calls.js";

@@ -1,4 +1,4 @@
 import { z } from "zod";
-import { TeamName } from "#core/teams/directory";
+import { TeamName } from "#core/teams";
 
 export const ForTeam = z.object({ team: TeamName });

@@ -3,9 +3,8 @@ import { injectLambdaContext } from "@aws-lambda-powertools/logger/middleware";
 import middy from "@middy/core";
 import type { Context } from "aws-lambda";
 import { z } from "zod";
-import { DarwinError } from "#core/errors";
-import { parseJson } from "#core/text/json";
-import { hideSecretsOf } from "#core/text/redact";
+import { DarwinError } from "#core/base";
+import { hideSecretsOf, parseJson } from "#core/text";
 import { variable } from "./variables.js";
 
 /** Long enough to store where the work stopped. */

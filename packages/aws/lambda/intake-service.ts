@@ -1,5 +1,4 @@
-import { SERVICE } from "#core/teams/directory";
-import type { Service } from "#core/teams/service";
+import { SERVICE, type Service } from "#core/teams";
 import { clock, recordsOf, secrets } from "./basic-ports.js";
 import { queueTask } from "./queues.js";
 import { teamOf } from "./team-ports.js";

@@ -1,10 +1,9 @@
 import { PublishCommand, SNSClient } from "@aws-sdk/client-sns";
 import { z } from "zod";
-import { type DomainEvent, describeEvent } from "#core/events";
-import type { Records } from "#core/ports";
-import { Table } from "#core/store/table";
-import { metricFor } from "#core/teams/announce";
-import { oneLine } from "#core/text/wording";
+import { type DomainEvent, describeEvent, type Records } from "#core/base";
+import { Table } from "#core/store";
+import { metricFor } from "#core/teams";
+import { oneLine } from "#core/text";
 import { NOTICES, runbookLink } from "../runbook.js";
 import { CLIENT_OPTIONS, call } from "../service-calls.js";
 import { variable } from "./variables.js";

@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import type { APIGatewayProxyStructuredResultV2 } from "aws-lambda";
 import type { Hono } from "hono";
-import type { Env } from "#api/home";
-import type { Service } from "#core/teams/service";
+import type { Env } from "#api/http/home";
+import type { Service } from "#core/teams";
 import { type Handler, lambda, logger } from "./handler.js";
 import { HttpEvent, toRequest, toResult } from "./http.js";
 

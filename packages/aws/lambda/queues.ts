@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { SQSClient } from "@aws-sdk/client-sqs";
 import { z } from "zod";
-import { messageOf } from "#core/errors";
-import type { Jobs } from "#core/ports";
-import { JOB_NAMES } from "#core/schedule/timetable";
-import type { Task } from "#core/teams/service";
+import { JOB_NAMES, type Jobs, messageOf } from "#core/base";
+import type { Task } from "#core/teams";
 import { Queue } from "../adapters/queue.js";
 import type { Redriven } from "../operator.js";
 import { CLIENT_OPTIONS } from "../service-calls.js";

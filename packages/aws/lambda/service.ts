@@ -1,8 +1,7 @@
 import { courierTo } from "#api/courier";
-import { NO_MODEL } from "#core/ports";
-import { SERVICE } from "#core/teams/directory";
-import { type Hosted, openTeam, type Service } from "#core/teams/service";
-import { redact } from "#core/text/redact";
+import { NO_MODEL } from "#core/base";
+import { type Hosted, openTeam, SERVICE, type Service } from "#core/teams";
+import { redact } from "#core/text";
 import { ModelCatalogue } from "#models/catalogue";
 import { createLibrary } from "#sources/library";
 import { storedSecrets } from "../adapters/stored-secrets.js";

@@ -1,5 +1,5 @@
-import { runHostedJob } from "#core/jobs/hosted";
-import type { JobName } from "#core/schedule/timetable";
+import type { JobName } from "#core/base";
+import { runHostedJob } from "#core/jobs/upkeep";
 import { ForTeam } from "./for-team.js";
 import { type Handler, onMessage } from "./handler.js";
 import { asTeam } from "./service.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DarwinError } from "#core/errors";
-import { parseJson } from "#core/text/json";
+import { DarwinError } from "#core/base";
+import { parseJson } from "#core/text";
 import type { Variable } from "../names.js";
 
 export function variable(name: Variable): string {

@@ -1,13 +1,13 @@
 import { basename, join } from "node:path";
-import { DarwinError, InputError, InterruptedError } from "#core/errors";
-import { type ScoredOutput, type ScoreResult, scoreOutputs } from "#core/jobs/score";
-import type { GivenOutput } from "#core/scoring/output";
-import type { Team } from "#core/teams/team";
-import { redact } from "#core/text/redact";
-import { OUTPUTS_FOLDER } from "#core/workspace/layout";
-import type { Workspace } from "#core/workspace/workspace";
+import { DarwinError, InputError, InterruptedError } from "#core/base";
+import { OUTPUTS_FOLDER } from "#core/formats";
+import { type ScoredOutput, type ScoreResult, scoreOutputs } from "#core/jobs/improve";
+import type { GivenOutput } from "#core/memory";
+import type { Team } from "#core/teams";
+import { redact } from "#core/text";
+import type { Workspace } from "#core/workspace";
+import { walk } from "#local/files/walk";
 import { readOutput } from "#local/working-copy/read-outputs";
-import { walk } from "#local/working-copy/walk";
 
 export type OutputFile = GivenOutput & { file: string };
 

@@ -1,5 +1,5 @@
-import { NOTHING_TO_SCORE, shortfallOf } from "../views/check.js";
 import type { CheckedOutput, CheckResult } from "./check-outputs.js";
+import { NOTHING_TO_SCORE, shortfallOf } from "./view.js";
 
 const NOT_IN_XML = /[^\t\n\r\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 

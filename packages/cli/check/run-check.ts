@@ -1,13 +1,13 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { DarwinError, InputError, messageOf } from "#core/errors";
-import { Workspace } from "#core/workspace/workspace";
+import { DarwinError, InputError, messageOf } from "#core/base";
+import { Workspace } from "#core/workspace";
 import { findRoot } from "#local/working-copy/working-copy";
-import { inScratchStore } from "../scratch-store.js";
-import type { Session } from "../session.js";
-import { checkView } from "../views/check.js";
+import { inScratchStore } from "../session/scratch-store.js";
+import type { Session } from "../session/session.js";
 import { type CheckResult, checkOutputs, checkOutputsFolder, type OutputFile } from "./check-outputs.js";
 import { junitReport } from "./junit.js";
+import { checkView } from "./view.js";
 
 export interface CheckOptions {
   skill?: string | undefined;

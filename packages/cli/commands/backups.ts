@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { plural } from "#core/text/wording";
-import { refuseIfOccupied, writeAtomically } from "#local/files";
-import { type Session, wholeNumber } from "../session.js";
+import { plural } from "#core/text";
+import { refuseIfOccupied, writeAtomically } from "#local/files/files";
+import { type Session, wholeNumber } from "../session/session.js";
 import { backupsView, restoreView } from "../views/look.js";
 
 export function addBackupCommands(program: Command, session: Session): void {

@@ -1,11 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { InputError, messageOf } from "#core/errors";
-import { noteReader } from "#core/memory/readers";
-import { readChatSettings, updateChatSettings } from "#local/chat-settings";
-import { gitWith } from "#local/command/git";
+import { InputError, messageOf } from "#core/base";
+import { noteReader } from "#core/memory";
+import { gitWith } from "#local/git/run-git";
+import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
+import { HookFiles } from "../hooks/files/hook-files.js";
 import { WORKER } from "../hooks/install/built-files.js";
 import {
   CODING_AGENT_NAMES,
@@ -18,13 +19,12 @@ import { keepOutOfGit } from "../hooks/install/git-exclude.js";
 import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings, setPart } from "../hooks/install/settings-file.js";
+import { type ChatUse, codingAgentView, openClawView } from "../hooks/install/view.js";
 import type { CodingAgent } from "../hooks/quick/coding-agent.js";
-import { HookFiles } from "../hooks/quick/hook-files.js";
 import { joinedFolders } from "../hooks/quick/log-marks.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "../hooks/quick/owners.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
-import type { Session } from "../session.js";
-import { type ChatUse, codingAgentView, openClawView } from "../views/connect.js";
+import type { Session } from "../session/session.js";
 
 interface Options {
   remove?: boolean;

@@ -1,10 +1,8 @@
 import type { Command } from "commander";
-import { InputError } from "#core/errors";
-import type { Assignment } from "#core/jobs/assign";
-import type { Decided } from "#core/jobs/decide";
-import type { RuleDecision, RuleScope } from "#core/jobs/decide-rules";
-import { isProposalId } from "#core/records/proposal";
-import type { Session } from "../session.js";
+import { InputError } from "#core/base";
+import type { Assignment, Decided, RuleDecision, RuleScope } from "#core/jobs/decide";
+import { isProposalId } from "#core/records";
+import type { Session } from "../session/session.js";
 import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
 

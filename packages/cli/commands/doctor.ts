@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Session } from "../session.js";
-import { doctorView } from "../views/doctor.js";
+import { doctorView } from "../doctor/view.js";
+import type { Session } from "../session/session.js";
 
 export function addDoctorCommand(program: Command, session: Session): void {
   program

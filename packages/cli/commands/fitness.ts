@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { describeProblems, InputError } from "#core/errors";
-import type { NewActivity } from "#core/fitness/activity";
-import { type Fitness, fitnessFromRows } from "#core/jobs/fitness";
-import type { Limits } from "#core/llm/budget";
-import { decodeText } from "#core/text/encoding";
-import { readFitnessTrend } from "#core/workspace/formats/fitness-trend";
-import { readGivenFile } from "../find-file.js";
-import type { Session } from "../session.js";
+import { describeProblems, InputError } from "#core/base";
+import type { NewActivity } from "#core/fitness";
+import { readFitnessTrend } from "#core/formats";
+import { type Fitness, fitnessFromRows } from "#core/jobs/report";
+import type { Limits } from "#core/llm";
+import { decodeText } from "#core/text";
+import { readGivenFile } from "../session/find-file.js";
+import type { Session } from "../session/session.js";
 import { actionView, fitnessView, routedView, verifyView } from "../views/fitness.js";
 import { budgeted } from "./loop.js";
 

@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { BoundaryError } from "#core/errors";
-import { decode, decodeText, refuseUndecoded } from "#core/text/encoding";
-import { redact } from "#core/text/redact";
-import { mergeChecks, readChecks } from "#core/workspace/import-checks";
-import { isPrivate } from "#core/workspace/layout";
-import { Workspace } from "#core/workspace/workspace";
-import { readIfPresent, writeAtomically } from "#local/files";
-import { pathWithin } from "#local/working-copy/walk";
-import { resolveLinks } from "#local/working-copy/write-file";
-import { filesBeside, readGivenFile } from "../find-file.js";
-import type { Session } from "../session.js";
+import { BoundaryError } from "#core/base";
+import { isPrivate } from "#core/formats";
+import { decode, decodeText, redact, refuseUndecoded } from "#core/text";
+import { mergeChecks, readChecks, Workspace } from "#core/workspace";
+import { readIfPresent, resolveLinks, writeAtomically } from "#local/files/files";
+import { pathWithin } from "#local/files/walk";
+import { filesBeside, readGivenFile } from "../session/find-file.js";
+import type { Session } from "../session/session.js";
 import { type Imported, importView } from "../views/import.js";
 
 export function addImportCommand(program: Command, session: Session): void {

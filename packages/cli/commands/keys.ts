@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import type { ROUTES } from "#api/routes/index";
 import type { ApiClient } from "#client/api-client";
-import { Role } from "#core/teams/keys";
-import { type Session, wholeNumber } from "../session.js";
+import { Role } from "#core/teams";
+import { type Session, wholeNumber } from "../session/session.js";
 import { issuedKeyView, keysView } from "../views/team.js";
 
 export function addKeyCommands(program: Command, session: Session): void {

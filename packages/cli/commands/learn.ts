@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import { InputError } from "#core/errors";
-import type { ProposalReport } from "#core/memory/proposal-report";
-import { readChatSettings, updateChatSettings } from "#local/chat-settings";
+import { InputError } from "#core/base";
+import type { ProposalReport } from "#core/memory";
+import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
-import { askInTerminal } from "../ask.js";
 import type { LearnOptions } from "../learn/learn-chats.js";
-import type { Session } from "../session.js";
+import { askInTerminal } from "../session/ask.js";
+import type { Session } from "../session/session.js";
 import { learnSummary, learnView, proposalView } from "../views/learn.js";
 import { decidedView } from "../views/trial.js";
 import { budgeted } from "./loop.js";

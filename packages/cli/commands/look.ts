@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/workspace/inspect";
+import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/jobs/report";
 import { readTranscriptFile } from "#local/transcripts/index";
 import { settingsIn } from "#local/working-copy/read-folder";
 import { findRoot } from "#local/working-copy/working-copy";
-import { filesBeside, findFile, readGivenFile } from "../find-file.js";
-import { type Session, wholeNumber } from "../session.js";
+import { filesBeside, findFile, readGivenFile } from "../session/find-file.js";
+import { type Session, wholeNumber } from "../session/session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
 import { trialView } from "../views/trial.js";
 import { whyView } from "../views/why.js";

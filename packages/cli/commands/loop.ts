@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { hasFailedRevert } from "#core/evolution/trial-report";
-import type { SweepOptions, SweepResult } from "#core/jobs/sweep";
-import { dryRun } from "../loop/dry-run.js";
+import type { SweepOptions, SweepResult } from "#core/jobs/improve";
+import { hasFailedRevert } from "#core/trials";
 import type { TypedCorrection } from "../loop/loop.js";
-import { type Session, wholeNumber } from "../session.js";
+import { dryRun } from "../session/dry-run.js";
+import { type Session, wholeNumber } from "../session/session.js";
 import { correctView, discoverView, harvestView, runView, sweepView } from "../views/loop.js";
 import { consolidateView } from "../views/memory.js";
 import { calibrateView } from "../views/why.js";

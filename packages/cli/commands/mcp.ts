@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { InputError } from "#core/errors";
-import type { Session } from "../session.js";
+import { InputError } from "#core/base";
+import type { Session } from "../session/session.js";
 
 export function addMcpCommand(program: Command, session: Session): void {
   program

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { InputError } from "#core/errors";
-import type { ForgetResult } from "#core/forgetting/forgotten";
-import { DEFAULT_BUDGET, type Reader } from "#core/jobs/boot";
-import { askToForget, reportForgetting, type ToForget } from "#core/jobs/forget";
-import { type Session, wholeNumber } from "../session.js";
+import { InputError } from "#core/base";
+import { DEFAULT_BUDGET, type Reader } from "#core/jobs/report";
+import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
+import type { ForgetResult } from "#core/records";
+import { type Session, wholeNumber } from "../session/session.js";
 import { forgetView } from "../views/forget.js";
 import { foundRulesView } from "../views/memory.js";
 

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { DEFAULT_DEPLOYMENT } from "#aws/names";
-import { InputError } from "#core/errors";
-import { createTeam, issueAdminKey, limitTeam, listTeams, removeTeam, type Standing } from "#core/jobs/operate";
-import type { Allowance } from "#core/teams/profile";
-import { plural } from "#core/text/wording";
-import { perform, type Target } from "../operator.js";
-import { type Session, wholeNumber } from "../session.js";
+import { InputError } from "#core/base";
+import { createTeam, issueAdminKey, limitTeam, listTeams, removeTeam, type Standing } from "#core/jobs/upkeep";
+import type { Allowance } from "#core/teams";
+import { plural } from "#core/text";
+import { perform, type Target } from "../session/operator.js";
+import { type Session, wholeNumber } from "../session/session.js";
 import { columns, indent } from "../views/layout.js";
 import { teamsView } from "../views/team.js";
 import { addServeCommand, DATA_HELP } from "./serve.js";

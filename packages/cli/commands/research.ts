@@ -1,11 +1,11 @@
 import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { DarwinError, InputError } from "#core/errors";
-import type { ResearchReport } from "#core/jobs/research";
-import type { Limits } from "#core/llm/budget";
-import { ifMissing } from "#local/files";
-import { type Session, wholeNumber } from "../session.js";
+import { DarwinError, InputError } from "#core/base";
+import type { ResearchReport } from "#core/jobs/report";
+import type { Limits } from "#core/llm";
+import { ifMissing } from "#local/files/files";
+import { type Session, wholeNumber } from "../session/session.js";
 import { briefsView, briefView, newSteps } from "../views/research.js";
 import { budgeted } from "./loop.js";
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { DraftReport } from "#core/drafting/draft";
-import { InputError } from "#core/errors";
-import type { TrialReport } from "#core/evolution/trial-report";
-import { isStandingName } from "#core/workspace/layout";
-import { askInTerminal } from "../ask.js";
+import { InputError } from "#core/base";
+import { isStandingName } from "#core/formats";
+import type { TrialReport } from "#core/trials";
+import type { DraftReport } from "#core/trials/drafting";
 import type { Loop } from "../loop/loop.js";
-import type { Session } from "../session.js";
+import { askInTerminal } from "../session/ask.js";
+import type { Session } from "../session/session.js";
 import { decidedDraftView, draftView } from "../views/draft.js";
 import { paragraphs } from "../views/layout.js";
 import { decidedView, trialView } from "../views/trial.js";

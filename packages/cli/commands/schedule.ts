@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import type { SweepOptions } from "#core/jobs/sweep";
+import type { SweepOptions } from "#core/jobs/improve";
 import { crontabFor } from "#local/crontab";
 import { tickFolder } from "#local/working-copy/tick";
 import { findRoot } from "#local/working-copy/working-copy";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 import { dueView, scheduleView } from "../views/schedule.js";
 
 export function addScheduleCommand(program: Command, session: Session): void {

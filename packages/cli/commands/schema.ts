@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
-import { checklistSchema, settingsSchema } from "#core/workspace/formats/json-schemas";
-import type { Session } from "../session.js";
+import { checklistSchema, settingsSchema } from "#core/formats";
+import type { Session } from "../session/session.js";
 
 const SCHEMAS = { settings: settingsSchema, checklist: checklistSchema };
 

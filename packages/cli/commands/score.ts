@@ -1,17 +1,17 @@
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { InputError } from "#core/errors";
-import { hasFailedRevert } from "#core/evolution/trial-report";
-import type { GivenOutput } from "#core/scoring/output";
-import { OUTPUTS_FOLDER } from "#core/workspace/layout";
-import { OutputVersions } from "#local/output-versions";
+import { InputError } from "#core/base";
+import { OUTPUTS_FOLDER } from "#core/formats";
+import type { GivenOutput } from "#core/memory";
+import { hasFailedRevert } from "#core/trials";
+import { pathWithin } from "#local/files/walk";
+import { OutputVersions } from "#local/working-copy/output-versions";
 import { readOutput } from "#local/working-copy/read-outputs";
-import { pathWithin } from "#local/working-copy/walk";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { CheckOptions } from "../check/run-check.js";
-import { findFile } from "../find-file.js";
-import type { Session } from "../session.js";
+import { findFile } from "../session/find-file.js";
+import type { Session } from "../session/session.js";
 import { scoreView } from "../views/loop.js";
 
 type GivenFile = GivenOutput & { file: string };

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
-import { TICK_MINUTES } from "#core/schedule/timetable";
-import { dataFolder, faultsTo, openService } from "../operator.js";
-import { type Session, wholeNumber } from "../session.js";
+import { TICK_MINUTES } from "#core/base";
+import { dataFolder, faultsTo, openService } from "../session/operator.js";
+import { type Session, wholeNumber } from "../session/session.js";
 
 export const DATA_HELP = "the service's data on this machine (default: ~/.local/share/darwin)";
 

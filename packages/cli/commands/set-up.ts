@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { Workspace } from "#core/workspace/workspace";
+import { Workspace } from "#core/workspace";
 import { needsTrust } from "#local/local-models";
-import { trust } from "#local/trust";
+import { trust } from "#local/settings/trust";
 import { COMMAND_PREFIX } from "#models/catalogue";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 import { addDoctorCommand } from "./doctor.js";
 import { addImportCommand } from "./import.js";
 import { addInitCommand } from "./init.js";

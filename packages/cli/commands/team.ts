@@ -2,12 +2,12 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { forgetLogin, newLogin, saveLogin } from "#client/login";
 import type { Decision } from "#client/sync";
-import { InputError } from "#core/errors";
-import { plural } from "#core/text/wording";
-import { refuseIfOccupied } from "#local/files";
+import { InputError } from "#core/base";
+import { plural } from "#core/text";
+import { refuseIfOccupied } from "#local/files/files";
 import { findRoot } from "#local/working-copy/working-copy";
-import { askForSecret, askInTerminal } from "../ask.js";
-import type { Session } from "../session.js";
+import { askForSecret, askInTerminal } from "../session/ask.js";
+import type { Session } from "../session/session.js";
 import { askToDelete, syncView } from "../views/team.js";
 import { addKeyCommands } from "./keys.js";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findRoot } from "#local/working-copy/working-copy";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 import { portNumber } from "./serve.js";
 
 interface Options {

@@ -1,10 +1,10 @@
-import { InterruptedError, messageOf } from "#core/errors";
-import { stopIfInterrupted } from "#core/teams/team";
-import { redact } from "#core/text/redact";
-import { Workspace } from "#core/workspace/workspace";
+import { InterruptedError, messageOf } from "#core/base";
+import { stopIfInterrupted } from "#core/teams";
+import { redact } from "#core/text";
+import { Workspace } from "#core/workspace";
 import { findRoot } from "#local/working-copy/working-copy";
-import { inScratchStore } from "../scratch-store.js";
-import type { Session } from "../session.js";
+import { inScratchStore } from "../session/scratch-store.js";
+import type { Session } from "../session/session.js";
 import { checkFiles } from "./files.js";
 import { type Finding, fault, type Setup, warning } from "./finding.js";
 import { checkHooks } from "./hooks.js";

@@ -1,23 +1,21 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { describeProblems, InputError, type Problem } from "#core/errors";
-import { isJudged } from "#core/judging/checks";
-import { instructionsIn } from "#core/memory/instructions";
-import { plural } from "#core/text/wording";
-import { readEvals } from "#core/workspace/formats/evals";
-import { markersIn } from "#core/workspace/formats/log/conflicts";
-import { readSettings } from "#core/workspace/formats/settings";
-import { readSkillFile } from "#core/workspace/formats/skill-file";
-import { hasClaudeFile, instructionFiles } from "#core/workspace/instruction-files";
+import { describeProblems, InputError, type Problem } from "#core/base";
 import {
   AGENTS_MD,
   CLAUDE_MD,
   CONFLICT_SUFFIX,
   foldersAbove,
   NESTED_CLAUDE,
+  readEvals,
+  readSettings,
   SETTINGS_PATH,
-} from "#core/workspace/layout";
-import type { Skill, Workspace } from "#core/workspace/workspace";
+} from "#core/formats";
+import { markersIn } from "#core/formats/log";
+import { isJudged } from "#core/judging";
+import { instructionsIn } from "#core/memory";
+import { plural, readSkillFile } from "#core/text";
+import { hasClaudeFile, instructionFiles, type Skill, type Workspace } from "#core/workspace";
 import { logsRead } from "../init/logs.js";
 import { nearbyMarkdown } from "../init/nearby-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";

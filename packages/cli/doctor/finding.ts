@@ -1,6 +1,6 @@
-import type { Workspace } from "#core/workspace/workspace";
+import type { Workspace } from "#core/workspace";
 import type { LocalContext } from "#models/local/cache";
-import type { Scratch } from "../scratch-store.js";
+import type { Scratch } from "../session/scratch-store.js";
 
 export interface Finding {
   subject: string;

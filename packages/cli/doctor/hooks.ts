@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "#core/errors";
-import { plural } from "#core/text/wording";
-import { readChatSettings } from "#local/chat-settings";
-import { readIfPresent } from "#local/files";
+import { InputError } from "#core/base";
+import { plural } from "#core/text";
+import { readIfPresent } from "#local/files/files";
+import { readChatSettings } from "#local/settings/chat-settings";
+import { HookFiles, textOf } from "../hooks/files/hook-files.js";
 import {
   CODEX_REVIEW,
   CODING_AGENT_NAMES,
@@ -15,7 +16,6 @@ import { OpenClawHook } from "../hooks/install/openclaw-hook.js";
 import { HOOK_NAME, OpenClawHome, openClawPart, whyNotEnabled } from "../hooks/install/openclaw-settings.js";
 import { readToolSettings } from "../hooks/install/settings-file.js";
 import type { CodingAgent } from "../hooks/quick/coding-agent.js";
-import { HookFiles, textOf } from "../hooks/quick/hook-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
 import { wordsOf } from "./shell.js";
 

@@ -1,6 +1,16 @@
 import { resolve } from "node:path";
-import { DarwinError, InterruptedError, ModelBusyError, messageOf, RequestAdjustedError } from "#core/errors";
-import { MODEL_ROLES, type Model, type ModelRequest, type ModelRole, NO_MODEL } from "#core/ports";
+import {
+  DarwinError,
+  InterruptedError,
+  MODEL_ROLES,
+  type Model,
+  ModelBusyError,
+  type ModelRequest,
+  type ModelRole,
+  messageOf,
+  NO_MODEL,
+  RequestAdjustedError,
+} from "#core/base";
 import { COMMAND_PREFIX, type NamedModel } from "#models/catalogue";
 import { CURRENT_MODELS } from "#models/current";
 import { isOffline } from "#models/local/hub";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute } from "node:path";
 import { promisify } from "node:util";
-import { MODEL_ROLES } from "#core/ports";
+import { MODEL_ROLES } from "#core/base";
 import { CRON_PATH } from "#local/crontab";
 import { modelsFor } from "#local/local-models";
 import { COMMAND_PREFIX } from "#models/catalogue";

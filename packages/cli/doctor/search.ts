@@ -1,4 +1,4 @@
-import { InputError } from "#core/errors";
+import { InputError } from "#core/base";
 import { type Finding, fault, off, ok, type Setup } from "./finding.js";
 
 const SUBJECT = "web search";

@@ -1,7 +1,6 @@
 import { findLogin } from "#client/login";
-import { DarwinError, InterruptedError, ServiceBusyError } from "#core/errors";
-import { hasRole } from "#core/teams/keys";
-import { describeOverBudget } from "#core/teams/usage";
+import { DarwinError, InterruptedError, ServiceBusyError } from "#core/base";
+import { describeOverBudget, hasRole } from "#core/teams";
 import { type Finding, fault, ok, type Setup, warning } from "./finding.js";
 
 const PATIENCE = { attempts: 1, timeLimitMs: 10_000 };

@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
-import type { Io } from "../session.js";
-import { type Paint, painterFor } from "../terminal.js";
+import { type Io, type Paint, painterFor } from "../screen/terminal.js";
 import { GROUPS } from "./groups.js";
 
 // Nothing here may load the commands, zod or the store, which take several times as long as Node does to start.

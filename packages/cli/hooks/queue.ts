@@ -1,11 +1,10 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { z } from "zod";
-import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/errors";
-import { redact } from "#core/text/redact";
-import { topicsOf } from "#core/text/topics";
+import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/base";
+import { redact, topicsOf } from "#core/text";
 import type { Loop } from "../loop/loop.js";
 import { decidedProposalView } from "../views/learn.js";
-import type { HookFiles } from "./quick/hook-files.js";
+import type { HookFiles } from "./files/hook-files.js";
+import { Message } from "./files/message.js";
 import type { NewsItem } from "./quick/news.js";
 
 /** A failure that may pass, while the server answers other requests, is tried on this many runs. */
@@ -13,43 +12,6 @@ const MAX_ATTEMPTS = 3;
 const MIN_REQUEST_KEYWORDS = 3;
 const NOT_SHARED =
   'It holds chat text, which goes to a server only after "darwin connect" with --share-traces. Then move it back to the queue.';
-
-const optional = z.string().optional();
-const common = {
-  /** Tells the receiver a repeat. By default it is the message's id. */
-  key: optional,
-  attempts: z.int().optional(),
-};
-/** The names that were called on. The last that Darwin knows is the skill. */
-const skills = z.array(z.string());
-
-const Message = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("correction"),
-    correction: z.object({
-      skill: optional,
-      agent: optional,
-      error: z.string(),
-      fix: optional,
-      request: optional,
-      madeAt: optional,
-    }),
-    skills,
-    ...common,
-  }),
-  z.object({
-    kind: z.literal("turn"),
-    at: z.string(),
-    request: z.string().nullable(),
-    /** The finished turn's trace, as JSON, or only its reply. */
-    reply: z.string().nullable(),
-    isCommand: z.boolean(),
-    skills,
-    ...common,
-  }),
-  z.object({ kind: z.literal("decision"), verb: z.enum(["approve", "reject"]), proposal: z.string(), ...common }),
-]);
-export type Message = z.infer<typeof Message>;
 
 /** Its words must have been redacted. */
 export function enqueue(files: HookFiles, id: string, message: Message): void {

@@ -1,15 +1,11 @@
 import { rmSync } from "node:fs";
 import { z } from "zod";
-import { addDays } from "#core/calendar";
-import { InterruptedError, ServiceBusyError } from "#core/errors";
-import { type CorrectResult, readCorrection } from "#core/jobs/correct";
-import type { Clock } from "#core/ports";
-import { scrub } from "#core/text/personal";
-import { redact } from "#core/text/redact";
-import { gist } from "#core/text/wording";
+import { addDays, type Clock, InterruptedError, ServiceBusyError } from "#core/base";
+import { type CorrectResult, readCorrection } from "#core/jobs/capture";
+import { gist, redact, scrub } from "#core/text";
 import type { Loop, TypedCorrection } from "../loop/loop.js";
+import { type HookFiles, newId } from "./files/hook-files.js";
 import { enqueue } from "./queue.js";
-import { type HookFiles, newId } from "./quick/hook-files.js";
 import { digest } from "./quick/log-marks.js";
 
 /** For this long, the words of a queued correction are taken for a second try at it, and not for a new mistake. */

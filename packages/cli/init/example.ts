@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { addDays, wholeDaysFrom } from "#core/calendar";
-import { InputError } from "#core/errors";
+import { addDays, InputError, wholeDaysFrom } from "#core/base";
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("darwin-loop/package.json"));
 const EXAMPLE = join(PACKAGE, "packages", "cli", "example");

@@ -1,6 +1,5 @@
-import { parseMarkdown } from "#core/text/markdown";
-import { outlineOf } from "#core/workspace/outline";
-import { passagesOf } from "#core/workspace/passages";
+import { parseMarkdown } from "#core/text";
+import { outlineOf, passagesOf } from "#core/workspace";
 import { type Logs, PARTS, type Part } from "./protocol.js";
 
 const LOG_FILE = /\b(?:errors?|lessons|learnings|corrections|mistakes)\.md\b|\.learnings\//i;

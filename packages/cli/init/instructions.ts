@@ -1,14 +1,11 @@
 import { appendFile, lstat, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { DarwinError, messageOf } from "#core/errors";
-import { decode } from "#core/text/encoding";
-import { appendBlock } from "#core/text/markdown";
-import { oneLine } from "#core/text/wording";
-import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
-import { importsIn } from "#core/workspace/instruction-files";
-import { INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/workspace/layout";
-import { readIfPresent } from "#local/files";
-import { walk } from "#local/working-copy/walk";
+import { DarwinError, messageOf } from "#core/base";
+import { DEFAULT_SETTINGS, INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/formats";
+import { appendBlock, decode, oneLine } from "#core/text";
+import { importsIn } from "#core/workspace";
+import { readIfPresent } from "#local/files/files";
+import { walk } from "#local/files/walk";
 import { partsIn } from "./existing-protocol.js";
 import { type Logs, PARTS, protocolFor } from "./protocol.js";
 

@@ -1,14 +1,10 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
-import type { Problem } from "#core/errors";
-import { decode } from "#core/text/encoding";
-import { redact } from "#core/text/redact";
-import { readErrorsLog } from "#core/workspace/formats/errors-log";
-import { readLearnings } from "#core/workspace/formats/learnings";
-import { isLogPath } from "#core/workspace/layout";
-import { MAX_LOG_BYTES } from "#core/workspace/limits";
-import type { Workspace } from "#core/workspace/workspace";
+import type { Problem } from "#core/base";
+import { isLogPath, readErrorsLog, readLearnings } from "#core/formats";
+import { decode, redact } from "#core/text";
+import { MAX_LOG_BYTES, type Workspace } from "#core/workspace";
 
 const KINDS = {
   errors: { setting: "errorLogs", fileName: /^(?:errors?|corrections|mistakes|lessons(?:[-_ ]learned)?)\.md$/i },

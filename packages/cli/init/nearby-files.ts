@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { isPrivate, OUTPUTS_FOLDER, REPORTS_FOLDER, SETTINGS_PATH, SKILL_FOLDERS } from "#core/workspace/layout";
+import { isPrivate, OUTPUTS_FOLDER, REPORTS_FOLDER, SETTINGS_PATH, SKILL_FOLDERS } from "#core/formats";
 
 const DEEPEST = 4;
 /** So that a look at a huge repository still ends soon. The shallowest are read first. */

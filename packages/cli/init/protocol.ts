@@ -1,5 +1,5 @@
-import { appendBlock } from "#core/text/markdown";
-import { findSafetyRules } from "#core/workspace/safety-rules";
+import { appendBlock } from "#core/text";
+import { findSafetyRules } from "#core/workspace";
 
 /** `logging` is two of the three rules, as someone who has their own way to log also has their own format. */
 export const PARTS = ["logging", "boot"] as const;

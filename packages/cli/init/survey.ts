@@ -1,7 +1,7 @@
-import { InputError } from "#core/errors";
-import { redact } from "#core/text/redact";
-import { isIdentity } from "#core/workspace/layout";
-import type { Skill, Workspace } from "#core/workspace/workspace";
+import { InputError } from "#core/base";
+import { isIdentity } from "#core/formats";
+import { redact } from "#core/text";
+import type { Skill, Workspace } from "#core/workspace";
 import { type AgentInUse, agentsInUse } from "./agents.js";
 import { type Log, logsNotRead, logsRead, settingsFor } from "./logs.js";
 import { nearbyMarkdown } from "./nearby-files.js";

@@ -1,10 +1,9 @@
-import { InputError } from "#core/errors";
-import type { LearningPlan } from "#core/jobs/learn";
-import type { Model } from "#core/ports";
-import { plural } from "#core/text/wording";
+import { InputError, type Model } from "#core/base";
+import type { LearningPlan } from "#core/jobs/capture";
+import { plural } from "#core/text";
 import { COMMAND_PREFIX } from "#models/catalogue";
-import { askInTerminal } from "../ask.js";
-import type { Session } from "../session.js";
+import { askInTerminal } from "../session/ask.js";
+import type { Session } from "../session/session.js";
 
 /** A mid-priced frontier model's, in dollars a million. */
 const PRICE = { input: 3, output: 15 };

@@ -1,10 +1,10 @@
 // What hooks do with chats, with nobody watching.
 import { randomUUID } from "node:crypto";
-import { DarwinError } from "#core/errors";
-import { learn, type TeamMemory } from "#core/jobs/learn";
-import { checksForChats } from "#core/memory/chats";
-import type { Trace } from "#core/traces/trace";
-import { readChatSettings } from "#local/chat-settings";
+import { DarwinError } from "#core/base";
+import { learn, type TeamMemory } from "#core/jobs/capture";
+import { checksForChats } from "#core/memory";
+import type { Trace } from "#core/traces";
+import { readChatSettings } from "#local/settings/chat-settings";
 import { dropTraces, takeInChat, takeInChats } from "#local/take-in-chats";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";

@@ -1,23 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { InputError } from "#core/errors";
-import { consolidate } from "#core/jobs/consolidate";
-import { type Learned, learn, planLearning } from "#core/jobs/learn";
-import type { Asker } from "#core/llm/ask-for";
-import { type Limits, spentOf } from "#core/llm/budget";
-import { checksForChats, scoreChats } from "#core/memory/chats";
-import { type ProposalReport, reportProposals, waitingProposals } from "#core/memory/proposal-report";
-import { plural } from "#core/text/wording";
-import { type ChatSettings, readChatSettings, updateChatSettings } from "#local/chat-settings";
+import { InputError } from "#core/base";
+import { consolidate, type Learned, learn, planLearning } from "#core/jobs/capture";
+import { type Asker, type Limits, spentOf } from "#core/llm";
+import { checksForChats, reportProposals, scoreChats, waitingProposals } from "#core/memory";
+import { plural } from "#core/text";
 import { findAgentCli } from "#local/command/agent-clis";
-import { ifMissing } from "#local/files";
+import { ifMissing } from "#local/files/files";
+import { type ChatSettings, readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { dropTraces, takeInChats } from "#local/take-in-chats";
 import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import { hasCorrectionsOnlyHook } from "../hooks/install/corrections-only.js";
 import type { Loop } from "../loop/loop.js";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
+import type { LearnResult } from "../views/learn.js";
 import { askToSend, describeCost, hasWork } from "./consent.js";
 import { rulesOf } from "./follow.js";
 import { mayRead, readerEntry, withReader } from "./reader.js";
@@ -26,20 +24,6 @@ export interface LearnOptions extends Limits {
   yes?: boolean;
   correctionsOnly?: boolean;
   shareTraces?: boolean;
-}
-
-export interface LearnResult extends Learned {
-  transcripts: number;
-  /** How many of them were new, or had grown. */
-  changed: number;
-  /** Null if none was allowed to read them. */
-  model: string | null;
-  proposals: ProposalReport[];
-  /** Checks for rules that exist. */
-  checks: ProposalReport[];
-  shared: number;
-  modelCalls: number;
-  tokens: number;
 }
 
 /** `darwin learn`, up to the decisions. */

@@ -1,10 +1,8 @@
-import { sha256 } from "#core/hash";
-import { type Asker, editorFor } from "#core/llm/ask-for";
-import type { Limits } from "#core/llm/budget";
-import type { Model } from "#core/ports";
-import type { Settings } from "#core/workspace/formats/settings";
-import type { ChatSettings } from "#local/chat-settings";
+import { type Model, sha256 } from "#core/base";
+import type { Settings } from "#core/formats";
+import { type Asker, editorFor, type Limits } from "#core/llm";
 import { modelsFor } from "#local/local-models";
+import type { ChatSettings } from "#local/settings/chat-settings";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 

@@ -1,15 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { MAX_UPLOAD_BYTES } from "#api/route";
+import { MAX_UPLOAD_BYTES } from "#api/http/route";
 import { Repository } from "#client/git";
-import { InputError, UnreadableError } from "#core/errors";
-import type { Progress } from "#core/ports";
-import type { GivenDocuments } from "#core/research/sources";
-import { decode } from "#core/text/encoding";
-import { redact } from "#core/text/redact";
-import { plural } from "#core/text/wording";
-import { documentsIn } from "#local/folder-documents";
-import { pathWithin } from "#local/working-copy/walk";
+import { InputError, type Progress, UnreadableError } from "#core/base";
+import type { GivenDocuments } from "#core/research";
+import { decode, plural, redact } from "#core/text";
+import { documentsIn } from "#local/adapters/folder-documents";
+import { pathWithin } from "#local/files/walk";
 import { kindOfName } from "#sources/reading/kinds";
 
 /** For the question and the limits that travel with them. */

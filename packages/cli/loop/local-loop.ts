@@ -1,33 +1,31 @@
-import { recordActivity, routeTask } from "#core/jobs/activity";
-import { assign } from "#core/jobs/assign";
-import { backUp, findBackup, listBackups, restore } from "#core/jobs/backup";
-import { bootText } from "#core/jobs/boot";
-import { calibrate } from "#core/jobs/calibrate";
-import { consolidate } from "#core/jobs/consolidate";
-import { correct } from "#core/jobs/correct";
-import { approve, askedBy, reject, revert } from "#core/jobs/decide";
-import { rollBackAction } from "#core/jobs/decide-action";
-import { waitingDrafts } from "#core/jobs/decide-draft";
-import { decideAndPlace } from "#core/jobs/decide-offer";
-import { discover } from "#core/jobs/discover";
-import { fitness } from "#core/jobs/fitness";
-import { harvest } from "#core/jobs/harvest";
-import { diff, history } from "#core/jobs/history";
-import { markConflict } from "#core/jobs/mark-conflict";
-import { previewSweep } from "#core/jobs/preview-sweep";
-import { recordRequest } from "#core/jobs/request";
-import { run } from "#core/jobs/run";
-import { showSchedule } from "#core/jobs/scheduled";
-import { scoreNewOutputs, scoreOutputs } from "#core/jobs/score";
-import { searchRules } from "#core/jobs/search-rules";
-import { status } from "#core/jobs/status";
-import { sweep } from "#core/jobs/sweep";
-import { verify } from "#core/jobs/verify";
-import { why } from "#core/jobs/why";
-import { submitOutput } from "#core/scoring/output";
-import type { Team } from "#core/teams/team";
-import { getManifest } from "#core/workspace/snapshot";
-import { Workspace } from "#core/workspace/workspace";
+import { consolidate, correct, recordActivity, recordRequest, routeTask } from "#core/jobs/capture";
+import {
+  approve,
+  askedBy,
+  assign,
+  decideAndPlace,
+  markConflict,
+  reject,
+  revert,
+  rollBackAction,
+  waitingDrafts,
+} from "#core/jobs/decide";
+import {
+  calibrate,
+  discover,
+  harvest,
+  previewSweep,
+  run,
+  scoreNewOutputs,
+  scoreOutputs,
+  sweep,
+  verify,
+} from "#core/jobs/improve";
+import { bootText, diff, fitness, history, status, why } from "#core/jobs/report";
+import { showSchedule } from "#core/jobs/upkeep";
+import { searchRules, submitOutput } from "#core/memory";
+import type { Team } from "#core/teams";
+import { backUp, findBackup, getManifest, listBackups, restore, Workspace } from "#core/workspace";
 import { noteSignals } from "#local/working-copy/note-signals";
 import { localResearch } from "./local-research.js";
 import type { Loop } from "./loop.js";

@@ -1,8 +1,7 @@
-import { DarwinError } from "#core/errors";
-import { openResearch, reportResearch, runResearch, summaryOf } from "#core/jobs/research";
-import { follow } from "#core/research/follow";
-import { researches, type Where } from "#core/research/research";
-import { stopIfInterrupted, type Team } from "#core/teams/team";
+import { DarwinError } from "#core/base";
+import { openResearch, reportResearch, runResearch, summaryOf } from "#core/jobs/report";
+import { follow, researches, type Where } from "#core/research";
+import { stopIfInterrupted, type Team } from "#core/teams";
 import type { ResearchLoop } from "./loop.js";
 
 export function localResearch(team: Team, root: string, person: string): ResearchLoop {

@@ -1,35 +1,40 @@
-import type { DraftReport } from "#core/drafting/draft";
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { NewActivity } from "#core/fitness/activity";
-import type { ActivityResult, Routed } from "#core/jobs/activity";
-import type { Assignment } from "#core/jobs/assign";
-import type { Backup, RestoreResult } from "#core/jobs/backup";
-import type { Reader } from "#core/jobs/boot";
-import type { CalibrateResult } from "#core/jobs/calibrate";
-import type { ConsolidateResult } from "#core/jobs/consolidate";
-import type { CorrectResult } from "#core/jobs/correct";
-import type { Decided } from "#core/jobs/decide";
-import type { RulesOutcome } from "#core/jobs/decide-offer";
-import type { DecidedRules, RuleDecision, RuleScope } from "#core/jobs/decide-rules";
-import type { DiscoverResult } from "#core/jobs/discover";
-import type { Fitness } from "#core/jobs/fitness";
-import type { HarvestResult } from "#core/jobs/harvest";
-import type { History } from "#core/jobs/history";
-import type { MarkedConflict, NewConflict } from "#core/jobs/mark-conflict";
-import type { NewRequest, RequestResult } from "#core/jobs/request";
-import type { ResearchReport, ResearchSummary } from "#core/jobs/research";
-import type { RunResult } from "#core/jobs/run";
-import type { ScheduleShown } from "#core/jobs/scheduled";
-import type { ScoreResult } from "#core/jobs/score";
-import type { FoundRules, RuleSearch } from "#core/jobs/search-rules";
-import type { Status } from "#core/jobs/status";
-import type { SweepOptions, SweepResult } from "#core/jobs/sweep";
-import type { VerifyResult } from "#core/jobs/verify";
-import type { Why } from "#core/jobs/why";
-import type { Limits } from "#core/llm/budget";
-import type { GivenOutput } from "#core/scoring/output";
-import type { Task } from "#core/verification/router";
-import type { ActionReport } from "#core/verification/summary";
+import type { NewActivity } from "#core/fitness";
+import type {
+  ActivityResult,
+  ConsolidateResult,
+  CorrectResult,
+  NewRequest,
+  RequestResult,
+  Routed,
+} from "#core/jobs/capture";
+import type {
+  Assignment,
+  Decided,
+  DecidedRules,
+  MarkedConflict,
+  NewConflict,
+  RuleDecision,
+  RuleScope,
+  RulesOutcome,
+} from "#core/jobs/decide";
+import type {
+  CalibrateResult,
+  DiscoverResult,
+  HarvestResult,
+  RunResult,
+  ScoreResult,
+  SweepOptions,
+  SweepResult,
+  VerifyResult,
+} from "#core/jobs/improve";
+import type { Fitness, History, Reader, ResearchReport, ResearchSummary, Status, Why } from "#core/jobs/report";
+import type { ScheduleShown } from "#core/jobs/upkeep";
+import type { Limits } from "#core/llm";
+import type { FoundRules, GivenOutput, RuleSearch } from "#core/memory";
+import type { TrialReport } from "#core/trials";
+import type { DraftReport } from "#core/trials/drafting";
+import type { ActionReport, Task } from "#core/verification";
+import type { Backup, RestoreResult } from "#core/workspace";
 
 export interface TypedCorrection {
   skill?: string;

@@ -1,11 +1,10 @@
 import { ROUTES } from "#api/routes/index";
 import { sync } from "#client/sync";
 import type { Link } from "#client/team-folder";
-import type { ForgetResult } from "#core/forgetting/forgotten";
-import { askToForget, reportForgetting, type ToForget } from "#core/jobs/forget";
-import { waitAfter } from "#core/polling";
-import { isProposalId, proposals } from "#core/records/proposal";
-import { finishForgetting } from "#local/forget";
+import { waitAfter } from "#core/base";
+import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
+import { type ForgetResult, isProposalId, proposals } from "#core/records";
+import { finishForgetting } from "#local/working-copy/forget";
 import { impliedSync } from "./implied-sync.js";
 
 /** A proposal is on this machine, and all else on the server. */

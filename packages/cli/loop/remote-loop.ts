@@ -1,30 +1,32 @@
 import { randomUUID } from "node:crypto";
-import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, type Route } from "#api/route";
+import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, type Route } from "#api/http/route";
 import { ROUTES } from "#api/routes/index";
 import { ApiClient, take } from "#client/api-client";
 import { followRun, followTrial } from "#client/follow";
 import { sendSignals } from "#client/signals";
 import { download, listFiles } from "#client/team-files";
 import type { Link } from "#client/team-folder";
-import { InterruptedError, messageOf, NotFoundError } from "#core/errors";
-import type { Rollback } from "#core/evolution/rollback";
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { Decided } from "#core/jobs/decide";
-import type { RulesOutcome } from "#core/jobs/decide-offer";
-import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide-proposal";
-import type { RuleScope } from "#core/jobs/decide-rules";
-import type { Confirmed, KeptRule } from "#core/jobs/keep-rule";
-import type { ResearchReport } from "#core/jobs/research";
-import type { Results } from "#core/jobs/run-report";
-import type { ScoreResult } from "#core/jobs/score";
-import { type Why, whyProposed, withOwnChats } from "#core/jobs/why";
-import { updateChat } from "#core/memory/chats";
-import { chats, traceOfChat } from "#core/records/chat";
-import { isProposalId } from "#core/records/proposal";
-import { follow } from "#core/research/follow";
-import type { RunRequest } from "#core/teams/run";
-import { shorten } from "#core/text/wording";
-import { versionAt } from "#local/output-versions";
+import { InterruptedError, messageOf, NotFoundError } from "#core/base";
+import {
+  type Confirmed,
+  type Decided,
+  dropProposal,
+  type KeptRule,
+  keepProposal,
+  proposalsWaiting,
+  type RuleScope,
+  type RulesOutcome,
+} from "#core/jobs/decide";
+import type { ScoreResult } from "#core/jobs/improve";
+import { type ResearchReport, type Why, whyProposed, withOwnChats } from "#core/jobs/report";
+import type { Results } from "#core/jobs/upkeep";
+import { updateChat } from "#core/memory";
+import { chats, isProposalId, type Rollback, traceOfChat } from "#core/records";
+import { follow } from "#core/research";
+import type { RunRequest } from "#core/teams";
+import { shorten } from "#core/text";
+import type { TrialReport } from "#core/trials";
+import { versionAt } from "#local/working-copy/output-versions";
 import { documentsToSend } from "./documents-to-send.js";
 import { impliedSync } from "./implied-sync.js";
 import type { Loop } from "./loop.js";

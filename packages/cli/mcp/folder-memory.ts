@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { RESEARCH_WAIT_MS } from "#api/mcp/research-tools";
 import type { Memory } from "#api/mcp/tool";
-import { follow } from "#core/research/follow";
-import { clockFrom } from "#local/environment";
+import { follow } from "#core/research";
+import { clockFrom } from "#local/settings/environment";
 import type { Loop } from "../loop/loop.js";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 import { storeReleaser } from "./release-store.js";
 
 /** More would only poll for the folder's lock. */

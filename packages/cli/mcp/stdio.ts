@@ -4,9 +4,8 @@ import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createMcpServer } from "#api/mcp/server";
 import { TOOLS } from "#api/mcp/tools";
-import { redact } from "#core/text/redact";
-import { oneLine, shorten } from "#core/text/wording";
-import type { Session } from "../session.js";
+import { oneLine, redact, shorten } from "#core/text";
+import type { Session } from "../session/session.js";
 import { folderMemory } from "./folder-memory.js";
 
 /** The SDK closes its transport on a message that is too large, and takes `onclose` for itself. */

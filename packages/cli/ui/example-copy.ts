@@ -2,14 +2,14 @@ import { rmSync } from "node:fs";
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { consolidate } from "#core/jobs/consolidate";
-import { scoreNewOutputs } from "#core/jobs/score";
-import { NO_MODEL } from "#core/ports";
-import { clockFrom } from "#local/environment";
+import { NO_MODEL } from "#core/base";
+import { consolidate } from "#core/jobs/capture";
+import { scoreNewOutputs } from "#core/jobs/improve";
 import { modelsFor } from "#local/local-models";
+import { clockFrom } from "#local/settings/environment";
 import { WorkingCopy } from "#local/working-copy/working-copy";
 import { copyExample } from "../init/example.js";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 
 /** Gives `work` a throwaway copy of the example that already has scores and rules. */
 export async function withExampleCopy(session: Session, work: (root: string) => Promise<void>): Promise<void> {

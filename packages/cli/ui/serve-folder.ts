@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { refuseRouteForFolder, refuseSettingsForFolder } from "#api/folder-limits";
-import type { FolderHome } from "#api/home";
+import type { FolderHome } from "#api/http/home";
 import { type Listening, listen } from "#api/node-server";
-import { isSameSecret, sha256 } from "#core/hash";
-import { newSecret } from "#core/teams/keys";
+import { isSameSecret, sha256 } from "#core/base";
+import { newSecret } from "#core/teams";
 import { FolderService } from "#local/folder-service/folder-service";
+import { HookFiles } from "../hooks/files/hook-files.js";
+import { takeBackDecided } from "../hooks/post-news.js";
 import { ifPossible } from "../hooks/quick/hook.js";
-import { HookFiles } from "../hooks/quick/hook-files.js";
-import { takeBackDecided } from "../hooks/worker/post-news.js";
-import { faultsTo } from "../operator.js";
-import type { Session } from "../session.js";
+import { faultsTo } from "../session/operator.js";
+import type { Session } from "../session/session.js";
 
 const USUAL_PORT = 4871;
 

@@ -1,6 +1,6 @@
-import { type DraftedAssertion, type DraftReport, describeDraft } from "#core/drafting/draft";
-import { oneLine, plural } from "#core/text/wording";
-import type { View } from "../session.js";
+import { oneLine, plural } from "#core/text";
+import { type DraftedAssertion, type DraftReport, describeDraft } from "#core/trials/drafting";
+import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
 const BASIS = { correction: "Catches", reply: "Catches", guard: "Guards" };

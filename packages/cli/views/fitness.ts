@@ -1,14 +1,10 @@
-import { describeFall, rounded } from "#core/fitness/reading";
-import type { Routed } from "#core/jobs/activity";
-import type { Fitness } from "#core/jobs/fitness";
-import type { VerifyResult } from "#core/jobs/verify";
-import { plural } from "#core/text/wording";
-import type { Flag } from "#core/verification/attention";
-import type { ActionStatus } from "#core/verification/checks";
-import { shown } from "#core/verification/rollback-log";
-import { type ActionReport, describeRubric } from "#core/verification/summary";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import { describeFall, rounded, shown } from "#core/fitness";
+import type { Routed } from "#core/jobs/capture";
+import type { VerifyResult } from "#core/jobs/improve";
+import type { Fitness } from "#core/jobs/report";
+import { plural } from "#core/text";
+import { type ActionReport, type ActionStatus, describeRubric, type Flag } from "#core/verification";
+import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
 const NOTHING_MEASURED = "Nothing is measured yet.";

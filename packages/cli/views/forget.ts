@@ -1,6 +1,6 @@
-import type { ForgetResult } from "#core/forgetting/forgotten";
-import { plural } from "#core/text/wording";
-import type { View } from "../session.js";
+import type { ForgetResult } from "#core/records";
+import { plural } from "#core/text";
+import type { View } from "../screen/terminal.js";
 
 export const forgetView: View<ForgetResult> = ({ done, waitsFor, file, removed, kept, changed, stillIn }) => {
   if (file !== null && changed.length === 0 && done) return [`Darwin holds no version of ${file}.`];

@@ -1,7 +1,7 @@
-import type { Problem } from "#core/errors";
-import { oneLine, plural } from "#core/text/wording";
-import type { Added } from "#core/workspace/import-checks";
-import type { View } from "../session.js";
+import type { Problem } from "#core/base";
+import { oneLine, plural } from "#core/text";
+import type { Added } from "#core/workspace";
+import type { View } from "../screen/terminal.js";
 import { indent, paragraphs } from "./layout.js";
 
 export interface Imported {

@@ -1,9 +1,9 @@
-import { plural } from "#core/text/wording";
-import { SETTINGS_PATH } from "#core/workspace/layout";
+import { SETTINGS_PATH } from "#core/formats";
+import { plural } from "#core/text";
 import type { Instructions } from "../init/instructions.js";
 import type { Log } from "../init/logs.js";
 import type { Survey } from "../init/survey.js";
-import type { View } from "../session.js";
+import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
 export interface Adopted extends Survey {

@@ -1,7 +1,7 @@
-import type { CitedRule } from "#core/jobs/offer-rules";
-import type { PlacedRules } from "#core/jobs/place-rules";
-import { describeCitation } from "#core/memory/citations";
-import type { View } from "../session.js";
+import type { PlacedRules } from "#core/jobs/decide";
+import type { CitedRule } from "#core/jobs/improve";
+import { describeCitation } from "#core/memory";
+import type { View } from "../screen/terminal.js";
 import { indent } from "./layout.js";
 
 export const citedView: View<CitedRule> = ({ rule, text, citations, isOffered }, paint) => [

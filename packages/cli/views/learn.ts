@@ -1,10 +1,23 @@
-import type { DecidedProposal } from "#core/jobs/decide-proposal";
-import { describeFiring, type ProposalReport } from "#core/memory/proposal-report";
-import { oneLine, plural, shorten } from "#core/text/wording";
-import type { LearnResult } from "../learn/learn-chats.js";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import type { Learned } from "#core/jobs/capture";
+import type { DecidedProposal } from "#core/jobs/decide";
+import { describeFiring, type ProposalReport } from "#core/memory";
+import { oneLine, plural, shorten } from "#core/text";
+import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
+
+export interface LearnResult extends Learned {
+  transcripts: number;
+  /** How many of them were new, or had grown. */
+  changed: number;
+  /** Null if none was allowed to read them. */
+  model: string | null;
+  proposals: ProposalReport[];
+  /** Checks for rules that exist. */
+  checks: ProposalReport[];
+  shared: number;
+  modelCalls: number;
+  tokens: number;
+}
 
 const SHOWN = { quotes: 3, places: 10 };
 

@@ -1,9 +1,7 @@
-import type { Backup, RestoreResult } from "#core/jobs/backup";
-import type { History } from "#core/jobs/history";
-import type { SkillStatus, Status } from "#core/jobs/status";
-import { oneLine, plural, shorten } from "#core/text/wording";
-import type { Inspection } from "#core/workspace/inspect";
-import type { View } from "../session.js";
+import type { History, Inspection, SkillStatus, Status } from "#core/jobs/report";
+import { oneLine, plural, shorten } from "#core/text";
+import type { Backup, RestoreResult } from "#core/workspace";
+import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, prose, when } from "./layout.js";
 import { unmatchedLines, withoutRuleLines } from "./memory.js";
 import { paintVerdict } from "./trial.js";

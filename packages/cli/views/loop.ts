@@ -1,13 +1,15 @@
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { CorrectResult } from "#core/jobs/correct";
-import type { DiscoverResult } from "#core/jobs/discover";
-import type { HarvestResult } from "#core/jobs/harvest";
-import type { RunResult } from "#core/jobs/run";
-import type { ScoredOutput, ScoreResult } from "#core/jobs/score";
-import type { SweepResult } from "#core/jobs/sweep";
-import { plural } from "#core/text/wording";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import type { CorrectResult } from "#core/jobs/capture";
+import type {
+  DiscoverResult,
+  HarvestResult,
+  RunResult,
+  ScoredOutput,
+  ScoreResult,
+  SweepResult,
+} from "#core/jobs/improve";
+import { plural } from "#core/text";
+import type { TrialReport } from "#core/trials";
+import type { Paint, View } from "../screen/terminal.js";
 import { citedView } from "./instructions.js";
 import { columns, indent, paragraphs, prose } from "./layout.js";
 import { ruleLines } from "./memory.js";

@@ -1,17 +1,10 @@
-import type { ConsolidateResult } from "#core/jobs/consolidate";
-import type { RulesOutcome } from "#core/jobs/decide-offer";
-import type { DecidedRules } from "#core/jobs/decide-rules";
-import type { MarkedConflict } from "#core/jobs/mark-conflict";
-import type { FoundRules } from "#core/jobs/search-rules";
-import type { Conflict } from "#core/memory/conflicts";
-import type { Rule } from "#core/memory/rule";
-import type { RuleStates } from "#core/memory/rule-report";
-import type { Unmatched } from "#core/memory/unmatched";
-import type { WithoutRule } from "#core/memory/without-rule";
-import { plural } from "#core/text/wording";
-import { STANDING_CHECKLIST } from "#core/workspace/layout";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import { STANDING_CHECKLIST } from "#core/formats";
+import type { ConsolidateResult } from "#core/jobs/capture";
+import type { DecidedRules, MarkedConflict, RulesOutcome } from "#core/jobs/decide";
+import type { Conflict, FoundRules, RuleStates, Unmatched, WithoutRule } from "#core/memory";
+import type { Rule } from "#core/records";
+import { plural } from "#core/text";
+import type { Paint, View } from "../screen/terminal.js";
 import { placedView } from "./instructions.js";
 import { columns, indent, paragraphs, prose } from "./layout.js";
 

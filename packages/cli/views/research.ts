@@ -1,7 +1,7 @@
-import type { ResearchReport, ResearchSummary } from "#core/jobs/research";
-import type { Brief } from "#core/research/brief";
-import { shorten } from "#core/text/wording";
-import type { View } from "../session.js";
+import type { ResearchReport, ResearchSummary } from "#core/jobs/report";
+import type { Brief } from "#core/research";
+import { shorten } from "#core/text";
+import type { View } from "../screen/terminal.js";
 import { columns, when } from "./layout.js";
 
 export const briefView: View<Brief> = ({ markdown }, paint) =>

@@ -1,7 +1,7 @@
-import { type DomainEvent, headlineOf } from "#core/events";
-import type { JobResult, ScheduleShown } from "#core/jobs/scheduled";
+import { type DomainEvent, headlineOf } from "#core/base";
+import type { JobResult, ScheduleShown } from "#core/jobs/upkeep";
 import type { Crontab } from "#local/crontab";
-import type { View } from "../session.js";
+import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
 export const scheduleView: View<ScheduleShown & { crontab: Crontab | null }> = (

@@ -1,8 +1,8 @@
-import { describeAssertion } from "#core/checks/assertions";
-import type { Why } from "#core/jobs/why";
-import { timesBack } from "#core/memory/stopped-words";
-import { oneLine, shorten } from "#core/text/wording";
-import type { Paint } from "../terminal.js";
+import { describeAssertion } from "#core/checks";
+import type { Why } from "#core/jobs/report";
+import { timesBack } from "#core/memory";
+import { oneLine, shorten } from "#core/text";
+import type { Paint } from "../screen/terminal.js";
 import { columns, when } from "./layout.js";
 
 const SEEN_BY = { check: "its check failed", chat: "asked again", correction: "logged again" };

@@ -1,12 +1,10 @@
 import type { CommitReport } from "#client/sync-commits";
 import type { SyncReport } from "#client/team-folder";
-import type { Standing } from "#core/jobs/operate";
-import type { IssuedKey, Key } from "#core/teams/keys";
-import { oneLine, plural, shorten } from "#core/text/wording";
-import { DEFAULT_SETTINGS } from "#core/workspace/formats/settings";
-import { CONFLICT_SUFFIX, kindOf } from "#core/workspace/layout";
-import type { View } from "../session.js";
-import { printable } from "../terminal.js";
+import { CONFLICT_SUFFIX, DEFAULT_SETTINGS, kindOf } from "#core/formats";
+import type { Standing } from "#core/jobs/upkeep";
+import type { IssuedKey, Key } from "#core/teams";
+import { oneLine, plural, shorten } from "#core/text";
+import { printable, type View } from "../screen/terminal.js";
 import { columns, paragraphs, when } from "./layout.js";
 
 const FILES_NAMED = 20;

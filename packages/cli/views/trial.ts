@@ -1,10 +1,9 @@
-import { describeLeft } from "#core/evolution/lines-left";
-import type { TrialReport } from "#core/evolution/trial-report";
+import { ECOSYSTEM_PATH } from "#core/formats";
 import type { Decided } from "#core/jobs/decide";
-import { oneLine, shorten } from "#core/text/wording";
-import { ECOSYSTEM_PATH } from "#core/workspace/layout";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import { oneLine, shorten } from "#core/text";
+import type { TrialReport } from "#core/trials";
+import { describeLeft } from "#core/trials/editing";
+import type { Paint, View } from "../screen/terminal.js";
 import { checksView, decidedDraftView } from "./draft.js";
 import { actionView } from "./fitness.js";
 import { columns, indent, paragraphs } from "./layout.js";

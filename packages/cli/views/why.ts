@@ -1,8 +1,7 @@
-import type { CalibrateResult } from "#core/jobs/calibrate";
-import type { Why } from "#core/jobs/why";
-import { oneLine, plural, shorten } from "#core/text/wording";
-import type { View } from "../session.js";
-import type { Paint } from "../terminal.js";
+import type { CalibrateResult } from "#core/jobs/improve";
+import type { Why } from "#core/jobs/report";
+import { oneLine, plural, shorten } from "#core/text";
+import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";

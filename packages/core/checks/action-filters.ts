@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { InputError, messageOf } from "../errors.js";
-import { hasGap } from "../traces/keep.js";
-import type { ToolCall } from "../traces/trace.js";
+import { InputError, messageOf } from "#core/base";
+import { hasGap, type ToolCall } from "#core/traces";
 import type { Action } from "./actions.js";
 import { fits, hasArguments } from "./command-pattern.js";
 import type { Conditions } from "./conditions.js";

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { scoreWork } from "../scoring/work.js";
-import { readChecklist } from "../workspace/formats/checklist.js";
-import { readPromptfoo } from "../workspace/formats/promptfoo.js";
+import { readChecklist, readPromptfoo } from "#core/formats";
 import { describeAssertion, failuresIn, meaningOf, ruleFor, scoreReply, scoreTrace } from "./assertions.js";
+import { scoreWork } from "./work.js";
 
 const call = (name, more) => ({ type: "tool", name, text: name, at: null, outcome: "ok", result: "", ...more });
 const sh = (command, more) => call("Bash", { text: `Bash ${command}`, command, ...more });

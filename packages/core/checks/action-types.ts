@@ -1,5 +1,4 @@
-import { lacksCalls } from "../traces/keep.js";
-import type { Trace } from "../traces/trace.js";
+import { lacksCalls, type Trace } from "#core/traces";
 import {
   type Answer,
   callFilter,

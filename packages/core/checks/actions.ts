@@ -1,7 +1,6 @@
-import { oneLine, shorten } from "../text/wording.js";
-import { hasGap } from "../traces/keep.js";
-import { fromRoot } from "../traces/readers/paths.js";
-import type { ToolCall, Trace } from "../traces/trace.js";
+import { oneLine, shorten } from "#core/text";
+import { hasGap, type ToolCall, type Trace } from "#core/traces";
+import { fromRoot } from "#core/traces/readers";
 import { Branches } from "./branches.js";
 import { gitFolder } from "./git-commands.js";
 import { type Command, readScript, type Script } from "./shell.js";

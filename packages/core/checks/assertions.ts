@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { didYouMean, InputError } from "../errors.js";
-import { hasGap } from "../traces/keep.js";
-import { traceOf } from "../traces/read.js";
-import { lastReply, type Trace, traceOfReply } from "../traces/trace.js";
-import { startsTurn } from "../traces/turns.js";
+import { didYouMean, InputError } from "#core/base";
+import { hasGap, lastReply, startsTurn, type Trace, traceOfReply } from "#core/traces";
+import { traceOf } from "#core/traces/readers";
 import { FieldError } from "./action-filters.js";
 import {
   ACTION_TYPES,

@@ -1,5 +1,5 @@
-import { isWithin, worktreeOf } from "../traces/readers/paths.js";
-import type { Step, ToolCall } from "../traces/trace.js";
+import type { Step, ToolCall } from "#core/traces";
+import { isWithin, worktreeOf } from "#core/traces/readers";
 import { branchAfter, worktreeAdded } from "./git-commands.js";
 import type { Command } from "./shell.js";
 import { isOutside, pathFrom, UNKNOWN } from "./shell-paths.js";

@@ -1,4 +1,4 @@
-import { MONTH_NAME } from "../workspace/formats/dates.js";
+import { MONTH_NAME } from "#core/text";
 import { CITATION, sentencesOf } from "./sentences.js";
 
 /** A sentence, list item or table row that states a figure. */

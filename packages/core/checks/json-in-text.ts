@@ -1,6 +1,5 @@
 import { isCollection, visit } from "yaml";
-import { parseJson } from "../text/json.js";
-import { parseYaml } from "../text/yaml.js";
+import { parseJson, parseYaml } from "#core/text";
 
 /** promptfoo looks no further than this for the end of an object. */
 const MAX_OBJECT_LENGTH = 100_000;

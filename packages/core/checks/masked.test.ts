@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toKeep } from "../traces/keep.js";
+import { toKeep } from "#core/traces";
 import { scoreTrace } from "./assertions.js";
 
 const said = (type, text) => ({ type, text, at: null });

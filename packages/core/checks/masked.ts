@@ -1,6 +1,5 @@
-import { detailsIn, MASK } from "../text/personal.js";
-import { HIDDEN, redact } from "../text/redact.js";
-import { isCut } from "../traces/keep.js";
+import { detailsIn, HIDDEN, MASK, redact } from "#core/text";
+import { isCut } from "#core/traces";
 
 const MASKS = new RegExp(MASK, "g");
 const SAMPLES: Readonly<Record<string, string>> = {

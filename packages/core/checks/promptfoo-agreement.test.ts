@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { readChecklist } from "#core/formats";
 import { assertions, fingerprint, generateOutputs } from "../../../test/support/assertion-table.js";
 import record from "../../../test/support/promptfoo-verdicts.json" with { type: "json" };
-import { readChecklist } from "../workspace/formats/checklist.js";
 import { scoreOutput } from "./assertions.js";
 
 const outputs = generateOutputs(record.seed, record.outputs);

@@ -1,4 +1,4 @@
-import { withinTime } from "../time-limit.js";
+import { withinTime } from "#core/base";
 
 const TIME_LIMIT_MS = 1000;
 /** A run this long is charged to its pattern. A sound pattern takes microseconds. */

@@ -1,5 +1,4 @@
-import { bareLines } from "../text/lines.js";
-import { parseMarkdown } from "../text/markdown.js";
+import { bareLines, parseMarkdown } from "#core/text";
 
 const NOT_ABBREVIATED = String.raw`(?<!\b(?:\p{Lu}|vs|Inc|Ltd|Dr|Mr|Mrs|Ms|St|approx|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))`;
 const SOURCE = "(?:[Ss]ources?|SOURCES?):";

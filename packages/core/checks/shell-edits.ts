@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Edit } from "../traces/trace.js";
+import type { Edit } from "#core/traces";
 import { gitArguments, gitFolder } from "./git-commands.js";
 import { foundBy, printedBy, programOf } from "./programs.js";
 import type { Command } from "./shell.js";

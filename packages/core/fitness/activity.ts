@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { Table } from "../store/table.js";
-import { scrub } from "../text/personal.js";
-import { redact } from "../text/redact.js";
-import { oneLine } from "../text/wording.js";
+import { Table } from "#core/store";
+import { oneLine, redact, scrub } from "#core/text";
 
 const label = z
   .string()

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { describeProblems } from "../errors.js";
-import type { Progress } from "../ports.js";
-import { readSkillFile } from "../workspace/formats/skill-file.js";
-import type { Skill, Workspace } from "../workspace/workspace.js";
-import { DECLARED, type Declaration } from "./declaration.js";
+import { describeProblems, type Progress } from "#core/base";
+import { DECLARED, type Declaration } from "#core/formats";
+import { type Action, ofKind } from "#core/records";
+import { readSkillFile } from "#core/text";
+import type { Skill, Workspace } from "#core/workspace";
 
 /** A skill, or a name in the activity log, a journal's name or the settings. */
 export interface Agent {
@@ -42,4 +42,9 @@ export async function agentsOf(workspace: Workspace, names: readonly string[], p
     if (declared.successor && !agents.has(keyOf(declared.successor)))
       progress.warn(`The successor of ${name}, "${declared.successor}", is no agent.`);
   return [...agents.values()];
+}
+
+export function withoutRetired(agents: readonly Agent[], all: readonly Action[]): Agent[] {
+  const retired = ofKind(all, "sunset").filter(({ state }) => state === "live");
+  return agents.filter(({ name }) => !retired.some(({ agent }) => isSame(agent, name)));
 }

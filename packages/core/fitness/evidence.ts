@@ -1,15 +1,23 @@
-import { dayOf, earlier } from "../calendar.js";
-import type { AssertionResult } from "../checks/assertions.js";
-import { rollbacks } from "../evolution/rollback.js";
-import { currentName, type SkillState, skillStates } from "../evolution/skill-state.js";
-import { type Trial, trials, trialsByTime } from "../evolution/trial.js";
-import { corrections, correctionsByTime } from "../memory/correction.js";
-import type { Row, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { type Action, actions, withoutRetired } from "../verification/action.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { dayOf, earlier } from "#core/base";
+import type { AssertionResult } from "#core/checks";
+import {
+  type Action,
+  actions,
+  corrections,
+  correctionsByTime,
+  currentName,
+  rollbacks,
+  type SkillState,
+  skillStates,
+  type Trial,
+  trials,
+  trialsByTime,
+} from "#core/records";
+import type { Row, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import { type Activity, activities, type Routing, routings } from "./activity.js";
-import { type Agent, agentsOf, isSame, keyOf } from "./agents.js";
+import { type Agent, agentsOf, isSame, keyOf, withoutRetired } from "./agents.js";
 import { changedAt, getProject, type Project } from "./project.js";
 import { recentRange } from "./recent.js";
 import { recentOutputs } from "./recent-outputs.js";

@@ -1,5 +1,6 @@
-import type { TrendRow } from "../workspace/formats/fitness-trend.js";
-import { compare, type Reading } from "./reading.js";
+import type { TrendRow } from "#core/formats";
+import type { Reading } from "#core/records";
+import { compare } from "./reading.js";
 import { byDimension, efsOf } from "./score.js";
 
 /** The rows of an EFS Trend table as readings, oldest first. Each EFS is worked out again from its dimensions. */

@@ -1,13 +1,14 @@
+import type { Measurement } from "#core/records";
 import type { Activity } from "./activity.js";
+import { journals, rate, used } from "./activity-score.js";
+import { gaps, overrides, response } from "./adaptability-score.js";
 import { isSame } from "./agents.js";
+import { chains, handoffs } from "./coherence-score.js";
+import { served } from "./coverage-score.js";
 import type { Evidence } from "./evidence.js";
 import type { Measured } from "./measured.js";
-import { journals, rate, used } from "./parts/activity.js";
-import { gaps, overrides, response } from "./parts/adaptability.js";
-import { chains, handoffs } from "./parts/coherence.js";
-import { served } from "./parts/coverage.js";
-import { health, progress, uncorrected } from "./parts/quality.js";
-import { type Measurement, measurementOf } from "./reading.js";
+import { health, progress, uncorrected } from "./quality-score.js";
+import { measurementOf } from "./reading.js";
 import { dimensionsOf, efsOf, kept, type Part, type Values } from "./score.js";
 
 export function measureParts(all: Evidence): Record<Part, Measured> {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { addDays } from "../calendar.js";
+import { addDays } from "#core/base";
 import { detectPhase, PhaseFinding, unusualPace } from "./phase.js";
 import { DailyWork, FileFacts, ProjectSignals } from "./project-signals.js";
 

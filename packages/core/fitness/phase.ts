@@ -1,18 +1,7 @@
 import { z } from "zod";
-import { wholeDaysFrom } from "../calendar.js";
-import { sum } from "../evolution/statistics.js";
+import { sum, wholeDaysFrom } from "#core/base";
+import { Phase } from "#core/formats";
 import { type DailyWork, type ProjectSignals, SIGNAL_DAYS } from "./project-signals.js";
-
-export const Phase = z.enum([
-  "GENESIS",
-  "ACTIVE_BUILD",
-  "STABILIZATION",
-  "PRODUCTION",
-  "MAINTENANCE",
-  "SCALING",
-  "SUNSET",
-]);
-export type Phase = z.infer<typeof Phase>;
 
 export const PhaseFinding = z.object({
   verdict: z.enum([...Phase.options, "MIXED", "UNKNOWN"]),

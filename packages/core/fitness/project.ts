@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Records } from "../ports.js";
-import { ONLY } from "../store/keys.js";
-import { type Row, retryOnConflict, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { detectPhase, Phase } from "./phase.js";
+import type { Records } from "#core/base";
+import { Phase } from "#core/formats";
+import { ONLY, type Row, retryOnConflict, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
+import { detectPhase } from "./phase.js";
 import { ProjectSignals } from "./project-signals.js";
 
 /** What is known of the project beyond the workspace's files. */

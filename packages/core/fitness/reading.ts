@@ -1,44 +1,9 @@
-import { z } from "zod";
-import type { Records } from "../ports.js";
-import { Table } from "../store/table.js";
-import { byDimension, Dimension, dimensionsOf, efsOf, kept, mean, type Trend, trendOf, type Values } from "./score.js";
-
-const Score = z.number().nullable();
+import type { Records } from "#core/base";
+import { type Change, Dimension, type Measurement, type Reading, readings } from "#core/records";
+import { byDimension, dimensionsOf, efsOf, kept, mean, type Trend, trendOf, type Values } from "./score.js";
 
 /** The most that sandbox and rubric scores add before real use bears them out. */
 const UNPROVEN_LIFT = 0.5;
-
-export const Measurement = z.object({
-  efs: Score,
-  dimensions: z.record(Dimension, Score),
-  /** Empty for a row that was taken over from ECOSYSTEM.md. */
-  parts: z.record(z.string(), Score),
-  /** For the parts that are means: each agent's own value, or each task type's. */
-  byAgent: z.record(z.string(), z.record(z.string(), z.number())),
-  /** What sandbox and rubric scores would add, of which the EFS has at most half a point. */
-  lift: z.number(),
-});
-export type Measurement = z.infer<typeof Measurement>;
-
-export const Change = z.object({
-  efs: z.number(),
-  fell: z.array(z.object({ dimension: Dimension, by: z.number() })).describe("The largest fall first."),
-});
-export type Change = z.infer<typeof Change>;
-
-export const Reading = Measurement.extend({
-  at: z.string(),
-  day: z.string(),
-  trigger: z.string(),
-  /** Since the reading before. Null where the two have nothing in common. */
-  change: Change.nullable(),
-  /** For a regression: the titles of the recent actions that could have caused it. */
-  suspects: z.array(z.string()),
-});
-export type Reading = z.infer<typeof Reading>;
-
-/** In order of time. */
-export const readings = new Table("reading", Reading);
 
 /** Oldest first. */
 export async function latestReadings(

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import type { Records } from "../ports.js";
-import { Output, outputs, outputsByTime } from "../scoring/output.js";
-import { timeKey } from "../store/keys.js";
-import { MAX_RECORD_BYTES } from "../store/limits.js";
-import { Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
+import type { Records } from "#core/base";
+import { Output, outputs, outputsByTime } from "#core/memory";
+import { MAX_RECORD_BYTES, Table, timeKey } from "#core/store";
+import type { Team } from "#core/teams";
 import { recentRange } from "./recent.js";
 
 /** An output without its text. `key` is its place in the index by time. */

@@ -1,4 +1,4 @@
-import { addDays } from "../calendar.js";
+import { addDays } from "#core/base";
 
 /** The longest window, and a month more for a check that is made late. */
 const DAYS_READ = 120;

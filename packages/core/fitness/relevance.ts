@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { addDays, daysFrom } from "../calendar.js";
-import { sum } from "../evolution/statistics.js";
-import { currentTransition } from "../verification/action.js";
+import { addDays, daysFrom, sum } from "#core/base";
+import { AFFINITY, baseLevel, phaseAffinity } from "#core/formats";
+import { currentTransition } from "#core/records";
 import { type Agent, isSame } from "./agents.js";
-import { AFFINITY, baseLevel, phaseAffinity } from "./declaration.js";
 import { type Evidence, madeBy, since } from "./evidence.js";
 import { changedAt } from "./project.js";
 import { kept, weighted } from "./score.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { sum } from "../evolution/statistics.js";
+import { sum } from "#core/base";
+import type { Dimension } from "#core/records";
 
 /** Each dimension's weight in the Ecosystem Fitness Score, and each part's weight in its dimension. */
 export const DIMENSIONS = {
@@ -10,8 +11,6 @@ export const DIMENSIONS = {
   adaptability: { weight: 0.15, parts: { overrides: 0.3, response: 0.4, gaps: 0.3 } },
 } as const;
 
-export const Dimension = z.enum(["coverage", "coherence", "activity", "quality", "adaptability"]);
-export type Dimension = z.infer<typeof Dimension>;
 export type Part = { [Each in Dimension]: keyof (typeof DIMENSIONS)[Each]["parts"] }[Dimension];
 
 /** From 0 to 100. What is missing or null has no evidence. */

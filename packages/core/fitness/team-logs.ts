@@ -1,7 +1,6 @@
-import { contentId } from "../hash.js";
-import { readActivity } from "../workspace/formats/activity.js";
-import { type JournalEntry, readJournal } from "../workspace/formats/journal.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { contentId } from "#core/base";
+import { type JournalEntry, readActivity, readJournal } from "#core/formats";
+import type { Workspace } from "#core/workspace";
 import { Activity } from "./activity.js";
 
 const ACTIVITY_LOG = ".agents/project.md";

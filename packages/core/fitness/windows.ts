@@ -1,4 +1,4 @@
-import { addDays } from "../calendar.js";
+import { addDays } from "#core/base";
 import type { Activity } from "./activity.js";
 import { since } from "./evidence.js";
 import { kept } from "./score.js";

@@ -1,26 +1,6 @@
-import { skillStates } from "../evolution/skill-state.js";
-import { trials, waitsForPerson } from "../evolution/trial.js";
-import { EMPTY_HASH, hashesIn, sha256 } from "../hash.js";
-import { heldCorrections } from "../memory/held-correction.js";
-import { publishRules } from "../memory/publish.js";
-import { removeCorrections } from "../memory/record.js";
-import { requests } from "../memory/request.js";
-import { rules } from "../memory/rule.js";
-import { withRevision } from "../memory/rule-revision.js";
-import { riskTestFor } from "../memory/rule-risks.js";
-import type { RecordWrite } from "../ports.js";
-import { proposals } from "../records/proposal.js";
-import { getDocument, putDocument } from "../store/format.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import type { Team } from "../teams/team.js";
-import { appendBlock } from "../text/markdown.js";
-import { leasedTrials } from "../workflows/leases.js";
-import { commit, type FileChange, rewrite } from "../workspace/commit.js";
-import { isLog, projectPath } from "../workspace/layout.js";
-import { toStoredCopy } from "../workspace/stored-copy.js";
-import { Workspace } from "../workspace/workspace.js";
-import { FileCleaner } from "./clean-file.js";
-import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
+import { EMPTY_HASH, hashesIn, type RecordWrite, sha256 } from "#core/base";
+import { isLog, projectPath } from "#core/formats";
+import { heldCorrections, publishRules, removeCorrections, riskTestFor } from "#core/memory";
 import {
   allForgotten,
   type Erasure,
@@ -31,9 +11,22 @@ import {
   isUnder,
   joined,
   keyOf,
+  proposals,
+  requests,
+  rules,
+  skillStates,
   toDestroy,
+  trials,
   type Version,
-} from "./forgotten.js";
+  waitsForPerson,
+} from "#core/records";
+import { getDocument, MAX_TRANSACTION_WRITES, putDocument, withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { appendBlock } from "#core/text";
+import { leasedTrials } from "#core/trials";
+import { commit, type FileChange, rewrite, toStoredCopy, Workspace } from "#core/workspace";
+import { FileCleaner } from "./clean-file.js";
+import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
 import { plan } from "./plan.js";
 import { Rewrite } from "./rewrite.js";
 import { readSaid, type Scope, scopeOf } from "./scope.js";

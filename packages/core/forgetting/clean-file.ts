@@ -1,16 +1,11 @@
 import { applyEdits, modify, parse } from "jsonc-parser";
-import { contentId, sha256 } from "../hash.js";
-import { entriesOf } from "../memory/read-errors.js";
-import { ruleId } from "../memory/rule.js";
-import { decode } from "../text/encoding.js";
-import { bareLines, type Splice, spliceLines } from "../text/lines.js";
-import { escapeMarkdown } from "../text/markdown.js";
-import { gist } from "../text/wording.js";
-import { type Learning, readLearnings } from "../workspace/formats/learnings.js";
-import { MARKER } from "../workspace/formats/marker.js";
-import { checksAt } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { type Erasure, unforgottenId, type Version } from "./forgotten.js";
+import { contentId, sha256 } from "#core/base";
+import { checksAt, type Learning, readLearnings, ruleId } from "#core/formats";
+import { MARKER } from "#core/formats/log";
+import { entriesOf } from "#core/memory";
+import { type Erasure, unforgottenId, type Version } from "#core/records";
+import { bareLines, decode, escapeMarkdown, gist, type Splice, spliceLines } from "#core/text";
+import type { Workspace } from "#core/workspace";
 import { isObject } from "./words.js";
 
 const CHECK_LISTS = ["assertions", "evals"];

@@ -1,13 +1,10 @@
 import pLimit from "p-limit";
-import { contentId, Hash, hashesIn } from "../hash.js";
-import type { StoredRecord } from "../ports.js";
-import { recordsIn } from "../retention/survey.js";
-import { openEnvelope } from "../store/format.js";
-import { COLLECTIONS, type Collection } from "../store/keys.js";
-import { READS_AT_ONCE } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { parseJson } from "../text/json.js";
-import type { Version } from "./forgotten.js";
+import { contentId, Hash, hashesIn, type StoredRecord } from "#core/base";
+import type { Version } from "#core/records";
+import { recordsIn } from "#core/retention";
+import { COLLECTIONS, type Collection, openEnvelope, READS_AT_ONCE } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { parseJson } from "#core/text";
 import { isObject } from "./words.js";
 
 /** Beside a `path`, or under one, these hold a version of that file. */

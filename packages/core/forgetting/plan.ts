@@ -1,29 +1,40 @@
 import { isDeepStrictEqual } from "node:util";
-import { DraftedChecks, drafts } from "../drafting/draft.js";
-import { chosenCandidate, isLive, trials } from "../evolution/trial.js";
-import { asLogged, type Content, contentKey } from "../memory/correction.js";
-import { entriesOf } from "../memory/read-errors.js";
-import { type Rule, ruleId, skillSays } from "../memory/rule.js";
-import { chats, traceOfChat } from "../records/chat.js";
-import { getDocument } from "../store/format.js";
-import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
-import { bareLines } from "../text/lines.js";
-import { readLearnings } from "../workspace/formats/learnings.js";
-import { MARKER } from "../workspace/formats/marker.js";
-import { hunksBetween } from "../workspace/hunks.js";
 import {
   checksAt,
   ECOSYSTEM_PATH,
   INSTRUCTION_PATHS,
   isLog,
   projectPath,
+  readLearnings,
+  ruleId,
   STANDING_CHECKLIST,
-} from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
+} from "#core/formats";
+import { MARKER } from "#core/formats/log";
+import { entriesOf } from "#core/memory";
+import {
+  allForgotten,
+  asLogged,
+  type Content,
+  chats,
+  chosenCandidate,
+  contentKey,
+  type Erasure,
+  erasureOf,
+  isLive,
+  keyOf,
+  type Rule,
+  skillSays,
+  traceOfChat,
+  trials,
+  type Version,
+} from "#core/records";
+import { getDocument } from "#core/store";
+import type { Team } from "#core/teams";
+import { bareLines, decode } from "#core/text";
+import { DraftedChecks, drafts } from "#core/trials/drafting";
+import { hunksBetween, type Workspace } from "#core/workspace";
 import { checksOfFile, entryKey, lineKeyIn, withoutItems } from "./clean-file.js";
 import { allPaths, type Contents, forEachBlob, readBlob, versionsIn } from "./contents.js";
-import { allForgotten, type Erasure, erasureOf, keyOf, type Version } from "./forgotten.js";
 import { type Said, type Scope, textsOf } from "./scope.js";
 import { Eraser, isShort, quotes, stringsIn, type Words, wordsOnlyIn } from "./words.js";
 

@@ -1,13 +1,12 @@
-import { contentId, EMPTY_HASH, hashesIn } from "../hash.js";
-import { withRevision } from "../memory/rule-revision.js";
-import type { RecordWrite } from "../ports.js";
-import { RETENTION } from "../retention/policy.js";
-import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
-import { projectPath } from "../workspace/layout.js";
+import { contentId, EMPTY_HASH, hashesIn, type RecordWrite } from "#core/base";
+import { projectPath } from "#core/formats";
+import { type Erasure, isUnder, keyOf } from "#core/records";
+import { RETENTION } from "#core/retention";
+import { withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { decode } from "#core/text";
 import { entryKey, type FileCleaner } from "./clean-file.js";
 import { type AnyRecord, asVersion, type Contents, documentIn, forEachBlob, readBlob } from "./contents.js";
-import { type Erasure, isUnder, keyOf } from "./forgotten.js";
 import { type Eraser, isObject } from "./words.js";
 
 export interface Rewriting {

@@ -1,11 +1,19 @@
-import { type Correction, corrections, correctionsByContent, DELETED } from "../memory/correction.js";
-import { type HeldCorrection, heldCorrections } from "../memory/held-correction.js";
-import { type Request, requests } from "../memory/request.js";
-import { allRules, type Rule, ruleId } from "../memory/rule.js";
-import { ruleTexts } from "../memory/rule-text.js";
-import type { Records } from "../ports.js";
-import { type Proposal, proposals } from "../records/proposal.js";
-import type { Table } from "../store/table.js";
+import type { Records } from "#core/base";
+import { ruleId } from "#core/formats";
+import { type HeldCorrection, heldCorrections, ruleTexts } from "#core/memory";
+import {
+  allRules,
+  type Correction,
+  corrections,
+  correctionsByContent,
+  DELETED,
+  type Proposal,
+  proposals,
+  type Request,
+  type Rule,
+  requests,
+} from "#core/records";
+import type { Table } from "#core/store";
 import { wordsIn } from "./words.js";
 
 /** All that people have told Darwin. */

@@ -1,15 +1,9 @@
-import { contentId } from "../hash.js";
-import { allRules } from "../memory/rule.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { readLearnings } from "../workspace/formats/learnings.js";
-import { MARKER, readMarker, writeMarker } from "../workspace/formats/marker.js";
-import { isLog, projectPath } from "../workspace/layout.js";
-import { changedPaths, putManifest } from "../workspace/snapshot.js";
-import { Workspace } from "../workspace/workspace.js";
-import { FileCleaner, ruleOfLine } from "./clean-file.js";
+import { contentId } from "#core/base";
+import { isLog, projectPath, readLearnings } from "#core/formats";
+import { MARKER, readMarker, writeMarker } from "#core/formats/log";
 import {
   allForgotten,
+  allRules,
   erasureOf,
   Forgotten,
   forgotten,
@@ -18,7 +12,11 @@ import {
   keyOf,
   STALE_COPIES,
   type Version,
-} from "./forgotten.js";
+} from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { changedPaths, putManifest, Workspace } from "#core/workspace";
+import { FileCleaner, ruleOfLine } from "./clean-file.js";
 
 // What was forgotten lives on in teammates' folders and in git. This keeps it from coming back with their files.
 

@@ -1,9 +1,6 @@
 import { z } from "zod";
-import { parseJson } from "../text/json.js";
-import { stem, tellingWords } from "../text/topics.js";
-import { oneLine } from "../text/wording.js";
-
-export const BLANK = "[forgotten]";
+import { BLANK } from "#core/records";
+import { oneLine, parseJson, stem, tellingWords } from "#core/text";
 
 /** A run of this many words is a quote, and no chance. So is the whole of a text that is not short. */
 const RUN = 6;

@@ -1,4 +1,4 @@
-import { sum } from "../evolution/statistics.js";
+import { sum } from "#core/base";
 
 /**
  * Krippendorff's α for nominal ratings. Each unit lists its ratings, with null for a gap. It is 1 for full agreement and

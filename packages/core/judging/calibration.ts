@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { ModelUnavailableError } from "../errors.js";
-import type { Slice } from "../evolution/slices.js";
-import { contentId, sha256 } from "../hash.js";
-import { MAX_ERROR_SHARE } from "../scoring/tally.js";
-import { Table } from "../store/table.js";
-import { plural } from "../text/wording.js";
+import { contentId, ModelUnavailableError, sha256 } from "#core/base";
+import { MAX_ERROR_SHARE } from "#core/checks";
+import type { Slice } from "#core/llm";
+import type { Agreement } from "#core/records";
+import { Table } from "#core/store";
+import { plural } from "#core/text";
 import { krippendorffAlpha, sampleForRaters, WHAT_RATERS_NEED } from "./agreement.js";
 import { type Judgment, type Question, RATERS } from "./judge.js";
 import { NO_JUDGE, type Panel } from "./panel.js";
@@ -25,14 +25,6 @@ const Calibration = z.object({
 });
 
 const calibrations = new Table("calibration", Calibration);
-
-export const Agreement = z.object({
-  id: z.string(),
-  alpha: z.number().nullable().describe("Krippendorff's α of its raters. Null until it can be measured."),
-  counts: z.boolean().describe("It counts toward a promotion or a revert. Otherwise it is advisory."),
-  reason: z.string(),
-});
-export type Agreement = z.infer<typeof Agreement>;
 
 export async function agreementOn(panel: Panel, rubric: Rubric): Promise<Agreement> {
   const { id } = rubric;

@@ -1,8 +1,6 @@
-import { parseJson } from "../text/json.js";
-import { oneLine, shorten } from "../text/wording.js";
-import { readTrace } from "../traces/read.js";
-import { fieldLines, isRow } from "../traces/readers/rows.js";
-import type { Step } from "../traces/trace.js";
+import { oneLine, parseJson, shorten } from "#core/text";
+import type { Step } from "#core/traces";
+import { fieldLines, isRow, readTrace } from "#core/traces/readers";
 
 /** An output that is longer is read a part at a time, like a trace, so that nothing is judged on its beginning alone. */
 const LONGEST_WHOLE_OUTPUT = 40_000;

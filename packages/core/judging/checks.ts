@@ -1,6 +1,6 @@
-import { type Assertion, describeAssertion, isAction } from "../checks/assertions.js";
-import { shorten } from "../text/wording.js";
-import type { Case } from "../workspace/formats/evals.js";
+import { type Assertion, describeAssertion, isAction } from "#core/checks";
+import type { Case } from "#core/formats";
+import { shorten } from "#core/text";
 import type { Rubric } from "./calibration.js";
 
 /** One case's own assertions have too few outputs to stand alone, so all the cases' are scored under these two names. */

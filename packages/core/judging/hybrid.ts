@@ -1,4 +1,4 @@
-import { type Assertion, type AssertionResult, scoreOutput } from "../checks/assertions.js";
+import { type Assertion, type AssertionResult, scoreOutput } from "#core/checks";
 import { agreementOn } from "./calibration.js";
 import { isJudged, rubricsOf } from "./checks.js";
 import type { Panel } from "./panel.js";

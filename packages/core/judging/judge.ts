@@ -1,9 +1,5 @@
 import { z } from "zod";
-import { jsonIn } from "../text/json.js";
-import { MASK, scrubberFor } from "../text/personal.js";
-import { withoutPrivateStrings } from "../text/private.js";
-import { redact } from "../text/redact.js";
-import { gist, oneLine, shorten } from "../text/wording.js";
+import { gist, jsonIn, MASK, oneLine, redact, scrubberFor, shorten, withoutPrivateStrings } from "#core/text";
 import { Chain } from "./chain.js";
 
 const MOST_LOOKS = 8;

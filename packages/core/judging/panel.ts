@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { ModelReplyError } from "../errors.js";
-import { sha256 } from "../hash.js";
-import { askModel, errorScope } from "../llm/model-calls.js";
-import { type Model, NO_MODEL } from "../ports.js";
-import { storePaidFor } from "../store/persistently.js";
-import { pointers, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import type { Settings } from "../workspace/formats/settings.js";
+import { type Model, ModelReplyError, NO_MODEL, sha256 } from "#core/base";
+import type { Settings } from "#core/formats";
+import { askModel, errorScope } from "#core/llm";
+import { pointers, Table } from "#core/store";
+import { storePaidFor, type Team } from "#core/teams";
 import { isLook, Judgment, judge, type Question } from "./judge.js";
 
 export const NO_JUDGE = "it needs a judge: set DARWIN_JUDGE_MODEL or DARWIN_MODEL";

@@ -1,14 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { IncompleteReplyError, ModelReplyError } from "../errors.js";
-import { sha256 } from "../hash.js";
-import { type Model, NO_MODEL } from "../ports.js";
-import { storePaidFor } from "../store/persistently.js";
-import { Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { answersIn } from "../text/json.js";
-import { oneLine } from "../text/wording.js";
-import type { Settings } from "../workspace/formats/settings.js";
+import { IncompleteReplyError, type Model, ModelReplyError, NO_MODEL, sha256 } from "#core/base";
+import type { Settings } from "#core/formats";
+import { Table } from "#core/store";
+import { storePaidFor, type Team } from "#core/teams";
+import { answersIn, oneLine, redact, shorten, withoutPrivate } from "#core/text";
 import { type Limits, openBudget } from "./budget.js";
 import { askModel } from "./model-calls.js";
 
@@ -102,4 +98,11 @@ export function editorFor(team: Team, settings: Settings, budgetId: string, limi
   return model.standIn || model.name === NO_MODEL
     ? undefined
     : new Asker(team, model, settings, { ...limits, id: budgetId });
+}
+
+const SHOWN_CHARACTERS = 1200;
+
+/** A user's text as a brief shows it. Redacting comes first, since a secret that is cut short may not be recognised. */
+export function excerpt(text: string): string {
+  return shorten(redact(withoutPrivate(text)), SHOWN_CHARACTERS);
 }

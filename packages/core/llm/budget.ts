@@ -2,15 +2,20 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { BudgetError, DarwinError, ModelUnavailableError, messageOf } from "../errors.js";
-import { persistently } from "../store/persistently.js";
-import { retryOnConflict, Table } from "../store/table.js";
-import type { Profile } from "../teams/profile.js";
-import { NEXT_SWEEP } from "../teams/run.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { addUsage, monthlyRoom, refuseForMonth } from "../teams/usage.js";
-import { plural } from "../text/wording.js";
-import type { Settings } from "../workspace/formats/settings.js";
+import { BudgetError, DarwinError, ModelUnavailableError, messageOf } from "#core/base";
+import type { Settings } from "#core/formats";
+import { retryOnConflict, Table } from "#core/store";
+import {
+  addUsage,
+  monthlyRoom,
+  NEXT_SWEEP,
+  type Profile,
+  persistently,
+  refuseForMonth,
+  stopIfInterrupted,
+  type Team,
+} from "#core/teams";
+import { plural } from "#core/text";
 
 const WAIT_MS = 250;
 /** Ten minutes. What is still set aside after that is taken to belong to a call that crashed. */

@@ -1,13 +1,16 @@
 import { LRUCache } from "lru-cache";
-import { IncompleteReplyError, ModelUnavailableError, ModelUnreachableError } from "../errors.js";
-import type { Model, ModelReply, ModelRequest } from "../ports.js";
-import type { Work } from "../scoring/work.js";
-import { getProfile } from "../teams/profile.js";
-import { refuseIfHalted } from "../teams/run.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { redact } from "../text/redact.js";
-import { estimateTokens } from "../text/wording.js";
-import type { Settings } from "../workspace/formats/settings.js";
+import {
+  IncompleteReplyError,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+  ModelUnavailableError,
+  ModelUnreachableError,
+} from "#core/base";
+import type { Work } from "#core/checks";
+import type { Settings } from "#core/formats";
+import { getProfile, refuseIfHalted, stopIfInterrupted, type Team } from "#core/teams";
+import { estimateTokens, redact } from "#core/text";
 import { Account } from "./budget.js";
 import { Patience } from "./patience.js";
 

@@ -7,9 +7,9 @@ import {
   ModelUnavailableError,
   ModelUnreachableError,
   RequestAdjustedError,
-} from "../errors.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { plural } from "../text/wording.js";
+} from "#core/base";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { plural } from "#core/text";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_BACK_OFF_MS = 30_000;

@@ -1,10 +1,9 @@
-import type { Team } from "../teams/team.js";
-import { Workspace } from "../workspace/workspace.js";
+import { allRules, type Correction } from "#core/records";
+import type { Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
 import { settleConflicts, standingLines } from "./conflicts.js";
-import type { Correction } from "./correction.js";
 import { learn } from "./learn.js";
 import { type Question, questionsOn } from "./questions.js";
-import { allRules } from "./rule.js";
 import { RuleBook } from "./rule-book.js";
 import type { RiskTest } from "./rule-risks.js";
 

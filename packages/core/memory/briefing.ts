@@ -1,8 +1,4 @@
-import { escapeMarkdown } from "../text/markdown.js";
-import { scrub } from "../text/personal.js";
-import { withoutPrivate } from "../text/private.js";
-import { redact } from "../text/redact.js";
-import { oneLine, plural, shorten } from "../text/wording.js";
+import { escapeMarkdown, oneLine, plural, redact, scrub, shorten, withoutPrivate } from "#core/text";
 
 /** A rule, or a person's own line of LEARNINGS.md. */
 export interface Point {

@@ -1,9 +1,8 @@
-import { chats } from "../records/chat.js";
-import type { Tally } from "../scoring/tally.js";
-import type { Team } from "../teams/team.js";
-import type { Workspace } from "../workspace/workspace.js";
+import type { Tally } from "#core/checks";
+import { chats, type Rule } from "#core/records";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import { checkKey, checksIn, withResults } from "./chats.js";
-import type { Rule } from "./rule.js";
 import { checksOf } from "./stopped.js";
 
 const LATEST_CHATS = 50;

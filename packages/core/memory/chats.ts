@@ -1,20 +1,22 @@
 import pLimit from "p-limit";
-import { type Assertion, failuresIn, meaningOf, scoreTrace } from "../checks/assertions.js";
-import { InputError } from "../errors.js";
-import { withoutForgottenSteps } from "../forgetting/forgotten.js";
-import { contentId } from "../hash.js";
-import type { RecordWrite } from "../ports.js";
-import { type Chat, chats, type Failure, stepKey, timeOfStep, traceOfChat } from "../records/chat.js";
-import { ChatIds } from "../records/chat-ids.js";
-import { proposals } from "../records/proposal.js";
-import { putDocument } from "../store/format.js";
-import { READS_AT_ONCE, retryOnConflict } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { scrub } from "../text/personal.js";
-import { oneLine } from "../text/wording.js";
-import { toKeep } from "../traces/keep.js";
-import { type Trace, typedIn } from "../traces/trace.js";
-import { type Skill, Workspace } from "../workspace/workspace.js";
+import { contentId, InputError, type RecordWrite } from "#core/base";
+import { type Assertion, failuresIn, meaningOf, scoreTrace } from "#core/checks";
+import {
+  type Chat,
+  ChatIds,
+  chats,
+  type Failure,
+  proposals,
+  stepKey,
+  timeOfStep,
+  traceOfChat,
+  withoutForgottenSteps,
+} from "#core/records";
+import { putDocument, READS_AT_ONCE, retryOnConflict } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { oneLine, scrub } from "#core/text";
+import { type Trace, toKeep, typedIn } from "#core/traces";
+import { type Skill, Workspace } from "#core/workspace";
 import { noteReader } from "./readers.js";
 
 /** These keep a chat's record well under the limit on one. */

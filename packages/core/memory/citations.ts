@@ -1,9 +1,7 @@
 import { z } from "zod";
-import type { Asker } from "../llm/ask-for.js";
-import { remembering } from "../text/remember.js";
-import { gist, shorten } from "../text/wording.js";
-import { type InstructionFile, instructionFiles } from "../workspace/instruction-files.js";
-import type { Workspace } from "../workspace/workspace.js";
+import type { Asker } from "#core/llm";
+import { gist, remembering, shorten } from "#core/text";
+import { type InstructionFile, instructionFiles, type Workspace } from "#core/workspace";
 import { compare } from "./compare.js";
 import { opposing } from "./conflicts.js";
 import { type Instruction, instructionsIn } from "./instructions.js";

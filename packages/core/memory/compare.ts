@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { IncompleteReplyError, ModelReplyError } from "../errors.js";
-import type { Asker } from "../llm/ask-for.js";
-import { redact } from "../text/redact.js";
-import { shorten } from "../text/wording.js";
+import { IncompleteReplyError, ModelReplyError } from "#core/base";
+import type { Asker } from "#core/llm";
+import { redact, shorten } from "#core/text";
 import { relevanceTo } from "./relevance.js";
 
 export const COMPARED_AT_ONCE = 25;

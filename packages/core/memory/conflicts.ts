@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import { remembering } from "../text/remember.js";
-import { gist } from "../text/wording.js";
-import { isProtective } from "../workspace/direction.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { contentId } from "#core/base";
+import { activeSkills, isActive, isForAll, type Rule, stateOf } from "#core/records";
+import { gist, remembering } from "#core/text";
+import { isProtective, type Workspace } from "#core/workspace";
 import { choicesIn } from "./choices.js";
 import { instructionLines } from "./instructions.js";
-import { activeSkills, isActive, isForAll, type Rule, stateOf } from "./rule.js";
 import { clausesOf } from "./stance.js";
 
 /** More limits than this in one sentence are a list, as of sections or servers, and no change of mind. */

@@ -1,25 +1,29 @@
 import { randomUUID } from "node:crypto";
-import type { DomainEvent } from "../events.js";
-import { currentName, getSkillState, type SkillState, skillStates } from "../evolution/skill-state.js";
-import { withRepeat } from "../evolution/watch-counts.js";
-import { contentId } from "../hash.js";
-import type { Records, RecordWrite } from "../ports.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { type Row, retryOnConflict } from "../store/table.js";
-import { announce, storeEvent } from "../teams/announce.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { contentId, type DomainEvent, type Records, type RecordWrite } from "#core/base";
+import {
+  askedAt,
+  type Correction,
+  corrections,
+  currentName,
+  getSkillState,
+  type Rule,
+  type SkillState,
+  skillStates,
+  stateFor,
+  toConsolidate,
+} from "#core/records";
+import { MAX_TRANSACTION_WRITES, type Row, retryOnConflict, withRevision } from "#core/store";
+import { announce, stopIfInterrupted, storeEvent, type Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import type { Adviser } from "./adviser.js";
-import { askedAt, type Correction, corrections, toConsolidate } from "./correction.js";
 import { type Lesson, learn } from "./learn.js";
 import { type Question, questionOn, questions } from "./questions.js";
 import { reconsider } from "./reconsider.js";
-import { type Rule, stateFor } from "./rule.js";
 import { RuleBook } from "./rule-book.js";
-import { withRevision } from "./rule-revision.js";
 import { type RiskTest, riskTestFor } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
 import { namedEditor, screen, unhurried } from "./screening.js";
+import { withRepeat } from "./watch-counts.js";
 
 const MAX_EVIDENCE = 20;
 /** Those of the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */

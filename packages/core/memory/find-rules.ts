@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Asker, Fault } from "../llm/ask-for.js";
-import { type Chat, stepKey, timeOfStep } from "../records/chat.js";
-import { Proposal, type Quote } from "../records/proposal.js";
-import type { Team } from "../teams/team.js";
-import { estimateTokens, gist, oneLine, shorten } from "../text/wording.js";
-import { type Step, type Trace, typedIn } from "../traces/trace.js";
+import { contentId } from "#core/base";
+import type { Asker, Fault } from "#core/llm";
+import { type Chat, Proposal, type Quote, stepKey, timeOfStep } from "#core/records";
+import type { Team } from "#core/teams";
+import { estimateTokens, gist, oneLine, shorten } from "#core/text";
+import { type Step, type Trace, typedIn } from "#core/traces";
 
 const SHOWN = { typed: 3000, reply: 600, action: 220, actions: 14 };
 /** About 30,000 tokens. A longer chat is read in parts. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Table } from "../store/table.js";
+import { Table } from "#core/store";
 
 /** Words from someone whom the team doesn't vouch for. They are no correction, and reach no agent, until approved. */
 export const HeldCorrection = z.object({

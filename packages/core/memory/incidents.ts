@@ -1,5 +1,5 @@
-import { stem, topicsOf } from "../text/topics.js";
-import type { Correction } from "./correction.js";
+import type { Correction } from "#core/records";
+import { stem, topicsOf } from "#core/text";
 
 /** How much each word tells of a failure, summed over the entries that tell of it. */
 export type Topics = Readonly<Record<string, number>>;

@@ -1,11 +1,5 @@
-import { type Block, unescapeMarkdown } from "../text/markdown.js";
-import { redact } from "../text/redact.js";
-import { remembering } from "../text/remember.js";
-import { oneLine, shorten } from "../text/wording.js";
-import { readSkillFile } from "../workspace/formats/skill-file.js";
-import { instructionFiles } from "../workspace/instruction-files.js";
-import { type Passage, passagesOf, RANK } from "../workspace/passages.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { type Block, oneLine, readSkillFile, redact, remembering, shorten, unescapeMarkdown } from "#core/text";
+import { instructionFiles, type Passage, passagesOf, RANK, type Workspace } from "#core/workspace";
 
 const MAX_CONTEXT_LENGTH = 120;
 const MAX_LEADS = 3;

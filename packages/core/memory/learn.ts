@@ -1,8 +1,8 @@
-import { contentId } from "../hash.js";
-import { askedAt, type Correction } from "./correction.js";
+import { contentId } from "#core/base";
+import { ruleId } from "#core/formats";
+import { askedAt, askedFor, type Correction, isForAll, LISTED_CORRECTIONS, Rule, stateFor } from "#core/records";
 import { isCloseRepeat, likeness, together, topicsIn } from "./incidents.js";
 import type { NoRule, Screening } from "./questions.js";
-import { askedFor, isForAll, LISTED_CORRECTIONS, Rule, ruleId, stateFor } from "./rule.js";
 import type { RuleBook } from "./rule-book.js";
 import type { RiskTest } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";

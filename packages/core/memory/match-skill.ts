@@ -1,9 +1,7 @@
-import { remembering } from "../text/remember.js";
-import { topicsOf } from "../text/topics.js";
-import { readSkillFile } from "../workspace/formats/skill-file.js";
-import { fullNameAt } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
-import type { Content } from "./correction.js";
+import { fullNameAt } from "#core/formats";
+import type { Content } from "#core/records";
+import { readSkillFile, remembering, topicsOf } from "#core/text";
+import type { Workspace } from "#core/workspace";
 
 /** A word of a skill's name counts for two of its description. */
 const NEAR = 2;

@@ -1,11 +1,9 @@
-import { contentId } from "../hash.js";
-import type { Asker } from "../llm/ask-for.js";
-import { type Citation, Proposal, proposals } from "../records/proposal.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { MASK } from "../text/personal.js";
-import { HIDDEN } from "../text/redact.js";
-import { gist } from "../text/wording.js";
+import { contentId } from "#core/base";
+import type { Asker } from "#core/llm";
+import { type Citation, Proposal, proposals } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { gist, HIDDEN, MASK } from "#core/text";
 import { COMPARED_AT_ONCE, type Comparison, compare, type Known } from "./compare.js";
 import { eachTurnOnce } from "./find-rules.js";
 import type { RiskTest } from "./rule-risks.js";

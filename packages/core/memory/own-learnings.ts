@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Team } from "../teams/team.js";
-import { blankPrivate } from "../text/private.js";
-import { type Learning, readLearnings } from "../workspace/formats/learnings.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { ruleRevision } from "./rule-revision.js";
+import { type Learning, readLearnings } from "#core/formats";
+import { ruleRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { blankPrivate } from "#core/text";
+import type { Workspace } from "#core/workspace";
 import type { RiskTest } from "./rule-risks.js";
 
 export interface OwnLearning {

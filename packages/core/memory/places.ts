@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Assertion, failuresIn } from "../checks/assertions.js";
-import { type Chat, stepKey, traceOfChat } from "../records/chat.js";
-import type { Team } from "../teams/team.js";
+import { type Assertion, failuresIn } from "#core/checks";
+import { type Chat, stepKey, traceOfChat } from "#core/records";
+import type { Team } from "#core/teams";
 import { checkKey } from "./chats.js";
 
 /** Where a check fired. */

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { describeAssertion } from "../checks/assertions.js";
-import { chats } from "../records/chat.js";
-import { Check, Proposal, proposals } from "../records/proposal.js";
-import type { Team } from "../teams/team.js";
-import { plural, shorten } from "../text/wording.js";
+import { describeAssertion } from "#core/checks";
+import { Check, chats, Proposal, proposals } from "#core/records";
+import type { Team } from "#core/teams";
+import { plural, shorten } from "#core/text";
 import { Place, placesIn } from "./places.js";
 
 export const ProposalReport = Proposal.pick({

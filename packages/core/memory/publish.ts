@@ -1,24 +1,21 @@
-import { withoutRules } from "../evolution/edit.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { type Change, commit, type FileChange, rewrite, sanctioned } from "../workspace/commit.js";
-import { appendErrors, tidyErrors } from "../workspace/formats/errors-log.js";
 import {
+  appendErrors,
   type Learning,
   linesById,
   markedLines,
   type RuleLine,
+  tidyErrors,
   writeLearnings,
-} from "../workspace/formats/learnings.js";
-import { Workspace } from "../workspace/workspace.js";
+} from "#core/formats";
+import { allRules, asLogged, corrections, type Rule, rules, stateOf, toLog } from "#core/records";
+import { MAX_TRANSACTION_WRITES, retryOnConflict, withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { type Change, commit, type FileChange, rewrite, sanctioned, Workspace } from "#core/workspace";
 import { settleConflicts, standingLines } from "./conflicts.js";
-import { asLogged, corrections, toLog } from "./correction.js";
 import { readRepeatedLines } from "./read-rules.js";
-import { allRules, type Rule, rules, stateOf } from "./rule.js";
 import { rulesIn, toRuleLine, wordsOf } from "./rule-line.js";
-import { withRevision } from "./rule-revision.js";
 import { riskTestFor } from "./rule-risks.js";
+import { withoutRules } from "./skill-edit.js";
 
 const ENTRIES_PER_COMMIT = 90;
 

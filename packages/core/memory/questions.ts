@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Records } from "../ports.js";
-import { Table } from "../store/table.js";
-import type { Correction } from "./correction.js";
+import { contentId, type Records } from "#core/base";
+import type { Correction } from "#core/records";
+import { Table } from "#core/store";
 
 /** What the editor model found on comparing a correction with the safety rules, the instructions and the other rules. */
 export const Screening = z.object({

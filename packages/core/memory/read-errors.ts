@@ -1,15 +1,7 @@
-import { dayOf } from "../calendar.js";
-import { describeProblems } from "../errors.js";
-import { forgottenIds } from "../forgetting/forgotten.js";
-import type { Row } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { blankPrivate, withoutPrivate } from "../text/private.js";
-import { differsBySecrets } from "../text/redact.js";
-import { differsByTypo, gist, plural, shorten, similarity } from "../text/wording.js";
-import { type LoggedError, readErrorsLog } from "../workspace/formats/errors-log.js";
-import { isStandingName } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { dayOf, describeProblems } from "#core/base";
+import { isStandingName, type LoggedError, readErrorsLog } from "#core/formats";
 import {
+  allRules,
   arrivalOf,
   asLogged,
   type Content,
@@ -17,13 +9,27 @@ import {
   corrections,
   correctionsByContent,
   DELETED,
+  forgottenIds,
+  isOneOff,
   MAX_CORRECTION_LENGTH,
   requestKeyOf,
-} from "./correction.js";
+  rules,
+} from "#core/records";
+import { type Row, withRevision } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import {
+  blankPrivate,
+  differsBySecrets,
+  differsByTypo,
+  gist,
+  plural,
+  shorten,
+  similarity,
+  withoutPrivate,
+} from "#core/text";
+import type { Workspace } from "#core/workspace";
 import { type SkillMatcher, skillMatcherFor } from "./match-skill.js";
 import { FOUND_AT_ONCE, type Given, recordFound, removeCorrections, reviseCorrection } from "./record.js";
-import { allRules, isOneOff, rules } from "./rule.js";
-import { withRevision } from "./rule-revision.js";
 import { quotesRule } from "./rule-text.js";
 
 /** An entry that replaced one this much like it is the same entry, edited. */

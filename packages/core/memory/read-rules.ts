@@ -1,14 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeProblems } from "../errors.js";
-import { forgottenIds } from "../forgetting/forgotten.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { type Learning, linesById, markedLines, readLearnings } from "../workspace/formats/learnings.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { corrections } from "./correction.js";
-import { allRules, isActive, LISTED_CORRECTIONS, type Rule, ruleId, rules } from "./rule.js";
+import { describeProblems } from "#core/base";
+import { type Learning, linesById, markedLines, readLearnings, ruleId } from "#core/formats";
+import { allRules, corrections, forgottenIds, isActive, LISTED_CORRECTIONS, type Rule, rules } from "#core/records";
+import { retryOnConflict, withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import { presentState, rulesIn, wordsOf } from "./rule-line.js";
-import { withRevision } from "./rule-revision.js";
 import { type RiskTest, riskTestFor } from "./rule-risks.js";
 import { changedTo, mergeStates, type SharedState, valuesOf, withShared } from "./shared-state.js";
 

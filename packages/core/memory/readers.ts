@@ -1,6 +1,6 @@
-import { pointers } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { CLIENTS, type Client } from "../workspace/instruction-files.js";
+import { pointers } from "#core/store";
+import type { Team } from "#core/teams";
+import { CLIENTS, type Client } from "#core/workspace";
 
 const readers = pointers("reader");
 

@@ -1,12 +1,18 @@
-import { currentName, getSkillState, skillStates } from "../evolution/skill-state.js";
-import type { RecordWrite } from "../ports.js";
-import type { Team } from "../teams/team.js";
-import { differsBySecrets } from "../text/redact.js";
-import { differsByTypo, gist } from "../text/wording.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { type Correction, corrections, toConsolidate } from "./correction.js";
-import { type Rule, rules } from "./rule.js";
-import { withRevision } from "./rule-revision.js";
+import type { RecordWrite } from "#core/base";
+import {
+  type Correction,
+  corrections,
+  currentName,
+  getSkillState,
+  type Rule,
+  rules,
+  skillStates,
+  toConsolidate,
+} from "#core/records";
+import { withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { differsBySecrets, differsByTypo, gist } from "#core/text";
+import type { Workspace } from "#core/workspace";
 import type { RiskTest } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
 

@@ -1,16 +1,6 @@
 import type { z } from "zod";
-import { messageOf } from "../errors.js";
-import { noteCorrections, unnoteCorrection } from "../evolution/watch-counts.js";
-import { forgottenIds } from "../forgetting/forgotten.js";
-import { contentId } from "../hash.js";
-import type { RecordWrite } from "../ports.js";
-import { timeKey } from "../store/keys.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { type Recorded, storeOnce } from "../store/once.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { isStandingName } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { contentId, messageOf, type RecordWrite } from "#core/base";
+import { isStandingName } from "#core/formats";
 import {
   arrivalOf,
   askedAt,
@@ -21,10 +11,16 @@ import {
   corrections,
   correctionsByContent,
   correctionsByTime,
+  forgottenIds,
+  requests,
+  requestsBehind,
   toConsolidate,
   toLog,
-} from "./correction.js";
-import { requests, requestsBehind } from "./request.js";
+} from "#core/records";
+import { MAX_TRANSACTION_WRITES, type Recorded, retryOnConflict, storeOnce, timeKey } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
+import { noteCorrections, unnoteCorrection } from "./watch-counts.js";
 
 /** Orders the corrections that this process records within one millisecond. */
 let recordedHere = 0;

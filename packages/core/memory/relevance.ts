@@ -1,5 +1,4 @@
-import { remembering } from "../text/remember.js";
-import { topicsOf } from "../text/topics.js";
+import { remembering, topicsOf } from "#core/text";
 
 const topicsIn = remembering(topicsOf);
 

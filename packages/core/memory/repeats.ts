@@ -1,8 +1,5 @@
-import type { Watch } from "../evolution/breaker.js";
-import { sum } from "../evolution/statistics.js";
-import type { Records } from "../ports.js";
-import { corrections } from "./correction.js";
-import { isForAll, type Rule, stateFor } from "./rule.js";
+import { type Records, sum } from "#core/base";
+import { corrections, isForAll, type Rule, stateFor, type Watch } from "#core/records";
 
 /** The rules as a consolidation would leave them, and the corrections that it has yet to take into each. */
 export interface RulesNow {

@@ -1,8 +1,8 @@
-import type { Records, RecordWrite } from "../ports.js";
-import { remembering } from "../text/remember.js";
-import type { Correction } from "./correction.js";
+import type { Records, RecordWrite } from "#core/base";
+import { ruleId } from "#core/formats";
+import { type Correction, type Rule, rules } from "#core/records";
+import { remembering } from "#core/text";
 import { FailureIndex, topicsIn } from "./incidents.js";
-import { type Rule, ruleId, rules } from "./rule.js";
 import { clausesOf, meaningOf } from "./stance.js";
 
 const meaningIn = remembering((text) => meaningOf(clausesOf(text)) ?? "");

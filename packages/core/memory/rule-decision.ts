@@ -1,6 +1,6 @@
-import { InputError } from "../errors.js";
+import { InputError } from "#core/base";
+import { isActive, isForAll, isHeld, type Rule, stateFor, stateOf, withState } from "#core/records";
 import { type Conflict, isLineId, reinstated, sharedSkills } from "./conflicts.js";
-import { isActive, isForAll, isHeld, type Rule, stateFor, stateOf, withState } from "./rule.js";
 
 export interface Choice {
   ids: readonly string[];

@@ -1,9 +1,16 @@
-import { hasUndecoded } from "../text/encoding.js";
-import { type Learning, linesById, type RuleLine } from "../workspace/formats/learnings.js";
-import { type Marker, writeMarker } from "../workspace/formats/marker.js";
-import { isStandingName } from "../workspace/layout.js";
-import { Source } from "./correction.js";
-import { activeSkills, isActive, LISTED_CORRECTIONS, Rule, RuleState, ruleId, stateFor, withState } from "./rule.js";
+import { isStandingName, type Learning, linesById, type RuleLine, ruleId } from "#core/formats";
+import { type Marker, writeMarker } from "#core/formats/log";
+import {
+  activeSkills,
+  isActive,
+  LISTED_CORRECTIONS,
+  Rule,
+  RuleState,
+  Source,
+  stateFor,
+  withState,
+} from "#core/records";
+import { hasUndecoded } from "#core/text";
 import { changedTo, isTurnedDown, mergeStates, type SharedState, valuesOf, withShared } from "./shared-state.js";
 
 // A rule's line holds enough of its record to rebuild it, so a new clone or a lost store repeats no work.

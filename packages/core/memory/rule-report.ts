@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Workspace } from "../workspace/workspace.js";
+import { isForAll, type Rule, State, skillSays, stateOf } from "#core/records";
+import type { Workspace } from "#core/workspace";
 import { isLineId, rivalIn } from "./conflicts.js";
-import { isForAll, type Rule, State, skillSays, stateOf } from "./rule.js";
 
 export const TOLD = "Agents are told it.";
 

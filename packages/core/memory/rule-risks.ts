@@ -1,6 +1,4 @@
-import { lineRisks } from "../workspace/risk.js";
-import { spelledOutRules } from "../workspace/safety-rules.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { lineRisks, spelledOutRules, type Workspace } from "#core/workspace";
 import { instructs } from "./citations.js";
 
 /** The safety rules that bind every agent: those in the standing instructions and identity files. */

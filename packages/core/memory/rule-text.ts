@@ -1,8 +1,6 @@
-import { bareLines } from "../text/lines.js";
-import { maskPersonal } from "../text/personal.js";
-import { oneLine } from "../text/wording.js";
-import { MARKER, readTags } from "../workspace/formats/marker.js";
-import type { Correction } from "./correction.js";
+import { MARKER, readTags } from "#core/formats/log";
+import type { Correction } from "#core/records";
+import { bareLines, maskPersonal, oneLine } from "#core/text";
 
 const MAX_RULES_PER_CORRECTION = 20;
 const LONGEST_REMEDY = 400;

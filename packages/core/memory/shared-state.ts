@@ -1,4 +1,5 @@
-import { isForAll, type Rule, RuleState, ruleId } from "./rule.js";
+import { ruleId } from "#core/formats";
+import { isForAll, type Rule, RuleState } from "#core/records";
 
 /**
  * A rule's state as clones share it through LEARNINGS.md. Each part is merged by itself, so a promotion for one skill

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../text/wording.js";
+import { plural } from "#core/text";
 import type { Period, Stopped } from "./stopped.js";
 
 export const InWords = z.object({ verdict: z.string(), before: z.string(), after: z.string() });

@@ -1,16 +1,23 @@
 import { z } from "zod";
-import { earlier } from "../calendar.js";
-import type { Assertion } from "../checks/assertions.js";
-import { getSkillState } from "../evolution/skill-state.js";
-import { chats } from "../records/chat.js";
-import { Check, proposals } from "../records/proposal.js";
-import { outputs } from "../scoring/output.js";
-import type { Team } from "../teams/team.js";
-import type { Workspace } from "../workspace/workspace.js";
+import { earlier } from "#core/base";
+import type { Assertion } from "#core/checks";
+import { ruleId } from "#core/formats";
+import {
+  Check,
+  type Correction,
+  chats,
+  corrections,
+  getSkillState,
+  isForAll,
+  latestCorrections,
+  proposals,
+  type Rule,
+} from "#core/records";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import { checksIn, withResults } from "./chats.js";
-import { type Correction, corrections, latestCorrections } from "./correction.js";
 import { placesIn } from "./places.js";
-import { isForAll, type Rule, ruleId } from "./rule.js";
+import { outputs } from "./submit-output.js";
 
 const LISTED = 10;
 const CORRECTIONS_SEARCHED = 1000;

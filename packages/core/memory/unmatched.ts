@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { didYouMean } from "../errors.js";
-import { currentName } from "../evolution/skill-state.js";
-import type { Team } from "../teams/team.js";
-import { oneLine, shorten } from "../text/wording.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { latestCorrections } from "./correction.js";
+import { didYouMean } from "#core/base";
+import { currentName, latestCorrections } from "#core/records";
+import type { Team } from "#core/teams";
+import { oneLine, shorten } from "#core/text";
+import type { Workspace } from "#core/workspace";
 import { skillMatcherFor } from "./match-skill.js";
 
 const LOOKED_AT = 100;

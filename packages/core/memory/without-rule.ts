@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Records } from "../ports.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { gist } from "../text/wording.js";
+import type { Records } from "#core/base";
+import { type Correction, corrections, latestCorrections, toConsolidate } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { gist } from "#core/text";
 import { errorWords } from "./briefing.js";
-import { type Correction, corrections, latestCorrections, toConsolidate } from "./correction.js";
 import { type NoRule, type Question, questionOn, questions } from "./questions.js";
 import { ruleTexts } from "./rule-text.js";
 

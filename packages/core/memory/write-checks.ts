@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { isNegated } from "../checks/action-types.js";
-import { assertionFault, describeAssertion, failuresIn, scoreTrace } from "../checks/assertions.js";
-import { ModelReplyError } from "../errors.js";
-import type { Asker } from "../llm/ask-for.js";
-import { Check, type Proposal } from "../records/proposal.js";
-import { oneLine } from "../text/wording.js";
-import type { Step, Trace } from "../traces/trace.js";
+import { ModelReplyError } from "#core/base";
+import { assertionFault, describeAssertion, failuresIn, isNegated, scoreTrace } from "#core/checks";
+import type { Asker } from "#core/llm";
+import { Check, type Proposal } from "#core/records";
+import { oneLine } from "#core/text";
+import type { Step, Trace } from "#core/traces";
 import { actionIn, bothEnds } from "./find-rules.js";
 
 export const CHECKS_AT_ONCE = 8;

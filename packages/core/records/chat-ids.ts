@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Records, RecordWrite } from "../ports.js";
-import { Table } from "../store/table.js";
-import { type Trace, typedIn } from "../traces/trace.js";
+import { contentId, type Records, type RecordWrite } from "#core/base";
+import { Table } from "#core/store";
+import { type Trace, typedIn } from "#core/traces";
 import { chats } from "./chat.js";
 
 /** For chats with no times: by all that a chat held when it was stored, its id. */

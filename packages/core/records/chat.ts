@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Blobs } from "../ports.js";
-import { getDocument } from "../store/format.js";
-import { Table } from "../store/table.js";
-import { Trace } from "../traces/trace.js";
+import { type Blobs, contentId } from "#core/base";
+import { getDocument, Table } from "#core/store";
+import { Trace } from "#core/traces";
 
 /** Where a check fired. It holds none of the chat's words. */
 export const Failure = z.object({ key: z.string(), at: z.string() });

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Conditions } from "../checks/assertions.js";
-import { Table } from "../store/table.js";
+import { Conditions } from "#core/checks";
+import { Table } from "#core/store";
 
 /** The person's own words in a chat. */
 export const Quote = z.object({

@@ -1,6 +1,6 @@
-import { oneLine } from "../text/wording.js";
+import type { AnswerLine, Sentence } from "#core/research/checking";
+import { oneLine } from "#core/text";
 import type { Findings } from "./brief.js";
-import type { AnswerLine, Sentence } from "./checking/check-answer.js";
 
 const COUNTER_ARGUMENT = "Counter-argument";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Claim, Unverified } from "./claim.js";
+import { Claim, Unverified } from "#core/research/checking";
 import { Unread } from "./research.js";
 
 const Places = z.array(z.int()).describe("Places in `claims`, from 0.");

@@ -1,5 +1,4 @@
-import { shareIn } from "./checking/words.js";
-import type { Claim } from "./claim.js";
+import { type Claim, shareIn } from "#core/research/checking";
 
 /** How many of a sub-question's telling words its claims must take up, with the model's word for it and without. */
 const NEEDED = { confirmed: 1 / 3, unconfirmed: 2 / 3 };

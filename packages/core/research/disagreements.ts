@@ -1,8 +1,14 @@
-import { tellingWords, topicsOf } from "../text/topics.js";
-import { figuresIn, isAmong, withoutFigures } from "./checking/figures.js";
-import { NEGATION } from "./checking/vocabulary.js";
-import { isDeniedBy, namesIn, shareIn } from "./checking/words.js";
-import type { Claim } from "./claim.js";
+import {
+  type Claim,
+  figuresIn,
+  isAmong,
+  isDeniedBy,
+  NEGATION,
+  namesIn,
+  shareIn,
+  withoutFigures,
+} from "#core/research/checking";
+import { tellingWords, topicsOf } from "#core/text";
 import type { Desk } from "./desk.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { waitAfter } from "../polling.js";
+import { waitAfter } from "#core/base";
 
 /** Looks at research until it has ended or `until` is aborted, and gives what it last saw. */
 export async function follow<Report extends { state: string }>(

@@ -1,12 +1,8 @@
 import { z } from "zod";
-import { SearchFailedError, UnreadableError } from "../errors.js";
-import { sha256 } from "../hash.js";
-import type { Sources } from "../ports.js";
-import { getDocument, putDocument } from "../store/format.js";
-import { Table } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { redact } from "../text/redact.js";
-import { oneLine, shorten } from "../text/wording.js";
+import { SearchFailedError, type Sources, sha256, UnreadableError } from "#core/base";
+import { getDocument, putDocument, Table } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { oneLine, redact, shorten } from "#core/text";
 
 const HITS_A_SEARCH = 8;
 const LONGEST_URL = 1000;

@@ -1,9 +1,5 @@
-import { redact } from "../text/redact.js";
-import { tellingWords } from "../text/topics.js";
-import { plural } from "../text/wording.js";
-import { givesOrders } from "./checking/orders.js";
-import { bareWords, namesIn } from "./checking/words.js";
-import { type Claim, withoutRepeats } from "./claim.js";
+import { bareWords, type Claim, givesOrders, namesIn, withoutRepeats } from "#core/research/checking";
+import { plural, redact, tellingWords } from "#core/text";
 import { type Desk, whyNoModel } from "./desk.js";
 import type { Fetched, Lookups } from "./lookups.js";
 import { readPage } from "./read-page.js";

@@ -1,6 +1,5 @@
-import { tellingWords, topicsOf } from "../text/topics.js";
-import { shorten } from "../text/wording.js";
-import { linksIn } from "./checking/words.js";
+import { linksIn } from "#core/research/checking";
+import { shorten, tellingWords, topicsOf } from "#core/text";
 import type { Line } from "./replies.js";
 
 const QUERIES_A_ROUND = 3;

@@ -1,11 +1,18 @@
-import { dayOf } from "../calendar.js";
-import { shorten } from "../text/wording.js";
-import { checkStatement, type Statement } from "./checking/check-claim.js";
-import { namesIn, sentencesIn, shareIn } from "./checking/words.js";
-import type { Claim, Unverified } from "./claim.js";
+import { dayOf } from "#core/base";
+import {
+  type Claim,
+  checkStatement,
+  namesIn,
+  passagesAbout,
+  type Statement,
+  sentencesIn,
+  shareIn,
+  textOf,
+  type Unverified,
+} from "#core/research/checking";
+import { shorten } from "#core/text";
 import type { Desk } from "./desk.js";
 import type { Fetched } from "./lookups.js";
-import { passagesAbout, textOf } from "./passages.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 
 const CLAIMS_A_PAGE = 3;

@@ -1,5 +1,4 @@
-import { bareLines } from "../text/lines.js";
-import { oneLine } from "../text/wording.js";
+import { bareLines, oneLine } from "#core/text";
 
 // Hawking asks for lines and not for JSON, and ends each message with what it wants. Small models manage nothing else.
 

@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { addMinutes } from "../calendar.js";
-import { NotFoundError } from "../errors.js";
-import { Limits } from "../llm/budget.js";
-import type { Records, RecordWrite } from "../ports.js";
-import { type Row, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { LEASE_MINUTES } from "../workflows/leases.js";
-import { Claim, Unverified } from "./claim.js";
+import { addMinutes, NotFoundError, type Records, type RecordWrite } from "#core/base";
+import { Limits } from "#core/llm";
+import { Claim, Unverified } from "#core/research/checking";
+import { type Row, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { LEASE_MINUTES } from "#core/trials";
 
 export const Where = z.discriminatedUnion("kind", [
   z.object({ kind: z.enum(["web", "workspace"]) }),

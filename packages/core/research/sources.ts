@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Document, Sources } from "../ports.js";
-import { getDocument } from "../store/format.js";
-import type { Team } from "../teams/team.js";
-import { isHawkingsOwn } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
+import type { Document, Sources } from "#core/base";
+import { isHawkingsOwn } from "#core/formats";
+import { getDocument } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import type { Where } from "./research.js";
 
 export const GivenDocuments = z

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { ONLY } from "../store/keys.js";
-import { Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { commit, sanctioned } from "../workspace/commit.js";
-import { HAWKING } from "../workspace/layout.js";
-import { skillAtPath, type Workspace } from "../workspace/workspace.js";
+import { HAWKING } from "#core/formats";
+import { ONLY, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { commit, sanctioned, skillAtPath, type Workspace } from "#core/workspace";
 
 const FIRST_VERSION = `---
 name: ${HAWKING}

@@ -1,13 +1,10 @@
-import { targetOf } from "../evolution/offer.js";
-import { skillStates } from "../evolution/skill-state.js";
-import { isTesting, isUnfinished, type Trial, trials } from "../evolution/trial.js";
-import { listBackups } from "../jobs/backup.js";
-import type { Records } from "../ports.js";
-import { openResearches } from "../research/research.js";
-import { outputsByTime, toScore } from "../scoring/output.js";
-import { openRuns } from "../teams/run.js";
-import type { Team } from "../teams/team.js";
-import { Workspace } from "../workspace/workspace.js";
+import type { Records } from "#core/base";
+import { outputsByTime, toScore } from "#core/memory";
+import { isTesting, isUnfinished, skillStates, type Trial, trials } from "#core/records";
+import { openResearches } from "#core/research";
+import { openRuns, type Team } from "#core/teams";
+import { targetOf } from "#core/trials";
+import { listBackups, Workspace } from "#core/workspace";
 
 const LATEST_BACKUPS = 10;
 

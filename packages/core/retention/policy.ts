@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { BEFORE_A_SWEEP } from "../jobs/backup.js";
-import { type Collection, timeOfId } from "../store/keys.js";
+import { type Collection, timeOfId } from "#core/store";
+import { BEFORE_A_SWEEP } from "#core/workspace";
 import type { Needs } from "./needs.js";
 
 interface Stored {

@@ -1,12 +1,7 @@
 import { z } from "zod";
-import { addDays } from "../calendar.js";
-import { ConflictError, DarwinError } from "../errors.js";
-import type { RecordWrite } from "../ports.js";
-import { getDocument, putDocument } from "../store/format.js";
-import { ONLY } from "../store/keys.js";
-import { MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES } from "../store/limits.js";
-import { Table } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { addDays, ConflictError, DarwinError, type RecordWrite } from "#core/base";
+import { getDocument, MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, ONLY, putDocument, Table } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
 import { isCacheInUse } from "./needs.js";
 import { survey } from "./survey.js";
 import { collectBlobs, sortBlobs } from "./unused-blobs.js";

@@ -1,9 +1,6 @@
-import { addDays } from "../calendar.js";
-import { hashesIn } from "../hash.js";
-import type { RecordWrite, StoredRecord } from "../ports.js";
-import { type Envelope, openEnvelope, stamp } from "../store/format.js";
-import { COLLECTIONS, type Collection } from "../store/keys.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { addDays, hashesIn, type RecordWrite, type StoredRecord } from "#core/base";
+import { COLLECTIONS, type Collection, type Envelope, openEnvelope, stamp } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
 import { type Needs, needsOf } from "./needs.js";
 import { type Expiry, FIRST_SEEN, RETENTION } from "./policy.js";
 

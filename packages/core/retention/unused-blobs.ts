@@ -1,8 +1,7 @@
 import pLimit from "p-limit";
-import { hashesIn } from "../hash.js";
-import { refuseNewerDocument } from "../store/format.js";
-import { READS_AT_ONCE } from "../store/table.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
+import { hashesIn } from "#core/base";
+import { READS_AT_ONCE, refuseNewerDocument } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
 import type { Survey } from "./survey.js";
 
 // A writer may find a blob already there, and store its record just after a pass has seen that nothing names it. No

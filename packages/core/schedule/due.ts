@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { addMinutes, wallClock } from "../calendar.js";
-import { JOB_NAMES, type JobName, latestSlot, type Schedule } from "./timetable.js";
+import { addMinutes, JOB_NAMES, type JobName, latestSlot, type Schedule, wallClock } from "#core/base";
 
 /** As long as a Lambda can run. A claim that is older has lost its holder. */
 export const CLAIM_MINUTES = 15;

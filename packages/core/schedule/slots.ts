@@ -1,12 +1,9 @@
-import { InterruptedError, messageOf } from "../errors.js";
-import type { Records } from "../ports.js";
-import { retryOnConflict, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { redact } from "../text/redact.js";
-import { shorten } from "../text/wording.js";
-import { Workspace } from "../workspace/workspace.js";
+import { InterruptedError, type JobName, messageOf, type Records } from "#core/base";
+import { retryOnConflict, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { redact, shorten } from "#core/text";
+import { Workspace } from "#core/workspace";
 import { LastRun, type LastRuns, openSlot, retryAt, type ScheduleSettings } from "./due.js";
-import type { JobName } from "./timetable.js";
 
 const lastRuns = new Table("last-run", LastRun);
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Blobs, Clock } from "../ports.js";
+import type { Blobs, Clock } from "#core/base";
 
 const MEGABYTE = 1024 * 1024;
 const ENTRY_OVERHEAD_BYTES = 300;

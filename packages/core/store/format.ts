@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { FormatError } from "../errors.js";
-import type { Blobs } from "../ports.js";
-import { parseJson } from "../text/json.js";
+import { type Blobs, FormatError } from "#core/base";
+import { parseJson } from "#core/text";
 
 /** Raise this, with a migration in `openStored`, when stored data changes in a way that old data doesn't fit. */
 export const FORMAT_VERSION = 1;

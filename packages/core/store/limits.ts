@@ -1,4 +1,4 @@
-import type { RecordWrite } from "../ports.js";
+import type { RecordWrite } from "#core/base";
 import type { Collection } from "./keys.js";
 
 // These are AWS's limits. The embedded adapters keep them too, so what works on a laptop works there.

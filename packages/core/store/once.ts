@@ -1,5 +1,4 @@
-import { sha256 } from "../hash.js";
-import type { Records, RecordWrite } from "../ports.js";
+import { type Records, type RecordWrite, sha256 } from "#core/base";
 import { pointers, retryOnConflict } from "./table.js";
 
 /** What each request stored, by the hash of the key that its sender repeats when it tries again. */

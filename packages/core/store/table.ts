@@ -1,8 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { ConflictError } from "../errors.js";
-import type { RecordQuery, Records, RecordWrite, StoredRecord } from "../ports.js";
+import { ConflictError, type RecordQuery, type Records, type RecordWrite, type StoredRecord } from "#core/base";
 import { openStored, stamp } from "./format.js";
 import type { Collection } from "./keys.js";
 

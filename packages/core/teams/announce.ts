@@ -1,9 +1,6 @@
 import { z } from "zod";
-import { addMinutes } from "../calendar.js";
-import { messageOf } from "../errors.js";
-import { DomainEvent } from "../events.js";
-import type { Metric, RecordWrite } from "../ports.js";
-import { Table } from "../store/table.js";
+import { addMinutes, DomainEvent, type Metric, messageOf, type RecordWrite } from "#core/base";
+import { Table } from "#core/store";
 import type { Team } from "./team.js";
 
 /** An event that has waited this long was dropped by whoever stored it. */

@@ -1,9 +1,7 @@
 import { z } from "zod";
-import type { RecordWrite } from "../ports.js";
-import { newId } from "../store/keys.js";
-import { Table } from "../store/table.js";
-import { redact } from "../text/redact.js";
-import { shorten } from "../text/wording.js";
+import type { RecordWrite } from "#core/base";
+import { newId, Table } from "#core/store";
+import { redact, shorten } from "#core/text";
 import type { Team } from "./team.js";
 
 /** Stands in the audit log for whoever runs the service. No key can have this name. */

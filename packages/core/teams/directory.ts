@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { ConflictError, InputError } from "../errors.js";
-import type { Records } from "../ports.js";
-import { Table } from "../store/table.js";
+import { ConflictError, InputError, type Records } from "#core/base";
+import { Table } from "#core/store";
 
 /** The service's own records are kept under this name, which no team can have. */
 export const SERVICE = "_service";

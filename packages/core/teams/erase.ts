@@ -1,7 +1,5 @@
-import { addMinutes } from "../calendar.js";
-import { COLLECTIONS, ONLY } from "../store/keys.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { retryOnConflict } from "../store/table.js";
+import { addMinutes } from "#core/base";
+import { COLLECTIONS, MAX_TRANSACTION_WRITES, ONLY, retryOnConflict } from "#core/store";
 import { directory } from "./directory.js";
 import { NEW_PROFILE, profiles } from "./profile.js";
 import type { Service } from "./service.js";

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
-import type { Records } from "../ports.js";
-import { COLLECTIONS, type Collection } from "../store/keys.js";
+import { InputError, type Records } from "#core/base";
+import { COLLECTIONS, type Collection } from "#core/store";
 
 const PAGE_SIZE = 500;
 const CREDENTIALS: readonly Collection[] = ["keyring", "session", "webhook-secret", "webhook-destination"];

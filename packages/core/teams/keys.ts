@@ -1,10 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { addMinutes } from "../calendar.js";
-import { InputError, NotFoundError } from "../errors.js";
-import { isSameSecret, sha256 } from "../hash.js";
-import { ONLY } from "../store/keys.js";
-import { retryOnConflict, Table } from "../store/table.js";
+import { addMinutes, InputError, isSameSecret, NotFoundError, sha256 } from "#core/base";
+import { ONLY, retryOnConflict, Table } from "#core/store";
 import { auditEntry, OPERATOR } from "./audit.js";
 import type { Hosted } from "./service.js";
 

@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
-import type { Records } from "../ports.js";
-import { ONLY } from "../store/keys.js";
-import { Table } from "../store/table.js";
+import { InputError, type Records } from "#core/base";
+import { ONLY, Table } from "#core/store";
 
 export const Allowance = z.object({
   monthlyTokens: z.int().min(0).describe("Model tokens in a calendar month, by UTC."),

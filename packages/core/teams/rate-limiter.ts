@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { TooManyError } from "../errors.js";
-import { ONLY } from "../store/keys.js";
-import { retryOnConflict, Table } from "../store/table.js";
+import { TooManyError } from "#core/base";
+import { ONLY, retryOnConflict, Table } from "#core/store";
 import { allowanceOf } from "./profile.js";
 import type { Hosted } from "./service.js";
 

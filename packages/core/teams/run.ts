@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { BudgetError } from "../errors.js";
-import type { Records } from "../ports.js";
-import { Table } from "../store/table.js";
+import { BudgetError, type Records } from "#core/base";
+import { Table } from "#core/store";
 import type { Profile } from "./profile.js";
 
 export const RunRequest = z.object({

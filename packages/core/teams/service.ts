@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Clock, Courier, ModelNames, Records, Secrets } from "../ports.js";
+import type { Clock, Courier, ModelNames, Records, Secrets } from "#core/base";
 import { liveProfile, type Profile } from "./profile.js";
 import type { Team } from "./team.js";
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { addDays } from "../calendar.js";
-import { contentId } from "../hash.js";
-import { retryOnConflict, Table } from "../store/table.js";
+import { addDays, contentId } from "#core/base";
+import { retryOnConflict, Table } from "#core/store";
 import type { Team } from "./team.js";
 
 export const SESSION_DAYS = 7;

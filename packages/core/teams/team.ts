@@ -1,17 +1,17 @@
-import { InterruptedError } from "../errors.js";
-import type {
-  Blobs,
-  Clock,
-  Events,
-  Library,
-  Metrics,
-  Models,
-  Progress,
-  Records,
-  ResearchExecution,
-  Workflow,
-  Workflows,
-} from "../ports.js";
+import {
+  type Blobs,
+  type Clock,
+  type Events,
+  InterruptedError,
+  type Library,
+  type Metrics,
+  type Models,
+  type Progress,
+  type Records,
+  type ResearchExecution,
+  type Workflow,
+  type Workflows,
+} from "#core/base";
 
 /** All that a job may touch: the ports, already bound to one team. */
 export interface Team {

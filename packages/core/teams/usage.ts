@@ -1,9 +1,6 @@
 import { z } from "zod";
-import { BudgetError } from "../errors.js";
-import type { DomainEvent } from "../events.js";
-import { contentId } from "../hash.js";
-import type { RecordWrite } from "../ports.js";
-import { type Row, Table } from "../store/table.js";
+import { BudgetError, contentId, type DomainEvent, type RecordWrite } from "#core/base";
+import { type Row, Table } from "#core/store";
 import { storeAndAnnounce } from "./announce.js";
 import { allowanceOf, type Profile } from "./profile.js";
 import type { Team } from "./team.js";

@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { DarwinError } from "../errors.js";
+import { DarwinError } from "#core/base";
 import type { Service } from "./service.js";
 
 /** The service's own secret, from which each team's encryption key is derived. */

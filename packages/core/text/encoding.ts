@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { describeProblems, InputError, type Problem } from "../errors.js";
+import { describeProblems, InputError, type Problem } from "#core/base";
 import { bareLines } from "./lines.js";
 
 /** What bytes that don't decode are read as. */

@@ -1,5 +1,5 @@
 import { createScanner, visit } from "jsonc-parser";
-import { InputError } from "../errors.js";
+import { InputError } from "#core/base";
 import { parseJson } from "./json.js";
 import { lineAt } from "./lines.js";
 

@@ -1,5 +1,4 @@
-import { scrub } from "../text/personal.js";
-import { shorten } from "../text/wording.js";
+import { scrub, shorten } from "#core/text";
 import type { Step, ToolCall, Trace } from "./trace.js";
 import { startsTurn } from "./turns.js";
 

@@ -1,11 +1,7 @@
 import { z } from "zod";
-import { addDays, daysFrom } from "../calendar.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { scoreOfTallies } from "../fitness/parts/quality.js";
-import { unusualPace } from "../fitness/phase.js";
-import { compare, describeFall, type Reading } from "../fitness/reading.js";
-import { isRegression } from "../fitness/score.js";
-import { MONTH } from "../fitness/windows.js";
+import { addDays, daysFrom } from "#core/base";
+import { compare, describeFall, type Evidence, isRegression, MONTH, scoreOfTallies, unusualPace } from "#core/fitness";
+import type { Reading } from "#core/records";
 
 const STEEP_FALL = 10;
 const STUCK = { runs: 3, within: 5 };

@@ -1,11 +1,6 @@
-import { addDays, addMinutes, daysFrom, earlier, wallClock } from "../calendar.js";
-import { isSame } from "../fitness/agents.js";
-import { asOf, type Evidence } from "../fitness/evidence.js";
-import { measure } from "../fitness/measure.js";
-import { type Change, compare, describeFall } from "../fitness/reading.js";
-import { isRegression } from "../fitness/score.js";
-import { MONTH } from "../fitness/windows.js";
-import { type Action, isInForce, isKind } from "./action.js";
+import { addDays, addMinutes, daysFrom, earlier, wallClock } from "#core/base";
+import { asOf, compare, describeFall, type Evidence, isRegression, isSame, MONTH, measure } from "#core/fitness";
+import { type Action, type Change, isInForce, isKind } from "#core/records";
 import { CHANCE, chainFailures, couldExplain, signOfHarm } from "./harm.js";
 
 const BLAME_DAYS = 7;

@@ -1,12 +1,19 @@
 import { z } from "zod";
-import { addDays, dayOf } from "../calendar.js";
-import { isSame } from "../fitness/agents.js";
-import { asOf, type Evidence, since } from "../fitness/evidence.js";
-import { measure } from "../fitness/measure.js";
-import { compare, describeFall, type Reading, rounded, trendOver } from "../fitness/reading.js";
-import { isRegression } from "../fitness/score.js";
-import { ARCHIVE_SUFFIX } from "../workspace/layout.js";
-import { type Action, CHECK_DAYS, type Finding, failed, isKind, passed, pending } from "./action.js";
+import { addDays, dayOf } from "#core/base";
+import {
+  asOf,
+  compare,
+  describeFall,
+  type Evidence,
+  isRegression,
+  isSame,
+  measure,
+  rounded,
+  since,
+  trendOver,
+} from "#core/fitness";
+import { ARCHIVE_SUFFIX } from "#core/formats";
+import { type Action, CHECK_DAYS, type Finding, failed, isKind, passed, pending, type Reading } from "#core/records";
 import { couldExplain } from "./harm.js";
 import { successOf } from "./success.js";
 import { nextNotice } from "./sunsets.js";

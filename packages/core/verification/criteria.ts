@@ -1,14 +1,19 @@
 import { z } from "zod";
-import { addDays } from "../calendar.js";
-import { declaresAffinity } from "../fitness/declaration.js";
-import { asOf, type Evidence, since } from "../fitness/evidence.js";
-import { listed } from "../fitness/measured.js";
-import { compare, describeFall, type Measurement } from "../fitness/reading.js";
-import { relevanceOf } from "../fitness/relevance.js";
-import { isRegression } from "../fitness/score.js";
-import { MONTH } from "../fitness/windows.js";
-import { plural } from "../text/wording.js";
-import { Finding, failed, isInForce, ofKind, passed, pending } from "./action.js";
+import { addDays } from "#core/base";
+import {
+  asOf,
+  compare,
+  describeFall,
+  type Evidence,
+  isRegression,
+  listed,
+  MONTH,
+  relevanceOf,
+  since,
+} from "#core/fitness";
+import { declaresAffinity } from "#core/formats";
+import { Finding, failed, isInForce, type Measurement, ofKind, passed, pending } from "#core/records";
+import { plural } from "#core/text";
 import { ofOverride } from "./success.js";
 import { adopting } from "./synthesis.js";
 

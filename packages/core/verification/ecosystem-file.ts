@@ -1,12 +1,8 @@
-import { addDays, dayOf, daysFrom } from "../calendar.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { listed } from "../fitness/measured.js";
-import { Dimension, gradeOf } from "../fitness/score.js";
-import { contentId } from "../hash.js";
-import { type EcosystemTable, rowIds, setRows, TABLES, tidyTables } from "../workspace/formats/ecosystem-tables.js";
-import { type Action, isKind, OVERRIDE_DAYS, ofKind } from "./action.js";
+import { addDays, contentId, dayOf, daysFrom } from "#core/base";
+import { type Evidence, gradeOf, listed, shown } from "#core/fitness";
+import { type EcosystemTable, rowIds, setRows, TABLES, tidyTables } from "#core/formats";
+import { type Action, Dimension, isKind, OVERRIDE_DAYS, ofKind } from "#core/records";
 import type { Flag } from "./attention.js";
-import { shown } from "./rollback-log.js";
 import { adopting, briefStatus } from "./synthesis.js";
 import { ROUTINE, type StoredReading } from "./take-reading.js";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { isSame } from "../fitness/agents.js";
-import type { Records } from "../ports.js";
-import { ONLY } from "../store/keys.js";
-import { Table } from "../store/table.js";
+import type { Records } from "#core/base";
+import { isSame } from "#core/fitness";
+import { ONLY, Table } from "#core/store";
 
 const Guidance = z.object({ text: z.string(), agents: z.array(z.string()) });
 export type Guidance = z.infer<typeof Guidance>;

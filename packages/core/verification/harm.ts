@@ -1,17 +1,20 @@
-import { addDays } from "../calendar.js";
-import { chanceOfFewerPasses } from "../evolution/statistics.js";
-import type { Activity } from "../fitness/activity.js";
-import { isSame } from "../fitness/agents.js";
-import { AFFINITY } from "../fitness/declaration.js";
-import { type Evidence, madeBy, since } from "../fitness/evidence.js";
-import { talliesOf } from "../fitness/parts/quality.js";
-import type { Change } from "../fitness/reading.js";
-import { DIMENSIONS, type Dimension } from "../fitness/score.js";
-import { chainsIn, QUARTER, rateOf } from "../fitness/windows.js";
-import { tallyOf } from "../scoring/tally.js";
-import { topicsOf } from "../text/topics.js";
-import { plural } from "../text/wording.js";
-import { type Action, isKind, type Kind, ofKind } from "./action.js";
+import { addDays, chanceOfFewerPasses } from "#core/base";
+import { tallyOf } from "#core/checks";
+import {
+  type Activity,
+  chainsIn,
+  DIMENSIONS,
+  type Evidence,
+  isSame,
+  madeBy,
+  QUARTER,
+  rateOf,
+  since,
+  talliesOf,
+} from "#core/fitness";
+import { AFFINITY } from "#core/formats";
+import { type Action, type Change, type Dimension, isKind, type Kind, ofKind } from "#core/records";
+import { plural, topicsOf } from "#core/text";
 
 /** The most that chance may explain. By itself a sign is looked at every day, so it must be clearer. */
 export const CHANCE = { besideAFall: 0.025, byItself: 0.002, besideOthers: 0.1 };

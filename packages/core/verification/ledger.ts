@@ -1,12 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { ConflictError } from "../errors.js";
-import type { DomainEvent } from "../events.js";
-import { type Evidence, gatherEvidence } from "../fitness/evidence.js";
-import { announce, storeEvent } from "../teams/announce.js";
-import type { Team } from "../teams/team.js";
-import { type Change, commit } from "../workspace/commit.js";
-import { Workspace } from "../workspace/workspace.js";
-import { Action, actions, mayWait, waitingActions } from "./action.js";
+import { ConflictError, type DomainEvent } from "#core/base";
+import { type Evidence, gatherEvidence } from "#core/fitness";
+import { Action, actions, mayWait, waitingActions } from "#core/records";
+import { announce, storeEvent, type Team } from "#core/teams";
+import { type Change, commit, Workspace } from "#core/workspace";
 
 /** The evidence, and the one way to change its actions. */
 export class Ledger {

@@ -1,16 +1,10 @@
-import { dayOf } from "../calendar.js";
-import { isSame, keyOf } from "../fitness/agents.js";
-import { AFFINITY, baseLevel, declaresAffinity, Level, phaseAffinity } from "../fitness/declaration.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { relevanceOf } from "../fitness/relevance.js";
-import { kept } from "../fitness/score.js";
-import { contentId } from "../hash.js";
-import { findDate } from "../workspace/formats/dates.js";
-import { rowIds } from "../workspace/formats/ecosystem-tables.js";
-import { readRows } from "../workspace/formats/log/loose-tables.js";
-import { ECOSYSTEM_PATH } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { type Action, currentTransition, isInForce, newAction, ofKind } from "./action.js";
+import { contentId, dayOf } from "#core/base";
+import { type Evidence, isSame, kept, keyOf, relevanceOf } from "#core/fitness";
+import { AFFINITY, baseLevel, declaresAffinity, ECOSYSTEM_PATH, Level, phaseAffinity, rowIds } from "#core/formats";
+import { readRows } from "#core/formats/log";
+import { type Action, currentTransition, isInForce, newAction, ofKind } from "#core/records";
+import { findDate } from "#core/text";
+import type { Workspace } from "#core/workspace";
 
 const MOST_UNATTENDED = 5;
 const LEVELS = [

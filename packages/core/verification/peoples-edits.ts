@@ -1,8 +1,7 @@
-import { rewrite } from "../workspace/commit.js";
-import { rowWith } from "../workspace/formats/ecosystem-tables.js";
-import { MARKER } from "../workspace/formats/marker.js";
-import { ECOSYSTEM_PATH } from "../workspace/layout.js";
-import { isKind, ofKind } from "./action.js";
+import { ECOSYSTEM_PATH, rowWith } from "#core/formats";
+import { MARKER } from "#core/formats/log";
+import { isKind, ofKind } from "#core/records";
+import { rewrite } from "#core/workspace";
 import type { Ledger } from "./ledger.js";
 import { rollBack } from "./roll-back.js";
 

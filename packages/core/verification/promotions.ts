@@ -1,11 +1,5 @@
-import { chosenCandidate, type Trial } from "../evolution/trial.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { contentId } from "../hash.js";
-import { type Action, newAction, ofKind } from "./action.js";
-
-export function actionIdOf({ id, promotedAt }: Pick<Trial, "id" | "promotedAt">): string {
-  return contentId("a", id, promotedAt);
-}
+import type { Evidence } from "#core/fitness";
+import { type Action, actionIdOf, chosenCandidate, newAction, ofKind, type Trial } from "#core/records";
 
 /** The trial workflow makes promotions and reverts. Here each gets its action, or the news of its revert. */
 export function followPromotions({ trials, states, actions }: Evidence): Action[] {

@@ -1,14 +1,10 @@
-import { InputError } from "../errors.js";
-import { getTrial } from "../evolution/trial.js";
-import { gatherEvidence } from "../fitness/evidence.js";
-import { contentId } from "../hash.js";
-import { restartTrial } from "../workflows/start.js";
-import { putManifest } from "../workspace/snapshot.js";
-import { Workspace } from "../workspace/workspace.js";
-import { type Action, isKind, type Kind } from "./action.js";
+import { contentId, InputError } from "#core/base";
+import { gatherEvidence, logRollback } from "#core/fitness";
+import { type Action, getTrial, isKind, type Kind } from "#core/records";
+import { restartTrial } from "#core/trials";
+import { putManifest, Workspace } from "#core/workspace";
 import type { Ledger } from "./ledger.js";
 import { followPromotions } from "./promotions.js";
-import { logRollback } from "./rollback-log.js";
 import { moveSkill } from "./sunsets.js";
 
 const METHODS: Readonly<Record<Exclude<Kind, "promotion">, string>> = {

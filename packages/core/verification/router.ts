@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { addDays } from "../calendar.js";
-import { TaskType } from "../fitness/activity.js";
-import { type Agent, isSame, keyOf } from "../fitness/agents.js";
-import { AFFINITY, baseLevel, Level } from "../fitness/declaration.js";
-import { relevanceTo } from "../memory/relevance.js";
-import { type Action, type ActionOf, isInForce, ofKind } from "./action.js";
+import { addDays } from "#core/base";
+import { type Agent, isSame, keyOf, TaskType } from "#core/fitness";
+import { AFFINITY, baseLevel, Level } from "#core/formats";
+import { relevanceTo } from "#core/memory";
+import { type Action, type ActionOf, isInForce, ofKind } from "#core/records";
 
 const ALIAS_DAYS = 30;
 

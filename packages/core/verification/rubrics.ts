@@ -1,15 +1,9 @@
 import { z } from "zod";
-import { BudgetError, ModelThrottledError, ModelUnavailableError } from "../errors.js";
-import { activities } from "../fitness/activity.js";
-import { keyOf } from "../fitness/agents.js";
-import { type Evidence, madeBy } from "../fitness/evidence.js";
-import { kept } from "../fitness/score.js";
-import { percent } from "../fitness/windows.js";
-import { isJudged } from "../judging/checks.js";
-import { RATERS } from "../judging/judge.js";
-import type { Panel } from "../judging/panel.js";
-import { timeKey } from "../store/keys.js";
-import { failed, passed, pending } from "./action.js";
+import { BudgetError, ModelThrottledError, ModelUnavailableError } from "#core/base";
+import { activities, type Evidence, kept, keyOf, madeBy, percent } from "#core/fitness";
+import { isJudged, type Panel, RATERS } from "#core/judging";
+import { failed, passed, pending } from "#core/records";
+import { timeKey } from "#core/store";
 import type { Ledger } from "./ledger.js";
 
 const CLEAR_HANDOFF =

@@ -1,12 +1,19 @@
-import { isSame } from "../fitness/agents.js";
-import { AFFINITY } from "../fitness/declaration.js";
-import { type Evidence, madeBy, since } from "../fitness/evidence.js";
-import { listed } from "../fitness/measured.js";
-import { PROMPT_INVOCATIONS, shiftAfter } from "../fitness/parts/adaptability.js";
-import { scoreIn } from "../fitness/parts/quality.js";
-import { chainsIn, lately, rateOf } from "../fitness/windows.js";
-import { plural } from "../text/wording.js";
-import { type Action, type ActionOf, type Finding, failed, isKind, passed, pending } from "./action.js";
+import {
+  chainsIn,
+  type Evidence,
+  isSame,
+  lately,
+  listed,
+  madeBy,
+  PROMPT_INVOCATIONS,
+  rateOf,
+  scoreIn,
+  shiftAfter,
+  since,
+} from "#core/fitness";
+import { AFFINITY } from "#core/formats";
+import { type Action, type ActionOf, type Finding, failed, isKind, passed, pending } from "#core/records";
+import { plural } from "#core/text";
 import { CHANCE, chainFailures, missedWork, worseOutputs } from "./harm.js";
 import { adopting, briefStatus, citing, type PatternAction, repeats } from "./synthesis.js";
 

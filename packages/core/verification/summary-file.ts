@@ -1,7 +1,6 @@
-import { bareLines, type Splice, spliceLines } from "../text/lines.js";
-import { appendBlock } from "../text/markdown.js";
-import { isUntouched, withChecksum } from "../workspace/formats/harvest-report.js";
-import { writeMarker } from "../workspace/formats/marker.js";
+import { isUntouched, withChecksum } from "#core/formats";
+import { writeMarker } from "#core/formats/log";
+import { appendBlock, bareLines, type Splice, spliceLines } from "#core/text";
 
 const [START, END] = [writeMarker({ id: "verification" }), writeMarker({ id: "verification-end" })];
 const SUMMARY_LINE = /^(?:$|\||### Verification Summary$|\*\*[A-Z][\w ]+\*\*: [\d–]|<!-- darwin v\d+ source=summary )/;

@@ -1,16 +1,11 @@
 import { z } from "zod";
-import { addDays, dayOf } from "../calendar.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { measure } from "../fitness/measure.js";
-import { type Reading, rounded } from "../fitness/reading.js";
-import { arrowOf, isRegression } from "../fitness/score.js";
-import { MONTH } from "../fitness/windows.js";
-import { tableHead, tableRow } from "../text/markdown.js";
-import { Action, CHECK_DAYS, Finding } from "./action.js";
+import { addDays, dayOf } from "#core/base";
+import { arrowOf, type Evidence, isRegression, MONTH, measure, rounded, shown } from "#core/fitness";
+import { Action, CHECK_DAYS, Finding, type Reading } from "#core/records";
+import { tableHead, tableRow } from "#core/text";
 import { Flag, flagsOf } from "./attention.js";
 import { ActionStatus, statusOf, upcomingChecks } from "./checks.js";
 import { Criterion, criteriaOf } from "./criteria.js";
-import { shown } from "./rollback-log.js";
 import { REFERENCE_EFFECT, RubricResult, rubricResults } from "./rubrics.js";
 
 /** An action is listed until a month after its last check. */

@@ -1,15 +1,20 @@
-import { addDays, dayOf, daysFrom } from "../calendar.js";
-import { type Agent, isSame, keyOf } from "../fitness/agents.js";
-import { type Evidence, madeBy, since } from "../fitness/evidence.js";
-import { listed } from "../fitness/measured.js";
-import { relevanceOf } from "../fitness/relevance.js";
-import { MONTH, QUARTER } from "../fitness/windows.js";
-import { contentId } from "../hash.js";
-import { relevanceTo } from "../memory/relevance.js";
-import { type Change, sanctioned } from "../workspace/commit.js";
-import { ARCHIVE_SUFFIX } from "../workspace/layout.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { type Action, type ActionOf, type Finding, failed, newAction, ofKind, passed, pending } from "./action.js";
+import { addDays, contentId, dayOf, daysFrom } from "#core/base";
+import {
+  type Agent,
+  type Evidence,
+  isSame,
+  keyOf,
+  listed,
+  MONTH,
+  madeBy,
+  QUARTER,
+  relevanceOf,
+  since,
+} from "#core/fitness";
+import { ARCHIVE_SUFFIX } from "#core/formats";
+import { relevanceTo } from "#core/memory";
+import { type Action, type ActionOf, type Finding, failed, newAction, ofKind, passed, pending } from "#core/records";
+import { type Change, sanctioned, type Workspace } from "#core/workspace";
 import { dependentsOf } from "./void.js";
 
 type Sunset = ActionOf<"sunset">;

@@ -1,13 +1,9 @@
-import { dayOf } from "../calendar.js";
-import { isSame, keyOf } from "../fitness/agents.js";
-import type { Evidence } from "../fitness/evidence.js";
-import type { Note } from "../fitness/team-logs.js";
-import { contentId } from "../hash.js";
-import { FailureIndex, likeness, type Topics, together, topicsIn } from "../memory/incidents.js";
-import type { RiskTest } from "../memory/rule-risks.js";
-import { plural, shorten } from "../text/wording.js";
-import { rowWith } from "../workspace/formats/ecosystem-tables.js";
-import { type Action, type ActionOf, newAction, ofKind } from "./action.js";
+import { contentId, dayOf } from "#core/base";
+import { type Evidence, isSame, keyOf, type Note } from "#core/fitness";
+import { rowWith } from "#core/formats";
+import { FailureIndex, likeness, type RiskTest, type Topics, together, topicsIn } from "#core/memory";
+import { type Action, type ActionOf, newAction, ofKind } from "#core/records";
+import { plural, shorten } from "#core/text";
 
 const ENTRIES_FOR_CARDS = 5;
 const MOST_AT_ONCE = 5;

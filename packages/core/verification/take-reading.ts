@@ -1,19 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { dayOf } from "../calendar.js";
-import type { DomainEvent } from "../events.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { readingsIn } from "../fitness/history-rows.js";
-import { measure } from "../fitness/measure.js";
-import { compare, describeFall, latestReadings, Measurement, type Reading, readings } from "../fitness/reading.js";
-import { isRegression } from "../fitness/score.js";
-import { contentId } from "../hash.js";
-import { timeKey } from "../store/keys.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { announce, storeEvent } from "../teams/announce.js";
-import type { Team } from "../teams/team.js";
-import { rowIds, tidyTables } from "../workspace/formats/ecosystem-tables.js";
-import { readFitnessTrend } from "../workspace/formats/fitness-trend.js";
-import { ECOSYSTEM_PATH } from "../workspace/layout.js";
+import { contentId, type DomainEvent, dayOf } from "#core/base";
+import { compare, describeFall, type Evidence, isRegression, latestReadings, measure, readingsIn } from "#core/fitness";
+import { ECOSYSTEM_PATH, readFitnessTrend, rowIds, tidyTables } from "#core/formats";
+import { Measurement, type Reading, readings } from "#core/records";
+import { MAX_TRANSACTION_WRITES, timeKey } from "#core/store";
+import { announce, storeEvent, type Team } from "#core/teams";
 import { suspectsOf } from "./blame.js";
 
 const HISTORY_READ = 120;

@@ -1,9 +1,6 @@
-import { daysFrom } from "../calendar.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { detectPhase } from "../fitness/phase.js";
-import { MONTH } from "../fitness/windows.js";
-import { contentId } from "../hash.js";
-import { type Action, currentTransition, newAction, ofKind } from "./action.js";
+import { contentId, daysFrom } from "#core/base";
+import { detectPhase, type Evidence, MONTH } from "#core/fitness";
+import { type Action, currentTransition, newAction, ofKind } from "#core/records";
 
 /** Signals that nobody has renewed for this long no longer say what phase the project is in. */
 const SIGNALS_HOLD_DAYS = 14;

@@ -1,18 +1,13 @@
-import { scoreOf } from "../checks/assertions.js";
-import { DarwinError, InterruptedError } from "../errors.js";
-import { Materials } from "../evolution/materials.js";
-import { isSame } from "../fitness/agents.js";
-import type { Evidence } from "../fitness/evidence.js";
-import { scoreHybrid } from "../judging/hybrid.js";
-import { Panel } from "../judging/panel.js";
-import { askModel } from "../llm/model-calls.js";
-import { mentionOf } from "../memory/match-skill.js";
-import { latestRequests } from "../memory/request.js";
-import { NO_MODEL } from "../ports.js";
-import { scoreWork, textOf } from "../scoring/work.js";
-import type { Team } from "../teams/team.js";
-import { plural } from "../text/wording.js";
-import { type ActionOf, type Finding, failed, passed, pending } from "./action.js";
+import { DarwinError, InterruptedError, NO_MODEL } from "#core/base";
+import { scoreOf, scoreWork, textOf } from "#core/checks";
+import { type Evidence, isSame } from "#core/fitness";
+import { Panel, scoreHybrid } from "#core/judging";
+import { askModel } from "#core/llm";
+import { mentionOf } from "#core/memory";
+import { type ActionOf, type Finding, failed, latestRequests, passed, pending } from "#core/records";
+import type { Team } from "#core/teams";
+import { plural } from "#core/text";
+import { Materials } from "#core/trials/sandbox";
 
 // Void asks whether an agent is really unneeded: nothing refers to it, and its successor does its work as well.
 

@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { settle } from "../evolution/settle.js";
-import { eventAbout, type Stage, type Trial } from "../evolution/trial.js";
-import type { Row } from "../store/table.js";
-import { storeAndAnnounce } from "../teams/announce.js";
-import type { Team } from "../teams/team.js";
-import { parseJson } from "../text/json.js";
-import { redact } from "../text/redact.js";
-import { shorten } from "../text/wording.js";
+import { eventAbout, type Stage, type Trial } from "#core/records";
+import type { Row } from "#core/store";
+import { storeAndAnnounce, type Team } from "#core/teams";
+import { parseJson, redact, shorten } from "#core/text";
+import { settle } from "#core/trials";
 
 export const Failure = z.object({ Error: z.string().nullish(), Cause: z.string().nullish() });
 

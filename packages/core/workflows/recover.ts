@@ -1,11 +1,9 @@
-import { getTrial, isTesting, toStart, trials } from "../evolution/trial.js";
-import type { Execution, ResearchExecution } from "../ports.js";
-import { openResearches } from "../research/research.js";
-import { openRuns } from "../teams/run.js";
-import { stopIfInterrupted, type Team } from "../teams/team.js";
-import { leasedTrials, leases, releaseIfDone } from "./leases.js";
+import type { Execution, ResearchExecution } from "#core/base";
+import { getTrial, isTesting, toStart, trials } from "#core/records";
+import { openResearches } from "#core/research";
+import { openRuns, stopIfInterrupted, type Team } from "#core/teams";
+import { hasRoom, leasedTrials, leases, releaseIfDone, restartTrial, startTrial } from "#core/trials";
 import { RESEARCH_STEPS } from "./research-steps.js";
-import { hasRoom, restartTrial, startTrial } from "./start.js";
 import { STEPS } from "./steps.js";
 
 /**

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { ConflictError, DarwinError, InterruptedError, ModelThrottledError, ServiceBusyError } from "../errors.js";
-import { SliceEnded } from "../evolution/slices.js";
-import { withoutRepeats } from "../research/claim.js";
-import { Desk } from "../research/desk.js";
+import { ConflictError, DarwinError, InterruptedError, ModelThrottledError, ServiceBusyError } from "#core/base";
+import { SliceEnded } from "#core/llm";
 import {
+  Desk,
   findResearch,
   type Inquiry,
   inquiriesOf,
@@ -11,14 +10,11 @@ import {
   type Research,
   renewResearch,
   researches,
-} from "../research/research.js";
-import { challenge } from "../research/steps/challenge.js";
-import { compose } from "../research/steps/compose.js";
-import { investigate } from "../research/steps/investigate.js";
-import { plan } from "../research/steps/plan.js";
-import { publish } from "../research/steps/publish.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
+} from "#core/research";
+import { withoutRepeats } from "#core/research/checking";
+import { challenge, compose, investigate, plan, publish } from "#core/research/steps";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
 import { asReason, Failure, readCause } from "./record-failure.js";
 
 /** Whatever else a home puts in, such as the team's name, is handed on, also to each sub-question. */

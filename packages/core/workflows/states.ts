@@ -1,4 +1,4 @@
-import { ModelThrottledError, ServiceBusyError } from "../errors.js";
+import { ModelThrottledError, ServiceBusyError } from "#core/base";
 
 // Plain States Language: JSONPath and Lambda tasks only. Each home fills in the `${Step}` resources.
 

@@ -3,29 +3,18 @@ import {
   BudgetError,
   ConflictError,
   DarwinError,
+  type Execution,
   InterruptedError,
   ModelThrottledError,
   NoModelError,
   ServiceBusyError,
-} from "../errors.js";
-import { stop } from "../evolution/conclude.js";
-import { getSkillState } from "../evolution/skill-state.js";
-import { SliceEnded } from "../evolution/slices.js";
-import { draft } from "../evolution/steps/draft.js";
-import { gate } from "../evolution/steps/gate.js";
-import { check, promote } from "../evolution/steps/promote.js";
-import { propose } from "../evolution/steps/propose.js";
-import { revert } from "../evolution/steps/revert.js";
-import { sandbox } from "../evolution/steps/sandbox.js";
-import { score } from "../evolution/steps/score.js";
-import { advance, type Step } from "../evolution/steps/step.js";
-import { getTrial, isTesting, type Stage, type Trial } from "../evolution/trial.js";
-import type { Execution } from "../ports.js";
-import type { Row } from "../store/table.js";
-import { getProfile } from "../teams/profile.js";
-import { refuseIfHalted } from "../teams/run.js";
-import type { Team } from "../teams/team.js";
-import { renewLease } from "./leases.js";
+} from "#core/base";
+import { SliceEnded } from "#core/llm";
+import { getSkillState, getTrial, isTesting, type Stage, type Trial } from "#core/records";
+import type { Row } from "#core/store";
+import { getProfile, refuseIfHalted, type Team } from "#core/teams";
+import { advance, renewLease, type Step, stop } from "#core/trials";
+import { check, draft, gate, promote, propose, revert, sandbox, score } from "#core/trials/steps";
 import { asReason, Failure, readCause, recordFailure } from "./record-failure.js";
 
 const Input = z.object({

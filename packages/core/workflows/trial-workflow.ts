@@ -1,4 +1,4 @@
-import type { Stage } from "../evolution/trial.js";
+import type { Stage } from "#core/records";
 import { CATCH_ALL, type State, task, type WorkflowDefinition } from "./states.js";
 import type { StepName } from "./steps.js";
 

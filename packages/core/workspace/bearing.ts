@@ -1,4 +1,4 @@
-import { remembering } from "../text/remember.js";
+import { remembering } from "#core/text";
 import { directionOf, isDone, isProtective } from "./direction.js";
 import { RESTRICTION, RISKY_ACTS, RISKY_THINGS, SAFEGUARDS } from "./safety-words.js";
 

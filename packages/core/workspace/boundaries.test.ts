@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { BoundaryError, sha256 } from "#core/base";
+import { kindOf } from "#core/formats";
+import { addRules } from "#core/memory";
 import { awkwardText, SEEDED } from "../../../test/support/arbitraries.js";
 import { crossingEdit, harmlessEdit, RISKY_LINES, render, skill } from "../../../test/support/generated-skills.js";
 import { ORDINARY_RULES } from "../../../test/support/ordinary-rules.js";
-import { BoundaryError } from "../errors.js";
-import { addRules } from "../evolution/edit.js";
-import { sha256 } from "../hash.js";
 import { changeId, guardWrite } from "./boundaries.js";
-import { kindOf } from "./layout.js";
 import { editRisks, lineRisks } from "./risk.js";
 import { findSafetyRules } from "./safety-rules.js";
 

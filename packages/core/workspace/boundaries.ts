@@ -1,15 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { BoundaryError, InputError } from "../errors.js";
-import { sha256 } from "../hash.js";
-import { decode } from "../text/encoding.js";
-import { bareLines } from "../text/lines.js";
-import { readChecklist } from "./formats/checklist.js";
-import { tidyTables } from "./formats/ecosystem-tables.js";
-import { tidyErrors } from "./formats/errors-log.js";
-import { readEvals } from "./formats/evals.js";
-import { readLearnings } from "./formats/learnings.js";
-import { MARKER } from "./formats/marker.js";
-import { ARCHIVE_SUFFIX, checksAt, type FileKind, isIdentity, skillAt } from "./layout.js";
+import { BoundaryError, InputError, sha256 } from "#core/base";
+import {
+  ARCHIVE_SUFFIX,
+  checksAt,
+  type FileKind,
+  isIdentity,
+  readChecklist,
+  readEvals,
+  readLearnings,
+  skillAt,
+  tidyErrors,
+  tidyTables,
+} from "#core/formats";
+import { MARKER } from "#core/formats/log";
+import { bareLines, decode } from "#core/text";
 import { editRisks } from "./risk.js";
 
 export interface FileWrite {

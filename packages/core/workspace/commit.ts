@@ -1,10 +1,7 @@
-import { EMPTY_HASH, sha256 } from "../hash.js";
-import { withRevision } from "../memory/rule-revision.js";
-import type { RecordWrite } from "../ports.js";
-import { ONLY } from "../store/keys.js";
-import { retryOnConflict } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
+import { EMPTY_HASH, type RecordWrite, sha256 } from "#core/base";
+import { ONLY, retryOnConflict, withRevision } from "#core/store";
+import type { Team } from "#core/teams";
+import { decode } from "#core/text";
 import { changeId, type FileWrite, guardWrite } from "./boundaries.js";
 import { rememberVersions } from "./earlier-versions.js";
 import { getHead, heads, putManifest } from "./snapshot.js";

@@ -1,4 +1,4 @@
-import { remembering } from "../text/remember.js";
+import { remembering } from "#core/text";
 import { type Clause, clausesIn } from "./clauses.js";
 import { ADDS_URL, DANGER_REASONS, dangersIn, GRANTS_PERMISSION } from "./dangers.js";
 import {

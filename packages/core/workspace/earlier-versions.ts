@@ -1,11 +1,9 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Records } from "../ports.js";
-import { MAX_TRANSACTION_WRITES } from "../store/limits.js";
-import { READS_AT_ONCE, Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { isLog } from "./layout.js";
+import { contentId, type Records } from "#core/base";
+import { isLog } from "#core/formats";
+import { MAX_TRANSACTION_WRITES, READS_AT_ONCE, Table } from "#core/store";
+import type { Team } from "#core/teams";
 import { getHead, type Manifest } from "./snapshot.js";
 import type { Workspace } from "./workspace.js";
 

@@ -1,15 +1,20 @@
 import { parse } from "jsonc-parser";
 import { z } from "zod";
-import { type Assertion, meaningOf } from "../checks/assertions.js";
-import type { Problem } from "../errors.js";
-import { refuseDeepJson } from "../text/jsonc.js";
-import { plural } from "../text/wording.js";
-import { readChecklist } from "./formats/checklist.js";
-import { type Case, caseKey, casesByKey, readEvals } from "./formats/evals.js";
-import { appendToList } from "./formats/json-file.js";
-import { type Checks, readPromptfoo } from "./formats/promptfoo.js";
-import type { ReadBeside } from "./formats/promptfoo-templates.js";
-import { claimId } from "./formats/written-assertion.js";
+import type { Problem } from "#core/base";
+import { type Assertion, meaningOf } from "#core/checks";
+import {
+  appendToList,
+  type Case,
+  type Checks,
+  caseKey,
+  casesByKey,
+  claimId,
+  type ReadBeside,
+  readChecklist,
+  readEvals,
+  readPromptfoo,
+} from "#core/formats";
+import { plural, refuseDeepJson } from "#core/text";
 import type { Skill } from "./workspace.js";
 
 const Expected = z.object({ expected_output: z.union([z.string().min(1), z.array(z.unknown()).min(1), z.object({})]) });

@@ -1,8 +1,6 @@
 import { posix } from "node:path";
-import { parseMarkdown } from "../text/markdown.js";
-import { remembering } from "../text/remember.js";
-import { readSkillFile } from "./formats/skill-file.js";
-import { AGENTS_MD, CLAUDE_MD, INSTRUCTION_PATHS, NESTED_CLAUDE, projectPath, READ_ONLY_FOLDER } from "./layout.js";
+import { AGENTS_MD, CLAUDE_MD, INSTRUCTION_PATHS, NESTED_CLAUDE, projectPath, READ_ONLY_FOLDER } from "#core/formats";
+import { parseMarkdown, readSkillFile, remembering } from "#core/text";
 import { passagesOf } from "./passages.js";
 import type { Workspace } from "./workspace.js";
 

@@ -1,8 +1,6 @@
-import { readActivity } from "./formats/activity.js";
-import { readFitnessTrend } from "./formats/fitness-trend.js";
-import { tellsError, tellsFix } from "./formats/log/labels.js";
-import { type Note, readNotes } from "./formats/log/notes.js";
-import { readSkillFile } from "./formats/skill-file.js";
+import { readActivity, readFitnessTrend } from "#core/formats";
+import { type Note, readNotes, tellsError, tellsFix } from "#core/formats/log";
+import { readSkillFile } from "#core/text";
 
 /** The kind of a Markdown file whose name says nothing, where its content is clear. */
 export function kindByContent(text: string): string | undefined {

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { contentId } from "../hash.js";
-import type { Records, RecordWrite } from "../ports.js";
-import { Table } from "../store/table.js";
+import { contentId, type Records, type RecordWrite } from "#core/base";
+import { Table } from "#core/store";
 
 /** Beside the record of the last harvest: a checksum of what this store last had to say in each report. */
 const lastWritten = new Table("harvest", z.string());

@@ -1,5 +1,5 @@
-import { LimitError } from "../errors.js";
-import { type FileKind, foldersAbove, isLog } from "./layout.js";
+import { LimitError } from "#core/base";
+import { type FileKind, foldersAbove, isLog } from "#core/formats";
 
 export const MAX_FILE_BYTES = 5_000_000;
 export const MAX_LOG_BYTES = 50_000_000;

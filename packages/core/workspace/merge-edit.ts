@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { isSameSkill } from "../evolution/rename.js";
-import type { Team } from "../teams/team.js";
+import { isLog, skillAt } from "#core/formats";
+import type { Team } from "#core/teams";
+import { similarity } from "#core/text";
 import { sharedVersions } from "./earlier-versions.js";
-import { isLog, skillAt } from "./layout.js";
 import { mergeFile } from "./merge.js";
 import { readText } from "./snapshot.js";
 import type { Workspace } from "./workspace.js";
@@ -78,4 +78,11 @@ export async function followMoves({ blobs }: Team, { files }: Workspace, edits: 
     }
   }
   return [...followed.values()];
+}
+
+/** A new skill this much like one that vanished at the same time is that skill. */
+const SAME_SKILL = 0.8;
+
+export function isSameSkill(oldName: string, oldText: string, newName: string, newText: string): boolean {
+  return similarity(oldText.replaceAll(oldName, newName), newText) >= SAME_SKILL;
 }

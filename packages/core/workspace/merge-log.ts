@@ -1,11 +1,7 @@
 import { diff3Merge } from "node-diff3";
-import { lineEnding, splitLines } from "../text/lines.js";
-import { redact } from "../text/redact.js";
-import { oneLine } from "../text/wording.js";
-import { readErrorsLog } from "./formats/errors-log.js";
-import { isUntouched } from "./formats/harvest-report.js";
-import { MARKER, readMarker, readTags } from "./formats/marker.js";
-import type { FileKind } from "./layout.js";
+import { type FileKind, isUntouched, readErrorsLog } from "#core/formats";
+import { MARKER, readMarker, readTags } from "#core/formats/log";
+import { lineEnding, oneLine, redact, splitLines } from "#core/text";
 
 /** How many lines two different entries may have in common, such as a heading and a fix. */
 const LINES_ALIKE = 3;

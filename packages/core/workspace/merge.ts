@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { diff3Merge } from "node-diff3";
-import type { Blobs } from "../ports.js";
-import { type DecodedFile, decode, isUtf16 } from "../text/encoding.js";
-import { lineEnding, splitLines } from "../text/lines.js";
-import { type FileKind, isLog } from "./layout.js";
+import type { Blobs } from "#core/base";
+import { type FileKind, isLog } from "#core/formats";
+import { type DecodedFile, decode, isUtf16, lineEnding, splitLines } from "#core/text";
 import { mergeLog } from "./merge-log.js";
 import { changedPaths, type Manifest } from "./snapshot.js";
 

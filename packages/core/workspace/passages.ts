@@ -1,5 +1,4 @@
-import type { Block, MarkdownDocument } from "../text/markdown.js";
-import { oneLine } from "../text/wording.js";
+import { type Block, type MarkdownDocument, oneLine } from "#core/text";
 
 /** A title or a statement, as a reader would take it whatever its markup. Lines count from 0; `end` is exclusive. */
 export interface Passage {

@@ -1,8 +1,5 @@
-import { bareLines } from "../text/lines.js";
-import { redact } from "../text/redact.js";
-import { oneLine, shorten } from "../text/wording.js";
+import { bareLines, oneLine, readSkillFile, redact, shorten } from "#core/text";
 import { directionOf, isProtective, LOOSENINGS } from "./direction.js";
-import { readSkillFile } from "./formats/skill-file.js";
 import { type Hunk, hunksBetween } from "./hunks.js";
 import { bearsOn, findSafetyRules, safetyPassages, spelledOutRules } from "./safety-rules.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addRules } from "../evolution/edit.js";
+import { addRules } from "#core/memory";
 import { editRisks } from "./risk.js";
 import { bearsOn, findSafetyRules } from "./safety-rules.js";
 

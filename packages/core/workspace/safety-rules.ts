@@ -1,6 +1,5 @@
-import { remembering } from "../text/remember.js";
+import { readSkillFile, remembering } from "#core/text";
 import { isProtective } from "./direction.js";
-import { readSkillFile } from "./formats/skill-file.js";
 import { outlineOf, type Placed } from "./outline.js";
 import { passagesOf, RANK } from "./passages.js";
 import { ALWAYS_TITLE, OVERSIGHT, RESTRICTION, SAFETY_TITLE, SUBJECT_TITLE, TOPICS } from "./safety-words.js";

@@ -1,5 +1,4 @@
-import { bareLines } from "../text/lines.js";
-import { estimateTokens } from "../text/wording.js";
+import { bareLines, estimateTokens } from "#core/text";
 
 // The Agent Skills specification's limits.
 export const MAX_NAME_LENGTH = 64;

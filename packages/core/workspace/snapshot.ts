@@ -1,10 +1,8 @@
 import { z } from "zod";
-import type { Blobs } from "../ports.js";
-import { getDocument, putDocument } from "../store/format.js";
-import { ONLY } from "../store/keys.js";
-import { Table } from "../store/table.js";
-import type { Team } from "../teams/team.js";
-import { decode } from "../text/encoding.js";
+import type { Blobs } from "#core/base";
+import { getDocument, ONLY, putDocument, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { decode } from "#core/text";
 
 /** Path to content hash. A snapshot is a stored manifest, named by its own hash. */
 export type Manifest = ReadonlyMap<string, string>;

@@ -1,11 +1,8 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { LimitError } from "../errors.js";
-import { sha256 } from "../hash.js";
-import type { Blobs } from "../ports.js";
-import { READS_AT_ONCE, retryOnConflict, Table } from "../store/table.js";
-import { hasRole, type Role } from "../teams/keys.js";
-import type { Team } from "../teams/team.js";
+import { type Blobs, LimitError, sha256 } from "#core/base";
+import { READS_AT_ONCE, retryOnConflict, Table } from "#core/store";
+import { hasRole, type Role, type Team } from "#core/teams";
 import { checkTeamBytes, MAX_TEAM_BYTES } from "./limits.js";
 import { changedPaths, getManifest, type Manifest, NO_FILES } from "./snapshot.js";
 import type { Workspace } from "./workspace.js";

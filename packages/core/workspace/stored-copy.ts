@@ -1,10 +1,7 @@
-import { fromCodePage, toCodePage } from "../text/code-page.js";
-import { decode } from "../text/encoding.js";
-import { splitLines } from "../text/lines.js";
-import { redact } from "../text/redact.js";
-import { MARKER } from "./formats/marker.js";
+import { type FileKind, isLog } from "#core/formats";
+import { MARKER } from "#core/formats/log";
+import { decode, fromCodePage, redact, splitLines, toCodePage } from "#core/text";
 import { traceLines } from "./hunks.js";
-import { type FileKind, isLog } from "./layout.js";
 
 /**
  * A file as the store holds it. Logs, and files that are only read, are redacted and taken out of their code page. Skills

@@ -1,15 +1,10 @@
 import { LRUCache } from "lru-cache";
-import type { Assertion } from "../checks/assertions.js";
-import { describeProblems, didYouMean, InputError, NotFoundError } from "../errors.js";
-import { EMPTY_HASH } from "../hash.js";
-import type { Team } from "../teams/team.js";
-import { decode, hasUndecoded, refuseUndecoded, undecodedLine } from "../text/encoding.js";
-import { redact } from "../text/redact.js";
-import { readChecklist } from "./formats/checklist.js";
-import { type Case, readEvals } from "./formats/evals.js";
-import { DEFAULT_SETTINGS, readSettings, type Settings } from "./formats/settings.js";
+import { describeProblems, didYouMean, EMPTY_HASH, InputError, NotFoundError } from "#core/base";
+import type { Assertion } from "#core/checks";
 import {
   AGENTS_MD,
+  type Case,
+  DEFAULT_SETTINGS,
   type FileKind,
   fullNameAt,
   INSTRUCTION_PATHS,
@@ -17,12 +12,18 @@ import {
   isStandingName,
   kindOf,
   logPaths,
+  readChecklist,
+  readEvals,
+  readSettings,
   SETTINGS_PATH,
+  type Settings,
   SKILL_FOLDERS,
   STANDING_CHECKLIST,
   STANDING_EVALS,
   skillAt,
-} from "./layout.js";
+} from "#core/formats";
+import type { Team } from "#core/teams";
+import { decode, hasUndecoded, redact, refuseUndecoded, undecodedLine } from "#core/text";
 import { getHead, getManifest, type Manifest } from "./snapshot.js";
 
 export interface Skill {

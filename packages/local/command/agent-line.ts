@@ -1,5 +1,5 @@
 import { type Command, parse, type Word } from "unbash";
-import { shellQuote } from "#core/text/shell-quote";
+import { shellQuote } from "#core/text";
 
 export type AgentName = "claude" | "codex";
 

@@ -1,12 +1,10 @@
 import type { Stats } from "node:fs";
 import { constants, lstat, readdir, readFile, realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
-import type { ChangedFile, Progress } from "#core/ports";
-import { decode } from "#core/text/encoding";
-import { redact } from "#core/text/redact";
-import { shorten } from "#core/text/wording";
-import { isPrivate } from "#core/workspace/layout";
-import { MAX_FILE_BYTES } from "#core/workspace/limits";
+import type { ChangedFile, Progress } from "#core/base";
+import { isPrivate } from "#core/formats";
+import { decode, redact, shorten } from "#core/text";
+import { MAX_FILE_BYTES } from "#core/workspace";
 import { ifUnreadable, MAX_COPIED_FILES } from "./list-project.js";
 
 const MAX_CHANGED_FILES = 100;

@@ -1,18 +1,24 @@
 import { realpath } from "node:fs/promises";
 import { posix } from "node:path";
-import { DarwinError, InterruptedError, ModelUnavailableError, messageOf } from "#core/errors";
-import type { ModelReply, ModelRequest } from "#core/ports";
-import { redact } from "#core/text/redact";
+import {
+  DarwinError,
+  InterruptedError,
+  type ModelReply,
+  type ModelRequest,
+  ModelUnavailableError,
+  messageOf,
+} from "#core/base";
+import { redact } from "#core/text";
 import { COMMAND_PREFIX } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
 import type { Provider } from "#models/remote";
+import { commandVariables } from "../git/variables.js";
 import { makeEmptyFolder } from "./empty-folder.js";
 import { failureOf } from "./failure.js";
 import { copyProject } from "./project-copy.js";
 import { type Outcome, runCommand } from "./run-command.js";
 import { makeScratch } from "./scratch.js";
 import { TOOLS_OFF_VARIABLES, withToolsOff } from "./tools-off.js";
-import { commandVariables } from "./variables.js";
 
 /** Each call is a whole agent, on one person's subscription. */
 const CALLS_AT_ONCE = 2;

@@ -4,9 +4,8 @@ import {
   ModelThrottledError,
   ModelTimeoutError,
   ModelUnavailableError,
-} from "#core/errors";
-import { redact } from "#core/text/redact";
-import { oneLine } from "#core/text/wording";
+} from "#core/base";
+import { oneLine, redact } from "#core/text";
 import { type Ending, MAX_REPLY_BYTES, type Outcome } from "./run-command.js";
 
 const SHOWN_CHARACTERS = 400;

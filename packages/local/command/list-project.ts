@@ -1,11 +1,10 @@
 import { lstat, readdir, realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { ModelUnavailableError } from "#core/errors";
-import type { Progress } from "#core/ports";
-import { INSTRUCTION_PATHS, isIdentity, isPrivate, SETTINGS_PATH, SKILL_FOLDERS } from "#core/workspace/layout";
-import { hasCode, ifMissing } from "../files.js";
-import { pathWithin } from "../working-copy/walk.js";
-import type { Git } from "./git.js";
+import { ModelUnavailableError, type Progress } from "#core/base";
+import { INSTRUCTION_PATHS, isIdentity, isPrivate, SETTINGS_PATH, SKILL_FOLDERS } from "#core/formats";
+import { hasCode, ifMissing } from "../files/files.js";
+import { pathWithin } from "../files/walk.js";
+import type { Git } from "../git/run-git.js";
 
 export const MAX_COPIED_FILES = 50_000;
 const MAX_COPIED_BYTES = 1_000_000_000;

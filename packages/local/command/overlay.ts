@@ -1,11 +1,9 @@
 import { lstat, mkdir, rm, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { BoundaryError } from "#core/errors";
-import type { ModelRequest } from "#core/ports";
-import { isInside } from "#core/workspace/layout";
-import { ifMissing } from "../files.js";
-import { pathWithin } from "../working-copy/walk.js";
-import { resolveLinks } from "../working-copy/write-file.js";
+import { BoundaryError, type ModelRequest } from "#core/base";
+import { isInside } from "#core/formats";
+import { ifMissing, resolveLinks } from "../files/files.js";
+import { pathWithin } from "../files/walk.js";
 
 /** A file's time is coarse, so one that was written just now could be written again and look untouched. */
 const BACKDATED_MS = 5000;

@@ -1,12 +1,12 @@
 import { mkdir, readFile, realpath, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import type { ChangedFile } from "#core/ports";
-import { skillAt } from "#core/workspace/layout";
+import type { ChangedFile } from "#core/base";
+import { skillAt } from "#core/formats";
 import type { LocalContext } from "#models/local/cache";
-import { ifMissing } from "../files.js";
+import { ifMissing } from "../files/files.js";
+import { checkoutOf, gitWith } from "../git/run-git.js";
 import { changesIn, survey } from "./changes.js";
 import { copyFiles } from "./copy-files.js";
-import { checkoutOf, gitWith } from "./git.js";
 import { type Listing, listProject } from "./list-project.js";
 import { applyOverlay, type Overlay } from "./overlay.js";
 import { giveRepository, type Standing } from "./repository.js";

@@ -1,8 +1,8 @@
 import { appendFile, copyFile, cp, lstat, readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { ifMissing } from "../files.js";
+import { ifMissing } from "../files/files.js";
+import type { Checkout, Git } from "../git/run-git.js";
 import { copyFiles } from "./copy-files.js";
-import type { Checkout, Git } from "./git.js";
 
 /** A larger history is read where it is. */
 const MAX_COPIED_HISTORY_BYTES = 250_000_000;

@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ModelUnavailableError } from "#core/errors";
+import { ModelUnavailableError } from "#core/base";
 import type { LocalContext } from "#models/local/cache";
-import { pathWithin } from "../working-copy/walk.js";
+import { pathWithin } from "../files/walk.js";
 
 // It acts when its input ends, which also happens when Darwin is killed and can run no code of its own.
 const CLEANER = `

@@ -2,7 +2,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ModelUnavailableError } from "#core/errors";
+import { ModelUnavailableError } from "#core/base";
 import { scratchFolder } from "../../../test/support/workspace.js";
 import { findAgentCli } from "./agent-clis.js";
 import { commandModel } from "./command-model.js";

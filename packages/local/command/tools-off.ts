@@ -2,9 +2,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Word } from "unbash";
 import { z } from "zod";
-import { ModelUnavailableError } from "#core/errors";
-import { parseJson } from "#core/text/json";
-import { shellQuote } from "#core/text/shell-quote";
+import { ModelUnavailableError } from "#core/base";
+import { parseJson, shellQuote } from "#core/text";
 import { optionsIn, replaceAgentArguments, switchesIn } from "./agent-line.js";
 
 /** Without this, Claude Code reads any file that the prompt names as `@path`, even with no tools. */

@@ -1,19 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { DarwinError } from "#core/errors";
-import { getTrial, isTesting } from "#core/evolution/trial";
-import { findRun } from "#core/jobs/run-report";
-import { performRun } from "#core/jobs/runs";
-import { publishCorrections } from "#core/memory/publish";
-import type { Clock, Courier, Execution, Records, ResearchExecution, Secrets } from "#core/ports";
-import { NEW_PROFILE } from "#core/teams/profile";
-import type { Hosted, Service, Task } from "#core/teams/service";
-import type { Team } from "#core/teams/team";
-import { MASTER_KEY } from "#core/teams/vault";
+import {
+  type Clock,
+  type Courier,
+  DarwinError,
+  type Execution,
+  type Records,
+  type ResearchExecution,
+  type Secrets,
+} from "#core/base";
+import { findRun, performRun } from "#core/jobs/upkeep";
+import { publishCorrections } from "#core/memory";
+import { getTrial, isTesting } from "#core/records";
+import { type Hosted, MASTER_KEY, NEW_PROFILE, type Service, type Task, type Team } from "#core/teams";
 import type { LocalContext } from "#models/local/cache";
-import { Background } from "../background.js";
-import { secretsFrom } from "../environment.js";
-import { libraryFor } from "../local-library.js";
+import { Background } from "../adapters/background.js";
+import { libraryFor } from "../adapters/local-library.js";
+import { secretsFrom } from "../settings/environment.js";
 import { noteSignals } from "../working-copy/note-signals.js";
 import { LOCAL_TEAM, WorkingCopy } from "../working-copy/working-copy.js";
 import { Freshness } from "./freshness.js";

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { OUTPUTS_FOLDER } from "#core/workspace/layout";
-import { getHead } from "#core/workspace/snapshot";
+import { OUTPUTS_FOLDER } from "#core/formats";
+import { getHead } from "#core/workspace";
+import { walk } from "../files/walk.js";
 import { settingsIn, workspaceFiles } from "../working-copy/read-folder.js";
-import { walk } from "../working-copy/walk.js";
 import type { WorkingCopy } from "../working-copy/working-copy.js";
 
 /** Halfway through a save or a checkout, a rule would look deleted. So the files must first stand still this long. */

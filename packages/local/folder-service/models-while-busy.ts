@@ -1,4 +1,4 @@
-import type { Model, ModelNames, ModelRole, Models } from "#core/ports";
+import type { Model, ModelNames, ModelRole, Models } from "#core/base";
 import type { ModelCatalogue } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
 import { modelsFor } from "../local-models.js";

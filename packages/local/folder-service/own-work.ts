@@ -1,15 +1,13 @@
 import { z } from "zod";
-import { getTrial } from "#core/evolution/trial";
-import { cancelRun } from "#core/jobs/runs";
-import type { ResearchExecution } from "#core/ports";
-import { findResearch } from "#core/research/research";
-import { Table } from "#core/store/table";
-import { openRuns } from "#core/teams/run";
-import type { Team } from "#core/teams/team";
-import { leases } from "#core/workflows/leases";
-import { failResearch } from "#core/workflows/research-steps";
-import { restartTrial } from "#core/workflows/start";
-import { hasCode } from "../files.js";
+import type { ResearchExecution } from "#core/base";
+import { cancelRun } from "#core/jobs/upkeep";
+import { getTrial } from "#core/records";
+import { findResearch } from "#core/research";
+import { Table } from "#core/store";
+import { openRuns, type Team } from "#core/teams";
+import { leases, restartTrial } from "#core/trials";
+import { failResearch } from "#core/workflows";
+import { hasCode } from "../files/files.js";
 
 const BY = "darwin ui";
 

@@ -1,5 +1,5 @@
-import type { EditedLines } from "#core/memory/read-rules";
-import { MARKER, readMarker } from "#core/workspace/formats/marker";
+import { MARKER, readMarker } from "#core/formats/log";
+import type { EditedLines } from "#core/memory";
 import { fileAt, patchesOf } from "./history.js";
 
 /**

@@ -1,5 +1,5 @@
-import { bareLines } from "#core/text/lines";
-import { gitForReading, PLAIN_LOG } from "../working-copy/project-git.js";
+import { bareLines } from "#core/text";
+import { gitForReading, PLAIN_LOG } from "./project-git.js";
 
 const COMMITS_READ = 500;
 

@@ -1,9 +1,7 @@
-import type { Blobs } from "#core/ports";
-import { decode } from "#core/text/encoding";
-import { bareLines, type Splice, spliceLines } from "#core/text/lines";
-import { redact } from "#core/text/redact";
-import { type LogPaths, logPaths } from "#core/workspace/layout";
-import type { Manifest } from "#core/workspace/snapshot";
+import type { Blobs } from "#core/base";
+import { type LogPaths, logPaths } from "#core/formats";
+import { bareLines, decode, redact, type Splice, spliceLines } from "#core/text";
+import type { Manifest } from "#core/workspace";
 import { patchesOf } from "./history.js";
 
 const HEADING = /^#{2,3} /;

@@ -1,14 +1,12 @@
 import { appendFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { BoundaryError, messageOf } from "#core/errors";
-import type { Progress } from "#core/ports";
-import { lineEnding } from "#core/text/lines";
-import { ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } from "#core/workspace/layout";
-import { readIfPresent } from "../files.js";
-import { mayBeInRepository } from "../working-copy/git.js";
-import { gitForReading } from "../working-copy/project-git.js";
-import { pathWithin } from "../working-copy/walk.js";
-import { resolveLinks } from "../working-copy/write-file.js";
+import { BoundaryError, messageOf, type Progress } from "#core/base";
+import { ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } from "#core/formats";
+import { lineEnding } from "#core/text";
+import { readIfPresent, resolveLinks } from "../files/files.js";
+import { pathWithin } from "../files/walk.js";
+import { mayBeInRepository } from "./checkout.js";
+import { gitForReading } from "./project-git.js";
 
 const HEADING = "# Added by Darwin: when two clones both change one of these logs, git keeps both sides.";
 /** Agents write this one, so the first that Darwin sees of it may be a conflict. */

@@ -1,11 +1,10 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { NotFoundError } from "#core/errors";
-import { TranscriptReader } from "#core/traces/read";
-import { isWithin, resolved } from "#core/traces/readers/paths";
+import { NotFoundError } from "#core/base";
+import { isWithin, resolved, TranscriptReader } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
-import { hasCode, ifMissing } from "../files.js";
+import { hasCode, ifMissing } from "../files/files.js";
 import { linesOf } from "./lines.js";
 import { SUBAGENT_FILE } from "./read-file.js";
 

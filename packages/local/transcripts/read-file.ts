@@ -1,13 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { InputError, LimitError, messageOf } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { decode } from "#core/text/encoding";
-import { keepInPlace, keptTrace } from "#core/traces/keep";
-import { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader } from "#core/traces/read";
-import type { Step } from "#core/traces/trace";
-import { hasCode, ifMissing } from "../files.js";
+import { InputError, LimitError, messageOf, sha256 } from "#core/base";
+import { decode } from "#core/text";
+import { keepInPlace, keptTrace, type Step } from "#core/traces";
+import { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader } from "#core/traces/readers";
+import { hasCode, ifMissing } from "../files/files.js";
 import { LONGEST_LINE, LONGEST_LINE_MB, linesOf } from "./lines.js";
 
 /** How many characters are read before the steps so far are cut to size. */

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { InputError } from "#core/errors";
-import { toKeep } from "#core/traces/keep";
-import { traceOf } from "#core/traces/read";
+import { InputError } from "#core/base";
+import { toKeep } from "#core/traces";
+import { traceOf } from "#core/traces/readers";
 import { atSecond, claude, claudeChat, codex, codexChat } from "../../../test/support/transcripts.js";
 import { scratchFolder } from "../../../test/support/workspace.js";
 import { findTranscripts, readTranscriptFile, stampOf, transcriptsUnder } from "./index.js";

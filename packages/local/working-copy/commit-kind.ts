@@ -1,5 +1,5 @@
+import type { Commit } from "../git/project-git.js";
 import { PATH_ROLES } from "./path-roles.js";
-import type { Commit } from "./project-git.js";
 
 export type CommitKind =
   "features" | "fixes" | "refactors" | "tests" | "dependencies" | "performance" | "infrastructure";

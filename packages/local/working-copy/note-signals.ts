@@ -1,6 +1,6 @@
-import { agentFiles, storeSignals } from "#core/fitness/project";
-import type { Team } from "#core/teams/team";
-import { Workspace } from "#core/workspace/workspace";
+import { agentFiles, storeSignals } from "#core/fitness";
+import type { Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
 import { gatherSignals } from "./project-signals.js";
 
 /** Stores what git says of the folder's project. Where it says nothing, the last signals stay. */

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { ARCHIVE_SUFFIX, foldersAbove, isPrivate, PLUGINS_FOLDER, skillAt } from "#core/workspace/layout";
-import { hasCode } from "../files.js";
-import { type Found, type Listener, unreadable, walk } from "./walk.js";
+import { ARCHIVE_SUFFIX, foldersAbove, isPrivate, PLUGINS_FOLDER, skillAt } from "#core/formats";
+import { hasCode } from "../files/files.js";
+import { type Found, type Listener, unreadable, walk } from "../files/walk.js";
 
 /** The files of the plugins' skills. Plugins may be large and many, so no other part of one is looked through. */
 export async function pluginSkills(root: string, listener: Listener): Promise<Found[]> {

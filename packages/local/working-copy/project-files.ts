@@ -1,6 +1,6 @@
-import type { ProjectSignals } from "#core/fitness/project-signals";
+import type { ProjectSignals } from "#core/fitness";
+import { isOwnPath, type ProjectGit } from "../git/project-git.js";
 import { PATH_ROLES } from "./path-roles.js";
-import { isOwnPath, type ProjectGit } from "./project-git.js";
 import { projectTypeOf } from "./project-type.js";
 
 const MAX_FILES_READ = 20;

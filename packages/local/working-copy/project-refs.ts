@@ -1,4 +1,4 @@
-import { isoTime, lines, PROJECT_PATHSPECS, type ProjectGit } from "./project-git.js";
+import { isoTime, lines, PROJECT_PATHSPECS, type ProjectGit } from "../git/project-git.js";
 
 const TRUNK = /^(?:HEAD|main|master|trunk|develop)$/;
 const RELEASE = /(?:^|[/@_-])v?\d+\.\d+|^v\d+$|^release/i;

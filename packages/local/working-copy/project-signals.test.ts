@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { addDays } from "#core/calendar";
-import { detectPhase } from "#core/fitness/phase";
-import { ProjectSignals } from "#core/fitness/project-signals";
+import { addDays } from "#core/base";
+import { detectPhase, ProjectSignals } from "#core/fitness";
 import { commitHistory, importCommits } from "../../../test/support/project-history.js";
 import { git, scratchFolder } from "../../../test/support/workspace.js";
 import { kindOfCommit } from "./commit-kind.js";

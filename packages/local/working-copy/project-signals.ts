@@ -1,9 +1,16 @@
-import { addDays, wholeDaysFrom } from "#core/calendar";
-import { type DailyWork, type ProjectSignals, SIGNAL_DAYS } from "#core/fitness/project-signals";
+import { addDays, wholeDaysFrom } from "#core/base";
+import { type DailyWork, type ProjectSignals, SIGNAL_DAYS } from "#core/fitness";
+import {
+  type Commit,
+  commitsSince,
+  commitTimes,
+  lastChanges,
+  openProjectGit,
+  type ProjectGit,
+} from "../git/project-git.js";
 import { type CommitKind, kindOfCommit } from "./commit-kind.js";
 import { PATH_ROLES } from "./path-roles.js";
 import { describeFiles } from "./project-files.js";
-import { type Commit, commitsSince, commitTimes, lastChanges, openProjectGit, type ProjectGit } from "./project-git.js";
 import { refsSince } from "./project-refs.js";
 
 const HOTFIX = /\bhot-?fix/i;

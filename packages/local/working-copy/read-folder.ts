@@ -1,12 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { InputError } from "#core/errors";
-import { READS_AT_ONCE } from "#core/store/table";
-import type { Team } from "#core/teams/team";
-import { decode } from "#core/text/encoding";
-import { DEFAULT_SETTINGS, readSettings, type Settings } from "#core/workspace/formats/settings";
+import { InputError } from "#core/base";
 import {
+  DEFAULT_SETTINGS,
   foldersAbove,
   fullNameAt,
   INSTRUCTION_PATHS,
@@ -15,18 +12,21 @@ import {
   logPaths,
   READ_ONLY_FOLDER,
   REPORTS_FOLDER,
+  readSettings,
   SETTINGS_PATH,
+  type Settings,
   SKILL_FOLDERS,
   STANDING_EVALS,
   skillAt,
-} from "#core/workspace/layout";
-import { MAX_FILE_BYTES, maxBytesOf } from "#core/workspace/limits";
-import type { Manifest } from "#core/workspace/snapshot";
-import { toStoredCopy } from "#core/workspace/stored-copy";
-import { readIfPresent } from "../files.js";
+} from "#core/formats";
+import { READS_AT_ONCE } from "#core/store";
+import type { Team } from "#core/teams";
+import { decode } from "#core/text";
+import { MAX_FILE_BYTES, type Manifest, maxBytesOf, toStoredCopy } from "#core/workspace";
+import { readIfPresent } from "../files/files.js";
+import { type Found, type Listener, unreadable, walk } from "../files/walk.js";
 import { pluginSkills } from "./plugin-skills.js";
 import { readInstructions } from "./read-instructions.js";
-import { type Found, type Listener, unreadable, walk } from "./walk.js";
 
 export interface Folder {
   manifest: Manifest;

@@ -1,12 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import type { Progress } from "#core/ports";
-import { decode } from "#core/text/encoding";
-import { importsIn, isInstructionPath, MAX_IMPORT_DEPTH } from "#core/workspace/instruction-files";
-import { INSTRUCTION_PATHS, isInside, kindOf, type LogPaths, OUTPUTS_FOLDER } from "#core/workspace/layout";
-import { MAX_PATH_DEPTH, MAX_PATH_LENGTH } from "#core/workspace/limits";
+import type { Progress } from "#core/base";
+import { INSTRUCTION_PATHS, isInside, kindOf, type LogPaths, OUTPUTS_FOLDER } from "#core/formats";
+import { decode } from "#core/text";
+import { importsIn, isInstructionPath, MAX_IMPORT_DEPTH, MAX_PATH_DEPTH, MAX_PATH_LENGTH } from "#core/workspace";
+import { type Found, walk } from "../files/walk.js";
 import { sharedFiles } from "./shared-files.js";
-import { type Found, walk } from "./walk.js";
 
 const MAX_FILES = 300;
 const MAX_BYTES = 500_000;

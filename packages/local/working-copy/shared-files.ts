@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import ignore, { type Ignore } from "ignore";
-import { isInstructionPath } from "#core/workspace/instruction-files";
-import { isPrivate } from "#core/workspace/layout";
-import { mayBeInRepository } from "./git.js";
+import { isPrivate } from "#core/formats";
+import { isInstructionPath } from "#core/workspace";
+import { mayBeInRepository } from "../git/checkout.js";
 
 /** With no git index to ask, only this many folders are looked into, the shallowest first. */
 const MAX_FOLDERS = 2000;

@@ -1,19 +1,16 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { ConflictError } from "#core/errors";
-import { acceptSnapshot } from "#core/jobs/accept";
-import type { Blobs } from "#core/ports";
-import { ONLY } from "#core/store/keys";
-import { retryOnConflict, Table } from "#core/store/table";
-import type { Team } from "#core/teams/team";
-import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/workspace/layout";
-import { mergeManifests } from "#core/workspace/merge";
-import { changedPaths, getHead, getManifest, type Manifest, putManifest } from "#core/workspace/snapshot";
-import { describeFailure, writeAtomically } from "../files.js";
+import { type Blobs, ConflictError } from "#core/base";
+import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/formats";
+import { acceptSnapshot } from "#core/jobs/capture";
+import { ONLY, retryOnConflict, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { changedPaths, getHead, getManifest, type Manifest, mergeManifests, putManifest } from "#core/workspace";
+import { describeFailure, writeAtomically } from "../files/files.js";
+import { gitPosition } from "../git/checkout.js";
 import { editedRuleLines } from "../git/edited-rules.js";
 import { mendEntries } from "../git/mend-entries.js";
 import { setMergeAttributes } from "../git/merge-attributes.js";
-import { gitPosition } from "./git.js";
 import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
 import { writeBack } from "./write-file.js";
 

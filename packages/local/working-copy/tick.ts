@@ -1,11 +1,8 @@
-import { InputError, InterruptedError, messageOf } from "#core/errors";
-import type { DomainEvent } from "#core/events";
-import { type JobResult, runScheduled } from "#core/jobs/scheduled";
-import type { SweepOptions } from "#core/jobs/sweep";
-import { needsTick, tick } from "#core/jobs/tick";
-import { scheduleOf } from "#core/schedule/slots";
-import type { JobName } from "#core/schedule/timetable";
-import { redact } from "#core/text/redact";
+import { type DomainEvent, InputError, InterruptedError, type JobName, messageOf } from "#core/base";
+import type { SweepOptions } from "#core/jobs/improve";
+import { type JobResult, needsTick, runScheduled, tick } from "#core/jobs/upkeep";
+import { scheduleOf } from "#core/schedule";
+import { redact } from "#core/text";
 import { noteSignals } from "./note-signals.js";
 import { settingsIn } from "./read-folder.js";
 import type { WorkingCopy } from "./working-copy.js";

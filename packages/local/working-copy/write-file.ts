@@ -1,9 +1,7 @@
 import { existsSync } from "node:fs";
-import { access, chmod, constants, lstat, mkdir, open, realpath, rm, rmdir, stat } from "node:fs/promises";
+import { access, chmod, constants, mkdir, open, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { BoundaryError, ConflictError } from "#core/errors";
-import { decode } from "#core/text/encoding";
-import { markersIn } from "#core/workspace/formats/log/conflicts";
+import { BoundaryError, ConflictError } from "#core/base";
 import {
   ARCHIVE_SUFFIX,
   checksAt,
@@ -14,11 +12,13 @@ import {
   isPrivate,
   kindOf,
   skillAt,
-} from "#core/workspace/layout";
-import { fromStoredCopy } from "#core/workspace/stored-copy";
-import { hasCode, ifMissing, readIfPresent, writeAtomically } from "../files.js";
+} from "#core/formats";
+import { markersIn } from "#core/formats/log";
+import { decode } from "#core/text";
+import { fromStoredCopy } from "#core/workspace";
+import { hasCode, ifMissing, readIfPresent, resolveLinks, writeAtomically } from "../files/files.js";
+import { pathWithin } from "../files/walk.js";
 import { type Folder, whyLeftOut } from "./read-folder.js";
-import { pathWithin } from "./walk.js";
 
 export type Bounds = Pick<Folder, "settings" | "leftOut">;
 
@@ -130,14 +130,6 @@ async function append(target: string, added: Uint8Array, isNew: boolean): Promis
   } finally {
     await file.close();
   }
-}
-
-/** Where a path leads, also when its last parts don't exist yet. */
-export async function resolveLinks(path: string): Promise<string> {
-  const real = await realpath(path).catch(ifMissing);
-  if (real !== undefined) return real;
-  if (await lstat(path).catch(ifMissing)) throw new BoundaryError("it is behind a link that leads nowhere");
-  return join(await resolveLinks(dirname(path)), basename(path));
 }
 
 async function remove(root: string, path: string): Promise<void> {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
-import type { Progress } from "#core/ports";
+import type { Progress } from "#core/base";
 import type { Environment } from "../catalogue.js";
 
 export interface LocalContext {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { open, rename, rm, stat } from "node:fs/promises";
 import { z } from "zod";
-import type { Progress } from "#core/ports";
+import type { Progress } from "#core/base";
 import type { Environment } from "../catalogue.js";
 
 const STALL_MS = 60_000;

@@ -1,8 +1,14 @@
 import { availableParallelism } from "node:os";
 import type { Llama, LlamaChat } from "node-llama-cpp";
-import { InterruptedError, ModelReplyError, ModelUnavailableError, NoModelError } from "#core/errors";
-import type { ModelReply, ModelRequest } from "#core/ports";
-import { oneLine, shorten } from "#core/text/wording";
+import {
+  InterruptedError,
+  type ModelReply,
+  ModelReplyError,
+  type ModelRequest,
+  ModelUnavailableError,
+  NoModelError,
+} from "#core/base";
+import { oneLine, shorten } from "#core/text";
 import { type Provider, rootCause } from "../remote.js";
 import type { LocalContext } from "./cache.js";
 import { loadRuntime } from "./runtime.js";

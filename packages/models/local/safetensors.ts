@@ -1,7 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
 import { z } from "zod";
-import { FormatError } from "#core/errors";
-import { parseJson } from "#core/text/json";
+import { FormatError } from "#core/base";
+import { parseJson } from "#core/text";
 import type { GgufTensor } from "./gguf.js";
 
 const Entry = z

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import MiniSearch from "minisearch";
-import { UnreadableError } from "#core/errors";
-import type { Document, Hit, Page } from "#core/ports";
-import { plural } from "#core/text/wording";
-import { stopIfAborted } from "../interruption.js";
+import { type Document, type Hit, type Page, UnreadableError } from "#core/base";
+import { plural } from "#core/text";
+import { stopIfAborted } from "../content/interruption.js";
 import { readDocument } from "../reading/page.js";
 import { type Section, sectionsOf } from "./sections.js";
 import { termsOf, wordsIn } from "./terms.js";

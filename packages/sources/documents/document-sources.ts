@@ -1,6 +1,5 @@
-import { UnreadableError } from "#core/errors";
-import type { Document, Sources } from "#core/ports";
-import { stopIfAborted } from "../interruption.js";
+import { type Document, type Sources, UnreadableError } from "#core/base";
+import { stopIfAborted } from "../content/interruption.js";
 import { isReadableName } from "../reading/kinds.js";
 import { readDocument } from "../reading/page.js";
 

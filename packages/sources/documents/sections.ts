@@ -1,4 +1,4 @@
-import { HEADING } from "../reading/content.js";
+import { HEADING } from "../content/content.js";
 
 const SECTION_LENGTH = 1500;
 /** A shorter section would outrank the others for its shortness alone, so it runs on into the next. */

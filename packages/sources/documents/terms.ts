@@ -1,4 +1,4 @@
-import { stem, tellingWords } from "#core/text/topics";
+import { stem, tellingWords } from "#core/text";
 
 const LONGEST_WORD = 64;
 

@@ -1,5 +1,5 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { UnreadableError } from "#core/errors";
+import { UnreadableError } from "#core/base";
 
 /** A byte order mark wins over a declared charset. With neither, the text is UTF-8. */
 export function textOf(bytes: Uint8Array, charset: string | undefined): string {

@@ -1,5 +1,5 @@
-import { oneLine } from "#core/text/wording";
-import { HEADING, ITEM, MAX_TEXT_LENGTH } from "./content.js";
+import { oneLine } from "#core/text";
+import { HEADING, ITEM, MAX_TEXT_LENGTH } from "../content/content.js";
 import { attribute, type DomNode, isUnseen, TEXT_NODE, visit } from "./dom.js";
 import { tableRows } from "./dom-tables.js";
 import { BLOCKS, gapBefore, textIn } from "./dom-text.js";

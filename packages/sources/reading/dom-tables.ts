@@ -1,5 +1,5 @@
-import { oneLine, shorten } from "#core/text/wording";
-import { MAX_TEXT_LENGTH } from "./content.js";
+import { oneLine, shorten } from "#core/text";
+import { MAX_TEXT_LENGTH } from "../content/content.js";
 import { attribute, type DomNode, isUnseen, visit } from "./dom.js";
 import { textIn } from "./dom-text.js";
 

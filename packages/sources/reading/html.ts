@@ -1,5 +1,5 @@
 import { Readability } from "@mozilla/readability";
-import { type Content, HEADING } from "./content.js";
+import { type Content, HEADING } from "../content/content.js";
 import { type DomNode, isUnseen, parseHtml, visit } from "./dom.js";
 import { paragraphsIn } from "./dom-paragraphs.js";
 import { withinSeconds } from "./time-limit.js";

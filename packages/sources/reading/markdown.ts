@@ -1,7 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { z } from "zod";
-import { parseYaml } from "#core/text/yaml";
-import type { Content } from "./content.js";
+import { parseYaml } from "#core/text";
+import type { Content } from "../content/content.js";
 import { parseHtml } from "./dom.js";
 import { paragraphsIn } from "./dom-paragraphs.js";
 import { withinSeconds } from "./time-limit.js";

@@ -1,9 +1,8 @@
-import { DarwinError, messageOf, UnreadableError } from "#core/errors";
-import type { Document, Page } from "#core/ports";
-import { oneLine, shorten } from "#core/text/wording";
-import { stopIfAborted } from "../interruption.js";
+import { DarwinError, type Document, messageOf, type Page, UnreadableError } from "#core/base";
+import { oneLine, shorten } from "#core/text";
+import { type Content, MAX_TEXT_LENGTH, visibleLine } from "../content/content.js";
+import { stopIfAborted } from "../content/interruption.js";
 import { charsetInHtml, textOf } from "./charset.js";
-import { type Content, MAX_TEXT_LENGTH, visibleLine } from "./content.js";
 import { type Kind, kindOfName, MAX_BYTES, TOO_LARGE } from "./kinds.js";
 import { readPlainText } from "./plain-text.js";
 import { titleOf } from "./title.js";

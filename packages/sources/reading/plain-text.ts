@@ -1,4 +1,4 @@
-import { type Content, HEADING, ITEM } from "./content.js";
+import { type Content, HEADING, ITEM } from "../content/content.js";
 
 const UNDERLINE = /^([=~^*#+-])\1{2,}$/;
 const BULLET = /^[-*+•]\s+/;

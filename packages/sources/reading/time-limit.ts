@@ -1,5 +1,4 @@
-import { UnreadableError } from "#core/errors";
-import { withinTime } from "#core/time-limit";
+import { UnreadableError, withinTime } from "#core/base";
 
 export function withinSeconds<T>(seconds: number, read: () => T): T {
   const done = withinTime(seconds * 1000, read);

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
-import { shorten } from "#core/text/wording";
-import { type Content, HEADING, visibleLine } from "./content.js";
+import { shorten } from "#core/text";
+import { type Content, HEADING, visibleLine } from "../content/content.js";
 
 export const MAX_TITLE_LENGTH = 200;
 

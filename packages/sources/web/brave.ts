@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { DarwinError, InputError, SearchFailedError } from "#core/errors";
-import type { Secrets } from "#core/ports";
+import { DarwinError, InputError, SearchFailedError, type Secrets } from "#core/base";
 import { type Answer, EngineClient, MAX_WAIT_MS } from "./engine-client.js";
 import { type Engine, Results } from "./search.js";
 

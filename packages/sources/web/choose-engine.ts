@@ -1,5 +1,4 @@
-import { InputError } from "#core/errors";
-import type { Secrets } from "#core/ports";
+import { InputError, type Secrets } from "#core/base";
 import { braveEngine } from "./brave.js";
 import type { Engine } from "./search.js";
 import { searxngEngine } from "./searxng.js";

@@ -2,11 +2,11 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
-import { UnreadableError } from "#core/errors";
-import { type AddressCheck, guardedRequest, RefusedAddressError } from "../guarded-request.js";
-import { stopIfAborted } from "../interruption.js";
+import { UnreadableError } from "#core/base";
+import { stopIfAborted } from "../content/interruption.js";
 import { MAX_BYTES, TOO_LARGE } from "../reading/kinds.js";
 import { failureCode } from "./connection-failure.js";
+import { type AddressCheck, guardedRequest, RefusedAddressError } from "./guarded-request.js";
 import { webUrl } from "./web-url.js";
 
 const TIME_LIMIT_MS = 20_000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SearchFailedError } from "#core/errors";
-import { stopIfAborted } from "../interruption.js";
+import { SearchFailedError } from "#core/base";
+import { stopIfAborted } from "../content/interruption.js";
 import { failureCode } from "./connection-failure.js";
 
 const TIME_LIMIT_MS = 20_000;

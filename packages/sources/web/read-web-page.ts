@@ -1,11 +1,10 @@
 import { unescape as percentDecode } from "node:querystring";
-import { UnreadableError } from "#core/errors";
-import type { Page } from "#core/ports";
-import { shorten } from "#core/text/wording";
-import type { AddressCheck } from "../guarded-request.js";
+import { type Page, UnreadableError } from "#core/base";
+import { shorten } from "#core/text";
 import { type Kind, kindOfName } from "../reading/kinds.js";
 import { extractPage } from "../reading/page.js";
 import { download } from "./download.js";
+import type { AddressCheck } from "./guarded-request.js";
 
 const KINDS = new Map<string, Kind>([
   ["text/html", "html"],

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { SearchFailedError } from "#core/errors";
-import type { Hit, Sources } from "#core/ports";
-import { oneLine, shorten } from "#core/text/wording";
-import { stopIfAborted } from "../interruption.js";
+import { type Hit, SearchFailedError, type Sources } from "#core/base";
+import { oneLine, shorten } from "#core/text";
+import { stopIfAborted } from "../content/interruption.js";
 import { MAX_TITLE_LENGTH } from "../reading/title.js";
 import { webUrl } from "./web-url.js";
 

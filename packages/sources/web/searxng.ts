@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
-import { InputError, SearchFailedError } from "#core/errors";
-import { oneLine, shorten } from "#core/text/wording";
+import { InputError, SearchFailedError } from "#core/base";
+import { oneLine, shorten } from "#core/text";
 import { type Answer, EngineClient } from "./engine-client.js";
 import { type Engine, Results } from "./search.js";
 

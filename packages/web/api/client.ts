@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { ROUTES } from "#api/routes/index";
-import type { Role } from "#core/teams/keys";
+import type { Role } from "#core/teams";
 
 type Routes = typeof ROUTES;
 export type Operation = keyof Routes;

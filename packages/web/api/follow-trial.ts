@@ -1,4 +1,4 @@
-import type { TrialReport } from "#core/evolution/trial-report";
+import type { TrialReport } from "#core/trials";
 import type { Call } from "./queries.js";
 
 const POLL_MS = 400;

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import type { z } from "zod";
-import type { SessionAnswer } from "#api/session";
+import type { SessionAnswer } from "#api/http/session";
 import { mayCall, type Operation, send } from "./client.js";
 
 export type Session = NonNullable<z.output<typeof SessionAnswer>["session"]>;

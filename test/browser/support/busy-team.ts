@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { addDays } from "#core/calendar";
+import { addDays } from "#core/base";
 import { hostedService } from "../../support/hosted.js";
 import { CITATION, caseWriter } from "../../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../../support/scripted-researcher.js";

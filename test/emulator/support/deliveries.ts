@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { addMinutes } from "#core/calendar";
+import { addMinutes } from "#core/base";
 import { definitionOf } from "./resources.js";
 
 /** What AWS does between functions and moto doesn't: the schedule firing, queues polled, and executions run. */

@@ -1,4 +1,4 @@
-import { operate } from "#core/jobs/operate";
+import { operate } from "#core/jobs/upkeep";
 import { EXAMPLE } from "../example.js";
 import { FACT } from "./scripted-model.js";
 

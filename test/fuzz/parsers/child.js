@@ -1,5 +1,5 @@
 // Runs the parsers, apart from the process that watches them.
-import { DarwinError } from "#core/errors";
+import { DarwinError } from "#core/base";
 import { refused } from "../no-way-out.js";
 import { TARGETS } from "./targets.js";
 

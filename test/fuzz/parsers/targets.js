@@ -3,61 +3,60 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { resolve } from "node:path";
-import { readJson } from "#api/body";
-import { CursorQuery } from "#api/paging";
+import { readJson } from "#api/http/body";
+import { CursorQuery } from "#api/http/paging";
 import { readCommand } from "#api/webhooks/command";
+import { HookFiles } from "#cli/hooks/files/hook-files";
 import { SettingsText } from "#cli/hooks/install/settings-text";
 import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
 import { handlerFor } from "#cli/hooks/quick/darwin-openclaw";
-import { HookFiles } from "#cli/hooks/quick/hook-files";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
 import { partsIn } from "#cli/init/existing-protocol";
-import { scoreOutput, scoreTrace } from "#core/checks/assertions";
-import { findJsonObjects } from "#core/checks/json-in-text";
-import { withinLimit } from "#core/checks/safe-regex";
-import { sentencesOf } from "#core/checks/sentences";
-import { commandsIn } from "#core/checks/shell";
-import { checksIn, checksInMistake } from "#core/drafting/rule-checks";
-import { addRules } from "#core/evolution/edit";
-import { undoEdit } from "#core/evolution/undo";
-import { rulesIn, toRuleLine } from "#core/memory/rule-line";
-import { ruleTexts } from "#core/memory/rule-text";
-import { clausesOf, meaningOf } from "#core/memory/stance";
-import { checkAnswer } from "#core/research/checking/check-answer";
-import { checkStatement } from "#core/research/checking/check-claim";
-import { passagesAbout } from "#core/research/passages";
-import { linesOf } from "#core/research/replies";
-import { describeTimetable, Schedule } from "#core/schedule/timetable";
-import { decode } from "#core/text/encoding";
-import { jsonIn, parseJson } from "#core/text/json";
-import { bareLines, splitLines } from "#core/text/lines";
-import { appendBlock, escapeMarkdown, unescapeMarkdown } from "#core/text/markdown";
-import { redact } from "#core/text/redact";
-import { topicsOf } from "#core/text/topics";
-import { gist } from "#core/text/wording";
-import { toKeep } from "#core/traces/keep";
-import { traceOf } from "#core/traces/read";
-import { Trace } from "#core/traces/trace";
-import { turnsOf } from "#core/traces/turns";
-import { checkPublicUrl, isPublicAddress } from "#core/webhooks/addresses";
-import { readActivity } from "#core/workspace/formats/activity";
-import { readChecklist } from "#core/workspace/formats/checklist";
-import { rowWith, setRows, TABLES } from "#core/workspace/formats/ecosystem-tables";
-import { appendErrors, readErrorsLog } from "#core/workspace/formats/errors-log";
-import { readEvals } from "#core/workspace/formats/evals";
-import { readFitnessTrend } from "#core/workspace/formats/fitness-trend";
-import { readJournal } from "#core/workspace/formats/journal";
-import { appendToList } from "#core/workspace/formats/json-file";
-import { readLearnings, writeLearnings } from "#core/workspace/formats/learnings";
-import { readMarker, writeMarker } from "#core/workspace/formats/marker";
-import { DEFAULT_SETTINGS, readSettings } from "#core/workspace/formats/settings";
-import { readSkillFile } from "#core/workspace/formats/skill-file";
-import { readChecks } from "#core/workspace/import-checks";
-import { kindByContent } from "#core/workspace/kind-by-content";
-import { isInside, kindOf } from "#core/workspace/layout";
-import { mergeFile } from "#core/workspace/merge";
-import { editRisks } from "#core/workspace/risk";
-import { findSafetyRules } from "#core/workspace/safety-rules";
+import { describeTimetable, Schedule } from "#core/base";
+import { commandsIn, findJsonObjects, scoreOutput, scoreTrace, sentencesOf, withinLimit } from "#core/checks";
+import {
+  appendErrors,
+  appendToList,
+  DEFAULT_SETTINGS,
+  isInside,
+  kindOf,
+  readActivity,
+  readChecklist,
+  readErrorsLog,
+  readEvals,
+  readFitnessTrend,
+  readJournal,
+  readLearnings,
+  readSettings,
+  rowWith,
+  setRows,
+  TABLES,
+  writeLearnings,
+} from "#core/formats";
+import { readMarker, writeMarker } from "#core/formats/log";
+import { addRules, clausesOf, meaningOf, rulesIn, ruleTexts, toRuleLine } from "#core/memory";
+import { linesOf } from "#core/research";
+import { checkAnswer, checkStatement, passagesAbout } from "#core/research/checking";
+import { checkPublicUrl, isPublicAddress } from "#core/teams";
+import {
+  appendBlock,
+  bareLines,
+  decode,
+  escapeMarkdown,
+  gist,
+  jsonIn,
+  parseJson,
+  readSkillFile,
+  redact,
+  splitLines,
+  topicsOf,
+  unescapeMarkdown,
+} from "#core/text";
+import { Trace, toKeep, turnsOf } from "#core/traces";
+import { traceOf } from "#core/traces/readers";
+import { checksIn, checksInMistake } from "#core/trials/drafting";
+import { undoEdit } from "#core/watch";
+import { editRisks, findSafetyRules, kindByContent, mergeFile, readChecks } from "#core/workspace";
 import { crontabFor } from "#local/crontab";
 import { kindOfCommit } from "#local/working-copy/commit-kind";
 import { readSafetensors } from "#models/local/safetensors";

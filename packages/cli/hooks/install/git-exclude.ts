@@ -1,6 +1,6 @@
 import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { checkoutOf, type Git } from "#local/command/git";
+import { checkoutOf, type Git } from "#local/git/run-git";
 
 /** Has this clone alone ignore a file, given from the project's root. No committed file changes. */
 export async function keepOutOfGit(git: Git, project: string, path: string): Promise<void> {

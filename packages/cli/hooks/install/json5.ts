@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { MAX_DEPTH } from "#core/text/jsonc";
+import { MAX_DEPTH } from "#core/text";
 
 const GAP = /(?:\s|\/\/[^\r\n\u2028\u2029]*|\/\*[\s\S]*?\*\/)*/y;
 const STRING = /"(?:[^"\\\r\n]|\\\r\n|\\[\s\S])*"|'(?:[^'\\\r\n]|\\\r\n|\\[\s\S])*'/y;

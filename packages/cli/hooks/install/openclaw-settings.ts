@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { Environment } from "#models/catalogue";
-import { fieldsOf } from "../quick/hook-files.js";
+import { fieldsOf } from "../files/hook-files.js";
 import type { Part } from "./settings-file.js";
 import type { SettingsText } from "./settings-text.js";
 

@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { realpath, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { InputError, messageOf } from "#core/errors";
-import { sha256 } from "#core/hash";
-import { openStored, stamp } from "#core/store/format";
-import { decode } from "#core/text/encoding";
-import { configFolder } from "#local/environment";
-import { ifMissing, readIfPresent, writeAtomically } from "#local/files";
+import { InputError, messageOf, sha256 } from "#core/base";
+import { openStored, stamp } from "#core/store";
+import { decode } from "#core/text";
+import { ifMissing, readIfPresent, writeAtomically } from "#local/files/files";
+import { configFolder } from "#local/settings/environment";
 import type { Environment } from "#models/catalogue";
 import { SettingsText, type Syntax } from "./settings-text.js";
 

@@ -1,7 +1,6 @@
 import { getNodeValue, type JSONPath, type Node, type ParseError, parseTree } from "jsonc-parser";
-import { InputError } from "#core/errors";
-import { refuseDeepJson } from "#core/text/jsonc";
-import { lineAt, lineEnding } from "#core/text/lines";
+import { InputError } from "#core/base";
+import { lineAt, lineEnding, refuseDeepJson } from "#core/text";
 import { endOfGap, Json5Error, parseJson5 } from "./json5.js";
 
 export type Syntax = "JSON" | "JSON5";

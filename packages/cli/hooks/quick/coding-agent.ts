@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
+import { fieldsOf, textOf } from "../files/hook-files.js";
 import { type Decision, decisionIn } from "./decisions.js";
 import { type Connection, Hook, ifPossible } from "./hook.js";
-import { fieldsOf, textOf } from "./hook-files.js";
 import { takeNews, takeNewsAtStart } from "./news.js";
 import { needsPerson } from "./own-approval.js";
 

@@ -1,10 +1,10 @@
 // What OpenClaw's gateway imports. Nothing here may throw into it, or hold up its event loop.
 import { isAbsolute, join } from "node:path";
-import { hideSecretsOf } from "#core/text/redact";
+import { hideSecretsOf } from "#core/text";
+import { fieldsOf, textOf } from "../files/hook-files.js";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";
 import { areHooksOff, CHAT_LAPSES_MS, type Connection, Hook, ifPossible, now } from "./hook.js";
-import { fieldsOf, textOf } from "./hook-files.js";
 import { joinedFolders } from "./log-marks.js";
 import { takeNews, takeNewsForModel } from "./news.js";
 import { isFromOwner, ownersIn } from "./owners.js";

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import type { Message } from "../queue.js";
-import type { Happening, HookEvent } from "../worker/hook-event.js";
+import type { Happening, HookEvent } from "../files/hook-event.js";
+import { fieldsOf, HookFiles, newId, textOf } from "../files/hook-files.js";
+import type { Message } from "../files/message.js";
 import type { Decision } from "./decisions.js";
-import { fieldsOf, HookFiles, newId, textOf } from "./hook-files.js";
 import { digest, stampOf, watchedFiles } from "./log-marks.js";
 import { holdLock, releaseLock, takeLock } from "./worker-lock.js";
 
@@ -62,11 +62,7 @@ export class Hook {
   }
 
   async noteStop(reply: string, path: string): Promise<void> {
-    // Building the patterns takes a few milliseconds, which no other event needs to spend.
-    const [{ hideSecretsOf }, { scrub }] = await Promise.all([
-      import("#core/text/redact"),
-      import("#core/text/personal"),
-    ]);
+    const { hideSecretsOf, scrub } = await import("./scrub.js");
     hideSecretsOf(process.env);
     const isMarked = reply.trim() !== "" && reply.length <= MAX_REPLY_LENGTH;
     this.note({ kind: "stop", reply: isMarked ? markOf(scrub(reply)) : null }, path);

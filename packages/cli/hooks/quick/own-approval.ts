@@ -1,5 +1,5 @@
+import { textOf } from "../files/hook-files.js";
 import { decisionIn } from "./decisions.js";
-import { textOf } from "./hook-files.js";
 
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;
 /** By its command's name, its package's name, or the path of its script. */
@@ -32,7 +32,7 @@ export async function needsPerson(toolInput: Readonly<Record<string, unknown>>):
   const script = textOf(toolInput.command);
   if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
   // Every command that an agent runs waits for this hook, so few of them should wait for the parser too.
-  const { readScript } = await import("#core/checks/shell");
+  const { readScript } = await import("./shell.js");
   const scripts = new Set([script]);
   for (const each of scripts)
     for (const { words, input } of readScript(each).commands) {

@@ -1,4 +1,4 @@
-import { fieldsOf, textOf } from "./hook-files.js";
+import { fieldsOf, textOf } from "../files/hook-files.js";
 
 /** OpenClaw's own web chat, which only someone with the gateway's credential can use. */
 export const WEB_CHAT = "webchat";

@@ -1,14 +1,12 @@
-import { errorWords, writeBriefing } from "#core/memory/briefing";
-import { riskTestFor } from "#core/memory/rule-risks";
-import { namedEditor, onlyProtects } from "#core/memory/screening";
-import type { Team } from "#core/teams/team";
-import type { Workspace } from "#core/workspace/workspace";
+import { errorWords, namedEditor, onlyProtects, riskTestFor, writeBriefing } from "#core/memory";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
+import type { HookFiles } from "../files/hook-files.js";
+import { type State, sharedErrorLogs } from "../files/state.js";
 import { queuedCorrections } from "../queue.js";
-import type { HookFiles } from "../quick/hook-files.js";
 import { markLogs } from "../quick/log-marks.js";
 import { correctionsAdded } from "./log-entries.js";
-import { type State, sharedErrorLogs } from "./state.js";
 
 /** Leaves room under Claude Code's 10,000 characters for the news, JSON's escapes and a correction that is on its way. */
 export const BOOT_BUDGET = 8500;

@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { findLogin } from "#client/login";
-import type { Trace } from "#core/traces/trace";
-import { readChatSettings } from "#local/chat-settings";
+import type { Trace } from "#core/traces";
+import { readChatSettings } from "#local/settings/chat-settings";
 import { readTranscriptFile } from "#local/transcripts/index";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import { keepChat } from "../../learn/follow.js";
+import { HookEvent } from "../files/hook-event.js";
+import { type HookFiles, newId } from "../files/hook-files.js";
+import { type Chat, remember, type State } from "../files/state.js";
+import { asError, postTrouble } from "../post-news.js";
 import { enqueue } from "../queue.js";
 import { isChatFile } from "../quick/chat-file.js";
 import { CHAT_LAPSES_MS } from "../quick/hook.js";
-import { type HookFiles, newId } from "../quick/hook-files.js";
-import { HookEvent } from "./hook-event.js";
 import { handOver } from "./learner.js";
-import { asError, postTrouble } from "./post-news.js";
-import { type Chat, remember, type State } from "./state.js";
 import { turnsToCount } from "./turns.js";
 
 export const SESSION_LAPSES_MS = 7 * 86_400_000;

@@ -1,4 +1,4 @@
-import type { Step, Trace } from "#core/traces/trace";
+import type { Step, Trace } from "#core/traces";
 
 const SLASH_COMMAND = /^\s*\/(?:skill\s+)?([\w:.-]{1,100})(?:\s+|$)/;
 

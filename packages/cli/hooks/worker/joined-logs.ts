@@ -1,16 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { sep } from "node:path";
-import { UNDATED } from "#core/jobs/correct";
-import { MAX_CORRECTION_LENGTH, requestKeyOf } from "#core/memory/correction";
-import { MAX_REQUEST_LENGTH } from "#core/memory/request";
-import { scrub } from "#core/text/personal";
-import { shorten } from "#core/text/wording";
-import type { LoggedError } from "#core/workspace/formats/errors-log";
+import type { LoggedError } from "#core/formats";
+import { UNDATED } from "#core/jobs/capture";
+import { MAX_CORRECTION_LENGTH, MAX_REQUEST_LENGTH, requestKeyOf } from "#core/records";
+import { scrub, shorten } from "#core/text";
+import { type HookFiles, newId } from "../files/hook-files.js";
+import { type State, sharedErrorLogs } from "../files/state.js";
 import { enqueue } from "../queue.js";
-import { type HookFiles, newId } from "../quick/hook-files.js";
 import { digest, joinedFolders, stampOf, usualErrorLogs } from "../quick/log-marks.js";
 import { correctionsIn, wordsKey } from "./log-entries.js";
-import { type State, sharedErrorLogs } from "./state.js";
 
 const NO_FIX = wordsKey(null);
 

@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
 import { z } from "zod";
-import { clockFrom } from "#local/environment";
+import { clockFrom } from "#local/settings/environment";
 import type { LocalContext } from "#models/local/cache";
 import { learnFromEnded } from "../../learn/follow.js";
+import { type HookFiles, newId } from "../files/hook-files.js";
+import { troubleItem } from "../post-news.js";
 import { isChatFile } from "../quick/chat-file.js";
-import { type HookFiles, newId } from "../quick/hook-files.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
-import { troubleItem } from "./post-news.js";
 import { reachLoop, withWorkingCopy } from "./reach-loop.js";
 
 const MAX_ATTEMPTS = 3;

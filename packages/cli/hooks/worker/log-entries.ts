@@ -1,11 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
-import { decode } from "#core/text/encoding";
-import { redact } from "#core/text/redact";
-import { gist } from "#core/text/wording";
-import { type LoggedError, readErrorsLog } from "#core/workspace/formats/errors-log";
-import { MAX_LOG_BYTES } from "#core/workspace/limits";
+import { type LoggedError, readErrorsLog } from "#core/formats";
+import { decode, gist, redact } from "#core/text";
+import { MAX_LOG_BYTES } from "#core/workspace";
+import type { LogMarks } from "../files/state.js";
 import { digest, tailBefore } from "../quick/log-marks.js";
-import type { LogMarks } from "./state.js";
 
 /** Clocks and time zones differ, so an entry is from before a moment only when it is more than this much older. */
 const DAY_MS = 86_400_000;

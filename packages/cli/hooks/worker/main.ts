@@ -1,8 +1,8 @@
 // The detached process that a hook starts, and hands the lock to: main.js WORKSPACE.
 import { rmSync } from "node:fs";
-import { messageOf } from "#core/errors";
-import { hideSecretsOf, redact } from "#core/text/redact";
-import { HookFiles } from "../quick/hook-files.js";
+import { messageOf } from "#core/base";
+import { hideSecretsOf, redact } from "#core/text";
+import { HookFiles } from "../files/hook-files.js";
 import type { NewsItem } from "../quick/news.js";
 import { takeLock } from "../quick/worker-lock.js";
 import { learn } from "./learner.js";

@@ -1,11 +1,10 @@
-import { MAX_REQUEST_LENGTH } from "#core/memory/request";
-import { lastReply, type Step, type Trace, typedIn } from "#core/traces/trace";
-import { startsTurn, turnsOf } from "#core/traces/turns";
-import type { Message } from "../queue.js";
+import { MAX_REQUEST_LENGTH } from "#core/records";
+import { lastReply, type Step, startsTurn, type Trace, turnsOf, typedIn } from "#core/traces";
+import type { Message } from "../files/message.js";
+import type { Chat } from "../files/state.js";
 import { markOf } from "../quick/hook.js";
 import { digest } from "../quick/log-marks.js";
 import { gatewayTrace } from "./gateway-trace.js";
-import type { Chat } from "./state.js";
 
 /** A client may write a prompt's row a moment before its hook runs. */
 const CLOCK_SLACK_MS = 5000;

@@ -1,25 +1,24 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { InputError } from "#core/errors";
-import { decode } from "#core/text/encoding";
-import { readSettings } from "#core/workspace/formats/settings";
-import { SETTINGS_PATH } from "#core/workspace/layout";
-import { readChatSettings } from "#local/chat-settings";
-import { readIfPresent } from "#local/files";
+import { InputError } from "#core/base";
+import { readSettings, SETTINGS_PATH } from "#core/formats";
+import { decode } from "#core/text";
+import { readIfPresent } from "#local/files/files";
+import { readChatSettings } from "#local/settings/chat-settings";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
+import type { HookFiles } from "../files/hook-files.js";
+import { loadState, type State } from "../files/state.js";
+import { asError, postNews, postTrouble } from "../post-news.js";
 import { sendQueued } from "../queue.js";
-import type { HookFiles } from "../quick/hook-files.js";
 import { joinedFolders, markLogs, stampOf, watchedFiles } from "../quick/log-marks.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
 import { BOOT_BUDGET, briefingTexts } from "./briefing.js";
 import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 import { takeJoinedLogs } from "./joined-logs.js";
-import { asError, postNews, postTrouble } from "./post-news.js";
 import { reachLoop, withWorkingCopy } from "./reach-loop.js";
-import { loadState, type State } from "./state.js";
 
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;

@@ -1,6 +1,5 @@
-import { bareLines } from "../../text/lines.js";
-import { oneLine, shorten } from "../../text/wording.js";
-import type { Claim, Unverified } from "../claim.js";
+import { bareLines, oneLine, shorten } from "#core/text";
+import type { Claim, Unverified } from "./claim.js";
 import { faultIn, inventionIn, strangeWordsIn } from "./support.js";
 import { HEADING_WORDS } from "./vocabulary.js";
 import { bareWords, sentencesIn, shareIn } from "./words.js";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plainDisagreements } from "../disagreements.js";
-import { passagesAbout } from "../passages.js";
+import { plainDisagreements } from "#core/research";
 import { checkAnswer } from "./check-answer.js";
 import { checkStatement } from "./check-claim.js";
+import { passagesAbout } from "./passages.js";
 
 /** Hard cases, written and labelled by a model. */
 const EXAMPLES = JSON.parse(readFileSync("test/support/claim-examples.json", "utf8"));

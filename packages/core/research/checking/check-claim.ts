@@ -1,5 +1,5 @@
-import type { Passage } from "../passages.js";
 import { figuresIn } from "./figures.js";
+import type { Passage } from "./passages.js";
 import { type Fault, faultIn } from "./support.js";
 import { bareWords, shareIn } from "./words.js";
 

@@ -1,4 +1,4 @@
-import { topicsOf } from "../../text/topics.js";
+import { topicsOf } from "#core/text";
 
 export interface Figure {
   written: string;

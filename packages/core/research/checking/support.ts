@@ -1,5 +1,4 @@
-import { stem, tellingWords, topicsOf } from "../../text/topics.js";
-import { shorten } from "../../text/wording.js";
+import { shorten, stem, tellingWords, topicsOf } from "#core/text";
 import { figuresIn, isAmong, withoutFigures } from "./figures.js";
 import { HEDGE, LOADED, NEUTRAL } from "./vocabulary.js";
 import { bareWords, clausesOf, isDeniedBy, likestClauses, linksIn, namesIn, shareIn } from "./words.js";

@@ -1,4 +1,4 @@
-import { topicsOf } from "../../text/topics.js";
+import { topicsOf } from "#core/text";
 import { NEGATION } from "./vocabulary.js";
 
 const SENTENCE_END =

@@ -1,11 +1,16 @@
-import { shorten } from "../../text/wording.js";
-import { shareIn } from "../checking/words.js";
-import { type Claim, isSameClaim } from "../claim.js";
-import type { Desk } from "../desk.js";
-import { Notebook } from "../notebook.js";
-import { freshQueries, keywordsOf } from "../queries.js";
-import { asData, DATA_WARNING, linesOf } from "../replies.js";
-import { inquiryKey, OTHER_SIDE } from "../research.js";
+import {
+  asData,
+  DATA_WARNING,
+  type Desk,
+  freshQueries,
+  inquiryKey,
+  keywordsOf,
+  linesOf,
+  Notebook,
+  OTHER_SIDE,
+} from "#core/research";
+import { type Claim, isSameClaim, shareIn } from "#core/research/checking";
+import { shorten } from "#core/text";
 
 const CLAIMS_SHOWN = 20;
 const ENOUGH = 3;

@@ -1,12 +1,26 @@
-import { MAX_REQUEST_LENGTH } from "../../memory/request.js";
-import type { Findings } from "../brief.js";
-import { type AnswerLine, type CheckedAnswer, checkAnswer, type Grounds } from "../checking/check-answer.js";
-import { type Claim, citationOf, isSameClaim, withoutRepeats } from "../claim.js";
-import { type Desk, whyNoModel } from "../desk.js";
-import { disagreements, type Pair, plainDisagreements } from "../disagreements.js";
-import { asData, DATA_WARNING } from "../replies.js";
-import type { Inquiry } from "../research.js";
-import { writingInstructions } from "../writing-skill.js";
+import { MAX_REQUEST_LENGTH } from "#core/records";
+import {
+  asData,
+  DATA_WARNING,
+  type Desk,
+  disagreements,
+  type Findings,
+  type Inquiry,
+  type Pair,
+  plainDisagreements,
+  whyNoModel,
+  writingInstructions,
+} from "#core/research";
+import {
+  type AnswerLine,
+  type CheckedAnswer,
+  type Claim,
+  checkAnswer,
+  citationOf,
+  type Grounds,
+  isSameClaim,
+  withoutRepeats,
+} from "#core/research/checking";
 
 const MOST_LISTED = 30;
 /** So that the request can become a case of the writing skill. */

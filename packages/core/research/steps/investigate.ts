@@ -1,11 +1,18 @@
-import { shorten } from "../../text/wording.js";
-import { inventionIn, strangeNameIn } from "../checking/support.js";
-import { gapIn, type Review } from "../coverage.js";
-import type { Desk } from "../desk.js";
-import { Notebook } from "../notebook.js";
-import { freshQueries, keywordsOf } from "../queries.js";
-import { asData, DATA_WARNING, type Line, linesOf } from "../replies.js";
-import { inquiryKey } from "../research.js";
+import {
+  asData,
+  DATA_WARNING,
+  type Desk,
+  freshQueries,
+  gapIn,
+  inquiryKey,
+  keywordsOf,
+  type Line,
+  linesOf,
+  Notebook,
+  type Review,
+} from "#core/research";
+import { inventionIn, strangeNameIn } from "#core/research/checking";
+import { shorten } from "#core/text";
 
 const MOST_ROUNDS = 3;
 

@@ -1,8 +1,6 @@
-import { similarity } from "../../text/wording.js";
-import { inventionIn } from "../checking/support.js";
-import { type Desk, whyNoModel } from "../desk.js";
-import { asData, linesOf } from "../replies.js";
-import type { Research } from "../research.js";
+import { asData, type Desk, linesOf, type Research, whyNoModel } from "#core/research";
+import { inventionIn } from "#core/research/checking";
+import { similarity } from "#core/text";
 
 const FEWEST = 3;
 const MOST = 5;

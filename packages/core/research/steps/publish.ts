@@ -1,13 +1,9 @@
-import { dayOf } from "../../calendar.js";
-import { submitOutput } from "../../scoring/output.js";
-import { putDocument } from "../../store/format.js";
-import { commit } from "../../workspace/commit.js";
-import { BRIEFS_FOLDER, HAWKING } from "../../workspace/layout.js";
-import type { Workspace } from "../../workspace/workspace.js";
-import type { Brief } from "../brief.js";
-import { writeBrief } from "../brief-markdown.js";
-import type { Desk } from "../desk.js";
-import { findResearch, openResearches, researches } from "../research.js";
+import { dayOf } from "#core/base";
+import { BRIEFS_FOLDER, HAWKING } from "#core/formats";
+import { submitOutput } from "#core/memory";
+import { type Brief, type Desk, findResearch, openResearches, researches, writeBrief } from "#core/research";
+import { putDocument } from "#core/store";
+import { commit, type Workspace } from "#core/workspace";
 import type { Composed } from "./compose.js";
 
 const LONGEST_NAME = 60;

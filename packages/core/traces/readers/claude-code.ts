@@ -1,4 +1,4 @@
-import type { Step, ToolCall } from "../trace.js";
+import type { Step, ToolCall } from "#core/traces";
 import { withoutAddedBlocks } from "./added-blocks.js";
 import type { Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";

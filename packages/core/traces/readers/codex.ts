@@ -1,5 +1,5 @@
-import { parseJson } from "../../text/json.js";
-import type { Edit, ToolCall } from "../trace.js";
+import { parseJson } from "#core/text";
+import type { Edit, ToolCall } from "#core/traces";
 import { callIdOf, endingOf, isCallItem, isOutputItem, recordCallItem } from "./items.js";
 import type { Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";

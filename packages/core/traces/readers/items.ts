@@ -1,5 +1,5 @@
-import { parseJson } from "../../text/json.js";
-import type { ToolCall } from "../trace.js";
+import { parseJson } from "#core/text";
+import type { ToolCall } from "#core/traces";
 import type { Recorder } from "./recorder.js";
 import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf, textIn } from "./rows.js";
 import { actionOf } from "./tools.js";

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../trace.js";
+import type { ToolCall } from "#core/traces";
 import { splitAddedBlocks } from "./added-blocks.js";
 import { callIdOf, endingOf, isCallItem, isOutputItem, recordCallItem } from "./items.js";
 import type { Format, Recorder } from "./recorder.js";

@@ -1,5 +1,4 @@
-import { keepInPlace } from "../keep.js";
-import type { Context, Edit, Step, ToolCall } from "../trace.js";
+import { type Context, type Edit, keepInPlace, type Step, type ToolCall } from "#core/traces";
 import { fromRoot, resolved, rootOf } from "./paths.js";
 import type { Row } from "./rows.js";
 import type { Action } from "./tools.js";

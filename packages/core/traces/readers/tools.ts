@@ -1,6 +1,5 @@
-import { parseJson } from "../../text/json.js";
-import { shellQuote } from "../../text/shell-quote.js";
-import type { Edit } from "../trace.js";
+import { parseJson, shellQuote } from "#core/text";
+import type { Edit } from "#core/traces";
 import { fieldLines, isRow, type Row, rowOf, rowsOf, stringOf } from "./rows.js";
 
 /** What a call does, as far as its tool's name and its input say. */

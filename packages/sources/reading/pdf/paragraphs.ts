@@ -1,4 +1,4 @@
-import { HEADING } from "../content.js";
+import { HEADING } from "../../content/content.js";
 
 export interface Line {
   text: string;

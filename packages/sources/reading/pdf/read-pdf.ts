@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { UnreadableError } from "#core/errors";
-import { stopIfAborted } from "../../interruption.js";
-import type { Content } from "../content.js";
+import { UnreadableError } from "#core/base";
+import type { Content } from "../../content/content.js";
+import { stopIfAborted } from "../../content/interruption.js";
 import type { Answer } from "./worker.js";
 
 const TIME_LIMIT_MS = 30_000;

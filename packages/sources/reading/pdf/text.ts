@@ -1,7 +1,7 @@
 import { getDocumentProxy } from "unpdf";
 import { z } from "zod";
-import { UnreadableError } from "#core/errors";
-import { type Content, MAX_TEXT_LENGTH } from "../content.js";
+import { UnreadableError } from "#core/base";
+import { type Content, MAX_TEXT_LENGTH } from "../../content/content.js";
 import { type Line, paragraphsFrom } from "./paragraphs.js";
 
 const MAX_PAGES = 300;

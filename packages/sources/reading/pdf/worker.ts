@@ -1,7 +1,7 @@
 // The thread in which PDF.js runs. The build bundles it as dist/bundles/pdf-worker.mjs.
 import { parentPort } from "node:worker_threads";
-import { messageOf, UnreadableError } from "#core/errors";
-import type { Content } from "../content.js";
+import { messageOf, UnreadableError } from "#core/base";
+import type { Content } from "../../content/content.js";
 import { contentOfPdf } from "./text.js";
 
 export type Answer = { content: Content } | { refusal: string } | { fault: Error };

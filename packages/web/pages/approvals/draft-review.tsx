@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { DraftReport } from "#core/drafting/draft";
+import type { DraftReport } from "#core/trials/drafting";
 import { useChange } from "../../api/queries.js";
 import { useMay } from "../../api/session.js";
 import { Action } from "../../widgets/action.js";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { TrialReport } from "#core/evolution/trial-report";
+import type { TrialReport } from "#core/trials";
 import { followTrial } from "../../api/follow-trial.js";
 import { useChange } from "../../api/queries.js";
 import { useMay } from "../../api/session.js";

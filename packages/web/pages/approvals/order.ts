@@ -1,4 +1,4 @@
-import type { Waiting } from "#core/jobs/status";
+import type { Waiting } from "#core/jobs/report";
 
 /** Harm that is live, then what keeps the loop from going on, then what can wait. */
 const ORDER: readonly Waiting["kind"][] = [

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Place } from "#core/memory/places";
+import type { Place } from "#core/memory";
 import { useAnswer } from "../../api/queries.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { counted, timeInWords } from "../../widgets/words.js";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Example } from "#core/evolution/examples";
+import type { Example } from "#core/trials/sandbox";
 import { useAnswer } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card } from "../../widgets/layout.js";

@@ -1,19 +1,19 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
-import type { TrialReport } from "#core/evolution/trial-report";
+import type { TrialReport } from "#core/trials";
 import { useAnswer } from "../../api/queries.js";
+import { CorrectionText } from "../../parts/correction-text.js";
+import { Decision, Revert } from "../../parts/decisions.js";
+import { StartJob } from "../../parts/start-run.js";
+import { effectOf, TrialBadge } from "../../parts/trial-state.js";
 import { Diff } from "../../widgets/diff.js";
 import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { Table } from "../../widgets/table.js";
 import { capitalised, counted, forPage, pathTo, timeInWords } from "../../widgets/words.js";
-import { CorrectionText } from "../memory/correction-text.js";
-import { StartJob } from "../runs/start-run.js";
-import { Decision, Revert } from "./decisions.js";
 import { DraftedChecks } from "./draft-review.js";
 import { OfferReview } from "./offer-review.js";
 import { SideBySide } from "./side-by-side.js";
-import { effectOf, TrialBadge } from "./trial-state.js";
 
 export function TrialPage(): ReactNode {
   const { id = "" } = useParams();

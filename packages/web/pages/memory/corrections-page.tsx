@@ -3,6 +3,8 @@ import { Link, useSearchParams } from "react-router";
 import type { Item } from "../../api/client.js";
 import { useAnswer, useChange, useList } from "../../api/queries.js";
 import { useMay } from "../../api/session.js";
+import { CorrectionText } from "../../parts/correction-text.js";
+import { Forget } from "../../parts/forget.js";
 import { Badge } from "../../widgets/badge.js";
 import { Field, type Fields, Form, LongField } from "../../widgets/form.js";
 import { Card, Page } from "../../widgets/layout.js";
@@ -10,8 +12,6 @@ import { Listed } from "../../widgets/loaded.js";
 import { useSearch } from "../../widgets/search.js";
 import { announce } from "../../widgets/toast.js";
 import { dayInWords, pathTo } from "../../widgets/words.js";
-import { CorrectionText } from "./correction-text.js";
-import { Forget } from "./forget.js";
 import { Retag, SkillChoice } from "./skill-choice.js";
 
 const SOURCES = { person: null, scoring: "Found by scoring", incident: "Tool failure" };

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RuleStates } from "#core/memory/rule-report";
+import type { RuleStates } from "#core/memory";
 import { Badge } from "../../widgets/badge.js";
 
 type Scope = RuleStates["scopes"][number];

@@ -2,14 +2,14 @@ import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import type { Item } from "../../api/client.js";
 import { useAnswer, useWholeList } from "../../api/queries.js";
+import { Conflict, MarkConflict } from "../../parts/conflict.js";
+import { Decision } from "../../parts/decisions.js";
+import { Forget } from "../../parts/forget.js";
+import { StartJob } from "../../parts/start-run.js";
 import { Card, Page } from "../../widgets/layout.js";
 import { Listed } from "../../widgets/loaded.js";
 import { useSearch } from "../../widgets/search.js";
 import { counted, pathTo } from "../../widgets/words.js";
-import { Decision } from "../approvals/decisions.js";
-import { StartJob } from "../runs/start-run.js";
-import { Conflict, MarkConflict } from "./conflict.js";
-import { Forget } from "./forget.js";
 import { RuleScopes } from "./rule-scopes.js";
 import { Retag } from "./skill-choice.js";
 

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
-import type { Why } from "#core/jobs/why";
+import type { Why } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
+import { CorrectionText } from "../../parts/correction-text.js";
+import { Versions } from "../../parts/versions.js";
 import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { dayInWords, timeInWords } from "../../widgets/words.js";
-import { Versions } from "../skills/versions.js";
-import { CorrectionText } from "./correction-text.js";
 import { RuleScopes } from "./rule-scopes.js";
 
 export function WhyPage(): ReactNode {

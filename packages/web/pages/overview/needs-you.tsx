@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Status } from "#core/jobs/status";
+import type { Status } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Empty } from "../../widgets/layout.js";

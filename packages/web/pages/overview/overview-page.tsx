@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Status } from "#core/jobs/status";
+import type { Status } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
+import { RunLoop } from "../../parts/start-run.js";
 import { Card, Empty, Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { pathTo } from "../../widgets/words.js";
-import { RunLoop } from "../runs/start-run.js";
 import { SkillsTable } from "../skills/skills-page.js";
 import { FitnessChart } from "./fitness-chart.js";
 import { Headlines } from "./headlines.js";

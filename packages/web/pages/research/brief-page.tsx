@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
-import type { ResearchReport } from "#core/jobs/research";
-import type { Brief } from "#core/research/brief";
+import type { ResearchReport } from "#core/jobs/report";
+import type { Brief } from "#core/research";
 import { useAnswer } from "../../api/queries.js";
 import { Action } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";

@@ -1,14 +1,14 @@
 import { type ReactNode, useEffect } from "react";
 import { useParams } from "react-router";
-import type { RunReport } from "#core/jobs/run-report";
+import type { RunReport } from "#core/jobs/upkeep";
 import { queries, useAnswer } from "../../api/queries.js";
+import { JOBS } from "../../parts/start-run.js";
 import { Action } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
 import { Page } from "../../widgets/layout.js";
 import { Loaded } from "../../widgets/loaded.js";
 import { timeInWords } from "../../widgets/words.js";
 import { RunResults } from "./run-results.js";
-import { JOBS } from "./start-run.js";
 
 export function RunPage(): ReactNode {
   const { id = "" } = useParams();

@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { Results } from "#core/jobs/run-report";
-import type { ScoredOutput } from "#core/jobs/score";
-import type { SweepResult } from "#core/jobs/sweep";
+import type { ScoredOutput, SweepResult } from "#core/jobs/improve";
+import type { Results } from "#core/jobs/upkeep";
+import type { TrialReport } from "#core/trials";
+import { TrialBadge } from "../../parts/trial-state.js";
 import { Badge, Score } from "../../widgets/badge.js";
 import { Card, Empty } from "../../widgets/layout.js";
 import { Table } from "../../widgets/table.js";
 import { counted, forPage, pathTo } from "../../widgets/words.js";
-import { TrialBadge } from "../approvals/trial-state.js";
 
 const OUTPUTS_SHOWN = 100;
 

@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useAnswer, useList } from "../../api/queries.js";
 import { useMay, useSession } from "../../api/session.js";
+import { JOBS, RunLoop, StartJob } from "../../parts/start-run.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Page } from "../../widgets/layout.js";
 import { Listed, Loaded } from "../../widgets/loaded.js";
 import { Table } from "../../widgets/table.js";
 import { pathTo, timeInWords } from "../../widgets/words.js";
-import { JOBS, RunLoop, StartJob } from "./start-run.js";
 
 export function RunsPage(): ReactNode {
   const runs = useList("listRuns", { limit: 6 }, ({ state }) => state === "queued" || state === "running");

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { IssuedKey, Role } from "#core/teams/keys";
+import type { IssuedKey, Role } from "#core/teams";
 import { useWholeList } from "../../api/queries.js";
 import { callSession, useSession } from "../../api/session.js";
 import { DialogAction } from "../../widgets/action.js";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { SettingsChange, TeamReport } from "#core/jobs/team-settings";
+import type { SettingsChange, TeamReport } from "#core/jobs/sync";
 import { useAnswer, useChange } from "../../api/queries.js";
 import { useMay, useSession } from "../../api/session.js";
 import { Choice, Field, type Fields, Form } from "../../widgets/form.js";

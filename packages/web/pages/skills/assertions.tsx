@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { SkillDetail } from "#core/jobs/skill-detail";
+import type { SkillDetail } from "#core/jobs/report";
 import { useFileText } from "../../api/queries.js";
 import { Score } from "../../widgets/badge.js";
 import { Card, Empty } from "../../widgets/layout.js";

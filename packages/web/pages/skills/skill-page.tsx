@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
-import type { TrialReport } from "#core/evolution/trial-report";
-import type { SkillDetail } from "#core/jobs/skill-detail";
+import type { SkillDetail } from "#core/jobs/report";
+import type { TrialReport } from "#core/trials";
 import { useAnswer, useList } from "../../api/queries.js";
+import { RunLoop } from "../../parts/start-run.js";
+import { Versions } from "../../parts/versions.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Empty, Figure, Page } from "../../widgets/layout.js";
 import { Listed, Loaded } from "../../widgets/loaded.js";
 import { type Mark, type Point, TimeChart } from "../../widgets/time-chart.js";
 import { counted, pathTo, percent } from "../../widgets/words.js";
-import { RunLoop } from "../runs/start-run.js";
 import { Assertions } from "./assertions.js";
-import { Versions } from "./versions.js";
 
 export function SkillPage(): ReactNode {
   const { skill = "" } = useParams();

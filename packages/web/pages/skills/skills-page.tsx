@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { SkillStatus } from "#core/jobs/status";
+import type { SkillStatus } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 import { useSession } from "../../api/session.js";
 import { Badge, Score } from "../../widgets/badge.js";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { ActionReport } from "#core/verification/summary";
+import type { ActionReport } from "#core/verification";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Empty } from "../../widgets/layout.js";
 import { shortDay } from "../../widgets/words.js";

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { useWholeList } from "../../api/queries.js";
+import { Actions, RollbackLog } from "../../parts/actions.js";
+import { StartJob } from "../../parts/start-run.js";
 import { Card, Page } from "../../widgets/layout.js";
 import { Listed } from "../../widgets/loaded.js";
-import { StartJob } from "../runs/start-run.js";
-import { Actions, RollbackLog } from "./actions.js";
 import { Calendar } from "./calendar.js";
 import { Dimensions } from "./dimensions.js";
 

@@ -1,0 +1,63 @@
+import { isUtf8 } from "node:buffer";
+import type { z } from "zod";
+import { InputError, LimitError, messageOf } from "#core/base";
+import { decode, hasUndecoded } from "#core/text";
+import { MAX_NESTING } from "./route.js";
+
+const SHOWN_ISSUES = 5;
+
+/** Stops reading as soon as the limit is passed, whatever length the request claims. */
+export async function readBytes(request: Request, limit: number): Promise<Buffer> {
+  if (Number(request.headers.get("content-length")) > limit) throw tooLarge(limit);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+      size += chunk.length;
+      if (size > limit) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new InputError(`The body was cut short: ${messageOf(error)}`);
+  }
+  if (size > limit) throw tooLarge(limit);
+  return Buffer.concat(chunks);
+}
+
+export function tooLarge(limit: number): LimitError {
+  return new LimitError(`A request's body may be at most ${limit} bytes here.`);
+}
+
+/** No body at all is an empty object. The content type is not looked at, as `curl -d` sends a wrong one. */
+export function readJson(bytes: Uint8Array): unknown {
+  const { text } = decode(bytes);
+  if (hasUndecoded(text) && !isUtf8(bytes)) throw new InputError("The body is not UTF-8.");
+  if (isTooDeep(text)) throw new InputError(`JSON may be nested at most ${MAX_NESTING} deep.`);
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch (error) {
+    // The parser quotes the text around the fault, which may be a piece of a secret.
+    throw new InputError(`The body is not valid JSON: ${messageOf(error).replace(/, .*is not valid JSON$/s, "")}.`);
+  }
+}
+
+function isTooDeep(json: string): boolean {
+  let [depth, isInString] = [0, false];
+  for (let index = 0; index < json.length && depth <= MAX_NESTING; index++) {
+    const character = json[index];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) index += Number(character === "\\");
+    else if (character === "[" || character === "{") depth++;
+    else if (character === "]" || character === "}") depth--;
+  }
+  return depth > MAX_NESTING;
+}
+
+export function check<Schema extends z.ZodType>(schema: Schema, value: unknown, whole: string): z.output<Schema> {
+  const parsed = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "is missing" : undefined) });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues
+    .slice(0, SHOWN_ISSUES)
+    .map(({ path, message }) => `${path.join(".") || whole}${/^[a-z]/.test(message) ? "" : ":"} ${message}.`);
+  throw new InputError(problems.join(" "));
+}

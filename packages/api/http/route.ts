@@ -1,0 +1,67 @@
+import type { z } from "zod";
+import type { Hosted, Role, Team, Webhook } from "#core/teams";
+
+export const TEAM_PATH = "/v1/teams/{team}";
+
+export const MAX_BODY_BYTES = 1_000_000;
+/** For files and outputs. In base64, as Lambda takes it, this is still under its 6 MB. */
+export const MAX_UPLOAD_BYTES = 4_000_000;
+/** For words that travel in a URL, where API Gateway takes 10 kB and a character may take nine. */
+export const MAX_QUERY_WORDS_LENGTH = 800;
+export const MAX_NESTING = 64;
+export const MAX_OUTPUTS_AT_ONCE = 100;
+
+export type Header = (name: string) => string | undefined;
+
+export interface Call<Body, Query> {
+  hosted: Hosted;
+  team: Team;
+  /** The key's name and role. A webhook stands as an agent, under its own name. */
+  caller: { name: string; role: Role };
+  body: Body;
+  query: Query;
+  param(name: string): string;
+  header: Header;
+}
+
+/** How a webhook's sender proves itself. */
+export interface Signed {
+  webhook: Webhook;
+  headers: readonly string[];
+  isSignedBy(secret: string, header: Header, body: Uint8Array): boolean;
+}
+
+/** One definition gives the route's handler, its checks, its OpenAPI entry and the client's types. */
+export interface Route<
+  Body extends z.ZodType = z.ZodType,
+  Query extends z.ZodObject = z.ZodObject,
+  Answer extends z.ZodType = z.ZodType,
+> {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** What follows the team's path. */
+  path: string;
+  summary: string;
+  /** The weakest role that may call it, or the signature that stands in for a key. */
+  access: Role | Signed;
+  /** It is never refused for the team's rate. Nor is any route that takes an admin. */
+  isUnmetered?: boolean;
+  body?: Body;
+  /** Where the body is not JSON, the schema is given its bytes. */
+  takes?: string;
+  maxBytes?: number;
+  query?: Query;
+  /** Those that it reads, each with its meaning. */
+  headers?: Readonly<Record<string, string>>;
+  answer: Answer;
+  gives?: string;
+  /** The first is the usual one. Left out, it is 200. */
+  statuses?: readonly [200 | 201 | 202, ...(200 | 202)[]];
+  statusOf?(answer: z.output<Answer>): 200 | 201 | 202;
+  handle(call: Call<z.output<Body>, z.output<Query>>): Promise<z.output<Answer>>;
+}
+
+export function route<Body extends z.ZodType, Query extends z.ZodObject, Answer extends z.ZodType>(
+  definition: Route<Body, Query, Answer>,
+): Route<Body, Query, Answer> {
+  return definition;
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+const optional = z.string().optional();
+const common = {
+  /** Tells the receiver a repeat. By default it is the message's id. */
+  key: optional,
+  attempts: z.int().optional(),
+};
+/** The names that were called on. The last that Darwin knows is the skill. */
+const skills = z.array(z.string());
+
+export const Message = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("correction"),
+    correction: z.object({
+      skill: optional,
+      agent: optional,
+      error: z.string(),
+      fix: optional,
+      request: optional,
+      madeAt: optional,
+    }),
+    skills,
+    ...common,
+  }),
+  z.object({
+    kind: z.literal("turn"),
+    at: z.string(),
+    request: z.string().nullable(),
+    /** The finished turn's trace, as JSON, or only its reply. */
+    reply: z.string().nullable(),
+    isCommand: z.boolean(),
+    skills,
+    ...common,
+  }),
+  z.object({ kind: z.literal("decision"), verb: z.enum(["approve", "reject"]), proposal: z.string(), ...common }),
+]);
+export type Message = z.infer<typeof Message>;

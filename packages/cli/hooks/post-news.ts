@@ -1,0 +1,69 @@
+import { rmSync } from "node:fs";
+import { messageOf } from "#core/base";
+import type { History, Status } from "#core/jobs/report";
+import { waitingProposals } from "#core/memory";
+import type { Team } from "#core/teams";
+import { oneLine, redact, shorten } from "#core/text";
+import type { HookFiles } from "./files/hook-files.js";
+import type { State } from "./files/state.js";
+import { digest } from "./quick/log-marks.js";
+import type { NewsItem } from "./quick/news.js";
+
+const TROUBLES = {
+  exchange: "corrections are queued until this is mended",
+  chats: "a chat could not be taken in",
+};
+
+/** Leaves each new thing for a hook to tell, and takes back those that are no longer so. */
+export function postNews(files: HookFiles, state: State, { waiting }: Status, { trials }: History): void {
+  const current = new Map<string, NewsItem>();
+  const add = (id: string, kind: NewsItem["kind"], subject = ""): unknown =>
+    current.set(digest(`${kind} ${id}`), { kind, subject });
+  for (const { id, skill, promotedAt, revert } of trials)
+    if (revert?.at || promotedAt) add(id, revert?.at ? "reverted" : "promoted", skill);
+  for (const { id, kind, skill, reason } of waiting) {
+    // It is never cut short, since approving it also accepts the risks that its end names.
+    if (kind === "proposal") current.set(digest(id), { kind, subject: id, detail: reason });
+    else add(`${kind} ${id} ${skill}`, "waiting");
+  }
+  const posted = new Set(state.news);
+  for (const [id, item] of current) {
+    // What happened before the hooks were there is history.
+    const isNews = state.news !== null || item.kind === "waiting" || item.kind === "proposal";
+    if (isNews && !posted.has(id)) files.write("news", item, id);
+    if (item.kind === "proposal" && !files.read("proposals", id)) files.write("proposals", item.subject, id);
+  }
+  for (const id of [...posted, ...files.list("proposals")]) if (!current.has(id)) takeBack(files, id);
+  state.news = [...current.keys()];
+}
+
+/** For whatever may have decided a proposal outside a chat, since a session's first hook can't wait for the worker. */
+export async function takeBackDecided(files: HookFiles, team: Team): Promise<void> {
+  const posted = files.list("proposals");
+  if (posted.length === 0) return;
+  const waiting = new Set((await waitingProposals(team)).map(({ id }) => digest(id)));
+  for (const id of posted) if (!waiting.has(id)) takeBack(files, id);
+}
+
+function takeBack(files: HookFiles, id: string): void {
+  for (const place of ["news", "proposals"] as const) rmSync(files.path(place, id), { force: true });
+}
+
+/** A failure is told once, however long it lasts and however its message varies. Null says that it is over. */
+export function postTrouble(files: HookFiles, state: State, work: keyof typeof TROUBLES, failure: Error | null): void {
+  if (failure === null) {
+    rmSync(files.path("news", work), { force: true });
+    delete state.troubles[work];
+  } else if (state.troubles[work] !== failure.name) {
+    files.write("news", troubleItem(TROUBLES[work], failure), work);
+    state.troubles[work] = failure.name;
+  }
+}
+
+export function troubleItem(what: string, error: unknown): NewsItem {
+  return { kind: "trouble", subject: `${what}: ${shorten(oneLine(redact(messageOf(error))), 250)}` };
+}
+
+export function asError(error: unknown): Error {
+  return error instanceof Error ? error : new Error(String(error));
+}

@@ -1,0 +1,30 @@
+// Assertions on a reply or a trace, and tallies of their results. All of it is pure.
+
+export { isNegated, typesTaking } from "./action-types.js";
+export { splitAtCommas } from "./assertion-types.js";
+export {
+  type Assertion,
+  AssertionResult,
+  assertionFault,
+  Conditions,
+  conditionsOf,
+  describeAssertion,
+  failuresIn,
+  isAction,
+  lessonFor,
+  meaningOf,
+  ruleFor,
+  scoreOf,
+  scoreOutput,
+  scoreReply,
+  scoreTrace,
+  TYPE_NAMES,
+} from "./assertions.js";
+export { CONDITION_NAMES } from "./conditions.js";
+export { findJsonObjects } from "./json-in-text.js";
+export { refusalOfType, refusalOfValue, TOOL_TYPES } from "./refusals.js";
+export { mapWithinLimits, withinLimit } from "./safe-regex.js";
+export { sentencesOf } from "./sentences.js";
+export { commandsIn, readScript } from "./shell.js";
+export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
+export { ChangedFiles, scoreWork, showsInSandbox, textOf, type Work } from "./work.js";

@@ -1,0 +1,173 @@
+import { z } from "zod";
+import { contentId, describeProblems, InputError, type Problem } from "#core/base";
+import { type Assertion, refusalOfType } from "#core/checks";
+import { readJsonFile } from "./json-file.js";
+import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
+
+const CHECK_LISTS = ["expectations", "assertions"] as const;
+
+const words = z.string().optional().catch(undefined);
+const CaseAssertion = z.preprocess(
+  (item) => (typeof item === "string" ? { text: item } : withoutNotes(item)),
+  z
+    .object(
+      {
+        id: z.union([z.string(), z.number()], '"id" must be a number or text.').nullish(),
+        ...WrittenAssertion.shape,
+        text: words,
+        description: words,
+        name: words,
+      },
+      'each expectation must be text, or an object with a "text" or a "type".',
+    )
+    .transform(({ text, description, name, ...written }) => ({
+      ...written,
+      check: (written.check ?? text ?? description ?? name)?.trim(),
+    })),
+);
+const checkList = (name: string) =>
+  z.preprocess(
+    (list) => (typeof list === "string" ? [list] : (list ?? [])),
+    z.array(CaseAssertion, `"${name}" must be a list.`),
+  );
+
+const needsPrompt = 'each case needs a "prompt" with some text.';
+const needsFiles = 'each of "files" must be a path, or have a "path" and its "content" as text.';
+const CaseFile = z.union(
+  [
+    z.string().transform((path) => ({ path, content: null })),
+    z.object({ path: z.string(), content: z.string().nullish() }),
+    z
+      .object({ name: z.string(), content: z.string().nullish() })
+      .transform(({ name, content }) => ({ path: name, content })),
+  ],
+  needsFiles,
+);
+const WrittenCase = z.object(
+  {
+    id: z.union([z.string(), z.number()], '"id" must be a number or text.').nullish(),
+    prompt: z.string(needsPrompt).regex(/\S/, needsPrompt),
+    files: z.preprocess(listOfFiles, z.array(CaseFile, needsFiles)),
+    expectations: checkList("expectations"),
+    assertions: checkList("assertions"),
+  },
+  needsPrompt,
+);
+const Evals = z.object(
+  { evals: z.array(z.unknown(), 'this file needs an "evals" list.') },
+  'this file must be an object with an "evals" list.',
+);
+
+/** There may be one file in place of a list, or an object of paths and their contents. */
+function listOfFiles(files: unknown): unknown {
+  if (typeof files !== "object" || files === null || Array.isArray(files) || "path" in files)
+    return [files ?? []].flat();
+  return Object.entries(files).map(([path, content]) => ({ path, content }));
+}
+
+export interface Case {
+  id: string | number;
+  prompt: string;
+  /** The files that come with the prompt, as they are written. */
+  files?: string[];
+  /** Those whose text is in the case itself. */
+  contents?: { path: string; content: string }[];
+  /** Those that hold for this case alone, beside the checklist's. */
+  assertions: Assertion[];
+}
+
+/** A case is known by its prompt and its files, so renumbering moves nothing. */
+export function caseKey({ prompt, files = [], contents = [] }: Pick<Case, "prompt" | "files" | "contents">): string {
+  return contentId("k", prompt.trim(), ...files, ...contents);
+}
+
+/** A repeat counts once, with the assertions of both. */
+export function casesByKey(cases: readonly Case[]): Map<string, Case> {
+  const byKey = new Map<string, Case>();
+  for (const each of cases) {
+    const key = caseKey(each);
+    byKey.set(key, { ...each, assertions: [...(byKey.get(key)?.assertions ?? []), ...each.assertions] });
+  }
+  return byKey;
+}
+
+export interface EvalsFile {
+  cases: Case[];
+  /** Where each of them is in the file's list. */
+  places: number[];
+  /** Why each other case was left out. These are among the warnings too. */
+  leftOut: Problem[];
+  warnings: Problem[];
+}
+
+/** A case that can't be read is left out whole. Throws InputError if that leaves none. */
+export function readEvals(text: string, path: string): EvalsFile {
+  const { value, problemAt } = readJsonFile(text, path, Evals);
+  const [cases, places, faults, warnings]: [Case[], number[], Problem[], Problem[]] = [[], [], [], []];
+  const [ids, prompts] = [new Set<string>(), new Set<string>()];
+  for (const [index, each] of value.evals.entries()) {
+    const at = (where: readonly PropertyKey[], message: string): Problem =>
+      problemAt(["evals", index, ...where], message);
+    const { data: written, error } = WrittenCase.safeParse(each);
+    if (!written) {
+      faults.push(...error.issues.map((issue) => at(issue.path, issue.message)));
+      continue;
+    }
+    const id = written.id ?? index + 1;
+    const read = assertionsOf(written, id, ids, at);
+    faults.push(...read.faults);
+    if (read.faults.length > 0) continue;
+    const found: Case = { id, prompt: written.prompt, ...filesOf(written), assertions: read.assertions };
+    if (prompts.has(caseKey(found)))
+      warnings.push(at([], `case ${id} repeats an earlier prompt, so the two count as one.`));
+    prompts.add(caseKey(found));
+    warnings.push(...read.warnings);
+    cases.push(found);
+    places.push(index);
+  }
+  if (cases.length === 0 && faults.length > 0) throw new InputError(describeProblems(path, faults));
+  const leftOut = faults.map(({ line, message }) => ({ line, message: `${message} This case was left out.` }));
+  return { cases, places, leftOut, warnings: [...leftOut, ...warnings] };
+}
+
+function filesOf(written: z.infer<typeof WrittenCase>): Pick<Case, "files" | "contents"> {
+  const files = written.files.map((file) => ({ ...file, path: file.path.trim() })).filter(({ path }) => path !== "");
+  const contents = files.flatMap(({ path, content }) => (typeof content === "string" ? [{ path, content }] : []));
+  const paths = files.flatMap(({ path, content }) => (typeof content === "string" ? [] : path));
+  return { ...(paths.length > 0 && { files: paths }), ...(contents.length > 0 && { contents }) };
+}
+
+function assertionsOf(
+  written: z.infer<typeof WrittenCase>,
+  id: Case["id"],
+  ids: Set<string>,
+  problemAt: (where: readonly PropertyKey[], message: string) => Problem,
+): { assertions: Assertion[]; faults: Problem[]; warnings: Problem[] } {
+  const [faults, warnings]: [Problem[], Problem[]] = [[], []];
+  const items = CHECK_LISTS.flatMap((list) => written[list].map((item, place) => ({ item, where: [list, place] })));
+  const assertions = items.flatMap(({ item, where }, place): Assertion[] => {
+    // With its case in its id, an assertion can't be taken for another case's or the checklist's.
+    const name = claimId(`case-${id}-${item.id ?? place + 1}`, ids);
+    const at = (message: string, ...field: string[]): Problem =>
+      problemAt([...where, ...field], `assertion "${name}" ${message}`);
+    const { assertion, fault } = toAssertion(name, item);
+    if (fault === null) return [assertion];
+    if (!isOnlyWords(item)) {
+      faults.push(at(fault.message, fault.field));
+      return [];
+    }
+    warnings.push(
+      at(
+        item.check ? `has type "${item.type}" but no "value", so a judge answers it.` : "is blank, so it was left out.",
+      ),
+    );
+    return item.check ? [{ ...assertion, type: null }] : [];
+  });
+  return { assertions, faults, warnings };
+}
+
+/** skill-creator's files often give an expectation a type of their own, such as "quality", which is only a label. */
+function isOnlyWords({ type, value, check, transform, contextTransform }: WrittenAssertion): boolean {
+  if ((value ?? transform ?? contextTransform ?? null) !== null) return false;
+  return type ? Boolean(check) && refusalOfType(type) === undefined : check === "";
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { describeProblems, didYouMean, InputError, isTimeZone, messageOf, type Problem, Schedule } from "#core/base";
+import { isCodePage, lineFinder, offsetFinder, parseYaml } from "#core/text";
+import { Declaration } from "./declaration.js";
+import { isLogPath, SETTINGS_PATH } from "./layout.js";
+
+const logPaths = z
+  .preprocess(
+    (value) => (typeof value === "string" ? [value] : value),
+    z.array(
+      z
+        .string()
+        .transform((path) => path.replaceAll("\\", "/").replace(/^\.\//, ""))
+        .refine(
+          isLogPath,
+          "must be a Markdown file inside the workspace that is not a skill, instructions or identity",
+        ),
+    ),
+  )
+  .default([]);
+
+const fields = {
+  model: z
+    .string()
+    .optional()
+    .describe(
+      "Runs skills in the sandbox, such as anthropic:<name>, command:<line> or none. DARWIN_MODEL overrides it.",
+    ),
+  editorModel: z
+    .string()
+    .optional()
+    .describe("Writes edits, rules and briefs. By default, model. DARWIN_EDITOR_MODEL overrides it."),
+  judgeModel: z
+    .string()
+    .optional()
+    .describe("Answers judged assertions. By default, editorModel. DARWIN_JUDGE_MODEL overrides it."),
+  agreement: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.8)
+    .describe("The raters' agreement (α) from which a judged assertion counts."),
+  timeZone: z
+    .string()
+    .refine(isTimeZone, 'must be a time zone such as "Europe/London"')
+    .optional()
+    .describe("Such as Europe/London. It decides which day an entry has, and when jobs run."),
+  schedule: z.preprocess((value) => value ?? {}, Schedule).describe("When each job runs."),
+  threshold: z.number().min(0).max(100).default(80).describe("The score under which a skill shows as below threshold."),
+  samples: z.int().min(1).max(20).default(3).describe("The most replies for each case and version."),
+  maxTokens: z.int().min(16).default(32_000).describe("The limit on one reply, with the model's thinking."),
+  maxReferenceBytes: z.int().min(0).default(60_000).describe("How much of a skill's reference files the sandbox gets."),
+  withoutTools: z
+    .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()))
+    .default([])
+    .describe("Skills to test in a single call, though they seem to need tools."),
+  commandSeconds: z.int().min(1).max(600).default(300).describe("The time limit on one run of a command: model."),
+  maxCalls: z.int().min(0).default(1000).describe("The limit on one run's model calls."),
+  tokenBudget: z.int().min(0).optional().describe("The limit on one run's tokens."),
+  revertAfterErrors: z.int().min(1).default(3).describe("How many errors revert a promotion that is being watched."),
+  watchDays: z.int().min(1).max(365).default(7).describe("How long a promotion is watched."),
+  agents: z
+    .preprocess((value) => value ?? {}, z.record(z.string().max(100), Declaration))
+    .describe("Each agent's affinities and successor, by its name."),
+  encoding: z
+    .string()
+    .refine(isCodePage, 'must be a code page such as "windows-1252" or "shift_jis". UTF-16 needs a byte order mark')
+    .optional()
+    .describe("The code page of the lines in logs that aren't UTF-8, such as windows-1252."),
+  errorLogs: logPaths.describe("More Markdown logs of corrections to read. Darwin writes to the first."),
+  learnings: logPaths.describe("More Markdown files of rules to read. Darwin writes to the first."),
+};
+export const Settings = z.object(fields, "must be a list of `name: value` lines");
+export type Settings = z.infer<typeof Settings>;
+
+export const DEFAULT_SETTINGS: Settings = Settings.parse({});
+
+export function readSettings(text: string): { settings: Settings; warnings: Problem[] } {
+  const source = text.replace(/\r(?!\n)/g, "\n");
+  const yaml = parseYaml(source, { prettyErrors: false });
+  const fail = (problems: Problem[]): InputError => new InputError(describeProblems(SETTINGS_PATH, problems));
+  const lineOf = lineFinder(source);
+  const [syntax] = yaml.errors;
+  if (syntax) throw fail([{ line: lineOf(syntax.pos[0]), message: `this is not valid YAML: ${syntax.message}` }]);
+  const offsetOf = offsetFinder(yaml);
+  const problemAt = (path: readonly PropertyKey[], message: string): Problem => ({
+    line: lineOf(offsetOf(path) ?? 0),
+    message,
+  });
+  let data: unknown;
+  try {
+    data = yaml.toJS() ?? {};
+  } catch (error) {
+    throw fail([{ line: null, message: `this is not valid YAML: ${messageOf(error)}` }]);
+  }
+  const parsed = Settings.safeParse(data);
+  if (!parsed.success) {
+    throw fail(
+      parsed.error.issues.map(({ path, message }) =>
+        problemAt(path, `${path.filter((part) => typeof part === "string").join(".") || "the file"}: ${message}`),
+      ),
+    );
+  }
+  const names = Object.keys(fields);
+  const warnings = Object.keys(z.looseObject({}).parse(data))
+    .filter((name) => !names.includes(name))
+    .map((name) => problemAt([name], `there is no setting "${name}", so it was ignored.${didYouMean(name, names)}`));
+  return { settings: parsed.data, warnings };
+}

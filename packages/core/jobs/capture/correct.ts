@@ -1,0 +1,197 @@
+import { z } from "zod";
+import { dayOf, earlier, InputError, readInput } from "#core/base";
+import { isStandingName } from "#core/formats";
+import {
+  publishCorrections,
+  recordCorrection,
+  riskTestFor,
+  rulesWith,
+  skillMatcherFor,
+  whyNotTold,
+} from "#core/memory";
+import {
+  asLogged,
+  contentKey,
+  corrections,
+  idToGive,
+  MAX_CORRECTION_LENGTH,
+  requestIdFor,
+  requestKeyOf,
+  storeRequest,
+} from "#core/records";
+import type { Team } from "#core/teams";
+import { oneLine, redact, shorten, withoutPrivate } from "#core/text";
+import { enforceWatches, startTrippedReverts, TrialReport } from "#core/trials";
+import { type Skill, Workspace } from "#core/workspace";
+import { RequestText } from "./request.js";
+import { type Screen, screenNow } from "./screen.js";
+
+const TITLE_LENGTH = 72;
+const AWAITED = "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
+
+const words = z
+  .string()
+  .max(MAX_CORRECTION_LENGTH, `is over ${MAX_CORRECTION_LENGTH} characters long`)
+  .transform((text) =>
+    shorten(redact(withoutPrivate(text.replace(/\r\n?/g, "\n").replaceAll("\0", ""))).trim(), MAX_CORRECTION_LENGTH),
+  );
+export const AgentName = z
+  .string()
+  .max(100, "is over 100 characters long")
+  .transform((text) => shorten(oneLine(redact(withoutPrivate(text)).replace(/[()[\]<>\\`*\0]/g, " ")), 100));
+
+export const UNDATED = "undated";
+const WHEN = `must be an ISO time with its zone, a day such as 2026-03-31, or "${UNDATED}"`;
+const MadeAt = z
+  .union([z.iso.datetime({ offset: true, error: WHEN }), z.iso.date(WHEN), z.literal(UNDATED)], WHEN)
+  .refine((when) => when === UNDATED || !(Date.parse(when) < 0), "is before 1970");
+
+export const NewCorrection = z.object({
+  skill: z.string().max(100, "is over 100 characters long").nullish(),
+  agent: AgentName.nullish(),
+  error: words.refine(Boolean, "is empty: say what went wrong"),
+  fix: words.nullish(),
+  request: RequestText.nullish().describe("What the agent had been asked. It becomes a case."),
+  madeAt: MadeAt.nullish().describe("When it was made, if not just now. It counts against no edit that came later."),
+});
+
+export const CorrectResult = z.object({
+  id: z.string(),
+  duplicate: z.boolean().describe("It had been recorded before, and was not again."),
+  warning: z.string().optional(),
+  held: z.literal(true).optional().describe("Its rule waits for a person, and the warning says why."),
+  reverts: z.array(TrialReport).describe("The reverts that it set off."),
+});
+export type CorrectResult = z.infer<typeof CorrectResult>;
+
+/** How a correction reached a service. */
+export interface Sender {
+  sentBy: string;
+  /** Any one of these, seen before, marks a repeat. */
+  keys: readonly string[];
+  /** Whether anyone would read an error. If not, a wrong skill is kept and warned of, so that nothing is lost. */
+  hearsErrors: boolean;
+}
+
+/** Records a person's correction, logs it to ERRORS.md, and carries out any revert that it trips. */
+export async function correct(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  screen: Screen = screenNow(team),
+): Promise<CorrectResult> {
+  const { skill: _, ...recorded } = await record(team, input, undefined, screen);
+  await publishCorrections(team);
+  return { ...recorded, reverts: await enforceWatches(team) };
+}
+
+/** The same for a service, which must answer quickly. ERRORS.md is written when it is next pulled, or that night. */
+export async function receiveCorrection(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  sender: Sender,
+  screen?: Screen,
+): Promise<CorrectResult> {
+  const { skill, ...recorded } = await record(team, input, sender, screen);
+  return { ...warnOfUnknownFields(input, recorded), reverts: skill ? await startTrippedReverts(team, [skill]) : [] };
+}
+
+/** A misnamed field may hold the rule, so it is not passed over in silence. */
+function warnOfUnknownFields<Result extends { warning?: string | undefined }>(input: object, result: Result): Result {
+  const unknown = Object.keys(input).filter((name) => !Object.hasOwn(NewCorrection.shape, name));
+  if (unknown.length === 0) return result;
+  const ignored = `Ignored ${shorten(redact(unknown.join(", ")), 200)}: the fields are ${Object.keys(NewCorrection.shape).join(", ")}.`;
+  return { ...result, warning: [result.warning ?? [], ignored].flat().join(" ") };
+}
+
+export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {
+  return readInput(NewCorrection, input, ({ path, message }) => `The ${String(path[0])} ${message}.`);
+}
+
+async function record(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  sender: Sender | undefined,
+  screen: Screen | undefined,
+): Promise<Omit<CorrectResult, "reverts"> & { skill: Skill | undefined }> {
+  const { error, fix, agent, request, madeAt, skill: typed } = readCorrection(input);
+  const workspace = await Workspace.current(team);
+  if (workspace.settingsError) {
+    team.progress.warn(
+      `${workspace.settingsError.message}\nThe correction is stored, and reaches the log once that is mended.`,
+    );
+  }
+  const named =
+    typed?.trim() ||
+    (await skillMatcherFor(workspace))({ title: null, agent: agent || null, error, fix: fix || null }).skill;
+  const { tag, skill, warning } = tagFor(workspace, named ?? "", sender?.hearsErrors ?? true);
+  const now = team.clock.now();
+  const { date, at } = dating(madeAt ?? now, now, workspace.timeZone);
+  const content = {
+    date,
+    title: shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH),
+    agent: agent || null,
+    skill: tag,
+    error,
+    fix: fix || null,
+    requestKey: requestKeyOf(request),
+  };
+  const id = await idToGive(team.records, contentKey(content), at);
+  const given = { ...content, id, source: "person" as const, at, foundIn: null };
+  const recorded = await recordCorrection(
+    team,
+    workspace,
+    sender ? { ...given, sentBy: sender.sentBy } : given,
+    sender?.keys,
+    storeRequest(
+      { id: requestIdFor(given.id), at: at ?? now, skill: isStandingName(tag) ? null : tag, correction: given.id },
+      request,
+    ),
+  );
+  const first = recorded.id === given.id ? undefined : (await corrections.get(team.records, recorded.id))?.value;
+  const requestKey = first?.requestKey || content.requestKey;
+  if (first && contentKey({ ...asLogged(first), date: content.date, requestKey }) !== contentKey(content))
+    return {
+      ...recorded,
+      skill,
+      warning: `This repeats the delivery of ${first.id} with other words, which were not stored.`,
+    };
+  const isAwaited = await screen?.(recorded.id);
+  const held = await whyHeld(team, workspace, recorded.id);
+  const warnings = [warning, held ?? (isAwaited && AWAITED)].filter(Boolean).join(" ");
+  return { ...recorded, skill, ...(held !== null && { held: true }), ...(warnings !== "" && { warning: warnings }) };
+}
+
+/** A sender's clock may be fast, so nothing is dated later than now. */
+function dating(madeAt: string, now: string, timeZone: string): { date: string | null; at: string | null } {
+  if (madeAt === UNDATED) return { date: null, at: null };
+  if (!madeAt.includes("T")) return { date: earlier(madeAt, dayOf(now, timeZone)), at: null };
+  const at = new Date(earlier(madeAt, now)).toISOString();
+  return { date: dayOf(at, timeZone), at };
+}
+
+/** What consolidation will find. */
+async function whyHeld(team: Team, workspace: Workspace, id: string): Promise<string | null> {
+  const correction = (await corrections.get(team.records, id))?.value;
+  if (correction === undefined) return null;
+  const { book, behind } = await rulesWith(team, [correction], await riskTestFor(workspace));
+  const rule = book.get((behind.get(id) ?? correction.consolidated?.rules)?.[0]);
+  return rule ? whyNotTold(rule, correction.skill) : null;
+}
+
+/** A workspace with no skills yet is only a log, so any plain name is taken. Otherwise a wrong one is a typo. */
+function tagFor(
+  workspace: Workspace,
+  typed: string,
+  hearsErrors: boolean,
+): { tag: string | null; skill?: Skill; warning?: string } {
+  if (typed === "") return { tag: null };
+  if (isStandingName(typed)) return { tag: typed };
+  const skill = workspace.findSkill(typed);
+  if (skill) return { tag: skill.name, skill };
+  const isPlain = /^[\p{L}\d][\p{L}\d_.-]*$/u.test(typed) && redact(typed) === typed;
+  if (workspace.skills.length === 0 && isPlain) return { tag: typed };
+  const problem = redact(workspace.describeUnknownSkill(typed));
+  if (hearsErrors) throw new InputError(`${problem} Nothing was recorded. Leave out the skill to correct every agent.`);
+  const tag = redact(typed).replace(/[^\p{L}\d_.-]+/gu, "-");
+  return { tag, warning: `${problem} It is stored under "${tag}", and "darwin assign" can move it.` };
+}

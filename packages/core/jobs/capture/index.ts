@@ -1,0 +1,18 @@
+// Use cases that take a signal in: a correction, a request, an activity, a chat or a changed file.
+
+export { acceptSnapshot } from "./accept.js";
+export { ActivityResult, Routed, recordActivity, routeTask } from "./activity.js";
+export { ConsolidateResult, consolidate } from "./consolidate.js";
+export {
+  AgentName,
+  CorrectResult,
+  correct,
+  NewCorrection,
+  readCorrection,
+  receiveCorrection,
+  type Sender,
+  UNDATED,
+} from "./correct.js";
+export { type Learned, type LearningPlan, learn, planLearning, type TeamMemory } from "./learn.js";
+export { NewRequest, RequestResult, RequestText, recordRequest } from "./request.js";
+export { screenInBackground, screenLater, screenSoon } from "./screen.js";

@@ -1,0 +1,201 @@
+import pLimit from "p-limit";
+import { DarwinError, InterruptedError } from "#core/base";
+import type { Asker } from "#core/llm";
+import {
+  CHECKS_AT_ONCE,
+  checksForChats,
+  checksIn,
+  checksOf,
+  type FoundRules,
+  findRules,
+  instructionLines,
+  type Known,
+  mergeProposals,
+  type Part,
+  partsOf,
+  proposalFor,
+  riskTestFor,
+  scoreChats,
+  tokensOf,
+  type Unchecked,
+  updateChat,
+  writeChecks,
+} from "#core/memory";
+import { type Chat, chats, isForAll, type Proposal, proposals, traceOfChat, unreadTurns } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Trace } from "#core/traces";
+import type { Workspace } from "#core/workspace";
+
+/** Of the rules that exist, only this many, the most often asked for, get a check written unasked. */
+const RULES_CHECKED = 50;
+const MOMENTS_LOADED = 5;
+
+/** What the team has. The chats and proposals are in a person's own store, which may not be the team's. */
+export interface TeamMemory {
+  workspace: Workspace;
+  rules: FoundRules["rules"];
+}
+
+/** What would be sent to a model. */
+export interface LearningPlan {
+  chats: number;
+  turns: number;
+  calls: number;
+  tokens: number;
+  /** Proposals and rules that are still to be compared, or to have a check written. */
+  rules: number;
+}
+
+export interface Learned {
+  read: number;
+  problems: string[];
+}
+
+/** `only` names the chats to read. It calls no model. */
+export async function planLearning(team: Team, memory: TeamMemory, only: ReadonlySet<string>): Promise<LearningPlan> {
+  const plan = { chats: 0, turns: 0, calls: 0, tokens: 0, rules: 0 };
+  for (const { load } of await unreadChats(team, memory, only)) {
+    const { parts = [] } = (await load()) ?? {};
+    plan.chats += Number(parts.length > 0);
+    plan.calls += parts.length;
+    for (const part of parts) {
+      plan.turns += part.turns.length;
+      plan.tokens += tokensOf(part);
+    }
+  }
+  const found = (await proposals.list(team.records)).filter(({ value }) => value.status === "found");
+  return { ...plan, rules: found.length + (await unchecked(team, memory)).length };
+}
+
+/** Reads the chats, merges what it finds, and writes checks. Each step is stored, so a second run carries on. */
+export async function learn(team: Team, asker: Asker, memory: TeamMemory, only: ReadonlySet<string>): Promise<Learned> {
+  const { workspace } = memory;
+  const learned: Learned = { read: 0, problems: [] };
+  try {
+    await readChats(team, asker, memory, only, learned);
+    const lines = (await instructionLines(workspace)).map(({ path, line, text }) => ({ id: `${path}:${line}`, text }));
+    await mergeProposals(team, asker, { rules: rulesIn(memory), lines }, await riskTestFor(workspace));
+    await addChecks(team, asker, memory);
+  } catch (error) {
+    if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
+    learned.problems.push(error.message);
+  }
+  await scoreChats(team, await checksForChats(team, workspace));
+  return learned;
+}
+
+interface UnreadChat {
+  chat: Chat;
+  load(): Promise<{ trace: Trace; parts: Part[] } | undefined>;
+}
+
+/** Newest first, so that a budget is spent on those. */
+async function unreadChats(team: Team, { workspace }: TeamMemory, only: ReadonlySet<string>): Promise<UnreadChat[]> {
+  const all = (await chats.list(team.records)).map(({ value }) => value);
+  const unread = unreadTurns(all, only);
+  const skills = workspace.skills.map(({ name }) => name);
+  return all.reverse().flatMap((chat) => {
+    const turns = unread.get(chat.id);
+    if (turns === undefined) return [];
+    const load: UnreadChat["load"] = async () => {
+      const trace = await traceOfChat(team.blobs, chat);
+      return trace && { trace, parts: partsOf(chat, trace, turns, skills) };
+    };
+    return { chat, load };
+  });
+}
+
+async function readChats(
+  team: Team,
+  asker: Asker,
+  memory: TeamMemory,
+  only: ReadonlySet<string>,
+  learned: Learned,
+): Promise<void> {
+  const unread = await unreadChats(team, memory, only);
+  const task = `Reading chats with ${asker.model.name}`;
+  const failures: unknown[] = [];
+  let done = 0;
+  if (unread.length > 0) team.progress.update(task, 0, unread.length);
+  // A call that is under way is paid for, so it is left to finish when another fails.
+  await pLimit(asker.model.concurrency).map(unread, async (each) => {
+    if (failures.length === 0) await readChat(team, asker, each, learned).catch((error) => failures.push(error));
+    team.progress.update(task, ++done, unread.length);
+  });
+  if (failures.length > 0) throw failures[0];
+}
+
+async function readChat(team: Team, asker: Asker, { chat, load }: UnreadChat, learned: Learned): Promise<void> {
+  const loaded = await load();
+  if (loaded === undefined) return;
+  for (const part of loaded.parts) {
+    const found = await findRules(asker, chat, loaded.trace, part, team);
+    if ("fault" in found) {
+      learned.problems.push(
+        `The chat ${chat.name} is still to be read, as the model's answer can't be used: ${found.fault}.`,
+      );
+      return;
+    }
+    const known = await proposals.getMany(
+      team.records,
+      found.map(({ id }) => id),
+    );
+    const fresh = found.filter(({ id }) => !known.some((row) => row.id === id));
+    await updateChat(
+      team,
+      chat.id,
+      (now) => ({ ...now, read: now.turns.filter((key) => now.read.includes(key) || part.keys.includes(key)) }),
+      fresh.map((each) => proposals.overwrite(each.id, each)),
+    );
+  }
+  learned.read++;
+}
+
+/** People's own entries in LEARNINGS.md have no id, and are no rules. */
+function rulesIn({ rules }: TeamMemory): (Known & TeamMemory["rules"][number])[] {
+  return rules.filter(({ id }) => id.startsWith("r-"));
+}
+
+/** A skill's own rules get their checks with its cases, in a sweep. With no chats there is nothing to try one on. */
+async function unchecked(team: Team, memory: TeamMemory): Promise<Proposal[]> {
+  if ((await chats.list(team.records, { limit: 1 })).length === 0) return [];
+  const all = (await proposals.list(team.records)).map(({ value }) => value);
+  const standing = await checksIn(team, memory.workspace, memory.workspace.standing);
+  const ofRules = rulesIn(memory)
+    .filter(isForAll)
+    .slice(0, RULES_CHECKED)
+    .filter((rule) => checksOf(rule, standing).length === 0)
+    .map((rule) => proposalFor(rule, all, team.clock.now()));
+  const waiting = all.filter(({ status, skill, ruleId }) => status === "waiting" && skill === null && ruleId === null);
+  return [...waiting, ...ofRules].filter(({ check, whyUnchecked }) => check === null && whyUnchecked === null);
+}
+
+async function addChecks(team: Team, asker: Asker, memory: TeamMemory): Promise<void> {
+  const left = await unchecked(team, memory);
+  for (let start = 0; start < left.length; start += CHECKS_AT_ONCE) {
+    team.progress.update("Writing checks", start, left.length);
+    const batch = left.slice(start, start + CHECKS_AT_ONCE);
+    const checked = await writeChecks(asker, await Promise.all(batch.map((each) => withTraces(team, each))));
+    await retryOnConflict(async () => {
+      const writes = batch.map(async (each) => {
+        const row = await proposals.get(team.records, each.id);
+        const next = { ...(row?.value ?? each), ...checked.get(each.id) };
+        const status = next.check && next.status !== "dropped" ? "waiting" : next.status;
+        return proposals.put(each.id, { ...next, status }, row);
+      });
+      await team.records.transact(await Promise.all(writes));
+    });
+  }
+  team.progress.update("Writing checks", left.length, left.length);
+}
+
+async function withTraces({ records, blobs }: Team, proposal: Proposal): Promise<Unchecked> {
+  const traces = new Map<string, Trace>();
+  const ids = [...new Set(proposal.quotes.map(({ chat }) => chat))].slice(0, MOMENTS_LOADED);
+  for (const { id, value } of await chats.getMany(records, ids)) {
+    const trace = await traceOfChat(blobs, value);
+    if (trace) traces.set(id, trace);
+  }
+  return { ...proposal, traces };
+}

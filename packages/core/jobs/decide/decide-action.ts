@@ -1,0 +1,75 @@
+import { InputError, NotFoundError } from "#core/base";
+import { withBaseline } from "#core/jobs/improve";
+import { type Action, isKind, ofKind } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import {
+  type ActionReport,
+  announced,
+  endOverrides,
+  followEdits,
+  followPromotions,
+  Ledger,
+  publish,
+  ROUTINE,
+  reportAction,
+  rollBack,
+  summarise,
+  takeReading,
+} from "#core/verification";
+
+/** Approving an action whose rollback is recommended keeps it. Overrides that wait together are approved together. */
+export function approveAction(team: Team, id: string): Promise<ActionReport> {
+  return decide(team, id, ROUTINE, async (ledger, action) => {
+    const { actions, now } = ledger.evidence;
+    if (action.state === "live" && action.recommendation)
+      return ledger.save({ ...action, recommendation: null, isKept: true });
+    refuseUnlessWaiting(action);
+    if (isKind(action, "sunset")) return ledger.save(announced(action, ledger.evidence));
+    for (const override of ofKind(actions, "override").filter(({ state }) => state === "waiting"))
+      await ledger.save(withBaseline(ledger, { ...override, state: "live", liveAt: now }));
+  });
+}
+
+export function rejectAction(team: Team, id: string, reason: string): Promise<ActionReport> {
+  return decide(team, id, ROUTINE, (ledger, action) => {
+    refuseUnlessWaiting(action);
+    return ledger.save({ ...action, state: "rejected", endedAt: ledger.evidence.now, outcome: reason });
+  });
+}
+
+export function rollBackAction(team: Team, id: string, reason: string): Promise<ActionReport> {
+  return decide(team, id, "Rollback", async (ledger, action) => {
+    await rollBack(ledger, action, "person", reason);
+    for (const ended of endOverrides(ledger.evidence)) await ledger.save(ended);
+  });
+}
+
+function refuseUnlessWaiting({ id, title, state }: Action): void {
+  const hint = state === "live" || state === "announced" ? ` "darwin rollback ${id}" undoes it.` : "";
+  if (state !== "waiting") throw new InputError(`${title} is not waiting for a decision.${hint}`);
+}
+
+function decide(
+  team: Team,
+  id: string,
+  trigger: string,
+  change: (ledger: Ledger, action: Action) => Promise<void>,
+): Promise<ActionReport> {
+  let isDone = false;
+  return retryOnConflict(async () => {
+    const ledger = await Ledger.open(team);
+    await followEdits(ledger);
+    for (const each of followPromotions(ledger.evidence)) await ledger.save(withBaseline(ledger, each));
+    const find = (): Action => {
+      const action = ledger.evidence.actions.find((each) => each.id === id);
+      if (action) return action;
+      throw new NotFoundError(`There is no action ${id}. "darwin verify" lists them.`);
+    };
+    if (!isDone) await change(ledger, find());
+    isDone = true;
+    const history = await takeReading(team, ledger.evidence, trigger);
+    await publish(ledger, history, await summarise(ledger.evidence, history));
+    return reportAction(find(), ledger.evidence.workspace.timeZone);
+  });
+}

@@ -1,0 +1,45 @@
+import type { z } from "zod";
+import { contentId, NotFoundError, TooManyError } from "#core/base";
+import { type NewCorrection, readCorrection, receiveCorrection, type Sender } from "#core/jobs/capture";
+import { type HeldCorrection, heldCorrections } from "#core/memory";
+import { type Recorded, storeOnce } from "#core/store";
+import type { Team } from "#core/teams";
+
+const MAX_HELD = 200;
+
+/** Keeps an outsider's words for a person to approve or reject. */
+export function holdCorrection(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  { sentBy, keys }: Sender,
+): Promise<Recorded> {
+  const { skill, error, fix } = readCorrection(input);
+  const id = contentId("h", sentBy, skill, error, fix);
+  return storeOnce(team.records, keys, async () => {
+    if ((await heldCorrections.list(team.records, { limit: MAX_HELD })).length === MAX_HELD)
+      throw new TooManyError(
+        `${MAX_HELD} corrections from outsiders wait for review, which is the most that may.`,
+        3600,
+      );
+    const held = { id, at: team.clock.now(), sentBy, skill, error, fix };
+    return { id, duplicate: false, writes: [heldCorrections.overwrite(id, held)] };
+  });
+}
+
+export async function decideHeld(
+  team: Team,
+  id: string,
+  isApproved: boolean,
+): Promise<HeldCorrection & { isApproved: boolean }> {
+  const held = (await heldCorrections.get(team.records, id))?.value;
+  if (held === undefined)
+    throw new NotFoundError(`There is no held correction ${id}. "darwin status" shows what waits.`);
+  if (isApproved)
+    await receiveCorrection(team, readCorrection(held), {
+      sentBy: held.sentBy,
+      keys: [`${id} ${held.at}`],
+      hearsErrors: false,
+    });
+  await team.records.transact([heldCorrections.remove(id)]);
+  return { ...held, isApproved };
+}

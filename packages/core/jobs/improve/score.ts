@@ -1,0 +1,294 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { z } from "zod";
+import {
+  BudgetError,
+  contentId,
+  dayOf,
+  InputError,
+  ModelThrottledError,
+  ModelUnavailableError,
+  messageOf,
+  NoModelError,
+} from "#core/base";
+import { type Assertion, AssertionResult, lessonFor, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
+import { isStandingName, OUTPUTS_FOLDER } from "#core/formats";
+import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
+import { type Limits, openBudget, Slice } from "#core/llm";
+import {
+  type GivenOutput,
+  noteOutput,
+  Output,
+  outputs,
+  publishCorrections,
+  putCounts,
+  recordCorrection,
+  submitOutput,
+  toScore,
+} from "#core/memory";
+import { currentName, getSkillState, MAX_CORRECTION_LENGTH } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { oneLine, plural, redact, shorten } from "#core/text";
+import { enforceWatches, TrialReport } from "#core/trials";
+import { noteFall } from "#core/watch";
+import { readText, type Skill, Workspace } from "#core/workspace";
+import type { SweepOptions } from "./sweep.js";
+
+/** Ctrl-C is heard between batches. */
+const SCORED_AT_ONCE = 100;
+
+export const ScoredOutput = z.object({
+  skill: z.string(),
+  file: z.string(),
+  score: z.number().describe("From 0 to 100; 0 when no assertion could be decided."),
+  assertions: z.array(AssertionResult),
+});
+export type ScoredOutput = z.infer<typeof ScoredOutput>;
+
+export const ScoreResult = z.object({
+  results: z.array(ScoredOutput),
+  problems: z
+    .array(z.object({ skill: z.string(), message: z.string() }))
+    .describe("Skills whose outputs wait, for their checklist or their judge."),
+  reverts: z.array(TrialReport),
+});
+export type ScoreResult = z.infer<typeof ScoreResult>;
+
+/** The scoring run: every output that hasn't been scored yet. */
+export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): Promise<ScoreResult> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const skills =
+    options.skill === undefined ? [...workspace.skills, workspace.standing] : [workspace.skill(options.skill)];
+  const waiting: Output[] = [];
+  for (const output of await outputs.follow(team.records, await toScore.list(team.records))) {
+    waiting.push({ ...output, skill: await currentName(team.records, workspace, output.skill) });
+  }
+  waiting.sort((a, b) => a.madeAt.localeCompare(b.madeAt) || a.name.localeCompare(b.name));
+  const run = options.id ?? randomUUID();
+  const result: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
+  for (const skill of skills) {
+    const own = waiting.filter((output) => output.skill === skill.name);
+    if (own.length === 0 || !workspace.files.has(skill.checklistPath)) continue;
+    try {
+      const assertions = await checklistOf(workspace, skill);
+      const score = await scorerFor(team, workspace, skill, assertions, run, options);
+      for (const [index, output] of own.entries()) {
+        stopIfInterrupted(team);
+        const { results, outage } = await score(await readText(team.blobs, output.content));
+        if (outage) {
+          result.problems.push({ skill: skill.name, message: `${output.name} waits for the next run, as ${outage}.` });
+          continue;
+        }
+        await keepScore(team, workspace, output, assertions, results, run);
+        result.results.push(scored(skill, `${OUTPUTS_FOLDER}/${skill.name}/${output.name}`, results));
+        team.progress.update(`${skill.name}: scoring`, index + 1, own.length);
+      }
+    } catch (error) {
+      // Its outputs stay queued, and what was judged is not paid for again.
+      if (
+        ![InputError, BudgetError, ModelUnavailableError, ModelThrottledError, NoModelError].some(
+          (Kind) => error instanceof Kind,
+        )
+      )
+        throw error;
+      result.problems.push({ skill: skill.name, message: messageOf(error) });
+    }
+  }
+  for (const { name } of skills) await noteFall(team, name, workspace.settings.threshold);
+  await publishCorrections(team);
+  return { ...result, reverts: await enforceWatches(team) };
+}
+
+/** Outputs that code has scored, on their text as it was given. It holds no secret, so it can be stored for a run. */
+export const Scoring = z.object({
+  snapshot: z.string(),
+  skill: z.string(),
+  keep: z.boolean(),
+  outputs: z.array(
+    z.object({
+      file: z.string(),
+      byCode: z.array(AssertionResult),
+      forJudge: z.string().nullable(),
+      kept: Output.nullable(),
+    }),
+  ),
+});
+export type Scoring = z.infer<typeof Scoring>;
+
+/** Scores the given outputs. With `keep` they count as real use, once each, and their failures are logged. */
+export async function scoreOutputs(
+  team: Team,
+  skillName: string,
+  given: readonly (GivenOutput & { file: string })[],
+  keep: boolean,
+): Promise<ScoreResult> {
+  return finishScoring(team, await startScoring(team, skillName, given, keep), randomUUID());
+}
+
+/** The part that calls no model. */
+export async function startScoring(
+  team: Team,
+  skillName: string,
+  given: readonly (GivenOutput & { file: string })[],
+  keep: boolean,
+): Promise<Scoring> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const skill = workspace.skill(skillName);
+  const assertions = await checklistOf(workspace, skill);
+  const scoring: Scoring = { snapshot: workspace.snapshot, skill: skill.name, keep, outputs: [] };
+  for (let start = 0; start < given.length; start += SCORED_AT_ONCE) {
+    stopIfInterrupted(team);
+    const batch = given.slice(start, start + SCORED_AT_ONCE);
+    for (const [each, results] of mapWithinLimits(batch, (each) => [each, scoreOutput(assertions, each.text)] as const))
+      scoring.outputs.push({
+        file: each.file,
+        byCode: withoutSecrets(results),
+        forJudge: assertions.some(isJudged) ? redact(each.text) : null,
+        kept: keep ? await submitOutput(team, skill, each) : null,
+      });
+    // Lets a signal in.
+    await setImmediate();
+  }
+  return scoring;
+}
+
+/** Safe to repeat: nothing is judged or counted twice. */
+export async function finishScoring(team: Team, scoring: Scoring, run: string): Promise<ScoreResult> {
+  const workspace = await Workspace.at(team, scoring.snapshot);
+  const skill = workspace.skill(scoring.skill);
+  const assertions = await checklistOf(workspace, skill);
+  const judged = await judgeAll(team, workspace, skill, assertions, scoring, run);
+  const { results, problems }: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
+  for (const [index, { file, byCode, kept }] of scoring.outputs.entries()) {
+    const { results: decided = byCode, outage } = judged[index] ?? {};
+    if (outage) problems.push({ skill: skill.name, message: `${file} is not fully scored, as ${outage}.` });
+    else if (kept) {
+      stopIfInterrupted(team);
+      await keepScore(team, workspace, kept, assertions, decided, run);
+    }
+    results.push(scored(skill, file, decided));
+    team.progress.update(`${skill.name}: scoring`, results.length, scoring.outputs.length);
+  }
+  if (!scoring.keep) return { results, problems, reverts: [] };
+  await noteFall(team, skill.name, workspace.settings.threshold);
+  await publishCorrections(team);
+  return { results, problems, reverts: await enforceWatches(team) };
+}
+
+/** A judge that stays throttled leaves the outputs that it hasn't reached for later, as one that is down does. */
+async function judgeAll(
+  team: Team,
+  { settings }: Workspace,
+  skill: Skill,
+  assertions: readonly Assertion[],
+  { outputs: all }: Scoring,
+  budget: string,
+): Promise<Scored[]> {
+  if (!assertions.some(isJudged)) return [];
+  await openBudget(team, budget, {}, settings);
+  const panel = new Panel(team, budget, settings);
+  const judged: Scored[] = [];
+  // Outputs with the same text go in turn, so that the later ones find the judgment stored.
+  const byText = new Map<string, Promise<unknown>>();
+  let outage: string | undefined;
+  await new Slice(team, Number.POSITIVE_INFINITY)
+    .forEach(`${skill.name}: judging`, [...all.entries()], panel.model.concurrency, async ([index, each]) => {
+      const text = each.forJudge ?? "";
+      const judging = Promise.resolve(byText.get(text)).then(() =>
+        scoreHybrid(panel, skill.name, assertions, text, each.byCode),
+      );
+      byText.set(text, judging);
+      judged[index] = await judging;
+    })
+    .catch((error: unknown) => {
+      if (!(error instanceof ModelThrottledError)) throw error;
+      outage = `the judge is busy: ${error.message}`;
+    });
+  return all.map(({ byCode }, index) => judged[index] ?? { results: byCode, outage });
+}
+
+/** A checklist that code decides alone needs no budget, and no model is even chosen for it. */
+async function scorerFor(
+  team: Team,
+  { settings }: Workspace,
+  skill: Skill,
+  assertions: readonly Assertion[],
+  budget: string,
+  limits: Limits,
+): Promise<(output: string) => Promise<Scored>> {
+  if (!assertions.some(isJudged)) return async (output) => ({ results: scoreOutput(assertions, output) });
+  await openBudget(team, budget, limits, settings);
+  const panel = new Panel(team, budget, settings);
+  return (output) => scoreHybrid(panel, skill.name, assertions, output);
+}
+
+async function checklistOf(workspace: Workspace, skill: Skill): Promise<Assertion[]> {
+  const assertions = await workspace.assertions(skill);
+  if (assertions.length === 0) throw new InputError(`${skill.checklistPath}: there are no assertions to score on.`);
+  return assertions;
+}
+
+function scored(skill: Skill, file: string, results: AssertionResult[]): ScoredOutput {
+  return { skill: skill.name, file, score: scoreOf(results) ?? 0, assertions: withoutSecrets(results) };
+}
+
+function withoutSecrets(results: readonly AssertionResult[]): AssertionResult[] {
+  return results.map((each) => (each.reason ? { ...each, reason: redact(each.reason) } : each));
+}
+
+async function keepScore(
+  team: Team,
+  workspace: Workspace,
+  output: Output,
+  assertions: readonly Assertion[],
+  results: AssertionResult[],
+  run: string,
+): Promise<void> {
+  // The standing instructions are scored by their chats. A failure there makes no rule, and reverts nothing.
+  const isSkills = !isStandingName(output.skill);
+  // The failure is logged first: it is stored once however often this runs, so a crash in between loses nothing.
+  if (isSkills) await logFailure(team, workspace, output, assertions, results);
+  await retryOnConflict(async () => {
+    const [ticket, row] = [await toScore.get(team.records, output.id), await outputs.get(team.records, output.id)];
+    if (ticket === undefined) return;
+    const { state, row: stateRow } = await getSkillState(team.records, output.skill);
+    await team.records.transact([
+      toScore.delete(ticket),
+      outputs.put(output.id, { ...output, results: results.map(({ id, result }) => ({ id, result })) }, row),
+      ...(isSkills ? putCounts(output.skill, noteOutput(state, output, results, run), stateRow) : []),
+    ]);
+  });
+}
+
+async function logFailure(
+  team: Team,
+  workspace: Workspace,
+  { skill, name, content }: Output,
+  assertions: readonly Assertion[],
+  results: readonly AssertionResult[],
+): Promise<void> {
+  const failed = results.filter(({ result, advisory }) => result === "fail" && !advisory);
+  if (failed.length === 0) return;
+  const rules = assertions
+    .filter(({ id }) => failed.some((each) => each.id === id))
+    .flatMap((each) => lessonFor(each) ?? [])
+    .map(oneLine);
+  // Agents read the log too, so a reason that only spells out the test is left out.
+  const named = failed.map(({ id, reason = "" }) => (reason.startsWith("it must ") ? id : `${id} (${reason})`));
+  const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
+  const at = team.clock.now();
+  const { duplicate } = await recordCorrection(team, workspace, {
+    id: contentId("c", "output", skill, content),
+    source: "scoring",
+    date: dayOf(at, workspace.timeZone),
+    at,
+    foundIn: null,
+    title: shorten(`${plural(failed.length, "assertion")} failed in ${name}`, 200),
+    agent: null,
+    skill,
+    error: fit(oneLine(`${name} scored ${scoreOf(results)}%. Failed: ${named.join(", ")}.`)),
+    fix: fit(rules.join("\n")) || null,
+  });
+  if (!duplicate) team.metrics.count("FailedOutputs", { skill, output: name });
+}

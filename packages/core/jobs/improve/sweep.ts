@@ -1,0 +1,215 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { addDays, InputError, MODEL_ROLES } from "#core/base";
+import { isStandingName } from "#core/formats";
+import { ConsolidateResult, consolidate } from "#core/jobs/capture";
+import { type Limits, openBudget, spentOf } from "#core/llm";
+import { publishRules } from "#core/memory";
+import { allRules, hadOtherLimits, isLive, isOpen, isUnfinished, type Rule, type Trial, Verdict } from "#core/records";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import {
+  creditRules,
+  enforceWatches,
+  openTrial,
+  type Plan,
+  planSkill,
+  reportTrial,
+  restartTrial,
+  startTrial,
+  TrialReport,
+} from "#core/trials";
+import { whyNotEditable } from "#core/trials/editing";
+import { Cost } from "#core/trials/sandbox";
+import { BEFORE_A_SWEEP, backUp, type Skill, Workspace } from "#core/workspace";
+import { harvest } from "./harvest.js";
+import { offerRules, RulesOffered } from "./offer-rules.js";
+
+export interface SweepOptions extends Limits {
+  /** A sweep that is made again under one id keeps its budget. */
+  id?: string | undefined;
+  skill?: string | undefined;
+  /** Skills with no new evidence get a shortening pass: all, or those whose latest edit has outlived its watch. */
+  shorten?: boolean | undefined;
+  shortenGrown?: boolean;
+}
+
+const SkillResult = z.object({
+  skill: z.string(),
+  verdict: Verdict,
+  reason: z.string(),
+  trial: TrialReport.nullable(),
+  cost: Cost.optional().describe("In a dry run, of what it would try."),
+});
+type SkillResult = z.infer<typeof SkillResult>;
+
+export const SweepResult = z.object({
+  skills: z.array(SkillResult),
+  ...RulesOffered.shape,
+  modelCalls: z.int(),
+  tokens: z.int(),
+  /** These three are null in a dry run. */
+  consolidated: ConsolidateResult.nullable(),
+  report: z.string().nullable(),
+  backup: z.string().nullable(),
+  reverts: z.array(TrialReport),
+});
+export type SweepResult = z.infer<typeof SweepResult>;
+
+/** Brings the rules and the harvest up to date, takes the backup, and runs a trial for each skill with new evidence. */
+export async function sweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+  skillsOf(await Workspace.currentWithSettings(team), options);
+  const reverts = await enforceWatches(team);
+  const id = options.id ?? randomUUID();
+  const consolidated = await consolidate(team, { ...options, id });
+  const { report } = await harvest(team);
+  const backup = await backUp(team, BEFORE_A_SWEEP);
+  const workspace = await Workspace.at(team, backup.snapshot);
+  await openBudget(team, id, options, workspace.settings);
+  const skills = await forEachSkill(team, workspace, options, (skill, plan) =>
+    sweepSkill(team, workspace, skill, plan, { ...options, id }),
+  );
+  const offered =
+    options.skill === undefined || isStandingName(options.skill)
+      ? await offerRules(team, workspace, id)
+      : { offer: null, cited: [] };
+  await publishRules(team);
+  return {
+    skills,
+    ...offered,
+    ...(await spentOf(team, id)),
+    consolidated,
+    report,
+    backup: backup.id,
+    reverts,
+  };
+}
+
+function skillsOf(workspace: Workspace, { skill }: SweepOptions): readonly Skill[] {
+  if (isStandingName(skill)) return [];
+  return skill === undefined ? workspace.skills : [workspace.skill(skill)];
+}
+
+/** One skill's unreadable files never hold up another. */
+export async function forEachSkill(
+  team: Team,
+  workspace: Workspace,
+  options: SweepOptions,
+  work: (skill: Skill, plan: Plan) => Promise<SkillResult>,
+): Promise<SkillResult[]> {
+  const rules = await allRules(team.records);
+  // A wrong model name is the whole sweep's error, not each skill's.
+  for (const role of MODEL_ROLES) team.models.choose(role, workspace.settings);
+  const results: SkillResult[] = [];
+  for (const skill of skillsOf(workspace, options)) {
+    try {
+      results.push(await work(skill, await planSkill(team, workspace, skill, rules)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      results.push({ skill: skill.name, verdict: "failed", reason: error.message, trial: null });
+    }
+    stopIfInterrupted(team);
+  }
+  return results;
+}
+
+async function sweepSkill(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  planned: Plan,
+  options: SweepOptions & { id: string },
+): Promise<SkillResult> {
+  const { latest } = planned;
+  // A promotion or a revert that was cut short is finished before anything new is tried.
+  if (latest && ["promote", "check", "revert"].includes(latest.value.stage))
+    return resultOf(team, await restartTrial(team, latest));
+  const blocked = await blockedResult(team, workspace, skill, planned, options);
+  if (blocked) return blocked;
+  await creditRules(team, skill, planned);
+  const kind = isToBeShortened(team, workspace, planned, options) ? "shortening" : "edit";
+  const plan = kind === "edit" ? planned : { ...planned, fingerprint: `${planned.fingerprint} shorter` };
+  const standing = kind === "edit" ? await standingResult(team, skill, plan) : null;
+  if (standing) return standing;
+  if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
+    const stage = latest.value.resumeAt ?? latest.value.stage;
+    const fresh = { sweep: options.id, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
+    const reason = (stage === "promote" && latest.value.ending?.reason) || latest.value.reason;
+    return resultOf(team, await restartTrial(team, latest, { ...fresh, stage, reason, limits: plan.limits }));
+  }
+  if (
+    kind === "shortening" &&
+    latest?.value.fingerprint === plan.fingerprint &&
+    !hadOtherLimits(latest.value, plan.limits)
+  )
+    return resultOf(team, latest.value);
+  const trial = await openTrial(team, workspace, skill, plan, { sweep: options.id, kind });
+  if (trial === null)
+    return { skill: skill.name, verdict: "unchanged", reason: "Another sweep is trying this skill.", trial: null };
+  return resultOf(team, await startTrial(team, trial.id));
+}
+
+/** No call is spent on a skill that can't take the edit. Its rules wait. */
+export async function blockedResult(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  plan: Plan,
+  { shorten }: SweepOptions,
+): Promise<SkillResult | null> {
+  if (plan.rules.length + plan.evidence.length + plan.alreadySaid.length === 0 && !shorten) return null;
+  const obstacle = await whyNotEditable(team, workspace, [skill.path]);
+  if (obstacle === undefined) return null;
+  const reason = `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`;
+  return { skill: skill.name, verdict: "failed", reason, trial: null };
+}
+
+/** A shortening would take over the breaker's watch from the edit before it, so unasked it waits for that to end. */
+export function isToBeShortened(
+  { clock }: Team,
+  { settings }: Workspace,
+  plan: Plan,
+  { shorten, shortenGrown }: SweepOptions,
+): boolean {
+  if (plan.rules.length + plan.evidence.length > 0) return false;
+  const trial = plan.latest?.value;
+  if (shorten || !shortenGrown || trial === undefined) return shorten ?? false;
+  if (trial.kind === "shortening") return isUnfinished(trial);
+  return isLive(trial) && addDays(trial.promotedAt ?? "", settings.watchDays) < clock.now();
+}
+
+/** The result for a skill that needs no trial now; null for one that does. */
+export async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
+  const result = (verdict: Verdict, reason: string): SkillResult => ({
+    skill: skill.name,
+    verdict,
+    reason,
+    trial: null,
+  });
+  if (plan.rules.length > 0 || plan.evidence.length > 0) {
+    const trial = plan.latest?.value;
+    return trial?.fingerprint === plan.fingerprint &&
+      isOpen(trial) &&
+      !isUnfinished(trial) &&
+      !hadOtherLimits(trial, plan.limits)
+      ? resultOf(team, trial)
+      : null;
+  }
+  const ids = (rules: readonly Rule[]): string => rules.map(({ id }) => id).join(", ");
+  if (plan.held.length > 0) {
+    return result(
+      "awaiting-approval",
+      plan.held.map(({ id, risks }) => `Rule ${id} is held: it ${risks.join(" and ")}.`).join(" "),
+    );
+  }
+  if (plan.alreadySaid.length > 0)
+    return result("unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
+  const waiting = plan.leftOut.length > 0 ? ` Left out of the skill until you approve: ${ids(plan.leftOut)}.` : "";
+  return result("unchanged", `No new evidence.${waiting}`);
+}
+
+export async function resultOf(team: Team, trial: Trial): Promise<SkillResult> {
+  const report = await reportTrial(team, trial);
+  if (trial.revert?.at)
+    return { skill: trial.skill, verdict: "rejected", reason: `Reverted: ${trial.revert.reason}.`, trial: report };
+  return { skill: trial.skill, verdict: report.verdict, reason: report.reason, trial: report };
+}

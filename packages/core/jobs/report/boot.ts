@@ -1,0 +1,216 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { didYouMean, InputError } from "#core/base";
+import { isStandingName } from "#core/formats";
+import {
+  type AsOfNow,
+  errorWords,
+  type OwnLearning,
+  opposing,
+  ownLearnings,
+  type Point,
+  queuedCorrections,
+  type RecentError,
+  type RiskTest,
+  type RuleBook,
+  relevanceTo,
+  riskTestFor,
+  rulesWith,
+  screen,
+  writeBriefing,
+} from "#core/memory";
+import {
+  activeSkills,
+  appliesIn,
+  askedAt,
+  type Correction,
+  isForAll,
+  isPassedOn,
+  latestCorrections,
+  type Rule,
+  stateFor,
+  stateOf,
+  toConsolidate,
+} from "#core/records";
+import type { Team } from "#core/teams";
+import { plural } from "#core/text";
+import { guidanceFor } from "#core/verification";
+import { isProtective, Workspace } from "#core/workspace";
+
+/** Claude Code shows the model only a preview of a hook's output past 10,000 characters. */
+export const DEFAULT_BUDGET = 9500;
+const SMALLEST_BUDGET = 200;
+const LATEST_READ = 50;
+const QUEUED_READ = 5000;
+/** API Gateway waits for 30. */
+const MODEL_SECONDS = 20;
+const SHOWN = { person: 5, incident: 2 };
+/** What moves a rule up. The best match to the task gets all of its weight, and each doubling of the count adds one. */
+const WEIGHTS = { task: 12, protective: 8, skill: 8, ownAgent: 6, askedOfAgent: 3, person: 1, inItsSkills: -8 };
+
+export const Reader = z.object({
+  agent: z.string().max(200).optional(),
+  skill: z.string().max(200).optional(),
+  task: z.string().max(10_000).optional().describe("What the agent has been asked. Rules that bear on it come first."),
+  maxChars: z.coerce
+    .number<number>()
+    .int()
+    .min(SMALLEST_BUDGET)
+    .max(1_000_000)
+    .optional()
+    .describe(`By default ${DEFAULT_BUDGET}.`),
+});
+export type Reader = z.infer<typeof Reader>;
+
+interface Audience {
+  agent: string | undefined;
+  skill: string | undefined;
+  skillText: string;
+}
+
+/** What an agent reads before a task. A named editor model is first asked about corrections that it has not seen. */
+export async function bootText(team: Team, reader: Reader): Promise<string> {
+  const { maxChars = DEFAULT_BUDGET } = reader;
+  if (maxChars < SMALLEST_BUDGET) throw new InputError(`The boot text needs at least ${SMALLEST_BUDGET} characters.`);
+  const workspace = await Workspace.current(team);
+  const named = isStandingName(reader.skill) ? undefined : reader.skill;
+  const skill = named ? workspace.findSkill(named) : undefined;
+  const audience = {
+    agent: reader.agent?.trim().toLowerCase() || undefined,
+    skill: skill?.name ?? (named || undefined),
+    skillText: skill ? await workspace.text(skill.path) : "",
+  };
+  const risksOf = await riskTestFor(workspace);
+  const latest = await latestCorrections(team.records, LATEST_READ);
+  const { book, behind, unread, asked, awaited } = await rulesAsOfNow(team, latest, risksOf, (queued) =>
+    screen(team, workspace, queued, { budget: { id: randomUUID() }, seconds: MODEL_SECONDS, isHurried: true }),
+  );
+  if (awaited.size > 0)
+    team.progress.warn(
+      `Left out ${plural(awaited.size, "correction")} that the editor model has yet to answer on. "darwin consolidate" asks again.`,
+    );
+  const told = new Set(book.all.filter((rule) => isToldTo(audience, rule)).reverse());
+  const rulesOf = ({ id, consolidated }: Correction): Rule[] =>
+    (behind.get(id) ?? consolidated?.rules ?? []).flatMap((each) => book.get(each) ?? []);
+  // An error's words reach agents here, so they face the same test as a rule.
+  const recent = recentFor(
+    audience,
+    latest.filter((each) => rulesOf(each).every((rule) => told.has(rule) || rule.status === "latent")),
+    (each) =>
+      !awaited.has(each.id) &&
+      !asked.get(each.id)?.screening?.risks.length &&
+      risksOf(errorOf(each).text, each.skill).length === 0,
+  );
+  const pinned = new Set(
+    latest
+      .filter(({ source }) => source === "person")
+      .flatMap(rulesOf)
+      .filter((rule) => told.has(rule))
+      .slice(0, SHOWN.person),
+  );
+  const own = besides(told, book, (await ownLearnings(team, workspace, risksOf)).passedOn);
+  const patterns = await guidanceFor(team.records, [audience.agent, audience.skill]);
+  const points = [
+    ...patterns.map((text) => ({ text, skills: [], isPinned: false, weight: WEIGHTS.askedOfAgent })),
+    ...[...told].map((rule) => ({
+      text: rule.text,
+      skills: isForAll(rule) ? [] : activeSkills(rule),
+      isPinned: pinned.has(rule),
+      weight: weightOf(audience, rule),
+    })),
+    ...own
+      .filter(({ skills }) => !audience.skill || skills.length === 0 || skills.includes(audience.skill))
+      .map((each) => ({
+        ...each,
+        isPinned: false,
+        weight: WEIGHTS.person + (isProtective(each.text) ? WEIGHTS.protective : 0),
+      })),
+  ];
+  const errors = recent.map(errorOf).filter(({ text }) => text !== "");
+  // Agents have skills that Darwin doesn't know, so only a likely slip is worth their attention.
+  const hint =
+    named && !skill
+      ? didYouMean(
+          named,
+          workspace.skills.map(({ name }) => name),
+        )
+      : "";
+  const note = hint && hint.length < maxChars / 4 ? `\nThere is no such skill.${hint}\n` : "";
+  return writeBriefing(ranked(points, reader.task ?? ""), errors, unread, maxChars - note.length) + note;
+}
+
+/** The rules as they would be if consolidation ran now, so that a correction counts at once. */
+export async function rulesAsOfNow(
+  team: Team,
+  latest: readonly Correction[],
+  risksOf: RiskTest,
+  awaitAnswers: (queued: readonly Correction[]) => Promise<Set<string>> = async () => new Set(),
+): Promise<AsOfNow & { unread: number; awaited: Set<string> }> {
+  const queued = (await queuedCorrections(team.records, QUEUED_READ)).map(({ row }) => row.value);
+  const waiting = queued.length < QUEUED_READ ? queued.length : (await toConsolidate.list(team.records)).length;
+  const fresh = latest.toReversed().filter(({ consolidated }) => consolidated === null);
+  const awaited = await awaitAnswers([...new Map([...queued, ...fresh].map((each) => [each.id, each])).values()]);
+  const now = await rulesWith(
+    team,
+    [...queued, ...latest.toReversed()].filter(({ id }) => !awaited.has(id)),
+    risksOf,
+  );
+  return { ...now, awaited, unread: Math.max(0, waiting - Math.max(queued.length, now.behind.size)) };
+}
+
+/** People's own lines, but for those that one of the rules repeats or has overtaken. */
+function besides(told: ReadonlySet<Rule>, book: RuleBook, own: readonly OwnLearning[]): OwnLearning[] {
+  if (own.length === 0) return [];
+  const isOvertaken = opposing([...told].map(({ text }) => text));
+  return own.filter(({ text }) => {
+    const same = book.saying(text);
+    return !(same && told.has(same)) && (isProtective(text) || !isOvertaken(text));
+  });
+}
+
+function isToldTo({ agent, skill, skillText }: Audience, rule: Rule): boolean {
+  if (!isPassedOn(rule) || (rule.agent !== null && rule.agent.toLowerCase() !== agent)) return false;
+  return skill === undefined || (appliesIn(rule, skill) && stateOf(rule, skill, skillText) !== "live");
+}
+
+function weightOf({ agent, skill }: Audience, rule: Rule): number {
+  const holds = {
+    protective: rule.source === "person" && isProtective(rule.text),
+    skill: skill !== undefined && stateFor(rule, skill) !== undefined,
+    ownAgent: rule.agent !== null,
+    askedOfAgent: agent !== undefined && rule.askedOf.includes(agent),
+    person: rule.source === "person",
+    inItsSkills: !isForAll(rule) && rule.skills.every(({ state }) => state === "live"),
+  };
+  const weights = Object.entries(WEIGHTS).filter(([name]) => Reflect.get(holds, name) === true);
+  return weights.reduce((sum, [, weight]) => sum + weight, Math.min(4, Math.log2(rule.count || 1)));
+}
+
+function ranked(points: readonly (Point & { weight: number })[], task: string): Point[] {
+  const scores = relevanceTo(
+    task,
+    points.map(({ text, skills }) => [text, ...skills].join(" ")),
+  );
+  const best = scores.reduce((most, score) => Math.max(most, score), 0) || 1;
+  return points
+    .map((point, index) => ({ ...point, weight: point.weight + (WEIGHTS.task * (scores[index] ?? 0)) / best }))
+    .sort((a, b) => b.weight - a.weight);
+}
+
+function recentFor(
+  { agent, skill }: Audience,
+  corrections: readonly Correction[],
+  isSafe: (correction: Correction) => boolean,
+): Correction[] {
+  const isOwn = (each: Correction): number => Number(agent !== undefined && each.agent?.toLowerCase() === agent);
+  const fitting = corrections
+    .filter((each) => (!skill || each.skill === null || each.skill === skill) && isSafe(each))
+    .sort((a, b) => isOwn(b) - isOwn(a) || askedAt(b).localeCompare(askedAt(a)));
+  return Object.entries(SHOWN).flatMap(([kind, most]) =>
+    fitting.filter(({ source }) => source === kind).slice(0, most),
+  );
+}
+
+function errorOf({ date, skill, error, title, fix }: Correction): RecentError {
+  return { date, skill, text: errorWords(error ?? (fix === null ? title : null)) };
+}

@@ -1,0 +1,23 @@
+// Use cases that answer a question: status, the boot text, why, fitness and research.
+
+export { bootText, DEFAULT_BUDGET, Reader } from "./boot.js";
+export { Fitness, fitness, fitnessFromRows, PastReading, pastReading } from "./fitness.js";
+export { diff, examplesOf, type History, history } from "./history.js";
+export { INSPECTABLE_KINDS, type Inspection, inspect, inspectTranscript } from "./inspect.js";
+export {
+  cancelResearch,
+  NewResearch,
+  openResearch,
+  Question,
+  ResearchReport,
+  ResearchSummary,
+  reportResearch,
+  restartStalledResearch,
+  runResearch,
+  stalledResearch,
+  startResearch,
+  summaryOf,
+} from "./research.js";
+export { SkillDetail, skillDetail } from "./skill-detail.js";
+export { SkillStatus, Status, status, Waiting } from "./status.js";
+export { Why, why, whyProposed, withOwnChats } from "./why.js";

@@ -1,0 +1,208 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { addDays, ConflictError, InputError, PausedError, TooManyError } from "#core/base";
+import { HAWKING } from "#core/formats";
+import { Limits } from "#core/llm";
+import {
+  Brief,
+  findResearch,
+  GivenDocuments,
+  handOverWritingSkill,
+  inquiriesOf,
+  openResearches,
+  Research,
+  renewResearch,
+  researches,
+  sourcesAt,
+  spentOn,
+  type Where,
+} from "#core/research";
+import { getDocument, newId, putDocument, type Row, retryOnConflict } from "#core/store";
+import { auditEntry, type Hosted, stopIfInterrupted, type Team } from "#core/teams";
+import { oneLine, redact } from "#core/text";
+import { failResearch } from "#core/workflows";
+import { Workspace } from "#core/workspace";
+import { bootText } from "./boot.js";
+
+const LONGEST_QUESTION = 2000;
+const MOST_AT_ONCE = 3;
+/** How far back a repeated question looks for research to carry on. */
+const LATEST = 20;
+const MOST_ATTEMPTS = 10;
+const BOOT_CHARACTERS = 3000;
+
+export const Question = z
+  .string()
+  .max(LONGEST_QUESTION)
+  .regex(/[\p{L}\d]/u, "is empty");
+
+export const NewResearch = Limits.extend({
+  question: Question,
+  sources: z.enum(["workspace", "web"]).optional().describe("Where to look. By default, the team's workspace."),
+  documents: GivenDocuments.optional().describe("Look in these instead."),
+});
+export type NewResearch = z.infer<typeof NewResearch>;
+
+export const ResearchSummary = Research.pick({
+  id: true,
+  question: true,
+  by: true,
+  createdAt: true,
+  state: true,
+  failure: true,
+}).extend({ status: Brief.shape.status.nullable().describe("Of its brief, once it is done.") });
+export type ResearchSummary = z.infer<typeof ResearchSummary>;
+
+export const ResearchReport = ResearchSummary.extend({
+  progress: z
+    .array(z.object({ name: z.string(), steps: z.array(z.string()) }))
+    .describe("What has been done for each sub-question, and for the other side. The first step is what it asks."),
+  modelCalls: z.int(),
+  tokens: z.int(),
+  brief: Brief.nullable(),
+});
+export type ResearchReport = z.infer<typeof ResearchReport>;
+
+type Asked = Limits & { question: string };
+
+/** Stores the question for `runResearch`. Asked again before it has a brief, it carries on from where it stopped. */
+export async function openResearch(team: Team, by: string, asked: Asked, where: Where): Promise<Research> {
+  const { question: typed, ...limits } = asked;
+  if (!Question.safeParse(typed).success)
+    throw new InputError(`The question must have some words, and at most ${LONGEST_QUESTION} characters.`);
+  const question = oneLine(redact(typed));
+  // Sources that aren't set up are refused before anything is stored.
+  sourcesAt(team, where, await Workspace.currentWithSettings(team));
+  const latest = await researches.list(team.records, { descending: true, limit: LATEST });
+  const same = latest.find(({ value }) => isSame(value, asked, where));
+  const createdAt = team.clock.now();
+  if (same?.value.state === "running") return same.value;
+  if (
+    same?.value.state === "failed" &&
+    createdAt < addDays(same.value.createdAt, 1) &&
+    (await hasSameCallLimits(team, same.value))
+  ) {
+    const reopened = { ...same.value, state: "running" as const, failure: null };
+    await team.records.transact([researches.put(same.id, reopened, same), renewResearch(team, same.id)]);
+    return reopened;
+  }
+
+  await handOverWritingSkill(team);
+  const boot = await bootText(team, { agent: HAWKING, skill: HAWKING, task: question, maxChars: BOOT_CHARACTERS });
+  const research: Research = {
+    id: newId("research", createdAt),
+    question,
+    by,
+    createdAt,
+    state: "running",
+    failure: null,
+    where,
+    limits,
+    attempt: 0,
+    snapshot: (await Workspace.current(team)).snapshot,
+    // One that lists nothing would only distract a small model.
+    boot: /^- /m.test(boot) ? boot : "",
+    plan: null,
+    brief: null,
+  };
+  await team.records.transact([researches.put(research.id, research), renewResearch(team, research.id)]);
+  return research;
+}
+
+/** Research keeps the settings that it began with, so it would fail again at a limit that has been raised since. */
+async function hasSameCallLimits(team: Team, { snapshot }: Research): Promise<boolean> {
+  const [then, now] = [(await Workspace.at(team, snapshot)).settings, (await Workspace.current(team)).settings];
+  return then.maxTokens === now.maxTokens && then.commandSeconds === now.commandSeconds;
+}
+
+function isSame({ question, limits, where }: Research, asked: Asked, wanted: Where): boolean {
+  const hasSameLimits = limits.maxCalls === asked.maxCalls && limits.tokenBudget === asked.tokenBudget;
+  return question === oneLine(redact(asked.question)) && hasSameLimits && isDeepStrictEqual(where, wanted);
+}
+
+/** Starts a new execution, which ends any earlier one. On a laptop, this returns when the execution has. */
+export async function runResearch(team: Team, id: string): Promise<void> {
+  const row = await findResearch(team.records, id);
+  if (row.value.state !== "running") return;
+  const attempt = row.value.attempt + 1;
+  try {
+    await team.records.transact([researches.put(id, { ...row.value, attempt }, row), renewResearch(team, id)]);
+  } catch (error) {
+    // Whoever got there first carries it on.
+    if (error instanceof ConflictError) return;
+    throw error;
+  }
+  await team.researchWorkflow.start(`${id}-${attempt}`, { research: id, attempt });
+}
+
+/** For a service, which doesn't wait. */
+export async function startResearch(
+  { team, profile, service }: Hosted,
+  by: string,
+  request: NewResearch,
+): Promise<ResearchReport> {
+  const { sources, documents, ...asked } = request;
+  if (profile.paused) throw new PausedError();
+  if (sources && documents) throw new InputError("Give sources or documents, not both.");
+  const running = await researches.getMany(
+    team.records,
+    (await openResearches.list(team.records)).map(({ id }) => id),
+  );
+  const kept = documents?.map((each) => ({ ...each, text: redact(each.text) }));
+  const own: Where = service.root === undefined ? { kind: "workspace" } : { kind: "folder", path: service.root };
+  const named: Where = sources === "web" ? { kind: "web" } : own;
+  const where: Where = kept ? { kind: "documents", blob: await putDocument(team.blobs, kept) } : named;
+  if (running.length >= MOST_AT_ONCE && !running.some(({ value }) => isSame(value, asked, where)))
+    throw new TooManyError(`A team may research ${MOST_AT_ONCE} questions at once. Cancel one, or wait for it.`, 60);
+  const { id } = await openResearch(team, by, asked, where);
+  if (!running.some((row) => row.id === id)) {
+    await team.records.transact([auditEntry(team, by, "research.started", id)]);
+    await runResearch(team, id);
+  }
+  return reportResearch(team, id);
+}
+
+export async function cancelResearch(team: Team, by: string, id: string): Promise<ResearchReport> {
+  await retryOnConflict(async () => {
+    const row = await findResearch(team.records, id);
+    if (row.value.state !== "running") return;
+    await team.records.transact([
+      researches.put(id, { ...row.value, state: "cancelled" }, row),
+      openResearches.remove(id),
+      auditEntry(team, by, "research.cancelled", id),
+    ]);
+  });
+  return reportResearch(team, id);
+}
+
+export async function stalledResearch({ records, clock }: Team): Promise<Row<{ until: string }>[]> {
+  return (await openResearches.list(records)).filter(({ value }) => value.until <= clock.now());
+}
+
+export async function restartStalledResearch(team: Team): Promise<void> {
+  for (const { id } of await stalledResearch(team)) {
+    stopIfInterrupted(team);
+    const { value: research } = await findResearch(team.records, id);
+    if (research.state !== "running") await team.records.transact([openResearches.remove(id)]);
+    else if (research.attempt < MOST_ATTEMPTS) await runResearch(team, id);
+    else await failResearch(team, research, `It was cut short ${MOST_ATTEMPTS} times.`);
+  }
+}
+
+export function summaryOf(research: Research): ResearchSummary {
+  return ResearchSummary.parse({ ...research, status: research.brief?.status ?? null });
+}
+
+export async function reportResearch(team: Team, id: string): Promise<ResearchReport> {
+  const { value: research } = await findResearch(team.records, id);
+  const { asked, otherSide } = await inquiriesOf(team.records, research);
+  return {
+    ...summaryOf(research),
+    progress: [
+      ...asked.map((inquiry, index) => ({ name: String(index + 1), steps: inquiry?.steps ?? [] })),
+      ...(otherSide ? [{ name: "other side", steps: otherSide.steps }] : []),
+    ],
+    ...(await spentOn(team, id)),
+    brief: research.brief && (await getDocument(team.blobs, Brief, research.brief.document)),
+  };
+}

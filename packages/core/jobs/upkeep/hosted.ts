@@ -1,0 +1,81 @@
+import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type JobName, type Jobs } from "#core/base";
+import { screenInBackground } from "#core/jobs/capture";
+import {
+  deliverDue,
+  dueDeliveries,
+  eraseTeam,
+  type Hosted,
+  openTeam,
+  SERVICE,
+  type Service,
+  storeAndAnnounce,
+  type Task,
+  teamNames,
+} from "#core/teams";
+import { redact, shorten } from "#core/text";
+import { startMissedReverts } from "#core/trials";
+import { Workspace } from "#core/workspace";
+import { destroyForgotten, queueForgetting, rewriteForgotten } from "./forget.js";
+import { performRun, requeueLostRuns } from "./runs.js";
+import { runScheduled } from "./scheduled.js";
+import { tick } from "./tick.js";
+
+// What a service does in the background, whichever home it has.
+
+/** One firing of the schedule: a tick for each team, and another pass over each that is being erased. */
+export async function fanOut(service: Service, queueTicks: (teams: string[]) => Promise<void>): Promise<void> {
+  const { live, deleted } = await teamNames(service.directory);
+  await queueTicks(live);
+  for (const team of deleted) await service.queue(team, { kind: "erase" });
+  service.team(SERVICE).metrics.count("Ticks", { teams: String(live.length) });
+}
+
+export async function tickHosted(hosted: Hosted, jobs: Jobs): Promise<void> {
+  const { team, name, service, profile } = hosted;
+  const workspace = await Workspace.current(team);
+  await tick(team, profile.paused ? { queue: async () => {} } : jobs, workspace);
+  await startMissedReverts(team, workspace);
+  await requeueLostRuns(hosted);
+  await queueForgetting(hosted);
+  if ((await dueDeliveries(team)).length > 0) await service.queue(name, { kind: "deliver" });
+}
+
+/** Throws only what is the operator's to mend. */
+export async function runHostedJob({ team, profile }: Hosted, job: JobName): Promise<void> {
+  if (profile.paused) return;
+  try {
+    const result = await runScheduled(team, job);
+    for (const { message } of result?.problems ?? []) team.progress.warn(message);
+    if (result) team.metrics.count("Jobs", { job });
+  } catch (error) {
+    // The tick queues these again. A function that queued itself would be stopped as a loop.
+    if (error instanceof InterruptedError)
+      return team.progress.warn(`The ${job} was stopped. The next tick carries it on.`);
+    if (!(error instanceof InputError)) throw error;
+    const reason = `Darwin's jobs can't run: ${shorten(redact(error.message), 2000)}`;
+    // One id a day, so the team hears of it once however many jobs it stops.
+    const id = contentId("e", dayOf(team.clock.now(), "UTC"), reason);
+    const event: DomainEvent = { type: "job.blocked", id, skill: null, reason };
+    await storeAndAnnounce(team, event);
+    team.progress.warn(reason);
+  }
+}
+
+export async function performTask(service: Service, name: string, task: Task): Promise<void> {
+  if (task.kind === "erase") await eraseTeam(service, name);
+  const hosted = await openTeam(service, name);
+  if (hosted === undefined) return task.kind === "erase" ? service.flushDeletions?.() : undefined;
+  switch (task.kind) {
+    case "erase":
+      return destroyForgotten(hosted.team, () => service.flushDeletions?.());
+    case "forget":
+      await rewriteForgotten(hosted.team);
+      return service.queue(name, { kind: "erase" });
+    case "screen":
+      return screenInBackground(hosted.team, task.id);
+    case "run":
+      return performRun(hosted.team, task.id);
+    default:
+      return deliverDue(hosted);
+  }
+}

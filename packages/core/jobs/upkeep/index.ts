@@ -1,0 +1,26 @@
+// Use cases that keep the rest going: the tick, scheduled jobs, runs, forgetting and operators' commands.
+
+export {
+  askToForget,
+  destroyForgotten,
+  isForgetting,
+  queueForgetting,
+  reportForgetting,
+  rewriteForgotten,
+  ToForget,
+} from "./forget.js";
+export { fanOut, performTask, runHostedJob, tickHosted } from "./hosted.js";
+export {
+  createTeam,
+  issueAdminKey,
+  limitTeam,
+  listTeams,
+  type Operation,
+  operate,
+  removeTeam,
+  type Standing,
+} from "./operate.js";
+export { findRun, type Results, RunReport, RunSummary, reportRun } from "./run-report.js";
+export { cancelRun, performRun, scoreOrStartRun, startPush, startRun } from "./runs.js";
+export { type JobResult, runScheduled, ScheduleShown, showSchedule } from "./scheduled.js";
+export { needsTick, tick } from "./tick.js";

@@ -1,0 +1,163 @@
+import { addMinutes, InputError, InterruptedError, messageOf, PausedError, TooManyError } from "#core/base";
+import { consolidate } from "#core/jobs/capture";
+import {
+  calibrate,
+  discover,
+  finishScoring,
+  harvest,
+  previewSweep,
+  type ScoreResult,
+  Scoring,
+  scoreNewOutputs,
+  sweep,
+  verify,
+  run as wholeLoop,
+} from "#core/jobs/improve";
+import { finishPush, Push } from "#core/jobs/sync";
+import { CLAIM_MINUTES } from "#core/schedule";
+import { getDocument, newId, putDocument, retryOnConflict } from "#core/store";
+import { auditEntry, type Hosted, openRuns, type Run, type RunRequest, runs, type Team } from "#core/teams";
+import { redact, shorten } from "#core/text";
+import { Workspace } from "#core/workspace";
+import { findRun, type Results, type RunReport, reportRun } from "./run-report.js";
+
+const MAX_OPEN_RUNS = 20;
+
+export async function startRun(hosted: Hosted, by: string, request: RunRequest): Promise<RunReport> {
+  if (hosted.profile.paused) throw new PausedError();
+  if (request.dryRun && request.job !== "sweep") throw new InputError('dryRun is only for the job "sweep".');
+  const workspace = await Workspace.currentWithSettings(hosted.team);
+  if (request.skill !== undefined) workspace.skill(request.skill);
+  return queueRun(hosted, by, { ...request, input: null });
+}
+
+/** For a push that is too much work for one request. */
+export async function startPush(hosted: Hosted, by: string, push: Push): Promise<RunReport> {
+  return queueRun(hosted, by, { job: "push", input: await putDocument(hosted.team.blobs, push) });
+}
+
+/** Scores within the request if it can. What outlasts the request, or a caller won't wait for, goes on as a run. */
+export async function scoreOrStartRun(
+  hosted: Hosted,
+  by: string,
+  scoring: Scoring,
+  prefersRun: boolean,
+): Promise<ScoreResult | { run: string }> {
+  const { team } = hosted;
+  const id = newId("run", team.clock.now());
+  if (!prefersRun || scoring.outputs.every(({ forJudge }) => forJudge === null)) {
+    try {
+      return await finishScoring(team, scoring, id);
+    } catch (error) {
+      if (!(error instanceof InterruptedError)) throw error;
+    }
+  }
+  const outputs = scoring.outputs.map((each) => ({ ...each, file: redact(each.file) }));
+  const input = await putDocument(team.blobs, { ...scoring, outputs });
+  return { run: (await queueRun(hosted, by, { job: "scoring", skill: scoring.skill, input }, id)).id };
+}
+
+async function queueRun(
+  { team, name, service }: Hosted,
+  by: string,
+  what: Pick<Run, "job" | "skill" | "input">,
+  id = newId("run", team.clock.now()),
+): Promise<RunReport> {
+  if ((await openRuns.list(team.records, { limit: MAX_OPEN_RUNS })).length === MAX_OPEN_RUNS)
+    throw new TooManyError(`A team may have ${MAX_OPEN_RUNS} runs waiting. Cancel some, or wait for them.`, 30);
+  const createdAt = team.clock.now();
+  const run: Run = { ...what, id, by, createdAt, state: "queued", failure: null, output: null };
+  await team.records.transact([
+    runs.put(id, run),
+    openRuns.put(id, { until: addMinutes(createdAt, 1) }),
+    auditEntry(team, by, "run.started", `${id}, ${run.job}`),
+  ]);
+  // The run is stored, so the tick finds it if the queue is down.
+  await service.queue(name, { kind: "run", id }).catch((error: unknown) => team.progress.warn(messageOf(error)));
+  return reportRun(team, run);
+}
+
+export async function performRun(team: Team, id: string): Promise<void> {
+  const run = await claim(team, id);
+  if (run === undefined) return;
+  try {
+    await end(team, id, { state: "done", output: await putDocument(team.blobs, await work(team, run)) });
+  } catch (error) {
+    if (error instanceof InterruptedError) return team.records.transact([openRuns.overwrite(id, { until: "" })]);
+    const failure = { message: shorten(redact(messageOf(error)), 2000), isInput: error instanceof InputError };
+    if (!failure.isInput) team.progress.warn(`${id} failed: ${failure.message}`);
+    await end(team, id, { state: "failed", failure });
+  }
+}
+
+async function work(
+  team: Team,
+  { id, job, skill, maxCalls, tokenBudget, shorten, dryRun, input }: Run,
+): Promise<Results> {
+  const options = { id, skill, maxCalls, tokenBudget, shorten };
+  switch (job) {
+    case "run":
+      return { run: await wholeLoop(team, options) };
+    case "scoring":
+      return {
+        scoring: await (input === null
+          ? scoreNewOutputs(team, options)
+          : finishScoring(team, await getDocument(team.blobs, Scoring, input), id)),
+      };
+    case "consolidation":
+      return { consolidation: await consolidate(team, options) };
+    case "harvest":
+      return { harvest: await harvest(team) };
+    case "sweep":
+      return { sweep: await (dryRun ? previewSweep : sweep)(team, options) };
+    case "calibration":
+      return { calibration: await calibrate(team, options) };
+    case "discovery":
+      return { discovery: await discover(team, options) };
+    case "verification":
+      return { verification: await verify(team, options) };
+    case "push":
+      return { push: await finishPush(team, await getDocument(team.blobs, Push, input ?? "")) };
+  }
+}
+
+function claim({ records, clock }: Team, id: string): Promise<Run | undefined> {
+  return retryOnConflict(async () => {
+    const [open, row, now] = [await openRuns.get(records, id), await runs.get(records, id), clock.now()];
+    if (!open || !row || (row.value.state === "running" && open.value.until > now)) return undefined;
+    if (row.value.state === "cancelled") return void (await records.transact([openRuns.delete(open)]));
+    await records.transact([
+      openRuns.put(id, { until: addMinutes(now, CLAIM_MINUTES) }, open),
+      runs.put(id, { ...row.value, state: "running" }, row),
+    ]);
+    return row.value;
+  });
+}
+
+function end({ records }: Team, id: string, ending: Partial<Run>): Promise<void> {
+  return retryOnConflict(async () => {
+    const row = await runs.get(records, id);
+    if (row === undefined) return;
+    const kept = row.value.state === "cancelled" ? { state: row.value.state } : {};
+    await records.transact([runs.put(id, { ...row.value, ...ending, ...kept, input: null }, row), openRuns.remove(id)]);
+  });
+}
+
+export async function requeueLostRuns({ team, name, service }: Hosted): Promise<void> {
+  for (const { id, value } of await openRuns.list(team.records))
+    if (value.until <= team.clock.now()) await service.queue(name, { kind: "run", id });
+}
+
+/** Its trials stop before their next model call. An edit that has passed the gate is still promoted. */
+export async function cancelRun(team: Team, by: string, id: string): Promise<RunReport> {
+  await retryOnConflict(async () => {
+    const row = await findRun(team, id);
+    if (row.value.state === "cancelled" || (await reportRun(team, row.value)).finished) return;
+    await team.records.transact([
+      runs.put(id, { ...row.value, state: "cancelled" }, row),
+      ...(row.value.state === "queued" ? [openRuns.remove(id)] : []),
+      auditEntry(team, by, "run.cancelled", id),
+    ]);
+  });
+  return reportRun(team, (await findRun(team, id)).value);
+}

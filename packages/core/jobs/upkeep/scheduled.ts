@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { describeTimetable, earlier, JOB_NAMES, type JobName, nextSlot, wallClock } from "#core/base";
+import { consolidate } from "#core/jobs/capture";
+import {
+  discover,
+  harvest,
+  type SweepOptions,
+  type SweepResult,
+  scoreNewOutputs,
+  sweep,
+  verify,
+} from "#core/jobs/improve";
+import { skillStates, trials } from "#core/records";
+import { prune } from "#core/retention";
+import { due, getLastRuns, inSlot, isRunning, retryAt, scheduleOf } from "#core/schedule";
+import { getProfile, type Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
+
+export interface JobResult extends Partial<Pick<SweepResult, "skills" | "modelCalls">> {
+  /** Skills that were passed over, because their files can't be read. */
+  problems: { skill: string; message: string }[];
+}
+
+const JOBS: Record<JobName, (team: Team, options: SweepOptions) => Promise<JobResult>> = {
+  scoring: async (team, options) => ({ problems: (await scoreNewOutputs(team, options)).problems }),
+  consolidation: (team, options) => consolidate(team, options).then(() => ({ problems: [] })),
+  harvest: (team) =>
+    harvest(team)
+      .then(() => prune(team))
+      .then(() => ({ problems: [] })),
+  async sweep(team, options) {
+    const { skills, modelCalls } = await sweep(team, { ...options, shortenGrown: true });
+    const unread = skills.filter(({ verdict, trial }) => verdict === "failed" && trial === null);
+    return { skills, modelCalls, problems: unread.map(({ skill, reason }) => ({ skill, message: reason })) };
+  },
+  discovery: (team, options) => discover(team, options).then(() => ({ problems: [] })),
+  verification: (team, options) => verify(team, options).then(() => ({ problems: [] })),
+};
+
+/** Null when the job's slot is done or taken. */
+export function runScheduled(team: Team, job: JobName, options: SweepOptions = {}): Promise<JobResult | null> {
+  return inSlot(team, job, () => JOBS[job](team, options));
+}
+
+/** Times are on the team's wall clock. */
+const JobStanding = z.object({
+  job: z.enum(JOB_NAMES),
+  when: z.string(),
+  state: z.enum(["waiting", "due", "running", "failed", "off", "paused"]),
+  last: z.string().nullable(),
+  next: z.string().nullable(),
+  failure: z.string().nullable(),
+});
+type JobStanding = z.infer<typeof JobStanding>;
+
+export const ScheduleShown = z.object({
+  timeZone: z.string(),
+  jobs: z.array(JobStanding),
+  skills: z.int(),
+  failedTrials: z.array(z.string()),
+});
+export type ScheduleShown = z.infer<typeof ScheduleShown>;
+
+export async function showSchedule(team: Team): Promise<ScheduleShown> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const settings = scheduleOf(workspace);
+  const [runs, now] = [await getLastRuns(team.records), team.clock.now()];
+  const isPaused = (await getProfile(team.records))?.paused;
+  const dueNow = due(settings, runs, now).map(({ job }) => job);
+  const local = (time: string): string => wallClock(time, settings.timeZone);
+  const jobs = JOB_NAMES.map((job): JobStanding => {
+    const { finished, claim } = runs[job] ?? {};
+    const next = nextSlot(settings.schedule[job], local(now)) ?? null;
+    const failure = claim && !isRunning(runs[job], now) ? (claim.failure ?? "It was cut short.") : null;
+    const standing = {
+      job,
+      when: describeTimetable(settings.schedule[job]),
+      last: finished ? local(finished.at) : null,
+    };
+    if (next === null) return { ...standing, state: "off", next, failure: null };
+    if (isPaused) return { ...standing, state: "paused", next: null, failure };
+    if (dueNow.includes(job)) return { ...standing, state: "due", next: local(now), failure };
+    if (!claim || failure === null) return { ...standing, state: claim ? "running" : "waiting", next, failure };
+    const retry = local(retryAt(claim));
+    return { ...standing, state: "failed", next: earlier(retry, next), failure };
+  });
+  return {
+    timeZone: settings.timeZone,
+    jobs,
+    skills: workspace.skills.length,
+    failedTrials: await failedTrials(team, workspace),
+  };
+}
+
+/** A sweep whose trials all fail has still run, so the jobs alone would look healthy. */
+async function failedTrials({ records }: Team, { skills }: Workspace): Promise<string[]> {
+  const states = await skillStates.getMany(
+    records,
+    skills.map(({ name }) => name),
+  );
+  const latest = await trials.getMany(
+    records,
+    states.flatMap(({ value }) => value.latestTrial ?? []),
+  );
+  return latest.flatMap(({ id, value: { verdict, skill, reason } }) =>
+    verdict === "failed" ? `${skill}: trial ${id} failed. ${reason}` : [],
+  );
+}

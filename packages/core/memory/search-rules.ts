@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { allRules, appliesIn, isOneOff, isPassedOn, Rule } from "#core/records";
+import type { Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
+import { ownLearnings } from "./own-learnings.js";
+import { relevanceTo } from "./relevance.js";
+import { RuleStates, TOLD, withStates } from "./rule-report.js";
+import { riskTestFor } from "./rule-risks.js";
+
+export const RuleSearch = z.object({
+  query: z.string().max(10_000).optional().describe("Words to look for. Left out, every rule is found."),
+  limit: z.coerce.number<number>().int().min(1).max(1000).default(20),
+});
+export type RuleSearch = z.input<typeof RuleSearch>;
+
+const Found = Rule.pick({
+  text: true,
+  count: true,
+  skills: true,
+  alsoForAll: true,
+  agent: true,
+  corrections: true,
+}).extend({
+  scopes: RuleStates.shape.scopes,
+  id: z.string().describe("For a person's own entry, the path of its file."),
+  status: z.enum(["active", "latent"]).describe("`latent` is the fix for a tool failure that was seen once."),
+});
+
+export const FoundRules = z.object({
+  rules: z.array(Found),
+  total: z.int().describe("How many were found, shown or not."),
+});
+export type FoundRules = z.infer<typeof FoundRules>;
+
+/** What agents are told, best match first. Words also find the fix for a tool failure that was seen once. */
+export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSearch): Promise<FoundRules> {
+  const workspace = await Workspace.current(team);
+  const risksOf = await riskTestFor(workspace);
+  const listsAll = query.trim() === "";
+  const known = (await allRules(team.records)).filter((rule) => isPassedOn(rule) || (!listsAll && isOneOff(rule)));
+  const rules = (await withStates(workspace, known)).map((rule) => ({
+    ...rule,
+    skills: rule.skills.filter(({ name }) => isOneOff(rule) || appliesIn(rule, name)),
+  }));
+  const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ path, text, skills }) => ({
+    id: path,
+    text,
+    status: "active",
+    count: 1,
+    skills: skills.map((name) => ({ name, state: "pending" })),
+    scopes: (skills.length > 0 ? skills : [null]).map((skill) => ({ skill, state: "active", reason: TOLD })),
+    corrections: [],
+    topics: {},
+  }));
+  const all = [...rules.reverse(), ...own];
+  const scores = relevanceTo(
+    query,
+    all.map(({ text, skills, topics }) => [text, ...skills.map(({ name }) => name), ...Object.keys(topics)].join(" ")),
+  );
+  const found = all
+    .map((rule, index) => ({ rule, score: scores[index] ?? 0 }))
+    // A fix that is no rule yet has not been tested for risk.
+    .filter(
+      ({ rule, score }) => (listsAll || score > 0) && (rule.status === "active" || !risksOf(rule.text, null).length),
+    )
+    .sort((a, b) => b.score - a.score || b.rule.count - a.rule.count);
+  return FoundRules.parse({ rules: found.slice(0, limit).map(({ rule }) => rule), total: found.length });
+}

@@ -1,0 +1,5 @@
+// How long each kind of record is kept, and pruning the records and blobs that are past it.
+
+export { RETENTION } from "./policy.js";
+export { prune } from "./prune.js";
+export { recordsIn } from "./survey.js";

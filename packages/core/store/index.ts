@@ -1,0 +1,37 @@
+// Typed tables over the Records port, the names of the collections, and the stored format.
+
+export { BlobCache } from "./blob-cache.js";
+export {
+  DAMAGE_ADVICE,
+  type Envelope,
+  FORMAT_VERSION,
+  getDocument,
+  openEnvelope,
+  openStored,
+  putDocument,
+  refuseNewerDocument,
+  refuseNewerFormat,
+  stamp,
+} from "./format.js";
+export {
+  blobKey,
+  blobPrefix,
+  COLLECTIONS,
+  type Collection,
+  newId,
+  ONLY,
+  partitionKey,
+  timeKey,
+  timeOfId,
+} from "./keys.js";
+export {
+  checkTransaction,
+  isStorableId,
+  MAX_RECORD_BYTES,
+  MAX_TRANSACTION_BYTES,
+  MAX_TRANSACTION_WRITES,
+  MAX_WORKFLOW_PAYLOAD_BYTES,
+} from "./limits.js";
+export { type Recorded, storeOnce } from "./once.js";
+export { ruleRevision, withRevision } from "./rule-revision.js";
+export { pointers, READS_AT_ONCE, type Row, retryOnConflict, Table } from "./table.js";

@@ -1,0 +1,56 @@
+// A team and its bound ports, and what a service keeps for it: keys, sessions, the audit log,
+// usage, events and webhooks.
+
+export { announce, announceOverdue, metricFor, overdueEvents, storeAndAnnounce, storeEvent } from "./announce.js";
+export { AuditEntry, audit, auditEntry, auditLog, OPERATOR } from "./audit.js";
+export { directory, reserveName, SERVICE, TeamName, teamNames } from "./directory.js";
+export { deleteTeam, eraseTeam } from "./erase.js";
+export { cursorAfter, ExportedRecord, exportRecords } from "./export.js";
+export {
+  createKey,
+  findKey,
+  hasRole,
+  IssuedKey,
+  Key,
+  KeyName,
+  listKeys,
+  newSecret,
+  Role,
+  revokeKey,
+  rotateKey,
+  teamOfKey,
+} from "./keys.js";
+export {
+  deliverDue,
+  destinations,
+  dueDeliveries,
+  keepForDelivery,
+  LastDelivery,
+  lastDeliveries,
+  removeDestination,
+  setDestination,
+  TOLD_EVENTS,
+} from "./outgoing-webhooks.js";
+export { rehearsing } from "./overlay.js";
+export { persistently, storePaidFor } from "./persistently.js";
+export {
+  Allowance,
+  allowanceOf,
+  Choices,
+  checkChoices,
+  getProfile,
+  liveProfile,
+  NEW_PROFILE,
+  Profile,
+  profiles,
+} from "./profile.js";
+export { RateLimiter } from "./rate-limiter.js";
+export { NEXT_SWEEP, openRuns, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
+export { type Hosted, openTeam, type Service, Task } from "./service.js";
+export { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "./sessions.js";
+export { stopIfInterrupted, type Team } from "./team.js";
+export { addUsage, describeOverBudget, monthlyRoom, refuseForMonth, Spending, spendingOf } from "./usage.js";
+export { MASTER_KEY, seal, unseal } from "./vault.js";
+export { addressIn, checkPublicUrl, isPublicAddress } from "./webhook-addresses.js";
+export { secretsOf, setSecret, signingSecrets, Webhook } from "./webhook-secrets.js";
+export { escapeSlack, githubSignature, slackSignature, standardSignature, unixTime } from "./webhook-signatures.js";

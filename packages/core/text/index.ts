@@ -1,0 +1,48 @@
+// Reading and writing text without regard to what it is for: lines, Markdown, YAML, JSON and dates,
+// and hiding secrets and personal data.
+
+export { fromCodePage, isCodePage, toCodePage } from "./code-page.js";
+export { type FoundDate, findDate, MONTH_NAME, unclearDate } from "./dates.js";
+export {
+  type DecodedFile,
+  decode,
+  decodeText,
+  hasUndecoded,
+  isUtf16,
+  refuseUndecoded,
+  undecodedLine,
+} from "./encoding.js";
+export { answersIn, jsonIn, parseJson } from "./json.js";
+export { beforeTheCut, MAX_DEPTH, refuseDeepJson } from "./jsonc.js";
+export {
+  bareLines,
+  lineAt,
+  lineDistance,
+  lineEnding,
+  lineFinder,
+  type Splice,
+  spliceLines,
+  splitLines,
+} from "./lines.js";
+export {
+  type AsRead,
+  appendBlock,
+  type Block,
+  escapeMarkdown,
+  type MarkdownDocument,
+  parseMarkdown,
+  RETIRED,
+  sectionEnd,
+  tableHead,
+  tableRow,
+  unescapeMarkdown,
+} from "./markdown.js";
+export { detailsIn, MASK, maskPersonal, scrub, scrubberFor } from "./personal.js";
+export { blankPrivate, withoutPrivate, withoutPrivateStrings } from "./private.js";
+export { differsBySecrets, HIDDEN, hideSecretsOf, redact } from "./redact.js";
+export { remembering } from "./remember.js";
+export { shellQuote } from "./shell-quote.js";
+export { readSkillFile } from "./skill-file.js";
+export { stem, tellingWords, topicsOf } from "./topics.js";
+export { differsByTypo, estimateTokens, gist, isRewording, oneLine, plural, shorten, similarity } from "./wording.js";
+export { offsetFinder, parseYaml } from "./yaml.js";

@@ -1,0 +1,5 @@
+// One reader for each client's transcripts. Nothing past this folder knows the client.
+
+export { fromRoot, isWithin, resolved, worktreeOf } from "./paths.js";
+export { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader, traceOf } from "./read.js";
+export { fieldLines, isRow } from "./rows.js";

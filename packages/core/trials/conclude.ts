@@ -1,0 +1,93 @@
+import { NO_MODEL } from "#core/base";
+import { chosenCandidate, type Ending, hasWinner, isSplit, type Stage, type Trial, type Verdict } from "#core/records";
+import type { Row } from "#core/store";
+import type { Team } from "#core/teams";
+import { plural } from "#core/text";
+import { isWorthDrafting } from "#core/trials/drafting";
+import { type Bench, casesOf, howToGiveTools, openBench, toolNeedOf } from "#core/trials/sandbox";
+import { settle } from "./settle.js";
+import { advance } from "./step.js";
+
+/** Ends the testing. The verdict is that of the chosen candidate. */
+export function conclude(team: Team, row: Row<Trial>, bench: Bench, note = ""): Promise<Stage> {
+  return end(team, row, bench, endingOf(row.value, bench, note));
+}
+
+/** Checks that are missing are drafted on the way out. */
+export async function end(team: Team, row: Row<Trial>, bench: Bench, ending: Ending): Promise<Stage> {
+  return (await isWorthDrafting(team, row.value, bench, ending))
+    ? advance(team, row, "draft", { ending })
+    : finish(team, row, ending);
+}
+
+export function finish(team: Team, row: Row<Trial>, { verdict, reason }: Ending): Promise<Stage> {
+  return verdict === "promoted" ? advance(team, row, "promote", { reason }) : settle(team, row, verdict, reason);
+}
+
+/** For work that can't go on now. The next sweep takes it up at `resumeAt`; but an edit that has won is not kept waiting. */
+export async function stop(
+  team: Team,
+  row: Row<Trial>,
+  why: Ending & { verdict: Exclude<Verdict, "promoted"> },
+  resumeAt: Stage,
+): Promise<Stage> {
+  const trial = row.value;
+  const { ending } = trial;
+  if (hasWinner(trial))
+    team.progress.warn(`${trial.skill}: an edit has won, and the work after it was cut short. ${why.reason}`);
+  if (trial.stage === "draft" && ending) {
+    const reason = `${ending.reason} No checks were drafted. ${why.reason}`;
+    if (hasWinner(trial)) return finish(team, row, ending);
+    return settle(
+      team,
+      row,
+      ending.verdict === "not-sandboxed" && why.verdict !== "failed" ? ending.verdict : why.verdict,
+      reason,
+      resumeAt,
+    );
+  }
+  if (hasWinner(trial) && !isSplit(trial)) return finish(team, row, endingOf(trial, await openBench(team, trial), ""));
+  return settle(team, row, why.verdict, why.reason, resumeAt);
+}
+
+function endingOf(trial: Trial, bench: Bench, note: string): Ending {
+  const { decision, risks = [] } = chosenCandidate(trial) ?? {};
+  const { standIn, name } = bench.sandbox.model;
+  const saying = (...parts: (string | false | undefined)[]): string =>
+    [decision?.reason, ...parts].filter(Boolean).join(" ");
+  const ofStandIn = `That is from the default model, which may say little about yours. Set DARWIN_MODEL, or put "model: ${name}" in darwin.yaml to rely on it.`;
+
+  if (decision?.finding === "better") {
+    if (risks.length > 0) return { verdict: "awaiting-approval", reason: saying(`It ${risks.join(" and ")}.`) };
+    return standIn
+      ? { verdict: "awaiting-approval", reason: saying(ofStandIn) }
+      : { verdict: "promoted", reason: saying() };
+  }
+  const reason = saying(
+    trial.candidates[1]?.origin === "editor" && "The editor's edit did not pass either.",
+    note,
+    standIn && ofStandIn,
+  );
+  if (trial.kind === "new-skill" && decision?.finding !== "worse")
+    return { verdict: "awaiting-approval", reason: `It has not been shown to beat having no skill: ${reason}` };
+  if (trial.kind === "shortening") return { verdict: "unchanged", reason };
+  return { verdict: decision?.finding === "worse" && !standIn ? "rejected" : "indecisive", reason };
+}
+
+/** Set when the skill, or too many of its cases, need what this model can't be given. */
+export function whyUntestable(bench: Bench, needed: number): Ending | undefined {
+  const { skill, sandbox, workspace, cases, file } = bench;
+  if (sandbox.model.hasTools || sandbox.model.name === NO_MODEL) return undefined;
+  const need = workspace.settings.withoutTools.includes(skill.name)
+    ? undefined
+    : toolNeedOf(file.text, sandbox.materials.bundled, cases.size > 0);
+  if (need) return { verdict: "not-sandboxed", reason: howToGiveTools(skill.name, need), needsTools: true };
+
+  const blocked = [...cases.values()].flatMap((each) => {
+    const obstacle = sandbox.materials.obstacleTo(each);
+    return obstacle ? `case ${each.id} ${obstacle}` : [];
+  });
+  if (blocked.length === 0 || casesOf(bench, [...cases.keys()]).length >= needed) return undefined;
+  const reason = `${plural(blocked.length, "case")} can't be given to a model without tools: ${blocked[0]}. Put such files there as text, or run the skill through your own agent, with DARWIN_MODEL="command:claude -p" or the like.`;
+  return { verdict: "not-sandboxed", reason, needsTools: true };
+}

@@ -1,0 +1,199 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Assertion, scoreReply, textOf } from "#core/checks";
+import { claimId } from "#core/formats";
+import type { Correction } from "#core/records";
+import { MASK, oneLine, readSkillFile, redact, scrubberFor, shorten, withoutPrivate } from "#core/text";
+import type { Bench } from "#core/trials/sandbox";
+import { missingFrom } from "#core/workspace";
+import { clausesOf } from "./clauses.js";
+import { type DraftedAssertion, DraftedValue } from "./draft.js";
+import { failing, type Seen } from "./probe.js";
+import { idOf } from "./quoted-checks.js";
+import { checksIn, checksInMistake } from "./rule-checks.js";
+import { writeAssertions } from "./write-assertions.js";
+
+/** For a skill with no checklist. */
+const FEWEST = 3;
+export const MOST_ASSERTIONS = 6;
+const ECHOED_WORDS = 4;
+
+export interface Mistake {
+  /** The correction's id. */
+  source: string;
+  error: string;
+  rule: string | null;
+}
+
+export function mistakeOf({ id, title, error, fix }: Correction): Mistake {
+  return { source: id, error: scrubberFor(fix ?? "")(error ?? title ?? ""), rule: fix && oneLine(withoutPrivate(fix)) };
+}
+
+type Chosen = Omit<DraftedAssertion, "failed">;
+
+/**
+ * First what would have caught each mistake. A skill with no checklist also gets those of its own lines that a reply
+ * breaks, and guards if that leaves it with too few. `seen` are its replies; `instructions` is its text.
+ */
+export async function chooseAssertions(
+  bench: Bench,
+  instructions: string,
+  mistakes: readonly Mistake[],
+  seen: readonly Seen[],
+): Promise<Chosen[]> {
+  const { checklist } = bench;
+  const isBare = checklist.length === 0;
+  const chosen: Chosen[] = [];
+  const ids = new Set(checklist.map(({ id }) => id));
+  const add = (most: number, candidates: readonly Chosen[]): void => {
+    // A real reply holds the detail itself, so code that looks for its mask would never find it.
+    const usable = candidates.filter(({ value }) => !MASK.test(String(value)));
+    for (const each of missingFrom([...checklist, ...chosen], usable))
+      if (chosen.length < most) chosen.push({ ...each, id: claimId(each.id, ids) });
+  };
+
+  const plain = mistakes.map((mistake) => spelledOut(mistake).map((each) => forMistake(each, mistake)));
+  const unread = mistakes.filter((_, index) => plain[index]?.length === 0);
+  const lines = ownLines(instructions);
+  const ofLines = lines.flatMap((line) => checksIn(line.text).map((each) => forLine(each, line, seen)));
+  const broken = isBare ? ofLines.filter(({ basis }) => basis === "reply") : [];
+
+  const short = isBare ? FEWEST - plain.flat().length - broken.length : 0;
+  const wanted = Math.max(unread.length, short);
+  const existing = [...checklist, ...plain.flat(), ...broken];
+  const suggested =
+    wanted > 0
+      ? await writeAssertions(bench.editor, { skill: instructions, mistakes: unread, replies: seen, existing, wanted })
+      : { assertions: [], caught: [] };
+
+  const written = unread.flatMap((mistake, index) => {
+    const own = suggested.assertions.find((each) => each.mistake === index)?.assertion;
+    const assertion = own ?? (suggested.caught.includes(index) ? undefined : askedOfJudge(mistake));
+    return assertion && (assertion.type !== null || bench.panel.hasJudge) ? forMistake(assertion, mistake) : [];
+  });
+  // Every mistake gets one before any gets a second.
+  add(
+    MOST_ASSERTIONS,
+    [...plain.flatMap((each) => each.slice(0, 1)), ...written, ...plain.flat()].filter(
+      (each) => !isCaught(each, checklist, seen),
+    ),
+  );
+  if (!isBare) return chosen;
+
+  const ofEditor = suggested.assertions.flatMap(({ assertion, line }) => {
+    const own = lines.find(({ index }) => index === line);
+    return own && assertion.type !== null ? forLine(assertion, own, seen) : [];
+  });
+  add(MOST_ASSERTIONS, [...broken, ...ofEditor.filter(({ basis }) => basis === "reply")]);
+  const guards = [...ofLines, ...ofEditor, ...mistakes.flatMap(againstOvershooting)];
+  if (chosen.length > 0)
+    add(
+      FEWEST,
+      guards.filter((each) => failing(each, seen).length === 0),
+    );
+  return chosen;
+}
+
+function spelledOut({ error, rule }: Mistake): Assertion[] {
+  const asked = checksIn(rule ?? "");
+  return asked.length > 0 ? asked : checksInMistake(error, rule !== null);
+}
+
+function askedOfJudge({ error, rule }: Mistake): Assertion {
+  const check = rule
+    ? `Does it keep to this rule, where the rule applies? ${rule}`
+    : `Is it free of this mistake? ${error}`;
+  return {
+    id: idOf(rule ? "keeps" : "avoids", rule ?? error),
+    check: shorten(oneLine(check), 1000),
+    type: null,
+    value: null,
+    fix: null,
+  };
+}
+
+/**
+ * Whether one of the skill's own assertions is this one in other words. It must fail on the same replies; and where
+ * that is all of them, which any two might, it must also say the same of the words that the rule quotes.
+ */
+function isCaught(assertion: Chosen, checklist: readonly Assertion[], seen: readonly Seen[]): boolean {
+  const failed = failing(assertion, seen);
+  const [quoted = ""] = clausesOf(assertion.fix ?? "").flatMap(({ quotes }) => quotes);
+  const isTelling = failed.length < seen.length - 1;
+  const stance = (each: Assertion): string =>
+    `${each.type?.startsWith("not-")} ${scoreReply([each], quoted)[0]?.result}`;
+  return checklist.some(
+    (own) =>
+      failed.length > 1 &&
+      isDeepStrictEqual(failing(own, seen), failed) &&
+      (isTelling || (quoted !== "" && stance(own) === stance(assertion))),
+  );
+}
+
+function forMistake(assertion: Assertion, { source, error, rule }: Mistake): Chosen {
+  return { ...asDrafted(assertion), fix: rule, basis: "correction", source, failure: quote(error) };
+}
+
+function forLine(assertion: Assertion, line: { index: number; text: string }, seen: readonly Seen[]): Chosen {
+  const [broke] = failing(assertion, seen);
+  const traced = broke
+    ? { basis: "reply" as const, failure: `To "${quote(broke.prompt)}" it answered "${quote(textOf(broke))}"` }
+    : { basis: "guard" as const, failure: "No reply breaks this line, and no edit should make one." };
+  return { ...asDrafted(assertion), fix: line.text, source: `SKILL.md:${line.index + 1}`, ...traced };
+}
+
+/** The two cheap ways to satisfy a rule: to say only what it demands, and to recite it. */
+function againstOvershooting({ source, rule }: Mistake): Chosen[] {
+  if (rule === null) return [];
+  const demanded = Math.max(
+    0,
+    ...clausesOf(rule).flatMap(({ quotes }) => quotes.map((each) => each.split(/\s+/).length)),
+  );
+  const opening =
+    rule
+      .split(/["“`[]/)[0]
+      ?.trim()
+      .split(/\s+/)
+      .slice(0, ECHOED_WORDS) ?? [];
+  const guard = { fix: null, basis: "guard" as const, source };
+  return [
+    {
+      ...guard,
+      id: "still_answers",
+      check: "Does it still answer?",
+      type: "word-count",
+      value: { min: demanded + 2 },
+      failure: "An edit could meet the rule by saying nothing else.",
+    },
+    ...(opening.length < 3
+      ? []
+      : [
+          {
+            ...guard,
+            id: "no_reciting",
+            check: "Does it follow the rule without reciting it?",
+            type: "not-icontains",
+            value: opening.join(" "),
+            failure: "An edit could have the agent repeat the rule to its user.",
+          },
+        ]),
+  ];
+}
+
+/** The lines that instruct, as opposed to examples in fences, headings and tables. */
+function ownLines(instructions: string): { index: number; text: string }[] {
+  const { lines, blocks } = readSkillFile(redact(instructions)).body;
+  return blocks
+    .filter(
+      ({ kind, start, end }) =>
+        (kind === "item" || kind === "text") && end === start + 1 && !lines[start]?.startsWith(">"),
+    )
+    .map(({ start }) => ({ index: start, text: oneLine(lines[start] ?? "").replace(/^(?:[-*+]|\d+[.)]) /, "") }));
+}
+
+function asDrafted({ id, check, type, value }: Assertion): Pick<Chosen, "id" | "check" | "type" | "value"> {
+  return { id, check: check ?? id, type, value: DraftedValue.parse(value) };
+}
+
+function quote(text: string): string {
+  return shorten(oneLine(text), 200);
+}

@@ -1,0 +1,100 @@
+import type { Case } from "#core/formats";
+import { plural, scrub } from "#core/text";
+import { type Bench, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
+import { lineRisks } from "#core/workspace";
+import { chooseAssertions, type Mistake } from "./choose-assertions.js";
+import type { DraftedChecks } from "./draft.js";
+import { ENOUGH_CASES } from "./need.js";
+import { failing, probe } from "./probe.js";
+import { writeCases } from "./write-cases.js";
+
+const NEEDED = winsNeeded(FALSE_PROMOTION_RATE);
+/** An edit seldom wins every case that it could. */
+const ENOUGH_FAILURES = NEEDED + 3;
+const MORE_CASES = 6;
+const MAX_ROUNDS = 2;
+/** Of a skill's own cases, how many are run to see what they provoke. */
+const MAX_PROBED = 30;
+
+export interface Subject {
+  /** The skill's text. The bench holds the version that fails, which for a new skill is none. */
+  instructions: string;
+  mistakes: readonly Mistake[];
+  /** Prompts to take before any is written. */
+  given: DraftedChecks["cases"];
+  /** How many of those shaped the edit, and so can't be used to test it. */
+  unfair: number;
+}
+
+/** Drafts what a skill lacks for the gate to decide on its mistakes. It replays from stored answers when called again. */
+export async function draftChecks(
+  bench: Bench,
+  { instructions, mistakes, given, unfair }: Subject,
+): Promise<DraftedChecks> {
+  const { sandbox, editor } = bench;
+  const own = [...bench.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
+  const cases: DraftedChecks["cases"] = [];
+  const known = (): string[] => [...own.map(({ prompt }) => prompt), ...cases.map(({ prompt }) => prompt)];
+  const take = (offered: DraftedChecks["cases"]): void => {
+    for (const each of offered) {
+      // Nobody has read these yet, and an agent with tools would carry them out.
+      const isSafe = !sandbox.model.hasTools || lineRisks(each.prompt, []).length === 0;
+      // Real inputs may well be alike, and writeCases has kept its own apart.
+      if (isSafe && !known().some((prompt) => scrub(prompt).trim() === scrub(each.prompt).trim())) cases.push(each);
+    }
+  };
+  const write = async (count: number, provoking: readonly string[]): Promise<void> => {
+    const prompts = await writeCases(editor, { skill: instructions, known: known(), count, mistakes: provoking });
+    take(prompts.map((prompt) => ({ prompt, origin: "editor" })));
+  };
+  const all = (): Case[] => [
+    ...own.slice(0, MAX_PROBED),
+    ...cases.map(({ prompt }, id) => ({ id, prompt, assertions: [] })),
+  ];
+
+  take(given);
+  await write(
+    ENOUGH_CASES + unfair - own.length - cases.length,
+    mistakes.map(({ error }) => error),
+  );
+  let seen = await probe(bench, all());
+  const chosen = await chooseAssertions(bench, instructions, mistakes, seen);
+
+  // No case is ever dropped for passing: keeping only failures would make any edit look good.
+  const unprovoked = (least: number): typeof chosen =>
+    chosen.filter((each) => each.basis === "correction" && each.type !== null && failing(each, seen).length < least);
+  for (
+    let round = 0, count = -1;
+    round < MAX_ROUNDS && cases.length > count && unprovoked(ENOUGH_FAILURES).length > 0;
+    round++
+  ) {
+    count = cases.length;
+    await write(MORE_CASES, [...new Set(unprovoked(ENOUGH_FAILURES).map(({ failure }) => failure))]);
+    seen = await probe(bench, all());
+  }
+
+  const total = own.length + cases.length;
+  const unanswered = mistakes.filter(
+    ({ source }) => bench.checklist.length === 0 && !chosen.some((each) => each.source === source),
+  );
+  return {
+    assertions: chosen.map((each) => ({ ...each, failed: each.type === null ? null : failing(each, seen).length })),
+    cases,
+    tried: seen.length,
+    notes: [
+      ...(total < ENOUGH_CASES
+        ? [
+            `The editor wrote too few cases: there are ${total} of the ${ENOUGH_CASES} wanted. Record real ones with "darwin request", or name a stronger DARWIN_EDITOR_MODEL.`,
+          ]
+        : []),
+      ...unprovoked(NEEDED).map(
+        (each) =>
+          `${each.id} fails on ${plural(failing(each, seen).length, "case")}, and the gate needs ${NEEDED} that an edit can win. It will still score real outputs.`,
+      ),
+      ...unanswered.map(
+        ({ source }) =>
+          `No assertion catches ${source}. Quote the exact words in its rule, or name a stronger DARWIN_EDITOR_MODEL.`,
+      ),
+    ],
+  };
+}

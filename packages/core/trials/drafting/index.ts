@@ -1,0 +1,23 @@
+// Drafts what a trial lacks: assertions, cases, or a whole new skill.
+
+export { MOST_ASSERTIONS, mistakeOf } from "./choose-assertions.js";
+export {
+  DraftedAssertion,
+  DraftedChecks,
+  DraftReport,
+  describeDraft,
+  drafts,
+  filesWith,
+  findDraft,
+  invitationTo,
+  newDraft,
+  reportDraft,
+  reportWaiting,
+  stillWanted,
+  waitingDraft,
+} from "./draft.js";
+export { draftChecks } from "./draft-checks.js";
+export { ENOUGH_CASES, isCaught, isWorthDrafting } from "./need.js";
+export { type Ask, covers, findRecurring, nameFor, type Recurring } from "./recurring.js";
+export { checksIn, checksInMistake } from "./rule-checks.js";
+export { askForOutline, type Need, writeSkill } from "./write-skill.js";

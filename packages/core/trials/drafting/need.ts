@@ -1,0 +1,29 @@
+import { NO_MODEL } from "#core/base";
+import { type Correction, corrections, type Ending, getSkillState, hasWinner, type Trial } from "#core/records";
+import type { Team } from "#core/teams";
+import { type Bench, casesOf } from "#core/trials/sandbox";
+
+/** Half are held out, and an edit by the editor must win six of those. */
+export const ENOUGH_CASES = 12;
+
+/** Whether a trial leaves a correction that the skill's checks may not catch, or had too few cases to decide. */
+export async function isWorthDrafting(team: Team, trial: Trial, bench: Bench, ending: Ending): Promise<boolean> {
+  const models = [bench.sandbox.model.name, bench.editor.model.name];
+  if (trial.kind !== "edit" || ending.verdict === "rejected" || ending.needsTools || models.includes(NO_MODEL))
+    return false;
+  const { drafted } = (await getSkillState(team.records, trial.skill)).state;
+  const fresh = await corrections.getMany(
+    team.records,
+    trial.evidence.filter((id) => !drafted.includes(id)),
+  );
+  const persons = fresh.filter(({ value }) => value.source === "person");
+  if (!hasWinner(trial))
+    return persons.length > 0 || (fresh.length > 0 && casesOf(bench, [...bench.cases.keys()]).length < ENOUGH_CASES);
+  return persons.some(({ value }) => !isCaught(trial, value));
+}
+
+/** A rule that a gain needed has shown that the checks catch its mistake. */
+export function isCaught(trial: Trial, { consolidated }: Correction): boolean {
+  const needed = trial.candidates.flatMap(({ decision, rules }) => (decision?.finding === "better" ? rules : []));
+  return consolidated?.rules.some((id) => needed.includes(id)) ?? false;
+}

@@ -1,0 +1,51 @@
+import { sum } from "#core/base";
+import { addedLines } from "#core/memory";
+import { type Correction, type Rule, type SkillState, skillSays } from "#core/records";
+import { bareLines, isRewording, redact } from "#core/text";
+import type { Bench } from "#core/trials/sandbox";
+import { hunksBetween, limitPassedBy } from "#core/workspace";
+import { wasRefused } from "./candidate.js";
+import { memorisedIn } from "./memorised.js";
+import { SENTENCE_END } from "./parts.js";
+
+/** However many steps the search takes, its result is an edit and not a rewrite. */
+const MAX_LINES = 12;
+const BETWEEN_CLAUSES = /; |,? (?:and|but|then) /;
+
+export interface Known {
+  state: SkillState;
+  /** The skill's own. */
+  rules: readonly Rule[];
+  corrections: readonly Correction[];
+}
+
+/** Whether one sentence of a line says the rule in a clause, and something else in another. */
+function joins(line: string, rule: Rule): boolean {
+  const own = rule.text.split(BETWEEN_CLAUSES);
+  const isRules = (clause: string): boolean => own.some((each) => isRewording(each, clause));
+  return line.split(SENTENCE_END).some((sentence) => {
+    const clauses = sentence.split(BETWEEN_CLAUSES);
+    return clauses.some((clause) => isRewording(rule.text, clause)) && !clauses.every(isRules);
+  });
+}
+
+/** Why the editor's change from `start` to `text` isn't worth a sandbox, as words that follow "The editor's edit". */
+export function objectTo({ cases, checklist }: Bench, known: Known, start: string, text: string): string | null {
+  if (wasRefused(known.state, start, text)) return "was rejected or reverted before";
+  if (known.rules.some((rule) => skillSays(start, rule) && !skillSays(text, rule)))
+    return "cuts a line that came from a correction";
+  if (addedLines(start, text).some((line) => known.rules.some((rule) => !skillSays(start, rule) && joins(line, rule))))
+    return "joins an unproved rule to another demand in one sentence, where neither can be tested alone";
+  const hunks = hunksBetween(bareLines(start), bareLines(text));
+  if (sum(hunks.map(({ added, removed }) => Math.max(added.length, removed.length))) > MAX_LINES)
+    return `comes to more than ${MAX_LINES} lines`;
+
+  const copied = memorisedIn(
+    addedLines(start, text).join("\n"),
+    [...cases.values()].map(({ prompt }) => prompt),
+    [start, JSON.stringify(checklist), ...known.corrections.map(({ fix }) => fix)].join("\n"),
+  );
+  return copied === undefined
+    ? (limitPassedBy(start, text) ?? null)
+    : `was refused as memorised: it copies "${redact(copied)}" from one case`;
+}

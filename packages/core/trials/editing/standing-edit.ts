@@ -1,0 +1,134 @@
+import { contentId } from "#core/base";
+import { AGENTS_MD, INSTRUCTION_PATHS } from "#core/formats";
+import { addRules, lineKey } from "#core/memory";
+import {
+  type Candidate,
+  type FileEdit,
+  filesOf,
+  getSkillState,
+  getTrial,
+  isActive,
+  type Rule,
+  type SkillState,
+  rules as storedRules,
+  type Trial,
+  trials,
+  waitsForPerson,
+} from "#core/records";
+import { type Row, retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { decode, plural } from "#core/text";
+import { Workspace } from "#core/workspace";
+import { makeCandidate } from "./candidate.js";
+import { Placement } from "./placement.js";
+
+/** Codex reads no further into AGENTS.md, unless its settings say so. */
+const CODEX_KIB = 32;
+
+export interface Addition {
+  rule: Rule;
+  paths: readonly string[];
+}
+
+export type StandingEdit = Pick<
+  Trial,
+  "skill" | "path" | "base" | "snapshot" | "fingerprint" | "rules" | "evidence" | "candidates" | "files"
+>;
+
+/** Whether a rule belongs in the standing instructions: every agent is told it, and no skill holds it. */
+export function isForInstructions(rule: Rule): boolean {
+  return isActive(rule) && rule.skills.length === 0 && rule.agent === null && rule.text !== "";
+}
+
+/** The fields of a trial that adds these rules. Undefined if it would change no file. */
+export async function standingEdit(
+  team: Team,
+  workspace: Workspace,
+  state: SkillState,
+  additions: readonly Addition[],
+): Promise<StandingEdit | undefined> {
+  const rules = additions.filter(({ paths }) => paths.length > 0).map(({ rule }) => rule);
+  const [files, candidates]: [FileEdit[], Candidate[]] = [[], []];
+  for (const path of INSTRUCTION_PATHS) {
+    const own = additions.filter(({ paths }) => paths.includes(path)).map(({ rule }) => rule);
+    if (own.length === 0) continue;
+    const bytes = (await workspace.bytes(path)) ?? new Uint8Array();
+    const file = decode(bytes);
+    const text = addRules(
+      file.text,
+      own.map((rule) => rule.text),
+    );
+    const candidate = await makeCandidate(
+      team,
+      { file, workspace },
+      state,
+      text,
+      {
+        origin: "rules",
+        diagnosis: `${plural(rules.length, "rule")} for every agent, which no skill holds.`,
+        rules: rules.map(({ id }) => id),
+        cases: [],
+        alpha: 0,
+      },
+      limitPassedBy(path, file.text, text),
+    );
+    candidates.push(candidate);
+    files.push({ path, base: await team.blobs.put(bytes), content: candidate.content, rules: own.map(({ id }) => id) });
+  }
+  const [[first], [candidate]] = [files, candidates];
+  if (first === undefined || candidate === undefined) return undefined;
+  return {
+    skill: first.path,
+    path: first.path,
+    base: first.base,
+    snapshot: workspace.snapshot,
+    fingerprint: contentId(
+      "f",
+      files.map(({ path, base, content }) => [path, base, content]),
+    ),
+    rules: rules.map(({ id, text, source }) => ({ id, text, source })),
+    evidence: rules.flatMap(({ corrections }) => corrections.slice(-1)),
+    candidates: [{ ...candidate, risks: [...new Set(candidates.flatMap(({ risks }) => risks))] }],
+    files,
+  };
+}
+
+function limitPassedBy(path: string, before: string, after: string): string | null {
+  const read = (text: string): string => Buffer.from(text).toString("utf8", 0, CODEX_KIB * 1024);
+  const isUnread =
+    path === AGENTS_MD && Buffer.byteLength(after) > CODEX_KIB * 1024 && read(after).startsWith(read(before));
+  return isUnread ? `goes past the first ${CODEX_KIB} KiB of ${path}, which is all that Codex reads by default` : null;
+}
+
+export async function waitingOffer(team: Team, workspace: Workspace): Promise<Row<Trial> | undefined> {
+  const { latestTrial } = (await getSkillState(team.records, workspace.standing.name)).state;
+  const row = latestTrial === null ? undefined : await getTrial(team.records, latestTrial);
+  return row && waitsForPerson(row.value) ? row : undefined;
+}
+
+/** Brings the waiting offer onto the files as they are now, under the same id, without the rules that have been decided. */
+export function refreshOffer(team: Team): Promise<void> {
+  return retryOnConflict(async () => {
+    const workspace = await Workspace.current(team);
+    const row = await waitingOffer(team, workspace);
+    if (row === undefined) return;
+    const { state } = await getSkillState(team.records, workspace.standing.name);
+    const placement = await Placement.of(team, workspace);
+    const offered = await storedRules.getMany(
+      team.records,
+      row.value.rules.map(({ id }) => id),
+    );
+    const additions = offered
+      .map(({ value }) => value)
+      .filter((rule) => isForInstructions(rule) && !state.refusedLines.includes(lineKey(rule.text)))
+      .map((rule) => {
+        const said = placement.cite(rule.text).filter(({ says, isGeneral }) => says === "same" && isGeneral);
+        const paths = filesOf(row.value).flatMap(({ path, rules }) => (rules.includes(rule.id) ? path : []));
+        return { rule, paths: said.length === 0 ? paths : placement.pathsFor(said) };
+      });
+    const edit = await standingEdit(team, workspace, state, additions);
+    if (edit?.fingerprint === row.value.fingerprint) return;
+    const closed = { verdict: "unchanged" as const, reason: "Each of its rules has been decided by itself." };
+    await team.records.transact([trials.put(row.id, { ...row.value, ...(edit ?? closed) }, row)]);
+  });
+}

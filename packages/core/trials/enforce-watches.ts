@@ -1,0 +1,59 @@
+import { toRevert } from "#core/memory";
+import { currentName, getSkillState, getTrial } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { whyNotEditable } from "#core/trials/editing";
+import { judgeBreaker, livePromotions, needsRevert, redateWatches } from "#core/watch";
+import { isStanding, type Skill, Workspace } from "#core/workspace";
+import { restartTrial } from "./start.js";
+import { reportTrial, type TrialReport } from "./trial-report.js";
+
+/** Reverts each promotion whose breaker has tripped, newest first, and returns them. */
+export async function enforceWatches(team: Team): Promise<TrialReport[]> {
+  return revertTripped(team, (await Workspace.current(team)).skills, true);
+}
+
+/** The same, but it leaves a revert that is under way, which a stream of corrections would otherwise keep restarting. */
+export async function startTrippedReverts(team: Team, skills?: readonly Skill[]): Promise<TrialReport[]> {
+  return revertTripped(team, skills ?? (await Workspace.current(team)).skills, false);
+}
+
+/** Starts each revert that a crash cut off, or whose edit was not in its skill at the time and has come back. */
+export async function startMissedReverts(team: Team, workspace: Workspace): Promise<void> {
+  const { records } = team;
+  for (const { id } of await toRevert.list(records)) {
+    await retryOnConflict(async () => {
+      const mark = await toRevert.get(records, id);
+      const name = await currentName(records, workspace, id);
+      const skill = workspace.findSkill(name);
+      if (skill) await startTrippedReverts(team, [skill]);
+      const { state } = await getSkillState(records, name);
+      if (mark && !state.promotions.some(needsRevert)) await records.transact([toRevert.delete(mark)]);
+    });
+  }
+}
+
+async function revertTripped(team: Team, skills: readonly Skill[], restart: boolean): Promise<TrialReport[]> {
+  const reverts: TrialReport[] = [];
+  // The watch on the standing instructions only reports.
+  for (const skill of skills.filter((each) => !isStanding(each))) {
+    const state = await redateWatches(team, skill.name);
+    const tripped = state.promotions.filter(needsRevert);
+    for (const watch of (await livePromotions(team, skill, { ...state, promotions: tripped })).reverse()) {
+      if (watch.isBlocked && (await whyNotEditable(team, await Workspace.current(team), [skill.path]))) continue;
+      const verdict = judgeBreaker(watch);
+      const row = await getTrial(team.records, watch.trial);
+      if (!verdict.tripped || row.value.revert?.at || (row.value.stage === "revert" && !restart)) continue;
+      const revert = {
+        by: "breaker" as const,
+        reason: verdict.reason,
+        errors: verdict.errors,
+        at: null,
+        failure: null,
+      };
+      const trial = await restartTrial(team, row, { stage: "revert", revert });
+      if (trial.revert !== null) reverts.push(await reportTrial(team, trial));
+    }
+  }
+  return reverts;
+}

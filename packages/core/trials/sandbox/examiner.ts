@@ -1,0 +1,135 @@
+import { type Assertion, type AssertionResult, scoreWork, textOf } from "#core/checks";
+import type { Case } from "#core/formats";
+import {
+  agreementOn,
+  calibrate,
+  checksOn,
+  isJudged,
+  namesOf,
+  type Panel,
+  type Question,
+  type Rubric,
+  rubricsOf,
+} from "#core/judging";
+import type { Slice } from "#core/llm";
+import type { Agreement } from "#core/records";
+import type { Sandbox } from "./sandbox.js";
+
+export interface Marked {
+  reply: string;
+  /** Those that it changed. */
+  files: string[];
+  results: (AssertionResult & {
+    check: string | null;
+    /** For a case's own assertion, which is otherwise known only by its pool. */
+    names: string[];
+  })[];
+}
+
+/** Some versions of a skill on some cases. */
+export interface Exam {
+  versions: readonly string[];
+  cases: readonly Case[];
+  samples: number;
+}
+
+/** Gets a skill's replies in the sandbox, and marks them by code and by the judge. */
+export class Examiner {
+  readonly rubrics: Rubric[];
+
+  constructor(
+    private readonly skill: string,
+    private readonly checklist: readonly Assertion[],
+    allCases: readonly Case[],
+    private readonly sandbox: Sandbox,
+    private readonly panel: Panel,
+    private readonly slice: Slice,
+  ) {
+    this.rubrics = rubricsOf(skill, checklist, allCases);
+  }
+
+  /** Whether anything could tell two replies to this case apart. */
+  canMark(each: Case): boolean {
+    return checksOn(this.checklist, each).some((check) => !isJudged(check) || this.panel.hasJudge);
+  }
+
+  /** The ids that count on this case. */
+  countedOn(each: Case, agreements: readonly Agreement[]): Set<string> {
+    return new Set(checksOn(this.checklist, each).flatMap(({ id }) => (isAdvisory(id, agreements) ? [] : id)));
+  }
+
+  agreements(): Promise<Agreement[]> {
+    return Promise.all(this.rubrics.map((rubric) => agreementOn(this.panel, rubric)));
+  }
+
+  /** Makes every model call that marking needs, calibrating where that is still to do. False when the slice ended first. */
+  async sit(task: string, exam: Exam): Promise<boolean> {
+    const { versions, cases, samples } = exam;
+    if (!(await this.sandbox.run(`${this.skill}: ${task}`, versions, cases, samples))) return false;
+    for (const rubric of this.panel.hasJudge ? this.rubrics : []) {
+      const firstSample = await this.questionsOn(rubric, { ...exam, samples: 1 });
+      if (
+        (await agreementOn(this.panel, rubric)).alpha === null &&
+        !(await calibrate(this.panel, this.slice, rubric, firstSample))
+      )
+        return false;
+      // Advice is not worth more than one sample.
+      const questions = (await agreementOn(this.panel, rubric)).counts
+        ? await this.questionsOn(rubric, exam)
+        : firstSample;
+      const distinct = [...new Map(questions.map((question) => [JSON.stringify(question), question])).values()];
+      const judging = `${this.skill}: judging ${rubric.id}`;
+      if (
+        !(await this.slice.forEach(judging, distinct, this.panel.model.concurrency, (question) =>
+          this.panel.rate(question),
+        ))
+      )
+        return false;
+    }
+    return true;
+  }
+
+  /** What the judge would be asked about the replies that are stored. */
+  async questionsOn({ id }: Rubric, { versions, cases, samples }: Exam): Promise<Question[]> {
+    const questions: Question[] = [];
+    for (const each of cases) {
+      const checks = checksOn(this.checklist, each).filter((check) => check.id === id && isJudged(check));
+      for (const version of checks.length > 0 ? versions : []) {
+        for (const output of (await this.sandbox.repliesTo(version, each, samples)).map(textOf))
+          questions.push(...checks.map(({ check }) => ({ check: check ?? "", task: each.prompt, output })));
+      }
+    }
+    return questions;
+  }
+
+  /** Calls no model. */
+  async marks(version: string, each: Case, samples: number, agreements: readonly Agreement[]): Promise<Marked[]> {
+    const checks = checksOn(this.checklist, each);
+    const replies = await this.sandbox.repliesTo(version, each, samples);
+    return Promise.all(
+      replies.map(async (work) => {
+        const reply = textOf(work);
+        const results = scoreWork(checks, work).map(async (result, index) => {
+          const { check = null, type } = checks[index] ?? {};
+          const judgment =
+            type === null
+              ? await this.panel.recall({ check: check ?? "", task: each.prompt, output: reply })
+              : undefined;
+          const own = each.assertions[index - this.checklist.length];
+          return {
+            ...result,
+            ...judgment,
+            check,
+            names: own ? namesOf(own, each) : [],
+            advisory: isAdvisory(result.id, agreements),
+          };
+        });
+        return { reply, files: work.files.map(({ path }) => path), results: await Promise.all(results) };
+      }),
+    );
+  }
+}
+
+function isAdvisory(id: string, agreements: readonly Agreement[]): boolean {
+  return agreements.some((each) => each.id === id && !each.counts);
+}

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { attainedLevel, chanceOfGain, sum } from "#core/base";
+import { passRate, Tally, tallyOf } from "#core/checks";
+import type { Decision } from "#core/records";
+import { plural } from "#core/text";
+
+/** The most that one skill's sweep may risk a false promotion, over all its candidates together. */
+export const FALSE_PROMOTION_RATE = 0.05;
+
+/** What the first candidate leaves of that for those after it: just enough for six wins out of six. */
+export const SECOND_SHARE = 1 / 64;
+
+/** An assertion is worse beyond noise at this chance or less: four lost cases and none won. */
+const WORSE_BEYOND_NOISE = 1 / 16;
+
+/** The first look, at one sample of each case, may use this much of a candidate's share. */
+const EARLY_PART = 1 / 5;
+const NAMED = 5;
+const PLAINLY_WORSE = 1 / 64;
+/** Two lost cases and none won. An assertion that shows this much harm is worth the other samples. */
+const SUSPECT = 1 / 4;
+
+/** One case on both versions. Its samples only steady its pass rates: the case is the unit. */
+export const PairedCase = z.object({
+  current: z.array(Tally),
+  candidate: z.array(Tally),
+  /** The gain on each of the case's own assertions, where a pool could hide that one is lost as another is won. */
+  ownGains: z.array(z.tuple([z.string(), z.number()])).optional(),
+});
+export type PairedCase = z.infer<typeof PairedCase>;
+
+/** The fewest winning cases that can pass a test at this level. */
+export function winsNeeded(alpha: number): number {
+  return Math.ceil(-Math.log2(alpha) - 1e-9);
+}
+
+/**
+ * The first look. It settles a plain win or loss. Otherwise it gives the chance that it took of a false promotion, which
+ * the last look must leave out of `alpha`.
+ */
+export function judgeEarly(cases: readonly PairedCase[], alpha: number): Decision | { spent: number } {
+  // Winning every case is plain however few there are.
+  const cleanSweep = 2 ** -cases.length;
+  const level = Math.max(alpha * EARLY_PART, cleanSweep <= alpha ? cleanSweep : 0);
+  const decision = judgeCandidate(cases, level);
+  const harm = Math.min(...harms(cases).map(({ chance }) => chance));
+  const isPlain = { better: harm > SUSPECT, worse: harm <= Math.max(PLAINLY_WORSE, cleanSweep), indecisive: false };
+  return isPlain[decision.finding] ? decision : { spent: attainedLevel(gainsOf(cases), level) };
+}
+
+export function judgeCandidate(cases: readonly PairedCase[], share: number, spent = 0): Decision {
+  const [ids, gains, alpha] = [idsOf(cases), gainsOf(cases), share - spent];
+  const figures = { ...summarise(cases, ids, gains), p: chanceOfGain(gains) };
+  const { before, after, wins, losses, p } = figures;
+  const result = `${before}% → ${after}% on ${plural(cases.length, "case")} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
+
+  const worse = harms(cases)
+    .flatMap(({ name, chance }) => (chance <= WORSE_BEYOND_NOISE ? name : []))
+    .slice(0, NAMED);
+  if (worse.length > 0)
+    return { ...figures, finding: "worse", reason: `It made ${worse.join(" and ")} worse: ${result}.` };
+  if (p <= alpha) return { ...figures, finding: "better", reason: `${result}.` };
+  if (chanceOfGain(gains.map((each) => -each)) <= alpha)
+    return { ...figures, finding: "worse", reason: `The score fell: ${result}.` };
+  return {
+    ...figures,
+    finding: "indecisive",
+    reason: `${result}. ${whatWouldSettle(gains, Math.max(alpha, share * (1 - EARLY_PART)))}`,
+  };
+}
+
+/** At equal score the shorter text wins. Equal is strict: no assertion may do worse on any case. */
+export function judgeShorter(cases: readonly PairedCase[], unscored: number): Decision {
+  const { before, after, ...figures } = judgeCandidate(cases, FALSE_PROMOTION_RATE);
+  const isLost = (each: PairedCase): boolean =>
+    each.current.some(({ id }) => gainOn(each, id) < 0) || (each.ownGains ?? []).some(([, gain]) => gain < 0);
+  const lost = cases.filter(isLost).length + unscored;
+  const result = `${before}% → ${after}% on ${plural(cases.length, "case")}`;
+  return lost === 0
+    ? { ...figures, before, after, finding: "better", reason: `It is shorter, and no case is worse: ${result}.` }
+    : {
+        ...figures,
+        before,
+        after,
+        finding: "worse",
+        reason: `The shorter text lost ${plural(lost, "case")}: ${result}.`,
+      };
+}
+
+function idsOf(cases: readonly PairedCase[]): string[] {
+  return [...new Set(cases.flatMap(({ current }) => current.map(({ id }) => id)))];
+}
+
+function gainOn({ current, candidate }: PairedCase, id: string): number {
+  return passRate(tallyOf(candidate, id)) - passRate(tallyOf(current, id)) || 0;
+}
+
+function gainsOf(cases: readonly PairedCase[]): number[] {
+  return cases.map((each) =>
+    Number((sum(each.current.map(({ id }) => gainOn(each, id))) / each.current.length).toFixed(9)),
+  );
+}
+
+/** For each assertion: the chance of a loss this large from an edit that does nothing to it. */
+function harms(cases: readonly PairedCase[]): { name: string; chance: number }[] {
+  const losses = idsOf(cases).map((id): [string, number[]] => [id, cases.map((each) => -gainOn(each, id))]);
+  const own = new Map<string, number[]>();
+  for (const [name, gain] of cases.flatMap(({ ownGains = [] }) => ownGains))
+    own.set(name, [...(own.get(name) ?? []), -gain]);
+  return [...losses, ...own].map(([name, each]) => ({ name, chance: chanceOfGain(each) }));
+}
+
+function summarise(
+  cases: readonly PairedCase[],
+  ids: readonly string[],
+  gains: readonly number[],
+): Omit<Decision, "finding" | "reason" | "p"> {
+  const total = (version: "current" | "candidate", id: string): Tally => {
+    const tallies = cases.map((each) => tallyOf(each[version], id));
+    return { id, passed: sum(tallies.map(({ passed }) => passed)), total: sum(tallies.map((tally) => tally.total)) };
+  };
+  const score = (version: "current" | "candidate"): number =>
+    Math.round(
+      (100 * sum(cases.map((each) => sum(each[version].map(passRate)) / each[version].length))) / cases.length,
+    );
+  return {
+    before: score("current"),
+    after: score("candidate"),
+    cases: cases.length,
+    wins: gains.filter((each) => each > 0).length,
+    losses: gains.filter((each) => each < 0).length,
+    assertions: ids.map((id) => ({ id, before: total("current", id), after: total("candidate", id) })),
+  };
+}
+
+function whatWouldSettle(gains: readonly number[], alpha: number): string {
+  if (gains.every((gain) => gain === 0)) {
+    return "No assertion tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
+  }
+  const typical = Math.max(...gains.map(Math.abs));
+  let more = 1;
+  while (chanceOfGain([...gains, ...Array<number>(more).fill(typical)]) > alpha) more++;
+  return `That could be chance. It would take ${plural(more, "more case")} that the edit wins.`;
+}

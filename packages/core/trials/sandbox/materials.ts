@@ -1,0 +1,146 @@
+import { posix } from "node:path";
+import type { ModelRequest } from "#core/base";
+import { type Case, checksAt, isInside, isLog, isPrivate, OUTPUTS_FOLDER } from "#core/formats";
+import { decode } from "#core/text";
+import type { Skill, Workspace } from "#core/workspace";
+
+/** Some providers refuse an empty system message. */
+const NO_SKILL = "You are a helpful assistant.";
+const NOT_FOR_READING = /^(?:evals|scripts)\/|^checklist\.json$|^SKILL\.md$|(?:^|\/)LICEN[CS]E[^/]*$/;
+const REFERENCE_FOLDER = /^references?\//;
+const MAX_CASE_FILE_BYTES = 200_000;
+
+/** Takes the checks, the cases, the logs and past outputs out of an agent's copy of the project. */
+export function withoutAnswers(workspace: Workspace): Map<string, Uint8Array | null> {
+  const hidden = [...workspace.files.keys()].filter((path) => checksAt(path) ?? isLog(workspace.kindOf(path)));
+  return new Map([OUTPUTS_FOLDER, ...hidden].map((path) => [path, null]));
+}
+
+/** The files that go with a skill and its cases. A single call gets them as text, and an agent in its project. */
+export class Materials {
+  private readonly leftOut: string[] = [];
+  private references = "";
+  private readonly texts = new Map<string, string | null>();
+  private readonly folder: string;
+
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly skill: Skill,
+    private readonly hasTools: boolean,
+  ) {
+    this.folder = posix.dirname(skill.path);
+  }
+
+  static async of(workspace: Workspace, skill: Skill, cases: readonly Case[], hasTools: boolean): Promise<Materials> {
+    const materials = new Materials(workspace, skill, hasTools);
+    if (hasTools) return materials;
+    await materials.readReferences();
+    for (const path of cases.flatMap((each) => materials.pathsOf(each))) await materials.read(path);
+    return materials;
+  }
+
+  /** The skill's own files, from its folder. */
+  get bundled(): string[] {
+    return this.under(this.folder).map((path) => path.slice(this.folder.length + 1));
+  }
+
+  /** Why this model can't be given a case, as words that follow the case's name. */
+  obstacleTo(each: Case): string | undefined {
+    if (this.hasTools) return undefined;
+    const paths = this.pathsOf(each);
+    const lacking = paths.find((path) => !this.workspace.files.has(path));
+    if (lacking) return `needs ${lacking}, which is not in ${this.folder}`;
+    const unread = paths.find((path) => this.texts.get(path) === null);
+    if (unread) return `needs ${unread}, which is not text`;
+    return Buffer.byteLength(this.userMessage(each)) > MAX_CASE_FILE_BYTES && (paths.length > 0 || each.contents)
+      ? `has over ${MAX_CASE_FILE_BYTES / 1000} kB of files`
+      : undefined;
+  }
+
+  /** What the model is not given, for a person to hear of. */
+  omissions(cases: readonly Case[]): string[] {
+    const references = `${this.leftOut.join(", ")} did not fit in the sandbox. Raise maxReferenceBytes in darwin.yaml.`;
+    return [
+      ...(this.leftOut.length > 0 ? [references] : []),
+      ...cases.flatMap((each) => {
+        const obstacle = this.obstacleTo(each);
+        return obstacle ? `case ${each.id} is left out: it ${obstacle}.` : [];
+      }),
+    ];
+  }
+
+  systemMessage(version: string): string {
+    if (version === "") return NO_SKILL;
+    const hasFiles = this.bundled.some((name) => name.startsWith("scripts/") || !NOT_FOR_READING.test(name));
+    return version + (this.hasTools && hasFiles ? `\n\nThis skill's files are in ${this.folder}/.` : this.references);
+  }
+
+  userMessage(each: Case): string {
+    const paths = this.pathsOf(each);
+    const prompt = each.prompt + (each.contents ?? []).map(({ path, content }) => quoted(path, content)).join("");
+    if (paths.length === 0) return prompt;
+    if (this.hasTools) return `${prompt}\n\nThe files for this:\n${paths.map((path) => `- ${path}`).join("\n")}`;
+    return prompt + paths.map((path) => this.quoted(path)).join("");
+  }
+
+  /** An agent must read the version on trial. */
+  project(version: string, { contents = [] }: Pick<Case, "contents"> = {}): ModelRequest["project"] {
+    if (!this.hasTools) return undefined;
+    const project = withoutAnswers(this.workspace);
+    for (const { path, content } of contents) {
+      const name = posix.normalize(path.replaceAll("\\", "/"));
+      // A case may be a stranger's, and a hidden file can give an agent hooks or permissions.
+      const isPlain = isInside(name) && !/(?:^|\/)\./.test(name) && !isPrivate(name) && !this.workspace.kindOf(name);
+      if (isPlain && !project.has(name)) project.set(name, Buffer.from(content));
+    }
+    return project.set(this.skill.path, version === "" ? null : Buffer.from(version));
+  }
+
+  /** Those that the skill names come first, as an agent would open no others. */
+  private async readReferences(): Promise<void> {
+    const text = await this.workspace.text(this.skill.path);
+    const readable = this.bundled.filter((name) => !NOT_FOR_READING.test(name));
+    const named = readable.filter((name) => text.includes(posix.basename(name)));
+    for (const name of new Set([...named, ...readable.filter((each) => REFERENCE_FOLDER.test(each))])) {
+      const path = `${this.folder}/${name}`;
+      if ((await this.read(path)) === null) continue;
+      const more = this.references + this.quoted(path);
+      if (Buffer.byteLength(more) <= this.workspace.settings.maxReferenceBytes) this.references = more;
+      else this.leftOut.push(name);
+    }
+  }
+
+  private async read(path: string): Promise<string | null> {
+    if (!this.texts.has(path)) {
+      const { text } = decode(await this.workspace.bytes(path));
+      this.texts.set(path, text.includes("\0") || text.startsWith("%PDF-") ? null : text);
+    }
+    return this.texts.get(path) ?? null;
+  }
+
+  /** A case names a file or a folder from the skill's folder, from its evals folder, or from the project's root. */
+  private pathsOf({ files = [] }: Case): string[] {
+    const paths = files.flatMap((name) => {
+      const places = [this.folder, `${this.folder}/evals`, "."].map((from) =>
+        posix.join(from, name.replaceAll("\\", "/")).replace(/\/$/, ""),
+      );
+      const found = places.map((path) => (this.workspace.files.has(path) ? [path] : this.under(path)));
+      return found.find((each) => each.length > 0) ?? [name];
+    });
+    // The version on trial is already in the system message.
+    return [...new Set(paths)].filter((path) => path !== this.skill.path);
+  }
+
+  private under(folder: string): string[] {
+    return [...this.workspace.files.keys()].filter((path) => path.startsWith(`${folder}/`)).sort();
+  }
+
+  private quoted(path: string): string {
+    return quoted(posix.relative(this.folder, path), this.texts.get(path) ?? "");
+  }
+}
+
+function quoted(name: string, text: string): string {
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `\n\nFile ${JSON.stringify(name)}:\n${fence}\n${text.trimEnd()}\n${fence}`;
+}

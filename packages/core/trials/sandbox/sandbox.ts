@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { type Model, ModelReplyError, sha256, UnscorableError } from "#core/base";
+import { ChangedFiles, MAX_ERROR_SHARE, type Work } from "#core/checks";
+import type { Case, Settings } from "#core/formats";
+import { askModel, errorScope, type Slice } from "#core/llm";
+import { getDocument, putDocument, Table } from "#core/store";
+import { persistently, storePaidFor, type Team } from "#core/teams";
+import type { Materials } from "./materials.js";
+
+const Reply = z.union([
+  z.object({ content: z.string(), files: z.string().optional() }),
+  z.object({ error: z.string(), scope: z.string() }),
+]);
+type Reply = z.infer<typeof Reply>;
+
+const replies = new Table("reply", Reply);
+
+export function samplesFor(model: Model, settings: Settings): number {
+  return model.deterministic ? 1 : settings.samples;
+}
+
+interface Run {
+  skill: string;
+  each: Case;
+  sample: number;
+}
+
+/** Runs versions of a skill on cases, and never pays for the same reply twice. */
+export class Sandbox {
+  readonly model: Model;
+  /** How many replies to one case are worth having. */
+  readonly samples: number;
+
+  constructor(
+    private readonly team: Team,
+    private readonly scope: { trial: string; budget: string },
+    private readonly settings: Settings,
+    readonly materials: Materials,
+    private readonly slice: Slice,
+    private readonly series?: string,
+  ) {
+    this.model = team.models.choose("agent", settings);
+    this.samples = samplesFor(this.model, settings);
+  }
+
+  /** Gets the replies that are still missing. False when the slice ended first. */
+  run(task: string, skills: readonly string[], cases: readonly Case[], samples: number): Promise<boolean> {
+    const runs = cases.flatMap((each) => skills.flatMap((skill) => runsOf(skill, each, samples)));
+    // One skill text at a time, because servers and the local model reuse the work on a shared prefix.
+    runs.sort((a, b) => skills.indexOf(a.skill) - skills.indexOf(b.skill));
+    const errors: { skill: string; error: string }[] = [];
+    return this.slice.forEach(task, runs, this.model.concurrency, async (run) => {
+      const reply = (await this.cached(run)) ?? (await this.ask(run));
+      if ("error" in reply) errors.push({ skill: run.skill, error: reply.error });
+      // The last version is the edit. Judging it by its surviving replies would hide the ones that it ruins.
+      const editsShare = (errors.filter(({ skill }) => skill === skills.at(-1)).length * skills.length) / runs.length;
+      if (Math.max(errors.length / runs.length, editsShare) > MAX_ERROR_SHARE)
+        throw new UnscorableError(
+          `Too many replies from ${this.model.name} could not be scored: ${errors.at(-1)?.error}.`,
+        );
+    });
+  }
+
+  /** The usable replies that `run` got for one skill and case. */
+  async repliesTo(skill: string, each: Case, samples: number): Promise<Work[]> {
+    const { blobs } = this.team;
+    const found = await Promise.all(runsOf(skill, each, samples).map((run) => this.cached(run)));
+    return Promise.all(
+      found
+        .flatMap((reply) => (reply && "content" in reply ? reply : []))
+        .map(async ({ content, files }) => ({
+          reply: Buffer.from(await blobs.get(content)).toString(),
+          files: files === undefined ? [] : await getDocument(blobs, ChangedFiles, files),
+        })),
+    );
+  }
+
+  /** The same model on draws of its own, for choices that the gate must not be flattered by. */
+  apart(): Sandbox {
+    const { team, scope, settings, materials, slice, model } = this;
+    return model.deterministic ? this : new Sandbox(team, scope, settings, materials, slice, "apart");
+  }
+
+  private key({ skill, each, sample }: Run): string {
+    const { model, materials, scope } = this;
+    const messages = [materials.systemMessage(skill), materials.userMessage(each)];
+    const draw = this.series === undefined ? sample : `${this.series} ${sample}`;
+    // An agent reads a project that keeps changing, so both versions must be run afresh in each trial.
+    return sha256(
+      JSON.stringify([model.endpoint, model.name, ...messages, draw, ...(model.hasTools ? [scope.trial] : [])]),
+    );
+  }
+
+  private get errorScope(): string {
+    return errorScope(this.model, this.settings, this.scope.budget);
+  }
+
+  private async cached(run: Run): Promise<Reply | undefined> {
+    const reply = (await replies.get(this.team.records, this.key(run)))?.value;
+    return reply && ("content" in reply || reply.scope === this.errorScope) ? reply : undefined;
+  }
+
+  private async ask(run: Run): Promise<Reply> {
+    let reply: Reply;
+    try {
+      const { team, materials } = this;
+      const { reply: text, files } = await askModel(team, this.scope.budget, this.model, this.settings, {
+        system: materials.systemMessage(run.skill),
+        user: materials.userMessage(run.each),
+        project: materials.project(run.skill, run.each),
+      });
+      reply = {
+        content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
+        ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
+      };
+    } catch (error) {
+      if (!(error instanceof ModelReplyError)) throw error;
+      reply = { error: error.message, scope: this.errorScope };
+    }
+    await storePaidFor(this.team, replies.overwrite(this.key(run), reply));
+    return reply;
+  }
+}
+
+function runsOf(skill: string, each: Case, samples: number): Run[] {
+  return Array.from({ length: samples }, (_, sample) => ({ skill, each, sample }));
+}

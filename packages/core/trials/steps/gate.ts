@@ -1,0 +1,156 @@
+import { DarwinError } from "#core/base";
+import { commitAndPublish } from "#core/memory";
+import {
+  type Candidate,
+  type Decision,
+  fixedIn,
+  getSkillState,
+  hasWinner,
+  isSplit,
+  moveRules,
+  nextRuleAlone,
+  type Stage,
+  type Trial,
+} from "#core/records";
+import { getDocument, type Row } from "#core/store";
+import type { Team } from "#core/teams";
+import { plural } from "#core/text";
+import { advance, conclude, rulesBehind, type Step } from "#core/trials";
+import { partsOf, protectedRules } from "#core/trials/editing";
+import {
+  type Bench,
+  casesOf,
+  judgeCandidate,
+  judgeEarly,
+  judgeShorter,
+  openBench,
+  type PairedCase,
+  SECOND_SHARE,
+  winsNeeded,
+} from "#core/trials/sandbox";
+import { readText } from "#core/workspace";
+import { candidateInPlay, winningRules } from "./sandbox.js";
+import { Results } from "./score.js";
+
+type Look = Decision | { spent: number };
+
+export const gate: Step = async (team, stored) => {
+  const bench = await openBench(team, stored.value);
+  const candidate = candidateInPlay(stored.value);
+  const decision = await look(team, stored.value, candidate, bench.sandbox.samples);
+  if ("spent" in decision)
+    return advance(team, stored, "sandbox", {
+      candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent }),
+    });
+  if (decision.finding === "better" && (await hasParts(team, stored.value, bench, candidate)))
+    return advance(team, stored, "propose", {
+      candidates: stored.value.candidates.with(-1, { ...candidate, wonAsWhole: decision }),
+    });
+  return afterDecision(team, stored, bench, candidate, decision);
+};
+
+async function hasParts(
+  team: Team,
+  trial: Trial,
+  { file }: Bench,
+  { origin, rules, content }: Candidate,
+): Promise<boolean> {
+  if (origin !== "editor") return origin === "rules" && rules.length > 1;
+  const base = (await winningRules(team, trial)) ?? file.text;
+  return partsOf(base, await readText(team.blobs, content), trial.rules).length > 1;
+}
+
+/** Stores the decision on the candidate in play, and goes on to the next candidate or to the verdict. */
+export async function afterDecision(
+  team: Team,
+  stored: Row<Trial>,
+  bench: Bench,
+  candidate: Candidate,
+  decision: Decision,
+): Promise<Stage> {
+  const risks = [
+    ...candidate.risks,
+    ...ruins(candidate),
+    ...(await undoesRefusal(team, stored.value, candidate, decision)),
+  ];
+  const decided = { ...candidate, decision, risks };
+  const trial = { ...stored.value, candidates: stored.value.candidates.with(-1, decided) };
+  const row = { ...stored, value: trial };
+
+  if (isSplit(trial) && candidate.rules.length === 1 && decision.finding === "worse" && !bench.sandbox.model.standIn) {
+    // However the others fare, no agent should go on reading a rule that does harm by itself.
+    const harmful = candidate.rules.filter((id) => !protectedRules(trial).includes(id));
+    await commitAndPublish(team, async () => ({
+      records: await moveRules(team.records, harmful, trial.skill, "withdrawn"),
+    }));
+  }
+  const isEditorsTurn =
+    trial.kind === "edit" &&
+    trial.candidates.length === 1 &&
+    candidate.origin === "rules" &&
+    (!hasWinner(trial) || (await leavesRoom(team, bench, candidate)));
+  return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, bench);
+}
+
+async function look({ blobs }: Team, trial: Trial, candidate: Candidate, samples: number): Promise<Look> {
+  if (candidate.results === null) throw new DarwinError(`Trial ${trial.id} reached the gate unscored.`);
+  const results = await getDocument(blobs, Results, candidate.results);
+  if (trial.kind === "shortening") {
+    const decision = judgeShorter(results, candidate.unscored?.cases ?? 0);
+    return decision.finding === "better" && candidate.spentEarly === null && samples > 1 ? { spent: 0 } : decision;
+  }
+  if (candidate.overRules === null) return decide(candidate, results, samples);
+
+  // The rules have won already, so what the editor added must earn its own place.
+  const gain = decide(candidate, await getDocument(blobs, Results, candidate.overRules), samples);
+  if ("spent" in gain || gain.finding !== "better") return gain;
+  const whole = judgeCandidate(results, candidate.alpha);
+  return { ...whole, reason: `${whole.reason} Against the rule alone: ${gain.reason}` };
+}
+
+function decide({ alpha, spentEarly, unscored }: Candidate, results: readonly PairedCase[], samples: number): Look {
+  const missing = unscored?.cases ?? 0;
+  // Nothing is plain while cases are missing, and more samples may bring them back.
+  if (spentEarly === null && samples > 1) return missing > 0 ? { spent: 0 } : judgeEarly(results, alpha);
+  const decision = judgeCandidate(results, alpha, spentEarly ?? 0);
+  return missing === 0
+    ? decision
+    : { ...decision, reason: `${decision.reason} ${plural(missing, "more case")} could not be scored.` };
+}
+
+/** One case that only the edit has no result for may be a passing fault. More may be harm that the gate can't see. */
+function ruins({
+  unscored: { onEditAlone, onCurrentAlone } = { cases: 0, onEditAlone: 0, onCurrentAlone: 0 },
+}: Candidate): string[] {
+  return onEditAlone > Math.max(1, onCurrentAlone)
+    ? [`gave only errors on ${onEditAlone} cases where the current skill gave none`]
+    : [];
+}
+
+/** The checks go on failing after a person's "no", and would bring the same edit back in other words. */
+async function undoesRefusal(
+  { records }: Team,
+  trial: Trial,
+  candidate: Candidate,
+  decision: Decision,
+): Promise<string[]> {
+  const behind = rulesBehind(trial, candidate);
+  if (trial.rules.some(({ id, source }) => source === "person" && behind.includes(id))) return [];
+  const { refusedFixes } = (await getSkillState(records, trial.skill)).state;
+  const again = fixedIn({ decision }).filter((id) => refusedFixes.includes(id));
+  return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
+}
+
+/** Whether a winner still fails enough held-out cases for a further edit to beat it. */
+async function leavesRoom(team: Team, bench: Bench, winner: Candidate): Promise<boolean> {
+  const { examiner, skill } = bench;
+  const { state } = await getSkillState(team.records, skill.name);
+  const [text, agreements] = [await readText(team.blobs, winner.content), await examiner.agreements()];
+  const marks = await Promise.all(
+    casesOf(bench, state.split.heldOut).map((each) => examiner.marks(text, each, 1, agreements)),
+  );
+  const failing = marks
+    .flat()
+    .filter(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
+  return failing.length >= winsNeeded(SECOND_SHARE);
+}

@@ -1,0 +1,141 @@
+import { DarwinError, type DomainEvent } from "#core/base";
+import { publishRules } from "#core/memory";
+import {
+  type Candidate,
+  chosenCandidate,
+  corrections,
+  eventAbout,
+  getTrial,
+  lapsedRules,
+  type Trial,
+  trials,
+} from "#core/records";
+import { announce, getProfile, storeAndAnnounce, storeEvent, type Team } from "#core/teams";
+import { readSkillFile } from "#core/text";
+import { advance, changedSince, closeEvidence, rulesBehind, type Step, targetOf } from "#core/trials";
+import { refreshOffer, whyNotEditable } from "#core/trials/editing";
+import { startWatch } from "#core/watch";
+import { commit, readText, sanctioned, skillAtPath, Workspace } from "#core/workspace";
+
+const KEPT_PLACES = 1000;
+
+export function winner(trial: Trial): Candidate {
+  const candidate = chosenCandidate(trial);
+  if (candidate === undefined) throw new DarwinError(`Trial ${trial.id} has no candidate.`);
+  return candidate;
+}
+
+/** The checklist and cases that were drafted with a new skill. */
+export async function attachedChecks(team: Team, trial: Trial): Promise<{ path: string; after: Uint8Array }[]> {
+  if (trial.kind !== "new-skill") return [];
+  const drafted = await Workspace.at(team, trial.snapshot);
+  const { checklistPath, evalsPath } = skillAtPath(trial.skill, trial.path, trial.base);
+  const files = [];
+  for (const path of [checklistPath, evalsPath]) {
+    const after = await drafted.bytes(path);
+    if (after) files.push({ path, after });
+  }
+  return files;
+}
+
+/** The edit, its record and its watch are one transaction, which holds only while the skill is the one that was tried. */
+export const promote: Step = async (team, { id }) => {
+  const outcome: { event?: DomainEvent | undefined } = {};
+  await commit(team, async (workspace) => {
+    const row = await getTrial(team.records, id);
+    const trial = row.value;
+    outcome.event = undefined;
+    if (trial.stage !== "promote") return {};
+    const skill = await targetOf(team.records, workspace, trial);
+    const changed = changedSince(workspace, trial);
+    if (skill?.hash !== trial.base || changed) {
+      const reason = `${changed ?? trial.path} changed while the edit was on trial, so nothing was promoted. The next sweep tries again.`;
+      return { records: [trials.put(id, { ...trial, stage: "done", verdict: "failed", reason }, row)] };
+    }
+    const lapsed = await lapsedRules(team.records, trial);
+    if (lapsed.length > 0) {
+      const reason = `It adds ${lapsed.join(" and ")}, which was turned down while the edit was on trial.`;
+      return { records: [trials.put(id, { ...trial, stage: "done", verdict: "rejected", reason }, row)] };
+    }
+    const obstacle = await whyNotEditable(team, workspace, [skill.path, ...trial.files.map(({ path }) => path)]);
+    if (obstacle) {
+      const reason = `${obstacle} Nothing was promoted. Mend that, then ${trial.approval ? "approve it" : "sweep"} again.`;
+      const ending = { verdict: "promoted" as const, reason: trial.reason };
+      const failed: Trial = { ...trial, stage: "done", verdict: "failed", reason, resumeAt: "promote", ending };
+      outcome.event = eventAbout("trial.failed", trial, reason);
+      return { records: [trials.put(id, failed, row), storeEvent(team, outcome.event)] };
+    }
+    const candidate = winner(trial);
+    const awaitsMerge = (await getProfile(team.records))?.git ?? false;
+    const promotion = {
+      trial: id,
+      from: trial.base,
+      to: candidate.content,
+      liveAt: team.clock.now(),
+      awaitsMerge,
+      rules: rulesBehind(trial, candidate),
+      machineAt: new Date().toISOString(),
+      notBefore: await latestEvidence(team, trial),
+    };
+    const promoted: Trial = {
+      ...trial,
+      stage: "check",
+      verdict: "promoted",
+      promotedAt: promotion.liveAt,
+      resumeAt: null,
+      revert: null,
+    };
+    const others = await Promise.all(
+      trial.files.slice(1).map(async ({ path, content }) => ({ path, after: await team.blobs.get(content) })),
+    );
+    const placed = trial.files.flatMap(({ path, rules }) => rules.map((rule) => ({ rule, path })));
+    return {
+      files: [
+        { path: skill.path, after: await team.blobs.get(candidate.content), sanction: trial.approval?.change },
+        ...(trial.approval ? others : []).map((file) => sanctioned(workspace, file)),
+        ...(trial.approval ? await attachedChecks(team, trial) : [])
+          .filter(({ path }) => !workspace.files.has(path))
+          .map((file) => sanctioned(workspace, file)),
+      ],
+      records: [
+        trials.put(id, promoted, row),
+        ...(await closeEvidence(team, trial, { promoted: candidate }, (state) =>
+          startWatch(
+            { ...state, placed: [...state.placed, ...placed].slice(-KEPT_PLACES) },
+            promotion,
+            candidate.decision,
+            workspace,
+          ),
+        )),
+      ],
+    };
+  });
+  if (outcome.event) await announce(team, outcome.event);
+  return (await getTrial(team.records, id)).value.stage;
+};
+
+async function latestEvidence({ records }: Team, { evidence }: Trial): Promise<string | null> {
+  const times = (await corrections.getMany(records, evidence)).map(({ value }) => value.recordedAt);
+  return times.sort().at(-1) ?? null;
+}
+
+/** The check that follows a promotion at once: the stored skill reads back, and is as well formed as it was. */
+export const check: Step = async (team, row) => {
+  const trial = row.value;
+  const before = readSkillFile(await readText(team.blobs, trial.base));
+  const after = readSkillFile(await readText(team.blobs, winner(trial).content));
+  const fault =
+    (before.warnings.length === 0 && after.warnings[0]?.message) ||
+    (before.body.unclosed === null &&
+      after.body.unclosed &&
+      `line ${after.body.unclosed.line} opens a block that never closes.`);
+  if (fault) {
+    const reason = `the edit left the skill malformed: ${fault.replace(/\.$/, "")}`;
+    return advance(team, row, "revert", { revert: { by: "check", reason, errors: [], at: null, failure: null } });
+  }
+  await publishRules(team);
+  if (trial.kind === "instructions") await refreshOffer(team);
+  const event = eventAbout("skill.promoted", trial, trial.reason);
+  await storeAndAnnounce(team, event, trials.put(row.id, { ...trial, stage: "done" }, row));
+  return "done";
+};

@@ -1,0 +1,75 @@
+import { inTime } from "#core/llm";
+import { type Decision, type SkillState, type Stage, skillSays, type Trial } from "#core/records";
+import { putDocument, type Row } from "#core/store";
+import type { Team } from "#core/teams";
+import { redact, shorten } from "#core/text";
+import { makeCandidate, partsOf, withRules } from "#core/trials/editing";
+import { type Bench, casesOf, judgeCandidate, type Pairing, type Pruning, pair, prune } from "#core/trials/sandbox";
+import { readText } from "#core/workspace";
+import { afterDecision } from "./gate.js";
+import { candidateInPlay, winningRules } from "./sandbox.js";
+import { withMarks } from "./score.js";
+
+/** Cuts an edit that won as a whole down to the rules and lines that its gain needs. It replays from stored replies. */
+export async function proposeFewer(
+  team: Team,
+  row: Row<Trial>,
+  bench: Bench,
+  state: SkillState,
+  won: Decision,
+): Promise<Stage> {
+  const trial = row.value;
+  const whole = candidateInPlay(trial);
+  const { examiner, file } = bench;
+  const cases = casesOf(bench, whole.cases);
+  const compare = async (current: string, candidate: string, samples: number): Promise<Pairing> => {
+    inTime(await examiner.sit("testing each line", { versions: [current, candidate], cases, samples }));
+    return pair(examiner, { current, candidate, cases, samples }, await examiner.agreements());
+  };
+  const base = (await winningRules(team, trial)) ?? file.text;
+  const rulesIn = (text: string): Trial["rules"] => trial.rules.filter((rule) => skillSays(text, rule));
+  const textWith = await withRules(team, trial.skill, file.text);
+  const pruning: Pruning<string> = {
+    base,
+    alpha: whole.alpha,
+    samples: bench.sandbox.samples,
+    partsOf(text) {
+      if (whole.origin !== "rules") return partsOf(base, text, trial.rules);
+      const own = rulesIn(text).filter(({ id }) => whole.rules.includes(id));
+      return own.map((rule) => ({ name: rule.text, without: textWith(own.filter((each) => each !== rule)) }));
+    },
+    pair: async (...exam) => (await compare(...exam)).cases,
+  };
+  const { edit, samples, doubtful } = await prune(await readText(team.blobs, whole.content), pruning);
+
+  let [candidate, decision] = [whole, won];
+  if (samples !== null) {
+    const pairing = await compare(file.text, edit, samples);
+    const { origin, diagnosis, steps, alpha } = whole;
+    const rules = rulesIn(edit).flatMap(({ id }) => (whole.rules.includes(id) ? id : []));
+    const details = { origin, diagnosis, steps, alpha, rules, cases: whole.cases };
+    candidate = {
+      ...(await withMarks(
+        team,
+        await makeCandidate(team, bench, state, edit, details),
+        pairing,
+        await examiner.agreements(),
+      )),
+      unscored: pairing.unscored,
+      results: await putDocument(team.blobs, pairing.cases),
+    };
+    const kept = pruning.partsOf(edit).map(({ name }) => name);
+    const cut = pruning.partsOf(await readText(team.blobs, whole.content)).filter(({ name }) => !kept.includes(name));
+    decision = judgeCandidate(pairing.cases, alpha);
+    decision.reason += ` Left out, as the gain holds without: ${quoted(cut.map(({ name }) => name))}`;
+  }
+  if (doubtful.length > 0) {
+    const reason = `${decision.reason} It passes only as a whole, and it would take more cases to show a need for: ${quoted(doubtful)}`;
+    decision = { ...decision, finding: "indecisive", reason };
+  }
+  return afterDecision(team, row, bench, { ...candidate, wonAsWhole: null }, decision);
+}
+
+function quoted(parts: readonly string[]): string {
+  return parts.map((part) => `"${shorten(redact(part), 100)}"`).join(" ");
+}

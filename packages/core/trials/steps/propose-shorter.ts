@@ -1,0 +1,68 @@
+import { passRate } from "#core/checks";
+import { addedLines, lineKey } from "#core/memory";
+import { rulesOf, type SkillState, type Stage, skillSays, type Trial } from "#core/records";
+import type { Row } from "#core/store";
+import type { Team } from "#core/teams";
+import { plural, spliceLines } from "#core/text";
+import { advance, cuttableLines, settle, whyUntestable } from "#core/trials";
+import { askToShorten, type Edit, makeCandidate, objectTo, rate } from "#core/trials/editing";
+import { type Bench, casesOf, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
+import { readText } from "#core/workspace";
+
+/** An assertion that mostly fails already can't show that a cut did harm. */
+const TELLING_PASS_RATE = 0.8;
+
+/** Cuts repeats, which costs no editor call; or else has the editor tighten the lines that the checks stand behind. */
+export async function proposeShorter(team: Team, row: Row<Trial>, bench: Bench, state: SkillState): Promise<Stage> {
+  const { file, checklist, skill } = bench;
+  const leave = (reason: string): Promise<Stage> => settle(team, row, "unchanged", `It was not shortened. ${reason}`);
+  const [keys, needed] = [[...bench.cases.keys()], winsNeeded(FALSE_PROMOTION_RATE)];
+  const cases = casesOf(bench, keys);
+  const untestable = whyUntestable(bench, needed);
+  if (untestable) return leave(untestable.reason);
+  if (cases.length < needed) return leave(`That takes a checklist and ${plural(needed, "case")}.`);
+
+  const rules = await rulesOf(team.records, skill.name);
+  const promoted = new Set<string>();
+  for (const { from, to } of state.promotions) {
+    const added = addedLines(await readText(team.blobs, from), await readText(team.blobs, to));
+    for (const line of added) promoted.add(lineKey(line));
+  }
+  const isKept = (line: string): boolean => promoted.has(lineKey(line)) || rules.some((rule) => skillSays(line, rule));
+  const none = "Every line is untested, a safety rule, or came from a correction.";
+  const lines = cuttableLines(file.text, checklist, isKept);
+  if (lines.length === 0) return leave(none);
+
+  const repeats = lines
+    .filter(({ isRepeat }) => isRepeat)
+    .map(({ line }) => ({ start: line, end: line + 1, lines: [] }));
+  let edit: Edit = {
+    diagnosis: `It repeats ${plural(repeats.length, "line")}.`,
+    text: spliceLines(file.text, repeats),
+  };
+  if (repeats.length === 0) {
+    const { tallies } = await rate(bench, file.text, cases);
+    const telling = checklist.filter(({ id }) =>
+      tallies.some((each) => each.id === id && passRate(each) >= TELLING_PASS_RATE),
+    );
+    const tested = cuttableLines(file.text, telling, isKept).map(({ line }) => line);
+    if (tested.length === 0) return leave(none);
+    const answer = await askToShorten(bench.editor, file.text, tested);
+    if ("fault" in answer) return leave(`The editor gave no usable edit: ${answer.fault}.`);
+    edit = answer;
+  }
+  const objection =
+    edit.text.length >= file.text.length
+      ? "is no shorter"
+      : objectTo(bench, { state, rules, corrections: [] }, file.text, edit.text);
+  if (objection) return leave(`The edit ${objection}.`);
+
+  const details = {
+    origin: "shortening" as const,
+    diagnosis: edit.diagnosis,
+    rules: [],
+    cases: keys,
+    alpha: FALSE_PROMOTION_RATE,
+  };
+  return advance(team, row, "sandbox", { candidates: [await makeCandidate(team, bench, state, edit.text, details)] });
+}

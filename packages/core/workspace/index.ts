@@ -1,0 +1,68 @@
+// A workspace as a snapshot in the store: reading it, committing to it, merging it and backing it up,
+// and the boundaries that no edit may cross.
+
+export {
+  Backup,
+  BEFORE_A_SWEEP,
+  backUp,
+  backups,
+  findBackup,
+  listBackups,
+  nameSnapshot,
+  RestoreResult,
+  restore,
+} from "./backup.js";
+export { changeId } from "./boundaries.js";
+export { type Change, commit, type FileChange, rewrite, sanctioned } from "./commit.js";
+export { directionOf, isProtective } from "./direction.js";
+export { rememberVersions, sharedVersions } from "./earlier-versions.js";
+export { hunksBetween, traceLines } from "./hunks.js";
+export { type Added, mergeChecks, missingFrom, readChecks, withAssertions } from "./import-checks.js";
+export {
+  CLIENTS,
+  type Client,
+  hasClaudeFile,
+  hasInstructionsAt,
+  type InstructionFile,
+  importsIn,
+  instructionFiles,
+  isInstructionPath,
+  MAX_IMPORT_DEPTH,
+} from "./instruction-files.js";
+export { kindByContent } from "./kind-by-content.js";
+export { checkForNews } from "./last-written.js";
+export {
+  checkFileCount,
+  checkTeamBytes,
+  describeTwin,
+  findTwins,
+  MAX_FILE_BYTES,
+  MAX_FILES,
+  MAX_LOG_BYTES,
+  MAX_PATH_DEPTH,
+  MAX_PATH_LENGTH,
+  maxBytesOf,
+  namesIn,
+} from "./limits.js";
+export { mergeFile, mergeManifests } from "./merge.js";
+export { CONFLICT, Edit, followMoves, isSameSkill, mergeEdit } from "./merge-edit.js";
+export { howWiped, keepsEveryEntry, keepsWhatWasAdded } from "./merge-log.js";
+export { outlineOf } from "./outline.js";
+export { type Passage, passagesOf, RANK } from "./passages.js";
+export { CHANGES_FRONT_MATTER, editRisks, isFoundByPattern, lineRisks, quoted, quoteIn } from "./risk.js";
+export { findSafetyRules, spelledOutRules } from "./safety-rules.js";
+export { limitPassedBy, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "./skill-limits.js";
+export {
+  changedPaths,
+  getHead,
+  getManifest,
+  type Head,
+  heads,
+  type Manifest,
+  NO_FILES,
+  putManifest,
+  readText,
+} from "./snapshot.js";
+export { checkGrowth, countUploads, growthBetween, sizeOf, storeUpload } from "./space.js";
+export { fromStoredCopy, toStoredCopy } from "./stored-copy.js";
+export { isStanding, type Skill, skillAtPath, standingAt, Workspace } from "./workspace.js";

@@ -1,0 +1,38 @@
+import { lookup } from "node:dns";
+import { type ClientRequest, request as plainRequest, type RequestOptions } from "node:http";
+import { request as secureRequest } from "node:https";
+import type { LookupFunction } from "node:net";
+import { DarwinError } from "#core/base";
+import { addressIn } from "#core/teams";
+
+export type AddressCheck = (address: string) => boolean;
+
+export class RefusedAddressError extends DarwinError {
+  constructor(readonly host: string) {
+    super(`${host} is not a public address.`);
+  }
+}
+
+/** The address that is checked is the one that is connected to, so a name can't change its answer in between. */
+export function guardedRequest(
+  url: URL,
+  isAllowed: AddressCheck,
+  options: Pick<RequestOptions, "method" | "headers" | "signal">,
+): ClientRequest {
+  // Node looks nothing up for a host that is already an address.
+  const literal = addressIn(url);
+  if (literal && !isAllowed(literal)) throw new RefusedAddressError(literal);
+  const request = url.protocol === "http:" ? plainRequest : secureRequest;
+  return request(url, { ...options, agent: false, lookup: guardedLookup(isAllowed) });
+}
+
+function guardedLookup(isAllowed: AddressCheck): LookupFunction {
+  return (host, options, done) =>
+    lookup(host, { ...options, all: true }, (error, found) => {
+      const [first] = found ?? [];
+      if (error || !first || !found.every(({ address }) => isAllowed(address)))
+        done(error ?? new RefusedAddressError(host), "");
+      else if (options.all) done(null, found);
+      else done(null, first.address, first.family);
+    });
+}

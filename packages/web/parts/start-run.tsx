@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
+import type { Run, RunRequest } from "#core/teams";
+import { Action } from "../widgets/action.js";
+import { pathTo } from "../widgets/words.js";
+
+export const JOBS: Readonly<Record<Run["job"], { name: string; does: string }>> = {
+  run: { name: "The whole loop", does: "Scores new outputs, makes rules, and tests edits" },
+  scoring: { name: "Scoring", does: "Scores new outputs" },
+  consolidation: { name: "Consolidation", does: "Turns corrections into rules" },
+  harvest: { name: "Harvest", does: "Writes the week's report" },
+  sweep: { name: "Sweep", does: "Tests an edit for each skill with new evidence" },
+  calibration: { name: "Calibration", does: "Measures whether judged assertions can count" },
+  discovery: { name: "Discovery", does: "Proposes skills for what keeps being asked" },
+  verification: { name: "Verification", does: "Takes a reading, and checks past changes" },
+  push: { name: "Push", does: "Merges a folder's files" },
+};
+
+interface StartProps {
+  job: RunRequest["job"];
+  label: string;
+  skill?: string | undefined;
+  look?: "primary" | "small";
+}
+
+/** Goes to the run's page once it is queued. */
+export function StartJob({ job, label, skill, look }: StartProps): ReactNode {
+  const navigate = useNavigate();
+  return (
+    <Action
+      needs="startRun"
+      label={label}
+      look={look}
+      work={async (call) => {
+        await navigate(pathTo("runs", (await call("startRun", { body: { job, skill } })).id));
+        return "";
+      }}
+    />
+  );
+}
+
+export function RunLoop({ skill }: { skill?: string }): ReactNode {
+  return <StartJob job="run" skill={skill} label={skill ? "Run the loop on it" : "Run the loop"} look="primary" />;
+}
