@@ -14,6 +14,7 @@ import {
   type Workflow,
 } from "#core/base";
 import { performTask, runHostedJob, tickHosted } from "#core/jobs/upkeep";
+import { expireClaims, migrate } from "#core/store";
 import {
   type Hosted,
   keepForDelivery,
@@ -28,7 +29,6 @@ import {
 import {
   afterExecution,
   afterResearch,
-  expireClaims,
   NO_TEAM,
   RESEARCH_STEPS,
   RESEARCH_WORKFLOW,
@@ -128,7 +128,9 @@ export class LocalService implements Service {
       const inTurn = (lane: string, work: (hosted: Hosted) => Promise<void>): void =>
         this.background.inTurn(`${name}: ${lane}`, () => this.asTeam(name, work));
       if (isFirst)
-        await expireClaims(this.team(name)).catch((error: unknown) => this.context.log(`${name}: ${messageOf(error)}`));
+        await migrate(this.team(name).records)
+          .then(() => expireClaims(this.team(name).records))
+          .catch((error: unknown) => this.context.log(`${name}: ${messageOf(error)}`));
       inTurn("tick", (hosted) =>
         tickHosted(hosted, { queue: async (job) => inTurn("job", (now) => runHostedJob(now, job)) }),
       );

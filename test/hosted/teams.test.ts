@@ -128,7 +128,7 @@ test("a revert that a fault kept from starting is found by the tick", async () =
   await team.call("POST", `/backups/${backup}/restore`);
   expect(await team.file(SKILL)).toBe(promoted);
   for (const _ of [1, 2]) await server.tick(addMinutes(server.now, 15));
-  const { items: marks } = await service.team("acme").records.query("to-revert", { limit: 1 });
+  const { items: marks } = await service.team("acme").records.query("task", { from: "revert#", limit: 1 });
   expect([await team.file(SKILL), marks]).toEqual([SKILL_TEXT, []]);
 });
 

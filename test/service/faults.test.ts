@@ -29,8 +29,8 @@ async function promotions({ team }) {
 }
 
 async function expectNothingLeft(service, type, metric) {
-  for (const collection of ["lease", "to-start", "to-announce"])
-    expect((await service.team.records.query(collection, { limit: 1 })).items, collection).toEqual([]);
+  const { items } = await service.team.records.query("task", { limit: 10 });
+  expect(items.map(({ id }) => id).filter((id) => !id.startsWith("revert#"))).toEqual([]);
   expect(new Set(service.events.flatMap((event) => (event.type === type ? event.id : []))).size).toBe(1);
   expect(service.metrics).toContain(metric);
 }

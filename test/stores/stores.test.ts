@@ -4,7 +4,7 @@ import { SNSClient } from "@aws-sdk/client-sns";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
-import { addDays, sha256 } from "#core/base";
+import { addDays, addMinutes, sha256 } from "#core/base";
 import { prune } from "#core/retention";
 import { blobKey, COLLECTIONS, FORMAT_VERSION } from "#core/store";
 // Commands load these only when they need them, which is too late to note their tables.
@@ -166,8 +166,20 @@ describe.each(FORMATS)("%s", (format) => {
     expect(await ws.json("why", kept.rule.id)).toMatchObject({ stopped: [{ before: { failed: 1 } }] });
   });
 
-  test("a service that was cut off opens whole, and what it left undone is done", async () => {
-    const { server, lines, now, teams, noticed } = await service(format, "service-cut-off");
+  test("a webhook that a service had yet to deliver is sent once, when its next attempt is due", async () => {
+    const { server, now, outgoingSecret } = await service(format, "service");
+    const held = () =>
+      server.sent
+        .map(({ body, headers }) => new Webhook(outgoingSecret).verify(body, headers))
+        .filter(({ type }) => type === "rule.held");
+    await server.tick(addMinutes(now, 5));
+    expect(held()).toEqual([]);
+    for (const minutes of [15, 60, 600]) await server.tick(addMinutes(now, minutes));
+    expect(held()).toMatchObject([{ timestamp: now, data: { team: "acme", skill: "untested" } }]);
+  });
+
+  test.each(["service-cut-off", "service-tasks"])("%s opens whole, and what it left undone is done", async (store) => {
+    const { server, lines, now, teams, noticed } = await service(format, store);
     for (const name of [...Object.keys(teams), "noticed"]) await expectWhole(server.service.team(name), lines, name);
     const { agent } = server.model;
     const research = researcher();

@@ -58,13 +58,14 @@ async function newService() {
   return Object.assign(await hostedService({}, { data }), { now: timeOn(0) });
 }
 
-/** Calls `take` once, when any team of any store has just written a record to the collection. */
-function afterFirstWrite(records, collection, take) {
+/** Calls `take` once, when any team of any store has just written a record whose `collection/id` starts so. */
+function afterFirstWrite(records, start, take) {
   const prototype = Object.getPrototypeOf(records);
   const { transact } = prototype;
   prototype.transact = function (writes) {
     const done = transact.call(this, writes);
-    if (!writes.some((write) => write.collection === collection && write.body !== null)) return done;
+    if (!writes.some((write) => `${write.collection}/${write.id}`.startsWith(start) && write.body !== null))
+      return done;
     prototype.transact = transact;
     take();
     return done;
@@ -215,12 +216,12 @@ store("laptop-cut-off", async () => {
 });
 
 /** Teams share nothing, so each is stored as it was just after its own first write to a collection. */
-store("service-cut-off", async () => {
+async function cutOffService() {
   const server = await newService();
   const [moments, teams] = [new Map(), {}];
   const isOf = (name, { row, file }) => row?.part.startsWith(`${name}#`) || file.startsWith(`blobs/${name}/`);
 
-  async function cutOff(name, collection, prepare, work) {
+  async function cutOff(name, start, prepare, work) {
     const team = await server.addTeam(name);
     await team.push(SCOUT_FILES);
     const outgoing = await team.call("PUT", "/webhooks/outgoing", { url: `https://chat.example/${name}` });
@@ -231,7 +232,7 @@ store("service-cut-off", async () => {
         name,
         dump(server.data).filter((line) => isOf(name, line)),
       );
-    afterFirstWrite(server.service.directory, collection, take);
+    afterFirstWrite(server.service.directory, start, take);
     const { id } = (await work(team)) ?? {};
     await server.service.idle();
     expect(moments.has(name), name).toBe(true);
@@ -245,10 +246,10 @@ store("service-cut-off", async () => {
   }
 
   await cutOff("logging", "to-log", () => {}, correct);
-  await cutOff("starting", "to-start", correct, (team) => team.run());
+  await cutOff("starting", "task/trial#", correct, (team) => team.run());
   await cutOff("testing", "reply", correct, (team) => team.run());
-  await cutOff("reverting", "to-revert", promote, complain);
-  await cutOff("announcing", "to-announce", correct, (team) => team.run());
+  await cutOff("reverting", "task/revert#", promote, complain);
+  await cutOff("announcing", "task/announce#", correct, (team) => team.run());
 
   // Only the AWS stack notes which events it has told the alarm topic of. The record is the same in either store.
   vi.spyOn(SNSClient.prototype, "send").mockResolvedValue({});
@@ -264,7 +265,9 @@ store("service-cut-off", async () => {
 
   const rest = dump(server.data).filter((line) => ![...moments.keys()].some((name) => isOf(name, line)));
   return [[...rest, ...[...moments.values()].flat()], { now: server.now, teams, noticed }, []];
-});
+}
+store("service-cut-off", cutOffService);
+store("service-tasks", cutOffService);
 
 store("laptop-chats", async () => {
   const untimed = [

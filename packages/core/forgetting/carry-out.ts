@@ -23,7 +23,7 @@ import {
 import { getDocument, MAX_TRANSACTION_WRITES, putDocument, withRevision } from "#core/store";
 import type { Team } from "#core/teams";
 import { appendBlock } from "#core/text";
-import { leasedTrials } from "#core/trials";
+import { runningTrials } from "#core/trials";
 import { commit, type FileChange, rewrite, toStoredCopy, Workspace } from "#core/workspace";
 import { FileCleaner } from "./clean-file.js";
 import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
@@ -59,7 +59,7 @@ export async function carryOut(team: Team, id: string, hooks: Hooks): Promise<vo
   const eraser = new Eraser(job.words === null ? NO_WORDS : await getDocument(blobs, Words, job.words));
   const cleaner = await cleanerFor(team, await current(), job, erasure, eraser);
   const stopped = await removeRecords(team, await current(), job, eraser, cleaner);
-  const running = (await leasedTrials(team)).running.find((trial) => stopped.includes(trial));
+  const running = (await runningTrials(team)).find((trial) => stopped.includes(trial));
   let pass: Rewrite;
   // Other work goes on meanwhile, so it takes a pass that changes no record to be sure.
   do {

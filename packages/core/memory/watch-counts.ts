@@ -13,7 +13,7 @@ import {
   skillStates,
   type Watch,
 } from "#core/records";
-import { pointers, type Row } from "#core/store";
+import { addTask, type Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { gist } from "#core/text";
 import { countsAgainst, needsRevert, newestLive, withScores, withTrueDates } from "#core/watch";
@@ -23,13 +23,15 @@ import { ruleTexts } from "./rule-text.js";
 
 const KEPT = { correctionDays: 500, failures: 50, spareCorrections: 20 };
 
-/** The skills whose breaker has tripped, so that a tick finds them without reading every skill's record. */
-export const toRevert = pointers("to-revert");
-
-/** The writes for a skill's record that has had errors counted in it. */
-export function putCounts(skill: string, state: SkillState, previous: Row<SkillState> | undefined): RecordWrite[] {
+/** The writes for a skill's record that has had errors counted in it, with a task for the revert if its breaker trips. */
+export function putCounts(
+  team: Team,
+  skill: string,
+  state: SkillState,
+  previous: Row<SkillState> | undefined,
+): RecordWrite[] {
   const isTripped = !isStandingName(skill) && state.promotions.some(needsRevert);
-  return [skillStates.put(skill, state, previous), ...(isTripped ? [toRevert.overwrite(skill, skill)] : [])];
+  return [skillStates.put(skill, state, previous), ...(isTripped ? [addTask(team, "revert", skill)] : [])];
 }
 
 /** The writes that count people's corrections toward each skill's usual rate, and against its newest promotion. */
@@ -62,7 +64,7 @@ export async function noteCorrections(
       },
       withTrueDates(state, team.clock.now()),
     );
-    writes.push(...putCounts(skill.name, noted, row));
+    writes.push(...putCounts(team, skill.name, noted, row));
   }
   return writes;
 }

@@ -120,7 +120,6 @@ export {
   SearchStep,
   Stage,
   Trial,
-  toStart,
   trials,
   trialsByTime,
   Verdict,

@@ -158,9 +158,6 @@ export type Trial = z.infer<typeof Trial>;
 export const trials = new Table("trial", Trial);
 export const trialsByTime = pointers("trial-by-time");
 
-/** Trials that are stored, and that no execution has taken up yet. */
-export const toStart = pointers("to-start");
-
 export async function getTrial(records: Records, id: string): Promise<Row<Trial>> {
   const row = await trials.get(records, id);
   if (row === undefined) throw new DarwinError(`There is no trial ${id}.`);

@@ -9,17 +9,6 @@ export { follow } from "./follow.js";
 export { Notebook } from "./notebook.js";
 export { freshQueries, keywordsOf } from "./queries.js";
 export { asData, DATA_WARNING, type Line, linesOf } from "./replies.js";
-export {
-  findResearch,
-  Inquiry,
-  inquiriesOf,
-  inquiryKey,
-  OTHER_SIDE,
-  openResearches,
-  Research,
-  renewResearch,
-  researches,
-  Where,
-} from "./research.js";
+export { findResearch, Inquiry, inquiriesOf, inquiryKey, OTHER_SIDE, Research, researches, Where } from "./research.js";
 export { GivenDocuments, sourcesAt } from "./sources.js";
 export { handOverWritingSkill, writingInstructions } from "./writing-skill.js";

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { addMinutes, NotFoundError, type Records, type RecordWrite } from "#core/base";
+import { NotFoundError, type Records } from "#core/base";
 import { Limits } from "#core/llm";
 import { Claim, Unverified } from "#core/research/checking";
 import { type Row, Table } from "#core/store";
-import type { Team } from "#core/teams";
-import { LEASE_MINUTES } from "#core/trials";
 
 export const Where = z.discriminatedUnion("kind", [
   z.object({ kind: z.enum(["web", "workspace"]) }),
@@ -33,13 +31,6 @@ export type Research = z.infer<typeof Research>;
 
 /** In order of time. */
 export const researches = new Table("research", Research);
-
-/** One for each that is running. Past `until`, nothing is at work on it. */
-export const openResearches = new Table("open-research", z.object({ until: z.string() }));
-
-export function renewResearch({ clock }: Team, id: string): RecordWrite {
-  return openResearches.overwrite(id, { until: addMinutes(clock.now(), LEASE_MINUTES) });
-}
 
 export async function findResearch(records: Records, id: string): Promise<Row<Research>> {
   const row = await researches.get(records, id);

@@ -1,8 +1,8 @@
 import type { Records } from "#core/base";
 import { outputsByTime, toScore } from "#core/memory";
 import { isTesting, isUnfinished, skillStates, type Trial, trials } from "#core/records";
-import { openResearches } from "#core/research";
-import { openRuns, type Team } from "#core/teams";
+import { listTasks } from "#core/store";
+import type { Team } from "#core/teams";
 import { targetOf } from "#core/trials";
 import { listBackups, Workspace } from "#core/workspace";
 
@@ -19,10 +19,13 @@ export interface Needs {
 
 export async function needsOf(team: Team): Promise<Needs> {
   const { records } = team;
-  const open = [...(await openRuns.list(records)), ...(await openResearches.list(records))];
+  const open = [...(await listTasks(records, "run")), ...(await listTasks(records, "research"))];
   const states = await skillStates.list(records);
   return {
-    work: new Set([...open.map(({ id }) => id), ...(await unfinishedTrials(records)).map(({ sweep }) => sweep)]),
+    work: new Set([
+      ...open.map(({ value }) => value.subject),
+      ...(await unfinishedTrials(records)).map(({ sweep }) => sweep),
+    ]),
     outputs: new Set([
       ...(await outputsByTime.list(records)).map(({ id }) => id.slice(id.indexOf("#") + 1)),
       ...(await toScore.list(records)).map(({ id }) => id),

@@ -141,6 +141,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
         work.has(id) || id.startsWith("research-") ? null : (Budget.safeParse(data).data?.startedAt ?? null),
     },
   },
+  task: UNTIL_DONE,
   team: FOR_GOOD,
   "to-announce": UNTIL_DONE,
   "to-consolidate": UNTIL_DONE,

@@ -32,6 +32,22 @@ export {
   MAX_TRANSACTION_WRITES,
   MAX_WORKFLOW_PAYLOAD_BYTES,
 } from "./limits.js";
+export { migrate } from "./migrate.js";
 export { type Recorded, storeOnce } from "./once.js";
 export { ruleRevision, withRevision } from "./rule-revision.js";
-export { pointers, READS_AT_ONCE, type Row, retryOnConflict, Table } from "./table.js";
+export { pointers, READS_AT_ONCE, type Row, retryOnConflict, Table, tryWrite } from "./table.js";
+export {
+  addTask,
+  claimTask,
+  EXECUTION_MINUTES,
+  expireClaims,
+  findTask,
+  finishTask,
+  isClaimed,
+  isDue,
+  listTasks,
+  renewTask,
+  Task,
+  type TaskKind,
+  tasks,
+} from "./tasks.js";

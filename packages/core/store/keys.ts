@@ -59,6 +59,7 @@ export const COLLECTIONS = [
   "session",
   "skill",
   "sweep",
+  "task",
   "team",
   "to-announce",
   "to-consolidate",

@@ -96,6 +96,17 @@ export function pointers(collection: Collection): Table<string> {
   return new Table(collection, z.string());
 }
 
+/** False, with nothing written, if another writer got there first. */
+export async function tryWrite(records: Records, writes: readonly RecordWrite[]): Promise<boolean> {
+  try {
+    await records.transact(writes);
+    return true;
+  } catch (error) {
+    if (error instanceof ConflictError) return false;
+    throw error;
+  }
+}
+
 /** Runs a read-then-write again for as long as another writer gets in between. */
 export async function retryOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
   for (let conflicts = 1; ; conflicts++) {

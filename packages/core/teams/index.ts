@@ -1,7 +1,7 @@
 // A team and its bound ports, and what a service keeps for it: keys, sessions, the audit log,
 // usage, events and webhooks.
 
-export { announce, announceOverdue, metricFor, overdueEvents, storeAndAnnounce, storeEvent } from "./announce.js";
+export { announce, metricFor, publishStored, storeAndAnnounce, storeEvent } from "./announce.js";
 export { AuditEntry, audit, auditEntry, auditLog, OPERATOR } from "./audit.js";
 export { directory, reserveName, SERVICE, TeamName, teamNames } from "./directory.js";
 export { deleteTeam, eraseTeam } from "./erase.js";
@@ -23,7 +23,7 @@ export {
 export {
   deliverDue,
   destinations,
-  dueDeliveries,
+  isPaused,
   keepForDelivery,
   LastDelivery,
   lastDeliveries,
@@ -45,7 +45,7 @@ export {
   profiles,
 } from "./profile.js";
 export { RateLimiter } from "./rate-limiter.js";
-export { NEXT_SWEEP, openRuns, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
+export { NEXT_SWEEP, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
 export { type Hosted, openTeam, type Service, Task } from "./service.js";
 export { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "./sessions.js";
 export { stopIfInterrupted, type Team } from "./team.js";

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import {
   addMinutes,
-  ConflictError,
   DarwinError,
   DeliveryRefusedError,
-  DomainEvent,
+  type DomainEvent,
   headlineOf,
   messageOf,
   type RecordWrite,
 } from "#core/base";
-import { ONLY, type Row, Table } from "#core/store";
+import { addTask, claimTask, finishTask, listTasks, ONLY, type Row, Table, tryWrite } from "#core/store";
 import { oneLine, shorten } from "#core/text";
 import { auditEntry } from "./audit.js";
 import type { Hosted, Service } from "./service.js";
@@ -56,10 +55,8 @@ export const destinations = new Table("webhook-destination", Destination);
 export const LastDelivery = z.object({ at: z.string(), event: z.string(), failure: z.string().nullable() });
 export const lastDeliveries = new Table("last-delivery", LastDelivery);
 
-const Delivery = z.object({ event: DomainEvent, at: z.string(), attempts: z.int(), nextAt: z.string() });
-type Delivery = z.infer<typeof Delivery>;
-const toDeliver = new Table("to-deliver", Delivery);
-const heard = new Table("heard", z.null());
+/** The ids of the events that have been kept for delivery, so that one which comes twice is sent once. */
+const keptEvents = new Table("heard", z.null());
 
 /** All that delivering takes of a hosted team. */
 interface Deliverer {
@@ -90,44 +87,36 @@ export function removeDestination(): RecordWrite[] {
 export async function keepForDelivery({ records, clock }: Deliverer["team"], event: DomainEvent): Promise<boolean> {
   const destination = TOLD_EVENTS.includes(event.type) && (await destinations.get(records, ONLY));
   if (!destination || destination.value.stoppedAt) return false;
-  const at = clock.now();
-  const writes = [heard.put(event.id, null), toDeliver.put(event.id, { event, at, attempts: 0, nextAt: at })];
-  return records.transact(writes).then(() => true, unlessConflict);
+  return tryWrite(records, [keptEvents.put(event.id, null), addTask({ clock }, "deliver", event.id, { event })]);
 }
 
-export async function dueDeliveries({ records, clock }: Deliverer["team"]): Promise<Row<Delivery>[]> {
-  // A minute's grace, because the machine that kept one may have a clock that is ahead.
-  const now = addMinutes(clock.now(), 1);
-  const due = (await toDeliver.list(records)).filter(({ value }) => value.nextAt <= now);
-  if (due.length > 0 && isPaused(await destinations.get(records, ONLY), clock.now())) return [];
-  return due.sort((a, b) => a.value.at.localeCompare(b.value.at));
-}
-
-function isPaused(destination: Row<Destination> | undefined, now: string): boolean {
+export function isPaused(destination: Row<Destination> | undefined, now: string): boolean {
   return now < (destination?.value.pausedUntil ?? "");
 }
 
 /** A failure is the team's to mend, so it is shown to the team, and tried again by the tick. */
 export async function deliverDue(hosted: Deliverer): Promise<void> {
-  const { records, clock, signal } = hosted.team;
-  for (const row of await dueDeliveries(hosted.team)) {
+  const { team } = hosted;
+  const { records, clock, signal } = team;
+  // A minute's grace, because the tick that called for this may have a clock that is ahead.
+  const due = (await listTasks(records, "deliver")).filter(({ value }) => value.dueAt <= addMinutes(clock.now(), 1));
+  for (const task of due.sort((a, b) => a.value.addedAt.localeCompare(b.value.addedAt))) {
     const destination = await destinations.get(records, ONLY);
     if (signal.aborted || isPaused(destination, clock.now())) return;
-    const { id, value: delivery } = row;
-    if (destination === undefined || destination.value.stoppedAt) {
-      await records.transact([toDeliver.remove(id)]);
+    const { subject: id, event, addedAt, claims } = task.value;
+    if (event === undefined || destination === undefined || destination.value.stoppedAt) {
+      await records.transact([finishTask("deliver", id)]);
       continue;
     }
-    const nextAt = addMinutes(clock.now(), FIRST_RETRY_MINUTES * 2 ** delivery.attempts);
-    const claim = toDeliver.put(id, { ...delivery, attempts: delivery.attempts + 1, nextAt }, row);
-    if (!(await records.transact([claim]).then(() => true, unlessConflict))) continue;
-    const failure = await send(hosted, destination.value, delivery).then(
+    // The claim lasts until the next attempt is due, so a failure needs no further write.
+    if (!(await tryWrite(records, [claimTask(team, task, FIRST_RETRY_MINUTES * 2 ** claims)]))) continue;
+    const failure = await send(hosted, destination.value, event, addedAt).then(
       () => null,
       (error: unknown) => (error instanceof DeliveryRefusedError ? heed(hosted, destination, error) : messageOf(error)),
     );
     await records.transact([
       lastDeliveries.overwrite(ONLY, { at: clock.now(), event: id, failure: failure && shorten(failure, 300) }),
-      ...(failure === null || delivery.attempts + 1 >= ATTEMPTS ? [toDeliver.remove(id)] : []),
+      ...(failure === null || claims + 1 >= ATTEMPTS ? [finishTask("deliver", id)] : []),
     ]);
   }
 }
@@ -137,7 +126,7 @@ async function heed({ team }: Deliverer, row: Row<Destination>, refusal: Deliver
   const { status, retryAfterMs, message } = refusal;
   const now = team.clock.now();
   const change = (changes: Partial<Destination>): Promise<unknown> =>
-    team.records.transact([destinations.put(ONLY, { ...row.value, ...changes }, row)]).catch(unlessConflict);
+    tryWrite(team.records, [destinations.put(ONLY, { ...row.value, ...changes }, row)]);
   if (status === 410) {
     await change({ stoppedAt: now });
     const stopped = `${message} Nothing more is sent until the webhook's address is set again.`;
@@ -151,7 +140,7 @@ async function heed({ team }: Deliverer, row: Row<Destination>, refusal: Deliver
 }
 
 /** Signed per Standard Webhooks. Slack shows `text`, and ignores the rest. */
-async function send(hosted: Deliverer, { sealedUrl }: Destination, { event, at }: Delivery): Promise<void> {
+async function send(hosted: Deliverer, { sealedUrl }: Destination, event: DomainEvent, at: string): Promise<void> {
   const text = escapeSlack(oneLine(`[${hosted.name}] ${headlineOf(event)}`));
   const { type, ...data } = event;
   const body = Buffer.from(
@@ -170,9 +159,4 @@ async function send(hosted: Deliverer, { sealedUrl }: Destination, { event, at }
     "webhook-timestamp": timestamp,
     "webhook-signature": signatures.join(" "),
   });
-}
-
-function unlessConflict(error: unknown): false {
-  if (error instanceof ConflictError) return false;
-  throw error;
 }

@@ -33,9 +33,6 @@ export type Run = z.infer<typeof Run>;
 /** In order of time. */
 export const runs = new Table("run", Run);
 
-/** One for each run whose job hasn't ended. Past `until`, nothing is at work on it. */
-export const openRuns = new Table("open-run", z.object({ until: z.string() }));
-
 export const NEXT_SWEEP = "The next sweep carries on from here.";
 
 /** A trial that is stopped this way keeps its place, as one does that runs out of budget. */

@@ -1,6 +1,5 @@
-import { toRevert } from "#core/memory";
 import { currentName, getSkillState, getTrial } from "#core/records";
-import { retryOnConflict } from "#core/store";
+import { findTask, retryOnConflict, tasks } from "#core/store";
 import type { Team } from "#core/teams";
 import { whyNotEditable } from "#core/trials/editing";
 import { judgeBreaker, livePromotions, needsRevert, redateWatches } from "#core/watch";
@@ -18,19 +17,17 @@ export async function startTrippedReverts(team: Team, skills?: readonly Skill[])
   return revertTripped(team, skills ?? (await Workspace.current(team)).skills, false);
 }
 
-/** Starts each revert that a crash cut off, or whose edit was not in its skill at the time and has come back. */
-export async function startMissedReverts(team: Team, workspace: Workspace): Promise<void> {
+/** Starts a revert that a crash cut off, or whose edit was not in its skill at the time and has come back. */
+export function resumeRevert(team: Team, workspace: Workspace, subject: string): Promise<void> {
   const { records } = team;
-  for (const { id } of await toRevert.list(records)) {
-    await retryOnConflict(async () => {
-      const mark = await toRevert.get(records, id);
-      const name = await currentName(records, workspace, id);
-      const skill = workspace.findSkill(name);
-      if (skill) await startTrippedReverts(team, [skill]);
-      const { state } = await getSkillState(records, name);
-      if (mark && !state.promotions.some(needsRevert)) await records.transact([toRevert.delete(mark)]);
-    });
-  }
+  return retryOnConflict(async () => {
+    const task = await findTask(records, "revert", subject);
+    const name = await currentName(records, workspace, subject);
+    const skill = workspace.findSkill(name);
+    if (skill) await startTrippedReverts(team, [skill]);
+    const { state } = await getSkillState(records, name);
+    if (task && !state.promotions.some(needsRevert)) await records.transact([tasks.delete(task)]);
+  });
 }
 
 async function revertTripped(team: Team, skills: readonly Skill[], restart: boolean): Promise<TrialReport[]> {

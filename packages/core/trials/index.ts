@@ -3,14 +3,13 @@
 export { conclude, end, finish, stop, whyUntestable } from "./conclude.js";
 export { cuttableLines } from "./cuttable.js";
 export { draftSkill } from "./draft-skill.js";
-export { enforceWatches, startMissedReverts, startTrippedReverts } from "./enforce-watches.js";
+export { enforceWatches, resumeRevert, startTrippedReverts } from "./enforce-watches.js";
 export { latestTrials } from "./latest-trials.js";
-export { LEASE_MINUTES, leasedTrials, leases, releaseIfDone, renewLease } from "./leases.js";
 export { changedSince, offeredTargets, offers, targetNamed, targetOf } from "./offer.js";
 export { creditRules, newTrial, openTrial, storeAsLatest } from "./open-trial.js";
 export { type Plan, planSkill } from "./plan.js";
 export { followRenames } from "./rename.js";
 export { closeEvidence, moveTrialsRules, rulesBehind, rulesFallingWith, settle, withRefusals } from "./settle.js";
-export { hasRoom, restartTrial, startTrial } from "./start.js";
+export { finishIfDone, restartTrial, resumeTrials, runningTrials, startTrial, startWaitingTrials } from "./start.js";
 export { advance, type Step } from "./step.js";
 export { hasFailedRevert, reportTrial, TrialReport } from "./trial-report.js";

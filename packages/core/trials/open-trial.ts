@@ -1,6 +1,6 @@
 import { contentId, type RecordWrite } from "#core/base";
-import { getSkillState, moveRules, skillStates, type Trial, toStart, trials, trialsByTime } from "#core/records";
-import { retryOnConflict, timeKey, withRevision } from "#core/store";
+import { getSkillState, moveRules, skillStates, type Trial, trials, trialsByTime } from "#core/records";
+import { addTask, retryOnConflict, timeKey, withRevision } from "#core/store";
 import type { Team } from "#core/teams";
 import type { Skill, Workspace } from "#core/workspace";
 import type { Plan } from "./plan.js";
@@ -22,7 +22,7 @@ export async function openTrial(
     unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
     evidence: plan.evidence,
   };
-  return (await storeAsLatest(team, trial, previous, [toStart.put(trial.id, trial.id)], plan.caseKeys)) ? trial : null;
+  return (await storeAsLatest(team, trial, previous, [addTask(team, "trial", trial.id)], plan.caseKeys)) ? trial : null;
 }
 
 export function newTrial(

@@ -1,13 +1,6 @@
 // The two state machines, in States Language, with their tables of steps and their recovery.
 
-export {
-  afterExecution,
-  afterResearch,
-  expireClaims,
-  hasIdleTrials,
-  restartStalledTrials,
-  startWaitingTrials,
-} from "./recover.js";
+export { afterExecution, afterResearch } from "./recover.js";
 export { failResearch, RESEARCH_STEPS, type ResearchStepName } from "./research-steps.js";
 export { RESEARCH_WORKFLOW } from "./research-workflow.js";
 export { NO_TEAM, STEP_TIMEOUT_SECONDS, tasksOf, type WorkflowDefinition, withoutLongWaits } from "./states.js";

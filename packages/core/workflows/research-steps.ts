@@ -1,19 +1,10 @@
 import { z } from "zod";
 import { ConflictError, DarwinError, InterruptedError, ModelThrottledError, ServiceBusyError } from "#core/base";
 import { SliceEnded } from "#core/llm";
-import {
-  Desk,
-  findResearch,
-  type Inquiry,
-  inquiriesOf,
-  openResearches,
-  type Research,
-  renewResearch,
-  researches,
-} from "#core/research";
+import { Desk, findResearch, type Inquiry, inquiriesOf, type Research, researches } from "#core/research";
 import { withoutRepeats } from "#core/research/checking";
 import { challenge, compose, investigate, plan, publish } from "#core/research/steps";
-import { retryOnConflict } from "#core/store";
+import { finishTask, renewTask, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { asReason, Failure, readCause } from "./record-failure.js";
 
@@ -81,19 +72,12 @@ function step(work: (team: Team, research: Research, input: Input) => Promise<Ou
     if (research.attempt !== input.attempt) return { ...input, next: "stop" };
     if (research.state !== "running") return { ...input, next: research.state === "failed" ? "failed" : "stop" };
     try {
-      await renew(team, research.id);
+      await renewTask(team, "research", research.id);
       return { ...input, ...(await work(team, research, input)) };
     } catch (error) {
       return { ...input, next: await afterError(team, research, error) };
     }
   };
-}
-
-/** Sub-questions renew it at the same moment, and one of them is enough. */
-function renew(team: Team, id: string): Promise<void> {
-  return team.records.transact([renewResearch(team, id)]).catch((error: unknown) => {
-    if (!(error instanceof ConflictError)) throw error;
-  });
 }
 
 async function afterError(team: Team, research: Research, error: unknown): Promise<Next> {
@@ -119,7 +103,7 @@ function change(
     const changed = { ...row.value, ...changes(row.value) };
     await records.transact([
       researches.put(id, changed, row),
-      ...(changed.state === "running" ? [] : [openResearches.remove(id)]),
+      ...(changed.state === "running" ? [] : [finishTask("research", id)]),
     ]);
   });
 }

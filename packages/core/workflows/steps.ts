@@ -11,9 +11,9 @@ import {
 } from "#core/base";
 import { SliceEnded } from "#core/llm";
 import { getSkillState, getTrial, isTesting, type Stage, type Trial } from "#core/records";
-import type { Row } from "#core/store";
+import { type Row, renewTask } from "#core/store";
 import { getProfile, refuseIfHalted, type Team } from "#core/teams";
-import { advance, renewLease, type Step, stop } from "#core/trials";
+import { advance, type Step, stop } from "#core/trials";
 import { check, draft, gate, promote, propose, revert, sandbox, score } from "#core/trials/steps";
 import { asReason, Failure, readCause, recordFailure } from "./record-failure.js";
 
@@ -68,7 +68,7 @@ function atStage(stage: Stage, step: Step): StepHandler {
       if (await isSuperseded(team, row.value))
         return await advance(team, row, "done", { verdict: "unchanged", reason: "A newer trial took its place." });
       if (isTesting(row.value)) await refuseIfHalted(team.records, await getProfile(team.records), row.value.sweep);
-      await team.records.transact([renewLease(team, row.id)]);
+      await renewTask(team, "trial", row.id);
       return await step(team, row);
     } catch (error) {
       return afterError(team, row, error);

@@ -3,9 +3,9 @@ import type { ResearchExecution } from "#core/base";
 import { cancelRun } from "#core/jobs/upkeep";
 import { getTrial } from "#core/records";
 import { findResearch } from "#core/research";
-import { Table } from "#core/store";
-import { openRuns, type Team } from "#core/teams";
-import { leases, restartTrial } from "#core/trials";
+import { finishTask, listTasks, Table } from "#core/store";
+import type { Team } from "#core/teams";
+import { restartTrial } from "#core/trials";
 import { failResearch } from "#core/workflows";
 import { hasCode } from "../files/files.js";
 
@@ -44,10 +44,10 @@ function isRunning(pid: number): boolean {
 /** Started again, a trial of a cancelled run stops at once and keeps its place for the next sweep. */
 async function endRun(team: Team, id: string): Promise<void> {
   const { state } = await cancelRun(team, BY, id);
-  await team.records.transact([openRuns.remove(id)]);
+  await team.records.transact([finishTask("run", id)]);
   if (state !== "cancelled") return;
-  for (const lease of await leases.list(team.records)) {
-    const row = await getTrial(team.records, lease.id);
+  for (const task of await listTasks(team.records, "trial")) {
+    const row = await getTrial(team.records, task.value.subject);
     if (row.value.sweep === id) await restartTrial(team, row);
   }
 }

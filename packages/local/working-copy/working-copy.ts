@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, type Models } from "#core/base";
 import { submitOutput } from "#core/memory";
+import { migrate } from "#core/store";
 import { putManifest, Workspace } from "#core/workspace";
 import type { LocalContext } from "#models/local/cache";
 import { EmbeddedStore, type EmbeddedTeam } from "../adapters/embedded-store.js";
@@ -44,11 +45,9 @@ export class WorkingCopy {
     const { env, progress, signal } = context;
     const clock = clockFrom(env);
     const store = await EmbeddedStore.open(join(root, STORE_FOLDER));
-    return new WorkingCopy(
-      root,
-      store,
-      store.team(LOCAL_TEAM, { clock, models, library: libraryFor(context), progress, signal }),
-    );
+    const team = store.team(LOCAL_TEAM, { clock, models, library: libraryFor(context), progress, signal });
+    await migrate(team.records);
+    return new WorkingCopy(root, store, team);
   }
 
   /**

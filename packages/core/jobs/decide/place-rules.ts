@@ -9,11 +9,10 @@ import {
   skillStates,
   stateOf,
   type Trial,
-  toStart,
   trials,
   trialsByTime,
 } from "#core/records";
-import { newId, retryOnConflict, timeKey } from "#core/store";
+import { addTask, newId, retryOnConflict, timeKey } from "#core/store";
 import type { Team } from "#core/teams";
 import { newTrial, reportTrial, startTrial, TrialReport } from "#core/trials";
 import { Placement, refreshOffer, standingEdit, waitingOffer, whyNotEditable } from "#core/trials/editing";
@@ -139,7 +138,7 @@ async function openApproved(
     trials.put(trial.id, trial),
     trialsByTime.put(timeKey(at, trial.id), trial.id),
     skillStates.put(name, { ...state, latestTrial }, row),
-    toStart.put(trial.id, trial.id),
+    addTask(team, "trial", trial.id),
   ]);
   return trial.id;
 }

@@ -14,10 +14,9 @@ import {
   isUnfinished,
   latestRequests,
   type Trial,
-  toStart,
   waitsForPerson,
 } from "#core/records";
-import { timeKey } from "#core/store";
+import { addTask, timeKey } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { readSkillFile, topicsOf } from "#core/text";
 import { newTrial, offers, reportTrial, restartTrial, startTrial, storeAsLatest, TrialReport } from "#core/trials";
@@ -139,6 +138,9 @@ async function propose(team: Team, workspace: Workspace, group: Recurring<Member
     requests: members.flatMap(({ request }) => request ?? []),
     stage: "draft",
   };
-  const writes = [offers.overwrite(name, { path: target.path, topics: group.topics }), toStart.put(trial.id, trial.id)];
+  const writes = [
+    offers.overwrite(name, { path: target.path, topics: group.topics }),
+    addTask(team, "trial", trial.id),
+  ];
   return (await storeAsLatest(team, trial, null, writes)) ? [await startTrial(team, trial.id)] : [];
 }

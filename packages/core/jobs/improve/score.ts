@@ -256,7 +256,7 @@ async function keepScore(
     await team.records.transact([
       toScore.delete(ticket),
       outputs.put(output.id, { ...output, results: results.map(({ id, result }) => ({ id, result })) }, row),
-      ...(isSkills ? putCounts(output.skill, noteOutput(state, output, results, run), stateRow) : []),
+      ...(isSkills ? putCounts(team, output.skill, noteOutput(state, output, results, run), stateRow) : []),
     ]);
   });
 }

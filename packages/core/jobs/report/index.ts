@@ -12,9 +12,8 @@ export {
   ResearchReport,
   ResearchSummary,
   reportResearch,
-  restartStalledResearch,
+  resumeResearch,
   runResearch,
-  stalledResearch,
   startResearch,
   summaryOf,
 } from "./research.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { addDays, ConflictError, InputError, PausedError, TooManyError } from "#core/base";
+import { addDays, InputError, PausedError, type RecordWrite, TooManyError } from "#core/base";
 import { HAWKING } from "#core/formats";
 import { Limits } from "#core/llm";
 import {
@@ -9,16 +9,26 @@ import {
   GivenDocuments,
   handOverWritingSkill,
   inquiriesOf,
-  openResearches,
   Research,
-  renewResearch,
   researches,
   sourcesAt,
   spentOn,
   type Where,
 } from "#core/research";
-import { getDocument, newId, putDocument, type Row, retryOnConflict } from "#core/store";
-import { auditEntry, type Hosted, stopIfInterrupted, type Team } from "#core/teams";
+import {
+  addTask,
+  claimTask,
+  EXECUTION_MINUTES,
+  findTask,
+  finishTask,
+  getDocument,
+  listTasks,
+  newId,
+  putDocument,
+  retryOnConflict,
+  tryWrite,
+} from "#core/store";
+import { auditEntry, type Hosted, type Team } from "#core/teams";
 import { oneLine, redact } from "#core/text";
 import { failResearch } from "#core/workflows";
 import { Workspace } from "#core/workspace";
@@ -83,7 +93,7 @@ export async function openResearch(team: Team, by: string, asked: Asked, where: 
     (await hasSameCallLimits(team, same.value))
   ) {
     const reopened = { ...same.value, state: "running" as const, failure: null };
-    await team.records.transact([researches.put(same.id, reopened, same), renewResearch(team, same.id)]);
+    await team.records.transact([researches.put(same.id, reopened, same), researchTask(team, same.id)]);
     return reopened;
   }
 
@@ -105,8 +115,12 @@ export async function openResearch(team: Team, by: string, asked: Asked, where: 
     plan: null,
     brief: null,
   };
-  await team.records.transact([researches.put(research.id, research), renewResearch(team, research.id)]);
+  await team.records.transact([researches.put(research.id, research), researchTask(team, research.id)]);
   return research;
+}
+
+function researchTask(team: Team, id: string): RecordWrite {
+  return addTask(team, "research", id, { minutes: EXECUTION_MINUTES });
 }
 
 /** Research keeps the settings that it began with, so it would fail again at a limit that has been raised since. */
@@ -123,16 +137,13 @@ function isSame({ question, limits, where }: Research, asked: Asked, wanted: Whe
 /** Starts a new execution, which ends any earlier one. On a laptop, this returns when the execution has. */
 export async function runResearch(team: Team, id: string): Promise<void> {
   const row = await findResearch(team.records, id);
-  if (row.value.state !== "running") return;
+  const task = await findTask(team.records, "research", id);
+  if (row.value.state !== "running" || task === undefined) return;
   const attempt = row.value.attempt + 1;
-  try {
-    await team.records.transact([researches.put(id, { ...row.value, attempt }, row), renewResearch(team, id)]);
-  } catch (error) {
-    // Whoever got there first carries it on.
-    if (error instanceof ConflictError) return;
-    throw error;
-  }
-  await team.researchWorkflow.start(`${id}-${attempt}`, { research: id, attempt });
+  const writes = [researches.put(id, { ...row.value, attempt }, row), claimTask(team, task, EXECUTION_MINUTES)];
+  // Otherwise whoever got there first carries it on.
+  if (await tryWrite(team.records, writes))
+    await team.researchWorkflow.start(`${id}-${attempt}`, { research: id, attempt });
 }
 
 /** For a service, which doesn't wait. */
@@ -146,7 +157,7 @@ export async function startResearch(
   if (sources && documents) throw new InputError("Give sources or documents, not both.");
   const running = await researches.getMany(
     team.records,
-    (await openResearches.list(team.records)).map(({ id }) => id),
+    (await listTasks(team.records, "research")).map(({ value }) => value.subject),
   );
   const kept = documents?.map((each) => ({ ...each, text: redact(each.text) }));
   const own: Where = service.root === undefined ? { kind: "workspace" } : { kind: "folder", path: service.root };
@@ -168,25 +179,19 @@ export async function cancelResearch(team: Team, by: string, id: string): Promis
     if (row.value.state !== "running") return;
     await team.records.transact([
       researches.put(id, { ...row.value, state: "cancelled" }, row),
-      openResearches.remove(id),
+      finishTask("research", id),
       auditEntry(team, by, "research.cancelled", id),
     ]);
   });
   return reportResearch(team, id);
 }
 
-export async function stalledResearch({ records, clock }: Team): Promise<Row<{ until: string }>[]> {
-  return (await openResearches.list(records)).filter(({ value }) => value.until <= clock.now());
-}
-
-export async function restartStalledResearch(team: Team): Promise<void> {
-  for (const { id } of await stalledResearch(team)) {
-    stopIfInterrupted(team);
-    const { value: research } = await findResearch(team.records, id);
-    if (research.state !== "running") await team.records.transact([openResearches.remove(id)]);
-    else if (research.attempt < MOST_ATTEMPTS) await runResearch(team, id);
-    else await failResearch(team, research, `It was cut short ${MOST_ATTEMPTS} times.`);
-  }
+/** For research whose execution was lost. */
+export async function resumeResearch(team: Team, id: string): Promise<void> {
+  const { value: research } = await findResearch(team.records, id);
+  if (research.state !== "running") await team.records.transact([finishTask("research", id)]);
+  else if (research.attempt < MOST_ATTEMPTS) await runResearch(team, id);
+  else await failResearch(team, research, `It was cut short ${MOST_ATTEMPTS} times.`);
 }
 
 export function summaryOf(research: Research): ResearchSummary {

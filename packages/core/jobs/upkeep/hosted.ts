@@ -1,10 +1,12 @@
 import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type JobName, type Jobs } from "#core/base";
 import { screenInBackground } from "#core/jobs/capture";
+import { migrate, ONLY } from "#core/store";
 import {
   deliverDue,
-  dueDeliveries,
+  destinations,
   eraseTeam,
   type Hosted,
+  isPaused,
   openTeam,
   SERVICE,
   type Service,
@@ -13,10 +15,8 @@ import {
   teamNames,
 } from "#core/teams";
 import { redact, shorten } from "#core/text";
-import { startMissedReverts } from "#core/trials";
-import { Workspace } from "#core/workspace";
 import { destroyForgotten, queueForgetting, rewriteForgotten } from "./forget.js";
-import { performRun, requeueLostRuns } from "./runs.js";
+import { performRun } from "./runs.js";
 import { runScheduled } from "./scheduled.js";
 import { tick } from "./tick.js";
 
@@ -32,12 +32,14 @@ export async function fanOut(service: Service, queueTicks: (teams: string[]) => 
 
 export async function tickHosted(hosted: Hosted, jobs: Jobs): Promise<void> {
   const { team, name, service, profile } = hosted;
-  const workspace = await Workspace.current(team);
-  await tick(team, profile.paused ? { queue: async () => {} } : jobs, workspace);
-  await startMissedReverts(team, workspace);
-  await requeueLostRuns(hosted);
+  const due = await tick(team, profile.paused ? { queue: async () => {} } : jobs);
+  for (const { kind, subject } of due) if (kind === "run") await service.queue(name, { kind, id: subject });
   await queueForgetting(hosted);
-  if ((await dueDeliveries(team)).length > 0) await service.queue(name, { kind: "deliver" });
+  if (
+    due.some(({ kind }) => kind === "deliver") &&
+    !isPaused(await destinations.get(team.records, ONLY), team.clock.now())
+  )
+    await service.queue(name, { kind: "deliver" });
 }
 
 /** Throws only what is the operator's to mend. */
@@ -65,6 +67,7 @@ export async function performTask(service: Service, name: string, task: Task): P
   if (task.kind === "erase") await eraseTeam(service, name);
   const hosted = await openTeam(service, name);
   if (hosted === undefined) return task.kind === "erase" ? service.flushDeletions?.() : undefined;
+  await migrate(hosted.team.records);
   switch (task.kind) {
     case "erase":
       return destroyForgotten(hosted.team, () => service.flushDeletions?.());

@@ -14,8 +14,8 @@ import {
 import { PushResult } from "#core/jobs/sync";
 import { spentOf } from "#core/llm";
 import { getTrial } from "#core/records";
-import { getDocument, type Row } from "#core/store";
-import { openRuns, Run, runs, type Team } from "#core/teams";
+import { findTask, getDocument, type Row } from "#core/store";
+import { Run, runs, type Team } from "#core/teams";
 import { reportTrial, type TrialReport } from "#core/trials";
 
 /** Has one field, named for the run's job. */
@@ -51,7 +51,7 @@ export async function findRun({ records }: Team, id: string): Promise<Row<Run>> 
 export async function reportRun(team: Team, run: Run): Promise<RunReport> {
   const summary = RunSummary.parse(run);
   if (run.output === null) {
-    const isOpen = run.state === "cancelled" ? await openRuns.get(team.records, run.id) : run.state !== "failed";
+    const isOpen = run.state === "cancelled" ? await findTask(team.records, "run", run.id) : run.state !== "failed";
     return { ...summary, finished: !isOpen, result: null };
   }
   const result = await getDocument(team.blobs, Results, run.output);

@@ -1,4 +1,4 @@
-import { addMinutes, InputError, InterruptedError, messageOf, PausedError, TooManyError } from "#core/base";
+import { InputError, InterruptedError, messageOf, PausedError, TooManyError } from "#core/base";
 import { consolidate } from "#core/jobs/capture";
 import {
   calibrate,
@@ -15,8 +15,19 @@ import {
 } from "#core/jobs/improve";
 import { finishPush, Push } from "#core/jobs/sync";
 import { CLAIM_MINUTES } from "#core/schedule";
-import { getDocument, newId, putDocument, retryOnConflict } from "#core/store";
-import { auditEntry, type Hosted, openRuns, type Run, type RunRequest, runs, type Team } from "#core/teams";
+import {
+  addTask,
+  claimTask,
+  findTask,
+  finishTask,
+  getDocument,
+  isDue,
+  listTasks,
+  newId,
+  putDocument,
+  retryOnConflict,
+} from "#core/store";
+import { auditEntry, type Hosted, type Run, type RunRequest, runs, type Team } from "#core/teams";
 import { redact, shorten } from "#core/text";
 import { Workspace } from "#core/workspace";
 import { findRun, type Results, type RunReport, reportRun } from "./run-report.js";
@@ -63,13 +74,13 @@ async function queueRun(
   what: Pick<Run, "job" | "skill" | "input">,
   id = newId("run", team.clock.now()),
 ): Promise<RunReport> {
-  if ((await openRuns.list(team.records, { limit: MAX_OPEN_RUNS })).length === MAX_OPEN_RUNS)
+  if ((await listTasks(team.records, "run")).length >= MAX_OPEN_RUNS)
     throw new TooManyError(`A team may have ${MAX_OPEN_RUNS} runs waiting. Cancel some, or wait for them.`, 30);
   const createdAt = team.clock.now();
   const run: Run = { ...what, id, by, createdAt, state: "queued", failure: null, output: null };
   await team.records.transact([
     runs.put(id, run),
-    openRuns.put(id, { until: addMinutes(createdAt, 1) }),
+    addTask(team, "run", id, { minutes: 1 }),
     auditEntry(team, by, "run.started", `${id}, ${run.job}`),
   ]);
   // The run is stored, so the tick finds it if the queue is down.
@@ -83,7 +94,7 @@ export async function performRun(team: Team, id: string): Promise<void> {
   try {
     await end(team, id, { state: "done", output: await putDocument(team.blobs, await work(team, run)) });
   } catch (error) {
-    if (error instanceof InterruptedError) return team.records.transact([openRuns.overwrite(id, { until: "" })]);
+    if (error instanceof InterruptedError) return team.records.transact([addTask(team, "run", id)]);
     const failure = { message: shorten(redact(messageOf(error)), 2000), isInput: error instanceof InputError };
     if (!failure.isInput) team.progress.warn(`${id} failed: ${failure.message}`);
     await end(team, id, { state: "failed", failure });
@@ -121,13 +132,15 @@ async function work(
   }
 }
 
-function claim({ records, clock }: Team, id: string): Promise<Run | undefined> {
+function claim(team: Team, id: string): Promise<Run | undefined> {
+  const { records } = team;
   return retryOnConflict(async () => {
-    const [open, row, now] = [await openRuns.get(records, id), await runs.get(records, id), clock.now()];
-    if (!open || !row || (row.value.state === "running" && open.value.until > now)) return undefined;
-    if (row.value.state === "cancelled") return void (await records.transact([openRuns.delete(open)]));
+    const [task, row] = [await findTask(records, "run", id), await runs.get(records, id)];
+    if (!task || !row || (row.value.state === "running" && !isDue(team, task))) return undefined;
+    if (row.value.state !== "queued" && row.value.state !== "running")
+      return void (await records.transact([finishTask("run", id)]));
     await records.transact([
-      openRuns.put(id, { until: addMinutes(now, CLAIM_MINUTES) }, open),
+      claimTask(team, task, CLAIM_MINUTES),
       runs.put(id, { ...row.value, state: "running" }, row),
     ]);
     return row.value;
@@ -139,13 +152,11 @@ function end({ records }: Team, id: string, ending: Partial<Run>): Promise<void>
     const row = await runs.get(records, id);
     if (row === undefined) return;
     const kept = row.value.state === "cancelled" ? { state: row.value.state } : {};
-    await records.transact([runs.put(id, { ...row.value, ...ending, ...kept, input: null }, row), openRuns.remove(id)]);
+    await records.transact([
+      runs.put(id, { ...row.value, ...ending, ...kept, input: null }, row),
+      finishTask("run", id),
+    ]);
   });
-}
-
-export async function requeueLostRuns({ team, name, service }: Hosted): Promise<void> {
-  for (const { id, value } of await openRuns.list(team.records))
-    if (value.until <= team.clock.now()) await service.queue(name, { kind: "run", id });
 }
 
 /** Its trials stop before their next model call. An edit that has passed the gate is still promoted. */
@@ -155,7 +166,7 @@ export async function cancelRun(team: Team, by: string, id: string): Promise<Run
     if (row.value.state === "cancelled" || (await reportRun(team, row.value)).finished) return;
     await team.records.transact([
       runs.put(id, { ...row.value, state: "cancelled" }, row),
-      ...(row.value.state === "queued" ? [openRuns.remove(id)] : []),
+      ...(row.value.state === "queued" ? [finishTask("run", id)] : []),
       auditEntry(team, by, "run.cancelled", id),
     ]);
   });

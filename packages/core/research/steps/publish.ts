@@ -1,8 +1,8 @@
 import { dayOf } from "#core/base";
 import { BRIEFS_FOLDER, HAWKING } from "#core/formats";
 import { submitOutput } from "#core/memory";
-import { type Brief, type Desk, findResearch, openResearches, researches, writeBrief } from "#core/research";
-import { putDocument } from "#core/store";
+import { type Brief, type Desk, findResearch, researches, writeBrief } from "#core/research";
+import { finishTask, putDocument } from "#core/store";
 import { commit, type Workspace } from "#core/workspace";
 import type { Composed } from "./compose.js";
 
@@ -27,7 +27,7 @@ export async function publish(
     const done = { ...row.value, state: "done" as const, brief: { document, status: findings.status } };
     return {
       files: [{ path: report, after: Buffer.from(markdown) }],
-      records: [researches.put(id, done, row), openResearches.remove(id)],
+      records: [researches.put(id, done, row), finishTask("research", id)],
     };
   });
 }
