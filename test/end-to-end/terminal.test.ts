@@ -29,7 +29,7 @@ test("columns line up whatever their cells hold", () => {
 });
 
 test("a colour ends with each line of a cell that is wrapped", () => {
-  expect(fitTables(columns([[red("one two"), "three"]]), 10)).toEqual(["\x1b[31mone\x1b[0m  three", red("two")]);
+  expect(fitTables(columns([[red("one two"), "three"]]), 10)).toEqual([`${red("one")}  three`, red("two")]);
 });
 
 test("a narrow terminal loses no text and splits no id, and a pipe keeps each row on one line", async () => {

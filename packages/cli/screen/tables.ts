@@ -1,5 +1,4 @@
-import { padTo, widthOf } from "./width.js";
-import { wrap } from "./wrap.js";
+import { padTo, widthOf, wrap } from "./width.js";
 
 /**
  * Starts each cell. A view indents its tables after making them, so they can be fitted only when they are printed.

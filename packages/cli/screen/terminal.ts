@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import type { Progress } from "#core/base";
 import type { Environment } from "#models/catalogue";
-import { wrap } from "./wrap.js";
+import { wrap } from "./width.js";
 
 export interface Stream {
   write(text: string): unknown;
