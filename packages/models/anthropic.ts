@@ -1,16 +1,9 @@
 import { z } from "zod";
-import { ModelReplyError, ModelUnavailableError, RequestAdjustedError, retryAfter, type Secrets } from "#core/base";
+import { type ModelReply, ModelReplyError, ModelUnavailableError, type Secrets } from "#core/base";
 import { parseJson } from "#core/text";
-import {
-  brokenStream,
-  connectionError,
-  errorInStream,
-  type Provider,
-  REMOTE,
-  refusesStreams,
-  statusError,
-} from "./remote.js";
-import { eventsIn, readBody, withTimeLimits } from "./transport.js";
+import { eventsIn, hostedModel, readBody } from "./hosted-model.js";
+import { ENDED_EARLY, type Refusal, UNREADABLE_EVENT } from "./refusals.js";
+import type { Provider } from "./remote.js";
 
 const count = z.number().nullish();
 const Usage = z.object({
@@ -29,70 +22,62 @@ const StreamEvent = Failure.extend({
   delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
   usage: Usage.optional(),
 });
-const HINT = "Check the model's name and ANTHROPIC_API_KEY.";
 
 export function anthropicModel(id: string, baseUrl: string | undefined, secrets: Secrets): Provider {
   const name = `anthropic:${id}`;
   const endpoint = baseUrl || "https://api.anthropic.com";
-  let streams = true;
-  return {
-    ...REMOTE,
+  return hostedModel({
     name,
     endpoint,
+    hint: "Check the model's name and ANTHROPIC_API_KEY.",
     async ready() {
       if (!(await secrets.get("ANTHROPIC_API_KEY")))
         throw new ModelUnavailableError(`${name} needs ANTHROPIC_API_KEY.`);
     },
-    async complete(request) {
-      const { system, user, maxTokens } = request;
+    async send({ system, user, maxTokens, signal, stream, onData }) {
       const { default: Anthropic, APIError } = await import("@anthropic-ai/sdk");
       const apiKey = await secrets.get("ANTHROPIC_API_KEY");
       // Without a time-out of its own, the SDK refuses a large max_tokens unless the reply is streamed.
       const client = new Anthropic({ apiKey, authToken: null, baseURL: endpoint, maxRetries: 0, timeout: 600_000 });
-      const stream = streams;
-      const body = await withTimeLimits(name, request, async (signal, onData) => {
-        try {
-          // The SDK's own reader hides the pings that show a thinking model to be alive.
-          const response = await client.messages
-            .create(
-              { model: id, system, messages: [{ role: "user", content: user }], max_tokens: maxTokens, stream },
-              { signal },
-            )
-            .asResponse();
-          return await readBody(name, response.body, onData);
-        } catch (error) {
-          if (!(error instanceof APIError) || typeof error.status !== "number")
-            throw connectionError(name, endpoint, error);
-          const { status, headers } = error;
-          const failure = Failure.safeParse(error.error).data?.error;
-          const detail = failure?.message ?? error.message.replace(/^\d+ /, "");
-          if (stream && refusesStreams(status, detail)) {
-            streams = false;
-            throw new RequestAdjustedError(`${name} refused to stream`);
-          }
-          const retryAfterMs = retryAfter((header) => headers?.get(header));
-          throw statusError(name, { status, detail, codes: JSON.stringify(failure), retryAfterMs }, HINT);
-        }
-      });
-      const events = eventsIn(body);
-      const message = events.length > 0 ? gather(name, events) : Message.safeParse(parseJson(body)).data;
-      if (message === undefined) throw new ModelReplyError(`${name} did not answer with a message`);
-      const { content, stop_reason: reason, usage } = message;
-      return {
-        text: content.map(({ type, text }) => (type === "text" ? text : "")).join(""),
-        incomplete: reason === "end_turn" || reason === "stop_sequence" ? null : String(reason),
-        tokens: Object.values(usage).reduce<number>((total, tokens) => total + (tokens ?? 0), 0),
-      };
+      try {
+        // The SDK's own reader hides the pings that show a thinking model to be alive.
+        const response = await client.messages
+          .create(
+            { model: id, system, messages: [{ role: "user", content: user }], max_tokens: maxTokens, stream },
+            { signal },
+          )
+          .asResponse();
+        const body = await readBody(name, response.body, onData);
+        const events = eventsIn(body);
+        if (events.length > 0) return gather(events);
+        const message = Message.safeParse(parseJson(body)).data;
+        if (message === undefined) throw new ModelReplyError(`${name} did not answer with a message`);
+        return replyFrom(message);
+      } catch (error) {
+        if (!(error instanceof APIError) || typeof error.status !== "number") throw error;
+        const { status, headers } = error;
+        const failure = Failure.safeParse(error.error).data?.error;
+        const detail = failure?.message ?? error.message.replace(/^\d+ /, "");
+        return { status, detail, codes: JSON.stringify(failure), header: (key) => headers?.get(key) };
+      }
     },
+  });
+}
+
+function replyFrom({ content, stop_reason: reason, usage }: Message): ModelReply {
+  return {
+    text: content.map(({ type, text }) => (type === "text" ? text : "")).join(""),
+    incomplete: reason === "end_turn" || reason === "stop_sequence" ? null : String(reason),
+    tokens: Object.values(usage).reduce<number>((total, tokens) => total + (tokens ?? 0), 0),
   };
 }
 
-function gather(name: string, events: readonly string[]): Message {
+function gather(events: readonly string[]): ModelReply | Refusal {
   const whole: Message = { content: [], stop_reason: null, usage: {} };
   for (const data of events.filter((each) => each !== "[DONE]")) {
     const event = StreamEvent.safeParse(parseJson(data)).data;
-    if (event === undefined) throw brokenStream(name, "an event can't be read");
-    if (event.error) throw errorInStream(name, event.error.message, JSON.stringify(event.error), HINT);
+    if (event === undefined) return UNREADABLE_EVENT;
+    if (event.error) return { detail: event.error.message, codes: JSON.stringify(event.error) };
     if (event.content_block) whole.content.push(event.content_block);
     if (event.delta?.text) whole.content.push({ type: "text", text: event.delta.text });
     whole.stop_reason = event.delta?.stop_reason ?? whole.stop_reason;
@@ -100,6 +85,5 @@ function gather(name: string, events: readonly string[]): Message {
     const counts = Object.entries(event.message?.usage ?? event.usage ?? {}).filter(([, tokens]) => tokens);
     Object.assign(whole.usage, Object.fromEntries(counts));
   }
-  if (whole.stop_reason === null) throw brokenStream(name);
-  return whole;
+  return whole.stop_reason === null ? ENDED_EARLY : replyFrom(whole);
 }

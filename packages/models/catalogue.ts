@@ -16,7 +16,6 @@ import { anthropicModel } from "./anthropic.js";
 import { bedrockModel } from "./bedrock.js";
 import { openAiModel } from "./openai.js";
 import type { Provider } from "./remote.js";
-import { withOwnReplyLimit } from "./reply-limit.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -59,9 +58,9 @@ export class ModelCatalogue implements Models {
     const { env, secrets, providers } = options;
     const bedrockUrl = env.AWS_ENDPOINT_URL_BEDROCK_RUNTIME || env.AWS_ENDPOINT_URL;
     this.factories = new Map<string, ProviderFactory>([
-      ["bedrock", (id) => withOwnReplyLimit(bedrockModel(id, bedrockUrl))],
-      ["openai", (id) => withOwnReplyLimit(openAiModel(id, env.OPENAI_BASE_URL, secrets))],
-      ["anthropic", (id) => withOwnReplyLimit(anthropicModel(id, env.ANTHROPIC_BASE_URL, secrets))],
+      ["bedrock", (id) => bedrockModel(id, bedrockUrl)],
+      ["openai", (id) => openAiModel(id, env.OPENAI_BASE_URL, secrets)],
+      ["anthropic", (id) => anthropicModel(id, env.ANTHROPIC_BASE_URL, secrets)],
       ...Object.entries(providers ?? {}),
     ]);
   }

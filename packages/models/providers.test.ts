@@ -175,6 +175,13 @@ test("a server that refuses max_tokens gets max_completion_tokens on the next tr
   expect((await model.complete(REQUEST)).text).toBe("One two");
 });
 
+test("a compatible server gets no key if none is set, and its error is quoted whatever its shape", async () => {
+  const { url, requests } = await serve(() => ({ status: 400, body: { object: "error", message: "the cause" } }));
+  const model = catalogue({ DARWIN_MODEL: "openai:m", OPENAI_BASE_URL: url }).choose("agent", {});
+  await expect(model.complete(REQUEST)).rejects.toThrow("the cause");
+  expect(requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
 test.each([
   ["openai:m", "OPENAI_API_KEY"],
   ["anthropic:m", "ANTHROPIC_API_KEY"],

@@ -5,7 +5,7 @@ import { ModelBusyError, ModelReplyError, ModelThrottledError, RequestAdjustedEr
 import { secretsFrom } from "#local/settings/environment";
 import { serve } from "../../test/support/server.js";
 import { ModelCatalogue } from "./catalogue.js";
-import { withTimeLimits } from "./transport.js";
+import { withTimeLimits } from "./hosted-model.js";
 
 const REQUEST = { system: "The skill.", user: "The case.", maxTokens: 32_000, signal: new AbortController().signal };
 const MINUTE = 60_000;

@@ -1,4 +1,4 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -34,4 +34,9 @@ export async function whileLocked(
     progress.warn(`Waiting for another Darwin that is filling ${folder}.`);
     await setTimeout(1000, undefined, { signal });
   }
+}
+
+/** 0 for a file that is missing. */
+export async function sizeOf(path: string): Promise<number> {
+  return (await stat(path).catch(() => undefined))?.size ?? 0;
 }

@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { z } from "zod";
-import { cacheFolder, type LocalContext, whileLocked } from "./cache.js";
-import { sizeOf } from "./hub.js";
+import { cacheFolder, type LocalContext, sizeOf, whileLocked } from "./cache.js";
 
 export type Runtime = typeof import("node-llama-cpp");
 

@@ -1,9 +1,9 @@
 import { rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Environment } from "../catalogue.js";
-import { cacheFolder, type LocalContext, whileLocked } from "./cache.js";
+import { cacheFolder, type LocalContext, sizeOf, whileLocked } from "./cache.js";
 import { convertToGguf, DESCRIPTION_FILES, readDescription, WEIGHTS_FILE } from "./convert.js";
-import { Hub, sizeOf } from "./hub.js";
+import { Hub } from "./hub.js";
 
 const HUB_ID = /^(\w[\w.-]*\/\w[\w.-]*)(?:\/([\w./-]+\.gguf))?$/;
 const PREFERRED_BUILDS = [/q4_k_m\.gguf$/i, /q8_0\.gguf$/i, /\.gguf$/i];

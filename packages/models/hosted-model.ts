@@ -1,0 +1,126 @@
+import { createParser } from "eventsource-parser";
+import {
+  DarwinError,
+  ModelBusyError,
+  type ModelReply,
+  ModelReplyError,
+  type ModelRequest,
+  ModelTimeoutError,
+  ModelUnreachableError,
+  RequestAdjustedError,
+} from "#core/base";
+import { redact } from "#core/text";
+import { errorFor, type Refusal } from "./refusals.js";
+import { type Provider, REMOTE, rootCause } from "./remote.js";
+import { withOwnReplyLimit } from "./reply-limit.js";
+
+/** Some models send nothing while they think. Node's `fetch` itself waits no longer than this. */
+const SILENCE_MINUTES = 5;
+/** For a stream that never ends. A call must fit in one run of a Lambda function. */
+const CALL_MINUTES = 14;
+const MAX_BYTES = 64_000_000;
+const NO_ROUTE =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|Invalid URL|bad port|unknown scheme/i;
+
+/** One request. `onData` is to be called whenever something arrives, which restarts the limit on silence. */
+export interface Call extends Omit<ModelRequest, "onQuiet"> {
+  stream: boolean;
+  onData(): void;
+}
+
+/** What differs from one provider's API to the next. */
+export interface ModelApi extends Pick<Provider, "name" | "endpoint" | "ready" | "close"> {
+  /** What to check when the server refuses the set-up. */
+  hint: string;
+  /** Makes exactly one request: the caller counts each against the budget, and does the retrying. */
+  send(call: Call): Promise<ModelReply | Refusal>;
+}
+
+/** Adds what all hosted models share: time limits, Darwin's errors, and doing without a stream where it is refused. */
+export function hostedModel({ hint, send, ...api }: ModelApi): Provider {
+  const { name, endpoint } = api;
+  let canStream = true;
+  return withOwnReplyLimit({
+    ...REMOTE,
+    ...api,
+    async complete(request) {
+      const stream = canStream;
+      const answer = await withTimeLimits(name, request, (signal, onData) =>
+        send({ ...request, signal, stream, onData }).catch((error: unknown) => {
+          throw connectionError(name, endpoint, error);
+        }),
+      );
+      if ("text" in answer) return answer;
+      if (!stream || !refusesStreams(answer)) throw errorFor(name, answer, hint);
+      canStream = false;
+      throw new RequestAdjustedError(`${name} refused to stream`);
+    },
+  });
+}
+
+function refusesStreams({ status = 200, detail, cannotStream }: Refusal): boolean {
+  return cannotStream || ([400, 422, 501].includes(status) && /\bstream/i.test(detail));
+}
+
+function silence(name: string): ModelTimeoutError {
+  return new ModelTimeoutError(`${name} sent nothing for ${SILENCE_MINUTES} minutes`, true);
+}
+
+function connectionError(name: string, endpoint: string, error: unknown): DarwinError {
+  if (error instanceof DarwinError) return error;
+  const cause = rootCause(error);
+  // Node's `fetch` has a time limit of its own, which may come a moment before Darwin's.
+  if (/UND_ERR_(?:HEADERS|BODY)_TIMEOUT/.test(cause)) return silence(name);
+  const message = redact(`${name} can't be reached at ${endpoint} (${cause})`);
+  return NO_ROUTE.test(cause) ? new ModelUnreachableError(`${message}.`) : new ModelBusyError(message);
+}
+
+/** Runs one call under the caller's signal and the time limits. `call` uses `onData` whenever something arrives. */
+export async function withTimeLimits<T>(
+  name: string,
+  { signal, onQuiet }: Pick<ModelRequest, "signal" | "onQuiet">,
+  call: (signal: AbortSignal, onData: () => void) => Promise<T>,
+): Promise<T> {
+  const limits = new AbortController();
+  const after = (minutes: number, act: () => void) => setTimeout(act, minutes * 60_000);
+  // Data doesn't put this off, as a proxy may send keep-alives for a model that never answers.
+  const notice = after(1, () =>
+    onQuiet?.(
+      `${name} has not finished after a minute. It may be thinking, and has ${CALL_MINUTES} minutes, or ${SILENCE_MINUTES} if it sends nothing.`,
+    ),
+  );
+  const ofSilence = after(SILENCE_MINUTES, () => limits.abort(silence(name)));
+  const whole = after(CALL_MINUTES, () =>
+    limits.abort(new ModelTimeoutError(`${name} had not finished after ${CALL_MINUTES} minutes`)),
+  );
+  try {
+    return await call(AbortSignal.any([signal, limits.signal]), () => void ofSilence.refresh());
+  } catch (error) {
+    throw limits.signal.aborted ? limits.signal.reason : error;
+  } finally {
+    for (const timer of [notice, ofSilence, whole]) clearTimeout(timer);
+  }
+}
+
+export async function readBody(
+  name: string,
+  body: AsyncIterable<Uint8Array> | null,
+  onData: () => void,
+): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    onData();
+    bytes += chunk.length;
+    if (bytes > MAX_BYTES) throw new ModelReplyError(`${name} sent over ${MAX_BYTES / 1e6} MB`);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+/** The data of each server-sent event. There are none if the server answered with plain JSON, as some proxies do. */
+export function eventsIn(body: string): string[] {
+  const events: string[] = [];
+  createParser({ onEvent: ({ data }) => events.push(data) }).feed(`${body}\n\n`);
+  return events;
+}
