@@ -1,11 +1,16 @@
+import { LRUCache } from "lru-cache";
 import { type Document, InputError, type Library, type Secrets, type Sources } from "#core/base";
 import { isPublicAddress } from "#core/teams";
 import { documentSources } from "./documents/document-sources.js";
-import { chooseEngine } from "./web/choose-engine.js";
+import { braveEngine } from "./web/brave.js";
 import { readWebPage } from "./web/read-web-page.js";
-import { searchWith } from "./web/search.js";
+import { type Engine, searchWith } from "./web/search.js";
+import { searxngEngine } from "./web/searxng.js";
 
 const KEPT_INDEXES = 4;
+const SEARXNG = "searxng:";
+const CHOICES =
+  'Set DARWIN_SEARCH to "brave", with the key in BRAVE_API_KEY, or to "searxng:<base URL>". On AWS, the operator sets webSearch.';
 
 export interface LibraryOptions {
   env: Readonly<Record<string, string | undefined>>;
@@ -20,16 +25,13 @@ export interface LibraryOptions {
 }
 
 export function createLibrary(options: LibraryOptions): Library {
-  const { env, secrets, isAllowed = isPublicAddress, braveUrl, folder, warn = () => {} } = options;
-  const kept = new Map<string, Sources>();
+  const { isAllowed = isPublicAddress, folder, warn = () => {} } = options;
+  const kept = new LRUCache<string, Sources>({ max: KEPT_INDEXES });
   let web: Sources | undefined;
 
   function keep(key: string, list: () => Promise<Document[]>): Sources {
     const sources = kept.get(key) ?? documentSources(list, warn);
-    // A Map keeps its order, so the one that was used longest ago comes first.
-    kept.delete(key);
     kept.set(key, sources);
-    for (const old of [...kept.keys()].slice(0, -KEPT_INDEXES)) kept.delete(old);
     return sources;
   }
 
@@ -37,7 +39,7 @@ export function createLibrary(options: LibraryOptions): Library {
     web() {
       // Shared, so that searches made side by side keep to one rate limit.
       web ??= {
-        search: searchWith(chooseEngine(env, secrets, braveUrl)),
+        search: searchWith(chooseEngine(options)),
         read: (url, signal) => readWebPage(url, isAllowed, signal),
       };
       return web;
@@ -48,4 +50,14 @@ export function createLibrary(options: LibraryOptions): Library {
     },
     documents: (key, list) => keep(`documents:${key}`, list),
   };
+}
+
+function chooseEngine({ env, secrets, braveUrl }: LibraryOptions): Engine {
+  const choice = env.DARWIN_SEARCH?.trim() || (env.BRAVE_API_KEY?.trim() ? "brave" : "");
+  if (choice === "") throw new InputError(`No web search is set up. ${CHOICES}`);
+  if (choice.toLowerCase() === "brave") return braveEngine(secrets, braveUrl);
+  const base = choice.toLowerCase().startsWith(SEARXNG) ? URL.parse(choice.slice(SEARXNG.length)) : null;
+  if (base && /^https?:$/.test(base.protocol)) return searxngEngine(base);
+  // The value isn't repeated, as it may be a key or hold a password.
+  throw new InputError(`DARWIN_SEARCH names no search engine at an http or https address. ${CHOICES}`);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { InterruptedError, UnreadableError } from "#core/base";
-import { withinSeconds } from "#sources/reading/time-limit";
+import { withinSeconds } from "#sources/reading/dom";
 import { documentsOf, NEVER_ABORTED, testLibrary } from "../support/library.js";
 import { smallPdf } from "../support/small-pdf.js";
 

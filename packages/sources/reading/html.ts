@@ -1,8 +1,7 @@
 import { Readability } from "@mozilla/readability";
 import { type Content, HEADING } from "../content/content.js";
-import { type DomNode, isUnseen, parseHtml, visit } from "./dom.js";
-import { paragraphsIn } from "./dom-paragraphs.js";
-import { withinSeconds } from "./time-limit.js";
+import { type DomNode, parseVisible, withinSeconds } from "./dom.js";
+import { paragraphsIn } from "./paragraphs.js";
 
 const MAX_HTML_LENGTH = 5_000_000;
 const PARSE_SECONDS = 10;
@@ -17,8 +16,8 @@ const MIN_SHARE_OF_MAIN = 0.8;
 /** The page's article, or all its visible text where none is found. */
 export function readHtml(html: string): Content {
   const { document, depth, title, paragraphs, main } = withinSeconds(PARSE_SECONDS, () => {
-    const document = parseHtml(html.slice(0, MAX_HTML_LENGTH));
-    const depth = removeUnseen(document);
+    // Readability drops the attributes that hide an element, so what is hidden must go first.
+    const { document, depth } = parseVisible(html.slice(0, MAX_HTML_LENGTH));
     const title = document.querySelector("title")?.textContent ?? undefined;
     const marked = document.querySelector("main, [role=main]");
     return { document, depth, title, paragraphs: paragraphsIn(document), main: marked ? paragraphsIn(marked) : [] };
@@ -37,24 +36,6 @@ function isLong(paragraphs: readonly string[]): boolean {
 
 function lengthOf(paragraphs: readonly string[]): number {
   return paragraphs.reduce((sum, { length }) => sum + length, 0);
-}
-
-/** Readability drops the attributes that hide an element, so this comes first. Gives the depth of what is left. */
-function removeUnseen(document: DomNode): number {
-  const unseen: DomNode[] = [];
-  let [depth, deepest] = [0, 0];
-  const enter = (node: DomNode): boolean => {
-    if (node.localName === undefined) return false;
-    if (isUnseen(node)) {
-      unseen.push(node);
-      return false;
-    }
-    deepest = Math.max(deepest, ++depth);
-    return true;
-  };
-  visit(document, enter, () => depth--);
-  for (const node of unseen) node.remove();
-  return deepest;
 }
 
 function articleIn(document: DomNode): string[] {

@@ -2,9 +2,8 @@ import MarkdownIt from "markdown-it";
 import { z } from "zod";
 import { parseYaml } from "#core/text";
 import type { Content } from "../content/content.js";
-import { parseHtml } from "./dom.js";
-import { paragraphsIn } from "./dom-paragraphs.js";
-import { withinSeconds } from "./time-limit.js";
+import { parseVisible, withinSeconds } from "./dom.js";
+import { paragraphsIn } from "./paragraphs.js";
 
 const PARSE_SECONDS = 10;
 /** The first line must look like a setting, as a document may also open with a rule. */
@@ -39,7 +38,8 @@ export function readMarkdown(text: string): Content {
     const [frontMatter = "", , settings = ""] = FRONT_MATTER.exec(text) ?? [];
     // Text pasted from a page has no-break spaces where Markdown wants plain ones.
     const html = markdown.render(text.slice(frontMatter.length).replaceAll("\u00a0", " "));
-    return { title: titleIn(settings), paragraphs: paragraphsIn(parseHtml(`<html><body>${html}</body></html>`)) };
+    const { document } = parseVisible(`<html><body>${html}</body></html>`);
+    return { title: titleIn(settings), paragraphs: paragraphsIn(document) };
   });
 }
 

@@ -1,8 +1,8 @@
+import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { DarwinError, type Document, messageOf, type Page, UnreadableError } from "#core/base";
 import { oneLine, shorten } from "#core/text";
 import { type Content, MAX_TEXT_LENGTH, visibleLine } from "../content/content.js";
 import { stopIfAborted } from "../content/interruption.js";
-import { charsetInHtml, textOf } from "./charset.js";
 import { type Kind, kindOfName, MAX_BYTES, TOO_LARGE } from "./kinds.js";
 import { readPlainText } from "./plain-text.js";
 import { titleOf } from "./title.js";
@@ -48,6 +48,18 @@ async function contentOf({ kind, bytes, charset }: Source, signal: AbortSignal |
   if (kind === "html") return (await import("./html.js")).readHtml(textOf(bytes, charset ?? charsetInHtml(bytes)));
   const text = textOf(bytes, charset).slice(0, MAX_SOURCE_LENGTH);
   return kind === "markdown" ? (await import("./markdown.js")).readMarkdown(text) : readPlainText(text);
+}
+
+/** A byte order mark wins over a declared charset. With neither, the text is UTF-8. */
+function textOf(bytes: Uint8Array, charset: string | undefined): string {
+  const text = legacyHookDecode(bytes, normalizeEncoding(charset ?? "") ?? "utf-8");
+  if (text.includes("\0")) throw new UnreadableError("it is not text");
+  return text.replace(/\r\n?/g, "\n");
+}
+
+function charsetInHtml(bytes: Uint8Array): string | undefined {
+  const start = Buffer.from(bytes.subarray(0, 4096)).toString("latin1");
+  return /<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?([\w-]+)/i.exec(start)?.[1];
 }
 
 /** Cut between words, so that no figure loses its last digits. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SearchFailedError } from "#core/base";
+import { retryAfter, SearchFailedError } from "#core/base";
 import { stopIfAborted } from "../content/interruption.js";
-import { failureCode } from "./connection-failure.js";
+import { failureCode } from "./guarded-request.js";
 
 const TIME_LIMIT_MS = 20_000;
 /** For one page of results, over all its attempts. */
@@ -88,9 +88,8 @@ export class EngineClient {
   }
 }
 
-/** Retry-After is seconds or a date. X-RateLimit-Reset is seconds for each window, the shortest first. */
+/** X-RateLimit-Reset is seconds for each window, the shortest first. */
 function pauseAskedBy(headers: Headers): number {
-  const asked = headers.get("retry-after") ?? headers.get("x-ratelimit-reset")?.split(",")[0] ?? "";
-  const pause = /^\d+(?:\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
-  return Number.isNaN(pause) ? DEFAULT_PAUSE_MS : Math.max(0, pause);
+  const reset = Number.parseFloat(headers.get("x-ratelimit-reset") ?? "") * 1000;
+  return retryAfter((name) => headers.get(name)) ?? (reset >= 0 ? reset : DEFAULT_PAUSE_MS);
 }

@@ -36,3 +36,15 @@ function guardedLookup(isAllowed: AddressCheck): LookupFunction {
       else done(null, first.address, first.family);
     });
 }
+
+/** An http or https URL that carries no user name or password, or else nothing. */
+export function webUrl(text: string, base?: URL): URL | undefined {
+  const url = URL.parse(text, base?.href);
+  return url && /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
+}
+
+/** The code of a network error, such as ECONNREFUSED. Its message is left out, as that may quote a header. */
+export function failureCode(error: unknown): string {
+  if (!(error instanceof Error)) return "no reason given";
+  return "code" in error && typeof error.code === "string" ? error.code : failureCode(error.cause);
+}

@@ -3,7 +3,7 @@ import { type Hit, SearchFailedError, type Sources } from "#core/base";
 import { oneLine, shorten } from "#core/text";
 import { stopIfAborted } from "../content/interruption.js";
 import { MAX_TITLE_LENGTH } from "../reading/title.js";
-import { webUrl } from "./web-url.js";
+import { webUrl } from "./guarded-request.js";
 
 // Brave's limits. SearXNG states none, but hands the query to engines that have their own.
 const MAX_QUERY_LENGTH = 400;
@@ -60,8 +60,8 @@ function identityOf({ host, pathname, search }: URL): string {
 
 /** Only the tags that mark a match are taken out, because a title may well speak of `Array<T>`. */
 async function plainTitle(title: string): Promise<string> {
-  const { parseHtml } = await import("../reading/dom.js");
+  const { parseVisible } = await import("../reading/dom.js");
   const untagged = title.slice(0, 2000).replace(/<\/?(?:strong|b|em|i|mark|span)(?:\s[^<>]*)?>/gi, "");
-  const text = parseHtml(`<p>${untagged.replaceAll("<", "&lt;")}</p>`).querySelector("p")?.textContent;
+  const text = parseVisible(`<p>${untagged.replaceAll("<", "&lt;")}</p>`).document.querySelector("p")?.textContent;
   return shorten(oneLine(text ?? ""), MAX_TITLE_LENGTH);
 }
