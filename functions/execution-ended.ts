@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { ForTeam } from "#aws/lambda/for-team";
-import { fromJson, onMessage } from "#aws/lambda/handler";
+import { ForTeam, fromJson, onMessage } from "#aws/lambda/handler";
 import { asTeam } from "#aws/lambda/service";
 import { afterExecution, RECORDED_FAILURE } from "#core/workflows";
 

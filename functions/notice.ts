@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { ForTeam } from "#aws/lambda/for-team";
-import { onMessage } from "#aws/lambda/handler";
+import { ForTeam, onMessage } from "#aws/lambda/handler";
 import { sendNotice } from "#aws/lambda/notices";
 import { asTeam } from "#aws/lambda/service";
 import { DomainEvent } from "#core/base";

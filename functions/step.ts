@@ -1,5 +1,4 @@
-import { ForTeam } from "#aws/lambda/for-team";
-import { lambda, logger } from "#aws/lambda/handler";
+import { ForTeam, lambda, logger } from "#aws/lambda/handler";
 import { asTeam } from "#aws/lambda/service";
 import { variable } from "#aws/lambda/variables";
 import { NO_TEAM, stepNamed } from "#core/workflows";

@@ -1,5 +1,4 @@
-import { ForTeam } from "#aws/lambda/for-team";
-import { logger, onMessage } from "#aws/lambda/handler";
+import { ForTeam, logger, onMessage } from "#aws/lambda/handler";
 import { asService } from "#aws/lambda/service";
 import { performTask } from "#core/jobs/upkeep";
 import { Task } from "#core/teams";

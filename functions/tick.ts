@@ -1,5 +1,4 @@
-import { ForTeam } from "#aws/lambda/for-team";
-import { onMessage } from "#aws/lambda/handler";
+import { ForTeam, onMessage } from "#aws/lambda/handler";
 import { jobsOf } from "#aws/lambda/queues";
 import { asTeam } from "#aws/lambda/service";
 import { tickHosted } from "#core/jobs/upkeep";

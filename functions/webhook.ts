@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { courierTo } from "#api/courier";
 import { clock, progressOf, recordsOf, secrets } from "#aws/lambda/basic-ports";
-import { ForTeam } from "#aws/lambda/for-team";
-import { logger, onMessage } from "#aws/lambda/handler";
+import { ForTeam, logger, onMessage } from "#aws/lambda/handler";
 import { DomainEvent } from "#core/base";
 import { deliverDue, keepForDelivery, liveProfile } from "#core/teams";
 

@@ -9,10 +9,8 @@ import { TEAM_PATH } from "#api/http/route";
 import { WEBHOOK_ROUTES } from "#api/webhooks/routes";
 import { operatorFunctionName } from "#aws/names";
 import { DarwinFunction } from "./darwin-function.js";
-import type { Deployment } from "./deployment.js";
-import { callModels, nameModels } from "./model-access.js";
-import { nameSearch } from "./search-access.js";
-import type { Parts, Tasks } from "./tasks.js";
+import type { Parts } from "./deployment.js";
+import type { Tasks } from "./tasks.js";
 
 /** API Gateway waits for 30. */
 const REQUEST_SECONDS = 29;
@@ -26,12 +24,11 @@ const FEWEST_FAILURES = 3;
 export class Api extends Construct {
   readonly http: HttpApi;
 
-  constructor(scope: Construct, id: string, deployment: Deployment, parts: Parts, tasks: Tasks) {
+  constructor(scope: Construct, id: string, parts: Parts, tasks: Tasks) {
     super(scope, id);
-    const { storage, events, trials, research } = parts;
-    const { settings, alerts } = deployment;
+    const { settings, alerts, storage, models, events, trials, research } = parts;
     const shared = [storage.readSecret, tasks.queueErasures];
-    const { lambda } = new DarwinFunction(this, "Requests", deployment, {
+    const { lambda } = new DarwinFunction(this, "Requests", parts, {
       entry: "api",
       description: "Answers the HTTP API.",
       timeout: Duration.seconds(REQUEST_SECONDS),
@@ -42,13 +39,12 @@ export class Api extends Construct {
         events.publish,
         trials.start,
         research.start,
-        nameSearch(settings),
+        models.nameSearch,
         tasks.queueRuns,
-        nameModels(settings),
-        callModels(settings),
+        models.call,
       ],
     });
-    const intake = new DarwinFunction(this, "IncomingWebhooks", deployment, {
+    const intake = new DarwinFunction(this, "IncomingWebhooks", parts, {
       entry: "incoming-webhook",
       description: "Stores the corrections that webhooks bring.",
       timeout: Duration.seconds(REQUEST_SECONDS),
@@ -61,7 +57,7 @@ export class Api extends Construct {
         tasks.queueRuns,
       ],
     });
-    new DarwinFunction(this, "Operator", deployment, {
+    new DarwinFunction(this, "Operator", parts, {
       entry: "operator",
       functionName: operatorFunctionName(settings.name),
       description: "Creates, lists, limits and deletes teams.",

@@ -12,6 +12,7 @@ import { Alerts } from "./alerts.js";
 import { Api } from "./api.js";
 import { addDashboard } from "./dashboard.js";
 import { DomainEvents } from "./domain-events.js";
+import { modelAccess } from "./model-access.js";
 import type { DarwinProps } from "./props.js";
 import { addRedrive } from "./redrive.js";
 import { Research } from "./research.js";
@@ -46,22 +47,19 @@ export class Darwin extends Construct {
       retention: settings.logRetentionDays,
       removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
     });
-    const deployment = { settings, logs, alerts: new Alerts(this, "Alerts", settings) };
+    const alerts = new Alerts(this, "Alerts", settings);
     const storage = new Storage(this, "Storage", settings);
-    const events = new DomainEvents(this, "Events", deployment, storage);
-    const trials = new Trials(this, "Trials", deployment, storage, events);
-    const research = new Research(this, "Research", deployment, storage, events);
-    const parts = { storage, events, trials, research };
-    const tasks = new Tasks(this, "Tasks", deployment, parts);
-    const jobs = new ScheduledJobs(this, "Jobs", deployment, parts, tasks);
-    const api = new Api(this, "Api", deployment, parts, tasks);
+    const deployment = { settings, logs, alerts, storage, models: modelAccess(settings) };
+    const events = new DomainEvents(this, "Events", deployment);
+    const trials = new Trials(this, "Trials", deployment, events);
+    const research = new Research(this, "Research", deployment, events);
+    const parts = { ...deployment, events, trials, research };
+    const tasks = new Tasks(this, "Tasks", parts);
+    const jobs = new ScheduledJobs(this, "Jobs", parts, tasks);
+    const api = new Api(this, "Api", parts, tasks);
     const workers = [...jobs.workers, ...tasks.workers, trials.listener, events.notices];
     addRedrive(this, deployment, workers);
-    addDashboard(this, deployment, {
-      machines: { Trials: trials.machine, Research: research.machine },
-      api: api.http,
-      workers,
-    });
+    addDashboard(this, parts, api.http, workers);
 
     if (settings.permissionsBoundary) this.boundRoles(settings.permissionsBoundary);
     for (const [name, value] of Object.entries(settings.tags)) Tags.of(this).add(name, value);
@@ -76,7 +74,7 @@ export class Darwin extends Construct {
     this.api = api.http;
     this.secret = storage.secret;
     this.bus = events.bus;
-    this.alarmTopic = deployment.alerts.topic;
+    this.alarmTopic = alerts.topic;
     this.table = storage.table;
     this.bucket = storage.bucket;
     this.logGroup = logs;

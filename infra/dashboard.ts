@@ -8,25 +8,15 @@ import {
   type IMetric,
   LogQueryWidget,
 } from "aws-cdk-lib/aws-cloudwatch";
-import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import type { Construct } from "constructs";
 import type { Metric } from "#core/base";
-import type { Deployment } from "./deployment.js";
+import type { Parts } from "./deployment.js";
 import type { Worker } from "./worker.js";
 
 const FULL_WIDTH = 24;
 
-interface Watched {
-  machines: Record<string, IStateMachine>;
-  api: IHttpApi;
-  workers: readonly Worker[];
-}
-
-export function addDashboard(
-  scope: Construct,
-  { settings, alerts, logs }: Deployment,
-  { machines, api, workers }: Watched,
-): Dashboard {
+export function addDashboard(scope: Construct, parts: Parts, api: IHttpApi, workers: readonly Worker[]): Dashboard {
+  const { settings, alerts, logs, trials, research } = parts;
   const period = Duration.hours(1);
   const graph = (title: string, left: IMetric[]): GraphWidget =>
     new GraphWidget({ title, left, width: FULL_WIDTH / 3 });
@@ -60,9 +50,9 @@ export function addDashboard(
       [
         graph(
           "Executions",
-          Object.entries(machines).flatMap(([name, machine]) => [
-            machine.metricSucceeded({ label: `${name} succeeded`, period }),
-            machine.metricFailed({ label: `${name} failed`, period }),
+          [trials, research].flatMap(({ node, machine }) => [
+            machine.metricSucceeded({ label: `${node.id} succeeded`, period }),
+            machine.metricFailed({ label: `${node.id} failed`, period }),
           ]),
         ),
         graph(

@@ -5,7 +5,6 @@ import { EVENT_SOURCE } from "#aws/names";
 import { NOTICES } from "#aws/runbook";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
-import type { Storage } from "./storage.js";
 import { Worker } from "./worker.js";
 
 /** The bus, and the notices that say which team and skill an alarm is about. */
@@ -13,9 +12,9 @@ export class DomainEvents extends Construct {
   readonly bus: EventBus;
   readonly notices: Worker;
 
-  constructor(scope: Construct, id: string, deployment: Deployment, storage: Storage) {
+  constructor(scope: Construct, id: string, deployment: Deployment) {
     super(scope, id);
-    const { settings, alerts } = deployment;
+    const { settings, alerts, storage } = deployment;
     this.bus = new EventBus(this, "Bus", { eventBusName: `${settings.name}-events` });
     const publishNotices: Access = (fn) => {
       fn.tell("DARWIN_TOPIC", alerts.topic.topicArn);

@@ -5,41 +5,36 @@ import type { Settings } from "./settings.js";
 
 const INVOKE = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];
 
-/** For a function that plans trials or reads cached replies, and calls no model. */
-export function nameModels({
-  model,
-  editorModel = model,
-  judgeModel = editorModel,
-  teamModels,
-  openAiBaseUrl,
-}: Settings): Access {
-  return (fn) => {
+/** What a function may know of the models and of web search, and what it may do with them. */
+export function modelAccess(settings: Settings): Record<"name" | "call" | "nameSearch" | "search", Access> {
+  const { model, editorModel = model, judgeModel = editorModel, teamModels, openAiBaseUrl } = settings;
+  const { webSearch = "", modelKeysSecretArn } = settings;
+  // A team may choose any of the deployment's models for any role.
+  const models = [...new Set([model, editorModel, judgeModel, ...teamModels])];
+  const readKeys: Access = (fn) => {
+    fn.tell("DARWIN_MODEL_KEYS", modelKeysSecretArn ?? "");
+    if (modelKeysSecretArn) fn.allow(["secretsmanager:GetSecretValue"], [modelKeysSecretArn]);
+  };
+  /** For a function that plans trials or reads cached replies, and calls no model. */
+  const name: Access = (fn) => {
     fn.tell("DARWIN_MODEL", model);
     fn.tell("DARWIN_EDITOR_MODEL", editorModel);
     fn.tell("DARWIN_JUDGE_MODEL", judgeModel);
     fn.tell("DARWIN_TEAM_MODELS", teamModels.join(","));
     if (openAiBaseUrl) fn.tell("OPENAI_BASE_URL", openAiBaseUrl);
   };
-}
-
-/** A team may choose any of the deployment's models for any role. */
-export function callModels({
-  model,
-  editorModel = model,
-  judgeModel = editorModel,
-  teamModels,
-  modelKeysSecretArn,
-}: Settings): Access {
-  const models = [...new Set([model, editorModel, judgeModel, ...teamModels])];
-  return (fn) => {
-    for (const name of models) allowBedrock(fn, name);
-    if (models.some((name) => /^(?:anthropic|openai):/.test(name))) readKeys(fn, modelKeysSecretArn);
+  const call: Access = (fn) => {
+    name(fn);
+    for (const each of models) allowBedrock(fn, each);
+    if (models.some((each) => /^(?:anthropic|openai):/.test(each))) readKeys(fn);
   };
-}
-
-export function readKeys(fn: DarwinFunction, secretArn: string | undefined): void {
-  fn.tell("DARWIN_MODEL_KEYS", secretArn ?? "");
-  if (secretArn) fn.allow(["secretsmanager:GetSecretValue"], [secretArn]);
+  /** For a function that only has to know whether the web can be searched. */
+  const nameSearch: Access = (fn) => fn.tell("DARWIN_SEARCH", webSearch);
+  const search: Access = (fn) => {
+    nameSearch(fn);
+    if (webSearch === "brave") readKeys(fn);
+  };
+  return { name, call, nameSearch, search };
 }
 
 /** An inference profile takes leave on both itself and the models behind it. */

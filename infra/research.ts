@@ -4,17 +4,13 @@ import { RESEARCH_WORKFLOW, type ResearchStepName } from "#core/workflows";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 import type { DomainEvents } from "./domain-events.js";
-import { callModels, nameModels } from "./model-access.js";
-import { searchWeb } from "./search-access.js";
-import type { Settings } from "./settings.js";
 import { addStateMachine, failedExecutions } from "./state-machine.js";
-import type { Storage } from "./storage.js";
 
-function accessByStep(settings: Settings, storage: Storage, events: DomainEvents): Record<ResearchStepName, Access[]> {
+function accessByStep({ storage, models }: Deployment, events: DomainEvents): Record<ResearchStepName, Access[]> {
   const decide = storage.records("get", "put", "delete");
   // Any model call may be the one that spends the team's month, which is an event.
-  const ask = [decide, events.publish, nameModels(settings), callModels(settings)];
-  const search = [...ask, storage.allBlobs, searchWeb(settings)];
+  const ask = [decide, events.publish, models.call];
+  const search = [...ask, storage.allBlobs, models.search];
   return {
     Plan: [...ask, storage.readBlobs],
     Investigate: search,
@@ -28,14 +24,14 @@ function accessByStep(settings: Settings, storage: Storage, events: DomainEvents
 export class Research extends Construct {
   readonly machine: StateMachine;
 
-  constructor(scope: Construct, id: string, deployment: Deployment, storage: Storage, events: DomainEvents) {
+  constructor(scope: Construct, id: string, deployment: Deployment, events: DomainEvents) {
     super(scope, id);
     this.machine = addStateMachine(this, deployment, {
       name: "research",
       subject: "research",
       definition: RESEARCH_WORKFLOW,
       entry: "research-step",
-      accessByStep: accessByStep(deployment.settings, storage, events),
+      accessByStep: accessByStep(deployment, events),
     });
     deployment.alerts.onAny(this, "FailedResearch", {
       entry: "Research failed",

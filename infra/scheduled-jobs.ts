@@ -6,9 +6,8 @@ import { Construct } from "constructs";
 import { JOB_NAMES, type JobName, TICK_MINUTES } from "#core/base";
 import { CLAIM_MINUTES } from "#core/schedule";
 import type { Access } from "./darwin-function.js";
-import type { Deployment } from "./deployment.js";
-import { callModels, nameModels } from "./model-access.js";
-import type { Parts, Tasks } from "./tasks.js";
+import type { Deployment, Parts } from "./deployment.js";
+import type { Tasks } from "./tasks.js";
 import { Worker } from "./worker.js";
 
 const MISSED_TICKS = 3;
@@ -17,35 +16,30 @@ const MISSED_TICKS = 3;
 export class ScheduledJobs extends Construct {
   readonly workers: Worker[];
 
-  constructor(scope: Construct, id: string, deployment: Deployment, parts: Parts, tasks: Tasks) {
+  constructor(scope: Construct, id: string, parts: Parts, tasks: Tasks) {
     super(scope, id);
-    const { storage, events, trials, research } = parts;
+    const { storage, models, events, trials, research } = parts;
     const store = [storage.allRecords, storage.allBlobs];
-    const models = [nameModels(deployment.settings), callModels(deployment.settings)];
     const access: Record<JobName, Access[]> = {
-      scoring: [...store, events.publish, trials.start, ...models],
-      consolidation: [...store, events.publish, ...models],
+      scoring: [...store, events.publish, trials.start, models.call],
+      consolidation: [...store, events.publish, models.call],
       harvest: [...store, storage.setBlobsAside, events.publish],
       // A sweep consolidates first.
-      sweep: [...store, events.publish, trials.start, ...models],
-      verification: [...store, events.publish, trials.start, ...models],
-      discovery: [...store, events.publish, trials.start, nameModels(deployment.settings)],
+      sweep: [...store, events.publish, trials.start, models.call],
+      verification: [...store, events.publish, trials.start, models.call],
+      discovery: [...store, events.publish, trials.start, models.name],
     };
-    const jobs = JOB_NAMES.map((job) => ({
-      job,
-      worker: new Worker(
-        this,
-        job.replace(/^./, (first) => first.toUpperCase()),
-        deployment,
-        {
-          entry: job,
-          description: `Runs one team's ${job}.`,
-          timeout: Duration.minutes(CLAIM_MINUTES),
-          byTeam: true,
-          access: access[job],
-        },
-      ),
-    }));
+    const jobs = JOB_NAMES.map((job) => {
+      const name = job.replace(/^./, (first) => first.toUpperCase());
+      const worker = new Worker(this, name, parts, {
+        entry: job,
+        description: `Runs one team's ${job}.`,
+        timeout: Duration.minutes(CLAIM_MINUTES),
+        byTeam: true,
+        access: access[job],
+      });
+      return { job, worker };
+    });
 
     const queueJobs: Access = (fn) => {
       const urls = Object.fromEntries(jobs.map(({ job, worker }) => [job, worker.queue.queueUrl]));
@@ -55,7 +49,7 @@ export class ScheduledJobs extends Construct {
         jobs.map(({ worker }) => worker.queue.queueArn),
       );
     };
-    const tick = new Worker(this, "Tick", deployment, {
+    const tick = new Worker(this, "Tick", parts, {
       entry: "tick",
       description: "Queues one team's due jobs, and takes up its stalled trials and research, and lost events.",
       timeout: Duration.minutes(2),
@@ -72,7 +66,7 @@ export class ScheduledJobs extends Construct {
       ],
     });
 
-    const fanOut = new Worker(this, "FanOut", deployment, {
+    const fanOut = new Worker(this, "FanOut", parts, {
       entry: "fan-out",
       description: "Queues a tick for each team.",
       timeout: Duration.minutes(3),
@@ -81,7 +75,7 @@ export class ScheduledJobs extends Construct {
     });
 
     this.addSchedule(fanOut);
-    this.addAlarms(deployment);
+    this.addAlarms(parts);
     this.workers = [fanOut, tick, ...jobs.map(({ worker }) => worker)];
   }
 

@@ -4,20 +4,8 @@ import { EVENT_SOURCE } from "#aws/names";
 import { CLAIM_MINUTES } from "#core/schedule";
 import { TOLD_EVENTS } from "#core/teams";
 import type { Access } from "./darwin-function.js";
-import type { Deployment } from "./deployment.js";
-import type { DomainEvents } from "./domain-events.js";
-import { callModels, nameModels } from "./model-access.js";
-import type { Research } from "./research.js";
-import type { Storage } from "./storage.js";
-import type { Trials } from "./trials.js";
+import type { Parts } from "./deployment.js";
 import { Worker } from "./worker.js";
-
-export interface Parts {
-  storage: Storage;
-  events: DomainEvents;
-  trials: Trials;
-  research: Research;
-}
 
 /** What the API leaves for the background: the runs that are asked for, outgoing webhooks, and erasing a team. */
 export class Tasks extends Construct {
@@ -26,9 +14,10 @@ export class Tasks extends Construct {
   readonly queueDeliveries: Access;
   readonly queueErasures: Access;
 
-  constructor(scope: Construct, id: string, deployment: Deployment, { storage, events, trials }: Parts) {
+  constructor(scope: Construct, id: string, parts: Parts) {
     super(scope, id);
-    const erase = new Worker(this, "Erase", deployment, {
+    const { storage, models, events, trials } = parts;
+    const erase = new Worker(this, "Erase", parts, {
       entry: "task",
       description: "Erases the records and files of a team that was deleted, and the files that a team has forgotten.",
       timeout: Duration.minutes(CLAIM_MINUTES),
@@ -36,22 +25,14 @@ export class Tasks extends Construct {
       access: [storage.allRecords, storage.eraseBlobs],
     });
     this.queueErasures = erase.sendAs("DARWIN_ERASE_QUEUE");
-    const run = new Worker(this, "Run", deployment, {
+    const run = new Worker(this, "Run", parts, {
       entry: "task",
       description: "Runs a job, or a large push, that a team asked for.",
       timeout: Duration.minutes(CLAIM_MINUTES),
       byTeam: true,
-      access: [
-        storage.allRecords,
-        storage.allBlobs,
-        events.publish,
-        trials.start,
-        this.queueErasures,
-        nameModels(deployment.settings),
-        callModels(deployment.settings),
-      ],
+      access: [storage.allRecords, storage.allBlobs, events.publish, trials.start, this.queueErasures, models.call],
     });
-    const webhook = new Worker(this, "Webhook", deployment, {
+    const webhook = new Worker(this, "Webhook", parts, {
       entry: "webhook",
       description: "Sends a team's events to its own webhook.",
       timeout: Duration.minutes(2),

@@ -5,26 +5,22 @@ import { type StepName, TRIAL_WORKFLOW } from "#core/workflows";
 import type { Access } from "./darwin-function.js";
 import type { Deployment } from "./deployment.js";
 import type { DomainEvents } from "./domain-events.js";
-import { callModels, nameModels } from "./model-access.js";
-import type { Settings } from "./settings.js";
 import { addStateMachine, failedExecutions } from "./state-machine.js";
-import type { Storage } from "./storage.js";
 import { Worker } from "./worker.js";
 
-function accessByStep(settings: Settings, storage: Storage, events: DomainEvents): Record<StepName, Access[]> {
+function accessByStep({ storage, models }: Deployment, events: DomainEvents): Record<StepName, Access[]> {
   const decide = [storage.records("get", "put", "delete"), events.publish];
   const write = [storage.allRecords, storage.allBlobs, events.publish];
-  const names = nameModels(settings);
   return {
     Load: [storage.records("get")],
-    Propose: [...write, names, callModels(settings)],
-    Sandbox: [...decide, storage.allBlobs, names, callModels(settings)],
-    Score: [...decide, storage.allBlobs, names],
-    Gate: [...write, names],
-    Draft: [...write, names, callModels(settings)],
+    Propose: [...write, models.call],
+    Sandbox: [...decide, storage.allBlobs, models.call],
+    Score: [...decide, storage.allBlobs, models.name],
+    Gate: [...write, models.name],
+    Draft: [...write, models.call],
     Promote: [...decide, storage.allBlobs],
     Check: write,
-    Revert: [...write, names, callModels(settings)],
+    Revert: [...write, models.call],
     RecordFailure: decide,
   };
 }
@@ -38,7 +34,6 @@ export class Trials extends Construct {
     scope: Construct,
     id: string,
     private readonly deployment: Deployment,
-    storage: Storage,
     events: DomainEvents,
   ) {
     super(scope, id);
@@ -47,7 +42,7 @@ export class Trials extends Construct {
       subject: "a trial",
       definition: TRIAL_WORKFLOW,
       entry: "step",
-      accessByStep: accessByStep(deployment.settings, storage, events),
+      accessByStep: accessByStep(deployment, events),
       // It spends minutes waiting for the model, and memory is billed for all of that time.
       megabytes: { Sandbox: 512 },
     });
@@ -56,7 +51,7 @@ export class Trials extends Construct {
       description: "Marks a trial failed if its execution was cut short, and starts the team's next.",
       timeout: Duration.minutes(2),
       byTeam: false,
-      access: [storage.allRecords, events.publish, this.start],
+      access: [deployment.storage.allRecords, events.publish, this.start],
     });
     this.listener.listenFor({
       source: ["aws.states"],

@@ -4,6 +4,7 @@ import middy from "@middy/core";
 import type { Context } from "aws-lambda";
 import { z } from "zod";
 import { DarwinError } from "#core/base";
+import { TeamName } from "#core/teams";
 import { hideSecretsOf, parseJson } from "#core/text";
 import { variable } from "./variables.js";
 
@@ -15,6 +16,9 @@ const LEAST_SHARE = 0.7;
 hideSecretsOf(process.env);
 
 export const logger = new Logger({ serviceName: variable("DARWIN_DEPLOYMENT") });
+
+/** The part of an event or message that names its team. */
+export const ForTeam = z.object({ team: TeamName });
 
 export type Handler<Result> = (event: unknown, context: Context) => Promise<Result>;
 

@@ -1,7 +1,6 @@
 import type { JobName } from "#core/base";
 import { runHostedJob } from "#core/jobs/upkeep";
-import { ForTeam } from "./for-team.js";
-import { type Handler, onMessage } from "./handler.js";
+import { ForTeam, type Handler, onMessage } from "./handler.js";
 import { asTeam } from "./service.js";
 
 export function teamJob(job: JobName): Handler<void> {
