@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
 import { addDays } from "#core/base";
 import { DEFAULT_SETTINGS } from "#core/formats";
-import { noteOutput } from "#core/memory";
 import { SkillState } from "#core/records";
-import { judgeBreaker, startWatch } from "#core/watch";
-import { withCorrection } from "../../packages/core/memory/watch-counts.js";
+import { judgeBreaker, noteOutput, startWatch, withCorrection } from "#core/watch";
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
 // Simulated weeks of a skill's life, put through the watch's own bookkeeping and the breaker's own decision.

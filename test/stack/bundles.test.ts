@@ -42,14 +42,18 @@ test("PDF.js is in the worker's bundle and in no other", () => {
 test.each([
   ["incoming-webhook", "packages/core/jobs/capture/correct.ts"],
   ["webhook", "packages/core/teams/outgoing-webhooks.ts"],
-])("the %s function holds no model or CDK code, even to load later", async (entry, work) => {
-  const options = { absWorkingDir: ROOT, entryPoints: [`functions/${entry}.ts`], outdir: "none", write: false };
-  const { metafile } = await build({ ...FUNCTION_OPTIONS, ...options, metafile: true });
-  const inside = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-  const unwanted = /^(?:packages\/models|infra)\/|anthropic|bedrock|llama|aws-cdk|zod.*locales\/(?!en\.)/;
-  expect(inside).toContain(work);
-  expect(inside.filter((path) => unwanted.test(path))).toEqual([]);
-});
+])(
+  "the %s function holds nothing of models, judging, fitness, research or the CDK, even to load later",
+  async (entry, work) => {
+    const options = { absWorkingDir: ROOT, entryPoints: [`functions/${entry}.ts`], outdir: "none", write: false };
+    const { metafile } = await build({ ...FUNCTION_OPTIONS, ...options, metafile: true });
+    const inside = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+    const unwanted =
+      /^(?:packages\/(?:models|core\/(?:llm|judging|fitness|verification|research))|infra)\/|anthropic|bedrock|llama|aws-cdk|zod.*locales\/(?!en\.)/;
+    expect(inside).toContain(work);
+    expect(inside.filter((path) => unwanted.test(path))).toEqual([]);
+  },
+);
 
 test("each of the dashboard's assets fits in a Lambda's answer, even without gzip", () => {
   const assets = join(ROOT, "dist/bundles/web/assets");

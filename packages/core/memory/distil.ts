@@ -14,6 +14,7 @@ import {
 } from "#core/records";
 import { MAX_TRANSACTION_WRITES, type Row, retryOnConflict, withRevision } from "#core/store";
 import { announce, stopIfInterrupted, storeEvent, type Team } from "#core/teams";
+import { withRepeat } from "#core/watch";
 import type { Workspace } from "#core/workspace";
 import type { Adviser } from "./adviser.js";
 import { type Lesson, learn } from "./learn.js";
@@ -23,7 +24,6 @@ import { RuleBook } from "./rule-book.js";
 import { type RiskTest, riskTestFor } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
 import { namedEditor, screen, unhurried } from "./screening.js";
-import { withRepeat } from "./watch-counts.js";
 
 const MAX_EVIDENCE = 20;
 /** Those of the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */

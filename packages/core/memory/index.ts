@@ -62,6 +62,5 @@ export { checksOf, Stopped, stoppedFor, withChats } from "./stopped.js";
 export { InWords, inWords, timesBack } from "./stopped-words.js";
 export { type GivenOutput, Output, outputs, outputsByTime, submitOutput, toScore } from "./submit-output.js";
 export { Unmatched, unmatchedCorrections } from "./unmatched.js";
-export { noteOutput, putCounts } from "./watch-counts.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
 export { CHECKS_AT_ONCE, type Unchecked, writeChecks } from "./write-checks.js";

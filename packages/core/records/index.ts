@@ -63,7 +63,6 @@ export {
 } from "./forgotten.js";
 export { Check, Citation, isProposalId, Proposal, proposals, Quote } from "./proposal.js";
 export { Change, Dimension, Measurement, Reading, readings } from "./reading.js";
-export { fixedBy, fixedIn, NO_RECURRENCE, Recurrence, recurred, sandboxOf } from "./recurrence.js";
 export {
   latestRequests,
   MAX_REQUEST_LENGTH,
@@ -125,4 +124,4 @@ export {
   Verdict,
   waitsForPerson,
 } from "./trial.js";
-export { Watch } from "./watch.js";
+export { fixedBy, fixedIn, NO_RECURRENCE, Recurrence, recurred, sandboxOf, Watch } from "./watch.js";

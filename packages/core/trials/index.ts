@@ -1,7 +1,6 @@
 // A trial is one attempt to improve one skill. This opens, starts, settles and reports it.
 
 export { conclude, end, finish, stop, whyUntestable } from "./conclude.js";
-export { cuttableLines } from "./cuttable.js";
 export { draftSkill } from "./draft-skill.js";
 export { enforceWatches, resumeRevert, startTrippedReverts } from "./enforce-watches.js";
 export { latestTrials } from "./latest-trials.js";

@@ -1,10 +1,17 @@
 import { contentId, type RecordWrite } from "#core/base";
-import { getSkillState, moveRules, skillStates, type Trial, trials, trialsByTime } from "#core/records";
+import {
+  getSkillState,
+  moveRules,
+  type SkillState,
+  skillStates,
+  type Trial,
+  trials,
+  trialsByTime,
+} from "#core/records";
 import { addTask, retryOnConflict, timeKey, withRevision } from "#core/store";
 import type { Team } from "#core/teams";
 import type { Skill, Workspace } from "#core/workspace";
 import type { Plan } from "./plan.js";
-import { extendSplit } from "./split.js";
 
 /** Stores a new trial of a skill. Null when another sweep has just opened one. */
 export async function openTrial(
@@ -101,4 +108,14 @@ function unprovenAfter({ verdict, unproven, candidates }: Trial): string[] {
   const tested = candidates.filter(({ decision }) => decision !== null);
   const won = tested.flatMap(({ decision, rules }) => (decision?.finding === "better" ? rules : []));
   return [...new Set([...unproven, ...tested.flatMap(({ rules }) => rules)])].filter((id) => !won.includes(id));
+}
+
+/** Deals new cases to the smaller side. A case never changes sides, even if it is removed and comes back. */
+export function extendSplit(split: SkillState["split"], keys: readonly string[]): SkillState["split"] {
+  const [training, heldOut] = [[...split.training], [...split.heldOut]];
+  const present = (side: readonly string[]): number => side.filter((key) => keys.includes(key)).length;
+  for (const key of keys.filter((each) => !training.includes(each) && !heldOut.includes(each)).sort()) {
+    (present(heldOut) <= present(training) ? heldOut : training).push(key);
+  }
+  return { training, heldOut };
 }

@@ -1,7 +1,11 @@
-import { chanceOfFewerPasses, dayOf, poissonBound } from "#core/base";
-import { passRate, type Tally, tallyOf } from "#core/checks";
-import { type Correction, fixedBy, type Watch } from "#core/records";
+import { addDays, chanceOfFewerPasses, dayOf, poissonBound, type RecordWrite } from "#core/base";
+import { type AssertionResult, addResults, passRate, type Tally, tallyOf } from "#core/checks";
+import { isStandingName } from "#core/formats";
+import { type Correction, fixedBy, recurred, type SkillState, skillStates, type Watch } from "#core/records";
+import { addTask, type Row } from "#core/store";
+import type { Team } from "#core/teams";
 import { plural } from "#core/text";
+import { withScores } from "./scores.js";
 
 /** Stricter than the usual 5%, because the breaker looks again after every output. */
 const CLEARLY = 0.025;
@@ -61,4 +65,93 @@ function showsNoGain(watch: Watch, now: Tally): boolean {
     chanceOfFewerPasses(now, promised) <= CLEARLY &&
     passRate(now) <= passRate(before.total > 0 ? before : was)
   );
+}
+
+const KEPT = { correctionDays: 500, failures: 50, spareCorrections: 20 };
+
+/** The writes for a skill's record that has had errors counted in it, with a task for the revert if its breaker trips. */
+export function putCounts(
+  team: Team,
+  skill: string,
+  state: SkillState,
+  previous: Row<SkillState> | undefined,
+): RecordWrite[] {
+  const isTripped = !isStandingName(skill) && state.promotions.some(needsRevert);
+  return [skillStates.put(skill, state, previous), ...(isTripped ? [addTask(team, "revert", skill)] : [])];
+}
+
+/** `rule` is the one that the correction asks for. */
+export function withCorrection(
+  state: SkillState,
+  newest: Watch | undefined,
+  correction: Correction,
+  timeZone: string,
+  rule = "",
+): SkillState {
+  const { id, date } = correction;
+  const counted = state.promotions.map((watch) => {
+    if (watch.trial !== newest?.trial || !countsAgainst(watch, correction, timeZone)) return watch;
+    // Some may turn out to be repeats, so more are kept than it takes.
+    const corrections = [...new Set([...watch.corrections, id])].slice(0, watch.limit + KEPT.spareCorrections);
+    return { ...watch, corrections };
+  });
+  return {
+    ...state,
+    promotions: withRepeat(counted, rule, correction, timeZone),
+    correctionDays: state.correctionDays
+      .concat(date ?? [])
+      .sort()
+      .slice(-KEPT.correctionDays),
+  };
+}
+
+/** If a promotion placed the rule that a later correction asks for, its mistake has come back, and no edit is blamed. */
+export function withRepeat(
+  promotions: readonly Watch[],
+  rule: string,
+  correction: Correction,
+  timeZone: string,
+): Watch[] {
+  const { id, at, recordedAt } = correction;
+  const isRepeat = promotions.some(({ rules }) => rules.includes(rule));
+  return promotions.map((watch) => {
+    if (!isRepeat) return watch;
+    const corrections = watch.corrections.filter((each) => each !== id);
+    if (!watch.rules.includes(rule)) return { ...watch, corrections };
+    const isSince =
+      !watch.awaitsMerge && countsAgainst({ ...watch, until: addDays(recordedAt, 1) }, correction, timeZone);
+    const isBack = isSince && !watch.recurrence.latest.some((each) => each.id === id);
+    return {
+      ...watch,
+      corrections,
+      repeats: watch.corrections.includes(id)
+        ? [...new Set([...watch.repeats, id])].slice(0, watch.limit)
+        : watch.repeats,
+      recurrence: isBack ? recurred(watch.recurrence, id, at ?? recordedAt) : watch.recurrence,
+    };
+  });
+}
+
+/** An advisory result is part of the skill's score, and never counts against a promotion. */
+export function noteOutput(
+  state: SkillState,
+  output: { id: string; promotion: string | null; madeAt: string; madeWith?: readonly string[] | undefined },
+  scored: readonly AssertionResult[],
+  run: string,
+): SkillState {
+  const results = scored.map(({ id, result }) => ({ id, result }));
+  const counted = results.filter((_, index) => !scored[index]?.advisory);
+  const assertions = counted.filter(({ result }) => result === "fail").map(({ id }) => id);
+  const promotions = state.promotions.map((before) => {
+    const isMadeWith = output.madeWith?.includes(before.trial) ?? output.madeAt >= before.liveAt;
+    if (before.awaitsMerge || !isMadeWith) return before;
+    const seen = { ...before.recurrence, outputs: before.recurrence.outputs + 1 };
+    const isBack = assertions.length > 0 && fixedBy(before.sandbox).some((id) => assertions.includes(id));
+    const watch = { ...before, recurrence: isBack ? recurred(seen, output.id, output.madeAt) : seen };
+    if (watch.trial !== output.promotion) return watch;
+    const failures = assertions.length === 0 ? watch.failures : [...watch.failures, { output: output.id, assertions }];
+    const production = { ...watch.production, after: addResults(watch.production.after, counted) };
+    return { ...watch, production, failures: failures.slice(-KEPT.failures) };
+  });
+  return withScores({ ...state, promotions }, output, results, run);
 }

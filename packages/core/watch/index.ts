@@ -1,9 +1,7 @@
 // What is seen of a skill in real use: its scores, and the breaker that says when a promotion must go.
 
-export { countsAgainst, judgeBreaker, needsRevert } from "./breaker.js";
-export { noteFall } from "./falls.js";
-export { withScores } from "./history.js";
-export { productionOf } from "./production.js";
+export { judgeBreaker, needsRevert, noteOutput, putCounts, withCorrection, withRepeat } from "./breaker.js";
+export { noteFall, productionOf } from "./scores.js";
 export { linesLeft, saysSomething, showsEdit, undoEdit } from "./undo.js";
 export {
   confirmKept,

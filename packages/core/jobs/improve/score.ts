@@ -17,11 +17,9 @@ import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
 import { type Limits, openBudget, Slice } from "#core/llm";
 import {
   type GivenOutput,
-  noteOutput,
   Output,
   outputs,
   publishCorrections,
-  putCounts,
   recordCorrection,
   submitOutput,
   toScore,
@@ -31,7 +29,7 @@ import { retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { oneLine, plural, redact, shorten } from "#core/text";
 import { enforceWatches, TrialReport } from "#core/trials";
-import { noteFall } from "#core/watch";
+import { noteFall, noteOutput, putCounts } from "#core/watch";
 import { readText, type Skill, Workspace } from "#core/workspace";
 import type { SweepOptions } from "./sweep.js";
 

@@ -1,0 +1,89 @@
+import { contentId, type DomainEvent, dayOf, sum } from "#core/base";
+import { type AssertionResult, addResults, type Tally } from "#core/checks";
+import type { Production } from "#core/formats";
+import { getSkillState, type SkillState, skillStates } from "#core/records";
+import { retryOnConflict } from "#core/store";
+import { announce, storeEvent, type Team } from "#core/teams";
+
+export const RUNS_TO_CONVERGE = 3;
+
+/** How a skill does in real use. Sandbox scores never enter here. */
+export function productionOf({ runs }: Pick<SkillState, "runs">, threshold: number): Production {
+  const { outputs = 0, tallies = [] } = runs.at(-1) ?? {};
+  const decided = sum(tallies.map(({ total }) => total));
+  const score = decided === 0 ? null : Math.round((100 * sum(tallies.map(({ passed }) => passed))) / decided);
+  const failingIn = (all: readonly Tally[]): string[] =>
+    all.flatMap(({ id, passed, total }) => (passed < total ? id : []));
+  const flawless = runs
+    .slice(-RUNS_TO_CONVERGE)
+    .filter((run) => run.tallies.length > 0 && failingIn(run.tallies).length === 0);
+  const converged = flawless.length === RUNS_TO_CONVERGE;
+  const standing =
+    score === null ? "unscored" : converged ? "converged" : score < threshold ? "below threshold" : "at threshold";
+  return { score, outputs, failing: failingIn(tallies), standing };
+}
+
+const KEPT = { outputs: 50, days: 120 };
+
+/** Adds a scored output to its skill's latest outputs, runs and days. */
+export function withScores(
+  state: SkillState,
+  output: { id: string; madeAt: string },
+  results: AssertionResult[],
+  run: string,
+): SkillState {
+  const { outputs = 0, tallies = [] } = state.runs.find((each) => each.run === run) ?? {};
+  const runs = [
+    ...state.runs.filter((each) => each.run !== run),
+    { run, outputs: outputs + 1, tallies: addResults(tallies, results) },
+  ];
+  return {
+    ...state,
+    recent: [...state.recent, { output: output.id, run, results }].slice(-KEPT.outputs),
+    runs: runs.slice(-RUNS_TO_CONVERGE),
+    days: withOutput(state.days, output.madeAt, results),
+  };
+}
+
+function withOutput(days: SkillState["days"], madeAt: string, results: readonly AssertionResult[]): SkillState["days"] {
+  const day = dayOf(madeAt, "UTC");
+  const { outputs = 0, passed = 0, total = 0 } = days.find((each) => each.day === day) ?? {};
+  const count = (wanted: string): number => results.filter(({ result }) => result === wanted).length;
+  const added = {
+    day,
+    outputs: outputs + 1,
+    passed: passed + count("pass"),
+    total: total + count("pass") + count("fail"),
+  };
+  if (added.total === 0) return days;
+  return [...days.filter((each) => each.day !== day), added]
+    .sort((a, b) => a.day.localeCompare(b.day))
+    .slice(-KEPT.days);
+}
+
+const FURTHER_FALL = 10;
+
+/** A score has fallen when it drops below the threshold, or well below where it already was under it. */
+function hasFallen(from: number, to: number, threshold: number): boolean {
+  return to < threshold && (from >= threshold || from - to >= FURTHER_FALL);
+}
+
+/** Compares a skill's latest scoring run with the one before it, once. */
+export async function noteFall(team: Team, skill: string, threshold: number): Promise<void> {
+  const fall = await retryOnConflict(async () => {
+    const { state, row } = await getSkillState(team.records, skill);
+    const [run, to] = [state.recent.at(-1)?.run, productionOf(state, threshold).score];
+    if (run === undefined || to === null || run === state.compared?.run) return undefined;
+    const from = state.compared?.score;
+    const event: DomainEvent | undefined =
+      from !== undefined && hasFallen(from, to, threshold)
+        ? { type: "score.fell", id: contentId("e", skill, run), skill, from, to }
+        : undefined;
+    await team.records.transact([
+      skillStates.put(skill, { ...state, baseline: state.baseline ?? to, compared: { run, score: to } }, row),
+      ...(event ? [storeEvent(team, event)] : []),
+    ]);
+    return event;
+  });
+  if (fall) await announce(team, fall);
+}
