@@ -15,7 +15,7 @@ export async function logRollback(
   workspace: Workspace,
   { id, title, ...given }: Omit<Rollback, "efsBefore" | "efsAfter"> & { id: string; title: string },
   evidence: Record<"before" | "after", Evidence>,
-): Promise<Required<Change>> {
+): Promise<Required<Omit<Change, "event">>> {
   const [efsBefore, efsAfter] = [measure(evidence.before).efs, measure(evidence.after).efs];
   const row = [
     dayOf(given.at, workspace.timeZone),

@@ -66,8 +66,8 @@ export async function publishRules(team: Team): Promise<void> {
 /** For a change that may withdraw a rule. LEARNINGS.md moves with it, so no crash leaves agents reading that rule. */
 export function commitAndPublish(team: Team, plan: (workspace: Workspace) => Promise<Change>): Promise<void> {
   return commit(team, async (workspace) => {
-    const { files = [], records = [] } = await plan(workspace);
-    if (workspace.settingsError) return { files, records };
+    const { files = [], records = [], event } = await plan(workspace);
+    if (workspace.settingsError) return { files, records, event };
     // Of two rules with one id, the later counts.
     const current = [...(await allRules(team.records)), ...rules.writtenBy(records)];
     const byId = new Map(current.map((rule) => [rule.id, rule]));
@@ -77,7 +77,7 @@ export function commitAndPublish(team: Team, plan: (workspace: Workspace) => Pro
       ({ path }) => !files.some((file) => file.path === path),
     );
     const lines = await ruleLines(workspace, byId, present, team.clock.now());
-    return { files: [...files, ...skills, ...(await learningsFor(workspace, lines))], records };
+    return { files: [...files, ...skills, ...(await learningsFor(workspace, lines))], records, event };
   });
 }
 

@@ -19,7 +19,7 @@ import {
   waitsForPerson,
 } from "#core/records";
 import { type Row, retryOnConflict } from "#core/store";
-import { announce, storeEvent, type Team } from "#core/teams";
+import { storeAndAnnounce, type Team } from "#core/teams";
 import { protectedRules } from "#core/trials/editing";
 import { readText } from "#core/workspace";
 
@@ -38,20 +38,22 @@ export async function settle(
   const needsPerson = waitsForPerson(trial) && (resumeAt === null || verdict === "not-sandboxed");
   const type = verdict === "failed" ? "trial.failed" : needsPerson ? "approval.needed" : undefined;
   const event = type && eventAbout(type, trial, reason);
-  let settled = false;
-  const plan = async (): Promise<RecordWrite[]> => {
-    settled = (await getTrial(team.records, row.id)).version === row.version;
-    return settled ? [trials.put(row.id, trial, row), ...(event ? [storeEvent(team, event)] : [])] : [];
-  };
+  const isCurrent = async (): Promise<boolean> => (await getTrial(team.records, row.id)).version === row.version;
+  const write = trials.put(row.id, trial, row);
   if (verdict === "rejected" || verdict === "unchanged") {
     const refused = verdict === "rejected" ? chosenCandidate(trial) : undefined;
     // Only a person decides on a trial that has ended.
     const isByPerson = row.value.stage === "done";
-    await commitAndPublish(team, async () => ({
-      records: [...(await plan()), ...(settled ? await closeEvidence(team, trial, { refused, isByPerson }) : [])],
-    }));
-  } else await retryOnConflict(async () => team.records.transact(await plan()));
-  if (settled && event) await announce(team, event);
+    await commitAndPublish(team, async () =>
+      (await isCurrent())
+        ? { records: [write, ...(await closeEvidence(team, trial, { refused, isByPerson }))], event }
+        : {},
+    );
+  } else {
+    await retryOnConflict(async () => {
+      if (await isCurrent()) await (event ? storeAndAnnounce(team, event, write) : team.records.transact([write]));
+    });
+  }
   return "done";
 }
 

@@ -1,6 +1,6 @@
-import { EMPTY_HASH, type RecordWrite, sha256 } from "#core/base";
+import { type DomainEvent, EMPTY_HASH, type RecordWrite, sha256 } from "#core/base";
 import { ONLY, retryOnConflict, withRevision } from "#core/store";
-import type { Team } from "#core/teams";
+import { announce, storeEvent, type Team } from "#core/teams";
 import { decode } from "#core/text";
 import { changeId, type FileWrite, guardWrite } from "./boundaries.js";
 import { rememberVersions } from "./earlier-versions.js";
@@ -13,17 +13,19 @@ export interface Change {
   files?: readonly FileChange[];
   /** Written in the same transaction that moves the head. */
   records?: readonly RecordWrite[];
+  /** Stored in that transaction too, and announced once it has been made. */
+  event?: DomainEvent | undefined;
 }
 
 /**
  * The one way that Darwin changes a workspace. `plan` is asked again whenever the head or a record moved
  * meanwhile, so it must read what it relies on afresh.
  */
-export function commit(team: Team, plan: (workspace: Workspace) => Promise<Change>): Promise<void> {
-  return retryOnConflict(async () => {
+export async function commit(team: Team, plan: (workspace: Workspace) => Promise<Change>): Promise<void> {
+  const stored = await retryOnConflict(async () => {
     const head = await getHead(team);
     const workspace = await Workspace.at(team, head.snapshot);
-    const { files = [], records = [] } = await plan(workspace);
+    const { files = [], records = [], event } = await plan(workspace);
     const changed = files.filter(({ path, after }) => (after && sha256(after)) !== workspace.files.get(path));
     const manifest = new Map(workspace.files);
     for (const file of changed) {
@@ -38,8 +40,11 @@ export function commit(team: Team, plan: (workspace: Workspace) => Promise<Chang
     );
     const moveHead =
       changed.length === 0 ? [] : [heads.put(ONLY, { snapshot: await putManifest(team.blobs, manifest) }, head.row)];
-    if (moveHead.length + records.length > 0) await team.records.transact(withRevision([...moveHead, ...records]));
+    const writes = [...moveHead, ...records, ...(event ? [storeEvent(team, event)] : [])];
+    if (writes.length > 0) await team.records.transact(withRevision(writes));
+    return event;
   });
+  if (stored) await announce(team, stored);
 }
 
 /** For a change that a person has approved, or that undoes one. */

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { ConflictError, contentId, InputError, NotFoundError } from "#core/base";
+import { contentId, InputError, NotFoundError } from "#core/base";
 import { carryOut, type Hooks, idsMeantBy, readSaid, scopeOf } from "#core/forgetting";
 import { isInside, projectPath } from "#core/formats";
 import { allForgotten, type ForgetResult, Forgotten, forgotten, isUnder, STALE_COPIES, toDestroy } from "#core/records";
-import { READS_AT_ONCE, retryOnConflict } from "#core/store";
+import { READS_AT_ONCE, retryOnConflict, tryWrite } from "#core/store";
 import { auditEntry, type Hosted, stopIfInterrupted, type Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
 
@@ -83,11 +83,7 @@ export async function destroyForgotten(team: Team, flush: () => void = () => {})
     await records.transact([toDestroy.remove(id)]);
   });
   flush();
-  for (const row of waiting) {
-    await records.transact([forgotten.put(row.id, { ...row.value, stage: "done" }, row)]).catch((error: unknown) => {
-      if (!(error instanceof ConflictError)) throw error;
-    });
-  }
+  for (const row of waiting) await tryWrite(records, [forgotten.put(row.id, { ...row.value, stage: "done" }, row)]);
 }
 
 /** On a service the work is done in the background. */

@@ -1,4 +1,4 @@
-import { DarwinError, type DomainEvent } from "#core/base";
+import { DarwinError } from "#core/base";
 import { publishRules } from "#core/memory";
 import {
   type Candidate,
@@ -10,7 +10,7 @@ import {
   type Trial,
   trials,
 } from "#core/records";
-import { announce, getProfile, storeAndAnnounce, storeEvent, type Team } from "#core/teams";
+import { getProfile, storeAndAnnounce, type Team } from "#core/teams";
 import { readSkillFile } from "#core/text";
 import { advance, changedSince, closeEvidence, rulesBehind, type Step, targetOf } from "#core/trials";
 import { refreshOffer, whyNotEditable } from "#core/trials/editing";
@@ -40,11 +40,9 @@ export async function attachedChecks(team: Team, trial: Trial): Promise<{ path: 
 
 /** The edit, its record and its watch are one transaction, which holds only while the skill is the one that was tried. */
 export const promote: Step = async (team, { id }) => {
-  const outcome: { event?: DomainEvent | undefined } = {};
   await commit(team, async (workspace) => {
     const row = await getTrial(team.records, id);
     const trial = row.value;
-    outcome.event = undefined;
     if (trial.stage !== "promote") return {};
     const skill = await targetOf(team.records, workspace, trial);
     const changed = changedSince(workspace, trial);
@@ -62,8 +60,7 @@ export const promote: Step = async (team, { id }) => {
       const reason = `${obstacle} Nothing was promoted. Mend that, then ${trial.approval ? "approve it" : "sweep"} again.`;
       const ending = { verdict: "promoted" as const, reason: trial.reason };
       const failed: Trial = { ...trial, stage: "done", verdict: "failed", reason, resumeAt: "promote", ending };
-      outcome.event = eventAbout("trial.failed", trial, reason);
-      return { records: [trials.put(id, failed, row), storeEvent(team, outcome.event)] };
+      return { records: [trials.put(id, failed, row)], event: eventAbout("trial.failed", trial, reason) };
     }
     const candidate = winner(trial);
     const awaitsMerge = (await getProfile(team.records))?.git ?? false;
@@ -110,7 +107,6 @@ export const promote: Step = async (team, { id }) => {
       ],
     };
   });
-  if (outcome.event) await announce(team, outcome.event);
   return (await getTrial(team.records, id)).value.stage;
 };
 

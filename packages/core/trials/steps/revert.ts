@@ -25,7 +25,7 @@ import {
   type Watch,
 } from "#core/records";
 import type { Row } from "#core/store";
-import { announce, storeEvent, type Team } from "#core/teams";
+import type { Team } from "#core/teams";
 import { decode, gist, redact } from "#core/text";
 import { advance, moveTrialsRules, rulesFallingWith, type Step, targetOf, withRefusals } from "#core/trials";
 import {
@@ -42,7 +42,6 @@ import { type Change, type FileChange, readText, sanctioned, Workspace } from "#
 import { attachedChecks, winner } from "./promote.js";
 
 type Outcome = NonNullable<Trial["revert"]>;
-type Plan = Change & { event: DomainEvent };
 
 /** Takes a promotion's lines out and logs it, in one transaction. Where it can't, it changes nothing and raises the alarm. */
 export const revert: Step = async (team, stored) => {
@@ -50,15 +49,11 @@ export const revert: Step = async (team, stored) => {
   if (value.revert?.by === "breaker" && (await wereRepeats(team, value)))
     return advance(team, stored, "done", { revert: null });
   const protective = await foundProtective(team, value);
-  const outcome: { event?: DomainEvent } = {};
   await commitAndPublish(team, async (workspace) => {
     const row = await getTrial(team.records, id);
     const cause = row.value.stage === "revert" ? row.value.revert : null;
-    const plan = cause && (await planRevert(team, workspace, { ...row, value: { ...row.value, protective } }, cause));
-    outcome.event = plan?.event;
-    return plan ? { files: plan.files, records: [...(plan.records ?? []), storeEvent(team, plan.event)] } : {};
+    return cause ? planRevert(team, workspace, { ...row, value: { ...row.value, protective } }, cause) : {};
   });
-  if (outcome.event) await announce(team, outcome.event);
   const { kind, stage } = (await getTrial(team.records, id)).value;
   if (kind === "instructions") await refreshOffer(team);
   return stage;
@@ -75,7 +70,7 @@ async function wereRepeats(team: Team, { id, skill, revert }: Trial): Promise<bo
   return state.promotions.some((watch) => watch.trial === id && !judgeBreaker(watch).tripped);
 }
 
-async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cause: Revert): Promise<Plan> {
+async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cause: Revert): Promise<Change> {
   const { id, value: trial } = row;
   const name = await currentName(team.records, workspace, trial.skill);
   const skill = await targetOf(team.records, workspace, trial);
@@ -95,7 +90,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   const [kept, reworded] = [undos.flatMap((each) => each.kept), undos.flatMap((each) => each.reworded)];
   const withWatch = (change: Partial<Watch>): Watch[] =>
     state.promotions.map((watch) => (watch.trial === id ? { ...watch, ...change } : watch));
-  const leave = (event: DomainEvent, outcome: Pick<Outcome, "failure" | "kept">, change: Partial<Watch>): Plan => ({
+  const leave = (event: DomainEvent, outcome: Pick<Outcome, "failure" | "kept">, change: Partial<Watch>): Change => ({
     event,
     records: [
       trials.put(id, { ...trial, stage: "done", revert: { ...cause, at: null, ...outcome } }, row),
