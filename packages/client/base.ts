@@ -6,7 +6,7 @@ import { getDocument, pointers, putDocument } from "#core/store";
 import type { Team } from "#core/teams";
 import { bareLines, decode, isRewording, lineDistance } from "#core/text";
 import { readText } from "#core/workspace";
-import { gitPosition } from "#local/git/checkout";
+import { gitPosition, hashOfMoves } from "#local/git/reflog";
 import type { Folder } from "#local/working-copy/read-folder";
 import type { Repository } from "./git.js";
 import type { Listing } from "./team-files.js";
@@ -62,7 +62,7 @@ export class Base {
     const [pointer, { lastSwap }, moves, commit] = await Promise.all([
       bases.get(cache.records, BASE),
       gitPosition(repository.root),
-      repository.moves(),
+      hashOfMoves(repository.root),
       repository.head(),
     ]);
     const last = pointer && (await getDocument(cache.blobs, StoredBase, pointer.value));

@@ -1,15 +1,14 @@
-import { execFile } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DarwinError, InputError, sha256 } from "#core/base";
+import { InputError, sha256 } from "#core/base";
 import { kindOf, type Settings } from "#core/formats";
 import { KNOWN_COMMITS } from "#core/jobs/sync";
 import { bareLines } from "#core/text";
 import { MAX_LOG_BYTES, namesIn, toStoredCopy } from "#core/workspace";
-import { readIfPresent, resolveLinks, writeAtomically } from "#local/files/files";
+import { hasCode, readIfPresent, resolveLinks, writeAtomically } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
-import { mayBeInRepository } from "#local/git/checkout";
-import { sharedFiles } from "#local/working-copy/shared-files";
+import { askGit, mayBeInRepository, runGit } from "#local/git/run-git";
+import { sharedFiles } from "#local/git/shared-files";
 
 const EARLIER_VERSIONS = 20;
 const USUAL_BRANCHES = ["main", "master"];
@@ -22,8 +21,10 @@ export interface Version {
   content: Uint8Array;
 }
 
-/** The repository that a workspace is in. Paths are from the workspace's root, which may be a folder of it. */
+/** What a sync asks of the repository that a workspace is in. Paths are from the workspace's root, which may be a folder of it. */
 export class Repository {
+  private isRevertUnclear: Promise<boolean> | undefined;
+
   constructor(readonly root: string) {}
 
   /** Empty outside git. */
@@ -43,21 +44,10 @@ export class Repository {
 
   async versionAt(commit: string, path: string, settings: Settings): Promise<Version | undefined> {
     const [real = path] = await this.realPaths([path]);
-    const bytes = await this.run(["cat-file", "--filters", `${commit}:./${real}`]).catch(() => undefined);
+    const args = ["cat-file", "--filters", `${commit}:./${real}`];
+    const bytes = await runGit(this.root, args, { maxBuffer: MAX_LOG_BYTES }).catch(() => undefined);
     const content = bytes && toStoredCopy(bytes, kindOf(path, settings), settings.encoding);
     return content && { hash: sha256(content), content };
-  }
-
-  /** Changes whenever git may have put other versions of files here: with all that moves HEAD but a commit, and with a stash. */
-  async moves(): Promise<string> {
-    const reflogOf = (ref: string): Promise<string | undefined> =>
-      this.ask(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--"]);
-    const [head = "", stash = ""] = await Promise.all([reflogOf("HEAD"), reflogOf("refs/stash")]);
-    return sha256(
-      [...head.split("\n").filter((line) => /^\w+ (?!commit(?::| \((?:initial|amend)\)))/.test(line)), stash].join(
-        "\n",
-      ),
-    );
   }
 
   /** Whether something other than git has written the file since git last looked at it. */
@@ -105,12 +95,16 @@ export class Repository {
     if (!bareLines(text).includes(pattern)) await writeAtomically(path, `${text}\n${pattern}\n`);
   }
 
-  async isShallow(): Promise<boolean> {
-    return (await this.ask(["rev-parse", "--is-shallow-repository"])) === "true";
+  /** Only git's history tells a file that was reverted from one that is out of date, and a shallow clone lacks it. */
+  hasRevertWithoutHistory(): Promise<boolean> {
+    this.isRevertUnclear ??= this.isShallow().then(
+      async (isShallow) => isShallow && Boolean(await this.ask(["rev-list", REVERTS, "--max-count=1", "HEAD", "--"])),
+    );
+    return this.isRevertUnclear;
   }
 
-  async hasRevert(): Promise<boolean> {
-    return Boolean(await this.ask(["rev-list", REVERTS, "--max-count=1", "HEAD", "--"]));
+  private async isShallow(): Promise<boolean> {
+    return (await this.ask(["rev-parse", "--is-shallow-repository"])) === "true";
   }
 
   async history(): Promise<string[]> {
@@ -147,12 +141,9 @@ export class Repository {
 
   async uncommitted(): Promise<string[]> {
     const prefix = (await this.ask(["rev-parse", "--show-prefix"])) ?? "";
-    const status = await this.run(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", "."]);
-    return status
-      .toString()
-      .split("\0")
-      .filter(Boolean)
-      .map((entry) => entry.slice("XY ".length + prefix.length));
+    const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", "."];
+    const entries = `${await runGit(this.root, args)}`.split("\0").filter(Boolean);
+    return entries.map((entry) => entry.slice("XY ".length + prefix.length));
   }
 
   /**
@@ -192,18 +183,15 @@ export class Repository {
       const shared = new Set(await (await sharedFiles(this.root)).among(names));
       return new Set(names.filter((name) => !shared.has(name)));
     }
-    // A failure is not taken for "none", which would send what git was to keep here.
-    const listed = await this.run(
-      ["check-ignore", ...options, "-z", "--stdin"],
-      names.map((name) => `./${name}`).join("\0"),
-      1,
+    const input = names.map((name) => `./${name}`).join("\0");
+    const listed = await runGit(this.root, ["check-ignore", ...options, "-z", "--stdin"], { input }).catch(
+      (error: unknown) => {
+        // Status 1 means "none". To take any other failure for that would send what git was to keep here.
+        if (!hasCode(error, "1")) throw error;
+        return "";
+      },
     );
-    return new Set(
-      listed
-        .toString()
-        .split("\0")
-        .map((name) => name.slice("./".length)),
-    );
+    return new Set(`${listed}`.split("\0").map((name) => name.slice("./".length)));
   }
 
   private isLink(name: string): boolean {
@@ -212,25 +200,15 @@ export class Repository {
 
   /** Commits these files and no others, whatever else is staged. Gives the commit's id. */
   async commit(paths: readonly string[], message: string): Promise<string> {
-    const list = (await this.realPaths(paths)).join("\0");
-    const these = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+    const input = (await this.realPaths(paths)).join("\0");
+    const onThese = (...args: string[]): Promise<Buffer> =>
+      runGit(this.root, ["--literal-pathspecs", ...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
     try {
-      await this.run(["--literal-pathspecs", "add", "--all", ...these], list);
-      await this.run(
-        [
-          "--literal-pathspecs",
-          "commit",
-          "--only",
-          "--allow-empty",
-          "--cleanup=whitespace",
-          `--message=${message}`,
-          ...these,
-        ],
-        list,
-      );
+      await onThese("add", "--all");
+      await onThese("commit", "--only", "--allow-empty", "--cleanup=whitespace", `--message=${message}`);
     } catch (error) {
       // They were clean before Darwin wrote them, and the next sync offers the same again.
-      await this.ask(["--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree", ...these], list);
+      await onThese("restore", "--source=HEAD", "--staged", "--worktree").catch(() => {});
       throw error;
     }
     return (await this.ask(["rev-parse", "--short", "HEAD"])) ?? "";
@@ -245,32 +223,7 @@ export class Repository {
     );
   }
 
-  /** Undefined if git says no, or can't be run. */
-  private async ask(args: string[], input?: string): Promise<string | undefined> {
-    if (!mayBeInRepository(this.root)) return undefined;
-    return this.run(args, input).then(
-      (output) => output.toString().trim(),
-      () => undefined,
-    );
-  }
-
-  /** `fine` is an exit status, besides 0, that is no failure. */
-  private run(args: string[], input = "", fine = 0): Promise<Buffer> {
-    return new Promise((resolve, reject) => {
-      const git = execFile(
-        "git",
-        args,
-        { cwd: this.root, encoding: "buffer", maxBuffer: MAX_LOG_BYTES },
-        (error, stdout, stderr) =>
-          error && error.code !== fine
-            ? reject(
-                new DarwinError(
-                  `git ${args.find((arg) => !arg.startsWith("-"))} failed: ${`${stderr}${stdout}`.trim() || `status ${error.code}, perhaps from a hook`}`,
-                ),
-              )
-            : resolve(stdout),
-      );
-      git.stdin?.on("error", () => {}).end(input);
-    });
+  private ask(args: string[]): Promise<string | undefined> {
+    return askGit(this.root, args);
   }
 }

@@ -126,7 +126,7 @@ async function sortEdits(
 async function mayBeReverted(copy: TeamFolder, path: string): Promise<boolean> {
   const isUnsure = copy.base.get(path) === undefined && copy.listing.files.has(path) && !copy.isUntracked(path);
   if (!isUnsure || isLog(kindOf(path, copy.folder.settings))) return false;
-  return (await copy.repository.isShallow()) && (await copy.repository.hasRevert()) && copy.isOnlyOutOfDate(path);
+  return (await copy.repository.hasRevertWithoutHistory()) && copy.isOnlyOutOfDate(path);
 }
 
 /** Gives the files that git ignores and that are this folder's own. They are not sent, written over or deleted. */

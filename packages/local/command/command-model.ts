@@ -12,6 +12,7 @@ import { redact } from "#core/text";
 import { COMMAND_PREFIX } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
 import type { Provider } from "#models/remote";
+import { GitError } from "../git/run-git.js";
 import { commandVariables } from "../git/variables.js";
 import { makeEmptyFolder } from "./empty-folder.js";
 import { failureOf } from "./failure.js";
@@ -67,7 +68,7 @@ export function commandModel(line: string, project: string, context: LocalContex
       return await call(request);
     } catch (error) {
       if (request.signal.aborted) throw new InterruptedError();
-      if (error instanceof DarwinError) throw error;
+      if (error instanceof DarwinError && !(error instanceof GitError)) throw error;
       const message = `${name} can't be run in a copy of the project: ${redact(messageOf(error))}`;
       throw new ModelUnavailableError(message, { cause: error });
     }

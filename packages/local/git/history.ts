@@ -1,5 +1,5 @@
 import { bareLines } from "#core/text";
-import { gitForReading, PLAIN_LOG } from "./project-git.js";
+import { gitForReading, PLAIN_LOG } from "./run-git.js";
 
 const COMMITS_READ = 500;
 

@@ -5,8 +5,7 @@ import { ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } 
 import { lineEnding } from "#core/text";
 import { readIfPresent, resolveLinks } from "../files/files.js";
 import { pathWithin } from "../files/walk.js";
-import { mayBeInRepository } from "./checkout.js";
-import { gitForReading } from "./project-git.js";
+import { gitForReading, mayBeInRepository } from "./run-git.js";
 
 const HEADING = "# Added by Darwin: when two clones both change one of these logs, git keeps both sides.";
 /** Agents write this one, so the first that Darwin sees of it may be a conflict. */

@@ -1,9 +1,8 @@
 import { wholeDaysFrom } from "#core/base";
 import { jsonBytes, MAX_CHANGED_BYTES, MAX_CHANGED_PATHS } from "#core/fitness";
 import { isInside, logPaths, OUTPUTS_FOLDER, REPORTS_FOLDER, SETTINGS_PATH } from "#core/formats";
-import { checkoutOf, type Git, gitWith } from "./run-git.js";
+import { checkoutOf, gitForReading, PLAIN_LOG } from "./run-git.js";
 
-const TIME_LIMIT_MS = 30_000;
 const MAX_COMMITS = 5000;
 const MAX_SEARCHES = 5;
 
@@ -18,26 +17,6 @@ const OWN_PATHS = [
   ...logPaths("learnings", NO_SETTINGS),
 ];
 export const PROJECT_PATHSPECS = [".", ...OWN_PATHS.map((path) => `:(exclude)${path}`)];
-
-const VARIABLES = {
-  // A partial clone fetches what it lacks, with whatever program its config names.
-  GIT_ALLOW_PROTOCOL: "",
-  GIT_NO_LAZY_FETCH: "1",
-  GIT_LITERAL_PATHSPECS: "0",
-  GIT_ICASE_PATHSPECS: "0",
-};
-
-/** Each of these undoes a setting that would run a program or change the output. */
-export const PLAIN_LOG = [
-  "--no-show-signature",
-  "--no-ext-diff",
-  "--no-textconv",
-  "--no-follow",
-  "--no-color",
-  "--encoding=UTF-8",
-  "--root",
-  "-O/dev/null",
-];
 
 /** A project's repository as it stood at a time. */
 export interface ProjectGit {
@@ -56,11 +35,6 @@ export interface Commit {
   subject: string;
   /** Empty for a merge. */
   changes: { path: string; isNew: boolean }[];
-}
-
-/** Git that reaches no remote, and gives up after a time. */
-export function gitForReading(): Git {
-  return gitWith({ ...process.env, ...VARIABLES }, AbortSignal.timeout(TIME_LIMIT_MS));
 }
 
 export async function openProjectGit(root: string, now: string): Promise<ProjectGit | undefined> {

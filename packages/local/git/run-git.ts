@@ -1,21 +1,98 @@
 import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DarwinError } from "#core/base";
 import type { Environment } from "#models/catalogue";
 import { withoutWaysBack } from "./variables.js";
 
 const MAX_OUTPUT_BYTES = 200_000_000;
+const READ_TIMEOUT_MS = 30_000;
+
+const FOR_READING = {
+  // A partial clone fetches what it lacks, with whatever program its config names.
+  GIT_ALLOW_PROTOCOL: "",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_LITERAL_PATHSPECS: "0",
+  GIT_ICASE_PATHSPECS: "0",
+};
+
+/** Each of these undoes a setting that would run a program or change the output. */
+export const PLAIN_LOG = [
+  "--no-show-signature",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-follow",
+  "--no-color",
+  "--encoding=UTF-8",
+  "--root",
+  "-O/dev/null",
+];
+
+export class GitError extends DarwinError {
+  /** Git's exit status, or the system's reason why it didn't run to its end. */
+  code: unknown;
+}
+
+interface GitOptions {
+  input?: string | undefined;
+  env?: Environment;
+  signal?: AbortSignal;
+  maxBuffer?: number;
+}
+
+/**
+ * The one place that starts git. It starts no file monitor, and takes no lock just to read. In all else it is the user's
+ * own git, as a sync needs it: with their variables, filters and hooks, and no time limit.
+ */
+export function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const { input, env = process.env, ...limits } = options;
+  const settings = { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: "0" }, maxBuffer: MAX_OUTPUT_BYTES, ...limits };
+  return new Promise((resolve, reject) => {
+    const git = execFile(
+      "git",
+      ["-c", "core.fsmonitor=", ...args],
+      { ...settings, encoding: "buffer" },
+      (error, stdout, stderr) => {
+        if (!error) return resolve(stdout);
+        const { code, message } = error;
+        const said =
+          typeof code === "number" ? `${stderr}${stdout}`.trim() || `status ${code}, perhaps from a hook` : message;
+        reject(
+          Object.assign(new GitError(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${said}`), { code }),
+        );
+      },
+    );
+    git.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** Git's answer. Undefined outside a repository, and if git says no or can't be run. */
+export async function askGit(
+  folder: string,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | undefined> {
+  const output = mayBeInRepository(folder) ? await runGit(folder, args, options).catch(() => undefined) : undefined;
+  return output?.toString().replace(/\n$/, "");
+}
 
 export type Git = (folder: string, args: readonly string[], input?: string) => Promise<string>;
 
-/** Git that finds its repository by the folder alone, and starts no monitor and takes no lock just to read. */
-export function gitWith(env: Environment, signal: AbortSignal): Git {
-  const variables = { ...withoutWaysBack(env), GIT_OPTIONAL_LOCKS: "0", GIT_DEFAULT_REF_FORMAT: "files" };
-  return async (cwd, args, input = "") => {
-    const options = { cwd, env: variables, signal, maxBuffer: MAX_OUTPUT_BYTES };
-    const running = promisify(execFile)("git", ["-c", "core.fsmonitor=", ...args], options);
-    running.child.stdin?.on("error", () => {}).end(input);
-    return (await running).stdout;
-  };
+/** Git that finds its repository by the folder alone. */
+export function gitWith(variables: Environment, signal: AbortSignal): Git {
+  const env = { ...withoutWaysBack(variables), GIT_DEFAULT_REF_FORMAT: "files" };
+  return async (folder, args, input) => (await runGit(folder, args, { input, env, signal })).toString();
+}
+
+/** Git that also reaches no remote, and gives up after a time. */
+export function gitForReading(): Git {
+  return gitWith({ ...process.env, ...FOR_READING }, AbortSignal.timeout(READ_TIMEOUT_MS));
+}
+
+/** Starting git takes longer than the rest of reading a small workspace. */
+export function mayBeInRepository(folder: string): boolean {
+  if (process.env.GIT_DIR || existsSync(join(folder, ".git"))) return true;
+  return dirname(folder) !== folder && mayBeInRepository(dirname(folder));
 }
 
 /** Where a project lies in its repository. */

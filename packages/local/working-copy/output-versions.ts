@@ -8,12 +8,11 @@ import { getSkillState } from "#core/records";
 import type { Team } from "#core/teams";
 import { putManifest, type Skill, Workspace } from "#core/workspace";
 import { ifMissing, readIfPresent } from "../files/files.js";
-import { mayBeInRepository } from "../git/checkout.js";
-import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
+import { type ReflogEntry, readReflog } from "../git/reflog.js";
+import { checkoutOf, type Git, gitWith, mayBeInRepository } from "../git/run-git.js";
 import { readFolder } from "./read-folder.js";
 
 const GIT_TIME_LIMIT_MS = 60_000;
-const REFLOG_DEPTH = 1000;
 const PLAIN = ["--no-show-signature", "--no-color", "--no-renames", "--no-follow", "--no-abbrev"];
 const EVERY_COMMIT = ["--all", "--reflog", "--full-history", "--root", "--date-order"];
 const COMMIT_OR_FILE = /(\w+) (\d+) ([^\0]*)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g;
@@ -32,8 +31,8 @@ interface Commit {
 interface History {
   /** By a file's name and git's id for its content: the first commit that has it. */
   firstCommits: Map<string, Commit>;
-  /** Where this folder has been, newest first, and whether it got there by making that commit. */
-  moves: { id: string; isCommit: boolean }[];
+  /** Where this folder has been, newest first. */
+  reflog: ReflogEntry[];
 }
 
 /** The hash of a folder's skill, if the file has not been written since that time. */
@@ -91,16 +90,16 @@ export class OutputVersions {
   }
 
   /** Whether the commit was made here and has been in the folder ever since, so that git never wrote its files. */
-  private async isAsWritten({ moves }: History, { id }: Commit): Promise<boolean> {
-    const made = moves.findLastIndex((move) => move.isCommit && move.id === id);
-    const since = new Set(moves.slice(0, made + 1).map((move) => move.id));
+  private async isAsWritten({ reflog }: History, { id }: Commit): Promise<boolean> {
+    const made = reflog.findLastIndex(({ action, commit }) => action.startsWith("commit") && commit === id);
+    const since = new Set(reflog.slice(0, made + 1).map(({ commit }) => commit));
     return made >= 0 && (await this.git("merge-base", "--octopus", ...since))?.trim() === id;
   }
 
   /** Whether the skill is as git last put it in the folder. Another branch's may have been there before. */
-  private async wasCheckedOut({ moves }: History, { path }: Skill): Promise<boolean> {
-    const swap = moves.find(({ id, isCommit }, index) => !isCommit && id !== moves[index + 1]?.id);
-    const blob = swap && (await this.git("rev-parse", `${swap.id}:./${path}`))?.trim();
+  private async wasCheckedOut({ reflog }: History, { path }: Skill): Promise<boolean> {
+    const swap = reflog.find(({ action, hasMoved }) => !action.startsWith("commit") && hasMoved);
+    const blob = swap && (await this.git("rev-parse", `${swap.commit}:./${path}`))?.trim();
     const content = await readIfPresent(join(this.root, path));
     return blob !== undefined && content !== undefined && gitIds(content).includes(blob);
   }
@@ -114,13 +113,13 @@ export class OutputVersions {
 
   /** Undefined if there is a repository that can't be read. */
   private async readHistory(): Promise<History | undefined> {
-    const history: History = { firstCommits: new Map(), moves: [] };
+    const firstCommits = new Map<string, Commit>();
     const git: Git = async (_, args) => (await this.git(...args)) ?? "";
-    if (!mayBeInRepository(this.root) || !(await checkoutOf(git, this.root))) return history;
+    if (!mayBeInRepository(this.root) || !(await checkoutOf(git, this.root))) return { firstCommits, reflog: [] };
     const paths = this.places.map((place) => `:(literal)${place}`);
     const [log, reflog] = await Promise.all([
       this.git("log", ...EVERY_COMMIT, ...PLAIN, "--format=%H %at %ae%n%ce%n%s", "--raw", "-z", "--", ...paths),
-      this.git("log", "--walk-reflogs", `-${REFLOG_DEPTH}`, ...PLAIN, "--format=%H %gs", "HEAD", "--"),
+      readReflog((args) => this.git(...args)),
     ]);
     if (log === undefined) return undefined;
     let commit: Commit | undefined;
@@ -128,11 +127,9 @@ export class OutputVersions {
       const [author, committer, subject = ""] = details.split("\n");
       const isRewritten = author !== committer || SQUASHED.test(subject);
       if (id) commit = { id, authoredAt: new Date(Number(seconds) * 1000 + 999).toISOString(), isRewritten };
-      else if (commit) history.firstCommits.set(`${blob} ${basename(path)}`, commit);
+      else if (commit) firstCommits.set(`${blob} ${basename(path)}`, commit);
     }
-    for (const [, id = "", action] of (reflog ?? "").matchAll(/^(\w+) (commit)?/gm))
-      history.moves.push({ id, isCommit: action !== undefined });
-    return history;
+    return { firstCommits, reflog };
   }
 }
 

@@ -5,7 +5,7 @@ import { INSTRUCTION_PATHS, isInside, kindOf, type LogPaths, OUTPUTS_FOLDER } fr
 import { decode } from "#core/text";
 import { importsIn, isInstructionPath, MAX_IMPORT_DEPTH, MAX_PATH_DEPTH, MAX_PATH_LENGTH } from "#core/workspace";
 import { type Found, walk } from "../files/walk.js";
-import { sharedFiles } from "./shared-files.js";
+import { sharedFiles } from "../git/shared-files.js";
 
 const MAX_FILES = 300;
 const MAX_BYTES = 500_000;

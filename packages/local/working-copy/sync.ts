@@ -7,10 +7,10 @@ import { ONLY, retryOnConflict, Table } from "#core/store";
 import type { Team } from "#core/teams";
 import { changedPaths, getHead, getManifest, type Manifest, mergeManifests, putManifest } from "#core/workspace";
 import { describeFailure, writeAtomically } from "../files/files.js";
-import { gitPosition } from "../git/checkout.js";
 import { editedRuleLines } from "../git/edited-rules.js";
 import { mendEntries } from "../git/mend-entries.js";
 import { setMergeAttributes } from "../git/merge-attributes.js";
+import { gitPosition } from "../git/reflog.js";
 import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
 import { writeBack } from "./write-file.js";
 

@@ -1,15 +1,13 @@
-import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { promisify } from "node:util";
 import ignore, { type Ignore } from "ignore";
 import { isPrivate } from "#core/formats";
 import { isInstructionPath } from "#core/workspace";
-import { mayBeInRepository } from "../git/checkout.js";
+import { askGit } from "./run-git.js";
 
 /** With no git index to ask, only this many folders are looked into, the shallowest first. */
 const MAX_FOLDERS = 2000;
-const GIT_LIMITS = { timeout: 10_000, maxBuffer: 20_000_000 };
+const GIT_TIMEOUT_MS = 10_000;
 const PATTERNS = ["AGENTS.md", "CLAUDE.md", ".claude/rules/**", ".cursor/rules/**"].map((each) => `:(glob)**/${each}`);
 
 /** The files that a project shares: none that git ignores, and none of another repository or worktree inside it. */
@@ -19,7 +17,7 @@ export interface SharedFiles {
 }
 
 export async function sharedFiles(root: string): Promise<SharedFiles> {
-  const listed = mayBeInRepository(root) ? await listByGit(root, PATTERNS) : undefined;
+  const listed = await listByGit(root, PATTERNS);
   if (listed === undefined) return withoutGit(root);
   const literal = (path: string): string => `:(literal)${path}`;
   return {
@@ -28,12 +26,10 @@ export async function sharedFiles(root: string): Promise<SharedFiles> {
   };
 }
 
-function listByGit(root: string, patterns: readonly string[]): Promise<string[] | undefined> {
+async function listByGit(root: string, patterns: readonly string[]): Promise<string[] | undefined> {
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules/", "--"];
-  return promisify(execFile)("git", [...args, ...patterns], { cwd: root, ...GIT_LIMITS }).then(
-    ({ stdout }) => [...new Set(stdout.split("\0").filter(Boolean))],
-    () => undefined,
-  );
+  const listed = await askGit(root, [...args, ...patterns], { signal: AbortSignal.timeout(GIT_TIMEOUT_MS) });
+  return listed === undefined ? undefined : [...new Set(listed.split("\0").filter(Boolean))];
 }
 
 function withoutGit(root: string): SharedFiles {
