@@ -4,8 +4,8 @@ import { z } from "zod";
 import { isLog, kindOf } from "#core/formats";
 import { getDocument, pointers, putDocument } from "#core/store";
 import type { Team } from "#core/teams";
-import { bareLines, decode, isRewording, lineDistance } from "#core/text";
-import { readText } from "#core/workspace";
+import { bareLines, decode, isRewording } from "#core/text";
+import { nearestVersion, readText } from "#core/workspace";
 import { gitPosition, hashOfMoves } from "#local/git/reflog";
 import type { Folder } from "#local/working-copy/read-folder";
 import type { Repository } from "./git.js";
@@ -150,16 +150,15 @@ export class Base {
     if (!(await blobs.has(shared))) return undefined;
     const [text, sharedText] = [await readText(blobs, own), await readText(blobs, shared)];
     const kind = kindOf(path, settings);
-    let nearest: { hash: string | undefined; text: string } = { hash: shared, text: sharedText };
-    const consider = (other: typeof nearest): void => {
-      if (lineDistance(text, other.text) < lineDistance(text, nearest.text)) nearest = other;
-    };
-    if (gits) consider({ hash: undefined, text: decode(gits.content).text });
-    for (const hash of hasMoved ? this.notesOn(path).earlier : [])
-      if (await blobs.has(hash)) consider({ hash, text: await readText(blobs, hash) });
+    const inGit = gits ? [{ text: decode(gits.content).text }] : [];
+    const nearest = await nearestVersion(blobs, text, [
+      shared,
+      ...inGit,
+      ...(hasMoved ? this.notesOn(path).earlier : []),
+    ]);
     // The lines of other logs are much alike by nature.
     const mayBeReworded = !hasMoved && (kind === "learnings" || !isLog(kind));
-    return mayBeReworded && rewords(text, sharedText, nearest.text) ? shared : nearest.hash;
+    return mayBeReworded && nearest && rewords(text, sharedText, nearest.text) ? shared : nearest?.hash;
   }
 
   private birthOf(path: string): number {

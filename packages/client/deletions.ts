@@ -1,87 +1,105 @@
 import { posix } from "node:path";
 import { ROUTES } from "#api/routes/index";
-import { isLog, kindOf, skillAt } from "#core/formats";
+import { isLog } from "#core/formats";
+import { hasRole } from "#core/teams";
 import { decode } from "#core/text";
-import { howWiped, isSameSkill, readText } from "#core/workspace";
-import type { TeamFolder } from "./team-folder.js";
+import { type Deletion, findMove, howDeleted, readText } from "#core/workspace";
+import type { SyncedFile, TeamFolder } from "./team-folder.js";
 
-/** What the team would lose if this folder's word were taken for it. */
-export interface Deletions {
-  /** Files that are missing or emptied here, and logs that were started again. */
-  paths: string[];
-  restarted: string[];
-  /** The new places of skills that were moved. They are pushed with the deletion of the old, or not at all. */
-  arrivals: string[];
-  /** The files that git doesn't track, if they all went at once, as with `git clean`. */
-  cleaned: string[];
-  needsYes: boolean;
+/** What becomes of files that the team has and the folder has lost. */
+export type Decision = "delete" | "restore" | "wait";
+export type Decide = (paths: readonly string[], needsYes: boolean) => Promise<Decision>;
+
+/** One of these may be deleted without a yes. */
+const MINOR_KINDS = ["skill-support", "report", "read-only"];
+
+/**
+ * Finds what the folder has lost, and has it deleted for the team, or fetched again, or left to wait as `missing`.
+ * `arrivals` are the new places of skills that were moved. They are pushed with the deletion of the old, or not at all.
+ */
+export async function settleDeletions(
+  copy: TeamFolder,
+  decide: Decide | undefined,
+): Promise<{ missing: string[]; arrivals: string[] }> {
+  const mayDelete = hasRole(copy.listing.role, "approver");
+  if (mayDelete) await noteReverted(copy);
+  const edited = copy.edited().filter(({ kind, ours }) => kind !== "read-only" || (decide && ours === null));
+  const lost = new Map<string, Deletion>();
+  for (const file of edited) {
+    const how = await deletionOf(copy, file);
+    if (how) lost.set(file.path, how);
+  }
+  if (lost.size === 0) return { missing: [], arrivals: [] };
+  const { moved, arrivals } = await findMoves(copy, edited);
+  const { cleaned, needsYes } = weigh(copy, lost, moved);
+  const decision = mayDelete ? await decide?.([...lost.keys()], needsYes) : "restore";
+  const missing: string[] = [];
+  for (const [path, how] of decision === "delete" ? [] : lost) {
+    const { kind, base, ours, theirs } = copy.file(path);
+    // The team keeps a log that it has added to, even when it is deleted.
+    const hasGrown = how === "missing" && isLog(kind) && theirs !== base;
+    const isRestored = decision ? decision === "restore" : how === "restarted" || cleaned.includes(path) || hasGrown;
+    // A file that is its own base takes the team's, and a log with no base keeps both sides.
+    if (isRestored) copy.base.set(path, how === "restarted" ? null : ours);
+    else missing.push(path);
+  }
+  return { missing, arrivals: missing.length > 0 ? arrivals : [] };
 }
 
-/** `edited` is the paths at which the folder differs from its base. */
-export async function findDeletions(copy: TeamFolder, edited: readonly string[]): Promise<Deletions> {
-  const { folder, listing, base } = copy;
-  const kind = (path: string): ReturnType<typeof kindOf> => kindOf(path, folder.settings);
-  const missing = edited.filter((path) => !folder.manifest.has(path));
-  const [wiped, restarted]: [string[], string[]] = [[], []];
-  for (const path of edited.filter((each) => folder.manifest.has(each) && listing.files.has(each))) {
-    const how = await wipeOf(copy, path);
-    if (how !== null) wiped.push(path);
-    if (how === "restarted") restarted.push(path);
-  }
-  const { moved, arrivals } = await findMoves(copy, missing, edited);
-  const lost = [...missing.filter((path) => !moved.has(path)), ...wiped];
+async function deletionOf(copy: TeamFolder, { path, kind, base, ours, theirs }: SyncedFile): Promise<Deletion | null> {
+  // The team loses nothing by a file that is new to it.
+  if (ours !== null && (base === null || theirs === null)) return null;
+  const { cache } = copy.files;
+  return howDeleted({
+    kind,
+    async before() {
+      if (base) return (await cache.has(base)) ? readText(cache, base) : "";
+      return decode((await copy.askOfHistory(path, ours ?? "")).base?.content).text;
+    },
+    after: ours && (await readText(cache, ours)),
+    mayBeNew: copy.base.mayBeReplaced(path) && (base === undefined || copy.isUntracked(path)),
+  });
+}
+
+/** `cleaned` is the files that git doesn't track, if they all went at once, as with `git clean`. */
+function weigh(
+  copy: TeamFolder,
+  lost: ReadonlyMap<string, Deletion>,
+  moved: ReadonlySet<string>,
+): { cleaned: string[]; needsYes: boolean } {
+  const { base, folder } = copy;
   // One that git tracked until now was deleted by a commit.
   const untracked = base
     .paths()
     .filter((path) => base.get(path) && copy.isUntracked(path) && !base.notesOn(path).wasTracked)
     .filter((path) => !copy.ignored.has(path) && !copy.isLeftOut(path));
-  const gone = untracked.filter((path) => !folder.manifest.has(path) || restarted.includes(path));
-  const isCleaned = moved.size === 0 && gone.length > 0 && gone.length === untracked.length;
-  const isWhole = (path: string): boolean => !["skill-support", "report", "read-only"].includes(kind(path) ?? "");
-  const needsYes = isCleaned || lost.some(isWhole) || lost.filter((path) => gone.includes(path)).length > 1;
-  return { paths: [...missing, ...wiped].sort(), restarted, arrivals, cleaned: isCleaned ? gone : [], needsYes };
-}
-
-async function wipeOf(copy: TeamFolder, path: string): Promise<ReturnType<typeof howWiped>> {
-  const { folder, base, files } = copy;
-  const [from, own = "", kind] = [base.get(path), folder.manifest.get(path), kindOf(path, folder.settings)];
-  if (from === null || kind === "report") return null;
-  const after = await readText(files.cache, own);
-  if (!isLog(kind) && after.trim() !== "") return null;
-  const old =
-    from === undefined
-      ? (await copy.askOfHistory(path, own)).base?.content
-      : (await files.cache.has(from)) && (await files.cache.get(from));
-  const before = old ? decode(old).text : "";
-  if (!isLog(kind)) return before.trim() === "" ? null : "emptied";
-  return howWiped(before, after, kind, base.mayBeReplaced(path) && (from === undefined || copy.isUntracked(path)));
+  const gone = untracked.filter((path) => !folder.manifest.has(path) || lost.get(path) === "restarted");
+  if (moved.size === 0 && gone.length > 0 && gone.length === untracked.length) return { cleaned: gone, needsYes: true };
+  const deleted = [...lost.keys()].filter((path) => !moved.has(path));
+  const isMajor = deleted.some((path) => !MINOR_KINDS.includes(copy.file(path).kind ?? ""));
+  return { cleaned: [], needsYes: isMajor || deleted.filter((path) => gone.includes(path)).length > 1 };
 }
 
 async function findMoves(
-  { folder, listing, base, files: { cache } }: TeamFolder,
-  missing: readonly string[],
-  edited: readonly string[],
+  { files }: TeamFolder,
+  edited: readonly SyncedFile[],
 ): Promise<{ moved: Set<string>; arrivals: string[] }> {
-  const added = edited.filter((path) => !listing.files.has(path));
+  const missing = edited.filter(({ ours }) => ours === null);
+  const added = new Map(edited.flatMap(({ path, ours, theirs }) => (ours && !theirs ? [[path, ours] as const] : [])));
   const [moved, arrivals] = [new Set<string>(), new Set<string>()];
   for (const old of missing) {
-    const [name, from] = [skillAt(old), base.get(old)];
-    if (name === undefined || !from || !(await cache.has(from))) continue;
-    for (const path of added.filter((each) => skillAt(each) !== undefined && !arrivals.has(each))) {
-      const text = await readText(cache, folder.manifest.get(path) ?? "");
-      if (!isSameSkill(name, await readText(cache, from), skillAt(path) ?? "", text)) continue;
-      const [oldHome, newHome] = [`${posix.dirname(old)}/`, `${posix.dirname(path)}/`];
-      for (const each of added) if (each.startsWith(newHome)) arrivals.add(each);
-      for (const each of missing)
-        if (each.startsWith(oldHome) && arrivals.has(newHome + each.slice(oldHome.length))) moved.add(each);
-      break;
-    }
+    const [place] = (await findMove(files.cache, old.path, old.base, added)) ?? [];
+    if (place === undefined) continue;
+    const [oldHome, newHome] = [`${posix.dirname(old.path)}/`, `${posix.dirname(place)}/`];
+    for (const path of added.keys()) if (path.startsWith(newHome) && added.delete(path)) arrivals.add(path);
+    for (const { path } of missing)
+      if (path.startsWith(oldHome) && arrivals.has(newHome + path.slice(oldHome.length))) moved.add(path);
   }
   return { moved, arrivals: [...arrivals] };
 }
 
 /** A new clone never had a file that `git revert` deleted, and would fetch it. It counts as deleted there too. */
-export async function noteReverted(copy: TeamFolder): Promise<void> {
+async function noteReverted(copy: TeamFolder): Promise<void> {
   const { folder, listing, base, repository } = copy;
   const unseen = [...listing.files].filter(
     ([path]) => base.get(path) === undefined && !folder.manifest.has(path) && copy.isUntracked(path),

@@ -26,7 +26,7 @@ export async function syncCommits(link: Link, liveBranch: string | undefined): P
     );
     const files = [];
     for (const path of folder.manifest.keys())
-      if (!ignoredHere.has(path)) files.push(await copy.changeOf(path, undefined));
+      if (!ignoredHere.has(path)) files.push(await copy.changeOf({ ...copy.file(path), base: undefined }));
     const { conflicts, offer } = await copy.files.push({ files, commit: { ...commit, leftOut } }, copy.listing);
     const listing = await listFiles(link.client, offer?.snapshot);
     made.overruled = conflicts;

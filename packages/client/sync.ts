@@ -1,16 +1,13 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describeProblems } from "#core/base";
-import { CONFLICT_SUFFIX, isLog, isUntouched, kindOf, readErrorsLog } from "#core/formats";
+import { CONFLICT_SUFFIX, isLog, isUntouched, kindOf } from "#core/formats";
 import { type FileChange, mayPush } from "#core/jobs/sync";
-import { hasRole } from "#core/teams";
-import { blankPrivate, decode } from "#core/text";
-import { describeTwin, findTwins, readText } from "#core/workspace";
+import { decode } from "#core/text";
+import { describeTwin, findTwins } from "#core/workspace";
 import { writeAtomically } from "#local/files/files";
 import { forgetWithTeam } from "#local/working-copy/forget";
-import { findDeletions, noteReverted } from "./deletions.js";
+import { type Decide, settleDeletions } from "./deletions.js";
 import { type Listing, listFiles } from "./team-files.js";
-import { type Link, type SyncReport, TeamFolder } from "./team-folder.js";
+import { type Link, type SyncedFile, type SyncReport, TeamFolder } from "./team-folder.js";
 
 const ONLY_ADDS =
   "An agent's key may only add entries to it. Undo the changes to earlier ones, or sync with an approver's.";
@@ -18,8 +15,7 @@ const SHALLOW =
   'This clone is shallow, so a git revert of it can\'t be told from an old copy. Run "git fetch --unshallow".';
 const PURGED = "The team has purged it. Delete it, or give it another name to share it again.";
 
-/** What becomes of files that the team has and the folder has lost. */
-export type Decision = "delete" | "restore" | "wait";
+export type { Decision } from "./deletions.js";
 
 export interface SyncOptions {
   /** Without this, the folder's own changes stay in it, and the files that they are in are left alone. */
@@ -30,7 +26,7 @@ export interface SyncOptions {
    * Absent when nobody asked for this sync by name. Such a sync deletes nothing for the team, and moves no file of a
    * team whose files travel by git.
    */
-  decide?: (paths: readonly string[], needsYes: boolean) => Promise<Decision>;
+  decide?: Decide;
 }
 
 /** Three-way sync. The server merges; a file whose lines both sides changed stays as each side has it. */
@@ -42,8 +38,8 @@ export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
     if (decide || !listing.git) {
       const { changes, kept } = await sortEdits(copy, options);
       if (changes.length > 0) listing = await pushChanges(copy, changes, kept);
-      await copy.pull(listing, (path) => kept.has(path) || isInConflict(copy, path));
-      copy.report.conflicts = copy.base.paths().filter((path) => isInConflict(copy, path));
+      await copy.pull(listing, (path) => kept.has(path) || copy.isInConflict(path));
+      copy.report.conflicts = copy.base.paths().filter((path) => copy.isInConflict(path));
       for (const path of copy.base.paths()) copy.base.notesOn(path).isInConflict = copy.report.conflicts.includes(path);
       if (decide) nameIgnoredCopies(copy, listing);
     }
@@ -65,47 +61,33 @@ async function pushChanges(copy: TeamFolder, changes: FileChange[], kept: Set<st
     taken.map(({ path }) => path),
     listing,
   );
-  for (const { path, hash } of taken) {
-    if (!hash || kindOf(path, copy.folder.settings) !== "errors") continue;
-    // The server reads the log, and has no way to say what it passed over.
-    const { warnings } = readErrorsLog(blankPrivate(await readText(copy.files.cache, hash)));
-    if (warnings.length > 0) copy.warn(describeProblems(path, warnings));
-  }
   for (const path of conflicts) await markConflict(copy, path, listing.files.get(path));
   for (const path of refused)
     copy.report.skipped.push({ path, reason: kindOf(path, copy.folder.settings) === "errors" ? ONLY_ADDS : PURGED });
   return listing;
 }
 
-function editedPaths(copy: TeamFolder): string[] {
-  const { folder, base, listing } = copy;
-  return [...new Set([...folder.manifest.keys(), ...base.paths()])].sort().filter((path) => {
-    const own = folder.manifest.get(path) ?? null;
-    // The team's copy of a file that is only read follows whichever folder has the file, since no pull brings it here.
-    const isOwnWord = own !== base.get(path) || (own !== null && kindOf(path, folder.settings) === "read-only");
-    return isOwnWord && own !== (listing.files.get(path) ?? null) && !copy.isLeftOut(path) && !isInConflict(copy, path);
-  });
-}
-
 /** The folder's edits: those to push, and those that stay in it. */
 async function sortEdits(
   copy: TeamFolder,
-  options: SyncOptions,
+  { push, decide }: SyncOptions,
 ): Promise<{ changes: FileChange[]; kept: Set<string> }> {
-  const { folder, listing, report, base } = copy;
-  const { push, decide } = options;
-  const kept = new Set([...(await keepIgnored(copy, decide === undefined)), ...(await settleDeletions(copy, options))]);
+  const { listing, report } = copy;
+  const ignored = await keepIgnored(copy, decide === undefined);
+  const { missing, arrivals } = await settleDeletions(copy, decide);
+  if (push === true) report.missing = missing;
+  const kept = new Set([...ignored, ...missing, ...arrivals]);
   const changes: FileChange[] = [];
-  for (const path of editedPaths(copy).filter((each) => !kept.has(each))) {
-    const [kind, isDeletion] = [kindOf(path, folder.settings), !folder.manifest.has(path)];
+  for (const file of copy.edited().filter(({ path }) => !kept.has(path))) {
+    const { path, kind, ours } = file;
     const isOffered = push === "logs" ? kind === "errors" : push;
-    const mayGo = isOffered && (decide || !isDeletion) && mayPush(listing.role, path, kind, isDeletion);
-    if (mayGo && (await mayBeReverted(copy, path))) {
+    const mayGo = isOffered && (decide || ours !== null) && mayPush(listing.role, path, kind, ours === null);
+    if (mayGo && (await mayBeReverted(copy, file))) {
       kept.add(path);
       report.skipped.push({ path, reason: SHALLOW });
-    } else if (mayGo) changes.push(await copy.changeOf(path, base.get(path)));
+    } else if (mayGo) changes.push(await copy.changeOf(file));
     else if (kind === "read-only") kept.add(path);
-    else if (!(await copy.isOnlyOutOfDate(path))) {
+    else if (!(await copy.isOnlyOutOfDate(file))) {
       kept.add(path);
       const reason = `It differs from the team's, and a key with the role ${listing.role} may not push it.`;
       if (push) report.skipped.push({ path, reason });
@@ -122,53 +104,28 @@ async function sortEdits(
   return { changes: changes.filter(({ path }) => !kept.has(path)), kept };
 }
 
-/** Only git's history tells a file that was reverted from one that is out of date, and a shallow clone has none. */
-async function mayBeReverted(copy: TeamFolder, path: string): Promise<boolean> {
-  const isUnsure = copy.base.get(path) === undefined && copy.listing.files.has(path) && !copy.isUntracked(path);
-  if (!isUnsure || isLog(kindOf(path, copy.folder.settings))) return false;
-  return (await copy.repository.hasRevertWithoutHistory()) && copy.isOnlyOutOfDate(path);
+async function mayBeReverted(copy: TeamFolder, file: SyncedFile): Promise<boolean> {
+  if (file.base !== undefined || file.theirs === null || isLog(file.kind) || copy.isUntracked(file.path)) return false;
+  return (await copy.repository.hasRevertWithoutHistory()) && copy.isOnlyOutOfDate(file);
 }
 
 /** Gives the files that git ignores and that are this folder's own. They are not sent, written over or deleted. */
 async function keepIgnored(copy: TeamFolder, isImplied: boolean): Promise<string[]> {
-  const { folder, listing, base } = copy;
   const kept: string[] = [];
-  for (const [path, own] of folder.manifest) {
-    const [notes, teams] = [base.notesOn(path), listing.files.get(path)];
+  for (const path of copy.folder.manifest.keys()) {
+    const [file, notes] = [copy.file(path), copy.base.notesOn(path)];
+    const { base, ours, theirs } = file;
     // A clean, a stash or another branch can take the .gitignore away, and leave the file.
     notes.wasIgnored = copy.staysHere(path) || (isImplied && notes.wasIgnored && copy.isUntracked(path));
-    if (!notes.wasIgnored || own === teams) continue;
-    const isTeams = own === base.get(path) || (teams !== undefined && (await copy.isOnlyOutOfDate(path)));
-    if (isTeams && (teams !== undefined || notes.isPulled)) continue;
-    if (teams === undefined) base.set(path, null);
+    if (!notes.wasIgnored || ours === theirs) continue;
+    const isTeams =
+      theirs === null ? ours === base && notes.isPulled : ours === base || (await copy.isOnlyOutOfDate(file));
+    if (isTeams) continue;
+    if (theirs === null) copy.base.set(path, null);
     kept.push(path);
   }
   copy.report.ignored.push(...kept);
   return kept;
-}
-
-/** Gives the paths that wait for a person's decision. */
-async function settleDeletions(copy: TeamFolder, { push, decide }: SyncOptions): Promise<string[]> {
-  const { folder, listing, base } = copy;
-  const mayDelete = hasRole(listing.role, "approver");
-  if (mayDelete) await noteReverted(copy);
-  const isCopy = (path: string): boolean => kindOf(path, folder.settings) === "read-only";
-  const edited = editedPaths(copy).filter((path) => !isCopy(path) || (decide && !folder.manifest.has(path)));
-  const { paths, restarted, arrivals, cleaned, needsYes } = await findDeletions(copy, edited);
-  if (paths.length === 0) return [];
-  const decision = mayDelete ? await decide?.(paths, needsYes) : "restore";
-  if (decision === "delete") return [];
-  const isRestored = (path: string): boolean => {
-    if (decision !== undefined) return decision === "restore";
-    // The team keeps a log that it has added to, even when it is deleted.
-    const hasGrown = isLog(kindOf(path, folder.settings)) && listing.files.get(path) !== base.get(path);
-    return restarted.includes(path) || cleaned.includes(path) || (hasGrown && !folder.manifest.has(path));
-  };
-  const [restored, waiting] = [paths.filter(isRestored), paths.filter((path) => !isRestored(path))];
-  // A file that is its own base takes the team's, and a log with no base keeps both sides.
-  for (const path of restored) base.set(path, restarted.includes(path) ? null : (folder.manifest.get(path) ?? null));
-  if (push === true) copy.report.missing = waiting;
-  return waiting.length > 0 ? [...waiting, ...arrivals] : [];
 }
 
 /** Only a purge takes a file out of the team's history, and that is for a person to ask for. */
@@ -181,15 +138,10 @@ function nameIgnoredCopies(copy: TeamFolder, { files }: Listing): void {
   }
 }
 
-/** The copy beside the file is the whole mark of a conflict. Deleting it says that the file is now as it should be. */
 async function markConflict(copy: TeamFolder, path: string, teams: string | undefined): Promise<void> {
   if (teams === undefined) return;
   await copy.files.fetch([teams]);
   await copy.repository.exclude(`*${CONFLICT_SUFFIX}`);
   await writeAtomically(join(copy.root, path + CONFLICT_SUFFIX), await copy.files.cache.get(teams));
   copy.base.set(path, teams);
-}
-
-function isInConflict({ root }: TeamFolder, path: string): boolean {
-  return existsSync(join(root, path + CONFLICT_SUFFIX));
 }

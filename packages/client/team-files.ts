@@ -39,7 +39,9 @@ export class TeamFiles {
       if (from && !held.has(from) && (await this.cache.has(from))) missing.push(from);
     await this.forEach("Uploading", missing, async (hash) => this.upload(await this.cache.get(hash)));
     const answer = await this.client.call(ROUTES.push, { body: request, isRepeatable: true });
-    return "run" in answer ? followRun(this.client, this.progress, answer.run, "push") : answer;
+    const result = "run" in answer ? await followRun(this.client, this.progress, answer.run, "push") : answer;
+    for (const warning of result.warnings) this.progress.warn(warning);
+    return result;
   }
 
   /** Afterwards, the cache has them. */

@@ -1,12 +1,22 @@
+import { existsSync } from "node:fs";
 import { access, constants, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { ROUTES } from "#api/routes/index";
 import { contentId, messageOf } from "#core/base";
-import { checksAt, isIdentity, kindOf, OUTPUTS_FOLDER, projectPath, skillAt } from "#core/formats";
+import {
+  CONFLICT_SUFFIX,
+  checksAt,
+  type FileKind,
+  isIdentity,
+  kindOf,
+  OUTPUTS_FOLDER,
+  projectPath,
+  skillAt,
+} from "#core/formats";
 import type { FileChange } from "#core/jobs/sync";
 import type { GivenOutput } from "#core/memory";
 import type { Team } from "#core/teams";
-import { changedPaths, putManifest, type Skill, Workspace } from "#core/workspace";
+import { changedPaths, type Skill, Workspace, whoChanged } from "#core/workspace";
 import { type EmbeddedStore, exclusively } from "#local/adapters/embedded-store";
 import { hasCode, resolveLinks, writeAtomically } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
@@ -25,42 +35,45 @@ const ACTIVITY_PATH = ".agents/PROJECT.md";
 /** About two seconds' worth. */
 const FEW_ATTEMPTS = 20;
 
-export interface SyncReport {
-  pushed: string[];
-  pulled: string[];
-  /** Those of the two above that were deletions. */
-  deleted: string[];
-  outputs: number;
-  conflicts: string[];
-  /** What is left differing from the team's, and why. */
-  skipped: { path: string; reason: string }[];
-  /** What could not be written. */
-  problems: string[];
-  /** What the folder has lost, and the team keeps until a person says to delete it. */
-  missing: string[];
-  /** What was not sent because git ignores it. */
-  ignored: string[];
+/** What ties a folder to its team. */
+export interface Link {
+  client: ApiClient;
+  store: EmbeddedStore;
+  root: string;
+  /** On the folder's own store, which keeps its chats. */
+  ports: Team;
 }
 
-function emptyReport(): SyncReport {
-  return {
-    pushed: [],
-    pulled: [],
-    deleted: [],
-    outputs: 0,
-    conflicts: [],
-    skipped: [],
-    problems: [],
-    missing: [],
-    ignored: [],
-  };
+export class SyncReport {
+  pushed: string[] = [];
+  pulled: string[] = [];
+  /** Those of the two above that were deletions. */
+  deleted: string[] = [];
+  outputs = 0;
+  conflicts: string[] = [];
+  /** What is left differing from the team's, and why. */
+  skipped: { path: string; reason: string }[] = [];
+  /** What could not be written. */
+  problems: string[] = [];
+  /** What the folder has lost, and the team keeps until a person says to delete it. */
+  missing: string[] = [];
+  /** What was not sent because git ignores it. */
+  ignored: string[] = [];
+}
+
+/** A path's three versions, by content hash. Null is no file, and a base is undefined where it is unknown. */
+export interface SyncedFile {
+  path: string;
+  kind: FileKind | undefined;
+  base: string | null | undefined;
+  ours: string | null;
+  theirs: string | null;
 }
 
 /** A folder and its team, for the length of one sync. */
 export class TeamFolder {
-  readonly report = emptyReport();
+  readonly report = new SyncReport();
   readonly files: TeamFiles;
-  readonly repository: Repository;
 
   /** The folder's files that git ignores. */
   ignored: ReadonlySet<string> = new Set();
@@ -73,12 +86,12 @@ export class TeamFolder {
     readonly client: ApiClient,
     private readonly cache: Team,
     readonly root: string,
+    readonly repository: Repository,
     readonly listing: Listing,
     public folder: Folder,
     readonly base: Base,
   ) {
     this.files = new TeamFiles(client, cache.blobs, cache.progress);
-    this.repository = new Repository(root);
   }
 
   /**
@@ -96,10 +109,10 @@ export class TeamFolder {
       const listing = await listFiles(client);
       // A base from another team would make all of this one's missing files look deleted.
       const cache = store.team(contentId("remote", listing.origin), ports);
-      const folder = await readFolder(cache, root);
-      const base = await Base.load(cache, new Repository(root), folder);
+      const [folder, repository] = [await readFolder(cache, root), new Repository(root)];
+      const base = await Base.load(cache, repository, folder);
       base.follow(listing);
-      const copy = new TeamFolder(client, cache, root, listing, folder, base);
+      const copy = new TeamFolder(client, cache, root, repository, listing, folder, base);
       await copy.askGit();
       await work(copy).finally(() => base.save());
       await copy.dropOldCopies();
@@ -110,7 +123,7 @@ export class TeamFolder {
     return exclusively(lockFolder, locked, mayGiveWay ? FEW_ATTEMPTS : undefined).catch((error: unknown) => {
       if (hasStarted || !mayGiveWay) throw error;
       ports.progress.warn("Another sync is under way, so the folder is brought up to date by the next one.");
-      return emptyReport();
+      return new SyncReport();
     });
   }
 
@@ -176,19 +189,38 @@ export class TeamFolder {
     return this.ignored.has(path) && !isNeeded && checksAt(path) === undefined;
   }
 
-  async changeOf(path: string, from: string | null | undefined): Promise<FileChange> {
-    const hash = this.folder.manifest.get(path) ?? null;
-    const teams = this.listing.files.get(path);
-    const isUnsure = from === undefined && teams !== undefined && teams !== hash;
+  /** The copy beside the file is the whole mark of a conflict. Deleting it says that the file is now as it should be. */
+  isInConflict(path: string): boolean {
+    return existsSync(join(this.root, path + CONFLICT_SUFFIX));
+  }
+
+  file(path: string): SyncedFile {
+    const [ours = null, theirs = null] = [this.folder.manifest.get(path), this.listing.files.get(path)];
+    return { path, kind: kindOf(path, this.folder.settings), base: this.base.get(path), ours, theirs };
+  }
+
+  /** The files in which the folder has a change that the team lacks. */
+  edited(): SyncedFile[] {
+    const files = [...new Set([...this.folder.manifest.keys(), ...this.base.paths()])]
+      .sort()
+      .map((path) => this.file(path));
+    return files.filter((file) => {
+      const changed = whoChanged(file);
+      // The team's copy of a file that is only read follows whichever folder has the file, since no pull brings it here.
+      const isOurs = changed === "theirs" ? file.kind === "read-only" && file.ours !== null : changed !== "neither";
+      return isOurs && !this.isLeftOut(file.path) && !this.isInConflict(file.path);
+    });
+  }
+
+  async changeOf({ path, base, ours, theirs }: SyncedFile): Promise<FileChange> {
+    const isUnsure = base === undefined && theirs !== null && theirs !== ours;
     const versions = isUnsure ? await this.repository.versions(path, this.folder.settings) : undefined;
-    return { path, hash, from, ancestors: versions?.map((version) => version.hash) };
+    return { path, hash: ours, from: base, ancestors: versions?.map((version) => version.hash) };
   }
 
   /** For a file that won't be pushed, which is the only other way to find that out. */
-  async isOnlyOutOfDate(path: string): Promise<boolean> {
-    const hash = this.folder.manifest.get(path);
-    if (hash === undefined || this.base.get(path) !== undefined) return false;
-    return (await this.askOfHistory(path, hash)).isEarlier;
+  async isOnlyOutOfDate({ path, base, ours }: SyncedFile): Promise<boolean> {
+    return ours !== null && base === undefined && (await this.askOfHistory(path, ours)).isEarlier;
   }
 
   /** For a file with no base: what the server makes of its versions in git, and the one that it would merge from. */
@@ -197,10 +229,6 @@ export class TeamFolder {
     const query = { path, ancestors: versions.map((version) => version.hash).join() || undefined };
     const { isEarlier, base } = await this.client.call(ROUTES.checkVersion, { params: { hash }, query });
     return { isEarlier, base: base === hash ? undefined : versions.find((version) => version.hash === base) };
-  }
-
-  warn(message: string): void {
-    this.cache.progress.warn(message);
   }
 
   /** Reports what a push changed for the team. */
@@ -252,8 +280,7 @@ export class TeamFolder {
 
   async sendOutputs({ files, role }: Listing): Promise<void> {
     if (role === "read-only") return;
-    const skills = await putManifest(this.cache.blobs, new Map([...files].filter(([path]) => skillAt(path))));
-    const workspace = await Workspace.at(this.cache, skills);
+    const workspace = await Workspace.of(this.cache, new Map([...files].filter(([path]) => skillAt(path))));
     const submit = async (skill: Skill, output: GivenOutput): Promise<void> => {
       await this.client.call(ROUTES.addOutput, { body: { ...output, skill: skill.name }, isRepeatable: true });
       this.report.outputs++;
@@ -276,13 +303,4 @@ export class TeamFolder {
     const teams = hash === undefined ? "The team has deleted it." : `The team's is in ${copy}, for you to copy.`;
     this.report.skipped.push({ path, reason: `Darwin never writes an identity file. ${teams}` });
   }
-}
-
-/** What ties a folder to its team. */
-export interface Link {
-  client: ApiClient;
-  store: EmbeddedStore;
-  root: string;
-  /** On the folder's own store, which keeps its chats. */
-  ports: Team;
 }

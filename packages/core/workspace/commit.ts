@@ -3,7 +3,7 @@ import { ONLY, retryOnConflict, withRevision } from "#core/store";
 import { announce, storeEvent, type Team } from "#core/teams";
 import { decode } from "#core/text";
 import { changeId, type FileWrite, guardWrite } from "./boundaries.js";
-import { rememberVersions } from "./earlier-versions.js";
+import { rememberVersions } from "./merge-base.js";
 import { getHead, heads, putManifest } from "./snapshot.js";
 import { Workspace } from "./workspace.js";
 

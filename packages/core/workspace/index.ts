@@ -15,7 +15,6 @@ export {
 export { changeId } from "./boundaries.js";
 export { type Change, commit, type FileChange, rewrite, sanctioned } from "./commit.js";
 export { directionOf, isProtective } from "./direction.js";
-export { rememberVersions, sharedVersions } from "./earlier-versions.js";
 export { hunksBetween, traceLines } from "./hunks.js";
 export { type Added, mergeChecks, missingFrom, readChecks, withAssertions } from "./import-checks.js";
 export {
@@ -44,9 +43,10 @@ export {
   maxBytesOf,
   namesIn,
 } from "./limits.js";
-export { mergeFile, mergeManifests } from "./merge.js";
-export { CONFLICT, Edit, followMoves, isSameSkill, mergeEdit } from "./merge-edit.js";
-export { howWiped, keepsEveryEntry, keepsWhatWasAdded } from "./merge-log.js";
+export { CONFLICT, mergeFile, reconcile, whoChanged } from "./merge.js";
+export { baseOf, Edit, nearestVersion, rememberVersions, sharedVersions } from "./merge-base.js";
+export { type Deletion, findMove, howDeleted, isSameSkill } from "./merge-deletions.js";
+export { keepsEveryEntry, keepsWhatWasAdded } from "./merge-log.js";
 export { outlineOf } from "./outline.js";
 export { type Passage, passagesOf, RANK } from "./passages.js";
 export { CHANGES_FRONT_MATTER, editRisks, isFoundByPattern, lineRisks, quoted, quoteIn } from "./risk.js";

@@ -3,8 +3,6 @@ import { type FileKind, isUntouched, readErrorsLog } from "#core/formats";
 import { MARKER, readMarker, readTags } from "#core/formats/log";
 import { lineEnding, oneLine, redact, splitLines } from "#core/text";
 
-/** How many lines two different entries may have in common, such as a heading and a fix. */
-const LINES_ALIKE = 3;
 /** A line of text that was appended as UTF-16. */
 const WIDE = /\0[^\0]\0|^\0[\r\n]*$/;
 
@@ -14,13 +12,13 @@ const WIDE = /\0[^\0]\0|^\0[\r\n]*$/;
  */
 export function mergeLog(
   base: string,
-  persons: string,
-  darwins: string,
+  ours: string,
+  theirs: string,
   kind: FileKind | undefined,
   overrule = false,
 ): string | null {
   // A version that was stored when less was redacted would seem to have other entries.
-  const [was, own, other] = [redact(base), redact(persons), redact(darwins)];
+  const [was, own, other] = [redact(base), redact(ours), redact(theirs)];
   if (kind === "report" && isUntouched(own)) return other;
   const merged = mergeRedacted(was, own, other, kind);
   if (merged !== null && keepsWhatWasAdded(was, [own, other], merged)) return merged;
@@ -43,23 +41,23 @@ function wordsOf(line: string): string {
   return oneLine(MARKER.test(line) ? readTags(line.replace(MARKER, "")).rest : line);
 }
 
-function mergeRedacted(base: string, persons: string, darwins: string, kind: FileKind | undefined): string | null {
+function mergeRedacted(base: string, ours: string, theirs: string, kind: FileKind | undefined): string | null {
   // With no common version there is no telling what is newer, so the stored log stands and gains what it lacks.
-  if (base === "" && (kind === "errors" || kind === "learnings")) return withMissing(darwins, persons, kind);
+  if (base === "" && (kind === "errors" || kind === "learnings")) return withMissing(theirs, ours, kind);
   // The usual case, both adding to a log, needs no diff, which is slow on long files.
-  if (persons.startsWith(base) && darwins.startsWith(base))
-    return base + mergeAdditions(persons.slice(base.length), darwins.slice(base.length), kind);
-  return mergeRegions(base, persons, darwins, (...lines) => mergeNeighbours(...lines, kind));
+  if (ours.startsWith(base) && theirs.startsWith(base))
+    return base + mergeAdditions(ours.slice(base.length), theirs.slice(base.length), kind);
+  return mergeRegions(base, ours, theirs, (...lines) => mergeNeighbours(...lines, kind));
 }
 
 function mergeRegions(
   base: string,
-  persons: string,
-  darwins: string,
-  settle: (base: string[], persons: string[], darwins: string[]) => string | null,
+  ours: string,
+  theirs: string,
+  settle: (base: string[], ours: string[], theirs: string[]) => string | null,
 ): string | null {
   let text = "";
-  for (const { ok, conflict } of diff3Merge(splitLines(persons), splitLines(base), splitLines(darwins))) {
+  for (const { ok, conflict } of diff3Merge(splitLines(ours), splitLines(base), splitLines(theirs))) {
     const part = conflict ? settle(conflict.o, conflict.a, conflict.b) : (ok?.join("") ?? "");
     if (part === null) return null;
     text += part;
@@ -67,66 +65,31 @@ function mergeRegions(
   return text;
 }
 
-/**
- * Whether a log has lost so much that it was not merely edited: it is emptied, or has new lines and few of the old, as
- * when an agent starts one that was lost. `mayBeNew` says that something may have removed the file meanwhile.
- */
-export function howWiped(
-  before: string,
-  after: string,
-  kind: FileKind | undefined,
-  mayBeNew: boolean,
-): "emptied" | "restarted" | null {
-  if (after.startsWith(before)) return null;
-  const [old, now] = [bodyOf(before, kind), bodyOf(after, kind)];
-  const kept = [...old.lines].filter((line) => now.lines.has(line)).length;
-  if (kept === old.lines.size) return null;
-  // Deleting a log's only entry is an ordinary edit.
-  if (kept === now.lines.size) return now.entries === 0 && old.entries > 1 ? "emptied" : null;
-  return kept * 2 < old.lines.size || (mayBeNew && kept <= LINES_ALIKE) ? "restarted" : null;
-}
-
-function bodyOf(log: string, kind: FileKind | undefined): { entries: number; lines: Set<string> } {
-  const starts = kind === "errors" ? [...entryStarts(log)] : undefined;
-  const lines = splitLines(log)
-    .slice(starts ? (starts[0] ?? Number.POSITIVE_INFINITY) : 0)
-    .filter((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith("# "));
-  return {
-    entries: starts?.length ?? lines.filter((line) => !line.startsWith("#")).length,
-    lines: new Set(lines.map((line) => readMarker(line)?.id ?? oneLine(line))),
-  };
-}
-
 export function keepsEveryEntry(before: string, after: string): boolean {
   const kept = new Set(entriesOf(redact(after), "errors").map(oneLine));
   return entriesOf(redact(before), "errors").every((entry) => kept.has(oneLine(entry)));
 }
 
-function mergeAdditions(persons: string, darwins: string, kind: FileKind | undefined): string {
-  if (kind === "errors") return withMissing(persons, darwins, kind);
+function mergeAdditions(ours: string, theirs: string, kind: FileKind | undefined): string {
+  if (kind === "errors") return withMissing(ours, theirs, kind);
   // Both start alike when there is no base, or when a push is made again after its answer was lost.
-  const otherLines = splitLines(darwins);
-  const shared = splitLines(persons).findIndex((line, index) => line !== otherLines[index]);
-  const start = shared < 0 ? persons : otherLines.slice(0, shared).join("");
-  return start + joinBoth(persons.slice(start.length), darwins.slice(start.length));
+  const otherLines = splitLines(theirs);
+  const shared = splitLines(ours).findIndex((line, index) => line !== otherLines[index]);
+  const start = shared < 0 ? ours : otherLines.slice(0, shared).join("");
+  return start + joinBoth(ours.slice(start.length), theirs.slice(start.length));
 }
 
 /** For lines that both sides changed in one place: what either took out is out, and what either put in is in. */
-function mergeNeighbours(
-  base: string[],
-  persons: string[],
-  darwins: string[],
-  kind: FileKind | undefined,
-): string | null {
-  const [takenByPerson, takenByDarwin] = [without(base, persons), without(base, darwins)];
-  const added = without(darwins, base, true);
+function mergeNeighbours(base: string[], ours: string[], theirs: string[], kind: FileKind | undefined): string | null {
+  const [takenByUs, takenByThem] = [without(base, ours), without(base, theirs)];
+  const added = without(theirs, base, true);
   if (
     kind === "errors" &&
-    without(takenByPerson, takenByDarwin).length < takenByPerson.length &&
-    without(persons, base).length * without(added, persons).length > 0
+    without(takenByUs, takenByThem).length < takenByUs.length &&
+    without(ours, base).length * without(added, ours).length > 0
   )
     return null;
-  const versions = [base, persons, darwins].map(
+  const versions = [base, ours, theirs].map(
     // Backwards, so that the first line with an id stands.
     (lines) => new Map(lines.toReversed().map((line) => [readMarker(line)?.id, line.replace(MARKER, "").trim()])),
   );
@@ -141,7 +104,7 @@ function mergeNeighbours(
   // Nor is a rule there twice when both sides changed only its marker.
   const renewed = new Set(kept.flatMap((line) => readMarker(line)?.id ?? []));
   const old = new Set(base.map(wordsOf));
-  const own = without(persons, takenByDarwin, true).filter(
+  const own = without(ours, takenByThem, true).filter(
     (line) => kind !== "learnings" || !renewed.has(readMarker(line)?.id ?? "") || !old.has(wordsOf(line)),
   );
   return joinBoth(own.join(""), kept.join(""));
@@ -159,11 +122,11 @@ function without(lines: readonly string[], taken: readonly string[], keepBlank =
   });
 }
 
-function joinBoth(persons: string, darwins: string): string {
+function joinBoth(ours: string, theirs: string): string {
   const holds = (whole: string, part: string): boolean =>
     part === "" || `\n${terminated(whole)}`.includes(`\n${terminated(part)}`);
-  if (holds(persons, darwins)) return persons;
-  return holds(darwins, persons) ? darwins : terminated(persons) + darwins;
+  if (holds(ours, theirs)) return ours;
+  return holds(theirs, ours) ? theirs : terminated(ours) + theirs;
 }
 
 /** `first`, and then each entry of `second` that it lacks. A marked line is there even if reworded. */
@@ -185,7 +148,7 @@ function keyed(log: string, kind: FileKind | undefined): { key: string; entry: s
 }
 
 /** The lines, counted from 0, on which an error log's entries start, also those that can't be read. */
-function entryStarts(log: string): Set<number> {
+export function entryStarts(log: string): Set<number> {
   const lines = splitLines(log);
   const readable = lines.map((line) => (WIDE.test(line) ? " \n" : line.replace(/[\0\ufffd]/g, "?")));
   const wide = lines.flatMap((line, index) => (WIDE.test(line) && !WIDE.test(lines[index - 1] ?? "") ? index : []));

@@ -4,49 +4,57 @@ import type { Blobs } from "#core/base";
 import { type FileKind, isLog } from "#core/formats";
 import { type DecodedFile, decode, isUtf16, lineEnding, splitLines } from "#core/text";
 import { mergeLog } from "./merge-log.js";
-import { changedPaths, type Manifest } from "./snapshot.js";
 
-export interface Merge {
-  merged: Manifest;
-  /** Files that keep the person's version, each with the hash of Darwin's. */
-  conflicts: { path: string; darwins: string }[];
+/** One file in a three-way merge, by content hash. Null is no file. */
+export interface Versions {
+  base: string | null;
+  /** The person's. */
+  ours: string | null;
+  /** The store's, with the changes of Darwin and of the rest of the team. */
+  theirs: string | null;
 }
 
-/** Three-way merge of a person's files with Darwin's. Where they clash the person's version stands. */
-export async function mergeManifests(
+export const CONFLICT = Symbol("conflict");
+
+/** Whose change the other side lacks. Where the base is unknown, either may have made the difference. */
+export function whoChanged({
+  base,
+  ours,
+  theirs,
+}: Omit<Versions, "base"> & { base: string | null | undefined }): "neither" | "ours" | "theirs" | "both" {
+  if (ours === theirs) return "neither";
+  if (base === theirs) return "ours";
+  return base === ours ? "theirs" : "both";
+}
+
+/** What a file becomes in any sync: a folder's with its own store, a push, or a commit. */
+export async function reconcile(
   blobs: Blobs,
-  { base, persons, darwins }: Record<"base" | "persons" | "darwins", Manifest>,
-  kindOf: (path: string) => FileKind | undefined,
-): Promise<Merge> {
-  const merged = new Map(persons);
-  const conflicts: Merge["conflicts"] = [];
-  for (const path of changedPaths(base, darwins)) {
-    const [was, theirs, ours] = [base.get(path), persons.get(path), darwins.get(path)];
-    if (theirs === was) {
-      if (ours === undefined) merged.delete(path);
-      else merged.set(path, ours);
-    }
-    // What a person deleted stays deleted, and what they changed isn't deleted for them.
-    if (theirs === was || theirs === ours || theirs === undefined || ours === undefined) continue;
-    const hash = await mergeFile(blobs, { base: was, persons: theirs, darwins: ours }, kindOf(path));
-    if (hash === null) conflicts.push({ path, darwins: ours });
-    else merged.set(path, hash);
-  }
-  return { merged, conflicts };
+  { base, ours, theirs }: Versions,
+  kind: FileKind | undefined,
+  overrule = false,
+): Promise<string | null | typeof CONFLICT> {
+  const changed = whoChanged({ base, ours, theirs });
+  if (changed !== "both") return changed === "ours" ? ours : theirs;
+  // What one side deleted and the other changed is kept.
+  if (theirs === null) return ours;
+  if (ours === null) return isLog(kind) ? theirs : CONFLICT;
+  if (base === null && !isLog(kind)) return CONFLICT;
+  return (await mergeFile(blobs, { base, ours, theirs }, kind, overrule)) ?? CONFLICT;
 }
 
 /**
- * The hash of the merged file, or null where both changed the same lines. With `overrule`, the person's stand there,
+ * The hash of the merged file, or null where both changed the same lines. With `overrule`, our lines stand there,
  * and the rest is still merged.
  */
 export async function mergeFile(
   blobs: Blobs,
-  { base, persons, darwins }: { base: string | undefined; persons: string; darwins: string },
+  { base, ours, theirs }: { base: string | null; ours: string; theirs: string },
   kind: FileKind | undefined,
   overrule = false,
 ): Promise<string | null> {
-  const [own, other] = [await blobs.get(persons), await blobs.get(darwins)];
-  const was = base === undefined ? new Uint8Array() : await blobs.get(base);
+  const [own, other] = [await blobs.get(ours), await blobs.get(theirs)];
+  const was = base === null ? new Uint8Array() : await blobs.get(base);
   const hasUtf16 = [own, other, was].some(isUtf16);
   // UTF-16 has no way to hold the other side's stray bytes.
   if (isUtf16(own) && !isUtf16(other) && !isUtf8(other)) return null;
@@ -76,9 +84,9 @@ function withEnding(text: string, ending: string): string {
     .join("");
 }
 
-function mergeLines(base: string, persons: string, darwins: string, overrule: boolean): string | null {
-  if (`${persons}${darwins}`.includes("\0")) return null;
-  const regions = diff3Merge(splitLines(persons), splitLines(base), splitLines(darwins));
+function mergeLines(base: string, ours: string, theirs: string, overrule: boolean): string | null {
+  if (`${ours}${theirs}`.includes("\0")) return null;
+  const regions = diff3Merge(splitLines(ours), splitLines(base), splitLines(theirs));
   if (!overrule && regions.some(({ conflict }) => conflict)) return null;
   return regions.flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? []).join("");
 }

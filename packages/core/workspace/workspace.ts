@@ -24,7 +24,7 @@ import {
 } from "#core/formats";
 import type { Team } from "#core/teams";
 import { decode, hasUndecoded, redact, refuseUndecoded, undecodedLine } from "#core/text";
-import { getHead, getManifest, type Manifest } from "./snapshot.js";
+import { getHead, getManifest, type Manifest, putManifest } from "./snapshot.js";
 
 export interface Skill {
   name: string;
@@ -69,6 +69,11 @@ export class Workspace {
       if (!(error instanceof InputError)) throw error;
       return new Workspace(team, snapshot, files, DEFAULT_SETTINGS, error);
     }
+  }
+
+  /** Of files that need not be the team's head, or in any snapshot yet. */
+  static async of(team: Team, files: Manifest): Promise<Workspace> {
+    return Workspace.at(team, await putManifest(team.blobs, files));
   }
 
   static async current(team: Team): Promise<Workspace> {

@@ -5,7 +5,7 @@ import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/formats";
 import { acceptSnapshot } from "#core/jobs/capture";
 import { ONLY, retryOnConflict, Table } from "#core/store";
 import type { Team } from "#core/teams";
-import { changedPaths, getHead, getManifest, type Manifest, mergeManifests, putManifest } from "#core/workspace";
+import { CONFLICT, changedPaths, getHead, getManifest, type Manifest, putManifest, reconcile } from "#core/workspace";
 import { describeFailure, writeAtomically } from "../files/files.js";
 import { editedRuleLines } from "../git/edited-rules.js";
 import { mendEntries } from "../git/mend-entries.js";
@@ -68,18 +68,9 @@ async function readIn(
     (side) => side.base !== side.head,
   );
   const own = sides.find(({ branch }) => branch === position.branch) ?? { base: snapshot, head: snapshot };
-  const versions = {
-    base: await getManifest(blobs, own.base),
-    persons: folder.manifest,
-    darwins: await getManifest(blobs, own.head),
-  };
-  const { merged: asMerged, conflicts } = await mergeManifests(blobs, versions, (path) =>
-    kindOf(path, folder.settings),
-  );
+  const { merged: asMerged, conflicts } = await mergeInto(folder, root, blobs, own);
   const hasArrived = (row?.value.lastArrival ?? "") !== position.lastArrival;
   const merged = hasArrived ? await mendEntries(root, blobs, asMerged, folder.settings) : asMerged;
-  for (const { path, darwins } of conflicts)
-    await writeAtomically(join(root, `${path}${CONFLICT_SUFFIX}`), await blobs.get(darwins));
 
   const checkout = { ...position, base: snapshot, parked: sides.filter((side) => side !== own) };
   await acceptSnapshot(team, head, {
@@ -88,11 +79,32 @@ async function readIn(
     editsIn: hasArrived ? (path) => editedRuleLines(root, path) : undefined,
     records: [checkouts.put(ONLY, checkout, row)],
   });
-  const described = conflicts.map(
-    ({ path }) =>
-      `You and Darwin changed the same lines of ${path}. Yours stand; Darwin's version is in ${path}${CONFLICT_SUFFIX}.`,
-  );
-  return { folder, merged, checkout, conflicts: described };
+  return { folder, merged, checkout, conflicts };
+}
+
+/** The folder's files with the store's changes since `base`. In a conflict the person's stand, with Darwin's beside them. */
+async function mergeInto(
+  { manifest, settings }: Folder,
+  root: string,
+  blobs: Blobs,
+  snapshots: { base: string; head: string },
+): Promise<{ merged: Manifest; conflicts: string[] }> {
+  const [before, after] = [await getManifest(blobs, snapshots.base), await getManifest(blobs, snapshots.head)];
+  const [merged, conflicts] = [new Map(manifest), [] as string[]];
+  for (const path of changedPaths(before, after)) {
+    const [base = null, ours = null, theirs = null] = [before, manifest, after].map((files) => files.get(path));
+    // Nobody else shares this store, so what its owner deleted stays deleted.
+    if (base !== null && ours === null) continue;
+    const hash = await reconcile(blobs, { base, ours, theirs }, kindOf(path, settings));
+    if (hash === null) merged.delete(path);
+    else if (hash !== CONFLICT) merged.set(path, hash);
+    else if (theirs !== null) {
+      const copy = path + CONFLICT_SUFFIX;
+      await writeAtomically(join(root, copy), await blobs.get(theirs));
+      conflicts.push(`You and Darwin changed the same lines of ${path}. Yours stand; Darwin's version is in ${copy}.`);
+    }
+  }
+  return { merged, conflicts };
 }
 
 /** A file that wasn't read counts as unchanged since `base`. */

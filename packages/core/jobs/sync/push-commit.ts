@@ -4,11 +4,11 @@ import { publishCorrections } from "#core/memory";
 import { chosenCandidate, currentName, getSkillState, getTrial, rollbacks } from "#core/records";
 import { getDocument, pointers, putDocument } from "#core/store";
 import type { Team } from "#core/teams";
-import { decode, lineDistance } from "#core/text";
+import { decode } from "#core/text";
 import { reportTrial, TrialReport } from "#core/trials";
 import { showsEdit, startMergedWatches, undoEdit } from "#core/watch";
-import { changedPaths, type Edit, MAX_FILES, readText, type Skill, Workspace } from "#core/workspace";
-import { applyEdits, mergeAll } from "./push.js";
+import { changedPaths, type Edit, MAX_FILES, nearestVersion, readText, type Skill, Workspace } from "#core/workspace";
+import { applyEdits, manifestOf, mergeAll } from "./push.js";
 
 export const KNOWN_COMMITS = 200;
 const KEPT_OFFERS = 20;
@@ -60,7 +60,7 @@ export async function pushCommit(
   const seen = new Map(
     (known ? await getDocument(team.blobs, Seen, known.value) : []).map((file) => [file.path, file]),
   );
-  const held = new Map(files.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
+  const held = manifestOf(files);
   const unread = new Set(leftOut.filter((path) => !held.has(path)));
   const edits: Edit[] = [];
   for (const file of files.filter(({ path, to }) => to !== seen.get(path)?.held))
@@ -123,17 +123,10 @@ async function nearestBase(
   hash: string | null,
   seen: Seen[number] | undefined,
 ): Promise<string | null> {
-  const candidates = [seen?.held ?? null, ...(seen?.offered ?? [])];
-  if (hash === null || candidates.length === 1) return candidates[0] ?? null;
-  if (candidates.includes(hash)) return hash;
-  const own = await readText(blobs, hash);
-  let nearest = { version: seen?.held ?? null, distance: Number.POSITIVE_INFINITY };
-  for (const version of candidates) {
-    if (version !== null && !(await blobs.has(version))) continue;
-    const distance = lineDistance(own, version === null ? "" : await readText(blobs, version));
-    if (distance < nearest.distance) nearest = { version, distance };
-  }
-  return nearest.version;
+  const { held = null, offered = [] } = seen ?? {};
+  if (hash === null || offered.length === 0) return held;
+  if (offered.includes(hash)) return hash;
+  return (await nearestVersion(blobs, await readText(blobs, hash), [held ?? { text: "" }, ...offered]))?.hash ?? held;
 }
 
 /** Replays, on the commit's copy of a skill, the promotions that it lacks and the reverts of those that it has. */

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { ForbiddenError, Hash, InputError, LimitError } from "#core/base";
+import { ForbiddenError, FormatError, Hash, InputError, LimitError } from "#core/base";
 import { type FileKind, isLog, kindOf, readSettings, SETTINGS_PATH, type Settings } from "#core/formats";
+import { refuseNewerMarkers } from "#core/formats/log";
 import { READS_AT_ONCE } from "#core/store";
 import { hasRole, Role, type Team } from "#core/teams";
 import { decode, shorten } from "#core/text";
@@ -17,12 +18,13 @@ import {
   MAX_PATH_LENGTH,
   maxBytesOf,
   namesIn,
+  readText,
   sizeOf,
   storeUpload,
   toStoredCopy,
   Workspace,
 } from "#core/workspace";
-import { applyEdits, refuseNewerLog, refuseTwins } from "./push.js";
+import { applyEdits, refuseTwins } from "./push.js";
 import { GitCommit, Offer, pushCommit } from "./push-commit.js";
 
 /** A push that is past either of these may take longer than a request can. */
@@ -66,6 +68,7 @@ export const PushResult = z.object({
   conflicts: z.array(z.string()).describe("The files whose lines both sides changed."),
   refused: z.array(z.string()).describe("Purged files, and error logs in which an agent's key changed an entry."),
   offer: Offer.nullable().describe("For a commit: what the team has that it lacks."),
+  warnings: z.array(z.string()).default([]).describe("What couldn't be read in the pushed files, by path and line."),
 });
 export type PushResult = z.infer<typeof PushResult>;
 
@@ -125,13 +128,20 @@ export async function checkPush(
   };
 }
 
-export async function finishPush(team: Team, { edits, commit, uploaded }: Push): Promise<PushResult> {
+export async function finishPush(given: Team, { edits, commit, uploaded }: Push): Promise<PushResult> {
+  const warnings = new Set<string>();
+  function warn(message: string): void {
+    given.progress.warn(message);
+    // The service's other warnings are for its operator.
+    if (edits.some(({ path }) => message.startsWith(`${path}:`))) warnings.add(message);
+  }
+  const team: Team = { ...given, progress: { update: (...news) => given.progress.update(...news), warn } };
   const result = commit
     ? { ...(await pushCommit(team, commit, edits)), refused: [] }
     : { ...(await applyEdits(team, edits)), offer: null };
-  if (uploaded) await countUploads(team, uploaded.role, -uploaded.bytes);
-  await startTrippedReverts(team);
-  return result;
+  if (uploaded) await countUploads(given, uploaded.role, -uploaded.bytes);
+  await startTrippedReverts(given);
+  return { ...result, warnings: [...warnings] };
 }
 
 /** Refuses a push that is too large, before the slow work of redacting and merging. Gives the bytes that it brings. */
@@ -168,4 +178,13 @@ async function settingsAfter(team: Team, workspace: Workspace, files: readonly F
   if (file === undefined || file.hash === workspace.files.get(SETTINGS_PATH)) return workspace.settings;
   // Broken settings would stop every job for the whole team, so they are refused.
   return readSettings(decode(await contentOf(team, file)).text).settings;
+}
+
+/** A log that a later release has written to is the sender's mistake here, not damage to the store. */
+async function refuseNewerLog(team: Team, path: string, hash: string): Promise<void> {
+  try {
+    refuseNewerMarkers(await readText(team.blobs, hash), path);
+  } catch (error) {
+    throw error instanceof FormatError ? new InputError(error.message) : error;
+  }
 }

@@ -1,6 +1,5 @@
-import { FormatError, InputError } from "#core/base";
+import { InputError } from "#core/base";
 import { editsWithoutForgotten } from "#core/forgetting";
-import { refuseNewerMarkers } from "#core/formats/log";
 import { acceptSnapshot } from "#core/jobs/capture";
 import { publishRules } from "#core/memory";
 import { retryOnConflict } from "#core/store";
@@ -8,23 +7,24 @@ import type { Team } from "#core/teams";
 import { decode } from "#core/text";
 import { undoEdit } from "#core/watch";
 import {
+  baseOf,
   CONFLICT,
   changedPaths,
   checkFileCount,
   checkGrowth,
   describeTwin,
   type Edit,
+  findMove,
   findTwins,
-  followMoves,
   getHead,
   growthBetween,
   keepsEveryEntry,
   keepsWhatWasAdded,
   type Manifest,
-  mergeEdit,
   nameSnapshot,
   putManifest,
   readText,
+  reconcile,
   rememberVersions,
   Workspace,
 } from "#core/workspace";
@@ -48,12 +48,9 @@ export async function applyEdits(team: Team, edits: readonly Edit[], overrule = 
     checkFileCount(merged.size);
     refuseTwins(before.files, [...merged.keys()]);
     await checkGrowth(team, before, await growthBetween(team.blobs, before.files, merged));
-    if (
-      changed.some(
-        (path) => (!merged.has(path) && before.kindOf(path) !== "read-only") || outcome.conflicts.includes(path),
-      )
-    )
-      await nameSnapshot(team, head.snapshot, before.files.size, "before a push");
+    const isLost = (path: string): boolean =>
+      (!merged.has(path) && before.kindOf(path) !== "read-only") || outcome.conflicts.includes(path);
+    if (changed.some(isLost)) await nameSnapshot(team, head.snapshot, before.files.size, "before a push");
     await rememberVersions(team, before, changed, mergedIn(edits, before.files, merged));
     await acceptSnapshot(team, head, { snapshot: await putManifest(team.blobs, merged), swapped: false, records: [] });
     return { ...outcome, touchedRules: changed.some((path) => before.kindOf(path) === "learnings") };
@@ -66,8 +63,12 @@ export async function applyEdits(team: Team, edits: readonly Edit[], overrule = 
 function mergedIn(edits: readonly Edit[], before: Manifest, after: Manifest): Manifest {
   const isMerged = ({ path, to }: Edit): boolean =>
     before.get(path) !== after.get(path) && ![before.get(path), after.get(path)].includes(to ?? undefined);
-  const taken = edits.filter(isMerged);
-  return new Map(taken.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
+  return manifestOf(edits.filter(isMerged));
+}
+
+/** The files that the edits bring. */
+export function manifestOf(edits: readonly Edit[]): Manifest {
+  return new Map(edits.flatMap(({ path, to }) => (to === null ? [] : [[path, to] as const])));
 }
 
 /** `paths` is all that the team would have. Twins that it has already are let be. */
@@ -87,49 +88,57 @@ export async function mergeAll(
   const { edits, purged } = await editsWithoutForgotten(team, before, given);
   const { conflicts, refused }: Applied = { conflicts: [], refused: purged };
   for (const edit of await followMoves(team, before, edits)) {
-    const { path } = edit;
-    let hash = await mergeEdit(team, before, edit);
-    if (hash === CONFLICT && overrule) hash = await replayOnto(team, before, edit);
+    const { path, to: ours } = edit;
+    const [theirs, kind] = [before.files.get(path) ?? null, before.kindOf(path)];
+    // The copy of a file that is only read has nothing of Darwin's to keep.
+    const base = ours === theirs || kind === "read-only" ? theirs : await baseOf(team, edit, theirs);
+    const versions = { base, ours, theirs };
+    let hash = await reconcile(team.blobs, versions, kind);
+    if (hash === CONFLICT && overrule && kind === "skill") hash = await keepBothRules(team, edit, theirs);
     if (hash === CONFLICT) conflicts.push(path);
     if (hash === CONFLICT && !overrule) continue;
     // Lines from two versions of a file such as JSON may not fit together.
-    if (hash === CONFLICT && path.endsWith(".md")) hash = await mergeEdit(team, before, edit, true);
-    if (hash === CONFLICT) hash = edit.to;
+    if (hash === CONFLICT && path.endsWith(".md")) hash = await reconcile(team.blobs, versions, kind, true);
+    if (hash === CONFLICT) hash = ours;
     if (hash === null) merged.delete(path);
     else if (edit.mayOnlyAdd && !keepsEveryEntry(await before.text(path), await readText(team.blobs, hash)))
       refused.push(path);
     else merged.set(path, hash);
   }
   // A skill whose deletion is in conflict keeps its checks and cases too.
-  for (const skill of before.skills.filter(
-    ({ path }) => conflicts.includes(path) && !overrule && edits.some((edit) => edit.path === path && edit.to === null),
-  )) {
+  const undeleted = edits.filter(({ path, to }) => to === null && !overrule && conflicts.includes(path));
+  for (const skill of before.skills.filter(({ path }) => undeleted.some((edit) => edit.path === path))) {
     const home = skill.path.replace(/SKILL\.md$/, "");
     for (const [path, hash] of before.files) if (path.startsWith(home) && !merged.has(path)) merged.set(path, hash);
   }
   return { merged, conflicts, refused };
 }
 
+/** Where a person has moved a skill that the team has changed since, carries that change over to its new place. */
+async function followMoves({ blobs }: Team, { files }: Workspace, edits: readonly Edit[]): Promise<Edit[]> {
+  const followed = new Map(edits.map((edit) => [edit.path, edit]));
+  const added = manifestOf(edits.filter(({ path }) => !files.has(path)));
+  for (const { path, from: base = null, to } of edits) {
+    const theirs = files.get(path);
+    if (to !== null || !theirs || theirs === base) continue;
+    const move = await findMove(blobs, path, base, added);
+    const merged = move && (await reconcile(blobs, { base, ours: move[1], theirs }, "skill"));
+    if (move && typeof merged === "string")
+      followed.set(path, { path, from: theirs, to }).set(move[0], { path: move[0], from: null, to: merged });
+  }
+  return [...followed.values()];
+}
+
 /** Two rules added side by side are a conflict to a merge. For a commit, both are kept: its pull request shows them. */
-async function replayOnto(
+async function keepBothRules(
   { blobs }: Team,
-  workspace: Workspace,
-  { path, from, to }: Edit,
+  { from, to }: Edit,
+  theirs: string | null,
 ): Promise<string | typeof CONFLICT> {
-  if (!from || !to || workspace.kindOf(path) !== "skill") return CONFLICT;
-  const [file, teams] = [decode(await blobs.get(to)), await workspace.bytes(path)];
-  if (teams === undefined || !(await blobs.has(from))) return CONFLICT;
+  if (!from || !to || !theirs || !(await blobs.has(from))) return CONFLICT;
+  const [file, teams] = [decode(await blobs.get(to)), await blobs.get(theirs)];
   const [base, other] = [await readText(blobs, from), decode(teams).text];
   const text = undoEdit(other, base, file.text);
   if (text === null || !keepsWhatWasAdded(base, [file.text, other], text)) return CONFLICT;
   return blobs.put(file.encode(text, teams));
-}
-
-/** A log that a later release has written to is the sender's mistake here, not damage to the store. */
-export async function refuseNewerLog(team: Team, path: string, hash: string): Promise<void> {
-  try {
-    refuseNewerMarkers(await readText(team.blobs, hash), path);
-  } catch (error) {
-    throw error instanceof FormatError ? new InputError(error.message) : error;
-  }
 }

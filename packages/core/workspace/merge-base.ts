@@ -1,13 +1,27 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { contentId, type Records } from "#core/base";
+import { type Blobs, contentId, type Records } from "#core/base";
 import { isLog } from "#core/formats";
 import { MAX_TRANSACTION_WRITES, READS_AT_ONCE, Table } from "#core/store";
 import type { Team } from "#core/teams";
-import { getHead, type Manifest } from "./snapshot.js";
+import { lineDistance } from "#core/text";
+import { getHead, type Manifest, readText } from "./snapshot.js";
 import type { Workspace } from "./workspace.js";
 
 const KEPT_TURNS = 20;
+
+/** A person's change to one file. A null hash is no file. */
+export const Edit = z.object({
+  path: z.string(),
+  to: z.string().nullable(),
+  /** The version that they changed, if they know it. */
+  from: z.string().nullable().optional(),
+  /** If they don't: its earlier versions, newest first. */
+  ancestors: z.array(z.string()).optional(),
+  /** For an agent's push of an error log: it may not reword, retag or remove an entry that is there. */
+  mayOnlyAdd: z.boolean().optional(),
+});
+export type Edit = z.infer<typeof Edit>;
 
 const KeptAsBase = z.object({
   /** Keeps the version's blob, for a merge to start from. Logs and reports change too often for all of theirs to stay. */
@@ -19,6 +33,47 @@ const KeptAsBase = z.object({
 
 /** Tells a copy that is only out of date, as in a new clone, from one that a person has edited. */
 const earlierVersions = new Table("earlier-version", KeptAsBase.nullable());
+
+/** The version that both sides came from. Null if they have none in common. */
+export async function baseOf(
+  team: Team,
+  { path, to, from, ancestors = [] }: Edit,
+  teams: string | null,
+): Promise<string | null> {
+  if (from === null || from === teams) return from;
+  if (from !== undefined && (await team.blobs.has(from))) return from;
+  if (to === null) return null;
+  // The text of an old version may have been pruned.
+  for (const hash of await sharedVersions(team.records, path, [to, ...ancestors], teams))
+    if (await team.blobs.has(hash)) return hash;
+  return null;
+}
+
+/** A candidate for a base whose text is at hand. One that is not in the store has no hash. */
+interface Candidate {
+  hash?: string;
+  text: string;
+}
+
+/**
+ * For a text that may have been made from any of several versions, takes the one that it differs least from, and the
+ * first of equals. A hash whose text has been pruned is passed over.
+ */
+export async function nearestVersion(
+  blobs: Blobs,
+  text: string,
+  candidates: readonly (string | Candidate)[],
+): Promise<Candidate | undefined> {
+  let nearest: Candidate | undefined;
+  let least = Number.POSITIVE_INFINITY;
+  for (const each of candidates) {
+    if (typeof each === "string" && !(await blobs.has(each))) continue;
+    const candidate = typeof each === "string" ? { hash: each, text: await readText(blobs, each) } : each;
+    const distance = lineDistance(text, candidate.text);
+    if (distance < least) [nearest, least] = [candidate, distance];
+  }
+  return nearest;
+}
 
 /** Call this before the files are replaced. `mergedIn` has the versions that are being merged into them. */
 export async function rememberVersions(
