@@ -50,7 +50,8 @@ function mergeRedacted(base: string, ours: string, theirs: string, kind: FileKin
   return mergeRegions(base, ours, theirs, (...lines) => mergeNeighbours(...lines, kind));
 }
 
-function mergeRegions(
+/** A line-by-line merge. `settle` is given each place that both sides changed, and null from it is a conflict. */
+export function mergeRegions(
   base: string,
   ours: string,
   theirs: string,

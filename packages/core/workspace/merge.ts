@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { diff3Merge } from "node-diff3";
 import type { Blobs } from "#core/base";
 import { type FileKind, isLog } from "#core/formats";
 import { type DecodedFile, decode, isUtf16, lineEnding, splitLines } from "#core/text";
-import { mergeLog } from "./merge-log.js";
+import { mergeLog, mergeRegions } from "./merge-log.js";
 
 /** One file in a three-way merge, by content hash. Null is no file. */
 export interface Versions {
@@ -86,7 +85,5 @@ function withEnding(text: string, ending: string): string {
 
 function mergeLines(base: string, ours: string, theirs: string, overrule: boolean): string | null {
   if (`${ours}${theirs}`.includes("\0")) return null;
-  const regions = diff3Merge(splitLines(ours), splitLines(base), splitLines(theirs));
-  if (!overrule && regions.some(({ conflict }) => conflict)) return null;
-  return regions.flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? []).join("");
+  return mergeRegions(base, ours, theirs, (_, own) => (overrule ? own.join("") : null));
 }

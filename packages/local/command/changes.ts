@@ -5,7 +5,8 @@ import type { ChangedFile, Progress } from "#core/base";
 import { isPrivate } from "#core/formats";
 import { decode, redact, shorten } from "#core/text";
 import { MAX_FILE_BYTES } from "#core/workspace";
-import { ifUnreadable, MAX_COPIED_FILES } from "./list-project.js";
+import { ifUnreadable } from "../files/files.js";
+import { MAX_COPIED_FILES } from "./list-project.js";
 
 const MAX_CHANGED_FILES = 100;
 const MAX_CHARACTERS = { file: 50_000, all: 200_000 };

@@ -1,7 +1,7 @@
 import { constants, copyFile, mkdir, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import { ifUnreadable } from "./list-project.js";
+import { ifUnreadable } from "../files/files.js";
 
 const FILES_AT_ONCE = 16;
 

@@ -2,7 +2,7 @@ import { lstat, readdir, realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { ModelUnavailableError, type Progress } from "#core/base";
 import { INSTRUCTION_PATHS, isIdentity, isPrivate, SETTINGS_PATH, SKILL_FOLDERS } from "#core/formats";
-import { hasCode, ifMissing } from "../files/files.js";
+import { ifMissing, ifUnreadable } from "../files/files.js";
 import { pathWithin } from "../files/walk.js";
 import type { Git } from "../git/run-git.js";
 
@@ -26,14 +26,14 @@ const AGENT_PATHS = [
 /** Whole other checkouts of the project. */
 const WORKTREES = ".claude/worktrees";
 
-export interface Source {
+interface Source {
   root: string;
   isInGit: boolean;
   /** Paths to take even if git ignores them. */
   needed: readonly string[];
 }
 
-export interface Listing {
+interface Listing {
   /** Each comes after its parent. */
   folders: string[];
   files: string[];
@@ -82,11 +82,6 @@ export async function listProject({ root, isInGit, needed }: Source, git: Git, p
   await addAllIn("", false);
   const copied = new Set([...folders, ...files]);
   return { folders, files, links: new Map([...links].filter(([, target]) => copied.has(target))) };
-}
-
-/** For `.catch`: what has gone, or may not be read, is left out. */
-export function ifUnreadable(error: unknown): undefined {
-  return hasCode(error, "EACCES", "EPERM") ? undefined : ifMissing(error);
 }
 
 async function ignoredIn(git: Git, folder: string): Promise<string[]> {

@@ -1,17 +1,23 @@
-import { mkdir, readFile, realpath, symlink } from "node:fs/promises";
-import { basename, dirname, join, relative } from "node:path";
-import type { ChangedFile } from "#core/base";
-import { skillAt } from "#core/formats";
+import { existsSync } from "node:fs";
+import { lstat, mkdir, readFile, realpath, rm, symlink, utimes, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { BoundaryError, type ChangedFile, type ModelRequest } from "#core/base";
+import { isInside, skillAt } from "#core/formats";
 import type { LocalContext } from "#models/local/cache";
-import { ifMissing } from "../files/files.js";
+import { ifMissing, resolveLinks } from "../files/files.js";
+import { pathWithin } from "../files/walk.js";
 import { checkoutOf, gitWith } from "../git/run-git.js";
 import { changesIn, survey } from "./changes.js";
 import { copyFiles } from "./copy-files.js";
-import { type Listing, listProject } from "./list-project.js";
-import { applyOverlay, type Overlay } from "./overlay.js";
+import { listProject } from "./list-project.js";
 import { giveRepository, type Standing } from "./repository.js";
 
-export interface CopyRequest {
+/** A file's time is coarse, so one that was written just now could be written again and look untouched. */
+const BACKDATED_MS = 5000;
+
+type Overlay = NonNullable<ModelRequest["project"]>;
+
+interface CopyRequest {
   root: string;
   /** An empty folder to make the copy in. */
   scratch: string;
@@ -20,7 +26,7 @@ export interface CopyRequest {
   overlay: Overlay;
 }
 
-export interface ProjectCopy {
+interface ProjectCopy {
   folder: string;
   /** What has happened in the copy since it was made. */
   changes(): Promise<ChangedFile[]>;
@@ -35,8 +41,11 @@ export async function copyProject(
   // A project keeps its name, and its place in the repository so that the history's paths still match.
   const top = join(scratch, basename(checkout?.top ?? root) || "project");
   const folder = join(top, checkout?.prefix.slice(0, -1) ?? "");
-  const listing = await listProject({ root, isInGit: checkout !== undefined, needed }, git, progress);
-  await copyListed(root, folder, listing, signal);
+  const { folders, files, links } = await listProject({ root, isInGit: checkout !== undefined, needed }, git, progress);
+  for (const path of ["", ...folders]) await mkdir(join(folder, path), { recursive: true });
+  await copyFiles(root, folder, files, signal);
+  for (const [path, target] of links)
+    await symlink(relative(dirname(join(folder, path)), join(folder, target)) || ".", join(folder, path));
   const written = await applyOverlay(folder, overlay);
   const before = await survey(folder);
   if (checkout) {
@@ -54,9 +63,42 @@ export async function copyProject(
   return { folder, changes: () => changesIn(folder, before, original, progress) };
 }
 
-async function copyListed(from: string, to: string, listing: Listing, signal: AbortSignal): Promise<void> {
-  for (const path of ["", ...listing.folders]) await mkdir(join(to, path), { recursive: true });
-  await copyFiles(from, to, listing.files, signal);
-  for (const [path, target] of listing.links)
-    await symlink(relative(dirname(join(to, path)), join(to, target)) || ".", join(to, path));
+/** Makes a fresh copy differ from the project as asked. Gives what it wrote, by where that really is. */
+async function applyOverlay(folder: string, overlay: Overlay): Promise<Map<string, Uint8Array>> {
+  const written = new Map<string, Uint8Array>();
+  const removed: string[] = [];
+  for (const [path, content] of overlay) {
+    const real = isInside(path) ? pathWithin(folder, await resolveLinks(join(folder, path))) : null;
+    if (!real || /(?:^|\/)\.git(?:\/|$)/i.test(real))
+      throw new BoundaryError(`${path} is not a place for a file in the copy of the project.`);
+    // Taking out a link alone would leave its content to be read under the other name.
+    if (content === null) removed.push(path, real);
+    else written.set(real, content);
+  }
+  // Removals come first, so that a file may go into a folder that is otherwise taken out.
+  for (const path of removed) await rm(join(folder, path), { recursive: true, force: true }).catch(ifMissing);
+  const earlier = new Date(Date.now() - BACKDATED_MS);
+  for (const [path, content] of written) {
+    const target = join(folder, path);
+    const mode = (await lstat(target).catch(ifMissing))?.mode;
+    await mkdir(dirname(target), { recursive: true });
+    // The file that is there may be read-only.
+    await rm(target, { force: true });
+    await writeFile(target, content, { mode, flag: "wx" });
+    await utimes(target, earlier, earlier);
+  }
+  return written;
+}
+
+/**
+ * A folder for a command that needs no copy of the project. It holds only links to what the command line names, so that
+ * `./agent.sh` is found, and a script in a folder finds the files beside it.
+ */
+export async function makeEmptyFolder(root: string, scratch: string, named: readonly string[]): Promise<string> {
+  const folder = join(scratch, "empty");
+  await mkdir(folder);
+  const inProject = named.filter((path) => !isAbsolute(path) && existsSync(join(root, path)));
+  for (const top of new Set(inProject.map((path) => path.split("/")[0] ?? "")))
+    if (top !== "." && top !== ".." && top !== "") await symlink(join(root, top), join(folder, top));
+  return folder;
 }

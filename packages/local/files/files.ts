@@ -89,3 +89,8 @@ export async function resolveLinks(path: string): Promise<string> {
   if (await lstat(path).catch(ifMissing)) throw new BoundaryError("it is behind a link that leads nowhere");
   return join(await resolveLinks(dirname(path)), basename(path));
 }
+
+/** For `.catch`: what has gone, or may not be read, is left out. */
+export function ifUnreadable(error: unknown): undefined {
+  return hasCode(error, "EACCES", "EPERM") ? undefined : ifMissing(error);
+}

@@ -5,6 +5,8 @@ import { checkoutOf, gitForReading, PLAIN_LOG } from "./run-git.js";
 
 const MAX_COMMITS = 5000;
 const MAX_SEARCHES = 5;
+const TRUNK = /^(?:HEAD|main|master|trunk|develop)$/;
+const RELEASE = /(?:^|[/@_-])v?\d+\.\d+|^v\d+$|^release/i;
 
 const NO_SETTINGS = { errorLogs: [], learnings: [] };
 const OWN_PATHS = [
@@ -16,7 +18,7 @@ const OWN_PATHS = [
   ...logPaths("errors", NO_SETTINGS),
   ...logPaths("learnings", NO_SETTINGS),
 ];
-export const PROJECT_PATHSPECS = [".", ...OWN_PATHS.map((path) => `:(exclude)${path}`)];
+const PROJECT_PATHSPECS = [".", ...OWN_PATHS.map((path) => `:(exclude)${path}`)];
 
 /** A project's repository as it stood at a time. */
 export interface ProjectGit {
@@ -35,6 +37,11 @@ export interface Commit {
   subject: string;
   /** Empty for a merge. */
   changes: { path: string; isNew: boolean }[];
+}
+
+interface Ref {
+  time: string;
+  name: string;
 }
 
 export async function openProjectGit(root: string, now: string): Promise<ProjectGit | undefined> {
@@ -139,10 +146,30 @@ function gitTime(time: string): string {
 }
 
 /** Of a text that starts with Unix seconds. */
-export function isoTime(seconds: string): string {
+function isoTime(seconds: string): string {
   return new Date(Number.parseInt(seconds, 10) * 1000).toISOString();
 }
 
-export function lines(text: string): string[] {
+function lines(text: string): string[] {
   return text.split("\n").filter((line) => line !== "");
+}
+
+/** The branches whose last commit was work on the project, and the repository's release tags, from a time to now. */
+export async function refsSince(git: ProjectGit, since: string): Promise<{ branches: Ref[]; releases: Ref[] }> {
+  const format = "--format=%(creatordate:unix) %(objectname) %(refname)";
+  const listed = await git.run(["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]);
+  const refs = lines(listed).flatMap((line) => {
+    const [, seconds, id = "", place, name = ""] =
+      /^(\d{1,11}) (\w+) refs\/(heads|tags|remotes\/[^/]+)\/(.+)$/.exec(line) ?? [];
+    if (seconds === undefined) return [];
+    const time = isoTime(seconds);
+    return time > since && time <= git.now ? [{ time, id, name, isTag: place === "tags" }] : [];
+  });
+  const branches = refs.filter(({ isTag, name }) => !isTag && !TRUNK.test(name));
+  const tips = [...branches.map(({ id }) => id), ""].join("\n");
+  const args = ["rev-list", "--no-walk", "--stdin", "--", ...PROJECT_PATHSPECS];
+  const relevant = new Set(branches.length === 0 ? [] : lines(await git.run(args, tips)));
+  // A branch and its copies on remotes are one branch.
+  const byName = new Map(branches.filter(({ id }) => relevant.has(id)).map((branch) => [branch.name, branch]));
+  return { branches: [...byName.values()], releases: refs.filter(({ isTag, name }) => isTag && RELEASE.test(name)) };
 }

@@ -6,10 +6,10 @@ import { CONFLICT_SUFFIX, isLog, kindOf } from "#core/formats";
 import { destroyForgotten, isForgetting, rewriteForgotten } from "#core/jobs/upkeep";
 import type { Team } from "#core/teams";
 import { decode } from "#core/text";
-import { putManifest, toStoredCopy, Workspace } from "#core/workspace";
+import { toStoredCopy, Workspace } from "#core/workspace";
 import type { EmbeddedStore } from "../adapters/embedded-store.js";
 import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
-import { type Folder, readFolder } from "./read-folder.js";
+import { type Folder, workspaceIn } from "./read-folder.js";
 
 /** What hooks have yet to act on. Such a file goes as a whole, since half a correction must not be recorded. */
 const UNSENT = /^hooks\/(?:events|queue|refused)\//;
@@ -26,8 +26,7 @@ interface Home {
  */
 export async function finishForgetting({ root, store, team }: Home, writeBack?: () => Promise<void>): Promise<void> {
   if (!(await isForgetting(team))) return;
-  const inFolder = async (): Promise<Workspace> =>
-    Workspace.at(team, await putManifest(team.blobs, (await readFolder(team, root)).manifest));
+  const inFolder = (): Promise<Workspace> => workspaceIn(team, root);
   try {
     await rewriteForgotten(team, {
       ...(writeBack === undefined && { workspace: inFolder }),

@@ -6,11 +6,11 @@ import { OUTPUTS_FOLDER } from "#core/formats";
 import type { GivenOutput } from "#core/memory";
 import { getSkillState } from "#core/records";
 import type { Team } from "#core/teams";
-import { putManifest, type Skill, Workspace } from "#core/workspace";
+import type { Skill } from "#core/workspace";
 import { ifMissing, readIfPresent } from "../files/files.js";
 import { type ReflogEntry, readReflog } from "../git/reflog.js";
 import { checkoutOf, type Git, gitWith, mayBeInRepository } from "../git/run-git.js";
-import { readFolder } from "./read-folder.js";
+import { workspaceIn } from "./read-folder.js";
 
 const GIT_TIME_LIMIT_MS = 60_000;
 const PLAIN = ["--no-show-signature", "--no-color", "--no-renames", "--no-follow", "--no-abbrev"];
@@ -45,8 +45,7 @@ async function versionSince(root: string, path: string, milliseconds: number): P
 
 /** The version of a skill that an agent in this folder read at a time, or null if that is unknown. */
 export async function versionAt(team: Team, root: string, name: string, time: string): Promise<string | null> {
-  const { manifest } = await readFolder(team, root);
-  const skill = (await Workspace.at(team, await putManifest(team.blobs, manifest))).findSkill(name);
+  const skill = (await workspaceIn(team, root)).findSkill(name);
   // A file's time is the machine's, whatever the team's clock is set to.
   const age = Date.parse(team.clock.now()) - Date.parse(time);
   return skill ? versionSince(root, skill.path, Date.now() - age) : null;

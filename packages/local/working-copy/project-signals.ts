@@ -7,11 +7,11 @@ import {
   lastChanges,
   openProjectGit,
   type ProjectGit,
+  refsSince,
 } from "../git/project-git.js";
 import { type CommitKind, kindOfCommit } from "./commit-kind.js";
 import { PATH_ROLES } from "./path-roles.js";
 import { describeFiles } from "./project-files.js";
-import { refsSince } from "./project-refs.js";
 
 const HOTFIX = /\bhot-?fix/i;
 /** What a squashed pull request leaves of its merge. */

@@ -22,7 +22,7 @@ import {
 import { READS_AT_ONCE } from "#core/store";
 import type { Team } from "#core/teams";
 import { decode } from "#core/text";
-import { MAX_FILE_BYTES, type Manifest, maxBytesOf, toStoredCopy } from "#core/workspace";
+import { MAX_FILE_BYTES, type Manifest, maxBytesOf, toStoredCopy, Workspace } from "#core/workspace";
 import { readIfPresent } from "../files/files.js";
 import { type Found, type Listener, unreadable, walk } from "../files/walk.js";
 import { pluginSkills } from "./plugin-skills.js";
@@ -46,7 +46,7 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
     onUnreadable: (path, reason) => leftOut.set(path, reason),
   };
   const own = await workspaceFiles(listener, root, settings);
-  for (const [path, twin] of caseTwins(own)) leftOut.set(path, `differs from ${twin} only in letter case`);
+  leaveOutCaseTwins(own, leftOut);
   const read = await pLimit(READS_AT_ONCE).map(own, async ({ path, stats }) => {
     const kind = kindOf(path, settings);
     if (stats.size > maxBytesOf(kind)) leftOut.set(path, `is over ${maxBytesOf(kind) / 1e6} MB`);
@@ -70,6 +70,11 @@ export async function readFolder(team: Team, root: string): Promise<Folder> {
   return { manifest, contents, settings, leftOut };
 }
 
+/** The files as they are in the folder, also in one that is logged in and has no head of its own. */
+export async function workspaceIn(team: Team, root: string): Promise<Workspace> {
+  return Workspace.of(team, (await readFolder(team, root)).manifest);
+}
+
 export function describeLeftOut(path: string, reason: string): string {
   return `${path} ${reason}, so it was left out. Darwin keeps what it last read there.`;
 }
@@ -80,21 +85,19 @@ export function whyLeftOut({ leftOut }: Pick<Folder, "leftOut">, path: string): 
 }
 
 /** Such files would overwrite each other on macOS and Windows. A SKILL.md or an identity file is read all the same. */
-function caseTwins(files: readonly Found[]): [path: string, twin: string][] {
+function leaveOutCaseTwins(files: readonly Found[], leftOut: Map<string, string>): void {
   const firsts = new Map<string, string>();
-  return files.flatMap(({ path }) => {
+  function leaveOut(path: string, twin: string): void {
+    if (path !== twin && !isIdentity(path) && !(skillAt(path) && !skillAt(twin)))
+      leftOut.set(path, `differs from ${twin} only in letter case`);
+  }
+  for (const { path } of files) {
     const folded = path.normalize().toLowerCase();
     const first = firsts.get(folded) ?? path;
     firsts.set(folded, first);
-    const pairs: [string, string][] =
-      first === path
-        ? []
-        : [
-            [first, path],
-            [path, first],
-          ];
-    return pairs.filter(([each, twin]) => !isIdentity(each) && !(skillAt(each) && !skillAt(twin)));
-  });
+    leaveOut(first, path);
+    leaveOut(path, first);
+  }
 }
 
 export async function workspaceFiles(progress: Listener, root: string, settings: Settings): Promise<Found[]> {

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { InputError, type Models } from "#core/base";
 import { submitOutput } from "#core/memory";
 import { migrate } from "#core/store";
-import { putManifest, Workspace } from "#core/workspace";
+import { Workspace } from "#core/workspace";
 import type { LocalContext } from "#models/local/cache";
 import { EmbeddedStore, type EmbeddedTeam } from "../adapters/embedded-store.js";
 import { libraryFor } from "../adapters/local-library.js";
 import { ifMissing } from "../files/files.js";
 import { clockFrom } from "../settings/environment.js";
 import { finishForgetting } from "./forget.js";
-import { readFolder } from "./read-folder.js";
+import { workspaceIn } from "./read-folder.js";
 import { readOutputs } from "./read-outputs.js";
 import { syncFolder } from "./sync.js";
 import { type Bounds, whyUnwritable } from "./write-file.js";
@@ -68,10 +68,8 @@ export class WorkingCopy {
     );
   }
 
-  /** The files as they are in the folder, also in one that is logged in and has no head of its own. */
-  async inFolder(): Promise<Workspace> {
-    const { manifest } = await readFolder(this.team, this.root);
-    return Workspace.at(this.team, await putManifest(this.team.blobs, manifest));
+  inFolder(): Promise<Workspace> {
+    return workspaceIn(this.team, this.root);
   }
 
   async sync(): Promise<void> {

@@ -11,7 +11,6 @@ import {
   isLog,
   isPrivate,
   kindOf,
-  skillAt,
 } from "#core/formats";
 import { markersIn } from "#core/formats/log";
 import { decode } from "#core/text";
@@ -29,8 +28,7 @@ export async function writeBack(
   path: string,
   stored: Uint8Array | undefined,
 ): Promise<void> {
-  // Retiring a skill takes its SKILL.md away, wherever that is.
-  const refusal = await whyOutOfBounds(root, folder, path, stored === undefined && skillAt(path) === undefined);
+  const refusal = await whyOutOfBounds(root, folder, path, stored === undefined ? "sync" : null);
   if (refusal) throw new BoundaryError(`it ${refusal}`);
   const [kind, target] = [kindOf(path, folder.settings), await resolveLinks(join(root, path))];
   const [read, present] = [folder.contents.get(path), await readIfPresent(target)];
@@ -54,7 +52,7 @@ export async function whyUnwritable(
   path: string,
   change: "edit" | "replace" | "delete",
 ): Promise<string | undefined> {
-  const refusal = await whyOutOfBounds(root, folder, path, change === "delete");
+  const refusal = await whyOutOfBounds(root, folder, path, change === "delete" ? "restore" : null);
   if (refusal) return refusal;
   const target = await resolveLinks(join(root, path));
   // A pull may have come since the folder was read.
@@ -69,7 +67,7 @@ async function whyOutOfBounds(
   root: string,
   folder: Bounds,
   path: string,
-  isDeleted: boolean,
+  deletedBy: "sync" | "restore" | null,
 ): Promise<string | undefined> {
   const [kind, leftOut] = [kindOf(path, folder.settings), whyLeftOut(folder, path)];
   if (leftOut) return leftOut;
@@ -86,9 +84,9 @@ async function whyOutOfBounds(
   if (isDarwins && basename(target) === basename(path)) return undefined;
   if (kind === "skill-support" && pathWithin(await realHome(root, path), target) === null)
     return "is behind a link that leaves its skill's folder";
-  return isDeleted && (await isLinkedIn(root, path))
-    ? "is in a linked folder, from which nothing is deleted"
-    : undefined;
+  // Retiring a skill takes its SKILL.md away, wherever that is.
+  if (deletedBy === null || (deletedBy === "sync" && kind === "skill")) return undefined;
+  return (await isLinkedIn(root, path)) ? "is in a linked folder, from which nothing is deleted" : undefined;
 }
 
 /** A folder that is linked into a skills folder from elsewhere may hold the project's source. */
@@ -134,11 +132,6 @@ async function append(target: string, added: Uint8Array, isNew: boolean): Promis
 
 async function remove(root: string, path: string): Promise<void> {
   await rm(join(root, path));
-  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
-    const removed = await rmdir(join(root, folder)).then(
-      () => true,
-      () => false,
-    );
-    if (!removed) return;
-  }
+  // Only a folder that is left empty goes.
+  for (const folder of foldersAbove(path).reverse()) await rmdir(join(root, folder)).catch(() => {});
 }

@@ -110,11 +110,11 @@ export async function checkPush(
     if (hash === null || (hash !== undefined && hash === current)) return { path, to: hash, from, ancestors };
     const kind = kindOf(path, settings) ?? workspace.kindOf(path);
     if (kind === undefined) throw new InputError(`${path} is no part of a workspace, so nothing was pushed.`);
+    if (!isLog(kind))
+      return { path, to: hash ?? (await storeUpload(team, role, await contentOf(team, file))), from, ancestors };
     const content = await contentOf(team, file);
-    const stored = toStoredCopy(content, isLog(kind) ? kind : undefined, settings.encoding);
-    if (hash && !isLog(kind)) return { path, to: hash, from, ancestors };
+    const stored = toStoredCopy(content, kind, settings.encoding);
     const to = await (hash ? team.blobs.put(stored) : storeUpload(team, role, stored));
-    if (!isLog(kind)) return { path, to, from, ancestors };
     await refuseNewerLog(team, path, to);
     const known = await sizeOf(team.blobs, from);
     newLogBytes += Math.max(0, content.length - known);

@@ -1,13 +1,55 @@
 import type { Blobs } from "#core/base";
 import { type LogPaths, logPaths } from "#core/formats";
+import { MARKER, readMarker } from "#core/formats/log";
+import type { EditedLines } from "#core/memory";
 import { bareLines, decode, redact, type Splice, spliceLines } from "#core/text";
 import type { Manifest } from "#core/workspace";
-import { patchesOf } from "./history.js";
+import { gitForReading, PLAIN_LOG } from "./run-git.js";
 
+// What git's history tells of a log that a union merge has put together.
+
+const COMMITS_READ = 500;
 const HEADING = /^#{2,3} /;
 const LABEL = /^[-*] [^:\n]{1,30}:/;
 /** A heading with no blank line above it, or one label twice in a row. */
 const MAY_BE_TORN = /\S\r?\n#{2,3} |^([-*] [^:\n]{1,30}:).*\r?\n\1/m;
+
+/**
+ * The rules' lines that people took out of a log or reworded, and committed. Such an edit leaves no comment, so a union
+ * merge beside it brings the old line back, and a fresh clone would learn a deleted rule again.
+ */
+export async function editedRuleLines(root: string, path: string): ReturnType<EditedLines> {
+  const [removed, reworded] = [new Map<string, string>(), new Map<string, string>()];
+  for (const { hash, patch } of await patchesOf(root, path)) {
+    const [taken, added] = [ruleLines(patch, "-"), ruleLines(patch, "+")];
+    // A deletion is undone by reverting its commit, or by an approval, which replaces the comment that marked it.
+    const isUndoing = [...added].every(([id, line]) => removed.get(id) === line);
+    for (const [id, line] of added) {
+      const old = taken.get(id) ?? "";
+      if (isUndoing || (wordsIn(line) && old.includes(" status=deleted "))) removed.delete(id);
+      if (wordsIn(line) && wordsIn(old) && wordsIn(line) !== wordsIn(old)) reworded.set(id, line);
+    }
+    const missing = [...taken].filter(([id, line]) => wordsIn(line) && !added.has(id));
+    if (missing.length === 0) continue;
+    // Darwin itself only removes a repeat, or a rule that is forgotten, and the id then stays in the file.
+    const after = await fileAt(root, hash, path);
+    for (const [id, line] of missing) if (after?.includes(id) === false) removed.set(id, line);
+  }
+  return { removed: [...removed.values()], reworded: [...reworded.values()] };
+}
+
+function ruleLines(patch: readonly string[], sign: "+" | "-"): Map<string, string> {
+  return new Map(
+    patch.flatMap((line) => {
+      const id = line.startsWith(sign) ? readMarker(line)?.id : undefined;
+      return id === undefined ? [] : [[id, line.slice(1)] as const];
+    }),
+  );
+}
+
+function wordsIn(line: string): string {
+  return line.replace(MARKER, "").trim();
+}
 
 /**
  * When two clones each gain a typed entry and both end in the same lines, git's union merge writes those lines once.
@@ -66,4 +108,19 @@ function repair(run: readonly string[], entry: readonly string[]): Splice[] {
   // With whole entries between them, the entry was only edited, in a log that has no blank lines.
   const isEdited = between.some((line) => line.startsWith(LABEL.exec(ending[0] ?? "")?.[0] ?? "\n"));
   return splices[0]?.start === split && !isEdited ? splices : [];
+}
+
+/** What each recent commit on any side of a merge did to a file, oldest first. None where git can't tell. */
+async function patchesOf(root: string, path: string): Promise<{ hash: string; patch: string[] }[]> {
+  const options = ["--no-merges", "--full-history", "--topo-order", "--reverse", `--max-count=${COMMITS_READ}`];
+  const args = ["log", ...PLAIN_LOG, ...options, "--format=%x00%H", "--unified=0", "--", `:(literal)${path}`];
+  const log = await gitForReading()(root, args).catch(() => "");
+  return log.split("\0").map((commit) => {
+    const [hash = "", ...patch] = bareLines(commit);
+    return { hash, patch };
+  });
+}
+
+function fileAt(root: string, hash: string, path: string): Promise<string | undefined> {
+  return gitForReading()(root, ["cat-file", "blob", `${hash}:./${path}`]).catch(() => undefined);
 }
