@@ -16,7 +16,7 @@ import {
 import type { FileChange } from "#core/jobs/sync";
 import type { GivenOutput } from "#core/memory";
 import type { Team } from "#core/teams";
-import { changedPaths, type Skill, Workspace, whoChanged } from "#core/workspace";
+import { changedPaths, type Skill, type Versions, Workspace, whoChanged } from "#core/workspace";
 import { type EmbeddedStore, exclusively } from "#local/adapters/embedded-store";
 import { hasCode, resolveLinks, writeAtomically } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
@@ -61,13 +61,9 @@ export class SyncReport {
   ignored: string[] = [];
 }
 
-/** A path's three versions, by content hash. Null is no file, and a base is undefined where it is unknown. */
-export interface SyncedFile {
+export interface SyncedFile extends Versions {
   path: string;
   kind: FileKind | undefined;
-  base: string | null | undefined;
-  ours: string | null;
-  theirs: string | null;
 }
 
 /** A folder and its team, for the length of one sync. */

@@ -43,7 +43,7 @@ export {
   maxBytesOf,
   namesIn,
 } from "./limits.js";
-export { CONFLICT, mergeFile, reconcile, whoChanged } from "./merge.js";
+export { CONFLICT, mergeFile, reconcile, type Versions, whoChanged } from "./merge.js";
 export { baseOf, Edit, nearestVersion, rememberVersions, sharedVersions } from "./merge-base.js";
 export { type Deletion, findMove, howDeleted, isSameSkill } from "./merge-deletions.js";
 export { keepsEveryEntry, keepsWhatWasAdded } from "./merge-log.js";

@@ -6,7 +6,8 @@ import { mergeLog, mergeRegions } from "./merge-log.js";
 
 /** One file in a three-way merge, by content hash. Null is no file. */
 export interface Versions {
-  base: string | null;
+  /** Undefined where it is unknown. */
+  base: string | null | undefined;
   /** The person's. */
   ours: string | null;
   /** The store's, with the changes of Darwin and of the rest of the team. */
@@ -16,11 +17,7 @@ export interface Versions {
 export const CONFLICT = Symbol("conflict");
 
 /** Whose change the other side lacks. Where the base is unknown, either may have made the difference. */
-export function whoChanged({
-  base,
-  ours,
-  theirs,
-}: Omit<Versions, "base"> & { base: string | null | undefined }): "neither" | "ours" | "theirs" | "both" {
+export function whoChanged({ base, ours, theirs }: Versions): "neither" | "ours" | "theirs" | "both" {
   if (ours === theirs) return "neither";
   if (base === theirs) return "ours";
   return base === ours ? "theirs" : "both";
@@ -29,7 +26,7 @@ export function whoChanged({
 /** What a file becomes in any sync: a folder's with its own store, a push, or a commit. */
 export async function reconcile(
   blobs: Blobs,
-  { base, ours, theirs }: Versions,
+  { base = null, ours, theirs }: Versions,
   kind: FileKind | undefined,
   overrule = false,
 ): Promise<string | null | typeof CONFLICT> {

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ExecFileException, execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DarwinError } from "#core/base";
@@ -7,6 +7,7 @@ import { withoutWaysBack } from "./variables.js";
 
 const MAX_OUTPUT_BYTES = 200_000_000;
 const READ_TIMEOUT_MS = 30_000;
+const NO_MONITOR = ["-c", "core.fsmonitor="];
 
 const FOR_READING = {
   // A partial clone fetches what it lacks, with whatever program its config names.
@@ -30,7 +31,13 @@ export const PLAIN_LOG = [
 
 export class GitError extends DarwinError {
   /** Git's exit status, or the system's reason why it didn't run to its end. */
-  code: unknown;
+  readonly code: unknown;
+
+  constructor(args: readonly string[], { code, message }: ExecFileException, output: string) {
+    const said = typeof code === "number" ? output.trim() || `status ${code}, perhaps from a hook` : message;
+    super(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${said}`);
+    this.code = code;
+  }
 }
 
 interface GitOptions {
@@ -48,31 +55,16 @@ export function runGit(cwd: string, args: readonly string[], options: GitOptions
   const { input, env = process.env, ...limits } = options;
   const settings = { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: "0" }, maxBuffer: MAX_OUTPUT_BYTES, ...limits };
   return new Promise((resolve, reject) => {
-    const git = execFile(
-      "git",
-      ["-c", "core.fsmonitor=", ...args],
-      { ...settings, encoding: "buffer" },
-      (error, stdout, stderr) => {
-        if (!error) return resolve(stdout);
-        const { code, message } = error;
-        const said =
-          typeof code === "number" ? `${stderr}${stdout}`.trim() || `status ${code}, perhaps from a hook` : message;
-        reject(
-          Object.assign(new GitError(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${said}`), { code }),
-        );
-      },
+    const git = execFile("git", [...NO_MONITOR, ...args], { ...settings, encoding: "buffer" }, (error, out, errors) =>
+      error ? reject(new GitError(args, error, `${errors}${out}`)) : resolve(out),
     );
     git.stdin?.on("error", () => {}).end(input);
   });
 }
 
 /** Git's answer. Undefined outside a repository, and if git says no or can't be run. */
-export async function askGit(
-  folder: string,
-  args: readonly string[],
-  options?: GitOptions,
-): Promise<string | undefined> {
-  const output = mayBeInRepository(folder) ? await runGit(folder, args, options).catch(() => undefined) : undefined;
+export async function askGit(cwd: string, args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+  const output = mayBeInRepository(cwd) ? await runGit(cwd, args, options).catch(() => undefined) : undefined;
   return output?.toString().replace(/\n$/, "");
 }
 

@@ -9,12 +9,12 @@ import type { Team } from "#core/teams";
 import type { Skill } from "#core/workspace";
 import { ifMissing, readIfPresent } from "../files/files.js";
 import { type ReflogEntry, readReflog } from "../git/reflog.js";
-import { checkoutOf, type Git, gitWith, mayBeInRepository } from "../git/run-git.js";
+import { checkoutOf, type Git, gitWith, mayBeInRepository, PLAIN_LOG } from "../git/run-git.js";
 import { workspaceIn } from "./read-folder.js";
 
 const GIT_TIME_LIMIT_MS = 60_000;
-const PLAIN = ["--no-show-signature", "--no-color", "--no-renames", "--no-follow", "--no-abbrev"];
-const EVERY_COMMIT = ["--all", "--reflog", "--full-history", "--root", "--date-order"];
+const PLAIN = [...PLAIN_LOG, "--no-renames", "--no-abbrev"];
+const EVERY_COMMIT = ["--all", "--reflog", "--full-history", "--date-order"];
 const COMMIT_OR_FILE = /(\w+) (\d+) ([^\0]*)\0|:\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0/g;
 /** The subjects that git and GitHub give to a squashed branch. */
 const SQUASHED = /^Squashed commit of|\(#\d+\)$/;

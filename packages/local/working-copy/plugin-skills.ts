@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { ARCHIVE_SUFFIX, foldersAbove, isPrivate, PLUGINS_FOLDER, skillAt } from "#core/formats";
 import { hasCode } from "../files/files.js";
@@ -18,21 +18,11 @@ export async function pluginSkills(root: string, listener: Listener): Promise<Fo
   const folders = namesIn(PLUGINS_FOLDER).flatMap((name) => {
     const folder = `${PLUGINS_FOLDER}/${name}`;
     const inside = namesIn(folder);
-    if (inside.includes("skills")) return `${folder}/skills`;
-    return inside.map((each) => `${folder}/${each}/skills`).filter((path) => mayExist(join(root, path)));
+    return inside.includes("skills") ? `${folder}/skills` : inside.map((each) => `${folder}/${each}/skills`);
   });
   const files = (await Promise.all(folders.map((folder) => walk(root, folder, listener)))).flat();
   // A plugin's source may have a folder called skills too.
   const isSkill = ({ path }: Found): boolean => skillAt(path.replace(ARCHIVE_SUFFIX, "")) !== undefined;
   const homes = new Set(files.filter(isSkill).map(({ path }) => posix.dirname(path)));
   return files.filter(({ path }) => foldersAbove(path).some((folder) => homes.has(folder)));
-}
-
-/** A path that can't be looked at may, and the walk reports it. */
-function mayExist(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch (error) {
-    return !hasCode(error, "ENOTDIR");
-  }
 }
