@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { gist, jsonIn, MASK, oneLine, redact, scrubberFor, shorten, withoutPrivateStrings } from "#core/text";
+import { readAnswer, withFault } from "#core/llm";
+import { gist, MASK, oneLine, redact, scrubberFor, shorten, withoutPrivateStrings } from "#core/text";
 import { Chain } from "./chain.js";
 
 const MOST_LOOKS = 8;
@@ -78,34 +79,29 @@ export async function judge(question: Question, rater: number, ask: Ask): Promis
   let fault: string | undefined;
   for (;;) {
     const shown = chain ? { trace: chain.outline(), looked, looksLeft: MOST_LOOKS - looked.length } : { output };
-    const again = fault ? `\n\nYour last answer could not be used: ${fault}.` : "";
-    const reply = await ask(
-      system,
-      JSON.stringify({ check, task: task ?? undefined, ...shown }, null, 1) + again,
-      chain !== undefined,
-    );
-    const answer = jsonIn(reply);
-    const { data: verdict } = Verdict.safeParse(answer);
-    const { data: look } = Look.safeParse(answer);
-    if (chain && look && !verdict && looked.length < MOST_LOOKS) {
+    const user = JSON.stringify({ check, task: task ?? undefined, ...shown }, null, 1);
+    const reply = await ask(system, fault ? withFault(user, fault) : user, chain !== undefined);
+    const [verdict, look] = [readAnswer(Verdict, reply, 'it was not JSON with "quote" and "answer"'), lookIn(reply)];
+    if (chain && look && "fault" in verdict && looked.length < MOST_LOOKS) {
       looked.push({ ...look, found: "read" in look ? chain.read(look.read) : chain.search(look.search) });
       continue;
     }
-    const problem = verdict ? faultOf(verdict, chain?.text ?? output) : 'it was not JSON with "quote" and "answer"';
-    if (verdict && problem === null)
-      return {
-        result: verdict.answer ? "pass" : "fail",
-        reason: verdict.quote.trim()
-          ? `the judge quotes "${shorten(oneLine(verdict.quote), 200)}"`
-          : "the judge finds it missing",
-      };
+    const problem = "fault" in verdict ? verdict.fault : faultOf(verdict.answer, chain?.text ?? output);
+    if ("answer" in verdict && problem === null) return judgmentOf(verdict.answer);
     if (fault) return { result: "error", reason: `the judge's answer could not be used: ${problem}` };
     fault = problem ?? "";
   }
 }
 
-export function isLook(reply: string): boolean {
-  return Look.safeParse(jsonIn(reply)).success;
+/** The step or the words that the judge asks to see, if it does. */
+export function lookIn(reply: string): z.infer<typeof Look> | undefined {
+  const read = readAnswer(Look, reply);
+  return "answer" in read ? read.answer : undefined;
+}
+
+function judgmentOf({ answer, quote }: z.infer<typeof Verdict>): Judgment {
+  const reason = quote.trim() ? `the judge quotes "${shorten(oneLine(quote), 200)}"` : "the judge finds it missing";
+  return { result: answer ? "pass" : "fail", reason };
 }
 
 function faultOf({ answer, quote }: z.infer<typeof Verdict>, source: string): string | null {

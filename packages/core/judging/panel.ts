@@ -1,16 +1,18 @@
 import { z } from "zod";
-import { type Model, ModelReplyError, NO_MODEL, sha256 } from "#core/base";
+import { type Model, ModelReplyError, NO_MODEL } from "#core/base";
 import type { Settings } from "#core/formats";
-import { askModel, errorScope } from "#core/llm";
+import { askModel, errorScope, ReplyCache } from "#core/llm";
 import { pointers, Table } from "#core/store";
-import { storePaidFor, type Team } from "#core/teams";
-import { isLook, Judgment, judge, type Question } from "./judge.js";
+import type { Team } from "#core/teams";
+import { Judgment, judge, lookIn, type Question } from "./judge.js";
 
 export const NO_JUDGE = "it needs a judge: set DARWIN_JUDGE_MODEL or DARWIN_MODEL";
 
-const judgments = new Table("judgment", Judgment.extend({ scope: z.string().nullable() }));
+/** An error has the `errorScope` within which it is not asked about again. */
+const StoredJudgment = Judgment.extend({ scope: z.string().nullable() });
+const judgments = new Table("judgment", StoredJudgment);
 
-/** An agent judge's looks, so that one which is cut short takes up where it was. */
+/** The judge's requests to see parts of a trace, so that a judgment which is interrupted resumes. */
 const looks = pointers("judge-look");
 
 /** The judge model and its raters. It never pays for the same judgment twice. */
@@ -18,6 +20,7 @@ export class Panel {
   readonly model: Model;
   /** The default model is too small to judge, and must not be downloaded just to score. */
   readonly hasJudge: boolean;
+  private readonly cache: ReplyCache<z.infer<typeof StoredJudgment>>;
 
   constructor(
     readonly team: Team,
@@ -26,43 +29,41 @@ export class Panel {
   ) {
     this.model = team.models.choose("judge", settings);
     this.hasJudge = this.model.name !== NO_MODEL && !this.model.standIn;
+    this.cache = new ReplyCache(team, this.model, judgments, {
+      isValid: ({ scope }) => scope === null || scope === this.errorScope,
+    });
   }
 
   /** The first rater's judgment is the one that scores. The others only test it. */
   async rate(question: Question, rater = 0): Promise<Judgment> {
     if (!this.hasJudge) return { result: "error", reason: NO_JUDGE };
     if (question.output.trim() === "") return { result: "error", reason: "the output is empty" };
-    const known = await this.recall(question, rater);
-    if (known) return known;
-    const { team, budget, model, settings } = this;
-    const judgment = await judge(question, rater, (...call) => this.ask(...call)).catch((error: unknown): Judgment => {
-      if (!(error instanceof ModelReplyError)) throw error;
-      return { result: "error", reason: `the judge failed: ${error.message}`, isOutage: !model.deterministic };
+    const stored = await this.cache.getOrAsk([rater, question.check, question.task, question.output], async () => {
+      const judgment = await judge(question, rater, (...call) => this.ask(...call)).catch(
+        (error: unknown): Judgment => {
+          if (!(error instanceof ModelReplyError)) throw error;
+          return { result: "error", reason: `the judge failed: ${error.message}`, isOutage: !this.model.deterministic };
+        },
+      );
+      return { ...judgment, scope: judgment.result === "error" ? this.errorScope : null };
     });
-    const scope = judgment.result === "error" ? errorScope(model, settings, budget) : null;
-    await storePaidFor(team, judgments.overwrite(this.key(question, rater), { ...judgment, scope }));
-    return judgment;
+    return Judgment.parse(stored);
   }
 
-  /** Calls no model. */
-  async recall(question: Question, rater = 0): Promise<Judgment | undefined> {
-    const stored = (await judgments.get(this.team.records, this.key(question, rater)))?.value;
-    const holds =
-      stored && (stored.scope === null || stored.scope === errorScope(this.model, this.settings, this.budget));
-    return holds ? Judgment.parse(stored) : undefined;
+  /** The first rater's cached judgment. Calls no model. */
+  async recall({ check, task, output }: Question): Promise<Judgment | undefined> {
+    return Judgment.optional().parse(await this.cache.get([0, check, task, output]));
   }
 
-  private async ask(system: string, user: string, isChained: boolean): Promise<string> {
+  private get errorScope(): string {
+    return errorScope(this.model, this.settings, this.budget);
+  }
+
+  private ask(system: string, user: string, isChained: boolean): Promise<string> {
     const { team, budget, model, settings } = this;
-    const key = sha256(JSON.stringify([model.endpoint, model.name, system, user]));
-    const known = isChained ? await looks.get(team.records, key) : undefined;
-    if (known) return known.value;
-    const { reply } = await askModel(team, budget, model, settings, { system, user, withoutTools: true });
-    if (isChained && isLook(reply)) await storePaidFor(team, looks.overwrite(key, reply));
-    return reply;
-  }
-
-  private key({ check, task, output }: Question, rater: number): string {
-    return sha256(JSON.stringify([this.model.endpoint, this.model.name, rater, check, task, output]));
+    const ask = async (): Promise<string> =>
+      (await askModel(team, budget, model, settings, { system, user, withoutTools: true })).reply;
+    if (!isChained) return ask();
+    return new ReplyCache(team, model, looks).getOrAsk([system, user], ask, (reply) => lookIn(reply) !== undefined);
   }
 }

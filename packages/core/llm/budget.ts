@@ -27,8 +27,11 @@ export const Limits = z.object({
 });
 export type Limits = z.infer<typeof Limits>;
 
+/** The limits apply if no budget has this id yet. */
+export type Budget = Limits & { id: string };
+
 /** One for each sweep, scoring run or calibration. It lives in the store, so it holds across executions. */
-const Budget = z.object({
+const StoredBudget = z.object({
   startedAt: z.string(),
   maxCalls: z.int(),
   tokenBudget: z.int().nullable().default(null),
@@ -42,14 +45,14 @@ const Budget = z.object({
   stopped: z.record(z.string(), z.string()).default({}),
 });
 
-const budgets = new Table("sweep", Budget);
+const budgets = new Table("sweep", StoredBudget);
 
-/** One that is opened again stays as it is. */
+/** Does nothing if the budget exists. */
 export function openBudget({ records, clock }: Team, id: string, limits: Limits, settings: Settings): Promise<void> {
   const { maxCalls = settings.maxCalls, tokenBudget = settings.tokenBudget ?? null } = limits;
   return retryOnConflict(async () => {
     if (await budgets.get(records, id)) return;
-    const opened = Budget.parse({ startedAt: clock.now(), maxCalls, tokenBudget, calls: 0, tokens: 0 });
+    const opened = StoredBudget.parse({ startedAt: clock.now(), maxCalls, tokenBudget, calls: 0, tokens: 0 });
     await records.transact([budgets.put(id, opened)]);
   });
 }
@@ -60,14 +63,14 @@ export async function spentOf({ records }: Team, id: string): Promise<{ modelCal
 }
 
 /** In tokens: the most that a call's prompt could cost, and the range of limits that its reply could be given. */
-export interface CallSize {
+interface CallSize {
   prompt: number;
   leastReply: number;
   mostReply: number;
 }
 
 /** A call that is counted, with the tokens that are set aside for it. */
-export interface Reservation {
+interface Reservation {
   call: string;
   most: number;
 }

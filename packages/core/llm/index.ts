@@ -1,6 +1,8 @@
 // The one way to ask a model: budget, cache, retries and structured replies.
 
-export { Answer, Asker, answers, askTwice, editorFor, excerpt, type Fault, LONGEST_ANSWER } from "./ask-for.js";
-export { Limits, openBudget, spentOf } from "./budget.js";
+export { Asker, editorFor, excerpt, namedEditor, StepAsker } from "./asker.js";
+export { type Budget, Limits, openBudget, spentOf } from "./budget.js";
+export { ReplyCache } from "./cache.js";
+export { answersIn, type Fault, readAnswer, withFault } from "./json-reply.js";
 export { askModel, callLimits, errorScope, tryModelsAgain } from "./model-calls.js";
-export { inTime, Slice, SliceEnded } from "./slices.js";
+export { inParallel, inTime, Slice, SliceEnded } from "./slices.js";

@@ -30,7 +30,7 @@ interface Shared {
 /** A team's object lasts for one command, or on a service for one step. */
 const runsOfTeam = new WeakMap<Team, LRUCache<string, Shared>>();
 
-/** The one way to a model: redacted both ways, counted before each call, and retried while it is busy. */
+/** Every model call goes through here: redacted both ways, counted before each call, and retried while it is busy. */
 export async function askModel(
   team: Team,
   budget: string,
@@ -93,7 +93,7 @@ export function callLimits(model: Model, settings: Settings): string {
   return model.hasTools ? `up to ${settings.commandSeconds} s` : `up to ${replyLimit(model, settings)} tokens`;
 }
 
-/** Where a failed call is remembered until: it is made again by the next sweep, unless it is bound to fail the same way. */
+/** A cached failure is valid while this is unchanged: for one sweep, or for good if the model always answers alike. */
 export function errorScope(model: Model, settings: Settings, budget: string): string {
   const limits = callLimits(model, settings);
   return model.deterministic ? limits : `${budget}, ${limits}`;

@@ -20,6 +20,14 @@ export class Slice {
     private readonly length = SLICE_MS,
   ) {}
 
+  /** Throws `SliceEnded` if there is no time left to start the work. */
+  async run<Result>(task: string, work: () => Promise<Result>): Promise<Result> {
+    inTime(this.hasTime);
+    const result = await this.timed(work);
+    this.team.progress.update(task, 1, 1);
+    return result;
+  }
+
   /** Works on several items at once. False when the slice ended first. */
   async forEach<Item>(
     task: string,
@@ -27,22 +35,36 @@ export class Slice {
     atOnce: number,
     work: (item: Item) => Promise<unknown>,
   ): Promise<boolean> {
-    const now = (): number => Date.parse(this.team.clock.now());
-    const failures: unknown[] = [];
     let done = 0;
-    await pLimit(atOnce).map(items, async (item) => {
-      if (failures.length > 0 || now() > (this.deadline ?? Number.POSITIVE_INFINITY)) return;
-      try {
-        const started = now();
-        await work(item);
-        this.deadline ??= started + this.length;
-        this.team.progress.update(task, ++done, items.length);
-      } catch (error) {
-        // Calls in flight are paid for, so they are left to finish and be stored.
-        failures.push(error);
-      }
+    await inParallel(items, atOnce, async (item) => {
+      if (!this.hasTime) return;
+      await this.timed(() => work(item));
+      this.team.progress.update(task, ++done, items.length);
     });
-    if (failures.length > 0) throw failures[0];
     return done === items.length;
   }
+
+  private get hasTime(): boolean {
+    return this.deadline === undefined || Date.parse(this.team.clock.now()) <= this.deadline;
+  }
+
+  private async timed<Result>(work: () => Promise<Result>): Promise<Result> {
+    const started = Date.parse(this.team.clock.now());
+    const result = await work();
+    this.deadline ??= started + this.length;
+    return result;
+  }
+}
+
+/** After a failure it starts no more work, and throws once the calls in flight, which are paid for, have finished. */
+export async function inParallel<Item>(
+  items: readonly Item[],
+  atOnce: number,
+  work: (item: Item) => Promise<unknown>,
+): Promise<void> {
+  const failures: unknown[] = [];
+  await pLimit(atOnce).map(items, async (item) => {
+    if (failures.length === 0) await work(item).catch((error: unknown) => failures.push(error));
+  });
+  if (failures.length > 0) throw failures[0];
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "#core/base";
+import { DarwinError, InterruptedError, ModelReplyError, NoModelError } from "#core/base";
 import { ruleId } from "#core/formats";
-import { askModel, callLimits, excerpt, type Limits, openBudget } from "#core/llm";
+import { type Asker, type Budget, callLimits, excerpt, namedEditor } from "#core/llm";
 import { type Correction, isActive, isForAll, type Rule, skillSays, stateFor } from "#core/records";
 import type { Team } from "#core/teams";
-import { gist, jsonIn, MASK, oneLine, scrubberFor, topicsOf } from "#core/text";
+import { gist, MASK, oneLine, scrubberFor, topicsOf } from "#core/text";
 import { isProtective, type Workspace } from "#core/workspace";
 import { opposing } from "./conflicts.js";
 import type { Advice, Context } from "./learn.js";
@@ -12,7 +12,6 @@ import type { NoRule } from "./questions.js";
 import { relevanceTo } from "./relevance.js";
 import type { RuleBook } from "./rule-book.js";
 import { ruleTexts } from "./rule-text.js";
-import { namedEditor } from "./screening.js";
 
 /** Only the newest of a long queue are asked about, so that adopting an old log costs little. */
 export const MOST_ASKED = 25;
@@ -43,23 +42,24 @@ const Answer = z.object({
   contradicts: z.array(z.int()).nullish(),
   rule: z.string().nullable(),
 });
+type Answer = z.infer<typeof Answer>;
 
 /** Asks the editor model what wording alone can't settle. Whatever goes wrong, consolidation carries on without it. */
 export class Adviser {
   private readonly given = new Map<string, Advice | undefined>();
   private readonly until = Date.now() + MOST_MINUTES * 60_000;
+  private readonly asker: Asker | undefined;
+  /** Names the model and its limits, on which its answer depends. Undefined unless one is named. */
+  readonly model: string | undefined;
   private hasFailed = false;
 
   constructor(
     private readonly team: Team,
-    private readonly workspace: Workspace,
-    readonly budget: Limits & { id: string },
-  ) {}
-
-  /** Names the model and its limits, on which its answer depends. Undefined unless one is named. */
-  get model(): string | undefined {
-    const model = namedEditor(this.team, this.workspace)?.model;
-    return model && `${model.name}, ${callLimits(model, this.workspace.settings)}`;
+    workspace: Workspace,
+    readonly budget: Budget,
+  ) {
+    this.asker = namedEditor(team, workspace, budget);
+    this.model = this.asker && `${this.asker.model.name}, ${callLimits(this.asker.model, workspace.settings)}`;
   }
 
   /** `left` is how many corrections are queued from this one on. */
@@ -78,8 +78,7 @@ export class Adviser {
     // A skill's first rule has nothing to repeat, and is tried in the person's own words.
     if (correction.skill !== null && hasFix(correction) && neighbours.length === 0) return;
     if (!this.hasFailed) await beforeAsking();
-    const reply = this.hasFailed ? "" : await this.ask(correction, neighbours);
-    const answer = Answer.safeParse(jsonIn(reply)).data;
+    const answer = this.hasFailed ? undefined : await this.ask(correction, neighbours);
     const noRule: NoRule = this.hasFailed
       ? { why: "failed", answeredBy: null }
       : { why: answer?.rule === null ? "one case" : "unusable", answeredBy };
@@ -88,24 +87,22 @@ export class Adviser {
     return this.given.get(correction.id);
   }
 
-  private async ask({ error, fix }: Correction, neighbours: readonly Rule[]): Promise<string> {
-    const { team, workspace, budget } = this;
+  private async ask({ error, fix }: Correction, neighbours: readonly Rule[]): Promise<Answer | undefined> {
     const user = JSON.stringify({
       correction: { error: excerpt(scrubberFor(fix ?? "")(error ?? "")), fix: fix && excerpt(fix) },
       rules: neighbours.map(({ text }, index) => ({ number: index + 1, text: excerpt(text) })),
     });
     try {
-      const model = team.models.choose("editor", workspace.settings);
-      await openBudget(team, budget.id, budget, workspace.settings);
-      const request = { system: BRIEF, user, withoutTools: true };
-      return (await askModel(team, budget.id, model, workspace.settings, request)).reply;
+      const answer = await this.asker?.askFor(Answer, BRIEF, user);
+      if (answer === undefined || !("fault" in answer)) return answer;
+      if (answer.isOutage) throw new ModelReplyError(answer.fault);
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
-      this.hasFailed = !(error instanceof IncompleteReplyError);
-      if (this.hasFailed && !(error instanceof NoModelError))
-        team.progress.warn(`Corrections are merged by their wording alone, with no model. ${error.message}`);
-      return "";
+      this.hasFailed = true;
+      if (!(error instanceof NoModelError))
+        this.team.progress.warn(`Corrections are merged by their wording alone, with no model. ${error.message}`);
     }
+    return undefined;
   }
 }
 
@@ -147,7 +144,7 @@ function neighboursOf({ skill, agent, error, fix }: Correction, book: RuleBook):
 }
 
 function checked(
-  answer: z.infer<typeof Answer>,
+  answer: Answer,
   correction: Correction,
   neighbours: readonly Rule[],
   { risksOf, screening }: Context,

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { contentId, type DomainEvent, type Records, type RecordWrite } from "#core/base";
+import { namedEditor } from "#core/llm";
 import {
   askedAt,
   type Correction,
@@ -23,7 +24,7 @@ import { reconsider } from "./reconsider.js";
 import { RuleBook } from "./rule-book.js";
 import { type RiskTest, riskTestFor } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
-import { namedEditor, screen, unhurried } from "./screening.js";
+import { screen, unhurried } from "./screening.js";
 
 const MAX_EVIDENCE = 20;
 /** Those of the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */

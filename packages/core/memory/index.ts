@@ -53,7 +53,7 @@ export { entriesInForce, rulesIn, toRuleLine } from "./rule-line.js";
 export { RuleStates, skillTexts, whyNotTold, withStates } from "./rule-report.js";
 export { type RiskTest, riskTestFor, standingSafetyRules } from "./rule-risks.js";
 export { ruleTexts } from "./rule-text.js";
-export { type Asking, namedEditor, onlyProtects, screen, unhurried } from "./screening.js";
+export { type Asking, onlyProtects, screen, unhurried } from "./screening.js";
 export { searchCorrections } from "./search-corrections.js";
 export { FoundRules, RuleSearch, searchRules } from "./search-rules.js";
 export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules } from "./skill-edit.js";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "#core/base";
 import { lessonFor, ruleFor } from "#core/checks";
+import { type Budget, namedEditor } from "#core/llm";
 import { allRules, corrections, isForAll, isHeld, type Rule, rules, toConsolidate } from "#core/records";
 import { MAX_TRANSACTION_WRITES, retryOnConflict, withRevision } from "#core/store";
 import { announce, storeEvent, type Team } from "#core/teams";
@@ -9,13 +10,13 @@ import { isFoundByPattern, quoteIn, type Workspace } from "#core/workspace";
 import { heldEvent } from "./distil.js";
 import { questionOn, questions, type Screening } from "./questions.js";
 import { riskTestFor, safetyRulesFor } from "./rule-risks.js";
-import { type Asking, namedEditor, screen, storeScreenings, unhurried } from "./screening.js";
+import { screen, storeScreenings, unhurried } from "./screening.js";
 import { lackingRule } from "./without-rule.js";
 
 const QUOTE_COMPARED = 30;
 
 /** Brings the rules that exist up to date with today's patterns, and asks again where the model had failed. */
-export async function revisitRules(team: Team, workspace: Workspace, budget: Asking["budget"]): Promise<void> {
+export async function revisitRules(team: Team, workspace: Workspace, budget: Budget): Promise<void> {
   await releaseHeld(team, workspace);
   await rewordTests(team, workspace);
   const open = (await questions.list(team.records)).filter(

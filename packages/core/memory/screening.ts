@@ -1,7 +1,6 @@
-import pLimit from "p-limit";
 import { addMinutes, DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "#core/base";
 import { ruleId } from "#core/formats";
-import { type Asker, editorFor, type Limits } from "#core/llm";
+import { type Asker, type Budget, inParallel, namedEditor } from "#core/llm";
 import { allRules, appliesIn, askedAt, type Correction, isPassedOn, latestCorrections } from "#core/records";
 import { MAX_TRANSACTION_WRITES, retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
@@ -27,14 +26,14 @@ const NO_EXCEPTIONS = "Safety rule, which allows no exception:";
 const AT_ODDS = "is at odds with the safety rule";
 
 export interface Asking {
-  budget: Limits & { id: string };
+  budget: Budget;
   seconds: number;
   /** Someone is waiting, so nothing is asked a second time, and running out of time is no failure. */
   isHurried: boolean;
 }
 
 /** For work that nobody waits on. On AWS that is one Lambda call, which has other work to do. */
-export function unhurried(budget: Asking["budget"]): Asking {
+export function unhurried(budget: Budget): Asking {
   return { budget, seconds: 180, isHurried: false };
 }
 
@@ -43,20 +42,6 @@ interface Compared extends Known {
   safety?: string;
   /** For a correction that is no rule yet: when it was made. */
   askedAt?: string;
-}
-
-/** Undefined unless an editor model is named. A wrong name is for the job that needs the model to report. */
-export function namedEditor(
-  team: Team,
-  { settings }: Workspace,
-  budget: Asking["budget"] = { id: "" },
-): Asker | undefined {
-  try {
-    return editorFor(team, settings, budget.id, budget);
-  } catch (error) {
-    if (error instanceof DarwinError) return undefined;
-    throw error;
-  }
 }
 
 /**
@@ -93,12 +78,7 @@ export async function screen(
       await storeScreenings(team, batch, found);
       for (const each of batch) left.delete(each);
     };
-    // After a failure no more are begun, and those under way finish, as their replies are paid for.
-    const failures: unknown[] = [];
-    await pLimit(asker.model.concurrency).map(batchesOf(due.slice(-MOST_ASKED)), async (batch) => {
-      if (failures.length === 0) await screenBatch(batch).catch((error: unknown) => failures.push(error));
-    });
-    if (failures.length > 0) throw failures[0];
+    await inParallel(batchesOf(due.slice(-MOST_ASKED)), asker.model.concurrency, screenBatch);
   } catch (error) {
     stopIfInterrupted(team);
     if (!(error instanceof DarwinError)) throw error;

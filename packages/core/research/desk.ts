@@ -1,8 +1,7 @@
 import { BudgetError, InterruptedError, NoModelError, sum } from "#core/base";
 import { HAWKING } from "#core/formats";
-import { openBudget, Slice, spentOf, tryModelsAgain } from "#core/llm";
+import { openBudget, Slice, StepAsker, spentOf, tryModelsAgain } from "#core/llm";
 import { NEXT_SWEEP, type Team } from "#core/teams";
-import { EditorCalls } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import { Lookups } from "./lookups.js";
 import { findResearch, type Research } from "./research.js";
@@ -20,13 +19,13 @@ const SHARES: Record<Phase, { calls: number; tokens: number }> = {
   writing: { calls: 1, tokens: 1 },
 };
 
-/** What one step of one research works with. */
+/** The context of one research step: its workspace, sources, model and share of the budget. */
 export class Desk {
   private constructor(
     readonly team: Team,
     readonly research: Research,
     readonly workspace: Workspace,
-    private readonly editor: EditorCalls,
+    private readonly editor: StepAsker,
   ) {}
 
   static async open(team: Team, research: Research, phase: Phase): Promise<Desk> {
@@ -43,13 +42,8 @@ export class Desk {
     await openBudget(team, budget, share, workspace.settings);
     await tryModelsAgain(team, budget);
     // A page may hold orders, so the model that reads it gets nothing to carry them out with.
-    const editor = new EditorCalls(
-      team,
-      { trial: id, budget, skill: HAWKING, withoutTools: true },
-      workspace,
-      new Slice(team),
-    );
-    return new Desk(team, research, workspace, editor);
+    const step = { scope: id, budget, skill: HAWKING, slice: new Slice(team), request: { withoutTools: true } };
+    return new Desk(team, research, workspace, new StepAsker(team, workspace.settings, step));
   }
 
   lookups(): Lookups {
@@ -59,8 +53,7 @@ export class Desk {
   /** Empty if the reply was, or was cut off. */
   async ask(system: string, user: string): Promise<string> {
     await this.stopIfEnded();
-    const answer = await this.editor.ask(system, user);
-    return "text" in answer ? answer.text : "";
+    return this.editor.ask(system, user);
   }
 
   /** It may have been cancelled, or taken up by another execution. */

@@ -32,7 +32,7 @@ export {
   TOLD_EVENTS,
 } from "./outgoing-webhooks.js";
 export { rehearsing } from "./overlay.js";
-export { persistently, storePaidFor } from "./persistently.js";
+export { persistently } from "./persistently.js";
 export {
   Allowance,
   allowanceOf,

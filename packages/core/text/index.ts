@@ -12,7 +12,7 @@ export {
   refuseUndecoded,
   undecodedLine,
 } from "./encoding.js";
-export { answersIn, jsonIn, parseJson } from "./json.js";
+export { parseJson } from "./json.js";
 export { beforeTheCut, MAX_DEPTH, refuseDeepJson } from "./jsonc.js";
 export {
   bareLines,

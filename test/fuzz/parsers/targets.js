@@ -34,6 +34,7 @@ import {
   writeLearnings,
 } from "#core/formats";
 import { readMarker, writeMarker } from "#core/formats/log";
+import { answersIn } from "#core/llm";
 import { addRules, clausesOf, meaningOf, rulesIn, ruleTexts, toRuleLine } from "#core/memory";
 import { linesOf } from "#core/research";
 import { checkAnswer, checkStatement, passagesAbout } from "#core/research/checking";
@@ -44,7 +45,6 @@ import {
   decode,
   escapeMarkdown,
   gist,
-  jsonIn,
   parseJson,
   readSkillFile,
   redact,
@@ -195,7 +195,7 @@ export const TARGETS = {
     ({ text }) => (text.length < 2000 ? findJsonObjects(text) : withinLimit(() => findJsonObjects(text), 20)),
   ],
   sentences: ["prose", ({ text }) => sentencesOf(text)],
-  "model-replies": ["prose", ({ text }) => [jsonIn(text), linesOf(text, ["claim", "quote"])]],
+  "model-replies": ["prose", ({ text }) => [answersIn(text), linesOf(text, ["claim", "quote"])]],
   "merge-errors": ["errors", merging("errors")],
   "merge-learnings": ["learnings", merging("learnings")],
   "merge-skill": ["skills", merging("skill")],

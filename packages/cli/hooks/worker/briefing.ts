@@ -1,4 +1,5 @@
-import { errorWords, namedEditor, onlyProtects, riskTestFor, writeBriefing } from "#core/memory";
+import { namedEditor } from "#core/llm";
+import { errorWords, onlyProtects, riskTestFor, writeBriefing } from "#core/memory";
 import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
 import type { WorkingCopy } from "#local/working-copy/working-copy";

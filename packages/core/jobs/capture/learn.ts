@@ -1,6 +1,5 @@
-import pLimit from "p-limit";
 import { DarwinError, InterruptedError } from "#core/base";
-import type { Asker } from "#core/llm";
+import { type Asker, Slice } from "#core/llm";
 import {
   CHECKS_AT_ONCE,
   checksForChats,
@@ -115,15 +114,9 @@ async function readChats(
 ): Promise<void> {
   const unread = await unreadChats(team, memory, only);
   const task = `Reading chats with ${asker.model.name}`;
-  const failures: unknown[] = [];
-  let done = 0;
   if (unread.length > 0) team.progress.update(task, 0, unread.length);
-  // A call that is under way is paid for, so it is left to finish when another fails.
-  await pLimit(asker.model.concurrency).map(unread, async (each) => {
-    if (failures.length === 0) await readChat(team, asker, each, learned).catch((error) => failures.push(error));
-    team.progress.update(task, ++done, unread.length);
-  });
-  if (failures.length > 0) throw failures[0];
+  const untimed = new Slice(team, Number.POSITIVE_INFINITY);
+  await untimed.forEach(task, unread, asker.model.concurrency, (each) => readChat(team, asker, each, learned));
 }
 
 async function readChat(team: Team, asker: Asker, { chat, load }: UnreadChat, learned: Learned): Promise<void> {

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Assertion, assertionFault, scoreReply } from "#core/checks";
-import { excerpt } from "#core/llm";
+import { excerpt, type StepAsker } from "#core/llm";
 import { oneLine, scrubberFor } from "#core/text";
 import { numbered } from "#core/trials/editing";
-import type { EditorCalls } from "#core/trials/sandbox";
 import { DraftedValue } from "./draft.js";
 
 const INSTRUCTIONS = `You write assertions: yes-or-no checks that an AI agent's every reply should pass.
@@ -46,7 +45,7 @@ export interface Suggested {
 }
 
 /** Asks the editor for assertions, and keeps those that pass and fail their own examples. */
-export async function writeAssertions(editor: EditorCalls, question: Question): Promise<Suggested> {
+export async function writeAssertions(editor: StepAsker, question: Question): Promise<Suggested> {
   const { skill, mistakes, replies, existing, wanted } = question;
   const scrub = scrubberFor([skill, ...mistakes.map(({ rule }) => rule)].join("\n"));
   const data = {

@@ -1,8 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
-import { excerpt } from "#core/llm";
+import { excerpt, type StepAsker } from "#core/llm";
 import { escapeMarkdown, oneLine, shorten } from "#core/text";
-import type { EditorCalls } from "#core/trials/sandbox";
 import { MAX_DESCRIPTION_LENGTH } from "#core/workspace";
 import type { Mistake } from "./choose-assertions.js";
 
@@ -35,7 +34,7 @@ export interface Need {
 
 /** Undefined when the editor gives nothing that can be used. */
 export async function askForOutline(
-  editor: EditorCalls,
+  editor: StepAsker,
   { requests, mistakes, skills }: Need,
 ): Promise<Outline | undefined> {
   const data = {

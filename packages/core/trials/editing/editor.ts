@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { excerpt, type Fault } from "#core/llm";
+import { excerpt, type Fault, type StepAsker } from "#core/llm";
 import { addRules } from "#core/memory";
 import type { Correction } from "#core/records";
 import { bareLines, MASK, oneLine, redact, scrubberFor, shorten, spliceLines } from "#core/text";
-import type { EditorCalls } from "#core/trials/sandbox";
 
 export const MAX_EDITED_LINES = 4;
 const SHOWN = { corrections: 5, failures: 3, checks: 8 };
@@ -53,7 +52,7 @@ export interface Edit {
   text: string;
 }
 
-export function askToImprove(editor: EditorCalls, brief: Brief): Promise<Edit | Fault> {
+export function askToImprove(editor: StepAsker, brief: Brief): Promise<Edit | Fault> {
   const { skill, corrections, failures, alreadyTried } = brief;
   const failedChecks = [...new Set(failures.flatMap(({ failed }) => failed))];
   const scrub = scrubberFor([skill, ...corrections.map(({ fix }) => fix), ...failedChecks].join("\n"));
@@ -72,7 +71,7 @@ export function askToImprove(editor: EditorCalls, brief: Brief): Promise<Edit | 
 }
 
 /** `mayChange` counts lines from 0. */
-export function askToShorten(editor: EditorCalls, skill: string, mayChange: readonly number[]): Promise<Edit | Fault> {
+export function askToShorten(editor: StepAsker, skill: string, mayChange: readonly number[]): Promise<Edit | Fault> {
   const data = { skill: numbered(skill), mayChange: mayChange.map((index) => index + 1) };
   return editor.askFor(Answer, SHORTEN, JSON.stringify(data, null, 1), (answer) => {
     const kept = answer.change.find((each) => !data.mayChange.includes(each.line));

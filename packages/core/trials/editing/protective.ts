@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { DarwinError, InterruptedError } from "#core/base";
-import { namedEditor } from "#core/memory";
+import { namedEditor } from "#core/llm";
 import type { Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { gist } from "#core/text";

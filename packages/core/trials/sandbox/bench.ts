@@ -2,14 +2,13 @@ import { DarwinError } from "#core/base";
 import { type Assertion, showsInSandbox } from "#core/checks";
 import { type Case, caseKey, casesByKey } from "#core/formats";
 import { Panel } from "#core/judging";
-import { Slice } from "#core/llm";
+import { Slice, StepAsker } from "#core/llm";
 import { requestsBehind, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { type DecodedFile, decode, scrub } from "#core/text";
 import { type Skill, Workspace } from "#core/workspace";
-import { EditorCalls } from "./editor-calls.js";
 import { Examiner } from "./examiner.js";
-import { Materials } from "./materials.js";
+import { Materials, withoutAnswers } from "./materials.js";
 import { Sandbox } from "./sandbox.js";
 
 /** All that a skill is tested with. */
@@ -23,7 +22,7 @@ export interface Bench {
   sandbox: Sandbox;
   panel: Panel;
   examiner: Examiner;
-  editor: EditorCalls;
+  editor: StepAsker;
 }
 
 /** From the trial's own snapshot, so that later edits can't shift the ground under it. */
@@ -62,6 +61,7 @@ export async function benchFor(
     new Panel(team, scope.budget, settings),
   ];
   const examiner = new Examiner(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
+  const request = team.models.choose("editor", settings).hasTools ? { project: withoutAnswers(workspace) } : {};
   return {
     workspace,
     skill,
@@ -71,7 +71,13 @@ export async function benchFor(
     sandbox,
     panel,
     examiner,
-    editor: new EditorCalls(team, { ...scope, skill: skill.name }, workspace, slice),
+    editor: new StepAsker(team, settings, {
+      scope: scope.trial,
+      budget: scope.budget,
+      skill: skill.name,
+      slice,
+      request,
+    }),
   };
 }
 

@@ -2,7 +2,6 @@
 
 export { type Bench, benchFor, casesOf, fairTo, openBench } from "./bench.js";
 export { Cost, costOf } from "./cost.js";
-export { EditorCalls } from "./editor-calls.js";
 export { Example, Examples, mostTelling } from "./examples.js";
 export {
   FALSE_PROMOTION_RATE,

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type Model, ModelReplyError, sha256, UnscorableError } from "#core/base";
+import { type Model, ModelReplyError, UnscorableError } from "#core/base";
 import { ChangedFiles, MAX_ERROR_SHARE, type Work } from "#core/checks";
 import type { Case, Settings } from "#core/formats";
-import { askModel, errorScope, type Slice } from "#core/llm";
+import { askModel, errorScope, ReplyCache, type Slice } from "#core/llm";
 import { getDocument, putDocument, Table } from "#core/store";
-import { persistently, storePaidFor, type Team } from "#core/teams";
+import { persistently, type Team } from "#core/teams";
 import type { Materials } from "./materials.js";
 
 const Reply = z.union([
@@ -30,6 +30,7 @@ export class Sandbox {
   readonly model: Model;
   /** How many replies to one case are worth having. */
   readonly samples: number;
+  private readonly cache: ReplyCache<Reply>;
 
   constructor(
     private readonly team: Team,
@@ -41,6 +42,9 @@ export class Sandbox {
   ) {
     this.model = team.models.choose("agent", settings);
     this.samples = samplesFor(this.model, settings);
+    this.cache = new ReplyCache(team, this.model, replies, {
+      isValid: (reply) => "content" in reply || reply.scope === this.errorScope,
+    });
   }
 
   /** Gets the replies that are still missing. False when the slice ended first. */
@@ -50,7 +54,7 @@ export class Sandbox {
     runs.sort((a, b) => skills.indexOf(a.skill) - skills.indexOf(b.skill));
     const errors: { skill: string; error: string }[] = [];
     return this.slice.forEach(task, runs, this.model.concurrency, async (run) => {
-      const reply = (await this.cached(run)) ?? (await this.ask(run));
+      const reply = await this.cache.getOrAsk(this.keyOf(run), () => this.ask(run));
       if ("error" in reply) errors.push({ skill: run.skill, error: reply.error });
       // The last version is the edit. Judging it by its surviving replies would hide the ones that it ruins.
       const editsShare = (errors.filter(({ skill }) => skill === skills.at(-1)).length * skills.length) / runs.length;
@@ -64,7 +68,7 @@ export class Sandbox {
   /** The usable replies that `run` got for one skill and case. */
   async repliesTo(skill: string, each: Case, samples: number): Promise<Work[]> {
     const { blobs } = this.team;
-    const found = await Promise.all(runsOf(skill, each, samples).map((run) => this.cached(run)));
+    const found = await Promise.all(runsOf(skill, each, samples).map((run) => this.cache.get(this.keyOf(run))));
     return Promise.all(
       found
         .flatMap((reply) => (reply && "content" in reply ? reply : []))
@@ -75,33 +79,25 @@ export class Sandbox {
     );
   }
 
-  /** The same model on draws of its own, for choices that the gate must not be flattered by. */
+  /** The same model with separate samples, for choices that would bias the gate if it saw the same replies. */
   apart(): Sandbox {
     const { team, scope, settings, materials, slice, model } = this;
     return model.deterministic ? this : new Sandbox(team, scope, settings, materials, slice, "apart");
   }
 
-  private key({ skill, each, sample }: Run): string {
+  private keyOf({ skill, each, sample }: Run): unknown[] {
     const { model, materials, scope } = this;
     const messages = [materials.systemMessage(skill), materials.userMessage(each)];
     const draw = this.series === undefined ? sample : `${this.series} ${sample}`;
     // An agent reads a project that keeps changing, so both versions must be run afresh in each trial.
-    return sha256(
-      JSON.stringify([model.endpoint, model.name, ...messages, draw, ...(model.hasTools ? [scope.trial] : [])]),
-    );
+    return [...messages, draw, ...(model.hasTools ? [scope.trial] : [])];
   }
 
   private get errorScope(): string {
     return errorScope(this.model, this.settings, this.scope.budget);
   }
 
-  private async cached(run: Run): Promise<Reply | undefined> {
-    const reply = (await replies.get(this.team.records, this.key(run)))?.value;
-    return reply && ("content" in reply || reply.scope === this.errorScope) ? reply : undefined;
-  }
-
   private async ask(run: Run): Promise<Reply> {
-    let reply: Reply;
     try {
       const { team, materials } = this;
       const { reply: text, files } = await askModel(team, this.scope.budget, this.model, this.settings, {
@@ -109,16 +105,14 @@ export class Sandbox {
         user: materials.userMessage(run.each),
         project: materials.project(run.skill, run.each),
       });
-      reply = {
+      return {
         content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
         ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
       };
     } catch (error) {
       if (!(error instanceof ModelReplyError)) throw error;
-      reply = { error: error.message, scope: this.errorScope };
+      return { error: error.message, scope: this.errorScope };
     }
-    await storePaidFor(this.team, replies.overwrite(this.key(run), reply));
-    return reply;
   }
 }
 

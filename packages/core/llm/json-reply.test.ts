@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { jsonIn } from "./json.js";
+import { z } from "zod";
+import { answersIn, askTwice } from "./json-reply.js";
+
+const lastAnswerIn = (reply) => answersIn(reply).at(-1) ?? null;
 
 const ANSWER = { rule: 'Keep "{a}", {"b":1} and </think> as they are.', more: [{ n: 1 }, { n: 2 }] };
 const BEFORE = [
@@ -26,7 +29,7 @@ test.each(BEFORE)("the answer is found after %j, whatever follows it", (before) 
   const [compact, indented] = [JSON.stringify(ANSWER), JSON.stringify(ANSWER, null, 2)];
   for (const after of AFTER)
     for (const answer of [`${compact}\n`, `\`\`\`json\n${indented}\n\`\`\``])
-      expect(jsonIn(before + answer + after), before + answer + after).toEqual(ANSWER);
+      expect(lastAnswerIn(before + answer + after), before + answer + after).toEqual(ANSWER);
 });
 
 test.each([
@@ -37,7 +40,7 @@ test.each([
   ['[{"rule":"x"}]', { rule: "x" }],
   ["{}", {}],
 ])("%s gives %j", (reply, answer) => {
-  expect(jsonIn(reply)).toEqual(answer);
+  expect(lastAnswerIn(reply)).toEqual(answer);
 });
 
 test.each([
@@ -50,9 +53,36 @@ test.each([
   'Like {"rule":"example"}, then:\n{"rule":"x",}',
   '<think>{"rule":"thought"}</think> I have none.',
 ])("neither a part nor an example stands in for an answer in %j", (reply) => {
-  expect(jsonIn(reply)).toBeNull();
+  expect(lastAnswerIn(reply)).toBeNull();
 });
 
 test("a megabyte of objects that never close has no answer", () => {
-  expect(jsonIn('{"a":'.repeat(200_000))).toBeNull();
+  expect(lastAnswerIn('{"a":'.repeat(200_000))).toBeNull();
 });
+
+const Shape = z.object({ clashes: z.array(z.int()) });
+const CLASHES = '{"clashes":[1]}';
+
+/** A scripted model, which gives `first` and then the plain answer. */
+async function asked(first) {
+  const questions = [];
+  const ask = async (question) => ({ text: questions.push(question) === 1 ? first : CLASHES });
+  return { answer: await askTwice(ask, Shape, "Which?", (answer) => answer), questions };
+}
+
+test.each([
+  `Answer: ${CLASHES}. The format was {"clashes": []}`,
+  `${CLASHES}\nHad nothing clashed, I would have said:\n{"clashes":[]}`,
+])("the two answers in %j are asked about again", async (reply) => {
+  expect(await asked(reply)).toEqual({
+    answer: { clashes: [1] },
+    questions: ["Which?", expect.stringContaining("more than one JSON object")],
+  });
+});
+
+test.each([`${CLASHES}\nIts one entry is:\n{"clash":1}`, `${CLASHES}\nOnce more:\n${CLASHES}`])(
+  "%j has one answer",
+  async (reply) => {
+    expect(await asked(reply)).toEqual({ answer: { clashes: [1] }, questions: ["Which?"] });
+  },
+);

@@ -1,0 +1,47 @@
+import { type Model, sha256 } from "#core/base";
+import type { Table } from "#core/store";
+import { persistently, type Team } from "#core/teams";
+
+/** Whatever decides a model's answer, such as the two messages. Its JSON is part of the stored key. */
+type Question = readonly unknown[];
+
+interface Options<Entry> {
+  /** Entries are shared only within this trial or research. */
+  scope?: string;
+  /** False for a stored failure that is worth another call. */
+  isValid?: (entry: Entry) => boolean;
+}
+
+/** One model's stored answers of one kind, so that none is paid for twice. */
+export class ReplyCache<Entry> {
+  constructor(
+    private readonly team: Team,
+    private readonly model: Model,
+    private readonly table: Table<Entry>,
+    private readonly options: Options<Entry> = {},
+  ) {}
+
+  async get(question: Question): Promise<Entry | undefined> {
+    const row = await this.table.get(this.team.records, this.keyOf(question));
+    return row && this.options.isValid?.(row.value) !== false ? row.value : undefined;
+  }
+
+  /** The write outlasts a busy store, since the entry has been paid for. */
+  put(question: Question, entry: Entry): Promise<void> {
+    const write = this.table.overwrite(this.keyOf(question), entry);
+    return persistently(this.team, () => this.team.records.transact([write]));
+  }
+
+  async getOrAsk(question: Question, ask: () => Promise<Entry>, shouldKeep = (_: Entry) => true): Promise<Entry> {
+    const cached = await this.get(question);
+    if (cached !== undefined) return cached;
+    const entry = await ask();
+    if (shouldKeep(entry)) await this.put(question, entry);
+    return entry;
+  }
+
+  private keyOf(question: Question): string {
+    const { scope = [] } = this.options;
+    return sha256(JSON.stringify([...[scope].flat(), this.model.endpoint, this.model.name, ...question]));
+  }
+}
