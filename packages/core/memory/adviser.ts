@@ -4,12 +4,11 @@ import { ruleId } from "#core/formats";
 import { type Asker, type Budget, callLimits, excerpt, namedEditor } from "#core/llm";
 import { type Correction, isActive, isForAll, type Rule, skillSays, stateFor } from "#core/records";
 import type { Team } from "#core/teams";
-import { gist, MASK, oneLine, scrubberFor, topicsOf } from "#core/text";
+import { byRelevance, gist, MASK, oneLine, overlap, scrubberFor } from "#core/text";
 import { isProtective, type Workspace } from "#core/workspace";
 import { opposing } from "./conflicts.js";
 import type { Advice, Context } from "./learn.js";
 import type { NoRule } from "./questions.js";
-import { relevanceTo } from "./relevance.js";
 import type { RuleBook } from "./rule-book.js";
 import { ruleTexts } from "./rule-text.js";
 
@@ -131,16 +130,9 @@ function neighboursOf({ skill, agent, error, fix }: Correction, book: RuleBook):
       (isActive(rule) || rule.status === "overruled") &&
       (skill === null ? isForAll(rule) : stateFor(rule, skill) !== undefined),
   );
-  const scores = relevanceTo(
-    `${fix} ${error}`,
-    near.map(({ text }) => text),
-  );
-  return near
-    .map((rule, index) => ({ rule, score: scores[index] ?? 0 }))
-    .reverse()
-    .sort((a, b) => b.score - a.score)
+  return byRelevance(`${fix} ${error}`, near.reverse(), ({ text }) => text)
     .slice(0, RULES_SHOWN)
-    .map(({ rule }) => rule);
+    .map(({ item }) => item);
 }
 
 function checked(
@@ -184,10 +176,9 @@ function isFaithful(wording: string, correction: Correction): boolean {
     return false;
   if (MASK.test(wording)) return false;
   const said = `${error} ${fix}`;
-  const [own, theirs] = [topicsOf(wording), new Set(topicsOf(said))];
   const exact = wording.match(/`[^`]+`/g) ?? [];
   return (
-    own.filter((topic) => theirs.has(topic)).length >= Math.max(1, own.length / 2) &&
+    overlap(wording, said) >= 0.5 &&
     figuresIn(wording).every((figure) => figuresIn(said).includes(figure)) &&
     exact.every((each) => gist(said).includes(gist(each)))
   );

@@ -1,4 +1,4 @@
-import { type Clause, withoutEnding } from "./stance.js";
+import { type Clause, termOf } from "./stance.js";
 
 /** What a rule decides, and how. Two rules that answer one question differently can't both be followed. */
 export interface Choice {
@@ -28,10 +28,10 @@ const KINDS: Readonly<Record<string, string>> = {
 };
 const ANSWERS = new Map(
   Object.entries(KINDS).flatMap(([kind, answers]) =>
-    answers.split(" ").flatMap((answer) => answer.split("/").map((word) => [withoutEnding(word), { kind, answer }])),
+    answers.split(" ").flatMap((answer) => answer.split("/").map((word) => [termOf(word), { kind, answer }])),
   ),
 );
-const stems = (words: string): ReadonlySet<string> => new Set(words.split(" ").map(withoutEnding));
+const stems = (words: string): ReadonlySet<string> => new Set(words.split(" ").map(termOf));
 const UNITS = stems("words characters lines sentences paragraphs spaces decimal bullets items seconds minutes retries");
 const COMPARISON = stems("before after over than above below");
 const CONDITION = /^(?:if|when|where|unless|that|which|no|without)$/;

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { IncompleteReplyError, ModelReplyError } from "#core/base";
 import type { Asker } from "#core/llm";
-import { redact, shorten } from "#core/text";
-import { relevanceTo } from "./relevance.js";
+import { byRelevance, redact, shorten } from "#core/text";
 
 export const COMPARED_AT_ONCE = 25;
 /** Words alone miss a repeat that shares none, so a short list is shown whole. */
@@ -95,15 +94,12 @@ function fit(text: string): string {
 
 function nearestTo(texts: readonly string[], known: readonly Known[]): readonly Known[] {
   if (known.length <= SHOWN_WHOLE) return known;
-  const words = known.map(({ text }) => text);
   const near = new Set(
     texts.flatMap((text) =>
-      relevanceTo(text, words)
-        .flatMap((score, index) => (score > 0 ? { score, index } : []))
-        .sort((a, b) => b.score - a.score)
+      byRelevance(text, known, (each) => each.text)
         .slice(0, NEAREST)
-        .map(({ index }) => index),
+        .flatMap(({ item, score }) => (score > 0 ? item : [])),
     ),
   );
-  return known.filter(({ isAlwaysShown }, index) => isAlwaysShown || near.has(index));
+  return known.filter((each) => each.isAlwaysShown || near.has(each));
 }

@@ -44,7 +44,6 @@ export { entriesOf, readErrors } from "./read-errors.js";
 export { type EditedLines, readRules } from "./read-rules.js";
 export { noteReader, readersOf } from "./readers.js";
 export { placeCorrection, recordCorrection, removeCorrections } from "./record.js";
-export { relevanceTo } from "./relevance.js";
 export { type RulesNow, timesBackIn } from "./repeats.js";
 export { closeQuestions, revisitRules } from "./revisit.js";
 export { RuleBook } from "./rule-book.js";

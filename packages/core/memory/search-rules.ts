@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { allRules, appliesIn, isOneOff, isPassedOn, Rule } from "#core/records";
 import type { Team } from "#core/teams";
+import { byRelevance } from "#core/text";
 import { Workspace } from "#core/workspace";
 import { ownLearnings } from "./own-learnings.js";
-import { relevanceTo } from "./relevance.js";
 import { RuleStates, TOLD, withStates } from "./rule-report.js";
 import { riskTestFor } from "./rule-risks.js";
 
@@ -52,17 +52,12 @@ export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSe
     corrections: [],
     topics: {},
   }));
-  const all = [...rules.reverse(), ...own];
-  const scores = relevanceTo(
-    query,
-    all.map(({ text, skills, topics }) => [text, ...skills.map(({ name }) => name), ...Object.keys(topics)].join(" ")),
-  );
-  const found = all
-    .map((rule, index) => ({ rule, score: scores[index] ?? 0 }))
+  const all = [...rules.reverse(), ...own].sort((a, b) => b.count - a.count);
+  const found = byRelevance(query, all, ({ text, skills, topics }) =>
+    [text, ...skills.map(({ name }) => name), ...Object.keys(topics)].join(" "),
+  )
+    .flatMap(({ item, score }) => (listsAll || score > 0 ? item : []))
     // A fix that is no rule yet has not been tested for risk.
-    .filter(
-      ({ rule, score }) => (listsAll || score > 0) && (rule.status === "active" || !risksOf(rule.text, null).length),
-    )
-    .sort((a, b) => b.score - a.score || b.rule.count - a.rule.count);
-  return FoundRules.parse({ rules: found.slice(0, limit).map(({ rule }) => rule), total: found.length });
+    .filter(({ status, text }) => status === "active" || risksOf(text, null).length === 0);
+  return FoundRules.parse({ rules: found.slice(0, limit), total: found.length });
 }

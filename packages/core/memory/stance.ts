@@ -42,7 +42,7 @@ export function clausesOf(rule: string): Clause[] {
     open.words.push(token);
     negations += Number(NEGATION.test(token));
     if (NEGATION.test(word)) open.forbids = negations < 2;
-    else if (isTelling(word, open)) open.terms.push(withoutEnding(word));
+    else if (isTelling(word, open)) open.terms.push(termOf(word));
     if (word !== token && /[.,;]$/.test(token)) open = undefined;
   }
   return clauses.filter(({ terms }) => terms.length > 0);
@@ -53,7 +53,8 @@ function isTelling(word: string, { forbids, terms }: Clause): boolean {
   return !FILLER.has(word) && !(terms.length === 0 && BLAND_VERBS[forbids ? "forbidden" : "asked"].has(word));
 }
 
-export function withoutEnding(word: string): string {
+/** Rules with the same terms are merged, so this cuts less than a stemmer, to which "generics" and "generators" are one. */
+export function termOf(word: string): string {
   return /^[a-z]{4,}$/.test(word) ? word.replace(/ies$/, "y").replace(/(?<=.{3})(?:ing|ed|es|(?<!s)s|e)$/, "") : word;
 }
 

@@ -1,14 +1,5 @@
-import {
-  type Claim,
-  figuresIn,
-  isAmong,
-  isDeniedBy,
-  NEGATION,
-  namesIn,
-  shareIn,
-  withoutFigures,
-} from "#core/research/checking";
-import { tellingWords, topicsOf } from "#core/text";
+import { type Claim, figuresIn, isAmong, isDeniedBy, NEGATION, namesIn, withoutFigures } from "#core/research/checking";
+import { overlap, tellingWords, topicsOf } from "#core/text";
 import type { Desk } from "./desk.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 
@@ -30,7 +21,7 @@ export function plainDisagreements(claims: readonly Claim[]): Pair[] {
 
 /** Those that code can see, and those that the model finds among claims on one matter. */
 export async function disagreements(desk: Desk, claims: readonly Claim[]): Promise<Pair[]> {
-  const possible = pairsOf(claims, (a, b) => likeness(a, b) >= SAME_MATTER && a.quote !== b.quote, Infinity);
+  const possible = pairsOf(claims, (a, b) => isSameMatter(a.text, b.text) && a.quote !== b.quote, Infinity);
   if (possible.length === 0) return [];
   const shown = Object.fromEntries([...new Set(possible.flat())].map((index) => [index + 1, claims[index]?.text]));
   const named = linesOf(await desk.ask(COMPARER, asData("Claims", shown)), ["conflict"]).flatMap(({ label, text }) => {
@@ -50,8 +41,8 @@ function pairsOf(claims: readonly Claim[], isPair: (a: Claim, b: Claim) => boole
   return pairs.slice(0, most);
 }
 
-function likeness(a: Claim, b: Claim): number {
-  return Math.min(shareIn(a.text, b.text), shareIn(b.text, a.text));
+function isSameMatter(a: string, b: string): boolean {
+  return Math.min(overlap(a, b), overlap(b, a)) >= SAME_MATTER;
 }
 
 /** The same words about something named, but for one figure or a negation. All else takes understanding. */

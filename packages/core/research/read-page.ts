@@ -6,11 +6,10 @@ import {
   passagesAbout,
   type Statement,
   sentencesIn,
-  shareIn,
   textOf,
   type Unverified,
 } from "#core/research/checking";
-import { shorten } from "#core/text";
+import { overlap, shorten } from "#core/text";
 import type { Desk } from "./desk.js";
 import type { Fetched } from "./lookups.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
@@ -45,7 +44,7 @@ export async function readPage(desk: Desk, page: Fetched, question: string, want
       const { text, quote } = statement;
       const { verified, fault } = checkStatement(statement, title, passages);
       // A model that can't keep to the format will copy anything that names the subject, or just chatter.
-      if (quote === null && shareIn(withoutNames(wanted, desk.research.question), text) === 0) continue;
+      if (quote === null && overlap(withoutNames(wanted, desk.research.question), text) === 0) continue;
       if (verified) claims.push({ ...verified, source, title, date });
       if (fault && !(verified && fault.isWording))
         (verified ? unverified : unrepaired).push({ text, source, reason: fault.reason });
@@ -59,7 +58,7 @@ export async function readPage(desk: Desk, page: Fetched, question: string, want
   const second = await attempt(
     `${request}\n\n${asData("These claims of yours failed their check", refused)}\nWrite them again as the passages have them, or reply NONE.`,
   );
-  const isRepaired = ({ text }: Unverified): boolean => second.claims.some((claim) => shareIn(text, claim.text) >= 0.5);
+  const isRepaired = ({ text }: Unverified): boolean => second.claims.some((claim) => overlap(text, claim.text) >= 0.5);
   return {
     claims: [...first.claims, ...second.claims].slice(0, CLAIMS_A_PAGE),
     unverified: [...first.unverified, ...first.unrepaired.filter((each) => !isRepaired(each))],

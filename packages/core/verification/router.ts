@@ -2,8 +2,8 @@ import { z } from "zod";
 import { addDays } from "#core/base";
 import { type Agent, isSame, keyOf, TaskType } from "#core/fitness";
 import { AFFINITY, baseLevel, Level } from "#core/formats";
-import { relevanceTo } from "#core/memory";
 import { type Action, type ActionOf, isInForce, ofKind } from "#core/records";
+import { relevanceTo } from "#core/text";
 
 const ALIAS_DAYS = 30;
 

@@ -12,8 +12,8 @@ import {
   since,
 } from "#core/fitness";
 import { ARCHIVE_SUFFIX } from "#core/formats";
-import { relevanceTo } from "#core/memory";
 import { type Action, type ActionOf, type Finding, failed, newAction, ofKind, passed, pending } from "#core/records";
+import { relevanceTo } from "#core/text";
 import { type Change, sanctioned, type Workspace } from "#core/workspace";
 import { dependentsOf } from "./void.js";
 

@@ -13,7 +13,6 @@ import {
   type RecentError,
   type RiskTest,
   type RuleBook,
-  relevanceTo,
   riskTestFor,
   rulesWith,
   screen,
@@ -33,7 +32,7 @@ import {
   toConsolidate,
 } from "#core/records";
 import type { Team } from "#core/teams";
-import { plural } from "#core/text";
+import { plural, relevanceTo } from "#core/text";
 import { guidanceFor } from "#core/verification";
 import { isProtective, Workspace } from "#core/workspace";
 

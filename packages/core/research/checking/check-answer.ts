@@ -1,8 +1,8 @@
-import { bareLines, oneLine, shorten } from "#core/text";
+import { bareLines, oneLine, overlap, shorten } from "#core/text";
 import type { Claim, Unverified } from "./claim.js";
 import { faultIn, inventionIn, strangeWordsIn } from "./support.js";
 import { HEADING_WORDS } from "./vocabulary.js";
-import { bareWords, sentencesIn, shareIn } from "./words.js";
+import { bareWords, sentencesIn } from "./words.js";
 
 const REFERENCE = /\s*\[\^?(\d{1,3}(?:\s*[,–-]\s*\d{1,3})*)\]/g;
 /** The model was given no source to cite, so any that it writes is its own. */
@@ -54,7 +54,7 @@ export function checkAnswer(reply: string, grounds: Grounds): CheckedAnswer {
       return inventionIn(text, instructions) ? [] : [{ text, claims: [] }];
     const numbers = numbersIn(written);
     const usable = claims
-      .map((claim, index) => ({ claim, index, share: shareIn(text, `${claim.text} ${claim.quote}`) }))
+      .map((claim, index) => ({ claim, index, share: overlap(text, `${claim.text} ${claim.quote}`) }))
       .filter(({ index, share }) => share > 0 && (!isCounter || against.includes(index)));
     const cited = usable.filter(({ index }) => numbers.includes(index + 1));
     const likest = usable.toSorted((a, b) => b.share - a.share).slice(0, 1);

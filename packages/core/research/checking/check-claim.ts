@@ -1,7 +1,8 @@
+import { overlap } from "#core/text";
 import { figuresIn } from "./figures.js";
 import type { Passage } from "./passages.js";
 import { type Fault, faultIn } from "./support.js";
-import { bareWords, shareIn } from "./words.js";
+import { bareWords } from "./words.js";
 
 const FEWEST_WORDS = 4;
 /** A quote with this much in common with a stretch of the page is taken for a miscopy of it. */
@@ -36,7 +37,7 @@ export function checkStatement({ text, quote }: Statement, title: string, passag
   const stretches = passages.flatMap(stretchesOf);
   const quoted = locate(quote ?? text, stretches);
   const alike = stretches
-    .map((stretch) => ({ stretch, share: shareIn(text, stretch.whole) }))
+    .map((stretch) => ({ stretch, share: overlap(text, stretch.whole) }))
     .filter(({ share }) => share > 0)
     .sort((a, b) => b.share - a.share || a.stretch.quote.length - b.stretch.quote.length)
     .slice(0, CANDIDATES);
@@ -84,7 +85,7 @@ function locate(quote: string, stretches: readonly Stretch[]): Stretch | undefin
   if (words.trim().length < 10) return undefined;
   return (
     stretches.find((each) => bareWords(each.whole).includes(words)) ??
-    stretches.find((each) => Math.min(shareIn(quote, each.whole), shareIn(each.quote, quote)) >= MISCOPIED)
+    stretches.find((each) => Math.min(overlap(quote, each.whole), overlap(each.quote, quote)) >= MISCOPIED)
   );
 }
 

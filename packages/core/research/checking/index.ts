@@ -8,4 +8,4 @@ export { givesOrders } from "./orders.js";
 export { passagesAbout, textOf } from "./passages.js";
 export { inventionIn, strangeNameIn } from "./support.js";
 export { NEGATION } from "./vocabulary.js";
-export { bareWords, isDeniedBy, linksIn, namesIn, sentencesIn, shareIn } from "./words.js";
+export { bareWords, isDeniedBy, linksIn, namesIn, sentencesIn } from "./words.js";

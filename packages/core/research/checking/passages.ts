@@ -1,5 +1,4 @@
-import { relevanceTo } from "#core/memory";
-import { HIDDEN } from "#core/text";
+import { byRelevance, HIDDEN } from "#core/text";
 import { givesOrders, isOrder } from "./orders.js";
 import { sentencesIn } from "./words.js";
 
@@ -27,17 +26,11 @@ export function textOf({ lead, sentences, joiner }: Passage): string {
 /** The parts of a page that have most to do with `wanted`, in the page's order. */
 export function passagesAbout(wanted: string, page: string): Passage[] {
   const all = passagesOf(page).filter((passage) => textOf(passage).length >= SHORTEST_PASSAGE);
-  const scores = relevanceTo(
-    wanted,
-    all.map((passage) => `${passage.heading} ${textOf(passage)}`),
-  );
-  const ranked = all
-    .map((passage, index) => ({ passage, score: scores[index] ?? 0 }))
-    .sort((a, b) => b.score - a.score);
+  const ranked = byRelevance(wanted, all, (passage) => `${passage.heading} ${textOf(passage)}`);
   if (!ranked.some(({ score }) => score > 0)) return [];
   const shown = new Set<Passage>();
   let room = SHOWN_CHARACTERS;
-  for (const { passage } of ranked.slice(0, MOST_SHOWN)) {
+  for (const { item: passage } of ranked.slice(0, MOST_SHOWN)) {
     room -= textOf(passage).length;
     if (room >= 0) shown.add(passage);
   }

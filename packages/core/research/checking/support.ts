@@ -1,7 +1,7 @@
-import { shorten, stem, tellingWords, topicsOf } from "#core/text";
+import { overlap, shorten, stem, tellingWords, topicsOf } from "#core/text";
 import { figuresIn, isAmong, withoutFigures } from "./figures.js";
 import { HEDGE, LOADED, NEUTRAL } from "./vocabulary.js";
-import { bareWords, clausesOf, isDeniedBy, likestClauses, linksIn, namesIn, shareIn } from "./words.js";
+import { bareWords, clausesOf, isDeniedBy, likestClauses, linksIn, namesIn } from "./words.js";
 
 /** Of a statement's telling words, so that it can't be made of its context alone. */
 const LEAST_FROM_PASSAGE = 1 / 3;
@@ -31,7 +31,7 @@ export function faultIn(text: string, { passage, context }: Support): Fault | un
   const strange = strangeWordsIn(text, known);
   if (strange.length > 0) return reworded(`the passage does not say ${strange.slice(0, 6).join(", ")}`);
   const stated = tellingWords(text).filter((word) => !NEUTRAL.has(word));
-  if (shareIn(stated.join(" "), passage) < LEAST_FROM_PASSAGE) return reworded("the passage does not say this");
+  if (overlap(stated.join(" "), passage) < LEAST_FROM_PASSAGE) return reworded("the passage does not say this");
   const hedge = droppedHedgeIn(text, passage);
   return hedge === undefined ? undefined : reworded(`it leaves out the passage's "${hedge}"`);
 }

@@ -1,4 +1,4 @@
-import { topicsOf } from "#core/text";
+import { overlap, topicsOf } from "#core/text";
 import { NEGATION } from "./vocabulary.js";
 
 const SENTENCE_END =
@@ -35,12 +35,6 @@ export function namesIn(text: string): string[] {
   );
 }
 
-/** How much of what `text` is about is also in `other`, from 0 to 1. */
-export function shareIn(text: string, other: string): number {
-  const [own, theirs] = [topicsOf(text), new Set(topicsOf(other))];
-  return own.length === 0 ? 0 : own.filter((topic) => theirs.has(topic)).length / own.length;
-}
-
 export function clausesOf(text: string): string[] {
   return text.split(CLAUSE_END).filter((clause) => topicsOf(clause).length > 0);
 }
@@ -48,7 +42,7 @@ export function clausesOf(text: string): string[] {
 /** The clauses of `other` that have most of this one's words, if that is half of them. */
 export function likestClauses(clause: string, other: string): string[] {
   const theirs = clausesOf(other);
-  const shares = theirs.map((each) => shareIn(clause, each));
+  const shares = theirs.map((each) => overlap(clause, each));
   const best = Math.max(0.5, ...shares);
   return theirs.filter((_, index) => shares[index] === best);
 }

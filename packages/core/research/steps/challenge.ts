@@ -9,8 +9,8 @@ import {
   Notebook,
   OTHER_SIDE,
 } from "#core/research";
-import { type Claim, isSameClaim, shareIn } from "#core/research/checking";
-import { shorten } from "#core/text";
+import { type Claim, isSameClaim } from "#core/research/checking";
+import { overlap, shorten } from "#core/text";
 
 const CLAIMS_SHOWN = 20;
 const ENOUGH = 3;
@@ -47,7 +47,7 @@ export function challenge(desk: Desk, claims: readonly Claim[]): Promise<void> {
     };
     // A model that finds the point to be against itself would call anything a counter-argument.
     if (await isAgainst(point)) return "The model can't tell evidence against a point from evidence for it.";
-    const basis = claims.reduce((best, each) => (shareIn(point, each.text) > shareIn(point, best.text) ? each : best));
+    const basis = claims.reduce((best, each) => (overlap(point, each.text) > overlap(point, best.text) ? each : best));
     const counters = async (claim: Claim): Promise<boolean> =>
       notebook.claims.length < ENOUGH &&
       !isSameClaim(claim, basis) &&
