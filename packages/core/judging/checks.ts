@@ -1,9 +1,10 @@
-import { type Assertion, describeAssertion, isAction } from "#core/checks";
+import { type Assertion, type AssertionResult, describeAssertion, isAction, scoreOutput } from "#core/checks";
 import type { Case } from "#core/formats";
 import { shorten } from "#core/text";
-import type { Rubric } from "./calibration.js";
+import { agreementOn, type Rubric } from "./agreement.js";
+import type { Panel } from "./judge.js";
 
-/** One case's own assertions have too few outputs to stand alone, so all the cases' are scored under these two names. */
+/** One case's own assertions have too few outputs to test, so those of all cases are pooled under these two ids. */
 const EXPECTATIONS = "(expectations)";
 const CASE_CHECKS = "(case checks)";
 
@@ -36,4 +37,31 @@ export function rubricsOf(skill: string, checklist: readonly Assertion[], cases:
     id,
     checks: judged.flatMap((each) => (each.id === id ? (each.check ?? []) : [])),
   }));
+}
+
+export interface Scored {
+  results: AssertionResult[];
+  /** Why the output should be scored again later, if it should. */
+  outage?: string | undefined;
+}
+
+/** Scores a real output: by code where that can decide, and otherwise by the judge, if there is one. */
+export async function scoreHybrid(
+  panel: Panel | undefined,
+  skill: string,
+  checklist: readonly Assertion[],
+  output: string,
+  byCode = scoreOutput(checklist, output),
+): Promise<Scored> {
+  let outage: string | undefined;
+  const results = [...byCode];
+  for (const [index, assertion] of checklist.entries()) {
+    const [rubric] = isJudged(assertion) ? rubricsOf(skill, [assertion], []) : [];
+    if (panel === undefined || rubric === undefined) continue;
+    const { isOutage, ...judgment } = await panel.rate({ check: assertion.check ?? "", task: null, output });
+    if (isOutage) outage = judgment.reason;
+    const isAdvisory = judgment.result !== "error" && !(await agreementOn(panel, rubric)).counts;
+    results[index] = { id: assertion.id, ...judgment, ...(isAdvisory ? { advisory: true } : {}) };
+  }
+  return { results, outage };
 }

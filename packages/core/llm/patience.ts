@@ -30,7 +30,7 @@ interface Tries {
   timeOuts: number;
 }
 
-/** What the calls of one run to one model share: they wait together, and give up together. */
+/** Retries and back-off for one run's calls to one model: they wait together, and give up together. */
 export class Patience {
   private readonly givenUp = new AbortController();
   /** Calls in flight are paid for, so they are stopped only when the model has gone silent. */
@@ -59,7 +59,7 @@ export class Patience {
     this.hasSaidQuiet = true;
   };
 
-  /** Makes a call until it is answered, or it is no use. */
+  /** Makes a call until it is answered, or retrying is pointless. */
   async persist<Reply extends object>(prompt: string, call: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
     const tries = { prompt, answersAtStart: this.answers, answersAtFailure: undefined, failures: 0, timeOuts: 0 };
     for (;;) {

@@ -19,7 +19,7 @@ const ERROR_LENGTH = 200;
 /** A rule of up to this length is never cut. A longer one may take half of the room. */
 const UNCUT_LENGTH = 1000;
 const CUT = ' ("darwin rules WORDS" gives the rest.)';
-/** Of the budget, the most that the errors and that the pinned rules may each take. */
+/** The share of the budget that the errors, and the pinned rules, may each take. */
 const SHARE = 0.3;
 
 /** The boot text, within `budget` characters. The points come most relevant first, and `unread` more were not looked at. */

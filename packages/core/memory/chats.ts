@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { z } from "zod";
 import { contentId, InputError, type RecordWrite } from "#core/base";
 import { type Assertion, failuresIn, meaningOf, scoreTrace } from "#core/checks";
 import {
@@ -17,7 +18,7 @@ import { stopIfInterrupted, type Team } from "#core/teams";
 import { oneLine, scrub } from "#core/text";
 import { type Trace, toKeep, typedIn } from "#core/traces";
 import { type Skill, Workspace } from "#core/workspace";
-import { noteReader } from "./readers.js";
+import { noteReader } from "./instructions.js";
 
 /** These keep a chat's record well under the limit on one. */
 const KEPT = { turns: 3000, failures: 2000, copies: 500 };
@@ -188,4 +189,38 @@ function failuresOf(
       return [checkKey(check), isUndecided ? null : failures.slice(-most)];
     }),
   );
+}
+
+/** Where a check fired. */
+export const Place = z.object({
+  chat: z.string().describe("Its session, or else its file's name."),
+  at: z.string(),
+  text: z.string().describe("The command, path or reply. Empty if the trace was not kept."),
+});
+export type Place = z.infer<typeof Place>;
+
+/**
+ * Undefined if none of the checks could be decided on the chat. `seen` keeps a step that a resumed chat repeats from
+ * counting again. The trace is opened only for the text of places from `quotedFrom` on.
+ */
+export async function placesIn(
+  team: Team,
+  chat: Chat,
+  checks: readonly Assertion[],
+  seen: Set<string>,
+  quotedFrom: string | null,
+): Promise<Place[] | undefined> {
+  const results = checks.flatMap((check) => [chat.failures[checkKey(check)] ?? undefined].filter((each) => !!each));
+  if (results.length === 0) return undefined;
+  const failures = results.flat().filter(({ key }) => !seen.has(key));
+  for (const { key } of failures) seen.add(key);
+  const isQuoted = quotedFrom !== null && failures.some(({ at }) => at >= quotedFrom);
+  const trace = isQuoted ? await traceOfChat(team.blobs, chat) : undefined;
+  const texts = new Map(
+    trace &&
+      checks
+        .flatMap((check) => failuresIn(check, trace))
+        .map(({ step, text }) => [stepKey(chat.id, trace, step, text), text]),
+  );
+  return failures.map(({ key, at }) => ({ chat: chat.name, at, text: texts.get(key) ?? "" }));
 }

@@ -5,7 +5,7 @@ import { type InstructionFile, instructionFiles, type Workspace } from "#core/wo
 import { compare } from "./compare.js";
 import { opposing } from "./conflicts.js";
 import { type Instruction, instructionsIn } from "./instructions.js";
-import { clausesOf, INVERTS, meaningOf } from "./stance.js";
+import { clausesOf, INVERTS, meaningOf } from "./meaning.js";
 
 const QUOTED_LENGTH = 300;
 const LABEL = /^([^:`]{1,40}):[*_]*\s+(.+)$/;
@@ -107,7 +107,7 @@ function statementsOf({ own, under }: Instruction): string[] {
   });
 }
 
-/** Nothing where what it stands under may turn it around, and doesn't plainly do so. */
+/** The words as they read without their headings. Empty if a heading may negate them, and doesn't clearly do so. */
 function standingAlone(words: string, under: readonly string[]): string[] {
   const inverting = under.findLast((each) => INVERTS.test(each));
   if (inverting === undefined || clausesOf(words)[0]?.forbids) return [words];

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { contentId } from "#core/base";
 import { activeSkills, isActive, isForAll, type Rule, stateOf } from "#core/records";
-import { gist, remembering } from "#core/text";
+import { remembering } from "#core/text";
 import { isProtective, type Workspace } from "#core/workspace";
-import { choicesIn } from "./choices.js";
 import { instructionLines } from "./instructions.js";
-import { clausesOf } from "./stance.js";
+import { choicesIn, clausesOf } from "./meaning.js";
+import { lineKey } from "./skill-edit.js";
 
 /** More limits than this in one sentence are a list, as of sections or servers, and no change of mind. */
 const MOST_NUMBERS = 4;
@@ -29,18 +28,13 @@ export const Conflict = z.object({
 });
 export type Conflict = z.infer<typeof Conflict>;
 
-/** Names a line of the standing instructions by its words, wherever it moves. A rule can contradict such an id. */
-export function lineId(text: string): string {
-  return contentId("l", gist(text));
-}
-
 export function isLineId(id: string): boolean {
   return id.startsWith("l-");
 }
 
 export async function standingLines(workspace: Workspace): Promise<Side[]> {
   return (await instructionLines(workspace)).map(({ path, line, text }) => ({
-    id: lineId(text),
+    id: lineKey(text),
     text,
     place: `${path}:${line}`,
   }));

@@ -27,7 +27,7 @@ import { ruleTexts } from "./rule-text.js";
 import { screen, unhurried } from "./screening.js";
 
 const MAX_EVIDENCE = 20;
-/** Those of the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */
+/** The writes for the correction, its place in the queue, its question, its skill and the revision. Each rule adds two. */
 const WRITES_A_CORRECTION = 5;
 
 /** With no budget, the corrections have been screened already. */

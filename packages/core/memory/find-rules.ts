@@ -72,7 +72,11 @@ export function partsOf(chat: Chat, trace: Trace, unread: ReadonlySet<string>, s
     if (!typed) continue;
     const key = stepKey(chat.id, trace, index);
     if (unread.has(key)) {
-      const turn = { before: stepsBetween(trace, since, index), turn: index, person: bothEnds(typed, SHOWN.typed) };
+      const turn = {
+        before: stepsBetween(trace, since, index),
+        turn: index,
+        person: shortenMiddle(typed, SHOWN.typed),
+      };
       const { length } = JSON.stringify(turn);
       if (size + length > PART_CHARACTERS) {
         parts.push({ turns: [], skills: used, keys: [] });
@@ -134,7 +138,7 @@ export function actionIn(step: Step): string | undefined {
   if (step.type !== "tool") return undefined;
   const edits = step.edits?.map(({ path }) => path).join(", ");
   const what = step.command ? `ran: ${step.command}` : edits ? `edited: ${edits}` : `called: ${step.text}`;
-  return bothEnds(oneLine(what), SHOWN.action) + (step.outcome === "refused" ? " (refused)" : "");
+  return shortenMiddle(oneLine(what), SHOWN.action) + (step.outcome === "refused" ? " (refused)" : "");
 }
 
 function messageOf({ turns, skills }: Part): string {
@@ -156,7 +160,7 @@ function stepsBetween({ steps }: Trace, start: number, end: number): Turn["befor
     .map(({ step, index }) =>
       step.type === "tool"
         ? { step: index, did: actionIn(step) }
-        : { step: index, said: bothEnds(oneLine(step.text), SHOWN.reply) },
+        : { step: index, said: shortenMiddle(oneLine(step.text), SHOWN.reply) },
     );
 }
 
@@ -194,7 +198,7 @@ function wordsIn(typed: string, quote: string): string | undefined {
 }
 
 /** People speak before or after what they paste, and a reply or a command may end with what matters. */
-export function bothEnds(text: string, length: number): string {
+export function shortenMiddle(text: string, length: number): string {
   return text.length <= length
     ? text
     : `${shorten(text, length / 2)} ${text.slice(-length / 2).replace(/^\p{Cs}/u, "")}`;

@@ -1,10 +1,10 @@
 import type { Correction } from "#core/records";
 import { stem, topicsOf } from "#core/text";
 
-/** How much each word tells of a failure, summed over the entries that tell of it. */
+/** A term vector: each stem's weight, summed over the entries about one failure. */
 export type Topics = Readonly<Record<string, number>>;
 
-/** How alike an entry and a rule's earlier entries must be to tell of one failure. */
+/** The cosine above which an entry and a rule's earlier entries are about the same failure. */
 const SAME_FAILURE = 0.36;
 const CLOSE_REPEAT = 0.45;
 const KEPT_TOPICS = 24;
@@ -13,7 +13,7 @@ const LOOKED_UP_TOPICS = 4;
 const RULES_A_TOPIC = 20;
 const READ_CHARACTERS = 600;
 /** Every failure has these. */
-const UNTELLING = new Set(
+const GENERIC = new Set(
   `error fail failed failure cause because issue problem fix run ran running command instead rather after while still
   repeated repeatedly again check verify ensure return returned report reported result existing first new`
     .split(/\s+/)
@@ -26,7 +26,7 @@ export function topicsIn({ title, error, fix }: Pick<Correction, "title" | "erro
   const tool = topicsOf(title ?? "").length < 3 ? topicsOf(title ?? "") : [];
   for (const text of [title, title, error, fix]) {
     for (const topic of topicsOf((text ?? "").slice(0, READ_CHARACTERS)))
-      if (!UNTELLING.has(topic)) counts.set(topic, tool.includes(topic) ? 1 : (counts.get(topic) ?? 0) + 1);
+      if (!GENERIC.has(topic)) counts.set(topic, tool.includes(topic) ? 1 : (counts.get(topic) ?? 0) + 1);
   }
   const kept = Object.entries(strongest([...counts]));
   const length = Math.hypot(...kept.map(([, count]) => count));
@@ -44,7 +44,7 @@ export function likeness(a: Topics, b: Topics): number {
   return shared && shared / Math.hypot(...Object.values(a)) / Math.hypot(...Object.values(b));
 }
 
-/** Of two entries' topics together. Each has a length of one, so the length of their sum gives their cosine. */
+/** Takes the sum of two entries' vectors. Each has a length of one, so the length of the sum gives their cosine. */
 export function isCloseRepeat(topics: Topics): boolean {
   return Math.hypot(...Object.values(topics)) ** 2 / 2 - 1 >= CLOSE_REPEAT;
 }
@@ -58,7 +58,7 @@ function strongest(weights: [string, number][]): Topics {
   return Object.fromEntries(kept.map(([topic, weight]) => [topic, Math.round(weight * 100) / 100]));
 }
 
-/** Finds the rule whose failure an entry tells of again. */
+/** Finds the rule whose failure an entry repeats. */
 export class FailureIndex {
   private readonly topics = new Map<string, Topics>();
   private readonly rulesOn = new Map<string, string[]>();

@@ -1,5 +1,15 @@
+import { pointers } from "#core/store";
+import type { Team } from "#core/teams";
 import { type Block, oneLine, readSkillFile, redact, remembering, shorten, unescapeMarkdown } from "#core/text";
-import { instructionFiles, type Passage, passagesOf, RANK, type Workspace } from "#core/workspace";
+import {
+  CLIENTS,
+  type Client,
+  instructionFiles,
+  type Passage,
+  passagesOf,
+  RANK,
+  type Workspace,
+} from "#core/workspace";
 
 const MAX_CONTEXT_LENGTH = 120;
 const MAX_LEADS = 3;
@@ -102,4 +112,17 @@ function rowOf(head: string, row: string): string {
   return cellsOf(row)
     .flatMap((cell, index) => (cell === "" ? [] : names[index] ? `${names[index]}: ${cell}` : cell))
     .join("; ");
+}
+
+const readers = pointers("reader");
+
+/** Notes that this client works in the project, so that rules go where it reads. One that Darwin doesn't know is passed over. */
+export async function noteReader({ records }: Team, client: string): Promise<void> {
+  if (CLIENTS.some((known) => known === client) && (await readers.get(records, client)) === undefined)
+    await records.transact([readers.overwrite(client, client)]);
+}
+
+export async function readersOf({ records }: Team): Promise<Client[]> {
+  const noted = await readers.list(records);
+  return CLIENTS.filter((client) => noted.some(({ id }) => id === client));
 }

@@ -17,7 +17,7 @@ export interface Advice {
   /** The rule that it repeats in other words. */
   sameAs: string | null;
   contradicts: string[];
-  /** Its rule, freed of the one case that it came from. */
+  /** Its rule, generalised from the one case that it came from. */
   wording: string | null;
   /** Why there is no wording. */
   noRule?: NoRule;
@@ -26,7 +26,7 @@ export interface Advice {
 export interface Context {
   now: string;
   risksOf: RiskTest;
-  /** Of the correction's skill. */
+  /** The text of the correction's skill. */
   skillText: string;
   advice?: Advice | undefined;
   screening?: Screening | null | undefined;
@@ -94,7 +94,7 @@ function isAddressedTo(agent: string, text: string): boolean {
   return [...openings, `only for ${name}`, `for ${name} only`, `for ${name},`].some((each) => words.startsWith(each));
 }
 
-/** What LEARNINGS.md doesn't keep, so a rebuilt rule needs it again even from a correction that it has counted. */
+/** Adds the fields that LEARNINGS.md doesn't keep. A rebuilt rule needs them even from a correction that it has counted. */
 function noting(rule: Rule, correction: Correction, text: string, context: Context, wasSeen: boolean): Rule {
   const { risksOf, advice, screening } = context;
   const { source, agent, skill } = correction;

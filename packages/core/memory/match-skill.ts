@@ -1,6 +1,9 @@
+import { z } from "zod";
+import { didYouMean } from "#core/base";
 import { fullNameAt } from "#core/formats";
-import type { Content } from "#core/records";
-import { readSkillFile, remembering, topicsOf } from "#core/text";
+import { type Content, currentName, latestCorrections } from "#core/records";
+import type { Team } from "#core/teams";
+import { oneLine, readSkillFile, remembering, shorten, topicsOf } from "#core/text";
 import type { Workspace } from "#core/workspace";
 
 /** A word of a skill's name counts for two of its description. */
@@ -16,7 +19,7 @@ const describedTopics = remembering(
   (text): ReadonlySet<string> => new Set(topicsOf(readSkillFile(text).description ?? "")),
 );
 
-export interface Match {
+interface Match {
   /** Null unless it is clear. */
   skill: string | null;
   nearest: string[];
@@ -71,4 +74,36 @@ export function mentionOf(name: string): RegExp {
       ? [words.join("[-_:]"), `${NOT_WHERE}${joined}${NOT_THE_FINDER}`]
       : [`/${joined}`, `${joined}[\`"']? skill`, `skill:? [\`"']${joined}`];
   return new RegExp(String.raw`(?<![\p{L}\d_/-])(?:${forms.join("|")})(?![\p{L}\d_/-])`, "iu");
+}
+
+const LOOKED_AT = 100;
+
+export const Unmatched = z.object({
+  id: z.string(),
+  text: z.string(),
+  tag: z.string().nullable().describe("A tag that names no skill."),
+  nearest: z.array(z.string()),
+});
+export type Unmatched = z.infer<typeof Unmatched>;
+
+/** The latest corrections that may be about a skill, and that only a person can place. */
+export async function unmatchedCorrections({ records }: Team, workspace: Workspace): Promise<Unmatched[]> {
+  if (workspace.skills.length === 0) return [];
+  const match = await skillMatcherFor(workspace);
+  const names = workspace.skills.map(({ name }) => name);
+  const found: Unmatched[] = [];
+  for (const correction of await latestCorrections(records, LOOKED_AT)) {
+    const { id, source, skill: tag, placed, title, error, fix } = correction;
+    if (
+      source !== "person" ||
+      placed ||
+      (tag !== null && workspace.findSkill(await currentName(records, workspace, tag)))
+    )
+      continue;
+    const misspelt = names.filter((name) => tag !== null && didYouMean(tag, [name]));
+    const nearest = [...new Set([...misspelt, ...match(correction).nearest])];
+    if (tag !== null || nearest.length > 0)
+      found.push({ id, text: shorten(oneLine(error ?? fix ?? title ?? ""), 120), tag, nearest });
+  }
+  return found;
 }

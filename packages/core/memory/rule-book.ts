@@ -3,7 +3,7 @@ import { ruleId } from "#core/formats";
 import { type Correction, type Rule, rules } from "#core/records";
 import { remembering } from "#core/text";
 import { FailureIndex, topicsIn } from "./incidents.js";
-import { clausesOf, meaningOf } from "./stance.js";
+import { clausesOf, meaningOf } from "./meaning.js";
 
 const meaningIn = remembering((text) => meaningOf(clausesOf(text)) ?? "");
 
@@ -24,7 +24,7 @@ export class RuleBook {
     return book;
   }
 
-  /** Of rules that are oldest first. It knows no versions, so its changes are not for the store. */
+  /** Takes rules oldest first. Such a book has no record versions, so its changes can't be stored. */
   static of(all: readonly Rule[]): RuleBook {
     const book = new RuleBook();
     for (const rule of all) {

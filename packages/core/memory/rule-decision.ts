@@ -15,7 +15,7 @@ export interface Choice {
 }
 
 /** What a decision is made on. */
-export interface Situation {
+interface Situation {
   rules: ReadonlyMap<string, Rule>;
   conflicts: readonly Conflict[];
   /** Each skill's text, by its name. */

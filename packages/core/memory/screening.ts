@@ -7,13 +7,14 @@ import { stopIfInterrupted, type Team } from "#core/teams";
 import { directionOf, instructionFiles, isProtective, quoted, type Workspace } from "#core/workspace";
 import { errorWords } from "./briefing.js";
 import { COMPARED_AT_ONCE, compare, type Known } from "./compare.js";
-import { isLineId, lineId } from "./conflicts.js";
+import { isLineId } from "./conflicts.js";
 import { type Instruction, instructionsIn } from "./instructions.js";
 import { ownLearnings } from "./own-learnings.js";
 import { questionOn, questions, questionsOn, type Screening } from "./questions.js";
 import { RuleBook } from "./rule-book.js";
 import { type RiskTest, riskTestFor, safetyRulesFor } from "./rule-risks.js";
 import { ruleTexts } from "./rule-text.js";
+import { lineKey } from "./skill-edit.js";
 
 /** Only the newest of a long log are asked about at one time, so that adopting it leaves budget for the sweep. */
 const MOST_ASKED = 20 * COMPARED_AT_ONCE;
@@ -145,7 +146,7 @@ async function knownFor(
 ): Promise<(batch: readonly Correction[]) => Compared[]> {
   const safetyRules = await safetyRulesFor(workspace);
   const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ text }) => text).filter(isProtective);
-  const asKnown = ({ text }: Instruction): Compared => ({ id: lineId(text), text });
+  const asKnown = ({ text }: Instruction): Compared => ({ id: lineKey(text), text });
   const standing = (await instructionFiles(workspace)).filter(({ isGeneral }) => isGeneral);
   const lines = new Map<string | null, Compared[]>([
     [null, standing.flatMap(({ text }) => instructionsIn(text).map(asKnown))],

@@ -3,7 +3,7 @@ import { contentId } from "#core/base";
 import { type Rule, skillSays } from "#core/records";
 import { bareLines, escapeMarkdown, gist, oneLine, readSkillFile, redact, sectionEnd, spliceLines } from "#core/text";
 import { findSafetyRules, hunksBetween } from "#core/workspace";
-import { INVERTS } from "./stance.js";
+import { INVERTS } from "./meaning.js";
 
 const RULES_HEADING = /^\W*(?:(?:learned|general|writing|output|style) )?(?:rules|guidelines|instructions)\W*$/i;
 const NEW_TITLE = "Learned rules";
@@ -58,7 +58,7 @@ function isOutsideSafety(skill: string, at: number, lines: readonly string[]): b
   return !findSafetyRules(spliceLines(skill, [{ start: at, end: at, lines }])).lines.has(at + lines.length - 1);
 }
 
-/** Names a line by what it says, so that a refused edit is known again however it is formatted. */
+/** Identifies a line by its words, however it is formatted and wherever it moves. A rule can contradict such an id. */
 export function lineKey(line: string): string {
   return contentId("l", gist(line));
 }

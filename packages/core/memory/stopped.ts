@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { earlier } from "#core/base";
-import type { Assertion } from "#core/checks";
+import { earlier, type Records, sum } from "#core/base";
+import type { Assertion, Tally } from "#core/checks";
 import { ruleId } from "#core/formats";
 import {
   Check,
@@ -12,11 +12,13 @@ import {
   latestCorrections,
   proposals,
   type Rule,
+  stateFor,
+  type Watch,
 } from "#core/records";
 import type { Team } from "#core/teams";
+import { plural } from "#core/text";
 import type { Workspace } from "#core/workspace";
-import { checksIn, withResults } from "./chats.js";
-import { placesIn } from "./places.js";
+import { checkKey, checksIn, placesIn, withResults } from "./chats.js";
 import { outputs } from "./submit-output.js";
 
 const LISTED = 10;
@@ -160,8 +162,112 @@ async function correctionsOf({ records }: Team, rule: Rule): Promise<(Correction
     .sort((a, b) => a.madeAt.localeCompare(b.madeAt));
 }
 
-/** The latest that it can have been made, so that the mistake which it corrected is never taken for a repeat. */
+/** The latest time at which it can have been made, so that the mistake which it corrected is never taken for a repeat. */
 function madeBy({ at, date, recordedAt }: Correction): string {
   const dayEnded = date === null ? recordedAt : new Date(Date.parse(date) + LONGEST_DAY_MS).toISOString();
   return at ?? earlier(dayEnded, recordedAt);
+}
+
+export const InWords = z.object({ verdict: z.string(), before: z.string(), after: z.string() });
+export type InWords = z.infer<typeof InWords>;
+
+/** Every screen shows these same sentences. */
+export function inWords(stopped: Stopped): InWords {
+  // Only a skill's own check is run on outputs.
+  const unit = stopped.checks.length > 0 ? "chat" : "output";
+  return {
+    verdict: verdictOn(stopped, unit),
+    before: describePeriod(stopped.before, unit),
+    after: describePeriod(stopped.after, unit),
+  };
+}
+
+export function timesBack({ after }: Stopped): number {
+  return after.failures + after.asked + after.corrections;
+}
+
+/** It claims no more than was looked at. */
+function verdictOn(stopped: Stopped, unit: string): string {
+  const [times, { checked }] = [timesBack(stopped), stopped.after];
+  if (times > 0) return `It has come back ${plural(times, "time")}.`;
+  const undecided = stopped.checks.length > 0 ? stopped.after.chats - checked : 0;
+  if (undecided > 0)
+    return `It has not been seen again, but its check could not decide on ${undecided} of ${plural(stopped.after.chats, "chat")}.`;
+  if (checked > 0) return `It has not come back, in ${plural(checked, unit)} that its check was run on.`;
+  return stopped.isChecked
+    ? "Nobody has asked for it again. Its check has had nothing to run on since."
+    : "Nobody has asked for it again. It has no check, so only a person would notice.";
+}
+
+function describePeriod({ chats, checked, failed, failures, asked, corrections }: Period, unit: string): string {
+  return [
+    ...(checked > 0 ? [`its check failed ${plural(failures, "time")}, in ${failed} of ${plural(checked, unit)}`] : []),
+    chats + asked > 0 ? `asked for ${plural(asked, "time")} in ${plural(chats, "chat")}` : "no chats",
+    `logged ${plural(corrections, "time")}`,
+  ].join("; ");
+}
+
+const LATEST_CHATS = 50;
+
+/** How the standing checklist fares in the latest chats, and how often in them a rule's check failed after it was made. */
+export async function scoreInChats(
+  team: Team,
+  workspace: Workspace,
+  rules: readonly Rule[],
+): Promise<{ chats: number; tallies: Tally[]; recurrences: number }> {
+  const checks = await checksIn(team, workspace, workspace.standing);
+  const rows = await chats.list(team.records, { descending: true, limit: LATEST_CHATS });
+  const latest = await Promise.all(rows.map(({ value }) => withResults(team, value, checks)));
+  const madeAt = new Map(
+    rules.flatMap((rule) => checksOf(rule, checks).map((check) => [check, rule.createdAt] as const)),
+  );
+  const repeats = new Set<string>();
+  const tallies = checks.map((check) => {
+    const decided = latest.map(({ failures }) => failures[checkKey(check)]).filter((each) => !!each);
+    const since = madeAt.get(check);
+    for (const { key, at } of decided.flat()) if (since !== undefined && at >= since) repeats.add(key);
+    return { id: check.id, passed: decided.filter(({ length }) => length === 0).length, total: decided.length };
+  });
+  return { chats: latest.length, tallies, recurrences: repeats.size };
+}
+
+/** The rules as a consolidation would leave them, and the corrections that it has yet to take into each. */
+export interface RulesNow {
+  all: readonly Rule[];
+  behind: ReadonlyMap<string, readonly string[]>;
+}
+
+/**
+ * How often a corrected mistake has come back in a skill, or with null, for all agents. A live promotion counts from
+ * its own start. Any other rule counts each time that it was asked for again, even if it is withdrawn.
+ */
+export async function timesBackIn(
+  records: Records,
+  { all, behind }: RulesNow,
+  skill: string | null,
+  live: readonly Watch[],
+): Promise<number> {
+  const repeated = all.filter(
+    (rule) => rule.source === "person" && rule.count > 1 && (skill === null ? isForAll(rule) : stateFor(rule, skill)),
+  );
+  const [answered, others] = [new Set(live.flatMap(({ rules }) => rules)), new Set(repeated.map(({ id }) => id))];
+  const queued = [...behind].filter(([, ids]) => ids.some((id) => answered.has(id) && others.has(id)));
+  const since = live[0]?.liveAt ?? "";
+  // A promotion hears of a repeat in other words only at the next consolidation.
+  const unheard = (
+    await corrections.getMany(
+      records,
+      queued.map(([id]) => id),
+    )
+  ).filter(({ value }) => value.skill === skill && (value.at ?? value.date ?? "") > since).length;
+  let times = Math.max(unheard, sum(live.map(({ recurrence }) => recurrence.count)));
+  for (const rule of repeated.filter(({ id }) => !answered.has(id))) {
+    const places = rule.skills.length + Number(isForAll(rule));
+    if (places === 1) times += rule.count - 1;
+    else if (rule.count > places) {
+      const here = (await corrections.getMany(records, rule.corrections)).filter(({ value }) => value.skill === skill);
+      times += Math.max(0, here.length - 1);
+    }
+  }
+  return times;
 }

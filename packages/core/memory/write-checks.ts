@@ -5,7 +5,7 @@ import type { Asker } from "#core/llm";
 import { Check, type Proposal } from "#core/records";
 import { oneLine } from "#core/text";
 import type { Step, Trace } from "#core/traces";
-import { actionIn, bothEnds } from "./find-rules.js";
+import { actionIn, shortenMiddle } from "./find-rules.js";
 
 export const CHECKS_AT_ONCE = 8;
 const ATTEMPTS = 2;
@@ -94,7 +94,7 @@ function describe({ rule, quotes, traces }: Unchecked): object {
     return {
       before: actions(steps.slice(0, step)).slice(-SHOWN.around),
       mistake: wrong && {
-        step: bothEnds(wrong.text, SHOWN.mistake),
+        step: shortenMiddle(wrong.text, SHOWN.mistake),
         branch: wrong.type === "tool" ? wrong.branch : undefined,
       },
       said: text,

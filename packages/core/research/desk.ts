@@ -3,14 +3,13 @@ import { HAWKING } from "#core/formats";
 import { openBudget, Slice, StepAsker, spentOf, tryModelsAgain } from "#core/llm";
 import { NEXT_SWEEP, type Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
-import { Lookups } from "./lookups.js";
 import { findResearch, type Research } from "./research.js";
-import { sourcesAt } from "./sources.js";
+import { Lookups, sourcesAt } from "./sources.js";
 
 const PHASES = ["finding", "challenging", "writing"] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** To compare the sources, write the answer and mend it. */
+/** Calls kept back to compare the sources, write the answer and fix it. */
 const WRITING_CALLS = 3;
 /** How much of what is left each phase may spend, so that a short budget still gives the other side and an answer. */
 const SHARES: Record<Phase, { calls: number; tokens: number }> = {
@@ -62,7 +61,7 @@ export class Desk {
     if (state !== "running" || attempt !== this.research.attempt) throw new InterruptedError();
   }
 
-  /** With what the team has taught its agents. */
+  /** Adds the boot text to a system message. */
   briefed(system: string): string {
     return `${system.trimEnd()}\n\n${this.research.boot}`.trimEnd();
   }

@@ -3,7 +3,7 @@ import { overlap, tellingWords, topicsOf } from "#core/text";
 import type { Desk } from "./desk.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 
-/** How much of their wording two claims must share for the model's word on them to count. */
+/** How much of their wording two claims must share for the model's verdict on them to count. */
 const SAME_MATTER = 0.2;
 const MOST = 10;
 
@@ -12,7 +12,7 @@ Conflict: <number> and <number>
 If there are none, reply NONE.
 ${DATA_WARNING}`;
 
-/** Places in the list of claims. */
+/** Indexes into the list of claims. */
 export type Pair = [number, number];
 
 export function plainDisagreements(claims: readonly Claim[]): Pair[] {

@@ -1,9 +1,9 @@
 import { bareWords, type Claim, givesOrders, namesIn, withoutRepeats } from "#core/research/checking";
 import { plural, redact, tellingWords } from "#core/text";
 import { type Desk, whyNoModel } from "./desk.js";
-import type { Fetched, Lookups } from "./lookups.js";
 import { readPage } from "./read-page.js";
 import { type Inquiry, inquiries } from "./research.js";
+import type { Fetched, Lookups } from "./sources.js";
 
 const PAGES_A_ROUND = 4;
 /** Dead links and the like are made up for, up to this many tries. */
@@ -37,7 +37,7 @@ export class Notebook {
     private readonly stepsStored: number,
   ) {}
 
-  /** `work` gives what is missing, or null. An inquiry that is finished is left alone. */
+  /** Runs an inquiry and stores it, unless it is finished. `work` gives what is missing, or null. */
   static async keep(desk: Desk, key: string, work: (notebook: Notebook) => Promise<string | null>): Promise<void> {
     const stored = (await inquiries.get(desk.team.records, key))?.value;
     if (stored?.isFinished) return;
@@ -79,7 +79,7 @@ export class Notebook {
     const found: string[][] = [];
     for (const query of queries) found.push(await this.search(query));
     const wanted = [question, ...queries].join(" ");
-    const urls = inTurns(found)
+    const urls = interleave(found)
       .filter((each) => !this.tried.has(each))
       .slice(0, TRIES_A_ROUND);
     const isWorthReading = await this.subjectTest(urls, wanted);
@@ -157,8 +157,8 @@ function named(names: readonly string[], text: string): string[] {
   return names.filter((name) => words.includes(bareWords(name)));
 }
 
-/** Each search's best, then each one's second best, and so on. */
-function inTurns(lists: readonly string[][]): string[] {
-  const ranked = lists.flatMap((urls) => urls.map((url, rank) => ({ url, rank })));
-  return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ url }) => url))];
+/** The first of each list, then the second of each, and so on, without repeats. */
+export function interleave<Item>(lists: readonly (readonly Item[])[]): Item[] {
+  const ranked = lists.flatMap((items) => items.map((item, rank) => ({ item, rank })));
+  return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item))];
 }

@@ -11,8 +11,8 @@ import {
 } from "#core/research/checking";
 import { overlap, shorten } from "#core/text";
 import type { Desk } from "./desk.js";
-import type { Fetched } from "./lookups.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
+import type { Fetched } from "./sources.js";
 
 const CLAIMS_A_PAGE = 3;
 const LONGEST_CLAIM = 500;

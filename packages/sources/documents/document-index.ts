@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import MiniSearch from "minisearch";
-import { type Document, type Hit, type Page, UnreadableError } from "#core/base";
-import { plural } from "#core/text";
+import { type Document, type Hit, type Page, sha256, UnreadableError } from "#core/base";
+import { plural, remembering } from "#core/text";
 import { stopIfAborted } from "../content/interruption.js";
 import { readDocument } from "../reading/page.js";
 import { type Section, sectionsOf } from "./sections.js";
@@ -15,11 +14,11 @@ const NAMED_IN_WARNING = 3;
 
 /** Ranks each document by its best section, so that length neither helps nor hurts it. */
 export class DocumentIndex {
-  private readonly terms = new Map<string, string[]>();
   private readonly sections = new MiniSearch<Section & { id: number; title: string }>({
     fields: ["title", "heading", "body"],
     tokenize: wordsIn,
-    processTerm: (word) => this.termsOf(word),
+    // Words repeat so often that caching saves most of the time.
+    processTerm: remembering(termsOf),
     searchOptions: { boost: BOOST, processTerm: termsOf },
   });
   /** By the id of a section. */
@@ -61,7 +60,7 @@ export class DocumentIndex {
   }
 
   private add({ url, title, text }: Page, name: string): void {
-    const hash = createHash("sha256").update(text).digest("base64");
+    const hash = sha256(text);
     if (this.hashes.has(hash)) return;
     this.hashes.add(hash);
     this.length += text.length;
@@ -74,18 +73,10 @@ export class DocumentIndex {
   }
 
   private finish(): void {
-    this.terms.clear();
     const { length } = this.passedOver;
     if (length === 0) return;
     const named = this.passedOver.slice(0, NAMED_IN_WARNING).join(", ");
     const others = length > NAMED_IN_WARNING ? ` and ${length - NAMED_IN_WARNING} more` : "";
     this.warn(`The search leaves out ${plural(length, "document")}: ${named}${others}.`);
-  }
-
-  /** Words repeat so often that working each out once saves most of the time. */
-  private termsOf(word: string): string[] {
-    const terms = this.terms.get(word) ?? termsOf(word);
-    this.terms.set(word, terms);
-    return terms;
   }
 }

@@ -85,13 +85,9 @@ async function* lookUp(
     else yield { rule, citations };
     if (open.length < COMPARED_AT_ONCE && index < rules.length - 1) continue;
     let found: Citation[][] = [];
+    const texts = open.map((each) => each.rule.text);
     try {
-      if (asker)
-        found = await citationsByModel(
-          asker,
-          placement.files,
-          open.map((each) => each.rule.text),
-        );
+      if (asker) found = await citationsByModel(asker, placement.files, texts);
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
       team.progress.warn(`Rules are compared with the instructions by their wording alone. ${error.message}`);

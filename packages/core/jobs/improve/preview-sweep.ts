@@ -10,6 +10,7 @@ import {
   blockedResult,
   forEachSkill,
   isToBeShortened,
+  noTrial,
   type SweepOptions,
   type SweepResult,
   standingResult,
@@ -26,7 +27,7 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     const blocked = await blockedResult(team, workspace, skill, plan, options);
     if (blocked) return blocked;
     if (isToBeShortened(team, workspace, plan, options))
-      return { skill: skill.name, verdict: "unchanged", reason: "Would look for lines to shorten.", trial: null };
+      return noTrial(skill, "unchanged", "Would look for lines to shorten.");
     const standing = await standingResult(team, skill, plan);
     if (standing) return standing;
     const bench = await benchFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
@@ -42,22 +43,12 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
           : cases.length < needed &&
             `it takes ${needed} cases with assertions, and there are ${cases.length}. It would draft what is lacking`;
     // The editor's text isn't known yet, so it stands as one that has no stored reply.
-    const cost = await costOf(
-      bench,
-      obstacle ? [] : cases,
-      addRules(bench.file.text, texts.length > 0 ? texts : [what]),
-    );
-    if (obstacle)
-      return {
-        skill: skill.name,
-        verdict: "unchanged",
-        reason: `Would not test ${what}: ${obstacle}.`,
-        trial: null,
-        cost,
-      };
+    const edited = addRules(bench.file.text, texts.length > 0 ? texts : [what]);
+    const cost = await costOf(bench, obstacle ? [] : cases, edited);
+    if (obstacle) return { ...noTrial(skill, "unchanged", `Would not test ${what}: ${obstacle}.`), cost };
     const more = cost.calls > cost.earlyCalls ? ` if the result is plain, or else ${cost.calls}` : "";
     const reason = `Would try ${what} on ${plural(cases.length, "case")} with ${plan.model}: about ${plural(cost.earlyCalls, "call")}${more}, and roughly ${Number(cost.tokens.toPrecision(2))} tokens${more && " then"}.`;
-    return { skill: skill.name, verdict: "unchanged", reason, trial: null, cost };
+    return { ...noTrial(skill, "unchanged", reason), cost };
   });
   return {
     skills,

@@ -14,7 +14,7 @@ import {
 import { type Assertion, AssertionResult, lessonFor, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
 import { isStandingName, OUTPUTS_FOLDER } from "#core/formats";
 import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
-import { type Limits, openBudget, Slice } from "#core/llm";
+import { type Budget, openBudget, Slice } from "#core/llm";
 import {
   type GivenOutput,
   Output,
@@ -33,8 +33,9 @@ import { noteFall, noteOutput, putCounts } from "#core/watch";
 import { readText, type Skill, Workspace } from "#core/workspace";
 import type { SweepOptions } from "./sweep.js";
 
-/** Ctrl-C is heard between batches. */
+/** Ctrl-C is handled between batches. */
 const SCORED_AT_ONCE = 100;
+const WORTH_ANOTHER_RUN = [InputError, BudgetError, ModelUnavailableError, ModelThrottledError, NoModelError];
 
 export const ScoredOutput = z.object({
   skill: z.string(),
@@ -70,10 +71,11 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
     if (own.length === 0 || !workspace.files.has(skill.checklistPath)) continue;
     try {
       const assertions = await checklistOf(workspace, skill);
-      const score = await scorerFor(team, workspace, skill, assertions, run, options);
+      const panel = await panelFor(team, workspace, assertions, { ...options, id: run });
       for (const [index, output] of own.entries()) {
         stopIfInterrupted(team);
-        const { results, outage } = await score(await readText(team.blobs, output.content));
+        const text = await readText(team.blobs, output.content);
+        const { results, outage } = await scoreHybrid(panel, skill.name, assertions, text);
         if (outage) {
           result.problems.push({ skill: skill.name, message: `${output.name} waits for the next run, as ${outage}.` });
           continue;
@@ -84,12 +86,7 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
       }
     } catch (error) {
       // Its outputs stay queued, and what was judged is not paid for again.
-      if (
-        ![InputError, BudgetError, ModelUnavailableError, ModelThrottledError, NoModelError].some(
-          (Kind) => error instanceof Kind,
-        )
-      )
-        throw error;
+      if (!WORTH_ANOTHER_RUN.some((Kind) => error instanceof Kind)) throw error;
       result.problems.push({ skill: skill.name, message: messageOf(error) });
     }
   }
@@ -156,7 +153,8 @@ export async function finishScoring(team: Team, scoring: Scoring, run: string): 
   const workspace = await Workspace.at(team, scoring.snapshot);
   const skill = workspace.skill(scoring.skill);
   const assertions = await checklistOf(workspace, skill);
-  const judged = await judgeAll(team, workspace, skill, assertions, scoring, run);
+  const panel = await panelFor(team, workspace, assertions, { id: run });
+  const judged = panel ? await judgeAll(panel, assertions, scoring) : [];
   const { results, problems }: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
   for (const [index, { file, byCode, kept }] of scoring.outputs.entries()) {
     const { results: decided = byCode, outage } = judged[index] ?? {};
@@ -176,25 +174,19 @@ export async function finishScoring(team: Team, scoring: Scoring, run: string): 
 
 /** A judge that stays throttled leaves the outputs that it hasn't reached for later, as one that is down does. */
 async function judgeAll(
-  team: Team,
-  { settings }: Workspace,
-  skill: Skill,
+  panel: Panel,
   assertions: readonly Assertion[],
-  { outputs: all }: Scoring,
-  budget: string,
+  { skill, outputs: all }: Scoring,
 ): Promise<Scored[]> {
-  if (!assertions.some(isJudged)) return [];
-  await openBudget(team, budget, {}, settings);
-  const panel = new Panel(team, budget, settings);
   const judged: Scored[] = [];
   // Outputs with the same text go in turn, so that the later ones find the judgment stored.
   const byText = new Map<string, Promise<unknown>>();
   let outage: string | undefined;
-  await new Slice(team, Number.POSITIVE_INFINITY)
-    .forEach(`${skill.name}: judging`, [...all.entries()], panel.model.concurrency, async ([index, each]) => {
+  await new Slice(panel.team, Number.POSITIVE_INFINITY)
+    .forEach(`${skill}: judging`, [...all.entries()], panel.model.concurrency, async ([index, each]) => {
       const text = each.forJudge ?? "";
       const judging = Promise.resolve(byText.get(text)).then(() =>
-        scoreHybrid(panel, skill.name, assertions, text, each.byCode),
+        scoreHybrid(panel, skill, assertions, text, each.byCode),
       );
       byText.set(text, judging);
       judged[index] = await judging;
@@ -207,18 +199,15 @@ async function judgeAll(
 }
 
 /** A checklist that code decides alone needs no budget, and no model is even chosen for it. */
-async function scorerFor(
+async function panelFor(
   team: Team,
   { settings }: Workspace,
-  skill: Skill,
   assertions: readonly Assertion[],
-  budget: string,
-  limits: Limits,
-): Promise<(output: string) => Promise<Scored>> {
-  if (!assertions.some(isJudged)) return async (output) => ({ results: scoreOutput(assertions, output) });
-  await openBudget(team, budget, limits, settings);
-  const panel = new Panel(team, budget, settings);
-  return (output) => scoreHybrid(panel, skill.name, assertions, output);
+  budget: Budget,
+): Promise<Panel | undefined> {
+  if (!assertions.some(isJudged)) return undefined;
+  await openBudget(team, budget.id, budget, settings);
+  return new Panel(team, budget.id, settings);
 }
 
 async function checklistOf(workspace: Workspace, skill: Skill): Promise<Assertion[]> {

@@ -105,7 +105,7 @@ export async function forEachSkill(
       results.push(await work(skill, await planSkill(team, workspace, skill, rules)));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      results.push({ skill: skill.name, verdict: "failed", reason: error.message, trial: null });
+      results.push(noTrial(skill, "failed", error.message));
     }
     stopIfInterrupted(team);
   }
@@ -143,8 +143,7 @@ async function sweepSkill(
   )
     return resultOf(team, latest.value);
   const trial = await openTrial(team, workspace, skill, plan, { sweep: options.id, kind });
-  if (trial === null)
-    return { skill: skill.name, verdict: "unchanged", reason: "Another sweep is trying this skill.", trial: null };
+  if (trial === null) return noTrial(skill, "unchanged", "Another sweep is trying this skill.");
   return resultOf(team, await startTrial(team, trial.id));
 }
 
@@ -159,8 +158,7 @@ export async function blockedResult(
   if (plan.rules.length + plan.evidence.length + plan.alreadySaid.length === 0 && !shorten) return null;
   const obstacle = await whyNotEditable(team, workspace, [skill.path]);
   if (obstacle === undefined) return null;
-  const reason = `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`;
-  return { skill: skill.name, verdict: "failed", reason, trial: null };
+  return noTrial(skill, "failed", `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`);
 }
 
 /** A shortening would take over the breaker's watch from the edit before it, so unasked it waits for that to end. */
@@ -179,12 +177,6 @@ export function isToBeShortened(
 
 /** The result for a skill that needs no trial now; null for one that does. */
 export async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
-  const result = (verdict: Verdict, reason: string): SkillResult => ({
-    skill: skill.name,
-    verdict,
-    reason,
-    trial: null,
-  });
   if (plan.rules.length > 0 || plan.evidence.length > 0) {
     const trial = plan.latest?.value;
     return trial?.fingerprint === plan.fingerprint &&
@@ -196,15 +188,20 @@ export async function standingResult(team: Team, skill: Skill, plan: Plan): Prom
   }
   const ids = (rules: readonly Rule[]): string => rules.map(({ id }) => id).join(", ");
   if (plan.held.length > 0) {
-    return result(
+    return noTrial(
+      skill,
       "awaiting-approval",
       plan.held.map(({ id, risks }) => `Rule ${id} is held: it ${risks.join(" and ")}.`).join(" "),
     );
   }
   if (plan.alreadySaid.length > 0)
-    return result("unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
+    return noTrial(skill, "unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
   const waiting = plan.leftOut.length > 0 ? ` Left out of the skill until you approve: ${ids(plan.leftOut)}.` : "";
-  return result("unchanged", `No new evidence.${waiting}`);
+  return noTrial(skill, "unchanged", `No new evidence.${waiting}`);
+}
+
+export function noTrial({ name }: Skill, verdict: Verdict, reason: string): SkillResult {
+  return { skill: name, verdict, reason, trial: null };
 }
 
 export async function resultOf(team: Team, trial: Trial): Promise<SkillResult> {

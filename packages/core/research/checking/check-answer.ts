@@ -1,8 +1,7 @@
 import { bareLines, oneLine, overlap, shorten } from "#core/text";
 import type { Claim, Unverified } from "./claim.js";
-import { faultIn, inventionIn, strangeWordsIn } from "./support.js";
-import { HEADING_WORDS } from "./vocabulary.js";
-import { bareWords, sentencesIn } from "./words.js";
+import { faultIn, inventionIn, unsupportedWordsIn } from "./support.js";
+import { bareWords, HEADING_WORDS, sentencesIn } from "./words.js";
 
 const REFERENCE = /\s*\[\^?(\d{1,3}(?:\s*[,–-]\s*\d{1,3})*)\]/g;
 /** The model was given no source to cite, so any that it writes is its own. */
@@ -14,7 +13,7 @@ const LEAD =
 
 export interface Sentence {
   text: string;
-  /** Places in the list of claims. */
+  /** Indexes into the list of claims. */
   claims: number[];
   /** It leans on the words of the question, so no source says it. */
   isConclusion?: boolean;
@@ -27,21 +26,22 @@ export interface CheckedAnswer {
   unverified: Unverified[];
 }
 
-export interface Grounds {
+export interface AnswerSources {
   question: string;
   claims: readonly Claim[];
-  /** The places of the counter-arguments. */
+  /** The indexes of the counter-arguments. */
   against: readonly number[];
-  /** The team's own. A phrase that they put in quotation marks needs no source. */
+  /** The team's writing instructions. A phrase that they put in quotation marks needs no source. */
   instructions: string;
 }
 
-/** Keeps a written answer's layout. A sentence that its claims don't bear out gives way to those claims. */
-export function checkAnswer(reply: string, grounds: Grounds): CheckedAnswer {
-  const { question, claims, against, instructions } = grounds;
+/** Keeps a written answer's layout. A sentence that its claims don't support is replaced by those claims. */
+export function checkAnswer(reply: string, sources: AnswerSources): CheckedAnswer {
+  const { question, claims, against, instructions } = sources;
   const phrases = [...instructions.matchAll(/["“]([^"“”\n]+)["”]/g)].map(([phrase]) => bareWords(phrase));
   const labelWords = [...HEADING_WORDS, ...phrases, question, ...claims.map(({ text }) => text)].join(" ");
-  const isLabel = (text: string): boolean => !inventionIn(text, "") && strangeWordsIn(text, labelWords).length === 0;
+  const isLabel = (text: string): boolean =>
+    !inventionIn(text, "") && unsupportedWordsIn(text, labelWords).length === 0;
   const unverified: Unverified[] = [];
   const said = new Set<string>();
   const isNew = ({ text }: Sentence): boolean => !said.has(bareWords(text)) && !!said.add(bareWords(text));
@@ -57,9 +57,9 @@ export function checkAnswer(reply: string, grounds: Grounds): CheckedAnswer {
       .map((claim, index) => ({ claim, index, share: overlap(text, `${claim.text} ${claim.quote}`) }))
       .filter(({ index, share }) => share > 0 && (!isCounter || against.includes(index)));
     const cited = usable.filter(({ index }) => numbers.includes(index + 1));
-    const likest = usable.toSorted((a, b) => b.share - a.share).slice(0, 1);
-    // A wrong or missing number is repaired if one claim does bear the sentence out.
-    const tries = [cited, likest].filter((each) => each.length > 0);
+    const closest = usable.toSorted((a, b) => b.share - a.share).slice(0, 1);
+    // A wrong or missing number is repaired if one claim does support the sentence.
+    const tries = [cited, closest].filter((each) => each.length > 0);
     const faults = tries.map((each) =>
       faultIn(text, {
         passage: each
@@ -68,11 +68,15 @@ export function checkAnswer(reply: string, grounds: Grounds): CheckedAnswer {
         context: [question, ...each.flatMap(({ claim }) => [claim.title, claim.text])].join(". "),
       }),
     );
-    const borneOut = tries[faults.indexOf(undefined)];
-    if (borneOut) {
-      const known = borneOut.map(({ claim }) => `${claim.title} ${claim.text} ${claim.quote}`).join(" ");
+    const supporting = tries[faults.indexOf(undefined)];
+    if (supporting) {
+      const known = supporting.map(({ claim }) => `${claim.title} ${claim.text} ${claim.quote}`).join(" ");
       return [
-        { text, claims: borneOut.map(({ index }) => index), isConclusion: strangeWordsIn(text, known).length > 0 },
+        {
+          text,
+          claims: supporting.map(({ index }) => index),
+          isConclusion: unsupportedWordsIn(text, known).length > 0,
+        },
       ];
     }
     unverified.push({ text: shorten(text, 500), source: null, reason: faults[0]?.reason ?? "it rests on no claim" });

@@ -5,7 +5,7 @@ import { type Fault, faultIn } from "./support.js";
 import { bareWords } from "./words.js";
 
 const FEWEST_WORDS = 4;
-/** A quote with this much in common with a stretch of the page is taken for a miscopy of it. */
+/** A quote with this much in common with a span of the page is taken for a miscopy of it. */
 const MISCOPIED = 0.7;
 const CANDIDATES = 3;
 
@@ -21,7 +21,7 @@ export interface Checked {
   fault?: Fault;
 }
 
-interface Stretch {
+interface Span {
   quote: string;
   /** With the words that lead into it, if it is an item of a list. */
   whole: string;
@@ -34,19 +34,19 @@ interface Stretch {
  * the same but for a name from the context in place of "it".
  */
 export function checkStatement({ text, quote }: Statement, title: string, passages: readonly Passage[]): Checked {
-  const stretches = passages.flatMap(stretchesOf);
-  const quoted = locate(quote ?? text, stretches);
-  const alike = stretches
-    .map((stretch) => ({ stretch, share: overlap(text, stretch.whole) }))
+  const spans = passages.flatMap(spansOf);
+  const quoted = locate(quote ?? text, spans);
+  const alike = spans
+    .map((span) => ({ span, share: overlap(text, span.whole) }))
     .filter(({ share }) => share > 0)
-    .sort((a, b) => b.share - a.share || a.stretch.quote.length - b.stretch.quote.length)
+    .sort((a, b) => b.share - a.share || a.span.quote.length - b.span.quote.length)
     .slice(0, CANDIDATES);
   const faults: Fault[] = [];
-  for (const stretch of [...(quoted ? [quoted] : []), ...alike.map((each) => each.stretch)]) {
-    const fault = faultOn(stretch, text, title);
+  for (const span of [...(quoted ? [quoted] : []), ...alike.map((each) => each.span)]) {
+    const fault = faultOn(span, text, title);
     if (fault === undefined)
       return {
-        verified: { text: namesItsSubject(text, stretch.whole) ? text : stretch.whole, quote: quoteOf(stretch) },
+        verified: { text: namesItsSubject(text, span.whole) ? text : span.whole, quote: quoteOf(span) },
       };
     faults.push(fault);
   }
@@ -55,7 +55,7 @@ export function checkStatement({ text, quote }: Statement, title: string, passag
   return { fault: quote === null ? fault : { reason: "its quote is not in the source" } };
 }
 
-function faultOn({ quote, whole, passage }: Stretch, text: string, title: string): Fault | undefined {
+function faultOn({ quote, whole, passage }: Span, text: string, title: string): Fault | undefined {
   if (!isSubstantial(text) || /[?:]$/.test(text)) return { reason: "it states nothing", isWording: true };
   const before = passage.sentences.join(" ").split(quote)[0];
   return faultIn(text, { passage: whole.replace(":", ""), context: `${title}. ${passage.heading}. ${before}` });
@@ -66,12 +66,12 @@ function namesItsSubject(text: string, whole: string): boolean {
   return pronoun !== undefined && bareWords(text).endsWith(bareWords(whole.slice(pronoun.length)));
 }
 
-function quoteOf({ quote, passage: { lead } }: Stretch): string {
+function quoteOf({ quote, passage: { lead } }: Span): string {
   return figuresIn(lead).length > 0 ? `${lead} … ${quote}` : quote;
 }
 
 /** Every run of sentences, shortest first. */
-function stretchesOf(passage: Passage): Stretch[] {
+function spansOf(passage: Passage): Span[] {
   const { sentences, lead, joiner } = passage;
   return sentences
     .flatMap((_, from) => sentences.slice(from).map((__, more) => sentences.slice(from, from + more + 1)))
@@ -80,12 +80,12 @@ function stretchesOf(passage: Passage): Stretch[] {
     .filter(({ whole }) => isSubstantial(whole) && !/[?:]$/.test(whole));
 }
 
-function locate(quote: string, stretches: readonly Stretch[]): Stretch | undefined {
+function locate(quote: string, spans: readonly Span[]): Span | undefined {
   const words = bareWords(quote);
   if (words.trim().length < 10) return undefined;
   return (
-    stretches.find((each) => bareWords(each.whole).includes(words)) ??
-    stretches.find((each) => Math.min(overlap(quote, each.whole), overlap(each.quote, quote)) >= MISCOPIED)
+    spans.find((each) => bareWords(each.whole).includes(words)) ??
+    spans.find((each) => Math.min(overlap(quote, each.whole), overlap(each.quote, quote)) >= MISCOPIED)
   );
 }
 

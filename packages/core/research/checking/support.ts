@@ -1,9 +1,8 @@
 import { overlap, shorten, stem, tellingWords, topicsOf } from "#core/text";
 import { figuresIn, isAmong, withoutFigures } from "./figures.js";
-import { HEDGE, LOADED, NEUTRAL } from "./vocabulary.js";
-import { bareWords, clausesOf, isDeniedBy, likestClauses, linksIn, namesIn } from "./words.js";
+import { bareWords, clausesOf, closestClauses, HEDGE, isDeniedBy, LOADED, linksIn, NEUTRAL, namesIn } from "./words.js";
 
-/** Of a statement's telling words, so that it can't be made of its context alone. */
+/** The share of a statement's keywords that must come from the passage, and not from its context. */
 const LEAST_FROM_PASSAGE = 1 / 3;
 
 export interface Support {
@@ -19,17 +18,17 @@ export interface Fault {
 }
 
 /**
- * Why the passage does not bear the statement out. Code can't tell a synonym from an opposite, so a statement may
+ * Why the passage does not support the statement. Code can't tell a synonym from an opposite, so a statement may
  * shorten and rearrange its passage, and may bring in no word of its own.
  */
 export function faultIn(text: string, { passage, context }: Support): Fault | undefined {
   const known = `${passage} ${context}`;
-  const invention = inventionIn(text, passage) ?? strangeNameIn(text, known);
+  const invention = inventionIn(text, passage) ?? unsupportedNameIn(text, known);
   if (invention) return { reason: `it has ${invention}, which is not in the passage` };
   if (isDeniedBy(text, passage)) return { reason: "the passage says the opposite" };
   if (movesAFigure(text, passage)) return { reason: "the passage gives that figure for something else" };
-  const strange = strangeWordsIn(text, known);
-  if (strange.length > 0) return reworded(`the passage does not say ${strange.slice(0, 6).join(", ")}`);
+  const unsupported = unsupportedWordsIn(text, known);
+  if (unsupported.length > 0) return reworded(`the passage does not say ${unsupported.slice(0, 6).join(", ")}`);
   const stated = tellingWords(text).filter((word) => !NEUTRAL.has(word));
   if (overlap(stated.join(" "), passage) < LEAST_FROM_PASSAGE) return reworded("the passage does not say this");
   const hedge = droppedHedgeIn(text, passage);
@@ -52,20 +51,20 @@ export function inventionIn(text: string, passage: string): string | undefined {
   return quotations.some(([quoted]) => !words.includes(bareWords(quoted).trimEnd())) ? "a quotation" : undefined;
 }
 
-export function strangeNameIn(text: string, known: string): string | undefined {
+export function unsupportedNameIn(text: string, known: string): string | undefined {
   const words = bareWords(known);
   const name = namesIn(text).find((each) => !words.includes(bareWords(each).replace(/s? $/, "")));
   return name && `the name ${shorten(name, 40)}`;
 }
 
-export function strangeWordsIn(text: string, known: string): string[] {
+export function unsupportedWordsIn(text: string, known: string): string[] {
   const [topics, plain] = [new Set(topicsOf(known)), bareWords(known)];
   const own = withoutFigures(text);
-  const telling = tellingWords(own).filter((word) => !NEUTRAL.has(word) && !topics.has(stem(word)));
+  const keywords = tellingWords(own).filter((word) => !NEUTRAL.has(word) && !topics.has(stem(word)));
   const loaded = bareWords(own.replace(/\bone (?:source|report)\b|['’]\p{L}+/giu, ""))
     .split(" ")
     .filter((word) => (LOADED.has(word) || /^[b-hj-z]$/.test(word)) && !plain.includes(` ${word} `));
-  return [...new Set([...telling, ...loaded])];
+  return [...new Set([...keywords, ...loaded])];
 }
 
 /** As in "360 cars", where the passage has 120 cars and 360 passengers. */
@@ -80,7 +79,7 @@ function movesAFigure(text: string, passage: string): boolean {
 function droppedHedgeIn(text: string, passage: string): string | undefined {
   const words = bareWords(text);
   return clausesOf(text)
-    .flatMap((clause) => likestClauses(clause, passage).slice(0, 1))
+    .flatMap((clause) => closestClauses(clause, passage).slice(0, 1))
     .flatMap((clause) => clause.match(HEDGE) ?? [])
     .find((hedge) => !words.includes(bareWords(hedge)));
 }

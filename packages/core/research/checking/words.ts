@@ -1,5 +1,29 @@
 import { overlap, topicsOf } from "#core/text";
-import { NEGATION } from "./vocabulary.js";
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
+
+/** They join or attribute statements, and add nothing to them. */
+export const NEUTRAL = words(
+  `according additionally although another anyway besides both despite finally first furthermore gives hand however
+  instead itself meanwhile moreover notes overall puts reported reports said says second short source sources states
+  still such summary therefore though thus whereas whether while yes yet via within per its called
+  disagree differ differs claims documentation docs am has having make makes can't cannot doesn't isn't aren't won't`,
+);
+
+/** Too common to tell what a text is about, and yet each can change what it says. */
+export const LOADED = words("after all always before every more must never off one only over some very");
+
+/** A statement may not leave one of these out of the clause that it repeats. */
+export const HEDGE =
+  /\b(?:up to|at (?:least|most)|may|might|could|allegedly|reportedly|estimated|expected|planned|if|unless|except|only|until|sometimes)\b/gi;
+
+export const NEGATION = /\b(?:not|no|never|cannot|without|none|neither|nor|except|unless|unable|zero)\b|n['’]t\b/i;
+
+export const HEADING_WORDS = words(
+  `answer argument arguments background bottom caveat caveats conclusion cons context counter details direct disagreement
+  disagreements dr evidence finding findings key limitations limits line main next overview points pros recommendation
+  result results risks side steps takeaway takeaways tl verdict`,
+);
 
 const SENTENCE_END =
   /(?<=(?<!\b(?:\p{Lu}|e\.g|i\.e|vs|Inc|Ltd|Dr|Mr|Mrs|Ms|St|No|approx))[.!?]["”)*]{0,3})\s+(?=[\p{Lu}\d$€£"“(`*])|(?<=[。！？])/u;
@@ -40,7 +64,7 @@ export function clausesOf(text: string): string[] {
 }
 
 /** The clauses of `other` that have most of this one's words, if that is half of them. */
-export function likestClauses(clause: string, other: string): string[] {
+export function closestClauses(clause: string, other: string): string[] {
   const theirs = clausesOf(other);
   const shares = theirs.map((each) => overlap(clause, each));
   const best = Math.max(0.5, ...shares);
@@ -50,8 +74,8 @@ export function likestClauses(clause: string, other: string): string[] {
 /** Whether a clause of one denies what the most like clause of the other states. English only. */
 export function isDeniedBy(text: string, other: string): boolean {
   return clausesOf(text).some((clause) => {
-    const likest = likestClauses(clause, other);
-    if (likest.length === 0) return NEGATION.test(clause) && !NEGATION.test(other);
-    return likest.every((each) => NEGATION.test(each) !== NEGATION.test(clause));
+    const closest = closestClauses(clause, other);
+    if (closest.length === 0) return NEGATION.test(clause) && !NEGATION.test(other);
+    return closest.every((each) => NEGATION.test(each) !== NEGATION.test(clause));
   });
 }

@@ -6,6 +6,7 @@ import {
   disagreements,
   type Findings,
   type Inquiry,
+  interleave,
   type Pair,
   plainDisagreements,
   whyNoModel,
@@ -13,11 +14,11 @@ import {
 } from "#core/research";
 import {
   type AnswerLine,
+  type AnswerSources,
   type CheckedAnswer,
   type Claim,
   checkAnswer,
   citationOf,
-  type Grounds,
   isSameClaim,
   withoutRepeats,
 } from "#core/research/checking";
@@ -90,7 +91,7 @@ export async function compose(desk: Desk, asked: readonly Inquiry[], otherSide: 
 }
 
 /** The writer is told once what failed. Its second answer stands if less of that does. */
-async function write(desk: Desk, user: string, known: Omit<Grounds, "instructions">): Promise<CheckedAnswer> {
+async function write(desk: Desk, user: string, known: Omit<AnswerSources, "instructions">): Promise<CheckedAnswer> {
   const instructions = desk.briefed(await writingInstructions(desk.workspace));
   const reply = await desk.ask(instructions, user);
   const first = checkAnswer(reply, { ...known, instructions });
@@ -104,11 +105,8 @@ async function write(desk: Desk, user: string, known: Omit<Grounds, "instruction
 
 /** Where not all fit, each group gives one claim in turn. */
 function fitting(claims: readonly Claim[], groups: readonly (readonly number[])[]): number[] {
-  const ranked = groups
-    .flatMap((group) => group.map((index, rank) => ({ index, rank })))
-    .sort((a, b) => a.rank - b.rank);
   let room = ROOM_FOR_CLAIMS;
-  return [...new Set(ranked.map(({ index }) => index))]
+  return interleave(groups)
     .filter((index) => {
       room -= (claims[index]?.text.length ?? 0) + 20;
       return room >= 0;

@@ -3,16 +3,14 @@ import {
   DATA_WARNING,
   type Desk,
   freshQueries,
-  gapIn,
   inquiryKey,
   keywordsOf,
   type Line,
   linesOf,
   Notebook,
-  type Review,
 } from "#core/research";
-import { inventionIn, strangeNameIn } from "#core/research/checking";
-import { shorten } from "#core/text";
+import { type Claim, inventionIn, unsupportedNameIn } from "#core/research/checking";
+import { overlap, shorten } from "#core/text";
 
 const MOST_ROUNDS = 3;
 
@@ -70,8 +68,21 @@ function reviewIn(lines: readonly Line[], known: string): Review {
   if (/^(?:nothing|none)(?: (?:is missing|more|else|further))?(?:$|[.,;:!]| [-–—(])/i.test(said)) return "answered";
   return {
     gap:
-      (inventionIn(said, known) ?? strangeNameIn(said, known))
+      (inventionIn(said, known) ?? unsupportedNameIn(said, known))
         ? "The verified claims do not answer it."
         : shorten(said, 300),
   };
+}
+
+/** How many of a sub-question's keywords its claims must contain, if the model says that it is answered and if it doesn't. */
+const NEEDED = { confirmed: 1 / 3, unconfirmed: 2 / 3 };
+
+export type Review = { gap: string } | "answered" | "unusable";
+
+/** The model may name a gap, but it can't declare a sub-question covered by itself. Null if the sub-question is covered. */
+export function gapIn(subQuestion: string, claims: readonly Claim[], review: Review): string | null {
+  if (typeof review === "object") return review.gap;
+  const found = claims.map(({ text, quote, title }) => `${title} ${text} ${quote}`).join(" ");
+  const needed = review === "answered" ? NEEDED.confirmed : NEEDED.unconfirmed;
+  return overlap(subQuestion, found) >= needed ? null : "The verified claims speak to only part of it.";
 }

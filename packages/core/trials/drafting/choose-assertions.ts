@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Assertion, scoreReply, textOf } from "#core/checks";
-import { claimId } from "#core/formats";
+import { type Assertion, scoreReply, scoreWork, textOf, type Work } from "#core/checks";
+import { type Case, claimId } from "#core/formats";
+import { inTime } from "#core/llm";
 import type { Correction } from "#core/records";
 import { MASK, oneLine, readSkillFile, redact, scrubberFor, shorten, withoutPrivate } from "#core/text";
 import type { Bench } from "#core/trials/sandbox";
 import { missingFrom } from "#core/workspace";
-import { clausesOf } from "./clauses.js";
 import { type DraftedAssertion, DraftedValue } from "./draft.js";
-import { failing, type Seen } from "./probe.js";
-import { idOf } from "./quoted-checks.js";
+import { clausesOf, idOf } from "./quoted-checks.js";
 import { checksIn, checksInMistake } from "./rule-checks.js";
 import { writeAssertions } from "./write-assertions.js";
 
@@ -38,7 +37,7 @@ export async function chooseAssertions(
   bench: Bench,
   instructions: string,
   mistakes: readonly Mistake[],
-  seen: readonly Seen[],
+  seen: readonly Probe[],
 ): Promise<Chosen[]> {
   const { checklist } = bench;
   const isBare = checklist.length === 0;
@@ -115,17 +114,17 @@ function askedOfJudge({ error, rule }: Mistake): Assertion {
  * Whether one of the skill's own assertions is this one in other words. It must fail on the same replies; and where
  * that is all of them, which any two might, it must also say the same of the words that the rule quotes.
  */
-function isCaught(assertion: Chosen, checklist: readonly Assertion[], seen: readonly Seen[]): boolean {
+function isCaught(assertion: Chosen, checklist: readonly Assertion[], seen: readonly Probe[]): boolean {
   const failed = failing(assertion, seen);
   const [quoted = ""] = clausesOf(assertion.fix ?? "").flatMap(({ quotes }) => quotes);
-  const isTelling = failed.length < seen.length - 1;
+  const isDistinctive = failed.length < seen.length - 1;
   const stance = (each: Assertion): string =>
     `${each.type?.startsWith("not-")} ${scoreReply([each], quoted)[0]?.result}`;
   return checklist.some(
     (own) =>
       failed.length > 1 &&
       isDeepStrictEqual(failing(own, seen), failed) &&
-      (isTelling || (quoted !== "" && stance(own) === stance(assertion))),
+      (isDistinctive || (quoted !== "" && stance(own) === stance(assertion))),
   );
 }
 
@@ -133,7 +132,7 @@ function forMistake(assertion: Assertion, { source, error, rule }: Mistake): Cho
   return { ...asDrafted(assertion), fix: rule, basis: "correction", source, failure: quote(error) };
 }
 
-function forLine(assertion: Assertion, line: { index: number; text: string }, seen: readonly Seen[]): Chosen {
+function forLine(assertion: Assertion, line: { index: number; text: string }, seen: readonly Probe[]): Chosen {
   const [broke] = failing(assertion, seen);
   const traced = broke
     ? { basis: "reply" as const, failure: `To "${quote(broke.prompt)}" it answered "${quote(textOf(broke))}"` }
@@ -196,4 +195,24 @@ function asDrafted({ id, check, type, value }: Assertion): Pick<Chosen, "id" | "
 
 function quote(text: string): string {
   return shorten(oneLine(text), 200);
+}
+
+export type Probe = Work & { prompt: string };
+
+/** What the skill answers now. Its replies show which assertions fail, and whether the cases provoke the mistake. */
+export async function probe(bench: Bench, cases: readonly Case[]): Promise<Probe[]> {
+  const { skill, file, checklist } = bench;
+  // A first checklist is chosen for failing on these replies, so a gate that reused them would favour any edit.
+  const sandbox = checklist.length === 0 ? bench.sandbox.apart() : bench.sandbox;
+  inTime(await sandbox.run(`${skill.name}: trying the drafted cases`, [file.text], cases, 1));
+  const replies = await Promise.all(
+    cases.map(async (each) =>
+      (await sandbox.repliesTo(file.text, each, 1)).map((work) => ({ ...work, prompt: each.prompt })),
+    ),
+  );
+  return replies.flat();
+}
+
+export function failing(assertion: Assertion, seen: readonly Probe[]): Probe[] {
+  return seen.filter((work) => scoreWork([assertion], work)[0]?.result === "fail");
 }

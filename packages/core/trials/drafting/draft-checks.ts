@@ -2,10 +2,9 @@ import type { Case } from "#core/formats";
 import { plural, scrub } from "#core/text";
 import { type Bench, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
 import { lineRisks } from "#core/workspace";
-import { chooseAssertions, type Mistake } from "./choose-assertions.js";
+import { chooseAssertions, failing, type Mistake, probe } from "./choose-assertions.js";
 import type { DraftedChecks } from "./draft.js";
 import { ENOUGH_CASES } from "./need.js";
-import { failing, probe } from "./probe.js";
 import { writeCases } from "./write-cases.js";
 
 const NEEDED = winsNeeded(FALSE_PROMOTION_RATE);
@@ -13,7 +12,7 @@ const NEEDED = winsNeeded(FALSE_PROMOTION_RATE);
 const ENOUGH_FAILURES = NEEDED + 3;
 const MORE_CASES = 6;
 const MAX_ROUNDS = 2;
-/** Of a skill's own cases, how many are run to see what they provoke. */
+/** How many of a skill's own cases are run to see which mistakes they provoke. */
 const MAX_PROBED = 30;
 
 export interface Subject {

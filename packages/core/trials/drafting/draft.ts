@@ -67,7 +67,7 @@ export async function findDraft({ records }: Team, id: string): Promise<Row<Draf
   return row;
 }
 
-/** Of some evidence, what has not been turned down since. */
+/** The corrections among this evidence whose rules have not been turned down. */
 export async function stillWanted({ records }: Team, evidence: readonly string[]): Promise<Correction[]> {
   const wanted: Correction[] = [];
   for (const { value } of await corrections.getMany(records, evidence)) {
@@ -95,7 +95,7 @@ export async function reportDraft(team: Team, { content, evidence, ...draft }: D
   return { ...draft, status, ...checks, cases };
 }
 
-/** A waiting draft, less the assertions whose rule has been turned down, or whose line has left the skill. */
+/** A waiting draft, without the assertions whose rule has been turned down, or whose line has left the skill. */
 export async function reportWaiting(team: Team, draft: Draft, skill: Skill): Promise<DraftReport> {
   const report = await reportDraft(team, draft);
   const wanted = (await stillWanted(team, draft.evidence)).map(({ id }) => id);

@@ -78,8 +78,8 @@ export function nameFor({ topics, members }: Recurring<Ask>): string {
 }
 
 function leadingTopics(text: string): string[] {
-  const telling = (part: string): string[] => topicsOf(part).filter((topic) => !GENERIC.has(topic));
+  const specific = (part: string): string[] => topicsOf(part).filter((topic) => !GENERIC.has(topic));
   const prose = text.replace(/\bhttps?:\/\/\S+/g, " ");
-  const leading = telling(prose.split(/:\s|\n|```/)[0] ?? "");
-  return (leading.length > 0 ? leading : telling(prose)).slice(0, LEADING_WORDS);
+  const leading = specific(prose.split(/:\s|\n|```/)[0] ?? "");
+  return (leading.length > 0 ? leading : specific(prose)).slice(0, LEADING_WORDS);
 }

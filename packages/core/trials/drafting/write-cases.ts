@@ -15,7 +15,7 @@ const SHOWN_CASES = 6;
 const LENGTH = { least: 12, most: 4000 };
 /** Cases this alike would be one piece of evidence counted twice. */
 const ALIKE = 0.75;
-const MAX_BARREN_CALLS = 4;
+const MAX_FRUITLESS_CALLS = 4;
 const NUMBERED = /^[ \t*#]*(?:Input )?\d{1,2}[.:)]\**[ \t]*/gim;
 const LABELLED = /^[ \t*#]*Input \d{1,2}[.:)]?\**[ \t]*/gim;
 const IN_QUOTES = /^["“]([^"]*)["”]$/;
@@ -23,7 +23,7 @@ const IN_QUOTES = /^["“]([^"]*)["”]$/;
 const OUT_OF_ROLE = /^\W*I(?:'m| am) (?:here to help|sorry (?:for|to hear))|\b(?:these inputs|the assistant)\b/i;
 const Listed = z.record(z.string(), z.array(z.string()));
 
-export interface Wanted {
+interface Wanted {
   skill: string;
   /** The cases that there are, real ones first. */
   known: readonly string[];
@@ -58,13 +58,13 @@ export async function writeCases(editor: StepAsker, { skill, known, count, mista
   // A model that can write a list has written what it could.
   if (written.length * 2 > count) return written;
 
-  let barren = 0;
+  let fruitless = 0;
   for (const subject of SUBJECTS) {
-    if (written.length === count || barren === MAX_BARREN_CALLS) break;
+    if (written.length === count || fruitless === MAX_FRUITLESS_CALLS) break;
     const task = `There is a service that does this: ${JSON.stringify(excerpt(description ?? assistant))}
 Write your one-sentence request to it, about ${subject}. Start with "I" or "My".`;
     const reply = oneLine(await editor.ask(AS_USER, task)).replace(IN_QUOTES, "$1");
-    barren = take(overlap(subject, reply) > 0 ? [reply] : []) > 0 ? 0 : barren + 1;
+    fruitless = take(overlap(subject, reply) > 0 ? [reply] : []) > 0 ? 0 : fruitless + 1;
   }
   return written;
 }

@@ -1,11 +1,12 @@
 import { ruleId } from "#core/formats";
+import { markersIn } from "#core/formats/log";
 import {
   addRules,
   editKeys,
   type Instruction,
   instructionsIn,
   isLineId,
-  lineId,
+  lineKey,
   rivalIn,
   standingSafetyRules,
   withoutRules,
@@ -13,7 +14,7 @@ import {
 import { type Candidate, type Rule, rules, rulesOf, type SkillState, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import type { Bench } from "#core/trials/sandbox";
-import { CHANGES_FRONT_MATTER, editRisks, limitPassedBy, quoted } from "#core/workspace";
+import { CHANGES_FRONT_MATTER, editRisks, limitPassedBy, quoted, type Workspace } from "#core/workspace";
 
 /** Stores an edited skill, with the reasons that it would need approval. */
 export async function makeCandidate(
@@ -51,7 +52,7 @@ export async function makeCandidate(
 /** People's lines in a skill that the editor model found to say the opposite of one of these rules. */
 function opposedLines(text: string, given: readonly Rule[]): Instruction[] {
   const ids = new Set(given.flatMap(({ contradicts }) => contradicts).filter(isLineId));
-  return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineId(each.text)));
+  return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineKey(each.text)));
 }
 
 /** Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. */
@@ -78,4 +79,17 @@ export async function withRules(
 /** Whether an edit has a line from one that was rejected or reverted. */
 export function wasRefused({ refusedLines }: SkillState, before: string, after: string): boolean {
   return editKeys(before, after).some((key) => refusedLines.includes(key));
+}
+
+/** Why one of these files can't take an edit until a person mends it. */
+export async function whyNotEditable(
+  team: Team,
+  workspace: Workspace,
+  paths: readonly string[],
+): Promise<string | undefined> {
+  for (const path of paths) {
+    const cause = markersIn(await workspace.text(path)) ?? (await team.whyUnwritable?.(path, "edit"));
+    if (cause) return `${path} ${cause}.`;
+  }
+  return undefined;
 }

@@ -26,7 +26,7 @@ export interface Rated {
   failures: (Failure & { each: Case; score: number })[];
 }
 
-export interface Ground {
+interface SearchOptions {
   training: readonly Case[];
   corrections: readonly Correction[];
   /** When the checks' own words are tried, if at all. */
@@ -43,17 +43,17 @@ export interface Found {
   miss: string;
 }
 
-/** Climbs from `start` by small edits, each written from what the best so far still fails. It sees no held-out case. */
-export async function search(bench: Bench, start: Rated, ground: Ground): Promise<Found> {
+/** Hill-climbs from `start` by small edits, each written from the failures of the best version so far. It sees no held-out case. */
+export async function search(bench: Bench, start: Rated, options: SearchOptions): Promise<Found> {
   const found: Found = { best: start, steps: [], miss: "" };
-  const [alreadyTried, seen] = [[...ground.alreadyTried], new Set<string>()];
-  let isChecksTurn = ground.checks === "first";
+  const [alreadyTried, seen] = [[...options.alreadyTried], new Set<string>()];
+  let isChecksTurn = options.checks === "first";
   let misses = 0;
 
   while (seen.size < MAX_EDITS && misses < MAX_MISSES) {
     const { best } = found;
     if (best.failures.length < (found.steps.length > 0 ? LOST_CASES : 1)) break;
-    const brief = { skill: best.text, corrections: ground.corrections, failures: best.failures, alreadyTried };
+    const brief = { skill: best.text, corrections: options.corrections, failures: best.failures, alreadyTried };
     const ofChecks: Edit | undefined = isChecksTurn
       ? editsByChecks(bench, best).find(({ text }) => !seen.has(text))
       : undefined;
@@ -62,14 +62,14 @@ export async function search(bench: Bench, start: Rated, ground: Ground): Promis
     if (seen.has(edit.text)) break;
     seen.add(edit.text);
 
-    const objection = oneLine(edit.text) === oneLine(best.text) ? "changes nothing" : ground.objectTo(edit.text);
-    const outcome = objection ?? (await tryEdit(bench, best, edit.text, ground.training));
+    const objection = oneLine(edit.text) === oneLine(best.text) ? "changes nothing" : options.objectTo(edit.text);
+    const outcome = objection ?? (await tryEdit(bench, best, edit.text, options.training));
     if (typeof outcome === "string") {
       alreadyTried.push({ lines: addedLines(best.text, edit.text), outcome: `It ${outcome}.` });
       if (ofChecks) continue;
       found.miss = `The editor's edit ${outcome}.`;
       misses++;
-      isChecksTurn = ground.checks !== "never";
+      isChecksTurn = options.checks !== "never";
     } else {
       found.steps.push({
         diagnosis: edit.diagnosis,
@@ -93,7 +93,7 @@ function editsByChecks({ checklist }: Bench, best: Rated): Edit[] {
   return [wanted.slice(0, MAX_EDITED_LINES), ...wanted.map((each) => [each])]
     .filter(({ length }) => length > 0)
     .map((assertions) => ({
-      diagnosis: `The skill doesn't say what ${assertions.map(({ id }) => id).join(" and ")} would have it do.`,
+      diagnosis: `The skill never asks for what is checked by ${assertions.map(({ id }) => id).join(" and ")}.`,
       text: addRules(best.text, assertions.map(ruleFor)),
     }));
 }

@@ -1,22 +1,23 @@
-import { DarwinError } from "#core/base";
-import { type Assertion, showsInSandbox } from "#core/checks";
+import { z } from "zod";
+import { DarwinError, sum } from "#core/base";
+import { type Assertion, showsInSandbox, textOf } from "#core/checks";
 import { type Case, caseKey, casesByKey } from "#core/formats";
-import { Panel } from "#core/judging";
+import { checksOn, isJudged, Panel } from "#core/judging";
 import { Slice, StepAsker } from "#core/llm";
 import { requestsBehind, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
-import { type DecodedFile, decode, scrub } from "#core/text";
+import { type DecodedFile, decode, estimateTokens, scrub } from "#core/text";
 import { type Skill, Workspace } from "#core/workspace";
 import { Examiner } from "./examiner.js";
 import { Materials, withoutAnswers } from "./materials.js";
 import { Sandbox } from "./sandbox.js";
 
-/** All that a skill is tested with. */
+/** Everything that is needed to test one skill. */
 export interface Bench {
   workspace: Workspace;
   skill: Skill;
   file: DecodedFile;
-  /** Less the assertions that the sandbox can't decide. */
+  /** Without the assertions that the sandbox can't decide. */
   checklist: Assertion[];
   cases: Map<string, Case>;
   sandbox: Sandbox;
@@ -25,7 +26,7 @@ export interface Bench {
   editor: StepAsker;
 }
 
-/** From the trial's own snapshot, so that later edits can't shift the ground under it. */
+/** From the trial's own snapshot, so that later edits don't affect it. */
 export async function openBench(team: Team, trial: Trial): Promise<Bench> {
   const workspace = await Workspace.at(team, trial.snapshot);
   const skill = workspace.skills.find(({ path }) => path === trial.path);
@@ -81,7 +82,7 @@ export async function benchFor(
   };
 }
 
-/** Less the cases that its corrections were made on: an edit that was written for them is bound to look good there. */
+/** Drops the cases that the trial's corrections were made on, since an edit that was written for them would be favoured. */
 export async function fairTo(
   { records }: Team,
   { evidence }: Trial,
@@ -96,9 +97,55 @@ export async function fairTo(
   });
 }
 
-/** A case that the model can't be given, or that nothing can mark, is never paid for. */
+/** A case that the model can't be given, or that nothing can score, is never paid for. */
 export function casesOf({ cases, examiner, sandbox }: Bench, keys: readonly string[]): Case[] {
   return keys
     .flatMap((key) => cases.get(key) ?? [])
     .filter((each) => examiner.canMark(each) && !sandbox.materials.obstacleTo(each));
+}
+
+/** A guess, as a reply's length can't be known beforehand. */
+const REPLY_TOKENS = 300;
+const JUDGE_BRIEF_TOKENS = 250;
+
+export const Cost = z.object({
+  earlyCalls: z.int().describe("If one sample of each case settles it."),
+  calls: z.int().describe("With every sample. Calibration, retries and the editor's turn come on top."),
+  tokens: z.int().describe("An estimate for those calls."),
+});
+export type Cost = z.infer<typeof Cost>;
+
+/** Estimated cost of testing an edit, not counting cached replies and judgments. It calls no model. */
+export async function costOf(bench: Bench, cases: readonly Case[], edited: string): Promise<Cost> {
+  const pairs = cases.flatMap((each) => [bench.file.text, edited].map((version) => ({ each, version })));
+  const missing = (samples: number): Promise<Omit<Cost, "earlyCalls">[]> =>
+    Promise.all(pairs.map(({ each, version }) => stillToPay(bench, each, version, samples)));
+  const [early, all] = [await missing(1), await missing(bench.sandbox.samples)];
+  return {
+    earlyCalls: sum(early.map(({ calls }) => calls)),
+    calls: sum(all.map(({ calls }) => calls)),
+    tokens: sum(all.map(({ tokens }) => tokens)),
+  };
+}
+
+async function stillToPay(
+  { sandbox, panel, checklist }: Bench,
+  each: Case,
+  version: string,
+  samples: number,
+): Promise<Omit<Cost, "earlyCalls">> {
+  const { prompt: task } = each;
+  const checks = panel.hasJudge ? checksOn(checklist, each).filter(isJudged) : [];
+  const stored = (await sandbox.repliesTo(version, each, samples)).map(textOf);
+  const judged = await Promise.all(
+    stored.flatMap((output) => checks.map(({ check }) => panel.recall({ check: check ?? "", task, output }))),
+  );
+  const [replies, judgments] = [samples - stored.length, samples * checks.length - judged.filter(Boolean).length];
+  const exchange = estimateTokens(sandbox.materials.userMessage(each)) + REPLY_TOKENS;
+  return {
+    calls: replies + judgments,
+    tokens:
+      replies * (estimateTokens(sandbox.materials.systemMessage(version)) + exchange) +
+      judgments * (JUDGE_BRIEF_TOKENS + exchange),
+  };
 }

@@ -17,7 +17,7 @@ import type { Sandbox } from "./sandbox.js";
 
 export interface Marked {
   reply: string;
-  /** Those that it changed. */
+  /** The files that it changed. */
   files: string[];
   results: (AssertionResult & {
     check: string | null;
@@ -27,13 +27,13 @@ export interface Marked {
 }
 
 /** Some versions of a skill on some cases. */
-export interface Exam {
+interface Exam {
   versions: readonly string[];
   cases: readonly Case[];
   samples: number;
 }
 
-/** Gets a skill's replies in the sandbox, and marks them by code and by the judge. */
+/** Gets a skill's replies from the sandbox, and scores them by code and by the judge. */
 export class Examiner {
   readonly rubrics: Rubric[];
 
@@ -62,29 +62,20 @@ export class Examiner {
     return Promise.all(this.rubrics.map((rubric) => agreementOn(this.panel, rubric)));
   }
 
-  /** Makes every model call that marking needs, calibrating where that is still to do. False when the slice ended first. */
+  /** Makes every model call that scoring needs, calibrating where that is still to do. False when the slice ended first. */
   async sit(task: string, exam: Exam): Promise<boolean> {
     const { versions, cases, samples } = exam;
     if (!(await this.sandbox.run(`${this.skill}: ${task}`, versions, cases, samples))) return false;
-    for (const rubric of this.panel.hasJudge ? this.rubrics : []) {
+    const { panel, slice } = this;
+    for (const rubric of panel.hasJudge ? this.rubrics : []) {
       const firstSample = await this.questionsOn(rubric, { ...exam, samples: 1 });
-      if (
-        (await agreementOn(this.panel, rubric)).alpha === null &&
-        !(await calibrate(this.panel, this.slice, rubric, firstSample))
-      )
-        return false;
-      // Advice is not worth more than one sample.
-      const questions = (await agreementOn(this.panel, rubric)).counts
-        ? await this.questionsOn(rubric, exam)
-        : firstSample;
+      const isCalibrated = (await agreementOn(panel, rubric)).alpha !== null;
+      if (!isCalibrated && !(await calibrate(panel, slice, rubric, firstSample))) return false;
+      // An advisory result is not worth more than one sample.
+      const questions = (await agreementOn(panel, rubric)).counts ? await this.questionsOn(rubric, exam) : firstSample;
       const distinct = [...new Map(questions.map((question) => [JSON.stringify(question), question])).values()];
       const judging = `${this.skill}: judging ${rubric.id}`;
-      if (
-        !(await this.slice.forEach(judging, distinct, this.panel.model.concurrency, (question) =>
-          this.panel.rate(question),
-        ))
-      )
-        return false;
+      if (!(await slice.forEach(judging, distinct, panel.model.concurrency, (each) => panel.rate(each)))) return false;
     }
     return true;
   }

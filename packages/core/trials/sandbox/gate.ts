@@ -4,16 +4,16 @@ import { passRate, Tally, tallyOf } from "#core/checks";
 import type { Decision } from "#core/records";
 import { plural } from "#core/text";
 
-/** The most that one skill's sweep may risk a false promotion, over all its candidates together. */
+/** The significance level for one skill's sweep, which all its candidates share. */
 export const FALSE_PROMOTION_RATE = 0.05;
 
-/** What the first candidate leaves of that for those after it: just enough for six wins out of six. */
+/** The part of it that is kept for later candidates: just enough for six wins out of six. */
 export const SECOND_SHARE = 1 / 64;
 
-/** An assertion is worse beyond noise at this chance or less: four lost cases and none won. */
+/** The p-value at which an assertion counts as worse: four lost cases and none won. */
 const WORSE_BEYOND_NOISE = 1 / 16;
 
-/** The first look, at one sample of each case, may use this much of a candidate's share. */
+/** The interim test may spend this much of a candidate's significance level. */
 const EARLY_PART = 1 / 5;
 const NAMED = 5;
 const PLAINLY_WORSE = 1 / 64;
@@ -35,8 +35,8 @@ export function winsNeeded(alpha: number): number {
 }
 
 /**
- * The first look. It settles a plain win or loss. Otherwise it gives the chance that it took of a false promotion, which
- * the last look must leave out of `alpha`.
+ * The interim test, on one sample of each case. It decides a clear win or loss. Otherwise it gives the part of `alpha`
+ * that it spent, which the final test must subtract.
  */
 export function judgeEarly(cases: readonly PairedCase[], alpha: number): Decision | { spent: number } {
   // Winning every case is plain however few there are.
@@ -71,20 +71,14 @@ export function judgeCandidate(cases: readonly PairedCase[], share: number, spen
 
 /** At equal score the shorter text wins. Equal is strict: no assertion may do worse on any case. */
 export function judgeShorter(cases: readonly PairedCase[], unscored: number): Decision {
-  const { before, after, ...figures } = judgeCandidate(cases, FALSE_PROMOTION_RATE);
+  const figures = judgeCandidate(cases, FALSE_PROMOTION_RATE);
   const isLost = (each: PairedCase): boolean =>
     each.current.some(({ id }) => gainOn(each, id) < 0) || (each.ownGains ?? []).some(([, gain]) => gain < 0);
   const lost = cases.filter(isLost).length + unscored;
-  const result = `${before}% → ${after}% on ${plural(cases.length, "case")}`;
+  const result = `${figures.before}% → ${figures.after}% on ${plural(cases.length, "case")}`;
   return lost === 0
-    ? { ...figures, before, after, finding: "better", reason: `It is shorter, and no case is worse: ${result}.` }
-    : {
-        ...figures,
-        before,
-        after,
-        finding: "worse",
-        reason: `The shorter text lost ${plural(lost, "case")}: ${result}.`,
-      };
+    ? { ...figures, finding: "better", reason: `It is shorter, and no case is worse: ${result}.` }
+    : { ...figures, finding: "worse", reason: `The shorter text lost ${plural(lost, "case")}: ${result}.` };
 }
 
 function idsOf(cases: readonly PairedCase[]): string[] {
@@ -101,7 +95,7 @@ function gainsOf(cases: readonly PairedCase[]): number[] {
   );
 }
 
-/** For each assertion: the chance of a loss this large from an edit that does nothing to it. */
+/** For each assertion, the p-value of its loss. */
 function harms(cases: readonly PairedCase[]): { name: string; chance: number }[] {
   const losses = idsOf(cases).map((id): [string, number[]] => [id, cases.map((each) => -gainOn(each, id))]);
   const own = new Map<string, number[]>();

@@ -1,8 +1,9 @@
-import { addResults, passRate, type Tally, tallyOf } from "#core/checks";
+import { z } from "zod";
+import { AssertionResult, addResults, passRate, type Tally, tallyOf } from "#core/checks";
 import type { Case } from "#core/formats";
 import type { Agreement } from "#core/records";
+import { redact, shorten } from "#core/text";
 import type { Examiner, Marked } from "./examiner.js";
-import { type Example, exampleOf } from "./examples.js";
 import type { PairedCase } from "./gate.js";
 
 export interface Pairing {
@@ -14,7 +15,7 @@ export interface Pairing {
   unscored: { cases: number; onEditAlone: number; onCurrentAlone: number };
 }
 
-/** Sets two versions' stored replies side by side. A case counts only when both have a result for it. */
+/** Pairs the scores of two versions' cached replies. A case counts only when both have a result for it. */
 export async function pair(
   examiner: Examiner,
   exam: { current: string; candidate: string; cases: readonly Case[]; samples: number },
@@ -64,4 +65,35 @@ function ownGains(before: readonly Marked[], after: readonly Marked[]): [string,
     );
   const was = byName(before);
   return byName(after).map((now) => [now.id, passRate(now) - passRate(tallyOf(was, now.id)) || 0]);
+}
+
+const MOST_EXAMPLES = 12;
+const LONGEST_TEXT = 6000;
+
+const Side = z.object({ reply: z.string(), results: z.array(AssertionResult.pick({ id: true, result: true })) });
+
+/** One case's first reply from each version, for a person to compare. */
+export const Example = z.object({ prompt: z.string(), before: Side, after: Side });
+export type Example = z.infer<typeof Example>;
+export const Examples = z.array(Example);
+
+export function exampleOf(prompt: string, [before]: readonly Marked[], [after]: readonly Marked[]): Example[] {
+  const side = ({ reply, results }: Marked): z.infer<typeof Side> =>
+    Side.parse({ reply: shorten(reply, LONGEST_TEXT), results });
+  return before && after
+    ? [{ prompt: shorten(redact(prompt), LONGEST_TEXT), before: side(before), after: side(after) }]
+    : [];
+}
+
+/** Any that got worse come first, so that a cut hides none of them; then those that gained most. */
+export function mostTelling(examples: readonly Example[]): Example[] {
+  const changes = ({ before, after }: Example, from: string, to: string): number =>
+    after.results.filter(({ result }, index) => result === to && before.results[index]?.result === from).length;
+  return examples
+    .toSorted(
+      (a, b) =>
+        changes(b, "pass", "fail") - changes(a, "pass", "fail") ||
+        changes(b, "fail", "pass") - changes(a, "fail", "pass"),
+    )
+    .slice(0, MOST_EXAMPLES);
 }

@@ -14,7 +14,7 @@ export interface Pruning<Version> {
   pair(current: Version, candidate: Version, samples: number): Promise<PairedCase[]>;
 }
 
-export interface Pruned<Version> {
+interface Pruned<Version> {
   edit: Version;
   /** The samples that it passed the gate on. Null if it is the edit that came in. */
   samples: number | null;

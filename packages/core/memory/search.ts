@@ -1,5 +1,14 @@
 import { z } from "zod";
-import { allRules, appliesIn, isOneOff, isPassedOn, Rule } from "#core/records";
+import {
+  allRules,
+  appliesIn,
+  type Correction,
+  corrections,
+  correctionsByTime,
+  isOneOff,
+  isPassedOn,
+  Rule,
+} from "#core/records";
 import type { Team } from "#core/teams";
 import { byRelevance } from "#core/text";
 import { Workspace } from "#core/workspace";
@@ -13,7 +22,7 @@ export const RuleSearch = z.object({
 });
 export type RuleSearch = z.input<typeof RuleSearch>;
 
-const Found = Rule.pick({
+const FoundRule = Rule.pick({
   text: true,
   count: true,
   skills: true,
@@ -27,7 +36,7 @@ const Found = Rule.pick({
 });
 
 export const FoundRules = z.object({
-  rules: z.array(Found),
+  rules: z.array(FoundRule),
   total: z.int().describe("How many were found, shown or not."),
 });
 export type FoundRules = z.infer<typeof FoundRules>;
@@ -60,4 +69,37 @@ export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSe
     // A fix that is no rule yet has not been tested for risk.
     .filter(({ status, text }) => status === "active" || risksOf(text, null).length === 0);
   return FoundRules.parse({ rules: found.slice(0, limit), total: found.length });
+}
+
+/** One request reads no more than this, and then gives a cursor. */
+const MOST_READ = 2000;
+const READ_AT_ONCE = 200;
+
+/** Newest first: those that hold every one of the words. `next` is where to go on from after each, and after all. */
+export async function searchCorrections(
+  { records }: Team,
+  words: string,
+  { limit, cursor }: { limit: number; cursor?: string | undefined },
+): Promise<{ found: { correction: Correction; position: string }[]; next: string | undefined }> {
+  const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
+  const found: { correction: Correction; position: string }[] = [];
+  let next = cursor;
+  for (let read = 0; read < MOST_READ; read += READ_AT_ONCE) {
+    const size = wanted.length === 0 ? limit : READ_AT_ONCE;
+    const { rows, hasMore } = await correctionsByTime.page(records, { limit: size, cursor: next, descending: true });
+    const byId = new Map((await corrections.follow(records, rows)).map((each) => [each.id, each]));
+    for (const [index, { id: position, value }] of rows.entries()) {
+      const correction = byId.get(value);
+      if (correction && holdsAll(correction, wanted)) found.push({ correction, position });
+      next = hasMore || index < rows.length - 1 ? position : undefined;
+      if (found.length === limit) return { found, next };
+    }
+    if (!hasMore) return { found, next: undefined };
+  }
+  return { found, next };
+}
+
+function holdsAll({ id, title, agent, skill, error, fix }: Correction, words: readonly string[]): boolean {
+  const text = [id, title, agent, skill, error, fix].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
 }
