@@ -6,7 +6,7 @@ import { sweep } from "#core/jobs/improve";
 import { bootText, status } from "#core/jobs/report";
 import { actions, allRules, newAction, rules } from "#core/records";
 import { Ledger, statusOf } from "#core/verification";
-import { decideRules } from "../../packages/core/jobs/decide/decide-rules.js";
+import { decideRules } from "../../packages/core/jobs/decide/change-rules.js";
 import { simulatedService } from "../support/simulated-service.js";
 import { correctScout, fileOf, giveFiles } from "../support/team-files.js";
 import { ERRORS, entry, LEARNINGS, RULE, SCOUT, SKILL, skillFiles } from "../support/workspace.js";

@@ -15,9 +15,10 @@ import {
   RulesOutcome,
   reject,
   revert,
+  Waiting,
   waitingDrafts,
 } from "#core/jobs/decide";
-import { diff, examplesOf, status, Waiting, Why, why } from "#core/jobs/report";
+import { diff, examplesOf, status, Why, why } from "#core/jobs/report";
 import { Side, standingLines } from "#core/memory";
 import { Rollback, rollbacks } from "#core/records";
 import { audit } from "#core/teams";

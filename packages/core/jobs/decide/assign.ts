@@ -7,9 +7,8 @@ import { corrections, currentName, isForAll, type Rule, rules, stateFor, withSta
 import type { Team } from "#core/teams";
 import { refreshOffer } from "#core/trials/editing";
 import { Workspace } from "#core/workspace";
-import { changeRules } from "./change-rules.js";
-import { type DecidedRules, findRule, reportRules } from "./decide-rules.js";
-import { unplaceRules } from "./unplace-rules.js";
+import { changeRules, type DecidedRules, findRule, reportRules } from "./change-rules.js";
+import { unplaceRules } from "./place-rules.js";
 
 export const Assignment = z.strictObject({
   target: z.string().min(1).max(100).describe("The id of a correction or a rule."),

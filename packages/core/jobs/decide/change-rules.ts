@@ -1,35 +1,108 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { ConflictError, InputError, type RecordWrite } from "#core/base";
-import { commitAndPublish, lineKey, publishRules, withoutRules } from "#core/memory";
+import { ConflictError, InputError, NotFoundError, type Records, type RecordWrite } from "#core/base";
+import {
+  applyChoice,
+  conflictsAmong,
+  lineKey,
+  publishRules,
+  RuleStates,
+  skillTexts,
+  standingLines,
+  withoutRules,
+  withStates,
+} from "#core/memory";
 import {
   allRules,
   fixedBy,
   getSkillState,
-  type Rule,
+  isHeld,
+  Rule,
   rules,
   skillSays,
   skillStates,
   stateFor,
   stateOf,
 } from "#core/records";
-import { retryOnConflict } from "#core/store";
+import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { withRefusals } from "#core/trials";
 import { whyNotEditable } from "#core/trials/editing";
 import { showsEdit, undoEdit } from "#core/watch";
-import { backUp, type FileChange, readText, rewrite, sanctioned, Workspace } from "#core/workspace";
+import { type FileChange, readText, rewrite, Workspace } from "#core/workspace";
+import { asReason, commitDecision, RuleScope } from "./approval.js";
 
 /** With their skills, this many fit one transaction. */
 const RULES_AT_ONCE = 20;
 
+export const RuleDecision = z.strictObject({
+  rules: z
+    .union([z.array(z.string().max(100)).min(1).max(1000), z.literal("held")])
+    .describe('Their ids, or "held" for all that are held.'),
+  decision: z.enum(["approve", "reject"]),
+  ...RuleScope.shape,
+  between: z
+    .array(z.string().max(100))
+    .length(2)
+    .optional()
+    .describe("The two sides of the one conflict to settle. Refused unless it still waits."),
+  reason: z.string().max(2000).optional(),
+});
+export type RuleDecision = z.infer<typeof RuleDecision>;
+
 /** A skill that a rule was taken out of. */
-export const Left = z.object({
+const Left = z.object({
   rule: z.string(),
   path: z.string(),
   isRemoved: z.boolean().describe("False if its line has been reworded, and is a person's to delete."),
 });
-export type Left = z.infer<typeof Left>;
+type Left = z.infer<typeof Left>;
+
+export const DecidedRule = Rule.pick({
+  id: true,
+  text: true,
+  status: true,
+  skills: true,
+  alsoForAll: true,
+  agent: true,
+});
+export type DecidedRule = z.infer<typeof DecidedRule>;
+
+export const DecidedRules = z.object({
+  rules: z.array(DecidedRule.extend(RuleStates.shape)).describe("With the rivals that this turned down."),
+  left: z.array(Left).describe("The skills that rules were taken out of."),
+});
+export type DecidedRules = z.infer<typeof DecidedRules>;
+
+export async function findRule(records: Records, id: string): Promise<Row<Rule>> {
+  const row = await rules.get(records, id);
+  if (row === undefined || row.value.text === "")
+    throw new NotFoundError(`There is no rule ${id}. "darwin status" shows the ones that wait.`);
+  return row;
+}
+
+/** Approving one of two rules that conflict turns the other down. Approving both keeps both. */
+export async function decideRules(team: Team, asked: RuleDecision, by = "a person"): Promise<DecidedRules> {
+  const { rules: named, skill: typed, reason, ...choice } = asked;
+  if (named === "held" && typed !== undefined) throw new InputError("Name the rules to decide on for one skill.");
+  for (const id of named === "held" ? [] : named) await findRule(team.records, id);
+  const decided = { by, at: team.clock.now(), reason: reason ? asReason(reason) : null };
+  const { ids, left } = await changeRules(team, async (all, workspace) => {
+    const list = [...all.values()];
+    const ids = named === "held" ? list.filter(isHeld).map(({ id }) => id) : [...new Set(named)];
+    const conflicts = conflictsAmong(list, await standingLines(workspace));
+    const skill = typed === undefined ? undefined : (workspace.findSkill(typed)?.name ?? typed);
+    const situation = { rules: all, conflicts, texts: await skillTexts(workspace, list) };
+    return applyChoice(situation, { ...choice, ids, skill, decided });
+  });
+  const isNamed = (id: string): boolean => choice.decision === "approve" || named === "held" || named.includes(id);
+  return reportRules(team, ids.filter(isNamed), left);
+}
+
+export async function reportRules(team: Team, ids: readonly string[], left: readonly Left[]): Promise<DecidedRules> {
+  const found = (await rules.getMany(team.records, ids)).map(({ value }) => value);
+  return DecidedRules.parse({ rules: await withStates(await Workspace.current(team), found), left });
+}
 
 interface Step {
   before: Rule;
@@ -59,7 +132,7 @@ export async function changeRules(
 
 async function store(team: Team, steps: readonly Step[]): Promise<Left[]> {
   const outcome: { left?: Left[] | undefined } = {};
-  await commitAndPublish(team, async (workspace) => {
+  await commitDecision(team, "before taking rules out of skills", async (workspace) => {
     const rows = await rules.getMany(
       team.records,
       steps.map(({ after }) => after.id),
@@ -77,7 +150,6 @@ async function store(team: Team, steps: readonly Step[]): Promise<Left[]> {
       files.map(({ path }) => path),
     );
     if (obstacle) throw new InputError(`${obstacle} A rule's line must go from it, so mend that and decide again.`);
-    if (files.length > 0) await backUp(team, "before taking rules out of skills");
     outcome.left = changes.flatMap((each) => each.left);
     const written = steps.map(({ after }, index) => rules.put(after.id, after, rows[index]));
     return { files, records: [...written, ...changes.flatMap((each) => each.records)] };
@@ -124,8 +196,7 @@ async function changeSkill(
     const isReworded = stateOf({ ...rule, status: "active" }, name, text) === "live";
     if (text !== was || isReworded) left.push({ rule: rule.id, path, isRemoved: text !== was });
   }
-  const files = (await rewrite(workspace, path, () => text)).map((file) => sanctioned(workspace, file));
-  return { files, records, left };
+  return { files: await rewrite(workspace, path, () => text), records, left };
 }
 
 function withoutAdded(before: string, after: string, current: string): string {

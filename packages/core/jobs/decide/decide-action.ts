@@ -1,6 +1,6 @@
 import { InputError, NotFoundError } from "#core/base";
 import { withBaseline } from "#core/jobs/improve";
-import { type Action, isKind, ofKind } from "#core/records";
+import { type Action, actions, isKind, ofKind, waitingActions } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import {
@@ -14,32 +14,44 @@ import {
   ROUTINE,
   reportAction,
   rollBack,
+  statusOf,
   summarise,
   takeReading,
 } from "#core/verification";
+import { type Approval, rejectedBy } from "./approval.js";
+
+/** An override or a sunset that verification proposes, or an action whose rollback it recommends. */
+export const ACTION: Approval<{ action: ActionReport }> = {
+  prefix: "a-",
+  list: async ({ records }, { timeZone }) =>
+    (await actions.follow(records, await waitingActions.list(records))).flatMap((action) => {
+      const { status, evidence } = statusOf(action, timeZone);
+      if (status !== "awaiting-approval" && status !== "regressed") return [];
+      const kind = status === "regressed" ? "recommended rollback" : "action";
+      return { id: action.id, skill: action.agent, kind, reason: `${action.title}. ${evidence}` };
+    }),
+  approve: async (team, { id }) => ({ action: await changeAction(team, id, ROUTINE, approveAction) }),
+  reject: async (team, decision) => ({
+    action: await changeAction(team, decision.id, ROUTINE, (ledger, action) => {
+      refuseUnlessWaiting(action);
+      return ledger.save({ ...action, state: "rejected", endedAt: ledger.evidence.now, outcome: rejectedBy(decision) });
+    }),
+  }),
+};
 
 /** Approving an action whose rollback is recommended keeps it. Overrides that wait together are approved together. */
-export function approveAction(team: Team, id: string): Promise<ActionReport> {
-  return decide(team, id, ROUTINE, async (ledger, action) => {
-    const { actions, now } = ledger.evidence;
-    if (action.state === "live" && action.recommendation)
-      return ledger.save({ ...action, recommendation: null, isKept: true });
-    refuseUnlessWaiting(action);
-    if (isKind(action, "sunset")) return ledger.save(announced(action, ledger.evidence));
-    for (const override of ofKind(actions, "override").filter(({ state }) => state === "waiting"))
-      await ledger.save(withBaseline(ledger, { ...override, state: "live", liveAt: now }));
-  });
-}
-
-export function rejectAction(team: Team, id: string, reason: string): Promise<ActionReport> {
-  return decide(team, id, ROUTINE, (ledger, action) => {
-    refuseUnlessWaiting(action);
-    return ledger.save({ ...action, state: "rejected", endedAt: ledger.evidence.now, outcome: reason });
-  });
+async function approveAction(ledger: Ledger, action: Action): Promise<void> {
+  const { evidence } = ledger;
+  if (action.state === "live" && action.recommendation)
+    return ledger.save({ ...action, recommendation: null, isKept: true });
+  refuseUnlessWaiting(action);
+  if (isKind(action, "sunset")) return ledger.save(announced(action, evidence));
+  for (const override of ofKind(evidence.actions, "override").filter(({ state }) => state === "waiting"))
+    await ledger.save(withBaseline(ledger, { ...override, state: "live", liveAt: evidence.now }));
 }
 
 export function rollBackAction(team: Team, id: string, reason: string): Promise<ActionReport> {
-  return decide(team, id, "Rollback", async (ledger, action) => {
+  return changeAction(team, id, "Rollback", async (ledger, action) => {
     await rollBack(ledger, action, "person", reason);
     for (const ended of endOverrides(ledger.evidence)) await ledger.save(ended);
   });
@@ -50,7 +62,8 @@ function refuseUnlessWaiting({ id, title, state }: Action): void {
   if (state !== "waiting") throw new InputError(`${title} is not waiting for a decision.${hint}`);
 }
 
-function decide(
+/** Brings the ledger up to date, makes the change once, then takes a reading and writes the reports. */
+function changeAction(
   team: Team,
   id: string,
   trigger: string,

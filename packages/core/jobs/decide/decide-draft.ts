@@ -1,5 +1,4 @@
 import { didYouMean, InputError } from "#core/base";
-import { commitAndPublish } from "#core/memory";
 import { corrections, currentName, getSkillState, moveRules, rules, skillStates, stateFor } from "#core/records";
 import { putDocument } from "#core/store";
 import type { Team } from "#core/teams";
@@ -8,20 +7,41 @@ import {
   drafts,
   filesWith,
   findDraft,
+  invitationTo,
   reportDraft,
   reportWaiting,
   waitingDraft,
 } from "#core/trials/drafting";
 import { FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
-import { backUp, sanctioned, Workspace } from "#core/workspace";
+import { type Skill, Workspace } from "#core/workspace";
+import { type Approval, commitDecision } from "./approval.js";
 
 const KEPT_DECISIONS = 200;
+
+/** Assertions and cases that a model drafted for a skill. */
+export const DRAFT: Approval<{ draft: DraftReport }> = {
+  prefix: "d-",
+  hasParts: true,
+  async list(team, { skills }) {
+    const waiting = await draftsFor(team, skills);
+    return waiting.map((draft) => ({ id: draft.id, skill: draft.skill, kind: "draft", reason: invitationTo(draft) }));
+  },
+  async approve(team, { id, without, only }) {
+    if (only) throw new InputError(`Draft ${id} is approved in part with --without. --only is for an offer of rules.`);
+    return { draft: await decideDraft(team, id, without) };
+  },
+  reject: async (team, { id }) => ({ draft: await decideDraft(team, id, null) }),
+};
 
 /** The drafts that wait, for one skill or for all. */
 export async function waitingDrafts(team: Team, skill: string | undefined): Promise<DraftReport[]> {
   const workspace = await Workspace.current(team);
+  return draftsFor(team, skill === undefined ? workspace.skills : [workspace.skill(skill)]);
+}
+
+async function draftsFor(team: Team, skills: readonly Skill[]): Promise<DraftReport[]> {
   const reports: DraftReport[] = [];
-  for (const each of skill === undefined ? workspace.skills : [workspace.skill(skill)]) {
+  for (const each of skills) {
     const draft = await waitingDraft(team, (await getSkillState(team.records, each.name)).state);
     if (draft) reports.push(await reportWaiting(team, draft, each));
   }
@@ -32,10 +52,8 @@ export async function waitingDrafts(team: Team, skill: string | undefined): Prom
  * Adds a draft's assertions and cases to the skill's files, but for those in `without`; or, with null, turns it down.
  * Either way its corrections are not drafted for again.
  */
-export async function decideDraft(team: Team, id: string, without: readonly string[] | null): Promise<DraftReport> {
-  await refuseIfDecided(team, id);
-  if (without !== null) await backUp(team, `before approving ${id}`);
-  await commitAndPublish(team, async (workspace) => {
+async function decideDraft(team: Team, id: string, without: readonly string[] | null): Promise<DraftReport> {
+  await commitDecision(team, `before approving ${id}`, async (workspace) => {
     const row = await refuseIfDecided(team, id);
     const name = await currentName(team.records, workspace, row.value.skill);
     const { state, row: stateRow } = await getSkillState(team.records, name);
@@ -59,7 +77,7 @@ export async function decideDraft(team: Team, id: string, without: readonly stri
     const reopened = logged.filter(({ value }) => value.consolidated?.rules.every((rule) => passedOver.includes(rule)));
     const evidence = [...new Set([...state.evidence, ...reopened.map((each) => each.id)])];
     return {
-      files: files.map((file) => sanctioned(workspace, file)),
+      files,
       records: [
         drafts.put(id, { ...row.value, status: "approved", content: await putDocument(team.blobs, kept) }, row),
         skillStates.put(name, { ...next, evidence, drafted: isEnough ? next.drafted : state.drafted }, stateRow),

@@ -1,20 +1,24 @@
 // Use cases in which a person decides: approving, rejecting, reverting and moving rules.
 
+export { askedBy, RuleScope, Waiting } from "./approval.js";
 export { Assignment, assign } from "./assign.js";
-export { approve, askedBy, Decided, findTrial, isId, reject, revert } from "./decide.js";
+export { DecidedRules, RuleDecision } from "./change-rules.js";
+export { approve, Decided, isId, listWaiting, reject, revert } from "./decide.js";
 export { rollBackAction } from "./decide-action.js";
+export { holdCorrection } from "./decide-correction.js";
 export { waitingDrafts } from "./decide-draft.js";
-export { decideAndPlace, RulesOutcome } from "./decide-offer.js";
 export {
+  Confirmed,
   DecidedProposal,
   dropProposal,
   findProposal,
+  KeptRule,
   keepProposal,
+  keepRule,
   proposalsWaiting,
   reportProposal,
 } from "./decide-proposal.js";
-export { DecidedRules, RuleDecision, RuleScope } from "./decide-rules.js";
-export { Confirmed, KeptRule, keepRule } from "./keep-rule.js";
+export { decideAndPlace, RulesOutcome } from "./decide-rule.js";
+export { findTrial } from "./decide-trial.js";
 export { MarkedConflict, markConflict, NewConflict } from "./mark-conflict.js";
 export { PlacedRules } from "./place-rules.js";
-export { holdCorrection } from "./review.js";

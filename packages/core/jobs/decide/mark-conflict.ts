@@ -5,8 +5,7 @@ import { allRules, isActive, type Rule, stateOf } from "#core/records";
 import type { Team } from "#core/teams";
 import { refreshOffer } from "#core/trials/editing";
 import { Workspace } from "#core/workspace";
-import { changeRules } from "./change-rules.js";
-import { findRule } from "./decide-rules.js";
+import { changeRules, findRule } from "./change-rules.js";
 
 export const NewConflict = z.strictObject({
   rule: z.string().min(1).max(100),

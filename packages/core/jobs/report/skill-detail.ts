@@ -5,7 +5,7 @@ import { outputs, RuleStates, scoreInChats, withStates } from "#core/memory";
 import { getSkillState, Rule, rulesOf } from "#core/records";
 import type { Team } from "#core/teams";
 import { isStanding, Workspace } from "#core/workspace";
-import { SkillStatus, skillStatus } from "./status.js";
+import { rulesNow, SkillStatus, skillStatus } from "./status.js";
 
 const FAILURES_LISTED = 5;
 
@@ -40,7 +40,7 @@ export type SkillDetail = z.infer<typeof SkillDetail>;
 export async function skillDetail(team: Team, name: string): Promise<SkillDetail> {
   const workspace = await Workspace.currentWithSettings(team);
   const skill = workspace.skill(name);
-  const standing = await skillStatus(team, workspace, skill);
+  const standing = await skillStatus(team, workspace, skill, await rulesNow(team, workspace));
   const { recent, days } = (await getSkillState(team.records, skill.name)).state;
   const tallies = isStanding(skill)
     ? (await scoreInChats(team, workspace, [])).tallies

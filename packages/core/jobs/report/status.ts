@@ -1,11 +1,9 @@
 import { z } from "zod";
-import { InputError } from "#core/base";
+import { InputError, type Records } from "#core/base";
 import { Production } from "#core/formats";
-import { proposalsWaiting } from "#core/jobs/decide";
+import { listWaiting, Waiting } from "#core/jobs/decide";
 import {
-  Conflict,
   correctionsWithoutRule,
-  heldCorrections,
   type RulesNow,
   riskTestFor,
   scoreInChats,
@@ -16,30 +14,19 @@ import {
   WithoutRule,
 } from "#core/memory";
 import {
-  actions,
   allRules,
   getSkillState,
   getTrial,
   isPassedOn,
-  lapsedRules,
-  type Rule,
   stateOf,
   type Trial,
   toConsolidate,
   Verdict,
-  waitingActions,
-  waitsForPerson,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
-import { oneLine, shorten } from "#core/text";
-import { offeredTargets } from "#core/trials";
-import { invitationTo, reportWaiting, waitingDraft } from "#core/trials/drafting";
-import { describeLeft } from "#core/trials/editing";
-import { statusOf } from "#core/verification";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
-import { waitingRules } from "./waiting-rules.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),
@@ -56,29 +43,6 @@ export const SkillStatus = Production.extend({
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
 
-export const Waiting = z.object({
-  id: z.string(),
-  skill: z.string().nullable(),
-  kind: z.enum([
-    "edit",
-    "new skill",
-    "draft",
-    "held rule",
-    "conflict",
-    "withdrawn rule",
-    "missing rule",
-    "failed revert",
-    "kept rule",
-    "held correction",
-    "action",
-    "recommended rollback",
-    "proposal",
-  ]),
-  reason: z.string(),
-  conflict: Conflict.optional(),
-});
-export type Waiting = z.infer<typeof Waiting>;
-
 export const Status = z.object({
   skills: z.array(SkillStatus),
   waiting: z.array(Waiting),
@@ -90,98 +54,57 @@ export const Status = z.object({
 });
 export type Status = z.infer<typeof Status>;
 
-export async function status(team: Team): Promise<Status> {
+export async function status(given: Team): Promise<Status> {
+  const team = { ...given, records: withReadCache(given.records) };
   const workspace = await Workspace.currentWithSettings(team);
-  const rules = await allRules(team.records);
-  const skills: SkillStatus[] = [];
-  const waiting: Waiting[] = await waitingRules(workspace, rules);
+  const { skills, standing, files } = workspace;
+  const shown = files.has(standing.checklistPath) ? [...skills, standing] : skills;
   const now = await rulesNow(team, workspace);
-  for (const skill of workspace.skills) {
-    const found = await lookAt(team, workspace, skill, rules, now);
-    skills.push(found.status);
-    waiting.push(...found.waiting);
-  }
-  if (workspace.files.has(workspace.standing.checklistPath))
-    skills.push(await skillStatus(team, workspace, workspace.standing));
-  waiting.push(...(await proposalsWaiting(team)));
-  for (const target of await offeredTargets(team.records, workspace)) {
-    const { latestTrial } = (await getSkillState(team.records, target.name)).state;
-    const trial = latestTrial === null ? undefined : (await getTrial(team.records, latestTrial)).value;
-    waiting.push(...(await waitingEdit(team, target, trial)));
-  }
-  const unprocessed = {
-    corrections: (await toConsolidate.list(team.records)).length,
-    outputs: (await toScore.list(team.records)).length,
-  };
-  for (const { value: held } of await heldCorrections.list(team.records)) {
-    const reason = `"${shorten(oneLine([held.error, held.fix ?? []].flat().join(" => ")), 2000)}" It is from ${held.sentBy}, who is not a member.`;
-    waiting.push({ id: held.id, skill: held.skill ?? null, kind: "held correction", reason });
-  }
-  for (const action of await actions.follow(team.records, await waitingActions.list(team.records))) {
-    const { status, evidence } = statusOf(action, workspace.timeZone);
-    const kind =
-      status === "awaiting-approval" ? "action" : status === "regressed" ? "recommended rollback" : undefined;
-    if (kind) waiting.push({ id: action.id, skill: action.agent, kind, reason: `${action.title}. ${evidence}` });
-  }
-  const unmatched = await unmatchedCorrections(team, workspace);
+  const statuses: SkillStatus[] = [];
+  for (const skill of shown) statuses.push(await skillStatus(team, workspace, skill, now));
   return {
-    skills,
-    waiting,
-    unmatched,
+    skills: statuses,
+    waiting: await listWaiting(team, workspace),
+    unmatched: await unmatchedCorrections(team, workspace),
     withoutRule: await correctionsWithoutRule(team),
-    rules: rules.filter(isPassedOn).length,
-    unprocessed,
+    rules: (await allRules(team.records)).filter(isPassedOn).length,
+    unprocessed: {
+      corrections: (await toConsolidate.list(team.records)).length,
+      outputs: (await toScore.list(team.records)).length,
+    },
     halted: await whyHalted(team),
   };
 }
 
-export async function skillStatus(team: Team, workspace: Workspace, skill: Skill): Promise<SkillStatus> {
-  const rules = await allRules(team.records);
-  const now = await rulesNow(team, workspace);
-  const { status } = await lookAt(team, workspace, skill, rules, now);
-  if (!isStanding(skill)) return status;
-  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn));
-  const runs = [{ run: "chats", outputs: chats, tallies }];
-  const production = productionOf({ runs }, workspace.settings.threshold);
-  return { ...status, ...production, recurrences: recurrences + status.recurrences, watch: null };
+/**
+ * Fetches each record once. The parts of the status overlap: two of them go through the latest hundred corrections, and
+ * several read each skill's state. It is only for a job that writes nothing, as it would miss its own writes.
+ */
+function withReadCache(records: Records): Records {
+  const cache = new Map<string, ReturnType<Records["get"]>>();
+  return {
+    get(key) {
+      const name = `${key.collection} ${key.id}`;
+      const record = cache.get(name) ?? records.get(key);
+      cache.set(name, record);
+      return record;
+    },
+    query: (collection, query) => records.query(collection, query),
+    transact: (writes) => records.transact(writes),
+  };
 }
 
-async function rulesNow(team: Team, workspace: Workspace): Promise<RulesNow> {
+export async function rulesNow(team: Team, workspace: Workspace): Promise<RulesNow> {
   const { book, behind } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
   return { all: book.all, behind };
 }
 
-async function lookAt(
-  team: Team,
-  workspace: Workspace,
-  skill: Skill,
-  rules: readonly Rule[],
-  now: RulesNow,
-): Promise<{ status: SkillStatus; waiting: Waiting[] }> {
-  const waiting: Waiting[] = [];
+export async function skillStatus(team: Team, workspace: Workspace, skill: Skill, now: RulesNow): Promise<SkillStatus> {
+  const rules = await allRules(team.records);
   const { state } = await getSkillState(team.records, skill.name);
   const trial = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
   const live = await livePromotions(team, skill, state);
   const newest = live.at(-1);
-  const draft = await waitingDraft(team, state);
-  if (draft) {
-    const reason = invitationTo(await reportWaiting(team, draft, skill));
-    waiting.push({ id: draft.id, skill: skill.name, kind: "draft", reason });
-  }
-  waiting.push(...(await waitingEdit(team, skill, trial)));
-  for (const { trial: id } of live.filter(({ kept }) => kept === "waiting")) {
-    const { revert } = (await getTrial(team.records, id)).value;
-    const reason = `Errors followed its edit: ${revert?.reason}. ${describeLeft(id, revert ?? {})}`;
-    waiting.push({ id, skill: skill.name, kind: "kept rule", reason });
-  }
-  for (const { trial: id } of live.filter(({ alarmed }) => alarmed)) {
-    waiting.push({
-      id,
-      skill: skill.name,
-      kind: "failed revert",
-      reason: (await getTrial(team.records, id)).value.revert?.failure ?? "",
-    });
-  }
   const status = {
     skill: skill.name,
     ...productionOf(state, workspace.settings.threshold),
@@ -204,13 +127,11 @@ async function lookAt(
         : null,
     problem: await problemOf(workspace, skill),
   };
-  return { status, waiting };
-}
-
-async function waitingEdit({ records }: Team, { name, hash }: Skill, trial: Trial | undefined): Promise<Waiting[]> {
-  if (!trial || !waitsForPerson(trial) || trial.base !== hash || (await lapsedRules(records, trial)).length > 0)
-    return [];
-  return [{ id: trial.id, skill: name, kind: trial.kind === "new-skill" ? "new skill" : "edit", reason: trial.reason }];
+  if (!isStanding(skill)) return status;
+  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn));
+  const runs = [{ run: "chats", outputs: chats, tallies }];
+  const production = productionOf({ runs }, workspace.settings.threshold);
+  return { ...status, ...production, recurrences: recurrences + status.recurrences, watch: null };
 }
 
 async function whyHalted(team: Team): Promise<string | null> {

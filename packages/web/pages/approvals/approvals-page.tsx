@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Waiting } from "#core/jobs/report";
+import type { Waiting } from "#core/jobs/decide";
 import { useAnswer, useWholeList } from "../../api/queries.js";
 import { useMay } from "../../api/session.js";
 import { RollBack } from "../../parts/actions.js";

@@ -1,4 +1,4 @@
-import type { Waiting } from "#core/jobs/report";
+import type { Waiting } from "#core/jobs/decide";
 
 /** Harm that is live, then what keeps the loop from going on, then what can wait. */
 const ORDER: readonly Waiting["kind"][] = [

@@ -4,8 +4,25 @@ import { type NewCorrection, readCorrection, receiveCorrection, type Sender } fr
 import { type HeldCorrection, heldCorrections } from "#core/memory";
 import { type Recorded, storeOnce } from "#core/store";
 import type { Team } from "#core/teams";
+import { oneLine, shorten } from "#core/text";
+import type { Approval } from "./approval.js";
 
 const MAX_HELD = 200;
+
+type Result = { correction: HeldCorrection & { isApproved: boolean } };
+
+/** A correction from someone who is not a member. */
+export const HELD_CORRECTION: Approval<Result> = {
+  prefix: "h-",
+  list: async ({ records }) =>
+    (await heldCorrections.list(records)).map(({ value: { id, skill, error, fix, sentBy } }) => {
+      const words = shorten(oneLine([error, fix ?? []].flat().join(" => ")), 2000);
+      const reason = `"${words}" It is from ${sentBy}, who is not a member.`;
+      return { id, skill: skill ?? null, kind: "held correction", reason };
+    }),
+  approve: (team, { id }) => decideHeld(team, id, true),
+  reject: (team, { id }) => decideHeld(team, id, false),
+};
 
 /** Keeps an outsider's words for a person to approve or reject. */
 export function holdCorrection(
@@ -26,11 +43,7 @@ export function holdCorrection(
   });
 }
 
-export async function decideHeld(
-  team: Team,
-  id: string,
-  isApproved: boolean,
-): Promise<HeldCorrection & { isApproved: boolean }> {
+async function decideHeld(team: Team, id: string, isApproved: boolean): Promise<Result> {
   const held = (await heldCorrections.get(team.records, id))?.value;
   if (held === undefined)
     throw new NotFoundError(`There is no held correction ${id}. "darwin status" shows what waits.`);
@@ -41,5 +54,5 @@ export async function decideHeld(
       hearsErrors: false,
     });
   await team.records.transact([heldCorrections.remove(id)]);
-  return { ...held, isApproved };
+  return { correction: { ...held, isApproved } };
 }

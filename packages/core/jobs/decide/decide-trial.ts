@@ -1,0 +1,194 @@
+import { DarwinError, InputError, NotFoundError } from "#core/base";
+import { lineKey } from "#core/memory";
+import {
+  chosenCandidate,
+  filesOf,
+  getSkillState,
+  getTrial,
+  isLive,
+  lapsedRules,
+  skillStates,
+  type Trial,
+  trials,
+  waitsForPerson,
+} from "#core/records";
+import { type Row, retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import {
+  changedSince,
+  offeredTargets,
+  reportTrial,
+  restartTrial,
+  settle,
+  type TrialReport,
+  targetNamed,
+  targetOf,
+  withRefusals,
+} from "#core/trials";
+import { describeLeft, refreshOffer, whyNotEditable } from "#core/trials/editing";
+import { confirmKept, livePromotions, showsIn } from "#core/watch";
+import { backUp, changeId, isStanding, type Skill, standingAt, Workspace } from "#core/workspace";
+import { type Approval, asReason, type Decision, hasNoParts, isPartial, rejectedBy, type Waiting } from "./approval.js";
+import { placeRules } from "./place-rules.js";
+
+/** An edit, a new skill or an offer of rules for the standing instructions; or a promotion that was not fully reverted. */
+export const TRIAL: Approval<{ trial: TrialReport }> = {
+  prefix: "t-",
+  hasParts: true,
+  async list(team, workspace) {
+    const waiting: Waiting[] = [];
+    for (const skill of workspace.skills)
+      waiting.push(...(await waitingEdit(team, skill)), ...(await unfinishedReverts(team, skill)));
+    for (const target of await offeredTargets(team.records, workspace))
+      waiting.push(...(await waitingEdit(team, target)));
+    return waiting;
+  },
+  async approve(team, decision) {
+    return { trial: await (isPartial(decision) ? approveInPart : approveTrial)(team, decision) };
+  },
+  async reject(team, decision) {
+    const { id } = decision;
+    const row = await findTrial(team, id);
+    const hint = isLive(row.value) ? ` "darwin revert ${id}" takes it out.` : "";
+    if (!waitsForPerson(row.value)) throw new InputError(`Trial ${id} is not waiting for a decision.${hint}`);
+    await settle(team, row, "rejected", rejectedBy(decision));
+    return { trial: await reportTrial(team, (await getTrial(team.records, id)).value) };
+  },
+};
+
+export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {
+  const row = await trials.get(team.records, id);
+  if (row === undefined) throw new NotFoundError(`There is no trial ${id}. "darwin history" lists them.`);
+  return row;
+}
+
+async function waitingEdit({ records }: Team, { name, hash }: Skill): Promise<Waiting[]> {
+  const { latestTrial } = (await getSkillState(records, name)).state;
+  const trial = latestTrial === null ? undefined : (await getTrial(records, latestTrial)).value;
+  if (!trial || !waitsForPerson(trial) || trial.base !== hash || (await lapsedRules(records, trial)).length > 0)
+    return [];
+  return [{ id: trial.id, skill: name, kind: trial.kind === "new-skill" ? "new skill" : "edit", reason: trial.reason }];
+}
+
+/** Promotions whose revert left protective lines in, or failed. */
+async function unfinishedReverts(team: Team, skill: Skill): Promise<Waiting[]> {
+  const waiting: Waiting[] = [];
+  const { state } = await getSkillState(team.records, skill.name);
+  const live = await livePromotions(team, skill, state);
+  for (const { trial: id } of live.filter(({ kept }) => kept === "waiting")) {
+    const { revert } = (await getTrial(team.records, id)).value;
+    const reason = `Errors followed its edit: ${revert?.reason}. ${describeLeft(id, revert ?? {})}`;
+    waiting.push({ id, skill: skill.name, kind: "kept rule", reason });
+  }
+  for (const { trial: id } of live.filter(({ alarmed }) => alarmed)) {
+    const { revert } = (await getTrial(team.records, id)).value;
+    waiting.push({ id, skill: skill.name, kind: "failed revert", reason: revert?.failure ?? "" });
+  }
+  return waiting;
+}
+
+async function approveTrial(team: Team, { id, by, why }: Decision): Promise<TrialReport> {
+  const workspace = await Workspace.current(team);
+  const row = await findTrial(team, id);
+  const trial = row.value;
+  const candidate = chosenCandidate(trial);
+  if (candidate === undefined) throw new InputError(`Trial ${id} made no edit, so there is nothing to approve.`);
+  if (trial.stage !== "done") throw new InputError(`Trial ${id} has not finished. "darwin sweep" carries it on.`);
+  const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
+  if (await confirmKept(team, skill.name, id)) return reportTrial(team, trial);
+  const obstacle = await whyNotEditable(team, workspace, [skill.path]);
+  if (obstacle) throw new DarwinError(`${obstacle} Nothing was promoted. Mend that, then approve it again.`);
+  if (isLive(trial) && skill.hash === candidate.content) throw new InputError(`Trial ${id} is already promoted.`);
+  refuseIfChanged(workspace, trial, skill);
+  const lapsed = await lapsedRules(team.records, trial);
+  if (lapsed.length > 0)
+    throw new InputError(
+      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first, with --again.`,
+    );
+  await backUp(team, `before approving ${id}`);
+  const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };
+  const reason = [
+    `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
+    candidate.decision?.reason ?? "It was not tested.",
+  ].join(" ");
+  return reportTrial(team, await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }));
+}
+
+function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void {
+  const changed = skill.hash === trial.base ? changedSince(workspace, trial) : skill.path;
+  if (changed === undefined) return;
+  throw new InputError(
+    `${changed} has changed since trial ${trial.id}, and an approval holds for one exact text. "darwin sweep" tries the edit on the new text.`,
+  );
+}
+
+/** Of the rules on offer, places `only` or else the rest, and leaves `without` out for good. Any others stay on offer. */
+async function approveInPart(team: Team, decision: Decision): Promise<TrialReport> {
+  const { id, by, without, only } = decision;
+  const offer = (await findTrial(team, id)).value;
+  if (offer.kind !== "instructions") throw hasNoParts(id);
+  if (!waitsForPerson(offer)) throw new InputError(`Trial ${id} is not waiting for a decision.`);
+  const offered = offer.rules.map((rule) => rule.id);
+  const unknown = [...without, ...(only ?? [])].find((rule) => !offered.includes(rule));
+  if (unknown !== undefined)
+    throw new InputError(`${id} doesn't offer ${unknown}, so nothing was changed. It offers ${offered.join(", ")}.`);
+  const chosen = (only ?? offered).filter((rule) => !without.includes(rule));
+  const workspace = await Workspace.current(team);
+  refuseIfChanged(workspace, offer, standingAt(offer.path, workspace.files));
+  await leaveOut(team, offer, without);
+  const left = (await findTrial(team, id)).value;
+  if (chosen.length > 0 && waitsForPerson(left) && left.rules.every((rule) => chosen.includes(rule.id)))
+    return approveTrial(team, decision);
+  const [placement] = (await placeRules(team, chosen, by)).trials;
+  return placement ?? reportTrial(team, (await findTrial(team, id)).value);
+}
+
+/** Keeps rules out of the standing instructions for good. Agents are still told them. */
+async function leaveOut(team: Team, offer: Trial, ids: readonly string[]): Promise<void> {
+  const keys = offer.rules.filter(({ id }) => ids.includes(id)).map(({ text }) => lineKey(text));
+  await retryOnConflict(async () => {
+    const { state, row } = await getSkillState(team.records, offer.skill);
+    await team.records.transact([
+      skillStates.put(offer.skill, { ...state, refusedLines: withRefusals(state.refusedLines, keys) }, row),
+    ]);
+  });
+  await refreshOffer(team);
+}
+
+export async function revertTrial(team: Team, workspace: Workspace, id: string, reason: string): Promise<TrialReport> {
+  const row = await findTrial(team, id);
+  const trial = row.value;
+  const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
+  const candidate = trial.promotedAt === null ? undefined : chosenCandidate(trial);
+  // What counts is the text in front of the person: a revert on one git branch leaves the edit on another.
+  if (candidate === undefined || !(await isInPlace(team, workspace, skill, trial))) {
+    const state =
+      candidate === undefined
+        ? "was never promoted"
+        : trial.revert?.at
+          ? "is already reverted"
+          : `is not in ${skill.path} any more`;
+    throw new InputError(`There is no promotion to revert: trial ${row.id} ${state}.`);
+  }
+  const cause = { by: "person" as const, reason, errors: [], at: null, failure: null };
+  return reportTrial(team, await restartTrial(team, row, { stage: "revert", revert: cause }));
+}
+
+/** Whether any of its edit shows in any of its files. */
+async function isInPlace(team: Team, { files }: Workspace, skill: Skill, trial: Trial): Promise<boolean> {
+  for (const { path, base, content } of filesOf(trial))
+    if (await showsIn(team, isStanding(skill) ? standingAt(path, files) : skill, { from: base, to: content }))
+      return true;
+  return false;
+}
+
+export async function newestPromotion(team: Team, workspace: Workspace, name: string): Promise<string> {
+  const skill = await targetNamed(team.records, workspace, name);
+  const { state } = await getSkillState(team.records, skill.name);
+  // Their promotions may be in either file.
+  for (const { trial } of isStanding(skill) ? state.promotions.toReversed() : [])
+    if (await isInPlace(team, workspace, skill, (await getTrial(team.records, trial)).value)) return trial;
+  const id = (await livePromotions(team, skill, state)).at(-1)?.trial ?? state.latestTrial;
+  if (id === null) throw new InputError(`${skill.name} has no promotion to revert.`);
+  return id;
+}
