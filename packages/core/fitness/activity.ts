@@ -64,3 +64,23 @@ export type Routing = z.infer<typeof Routing>;
 /** Both are in order of time. */
 export const activities = new Table("activity", Activity);
 export const routings = new Table("routing", Routing);
+
+export interface Chain {
+  at: string;
+  succeeded: boolean;
+}
+
+/** A chain succeeds if no step fails. An invocation outside any chain is a chain of one. */
+export function chainsIn(activities: readonly Activity[]): Chain[] {
+  const chains = new Map<string, Chain>();
+  for (const { id, chain, at, outcome, agent } of activities) {
+    if (outcome === null || agent === null) continue;
+    const known = chains.get(chain ?? id) ?? { at, succeeded: true };
+    chains.set(chain ?? id, { at: known.at, succeeded: known.succeeded && outcome === "success" });
+  }
+  return [...chains.values()];
+}
+
+export function rateOf(chains: readonly Chain[]): { passed: number; total: number } {
+  return { passed: chains.filter(({ succeeded }) => succeeded).length, total: chains.length };
+}

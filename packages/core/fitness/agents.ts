@@ -48,3 +48,7 @@ export function withoutRetired(agents: readonly Agent[], all: readonly Action[])
   const retired = ofKind(all, "sunset").filter(({ state }) => state === "live");
   return agents.filter(({ name }) => !retired.some(({ agent }) => isSame(agent, name)));
 }
+
+export function madeBy<Item extends { agent: string | null }>(items: readonly Item[], agent: string | null): Item[] {
+  return items.filter((item) => isSame(item.agent, agent));
+}

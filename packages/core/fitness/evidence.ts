@@ -17,11 +17,11 @@ import type { Row, Table } from "#core/store";
 import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
 import { type Activity, activities, type Routing, routings } from "./activity.js";
-import { type Agent, agentsOf, isSame, keyOf, withoutRetired } from "./agents.js";
+import { type Agent, agentsOf, keyOf, withoutRetired } from "./agents.js";
 import { changedAt, getProject, type Project } from "./project.js";
-import { recentRange } from "./recent.js";
 import { recentOutputs } from "./recent-outputs.js";
 import { type Note, readTeamLogs } from "./team-logs.js";
+import { recentRange } from "./windows.js";
 
 export interface Use {
   at: string;
@@ -161,12 +161,4 @@ export function asOf(evidence: Evidence, now: string): Evidence {
     corrected: until(evidence.corrected),
     notes: until(evidence.notes),
   };
-}
-
-export function since<Item extends { at: string | null }>(items: readonly Item[], time: string): Item[] {
-  return items.filter(({ at }) => at !== null && at > time);
-}
-
-export function madeBy<Item extends { agent: string | null }>(items: readonly Item[], agent: string | null): Item[] {
-  return items.filter((item) => isSame(item.agent, agent));
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { sum, wholeDaysFrom } from "#core/base";
 import { Phase } from "#core/formats";
 import { type DailyWork, type ProjectSignals, SIGNAL_DAYS } from "./project-signals.js";
+import { MONTH } from "./windows.js";
 
 export const PhaseFinding = z.object({
   verdict: z.enum([...Phase.options, "MIXED", "UNKNOWN"]),
@@ -20,7 +21,6 @@ const FEWEST_SIGNALS = 2;
 /** Of fewer commits, a single one would swing a share. */
 const FEWEST_COMMITS = 5;
 const WEEK = 7;
-const MONTH = 30;
 const YEAR = 365;
 
 interface Profile {

@@ -6,6 +6,7 @@ import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
 import { detectPhase } from "./phase.js";
 import { ProjectSignals } from "./project-signals.js";
+import { latestOf } from "./windows.js";
 
 /** What is known of the project beyond the workspace's files. */
 const Project = z.object({
@@ -54,8 +55,7 @@ export function noteVersions({ records, clock }: Team, workspace: Workspace): Pr
 /** Null where neither git nor an edit that Darwin saw says. */
 export function changedAt({ signals, seen }: Project, path: string): string | null {
   const [committed, own] = [signals?.changedAt[path], seen[path]];
-  const times = [committed && new Date(committed).toISOString(), own?.isEdit && own.at];
-  return times.reduce<string | null>((latest, time) => (time && time > (latest ?? "") ? time : latest), null);
+  return latestOf([committed && new Date(committed).toISOString(), own?.isEdit && own.at]);
 }
 
 function change(records: Records, next: (project: Project) => Project | undefined): Promise<void> {

@@ -3,7 +3,7 @@ import type { Records } from "#core/base";
 import { Output, outputs, outputsByTime } from "#core/memory";
 import { MAX_RECORD_BYTES, Table, timeKey } from "#core/store";
 import type { Team } from "#core/teams";
-import { recentRange } from "./recent.js";
+import { recentRange } from "./windows.js";
 
 /** An output without its text. `key` is its place in the index by time. */
 const Entry = Output.pick({ skill: true, madeAt: true, isStale: true, results: true }).extend({ key: z.string() });

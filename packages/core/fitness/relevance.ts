@@ -2,11 +2,11 @@ import { z } from "zod";
 import { addDays, daysFrom, sum } from "#core/base";
 import { AFFINITY, baseLevel, phaseAffinity } from "#core/formats";
 import { currentTransition } from "#core/records";
-import { type Agent, isSame } from "./agents.js";
-import { type Evidence, madeBy, since } from "./evidence.js";
+import { type Agent, isSame, madeBy } from "./agents.js";
+import type { Evidence } from "./evidence.js";
 import { changedAt } from "./project.js";
-import { kept, weighted } from "./score.js";
-import { QUARTER } from "./windows.js";
+import { twoDecimals, weighted } from "./score.js";
+import { latestOf, QUARTER, since } from "./windows.js";
 
 const WEIGHTS = { usage: 0.4, affinity: 0.25, feedback: 0.2, freshness: 0.15 };
 const USAGE = [
@@ -45,7 +45,7 @@ export function relevanceOf(evidence: Evidence): Relevance[] {
   const topQuartile = sorted[Math.ceil(sorted.length / 4) - 1] || sorted[0] || 1;
   return agents.map((agent, index) => {
     const parts = {
-      usage: kept(Math.min(100, (100 * (counts[index] ?? 0)) / topQuartile)),
+      usage: twoDecimals(Math.min(100, (100 * (counts[index] ?? 0)) / topQuartile)),
       affinity: affinityOf(evidence, agent),
       feedback: feedbackOf(evidence, agent),
       freshness: freshnessOf(evidence, agent),
@@ -76,17 +76,16 @@ function affinityOf({ actions, project, now }: Evidence, { declared }: Agent): n
 function feedbackOf({ activities, now }: Evidence, { name }: Agent): number {
   const given = since(madeBy(activities, name), addDays(now, -QUARTER)).flatMap(({ feedback }) => feedback ?? []);
   const balance = sum(given.map((feedback) => (feedback === "positive" ? 1 : -1.5)));
-  return given.length === 0 ? 50 : kept(Math.max(0, (100 * balance) / given.length));
+  return given.length === 0 ? 50 : twoDecimals(Math.max(0, (100 * balance) / given.length));
 }
 
 function freshnessOf({ project, journals, notes, now }: Evidence, { name, skill }: Agent): number | null {
   const journal = [...journals].find(([agent]) => isSame(agent, name))?.[1];
-  const times = [
+  const last = latestOf([
     // A skill of unknown age is as old as Darwin has known it.
     skill && (changedAt(project, skill.path) ?? project.seen[skill.path]?.at ?? now),
     journal && changedAt(project, journal),
     ...madeBy(notes, name).map(({ at }) => at),
-  ];
-  const last = times.reduce<string>((latest, time) => (time && time > latest ? time : latest), "");
-  return last === "" ? null : kept(Math.max(0, Math.min(100, 100 - 1.5 * Math.floor(daysFrom(last, now)))));
+  ]);
+  return last === null ? null : twoDecimals(Math.max(0, Math.min(100, 100 - 1.5 * Math.floor(daysFrom(last, now)))));
 }

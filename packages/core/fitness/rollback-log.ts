@@ -1,14 +1,11 @@
 import { dayOf } from "#core/base";
-import { ECOSYSTEM_PATH, setRows, TABLES, UNMEASURED } from "#core/formats";
+import { ECOSYSTEM_PATH, setRows, TABLES } from "#core/formats";
 import { type Rollback, rollbacks } from "#core/records";
 import { timeKey } from "#core/store";
 import { type Change, rewrite, type Workspace } from "#core/workspace";
 import type { Evidence } from "./evidence.js";
-import { measure } from "./measure.js";
-
-export function shown(score: number | null): string {
-  return score === null ? UNMEASURED : String(Math.round(score));
-}
+import { measure } from "./reading.js";
+import { shown } from "./score.js";
 
 /** A rollback's record and its row, with the EFS on the evidence as it is and as the rollback leaves it. */
 export async function logRollback(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { overrideScore } from "../verification/overrides.js";
-import { progressOf } from "./quality-score.js";
+import { progressOf } from "./parts.js";
 import { compare, measurementOf } from "./reading.js";
 import { standingOf } from "./relevance.js";
 import { arrowOf, efsOf, gradeOf, isRegression, trendOf } from "./score.js";

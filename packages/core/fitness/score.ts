@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { sum } from "#core/base";
+import { UNMEASURED } from "#core/formats";
 import type { Dimension } from "#core/records";
 
 /** Each dimension's weight in the Ecosystem Fitness Score, and each part's weight in its dimension. */
@@ -31,7 +32,7 @@ const NOTABLE_CHANGE = 5;
 const TREND = { readings: 5, fewest: 3, stableWithin: 1 };
 
 /** Values are kept and compared to two decimals, so that no rounding error decides a threshold. */
-export function kept(value: number): number {
+export function twoDecimals(value: number): number {
   return Math.round(Number((value * 100).toFixed(6))) / 100;
 }
 
@@ -40,11 +41,11 @@ export function weighted(weights: Readonly<Record<string, number>>, values: Valu
   const measured = Object.entries(weights).filter(([name]) => typeof values[name] === "number");
   if (measured.length === 0) return null;
   const total = sum(measured.map(([name, weight]) => weight * (values[name] ?? 0)));
-  return kept(total / sum(measured.map(([, weight]) => weight)));
+  return twoDecimals(total / sum(measured.map(([, weight]) => weight)));
 }
 
 export function mean(values: readonly number[]): number | null {
-  return values.length === 0 ? null : kept(sum(values) / values.length);
+  return values.length === 0 ? null : twoDecimals(sum(values) / values.length);
 }
 
 export function byDimension<Value>(pick: (dimension: Dimension) => Value): Record<Dimension, Value> {
@@ -85,6 +86,20 @@ export function trendOf(scores: readonly number[]): Trend | null {
   const last = scores.slice(-TREND.readings);
   if (last.length < TREND.fewest) return null;
   const offsets = last.map((_, index) => index - (last.length - 1) / 2);
-  const slope = kept(sum(last.map((score, index) => score * (offsets[index] ?? 0))) / sum(offsets.map((x) => x * x)));
+  const slope = twoDecimals(
+    sum(last.map((score, index) => score * (offsets[index] ?? 0))) / sum(offsets.map((x) => x * x)),
+  );
   return slope > TREND.stableWithin ? "IMPROVING" : slope < -TREND.stableWithin ? "DECLINING" : "STABLE";
+}
+
+export function rounded(value: number): number {
+  return Math.round(value * 10) / 10;
+}
+
+export function shown(score: number | null): string {
+  return score === null ? UNMEASURED : String(Math.round(score));
+}
+
+export function percent(part: number, whole: number): number | null {
+  return whole === 0 ? null : twoDecimals((100 * part) / whole);
 }

@@ -14,8 +14,8 @@ import {
 } from "#core/fitness";
 import { ARCHIVE_SUFFIX } from "#core/formats";
 import { type Action, CHECK_DAYS, type Finding, failed, isKind, passed, pending, type Reading } from "#core/records";
+import { successOf } from "./criteria.js";
 import { couldExplain } from "./harm.js";
-import { successOf } from "./success.js";
 import { nextNotice } from "./sunsets.js";
 
 /** An action is verified once this check has passed, and for as long as no later one fails. */
@@ -44,7 +44,7 @@ export function checked(action: Action, evidence: Evidence, history: readonly Re
     if (!isDue || (endedAt !== null && endedAt < due) || checks.some(({ status }) => status !== "passed")) break;
     const check = (at: string): Finding =>
       day === 0 ? isIntact(action, evidence, log) : afterDays(day, action, asOf(evidence, at), history);
-    // A check that is made late still tells of its own day, if there was evidence enough by then.
+    // A late check uses the evidence as of its due date, if there was enough by then.
     const onTime = due < evidence.now ? check(due) : pending("");
     const finding = onTime.status === "pending" ? check(evidence.now) : onTime;
     const same = action.checks.find((each) => each.day === day && each.evidence === finding.evidence);

@@ -1,10 +1,10 @@
 import { addDays, contentId, dayOf, daysFrom } from "#core/base";
-import { type Evidence, gradeOf, listed, shown } from "#core/fitness";
+import { type Evidence, gradeOf, hasParts, listed, type StoredReading, shown } from "#core/fitness";
 import { type EcosystemTable, rowIds, setRows, TABLES, tidyTables } from "#core/formats";
 import { type Action, Dimension, isKind, OVERRIDE_DAYS, ofKind } from "#core/records";
 import type { Flag } from "./attention.js";
 import { adopting, briefStatus } from "./synthesis.js";
-import { ROUTINE, type StoredReading } from "./take-reading.js";
+import { ROUTINE } from "./take-reading.js";
 
 type Rows = Map<string, string[] | null>;
 
@@ -50,7 +50,7 @@ export function writeEcosystem(text: string, tables: readonly [EcosystemTable, R
 function trendRows(history: readonly StoredReading[], present: readonly string[]): Rows {
   const rows: Rows = new Map();
   let last: StoredReading | undefined;
-  const own = history.filter(({ parts }) => Object.keys(parts).length > 0);
+  const own = history.filter(hasParts);
   for (const reading of own) {
     const { day, efs, dimensions, trigger } = reading;
     const id = `efs-${day}-${own.filter((each) => each.day === day).indexOf(reading)}`;

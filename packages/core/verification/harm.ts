@@ -1,27 +1,35 @@
-import { addDays, chanceOfFewerPasses } from "#core/base";
+import { addDays, addMinutes, chanceOfFewerPasses, daysFrom, earlier, wallClock } from "#core/base";
 import { tallyOf } from "#core/checks";
 import {
   type Activity,
+  asOf,
   chainsIn,
+  compare,
   DIMENSIONS,
+  describeFall,
   type Evidence,
+  isRegression,
   isSame,
+  MONTH,
   madeBy,
+  measure,
   QUARTER,
   rateOf,
   since,
   talliesOf,
 } from "#core/fitness";
 import { AFFINITY } from "#core/formats";
-import { type Action, type Change, type Dimension, isKind, type Kind, ofKind } from "#core/records";
+import { type Action, type Change, type Dimension, isInForce, isKind, type Kind, ofKind } from "#core/records";
 import { plural, topicsOf } from "#core/text";
 
-/** The most that chance may explain. By itself a sign is looked at every day, so it must be clearer. */
-export const CHANCE = { besideAFall: 0.025, byItself: 0.002, besideOthers: 0.1 };
-const SEVERAL = 3;
+const BLAME_DAYS = 7;
+
+/** Limits on p-values. Without a fall in the EFS the test is repeated daily, so its limit is stricter. */
+export const P_LIMIT = { afterFall: 0.025, daily: 0.002, againstOthers: 0.1 };
+const FEWEST_FAILURES = 3;
 const ENOUGH_TO_COMPARE = 5;
-/** What an override is held to in a team that recorded no outcomes before it. */
-const WITH_NO_HISTORY = { passed: 18, total: 20 };
+/** The success rate that an override is compared with, in a team that recorded no outcomes before it. */
+const DEFAULT_RATE = { passed: 18, total: 20 };
 const BORDERLINE_CONFIDENCE = 0.7;
 
 /** Nothing that Darwin does makes a team less busy, so a fall in Activity is never put down to an action. */
@@ -34,55 +42,114 @@ const AFFECTS: Readonly<Record<Kind, readonly Dimension[]>> = {
   phase: ["adaptability", "coherence"],
 };
 
-/** Whether this kind of action bears on the dimension that did most of the falling. */
+export interface Blame {
+  action: Action;
+  reason: string;
+  /** The evidence points to this action, and to no other in its place. */
+  isClear: boolean;
+}
+
+export function suspectsOf(evidence: Evidence, fall: Change): Action[] {
+  return evidence.actions.filter(
+    (each) =>
+      isInForce(each, evidence.now) && evidence.now <= endOfWeek(each, evidence) && couldExplain(each, evidence, fall),
+  );
+}
+
+/** The actions that may have done harm, newest first. */
+export function blame(evidence: Evidence): Blame[] {
+  const found = evidence.actions.toReversed().flatMap((action): Blame[] => {
+    const { liveAt, isKept } = action;
+    if (!isInForce(action, evidence.now) || isKept || daysFrom(liveAt ?? "", evidence.now) > MONTH) return [];
+    const fall = fallAfter(action, evidence);
+    const sign = fall ? signOfHarm(action, evidence, fall) : chainFailures(action, evidence, P_LIMIT.daily);
+    const reason = [fall && describeFall(fall), sign].filter(Boolean).join(", and ");
+    return reason === "" || (!fall && isKind(action, "card", "brief"))
+      ? []
+      : [{ action, reason, isClear: sign !== null }];
+  });
+  const hasRival = ({ action }: Blame): boolean =>
+    found.some(
+      ({ isClear, action: other }) =>
+        isClear &&
+        other.detail.kind !== action.detail.kind &&
+        (isSame(other.agent, action.agent) || isKind(action, "card", "brief")),
+    );
+  return found.map((each) => ({ ...each, isClear: each.isClear && !hasRival(each) }));
+}
+
+/** A fall in its first week that it could explain and that has lasted, even if nothing ran until later. */
+function fallAfter(action: Action, evidence: Evidence): Change | null {
+  const { before, checks } = action;
+  const end = earlier(endOfWeek(action, evidence), evidence.now);
+  if (before === null || (end < evidence.now && checks[1]?.status === "passed")) return null;
+  const fall = lastingFall(action, asOf(evidence, end));
+  return fall && (end === evidence.now || lastingFall(action, evidence)) ? fall : null;
+}
+
+export function lastingFall(action: Action, evidence: Evidence): Change | null {
+  const change = action.before && compare(action.before, measure(evidence));
+  return change && isRegression(change.efs) && couldExplain(action, evidence, change) ? change : null;
+}
+
+/** The last minute of the seventh day after the one on which it took effect. */
+function endOfWeek({ liveAt, createdAt }: Action, { workspace }: Evidence): string {
+  const time = addDays(liveAt ?? createdAt, BLAME_DAYS);
+  const [hours = 0, minutes = 0] = wallClock(time, workspace.timeZone).slice(-5).split(":").map(Number);
+  return addMinutes(time, (23 - hours) * 60 + 59 - minutes);
+}
+
+/** Whether this kind of action affects the dimension that contributed most to the fall. */
 export function couldExplain(action: Action, evidence: Evidence, { fell }: Change): boolean {
   const { detail } = action;
   if (detail.kind === "phase" && !detail.steers) return false;
-  // Advice bears only on the agents that get it.
-  if (isKind(action, "card", "brief") && chainFailures(action, evidence, CHANCE.besideAFall) === null) return false;
+  // A card or a brief affects only the agents that get it.
+  if (isKind(action, "card", "brief") && chainFailures(action, evidence, P_LIMIT.afterFall) === null) return false;
   const share = ({ dimension, by }: Change["fell"][number]): number => by * DIMENSIONS[dimension].weight;
   const [most] = fell.toSorted((a, b) => share(b) - share(a));
   return most !== undefined && AFFECTS[detail.kind].includes(most.dimension);
 }
 
 /** Several chain failures that trace to the action, and are more than chance. */
-export function chainFailures(action: Action, evidence: Evidence, chance: number): string | null {
+export function chainFailures(action: Action, evidence: Evidence, limit: number): string | null {
   const { traced, references } = tracedTo(action, evidence);
   const rate = rateOf(chainsIn(traced));
   const failures = rate.total - rate.passed;
   const usual = references.map((each) => rateOf(chainsIn(each))).filter(({ total }) => total >= ENOUGH_TO_COMPARE);
-  if (usual.length === 0 && isKind(action, "override")) usual.push(WITH_NO_HISTORY);
+  if (usual.length === 0 && isKind(action, "override")) usual.push(DEFAULT_RATE);
   // The second comparison only rules out a bad week for everyone.
   const isClear =
     usual.length > 0 &&
     usual.every(
-      (reference, index) => chanceOfFewerPasses(rate, reference) <= (index === 0 ? chance : CHANCE.besideOthers),
+      (reference, index) => chanceOfFewerPasses(rate, reference) <= (index === 0 ? limit : P_LIMIT.againstOthers),
     );
-  return failures >= SEVERAL && isClear ? `${plural(failures, "chain failure")} in ${rate.total} trace to it` : null;
+  return failures >= FEWEST_FAILURES && isClear
+    ? `${plural(failures, "chain failure")} in ${rate.total} trace to it`
+    : null;
 }
 
 /** What points to the action, given that the EFS has fallen. */
-export function signOfHarm(action: Action, evidence: Evidence, fall: Change): string | null {
-  const failures = chainFailures(action, evidence, CHANCE.besideAFall);
+function signOfHarm(action: Action, evidence: Evidence, fall: Change): string | null {
+  const failures = chainFailures(action, evidence, P_LIMIT.afterFall);
   if (isKind(action, "promotion")) return failures ?? worseOutputs(action, evidence);
   if (isKind(action, "sunset")) return missedWork(action, evidence);
-  const isOffTheMark =
+  const isWrongPhase =
     isKind(action, "phase") &&
     action.detail.confidence < BORDERLINE_CONFIDENCE &&
     fall.fell[0]?.dimension === "adaptability";
-  return isOffTheMark ? "its confidence was borderline, and the agents that lead it are not used" : failures;
+  return isWrongPhase ? "its confidence was borderline, and the agents that lead it are not used" : failures;
 }
 
 export function worseOutputs({ agent, liveAt }: Action, { outputs, actions }: Evidence): string | null {
   const own = madeBy(outputs, agent);
   const times = ofKind(actions, "promotion").flatMap((each) => (isSame(each.agent, agent) ? (each.liveAt ?? []) : []));
   const earlier = own.filter(({ at }) => at <= (liveAt ?? ""));
-  // It answers for what it changed, and not for an edit that came just before it.
+  // Compare with the outputs since the previous promotion, so that its effect is not blamed on this one.
   const sinceLast = since(earlier, times.findLast((time) => time < (liveAt ?? "")) ?? "");
   const before = talliesOf(sinceLast.length >= ENOUGH_TO_COMPARE ? sinceLast : earlier);
   const after = talliesOf(since(own, liveAt ?? ""));
   const worse = after.find(
-    (now) => chanceOfFewerPasses(now, tallyOf(before, now.id)) <= CHANCE.besideAFall / after.length,
+    (now) => chanceOfFewerPasses(now, tallyOf(before, now.id)) <= P_LIMIT.afterFall / after.length,
   );
   return worse ? `${worse.total - worse.passed} of ${plural(worse.total, "output")} since fail ${worse.id}` : null;
 }

@@ -1,10 +1,13 @@
-import { contentId, dayOf } from "#core/base";
-import { type Evidence, isSame, kept, keyOf, relevanceOf } from "#core/fitness";
+import { contentId, dayOf, daysFrom } from "#core/base";
+import { detectPhase, type Evidence, isSame, keyOf, MONTH, relevanceOf, twoDecimals } from "#core/fitness";
 import { AFFINITY, baseLevel, declaresAffinity, ECOSYSTEM_PATH, Level, phaseAffinity, rowIds } from "#core/formats";
 import { readRows } from "#core/formats/log";
 import { type Action, currentTransition, isInForce, newAction, ofKind } from "#core/records";
 import { findDate } from "#core/text";
 import type { Workspace } from "#core/workspace";
+
+/** Signals that nobody has renewed for this long no longer say what phase the project is in. */
+const SIGNALS_HOLD_DAYS = 14;
 
 const MOST_UNATTENDED = 5;
 const LEVELS = [
@@ -12,9 +15,35 @@ const LEVELS = [
   [0.4, "M"],
 ] as const;
 
+/** A new phase counts when it wins outright, or is on top twice running. */
+export function proposeTransition({ project: { signals, earlierTop }, agents, actions, now }: Evidence): Action[] {
+  if (signals === null || daysFrom(signals.gatheredAt, now) > SIGNALS_HOLD_DAYS) return [];
+  const { verdict, top: to, confidence, held } = detectPhase(signals);
+  const from = currentTransition(actions, now)?.detail.to ?? null;
+  if (to === null || to === from || !(verdict === to || (verdict === "MIXED" && earlierTop === to))) return [];
+  const wasUndone = ofKind(actions, "phase").some(
+    ({ detail, state, endedAt }) =>
+      detail.to === to && state === "rolled-back" && daysFrom(endedAt ?? now, now) <= MONTH,
+  );
+  const given = {
+    id: contentId("a", "phase", to, ofKind(actions, "phase").filter(({ detail }) => detail.to === to).length),
+    title: from ? `Phase: ${from} → ${to}` : `Phase: ${to}`,
+    why: `Signs of ${to}: ${held.join("; ")}.`,
+    agent: null,
+    detail: {
+      kind: "phase" as const,
+      from,
+      to,
+      confidence,
+      steers: from !== null && agents.some(({ declared }) => declared.leads?.includes(to)),
+    },
+  };
+  return wasUndone ? [] : [newAction(given, now)];
+}
+
 /** Each input is from 0 to 1. */
 export function overrideScore(parts: Record<"base" | "phase" | "usage" | "feedback", number>): number {
-  return kept(0.4 * parts.base + 0.3 * parts.phase + 0.2 * parts.usage + 0.1 * parts.feedback);
+  return twoDecimals(0.4 * parts.base + 0.3 * parts.phase + 0.2 * parts.usage + 0.1 * parts.feedback);
 }
 
 /** Ends the overrides that have run out or are of another phase. */

@@ -1,21 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { daysFrom } from "#core/base";
-import { type Evidence, QUARTER } from "#core/fitness";
-import { ECOSYSTEM_PATH, REPORT_PATH } from "#core/formats";
-import { isInForce, isKind, ofKind } from "#core/records";
+import type { StoredReading } from "#core/fitness";
+import { ECOSYSTEM_PATH } from "#core/formats";
 import { ONLY } from "#core/store";
-import type { Team } from "#core/teams";
-import { type Change, checkForNews, commit, rewrite, type Workspace } from "#core/workspace";
+import { checkForNews, commit, rewrite } from "#core/workspace";
 import { flagsOf } from "./attention.js";
 import { ecosystemRows, writeEcosystem } from "./ecosystem-file.js";
-import { type Guidance, guidance } from "./guidance.js";
+import { guidance, guidanceIn } from "./guidance.js";
 import type { Ledger } from "./ledger.js";
-import { type Summary, summaryLines } from "./summary.js";
-import { hasWholeSummary, withSummary } from "./summary-file.js";
-import { briefStatus } from "./synthesis.js";
-import type { StoredReading } from "./take-reading.js";
-
-const MOST_GUIDANCE = 50;
+import { type Summary, writeSummary } from "./summary.js";
 
 /** Writes ECOSYSTEM.md, what agents are told of cards and briefs, and the report if there is a summary. Gives the first's text. */
 export async function publish(
@@ -47,31 +39,4 @@ export async function publish(
     };
   });
   return log;
-}
-
-async function writeSummary({ records }: Team, workspace: Workspace, summary: Summary): Promise<Change> {
-  const lines = summaryLines(summary);
-  const { isNews, writes } = await checkForNews(records, "summary", lines.join("\n"));
-  const edit = (report: string): string => (!isNews && hasWholeSummary(report) ? report : withSummary(report, lines));
-  return { files: await rewrite(workspace, REPORT_PATH, edit), records: writes };
-}
-
-function guidanceIn(evidence: Evidence): Guidance[] {
-  const { actions, now } = evidence;
-  return ofKind(actions, "card", "brief")
-    .filter((action) => isInForce(action, now) && daysFrom(action.liveAt ?? now, now) <= QUARTER)
-    .filter((action) => !action.checks.some(({ status }) => status === "failed"))
-    .flatMap((action) => {
-      const { name, subject, lesson, agents } = action.detail;
-      const text = `${name} (${subject}): ${lesson}`;
-      if (!isKind(action, "brief")) return { agents, text: `${text} Cite ${name} in your journal when you apply it.` };
-      const isOpen = ["PENDING", "ACKNOWLEDGED"].includes(briefStatus(evidence, action));
-      return isOpen
-        ? {
-            agents: action.detail.targets,
-            text: `${text} Write "Applied ${name}" or "Dismissed ${name}" in your journal.`,
-          }
-        : [];
-    })
-    .slice(-MOST_GUIDANCE);
 }

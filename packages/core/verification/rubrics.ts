@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BudgetError, ModelThrottledError, ModelUnavailableError } from "#core/base";
-import { activities, type Evidence, kept, keyOf, madeBy, percent } from "#core/fitness";
+import { activities, type Evidence, keyOf, madeBy, percent, twoDecimals } from "#core/fitness";
 import { isJudged, type Panel, RATERS } from "#core/judging";
 import { failed, passed, pending } from "#core/records";
 import { timeKey } from "#core/store";
@@ -115,7 +115,7 @@ function resultsIn(agent: string, series: readonly Graded[]): RubricResult[] {
       success(series.slice(0, start).filter((each) => each.rubric === series[start - 1]?.rubric)),
       success(own),
     ];
-    const effect = was === null || is === null ? null : kept(is - was);
+    const effect = was === null || is === null ? null : twoDecimals(is - was);
     return {
       agent,
       rubric,

@@ -18,6 +18,7 @@ import { type Change, sanctioned, type Workspace } from "#core/workspace";
 import { dependentsOf } from "./void.js";
 
 type Sunset = ActionOf<"sunset">;
+type Notice = keyof typeof DAYS_AHEAD;
 
 /** How many days before retirement each notice is due. */
 const DAYS_AHEAD = { announce: 90, reminder: 30, "final notice": 7, retire: 0 } as const;
@@ -68,7 +69,7 @@ export function proposeSunsets(evidence: Evidence): Action[] {
   });
 }
 
-/** To be routed to or corrected is to be wanted, even with no use on record. */
+/** An agent that is routed to or corrected counts as used, even with no use on record. */
 function callsFor({ uses, routings, corrected }: Evidence, agent: string | null): { at: string }[] {
   return madeBy<{ at: string; agent: string | null }>([...uses, ...routings, ...corrected], agent);
 }
@@ -86,11 +87,11 @@ function successorOf({ agents, uses, now }: Evidence, agent: Agent): string | nu
   return best > 0 ? (others[scores.indexOf(best)]?.name ?? null) : null;
 }
 
-export function announced(sunset: Sunset, { workspace, now }: Evidence): Sunset {
-  return withNotice({ ...sunset, state: "announced" }, "announce", now, workspace.timeZone);
+export function announced(sunset: Sunset, evidence: Evidence): Sunset {
+  return withNotice({ ...sunset, state: "announced" }, "announce", evidence);
 }
 
-export function nextNotice({ detail }: Sunset): { notice: (typeof NOTICES)[number]; dueOn: string } {
+export function nextNotice({ detail }: Sunset): { notice: Notice; dueOn: string } {
   const notice = NOTICES[detail.notices.length] ?? "retire";
   return { notice, dueOn: detail.retireOn ? plusDays(detail.retireOn, -DAYS_AHEAD[notice]) : "" };
 }
@@ -104,10 +105,6 @@ export async function advanced(
   const { workspace, agents, now } = evidence;
   const agent = agents.find(({ name }) => isSame(name, given.agent));
   const successor = agent?.declared.successor ? successorOf(evidence, agent) : given.detail.successor;
-  const change = (sunset: Sunset, detail: Partial<Sunset["detail"]>): Sunset => ({
-    ...sunset,
-    detail: { ...sunset.detail, ...detail },
-  });
   const stopped = (sunset: Sunset, why: string): Sunset => ({
     ...change(sunset, { unneeded: failed(why) }),
     state: "stopped",
@@ -131,21 +128,17 @@ export async function advanced(
     if (replayed.status !== "passed") return replayed.status === "failed" ? stopped(sunset, replayed.evidence) : sunset;
     sunset = change(sunset, { unneeded: passed(`It is unused, and nothing refers to it. ${replayed.evidence}`) });
   }
-  return withNotice(
-    notice === "retire" ? { ...sunset, state: "live", liveAt: now } : sunset,
-    notice,
-    now,
-    workspace.timeZone,
-  );
+  return withNotice(notice === "retire" ? { ...sunset, state: "live", liveAt: now } : sunset, notice, evidence);
 }
 
 /** A notice that is late puts retirement off, so that nobody gets less warning. */
-function withNotice(sunset: Sunset, notice: (typeof NOTICES)[number], now: string, timeZone: string): Sunset {
-  const retireOn = plusDays(dayOf(now, timeZone), DAYS_AHEAD[notice]);
-  return {
-    ...sunset,
-    detail: { ...sunset.detail, retireOn, notices: [...sunset.detail.notices, { notice, at: now }] },
-  };
+function withNotice(sunset: Sunset, notice: Notice, { workspace, now }: Evidence): Sunset {
+  const retireOn = plusDays(dayOf(now, workspace.timeZone), DAYS_AHEAD[notice]);
+  return change(sunset, { retireOn, notices: [...sunset.detail.notices, { notice, at: now }] });
+}
+
+function change(sunset: Sunset, detail: Partial<Sunset["detail"]>): Sunset {
+  return { ...sunset, detail: { ...sunset.detail, ...detail } };
 }
 
 /** The SKILL.md is renamed where it is, so that no agent loads it and its checks and files stay beside it. */

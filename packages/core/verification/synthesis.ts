@@ -21,7 +21,7 @@ interface Cluster {
   topics: Topics;
 }
 
-/** A brief for two urgent reports of one thing; and, once five entries are waiting, a card for each thing told twice. */
+/** A brief for two urgent reports of one thing; and, once five entries are waiting, a card for each thing reported twice. */
 export function synthesise(evidence: Evidence, log: string, risksOf: RiskTest): Action[] {
   const known = ofKind(evidence.actions, "card", "brief");
   const taken = new Set(known.flatMap(({ detail }) => detail.entries));

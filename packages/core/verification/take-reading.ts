@@ -1,16 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
 import { contentId, type DomainEvent, dayOf } from "#core/base";
-import { compare, describeFall, type Evidence, isRegression, latestReadings, measure, readingsIn } from "#core/fitness";
+import {
+  compare,
+  describeFall,
+  type Evidence,
+  hasParts,
+  isRegression,
+  latestReadings,
+  measure,
+  readingsIn,
+  type StoredReading,
+} from "#core/fitness";
 import { ECOSYSTEM_PATH, readFitnessTrend, rowIds, tidyTables } from "#core/formats";
-import { Measurement, type Reading, readings } from "#core/records";
+import { Measurement, readings } from "#core/records";
 import { MAX_TRANSACTION_WRITES, timeKey } from "#core/store";
 import { announce, storeEvent, type Team } from "#core/teams";
-import { suspectsOf } from "./blame.js";
+import { suspectsOf } from "./harm.js";
 
 const HISTORY_READ = 120;
 export const ROUTINE = "Check";
-
-export type StoredReading = Reading & { id: string };
 
 export interface History {
   /** Oldest first, and ending with the present reading if anything is measured. */
@@ -24,12 +32,12 @@ export interface History {
 export async function historyWith(team: Team, evidence: Evidence, trigger: string): Promise<History> {
   const { now, workspace } = evidence;
   const stored = await latestReadings(team.records, now, HISTORY_READ);
-  const takenOver = await rowsToTakeOver(evidence, stored);
-  const history = [...stored, ...takenOver].sort((a, b) => (a.id < b.id ? -1 : 1));
+  const imported = await importedRows(evidence, stored);
+  const history = [...stored, ...imported].sort((a, b) => (a.id < b.id ? -1 : 1));
   const [measurement, day, last] = [measure(evidence), dayOf(now, workspace.timeZone), history.at(-1)];
-  const isToday = last?.day === day && Object.keys(last.parts).length > 0;
+  const isToday = last?.day === day && hasParts(last);
   if (measurement.efs === null || (isToday && isDeepStrictEqual(Measurement.parse(last), measurement)))
-    return { readings: history, unstored: takenOver, replaced: undefined };
+    return { readings: history, unstored: imported, replaced: undefined };
   const replaces =
     isToday && last.trigger === ROUTINE && trigger === ROUTINE && !isRegression(last.change?.efs ?? null);
   const earlier = replaces ? history.slice(0, -1) : history;
@@ -48,7 +56,7 @@ export async function historyWith(team: Team, evidence: Evidence, trigger: strin
   if (replaces && last.at === now) reading.id = last.id;
   return {
     readings: [...earlier, reading],
-    unstored: [...takenOver, reading],
+    unstored: [...imported, reading],
     replaced: replaces && last.id !== reading.id ? last.id : undefined,
   };
 }
@@ -57,16 +65,7 @@ export async function historyWith(team: Team, evidence: Evidence, trigger: strin
 export async function takeReading(team: Team, evidence: Evidence, trigger = ROUTINE): Promise<StoredReading[]> {
   const { readings: history, unstored, replaced } = await historyWith(team, evidence, trigger);
   const last = unstored.at(-1);
-  const isNew = last?.change && last.at === evidence.now && Object.keys(last.parts).length > 0;
-  const event: DomainEvent | undefined =
-    isNew && last.change && isRegression(last.change.efs)
-      ? {
-          type: "fitness.regressed",
-          id: contentId("e", "efs", last.id),
-          skill: null,
-          reason: `Since the last reading, ${describeFall(last.change)}.`,
-        }
-      : undefined;
+  const event = last?.at === evidence.now && hasParts(last) ? regressionEvent(last) : undefined;
   const writes = [
     ...unstored.map(({ id, ...reading }) => readings.overwrite(id, reading)),
     ...(replaced ? [readings.remove(replaced)] : []),
@@ -79,14 +78,17 @@ export async function takeReading(team: Team, evidence: Evidence, trigger = ROUT
   return history;
 }
 
+function regressionEvent({ id, change }: StoredReading): DomainEvent | undefined {
+  if (!change || !isRegression(change.efs)) return undefined;
+  const reason = `Since the last reading, ${describeFall(change)}.`;
+  return { type: "fitness.regressed", id: contentId("e", "efs", id), skill: null, reason };
+}
+
 /** The EFS Trend's rows from before this store's first reading: a person's, or those of a store that is gone. */
-async function rowsToTakeOver(
-  { workspace, now }: Evidence,
-  stored: readonly StoredReading[],
-): Promise<StoredReading[]> {
+async function importedRows({ workspace, now }: Evidence, stored: readonly StoredReading[]): Promise<StoredReading[]> {
   if (stored.length >= HISTORY_READ) return [];
   const text = tidyTables(await workspace.text(ECOSYSTEM_PATH));
-  const firstOwn = stored.find(({ parts }) => Object.keys(parts).length > 0)?.day;
+  const firstOwn = stored.find(hasParts)?.day;
   const ids = rowIds(text);
   const rows = readFitnessTrend(text).entries.filter(
     ({ date, line }) => !(ids.has(line) && firstOwn && (date ?? "") >= firstOwn),

@@ -53,7 +53,7 @@ export interface Approval<Result> {
   /** How its ids begin. */
   prefix: string;
   /** Without this, an approval with `without` or `only` is refused. */
-  hasParts?: true;
+  allowsPartial?: true;
   list(team: Team, workspace: Workspace): Promise<Waiting[]>;
   approve(team: Team, decision: Decision): Promise<Result>;
   reject(team: Team, decision: Decision): Promise<Result>;
@@ -63,7 +63,7 @@ export function isPartial({ without, only }: Decision): boolean {
   return without.length > 0 || only !== undefined;
 }
 
-export function hasNoParts(id: string): InputError {
+export function notPartial(id: string): InputError {
   return new InputError(`Only a draft or an offer of rules can be approved in part, and ${id} is neither.`);
 }
 

@@ -21,7 +21,7 @@ const KEPT_DECISIONS = 200;
 /** Assertions and cases that a model drafted for a skill. */
 export const DRAFT: Approval<{ draft: DraftReport }> = {
   prefix: "d-",
-  hasParts: true,
+  allowsPartial: true,
   async list(team, { skills }) {
     const waiting = await draftsFor(team, skills);
     return waiting.map((draft) => ({ id: draft.id, skill: draft.skill, kind: "draft", reason: invitationTo(draft) }));

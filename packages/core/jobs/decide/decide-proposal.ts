@@ -70,7 +70,7 @@ export type DecidedProposal = z.infer<typeof DecidedProposal>;
 /** A rule or a check that was inferred from chat. */
 export const PROPOSAL: Approval<DecidedProposal> = {
   prefix: "p-",
-  hasParts: true,
+  allowsPartial: true,
   list: proposalsWaiting,
   approve: (team, { id, by, without }) => keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by)),
   reject: (team, { id }) => dropProposal(team, id),

@@ -28,13 +28,13 @@ import {
 import { describeLeft, refreshOffer, whyNotEditable } from "#core/trials/editing";
 import { confirmKept, livePromotions, showsIn } from "#core/watch";
 import { backUp, changeId, isStanding, type Skill, standingAt, Workspace } from "#core/workspace";
-import { type Approval, asReason, type Decision, hasNoParts, isPartial, rejectedBy, type Waiting } from "./approval.js";
+import { type Approval, asReason, type Decision, isPartial, notPartial, rejectedBy, type Waiting } from "./approval.js";
 import { placeRules } from "./place-rules.js";
 
 /** An edit, a new skill or an offer of rules for the standing instructions; or a promotion that was not fully reverted. */
 export const TRIAL: Approval<{ trial: TrialReport }> = {
   prefix: "t-",
-  hasParts: true,
+  allowsPartial: true,
   async list(team, workspace) {
     const waiting: Waiting[] = [];
     for (const skill of workspace.skills)
@@ -126,7 +126,7 @@ function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void
 async function approveInPart(team: Team, decision: Decision): Promise<TrialReport> {
   const { id, by, without, only } = decision;
   const offer = (await findTrial(team, id)).value;
-  if (offer.kind !== "instructions") throw hasNoParts(id);
+  if (offer.kind !== "instructions") throw notPartial(id);
   if (!waitsForPerson(offer)) throw new InputError(`Trial ${id} is not waiting for a decision.`);
   const offered = offer.rules.map((rule) => rule.id);
   const unknown = [...without, ...(only ?? [])].find((rule) => !offered.includes(rule));

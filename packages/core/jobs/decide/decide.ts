@@ -7,7 +7,7 @@ import { TrialReport, targetNamed } from "#core/trials";
 import { DraftReport, waitingDraft } from "#core/trials/drafting";
 import { ActionReport } from "#core/verification";
 import { Workspace } from "#core/workspace";
-import { type Approval, askedBy, hasNoParts, isPartial, type RuleScope, type Waiting } from "./approval.js";
+import { type Approval, askedBy, isPartial, notPartial, type RuleScope, type Waiting } from "./approval.js";
 import { ACTION } from "./decide-action.js";
 import { HELD_CORRECTION } from "./decide-correction.js";
 import { DRAFT } from "./decide-draft.js";
@@ -46,7 +46,7 @@ export async function approve(
 ): Promise<Decided> {
   const { kind, id } = await findTarget(team, target, scope);
   const decision = { id, by, why, without, only, scope };
-  if (isPartial(decision) && !kind.hasParts) throw hasNoParts(id);
+  if (isPartial(decision) && !kind.allowsPartial) throw notPartial(id);
   return kind.approve(team, decision);
 }
 

@@ -8,7 +8,6 @@ import {
   Grade,
   gradeOf,
   isRegression,
-  kept,
   measureParts,
   noteVersions,
   PhaseFinding,
@@ -17,6 +16,7 @@ import {
   relevanceOf,
   Trend,
   trendOver,
+  twoDecimals,
 } from "#core/fitness";
 import type { TrendRow } from "#core/formats";
 import { Change, Dimension, type Reading } from "#core/records";
@@ -80,12 +80,12 @@ export async function fitness(team: Team, keep: boolean): Promise<Fitness> {
   const history = keep ? await takeReading(team, evidence) : (await historyWith(team, evidence, ROUTINE)).readings;
   if (keep) await publish(ledger, history);
   const measured = new Map(Object.entries(measureParts(evidence)));
-  const unheardOf = usesRouting(evidence) ? [] : ["overrides", "response"];
+  const hiddenIfUnmeasured = usesRouting(evidence) ? [] : ["overrides", "response"];
   const overview = fromReadings(history);
   const partsOf = (dimension: Dimension): z.infer<typeof Part>[] =>
     Object.entries(DIMENSIONS[dimension].parts).flatMap(([name, weight]) => {
       const part = measured.get(name);
-      if (part === undefined || (part.value === null && unheardOf.includes(name))) return [];
+      if (part === undefined || (part.value === null && hiddenIfUnmeasured.includes(name))) return [];
       return { name, weight, value: part.value, basis: part.basis, advice: part.value === 100 ? "" : part.advice };
     });
   return {
@@ -128,7 +128,7 @@ function fromReadings(history: readonly Reading[]): Fitness {
     arrow: arrowOf(change?.efs ?? 0),
     change,
     suspects,
-    heldBack: kept(lift - credited(lift)),
+    heldBack: twoDecimals(lift - credited(lift)),
     dimensions: Dimension.options.map((name) => ({
       name,
       weight: DIMENSIONS[name].weight,
