@@ -9,8 +9,10 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { type Answer, ApiError, type Item, type Operation, type Request, request } from "./client.js";
-import { SESSION_KEY, useSession } from "./session.js";
+import { createContext, useContext } from "react";
+import type { z } from "zod";
+import type { SessionAnswer } from "#api/http/session";
+import { type Answer, ApiError, type Item, mayCall, type Operation, type Request, request, send } from "./client.js";
 
 const USUAL_POLL_MS = 30_000;
 /** Fitness is worked out from months of records each time, and moves slowly. */
@@ -19,6 +21,28 @@ const LIVE_POLL_MS = 1000;
 const REDRAW_MS = 100;
 const PAGE_SIZE = 50;
 const LARGEST_PAGE = 1000;
+
+export type Session = NonNullable<z.output<typeof SessionAnswer>["session"]>;
+
+export const SESSION_KEY = ["session"];
+export const SessionContext = createContext<Session | null>(null);
+
+export async function callSession(method: "GET" | "POST" | "DELETE", apiKey?: string): Promise<Session | null> {
+  const response = await send(method, "v1/session", apiKey === undefined ? undefined : { apiKey });
+  const { session }: z.output<typeof SessionAnswer> = await response.json();
+  return session;
+}
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (session === null) throw new Error("This page is shown only to someone who has signed in.");
+  return session;
+}
+
+/** What a key's role can't do is not offered. */
+export function useMay(name: Operation): boolean {
+  return mayCall(useSession().role, name);
+}
 
 function signOutIfRefused(error: Error): void {
   if (error instanceof ApiError && error.status === 401) queries.setQueryData(SESSION_KEY, null);

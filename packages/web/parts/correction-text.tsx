@@ -1,11 +1,8 @@
 import type { ReactNode } from "react";
 
-export function CorrectionText({
-  correction,
-}: {
-  correction: { error: string | null; fix: string | null; title?: string | null };
-}): ReactNode {
-  const { error, fix, title } = correction;
+type Words = { error: string | null; fix: string | null; title?: string | null };
+
+export function CorrectionText({ correction: { error, fix, title } }: { correction: Words }): ReactNode {
   return (
     <>
       <p className="written">{error ?? title}</p>

@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
 import type { TrialReport } from "#core/trials";
-import { followTrial } from "../api/follow-trial.js";
+import type { Call } from "../api/queries.js";
 import { DialogAction, Reason, reasonIn } from "../widgets/action.js";
+
+const POLL_MS = 400;
+const MOST_POLLS = 150;
 
 interface DecisionProps {
   target: string;
@@ -64,4 +67,71 @@ export function Revert({ trial, look }: { trial: TrialReport; look?: "small" }):
       <Reason />
     </DialogAction>
   );
+}
+
+export function RollBack({ id, look }: { id: string; look?: "small" }): ReactNode {
+  return (
+    <DialogAction
+      needs="rollBack"
+      label="Roll back"
+      title="Roll this change back?"
+      look={look}
+      isDangerous
+      work={async (call, field) => {
+        const { trial } = await call("rollBack", { params: { id }, body: { reason: reasonIn(field) } });
+        if (trial) await followTrial(call, await call("getTrial", { params: { id: trial } }));
+        return "It is rolled back.";
+      }}
+    >
+      <Reason />
+    </DialogAction>
+  );
+}
+
+const EFFECTS = {
+  correction: "Its rule goes too, unless another correction asks for it.",
+  rule: "Its corrections go too, and the lines and checks that Darwin wrote for it.",
+  proposal: "Its quotes go too, also from the stored chats.",
+};
+
+export function Forget({ id, what, text }: { id: string; what: keyof typeof EFFECTS; text: string }): ReactNode {
+  return (
+    <DialogAction
+      needs="forget"
+      label="Forget"
+      look="small"
+      title={`Forget this ${what}?`}
+      isDangerous
+      work={async (call) => {
+        let result = await call("forget", { body: { id } });
+        for (let polls = 0; !result.done && result.waitsFor === null && polls < MOST_POLLS; polls++) {
+          await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+          result = await call("getForgotten", { params: { id: result.id } });
+        }
+        if (!result.done) return "It is being forgotten, in the background.";
+        const { stillIn } = result;
+        return `It is forgotten.${stillIn.length > 0 ? ` A person wrote the same in ${stillIn.join(", ")}, which stays.` : ""}`;
+      }}
+    >
+      <p className="written">{text}</p>
+      <p>
+        Its words leave the logs, the reports and every backup, and this can't be undone. {EFFECTS[what]} What was
+        committed stays in git's history.
+      </p>
+    </DialogAction>
+  );
+}
+
+/** A promotion or a revert is only started by its call. Throws if it ends in failure, or doesn't end. */
+export async function followTrial(call: Call, started: TrialReport): Promise<TrialReport> {
+  let trial = started;
+  for (let polls = 0; !trial.finished; polls++) {
+    if (polls === MOST_POLLS)
+      throw new Error("The server has not finished this yet. The edit's page shows where it stands.");
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    trial = await call("getTrial", { params: { id: trial.id } });
+  }
+  if (trial.revert?.failure) throw new Error(trial.revert.failure);
+  if (trial.verdict === "failed") throw new Error(trial.reason);
+  return trial;
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, Route, Routes, useLocation } from "react-router";
-import { callSession, SESSION_KEY, SessionContext } from "../api/session.js";
+import { callSession, SESSION_KEY, SessionContext } from "../api/queries.js";
 import { ApprovalsPage } from "../pages/approvals/approvals-page.js";
 import { TrialPage } from "../pages/approvals/trial-page.js";
 import { CorrectionsPage } from "../pages/memory/corrections-page.js";
@@ -16,8 +16,7 @@ import { SettingsPage } from "../pages/settings/settings-page.js";
 import { SkillPage } from "../pages/skills/skill-page.js";
 import { SkillsPage } from "../pages/skills/skills-page.js";
 import { VerificationPage } from "../pages/verification/verification-page.js";
-import { Empty, Page } from "../widgets/layout.js";
-import { Loaded } from "../widgets/loaded.js";
+import { Empty, Loaded, Page } from "../widgets/layout.js";
 import { Frame } from "./frame.js";
 import { SignIn } from "./sign-in.js";
 

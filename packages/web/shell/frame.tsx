@@ -1,11 +1,9 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, NavLink, Outlet, useLocation } from "react-router";
 import { isUnreachable } from "../api/client.js";
-import { queries, useAnswer } from "../api/queries.js";
-import { callSession, SESSION_KEY, useSession } from "../api/session.js";
-import { announce, Toast } from "../widgets/toast.js";
+import { callSession, queries, SESSION_KEY, useAnswer, useSession } from "../api/queries.js";
+import { announce, Toast } from "../widgets/action.js";
 import { capitalised } from "../widgets/words.js";
-import { Logo } from "./logo.js";
 import { applyTheme, storedTheme, THEMES, themeNamed } from "./theme.js";
 
 const PAGES = ["approvals", "skills", "corrections", "rules", "runs", "verification", "research", "settings"];
@@ -91,5 +89,14 @@ function signOut(): void {
   callSession("DELETE").then(
     () => queries.setQueryData(SESSION_KEY, null),
     (error: Error) => announce(`You are still signed in. ${error.message}`),
+  );
+}
+
+export function Logo(): ReactNode {
+  return (
+    <svg className="logo" viewBox="0 0 32 32" aria-hidden="true">
+      <rect width="32" height="32" rx="8" />
+      <path d="M7 23h6v-6h6v-7h6" />
+    </svg>
   );
 }

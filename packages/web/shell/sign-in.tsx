@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
-import { queries } from "../api/queries.js";
-import { callSession, SESSION_KEY } from "../api/session.js";
+import { callSession, queries, SESSION_KEY } from "../api/queries.js";
 import { Field, Form } from "../widgets/form.js";
-import { Logo } from "./logo.js";
+import { Logo } from "./frame.js";
 
 export function SignIn(): ReactNode {
   const [{ pathname }, [search], navigate] = [useLocation(), useSearchParams(), useNavigate()];

@@ -1,9 +1,10 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import type { Operation } from "../api/client.js";
-import { type Call, useChange } from "../api/queries.js";
-import { useMay } from "../api/session.js";
+import { type Call, useChange, useMay } from "../api/queries.js";
 import { type Fields, Form, LongField } from "./form.js";
-import { announce } from "./toast.js";
+
+const SHOWN_MS = 8000;
+const listeners = new Set<(message: string) => void>();
 
 interface ActionProps {
   label: string;
@@ -105,4 +106,26 @@ export function Reason(): ReactNode {
 
 export function reasonIn(field: Fields): string | undefined {
   return field("reason") || undefined;
+}
+
+/** Tells of a change whose own button may be gone by now. */
+export function announce(message: string): void {
+  for (const listener of listeners) listener(message);
+}
+
+export function Toast(): ReactNode {
+  const [message, setMessage] = useState("");
+  useEffect(() => {
+    listeners.add(setMessage);
+    return () => void listeners.delete(setMessage);
+  }, []);
+  useEffect(() => {
+    const timer = message === "" ? undefined : setTimeout(() => setMessage(""), SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [message]);
+  return (
+    <div className="toast" role="status">
+      {message}
+    </div>
+  );
 }

@@ -1,5 +1,6 @@
 import type { UseMutationResult } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useDeferredValue, useId, useState } from "react";
+import { useSearchParams } from "react-router";
 
 /** A field's trimmed text. `all` is for several that share a name. */
 export type Fields = ((name: string) => string) & { all(name: string): string[] };
@@ -99,4 +100,24 @@ export function Choice({ label, hint, options, ...select }: ChoiceProps): ReactN
       )}
     </Control>
   );
+}
+
+/** A search box and its words. They are kept in the address, so that going back finds them again. */
+export function useSearch(label: string): { words: string; box: ReactNode } {
+  const [parameters, setParameters] = useSearchParams();
+  const [typed, setTyped] = useState(parameters.get("q") ?? "");
+  const box = (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder="Search"
+      maxLength={800}
+      value={typed}
+      onChange={({ target: { value } }) => {
+        setTyped(value);
+        setParameters({ ...Object.fromEntries(parameters), q: value }, { replace: true });
+      }}
+    />
+  );
+  return { words: useDeferredValue(typed.trim()), box };
 }

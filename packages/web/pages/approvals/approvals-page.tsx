@@ -1,41 +1,15 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Waiting } from "#core/jobs/decide";
-import { useAnswer, useWholeList } from "../../api/queries.js";
-import { useMay } from "../../api/session.js";
-import { RollBack } from "../../parts/actions.js";
+import type { Place } from "#core/memory";
+import { useAnswer, useMay, useWholeList } from "../../api/queries.js";
 import { Conflict } from "../../parts/conflict.js";
-import { Decision } from "../../parts/decisions.js";
-import { Forget } from "../../parts/forget.js";
+import { Decision, Forget, RollBack } from "../../parts/decisions.js";
 import { Diff } from "../../widgets/diff.js";
-import { Card, Empty, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
-import { capitalised, pathTo } from "../../widgets/words.js";
-import { DraftReview } from "./draft-review.js";
-import { mostPressingFirst } from "./order.js";
-import { ProposalReview } from "./proposal-review.js";
+import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
+import { capitalised, counted, pathTo, timeInWords } from "../../widgets/words.js";
+import { DraftReview } from "./partial-approval.js";
 import { WhyHeld } from "./trial-page.js";
-
-const IN_ONE_SKILL = {
-  what: "this rule",
-  approve: { label: "Retry", effect: "The next sweep tries it in this skill again." },
-  reject: { effect: "No agent is told it for this skill, and it is not tried there. Its other skills keep it." },
-};
-
-const DECISIONS = {
-  "held rule": {
-    what: "this rule",
-    approve: { label: "Release", effect: "Agents are told it from now on." },
-    reject: { effect: "No agent is told it, and it is not tried as an edit." },
-  },
-  "withdrawn rule": IN_ONE_SKILL,
-  "missing rule": IN_ONE_SKILL,
-  "held correction": {
-    what: "this correction",
-    approve: { effect: "It counts as a member's own." },
-    reject: { effect: "It is dropped." },
-  },
-} satisfies Partial<Record<Waiting["kind"], object>>;
 
 export function ApprovalsPage(): ReactNode {
   const about = useMay("decide")
@@ -76,78 +50,125 @@ export function ApprovalsPage(): ReactNode {
   );
 }
 
-function WaitingCard({ waiting: { id, kind, skill, reason, conflict } }: { waiting: Waiting }): ReactNode {
-  const title = capitalised(kind === "draft" ? "drafted checks" : kind) + (skill ? ` · ${skill}` : "");
-  const card = (actions: ReactNode, body: ReactNode = <p>{reason}</p>): ReactNode => (
-    <Card title={title}>
+export function mostPressingFirst(waiting: readonly Waiting[]): Waiting[] {
+  return Object.keys(CARDS).flatMap((kind) => waiting.filter((each) => each.kind === kind));
+}
+
+function WaitingCard({ waiting }: { waiting: Waiting }): ReactNode {
+  const { kind, skill, reason } = waiting;
+  const { body = <p>{reason}</p>, actions } = CARDS[kind](waiting);
+  return (
+    <Card title={capitalised(kind === "draft" ? "drafted checks" : kind) + (skill ? ` · ${skill}` : "")}>
       {body}
       <div className="row">{actions}</div>
     </Card>
   );
-  const review = (
+}
+
+type CardParts = { body?: ReactNode; actions?: ReactNode };
+
+/**
+ * What each kind's card shows: its buttons, and a body in place of the server's reason. They are in the order shown: harm
+ * that is live, then what keeps the loop from going on, then what can wait.
+ */
+const CARDS: Readonly<Record<Waiting["kind"], (waiting: Waiting) => CardParts>> = {
+  "failed revert": ({ id }) => ({ actions: <Review id={id} /> }),
+  "kept rule": ({ id }) => ({
+    actions: (
+      <>
+        <Review id={id} />
+        <Decision
+          target={id}
+          what="these lines"
+          approve={{ label: "Keep", effect: "The lines stay in the skill, and you are not asked again." }}
+        />
+      </>
+    ),
+  }),
+  "recommended rollback": ({ id }) => ({
+    actions: (
+      <>
+        <RollBack id={id} />
+        <Decision
+          target={id}
+          what="this change"
+          approve={{ label: "Keep", effect: "It stays, and its rollback is not recommended again." }}
+        />
+      </>
+    ),
+  }),
+  "held rule": ({ id, reason }) => ({
+    body: <RuleOrigin id={id} reason={reason} />,
+    actions: (
+      <Decision
+        target={id}
+        what="this rule"
+        approve={{ label: "Release", effect: "Agents are told it from now on." }}
+        reject={{ effect: "No agent is told it, and it is not tried as an edit." }}
+      />
+    ),
+  }),
+  proposal: ({ id, reason }) => ({
+    body: <ProposalReview id={id} />,
+    actions: (
+      <>
+        <Decision
+          target={id}
+          what="this proposal"
+          approve={{ label: "Keep", effect: "Agents are told the rule, and every chat is scored on its check." }}
+          reject={{ label: "Drop", effect: "It is not proposed again." }}
+        />
+        <Forget id={id} what="proposal" text={reason} />
+      </>
+    ),
+  }),
+  draft: ({ id }) => ({ body: <WaitingDraft id={id} /> }),
+  edit: editCard,
+  "new skill": editCard,
+  conflict: ({ conflict }) => ({ body: conflict && <Conflict conflict={conflict} /> }),
+  "held correction": ({ id, reason }) => ({
+    actions: (
+      <>
+        <Decision
+          target={id}
+          what="this correction"
+          approve={{ effect: "It counts as a member's own." }}
+          reject={{ effect: "It is dropped." }}
+        />
+        <Forget id={id} what="correction" text={reason} />
+      </>
+    ),
+  }),
+  action: ({ id }) => ({ actions: <ActionDecision id={id} /> }),
+  "missing rule": ruleInSkillCard,
+  "withdrawn rule": ruleInSkillCard,
+};
+
+function editCard({ id }: Waiting): CardParts {
+  return { body: <EditPreview id={id} />, actions: <Review id={id} /> };
+}
+
+function ruleInSkillCard({ id, skill, reason }: Waiting): CardParts {
+  return {
+    body: <RuleOrigin id={id} reason={reason} />,
+    actions: (
+      <Decision
+        target={id}
+        skill={skill}
+        what="this rule"
+        approve={{ label: "Retry", effect: "The next sweep tries it in this skill again." }}
+        reject={{ effect: "No agent is told it for this skill, and it is not tried there. Its other skills keep it." }}
+      />
+    ),
+  };
+}
+
+function Review({ id }: { id: string }): ReactNode {
+  return (
     <Link className="button primary" to={pathTo("edits", id)}>
       Review
     </Link>
   );
-  switch (kind) {
-    case "edit":
-    case "new skill":
-      return card(review, <EditPreview id={id} />);
-    case "failed revert":
-      return card(review);
-    case "kept rule":
-      return card(
-        <>
-          {review}
-          <Decision
-            target={id}
-            what="these lines"
-            approve={{ label: "Keep", effect: "The lines stay in the skill, and you are not asked again." }}
-          />
-        </>,
-      );
-    case "draft":
-      return card(null, <WaitingDraft id={id} />);
-    case "proposal":
-      return card(
-        <>
-          <Decision
-            target={id}
-            what="this proposal"
-            approve={{ label: "Keep", effect: "Agents are told the rule, and every chat is scored on its check." }}
-            reject={{ label: "Drop", effect: "It is not proposed again." }}
-          />
-          <Forget id={id} what="proposal" text={reason} />
-        </>,
-        <ProposalReview id={id} />,
-      );
-    case "conflict":
-      return card(null, conflict && <Conflict conflict={conflict} />);
-    case "recommended rollback":
-      return card(
-        <>
-          <RollBack id={id} />
-          <Decision
-            target={id}
-            what="this change"
-            approve={{ label: "Keep", effect: "It stays, and its rollback is not recommended again." }}
-          />
-        </>,
-      );
-    case "action":
-      return card(<ActionDecision id={id} />);
-    default:
-      return card(
-        <>
-          <Decision target={id} skill={DECISIONS[kind] === IN_ONE_SKILL ? skill : null} {...DECISIONS[kind]} />
-          {kind === "held correction" && <Forget id={id} what="correction" text={reason} />}
-        </>,
-        <>
-          <p>{reason}</p>
-          {kind !== "held correction" && <RuleOrigin id={id} />}
-        </>,
-      );
-  }
 }
 
 function ActionDecision({ id }: { id: string }): ReactNode {
@@ -165,13 +186,16 @@ function ActionDecision({ id }: { id: string }): ReactNode {
   );
 }
 
-function RuleOrigin({ id }: { id: string }): ReactNode {
+function RuleOrigin({ id, reason }: { id: string; reason: string }): ReactNode {
   const correction = useAnswer("explain", { params: { id } }).data?.corrections.at(-1);
   return (
-    <p className="quiet">
-      {correction?.error && `After: ${correction.error} `}
-      <Link to={pathTo("why", id)}>Follow</Link>
-    </p>
+    <>
+      <p>{reason}</p>
+      <p className="quiet">
+        {correction?.error && `After: ${correction.error} `}
+        <Link to={pathTo("why", id)}>Follow</Link>
+      </p>
+    </>
   );
 }
 
@@ -193,5 +217,58 @@ function WaitingDraft({ id }: { id: string }): ReactNode {
     <Loaded from={useWholeList("listDrafts")}>
       {(drafts) => drafts.filter((draft) => draft.id === id).map((draft) => <DraftReview key={id} draft={draft} />)}
     </Loaded>
+  );
+}
+
+function ProposalReview({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded from={useAnswer("explain", { params: { id } })}>
+      {({ proposal }) =>
+        proposal && (
+          <>
+            <p className="written">
+              <strong>{proposal.rule}</strong>
+            </p>
+            {proposal.evidence.length > 0 && <p>You said:</p>}
+            <Places places={proposal.evidence} />
+            {proposal.check ? (
+              <>
+                <p>
+                  Its check: the agent {proposal.check.demand}. In {counted(proposal.check.chats, "past chat")} it would
+                  have fired {counted(proposal.check.fired.length, "time")}.
+                </p>
+                <Places places={proposal.check.fired} />
+              </>
+            ) : (
+              <p className="quiet">It has no check. {proposal.whyUnchecked}</p>
+            )}
+            {[
+              ...proposal.saidBy.map(({ where, text }) => `${where} already says this: ${text}`),
+              ...proposal.contradicts.map(({ where, text }) => `${where} says the opposite: ${text}`),
+              ...proposal.risks.map((risk) => `It ${risk}.`),
+            ].map((note) => (
+              <p className="notice warn" key={note}>
+                {note}
+              </p>
+            ))}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Places({ places }: { places: readonly Place[] }): ReactNode {
+  return (
+    <ul className="items">
+      {places.map(({ chat, at, text }) => (
+        <li key={chat + at + text}>
+          <p className="written">{text}</p>
+          <p className="quiet">
+            {timeInWords(at)} · {chat}
+          </p>
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -1,19 +1,20 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import type { TrialReport } from "#core/trials";
+import type { Example } from "#core/trials/sandbox";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
 import { Decision, Revert } from "../../parts/decisions.js";
 import { StartJob } from "../../parts/start-run.js";
-import { effectOf, TrialBadge } from "../../parts/trial-state.js";
+import { effectOf, TrialBadge } from "../../parts/trials.js";
+import { Badge } from "../../widgets/badge.js";
 import { Diff } from "../../widgets/diff.js";
-import { Card, Empty, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
-import { Table } from "../../widgets/table.js";
+import { Card, Empty, FirstFew, Loaded, Page, Table } from "../../widgets/layout.js";
 import { capitalised, counted, forPage, pathTo, timeInWords } from "../../widgets/words.js";
-import { DraftedChecks } from "./draft-review.js";
-import { OfferReview } from "./offer-review.js";
-import { SideBySide } from "./side-by-side.js";
+import { DraftedChecks, OfferReview } from "./partial-approval.js";
+
+const SHOWN_AT_FIRST = 3;
+const MARKS = { pass: "✓", fail: "✗", error: "?" };
 
 export function TrialPage(): ReactNode {
   const { id = "" } = useParams();
@@ -166,5 +167,46 @@ function Effect({ trial }: { trial: TrialReport }): ReactNode {
         <Empty>{trial.finished ? "It was not tested." : "It is being tested."}</Empty>
       )}
     </Card>
+  );
+}
+
+function SideBySide({ id }: { id: string }): ReactNode {
+  return (
+    <Card title="Outputs before and after" about="Any case that got worse comes first.">
+      <Loaded from={useAnswer("listExamples", { params: { id } })}>
+        {({ examples }) => (
+          <FirstFew items={examples} limit={SHOWN_AT_FIRST}>
+            {({ prompt, before, after }) => (
+              <li key={prompt}>
+                <p className="prompt">{prompt}</p>
+                <div className="sides">
+                  <Side name="Before" side={before} />
+                  <Side name="After" side={after} />
+                </div>
+              </li>
+            )}
+          </FirstFew>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Side({ name, side: { reply, results } }: { name: string; side: Example["before"] }): ReactNode {
+  return (
+    <div>
+      <p className="quiet">{name}</p>
+      <pre>{reply}</pre>
+      <p className="row">
+        {[...new Map(results.map((each) => [each.id + each.result, each]))].map(([key, { id, result }]) => (
+          <Badge key={key} state={result}>
+            <span role="img" aria-label={result}>
+              {MARKS[result]}
+            </span>{" "}
+            {id}
+          </Badge>
+        ))}
+      </p>
+    </div>
   );
 }

@@ -1,18 +1,15 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "react-router";
 import type { Item } from "../../api/client.js";
-import { useAnswer, useChange, useList } from "../../api/queries.js";
-import { useMay } from "../../api/session.js";
+import { useAnswer, useChange, useList, useMay } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
-import { Forget } from "../../parts/forget.js";
+import { Forget } from "../../parts/decisions.js";
+import { announce } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
-import { Field, type Fields, Form, LongField } from "../../widgets/form.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Listed } from "../../widgets/loaded.js";
-import { useSearch } from "../../widgets/search.js";
-import { announce } from "../../widgets/toast.js";
+import { Field, type Fields, Form, LongField, useSearch } from "../../widgets/form.js";
+import { Card, Listed, Page } from "../../widgets/layout.js";
 import { dayInWords, pathTo } from "../../widgets/words.js";
-import { Retag, SkillChoice } from "./skill-choice.js";
+import { Retag, SkillChoice } from "./scopes.js";
 
 const SOURCES = { person: null, scoring: "Found by scoring", incident: "Tool failure" };
 

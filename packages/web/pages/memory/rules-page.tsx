@@ -3,15 +3,12 @@ import { Link } from "react-router";
 import type { Item } from "../../api/client.js";
 import { useAnswer, useWholeList } from "../../api/queries.js";
 import { Conflict, MarkConflict } from "../../parts/conflict.js";
-import { Decision } from "../../parts/decisions.js";
-import { Forget } from "../../parts/forget.js";
+import { Decision, Forget } from "../../parts/decisions.js";
 import { StartJob } from "../../parts/start-run.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Listed } from "../../widgets/loaded.js";
-import { useSearch } from "../../widgets/search.js";
+import { useSearch } from "../../widgets/form.js";
+import { Card, Listed, Page } from "../../widgets/layout.js";
 import { counted, pathTo } from "../../widgets/words.js";
-import { RuleScopes } from "./rule-scopes.js";
-import { Retag } from "./skill-choice.js";
+import { Retag, RuleScopes } from "./scopes.js";
 
 type Rule = Item<"listRules">;
 

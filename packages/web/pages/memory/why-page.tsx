@@ -3,11 +3,10 @@ import { Link, useParams } from "react-router";
 import type { Why } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
-import { Versions } from "../../parts/versions.js";
-import { Card, Empty, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
+import { Versions } from "../../parts/trials.js";
+import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { dayInWords, timeInWords } from "../../widgets/words.js";
-import { RuleScopes } from "./rule-scopes.js";
+import { RuleScopes } from "./scopes.js";
 
 export function WhyPage(): ReactNode {
   const { id = "" } = useParams();

@@ -5,7 +5,7 @@ import { useAnswer } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Empty } from "../../widgets/layout.js";
 import { capitalised, counted, forPage, pathTo } from "../../widgets/words.js";
-import { mostPressingFirst } from "../approvals/order.js";
+import { mostPressingFirst } from "../approvals/approvals-page.js";
 
 const SHOWN = 4;
 

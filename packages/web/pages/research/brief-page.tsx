@@ -5,8 +5,7 @@ import type { Brief } from "#core/research";
 import { useAnswer } from "../../api/queries.js";
 import { Action } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
+import { Card, Loaded, Page } from "../../widgets/layout.js";
 import { Markdown } from "../../widgets/markdown.js";
 import { counted, dayInWords, timeInWords } from "../../widgets/words.js";
 

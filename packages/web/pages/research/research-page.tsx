@@ -1,12 +1,9 @@
 import type { ReactNode } from "react";
 import { Link, useNavigate } from "react-router";
-import { useChange, useList } from "../../api/queries.js";
-import { useMay, useSession } from "../../api/session.js";
+import { useChange, useList, useMay, useSession } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Choice, type Fields, Form, LongField } from "../../widgets/form.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Listed } from "../../widgets/loaded.js";
-import { Table } from "../../widgets/table.js";
+import { Card, Listed, Page, Table } from "../../widgets/layout.js";
 import { pathTo, timeInWords } from "../../widgets/words.js";
 
 export function ResearchPage(): ReactNode {

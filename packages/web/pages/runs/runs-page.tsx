@@ -1,12 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useAnswer, useList } from "../../api/queries.js";
-import { useMay, useSession } from "../../api/session.js";
+import { useAnswer, useList, useMay, useSession } from "../../api/queries.js";
 import { JOBS, RunLoop, StartJob } from "../../parts/start-run.js";
 import { Badge } from "../../widgets/badge.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Listed, Loaded } from "../../widgets/loaded.js";
-import { Table } from "../../widgets/table.js";
+import { Card, Listed, Loaded, Page, Table } from "../../widgets/layout.js";
 import { pathTo, timeInWords } from "../../widgets/words.js";
 
 export function RunsPage(): ReactNode {

@@ -1,12 +1,9 @@
 import { type ReactNode, useState } from "react";
 import type { IssuedKey, Role } from "#core/teams";
-import { useWholeList } from "../../api/queries.js";
-import { callSession, useSession } from "../../api/session.js";
+import { callSession, useSession, useWholeList } from "../../api/queries.js";
 import { DialogAction } from "../../widgets/action.js";
 import { Choice, Field } from "../../widgets/form.js";
-import { Card } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
-import { Table } from "../../widgets/table.js";
+import { Card, Loaded, Table } from "../../widgets/layout.js";
 import { timeInWords } from "../../widgets/words.js";
 import { type Secret, ShownOnce } from "./shown-once.js";
 

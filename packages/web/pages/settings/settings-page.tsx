@@ -1,11 +1,9 @@
 import type { ReactNode } from "react";
 import type { SettingsChange, TeamReport } from "#core/jobs/sync";
-import { useAnswer, useChange } from "../../api/queries.js";
-import { useMay, useSession } from "../../api/session.js";
+import { useAnswer, useChange, useMay, useSession } from "../../api/queries.js";
+import { announce } from "../../widgets/action.js";
 import { Choice, Field, type Fields, Form } from "../../widgets/form.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
-import { announce } from "../../widgets/toast.js";
+import { Card, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted } from "../../widgets/words.js";
 import { Keys } from "./keys.js";
 import { Webhooks } from "./webhooks.js";
@@ -46,16 +44,10 @@ export function SettingsPage(): ReactNode {
   );
 }
 
+type SettingsFormProps = { submit: string; read(field: Fields): SettingsChange; children: ReactNode };
+
 /** Someone else may change a setting meanwhile. So each field is keyed by its value, and only those that differ are sent. */
-function SettingsForm({
-  submit,
-  read,
-  children,
-}: {
-  submit: string;
-  read(field: Fields): SettingsChange;
-  children: ReactNode;
-}): ReactNode {
+function SettingsForm({ submit, read, children }: SettingsFormProps): ReactNode {
   const save = useChange((call, body: SettingsChange) => call("changeTeam", { body }));
   if (!useMay("changeTeam")) return <fieldset disabled>{children}</fieldset>;
   return (

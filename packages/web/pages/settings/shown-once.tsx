@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { announce } from "../../widgets/toast.js";
+import { announce } from "../../widgets/action.js";
 
 export interface Secret {
   name: string;

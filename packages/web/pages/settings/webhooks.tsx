@@ -1,12 +1,10 @@
 import { type ReactNode, useState } from "react";
 import type { Answer } from "../../api/client.js";
-import { useAnswer } from "../../api/queries.js";
-import { useSession } from "../../api/session.js";
+import { useAnswer, useSession } from "../../api/queries.js";
 import { DialogAction } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
 import { Field } from "../../widgets/form.js";
-import { Card } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
+import { Card, Loaded } from "../../widgets/layout.js";
 import { timeInWords } from "../../widgets/words.js";
 import { type Secret, ShownOnce } from "./shown-once.js";
 

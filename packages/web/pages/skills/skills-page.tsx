@@ -1,12 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { SkillStatus } from "#core/jobs/report";
-import { useAnswer } from "../../api/queries.js";
-import { useSession } from "../../api/session.js";
+import { useAnswer, useSession } from "../../api/queries.js";
 import { Badge, Score } from "../../widgets/badge.js";
-import { Empty, Page } from "../../widgets/layout.js";
-import { Loaded } from "../../widgets/loaded.js";
-import { Table } from "../../widgets/table.js";
+import { Empty, Loaded, Page, Table } from "../../widgets/layout.js";
 import { pathTo, shortDay } from "../../widgets/words.js";
 
 export function SkillsPage(): ReactNode {

@@ -1,11 +1,19 @@
 import type { ReactNode } from "react";
-import { useWholeList } from "../../api/queries.js";
-import { Actions, RollbackLog } from "../../parts/actions.js";
+import { Link } from "react-router";
+import type { ActionReport } from "#core/verification";
+import { useAnswer, useList, useWholeList } from "../../api/queries.js";
+import { RollBack } from "../../parts/decisions.js";
 import { StartJob } from "../../parts/start-run.js";
-import { Card, Page } from "../../widgets/layout.js";
-import { Listed } from "../../widgets/loaded.js";
+import { Badge, Score } from "../../widgets/badge.js";
+import { Card, FirstFew, Listed, Loaded, Page, Table } from "../../widgets/layout.js";
+import { capitalised, dayInWords, pathTo, percent, timeInWords } from "../../widgets/words.js";
 import { Calendar } from "./calendar.js";
-import { Dimensions } from "./dimensions.js";
+
+const SHOWN_AT_FIRST = 10;
+const IN_FORCE = ["pending", "verified", "not-verified", "regressed"];
+
+/** Under this, a dimension alone would get a C. */
+const LOW = 70;
 
 export function VerificationPage(): ReactNode {
   const actions = useWholeList("listActions");
@@ -27,5 +35,93 @@ export function VerificationPage(): ReactNode {
       <Dimensions />
       <RollbackLog />
     </Page>
+  );
+}
+
+function Actions({ actions }: { actions: readonly ActionReport[] }): ReactNode {
+  return (
+    <FirstFew items={actions} limit={SHOWN_AT_FIRST}>
+      {({ id, title, agent, date, status, evidence, trial }) => (
+        <li key={id}>
+          <div className="heading">
+            <div>
+              <p>{trial && agent ? `An edit to ${agent}` : title}</p>
+              <p className="quiet">
+                <Badge state={status} /> {dayInWords(date)} · {evidence}
+              </p>
+            </div>
+            <div className="row">
+              {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
+              {status === "awaiting-approval" && <Link to="/approvals">Review</Link>}
+              {IN_FORCE.includes(status) && <RollBack id={id} look="small" />}
+            </div>
+          </div>
+        </li>
+      )}
+    </FirstFew>
+  );
+}
+
+function RollbackLog(): ReactNode {
+  const efs = (score: number | null): string => (score === null ? "–" : String(Math.round(score)));
+  return (
+    <Card title="Rollback log">
+      <Listed from={useList("listReverts", { limit: 20 })} empty="Nothing has been rolled back.">
+        {(items) => (
+          <Table
+            rows={items}
+            keyOf={({ at, trial, action }) => `${at} ${trial} ${action}`}
+            columns={{
+              When: ({ at }) => <span className="unbroken">{timeInWords(at)}</span>,
+              What: ({ skill, trial, method }) =>
+                trial ? <Link to={pathTo("edits", trial)}>An edit to {skill}</Link> : method,
+              Why: ({ reason }) => capitalised(reason),
+              EFS: ({ efsBefore, efsAfter }) =>
+                efsBefore !== null && <span className="unbroken">{`${efs(efsBefore)} → ${efs(efsAfter)}`}</span>,
+            }}
+          />
+        )}
+      </Listed>
+    </Card>
+  );
+}
+
+function Dimensions(): ReactNode {
+  const fitness = useAnswer("getFitness");
+  const { efs, grade } = fitness.data ?? {};
+  return (
+    <Card
+      title="What the fitness score rests on"
+      about={efs === null ? "Nothing is measured yet." : grade && `It is ${efs}, grade ${grade}.`}
+    >
+      <Loaded from={fitness}>
+        {({ dimensions, flags }) => (
+          <>
+            {flags.map(({ flag, detail }) => (
+              <p key={flag + detail} className="notice warn">
+                <b>{flag}: </b>
+                {detail}
+              </p>
+            ))}
+            <ul className="items">
+              {dimensions.map(({ name, weight, value, parts }) => (
+                <li key={name}>
+                  <div className="heading">
+                    <div>
+                      <p>
+                        <b>{capitalised(name)}</b> <span className="quiet">{percent(weight * 100)} of the score</span>
+                      </p>
+                      <p>{parts.flatMap(({ basis }) => (basis ? `${capitalised(basis)}.` : [])).join(" ")}</p>
+                      <p className="quiet">{[...new Set(parts.map(({ advice }) => advice))].join(" ")}</p>
+                    </div>
+                    <Score score={value} isLow={(value ?? 0) < LOW} of={name} />
+                  </div>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Loaded>
+    </Card>
   );
 }

@@ -1,7 +1,27 @@
 import type { ReactNode } from "react";
+import type { RuleStates } from "#core/memory";
 import { useAnswer } from "../../api/queries.js";
 import { DialogAction } from "../../widgets/action.js";
+import { Badge } from "../../widgets/badge.js";
 import { Choice, Field } from "../../widgets/form.js";
+
+type Scope = RuleStates["scopes"][number];
+
+interface ScopesProps {
+  scopes: readonly Scope[];
+  beside(scope: Scope): ReactNode;
+}
+
+/** A rule's state in each place that it is for. */
+export function RuleScopes({ scopes, beside }: ScopesProps): ReactNode {
+  return scopes.map((scope) => (
+    <div className="row" key={scope.skill ?? ""}>
+      <Badge state={scope.state} /> <b>{scope.skill ?? (scopes.length > 1 ? "Elsewhere" : "Everywhere")}</b>
+      <span className="quiet">{scope.reason}</span>
+      {beside(scope)}
+    </div>
+  ));
+}
 
 export function SkillChoice({ none, chosen }: { none: string; chosen?: string | null | undefined }): ReactNode {
   const { skills = [] } = useAnswer("getStatus").data ?? {};

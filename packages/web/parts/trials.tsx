@@ -1,10 +1,19 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { TrialReport } from "#core/trials";
+import { Badge } from "../widgets/badge.js";
 import { Diff } from "../widgets/diff.js";
-import { forPage, pathTo, timeInWords } from "../widgets/words.js";
+import { counted, forPage, pathTo, percent, timeInWords } from "../widgets/words.js";
 import { Revert } from "./decisions.js";
-import { TrialBadge } from "./trial-state.js";
+
+export function TrialBadge({ trial: { finished, revert, verdict } }: { trial: TrialReport }): ReactNode {
+  return <Badge state={revert?.at ? "reverted" : finished ? verdict : "running"} />;
+}
+
+export function effectOf({ sandbox, finished }: TrialReport): string {
+  if (sandbox === null) return finished ? "Not tested" : "";
+  return `${percent(sandbox.before)} → ${percent(sandbox.after)} on ${counted(sandbox.cases, "case")}`;
+}
 
 export function Versions({ trials }: { trials: readonly TrialReport[] }): ReactNode {
   return (
