@@ -97,3 +97,14 @@ test("while no rule changes, status and boot text read no more records for more 
   };
   expect(await recordsRead(250)).toBe(await recordsRead(100));
 });
+
+test("status fetches no record twice", async () => {
+  const { team } = await scoutsTeam();
+  await correctScout(team);
+  const fetched = [];
+  const { get } = team.records;
+  team.records.get = (key) => get(key).finally(() => fetched.push(`${key.collection} ${key.id}`));
+  await status(team);
+  expect(fetched).toContainEqual(expect.stringMatching(/^correction c-/));
+  expect(fetched).toEqual([...new Set(fetched)]);
+});

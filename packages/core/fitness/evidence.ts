@@ -33,7 +33,7 @@ export interface RealOutput extends Use {
 }
 
 /** A promotion that was reverted, with the time for which it was live. */
-export interface Undone {
+interface Undone {
   agent: string;
   from: string;
   until: string;

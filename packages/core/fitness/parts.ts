@@ -16,7 +16,6 @@ const PROVING_OUTPUTS = 5;
 /** Chain success moves this much by chance. */
 const SLACK = 5;
 const FEWEST_CHAINS = 5;
-
 /** In a small team, one agent's thirty-first idle day would otherwise be a regression. */
 const FADING_DAYS = 14;
 const WEEKS = { recent: 4, usual: 8, fewestUsual: 2 };
@@ -27,7 +26,6 @@ const LOSS_PER_INVOCATION = 5;
 const DAYS_TO_DECIDE = 14;
 
 const HOW_TO_SHOW_USE = 'Put outputs in outputs/<skill>/, keep .agents/PROJECT.md, or use "darwin activity".';
-
 const HOW_TO_SCORE = 'Give a skill a checklist and outputs, and run "darwin score".';
 
 /** One part of the EFS. */
@@ -43,6 +41,15 @@ export interface Measured {
   byAgent?: Record<string, number>;
 }
 
+interface SkillScore {
+  name: string;
+  baseline: number;
+  score: number;
+  /** Counting the sandbox score of an edit that real use has not confirmed yet. */
+  claimed: number;
+}
+
+/** The twelve parts of the EFS. `DIMENSIONS` says which dimension each belongs to, and its weight there. */
 export function measureParts(all: Evidence): Record<Part, Measured> {
   const evidence = withoutRolledBack(all);
   return {
@@ -216,14 +223,6 @@ function freshness(items: readonly { at: string | null }[], now: string): number
 function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[Math.floor((sorted.length - 1) / 2)] ?? 0) + (sorted[Math.floor(sorted.length / 2)] ?? 0)) / 2;
-}
-
-interface SkillScore {
-  name: string;
-  baseline: number;
-  score: number;
-  /** Counting the sandbox score of an edit that real use has not confirmed yet. */
-  claimed: number;
 }
 
 function health(evidence: Evidence): Measured {

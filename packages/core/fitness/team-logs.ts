@@ -18,7 +18,7 @@ export interface Note extends JournalEntry {
   at: string | null;
 }
 
-export interface TeamLogs {
+interface TeamLogs {
   rows: Activity[];
   notes: Note[];
   /** Each agent's journal. */

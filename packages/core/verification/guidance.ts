@@ -8,7 +8,7 @@ import { briefStatus } from "./synthesis.js";
 const MOST_GUIDANCE = 50;
 
 const Guidance = z.object({ text: z.string(), agents: z.array(z.string()) });
-export type Guidance = z.infer<typeof Guidance>;
+type Guidance = z.infer<typeof Guidance>;
 
 /** The cards and briefs that are in force, in one record, so that the boot text reads no history. */
 export const guidance = new Table("guidance", z.array(Guidance));

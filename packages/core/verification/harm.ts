@@ -42,7 +42,7 @@ const AFFECTS: Readonly<Record<Kind, readonly Dimension[]>> = {
   phase: ["adaptability", "coherence"],
 };
 
-export interface Blame {
+interface Blame {
   action: Action;
   reason: string;
   /** The evidence points to this action, and to no other in its place. */

@@ -21,7 +21,7 @@ export const Ranked = z.object({
 });
 export type Ranked = z.infer<typeof Ranked>;
 
-export interface Directory {
+interface Directory {
   agents: readonly Agent[];
   actions: readonly Action[];
   peoples: ReadonlyMap<string, Level>;

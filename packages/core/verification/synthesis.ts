@@ -74,7 +74,7 @@ function wordsOn({ title, text }: Note, { detail }: PatternAction): string {
   return sentences.filter((sentence) => sentence.toUpperCase().includes(detail.name)).join(" ");
 }
 
-export type BriefStatus = "PENDING" | "ACKNOWLEDGED" | "APPLIED" | "DISMISSED";
+type BriefStatus = "PENDING" | "ACKNOWLEDGED" | "APPLIED" | "DISMISSED";
 
 /** What its targets' journals say of it. It is dismissed when all who have answered dismiss it. */
 export function briefStatus(evidence: Evidence, brief: ActionOf<"brief">): BriefStatus {

@@ -3,7 +3,7 @@ import { InputError } from "#core/base";
 import { Conflict, commitAndPublish } from "#core/memory";
 import type { Team } from "#core/teams";
 import { oneLine, redact, shorten } from "#core/text";
-import { backUp, type Change, sanctioned, type Workspace } from "#core/workspace";
+import { backUp, type Change, type Skill, sanctioned, type Workspace } from "#core/workspace";
 
 export const Waiting = z.object({
   id: z.string(),
@@ -54,7 +54,10 @@ export interface Approval<Result> {
   prefix: string;
   /** Without this, an approval with `without` or `only` is refused. */
   allowsPartial?: true;
-  list(team: Team, workspace: Workspace): Promise<Waiting[]>;
+  /** Those that wait in one skill, which are listed skill by skill. */
+  listInSkill?(team: Team, skill: Skill): Promise<Waiting[]>;
+  /** All others that wait. */
+  list?(team: Team, workspace: Workspace): Promise<Waiting[]>;
   approve(team: Team, decision: Decision): Promise<Result>;
   reject(team: Team, decision: Decision): Promise<Result>;
 }

@@ -22,12 +22,12 @@ const KEPT_DECISIONS = 200;
 export const DRAFT: Approval<{ draft: DraftReport }> = {
   prefix: "d-",
   allowsPartial: true,
-  async list(team, { skills }) {
-    const waiting = await draftsFor(team, skills);
+  async listInSkill(team, skill) {
+    const waiting = await draftsFor(team, [skill]);
     return waiting.map((draft) => ({ id: draft.id, skill: draft.skill, kind: "draft", reason: invitationTo(draft) }));
   },
   async approve(team, { id, without, only }) {
-    if (only) throw new InputError(`Draft ${id} is approved in part with --without. --only is for an offer of rules.`);
+    if (only) throw new InputError(`"only" is for an offer of rules. Leave parts of ${id} out with "without".`);
     return { draft: await decideDraft(team, id, without) };
   },
   reject: async (team, { id }) => ({ draft: await decideDraft(team, id, null) }),

@@ -35,13 +35,10 @@ import { placeRules } from "./place-rules.js";
 export const TRIAL: Approval<{ trial: TrialReport }> = {
   prefix: "t-",
   allowsPartial: true,
+  listInSkill: async (team, skill) => [...(await waitingEdit(team, skill)), ...(await unfinishedReverts(team, skill))],
   async list(team, workspace) {
-    const waiting: Waiting[] = [];
-    for (const skill of workspace.skills)
-      waiting.push(...(await waitingEdit(team, skill)), ...(await unfinishedReverts(team, skill)));
-    for (const target of await offeredTargets(team.records, workspace))
-      waiting.push(...(await waitingEdit(team, target)));
-    return waiting;
+    const offered = await offeredTargets(team.records, workspace);
+    return (await Promise.all(offered.map((target) => waitingEdit(team, target)))).flat();
   },
   async approve(team, decision) {
     return { trial: await (isPartial(decision) ? approveInPart : approveTrial)(team, decision) };

@@ -26,12 +26,15 @@ export const Decided = z.union([
 export type Decided = z.infer<typeof Decided>;
 
 /** Every kind of thing that can wait for a person, in the order in which they are listed. */
-const APPROVALS: readonly Approval<Decided>[] = [RULE, DRAFT, TRIAL, PROPOSAL, HELD_CORRECTION, ACTION];
+const APPROVALS: readonly Approval<Decided>[] = [RULE, PROPOSAL, DRAFT, TRIAL, HELD_CORRECTION, ACTION];
 
+/** Rules come first, then what waits in each skill, then the rest. */
 export async function listWaiting(team: Team, workspace: Workspace): Promise<Waiting[]> {
-  const waiting: Waiting[] = [];
-  for (const kind of APPROVALS) waiting.push(...(await kind.list(team, workspace)));
-  return waiting;
+  const [rules = [], ...rest] = await Promise.all(APPROVALS.map(async (kind) => kind.list?.(team, workspace) ?? []));
+  const inSkills: Waiting[] = [];
+  for (const skill of workspace.skills)
+    for (const kind of APPROVALS) inSkills.push(...((await kind.listInSkill?.(team, skill)) ?? []));
+  return [...rules, ...inSkills, ...rest.flat()];
 }
 
 /** `target` is an id, or a skill with one thing waiting. */
