@@ -270,7 +270,7 @@ function merging(kind) {
   // Each text stands for its own hash.
   const blobs = { get: async (text) => Buffer.from(`\ufeff${text}`), put: async (bytes) => decode(bytes).text };
   return async ({ text, ours, theirs }) => {
-    const merged = await mergeFile(blobs, { base: text, persons: ours, darwins: theirs }, kind);
+    const merged = await mergeFile(blobs, { base: text, ours, theirs }, kind);
     if (merged === null) return;
     const [had, kept] = [text, merged].map((each) => new Set(each.toWellFormed().match(/\p{L}+/gu)));
     const lost = ours.match(/\p{L}+/gu)?.find((word) => !had.has(word) && !kept.has(word) && !merged.includes(word));
