@@ -93,10 +93,9 @@ await build({
 writeFileSync(join(root, "dist", "packages", "cli", "program.js"), 'export * from "./bundled/program.mjs";\n');
 
 // An agent waits for each hook, and Node starts one CommonJS file sooner than a graph of modules.
-await build({
+/** @satisfies {import("esbuild").BuildOptions} */
+const HOOK_OPTIONS = {
   absWorkingDir: root,
-  entryPoints: ["packages/cli/hooks/quick/darwin-*.ts", "packages/cli/hooks/quick/shell.ts"],
-  entryNames: "[name]",
   // The shell parser is five times the size of a hook, and few calls need it.
   plugins: [
     leanImports,
@@ -109,7 +108,6 @@ await build({
     },
   ],
   supported: { "dynamic-import": false },
-  outdir: "dist/hooks",
   outExtension: { ".js": ".cjs" },
   bundle: true,
   format: "cjs",
@@ -117,7 +115,19 @@ await build({
   target: "node20",
   conditions: ["darwin-source"],
   logLevel: "warning",
-});
+};
+const QUICK = "packages/cli/hooks/quick";
+await build({ ...HOOK_OPTIONS, entryPoints: [`${QUICK}/darwin-*.ts`, `${QUICK}/shell.ts`], outdir: "dist/hooks" });
+const { HOOK_PROFILES } = await import("#local/transcripts/agents/registry");
+for (const profile of HOOK_PROFILES)
+  await build({
+    ...HOOK_OPTIONS,
+    stdin: {
+      contents: `"use strict"; import { runHook } from "./${QUICK}/run-hook.js"; runHook(${JSON.stringify(profile)});`,
+      resolveDir: root,
+    },
+    outfile: `dist/hooks/darwin-${profile.name}.cjs`,
+  });
 
 await (await import("./build-dashboard.js")).buildDashboard(root);
 

@@ -3,12 +3,12 @@ import { writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { SettingsText } from "#cli/hooks/install/settings-text";
 import { FormatError, InputError } from "#core/base";
 import { sentencesOf } from "#core/checks";
 import { readChecklist, readEvals, readSettings } from "#core/formats";
 import { clausesOf } from "#core/memory";
 import { readChecks } from "#core/workspace";
+import { SettingsText } from "#local/transcripts/agents/settings-text";
 import { readSafetensors } from "#models/local/safetensors";
 import { scratchFolder } from "../support/workspace.js";
 

@@ -111,6 +111,15 @@ test("an earlier Darwin's hooks are to be connected again, with their options", 
   expect((await ws.darwin("doctor")).stdout).toContain("darwin connect claude-code --corrections-only");
 });
 
+test("the advice to connect OpenClaw again keeps its options", async () => {
+  const ws = examined();
+  const options = ["--owner", "telegram:42", "--corrections-only"];
+  await ws.darwin("connect", "openclaw", ...options);
+  const handler = `../${ws.env.HOME.split("/").at(-1)}/.openclaw/hooks/darwin/handler.js`;
+  ws.edit(handler, (text) => text.replaceAll(process.execPath, "/gone/node"));
+  expect((await ws.darwin("doctor")).stdout).toContain(`"darwin connect openclaw ${options.join(" ")}"`);
+});
+
 test("Codex's hooks are a warning until they have been reviewed", async () => {
   const ws = examined();
   await ws.darwin("connect", "codex");

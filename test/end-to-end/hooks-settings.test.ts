@@ -171,6 +171,14 @@ describe("OpenClaw's settings", () => {
     expect(home.read(CONFIG)).toBe(before.replace("0x4965", "1"));
   });
 
+  test("may have a reserved word as a key, and any quote, escape or emoji in a string", async () => {
+    const before = `{ name: '🦞 says "hi" \\x21', agents: { list: [{ id: "a" }, { id: "b", default: true }] } }`;
+    const { home, read, ws } = installed(before);
+    const { agents } = await ws.json("connect", "openclaw");
+    expect(agents).toContainEqual({ agent: "b", folder: home.path(".openclaw/workspace") });
+    expect(read()).toMatchObject({ name: '🦞 says "hi" !', hooks: { internal: { enabled: true } } });
+  });
+
   test.each([
     ["load every hook", "{ hooks: { internal: { enabled: true } } }", 0, ""],
     ["turn hooks off", "{ hooks: { internal: { enabled: false } } }", 1, "hooks.internal.enabled is false"],

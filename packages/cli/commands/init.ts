@@ -7,7 +7,6 @@ import { SETTINGS_PATH } from "#core/formats";
 import { Workspace } from "#core/workspace";
 import { clockFrom } from "#local/settings/environment";
 import { CURRENT_MODELS } from "#models/current";
-import { CLAUDE_CODE } from "../init/agents.js";
 import { copyExample } from "../init/example.js";
 import { appendLines, findInstructions, type Instructions } from "../init/instructions.js";
 import { survey } from "../init/survey.js";
@@ -61,8 +60,7 @@ function adopt(session: Session, created: string[], needsSettings: boolean): Pro
     for (const { path, warnings } of found.logs)
       if (warnings.length > 0) team.progress.warn(describeProblems(path, warnings));
     const logs = { errors: workspace.logPath("errors"), learnings: workspace.logPath("learnings") };
-    const isOnlyClaude = found.agents.length === 1 && found.agents[0]?.name === CLAUDE_CODE;
-    const instructions = await findInstructions(root, logs, isOnlyClaude ? "CLAUDE.md" : "AGENTS.md");
+    const instructions = await findInstructions(root, logs);
     return { workspace: root, created, ...found, instructions };
   });
 }

@@ -1,21 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeProblems, InputError, type Problem } from "#core/base";
-import {
-  AGENTS_MD,
-  CLAUDE_MD,
-  CONFLICT_SUFFIX,
-  foldersAbove,
-  NESTED_CLAUDE,
-  readEvals,
-  readSettings,
-  SETTINGS_PATH,
-} from "#core/formats";
+import { CONFLICT_SUFFIX, foldersAbove, readEvals, readSettings, SETTINGS_PATH } from "#core/formats";
 import { markersIn } from "#core/formats/log";
 import { isJudged } from "#core/judging";
 import { instructionsIn } from "#core/memory";
 import { plural, readSkillFile } from "#core/text";
-import { hasClaudeFile, instructionFiles, type Skill, type Workspace } from "#core/workspace";
+import { instructionFiles, type Skill, type Workspace } from "#core/workspace";
+import { AGENTS } from "#local/transcripts/agents/registry";
 import { logsRead } from "../init/logs.js";
 import { nearbyMarkdown } from "../init/nearby-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
@@ -33,7 +25,7 @@ export async function checkFiles(setup: Setup): Promise<Finding[]> {
     ...findings,
     ...(await checkStraySkills(setup)),
     ...(await checkStanding(workspace)),
-    ...checkHidden(setup),
+    ...checkReaders(setup),
     ...(await checkLogs(workspace)),
     ...checkConflicts(setup),
   ];
@@ -116,12 +108,10 @@ async function checkStanding(workspace: Workspace): Promise<Finding[]> {
   }
 }
 
-/** Darwin doesn't read a person's own files, so it can't allow for them when it chooses where a rule goes. */
-function checkHidden({ root, workspace }: Setup): Finding[] {
-  const own = ["CLAUDE.local.md", NESTED_CLAUDE].find((path) => existsSync(join(root, path)));
-  if (!own || hasClaudeFile(workspace) || !workspace.files.has(AGENTS_MD)) return [];
-  const mend = `Add a ${CLAUDE_MD} that holds the line "@${AGENTS_MD}".`;
-  return [warning(AGENTS_MD, `${own} keeps Claude Code from reading it.`, mend)];
+function checkReaders({ root, workspace }: Setup): Finding[] {
+  return AGENTS.flatMap((agent) => agent.checkInstructions?.(root, workspace) ?? []).map(({ subject, message, mend }) =>
+    warning(subject, message, mend),
+  );
 }
 
 async function checkLogs(workspace: Workspace): Promise<Finding[]> {

@@ -11,7 +11,7 @@ import {
   NO_MODEL,
   RequestAdjustedError,
 } from "#core/base";
-import { COMMAND_PREFIX, type NamedModel } from "#models/catalogue";
+import type { NamedModel } from "#models/catalogue";
 import { CURRENT_MODELS } from "#models/current";
 import { isOffline } from "#models/local/hub";
 import { hasRuntime } from "#models/local/runtime";
@@ -105,8 +105,7 @@ async function findLack(
     return (model.standIn ? warning : fault)(subject, message, "Unset HF_HUB_OFFLINE, or name another model.");
   }
   await model.ready();
-  const lost =
-    name.startsWith(COMMAND_PREFIX) && (await missingProgram(name.slice(COMMAND_PREFIX.length), root, env.PATH));
+  const lost = await missingProgram(name, root, env.PATH);
   if (!lost) return undefined;
   return fault(
     subject,

@@ -5,7 +5,6 @@ import { promisify } from "node:util";
 import { MODEL_ROLES } from "#core/base";
 import { CRON_PATH } from "#local/crontab";
 import { modelsFor } from "#local/local-models";
-import { COMMAND_PREFIX } from "#models/catalogue";
 import { type Finding, fault, off, ok, type Setup } from "./finding.js";
 import { missingProgram, wordsOf } from "./shell.js";
 
@@ -40,9 +39,7 @@ async function commandLostToCron(setup: Setup, words: readonly string[]): Promis
   const env: Record<string, string> = { PATH: CRON_PATH.join(delimiter), ...Object.fromEntries(assignments) };
   const models = modelsFor(root, { ...setup, env });
   for (const role of MODEL_ROLES) {
-    const { name } = models.named(role, workspace.settings);
-    const lost =
-      name.startsWith(COMMAND_PREFIX) && (await missingProgram(name.slice(COMMAND_PREFIX.length), root, env.PATH));
+    const lost = await missingProgram(models.named(role, workspace.settings).name, root, env.PATH);
     if (lost) return lost;
   }
   return undefined;

@@ -3,6 +3,7 @@ import { constants } from "node:fs";
 import { access } from "node:fs/promises";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
+import { COMMAND_PREFIX } from "#models/catalogue";
 
 const ASSIGNMENT = /^\w+=/;
 
@@ -13,9 +14,13 @@ export function wordsOf(line: string): string[] {
   );
 }
 
-/** The program that a line starts, if the shell would not find it. One that only the shell can work out passes. */
-export async function missingProgram(line: string, cwd: string, path: string | undefined): Promise<string | undefined> {
-  const words = wordsOf(line);
+/** The program of a `command:` model, if the shell would not find it. One that only the shell can work out passes. */
+export async function missingProgram(
+  model: string,
+  cwd: string,
+  path: string | undefined,
+): Promise<string | undefined> {
+  const words = model.startsWith(COMMAND_PREFIX) ? wordsOf(model.slice(COMMAND_PREFIX.length)) : [];
   const program = words.find((word) => !ASSIGNMENT.test(word));
   if (program === undefined || /[$`~(){}*<>]/.test(program) || words[0]?.startsWith("PATH=")) return undefined;
   const search = program.includes("/")

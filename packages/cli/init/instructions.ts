@@ -1,13 +1,13 @@
 import { appendFile, lstat, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { DarwinError, messageOf } from "#core/base";
-import { DEFAULT_SETTINGS, INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/formats";
+import { AGENTS_MD, DEFAULT_SETTINGS, INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/formats";
 import { appendBlock, decode, oneLine } from "#core/text";
 import { importsIn } from "#core/workspace";
 import { readIfPresent } from "#local/files/files";
 import { walk } from "#local/files/walk";
-import { partsIn } from "./existing-protocol.js";
-import { type Logs, PARTS, protocolFor } from "./protocol.js";
+import { AGENTS } from "#local/transcripts/agents/registry";
+import { type Logs, PARTS, partsIn, protocolFor } from "./protocol.js";
 
 const UNWRITABLE_KINDS: readonly unknown[] = ["settings", "skill", "errors", "learnings"];
 const SILENT = { update() {}, warn() {} };
@@ -26,13 +26,13 @@ interface Source {
   text: string;
 }
 
-/** Each of a folder's instruction files. Where it has none, `fallback` is offered as a new one. */
-export async function findInstructions(root: string, logs: Logs, fallback: string): Promise<Instructions[]> {
+/** Each of a folder's instruction files. Where it has none, a new one is offered. */
+export async function findInstructions(root: string, logs: Logs): Promise<Instructions[]> {
   const paths: string[] = [];
   for (const path of [...INSTRUCTION_PATHS, NESTED_CLAUDE])
     if (await lstat(join(root, path)).catch(() => undefined)) paths.push(path);
   if (paths.length === 0)
-    return [{ path: fallback, protocol: "offered", isNew: true, lines: protocolFor("", PARTS, logs) }];
+    return [{ path: newInstructions(root), protocol: "offered", isNew: true, lines: protocolFor("", PARTS, logs) }];
 
   const found: Instructions[] = [];
   /** By real path, the files that have the rules or are offered them. */
@@ -75,7 +75,13 @@ export async function appendLines(root: string, path: string, lines: readonly st
   }
 }
 
-/** Claude Code reads both of its files, so one of them is enough. */
+/** An agent that works here alone gets its own file. */
+function newInstructions(root: string): string {
+  const [only, ...others] = AGENTS.filter((agent) => agent.signIn?.(root));
+  return (others.length === 0 && only?.instructions) || AGENTS_MD;
+}
+
+/** An agent that has two files of one name reads both, so one of them is enough. */
 function twinOf(path: string, holders: ReadonlyMap<string, string>): string | undefined {
   return [...holders.values()].find((other) => posix.basename(other) === posix.basename(path));
 }

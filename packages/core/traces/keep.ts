@@ -1,6 +1,5 @@
 import { scrub, shorten } from "#core/text";
-import type { Step, ToolCall, Trace } from "./trace.js";
-import { startsTurn } from "./turns.js";
+import { type Step, startsTurn, type ToolCall, type Trace } from "./trace.js";
 
 /** Every limit here counts characters. */
 export const LARGEST_TRACE = 2_000_000;

@@ -1,24 +1,16 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { COMMAND_PREFIX, type Environment } from "#models/catalogue";
-import type { AgentName } from "./agent-line.js";
+import { AGENTS } from "../transcripts/agents/registry.js";
 
-export interface AgentCli {
-  name: AgentName;
-  /** As a user writes it in darwin.yaml. */
-  model: string;
-}
-
-const AGENT_CLIS: readonly AgentCli[] = [
-  { name: "claude", model: `${COMMAND_PREFIX}claude -p --no-session-persistence` },
-  { name: "codex", model: `${COMMAND_PREFIX}codex exec --skip-git-repo-check --ephemeral -` },
-];
-
-/** The agent's CLI to offer to someone who has named no model. It runs nothing. */
-export function findAgentCli(env: Environment): AgentCli | undefined {
+/** The agent's CLI to offer to someone who has named no model, as they would write it in darwin.yaml. It runs nothing. */
+export function findAgentCli(env: Environment): { name: string; model: string } | undefined {
   // A relative entry would find a program that came with the project.
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  return AGENT_CLIS.find(({ name }) => folders.some((folder) => isProgram(join(folder, name))));
+  const clis = AGENTS.flatMap(({ cli }) =>
+    cli ? { name: cli.programs[0], model: COMMAND_PREFIX + cli.suggestion } : [],
+  );
+  return clis.find(({ name }) => folders.some((folder) => isProgram(join(folder, name))));
 }
 
 function isProgram(path: string): boolean {

@@ -92,6 +92,13 @@ describe("a command without tools", () => {
     expect(args).toContain('mcp_servers={"work"={enabled=false,command="false"}}');
   });
 
+  test("never runs one agent with its tools on while it asks another for its servers", async () => {
+    const log = join(scratchFolder(), "calls");
+    await setUp().ask(`claude -p --tools Bash >> '${log}'; codex exec -`);
+    const calls = readFileSync(log, "utf8").trim().split("\n");
+    expect(calls.map((call) => JSON.parse(call).args)).toEqual([CLAUDE_OFF, CLAUDE_OFF, CLAUDE_OFF]);
+  });
+
   test("sends nothing to a Codex whose tools can't be listed", async () => {
     const refusal = setUp({}, { codex: "#!/bin/sh\necho hello" }).ask("codex exec -");
     await expect(refusal).rejects.toThrow(ModelUnavailableError);

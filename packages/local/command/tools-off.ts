@@ -1,120 +1,98 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Word } from "unbash";
-import { z } from "zod";
+import { type Command, parse, type Word } from "unbash";
 import { ModelUnavailableError } from "#core/base";
 import { parseJson, shellQuote } from "#core/text";
-import { optionsIn, replaceAgentArguments, switchesIn } from "./agent-line.js";
+import type { Agent, CliProbe, NewArguments } from "../transcripts/agents/agent.js";
+import { switchesIn } from "../transcripts/agents/cli-arguments.js";
+import { AGENTS } from "../transcripts/agents/registry.js";
 
-/** Without this, Claude Code reads any file that the prompt names as `@path`, even with no tools. */
-export const TOOLS_OFF_VARIABLES = { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" };
+export const TOOLS_OFF_VARIABLES: Record<string, string> = Object.fromEntries(
+  AGENTS.flatMap(({ cli }) => Object.entries(cli?.toolsOffVariables ?? {})),
+);
 
-const CLAUDE_OFF =
-  "-p --tools '' --strict-mcp-config --safe-mode --disable-slash-commands --no-session-persistence".split(" ");
+/** A program's name, without its folder or its package's version. */
+const PROGRAM = /(?:^|\/)([^/@]+)(?:@[^/\s]+)?$/;
 
-const CODEX_FEATURES = [
-  ...["shell_tool", "code_mode", "code_mode_only", "view_image", "image_generation", "sleep_tool", "goals"],
-  ...["browser_use", "computer_use", "apps", "plugins", "tool_suggest", "skill_mcp_dependency_install"],
-  ...["multi_agent", "multi_agent_v2", "hooks", "memories", "request_permissions_tool"],
-];
-const CODEX_OFF = [
-  // Unlike --disable, a setting may name a feature that this version doesn't know.
-  ...CODEX_FEATURES.map((feature) => `features.${feature}=false`),
-  'web_search="disabled"',
-  'approval_policy="never"',
-  "notify=[]",
-  "agents.enabled=false",
-  "skills.include_instructions=false",
-  "tools.experimental_request_user_input.enabled=false",
-];
-/** Codex takes these tools from its list of models, and no setting turns them off. */
-const NO_MODEL_TOOLS = {
-  shell_type: "disabled",
-  apply_patch_tool_type: null,
-  experimental_supported_tools: [],
-  supports_search_tool: false,
-  tool_mode: null,
-  multi_agent_version: null,
-};
+type Replacement = (agent: Agent, args: readonly Word[]) => string[];
 
-const CodexModels = z.looseObject({ models: z.array(z.looseObject({})) });
-const CodexServers = z.array(z.object({ name: z.string(), transport: z.object({ type: z.string() }) }));
-
-/**
- * The user's line, with `claude` or `codex` unable to act. Of their arguments, only those stay that choose the model,
- * the account or the form of the output. `run` runs a line as the call will, and `folder` is for temporary files.
- */
+/** The user's line, with each agent's CLI unable to act. `run` runs a line as the call will. */
 export async function withToolsOff(
   line: string,
   folder: string,
   run: (line: string) => Promise<unknown>,
 ): Promise<string> {
-  let hasCodex = false;
-  const rewrite = (codex: (args: readonly Word[]) => string[]): string =>
-    replaceAgentArguments(line, (agent, args) => {
-      hasCodex ||= agent === "codex";
-      return agent === "codex" ? codex(args) : [...claudeChoices(args), ...CLAUDE_OFF];
-    });
-  const withoutCodex = rewrite(() => []);
-  if (!hasCodex) return withoutCodex;
-
-  // The whole line is run, since any part of it may say which Codex and which settings are meant.
-  async function ask<T>(question: string, schema: z.ZodType<T>, options: (args: readonly Word[]) => string[]) {
-    const file = join(folder, question.replace(/\W+/g, "-"));
-    const running = run(rewrite((args) => [...options(args), question, `>${shellQuote(file)}`]));
-    // A later part of the line may fail for want of a reply, which matters only if there is no answer.
-    await Promise.allSettled([running]);
-    const answer = schema.safeParse(parseJson(await readFile(file, "utf8").catch(() => "")));
-    if (answer.success) return answer.data;
-    await running;
-    throw new ModelUnavailableError(
-      `Codex's tools can't be turned off, as "codex ${question}" gave no list. Update Codex, or name another model.`,
-    );
-  }
-  const servers = await ask("mcp list --json", CodexServers, codexProfile);
-  const catalogue = await ask("debug models", CodexModels, codexModelSettings);
-  const models = catalogue.models.map((model) => ({ ...model, ...NO_MODEL_TOOLS }));
-  const modelsFile = join(folder, "models.json");
-  await writeFile(modelsFile, JSON.stringify({ ...catalogue, models }));
-  const settings = [...CODEX_OFF, serversOff(servers), `model_catalog_json=${JSON.stringify(modelsFile)}`];
-  return rewrite((args) => [
-    "exec --sandbox read-only --skip-git-repo-check --ephemeral",
-    ...codexChoices(args),
-    ...settings.map((setting) => `-c ${shellQuote(setting)}`),
-    "-",
-  ]);
-}
-
-function claudeChoices(args: readonly Word[]): string[] {
-  return [
-    ...optionsIn(args, ["--model", "--fallback-model", "--effort", "--max-budget-usd", "--output-format"]),
-    ...optionsIn(args, ["--settings", "--setting-sources"]),
-    ...switchesIn(args, ["--bare", "--verbose"]),
-  ];
-}
-
-function codexChoices(args: readonly Word[]): string[] {
-  return [
-    ...codexProfile(args),
-    ...codexModelSettings(args),
-    ...optionsIn(args, ["-m", "--model", "--local-provider", "-o", "--output-last-message"]),
-    ...switchesIn(args, ["--oss", "--json", "--ignore-user-config"]),
-  ];
-}
-
-function codexProfile(args: readonly Word[]): string[] {
-  return optionsIn(args, ["-p", "--profile"]);
-}
-
-function codexModelSettings(args: readonly Word[]): string[] {
-  return optionsIn(args, ["-c", "--config"], /^(?:model|\w+_base_url|service_tier)/);
-}
-
-/** Codex merges this table into the user's, so each server must be named. An entry is valid only with a transport. */
-function serversOff(servers: z.infer<typeof CodexServers>): string {
-  const entries = servers.map(({ name, transport }) => {
-    const nowhere = transport.type === "stdio" ? 'command="false"' : 'url="http://127.0.0.1:9"';
-    return `${JSON.stringify(name)}={enabled=false,${nowhere}}`;
+  const replacements = new Map<Agent, NewArguments>();
+  // Until an agent's tools can be turned off, it is only asked for its version.
+  const rewrite = (): string =>
+    replaceArguments(line, (agent, args) => replacements.get(agent)?.(args) ?? ["--version"]);
+  const inLine = new Set<Agent>();
+  replaceArguments(line, (agent) => {
+    inLine.add(agent);
+    return [];
   });
-  return `mcp_servers={${entries.join(",")}}`;
+
+  for (const agent of AGENTS) {
+    const { title, cli } = agent;
+    if (!cli || !inLine.has(agent)) continue;
+    // The whole line is run, since any part of it may say which program and which settings are meant.
+    const ask: CliProbe["ask"] = async (question, schema, options) => {
+      const file = join(folder, question.replace(/\W+/g, "-"));
+      replacements.set(agent, (args) => [...options(args), question, `>${shellQuote(file)}`]);
+      const running = run(rewrite());
+      // A later part of the line may fail for want of a reply, which matters only if there is no answer.
+      await Promise.allSettled([running]);
+      const answer = schema.safeParse(parseJson(await readFile(file, "utf8").catch(() => "")));
+      if (answer.success) return answer.data;
+      await running;
+      throw new ModelUnavailableError(
+        `${title}'s tools can't be turned off, as "${cli.programs[0]} ${question}" gave no list. Update ${title}, or name another model.`,
+      );
+    };
+    replacements.set(agent, await cli.toolsOff({ folder, ask }));
+  }
+  return rewrite();
+}
+
+/** Replaces the arguments of each agent's CLI in a shell line. Variables, launchers and pipes stay. */
+function replaceArguments(line: string, replacement: Replacement): string {
+  const edits = commandsIn(line).flatMap((command) => editsOf(command, replacement));
+  // An edit inside an argument that is replaced, such as "$(claude -p)", goes with that argument.
+  return edits
+    .filter((edit) => !edits.some(({ pos, end }) => pos < edit.pos && edit.end < end))
+    .sort((a, b) => b.pos - a.pos)
+    .reduce((edited, { pos, end, text }) => edited.slice(0, pos) + text + edited.slice(end), line);
+}
+
+function commandsIn(line: string): Command[] {
+  const commands: Command[] = [];
+  // The parser has no walker, and its nodes show their lazy children only when they are serialised.
+  JSON.stringify(parse(line), (_key, node) => {
+    if (node?.type === "Command") commands.push(node);
+    return node;
+  });
+  return commands;
+}
+
+function editsOf({ name, suffix, end }: Command, replacement: Replacement): Pick<Word, "pos" | "end" | "text">[] {
+  const words = [name, ...suffix].filter((node) => node?.type === "Word");
+  for (const [index, word] of words.entries()) {
+    const args = words.slice(index + 1);
+    const program = PROGRAM.exec(word.value)?.[1] ?? "";
+    // After another program, the name may be a mere argument, as in `llm -m claude`.
+    const agent = AGENTS.find(
+      ({ cli }) => cli?.programs.includes(program) && (index === 0 || switchesIn(args, cli.batchMode).length > 0),
+    );
+    if (agent)
+      return [
+        ...args.map(({ pos, end }) => ({ pos, end, text: "" })),
+        // They go last, so that a redirect among them wins over the user's.
+        { pos: end, end, text: ` ${replacement(agent, args).join(" ")}` },
+      ];
+    if (/^-[a-z]*c$/.test(words[index - 1]?.value ?? "")) {
+      const script = replaceArguments(word.value, replacement);
+      if (script !== word.value) return [{ pos: word.pos, end: word.end, text: shellQuote(script) }];
+    }
+  }
+  return [];
 }

@@ -1,35 +1,23 @@
 import { readdir, realpath, stat } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { NotFoundError } from "#core/base";
 import { isWithin, resolved, TranscriptReader } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
 import { hasCode, ifMissing } from "../files/files.js";
+import { AGENTS } from "./agents/registry.js";
 import { linesOf } from "./lines.js";
 import { SUBAGENT_FILE } from "./read-file.js";
 
 const FIRST_ROWS = 200;
-/** Claude Code cuts a longer name here, and adds a hash. */
-const LONGEST_FOLDER_NAME = 200;
 const NOT_ENTERED = ["subagents", "tool-results", "node_modules", ".git"];
 
-/** The chats of Claude Code and Codex that started in the project or in one of its folders. */
+/** Every agent's chats that started in the project or in one of its folders. */
 export async function findTranscripts(env: Environment, projectRoot: string): Promise<string[]> {
-  const home = env.HOME || env.USERPROFILE || homedir();
   // A client records the folder with its links followed.
   const roots = [resolve(projectRoot), (await realpath(projectRoot).catch(ifMissing)) ?? resolve(projectRoot)];
-  const projects = join(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), "projects");
-  const codex = env.CODEX_HOME || join(home, ".codex");
-  const names = (await readdir(projects).catch(ifUnreadable)) ?? [];
-  const folders = [
-    ...names
-      .filter((name) => roots.some((root) => dashed(name).startsWith(dashed(root))))
-      .map((name) => join(projects, name)),
-    join(codex, "sessions"),
-    join(codex, "archived_sessions"),
-  ];
+  const folders = await Promise.all(AGENTS.map((agent) => agent.chatFolders?.(env, roots) ?? []));
   const found = [];
-  for (const folder of folders)
+  for (const folder of folders.flat())
     for (const path of await filesUnder(folder)) {
       const start = path.endsWith(".jsonl") ? await startOf(path).catch(ifUnreadable) : undefined;
       if (start !== undefined && roots.some((root) => isWithin(resolved(root), resolved(start)))) found.push(path);
@@ -70,13 +58,6 @@ async function startOf(path: string): Promise<string | undefined> {
       if (firstFolder !== undefined) return firstFolder;
     }
   return undefined;
-}
-
-function dashed(path: string): string {
-  return path
-    .replace(/[^a-z\d]/gi, "-")
-    .slice(0, LONGEST_FOLDER_NAME)
-    .toLowerCase();
 }
 
 function ifUnreadable(error: unknown): undefined {

@@ -1,12 +1,10 @@
 import { rmSync } from "node:fs";
+import type { Connection, HookProfile } from "#local/transcripts/agents/agent";
 import { fieldsOf, textOf } from "../files/hook-files.js";
 import { type Decision, decisionIn } from "./decisions.js";
-import { type Connection, Hook, ifPossible } from "./hook.js";
+import { Hook, ifPossible } from "./hook.js";
 import { takeNews, takeNewsAtStart } from "./news.js";
 import { needsPerson } from "./own-approval.js";
-
-/** The clients whose hooks have one format. */
-export type CodingAgent = "claude-code" | "codex";
 
 /** Past this, Claude Code shows the model only a preview. */
 const MAX_OUTPUT_LENGTH = 10_000;
@@ -25,11 +23,11 @@ interface Answer {
 }
 
 /** Acts on one event, and gives what to print. */
-export async function answerCodingAgent(client: CodingAgent, connection: Connection, given: unknown): Promise<string> {
+export async function answerCodingAgent(agent: HookProfile, connection: Connection, given: unknown): Promise<string> {
   const input = fieldsOf(given);
   const event = textOf(input.hook_event_name);
-  if (event === "PreToolUse") return print(event, await beforeTool(client, fieldsOf(input.tool_input)));
-  const hook = new Hook(connection, textOf(input.session_id), textOf(input.agent_type) || client);
+  if (event === "PreToolUse") return print(event, await beforeTool(agent, fieldsOf(input.tool_input)));
+  const hook = new Hook(connection, textOf(input.session_id), textOf(input.agent_type) || agent.name);
   if (event === "SubagentStart") return print(event, { context: hook.bootText() });
   // A subagent's prompts are not a person's, and its replies are not what the person gets.
   return input.agent_id ? "" : print(event, await answer(hook, event, input));
@@ -68,14 +66,13 @@ async function answer(hook: Hook, event: string, input: Input): Promise<Answer> 
   }
 }
 
-async function beforeTool(client: CodingAgent, toolInput: Input): Promise<Answer> {
-  const command = await needsPerson(toolInput);
+async function beforeTool(agent: HookProfile, toolInput: Input): Promise<Answer> {
+  const command = await needsPerson(toolInput, agent.agentPrograms);
   if (command === undefined) return {};
   const reason = `"${command}" is for a person to decide, not for an agent.`;
-  // Codex takes "ask" for a hook's mistake, and runs the command.
-  return client === "codex"
-    ? { permission: { permissionDecision: "deny", permissionDecisionReason: `${reason} Ask the user to run it.` } }
-    : { permission: { permissionDecision: "ask", permissionDecisionReason: reason } };
+  return agent.canAsk
+    ? { permission: { permissionDecision: "ask", permissionDecisionReason: reason } }
+    : { permission: { permissionDecision: "deny", permissionDecisionReason: `${reason} Ask the user to run it.` } };
 }
 
 async function decide(hook: Hook, decision: Decision): Promise<string> {

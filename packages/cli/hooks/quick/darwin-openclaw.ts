@@ -1,23 +1,17 @@
 // What OpenClaw's gateway imports. Nothing here may throw into it, or hold up its event loop.
 import { isAbsolute, join } from "node:path";
 import { hideSecretsOf } from "#core/text";
+import type { GatewayConnection } from "#local/transcripts/agents/agent";
+import { isFromOwner, ownersIn } from "#local/transcripts/agents/openclaw-owners";
 import { fieldsOf, textOf } from "../files/hook-files.js";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";
-import { areHooksOff, CHAT_LAPSES_MS, type Connection, Hook, ifPossible, now } from "./hook.js";
+import { areHooksOff, CHAT_LAPSES_MS, Hook, ifPossible, now } from "./hook.js";
 import { joinedFolders } from "./log-marks.js";
 import { takeNews, takeNewsForModel } from "./news.js";
-import { isFromOwner, ownersIn } from "./owners.js";
 
 /** Every run of every agent bootstraps, and a server may have news that no file shows. */
 const REFRESH_EVERY_MS = 60_000;
-
-export interface GatewayConnection extends Connection {
-  /** Those named with --owner. */
-  owners: string[];
-  /** Those in OpenClaw's settings at the time, which stand until an event brings the settings. */
-  configuredOwners: string[];
-}
 
 interface GatewayEvent {
   type?: unknown;

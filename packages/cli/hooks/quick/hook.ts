@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import type { Happening, HookEvent } from "../files/hook-event.js";
+import type { Connection } from "#local/transcripts/agents/agent";
 import { fieldsOf, HookFiles, newId, textOf } from "../files/hook-files.js";
-import type { Message } from "../files/message.js";
+import type { Happening, HookEvent, Message } from "../files/message.js";
 import type { Decision } from "./decisions.js";
 import { digest, stampOf, watchedFiles } from "./log-marks.js";
 import { holdLock, releaseLock, takeLock } from "./worker-lock.js";
@@ -15,15 +15,6 @@ const MARKED_LENGTH = 40;
 const CATCH_UP_WITHIN_MS = 3000;
 const DECIDE_WITHIN_MS = 8000;
 const LOOK_EVERY_MS = 25;
-
-export interface Connection {
-  root: string;
-  /** The program and the script that do the slow work. */
-  node: string;
-  worker: string;
-  /** Whether to keep traces, outputs and requests once a chat has been read. */
-  keepsAll: boolean;
-}
 
 export function areHooksOff(): boolean {
   return process.env.DARWIN_HOOKS?.trim().toLowerCase() === "off";

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { HOOK_PROFILES } from "#local/transcripts/agents/registry";
 import { needsPerson } from "./own-approval.js";
+
+const [{ agentPrograms }] = HOOK_PROFILES;
 
 test.each([
   ["darwin approve p-1", "darwin approve"],
@@ -53,10 +56,12 @@ test.each([
   ["cat <<'END' > notes.md\ndarwin approve p-1\nEND", undefined],
   ["ls # darwin approve p-1", undefined],
 ])("%j: %s", async (command, found) => {
-  expect(await needsPerson({ command })).toBe(found);
+  expect(await needsPerson({ command }, agentPrograms)).toBe(found);
 });
 
 test("a timer that would send a decision as a prompt is put to the person", async () => {
-  expect(await needsPerson({ cron: "* * * * *", prompt: "darwin approve p-1" })).toBe("darwin approve");
-  expect(await needsPerson({ cron: "* * * * *", prompt: "Ask whether to darwin approve p-1" })).toBeUndefined();
+  expect(await needsPerson({ cron: "* * * * *", prompt: "darwin approve p-1" }, agentPrograms)).toBe("darwin approve");
+  expect(
+    await needsPerson({ cron: "* * * * *", prompt: "Ask whether to darwin approve p-1" }, agentPrograms),
+  ).toBeUndefined();
 });

@@ -4,7 +4,8 @@ import { decisionIn } from "./decisions.js";
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;
 /** By its command's name, its package's name, or the path of its script. */
 const DARWIN = /(?:^|\/)darwin(?:-loop)?(?:@[^/]*)?$|(?:^|\/)packages\/cli\/main\.js$/i;
-const CODING_AGENT = /(?:^|\/)(?:claude|claude-code|codex)(?:@[^/]*)?$/;
+/** A program's name, without its folder or its package's version. */
+const PROGRAM = /(?:^|\/)([^/@]+)(?:@[^/]*)?$/;
 /** There is no end of runners, so any program but these is taken to start the command that its arguments spell. */
 const ONLY_READS_WORDS = /(?:^|\/)(?:echo|printf|[ef]?grep|rg|ag|git|man|which)$/;
 /** After these a word is surely a program, and not a folder named for macOS. */
@@ -27,7 +28,10 @@ const FOR_PERSON = new Map<string, readonly string[]>([
 ]);
 
 /** The command of Darwin's that a tool call would give in the person's place, if any. */
-export async function needsPerson(toolInput: Readonly<Record<string, unknown>>): Promise<string | undefined> {
+export async function needsPerson(
+  toolInput: Readonly<Record<string, unknown>>,
+  agentPrograms: readonly string[],
+): Promise<string | undefined> {
   const scheduled = decisionAmong(Object.values(toolInput).map(textOf));
   const script = textOf(toolInput.command);
   if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
@@ -40,7 +44,8 @@ export async function needsPerson(toolInput: Readonly<Record<string, unknown>>):
       for (const [at, word] of words.entries()) {
         if (at === textFrom) break;
         if (TAKES_SCRIPT.test(words[at - 1] ?? "")) scripts.add(word);
-        const found = startingAt(words, at, input ?? "");
+        const isAgent = agentPrograms.includes(PROGRAM.exec(word)?.[1] ?? "");
+        const found = isAgent ? inPrompt([...words.slice(at + 1), input ?? ""]) : startingAt(words, at);
         if (found) return found;
       }
     }
@@ -53,12 +58,14 @@ function decisionAmong(texts: readonly string[]): string | undefined {
   return decision && `darwin ${decision.verb}`;
 }
 
-/** What would need a person, if the word at this place is a program. */
-function startingAt(words: readonly string[], at: number, input: string): string | undefined {
+/** A variable may hold a proposal's id. */
+function inPrompt(texts: readonly string[]): string | undefined {
+  return decisionAmong(texts.map((text) => text.replace(/\$\S+/g, "p-0")));
+}
+
+/** What would need a person, if the word at this place starts Darwin. */
+function startingAt(words: readonly string[], at: number): string | undefined {
   const word = words[at] ?? "";
-  // A variable may hold a proposal's id.
-  if (CODING_AGENT.test(word))
-    return decisionAmong([...words.slice(at + 1), input].map((text) => text.replace(/\$\S+/g, "p-0")));
   if (DARWIN.test(word)) return inArguments(words.slice(at + 1), at === 0 || STARTS_PROGRAM.test(words[at - 1] ?? ""));
   // As in "$(which darwin)", or a variable that was set to that.
   const mayBeDarwin = EXPANSION.test(word) && (at === 0 || MENTIONS_DARWIN.test(word));

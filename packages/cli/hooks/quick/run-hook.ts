@@ -1,4 +1,6 @@
-import { answerCodingAgent, type CodingAgent } from "./coding-agent.js";
+// The build makes dist/hooks/darwin-<agent>.cjs of this for each agent, so a hook loads none of the registry.
+import type { HookProfile } from "#local/transcripts/agents/agent";
+import { answerCodingAgent } from "./coding-agent.js";
 import { areHooksOff } from "./hook.js";
 
 const INPUT_WITHIN_MS = 1000;
@@ -26,16 +28,16 @@ function readEvent(): Promise<unknown> {
   });
 }
 
-async function answer(client: CodingAgent): Promise<string> {
+async function answer(agent: HookProfile): Promise<string> {
   const [worker, root, ...flags] = process.argv.slice(2);
   if (areHooksOff() || !worker || !root) return "";
   const connection = { root, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
-  return answerCodingAgent(client, connection, await readEvent());
+  return answerCodingAgent(agent, connection, await readEvent());
 }
 
 /** A hook's whole process, whose arguments are WORKER WORKSPACE [--corrections-only]. It always exits with 0. */
-export function runHook(client: CodingAgent): void {
+export function runHook(agent: HookProfile): void {
   const exit = (): never => process.exit(0);
   process.on("uncaughtException", exit);
-  answer(client).then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
+  answer(agent).then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
 }

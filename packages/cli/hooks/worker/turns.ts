@@ -1,10 +1,10 @@
 import { MAX_REQUEST_LENGTH } from "#core/records";
 import { lastReply, type Step, startsTurn, type Trace, turnsOf, typedIn } from "#core/traces";
+import { AGENTS } from "#local/transcripts/agents/registry";
 import type { Message } from "../files/message.js";
 import type { Chat } from "../files/state.js";
 import { markOf } from "../quick/hook.js";
 import { digest } from "../quick/log-marks.js";
-import { gatewayTrace } from "./gateway-trace.js";
 
 /** A client may write a prompt's row a moment before its hook runs. */
 const CLOCK_SLACK_MS = 5000;
@@ -23,7 +23,7 @@ export function turnsToCount(
   const turns: TurnMessage[] = [];
   const counted = new Set(chat.counted);
   let { stops } = chat;
-  const all = turnsOf(trace.client === "openclaw" ? gatewayTrace(trace) : trace);
+  const all = turnsOf(AGENTS.find(({ name }) => name === trace.client)?.interpret?.(trace) ?? trace);
   for (const [index, turn] of all.entries()) {
     const prompt = turn.steps.find(startsTurn);
     if (prompt === undefined) continue;

@@ -2,4 +2,4 @@
 
 export { fromRoot, isWithin, resolved, worktreeOf } from "./paths.js";
 export { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader, traceOf } from "./read.js";
-export { fieldLines, isRow } from "./rows.js";
+export { fieldLines, isRow, rowOf, stringOf } from "./rows.js";

@@ -1,4 +1,5 @@
-import { fieldsOf, textOf } from "../files/hook-files.js";
+// Whose chats OpenClaw's hook may read. The gateway loads this file too, so it must stay light.
+import { rowOf, stringOf } from "#core/traces/readers";
 
 /** OpenClaw's own web chat, which only someone with the gateway's credential can use. */
 export const WEB_CHAT = "webchat";
@@ -9,15 +10,15 @@ export function isOneSender(owner: string): boolean {
 }
 
 export function ownersIn(config: unknown): string[] {
-  const listed = fieldsOf(fieldsOf(config).commands).ownerAllowFrom;
-  return Array.isArray(listed) ? listed.map((owner) => textOf(owner).trim()).filter(isOneSender) : [];
+  const listed = rowOf(rowOf(config).commands).ownerAllowFrom;
+  return Array.isArray(listed) ? listed.flatMap((owner) => stringOf(owner)?.trim() ?? []).filter(isOneSender) : [];
 }
 
 /** By the ids that the channel vouches for, and never by a name or by anything in the message. */
 export function isFromOwner(owners: readonly string[], context: Readonly<Record<string, unknown>>): boolean {
-  const channel = textOf(context.channelId).toLowerCase();
-  const { senderId, senderE164 } = fieldsOf(context.metadata);
-  const ids = [typeof senderId === "number" ? String(senderId) : textOf(senderId), textOf(senderE164)].filter(Boolean);
+  const channel = stringOf(context.channelId)?.toLowerCase();
+  const { senderId, senderE164 } = rowOf(context.metadata);
+  const ids = [typeof senderId === "number" ? String(senderId) : stringOf(senderId), stringOf(senderE164)];
   return owners.some((owner) => {
     if (owner === WEB_CHAT) return channel === WEB_CHAT;
     if (owner.startsWith("+")) return owner === senderE164;

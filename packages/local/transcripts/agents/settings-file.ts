@@ -5,9 +5,9 @@ import { z } from "zod";
 import { InputError, messageOf, sha256 } from "#core/base";
 import { openStored, stamp } from "#core/store";
 import { decode } from "#core/text";
-import { ifMissing, readIfPresent, writeAtomically } from "#local/files/files";
-import { configFolder } from "#local/settings/environment";
 import type { Environment } from "#models/catalogue";
+import { ifMissing, readIfPresent, writeAtomically } from "../../files/files.js";
+import { configFolder } from "../../settings/environment.js";
 import { SettingsText, type Syntax } from "./settings-text.js";
 
 /** How to get a file's old bytes back. It holds none of them, since settings may hold keys. */

@@ -1,4 +1,0 @@
-// What Codex runs.
-import { runHook } from "./run-hook.js";
-
-runHook("codex");
