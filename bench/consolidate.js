@@ -1,12 +1,14 @@
 // Times `darwin consolidate` on a fresh workspace with a short and a long log. The logs are generated.
+
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { sized } from "./size.js";
 
 const CLI = join(import.meta.dirname, "../dist/packages/cli/main.js");
-const SIZES = [5000, 50_000];
+const SIZES = sized([5000, 50_000], [20, 200]);
 const SKILLS = ["daily-digest", "support-reply", "release-notes"];
 const SYLLABLES = "ba ce di fo gu ha ki lo mu na pe ri so tu va zo".split(" ");
 

@@ -1,13 +1,15 @@
 // Times each kind of hook against `node -e ""`, in turns, so that both meet the same load.
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { IS_SHORT, sized } from "./size.js";
 
-const ROUNDS = 15;
-const ENTRIES = 500;
+const ROUNDS = sized(15, 1);
+const ENTRIES = sized(500, 10);
 const MOST = 2;
 const DARWIN = fileURLToPath(new URL("../dist/packages/cli/main.js", import.meta.url));
 
@@ -106,7 +108,7 @@ try {
   for (const { name, times, nodeTimes, waits } of kinds) {
     const [own, node] = [median(times), median(nodeTimes)];
     console.log(`| ${name} | ${own.toFixed(0)} | ${node.toFixed(0)} | ${(own / node).toFixed(2)} |`);
-    if (!waits && own > MOST * node) process.exitCode = 1;
+    if (!IS_SHORT && !waits && own > MOST * node) process.exitCode = 1;
   }
 } finally {
   await workerIsDone();

@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { printFigures } from "./figures.js";
-
-const ROWS = ["scoring", "webhooks", "cold-import", "sweep", "backup", "teams", "history", "cost"];
+import { ROWS } from "./rows.js";
 
 // No benchmark may reach AWS or report on itself, whatever the machine's own settings are.
 const OFFLINE = {
@@ -37,15 +36,15 @@ async function measure(row) {
 }
 
 const asked = process.argv.slice(2);
-const unknown = asked.find((row) => !ROWS.includes(row));
+const unknown = asked.find((row) => !Object.hasOwn(ROWS, row));
 if (unknown !== undefined) {
-  console.error(`There is no row "${unknown}". The rows are ${ROWS.join(", ")}.`);
+  console.error(`There is no row "${unknown}". The rows are ${Object.keys(ROWS).join(", ")}.`);
   process.exit(2);
 }
 
 const figures = [];
 const failed = [];
-for (const row of asked.length > 0 ? asked : ROWS) {
+for (const row of asked.length > 0 ? asked : Object.keys(ROWS)) {
   console.error(`Measuring ${row}…`);
   const measured = await measure(row);
   if (measured === undefined) failed.push(row);

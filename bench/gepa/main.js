@@ -3,6 +3,7 @@ import { localModel } from "./models.js";
 import { readOptions } from "./options.js";
 import { report } from "./report.js";
 import { runOnce } from "./run.js";
+import { scriptedModel } from "./scripted-model.js";
 import { readResults, runName, saveResult, withReplyCache } from "./store.js";
 
 const options = readOptions();
@@ -10,7 +11,10 @@ const { arms, skills, seeds } = options;
 const runs = arms.flatMap((arm) => seeds.flatMap((seed) => skills.map((skill) => ({ arm, skill, seed }))));
 
 /** @param {string} id @param {number} maxTokens */
-const model = (id, maxTokens) => ({ generate: withReplyCache(id, localModel(id, options.threads)), maxTokens });
+const model = (id, maxTokens) => ({
+  generate: withReplyCache(id, id === "scripted" ? scriptedModel : localModel(id, options.threads)),
+  maxTokens,
+});
 
 /** Takes runs until none is left, on models of its own. @param {import("./run.js").Run[]} queue */
 async function work(queue) {

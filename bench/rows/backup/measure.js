@@ -1,11 +1,13 @@
 // Runs `darwin backup` on 5,000 generated files, edits one, and runs it again. What was written is read off the disk.
+
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { darwin, inTempFolder, writeFiles } from "../../folders.js";
+import { sized } from "../../size.js";
 
 const SKILLS = 50;
-const FILES = 5000;
+const FILES = sized(5000, 110);
 const EDITED = "skills/skill-7/references/note-107.md";
 
 /** About 2 kB, and like no other. @param {number} n */

@@ -6,8 +6,9 @@ import { build } from "esbuild";
 import { FUNCTION_OPTIONS } from "../../../scripts/function-options.js";
 import { median } from "../../figures.js";
 import { inTempFolder } from "../../folders.js";
+import { sized } from "../../size.js";
 
-const RUNS = 21;
+const RUNS = sized(21, 1);
 const ROOT = join(import.meta.dirname, "../../..");
 const WEBHOOKS = ["incoming-webhook", "webhook"];
 const MODEL_OR_CDK = /^packages\/models\/|^infra\/|anthropic|bedrock|llama|aws-cdk|node_modules\/constructs\//;

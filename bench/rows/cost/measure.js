@@ -1,15 +1,19 @@
 // Prints the tables of docs/cost.md, from a month of one active team and a week of the same team at rest.
+
 import { SimulatedTeam } from "../../service/team.js";
 import { FIRST_DAY, live, skip } from "../../service/workload.js";
+import { sized } from "../../size.js";
 import { MONTH_DAYS } from "./assumptions.js";
 import { dollarsFor, printBill } from "./bill.js";
 import { MeteredService } from "./metered-service.js";
 import { printQuotas } from "./quotas.js";
 import { readStack } from "./stack.js";
 
-const SKILLS = 15;
+const SKILLS = sized(15, 3);
 /** Whole weeks, and more than the 120 days that fitness reads. */
-const HISTORY_DAYS = 126;
+const HISTORY_DAYS = sized(126, 14);
+/** The days that are lived through. Their bill is scaled to a month. */
+const [ACTIVE_DAYS, IDLE_DAYS] = sized([MONTH_DAYS, 7], [5, 1]);
 const TEAM = "acme";
 
 /**
@@ -43,12 +47,12 @@ export async function measure() {
   // Its folder has been in step all along.
   await team.sync();
   console.error("The history is written.");
-  const active = await month(service, { from: HISTORY_DAYS, days: MONTH_DAYS, team });
+  const active = await month(service, { from: HISTORY_DAYS, days: ACTIVE_DAYS, team });
   console.error("The active month is counted.");
   // Its last edits are promoted, outlive their watches and are shortened.
-  const rest = HISTORY_DAYS + MONTH_DAYS;
+  const rest = HISTORY_DAYS + ACTIVE_DAYS;
   for (const from of [rest, rest + 8]) await skip(service, { from, days: 8 });
-  const idle = await month(service, { from: rest + 16, days: 7 });
+  const idle = await month(service, { from: rest + 16, days: IDLE_DAYS });
 
   printBill(stack, active, idle);
   printQuotas(stack, active);

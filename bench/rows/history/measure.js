@@ -1,4 +1,5 @@
 // Status, boot text and ingestion on one generated team, after a month and after two years.
+
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ruleId } from "#core/formats";
@@ -12,12 +13,13 @@ import { EmbeddedStore } from "#local/adapters/embedded-store";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
 import { median } from "../../figures.js";
 import { darwin, inTempFolder } from "../../folders.js";
+import { sized } from "../../size.js";
 import { counting } from "./counting.js";
 import { mistake, output, SKILLS, sender, timeOn } from "./days.js";
 import { makeHistory, portsAt } from "./make-history.js";
 
 /** Both end two days after a weekly run. */
-const DAYS = [30, 730];
+const DAYS = sized([30, 730], [9, 16]);
 const UNITS = { ms: "ms", calls: "reads", kilobytes: "kB read" };
 const TASK = "Write a weekly update on the delivery date and the backlog.";
 
@@ -80,7 +82,7 @@ export async function onService(stops) {
   const figures = [];
   for (const { work, times, act, before } of WORKS) {
     const samples = teams.map(() => []);
-    for (let n = 0; n < times; n++) {
+    for (let n = 0; n < sized(times, 2); n++) {
       for (const [side, team] of teams.entries()) {
         await before?.(team);
         samples[side].push(await counting(team, (counted) => act(counted, n)));
@@ -109,7 +111,7 @@ export async function onLaptop(stops) {
   for (const command of ["status", "boot", "correct"]) {
     const samples = stops.map(() => []);
     // The first run is left out: it is the first to see this folder.
-    for (let n = 0; n < 4; n++) {
+    for (let n = 0; n < sized(4, 2); n++) {
       const args = command === "correct" ? [command, "--error", `Draft ${n} was late.`] : [command];
       for (const [side, { days, root }] of stops.entries())
         samples[side].push((await darwin(root, args, { DARWIN_NOW: timeOn(days, 21) })).seconds);

@@ -1,5 +1,6 @@
 // `darwin score --min` beside `promptfoo eval --no-write`: whole processes that read the outputs, decide each assertion,
 // write every verdict as JSON and store nothing.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -9,10 +10,11 @@ import { fileURLToPath } from "node:url";
 import { PROMPTFOO_HOME, PROMPTFOO_VERSION, promptfooRuntime } from "../../../scripts/promptfoo.js";
 import { median } from "../../figures.js";
 import { inTempFolder, writeFiles } from "../../folders.js";
+import { IS_SHORT, sized } from "../../size.js";
 import { ASSERTIONS, generateReplies } from "./outputs.js";
 
-const OUTPUTS = 10_000;
-const DARWIN_RUNS = 3;
+const OUTPUTS = sized(10_000, 40);
+const DARWIN_RUNS = sized(3, 1);
 const CLI = fileURLToPath(new URL("../../../dist/packages/cli/main.js", import.meta.url));
 
 /** @typedef {{ seconds: number, megabytes: number }} Cost */
@@ -21,7 +23,10 @@ const CLI = fileURLToPath(new URL("../../../dist/packages/cli/main.js", import.m
 export function measure() {
   return inTempFolder(async (folder) => {
     const replies = generateReplies(OUTPUTS);
-    const peer = await runPromptfoo(join(folder, "promptfoo"), replies);
+    // promptfoo is an 800 MB download, so in a short run Darwin stands in for it.
+    const peer = IS_SHORT
+      ? await runDarwin(writeWorkspace(join(folder, "stand-in"), replies), ["--min", "100"], 1)
+      : await runPromptfoo(join(folder, "promptfoo"), replies);
     const workspace = writeWorkspace(join(folder, "darwin"), replies);
     /** @type {Run[]} */
     const runs = [];

@@ -1,13 +1,13 @@
 // Times `darwin sweep` against a simulated model on loopback, which takes a fixed time over every call.
+
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { REMOTE } from "#models/remote";
 import { darwin, inTempFolder, writeFiles } from "../../folders.js";
+import { serveModel } from "../../model-server.js";
+import { sized } from "../../size.js";
 import { ruleFor, simulatedReply, skillFiles } from "./simulated-skills.js";
 
 /** A longer delay would hide more of Darwin's own work. */
@@ -15,24 +15,21 @@ const DELAY_MS = 300;
 const THINGS = ["deadline", "owner", "region", "version", "audience"];
 
 /** Each has one correction. In every third it mends only one of two failing assertions, so the editor is needed too. */
-const SKILLS = Array.from({ length: 15 }, (_, n) => {
+const SKILLS = Array.from({ length: sized(15, 2) }, (_, n) => {
   const checked = THINGS.slice(0, n < 4 ? 5 : 4);
   return { name: `report-${n + 1}`, checked, asked: checked.slice(n % 3 === 0 ? 2 : 1) };
 });
 
 async function simulatedModel() {
   const seen = { calls: 0, inFlight: 0, most: 0 };
-  const server = createServer(async (request, response) => {
+  const { server, url } = await serveModel(async (prompts) => {
     seen.calls++;
     seen.most = Math.max(seen.most, ++seen.inFlight);
-    const [{ messages }] = await Promise.all([json(request), setTimeout(DELAY_MS)]);
-    const content = simulatedReply(messages[0].content, messages[1].content);
+    const [[system, user]] = await Promise.all([prompts, setTimeout(DELAY_MS)]);
     seen.inFlight--;
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
+    return simulatedReply(system, user);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const env = { DARWIN_MODEL: "openai:simulated", OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1` };
+  const env = { DARWIN_MODEL: "openai:simulated", OPENAI_BASE_URL: url };
   return { server, seen, env };
 }
 
@@ -49,7 +46,7 @@ export function measure() {
     const { server, seen, env } = await simulatedModel();
     const { seconds, result } = await darwin(root, ["sweep"], env).finally(() => server.close());
 
-    assert.equal(SKILLS.flatMap(({ checked }) => checked).length, 64);
+    assert.equal(SKILLS.flatMap(({ checked }) => checked).length, sized(64, 10));
     assert.deepEqual(
       result.skills.map(({ verdict }) => verdict),
       SKILLS.map(() => "promoted"),

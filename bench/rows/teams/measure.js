@@ -1,9 +1,11 @@
 // A Wednesday's 96 ticks, which bring every job but discovery, for 100 and 1,000 teams in one store.
+
 import { COLLECTIONS, MAX_TRANSACTION_WRITES, withRevision } from "#core/store";
 import { reserveName } from "#core/teams";
 import { SimulatedService } from "../../service/service.js";
 import { SimulatedTeam } from "../../service/team.js";
 import { FIRST_DAY, live, skip, write } from "../../service/workload.js";
+import { sized } from "../../size.js";
 
 const ACTIVE_ONE_IN = 25;
 const SKILLS = 3;
@@ -65,8 +67,8 @@ async function secondsForDay(source, size) {
 export async function measure() {
   const source = await originals();
   // The first run only warms the compiler, whose work would otherwise flatter the ratio.
-  await secondsForDay(source, ACTIVE_ONE_IN);
-  const [few, many] = [await secondsForDay(source, 100), await secondsForDay(source, 1000)];
+  await secondsForDay(source, sized(ACTIVE_ONE_IN, 1));
+  const [few, many] = [await secondsForDay(source, sized(100, 2)), await secondsForDay(source, sized(1000, 4))];
   source.counts.clear();
   await live(source, { from: WEDNESDAY, days: 7 });
   if (source.countOf("idle", "Jobs") < 7 * 3) throw new Error("The idle team's jobs did not run.");

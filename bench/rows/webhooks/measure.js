@@ -1,4 +1,5 @@
 // `darwin serve` beside a bare route, each a process of its own. This process is the load.
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
@@ -7,11 +8,12 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import Database from "libsql";
 import { median } from "../../figures.js";
+import { sized } from "../../size.js";
 import { CONNECTIONS, sendAll } from "./load.js";
 
 /** The first round warms each server up, and is not counted. */
-const ROUNDS = 4;
-const A_ROUND = 2500;
+const ROUNDS = sized(4, 2);
+const A_ROUND = sized(2500, 60);
 
 /** @param {string} path */
 const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
