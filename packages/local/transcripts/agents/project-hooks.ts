@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { JSONPath } from "jsonc-parser";
 import { commandsIn } from "#core/checks";
 import { shellQuote } from "#core/text";
 import { rowOf, stringOf } from "#core/traces/readers";
@@ -12,7 +11,7 @@ import { checkoutOf, type Git, gitWith } from "../../git/run-git.js";
 import type { Health, Hooks } from "./agent.js";
 import { builtHook, WORKER } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";
-import type { SettingsText } from "./settings-text.js";
+import type { JsonPath, SettingsText } from "./settings-text.js";
 
 const TIME_LIMIT_SECONDS = 10;
 /** The most that Codex allows, and it warns of more. */
@@ -100,7 +99,7 @@ function hooksPart(agent: string, { guardedTools }: Dialect, path: string, root:
   };
 }
 
-function darwinsHooks(agent: string, settings: SettingsText): JSONPath[] {
+function darwinsHooks(agent: string, settings: SettingsText): JsonPath[] {
   const isDarwins = (hook: unknown): boolean => commandOf(hook).includes(basename(builtHook(agent)));
   return Object.entries(rowOf(settings.get(["hooks"]))).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, place) =>

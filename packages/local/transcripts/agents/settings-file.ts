@@ -8,7 +8,7 @@ import { decode } from "#core/text";
 import type { Environment } from "#models/catalogue";
 import { ifMissing, readIfPresent, writeAtomically } from "../../files/files.js";
 import { configFolder } from "../../settings/environment.js";
-import { SettingsText, type Syntax } from "./settings-text.js";
+import type { SettingsText, Syntax } from "./settings-text.js";
 
 /** How to get a file's old bytes back. It holds none of them, since settings may hold keys. */
 const Receipt = z.object({
@@ -31,8 +31,8 @@ export interface Part {
 }
 
 /** Throws, with the line, if they are broken. */
-export async function readToolSettings({ path, syntax }: Pick<Part, "path" | "syntax">): Promise<SettingsText> {
-  return new SettingsText(decode(await read(path)).text, path, syntax);
+export async function readToolSettings(part: Pick<Part, "path" | "syntax">): Promise<SettingsText> {
+  return settingsIn(decode(await read(part.path)).text, part);
 }
 
 /** Puts the part in, in place of an earlier one, or takes it out. False if the file already was as it should be. */
@@ -44,10 +44,10 @@ export async function setPart(env: Environment, part: Part, isWanted: boolean): 
   const [bytes, stored] = [await read(path), await readIfPresent(receiptPath)];
   const receipt = stored && openStored(Receipt, stored.toString(), `receipt ${receiptPath}`);
   const file = decode(bytes);
-  const before = withoutPart(file.text, part, receipt);
+  const before = await withoutPart(file.text, part, receipt);
   const isDarwins = before.replace(/\s/g, "").length <= "{}".length && receipt && receipt.made !== "nothing";
   if (isWanted) {
-    const settings = new SettingsText(before, part.path, part.syntax);
+    const settings = await settingsIn(before, part);
     part.add(settings);
     const missing = existsSync(dirname(path)) ? "file" : "folder";
     const made = bytes === undefined ? missing : isDarwins ? receipt.made : "nothing";
@@ -67,13 +67,19 @@ export function removeIfEmpty(folder: string): Promise<void> {
   return rmdir(folder).catch(() => {});
 }
 
-function withoutPart(text: string, part: Part, receipt: Receipt | undefined): string {
+async function withoutPart(text: string, part: Part, receipt: Receipt | undefined): Promise<string> {
   if (receipt?.hash === sha256(text))
     return receipt.insertions.reduceRight((rest, [at, length]) => rest.slice(0, at) + rest.slice(at + length), text);
-  const settings = new SettingsText(text, part.path, part.syntax);
+  const settings = await settingsIn(text, part);
   if (settings.insertions.length > 0) return text;
   part.remove(settings);
   return settings.text;
+}
+
+/** Every command loads the registry, and few need this parser. */
+async function settingsIn(text: string, { path, syntax }: Pick<Part, "path" | "syntax">): Promise<SettingsText> {
+  const { SettingsText } = await import("./settings-text.js");
+  return new SettingsText(text, path, syntax);
 }
 
 function read(path: string): Promise<Buffer | undefined> {
