@@ -14,7 +14,7 @@ import { redact, shorten, withoutPrivate } from "#core/text";
 import type { Workspace } from "#core/workspace";
 import { type Budget, type Limits, openBudget } from "./budget.js";
 import { ReplyCache } from "./cache.js";
-import { askTwice, type Fault, readAnswer } from "./json-reply.js";
+import { askForJson, type Fault, readAnswer } from "./json-reply.js";
 import { askModel, callLimits } from "./model-calls.js";
 import type { Slice } from "./slices.js";
 
@@ -43,7 +43,12 @@ export class Asker {
   }
 
   /** Throws if the model can't be used at all, or the budget has run out. */
-  async askFor<Shape extends object>(schema: z.ZodType<Shape>, system: string, user: string): Promise<Shape | Fault> {
+  async askFor<Shape extends object>(
+    schema: z.ZodType<Shape>,
+    system: string,
+    user: string,
+    { retry = true } = {},
+  ): Promise<Shape | Fault> {
     const { team, model, settings, budget, cache } = this;
     const cached = await cache.get([system, user]);
     const known = cached && "text" in cached && readAnswer(schema, cached.text);
@@ -51,7 +56,7 @@ export class Asker {
     await openBudget(team, budget.id, budget, settings);
     const ask = (message: string) =>
       answerOf(askModel(team, budget.id, model, settings, { system, user: message, withoutTools: true }));
-    const result = await askTwice(ask, schema, user, (answer, text) => ({ answer, text }));
+    const result = await askForJson(ask, schema, user, (answer, text) => ({ answer, text }), { retry });
     if ("fault" in result) return result;
     await cache.put([system, user], { text: result.text });
     return result.answer;
@@ -114,7 +119,7 @@ export class StepAsker {
     user: string,
     use: (answer: Shape) => Result | Fault,
   ): Promise<Result | Fault> {
-    return askTwice((message) => this.answerTo(system, message), schema, user, use);
+    return askForJson((message) => this.answerTo(system, message), schema, user, use);
   }
 
   private answerTo(system: string, user: string): Promise<Answer> {

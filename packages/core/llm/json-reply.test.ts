@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { answersIn, askTwice } from "./json-reply.js";
+import { answersIn, askForJson } from "./json-reply.js";
 
 const lastAnswerIn = (reply) => answersIn(reply).at(-1) ?? null;
 
@@ -67,7 +67,7 @@ const CLASHES = '{"clashes":[1]}';
 async function asked(first) {
   const questions = [];
   const ask = async (question) => ({ text: questions.push(question) === 1 ? first : CLASHES });
-  return { answer: await askTwice(ask, Shape, "Which?", (answer) => answer), questions };
+  return { answer: await askForJson(ask, Shape, "Which?", (answer) => answer), questions };
 }
 
 test.each([

@@ -23,12 +23,13 @@ export interface Fault {
   isOutage?: boolean;
 }
 
-/** Asks for one JSON object, and once more if it is unusable or `use` rejects it. */
-export async function askTwice<Shape, Result extends object>(
+/** Asks for one JSON object. If that is unusable, or `use` rejects it, it says why and asks once more. */
+export async function askForJson<Shape, Result extends object>(
   ask: (user: string) => Promise<{ text: string } | Fault>,
   schema: z.ZodType<Shape>,
   user: string,
   use: (answer: Shape, reply: string) => Result | Fault,
+  { retry = true } = {},
 ): Promise<Result | Fault> {
   const attempt = async (message: string): Promise<Result | Fault> => {
     const reply = await ask(message);
@@ -37,7 +38,7 @@ export async function askTwice<Shape, Result extends object>(
     return "fault" in read ? read : use(read.answer, reply.text);
   };
   const first = await attempt(user);
-  return "fault" in first ? attempt(withFault(user, first.fault)) : first;
+  return retry && "fault" in first ? attempt(withFault(user, first.fault)) : first;
 }
 
 /** The message for a second try. */

@@ -92,7 +92,8 @@ export class Adviser {
       rules: neighbours.map(({ text }, index) => ({ number: index + 1, text: excerpt(text) })),
     });
     try {
-      const answer = await this.asker?.askFor(Answer, BRIEF, user);
+      // The person's own words will do, so bad advice is not worth a second call.
+      const answer = await this.asker?.askFor(Answer, BRIEF, user, { retry: false });
       if (answer === undefined || !("fault" in answer)) return answer;
       if (answer.isOutage) throw new ModelReplyError(answer.fault);
     } catch (error) {
