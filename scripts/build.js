@@ -118,7 +118,7 @@ const HOOK_OPTIONS = {
 };
 const QUICK = "packages/cli/hooks/quick";
 await build({ ...HOOK_OPTIONS, entryPoints: [`${QUICK}/darwin-*.ts`, `${QUICK}/shell.ts`], outdir: "dist/hooks" });
-const { HOOK_PROFILES } = await import("#local/transcripts/agents/registry");
+const { HOOK_PROFILES } = await import("#local/agents/registry");
 for (const profile of HOOK_PROFILES)
   await build({
     ...HOOK_OPTIONS,

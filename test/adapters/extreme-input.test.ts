@@ -8,7 +8,7 @@ import { sentencesOf } from "#core/checks";
 import { readChecklist, readEvals, readSettings } from "#core/formats";
 import { clausesOf } from "#core/memory";
 import { readChecks } from "#core/workspace";
-import { SettingsText } from "#local/transcripts/agents/settings-text";
+import { SettingsText } from "#local/agents/settings-text";
 import { readSafetensors } from "#models/local/safetensors";
 import { scratchFolder } from "../support/workspace.js";
 

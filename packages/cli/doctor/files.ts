@@ -7,7 +7,7 @@ import { isJudged } from "#core/judging";
 import { instructionsIn } from "#core/memory";
 import { plural, readSkillFile } from "#core/text";
 import { instructionFiles, type Skill, type Workspace } from "#core/workspace";
-import { AGENTS } from "#local/transcripts/agents/registry";
+import { AGENTS } from "#local/agents/registry";
 import { logsRead } from "../init/logs.js";
 import { nearbyMarkdown } from "../init/nearby-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";

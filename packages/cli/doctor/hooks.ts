@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { InputError } from "#core/base";
 import { plural } from "#core/text";
+import type { Agent, Place } from "#local/agents/agent";
+import { hookPlaces } from "#local/agents/registry";
 import { readChatSettings } from "#local/settings/chat-settings";
-import type { Agent, Place } from "#local/transcripts/agents/agent";
-import { hookPlaces } from "#local/transcripts/agents/registry";
 import { HookFiles, textOf } from "../hooks/files/hook-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
 

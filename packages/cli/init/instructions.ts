@@ -4,9 +4,9 @@ import { DarwinError, messageOf } from "#core/base";
 import { AGENTS_MD, DEFAULT_SETTINGS, INSTRUCTION_PATHS, kindOf, NESTED_CLAUDE } from "#core/formats";
 import { appendBlock, decode, oneLine } from "#core/text";
 import { importsIn } from "#core/workspace";
+import { AGENTS } from "#local/agents/registry";
 import { readIfPresent } from "#local/files/files";
 import { walk } from "#local/files/walk";
-import { AGENTS } from "#local/transcripts/agents/registry";
 import { type Logs, PARTS, partsIn, protocolFor } from "./protocol.js";
 
 const UNWRITABLE_KINDS: readonly unknown[] = ["settings", "skill", "errors", "learnings"];

@@ -2,7 +2,7 @@ import { InputError } from "#core/base";
 import { isIdentity } from "#core/formats";
 import { redact } from "#core/text";
 import type { Workspace } from "#core/workspace";
-import { AGENTS } from "#local/transcripts/agents/registry";
+import { AGENTS } from "#local/agents/registry";
 import { type Log, logsNotRead, logsRead, settingsFor } from "./logs.js";
 import { nearbyMarkdown } from "./nearby-files.js";
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { COMMAND_PREFIX, type Environment } from "#models/catalogue";
-import { AGENTS } from "../transcripts/agents/registry.js";
+import { AGENTS } from "../agents/registry.js";
 
 /** The agent's CLI to offer to someone who has named no model, as they would write it in darwin.yaml. It runs nothing. */
 export function findAgentCli(env: Environment): { name: string; model: string } | undefined {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { type Command, parse, type Word } from "unbash";
 import { ModelUnavailableError } from "#core/base";
 import { parseJson, shellQuote } from "#core/text";
-import type { Agent, CliProbe, NewArguments } from "../transcripts/agents/agent.js";
-import { switchesIn } from "../transcripts/agents/cli-arguments.js";
-import { AGENTS } from "../transcripts/agents/registry.js";
+import type { Agent, CliProbe, NewArguments } from "../agents/agent.js";
+import { switchesIn } from "../agents/cli-arguments.js";
+import { AGENTS } from "../agents/registry.js";
 
 export const TOOLS_OFF_VARIABLES: Record<string, string> = Object.fromEntries(
   AGENTS.flatMap(({ cli }) => Object.entries(cli?.toolsOffVariables ?? {})),

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { NotFoundError } from "#core/base";
 import { isWithin, resolved, TranscriptReader } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
+import { AGENTS } from "../agents/registry.js";
 import { hasCode, ifMissing } from "../files/files.js";
-import { AGENTS } from "./agents/registry.js";
 import { linesOf } from "./lines.js";
 import { SUBAGENT_FILE } from "./read-file.js";
 

@@ -7,11 +7,10 @@ import { readJson } from "#api/http/body";
 import { CursorQuery } from "#api/http/paging";
 import { readCommand } from "#api/webhooks/command";
 import { HookFiles } from "#cli/hooks/files/hook-files";
-import { SettingsText } from "#cli/hooks/install/settings-text";
 import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
 import { handlerFor } from "#cli/hooks/quick/darwin-openclaw";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
-import { partsIn } from "#cli/init/existing-protocol";
+import { partsIn } from "#cli/init/protocol";
 import { describeTimetable, Schedule } from "#core/base";
 import { commandsIn, findJsonObjects, scoreOutput, scoreTrace, sentencesOf, withinLimit } from "#core/checks";
 import {
@@ -57,6 +56,8 @@ import { traceOf } from "#core/traces/readers";
 import { checksIn, checksInMistake } from "#core/trials/drafting";
 import { undoEdit } from "#core/watch";
 import { editRisks, findSafetyRules, kindByContent, mergeFile, readChecks } from "#core/workspace";
+import { HOOK_PROFILES } from "#local/agents/registry";
+import { SettingsText } from "#local/agents/settings-text";
 import { crontabFor } from "#local/crontab";
 import { kindOfCommit } from "#local/working-copy/commit-kind";
 import { readSafetensors } from "#models/local/safetensors";
@@ -229,7 +230,7 @@ export const TARGETS = {
   "document-index": ["markdown", ({ text }) => [sectionsOf(text), wordsIn(text).map(termsOf)]],
   "agent-settings-json": ["agentSettings", editing("JSON")],
   "agent-settings-json5": ["agentSettings", editing("JSON5")],
-  "claude-code-event": ["hookEvents", ({ text }) => answerCodingAgent("claude-code", connection(), parseJson(text))],
+  "claude-code-event": ["hookEvents", ({ text }) => answerCodingAgent(HOOK_PROFILES[0], connection(), parseJson(text))],
   "openclaw-event": [
     "gatewayEvents",
     ({ text }) => handlerFor({ ...connection(), owners: [], configuredOwners: [] })(parseJson(text)),

@@ -1,4 +1,4 @@
-import { hookPlaces, hooksAt } from "#local/transcripts/agents/registry";
+import { hookPlaces, hooksAt } from "#local/agents/registry";
 import type { Environment } from "#models/catalogue";
 
 /** Whether a hook was installed with --corrections-only. Darwin once kept that choice nowhere else. */

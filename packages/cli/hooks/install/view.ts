@@ -1,4 +1,4 @@
-import type { Agent } from "#local/transcripts/agents/agent";
+import type { Agent } from "#local/agents/agent";
 import { columns, indent } from "../../views/layout.js";
 
 export interface ChatUse {

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import type { Connection, HookProfile } from "#local/transcripts/agents/agent";
+import type { Connection, HookProfile } from "#local/agents/agent";
 import { fieldsOf, textOf } from "../files/hook-files.js";
 import { type Decision, decisionIn } from "./decisions.js";
 import { Hook, ifPossible } from "./hook.js";

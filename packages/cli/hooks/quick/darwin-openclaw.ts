@@ -1,8 +1,8 @@
 // What OpenClaw's gateway imports. Nothing here may throw into it, or hold up its event loop.
 import { isAbsolute, join } from "node:path";
 import { hideSecretsOf } from "#core/text";
-import type { GatewayConnection } from "#local/transcripts/agents/agent";
-import { isFromOwner, ownersIn } from "#local/transcripts/agents/openclaw-owners";
+import type { GatewayConnection } from "#local/agents/agent";
+import { isFromOwner, ownersIn } from "#local/agents/openclaw-owners";
 import { fieldsOf, textOf } from "../files/hook-files.js";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";

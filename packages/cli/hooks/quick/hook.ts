@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import type { Connection } from "#local/transcripts/agents/agent";
+import type { Connection } from "#local/agents/agent";
 import { fieldsOf, HookFiles, newId, textOf } from "../files/hook-files.js";
 import type { Happening, HookEvent, Message } from "../files/message.js";
 import type { Decision } from "./decisions.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { HOOK_PROFILES } from "#local/transcripts/agents/registry";
+import { HOOK_PROFILES } from "#local/agents/registry";
 import { needsPerson } from "./own-approval.js";
 
 const [{ agentPrograms }] = HOOK_PROFILES;

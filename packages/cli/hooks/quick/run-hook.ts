@@ -1,5 +1,5 @@
 // The build makes dist/hooks/darwin-<agent>.cjs of this for each agent, so a hook loads none of the registry.
-import type { HookProfile } from "#local/transcripts/agents/agent";
+import type { HookProfile } from "#local/agents/agent";
 import { answerCodingAgent } from "./coding-agent.js";
 import { areHooksOff } from "./hook.js";
 

@@ -1,6 +1,6 @@
 import { MAX_REQUEST_LENGTH } from "#core/records";
 import { lastReply, type Step, startsTurn, type Trace, turnsOf, typedIn } from "#core/traces";
-import { AGENTS } from "#local/transcripts/agents/registry";
+import { AGENTS } from "#local/agents/registry";
 import type { Message } from "../files/message.js";
 import type { Chat } from "../files/state.js";
 import { markOf } from "../quick/hook.js";

@@ -7,7 +7,7 @@ import { commandsIn } from "#core/checks";
 import { shellQuote } from "#core/text";
 import { rowOf, stringOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
-import { checkoutOf, type Git, gitWith } from "../../git/run-git.js";
+import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
 import type { Health, Hooks } from "./agent.js";
 import { builtHook, WORKER } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";

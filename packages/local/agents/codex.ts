@@ -4,7 +4,7 @@ import { z } from "zod";
 import { InputError } from "#core/base";
 import { shellQuote } from "#core/text";
 import type { Environment } from "#models/catalogue";
-import { readIfPresent } from "../../files/files.js";
+import { readIfPresent } from "../files/files.js";
 import type { Agent, CliProbe, NewArguments } from "./agent.js";
 import { optionsIn, switchesIn } from "./cli-arguments.js";
 import { userHome } from "./paths.js";

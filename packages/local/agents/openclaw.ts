@@ -7,7 +7,7 @@ import { InputError } from "#core/base";
 import type { Step, Trace } from "#core/traces";
 import { rowOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
-import { ifMissing, readIfPresent, writeAtomically } from "../../files/files.js";
+import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
 import type { Agent, GatewayConnection, Health, HookChange, HookRequest, InstalledHooks, Place } from "./agent.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "./openclaw-owners.js";
 import { builtHook, firstIn, userHome, WORKER } from "./paths.js";

@@ -6,8 +6,8 @@ import { InputError, messageOf, sha256 } from "#core/base";
 import { openStored, stamp } from "#core/store";
 import { decode } from "#core/text";
 import type { Environment } from "#models/catalogue";
-import { ifMissing, readIfPresent, writeAtomically } from "../../files/files.js";
-import { configFolder } from "../../settings/environment.js";
+import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
+import { configFolder } from "../settings/environment.js";
 import type { SettingsText, Syntax } from "./settings-text.js";
 
 /** How to get a file's old bytes back. It holds none of them, since settings may hold keys. */
