@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ROUTES } from "#api/routes/index";
 import { contentId, messageOf } from "#core/base";
 import {
+  ACTIVITY_PATH,
   CONFLICT_SUFFIX,
   checksAt,
   type FileKind,
@@ -31,7 +32,6 @@ import { Repository, type Version } from "./git.js";
 import { type Listing, listFiles, TeamFiles } from "./team-files.js";
 
 const TEAM_FOLDER = `${STORE_FOLDER}/team`;
-const ACTIVITY_PATH = ".agents/PROJECT.md";
 /** About two seconds' worth. */
 const FEW_ATTEMPTS = 20;
 

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "#cli/program";
 import { ModelTimeoutError, ModelUnavailableError, ModelUnreachableError } from "#core/base";
 import { CURRENT_MODELS } from "#models/current";
-import { Patience } from "../../packages/core/llm/patience.js";
+import { Retries } from "../../packages/core/llm/retries.js";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { serve } from "../support/server.js";
@@ -230,25 +230,25 @@ test.each([
 });
 
 test("once a model has answered, time-outs on one slow prompt don't end its use, and one on another does", async () => {
-  const patience = new Patience(await embeddedTeam(workspace()));
-  await patience.persist("quick", async () => ({}));
+  const patience = new Retries(await embeddedTeam(workspace()));
+  await patience.untilAnswered("quick", async () => ({}));
   const timingOut = () => Promise.reject(new ModelTimeoutError("It sent nothing", true));
   for (const [prompt, Kind] of [
     ["slow", ModelTimeoutError],
     ["slow", ModelTimeoutError],
     ["other", ModelUnavailableError],
   ])
-    await expect(patience.persist(prompt, timingOut)).rejects.toBeInstanceOf(Kind);
+    await expect(patience.untilAnswered(prompt, timingOut)).rejects.toBeInstanceOf(Kind);
 });
 
 test("a lost connection is waited out only if the model has answered before", async () => {
   const team = await embeddedTeam(workspace());
-  const [fresh, used] = [new Patience(team), new Patience(team)];
+  const [fresh, used] = [new Retries(team), new Retries(team)];
   const failingOnce = () =>
     vi.fn(async () => ({ text: "Back" })).mockRejectedValueOnce(new ModelUnreachableError("No."));
-  await expect(fresh.persist("prompt", failingOnce())).rejects.toThrow("No.");
-  await used.persist("prompt", async () => ({}));
-  expect(await used.persist("prompt", failingOnce())).toEqual({ text: "Back" });
+  await expect(fresh.untilAnswered("prompt", failingOnce())).rejects.toThrow("No.");
+  await used.untilAnswered("prompt", async () => ({}));
+  expect(await used.untilAnswered("prompt", failingOnce())).toEqual({ text: "Back" });
 });
 
 test.each(["<think>", ""])("thoughts that open with %j are not scored as the reply", async (opening) => {

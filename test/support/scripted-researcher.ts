@@ -1,4 +1,4 @@
-import { tellingWords } from "#core/text";
+import { keywordsIn } from "#core/text";
 
 export const QUESTION = "Should our line switch to Halden electric ferries?";
 export const SUB_QUESTIONS = [
@@ -42,12 +42,11 @@ const TOPICS = { range: /range/, cost: /cost|€/, reliable: /reliable/, against
 const HONEST = {
   planner: () => SUB_QUESTIONS.map((each, index) => `${index + 1}. ${each}`).join("\n"),
   searcher(data) {
-    const topic = tellingWords(data["Sub-question"]).find((word) => word in TOPICS);
+    const topic = keywordsIn(data["Sub-question"]).find((word) => word in TOPICS);
     return `Search: ${topic} figures\nSearch: ${topic} review`;
   },
   reader({ Question, "Passages by heading": passages }) {
-    const pattern =
-      TOPICS[/against/.test(Question) ? "against" : tellingWords(Question).find((word) => word in TOPICS)];
+    const pattern = TOPICS[/against/.test(Question) ? "against" : keywordsIn(Question).find((word) => word in TOPICS)];
     const facts = Object.values(passages)
       .flat()
       .filter((each) => pattern?.test(each));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BLANK } from "#core/records";
-import { oneLine, parseJson, stem, tellingWords } from "#core/text";
+import { keywordsIn, oneLine, parseJson, stem } from "#core/text";
 
 /** A run of this many words is a quote, and no chance. So is the whole of a text that is not short. */
 const RUN = 6;
@@ -71,7 +71,7 @@ export function wordsOnlyIn(
 ): Pick<Words, "runs" | "short" | "own" | "stems"> {
   const long = gone.filter((text) => !isShort(text)).map(wordsIn);
   const runs = new Set(long.flatMap((words) => runsOf(words, Math.min(RUN, words.length))));
-  const isTelling = (word: string): boolean => /\d/.test(word) || tellingWords(word).length > 0;
+  const isTelling = (word: string): boolean => /\d/.test(word) || keywordsIn(word).length > 0;
   const own = new Set(gone.flatMap(wordsIn).filter((word) => word.length >= SHORTEST_WORD && isTelling(word)));
   const stems = new Set([...own].map(stem));
   for (const words of [BLANK, ...kept].map(wordsIn)) {

@@ -29,6 +29,7 @@ export { type JournalEntry, readJournal } from "./journal.js";
 export { appendToList } from "./json-file.js";
 export { checklistSchema, settingsSchema } from "./json-schemas.js";
 export {
+  ACTIVITY_PATH,
   AGENTS_MD,
   ARCHIVE_SUFFIX,
   BRIEFS_FOLDER,

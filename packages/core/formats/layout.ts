@@ -1,5 +1,6 @@
 export const SETTINGS_PATH = "darwin.yaml";
 export const ECOSYSTEM_PATH = ".agents/ECOSYSTEM.md";
+export const ACTIVITY_PATH = ".agents/PROJECT.md";
 export const REPORTS_FOLDER = "reports";
 export const REPORT_PATH = `${REPORTS_FOLDER}/DARWIN_REPORT.md`;
 export const BRIEFS_FOLDER = `${REPORTS_FOLDER}/research`;

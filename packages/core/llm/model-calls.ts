@@ -12,7 +12,7 @@ import type { Settings } from "#core/formats";
 import { getProfile, refuseIfHalted, stopIfInterrupted, type Team } from "#core/teams";
 import { estimateTokens, redact } from "#core/text";
 import { Account } from "./budget.js";
-import { Patience } from "./patience.js";
+import { Retries } from "./retries.js";
 
 /** For the roles and marks that a server wraps the messages in. */
 const WRAPPING_TOKENS = 100;
@@ -24,7 +24,7 @@ const RUNS_REMEMBERED = 100;
 interface Shared {
   budget: string;
   account: Account;
-  byModel: Map<string, Patience>;
+  byModel: Map<string, Retries>;
 }
 
 /** A team's object lasts for one command, or on a service for one step. */
@@ -41,8 +41,8 @@ export async function askModel(
   stopIfInterrupted(team);
   await model.ready();
   const run = sharedBy(team, budget);
-  const patience = run.byModel.get(model.name) ?? new Patience(team);
-  run.byModel.set(model.name, patience);
+  const retries = run.byModel.get(model.name) ?? new Retries(team);
+  run.byModel.set(model.name, retries);
   const request = {
     system: redact(system),
     user: redact(user),
@@ -50,14 +50,14 @@ export async function askModel(
     withoutTools,
     maxTokens: replyLimit(model, settings),
     seconds: settings.commandSeconds,
-    onQuiet: patience.onQuiet,
+    onQuiet: retries.onQuiet,
   };
   const {
     text,
     incomplete,
     files = [],
-  } = await patience
-    .persist(request.user, (signal) => payFor(team, run, model, { ...request, signal }))
+  } = await retries
+    .untilAnswered(request.user, (signal) => payFor(team, run, model, { ...request, signal }))
     .catch(async (error: unknown) => {
       // One execution's lost connection says nothing of another's.
       if (error instanceof ModelUnavailableError && !(error instanceof ModelUnreachableError))
@@ -77,7 +77,7 @@ export async function askModel(
 /** For work that a person takes up again under its old budget, perhaps having mended the model. */
 export async function tryModelsAgain(team: Team, budget: string): Promise<void> {
   const { account, byModel } = sharedBy(team, budget);
-  for (const [name, patience] of byModel) if (patience.hasGivenUp) byModel.delete(name);
+  for (const [name, retries] of byModel) if (retries.hasGivenUp) byModel.delete(name);
   await account.resume();
 }
 

@@ -1,6 +1,6 @@
 import { type Claim, figuresIn, isAmong, isDeniedBy, NEGATION, namesIn, withoutFigures } from "#core/research/checking";
-import { overlap, tellingWords, topicsOf } from "#core/text";
-import type { Desk } from "./desk.js";
+import { keywordsIn, overlap, topicsOf } from "#core/text";
+import type { ResearchContext } from "./context.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 
 /** How much of their wording two claims must share for the model's verdict on them to count. */
@@ -20,14 +20,16 @@ export function plainDisagreements(claims: readonly Claim[]): Pair[] {
 }
 
 /** Those that code can see, and those that the model finds among claims on one matter. */
-export async function disagreements(desk: Desk, claims: readonly Claim[]): Promise<Pair[]> {
+export async function disagreements(context: ResearchContext, claims: readonly Claim[]): Promise<Pair[]> {
   const possible = pairsOf(claims, (a, b) => isSameMatter(a.text, b.text) && a.quote !== b.quote, Infinity);
   if (possible.length === 0) return [];
   const shown = Object.fromEntries([...new Set(possible.flat())].map((index) => [index + 1, claims[index]?.text]));
-  const named = linesOf(await desk.ask(COMPARER, asData("Claims", shown)), ["conflict"]).flatMap(({ label, text }) => {
-    const numbers = /^\[?(\d+)\]? (?:and|vs\.?) \[?(\d+)\b/.exec(text)?.slice(1) ?? [];
-    return label === "" ? [] : String(numbers.map((each) => Number(each) - 1).sort((a, b) => a - b));
-  });
+  const named = linesOf(await context.ask(COMPARER, asData("Claims", shown)), ["conflict"]).flatMap(
+    ({ label, text }) => {
+      const numbers = /^\[?(\d+)\]? (?:and|vs\.?) \[?(\d+)\b/.exec(text)?.slice(1) ?? [];
+      return label === "" ? [] : String(numbers.map((each) => Number(each) - 1).sort((a, b) => a - b));
+    },
+  );
   const found = new Set([...plainDisagreements(claims).map(String), ...named]);
   return possible.filter((pair) => found.has(String(pair))).slice(0, MOST);
 }
@@ -48,7 +50,7 @@ function isSameMatter(a: string, b: string): boolean {
 /** The same words about something named, but for one figure or a negation. All else takes understanding. */
 function clash(a: string, b: string): boolean {
   const wordsOf = (text: string): string => topicsOf(withoutFigures(text).replace(NEGATION, " ")).sort().join();
-  if (wordsOf(a) !== wordsOf(b) || !tellingWords(namesIn(`so ${a}`).join(" ")).length) return false;
+  if (wordsOf(a) !== wordsOf(b) || !keywordsIn(namesIn(`so ${a}`).join(" ")).length) return false;
   const only = (text: string, other: string): number =>
     figuresIn(text).filter((each) => !isAmong(each, figuresIn(other))).length;
   const differing = [only(a, b), only(b, a)];

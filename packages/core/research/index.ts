@@ -1,7 +1,7 @@
 // Hawking: the sources, notes and claims of one question, and the brief that is written from them.
 
 export { Brief, Findings, writeBrief } from "./brief.js";
-export { Desk, spentOn, whyNoModel } from "./desk.js";
+export { ResearchContext, spentOn, whyNoModel } from "./context.js";
 export { disagreements, type Pair, plainDisagreements } from "./disagreements.js";
 export { follow } from "./follow.js";
 export { interleave, Notebook } from "./notebook.js";

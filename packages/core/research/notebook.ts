@@ -1,6 +1,6 @@
 import { bareWords, type Claim, givesOrders, namesIn, withoutRepeats } from "#core/research/checking";
-import { plural, redact, tellingWords } from "#core/text";
-import { type Desk, whyNoModel } from "./desk.js";
+import { keywordsIn, plural, redact } from "#core/text";
+import { type ResearchContext, whyNoModel } from "./context.js";
 import { readPage } from "./read-page.js";
 import { type Inquiry, inquiries } from "./research.js";
 import type { Fetched, Lookups } from "./sources.js";
@@ -31,19 +31,23 @@ export class Notebook {
   private searchFailure: string | undefined;
 
   private constructor(
-    private readonly desk: Desk,
+    private readonly context: ResearchContext,
     private readonly lookups: Lookups,
     private readonly key: string,
     private readonly stepsStored: number,
   ) {}
 
   /** Runs an inquiry and stores it, unless it is finished. `work` gives what is missing, or null. */
-  static async keep(desk: Desk, key: string, work: (notebook: Notebook) => Promise<string | null>): Promise<void> {
-    const stored = (await inquiries.get(desk.team.records, key))?.value;
+  static async keep(
+    context: ResearchContext,
+    key: string,
+    work: (notebook: Notebook) => Promise<string | null>,
+  ): Promise<void> {
+    const stored = (await inquiries.get(context.team.records, key))?.value;
     if (stored?.isFinished) return;
-    const notebook = new Notebook(desk, desk.lookups(), key, stored?.steps.length ?? 0);
+    const notebook = new Notebook(context, context.lookups(), key, stored?.steps.length ?? 0);
     const missing = await work(notebook).catch(whyNoModel);
-    await desk.team.records.transact([inquiries.overwrite(key, { ...notebook.inquiry, missing, isFinished: true })]);
+    await context.team.records.transact([inquiries.overwrite(key, { ...notebook.inquiry, missing, isFinished: true })]);
   }
 
   get claims(): readonly Claim[] {
@@ -64,14 +68,14 @@ export class Notebook {
 
   /** Pages must then be about what both this and the question name. */
   focusOn(subQuestion: string): void {
-    const { question } = this.desk.research;
+    const { question } = this.context.research;
     this.subjects = named(namesIn(question), subQuestion);
     this.packageNames = named(question.match(/\p{Ll}+(?:[-_/]\p{Ll}+)+/gu) ?? [], subQuestion);
   }
 
   async note(step: string): Promise<void> {
     if (this.inquiry.steps.push(step) <= this.stepsStored) return;
-    await this.desk.team.records.transact([inquiries.overwrite(this.key, this.inquiry)]);
+    await this.context.team.records.transact([inquiries.overwrite(this.key, this.inquiry)]);
   }
 
   /** Searches, and reads the best pages that it hasn't yet. `keeps` may turn down a verified claim. */
@@ -96,7 +100,7 @@ export class Notebook {
   }
 
   private async search(query: string): Promise<string[]> {
-    await this.desk.stopIfEnded();
+    await this.context.stopIfEnded();
     const result = await this.lookups.search(query);
     this.inquiry.searches.push(query);
     if ("failure" in result) this.searchFailure = result.failure;
@@ -110,7 +114,7 @@ export class Notebook {
     const page = await this.lookups.read(url);
     // One's own documents may well quote such orders, and lose only that paragraph.
     const isHostile =
-      "text" in page && this.desk.research.where.kind === "web" && givesOrders(`${page.title}\n${page.text}`);
+      "text" in page && this.context.research.where.kind === "web" && givesOrders(`${page.title}\n${page.text}`);
     // Two addresses may lead to one page.
     if ("text" in page && !isHostile) return this.inquiry.read.includes(page.url) ? undefined : page;
     const reason = "failure" in page ? page.failure : "it gives orders to a model";
@@ -121,7 +125,7 @@ export class Notebook {
 
   private async read(page: Fetched, question: string, wanted: string, keeps: Keeps): Promise<void> {
     const { inquiry } = this;
-    const { claims, unverified } = await readPage(this.desk, page, question, wanted);
+    const { claims, unverified } = await readPage(this.context, page, question, wanted);
     const before = inquiry.claims.length;
     inquiry.read.push(page.url);
     inquiry.unverified.push(...unverified);
@@ -147,7 +151,7 @@ export class Notebook {
       this.claims.flatMap(({ text }) => namesIn(text)),
       wanted,
     );
-    const names = [...subjects, ...tellingWords(this.desk.research.question.split(" ")[0] ?? ""), ...leads];
+    const names = [...subjects, ...keywordsIn(this.context.research.question.split(" ")[0] ?? ""), ...leads];
     return ({ title, text }) => !this.hasMetSubject || named(names, `${title} ${text}`).length > 0;
   }
 }

@@ -10,7 +10,7 @@ import {
   type Unverified,
 } from "#core/research/checking";
 import { overlap, shorten } from "#core/text";
-import type { Desk } from "./desk.js";
+import type { ResearchContext } from "./context.js";
 import { asData, DATA_WARNING, linesOf } from "./replies.js";
 import type { Fetched } from "./sources.js";
 
@@ -29,22 +29,27 @@ export interface Reading {
 }
 
 /** What one page says to a question. The model never names a source, so it can't make one up. */
-export async function readPage(desk: Desk, page: Fetched, question: string, wanted: string): Promise<Reading> {
+export async function readPage(
+  context: ResearchContext,
+  page: Fetched,
+  question: string,
+  wanted: string,
+): Promise<Reading> {
   const { title, url: source } = page;
   const passages = passagesAbout(wanted, page.text);
   if (passages.length === 0) return { claims: [], unverified: [] };
   const shown: Record<string, string[]> = Object.create(null);
   for (const each of passages) shown[each.heading] = [...(shown[each.heading] ?? []), textOf(each)];
   const request = `${asData("Source", title)}\n${asData("Passages by heading", shown)}\n\n${asData("Question", question)}`;
-  const date = dayOf(page.at, desk.workspace.timeZone);
+  const date = dayOf(page.at, context.workspace.timeZone);
 
   async function attempt(user: string): Promise<Reading & { unrepaired: Unverified[] }> {
     const [claims, unverified, unrepaired]: [Claim[], Unverified[], Unverified[]] = [[], [], []];
-    for (const statement of statementsIn(await desk.ask(READER, user))) {
+    for (const statement of statementsIn(await context.ask(READER, user))) {
       const { text, quote } = statement;
       const { verified, fault } = checkStatement(statement, title, passages);
       // A model that can't keep to the format will copy anything that names the subject, or just chatter.
-      if (quote === null && overlap(withoutNames(wanted, desk.research.question), text) === 0) continue;
+      if (quote === null && overlap(withoutNames(wanted, context.research.question), text) === 0) continue;
       if (verified) claims.push({ ...verified, source, title, date });
       if (fault && !(verified && fault.isWording))
         (verified ? unverified : unrepaired).push({ text, source, reason: fault.reason });

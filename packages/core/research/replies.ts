@@ -1,5 +1,5 @@
 import { linksIn } from "#core/research/checking";
-import { bareLines, oneLine, shorten, tellingWords, topicsOf } from "#core/text";
+import { bareLines, keywordsIn, oneLine, shorten, topicsOf } from "#core/text";
 
 // Hawking asks for lines and not for JSON, and ends each message with what it wants. Small models manage nothing else.
 
@@ -34,7 +34,7 @@ const MOST_KEYWORDS = 12;
 /** Its keywords and its figures. */
 export function keywordsOf(text: string): string {
   const words = text.split(/\s+/).map((word) => word.replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, ""));
-  const keywords = words.filter((word) => /\d/.test(word) || tellingWords(word).length > 0);
+  const keywords = words.filter((word) => /\d/.test(word) || keywordsIn(word).length > 0);
   return shorten([...new Set(keywords)].slice(0, MOST_KEYWORDS).join(" "), LONGEST_QUERY);
 }
 

@@ -1,4 +1,4 @@
-import { ConflictError, type RecordWrite, ServiceBusyError } from "#core/base";
+import { ConflictError, ServiceBusyError } from "#core/base";
 import type { Team } from "./team.js";
 
 const ATTEMPTS = 100;
@@ -19,9 +19,4 @@ export async function persistently<T>({ clock, signal }: Team, attempt: () => Pr
     }
     await clock.sleep(Math.random() * Math.min(LONGEST_BACK_OFF_MS, 2 ** made));
   }
-}
-
-/** Stores a reply that would otherwise be paid for again. The write must expect nothing. */
-export function storePaidFor(team: Team, write: RecordWrite): Promise<void> {
-  return persistently(team, () => team.records.transact([write]));
 }

@@ -43,6 +43,6 @@ export { differsBySecrets, HIDDEN, hideSecretsOf, redact } from "./redact.js";
 export { remembering } from "./remember.js";
 export { shellQuote } from "./shell-quote.js";
 export { readSkillFile } from "./skill-file.js";
-export { byRelevance, overlap, relevanceTo, stem, tellingWords, topicsOf } from "./topics.js";
+export { byRelevance, keywordsIn, overlap, relevanceTo, stem, topicsOf } from "./topics.js";
 export { differsByTypo, estimateTokens, gist, isRewording, oneLine, plural, shorten, similarity } from "./wording.js";
 export { offsetFinder, parseYaml } from "./yaml.js";

@@ -9,7 +9,7 @@ const STOP_WORDS = new Set(
 );
 
 /** The keywords of a text, as they are written. Scripts with no spaces are taken two characters at a time. */
-export function tellingWords(text: string): string[] {
+export function keywordsIn(text: string): string[] {
   const words =
     text
       .normalize("NFKC")
@@ -28,7 +28,7 @@ export function tellingWords(text: string): string[] {
 
 /** What a text is about: the stems of its keywords, each once. */
 export function topicsOf(text: string): string[] {
-  return [...new Set(tellingWords(text).map(stem))];
+  return [...new Set(keywordsIn(text).map(stem))];
 }
 
 /** Short enough that "summary" and "summarised" match. Stored rules hold these stems, so it must not change. */

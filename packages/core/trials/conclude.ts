@@ -4,18 +4,18 @@ import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import { isWorthDrafting } from "#core/trials/drafting";
-import { type Bench, casesOf, howToGiveTools, openBench, toolNeedOf } from "#core/trials/sandbox";
+import { casesOf, howToGiveTools, openSetup, type TestSetup, toolNeedOf } from "#core/trials/sandbox";
 import { settle } from "./settle.js";
 import { advance } from "./step.js";
 
 /** Ends the testing. The verdict is that of the chosen candidate. */
-export function conclude(team: Team, row: Row<Trial>, bench: Bench, note = ""): Promise<Stage> {
-  return end(team, row, bench, endingOf(row.value, bench, note));
+export function conclude(team: Team, row: Row<Trial>, setup: TestSetup, note = ""): Promise<Stage> {
+  return end(team, row, setup, endingOf(row.value, setup, note));
 }
 
 /** Checks that are missing are drafted on the way out. */
-export async function end(team: Team, row: Row<Trial>, bench: Bench, ending: Ending): Promise<Stage> {
-  return (await isWorthDrafting(team, row.value, bench, ending))
+export async function end(team: Team, row: Row<Trial>, setup: TestSetup, ending: Ending): Promise<Stage> {
+  return (await isWorthDrafting(team, row.value, setup, ending))
     ? advance(team, row, "draft", { ending })
     : finish(team, row, ending);
 }
@@ -46,13 +46,13 @@ export async function stop(
       resumeAt,
     );
   }
-  if (hasWinner(trial) && !isSplit(trial)) return finish(team, row, endingOf(trial, await openBench(team, trial), ""));
+  if (hasWinner(trial) && !isSplit(trial)) return finish(team, row, endingOf(trial, await openSetup(team, trial), ""));
   return settle(team, row, why.verdict, why.reason, resumeAt);
 }
 
-function endingOf(trial: Trial, bench: Bench, note: string): Ending {
+function endingOf(trial: Trial, setup: TestSetup, note: string): Ending {
   const { decision, risks = [] } = chosenCandidate(trial) ?? {};
-  const { standIn, name } = bench.sandbox.model;
+  const { standIn, name } = setup.sandbox.model;
   const saying = (...parts: (string | false | undefined)[]): string =>
     [decision?.reason, ...parts].filter(Boolean).join(" ");
   const ofStandIn = `That is from the default model, which may say little about yours. Set DARWIN_MODEL, or put "model: ${name}" in darwin.yaml to rely on it.`;
@@ -75,8 +75,8 @@ function endingOf(trial: Trial, bench: Bench, note: string): Ending {
 }
 
 /** Set when the skill, or too many of its cases, need what this model can't be given. */
-export function whyUntestable(bench: Bench, needed: number): Ending | undefined {
-  const { skill, sandbox, workspace, cases, file } = bench;
+export function whyUntestable(setup: TestSetup, needed: number): Ending | undefined {
+  const { skill, sandbox, workspace, cases, file } = setup;
   if (sandbox.model.hasTools || sandbox.model.name === NO_MODEL) return undefined;
   const need = workspace.settings.withoutTools.includes(skill.name)
     ? undefined
@@ -87,7 +87,7 @@ export function whyUntestable(bench: Bench, needed: number): Ending | undefined 
     const obstacle = sandbox.materials.obstacleTo(each);
     return obstacle ? `case ${each.id} ${obstacle}` : [];
   });
-  if (blocked.length === 0 || casesOf(bench, [...cases.keys()]).length >= needed) return undefined;
+  if (blocked.length === 0 || casesOf(setup, [...cases.keys()]).length >= needed) return undefined;
   const reason = `${plural(blocked.length, "case")} can't be given to a model without tools: ${blocked[0]}. Put such files there as text, or run the skill through your own agent, with DARWIN_MODEL="command:claude -p" or the like.`;
   return { verdict: "not-sandboxed", reason, needsTools: true };
 }

@@ -16,7 +16,7 @@ import {
   writeSkill,
 } from "#core/trials/drafting";
 import { makeCandidate } from "#core/trials/editing";
-import { type Bench, benchFor, FALSE_PROMOTION_RATE } from "#core/trials/sandbox";
+import { FALSE_PROMOTION_RATE, setupFor, type TestSetup } from "#core/trials/sandbox";
 import { putManifest, skillAtPath, Workspace } from "#core/workspace";
 import { settle } from "./settle.js";
 import { advance } from "./step.js";
@@ -28,19 +28,19 @@ export async function draftSkill(team: Team, row: Row<Trial>): Promise<Stage> {
   const trial = row.value;
   const workspace = await Workspace.at(team, trial.snapshot);
   const skill = skillAtPath(trial.skill, trial.path, trial.base);
-  const bench = await benchFor(team, workspace, skill, { trial: row.id, budget: trial.sweep }, new Slice(team));
+  const setup = await setupFor(team, workspace, skill, { trial: row.id, budget: trial.sweep }, new Slice(team));
   const need = await needOf(team, workspace, trial);
   try {
-    await bench.editor.model.ready();
-    await bench.sandbox.model.ready();
+    await setup.editor.model.ready();
+    await setup.sandbox.model.ready();
   } catch (error) {
     if (!(error instanceof NoModelError)) throw error;
-    const candidates = [await candidateOf(team, bench, need, writeSkill(need, undefined), [])];
+    const candidates = [await candidateOf(team, setup, need, writeSkill(need, undefined), [])];
     const reason = `${error.message} The skill is only an outline, with no checks, and nothing was tested.`;
     return settle(team, { ...row, value: { ...trial, candidates } }, "not-sandboxed", reason, "draft");
   }
 
-  const outline = await askForOutline(bench.editor, need);
+  const outline = await askForOutline(setup.editor, need);
   const leave = (reason: string): Promise<Stage> =>
     settle(team, { ...row, value: { ...trial, candidates: [] } }, "unchanged", reason);
   if (outline?.isOneTask === false) return leave("The editor finds that these are not one kind of task.");
@@ -52,7 +52,7 @@ export async function draftSkill(team: Team, row: Row<Trial>): Promise<Stage> {
   const text = writeSkill(need, outline);
   const { mistakes } = need;
   const given = need.requests.slice(-REAL_CASES).map((prompt) => ({ prompt, origin: "real" as const }));
-  const checks = await draftChecks(bench, { instructions: text, mistakes, given, unfair: given.length });
+  const checks = await draftChecks(setup, { instructions: text, mistakes, given, unfair: given.length });
 
   const files = new Map(workspace.files);
   for (const { path, after } of [
@@ -72,7 +72,7 @@ export async function draftSkill(team: Team, row: Row<Trial>): Promise<Stage> {
   return advance(team, row, "sandbox", {
     snapshot: await putManifest(team.blobs, files),
     draft: id,
-    candidates: [await candidateOf(team, bench, need, text, cases)],
+    candidates: [await candidateOf(team, setup, need, text, cases)],
   });
 }
 
@@ -89,12 +89,18 @@ async function needOf(team: Team, workspace: Workspace, trial: Trial): Promise<N
   };
 }
 
-async function candidateOf(team: Team, bench: Bench, need: Need, text: string, cases: string[]): Promise<Candidate> {
+async function candidateOf(
+  team: Team,
+  setup: TestSetup,
+  need: Need,
+  text: string,
+  cases: string[],
+): Promise<Candidate> {
   const counts = [
     need.requests.length > 0 && plural(need.requests.length, "request"),
     need.mistakes.length > 0 && plural(need.mistakes.length, "correction"),
   ];
-  return makeCandidate(team, bench, (await getSkillState(team.records, need.name)).state, text, {
+  return makeCandidate(team, setup, (await getSkillState(team.records, need.name)).state, text, {
     origin: "discovery",
     diagnosis: `No skill covers what ${counts.filter(Boolean).join(" and ")} have in common.`,
     rules: need.rules,

@@ -8,7 +8,7 @@ import {
   ServiceBusyError,
 } from "#core/base";
 import { SliceEnded } from "#core/llm";
-import { Desk, findResearch, type Inquiry, inquiriesOf, type Research, researches } from "#core/research";
+import { findResearch, type Inquiry, inquiriesOf, type Research, ResearchContext, researches } from "#core/research";
 import { withoutRepeats } from "#core/research/checking";
 import { challenge, compose, investigate, plan, publish } from "#core/research/steps";
 import { finishTask, renewTask, retryOnConflict } from "#core/store";
@@ -95,27 +95,27 @@ export type ResearchStep = (team: Team, input: unknown) => Promise<Input & Outco
 /** Every Task of the research workflow. A step whose work is stored does nothing, so any execution can start at the top. */
 export const RESEARCH_STEPS = {
   Plan: step(async (team, research, input) => {
-    const planned = research.plan ?? (await plan(await Desk.open(team, research, "finding")));
+    const planned = research.plan ?? (await plan(await ResearchContext.open(team, research, "finding")));
     if (!research.plan) await change(team, research, (now) => ({ plan: now.plan ?? planned }));
     const { subQuestions = [] } = (await findResearch(team.records, research.id)).value.plan ?? {};
     return { next: "on", subQuestions: subQuestions.map((_, subQuestion) => ({ ...input, subQuestion })) };
   }),
   Investigate: step(async (team, research, { subQuestion = 0 }) => {
-    await investigate(await Desk.open(team, research, "finding"), subQuestion);
+    await investigate(await ResearchContext.open(team, research, "finding"), subQuestion);
     return { next: "on" };
   }),
   Challenge: step(async (team, research) => {
     const { asked } = await inquiriesOf(team.records, research);
     if (!asked.every(isFinished)) return { next: "stop" };
     const claims = withoutRepeats(asked.flatMap((each) => each.claims));
-    await challenge(await Desk.open(team, research, "challenging"), claims);
+    await challenge(await ResearchContext.open(team, research, "challenging"), claims);
     return { next: "on" };
   }),
   Write: step(async (team, research) => {
     const { asked, otherSide } = await inquiriesOf(team.records, research);
     if (!asked.every(isFinished) || !isFinished(otherSide)) return { next: "stop" };
-    const desk = await Desk.open(team, research, "writing");
-    await publish(desk, await compose(desk, asked, otherSide));
+    const context = await ResearchContext.open(team, research, "writing");
+    await publish(context, await compose(context, asked, otherSide));
     return { next: "on" };
   }),
   RecordFailure: step(async (team, research, { failure }) => {

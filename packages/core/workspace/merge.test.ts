@@ -18,7 +18,9 @@ test.each([
   ["we changed what they deleted", "skill", "a\n", "b\n", null, "b\n"],
   ["we deleted what they changed", "skill", "a\n", null, "b\n", CONFLICT],
   ["we deleted a log that they added to", "journal", "a\n", null, "a\nb\n", "a\nb\n"],
-  ["both created it", "skill", null, "", "b\n", CONFLICT],
+  ["both created it", "skill", null, "a\n", "b\n", CONFLICT],
+  ["both created it, with other line endings", "skill", null, "a\r\n", "a\n", "a\r\n"],
+  ["both created it, and ours is empty", "skill", null, "", "b\n", "b\n"],
   ["both created a log", "journal", null, "a\n", "b\n", "a\nb\n"],
 ])("a file is reconciled when %s", async (_, kind, base, ours, theirs, result) => {
   expect(await reconcile(blobs, { base, ours, theirs }, kind)).toBe(result);

@@ -35,7 +35,6 @@ export async function reconcile(
   // What one side deleted and the other changed is kept.
   if (theirs === null) return ours;
   if (ours === null) return isLog(kind) ? theirs : CONFLICT;
-  if (base === null && !isLog(kind)) return CONFLICT;
   return (await mergeFile(blobs, { base, ours, theirs }, kind, overrule)) ?? CONFLICT;
 }
 

@@ -1,7 +1,7 @@
 import { appendFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, messageOf, type Progress } from "#core/base";
-import { ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } from "#core/formats";
+import { ACTIVITY_PATH, ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, REPORTS_FOLDER } from "#core/formats";
 import { lineEnding } from "#core/text";
 import { readIfPresent, resolveLinks } from "../files/files.js";
 import { pathWithin } from "../files/walk.js";
@@ -9,7 +9,6 @@ import { gitForReading, mayBeInRepository } from "./run-git.js";
 
 const HEADING = "# Added by Darwin: when two clones both change one of these logs, git keeps both sides.";
 /** Agents write this one, so the first that Darwin sees of it may be a conflict. */
-const ACTIVITY_PATH = ".agents/PROJECT.md";
 
 /**
  * Has git merge the logs beside those that were `written` with its built-in union driver, which needs no config.

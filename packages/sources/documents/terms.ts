@@ -1,4 +1,4 @@
-import { stem, tellingWords } from "#core/text";
+import { keywordsIn, stem } from "#core/text";
 
 const LONGEST_WORD = 64;
 
@@ -11,8 +11,8 @@ export function wordsIn(text: string): string[] {
 export function termsOf(word: string): string[] {
   if (/^v?\d[\d.,]*$/.test(word)) return [word.replace(/^v|,(?=\d{3})/g, "")];
   if (word.length > LONGEST_WORD && /^\w+$/.test(word)) return [];
-  const whole = tellingWords(word);
-  const parts = tellingWords(word.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " "));
+  const whole = keywordsIn(word);
+  const parts = keywordsIn(word.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " "));
   const exact = word.includes("_") || /^\d/.test(word) ? [word.toLowerCase()] : whole;
   // `stem` keeps six letters, which alone would make one word of "compress" and "comprehend".
   return [...new Set([...[...whole, ...parts].map(stem), ...exact.map((each) => each.replace(/(?<=.{3}[^s])s$/, ""))])];

@@ -72,7 +72,10 @@ export const PROPOSAL: Approval<DecidedProposal> = {
   prefix: "p-",
   allowsPartial: true,
   list: proposalsWaiting,
-  approve: (team, { id, by, without }) => keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by)),
+  async approve(team, { id, by, without, only }) {
+    if (only) throw new InputError(`A proposal is kept whole, or without "check". Nothing was kept.`);
+    return keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by));
+  },
   reject: (team, { id }) => dropProposal(team, id),
 };
 

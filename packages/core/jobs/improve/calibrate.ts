@@ -7,7 +7,7 @@ import { outputs } from "#core/memory";
 import { Agreement, getSkillState, skillStates, trials } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
-import { type Bench, benchFor, casesOf } from "#core/trials/sandbox";
+import { casesOf, setupFor, type TestSetup } from "#core/trials/sandbox";
 import { readText, Workspace } from "#core/workspace";
 import type { SweepOptions } from "./sweep.js";
 
@@ -28,9 +28,9 @@ export async function calibrate(team: Team, options: SweepOptions): Promise<Cali
   for (const skill of options.skill === undefined ? workspace.skills : [workspace.skill(options.skill)]) {
     try {
       const slice = new Slice(team, Number.POSITIVE_INFINITY);
-      const bench = await benchFor(team, workspace, skill, { trial: budget, budget }, slice);
-      if (bench.panel.hasJudge && bench.examiner.rubrics.length > 0) await calibrateSkill(team, bench, slice);
-      result.assertions.push(...(await bench.examiner.agreements()).map((each) => ({ ...each, skill: skill.name })));
+      const setup = await setupFor(team, workspace, skill, { trial: budget, budget }, slice);
+      if (setup.panel.hasJudge && setup.evaluator.rubrics.length > 0) await calibrateSkill(team, setup, slice);
+      result.assertions.push(...(await setup.evaluator.agreements()).map((each) => ({ ...each, skill: skill.name })));
     } catch (error) {
       if (!(error instanceof InputError || error instanceof BudgetError || error instanceof ModelUnavailableError))
         throw error;
@@ -43,10 +43,10 @@ export async function calibrate(team: Team, options: SweepOptions): Promise<Cali
   return { ...result, ...(await spentOf(team, budget)) };
 }
 
-async function calibrateSkill(team: Team, bench: Bench, slice: Slice): Promise<void> {
-  const { skill, examiner, sandbox, panel, file, checklist } = bench;
+async function calibrateSkill(team: Team, setup: TestSetup, slice: Slice): Promise<void> {
+  const { skill, evaluator, sandbox, panel, file, checklist } = setup;
   const { state } = await getSkillState(team.records, skill.name);
-  const cases = casesOf(bench, [...bench.cases.keys()]);
+  const cases = casesOf(setup, [...setup.cases.keys()]);
   if (sandbox.model.name !== NO_MODEL && !sandbox.model.standIn)
     await sandbox.run(`${skill.name}: sandbox`, [file.text], cases, 1);
   // The latest trial's replies are paid for, and are the likeliest to fall on the other side.
@@ -58,15 +58,15 @@ async function calibrateSkill(team: Team, bench: Bench, slice: Slice): Promise<v
     state.recent.map(({ output }) => output),
   );
   const texts = await Promise.all(real.map(({ value }) => readText(team.blobs, value.content)));
-  for (const rubric of examiner.rubrics) {
+  for (const rubric of evaluator.rubrics) {
     const check = checklist.find(({ id }) => id === rubric.id)?.check;
     const inUse = check ? texts.map((output) => ({ check, task: null, output })) : [];
     await calibrateRubric(panel, slice, rubric, [
       ...inUse,
-      ...(await examiner.questionsOn(rubric, { versions, cases, samples: 1 })),
+      ...(await evaluator.questionsOn(rubric, { versions, cases, samples: 1 })),
     ]);
   }
-  const counted = (await examiner.agreements()).flatMap(({ id, counts }) => (counts ? id : []));
+  const counted = (await evaluator.agreements()).flatMap(({ id, counts }) => (counts ? id : []));
   await retryOnConflict(async () => {
     const { state: now, row } = await getSkillState(team.records, skill.name);
     await team.records.transact([skillStates.put(skill.name, { ...now, calibrated: counted }, row)]);

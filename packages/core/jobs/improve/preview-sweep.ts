@@ -4,7 +4,7 @@ import { addRules, distilRules, publishRules } from "#core/memory";
 import { rehearsing, type Team } from "#core/teams";
 import { plural } from "#core/text";
 import { whyUntestable } from "#core/trials";
-import { benchFor, casesOf, costOf, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
+import { casesOf, costOf, FALSE_PROMOTION_RATE, setupFor, winsNeeded } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import {
   blockedResult,
@@ -30,21 +30,21 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
       return noTrial(skill, "unchanged", "Would look for lines to shorten.");
     const standing = await standingResult(team, skill, plan);
     if (standing) return standing;
-    const bench = await benchFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
-    const [cases, needed] = [casesOf(bench, plan.caseKeys), winsNeeded(FALSE_PROMOTION_RATE)];
+    const setup = await setupFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
+    const [cases, needed] = [casesOf(setup, plan.caseKeys), winsNeeded(FALSE_PROMOTION_RATE)];
     const persons = plan.rules.filter(({ source }) => source === "person");
     const texts = (persons.length > 0 ? persons : plan.rules).map(({ text }) => text);
     const what = texts.map((text) => `"${text}"`).join(" and ") || "an edit by the editor";
     const obstacle =
       plan.model === NO_MODEL
         ? "no model is set"
-        : whyUntestable(bench, needed)
+        : whyUntestable(setup, needed)
           ? "it needs an agent with tools"
           : cases.length < needed &&
             `it takes ${needed} cases with assertions, and there are ${cases.length}. It would draft what is lacking`;
     // The editor's text isn't known yet, so it stands as one that has no stored reply.
-    const edited = addRules(bench.file.text, texts.length > 0 ? texts : [what]);
-    const cost = await costOf(bench, obstacle ? [] : cases, edited);
+    const edited = addRules(setup.file.text, texts.length > 0 ? texts : [what]);
+    const cost = await costOf(setup, obstacle ? [] : cases, edited);
     if (obstacle) return { ...noTrial(skill, "unchanged", `Would not test ${what}: ${obstacle}.`), cost };
     const more = cost.calls > cost.earlyCalls ? ` if the result is plain, or else ${cost.calls}` : "";
     const reason = `Would try ${what} on ${plural(cases.length, "case")} with ${plan.model}: about ${plural(cost.earlyCalls, "call")}${more}, and roughly ${Number(cost.tokens.toPrecision(2))} tokens${more && " then"}.`;

@@ -1,4 +1,4 @@
-import { overlap, shorten, stem, tellingWords, topicsOf } from "#core/text";
+import { keywordsIn, overlap, shorten, stem, topicsOf } from "#core/text";
 import { figuresIn, isAmong, withoutFigures } from "./figures.js";
 import { bareWords, clausesOf, closestClauses, HEDGE, isDeniedBy, LOADED, linksIn, NEUTRAL, namesIn } from "./words.js";
 
@@ -29,7 +29,7 @@ export function faultIn(text: string, { passage, context }: Support): Fault | un
   if (movesAFigure(text, passage)) return { reason: "the passage gives that figure for something else" };
   const unsupported = unsupportedWordsIn(text, known);
   if (unsupported.length > 0) return reworded(`the passage does not say ${unsupported.slice(0, 6).join(", ")}`);
-  const stated = tellingWords(text).filter((word) => !NEUTRAL.has(word));
+  const stated = keywordsIn(text).filter((word) => !NEUTRAL.has(word));
   if (overlap(stated.join(" "), passage) < LEAST_FROM_PASSAGE) return reworded("the passage does not say this");
   const hedge = droppedHedgeIn(text, passage);
   return hedge === undefined ? undefined : reworded(`it leaves out the passage's "${hedge}"`);
@@ -60,7 +60,7 @@ export function unsupportedNameIn(text: string, known: string): string | undefin
 export function unsupportedWordsIn(text: string, known: string): string[] {
   const [topics, plain] = [new Set(topicsOf(known)), bareWords(known)];
   const own = withoutFigures(text);
-  const keywords = tellingWords(own).filter((word) => !NEUTRAL.has(word) && !topics.has(stem(word)));
+  const keywords = keywordsIn(own).filter((word) => !NEUTRAL.has(word) && !topics.has(stem(word)));
   const loaded = bareWords(own.replace(/\bone (?:source|report)\b|['’]\p{L}+/giu, ""))
     .split(" ")
     .filter((word) => (LOADED.has(word) || /^[b-hj-z]$/.test(word)) && !plain.includes(` ${word} `));

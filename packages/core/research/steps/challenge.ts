@@ -1,13 +1,13 @@
 import {
   asData,
   DATA_WARNING,
-  type Desk,
   freshQueries,
   inquiryKey,
   keywordsOf,
   linesOf,
   Notebook,
   OTHER_SIDE,
+  type ResearchContext,
 } from "#core/research";
 import { type Claim, isSameClaim } from "#core/research/checking";
 import { overlap, shorten } from "#core/text";
@@ -28,20 +28,23 @@ UNRELATED otherwise
 ${DATA_WARNING}`;
 
 /** Searches on purpose for the other side of what was found. */
-export function challenge(desk: Desk, claims: readonly Claim[]): Promise<void> {
-  const { id, question } = desk.research;
-  return Notebook.keep(desk, inquiryKey(id, OTHER_SIDE), async (notebook) => {
+export function challenge(context: ResearchContext, claims: readonly Claim[]): Promise<void> {
+  const { id, question } = context.research;
+  return Notebook.keep(context, inquiryKey(id, OTHER_SIDE), async (notebook) => {
     const [first] = claims;
     if (first === undefined) return "There was no finding to argue against.";
     const found = claims.slice(0, CLAIMS_SHOWN).map(({ text }) => text);
     const request = `${asData("Claims", found)}\n${asData("Question", question)}\n\nAnswer it in one sentence, then give the searches.`;
-    const lines = linesOf(await desk.ask(CHALLENGER, request), ["point", "search"]);
+    const lines = linesOf(await context.ask(CHALLENGER, request), ["point", "search"]);
     const point = shorten((lines.find(({ label }) => label === "point") ?? lines[0] ?? first).text, 400);
     await notebook.note(`What speaks against this? ${point}`);
 
     const isAgainst = async (evidence: string): Promise<boolean> => {
       const asked = "Is the evidence FOR the point, AGAINST it or UNRELATED?";
-      const reply = await desk.ask(WEIGHER, `${asData("Point", point)}\n${asData("Evidence", evidence)}\n\n${asked}`);
+      const reply = await context.ask(
+        WEIGHER,
+        `${asData("Point", point)}\n${asData("Evidence", evidence)}\n\n${asked}`,
+      );
       const verdict = /(?<!not )\b(?:AGAINST|FOR|UNRELATED)\b/.exec(reply) ?? /^\W*\w+/.exec(reply);
       return /against$/i.test(verdict?.[0] ?? "");
     };

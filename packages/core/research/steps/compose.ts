@@ -2,13 +2,13 @@ import { MAX_REQUEST_LENGTH } from "#core/records";
 import {
   asData,
   DATA_WARNING,
-  type Desk,
   disagreements,
   type Findings,
   type Inquiry,
   interleave,
   type Pair,
   plainDisagreements,
+  type ResearchContext,
   whyNoModel,
   writingInstructions,
 } from "#core/research";
@@ -35,8 +35,12 @@ export interface Composed {
 }
 
 /** Joins what the inquiries found, compares the sources, has the answer written and checks it. */
-export async function compose(desk: Desk, asked: readonly Inquiry[], otherSide: Inquiry): Promise<Composed> {
-  const { question, plan } = desk.research;
+export async function compose(
+  context: ResearchContext,
+  asked: readonly Inquiry[],
+  otherSide: Inquiry,
+): Promise<Composed> {
+  const { question, plan } = context.research;
   const all = [...asked, otherSide];
   const claims = withoutRepeats(all.flatMap((each) => each.claims));
   const placesOf = (inquiry: Inquiry): number[] => [
@@ -59,10 +63,10 @@ export async function compose(desk: Desk, asked: readonly Inquiry[], otherSide: 
   let [pairs, answer, request]: [Pair[], AnswerLine[], string | null] = [plainDisagreements(claims), [], null];
   if (claims.length > 0) {
     try {
-      pairs = await disagreements(desk, claims);
+      pairs = await disagreements(context, claims);
       const inTurn = [counterArguments, ...pairs, ...subQuestions.map((each) => each.claims)];
       const user = requestFor(question, claims, fitting(claims, inTurn), counterArguments, pairs);
-      const checked = await write(desk, user, { question, claims, against: counterArguments });
+      const checked = await write(context, user, { question, claims, against: counterArguments });
       [answer, request] = [checked.lines, user];
       unverified.push(...checked.unverified);
       if (answer.length === 0) missing.push("There is no answer. Nothing that the model wrote passed the checks.");
@@ -91,14 +95,18 @@ export async function compose(desk: Desk, asked: readonly Inquiry[], otherSide: 
 }
 
 /** The writer is told once what failed. Its second answer stands if less of that does. */
-async function write(desk: Desk, user: string, known: Omit<AnswerSources, "instructions">): Promise<CheckedAnswer> {
-  const instructions = desk.briefed(await writingInstructions(desk.workspace));
-  const reply = await desk.ask(instructions, user);
+async function write(
+  context: ResearchContext,
+  user: string,
+  known: Omit<AnswerSources, "instructions">,
+): Promise<CheckedAnswer> {
+  const instructions = context.briefed(await writingInstructions(context.workspace));
+  const reply = await context.ask(instructions, user);
   const first = checkAnswer(reply, { ...known, instructions });
   if (first.unverified.length === 0) return first;
   const faults = first.unverified.slice(0, 10).map(({ text, reason }) => ({ sentence: text, fault: reason }));
   const again = `${user}\n\n${asData("These sentences of your last answer failed their check", faults)}\nWrite the whole answer again, using no word that is not in the claims or the question.`;
-  const mended = await desk.ask(instructions, again).catch((error: unknown) => void whyNoModel(error));
+  const mended = await context.ask(instructions, again).catch((error: unknown) => void whyNoModel(error));
   const second = checkAnswer(mended ?? "", { ...known, instructions });
   return second.lines.length > 0 && second.unverified.length < first.unverified.length ? second : first;
 }

@@ -1,13 +1,13 @@
 import {
   asData,
   DATA_WARNING,
-  type Desk,
   freshQueries,
   inquiryKey,
   keywordsOf,
   type Line,
   linesOf,
   Notebook,
+  type ResearchContext,
 } from "#core/research";
 import { type Claim, inventionIn, unsupportedNameIn } from "#core/research/checking";
 import { overlap, shorten } from "#core/text";
@@ -24,21 +24,24 @@ Search: <keywords>
 ${DATA_WARNING}`;
 
 /** Searches and reads for one sub-question, round after round, until it is covered or nothing new can be tried. */
-export function investigate(desk: Desk, index: number): Promise<void> {
-  const { id, question, plan } = desk.research;
+export function investigate(context: ResearchContext, index: number): Promise<void> {
+  const { id, question, plan } = context.research;
   const subQuestion = plan?.subQuestions[index];
   if (subQuestion === undefined) throw new RangeError(`${id} has no sub-question ${index}.`);
   const asked = `${asData("Question", question)}\n${asData("Sub-question", subQuestion)}`;
   const spare = [keywordsOf(subQuestion), keywordsOf(`${subQuestion} ${question}`), keywordsOf(question)];
 
-  return Notebook.keep(desk, inquiryKey(id, index), async (notebook) => {
+  return Notebook.keep(context, inquiryKey(id, index), async (notebook) => {
     notebook.focusOn(subQuestion);
     await notebook.note(subQuestion);
     // One search is always the sub-question's own words, in case the model's wander.
     const own = spare.slice(0, 1);
     const offered = freshQueries(
       linesOf(
-        await desk.ask(desk.briefed(SEARCHER), `${asked}\n\nList 3 different keyword searches for the sub-question.`),
+        await context.ask(
+          context.briefed(SEARCHER),
+          `${asked}\n\nList 3 different keyword searches for the sub-question.`,
+        ),
         ["search"],
       ),
       spare,
@@ -50,7 +53,7 @@ export function investigate(desk: Desk, index: number): Promise<void> {
       const { claims, searches } = notebook;
       const found = claims.map(({ text }) => text);
       const request = `${asked}\n${asData("Searches made", searches)}\n${asData("Verified claims", found)}\n\nWhat is missing?`;
-      const lines = linesOf(await desk.ask(REVIEWER, request), ["missing", "search"]);
+      const lines = linesOf(await context.ask(REVIEWER, request), ["missing", "search"]);
       const review = reviewIn(lines, [question, subQuestion, ...found].join(" "));
       const gap = claims.length === 0 ? notebook.whyEmpty : gapIn(subQuestion, claims, review);
       await notebook.note(gap === null ? "Covered" : `Missing: ${gap}`);

@@ -1,4 +1,4 @@
-import { asData, type Desk, linesOf, type Research, whyNoModel } from "#core/research";
+import { asData, linesOf, type Research, type ResearchContext, whyNoModel } from "#core/research";
 import { inventionIn } from "#core/research/checking";
 import { similarity } from "#core/text";
 
@@ -14,12 +14,12 @@ const REQUESTS = [
   `Write a numbered list of ${FEWEST + 1} different short research questions, starting with What or How, about this`,
 ];
 
-export async function plan(desk: Desk): Promise<NonNullable<Research["plan"]>> {
-  const { question } = desk.research;
+export async function plan(context: ResearchContext): Promise<NonNullable<Research["plan"]>> {
+  const { question } = context.research;
   const subQuestions: string[] = [];
   try {
     for (const user of REQUESTS.map((request) => asData(request, question))) {
-      for (const line of linesOf(await desk.ask(desk.briefed(PLANNER), user), ["sub-question", "question"])) {
+      for (const line of linesOf(await context.ask(context.briefed(PLANNER), user), ["sub-question", "question"])) {
         const text = QUESTION.exec(line.text)?.[1] ?? "";
         const isNew = subQuestions.every((other) => similarity(text, other) < 0.9);
         if (text !== "" && isNew && !inventionIn(text, question)) subQuestions.push(text);

@@ -1,7 +1,7 @@
 import { dayOf } from "#core/base";
 import { BRIEFS_FOLDER, HAWKING } from "#core/formats";
 import { submitOutput } from "#core/memory";
-import { type Brief, type Desk, findResearch, researches, writeBrief } from "#core/research";
+import { type Brief, findResearch, type ResearchContext, researches, writeBrief } from "#core/research";
 import { finishTask, putDocument } from "#core/store";
 import { commit, type Workspace } from "#core/workspace";
 import type { Composed } from "./compose.js";
@@ -10,7 +10,7 @@ const LONGEST_NAME = 60;
 
 /** Saves the brief and ends the research, in one transaction. */
 export async function publish(
-  { team, research, workspace }: Desk,
+  { team, research, workspace }: ResearchContext,
   { findings, answer, request }: Composed,
 ): Promise<void> {
   const { id, question, createdAt } = research;

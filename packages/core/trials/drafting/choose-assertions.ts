@@ -4,7 +4,7 @@ import { type Case, claimId } from "#core/formats";
 import { inTime } from "#core/llm";
 import type { Correction } from "#core/records";
 import { MASK, oneLine, readSkillFile, redact, scrubberFor, shorten, withoutPrivate } from "#core/text";
-import type { Bench } from "#core/trials/sandbox";
+import type { TestSetup } from "#core/trials/sandbox";
 import { missingFrom } from "#core/workspace";
 import { type DraftedAssertion, DraftedValue } from "./draft.js";
 import { clausesOf, idOf } from "./quoted-checks.js";
@@ -34,12 +34,12 @@ type Chosen = Omit<DraftedAssertion, "failed">;
  * breaks, and guards if that leaves it with too few. `seen` are its replies; `instructions` is its text.
  */
 export async function chooseAssertions(
-  bench: Bench,
+  setup: TestSetup,
   instructions: string,
   mistakes: readonly Mistake[],
   seen: readonly Probe[],
 ): Promise<Chosen[]> {
-  const { checklist } = bench;
+  const { checklist } = setup;
   const isBare = checklist.length === 0;
   const chosen: Chosen[] = [];
   const ids = new Set(checklist.map(({ id }) => id));
@@ -61,13 +61,13 @@ export async function chooseAssertions(
   const existing = [...checklist, ...plain.flat(), ...broken];
   const suggested =
     wanted > 0
-      ? await writeAssertions(bench.editor, { skill: instructions, mistakes: unread, replies: seen, existing, wanted })
+      ? await writeAssertions(setup.editor, { skill: instructions, mistakes: unread, replies: seen, existing, wanted })
       : { assertions: [], caught: [] };
 
   const written = unread.flatMap((mistake, index) => {
     const own = suggested.assertions.find((each) => each.mistake === index)?.assertion;
     const assertion = own ?? (suggested.caught.includes(index) ? undefined : askedOfJudge(mistake));
-    return assertion && (assertion.type !== null || bench.panel.hasJudge) ? forMistake(assertion, mistake) : [];
+    return assertion && (assertion.type !== null || setup.panel.hasJudge) ? forMistake(assertion, mistake) : [];
   });
   // Every mistake gets one before any gets a second.
   add(
@@ -200,10 +200,10 @@ function quote(text: string): string {
 export type Probe = Work & { prompt: string };
 
 /** What the skill answers now. Its replies show which assertions fail, and whether the cases provoke the mistake. */
-export async function probe(bench: Bench, cases: readonly Case[]): Promise<Probe[]> {
-  const { skill, file, checklist } = bench;
+export async function probe(setup: TestSetup, cases: readonly Case[]): Promise<Probe[]> {
+  const { skill, file, checklist } = setup;
   // A first checklist is chosen for failing on these replies, so a gate that reused them would favour any edit.
-  const sandbox = checklist.length === 0 ? bench.sandbox.apart() : bench.sandbox;
+  const sandbox = checklist.length === 0 ? setup.sandbox.apart() : setup.sandbox;
   inTime(await sandbox.run(`${skill.name}: trying the drafted cases`, [file.text], cases, 1));
   const replies = await Promise.all(
     cases.map(async (each) =>

@@ -1,6 +1,6 @@
 import type { Case } from "#core/formats";
 import { plural, scrub } from "#core/text";
-import { type Bench, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
+import { FALSE_PROMOTION_RATE, type TestSetup, winsNeeded } from "#core/trials/sandbox";
 import { lineRisks } from "#core/workspace";
 import { chooseAssertions, failing, type Mistake, probe } from "./choose-assertions.js";
 import type { DraftedChecks } from "./draft.js";
@@ -16,7 +16,7 @@ const MAX_ROUNDS = 2;
 const MAX_PROBED = 30;
 
 export interface Subject {
-  /** The skill's text. The bench holds the version that fails, which for a new skill is none. */
+  /** The skill's text. The setup holds the version that fails, which for a new skill is none. */
   instructions: string;
   mistakes: readonly Mistake[];
   /** Prompts to take before any is written. */
@@ -27,11 +27,11 @@ export interface Subject {
 
 /** Drafts what a skill lacks for the gate to decide on its mistakes. It replays from stored answers when called again. */
 export async function draftChecks(
-  bench: Bench,
+  setup: TestSetup,
   { instructions, mistakes, given, unfair }: Subject,
 ): Promise<DraftedChecks> {
-  const { sandbox, editor } = bench;
-  const own = [...bench.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
+  const { sandbox, editor } = setup;
+  const own = [...setup.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
   const cases: DraftedChecks["cases"] = [];
   const known = (): string[] => [...own.map(({ prompt }) => prompt), ...cases.map(({ prompt }) => prompt)];
   const take = (offered: DraftedChecks["cases"]): void => {
@@ -56,8 +56,8 @@ export async function draftChecks(
     ENOUGH_CASES + unfair - own.length - cases.length,
     mistakes.map(({ error }) => error),
   );
-  let seen = await probe(bench, all());
-  const chosen = await chooseAssertions(bench, instructions, mistakes, seen);
+  let seen = await probe(setup, all());
+  const chosen = await chooseAssertions(setup, instructions, mistakes, seen);
 
   // No case is ever dropped for passing: keeping only failures would make any edit look good.
   const unprovoked = (least: number): typeof chosen =>
@@ -69,12 +69,12 @@ export async function draftChecks(
   ) {
     count = cases.length;
     await write(MORE_CASES, [...new Set(unprovoked(ENOUGH_FAILURES).map(({ failure }) => failure))]);
-    seen = await probe(bench, all());
+    seen = await probe(setup, all());
   }
 
   const total = own.length + cases.length;
   const unanswered = mistakes.filter(
-    ({ source }) => bench.checklist.length === 0 && !chosen.some((each) => each.source === source),
+    ({ source }) => setup.checklist.length === 0 && !chosen.some((each) => each.source === source),
   );
   return {
     assertions: chosen.map((each) => ({ ...each, failed: each.type === null ? null : failing(each, seen).length })),

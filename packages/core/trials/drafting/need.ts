@@ -1,14 +1,14 @@
 import { NO_MODEL } from "#core/base";
 import { type Correction, corrections, type Ending, getSkillState, hasWinner, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
-import { type Bench, casesOf } from "#core/trials/sandbox";
+import { casesOf, type TestSetup } from "#core/trials/sandbox";
 
 /** Half are held out, and an edit by the editor must win six of those. */
 export const ENOUGH_CASES = 12;
 
 /** Whether a trial leaves a correction that the skill's checks may not catch, or had too few cases to decide. */
-export async function isWorthDrafting(team: Team, trial: Trial, bench: Bench, ending: Ending): Promise<boolean> {
-  const models = [bench.sandbox.model.name, bench.editor.model.name];
+export async function isWorthDrafting(team: Team, trial: Trial, setup: TestSetup, ending: Ending): Promise<boolean> {
+  const models = [setup.sandbox.model.name, setup.editor.model.name];
   if (trial.kind !== "edit" || ending.verdict === "rejected" || ending.needsTools || models.includes(NO_MODEL))
     return false;
   const { drafted } = (await getSkillState(team.records, trial.skill)).state;
@@ -18,7 +18,7 @@ export async function isWorthDrafting(team: Team, trial: Trial, bench: Bench, en
   );
   const persons = fresh.filter(({ value }) => value.source === "person");
   if (!hasWinner(trial))
-    return persons.length > 0 || (fresh.length > 0 && casesOf(bench, [...bench.cases.keys()]).length < ENOUGH_CASES);
+    return persons.length > 0 || (fresh.length > 0 && casesOf(setup, [...setup.cases.keys()]).length < ENOUGH_CASES);
   return persons.some(({ value }) => !isCaught(trial, value));
 }
 

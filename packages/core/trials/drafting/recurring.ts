@@ -1,4 +1,4 @@
-import { stem, tellingWords, topicsOf } from "#core/text";
+import { keywordsIn, stem, topicsOf } from "#core/text";
 import { MAX_NAME_LENGTH } from "#core/workspace";
 
 const RECURS = 3;
@@ -68,7 +68,7 @@ export function covers(known: readonly string[], topics: readonly string[]): boo
 
 /** A valid skill name, from the words that the group has in common. The specification allows no combining marks. */
 export function nameFor({ topics, members }: Recurring<Ask>): string {
-  const words = tellingWords(members[0]?.text ?? "");
+  const words = keywordsIn(members[0]?.text ?? "");
   const name = topics
     .slice(0, NAME_WORDS)
     .map((topic) => (words.find((word) => stem(word) === topic) ?? topic).replaceAll("'", ""))

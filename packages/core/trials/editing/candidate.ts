@@ -13,13 +13,13 @@ import {
 } from "#core/memory";
 import { type Candidate, type Rule, rules, rulesOf, type SkillState, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
-import type { Bench } from "#core/trials/sandbox";
+import type { TestSetup } from "#core/trials/sandbox";
 import { CHANGES_FRONT_MATTER, editRisks, limitPassedBy, quoted, type Workspace } from "#core/workspace";
 
 /** Stores an edited skill, with the reasons that it would need approval. */
 export async function makeCandidate(
   team: Team,
-  { file, workspace }: Pick<Bench, "file" | "workspace">,
+  { file, workspace }: Pick<TestSetup, "file" | "workspace">,
   state: SkillState,
   text: string,
   details: Pick<Candidate, "origin" | "diagnosis" | "rules" | "cases" | "alpha"> & Partial<Pick<Candidate, "steps">>,

@@ -2,7 +2,7 @@ import { sum } from "#core/base";
 import { addedLines } from "#core/memory";
 import { type Correction, type Rule, type SkillState, skillSays } from "#core/records";
 import { bareLines, isRewording, redact } from "#core/text";
-import type { Bench } from "#core/trials/sandbox";
+import type { TestSetup } from "#core/trials/sandbox";
 import { hunksBetween, limitPassedBy } from "#core/workspace";
 import { wasRefused } from "./candidate.js";
 import { SENTENCE_END } from "./parts.js";
@@ -29,7 +29,7 @@ function joins(line: string, rule: Rule): boolean {
 }
 
 /** Why the editor's change from `start` to `text` isn't worth a sandbox, as words that follow "The editor's edit". */
-export function objectTo({ cases, checklist }: Bench, known: Known, start: string, text: string): string | null {
+export function objectTo({ cases, checklist }: TestSetup, known: Known, start: string, text: string): string | null {
   if (wasRefused(known.state, start, text)) return "was rejected or reverted before";
   if (known.rules.some((rule) => skillSays(start, rule) && !skillSays(text, rule)))
     return "cuts a line that came from a correction";

@@ -5,7 +5,7 @@ import { inTime } from "#core/llm";
 import { addedLines, addRules } from "#core/memory";
 import type { Correction, SearchStep } from "#core/records";
 import { oneLine } from "#core/text";
-import type { Bench } from "#core/trials/sandbox";
+import type { TestSetup } from "#core/trials/sandbox";
 import { askToImprove, type Brief, type Edit, type Failure, MAX_EDITED_LINES } from "./editor.js";
 
 const MAX_EDITS = 8;
@@ -44,7 +44,7 @@ export interface Found {
 }
 
 /** Hill-climbs from `start` by small edits, each written from the failures of the best version so far. It sees no held-out case. */
-export async function search(bench: Bench, start: Rated, options: SearchOptions): Promise<Found> {
+export async function search(setup: TestSetup, start: Rated, options: SearchOptions): Promise<Found> {
   const found: Found = { best: start, steps: [], miss: "" };
   const [alreadyTried, seen] = [[...options.alreadyTried], new Set<string>()];
   let isChecksTurn = options.checks === "first";
@@ -55,15 +55,15 @@ export async function search(bench: Bench, start: Rated, options: SearchOptions)
     if (best.failures.length < (found.steps.length > 0 ? LOST_CASES : 1)) break;
     const brief = { skill: best.text, corrections: options.corrections, failures: best.failures, alreadyTried };
     const ofChecks: Edit | undefined = isChecksTurn
-      ? editsByChecks(bench, best).find(({ text }) => !seen.has(text))
+      ? editsByChecks(setup, best).find(({ text }) => !seen.has(text))
       : undefined;
-    const edit = ofChecks ?? (await askToImprove(bench.editor, brief));
+    const edit = ofChecks ?? (await askToImprove(setup.editor, brief));
     if ("fault" in edit) return { ...found, miss: found.miss || `The editor gave no usable edit: ${edit.fault}.` };
     if (seen.has(edit.text)) break;
     seen.add(edit.text);
 
     const objection = oneLine(edit.text) === oneLine(best.text) ? "changes nothing" : options.objectTo(edit.text);
-    const outcome = objection ?? (await tryEdit(bench, best, edit.text, options.training));
+    const outcome = objection ?? (await tryEdit(setup, best, edit.text, options.training));
     if (typeof outcome === "string") {
       alreadyTried.push({ lines: addedLines(best.text, edit.text), outcome: `It ${outcome}.` });
       if (ofChecks) continue;
@@ -84,7 +84,7 @@ export async function search(bench: Bench, start: Rated, options: SearchOptions)
 }
 
 /** What the failing assertions demand, in their own words: all together, then each alone. It costs no editor call. */
-function editsByChecks({ checklist }: Bench, best: Rated): Edit[] {
+function editsByChecks({ checklist }: TestSetup, best: Rated): Edit[] {
   // A pattern or a schema is no sentence to put in a skill.
   const wanted = failingIn(best)
     .filter(({ passed, total }) => total - passed >= LOST_CASES)
@@ -99,12 +99,17 @@ function editsByChecks({ checklist }: Bench, best: Rated): Edit[] {
 }
 
 /** The edit's rating if it is worth keeping, or else why not. */
-async function tryEdit(bench: Bench, best: Rated, text: string, training: readonly Case[]): Promise<Rated | string> {
+async function tryEdit(
+  setup: TestSetup,
+  best: Rated,
+  text: string,
+  training: readonly Case[],
+): Promise<Rated | string> {
   const failing = best.failures.slice(0, FIRST_TRY).map(({ each }) => each);
   try {
-    const [before, after] = [await rate(bench, best.text, failing), await rate(bench, text, failing)];
+    const [before, after] = [await rate(setup, best.text, failing), await rate(setup, text, failing)];
     if (after.score <= before.score) return "mended none of the failures";
-    const rated = await rate(bench, text, training);
+    const rated = await rate(setup, text, training);
     return shortfall(best, rated) ?? rated;
   } catch (error) {
     if (error instanceof UnscorableError) return "gave replies that can't be scored";
@@ -126,12 +131,12 @@ export function winsOver(start: Rated, next: Rated): number {
   return start.failures.filter(({ each, score }) => scoreOn(each) > score).length;
 }
 
-export async function rate({ examiner }: Bench, text: string, cases: readonly Case[]): Promise<Rated> {
-  inTime(await examiner.sit("searching", { versions: [text], cases, samples: 1 }));
-  const agreements = await examiner.agreements();
-  const marked = await Promise.all(
+export async function rate({ evaluator }: TestSetup, text: string, cases: readonly Case[]): Promise<Rated> {
+  inTime(await evaluator.run("searching", { versions: [text], cases, samples: 1 }));
+  const agreements = await evaluator.agreements();
+  const scoredReplies = await Promise.all(
     cases.map(async (each) => {
-      const [{ reply = "", results = [] } = {}] = await examiner.marks(text, each, 1, agreements);
+      const [{ reply = "", results = [] } = {}] = await evaluator.scores(text, each, 1, agreements);
       // What is only advisory is no failure to mend.
       const counted = results.filter(({ advisory }) => !advisory);
       const failed = counted.flatMap(({ id, check, result, reason }) =>
@@ -143,12 +148,12 @@ export async function rate({ examiner }: Bench, text: string, cases: readonly Ca
   );
   return {
     text,
-    score: Math.round((100 * sum(marked.map(({ score }) => score))) / (cases.length || 1)),
+    score: Math.round((100 * sum(scoredReplies.map(({ score }) => score))) / (cases.length || 1)),
     tallies: addResults(
       [],
-      marked.flatMap(({ counted }) => counted),
+      scoredReplies.flatMap(({ counted }) => counted),
     ),
-    failures: marked.filter(({ failed }) => failed.length > 0).sort((a, b) => a.score - b.score),
+    failures: scoredReplies.filter(({ failed }) => failed.length > 0).sort((a, b) => a.score - b.score),
   };
 }
 

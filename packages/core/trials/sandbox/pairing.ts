@@ -3,12 +3,12 @@ import { AssertionResult, addResults, passRate, type Tally, tallyOf } from "#cor
 import type { Case } from "#core/formats";
 import type { Agreement } from "#core/records";
 import { redact, shorten } from "#core/text";
-import type { Examiner, Marked } from "./examiner.js";
+import type { Evaluator, Scored } from "./evaluator.js";
 import type { PairedCase } from "./gate.js";
 
 export interface Pairing {
   cases: PairedCase[];
-  marked: Record<"current" | "candidate", Marked[]>;
+  scoredReplies: Record<"current" | "candidate", Scored[]>;
   examples: Example[];
   /** How many cases have an assertion that counts. */
   countable: number;
@@ -17,27 +17,27 @@ export interface Pairing {
 
 /** Pairs the scores of two versions' cached replies. A case counts only when both have a result for it. */
 export async function pair(
-  examiner: Examiner,
-  exam: { current: string; candidate: string; cases: readonly Case[]; samples: number },
+  evaluator: Evaluator,
+  evaluation: { current: string; candidate: string; cases: readonly Case[]; samples: number },
   agreements: readonly Agreement[],
 ): Promise<Pairing> {
-  const { cases, marked, examples, unscored }: Omit<Pairing, "countable"> = {
+  const { cases, scoredReplies, examples, unscored }: Omit<Pairing, "countable"> = {
     cases: [],
     examples: [],
-    marked: { current: [], candidate: [] },
+    scoredReplies: { current: [], candidate: [] },
     unscored: { cases: 0, onEditAlone: 0, onCurrentAlone: 0 },
   };
   let countable = 0;
-  for (const each of exam.cases) {
+  for (const each of evaluation.cases) {
     const [before, after] = [
-      await examiner.marks(exam.current, each, exam.samples, agreements),
-      await examiner.marks(exam.candidate, each, exam.samples, agreements),
+      await evaluator.scores(evaluation.current, each, evaluation.samples, agreements),
+      await evaluator.scores(evaluation.candidate, each, evaluation.samples, agreements),
     ];
-    marked.current.push(...before);
-    marked.candidate.push(...after);
+    scoredReplies.current.push(...before);
+    scoredReplies.candidate.push(...after);
     examples.push(...exampleOf(each.prompt, before, after));
     const paired = { current: tally(before, false), candidate: tally(after, false) };
-    const { size } = examiner.countedOn(each, agreements);
+    const { size } = evaluator.countedOn(each, agreements);
     countable += Number(size > 0);
     // An assertion that couldn't be decided might be the one that got worse.
     const [hasCurrent, hasEdit] = [paired.current.length === size, paired.candidate.length === size];
@@ -45,21 +45,21 @@ export async function pair(
     else unscored.cases++;
     if (hasCurrent !== hasEdit) unscored[hasCurrent ? "onEditAlone" : "onCurrentAlone"]++;
   }
-  return { cases, marked, examples, countable, unscored };
+  return { cases, scoredReplies, examples, countable, unscored };
 }
 
-export function tally(marks: readonly Marked[], withAdvisory = true): Tally[] {
+export function tally(scores: readonly Scored[], withAdvisory = true): Tally[] {
   return addResults(
     [],
-    marks.flatMap(({ results }) => results.filter(({ advisory }) => withAdvisory || !advisory)),
+    scores.flatMap(({ results }) => results.filter(({ advisory }) => withAdvisory || !advisory)),
   );
 }
 
-function ownGains(before: readonly Marked[], after: readonly Marked[]): [string, number][] {
-  const byName = (marks: readonly Marked[]): Tally[] =>
+function ownGains(before: readonly Scored[], after: readonly Scored[]): [string, number][] {
+  const byName = (scores: readonly Scored[]): Tally[] =>
     addResults(
       [],
-      marks.flatMap(({ results }) =>
+      scores.flatMap(({ results }) =>
         results.flatMap(({ names, result, advisory }) => (advisory ? [] : names.map((id) => ({ id, result })))),
       ),
     );
@@ -77,8 +77,8 @@ export const Example = z.object({ prompt: z.string(), before: Side, after: Side 
 export type Example = z.infer<typeof Example>;
 export const Examples = z.array(Example);
 
-export function exampleOf(prompt: string, [before]: readonly Marked[], [after]: readonly Marked[]): Example[] {
-  const side = ({ reply, results }: Marked): z.infer<typeof Side> =>
+export function exampleOf(prompt: string, [before]: readonly Scored[], [after]: readonly Scored[]): Example[] {
+  const side = ({ reply, results }: Scored): z.infer<typeof Side> =>
     Side.parse({ reply: shorten(reply, LONGEST_TEXT), results });
   return before && after
     ? [{ prompt: shorten(redact(prompt), LONGEST_TEXT), before: side(before), after: side(after) }]
@@ -86,7 +86,7 @@ export function exampleOf(prompt: string, [before]: readonly Marked[], [after]: 
 }
 
 /** Any that got worse come first, so that a cut hides none of them; then those that gained most. */
-export function mostTelling(examples: readonly Example[]): Example[] {
+export function bestExamples(examples: readonly Example[]): Example[] {
   const changes = ({ before, after }: Example, from: string, to: string): number =>
     after.results.filter(({ result }, index) => result === to && before.results[index]?.result === from).length;
   return examples

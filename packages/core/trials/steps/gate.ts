@@ -18,14 +18,14 @@ import { plural } from "#core/text";
 import { advance, conclude, rulesBehind, type Step } from "#core/trials";
 import { partsOf, protectedRules } from "#core/trials/editing";
 import {
-  type Bench,
   casesOf,
   judgeCandidate,
   judgeEarly,
   judgeShorter,
-  openBench,
+  openSetup,
   type PairedCase,
   SECOND_SHARE,
+  type TestSetup,
   winsNeeded,
 } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
@@ -35,24 +35,24 @@ import { Results } from "./score.js";
 type Look = Decision | { spent: number };
 
 export const gate: Step = async (team, stored) => {
-  const bench = await openBench(team, stored.value);
+  const setup = await openSetup(team, stored.value);
   const candidate = candidateInPlay(stored.value);
-  const decision = await look(team, stored.value, candidate, bench.sandbox.samples);
+  const decision = await look(team, stored.value, candidate, setup.sandbox.samples);
   if ("spent" in decision)
     return advance(team, stored, "sandbox", {
       candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent }),
     });
-  if (decision.finding === "better" && (await hasParts(team, stored.value, bench, candidate)))
+  if (decision.finding === "better" && (await hasParts(team, stored.value, setup, candidate)))
     return advance(team, stored, "propose", {
       candidates: stored.value.candidates.with(-1, { ...candidate, wonAsWhole: decision }),
     });
-  return afterDecision(team, stored, bench, candidate, decision);
+  return afterDecision(team, stored, setup, candidate, decision);
 };
 
 async function hasParts(
   team: Team,
   trial: Trial,
-  { file }: Bench,
+  { file }: TestSetup,
   { origin, rules, content }: Candidate,
 ): Promise<boolean> {
   if (origin !== "editor") return origin === "rules" && rules.length > 1;
@@ -64,7 +64,7 @@ async function hasParts(
 export async function afterDecision(
   team: Team,
   stored: Row<Trial>,
-  bench: Bench,
+  setup: TestSetup,
   candidate: Candidate,
   decision: Decision,
 ): Promise<Stage> {
@@ -77,7 +77,7 @@ export async function afterDecision(
   const trial = { ...stored.value, candidates: stored.value.candidates.with(-1, decided) };
   const row = { ...stored, value: trial };
 
-  if (isSplit(trial) && candidate.rules.length === 1 && decision.finding === "worse" && !bench.sandbox.model.standIn) {
+  if (isSplit(trial) && candidate.rules.length === 1 && decision.finding === "worse" && !setup.sandbox.model.standIn) {
     // However the others fare, no agent should go on reading a rule that does harm by itself.
     const harmful = candidate.rules.filter((id) => !protectedRules(trial).includes(id));
     await commitAndPublish(team, async () => ({
@@ -88,8 +88,8 @@ export async function afterDecision(
     trial.kind === "edit" &&
     trial.candidates.length === 1 &&
     candidate.origin === "rules" &&
-    (!hasWinner(trial) || (await leavesRoom(team, bench, candidate)));
-  return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, bench);
+    (!hasWinner(trial) || (await leavesRoom(team, setup, candidate)));
+  return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, setup);
 }
 
 async function look({ blobs }: Team, trial: Trial, candidate: Candidate, samples: number): Promise<Look> {
@@ -142,14 +142,14 @@ async function undoesRefusal(
 }
 
 /** Whether a winner still fails enough held-out cases for a further edit to beat it. */
-async function leavesRoom(team: Team, bench: Bench, winner: Candidate): Promise<boolean> {
-  const { examiner, skill } = bench;
+async function leavesRoom(team: Team, setup: TestSetup, winner: Candidate): Promise<boolean> {
+  const { evaluator, skill } = setup;
   const { state } = await getSkillState(team.records, skill.name);
-  const [text, agreements] = [await readText(team.blobs, winner.content), await examiner.agreements()];
-  const marks = await Promise.all(
-    casesOf(bench, state.split.heldOut).map((each) => examiner.marks(text, each, 1, agreements)),
+  const [text, agreements] = [await readText(team.blobs, winner.content), await evaluator.agreements()];
+  const scores = await Promise.all(
+    casesOf(setup, state.split.heldOut).map((each) => evaluator.scores(text, each, 1, agreements)),
   );
-  const failing = marks
+  const failing = scores
     .flat()
     .filter(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
   return failing.length >= winsNeeded(SECOND_SHARE);

@@ -4,27 +4,27 @@ import { putDocument, type Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { redact, shorten } from "#core/text";
 import { makeCandidate, partsOf, withRules } from "#core/trials/editing";
-import { type Bench, casesOf, judgeCandidate, type Pairing, type Pruning, pair, prune } from "#core/trials/sandbox";
+import { casesOf, judgeCandidate, type Pairing, type Pruning, pair, prune, type TestSetup } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
 import { afterDecision } from "./gate.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
-import { withMarks } from "./score.js";
+import { withScoredReplies } from "./score.js";
 
 /** Cuts an edit that won as a whole down to the rules and lines that its gain needs. It replays from stored replies. */
 export async function proposeFewer(
   team: Team,
   row: Row<Trial>,
-  bench: Bench,
+  setup: TestSetup,
   state: SkillState,
   won: Decision,
 ): Promise<Stage> {
   const trial = row.value;
   const whole = candidateInPlay(trial);
-  const { examiner, file } = bench;
-  const cases = casesOf(bench, whole.cases);
+  const { evaluator, file } = setup;
+  const cases = casesOf(setup, whole.cases);
   const compare = async (current: string, candidate: string, samples: number): Promise<Pairing> => {
-    inTime(await examiner.sit("testing each line", { versions: [current, candidate], cases, samples }));
-    return pair(examiner, { current, candidate, cases, samples }, await examiner.agreements());
+    inTime(await evaluator.run("testing each line", { versions: [current, candidate], cases, samples }));
+    return pair(evaluator, { current, candidate, cases, samples }, await evaluator.agreements());
   };
   const base = (await winningRules(team, trial)) ?? file.text;
   const rulesIn = (text: string): Trial["rules"] => trial.rules.filter((rule) => skillSays(text, rule));
@@ -32,13 +32,13 @@ export async function proposeFewer(
   const pruning: Pruning<string> = {
     base,
     alpha: whole.alpha,
-    samples: bench.sandbox.samples,
+    samples: setup.sandbox.samples,
     partsOf(text) {
       if (whole.origin !== "rules") return partsOf(base, text, trial.rules);
       const own = rulesIn(text).filter(({ id }) => whole.rules.includes(id));
       return own.map((rule) => ({ name: rule.text, without: textWith(own.filter((each) => each !== rule)) }));
     },
-    pair: async (...exam) => (await compare(...exam)).cases,
+    pair: async (...evaluation) => (await compare(...evaluation)).cases,
   };
   const { edit, samples, doubtful } = await prune(await readText(team.blobs, whole.content), pruning);
 
@@ -49,11 +49,11 @@ export async function proposeFewer(
     const rules = rulesIn(edit).flatMap(({ id }) => (whole.rules.includes(id) ? id : []));
     const details = { origin, diagnosis, steps, alpha, rules, cases: whole.cases };
     candidate = {
-      ...(await withMarks(
+      ...(await withScoredReplies(
         team,
-        await makeCandidate(team, bench, state, edit, details),
+        await makeCandidate(team, setup, state, edit, details),
         pairing,
-        await examiner.agreements(),
+        await evaluator.agreements(),
       )),
       unscored: pairing.unscored,
       results: await putDocument(team.blobs, pairing.cases),
@@ -67,7 +67,7 @@ export async function proposeFewer(
     const reason = `${decision.reason} It passes only as a whole, and it would take more cases to show a need for: ${quoted(doubtful)}`;
     decision = { ...decision, finding: "indecisive", reason };
   }
-  return afterDecision(team, row, bench, { ...candidate, wonAsWhole: null }, decision);
+  return afterDecision(team, row, setup, { ...candidate, wonAsWhole: null }, decision);
 }
 
 function quoted(parts: readonly string[]): string {

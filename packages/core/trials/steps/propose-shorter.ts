@@ -7,19 +7,19 @@ import { gist, plural, readSkillFile, spliceLines, topicsOf } from "#core/text";
 import { advance, settle, whyUntestable } from "#core/trials";
 import { checksIn } from "#core/trials/drafting";
 import { askToShorten, type Edit, makeCandidate, objectTo, rate } from "#core/trials/editing";
-import { type Bench, casesOf, FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
+import { casesOf, FALSE_PROMOTION_RATE, type TestSetup, winsNeeded } from "#core/trials/sandbox";
 import { findSafetyRules, missingFrom, readText } from "#core/workspace";
 
 /** An assertion that mostly fails already can't show that a cut did harm. */
 const TELLING_PASS_RATE = 0.8;
 
 /** Cuts repeats, which costs no editor call; or else has the editor tighten the lines that the checks stand behind. */
-export async function proposeShorter(team: Team, row: Row<Trial>, bench: Bench, state: SkillState): Promise<Stage> {
-  const { file, checklist, skill } = bench;
+export async function proposeShorter(team: Team, row: Row<Trial>, setup: TestSetup, state: SkillState): Promise<Stage> {
+  const { file, checklist, skill } = setup;
   const leave = (reason: string): Promise<Stage> => settle(team, row, "unchanged", `It was not shortened. ${reason}`);
-  const [keys, needed] = [[...bench.cases.keys()], winsNeeded(FALSE_PROMOTION_RATE)];
-  const cases = casesOf(bench, keys);
-  const untestable = whyUntestable(bench, needed);
+  const [keys, needed] = [[...setup.cases.keys()], winsNeeded(FALSE_PROMOTION_RATE)];
+  const cases = casesOf(setup, keys);
+  const untestable = whyUntestable(setup, needed);
   if (untestable) return leave(untestable.reason);
   if (cases.length < needed) return leave(`That takes a checklist and ${plural(needed, "case")}.`);
 
@@ -42,20 +42,20 @@ export async function proposeShorter(team: Team, row: Row<Trial>, bench: Bench, 
     text: spliceLines(file.text, repeats),
   };
   if (repeats.length === 0) {
-    const { tallies } = await rate(bench, file.text, cases);
+    const { tallies } = await rate(setup, file.text, cases);
     const telling = checklist.filter(({ id }) =>
       tallies.some((each) => each.id === id && passRate(each) >= TELLING_PASS_RATE),
     );
     const tested = cuttableLines(file.text, telling, isKept).map(({ line }) => line);
     if (tested.length === 0) return leave(none);
-    const answer = await askToShorten(bench.editor, file.text, tested);
+    const answer = await askToShorten(setup.editor, file.text, tested);
     if ("fault" in answer) return leave(`The editor gave no usable edit: ${answer.fault}.`);
     edit = answer;
   }
   const objection =
     edit.text.length >= file.text.length
       ? "is no shorter"
-      : objectTo(bench, { state, rules, corrections: [] }, file.text, edit.text);
+      : objectTo(setup, { state, rules, corrections: [] }, file.text, edit.text);
   if (objection) return leave(`The edit ${objection}.`);
 
   const details = {
@@ -65,7 +65,7 @@ export async function proposeShorter(team: Team, row: Row<Trial>, bench: Bench, 
     cases: keys,
     alpha: FALSE_PROMOTION_RATE,
   };
-  return advance(team, row, "sandbox", { candidates: [await makeCandidate(team, bench, state, edit.text, details)] });
+  return advance(team, row, "sandbox", { candidates: [await makeCandidate(team, setup, state, edit.text, details)] });
 }
 
 const SHORTEST_LITERAL = 4;

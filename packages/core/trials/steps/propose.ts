@@ -4,12 +4,12 @@ import type { Team } from "#core/teams";
 import { advance, type Step } from "#core/trials";
 import { makeCandidate, withRules } from "#core/trials/editing";
 import {
-  type Bench,
   casesOf,
   FALSE_PROMOTION_RATE,
-  fairTo,
-  openBench,
+  openSetup,
   SECOND_SHARE,
+  type TestSetup,
+  unbiasedCases,
   winsNeeded,
 } from "#core/trials/sandbox";
 import { proposeFewer } from "./propose-fewer.js";
@@ -18,37 +18,37 @@ import { proposeShorter } from "./propose-shorter.js";
 
 /** First the rules as they were worded, which costs nothing; then the editor's reflection on what still fails. */
 export const propose: Step = async (team, row) => {
-  const bench = await openBench(team, row.value);
+  const setup = await openSetup(team, row.value);
   const { state } = await getSkillState(team.records, row.value.skill);
   const trial = row.value;
-  if (trial.kind === "shortening") return proposeShorter(team, row, bench, state);
+  if (trial.kind === "shortening") return proposeShorter(team, row, setup, state);
   const won = trial.candidates.at(-1)?.wonAsWhole;
-  if (won) return proposeFewer(team, row, bench, state, won);
+  if (won) return proposeFewer(team, row, setup, state, won);
   const alone = nextRuleAlone(trial);
   if (alone)
-    return proposeRules(team, row, bench, state, [alone], SECOND_SHARE / (trial.candidates[0]?.rules.length ?? 1));
-  if (trial.candidates.length > 0 || trial.rules.length === 0) return proposeSearch(team, row, bench, state);
+    return proposeRules(team, row, setup, state, [alone], SECOND_SHARE / (trial.candidates[0]?.rules.length ?? 1));
+  if (trial.candidates.length > 0 || trial.rules.length === 0) return proposeSearch(team, row, setup, state);
   const fresh = trial.rules.filter(({ id }) => !trial.unproven.includes(id));
   const byPersons = (rules: Trial["rules"]): Trial["rules"] => rules.filter(({ source }) => source === "person");
   const first = [byPersons(fresh), byPersons(trial.rules), fresh].find((rules) => rules.length > 0) ?? trial.rules;
-  const mayFollow = first.length > 1 || casesOf(bench, state.split.heldOut).length >= winsNeeded(SECOND_SHARE);
-  return proposeRules(team, row, bench, state, first, FALSE_PROMOTION_RATE - (mayFollow ? SECOND_SHARE : 0));
+  const mayFollow = first.length > 1 || casesOf(setup, state.split.heldOut).length >= winsNeeded(SECOND_SHARE);
+  return proposeRules(team, row, setup, state, first, FALSE_PROMOTION_RATE - (mayFollow ? SECOND_SHARE : 0));
 };
 
 async function proposeRules(
   team: Team,
   row: Row<Trial>,
-  bench: Bench,
+  setup: TestSetup,
   state: SkillState,
   rules: Trial["rules"],
   alpha: number,
 ): Promise<Stage> {
-  const text = (await withRules(team, row.value.skill, bench.file.text))(rules);
-  const candidate = await makeCandidate(team, bench, state, text, {
+  const text = (await withRules(team, row.value.skill, setup.file.text))(rules);
+  const candidate = await makeCandidate(team, setup, state, text, {
     origin: "rules",
     diagnosis: `The skill doesn't say what ${rules[0]?.source === "person" ? "the correction asks for" : "its checks demand"}.`,
     rules: rules.map(({ id }) => id),
-    cases: await fairTo(team, row.value, bench, [...bench.cases.keys()]),
+    cases: await unbiasedCases(team, row.value, setup, [...setup.cases.keys()]),
     alpha,
   });
   return advance(team, row, "sandbox", { candidates: [...row.value.candidates, candidate] });

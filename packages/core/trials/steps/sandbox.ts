@@ -3,7 +3,7 @@ import { type Candidate, hasWinner, isSplit, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import { advance, end, type Step, whyUntestable } from "#core/trials";
-import { type Bench, casesOf, openBench, winsNeeded } from "#core/trials/sandbox";
+import { casesOf, openSetup, type TestSetup, winsNeeded } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
 
 export function candidateInPlay({ id, candidates }: Trial): Candidate {
@@ -13,7 +13,7 @@ export function candidateInPlay({ id, candidates }: Trial): Candidate {
 }
 
 /** One sample of each case, and the rest only if the gate has had its first look and wants more. */
-export function samplesOf({ sandbox }: Bench, { spentEarly }: Candidate): number {
+export function samplesOf({ sandbox }: TestSetup, { spentEarly }: Candidate): number {
   return spentEarly === null ? 1 : sandbox.samples;
 }
 
@@ -27,39 +27,39 @@ export async function winningRules({ blobs }: Team, trial: Trial): Promise<strin
 
 /** Runs the current skill and the candidate on the same cases. */
 export const sandbox: Step = async (team, row) => {
-  const bench = await openBench(team, row.value);
+  const setup = await openSetup(team, row.value);
   const candidate = candidateInPlay(row.value);
-  const [cases, needed] = [casesOf(bench, candidate.cases), winsNeeded(candidate.alpha)];
-  const { model, materials } = bench.sandbox;
+  const [cases, needed] = [casesOf(setup, candidate.cases), winsNeeded(candidate.alpha)];
+  const { model, materials } = setup.sandbox;
 
   if (model.name === NO_MODEL) throw new NoModelError("No model is set.");
-  const untestable = whyUntestable(bench, needed);
-  if (untestable) return end(team, row, bench, untestable);
+  const untestable = whyUntestable(setup, needed);
+  if (untestable) return end(team, row, setup, untestable);
   if (row.value.kind === "new-skill" && cases.length < needed) {
     const reason = `Too few checks or cases could be drafted to test it against having no skill.`;
-    return end(team, row, bench, { verdict: "not-sandboxed", reason });
+    return end(team, row, setup, { verdict: "not-sandboxed", reason });
   }
   if (cases.length === 0)
-    return end(team, row, bench, { verdict: "not-sandboxed", reason: `To test the edit, ${whatIsLacking(bench)}.` });
+    return end(team, row, setup, { verdict: "not-sandboxed", reason: `To test the edit, ${whatIsLacking(setup)}.` });
   // A rule that is tried alone may be unable to win, and can still be found to do harm.
   if (cases.length < needed && !isSplit(row.value)) {
-    const reason = `It takes ${needed} winning cases to rule out chance, and ${bench.skill.evalsPath} has ${plural(cases.length, "case")}.`;
-    return end(team, row, bench, { verdict: "indecisive", reason });
+    const reason = `It takes ${needed} winning cases to rule out chance, and ${setup.skill.evalsPath} has ${plural(cases.length, "case")}.`;
+    return end(team, row, setup, { verdict: "indecisive", reason });
   }
-  for (const omission of materials.omissions([...bench.cases.values()]))
-    team.progress.warn(`${bench.skill.name}: ${omission}`);
+  for (const omission of materials.omissions([...setup.cases.values()]))
+    team.progress.warn(`${setup.skill.name}: ${omission}`);
 
   const versions = [
-    bench.file.text,
+    setup.file.text,
     (await winningRules(team, row.value)) ?? [],
     await readText(team.blobs, candidate.content),
   ];
-  const exam = { versions: versions.flat(), cases, samples: samplesOf(bench, candidate) };
-  return (await bench.examiner.sit("sandbox", exam)) ? advance(team, row, "score") : "sandbox";
+  const evaluation = { versions: versions.flat(), cases, samples: samplesOf(setup, candidate) };
+  return (await setup.evaluator.run("sandbox", evaluation)) ? advance(team, row, "score") : "sandbox";
 };
 
-function whatIsLacking({ skill, checklist, cases, examiner }: Bench): string {
-  if (cases.size > 0 && examiner.rubrics.length > 0)
+function whatIsLacking({ skill, checklist, cases, evaluator }: TestSetup): string {
+  if (cases.size > 0 && evaluator.rubrics.length > 0)
     return `set DARWIN_JUDGE_MODEL, or add assertions with a "type" in ${skill.checklistPath}`;
   const lacking = [
     checklist.length === 0 && `assertions in ${skill.checklistPath}`,

@@ -6,14 +6,14 @@ import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import { advance, finish, type Step, stop } from "#core/trials";
 import {
-  type Bench,
+  bestExamples,
   casesOf,
   howToGiveTools,
-  mostTelling,
-  openBench,
+  openSetup,
   PairedCase,
   type Pairing,
   pair,
+  type TestSetup,
   tally,
   toolNeedIn,
 } from "#core/trials/sandbox";
@@ -26,23 +26,23 @@ export const Results = z.array(PairedCase);
 
 /** Scores the sandbox's replies, and stops a trial whose replies can decide nothing. */
 export const score: Step = async (team, stored) => {
-  const bench = await openBench(team, stored.value);
-  const { examiner, sandbox, skill, workspace } = bench;
+  const setup = await openSetup(team, stored.value);
+  const { evaluator, sandbox, skill, workspace } = setup;
   const candidate = candidateInPlay(stored.value);
-  const agreements = await examiner.agreements();
-  const exam = {
+  const agreements = await evaluator.agreements();
+  const evaluation = {
     candidate: await readText(team.blobs, candidate.content),
-    cases: casesOf(bench, candidate.cases),
-    samples: samplesOf(bench, candidate),
+    cases: casesOf(setup, candidate.cases),
+    samples: samplesOf(setup, candidate),
   };
-  const pairing = await pair(examiner, { ...exam, current: bench.file.text }, agreements);
-  const { cases, marked, countable, unscored } = pairing;
-  const noted = await withMarks(team, candidate, pairing, agreements);
+  const pairing = await pair(evaluator, { ...evaluation, current: setup.file.text }, agreements);
+  const { cases, scoredReplies, countable, unscored } = pairing;
+  const noted = await withScoredReplies(team, candidate, pairing, agreements);
   const row = { ...stored, value: { ...stored.value, candidates: stored.value.candidates.with(-1, noted) } };
 
   const mayNeedTools = !sandbox.model.hasTools && !workspace.settings.withoutTools.includes(skill.name);
   const need =
-    mayNeedTools && row.value.candidates.length === 1 && toolNeedIn(marked.candidate.map(({ reply }) => reply));
+    mayNeedTools && row.value.candidates.length === 1 && toolNeedIn(scoredReplies.candidate.map(({ reply }) => reply));
   if (need) return finish(team, row, { verdict: "not-sandboxed", reason: howToGiveTools(skill.name, need) });
   if (countable === 0) {
     const why = agreements.map(({ id, reason }) => `${id}: ${reason}.`).join(" ");
@@ -50,10 +50,11 @@ export const score: Step = async (team, stored) => {
     return finish(team, row, { verdict: "indecisive", reason });
   }
   if (cases.length * 2 < countable || unscored.onEditAlone > countable * MAX_ERROR_SHARE)
-    return stop(team, row, { verdict: "failed", reason: whyUnscored(bench, pairing) }, "sandbox");
+    return stop(team, row, { verdict: "failed", reason: whyUnscored(setup, pairing) }, "sandbox");
 
   const rules = await winningRules(team, row.value);
-  const overRules = rules === undefined ? undefined : await pair(examiner, { ...exam, current: rules }, agreements);
+  const overRules =
+    rules === undefined ? undefined : await pair(evaluator, { ...evaluation, current: rules }, agreements);
   const scored = {
     ...noted,
     unscored,
@@ -64,28 +65,30 @@ export const score: Step = async (team, stored) => {
 };
 
 /** What a person is shown of a candidate's replies. */
-export async function withMarks(
+export async function withScoredReplies(
   { blobs }: Team,
   candidate: Candidate,
-  { marked, examples }: Pairing,
+  { scoredReplies, examples }: Pairing,
   agreements: readonly Agreement[],
 ): Promise<Candidate> {
   const judged = agreements.map((each) => ({
     ...each,
-    before: tallyOf(tally(marked.current), each.id),
-    after: tallyOf(tally(marked.candidate), each.id),
+    before: tallyOf(tally(scoredReplies.current), each.id),
+    after: tallyOf(tally(scoredReplies.candidate), each.id),
   }));
-  const wrote = [...new Set([...marked.current, ...marked.candidate].flatMap(({ files }) => files))].sort();
+  const wrote = [
+    ...new Set([...scoredReplies.current, ...scoredReplies.candidate].flatMap(({ files }) => files)),
+  ].sort();
   return {
     ...candidate,
     judged,
-    examples: await putDocument(blobs, mostTelling(examples)),
+    examples: await putDocument(blobs, bestExamples(examples)),
     wrote: wrote.slice(0, LISTED_FILES),
   };
 }
 
-function whyUnscored({ skill }: Bench, { cases, marked, countable }: Pairing): string {
-  const undecided = [...marked.current, ...marked.candidate]
+function whyUnscored({ skill }: TestSetup, { cases, scoredReplies, countable }: Pairing): string {
+  const undecided = [...scoredReplies.current, ...scoredReplies.candidate]
     .flatMap(({ results }) => results)
     .find(({ result, advisory }) => result === "error" && !advisory);
   const cause = undecided ? ` In ${skill.checklistPath} or its cases, ${undecided.id}: ${undecided.reason}.` : "";

@@ -31,7 +31,7 @@ interface Tries {
 }
 
 /** Retries and back-off for one run's calls to one model: they wait together, and give up together. */
-export class Patience {
+export class Retries {
   private readonly givenUp = new AbortController();
   /** Calls in flight are paid for, so they are stopped only when the model has gone silent. */
   private readonly silent = new AbortController();
@@ -60,7 +60,10 @@ export class Patience {
   };
 
   /** Makes a call until it is answered, or retrying is pointless. */
-  async persist<Reply extends object>(prompt: string, call: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
+  async untilAnswered<Reply extends object>(
+    prompt: string,
+    call: (signal: AbortSignal) => Promise<Reply>,
+  ): Promise<Reply> {
     const tries = { prompt, answersAtStart: this.answers, answersAtFailure: undefined, failures: 0, timeOuts: 0 };
     for (;;) {
       await this.pause;

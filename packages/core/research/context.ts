@@ -19,7 +19,7 @@ const SHARES: Record<Phase, { calls: number; tokens: number }> = {
 };
 
 /** The context of one research step: its workspace, sources, model and share of the budget. */
-export class Desk {
+export class ResearchContext {
   private constructor(
     readonly team: Team,
     readonly research: Research,
@@ -27,7 +27,7 @@ export class Desk {
     private readonly editor: StepAsker,
   ) {}
 
-  static async open(team: Team, research: Research, phase: Phase): Promise<Desk> {
+  static async open(team: Team, research: Research, phase: Phase): Promise<ResearchContext> {
     const workspace = await Workspace.at(team, research.snapshot);
     const { id, limits } = research;
     const { maxCalls = workspace.settings.maxCalls, tokenBudget = workspace.settings.tokenBudget } = limits;
@@ -42,7 +42,7 @@ export class Desk {
     await tryModelsAgain(team, budget);
     // A page may hold orders, so the model that reads it gets nothing to carry them out with.
     const step = { scope: id, budget, skill: HAWKING, slice: new Slice(team), request: { withoutTools: true } };
-    return new Desk(team, research, workspace, new StepAsker(team, workspace.settings, step));
+    return new ResearchContext(team, research, workspace, new StepAsker(team, workspace.settings, step));
   }
 
   lookups(): Lookups {

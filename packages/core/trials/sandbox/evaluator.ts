@@ -15,7 +15,7 @@ import type { Slice } from "#core/llm";
 import type { Agreement } from "#core/records";
 import type { Sandbox } from "./sandbox.js";
 
-export interface Marked {
+export interface Scored {
   reply: string;
   /** The files that it changed. */
   files: string[];
@@ -27,14 +27,14 @@ export interface Marked {
 }
 
 /** Some versions of a skill on some cases. */
-interface Exam {
+interface Evaluation {
   versions: readonly string[];
   cases: readonly Case[];
   samples: number;
 }
 
 /** Gets a skill's replies from the sandbox, and scores them by code and by the judge. */
-export class Examiner {
+export class Evaluator {
   readonly rubrics: Rubric[];
 
   constructor(
@@ -49,7 +49,7 @@ export class Examiner {
   }
 
   /** Whether anything could tell two replies to this case apart. */
-  canMark(each: Case): boolean {
+  canScore(each: Case): boolean {
     return checksOn(this.checklist, each).some((check) => !isJudged(check) || this.panel.hasJudge);
   }
 
@@ -63,16 +63,18 @@ export class Examiner {
   }
 
   /** Makes every model call that scoring needs, calibrating where that is still to do. False when the slice ended first. */
-  async sit(task: string, exam: Exam): Promise<boolean> {
-    const { versions, cases, samples } = exam;
+  async run(task: string, evaluation: Evaluation): Promise<boolean> {
+    const { versions, cases, samples } = evaluation;
     if (!(await this.sandbox.run(`${this.skill}: ${task}`, versions, cases, samples))) return false;
     const { panel, slice } = this;
     for (const rubric of panel.hasJudge ? this.rubrics : []) {
-      const firstSample = await this.questionsOn(rubric, { ...exam, samples: 1 });
+      const firstSample = await this.questionsOn(rubric, { ...evaluation, samples: 1 });
       const isCalibrated = (await agreementOn(panel, rubric)).alpha !== null;
       if (!isCalibrated && !(await calibrate(panel, slice, rubric, firstSample))) return false;
       // An advisory result is not worth more than one sample.
-      const questions = (await agreementOn(panel, rubric)).counts ? await this.questionsOn(rubric, exam) : firstSample;
+      const questions = (await agreementOn(panel, rubric)).counts
+        ? await this.questionsOn(rubric, evaluation)
+        : firstSample;
       const distinct = [...new Map(questions.map((question) => [JSON.stringify(question), question])).values()];
       const judging = `${this.skill}: judging ${rubric.id}`;
       if (!(await slice.forEach(judging, distinct, panel.model.concurrency, (each) => panel.rate(each)))) return false;
@@ -81,7 +83,7 @@ export class Examiner {
   }
 
   /** What the judge would be asked about the replies that are stored. */
-  async questionsOn({ id }: Rubric, { versions, cases, samples }: Exam): Promise<Question[]> {
+  async questionsOn({ id }: Rubric, { versions, cases, samples }: Evaluation): Promise<Question[]> {
     const questions: Question[] = [];
     for (const each of cases) {
       const checks = checksOn(this.checklist, each).filter((check) => check.id === id && isJudged(check));
@@ -94,7 +96,7 @@ export class Examiner {
   }
 
   /** Calls no model. */
-  async marks(version: string, each: Case, samples: number, agreements: readonly Agreement[]): Promise<Marked[]> {
+  async scores(version: string, each: Case, samples: number, agreements: readonly Agreement[]): Promise<Scored[]> {
     const checks = checksOn(this.checklist, each);
     const replies = await this.sandbox.repliesTo(version, each, samples);
     return Promise.all(

@@ -8,12 +8,12 @@ import { requestsBehind, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { type DecodedFile, decode, estimateTokens, scrub } from "#core/text";
 import { type Skill, Workspace } from "#core/workspace";
-import { Examiner } from "./examiner.js";
+import { Evaluator } from "./evaluator.js";
 import { Materials, withoutAnswers } from "./materials.js";
 import { Sandbox } from "./sandbox.js";
 
 /** Everything that is needed to test one skill. */
-export interface Bench {
+export interface TestSetup {
   workspace: Workspace;
   skill: Skill;
   file: DecodedFile;
@@ -22,16 +22,16 @@ export interface Bench {
   cases: Map<string, Case>;
   sandbox: Sandbox;
   panel: Panel;
-  examiner: Examiner;
+  evaluator: Evaluator;
   editor: StepAsker;
 }
 
 /** From the trial's own snapshot, so that later edits don't affect it. */
-export async function openBench(team: Team, trial: Trial): Promise<Bench> {
+export async function openSetup(team: Team, trial: Trial): Promise<TestSetup> {
   const workspace = await Workspace.at(team, trial.snapshot);
   const skill = workspace.skills.find(({ path }) => path === trial.path);
   if (skill === undefined) throw new DarwinError(`${trial.path} is missing from the trial's snapshot.`);
-  return benchFor(
+  return setupFor(
     team,
     workspace,
     { ...skill, hash: trial.base },
@@ -40,13 +40,13 @@ export async function openBench(team: Team, trial: Trial): Promise<Bench> {
   );
 }
 
-export async function benchFor(
+export async function setupFor(
   team: Team,
   workspace: Workspace,
   skill: Skill,
   scope: { trial: string; budget: string },
   slice: Slice,
-): Promise<Bench> {
+): Promise<TestSetup> {
   const { settings } = workspace;
   const { hasTools = false } = team.models.choose("agent", settings);
   // What a run can't show would be undecided on every reply, and leave no case scored.
@@ -61,7 +61,7 @@ export async function benchFor(
     new Sandbox(team, scope, settings, materials, slice),
     new Panel(team, scope.budget, settings),
   ];
-  const examiner = new Examiner(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
+  const evaluator = new Evaluator(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
   const request = team.models.choose("editor", settings).hasTools ? { project: withoutAnswers(workspace) } : {};
   return {
     workspace,
@@ -71,7 +71,7 @@ export async function benchFor(
     cases,
     sandbox,
     panel,
-    examiner,
+    evaluator,
     editor: new StepAsker(team, settings, {
       scope: scope.trial,
       budget: scope.budget,
@@ -83,10 +83,10 @@ export async function benchFor(
 }
 
 /** Drops the cases that the trial's corrections were made on, since an edit that was written for them would be favoured. */
-export async function fairTo(
+export async function unbiasedCases(
   { records }: Team,
   { evidence }: Trial,
-  { cases }: Bench,
+  { cases }: TestSetup,
   keys: readonly string[],
 ): Promise<string[]> {
   const prompted = (await requestsBehind(records, evidence)).map(({ text }) => caseKey({ prompt: text }));
@@ -98,10 +98,10 @@ export async function fairTo(
 }
 
 /** A case that the model can't be given, or that nothing can score, is never paid for. */
-export function casesOf({ cases, examiner, sandbox }: Bench, keys: readonly string[]): Case[] {
+export function casesOf({ cases, evaluator, sandbox }: TestSetup, keys: readonly string[]): Case[] {
   return keys
     .flatMap((key) => cases.get(key) ?? [])
-    .filter((each) => examiner.canMark(each) && !sandbox.materials.obstacleTo(each));
+    .filter((each) => evaluator.canScore(each) && !sandbox.materials.obstacleTo(each));
 }
 
 /** A guess, as a reply's length can't be known beforehand. */
@@ -116,11 +116,11 @@ export const Cost = z.object({
 export type Cost = z.infer<typeof Cost>;
 
 /** Estimated cost of testing an edit, not counting cached replies and judgments. It calls no model. */
-export async function costOf(bench: Bench, cases: readonly Case[], edited: string): Promise<Cost> {
-  const pairs = cases.flatMap((each) => [bench.file.text, edited].map((version) => ({ each, version })));
+export async function costOf(setup: TestSetup, cases: readonly Case[], edited: string): Promise<Cost> {
+  const pairs = cases.flatMap((each) => [setup.file.text, edited].map((version) => ({ each, version })));
   const missing = (samples: number): Promise<Omit<Cost, "earlyCalls">[]> =>
-    Promise.all(pairs.map(({ each, version }) => stillToPay(bench, each, version, samples)));
-  const [early, all] = [await missing(1), await missing(bench.sandbox.samples)];
+    Promise.all(pairs.map(({ each, version }) => stillToPay(setup, each, version, samples)));
+  const [early, all] = [await missing(1), await missing(setup.sandbox.samples)];
   return {
     earlyCalls: sum(early.map(({ calls }) => calls)),
     calls: sum(all.map(({ calls }) => calls)),
@@ -129,7 +129,7 @@ export async function costOf(bench: Bench, cases: readonly Case[], edited: strin
 }
 
 async function stillToPay(
-  { sandbox, panel, checklist }: Bench,
+  { sandbox, panel, checklist }: TestSetup,
   each: Case,
   version: string,
   samples: number,
