@@ -230,15 +230,15 @@ test.each([
 });
 
 test("once a model has answered, time-outs on one slow prompt don't end its use, and one on another does", async () => {
-  const patience = new Retries(await embeddedTeam(workspace()));
-  await patience.untilAnswered("quick", async () => ({}));
+  const retries = new Retries(await embeddedTeam(workspace()));
+  await retries.untilAnswered("quick", async () => ({}));
   const timingOut = () => Promise.reject(new ModelTimeoutError("It sent nothing", true));
   for (const [prompt, Kind] of [
     ["slow", ModelTimeoutError],
     ["slow", ModelTimeoutError],
     ["other", ModelUnavailableError],
   ])
-    await expect(patience.untilAnswered(prompt, timingOut)).rejects.toBeInstanceOf(Kind);
+    await expect(retries.untilAnswered(prompt, timingOut)).rejects.toBeInstanceOf(Kind);
 });
 
 test("a lost connection is waited out only if the model has answered before", async () => {
