@@ -1,4 +1,4 @@
-import { bareLines, parseMarkdown } from "#core/text";
+import { bareLines, cellsOf, columnNames, ITEM_MARK, parseMarkdown } from "#core/text";
 
 const NOT_ABBREVIATED = String.raw`(?<!\b(?:\p{Lu}|vs|Inc|Ltd|Dr|Mr|Mrs|Ms|St|approx|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))`;
 const SOURCE = "(?:[Ss]ources?|SOURCES?):";
@@ -16,7 +16,6 @@ const SENTENCE_END = new RegExp(
   String.raw`${NOT_ABBREVIATED}[.!?]["”)]?(?: ?_+(?!_)\.?){0,9}\s+(?=[\p{Lu}\d$€£"“])`,
   "gu",
 );
-const ITEM_MARK = /^[\s>]*(?:[-*+]|\d+[.)])\s+/;
 const FOOTNOTE = /^\s*(?:[-*] )?(\[\^?\w+\]):?\s+(\S.*)/;
 
 /** The sentences, items and table rows outside code and headings, each with the citations that cover it. */
@@ -51,20 +50,16 @@ function passagesOf(text: string): string[] {
   return groups.flat();
 }
 
-/** It never reads the passage, which would copy all of it for each line. */
+/** Avoids `trim` and `join`, which would copy the whole passage for each line. */
 function joined(passage: string, words: string): string {
   return passage && words ? `${passage} ${words}` : passage || words;
 }
 
 /** A row's cell in a column headed Source is its citation. */
 function tableRows([head = "", _rule, ...rows]: readonly string[]): string[] {
-  const column = head.split("|").findIndex((cell) => /^\s*sources?\s*$/i.test(cell));
-  return rows.map((row) =>
-    row
-      .split("|")
-      .map((cell, index) => (index === column ? citing(cell) : cell))
-      .join("|"),
-  );
+  const column = columnNames(cellsOf(head)).findIndex((name) => /^sources?$/.test(name));
+  const cited = (row: string): string[] => cellsOf(row).map((cell, index) => (index === column ? citing(cell) : cell));
+  return rows.map((row) => `| ${cited(row).join(" | ")} |`);
 }
 
 function citing(source: string): string {

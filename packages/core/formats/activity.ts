@@ -1,5 +1,5 @@
 import type { Problem } from "#core/base";
-import { readRows, saysNothing, takeLeadingDate } from "#core/formats/log";
+import { isEmptyValue, readRows, takeLeadingDate } from "#core/formats/log";
 import { unclearDate } from "#core/text";
 
 /** One row of `.agents/PROJECT.md`. */
@@ -55,5 +55,5 @@ function namesIn(cell: string, separator: RegExp): string[] {
     .replace(/(?:(?<![\w/])\(|（)(?:[^()（）]|\([^()]{0,200}\)){0,1000}[)）](?!\/)/g, "")
     .split(separator)
     .map((name) => name.replace(/`|^\s?\*\*(?!\/)|(?<!\/)\*\*\s?$/g, "").trim())
-    .filter((name) => !saysNothing(name));
+    .filter((name) => !isEmptyValue(name));
 }

@@ -1,8 +1,10 @@
-import { cellsOf, MARKER, readMarker, writeMarker } from "#core/formats/log";
+import { MARKER, readMarker, writeMarker } from "#core/formats/log";
 import {
   appendBlock,
   type Block,
   bareLines,
+  cellsOf,
+  columnNames,
   parseMarkdown,
   type Splice,
   sectionEnd,
@@ -143,7 +145,7 @@ function findTable(
         .startsWith(title.toLowerCase()),
   );
   const end = heading ? sectionEnd(document, { ...heading, depth: 6 }) : 0;
-  const headOf = (line = ""): string[] => cellsOf(line).map((cell) => cell.replace(/[*_`]/g, "").toLowerCase());
+  const headOf = (line = ""): string[] => columnNames(cellsOf(line));
   const names = columns.map((name) => name.toLowerCase());
   // A table that is taken over may have its columns in another order, more of them, or other names for them.
   const hasEveryName = (head: readonly string[]): boolean => names.every((name) => head.includes(name));
@@ -189,7 +191,7 @@ export function rowWith(text: string, id: string): { line: string; cells: string
 }
 
 function cellsIn(line: string): string[] {
-  return cellsOf(line.replace(MARKER, "")).map((cell) => cell.trim());
+  return cellsOf(line.replace(MARKER, ""));
 }
 
 /** The ids of Darwin's rows, by line number from 1. */

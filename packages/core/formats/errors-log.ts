@@ -6,7 +6,7 @@ import {
   isIncident,
   type Marker,
   occurrencesOf,
-  readNotes,
+  readEntries,
   writeMarker,
   writeTag,
 } from "#core/formats/log";
@@ -41,21 +41,21 @@ export interface LoggedError extends ErrorEntry {
 
 export function readErrorsLog(text: string): { entries: LoggedError[]; warnings: Problem[] } {
   const { readable, lastLines } = withoutTags(text);
-  return readNotes(
+  return readEntries(
     readable,
     "errors",
-    (note): LoggedError => ({
-      date: note.date,
-      title: note.title,
-      agent: note.agent,
-      skill: note.skills[0] ?? null,
-      ...errorAndFix(note),
-      line: note.start + 1,
-      end: note.end + Number(lastLines.has(note.end)),
-      request: /^[-*+ ]{0,8}(?:request|prompt)\*{0,2}:\*{0,2} +(\S.*)$/im.exec(note.source)?.[1] ?? null,
-      marker: note.marker,
-      incident: isIncident(note),
-      occurrences: occurrencesOf(note),
+    (entry): LoggedError => ({
+      date: entry.date,
+      title: entry.title,
+      agent: entry.agent,
+      skill: entry.skills[0] ?? null,
+      ...errorAndFix(entry),
+      line: entry.start + 1,
+      end: entry.end + Number(lastLines.has(entry.end)),
+      request: /^[-*+ ]{0,8}(?:request|prompt)\*{0,2}:\*{0,2} +(\S.*)$/im.exec(entry.source)?.[1] ?? null,
+      marker: entry.marker,
+      incident: isIncident(entry),
+      occurrences: occurrencesOf(entry),
     }),
   );
 }

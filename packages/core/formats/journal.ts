@@ -1,5 +1,5 @@
 import type { Problem } from "#core/base";
-import { lessonOf, readNotes } from "#core/formats/log";
+import { lessonOf, readEntries } from "#core/formats/log";
 
 export interface JournalEntry {
   date: string | null;
@@ -13,11 +13,11 @@ export interface JournalEntry {
 
 /** An agent's journal, such as `.agents/scout.md`. */
 export function readJournal(text: string): { entries: JournalEntry[]; warnings: Problem[] } {
-  return readNotes(text, "journal", (note) => ({
-    date: note.date,
-    title: note.title,
-    text: (note.hasHeading ? note.source.replace(/^[^\n]*/, "") : note.source).trim(),
-    lesson: lessonOf(note),
-    line: note.start + 1,
+  return readEntries(text, "journal", (entry) => ({
+    date: entry.date,
+    title: entry.title,
+    text: (entry.hasHeading ? entry.source.replace(/^[^\n]*/, "") : entry.source).trim(),
+    lesson: lessonOf(entry),
+    line: entry.start + 1,
   }));
 }

@@ -1,12 +1,13 @@
 import { contentId, type Problem } from "#core/base";
 import {
   isObsolete,
+  LIST_MARK,
   lessonOf,
   MARKER,
   type Marker,
   RULES_HEADING,
+  readEntries,
   readMarker,
-  readNotes,
   readTags,
   retiredBlocks,
   takeRetirement,
@@ -55,17 +56,17 @@ export interface Learning {
 }
 
 export function readLearnings(text: string): { entries: Learning[]; warnings: Problem[] } {
-  const { entries, warnings } = readNotes(text, "learnings", (note): Learning => {
-    const { skills, start, end, date, title } = note;
+  const { entries, warnings } = readEntries(text, "learnings", (entry): Learning => {
+    const { skills, start, end, date, title } = entry;
     return {
-      text: lessonOf(note),
+      text: lessonOf(entry),
       skills,
       marker: null,
       start,
       end,
       date,
       title,
-      ...(isObsolete(note) && { obsolete: true }),
+      ...(isObsolete(entry) && { obsolete: true }),
     };
   });
   return { entries: [...markedLines(text), ...entries].sort((a, b) => a.start - b.start), warnings };
@@ -87,7 +88,7 @@ function entriesOf({ lines, blocks }: MarkdownDocument): Learning[] {
     // What a person adds under one of Darwin's rules is theirs, so the rule ends at its marker.
     const last = marked < 0 ? end : start + marked + 1;
     const source = oneLine(lines.slice(start, last).join(" "));
-    const { skills, rest } = readTags(source.replace(MARKER, "").replace(/^(?:[-*+]|\d+[.)])(?: |$)/, ""));
+    const { skills, rest } = readTags(source.replace(MARKER, "").replace(LIST_MARK, ""));
     const { words, isRetired } = takeRetirement(rest.replace(AGENT_TAG, "").trim());
     const text = unescapeMarkdown(words);
     return [

@@ -28,7 +28,11 @@ export {
   type AsRead,
   appendBlock,
   type Block,
+  cellsOf,
+  columnNames,
   escapeMarkdown,
+  ITEM_MARK,
+  isDelimiterRow,
   type MarkdownDocument,
   parseMarkdown,
   RETIRED,
@@ -42,7 +46,7 @@ export { blankPrivate, withoutPrivate, withoutPrivateStrings } from "./private.j
 export { differsBySecrets, HIDDEN, hideSecretsOf, redact } from "./redact.js";
 export { remembering } from "./remember.js";
 export { shellQuote } from "./shell-quote.js";
-export { readSkillFile } from "./skill-file.js";
+export { findFrontMatter, frontMatterText, readSkillFile } from "./skill-file.js";
 export { byRelevance, keywordsIn, overlap, relevanceTo, stem, topicsOf } from "./topics.js";
 export { differsByTypo, estimateTokens, gist, isRewording, oneLine, plural, shorten, similarity } from "./wording.js";
 export { offsetFinder, parseYaml } from "./yaml.js";

@@ -159,3 +159,34 @@ export function tableRow(cells: readonly string[]): string {
 export function tableHead(cells: readonly string[]): string[] {
   return [tableRow(cells), `|${" --- |".repeat(cells.length)}`];
 }
+
+const DELIMITER_CELL = /^:?-+:?$/;
+// A pipe in a code span is meant as text, though Markdown would split there.
+const PIECE = /\\\||`[^`]{1,400}`|\||[^\\`|]+|[\\`]/g;
+
+/** The cells of a line with pipes, whether or not a well-formed table is around it. */
+export function cellsOf(line: string): string[] {
+  const row = line.trim();
+  const cells = [""];
+  const pieces = (row.split("`").length % 2 === 1 ? row.match(PIECE) : row.split(/(?<!\\)(\|)/)) ?? [];
+  for (const piece of pieces) {
+    if (piece === "|") cells.push("");
+    else cells[cells.length - 1] += piece.replaceAll("\\|", "|");
+  }
+  if (row.startsWith("|")) cells.shift();
+  if (cells.length > 1 && cells.at(-1) === "") cells.pop();
+  return cells.map((cell) => cell.trim());
+}
+
+/** A header's cells in lower case, without emphasis. */
+export function columnNames(cells: readonly string[]): string[] {
+  return cells.map((cell) => cell.replace(/[*_`]/g, "").toLowerCase());
+}
+
+/** The `|---|---|` under a table's header. */
+export function isDelimiterRow(cells: readonly string[]): boolean {
+  return cells.every((cell) => DELIMITER_CELL.test(cell));
+}
+
+/** The mark of a list item at any depth, or in a quotation. The group is its indentation. */
+export const ITEM_MARK = /^([\s>]*)(?:[-*+•]|\d+[.)])\s+/;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { AGENTS_MD, CLAUDE_MD, INSTRUCTION_PATHS, NESTED_CLAUDE, projectPath, READ_ONLY_FOLDER } from "#core/formats";
-import { parseMarkdown, readSkillFile, remembering } from "#core/text";
+import { frontMatterText, parseMarkdown, remembering } from "#core/text";
 import { passagesOf } from "./passages.js";
 import type { Workspace } from "./workspace.js";
 
@@ -32,7 +32,7 @@ export function isInstructionPath(path: string): boolean {
 }
 
 /** The file that a link leads to. Where git can't make a link it leaves such a text, and a snapshot does the same. */
-export function linkIn(text: string): string | undefined {
+function linkIn(text: string): string | undefined {
   return /^[\w./-]+\.mdc?$/.test(text) ? text : undefined;
 }
 
@@ -106,10 +106,7 @@ export function hasInstructionsAt({ files }: Workspace, path: string): boolean {
 
 /** Claude Code's rules do unless they name paths, and Cursor's only if they say so. */
 function appliesAlways(text: string, isClaudes: boolean): boolean {
-  const { body, bodyStart } = readSkillFile(text);
-  const frontMatter = body.lines.slice(0, bodyStart);
-  // Not parsed as YAML: the globs that people write there, such as *.ts, seldom are.
-  return isClaudes
-    ? !frontMatter.some((line) => /^paths\s*:/.test(line))
-    : frontMatter.some((line) => /^alwaysApply\s*:\s*true\b/.test(line));
+  // Not parsed as YAML: the globs that people write there, such as *.ts, are seldom valid in it.
+  const frontMatter = frontMatterText(text);
+  return isClaudes ? !/^paths[ \t]*:/m.test(frontMatter) : /^alwaysApply[ \t]*:[ \t]*true\b/m.test(frontMatter);
 }

@@ -1,5 +1,5 @@
 import { readActivity, readFitnessTrend } from "#core/formats";
-import { type Note, readNotes, tellsError, tellsFix } from "#core/formats/log";
+import { isErrorLabel, isFixLabel, type LogEntry, readEntries } from "#core/formats/log";
 import { readSkillFile } from "#core/text";
 
 /** The kind of a Markdown file whose name says nothing, where its content is clear. */
@@ -8,11 +8,11 @@ export function kindByContent(text: string): string | undefined {
   const { name, description } = readSkillFile(text);
   if (name !== null && description !== null) return "skill";
   if (readFitnessTrend(text).entries.length > 0) return "ecosystem";
-  const { entries: notes } = readNotes(text, "journal", (note) => note);
-  const most = (holds: (note: Note) => boolean): boolean => notes.filter(holds).length * 2 > notes.length;
+  const { entries } = readEntries(text, "journal", (entry) => entry);
+  const most = (holds: (entry: LogEntry) => boolean): boolean => entries.filter(holds).length * 2 > entries.length;
   const rows = readActivity(text).entries.filter(({ date, agents, outcome }) => date && agents.length > 0 && outcome);
   if (rows.length > 0 && !most(({ hasHeading }) => hasHeading)) return "activity";
-  const title = notes[0]?.logTitle ?? "";
+  const title = entries[0]?.logTitle ?? "";
   if (most(({ isProtocol, id }) => isProtocol || /^ERR/.test(id ?? ""))) return "errors";
   if (most(({ id }) => /^LRN/.test(id ?? "")) || /\blearnings\b/i.test(title)) return "learnings";
   if (
@@ -25,7 +25,7 @@ export function kindByContent(text: string): string | undefined {
   )
     return "journal";
   if (
-    most(({ fields }) => fields.some(tellsError) && fields.some(tellsFix)) ||
+    most(({ fields }) => fields.some(isErrorLabel) && fields.some(isFixLabel)) ||
     /\b(?:errors|lessons|mistakes|corrections)\b/i.test(title)
   )
     return "errors";

@@ -1,4 +1,4 @@
-import { type Block, type MarkdownDocument, oneLine } from "#core/text";
+import { type Block, ITEM_MARK, type MarkdownDocument, oneLine } from "#core/text";
 
 /** A title or a statement, as a reader would take it whatever its markup. Lines count from 0; `end` is exclusive. */
 export interface Passage {
@@ -21,7 +21,6 @@ export interface Passage {
 
 export const RANK = { lastHeading: 6, bare: 7, stressedLeadIn: 8, leadIn: 9 } as const;
 
-const LIST_MARK = /^([\s>]*)(?:[-*+•]|\d+[.)])\s+/;
 const COMMENT = /(?<![\\`])<!--[\s\S]*?(?:-->|$)/g;
 const BOLD = /^[^\p{L}*_]*(\*\*|__)(?:(?!\1).)+\1[^\p{L}]*$/u;
 const OPEN_ENDED = /(?:[,，]|\b(?:the|an?|to|of|or|and|any|your|not|never|without|before))$/i;
@@ -68,9 +67,9 @@ function wholeBlock({ kind, start, end, depth, title }: Block, line: string, ine
 }
 
 function readLine(line: string, start: number, inert: boolean): Passage {
-  const indent = LIST_MARK.exec(line)?.[1]?.length ?? null;
+  const indent = ITEM_MARK.exec(line)?.[1]?.length ?? null;
   const content = line
-    .replace(LIST_MARK, "")
+    .replace(ITEM_MARK, "")
     .replace(/^[\s>]+/, "")
     .trimEnd();
   const words = plainWords(content);

@@ -57,7 +57,7 @@ function dateOfId(id: string | null): FoundDate | null {
   return date?.day ? date : null;
 }
 
-/** A date counts at either end, in brackets or between separators. Inside a sentence it is one of its words. */
+/** A date counts at either end, in brackets or between separators. Inside a sentence it is just part of the title. */
 function takeDate(text: string): { date: FoundDate | null; rest: string } {
   const leading = takeLeadingDate(text);
   if (leading !== null) return leading;

@@ -67,10 +67,11 @@ export const FIX_ROLES: readonly Role[] = [
 ];
 export const BACKGROUND_ROLES: readonly Role[] = ["pattern", "cause", "context"];
 
-export const tellsError = ({ role }: Label): boolean => ERROR_ROLES.includes(role);
-export const tellsFix = ({ role }: Label): boolean => FIX_ROLES.includes(role);
-export const tellsLesson = (label: Label): boolean => tellsError(label) || tellsFix(label);
-export const tellsStory = (label: Label): boolean => tellsLesson(label) || BACKGROUND_ROLES.includes(label.role);
+export const isErrorLabel = ({ role }: Label): boolean => ERROR_ROLES.includes(role);
+export const isFixLabel = ({ role }: Label): boolean => FIX_ROLES.includes(role);
+export const isErrorOrFix = (label: Label): boolean => isErrorLabel(label) || isFixLabel(label);
+/** An error, a fix or their background, as opposed to metadata such as a date or a status. */
+export const isContentLabel = (label: Label): boolean => isErrorOrFix(label) || BACKGROUND_ROLES.includes(label.role);
 
 const UNKNOWN: Label = { role: "unknown", exact: false };
 const LONGEST_LABEL = 60;
@@ -95,10 +96,10 @@ export function labelOf(written: string): Label {
     name.length <= 8 ? UNSPACED.find(([known]) => name.endsWith(known) || name.startsWith(known))?.[1] : undefined,
   ];
   const labels = near.map((each): Label => ({ role: each ?? "unknown", exact: false }));
-  return labels.find(tellsFix) ?? labels.find(tellsStory) ?? UNKNOWN;
+  return labels.find(isFixLabel) ?? labels.find(isContentLabel) ?? UNKNOWN;
 }
 
-/** Sets aside case, accents, emphasis, emoji, numbering and remarks in brackets. */
+/** Removes case, accents, emphasis, emoji, numbering and remarks in brackets. */
 function normalise(written: string): string {
   const letters = written
     .normalize("NFKD")
@@ -129,7 +130,7 @@ export function readLabelledLine(line: string): LabelledLine | null {
   const found = bold ?? PLAIN_LABEL.exec(line);
   if (found === null) return null;
   const label = labelOf(found.at(-1) ?? "");
-  // Bold words with no colon are emphasis, unless they are a label's very name.
+  // Bold words with no colon are emphasis, unless they are exactly a label.
   if (!label.exact && !/[:：]/.test(found[0])) return null;
   return { label, bold: bold !== null, rest: line.slice(found[0].length) };
 }

@@ -1,31 +1,51 @@
+// Finds the entries that have no heading of their own.
+
 import type { Problem } from "#core/base";
-import { isPlaceholder } from "./advice.js";
-import { type Draft, splitRounds } from "./draft.js";
-import { frameUnder, type LeadIn, NO_FRAME, withLeadIn } from "./frame.js";
+import { cellsOf } from "#core/text";
+import { contextUnder, isDoOrDont, type LeadIn, leadInOf, NO_CONTEXT, withLeadIn } from "./context.js";
 import { NO_HEADLINE, readHeadline, takeLeadingDate } from "./headline.js";
-import { readLabelledLine, tellsFix, tellsLesson, tellsStory } from "./labels.js";
-import { isField, isLabelled, LIST_MARK, nestedFields, type Part, textOf } from "./parts.js";
-import { opensWithBlank, opensWithCommand, saysNothing, speaksOfTheLog, wordCount } from "./phrases.js";
-import { cellsOf } from "./rows.js";
-import { showsBlanks, showsForm } from "./samples.js";
-import { leadInOf, takesSides } from "./stance.js";
-import { tableDrafts } from "./tables.js";
+import { isContentLabel, isErrorOrFix, isFixLabel, readLabelledLine } from "./labels.js";
+import {
+  BOLD_LEAD,
+  boldLead,
+  isAside,
+  isDated,
+  isField,
+  isLabelled,
+  LIST_MARK,
+  nestedFields,
+  type Part,
+  type RawEntry,
+  showsSlots,
+  showsTemplate,
+  splitAtRepeatedLabels,
+  textOf,
+} from "./parts.js";
+import {
+  endsInColon,
+  isAboutTheLog,
+  isEmptyValue,
+  isPlaceholder,
+  startsWithCommand,
+  startsWithSlot,
+  wordCount,
+} from "./phrases.js";
+import { tableEntries } from "./tables.js";
 
 const LINK_ONLY = /^\[[^[\]]*\]\(#[^()]*\)/;
-const BOLD_LEAD = /^\*\*([^*]{1,200})\*\*/;
 const NOT_READ = "this text was not read: give each entry a heading or a bullet.";
-/** How many paragraphs are taken for an introduction under a file's title, a heading with others under it, or neither. */
+/** How many paragraphs may be an introduction: under the file's title, a heading with subheadings, or any other. */
 const INTRODUCTION = { title: 3, parent: 1, leaf: 0 };
 
-/** The entries that have no heading of their own: list items, rows, dated lines and runs of labelled lines. */
-export function listDrafts(
+/** The entries among these parts: list items, rows, dated lines and runs of labelled lines. */
+export function listEntries(
   written: readonly Part[],
   under: keyof typeof INTRODUCTION,
   warnings: Problem[],
-  outer = NO_FRAME,
-): Draft[] {
+  outer = NO_CONTEXT,
+): RawEntry[] {
   const parts = withoutCodeIntroductions(under === "title" ? withoutGuide(written) : written, warnings);
-  const drafts = tableDrafts(parts.filter(isRow), warnings).map((draft): Draft => ({ ...draft, frame: outer }));
+  const entries = tableEntries(parts.filter(isRow), warnings).map((raw): RawEntry => ({ ...raw, context: outer }));
   const unread: Part[] = [];
   let date = NO_HEADLINE.date;
   let leadIns: LeadIn[] = [];
@@ -34,54 +54,35 @@ export function listDrafts(
     const head = lead && readHeadline(lead.lines[0] ?? "");
     const isDay = head?.date && head.title === "" && head.id === null;
     if (isDay) date = head.date;
-    const leadIn = lead && !head?.date && fields.length === 0 ? announcement(lead) : null;
+    const leadIn = lead && !head?.date && fields.length === 0 ? leadInWords(lead) : null;
     const isNesting = leadIn !== null && lead?.kind === "item" && lead.lines.length > 1;
     if (isDay || (lead === null && fields.length === 0) || (lead?.kind === "prose" && leadIn === null && hasListed))
       leadIns = [];
     const above = leadIn === null ? leadIns : withLeadIn(leadIns, leadIn, hasListed);
     if (!isNesting) leadIns = above;
     hasListed = lead?.kind === "item";
-    const frame = above.reduce((inner, { words }) => frameUnder(inner, words), outer);
-    let found: Draft[] = [];
-    if (fields.length > 0) found = runDrafts(lead, fields);
-    else if (lead && leadIn !== null && takesSides(lead.lines[0] ?? ""))
-      found = isNesting ? subItems(lead).map((item) => itemDraft(item)) : [];
-    else if (lead && isDay) found = subItems(lead).map((item) => itemDraft(item));
-    else if (lead && isEntry(lead)) found = [itemDraft(lead)];
+    const context = above.reduce((inner, { words }) => contextUnder(inner, words), outer);
+    let found: RawEntry[] = [];
+    if (fields.length > 0) found = entriesOfRun(lead, fields);
+    else if (lead && leadIn !== null && isDoOrDont(lead.lines[0] ?? ""))
+      found = isNesting ? subItems(lead).map((item) => entryOfItem(item)) : [];
+    else if (lead && isDay) found = subItems(lead).map((item) => entryOfItem(item));
+    else if (lead && isEntry(lead)) found = [entryOfItem(lead)];
     else if (lead?.kind === "prose" && !isAside(lead)) unread.push(lead);
-    for (const draft of found)
-      drafts.push({ ...draft, frame, headline: { ...draft.headline, date: draft.headline.date ?? date } });
+    for (const raw of found)
+      entries.push({ ...raw, context, headline: { ...raw.headline, date: raw.headline.date ?? date } });
   }
-  const stray = unread[Math.max(INTRODUCTION[under], Math.min(drafts.length, 1))];
+  const stray = unread[Math.max(INTRODUCTION[under], Math.min(entries.length, 1))];
   if (stray) warnings.push({ line: stray.start + 1, message: NOT_READ });
-  return drafts.sort((a, b) => a.start - b.start);
+  return entries.sort((a, b) => a.start - b.start);
 }
 
 /** The words with which a part announces a list. A bullet does so only if it says no more than "Never:" or "Do:". */
-function announcement(part: Part): string | null {
+function leadInWords(part: Part): string | null {
   const [first = "", second] = part.lines;
   if (part.kind === "prose") return leadInOf(part.lines.at(-1) ?? "");
   const isOverList = second === undefined || LIST_MARK.test(second);
-  return part.kind === "item" && isOverList && takesSides(first) ? leadInOf(first) : null;
-}
-
-export function isDated(part: Part): boolean {
-  return Boolean(takeLeadingDate(part.lines[0]?.replace(/^\| ?/, "") ?? "")?.date);
-}
-
-/** The bold words that a part opens with. */
-export function boldLead(part: Part): string | null {
-  return BOLD_LEAD.exec(part.lines[0] ?? "")?.[1] ?? null;
-}
-
-/** A quotation, a line in italics or brackets, or a word about the log: none is a lesson. */
-export function isAside(part: Part): boolean {
-  const text = textOf(part);
-  return (
-    saysNothing(text) ||
-    /^(?:>|\(.*\)$|_[^_]*_$|\*[^*]*\*$|\*\*[^*]*\*\*:?$)/s.test(text) ||
-    (text.length < 300 && speaksOfTheLog(text))
-  );
+  return part.kind === "item" && isOverList && isDoOrDont(first) ? leadInOf(first) : null;
 }
 
 function isRow(part: Part): boolean {
@@ -92,30 +93,26 @@ function isRow(part: Part): boolean {
   return takeLeadingDate(cells[0] ?? "")?.rest === "" && !cells.some((cell) => readLabelledLine(cell)?.label.exact);
 }
 
-/** Drops the words that lead into a form for entries. Nor is a paragraph an entry without the code that it leads into. */
+/** Drops text that introduces an entry template, and paragraphs that make no sense without the code after them. */
 function withoutCodeIntroductions(parts: readonly Part[], warnings: Problem[]): Part[] {
   return parts.filter((part, index) => {
     if (isField(part) || isDated(part)) return true;
     const next = parts[index + 1];
     const code = next?.kind === "code" ? next : undefined;
-    const leadsOn = /[:：]\**$/.test(part.lines[0] ?? "");
+    const leadsOn = endsInColon(part.lines[0]);
     if (part.kind === "item") {
-      if (leadsOn && showsForm(code ?? part)) return false;
-      if (!leadsOn || index > 0 || !showsBlanks(code ?? part)) return true;
-      const message = 'this was not read, as it may be a form for entries: if it is a rule, put "Rule:" before it.';
+      if (leadsOn && showsTemplate(code ?? part)) return false;
+      if (!leadsOn || index > 0 || !showsSlots(code ?? part)) return true;
+      const message = 'this was not read, as it may be a template for entries: if it is a rule, put "Rule:" before it.';
       warnings.push({ line: part.start + 1, message });
       return false;
     }
     if (part.kind !== "prose" || code === undefined) return true;
-    if (showsForm(code)) return false;
-    if (!endsInColon(part) || !opensWithCommand(textOf(part))) return true;
+    if (showsTemplate(code)) return false;
+    if (!endsInColon(textOf(part)) || !startsWithCommand(textOf(part))) return true;
     warnings.push({ line: part.start + 1, message: NOT_READ });
     return false;
   });
-}
-
-function endsInColon(part: Part): boolean {
-  return /[:：]\**$/.test(textOf(part).slice(-3));
 }
 
 /** Drops each list that says how to keep the log. */
@@ -123,13 +120,12 @@ function withoutGuide(parts: readonly Part[]): Part[] {
   let isGuide = false;
   return parts.filter((part, index) => {
     const before = parts[index - 1];
-    const isListed = part.kind === "item" || (part.label !== null && tellsStory(part.label));
+    const isListed = part.kind === "item" || (part.label !== null && isContentLabel(part.label));
     if (!isListed) isGuide = false;
-    else if (before?.kind !== "item" && !(before?.label && tellsStory(before.label))) {
+    else if (before?.kind !== "item" && !(before?.label && isContentLabel(before.label))) {
       const intro = before?.kind === "prose" ? textOf(before) : "";
-      const announces = /[:：]\**$/.test(intro.slice(-3));
       isGuide = before?.label?.role === "aside" && intro === "";
-      isGuide ||= announces && (speaksOfTheLog(intro.slice(-200)) || speaksOfTheLog(textOf(part)));
+      isGuide ||= endsInColon(intro) && (isAboutTheLog(intro.slice(-200)) || isAboutTheLog(textOf(part)));
     }
     const isHousekeeping =
       part.kind === "item" && /\bthis (?:file|log)\b|\bnewest (?:first|at)|\b(?:each|per) entry\b/i.test(textOf(part));
@@ -172,20 +168,20 @@ function leadsInto(lead: Part, field: Part): boolean {
   return (
     lead.kind === "item" &&
     field.label !== null &&
-    (tellsFix(field.label) || !tellsLesson(field.label)) &&
-    !opensWithCommand(textOf(lead))
+    (isFixLabel(field.label) || !isErrorOrFix(field.label)) &&
+    !startsWithCommand(textOf(lead))
   );
 }
 
-function runDrafts(lead: Part | null, fields: readonly Part[]): Draft[] {
+function entriesOfRun(lead: Part | null, fields: readonly Part[]): RawEntry[] {
   const flat = fields.flatMap((field) => {
     const nested = field.kind === "item" ? nestedFields(field) : null;
     return nested ? [{ ...field, lines: [nested.lead] }, ...nested.fields] : [field];
   });
   // With no error between them, each "Rule:" is an entry.
   const isRuleList = lead === null && flat.every(({ label }) => label?.role === flat[0]?.label?.role);
-  return (isRuleList ? flat.map((field) => [field]) : splitRounds(flat)).map((parts, index) => {
-    const first = index === 0 && lead ? itemDraft(lead, true) : null;
+  return (isRuleList ? flat.map((field) => [field]) : splitAtRepeatedLabels(flat)).map((parts, index) => {
+    const first = index === 0 && lead ? entryOfItem(lead, true) : null;
     const start = first?.start ?? parts[0]?.start ?? 0;
     return {
       headline: first?.headline ?? NO_HEADLINE,
@@ -199,11 +195,11 @@ function runDrafts(lead: Part | null, fields: readonly Part[]): Draft[] {
 
 function isEntry(part: Part): boolean {
   const text = textOf(part);
-  if (saysNothing(text) || LINK_ONLY.test(text) || opensWithBlank(text) || isPlaceholder(text)) return false;
+  if (isEmptyValue(text) || LINK_ONLY.test(text) || startsWithSlot(text) || isPlaceholder(text)) return false;
   if (part.kind !== "prose") return true;
   return (
     !isAside(part) &&
-    ((opensWithCommand(text) && !endsInColon(part)) ||
+    ((startsWithCommand(text) && !endsInColon(textOf(part))) ||
       wordCount(boldLead(part) ?? "") > 2 ||
       isLabelled(nestedFields(part).fields))
   );
@@ -221,12 +217,12 @@ function subItems(item: Part): Part[] {
   return items;
 }
 
-function itemDraft(item: Part, hasFields = false): Draft {
+function entryOfItem(item: Part, hasFields = false): RawEntry {
   const { lead, fields } = nestedFields(item);
   const unboxed = lead.replace(/^\[[ x]\] /i, "");
   const { date, rest } = takeLeadingDate(unboxed) ?? { date: null, rest: unboxed };
   const labelled = readLabelledLine(rest);
-  const label = labelled?.label.exact && tellsStory(labelled.label) ? labelled.label : null;
+  const label = labelled?.label.exact && isContentLabel(labelled.label) ? labelled.label : null;
   const bold = label ? null : BOLD_LEAD.exec(rest);
   const headline = bold ? readHeadline(bold[1]?.replace(/[:：.]$/, "") ?? "") : NO_HEADLINE;
   // Above labelled lines the bold words are only a title. Alone, they are the start of the lesson.

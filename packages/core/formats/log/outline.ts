@@ -1,10 +1,9 @@
 import type { Problem } from "#core/base";
-import { type AsRead, appendBlock, type Block, bareLines, parseMarkdown } from "#core/text";
-import { withoutConflicts } from "./conflicts.js";
-import { RULES_HEADING } from "./frame.js";
+import { appendBlock, type Block, parseMarkdown } from "#core/text";
+import { asRead } from "./cleanup.js";
+import { RULES_HEADING } from "./context.js";
 import { readLabelledLine } from "./labels.js";
 import { MARKER, type Marker, readMarker } from "./marker.js";
-import { checkDecoding } from "./undecoded.js";
 
 /** A heading with the blocks right under it. What comes before the first heading has depth 0. */
 export interface Section {
@@ -22,16 +21,7 @@ export interface Outline {
   warnings: Problem[];
 }
 
-const COLOUR_CODE = /\p{Cc}(?<!\s)\[[\d;]*m/gu;
-const FRONT_MATTER_LINES = 60;
-
-export function asRead(written: string): AsRead & Pick<Outline, "warnings"> {
-  const decoded = checkDecoding(written);
-  const { text, warnings } = withoutConflicts(tidy(decoded.text));
-  return { text, from: frontMatterEnd(text), warnings: [...decoded.warnings, ...warnings] };
-}
-
-/** `ownLines` says whether a marker marks the entry that it stands in, or one line that is read elsewhere. */
+/** `ownLines` says what Darwin's markers mark in this log: whole entries, or single rules, which are left out here. */
 export function outlineOf(written: string, ownLines: "entries" | "rules"): Outline {
   const { text, from, warnings } = asRead(written);
   const parsed = parseMarkdown(text, from);
@@ -62,25 +52,6 @@ export function outlineOf(written: string, ownLines: "entries" | "rules"): Outli
     });
   }
   return { lines, sections: nest(flat), warnings };
-}
-
-/** Undoes what terminals and word processors do to Markdown. No line is added or removed. */
-function tidy(text: string): string {
-  return text
-    .replace(COLOUR_CODE, "")
-    .replaceAll("\u00a0", " ")
-    .replace(/^\ufeff/gm, "")
-    .replace(/^[•●・][ \t]?/gm, "- ")
-    .replace(/^(#{2,4})(?:\u3000|(?=[\d[]))/gm, "$1 ");
-}
-
-function frontMatterEnd(text: string): number {
-  const lines = bareLines(text.slice(0, 8000))
-    .slice(0, FRONT_MATTER_LINES)
-    .map((line) => line.trimEnd());
-  const open = lines.findIndex(Boolean);
-  if (lines[open] !== "---" || !/^[a-z][\w-]*:/.test(lines[open + 1] ?? "")) return 0;
-  return lines.indexOf("---", open + 1) + 1;
 }
 
 /** An entry's last line with `---` right under it is a heading to Markdown, and text to its writer. */

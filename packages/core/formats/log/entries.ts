@@ -1,32 +1,39 @@
+// Parses each entry's date, agent, skills and fields.
+
 import type { Problem } from "#core/base";
-import { findDate, hasUndecoded, unclearDate, unescapeMarkdown } from "#core/text";
-import { isPlaceholder } from "./advice.js";
-import type { Draft } from "./draft.js";
-import { type Frame, NO_FRAME } from "./frame.js";
+import {
+  bareLines,
+  findDate,
+  frontMatterText,
+  hasUndecoded,
+  oneLine,
+  readSkillFile,
+  unclearDate,
+  unescapeMarkdown,
+} from "#core/text";
+import { underUndecoded } from "./cleanup.js";
+import { type Context, NO_CONTEXT } from "./context.js";
+import { findEntries } from "./find-entries.js";
 import { takeAgent, takeLeadingDate, takeTrailingDate } from "./headline.js";
-import { type Label, type Role, tellsFix, tellsLesson, tellsStory } from "./labels.js";
+import { isContentLabel, isErrorOrFix, isFixLabel, type Label, type Role } from "./labels.js";
 import { type Marker, readTags } from "./marker.js";
-import { memoryType, readFeedback } from "./memory-file.js";
 import { outlineOf } from "./outline.js";
-import { isField, type Part, textOf } from "./parts.js";
-import { isBlank, opensWithBlank, saysNothing } from "./phrases.js";
-import { isCalledExample } from "./samples.js";
-import { underUndecoded } from "./undecoded.js";
-import { draftsOf } from "./walk.js";
+import { isCalledExample, isField, type Part, type RawEntry, textOf } from "./parts.js";
+import { isEmptyValue, isPlaceholder, isSlot, startsWithSlot } from "./phrases.js";
 
 /** An entry of any log, before it is taken as an error, a learning or a journal's entry. */
-export interface Note {
+export interface LogEntry {
   date: string | null;
   title: string | null;
   id: string | null;
   agent: string | null;
   skills: string[];
   marker: Marker | null;
-  frame: Frame;
+  context: Context;
   fields: (Label & { text: string })[];
   /** The text that has no label. */
   prose: string;
-  /** Written as the protocol asks, and so read to the letter. */
+  /** In the format that Darwin writes and asks agents for, so it is read literally. */
   isProtocol: boolean;
   /** False for a list item, a row or a line. */
   hasHeading: boolean;
@@ -38,10 +45,10 @@ export interface Note {
   logTitle: string;
 }
 
-export function readNotes<T>(
+export function readEntries<T>(
   text: string,
   kind: "errors" | "learnings" | "journal",
-  read: (note: Note) => T,
+  read: (entry: LogEntry) => T,
 ): { entries: T[]; warnings: Problem[] } {
   const outline = outlineOf(text, kind === "learnings" ? "rules" : "entries");
   const { lines, sections, warnings } = outline;
@@ -50,46 +57,46 @@ export function readNotes<T>(
   const isUnderUndecoded = hasUndecoded(text) ? underUndecoded(lines) : [];
   // What Darwin has added to a memory file is read as in any log.
   const ownStart = sections.find(({ marker }) => marker !== null)?.start ?? lines.length;
-  const memory = memoryType(text) === "feedback" ? memoryNote(lines.slice(0, ownStart)) : undefined;
+  const memory = memoryType(text) === "feedback" ? memoryEntry(lines.slice(0, ownStart)) : undefined;
   if (memory && !hasUndecoded(memory.source)) entries.push(read(memory));
   const rest = memory ? sections.filter(({ start }) => start >= ownStart) : sections;
-  for (const draft of draftsOf({ ...outline, sections: rest }, kind === "journal")) {
-    const note = noteOf(draft, lines, logTitle, warnings);
-    const isPlainItem = !note.hasHeading && note.fields.length === 0;
-    const isGarbled = hasUndecoded(note.source) || (isPlainItem && isUnderUndecoded[note.start]);
-    if (isTemplate(note) || isGarbled) continue;
-    if (note.date !== null && note.marker === null && isCalledExample(note.title, lines, note.start)) {
-      warnings.push({ line: note.start + 1, message: "this entry is called an example, so it was not read." });
+  for (const raw of findEntries({ ...outline, sections: rest }, kind === "journal")) {
+    const entry = parseEntry(raw, lines, logTitle, warnings);
+    const isPlainItem = !entry.hasHeading && entry.fields.length === 0;
+    const isGarbled = hasUndecoded(entry.source) || (isPlainItem && isUnderUndecoded[entry.start]);
+    if (isTemplate(entry) || isGarbled) continue;
+    if (entry.date !== null && entry.marker === null && isCalledExample(entry.title, lines, entry.start)) {
+      warnings.push({ line: entry.start + 1, message: "this entry is called an example, so it was not read." });
       continue;
     }
-    if (kind === "errors" && note.skills.length > 1) {
+    if (kind === "errors" && entry.skills.length > 1) {
       warnings.push({
-        line: note.start + 1,
-        message: `an entry takes one tag; it was filed under "${note.skills[0]}".`,
+        line: entry.start + 1,
+        message: `an entry takes one tag; it was filed under "${entry.skills[0]}".`,
       });
     }
-    entries.push(read(note));
+    entries.push(read(entry));
   }
   return { entries, warnings: warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
 }
 
-/** The text under the first of these roles that the note has. A label's exact name goes before a near miss. */
-export function fieldOf({ fields }: Pick<Note, "fields">, ...roles: readonly Role[]): string | null {
+/** The text of the first of these roles that the entry has. An exact label wins over an inexact one. */
+export function fieldOf({ fields }: Pick<LogEntry, "fields">, ...roles: readonly Role[]): string | null {
   for (const role of roles) {
     const found = fields.filter((field) => field.role === role && field.text !== "");
     const exact = found.filter((field) => field.exact);
     const [first] = exact.length > 0 ? exact : found;
-    if (first) return exact.length > 1 && tellsFix(first) ? exact.map(({ text }) => text).join("\n") : first.text;
+    if (first) return exact.length > 1 && isFixLabel(first) ? exact.map(({ text }) => text).join("\n") : first.text;
   }
   return null;
 }
 
-function noteOf(
-  { headline, parts, marker, frame = NO_FRAME, start, end }: Draft,
+function parseEntry(
+  { headline, parts, marker, context = NO_CONTEXT, start, end }: RawEntry,
   lines: readonly string[],
   logTitle: string,
   warnings: Problem[],
-): Note {
+): LogEntry {
   const hasHeading = parts[0]?.start !== start;
   const has = (role: Role): boolean => parts.some(({ label }) => label?.exact && label.role === role);
   const isPlainPair =
@@ -97,7 +104,7 @@ function noteOf(
   const isProtocol = marker !== null || has("protocol") || (hasHeading && (headline.skills.length > 0 || isPlainPair));
   const skills = new Set(headline.skills);
   let closingDate = null;
-  const fields: Note["fields"] = [];
+  const fields: LogEntry["fields"] = [];
   const prose: string[] = [];
   for (const part of isProtocol ? withContinuations(parts) : parts) {
     let text = textOf(part);
@@ -108,25 +115,25 @@ function noteOf(
     }
     if (!isProtocol && part.label?.role !== "date") {
       const { date, rest } = takeTrailingDate(text);
-      closingDate ??= part.label && !tellsLesson(part.label) && part !== parts.at(-1) ? null : date;
+      closingDate ??= part.label && !isErrorOrFix(part.label) && part !== parts.at(-1) ? null : date;
       text = rest;
     }
     // Darwin's own entry must read back as it was written.
-    if (marker === null && part.label && tellsFix(part.label) && isPlaceholder(text)) text = "";
+    if (marker === null && part.label && isFixLabel(part.label) && isPlaceholder(text)) text = "";
     if (isField(part)) fields.push({ ...part.label, text: unescapeMarkdown(text) });
     else if (text !== "") prose.push(hasHeading && part.kind === "item" ? `- ${text}` : text);
   }
   const field = (role: Role): string | null => fieldOf({ fields }, role);
   const stated = findDate(field("date")?.slice(0, 80) ?? "");
-  const opening = hasHeading && !isProtocol ? takeLeadingDate(prose[0]?.replace(/^- /, "") ?? "")?.date : null;
-  const date = headline.date?.day ? headline.date : (stated ?? opening ?? headline.date ?? closingDate);
+  const leading = hasHeading && !isProtocol ? takeLeadingDate(prose[0]?.replace(/^- /, "") ?? "")?.date : null;
+  const date = headline.date?.day ? headline.date : (stated ?? leading ?? headline.date ?? closingDate);
   if (date?.day === null) warnings.push(unclearDate(date, start + 1));
   const { agent, rest } = isProtocol
     ? takeAgent(headline.title, marker !== null)
     : { agent: null, rest: headline.title };
   const named = (role: Role, shape: RegExp): string | null => {
     const name = field(role)?.replace(/[`*]/g, "") ?? "";
-    return shape.test(name) && !saysNothing(name) ? name : null;
+    return shape.test(name) && !isEmptyValue(name) ? name : null;
   };
   const skill = named("skill", /^[\w-]{1,64}(?::[\w-]{1,64})*$/);
   return {
@@ -136,7 +143,7 @@ function noteOf(
     agent: named("agent", /^.{1,60}$/) ?? (agent && unescapeMarkdown(agent)),
     skills: skills.size === 0 && skill ? [skill] : [...skills],
     marker,
-    frame,
+    context,
     fields,
     prose: unescapeMarkdown(prose.join("\n")),
     isProtocol,
@@ -151,9 +158,9 @@ function noteOf(
   };
 }
 
-function memoryNote(lines: readonly string[]): Note {
+function memoryEntry(lines: readonly string[]): LogEntry {
   const { name, rule, why } = readFeedback(lines.join("\n"));
-  const field = (role: Role, text: string | null): Note["fields"] => (text ? [{ role, exact: true, text }] : []);
+  const field = (role: Role, text: string | null): LogEntry["fields"] => (text ? [{ role, exact: true, text }] : []);
   return {
     date: null,
     title: name,
@@ -161,7 +168,7 @@ function memoryNote(lines: readonly string[]): Note {
     agent: null,
     skills: [],
     marker: null,
-    frame: NO_FRAME,
+    context: NO_CONTEXT,
     fields: [...field("error", why), ...field("rule", rule)],
     prose: "",
     isProtocol: true,
@@ -173,7 +180,7 @@ function memoryNote(lines: readonly string[]): Note {
   };
 }
 
-/** In the protocol's form, a plain list item goes on with the field above it. */
+/** In Darwin's format, an unlabelled list item continues the field above it. */
 function withContinuations(parts: readonly Part[]): Part[] {
   const joined: Part[] = [];
   for (const part of parts) {
@@ -186,9 +193,40 @@ function withContinuations(parts: readonly Part[]): Part[] {
   return joined;
 }
 
-function isTemplate(note: Note): boolean {
-  if (note.marker !== null || note.date !== null) return false;
-  if (opensWithBlank(fieldOf(note, "date") ?? "")) return true;
-  const told = [...note.fields.filter(tellsStory).map(({ text }) => text), ...(note.prose ? [note.prose] : [])];
-  return told.length > 0 && told.every((text) => text === "" || isBlank(text));
+function isTemplate(entry: LogEntry): boolean {
+  if (entry.marker !== null || entry.date !== null) return false;
+  if (startsWithSlot(fieldOf(entry, "date") ?? "")) return true;
+  const told = [...entry.fields.filter(isContentLabel).map(({ text }) => text), ...(entry.prose ? [entry.prose] : [])];
+  return told.length > 0 && told.every((text) => text === "" || isSlot(text));
+}
+
+/** Looked for as a line, since a description with a colon in it often makes the YAML invalid. */
+const TYPE = /^ {0,4}type: *["']?(feedback|user|project|reference)["']? *$/m;
+const LABELLED = /^(?=\*\*[^*\n]{1,30}(?::\*\*|\*\*:)|(?:Why|How to apply):)/m;
+const SUBHEADING = /^#{2,6} +([^*:\n]{1,30}):? *$/gm;
+const LABEL = /^(?:\*\*)?([^*:\n]+)[*:]{1,3}\s*/;
+
+/** The type of one of Claude Code's memory files. Undefined for any other file. */
+export function memoryType(text: string): string | undefined {
+  return TYPE.exec(frontMatterText(text.slice(0, 8000)))?.[1];
+}
+
+/** A memory of feedback opens with the rule, and then says why. */
+function readFeedback(text: string): Record<"name" | "rule" | "why", string | null> {
+  const { name, description, bodyStart } = readSkillFile(text);
+  const body = bareLines(text).slice(bodyStart).join("\n");
+  const [lead = "", ...others] = `\n${body.replace(/^\s*# .*/, "").replace(SUBHEADING, "**$1:**")}`.split(LABELLED);
+  const under = (label: string): string | undefined =>
+    others
+      .find((each) => LABEL.exec(each)?.[1]?.toLowerCase() === label)
+      ?.replace(LABEL, "")
+      .trim();
+  const rule = under("rule") || lead.trim() || description;
+  // It may limit the rule, as in "only in the integration tests".
+  const how = under("how to apply")?.replace(/^\s*[-*] /gm, "");
+  return {
+    name,
+    rule: rule && how ? `${rule} How to apply: ${oneLine(how)}` : rule,
+    why: under("why") || (rule === description ? null : description),
+  };
 }
