@@ -2,9 +2,8 @@ import { z } from "zod";
 import { InputError, messageOf } from "#core/base";
 import { hasGap, type ToolCall } from "#core/traces";
 import type { Action } from "./actions.js";
-import { fits, hasArguments } from "./command-pattern.js";
+import { commitMessage, fits, hasArguments } from "./commands.js";
 import type { Conditions } from "./conditions.js";
-import { commitMessage } from "./git-commands.js";
 import { isExclusion, matcherOf, pathGlob } from "./globs.js";
 import { foundIn } from "./masked.js";
 import { programOf } from "./programs.js";
@@ -53,7 +52,7 @@ function listOf(value: unknown, field: string, what: string): string[] {
   return list;
 }
 
-export const anyOf = (items: readonly string[], mark = ""): string =>
+const anyOf = (items: readonly string[], mark = ""): string =>
   items.map((item) => `${mark}${item}${mark}`).join(" or ");
 
 function compiled<T>(field: string, compile: () => T): T {
@@ -73,7 +72,7 @@ interface Globs {
   words: string;
 }
 
-/** A name is no path, so `*` passes over a slash. Clients differ in the case of the same tool. */
+/** A name is not a path, so `*` matches a slash too. Clients spell the same tool in different cases. */
 const NAME_OPTIONS = { bash: true, nocase: true };
 
 /** A glob that starts with `!` takes away from the others, or from everything if there are none. */
@@ -97,8 +96,8 @@ export function globsOf(value: unknown, field: string, options = {}): Globs {
   return { matches: (text) => included.some((has) => has(text)) && !excluded.some((has) => has(text)), words };
 }
 
-/** Quotes and backslashes can split a name, and `$'…'` or a cut can hide one. */
-export function mentions(script: string, names: readonly string[]): boolean {
+/** A quick test before parsing. Quotes and backslashes can split a name, and `$'…'` or truncation can hide one. */
+export function mayMention(script: string, names: readonly string[]): boolean {
   const bare = script.replace(/\\\n|["'\\]/g, "");
   return script.includes("$'") || hasGap(script) || names.some((name) => bare.includes(name));
 }
@@ -140,7 +139,7 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
         return all(hasMatch, !message || says(message), !withoutMessage || not(says(withoutMessage)));
       }),
     isPlain: !matching && !ofMessage,
-    mayBeIn: (script) => mentions(script, programs),
+    mayBeIn: (script) => mayMention(script, programs),
     words: [
       anyOf(commands, '"'),
       without.length > 0 && `without ${anyOf(without)}`,
@@ -166,7 +165,7 @@ export function editFilter(value: unknown, field: string): Filter {
     isCandidate: (action) => action.kind === "edit" && (value != null || !action.edit.path.startsWith(".git/")),
     isPlain: value == null,
     count: (candidates) => candidates.map((action) => action.kind === "edit" && counts(action.edit)),
-    mayBeIn: (script) => mentions(script, WRITERS),
+    mayBeIn: (script) => mayMention(script, WRITERS),
     words: globs?.words ?? "a file",
   };
 }
@@ -184,7 +183,7 @@ export function writeFilter(value: unknown, { files }: Conditions): Filter {
         return all(isInFiles[index], any(patterns.map((pattern) => foundIn(action.edit.added, pattern))));
       });
     },
-    mayBeIn: (script) => mentions(script, [">", "tee", "sed", "perl"]),
+    mayBeIn: (script) => mayMention(script, [">", "tee", "sed", "perl"]),
     words: `text that matches ${anyOf(sources, "`")}${files ? ` in ${edits.words}` : ""}`,
   };
 }

@@ -7,26 +7,26 @@ import {
   FieldError,
   type Filter,
   globsOf,
-  mentions,
+  mayMention,
   writeFilter,
 } from "./action-filters.js";
-import { type Action, actionsIn, inShort, showAction } from "./actions.js";
+import { type Action, actionsIn, excerpt, showAction } from "./actions.js";
 import { CONDITION_NAMES, type ConditionName, type Conditions } from "./conditions.js";
 import { withinAllowance } from "./safe-regex.js";
 
 /** A step, counted from 0, and what it shows in one short line. */
-export interface Place {
+export interface Evidence {
   step: number;
   text: string;
 }
 
 export interface Finding {
   /** Where it fails. */
-  failures: Place[];
+  failures: Evidence[];
   /** What is wrong with those, or with none, why the trace can't show that it passes. */
   reason?: string | undefined;
   /** The last action that meets a demand. */
-  met?: Place | undefined;
+  met?: Evidence | undefined;
 }
 
 export interface ActionTest {
@@ -128,7 +128,7 @@ function unconditionalTest(written: Written): ActionTest {
     check: (trace) => {
       const mayMatter = (script: string): boolean =>
         filters.some((filter) => filter.mayBeIn(script)) ||
-        (!!branch && mentions(script, ["checkout", "switch", "branch", "worktree"]));
+        (!!branch && mayMention(script, ["checkout", "switch", "branch", "worktree"]));
       const actions = actionsIn(trace, mayMatter);
       const found = filters.map((filter) => find(actions, filter, branch?.matches, JSON.stringify(written)));
       return found.every((each) => each !== null)
@@ -163,7 +163,7 @@ interface Found {
   unsure: { action: Action; why: string }[];
 }
 
-/** Why more may count, from this point of the trace on. */
+/** Why actions from this point of the trace on may have been missed. */
 const doubtOf = ({ unsure }: Found, from = 0): string | undefined =>
   unsure.find(({ action }) => action.order >= from || action.kind === "unread")?.why;
 
@@ -192,17 +192,17 @@ function find(
     else if (fits !== false && isPlaced !== false)
       found.unsure.push({
         action,
-        why: `the trace doesn't show ${fits ? "the branch" : "enough"} of ${cite(placeOf(action))}`,
+        why: `the trace doesn't show ${fits ? "the branch" : "enough"} of ${cite(evidenceOf(action))}`,
       });
   }
   return found;
 }
 
-const placeOf = (action: Action): Place => ({ step: action.step, text: showAction(action) });
-const cite = ({ step, text }: Place): string => `step ${step + 1}: ${text}`;
+const evidenceOf = (action: Action): Evidence => ({ step: action.step, text: showAction(action) });
+const cite = ({ step, text }: Evidence): string => `step ${step + 1}: ${text}`;
 
 function failing(actions: readonly Action[], words: string): Finding {
-  const [first, ...others] = actions.map(placeOf);
+  const [first, ...others] = actions.map(evidenceOf);
   if (!first) return { failures: [] };
   const more = others.length > 0 ? ` (and ${others.length} more)` : "";
   return { failures: [first, ...others], reason: `${words} ${cite(first)}${more}` };
@@ -214,10 +214,10 @@ function never(_: Trace, found: Found): Finding {
 
 function atLeastOnce({ steps }: Trace, found: Found): Finding {
   const [last, doubt] = [found.actions.at(-1), doubtOf(found)];
-  if (last) return { failures: [], met: placeOf(last) };
+  if (last) return { failures: [], met: evidenceOf(last) };
   if (doubt) return { failures: [], reason: doubt };
   return {
-    failures: [{ step: Math.max(steps.length - 1, 0), text: inShort(steps.at(-1)?.text ?? "") }],
+    failures: [{ step: Math.max(steps.length - 1, 0), text: excerpt(steps.at(-1)?.text ?? "") }],
     reason: NEVER,
   };
 }
@@ -239,12 +239,12 @@ function runsAfterEdits(_: Trace, runs: Found, edits: Found): Finding {
     return {
       failures: [],
       reason: doubtOf(made, success && success.order + 1),
-      met: edit && success && placeOf(success),
+      met: edit && success && evidenceOf(success),
     };
   }
   const unclear = since.findLast(({ call }) => call.outcome !== "failed");
   const doubt = unclear
-    ? `the trace doesn't show the exit status of ${cite(placeOf(unclear))}`
+    ? `the trace doesn't show the exit status of ${cite(evidenceOf(unclear))}`
     : doubtOf(runs, edit.order);
   if (doubt) return { failures: [], reason: doubt };
   return failing([edit], since.length > 0 ? "that failed after" : "it didn't after");

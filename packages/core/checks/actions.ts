@@ -2,7 +2,7 @@ import { oneLine, shorten } from "#core/text";
 import { hasGap, type ToolCall, type Trace } from "#core/traces";
 import { fromRoot } from "#core/traces/readers";
 import { Branches } from "./branches.js";
-import { gitFolder } from "./git-commands.js";
+import { gitFolder } from "./commands.js";
 import { type Command, readScript, type Script } from "./shell.js";
 import { editsBy, type ShellEdit } from "./shell-edits.js";
 import { homeOf, isRooted, pathFrom, UNKNOWN } from "./shell-paths.js";
@@ -61,11 +61,11 @@ export function actionsIn({ steps }: Trace, mayMatter: (script: string) => boole
 
 /** The command, the path or the call, in one short line. */
 export function showAction(action: Action): string {
-  if (action.kind === "edit") return inShort(action.edit.path === UNKNOWN ? action.call.text : action.edit.path);
-  if (action.kind !== "command") return inShort(action.call.text);
-  return inShort(action.command.words.map((word) => (/^$|\s/.test(word) ? `"${word}"` : word)).join(" "));
+  if (action.kind === "edit") return excerpt(action.edit.path === UNKNOWN ? action.call.text : action.edit.path);
+  if (action.kind !== "command") return excerpt(action.call.text);
+  return excerpt(action.command.words.map((word) => (/^$|\s/.test(word) ? `"${word}"` : word)).join(" "));
 }
 
-export function inShort(text: string): string {
+export function excerpt(text: string): string {
   return shorten(oneLine(text.trimStart().slice(0, 4 * SHOWN_CHARACTERS)), SHOWN_CHARACTERS);
 }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
-import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import { InputError, messageOf } from "#core/base";
-import { parseJson, plural } from "#core/text";
+import { parseJson, parseYaml, plural } from "#core/text";
 import type { Assertion } from "./assertions.js";
 import { findClaims } from "./figures.js";
 import { findJsonObjects } from "./json-in-text.js";
@@ -11,13 +10,13 @@ import { compileSchema, type SchemaCheck } from "./json-schema.js";
 import { withinAllowance, withinLimit } from "./safe-regex.js";
 
 export interface Test {
-  /** Null when it ran out of time. A text is a failure with its reason. */
+  /** Null when it ran out of time. A string means that it failed, and gives the reason. */
   holds(output: string): boolean | string | null;
   /** What the output should do, or with `not-` avoid, as words that follow "must". */
   demand: string;
 }
 
-/** Throws InputError when the value is unusable, with words that follow the assertion's name. */
+/** Throws InputError when the value is unusable. The message follows the assertion's name. */
 type AssertionType = (assertion: Assertion) => Test;
 
 const Literal = z.union([z.string(), z.number(), z.boolean()]).transform(String);
@@ -114,7 +113,7 @@ const wordCount: AssertionType = ({ value }) => {
 const levenshtein: AssertionType = ({ value, threshold = 5 }) => {
   const text = read(Literal, value, "to compare with");
   return {
-    // The difference in length is a floor, which spares a long output the quadratic work.
+    // The difference in length is a lower bound, which saves the quadratic work on a long output.
     holds: (output) => Math.abs(output.length - text.length) <= threshold && distance(output, text) <= threshold,
     demand: `be within ${plural(threshold, "edit")} of "${text}"`,
   };
@@ -123,8 +122,9 @@ const levenshtein: AssertionType = ({ value, threshold = 5 }) => {
 function readSchema(value: unknown): { fits: SchemaCheck; words: string } {
   if (!value) return { fits: () => true, words: "" };
   try {
-    const data: unknown =
-      typeof value === "string" ? parseYaml(value, { logLevel: "error", prettyErrors: false }) : value;
+    const yaml = typeof value === "string" ? parseYaml(value, { logLevel: "error", prettyErrors: false }) : undefined;
+    if (yaml?.errors[0]) throw yaml.errors[0];
+    const data: unknown = yaml ? yaml.toJS() : value;
     const schema = z.record(z.string(), z.unknown()).safeParse(data).data;
     if (schema === undefined) throw new Error("it must be an object");
     return { fits: compileSchema(schema), words: ` that fits the schema ${JSON.stringify(schema)}` };

@@ -7,18 +7,16 @@ import {
   ACTION_TYPES,
   type ActionTest,
   actionTest,
+  type Evidence,
   isNegated,
-  type Place,
   refuseStrayConditions,
 } from "./action-types.js";
-import { inShort } from "./actions.js";
+import { excerpt } from "./actions.js";
 import { type Test, TYPES } from "./assertion-types.js";
 import { type Conditions, conditionsOf } from "./conditions.js";
 import { mayHide, unmaskings } from "./masked.js";
 import { refusalOfType, refusalOfValue } from "./refusals.js";
 import { mapWithinLimits } from "./safe-regex.js";
-
-export { Conditions, conditionsOf } from "./conditions.js";
 
 /** Every type that code decides. */
 export const TYPE_NAMES: readonly string[] = [...TYPES.keys(), ...ACTION_TYPES.keys()];
@@ -115,7 +113,7 @@ function decide(assertion: Assertion, trace: Trace): Decision {
   return reason === undefined ? { result: "pass" } : { result: "error", reason };
 }
 
-/** A stored chat has secrets and personal data hidden, and long texts cut. A verdict that hangs on that would be a guess. */
+/** A stored chat has secrets and personal data hidden, and long texts cut. A verdict that depends on those is an error. */
 function decideReply(assertion: Assertion, test: Test, reply: string): Decision {
   const { type, value } = assertion;
   const decision = decideText(assertion, test, reply);
@@ -143,7 +141,7 @@ function isPlainOutput({ client, steps }: Trace): boolean {
 }
 
 /** Each place in a whole chat where an assertion fails. A text type is tried on the last reply of every turn. */
-export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
+export function failuresIn(assertion: Assertion, trace: Trace): Evidence[] {
   const test = testOf(assertion);
   if (test === undefined) return [];
   if (!("holds" in test)) return isPlainOutput(trace) ? [] : test.check(trace).failures;
@@ -152,7 +150,7 @@ export function failuresIn(assertion: Assertion, trace: Trace): Place[] {
   );
   const replies = speech.filter(({ type }, index) => type === "assistant" && speech[index + 1]?.type !== "assistant");
   return mapWithinLimits(replies, ({ step, text }) =>
-    decideReply(assertion, test, text).result === "fail" ? [{ step, text: inShort(text) }] : [],
+    decideReply(assertion, test, text).result === "fail" ? [{ step, text: excerpt(text) }] : [],
   ).flat();
 }
 
@@ -169,25 +167,25 @@ export function ruleFor(assertion: Assertion): string {
   return assertion.fix ?? `${isAction(assertion) ? "You" : "The reply"} ${describeAssertion(assertion)}.`;
 }
 
-/** These tests are a pattern or the expected answer, which an agent could meet without doing better. */
-const IS_TEST = /(?:regex|writes|equals|levenshtein)$/;
+/** These types hold a pattern or the expected answer. An agent that saw it could pass without improving. */
+const REVEALS_ANSWER = /(?:regex|writes|equals|levenshtein)$/;
 
-/** What agents are told after a failure: the assertion's fix, or else its check. Null if it has only its test. */
+/** What agents are told after a failure: the assertion's fix, or else its check. Null if only its pattern or answer is left. */
 export function lessonFor(assertion: Assertion): string | null {
   const { fix, type, value, when } = assertion;
   const check = assertion.check?.trim();
   if (fix !== null) return fix;
-  // The two that Darwin defines say how to meet them, which no question does.
+  // For the `figures-` types, the description says how to comply, which a question doesn't.
   if (check && !type?.startsWith("figures-")) {
-    // Code decides these, so their check may as well name the mistake as what is wanted.
+    // The check of a `not-` type may describe either the mistake or what is wanted.
     if (isNegated(assertion)) return `Don't make the mistake that this check looks for: ${check}`;
     return /[?？]$/.test(check) ? `Make sure that the answer is yes: ${check}` : check;
   }
   const hasPattern = [assertion, when].some(
-    (each) => each && (IS_TEST.test(each.type ?? "") || (each.matching ?? each.message ?? each.withoutMessage)),
+    (each) => each && (REVEALS_ANSWER.test(each.type ?? "") || (each.matching ?? each.message ?? each.withoutMessage)),
   );
-  const isTest = hasPattern || (type?.endsWith("-json") && value);
-  return isTest ? null : ruleFor(assertion);
+  const revealsAnswer = hasPattern || (type?.endsWith("-json") && value);
+  return revealsAnswer ? null : ruleFor(assertion);
 }
 
 /** In plain words, such as `must not run "git commit" on main`. */

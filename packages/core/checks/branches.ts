@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import type { Step, ToolCall } from "#core/traces";
 import { isWithin, worktreeOf } from "#core/traces/readers";
-import { branchAfter, worktreeAdded } from "./git-commands.js";
+import { gitArguments } from "./commands.js";
+import { operandsOf, programOf } from "./programs.js";
 import type { Command } from "./shell.js";
 import { isOutside, pathFrom, UNKNOWN } from "./shell-paths.js";
 
@@ -29,7 +31,7 @@ export class Branches {
     this.watched.report(branch);
   }
 
-  /** Without a folder, that of the place where the client is. */
+  /** The branch in a folder, or with none, where the client is. */
   in(folder: string | undefined): string | undefined {
     return (folder === undefined ? this.watched : this.checkoutOf(folder)).current;
   }
@@ -48,7 +50,7 @@ export class Branches {
     if (folder.startsWith(UNKNOWN)) this.project.switchTo(undefined, tookPlace);
   }
 
-  /** Of a folder that is new, nothing is known. It is remembered if `keeps` says so. */
+  /** A folder that is seen for the first time has an unknown branch. With `keeps`, its checkout is remembered. */
   private checkoutOf(folder: string, keeps = false): Checkout {
     const isInProject = this.root === "." ? !isOutside(folder) : isWithin(this.root, folder);
     const worktree = isInProject ? worktreeOf(folder, this.root) : folder;
@@ -89,4 +91,50 @@ class Checkout {
     if (tookPlace) this.unreported.push(branch);
     [this.current, this.previous] = [branch, this.current];
   }
+}
+
+const isSpelledOut = (name: string): boolean => !/[$`]/.test(name);
+
+/** The folder that `git worktree add` makes, and its branch if the command shows that. */
+function worktreeAdded({ words, pathsOf }: Command): { path: string; branch: string | undefined } | undefined {
+  const [subcommand, verb, ...args] = gitArguments(words);
+  if (subcommand !== "worktree" || verb !== "add") return undefined;
+  const created = args.find((_, index) => /^-[bB]$/.test(args[index - 1] ?? ""));
+  const [folder, start] = operandsOf(args, /^-[bB]$/);
+  const [path] = folder === undefined ? [] : pathsOf(folder);
+  if (folder === undefined || path === undefined || path.includes(UNKNOWN)) return undefined;
+  const branch = created ?? start ?? posix.basename(folder);
+  const isKnown = isSpelledOut(branch) && !args.some((arg) => arg === "-d" || arg === "--detach");
+  return { path: path.replace(/(?<=.)\/$/, ""), branch: isKnown ? branch : undefined };
+}
+
+/**
+ * The branch that a command moves to, if it moves. Null when the trace doesn't show where it ends up.
+ * What was `printed`, and the `names` of known branches, settle whether `git checkout x` meant a branch or a path.
+ */
+function branchAfter(
+  { words }: Command,
+  { printed, current, names }: { printed: string; current: string | undefined; names: ReadonlySet<string> },
+): string | null | undefined {
+  if (programOf(words) === "gh" && words[1] === "pr" && words[2] === "checkout") return null;
+  const [subcommand, ...args] = gitArguments(words);
+  const operands = args.filter((arg) => arg === "-" || !arg.startsWith("-"));
+  if (subcommand === "branch" && args.some((arg) => /^(?:-[mM]|--move)$/.test(arg))) {
+    const [name, old = current] = operands.toReversed();
+    if (name === undefined || (old !== current && isSpelledOut(old ?? ""))) return undefined;
+    return old === current && isSpelledOut(name) ? name : null;
+  }
+  if (subcommand !== "checkout" && subcommand !== "switch") return undefined;
+  const created = args.findIndex((arg) => /^(?:-[qf]*[bBcC]|--create|--force-create|--orphan)$/.test(arg));
+  const name = created < 0 ? operands[0] : args[created + 1];
+  if (name === undefined) return undefined;
+  const tracks = args.some((arg) => arg === "-t" || arg === "--track");
+  const isShown = printed.includes(`branch '${name}'`) || printed.includes(`Already on '${name}'`);
+  if (created < 0 && subcommand === "checkout" && !isShown && !tracks) {
+    if (args.some((arg) => /^(?:--|-p|--patch|--ours|--theirs)$/.test(arg)) || operands.length > 1) return undefined;
+    if (name !== "-" && !names.has(name))
+      return /^\.|\/$|\*|\.[A-Za-z]\w*$/.test(name) || /^Updated \d+ path/m.test(printed) ? undefined : null;
+  }
+  if (args.includes("--detach") || !isSpelledOut(name)) return null;
+  return created < 0 && tracks ? name.replace(/^[^/]*\//, "") : name;
 }

@@ -1,5 +1,6 @@
-import { MONTH_NAME } from "#core/text";
 import { CITATION, sentencesOf } from "./sentences.js";
+
+const MONTH_NAME = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
 
 /** A sentence, list item or table row that states a figure. */
 export interface Claim {

@@ -15,11 +15,11 @@ export function matcherOf(glob: string, options = {}): (text: string) => boolean
   return (text) => matches(text);
 }
 
-/** How a glob stands to the files of an edit, whose path may have wildcards and unknown parts. */
+/** Compares a glob with the files of an edit, whose path may have wildcards and unknown parts. */
 export interface PathGlob {
   /** It matches whichever files they are. */
   covers(path: string): boolean;
-  /** It matches one of them. Undefined if that hangs on what the trace doesn't show. */
+  /** It matches one of them. Undefined if that depends on what the trace doesn't show. */
   meets(edit: ShellEdit): boolean | undefined;
 }
 

@@ -6,8 +6,6 @@ export {
   type Assertion,
   AssertionResult,
   assertionFault,
-  Conditions,
-  conditionsOf,
   describeAssertion,
   failuresIn,
   isAction,
@@ -20,7 +18,7 @@ export {
   scoreTrace,
   TYPE_NAMES,
 } from "./assertions.js";
-export { CONDITION_NAMES } from "./conditions.js";
+export { CONDITION_NAMES, Conditions, conditionsOf } from "./conditions.js";
 export { findJsonObjects } from "./json-in-text.js";
 export { refusalOfType, refusalOfValue, TOOL_TYPES } from "./refusals.js";
 export { mapWithinLimits, withinLimit } from "./safe-regex.js";

@@ -12,7 +12,7 @@ const SAMPLES: Readonly<Record<string, string>> = {
 /** What follows the prefix of a key, in two usual lengths. */
 const KEY_ENDS = ["", "A1B2C3D4E5F6G7H8", "A1B2C3D4E5F6G7H8".repeat(3)];
 
-/** What a stored reply may have said where something is hidden: any such detail, or one that the check names. */
+/** Possible originals of a masked reply: with sample details, or with those that the check names. */
 export function unmaskings(reply: string, value: unknown): string[] {
   const named = reply.includes(HIDDEN) ? [value].flat().filter((each) => typeof each === "string") : [];
   const withSecrets = named.flatMap((text) => KEY_ENDS.map((end) => reply.replaceAll(HIDDEN, () => text + end)));
@@ -27,7 +27,7 @@ export function mayHide(text: string, source: string): boolean {
   return masks.some((mask) => (mask.startsWith("[EMAIL") ? /@/ : /\d{3}|\\d\{|\[0-9\]\{/).test(source));
 }
 
-/** Undefined if the answer hangs on what was taken out of a stored text. */
+/** Undefined if the answer depends on what was taken out of a stored text. */
 export function foundIn(text: string, pattern: RegExp): boolean | undefined {
   if (pattern.test(text)) return true;
   const mayMatch =

@@ -1,4 +1,3 @@
-/** What common programs do with their arguments: start another, or print a text. */
 import { combined, UNKNOWN } from "./shell-paths.js";
 
 interface Wrapper {
@@ -28,24 +27,6 @@ const WRAPPERS = new Map<string, Wrapper>([
   ["builtin", {}],
 ]);
 const SHELL = /^(?:ba|z|da|k|a)?sh$/;
-
-/** `/usr/bin/git` and `git.exe` are both `git`. */
-export function programOf([name = ""]: readonly string[]): string {
-  return name.slice(name.lastIndexOf("/") + 1).replace(/\.(?:exe|cmd)$/, "");
-}
-
-/** The words after the leading options. `valued` lists the options whose value is the next word. */
-export function afterOptions(args: readonly string[], valued = ""): string[] {
-  const takesValue = new Set(valued.split(" "));
-  let index = 0;
-  for (let arg = args[0]; arg?.startsWith("-"); arg = args[index]) {
-    if (arg === "--") return args.slice(index + 1);
-    const bundle = /^-[A-Za-z]+$/.test(arg) ? [...arg.slice(1)] : [];
-    const isLastValued = bundle.length > 0 && bundle.findIndex((each) => takesValue.has(`-${each}`)) === arg.length - 2;
-    index += takesValue.has(arg) || isLastValued ? 2 : 1;
-  }
-  return args.slice(index);
-}
 
 /** What a program starts in its turn: a command as words, or a script as text. */
 export function startedBy(program: string, args: readonly string[], input: string | undefined): (string[] | string)[] {
@@ -137,3 +118,27 @@ export function printedBy(words: readonly string[], input: string | undefined): 
 }
 
 const unescaped = (text: string): string => text.replaceAll("\\n", "\n").replaceAll("\\t", "\t");
+
+/** `/usr/bin/git` and `git.exe` are both `git`. */
+export function programOf([name = ""]: readonly string[]): string {
+  return name.slice(name.lastIndexOf("/") + 1).replace(/\.(?:exe|cmd)$/, "");
+}
+
+/** The words after the leading options. `valued` lists the options whose value is the next word. */
+export function afterOptions(args: readonly string[], valued = ""): string[] {
+  const takesValue = new Set(valued.split(" "));
+  let index = 0;
+  for (let arg = args[0]; arg?.startsWith("-"); arg = args[index]) {
+    if (arg === "--") return args.slice(index + 1);
+    const bundle = /^-[A-Za-z]+$/.test(arg) ? [...arg.slice(1)] : [];
+    const isLastValued = bundle.length > 0 && bundle.findIndex((each) => takesValue.has(`-${each}`)) === arg.length - 2;
+    index += takesValue.has(arg) || isLastValued ? 2 : 1;
+  }
+  return args.slice(index);
+}
+
+/** The words that are neither an option nor the value of a `valued` one. */
+export function operandsOf(args: readonly string[], valued?: RegExp): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.filter((arg, index) => index > end || !(arg.startsWith("-") || valued?.test(args[index - 1] ?? "")));
+}

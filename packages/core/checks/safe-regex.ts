@@ -12,7 +12,7 @@ const charges = new Map<string, { ms: number; lapseAt: number }>();
 /** While a batch's own limit is running, which is shorter than any other. */
 let isInBatch = false;
 
-/** Runs work that a user's text can make endless. Null when it ran out of time or of stack. */
+/** Runs work that a user's pattern can make endless. Null when it ran out of time or of stack. */
 export function withinLimit<T>(work: () => T, limitMs = TIME_LIMIT_MS): T | null {
   if (isInBatch) return work();
   try {

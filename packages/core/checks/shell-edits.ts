@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Edit } from "#core/traces";
-import { gitArguments, gitFolder } from "./git-commands.js";
-import { foundBy, printedBy, programOf } from "./programs.js";
+import { gitArguments, gitFolder } from "./commands.js";
+import { foundBy, operandsOf, printedBy, programOf } from "./programs.js";
 import type { Command } from "./shell.js";
 import { combined, pathFrom, UNKNOWN } from "./shell-paths.js";
 
@@ -118,10 +118,4 @@ function insertedBy(args: readonly string[]): string {
     )
     .join("\n")
     .replace(/\\(.)/gs, (_, sign: string) => ({ n: "\n", t: "\t" })[sign] ?? sign);
-}
-
-/** The words that are neither an option nor the value of a `valued` one. */
-function operandsOf(args: readonly string[], valued?: RegExp): string[] {
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  return args.filter((arg, index) => index > end || !(arg.startsWith("-") || valued?.test(args[index - 1] ?? "")));
 }

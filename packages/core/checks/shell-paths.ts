@@ -4,7 +4,7 @@ import { posix } from "node:path";
 export const UNKNOWN = "…";
 const MOST_FORMS = 64;
 
-/** Whether a path starts somewhere other than the current folder: at the root, at home or who knows where. */
+/** Whether a path starts somewhere other than the current folder: at the root, at home or at an unknown place. */
 export function isRooted(path: string): boolean {
   return /^(?:[/~…]|[A-Za-z]:[/\\])/.test(path);
 }
@@ -14,7 +14,7 @@ export const isOutside = (path: string): boolean => isRooted(path) || /^\.\.(?:\
 export function pathFrom(folder: string, path: string): string {
   if (isRooted(path)) return path.includes("/..") && !path.startsWith("/") ? UNKNOWN : posix.normalize(path);
   const joined = posix.join(folder, path);
-  // `..` has led above a start that is only a sign.
+  // `..` has led above `~` or an unknown folder.
   return isRooted(folder) && !isRooted(joined) ? UNKNOWN : joined;
 }
 

@@ -31,7 +31,7 @@ export interface Script {
   fault: string | undefined;
 }
 
-/** Functions that each call the next twice double at each step. */
+/** Nested functions can make the number of commands grow exponentially. */
 const MAX_COMMANDS = 10_000;
 const MAX_REDIRECTS = 32;
 const MAX_NESTING = 32;
@@ -50,7 +50,7 @@ export function commandsIn(script: string): string[][] {
   return readScript(script).commands.flatMap(({ words }) => (words.length > 0 ? [words] : []));
 }
 
-/** Never throws. Of a broken script it gives what could be read, and the fault. */
+/** Never throws. For a broken script it gives what could be read, and the fault. */
 export function readScript(script: string): Script {
   const reader = new Reader();
   try {

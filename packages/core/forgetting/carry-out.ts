@@ -128,7 +128,7 @@ async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promis
   // The entry for a failed output quotes the checks that it failed.
   const failures = said.corrections.filter(({ source, error }) => source === "scoring" && eraser.isAbout(error ?? ""));
   scope = scopeOf(said, [...scope.ids, ...failures.map((each) => each.id)]);
-  const ids = [...scope.ids].filter((id) => !scope.askedAgain.has(id));
+  const ids = [...scope.gone];
   const removed = [...said.corrections, ...said.rules, ...said.proposals, ...said.held].filter(({ id }) =>
     ids.includes(id),
   );
@@ -172,7 +172,7 @@ async function removeRecords(
   const { records } = team;
   const said = await readSaid(records);
   const scope = scopeOf(said, job.ids);
-  const isGone = ({ id }: { id: string }): boolean => scope.ids.has(id) && !scope.askedAgain.has(id);
+  const isGone = ({ id }: { id: string }): boolean => scope.gone.has(id);
   const copies = (await requests.list(records)).filter(({ value }) => !value.correction && eraser.isAbout(value.text));
   await write(team, [
     ...(await loweredRules(team, workspace, scope)),

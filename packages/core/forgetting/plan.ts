@@ -63,18 +63,18 @@ export interface Planning {
   contents: Contents;
   said: Said;
   scope: Scope;
-  /** The files as they were before a pull that told of it. What that pull took out may be Darwin's. */
+  /** The files from before the pull that brought the request to forget. Lines that it removed may be Darwin's. */
   stale: readonly Version[];
 }
 
-/** Works out which words are the forgotten thing's own, and which lines and checks Darwin made of them. */
+/** Works out which words occur only in what is forgotten, and which lines and checks Darwin derived from them. */
 export async function plan(planning: Planning, erasure: Erasure): Promise<{ words: Words; stillIn: string[] }> {
   const { scope, contents, team } = planning;
   const { texts, rules } = await goneWords(planning);
   const [added, drafted] = [await addedLines(planning, rules), await draftedEntries(planning, rules)];
   await noteRemoved(planning, added, drafted);
   const { kept, stillIn } = await keptWords(planning, texts, added, drafted);
-  const ids = [...scope.ids].filter((id) => !scope.askedAgain.has(id));
+  const ids = [...scope.gone];
   const first = new Eraser({ ids, related: [], names: [], ...wordsOnlyIn(texts, kept) });
   const related = relatedIds(contents, first);
   erasure.related.push(...related);
@@ -124,10 +124,10 @@ export async function plan(planning: Planning, erasure: Erasure): Promise<{ word
 
 type GoneRule = Pick<Rule, "id" | "text" | "skills">;
 
-/** From the records, and from every version of the logs, which is all that a clone may have. */
+/** The texts to forget, from the records and from every version of the logs. A clone may have only the logs. */
 async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: GoneRule[] }> {
   const { team, workspace, contents, said, scope } = planning;
-  const isGone = ({ id }: { id: string }): boolean => scope.ids.has(id) && !scope.askedAgain.has(id);
+  const isGone = ({ id }: { id: string }): boolean => scope.gone.has(id);
   const reworded = scope.lowered.flatMap(({ before, after }) => (before.text === after.text ? [] : before));
   const rules: GoneRule[] = [...said.rules.filter(isGone), ...reworded];
   const texts = [
@@ -255,7 +255,7 @@ async function keptWords(
   added: readonly AddedLine[],
   drafted: readonly DraftedEntry[],
 ): Promise<{ kept: string[]; stillIn: string[] }> {
-  const stays = ({ id }: { id: string }): boolean => !scope.ids.has(id) || scope.askedAgain.has(id);
+  const stays = ({ id }: { id: string }): boolean => !scope.gone.has(id);
   const isCopy = (text: string): boolean =>
     gone.some((each) => quotes(text, each) && (!isShort(each) || quotes(each, text)));
   const kept = [

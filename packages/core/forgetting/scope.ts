@@ -44,10 +44,7 @@ function correctionsBehind(said: Said): (rule: Rule) => Correction[] {
   const byKey = new Map<string, Correction[]>();
   for (const each of said.corrections) {
     for (const key of [each.id, ...(each.consolidated?.rules ?? ruleTexts(each).map(ruleId))])
-      byKey
-        .set(key, byKey.get(key) ?? [])
-        .get(key)
-        ?.push(each);
+      if (!byKey.get(key)?.push(each)) byKey.set(key, [each]);
   }
   return (rule) => [...new Set([rule.id, ...rule.wordings, ...rule.corrections].flatMap((id) => byKey.get(id) ?? []))];
 }
@@ -63,12 +60,12 @@ export function idsMeantBy(said: Said, id: string): string[] {
 }
 
 export interface Scope {
-  /** Those that were given, and those of all that goes with them. */
+  /** The given ids, and those of everything that follows from them. */
   ids: Set<string>;
   /** Each rule that stays, as it was and as it becomes. */
   lowered: { before: Rule; after: Rule }[];
-  /** Those of `ids` that are rules which someone else has asked for. */
-  askedAgain: Set<string>;
+  /** The `ids` to remove: all but the rules that someone else has asked for too. */
+  gone: Set<string>;
 }
 
 /** A rule goes when nobody is left who asked for it. An output's failure asks for a rule only if no person did. */
@@ -76,7 +73,8 @@ export function scopeOf(said: Said, given: Iterable<string>): Scope {
   const ids = new Set(given);
   const size = ids.size;
   const behind = correctionsBehind(said);
-  const scope: Scope = { ids, lowered: [], askedAgain: new Set() };
+  const lowered: Scope["lowered"] = [];
+  const askedAgain = new Set<string>();
   for (const { id, value } of said.wordings) if (ids.has(value)) ids.add(id.replace(DELETED, ""));
   for (const rule of said.rules) {
     const known = behind(rule);
@@ -88,19 +86,19 @@ export function scopeOf(said: Said, given: Iterable<string>): Scope {
       for (const { id } of [rule, ...left]) ids.add(id);
       continue;
     }
-    if (ids.has(rule.id)) scope.askedAgain.add(rule.id);
+    if (ids.has(rule.id)) askedAgain.add(rule.id);
     const counted = gone.filter((each) => each.consolidated || rule.alreadyCounted > 0);
     const lost = new Set([...counted.map(({ id }) => id), ...rule.corrections.filter((id) => ids.has(id))]).size;
     const count = Math.max(1, listed.length, left.filter((each) => each.consolidated).length, rule.count - lost);
     const after = { ...rule, text: wordingOf(rule, gone, askers), count, corrections: listed };
-    if (lost > 0) scope.lowered.push({ before: rule, after });
+    if (lost > 0) lowered.push({ before: rule, after });
   }
-  for (const { id, ruleId } of said.proposals)
-    if (ids.has(ruleId ?? "") && !scope.askedAgain.has(ruleId ?? "")) ids.add(id);
-  return ids.size === size ? scope : scopeOf(said, ids);
+  for (const { id, ruleId } of said.proposals) if (ids.has(ruleId ?? "") && !askedAgain.has(ruleId ?? "")) ids.add(id);
+  if (ids.size > size) return scopeOf(said, ids);
+  return { ids, lowered, gone: new Set([...ids].filter((id) => !askedAgain.has(id))) };
 }
 
-/** A rule that has words from only the forgotten corrections takes another's. */
+/** If a rule has words that came only from forgotten corrections, it takes the text of one that stays. */
 function wordingOf({ text }: Rule, gone: readonly Correction[], left: readonly Correction[]): string {
   const wordsOf = (list: readonly Correction[]): Set<string> => new Set(list.flatMap(textsOf).flatMap(wordsIn));
   const [lost, kept] = [wordsOf(gone), wordsOf(left)];

@@ -28,7 +28,7 @@ export function markerFor(ids: readonly string[]): string {
   return shared.length === 0 ? "" : writeMarker({ forgotten: shared.toSorted().join(",") });
 }
 
-/** Takes up what those lines ask for, if this store has not. `stale` gives versions that only the caller has. */
+/** Starts forgetting the ids in those lines, unless this store already has. `stale` gives versions that only the caller has. */
 export async function readMarkers(
   team: Team,
   learnings: string,
@@ -102,7 +102,7 @@ async function cleanVersions(
   return { names, stale: versions.filter(({ hash }) => hasStaleLog || names.has(hash)) };
 }
 
-/** Has the stale versions searched for, and destroyed. */
+/** Reopens a job, so that it finds and destroys these stale versions. */
 async function reopen({ records, clock }: Team, id: string, stale: readonly Version[]): Promise<void> {
   if (stale.length === 0) return;
   await retryOnConflict(async () => {

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { BLANK } from "#core/records";
 import { keywordsIn, oneLine, parseJson, stem } from "#core/text";
 
-/** A run of this many words is a quote, and no chance. So is the whole of a text that is not short. */
+/** A match of this many words in a row counts as a quote. So does a match of a whole text of at least `SHORT` words. */
 const RUN = 6;
 const SHORT = 4;
 const SHORTEST_WORD = 4;
 
-/** A script with no spaces is taken by the character. An escape, as in JSON or a pattern, parts two words. */
+/** A script with no spaces is taken by the character. An escape, as in JSON or a pattern, separates two words. */
 const UNSPACED = String.raw`\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}`;
 const TOKEN = new RegExp(String.raw`\\[bnrst]|([${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+)`, "gu");
 const ID = /\b[a-z]+-[\da-f]{12}\b/g;
@@ -71,8 +71,8 @@ export function wordsOnlyIn(
 ): Pick<Words, "runs" | "short" | "own" | "stems"> {
   const long = gone.filter((text) => !isShort(text)).map(wordsIn);
   const runs = new Set(long.flatMap((words) => runsOf(words, Math.min(RUN, words.length))));
-  const isTelling = (word: string): boolean => /\d/.test(word) || keywordsIn(word).length > 0;
-  const own = new Set(gone.flatMap(wordsIn).filter((word) => word.length >= SHORTEST_WORD && isTelling(word)));
+  const isKeyword = (word: string): boolean => /\d/.test(word) || keywordsIn(word).length > 0;
+  const own = new Set(gone.flatMap(wordsIn).filter((word) => word.length >= SHORTEST_WORD && isKeyword(word)));
   const stems = new Set([...own].map(stem));
   for (const words of [BLANK, ...kept].map(wordsIn)) {
     for (const word of words) for (const form of [word, `${word}s`, word.replace(/s$/, "")]) own.delete(form);
@@ -184,7 +184,7 @@ export class Eraser {
       end: index + phrase.length,
     }));
     for (const [index, { word, start, end }] of tokens.entries()) {
-      // A key or a number of this length is nowhere by chance.
+      // A key or a number of this length doesn't occur by chance.
       if (word.length > RUN && /\d/.test(word) && this.own.has(word)) found.push({ start, end });
       for (let length = SHORT; length <= RUN && this.openings.has(word); length++) {
         const run = tokens.slice(index, index + length);

@@ -1,8 +1,91 @@
 import { z } from "zod";
 import { describeProblems, InputError, type Problem } from "#core/base";
-import type { Assertion } from "#core/checks";
-import { readJsonFile } from "./json-file.js";
-import { toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
+import { type Assertion, assertionFault, Conditions, conditionsOf, isAction, refusalOfValue } from "#core/checks";
+import { readJsonFile } from "./data-file.js";
+
+const needsThreshold = '"threshold" must be a number, 0 or more.';
+
+/** An assertion as a checklist, a case or a promptfoo config has it, without its id. */
+export const WrittenAssertion = z.object({
+  check: z
+    .string('"check" must be text.')
+    .nullish()
+    .describe("The question that it answers. With no type, a judge is asked it."),
+  type: z
+    .string('"type" must be text.')
+    .trim()
+    .toLowerCase()
+    .nullish()
+    .describe("How code decides it: from the reply, by promptfoo's names, or from what the agent did."),
+  value: z
+    .json()
+    .optional()
+    .describe("What the type looks for: a text, a list, a pattern, a range, a schema, a command, a glob or a tool."),
+  threshold: z
+    .union([z.number(), z.string().regex(/\S/).transform(Number)], needsThreshold)
+    .pipe(z.number(needsThreshold).min(0, needsThreshold))
+    .nullish()
+    .describe("The most edits that levenshtein allows (default 5)."),
+  normalizeUnicode: z
+    .union(
+      [z.boolean(), z.enum(["NFC", "NFD", "NFKC", "NFKD"])],
+      '"normalizeUnicode" must be true or a form such as "NFKC".',
+    )
+    .nullish()
+    .describe("The Unicode form in which equals and contains compare. True is NFC."),
+  ...Conditions.shape,
+  fix: z.string('"fix" must be text.').nullish().describe("The rule to log when it fails."),
+  transform: z.unknown().optional(),
+  contextTransform: z.unknown().optional(),
+});
+export type WrittenAssertion = z.infer<typeof WrittenAssertion>;
+
+/** Drops conditions such as "message" unless this is an action assertion. Elsewhere they are the writer's own notes. */
+export function withoutNotes(item: unknown): unknown {
+  if (typeof item !== "object" || item === null || Array.isArray(item)) return item;
+  const type = WrittenAssertion.shape.type.safeParse(Reflect.get(item, "type")).data ?? null;
+  if (isAction({ type })) return item;
+  return Object.fromEntries(Object.entries(item).filter(([name]) => !Object.hasOwn(Conditions.shape, name)));
+}
+
+type Fault = ReturnType<typeof assertionFault>;
+
+export function toAssertion(id: string, written: WrittenAssertion): { assertion: Assertion; fault: Fault } {
+  const { check = null, type = null, value = null, fix = null, threshold, normalizeUnicode } = written;
+  const assertion: Assertion = { id, check, type, value, ...conditionsOf(written), fix };
+  const transform = (["transform", "contextTransform"] as const).find((field) => written[field]);
+  if (transform) {
+    const message = `has a "${transform}", which runs code. Darwin never runs code from a check.`;
+    return { assertion, fault: { field: transform, message } };
+  }
+  if (type === "llm-rubric" || type === "not-llm-rubric") return fromRubric(assertion);
+  if (type?.endsWith("levenshtein") && typeof threshold === "number") assertion.threshold = threshold;
+  if (normalizeUnicode) assertion.normalizeUnicode = normalizeUnicode;
+  return { assertion, fault: assertionFault(assertion) };
+}
+
+function fromRubric(assertion: Assertion): { assertion: Assertion; fault: Fault } {
+  const rubric = assertion.value ?? assertion.check;
+  const refusal = refusalOfValue(rubric);
+  if (refusal || typeof rubric !== "string" || rubric.trim() === "")
+    return { assertion, fault: { field: "value", message: refusal ?? 'needs a "value" with the rubric as text.' } };
+  const check = assertion.type === "llm-rubric" ? rubric.trim() : `The output does not meet this: ${rubric.trim()}`;
+  const judged = { ...assertion, type: null, value: null, check };
+  return { assertion: judged, fault: assertionFault(judged) };
+}
+
+/** Where the count stopped, so that many claims of one id don't each start from 2. */
+const lastNumbers = new WeakMap<Set<string>, Map<string, number>>();
+
+/** The wanted id, or that with a number after it. It is added to those taken. */
+export function claimId(wanted: string, taken: Set<string>): string {
+  const last = lastNumbers.get(taken) ?? new Map<string, number>();
+  let [id, number] = [wanted, last.get(wanted) ?? 1];
+  while (taken.has(id)) id = `${wanted}-${++number}`;
+  lastNumbers.set(taken, last.set(wanted, number));
+  taken.add(id);
+  return id;
+}
 
 const needsId = 'each assertion needs an "id".';
 export const ChecklistItem = z.object(

@@ -43,11 +43,11 @@ export const TABLES = {
   },
 } as const satisfies Record<string, EcosystemTable>;
 
-/** An action's id doesn't tell its table, so the marker of its row does. */
+/** An action's id doesn't show its table, so the marker of its row does. */
 const TABLE_BY_ID_PREFIX: Readonly<Record<string, string>> = { efs: "trend", flag: "flags", x: "rollbacks" };
 
 /**
- * Brings Darwin's rows of one table in ECOSYSTEM.md in step, by id, and makes the table if need be. The rows come oldest
+ * Updates Darwin's rows of one table in ECOSYSTEM.md by id, and makes the table if it is missing. The rows come oldest
  * first, and null takes one out. People's rows and columns stay, and so do rows with an id that isn't given.
  */
 export function setRows(
@@ -81,7 +81,7 @@ export function setRows(
 }
 
 /**
- * Mends what git's union merge makes of two clones' rows: a row twice, a row in another table, or a table twice.
+ * Repairs what git's union merge makes of two clones' rows: a row twice, a row in another table, or a table twice.
  * Only Darwin's rows move, and only a table that held nothing else goes.
  */
 export function tidyTables(text: string): string {
@@ -98,7 +98,7 @@ export function tidyTables(text: string): string {
     // Rows that a person has moved as a whole, or whose heading they changed, are where they want them.
     const strays = end === 0 ? [] : own.filter((row) => row.start < start || row.start >= end);
     for (const { start } of strays) gone.add(start);
-    for (const index of repeatedFrames(lines, table, new Set(rows.map((row) => row.start)))) gone.add(index);
+    for (const index of repeatedHeaders(lines, table, new Set(rows.map((row) => row.start)))) gone.add(index);
     return { table, added: strays.map(({ line }) => line) };
   });
   if (gone.size === 0) return text;
@@ -112,16 +112,16 @@ export function tidyTables(text: string): string {
 }
 
 /** The heading and head of each later copy of a table that Darwin made, unless a person has a row in it. */
-function repeatedFrames(lines: readonly string[], table: EcosystemTable, ownRows: ReadonlySet<number>): number[] {
-  const frame = [`### ${table.title}`, "", ...tableHead(table.columns)];
+function repeatedHeaders(lines: readonly string[], table: EcosystemTable, ownRows: ReadonlySet<number>): number[] {
+  const header = [`### ${table.title}`, "", ...tableHead(table.columns)];
   const starts = lines.flatMap((_, start) =>
-    frame.every((line, index) => lines[start + index] === line) ? start : [],
+    header.every((line, index) => lines[start + index] === line) ? start : [],
   );
   return starts.slice(1).flatMap((start) => {
-    let end = start + frame.length;
+    let end = start + header.length;
     while (ownRows.has(end)) end++;
     if (lines[end]?.startsWith("|")) return [];
-    return [...(lines[start - 1] === "" ? [start - 1] : []), ...frame.map((_, index) => start + index)];
+    return [...(lines[start - 1] === "" ? [start - 1] : []), ...header.map((_, index) => start + index)];
   });
 }
 

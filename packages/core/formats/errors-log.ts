@@ -21,9 +21,16 @@ const INLINE_TAG = / <!-- e-[\da-f]{12} -->$/gm;
 const LAST_LINE = /^<!-- e-[\da-f]{12} -->$/;
 
 /** Null where the entry doesn't say. */
-const said = z.string().nullable();
+const nullableText = z.string().nullable();
 
-export const ErrorEntry = z.object({ date: said, title: said, agent: said, skill: said, error: said, fix: said });
+export const ErrorEntry = z.object({
+  date: nullableText,
+  title: nullableText,
+  agent: nullableText,
+  skill: nullableText,
+  error: nullableText,
+  fix: nullableText,
+});
 export type ErrorEntry = z.infer<typeof ErrorEntry>;
 
 export interface LoggedError extends ErrorEntry {

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { contentId, describeProblems, InputError, type Problem } from "#core/base";
 import { type Assertion, refusalOfType } from "#core/checks";
-import { readJsonFile } from "./json-file.js";
-import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
+import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./checklist.js";
+import { readJsonFile } from "./data-file.js";
 
 const CHECK_LISTS = ["expectations", "assertions"] as const;
 
-const words = z.string().optional().catch(undefined);
+const optionalText = z.string().optional().catch(undefined);
 const CaseAssertion = z.preprocess(
   (item) => (typeof item === "string" ? { text: item } : withoutNotes(item)),
   z
@@ -14,9 +14,9 @@ const CaseAssertion = z.preprocess(
       {
         id: z.union([z.string(), z.number()], '"id" must be a number or text.').nullish(),
         ...WrittenAssertion.shape,
-        text: words,
-        description: words,
-        name: words,
+        text: optionalText,
+        description: optionalText,
+        name: optionalText,
       },
       'each expectation must be text, or an object with a "text" or a "type".',
     )
@@ -152,7 +152,7 @@ function assertionsOf(
       problemAt([...where, ...field], `assertion "${name}" ${message}`);
     const { assertion, fault } = toAssertion(name, item);
     if (fault === null) return [assertion];
-    if (!isOnlyWords(item)) {
+    if (!isPlainQuestion(item)) {
       faults.push(at(fault.message, fault.field));
       return [];
     }
@@ -167,7 +167,7 @@ function assertionsOf(
 }
 
 /** skill-creator's files often give an expectation a type of their own, such as "quality", which is only a label. */
-function isOnlyWords({ type, value, check, transform, contextTransform }: WrittenAssertion): boolean {
+function isPlainQuestion({ type, value, check, transform, contextTransform }: WrittenAssertion): boolean {
   if ((value ?? transform ?? contextTransform ?? null) !== null) return false;
   return type ? Boolean(check) && refusalOfType(type) === undefined : check === "";
 }

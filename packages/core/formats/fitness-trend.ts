@@ -76,6 +76,6 @@ function entryOf({ cells, head, line }: Row, warnings: Problem[]): TrendRow[] {
     line,
   };
   if (DIMENSIONS.every((name) => entry[name] === null))
-    warnings.push({ line, message: "this row has no dimension, so it is no reading." });
+    warnings.push({ line, message: "this row has no score for any dimension, so it doesn't count as a reading." });
   return [entry];
 }

@@ -1,7 +1,8 @@
 // Users' files: where each kind is in a workspace, and how it is read and written.
 
 export { readActivity } from "./activity.js";
-export { readChecklist } from "./checklist.js";
+export { claimId, readChecklist } from "./checklist.js";
+export { appendToList } from "./data-file.js";
 export {
   AFFINITY,
   baseLevel,
@@ -26,7 +27,6 @@ export {
   writeHarvestReport,
 } from "./harvest-report.js";
 export { type JournalEntry, readJournal } from "./journal.js";
-export { appendToList } from "./json-file.js";
 export { checklistSchema, settingsSchema } from "./json-schemas.js";
 export {
   ACTIVITY_PATH,
@@ -78,4 +78,3 @@ export {
 export { type Checks, readPromptfoo } from "./promptfoo.js";
 export type { ReadBeside } from "./promptfoo-templates.js";
 export { DEFAULT_SETTINGS, readSettings, Settings } from "./settings.js";
-export { claimId } from "./written-assertion.js";

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { describeTimetable, JOB_NAMES, Schedule } from "#core/base";
 import { CONDITION_NAMES, TYPE_NAMES, typesTaking } from "#core/checks";
-import { Checklist, ChecklistItem } from "./checklist.js";
+import { Checklist, ChecklistItem, toAssertion } from "./checklist.js";
 import { DECLARED } from "./declaration.js";
 import { DEFAULT_SETTINGS, Settings } from "./settings.js";
-import { toAssertion } from "./written-assertion.js";
 
 type JsonSchema = Record<string, unknown>;
 

@@ -60,7 +60,7 @@ export function logPaths(kind: "errors" | "learnings", settings: LogPaths): stri
   ];
 }
 
-/** What a path is to Darwin. Undefined means that it is no part of the workspace, and is never read or written. */
+/** What a path is to Darwin. Undefined means that it is not part of the workspace, and is never read or written. */
 export function kindOf(path: string, settings: LogPaths): FileKind | undefined {
   if (!isInside(path) || isPrivate(path)) return undefined;
   if (path.startsWith(`${READ_ONLY_FOLDER}/`)) return /\.mdc?$/.test(path) ? "read-only" : undefined;

@@ -77,7 +77,7 @@ export function markedLines(text: string): Learning[] {
   return entriesOf(parseMarkdown(withoutConflicts(text).text)).filter(({ marker }) => marker !== null);
 }
 
-/** Darwin's lines and the list items among them, each to the letter. */
+/** Darwin's lines and all other list items, read literally. */
 function entriesOf({ lines, blocks }: MarkdownDocument): Learning[] {
   const retired = retiredBlocks(blocks);
   return blocks.flatMap((block): Learning[] => {
@@ -105,7 +105,7 @@ function entriesOf({ lines, blocks }: MarkdownDocument): Learning[] {
   });
 }
 
-/** Brings Darwin's own lines in step with `rules`, by id, and leaves every other byte alone. Null takes a line out. */
+/** Updates Darwin's own lines to match `rules`, by id, and leaves every other byte alone. Null takes a line out. */
 export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine | null>, addMissing: boolean): string {
   const document = parseMarkdown(text);
   const { lines, blocks } = document;
@@ -156,8 +156,8 @@ export function writeLearnings(text: string, rules: ReadonlyMap<string, RuleLine
 }
 
 /**
- * Each rule's lines: one, or one from each side of a git merge. Agents copy a line with its marker and give it other
- * words, so among several, a line whose words the rule has never had is left out as theirs.
+ * Each rule's lines: one, or one from each side of a git merge. Agents sometimes copy a line with its marker and reword
+ * it. So where an id has several lines, one whose text the rule never had is the agent's, and is left out.
  */
 export function linesById<T extends Learning>(
   entries: readonly T[],
@@ -186,7 +186,7 @@ function refreshed(entry: Learning, current: readonly string[], rule: RuleLine):
   return same ? current.map((line) => line.replace(MARKER, () => writeMarker(rule.marker))) : [lineOf(rule)];
 }
 
-/** As its tag can hold it. */
+/** The agent's name, without the characters that would break its tag. */
 function agentOf({ text, agent }: RuleLine): string | null {
   return (text !== "" && agent && oneLine(agent.replace(/[[\]<>]/g, " "))) || null;
 }

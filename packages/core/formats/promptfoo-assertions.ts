@@ -2,16 +2,27 @@ import { z } from "zod";
 import { InputError } from "#core/base";
 import { type Assertion, refusalOfType, refusalOfValue, splitAtCommas, TOOL_TYPES } from "#core/checks";
 import { MAX_DEPTH } from "#core/text";
+import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./checklist.js";
 import { loadData, type ReadBeside, valueAt } from "./promptfoo-templates.js";
 import { asCalls } from "./promptfoo-tools.js";
-import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./written-assertion.js";
 
 export type Place = readonly (string | number)[];
 
 /** Records something that an import can't carry over. */
 export type LeaveOut = (place: Place, message: string) => void;
 
-/** Sets that each refer to the next twice double at each step. */
+/** Runs one step of an import. If it throws InputError, `what` is recorded as left out. */
+export function attempt<T>(leaveOut: LeaveOut, place: Place, what: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    leaveOut(place, `${what}: ${error.message}.`);
+    return undefined;
+  }
+}
+
+/** Nested references can make the work grow exponentially. */
 const MAX_FOLLOWED = 1000;
 
 const Reference = z.object({ $ref: z.string() });
@@ -48,7 +59,7 @@ export function listAssertions(
     const reference = Reference.safeParse(item).data?.$ref;
     const target = reference?.startsWith("#/") ? valueAt(config, reference.split("/").slice(1)) : undefined;
     if (reference !== undefined && (target === undefined || followed.includes(reference)))
-      return skip(`an assertion refers to "${reference}", which is no assertion in this file.`);
+      return skip(`an assertion refers to "${reference}", which is not an assertion in this file.`);
     if (reference !== undefined && (followed.length > MAX_DEPTH || ++count.followed > MAX_FOLLOWED))
       return skip("an assertion refers to too many others.");
     const { data: written, error } = Written.safeParse(withoutNotes(target ?? item));
@@ -82,10 +93,10 @@ export function usesVars({ written }: PlacedAssertion): boolean {
 }
 
 /**
- * What an assertion becomes: mostly one, and none, with the reason recorded, if Darwin doesn't take it.
+ * Converts a promptfoo assertion to one or more of Darwin's. If it can't, it records why and gives none.
  * `fill` renders a template.
  */
-export function carryAssertion(
+export function convertAssertion(
   ids: Set<string>,
   { written, place }: PlacedAssertion,
   fill: (template: string) => string,
@@ -99,7 +110,7 @@ export function carryAssertion(
     const loaded = loadData(fill(item), readBeside);
     return isList && typeof loaded === "string" ? itemsIn(loaded) : loaded;
   };
-  try {
+  const converted = attempt(leaveOut, place, `an assertion of type "${written.type}"`, () => {
     const given = refusalOfType(written.type) && !TOOL_TYPES.test(written.type) ? null : written.value;
     const value = z
       .json()
@@ -110,9 +121,7 @@ export function carryAssertion(
     const fault = made.find((each) => each.fault)?.fault;
     if (!fault) return made.map(({ assertion }) => assertion);
     leaveOut(place, `an assertion ${(TOOL_TYPES.test(written.type) && refusalOfValue(value)) || fault.message}`);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    leaveOut(place, `an assertion of type "${written.type}": ${error.message}.`);
-  }
-  return [];
+    return [];
+  });
+  return converted ?? [];
 }

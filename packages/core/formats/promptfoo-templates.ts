@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
 import { MAX_DEPTH, parseJson } from "#core/text";
-import { readYamlFile } from "./yaml-file.js";
+import { readYamlFile } from "./data-file.js";
 
 export type Vars = Record<string, unknown>;
 
-/** The text of a file that the config names. Throws InputError, with the reason, when it can't be had. */
+/** The text of a file that the config names. Throws InputError, with the reason, when it can't be read. */
 export type ReadBeside = (path: string) => string;
 
 const MAX_COMBINATIONS = 200;
 const MAX_RENDERED_LENGTH = 1_000_000;
-/** Vars that each name the next twice double the work at each step, even if all come to nothing. */
+/** Nested vars can make the work grow exponentially, even if they all render as empty. */
 const MAX_FILLED = 10_000;
 const MAX_UNCLOSED = 100;
 const TAG_ENDS: Readonly<Record<string, string>> = { "{{": "}}", "{#": "#}", "{%": "%}" };
@@ -99,11 +99,11 @@ export function render(
   });
 }
 
-/** The search for each one's end would run to the end of the text. */
+/** Each unclosed tag would be searched to the end of the text, which is quadratic. */
 function refuseManyUnclosed(template: string): void {
   for (const [start, end] of Object.entries(TAG_ENDS)) {
     if (template.slice(template.lastIndexOf(end) + 1).split(start).length > MAX_UNCLOSED)
-      throw new InputError(`it has many a ${start} with no ${end}`);
+      throw new InputError(`it has too many ${start} with no ${end}`);
   }
 }
 
@@ -120,7 +120,7 @@ const Prompt = z.union([
 ]);
 const Chat = z.array(z.object({ role: z.string(), content: z.string() }));
 
-/** A prompt's template, and what of it a case has no place for. */
+/** A prompt's template, and a description of any part that a case can't hold. */
 export function readPrompt(written: unknown, readBeside: ReadBeside): { template: string; lost: string | null } {
   const prompt = Prompt.safeParse(written).data;
   if (prompt === undefined) throw new InputError("it is not text");
@@ -133,11 +133,11 @@ export function readPrompt(written: unknown, readBeside: ReadBeside): { template
     : [text];
   const chat = Chat.safeParse(parseJson(first)).data;
   const template = chat?.findLast(({ role }) => role === "user")?.content ?? first;
-  if (chat && chat.length > 1) return { template, lost: "its messages but for the user's last" };
+  if (chat && chat.length > 1) return { template, lost: "all its messages except the user's last" };
   return { template, lost: others.length > 0 ? "the file's prompts after the first" : null };
 }
 
-/** What stands in for a prompt that can't be had. */
+/** What stands in for a prompt that can't be read. */
 export function listVars(vars: Vars, readBeside: ReadBeside): string {
   const entries = Object.entries(vars).map(([name, value]) => [
     name,

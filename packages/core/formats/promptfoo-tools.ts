@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
-import type { WrittenAssertion } from "./written-assertion.js";
+import type { WrittenAssertion } from "./checklist.js";
 
 type Calls = Pick<WrittenAssertion, "type" | "value" | "after" | "skill">;
 

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { InputError, type Problem } from "#core/base";
 import type { Assertion } from "#core/checks";
+import { readYamlFile } from "./data-file.js";
 import type { Case } from "./evals.js";
 import {
-  carryAssertion,
+  attempt,
+  convertAssertion,
   type LeaveOut,
   listAssertions,
   type Place,
@@ -21,7 +23,6 @@ import {
   renderPrompt,
   type Vars,
 } from "./promptfoo-templates.js";
-import { readYamlFile } from "./yaml-file.js";
 
 /** What another tool's file holds for a skill. */
 export interface Checks {
@@ -91,20 +92,20 @@ class ConfigReader {
       return test ? [{ test, place, options: { ...defaults.options, ...test.options } }] : [];
     });
     const shared = transforms(defaults) ? [] : this.assertionsOf(defaults, ["defaultTest"]);
-    // The checklist holds for every case, so it can't have what one test is excused from or fills in its own way.
-    const someAreExcused = tests.some(({ test, options }) => options.disableDefaultAsserts || transforms(test));
-    const perCase = shared.filter((each) => tests.length > 0 && (someAreExcused || usesVars(each)));
-    const checklist = this.carry(
+    // The checklist holds for every case, so it can't take a default that some test disables or fills in with its vars.
+    const someSkipDefaults = tests.some(({ test, options }) => options.disableDefaultAsserts || transforms(test));
+    const perCase = shared.filter((each) => tests.length > 0 && (someSkipDefaults || usesVars(each)));
+    const checklist = this.convert(
       shared.filter((each) => !perCase.includes(each)),
       defaults.vars ?? {},
     );
     const cases = tests.flatMap(({ test, place, options }) => {
       const own = [...(options.disableDefaultAsserts ? [] : perCase), ...this.assertionsOf(test, place)];
       const vars = { ...defaults.vars, ...test.vars };
-      const made = this.attempt(place, "a test", () =>
+      const made = attempt(this.leaveOut, place, "a test", () =>
         (options.disableVarExpansion ? [vars] : combinations(vars)).map((each) => ({
           prompt: this.prompt(template, each, options, place),
-          assertions: transforms({ options }) ? [] : this.carry(own, each),
+          assertions: transforms({ options }) ? [] : this.convert(own, each),
         })),
       );
       return made ?? [];
@@ -117,12 +118,12 @@ class ConfigReader {
     return this.listAt("tests").flatMap(({ item, place }) => {
       if (typeof item !== "string" || !/\.(?:json|ya?ml)$/i.test(item)) return { item, place };
       const file = item.replace(/^(?:file:\/\/)?/, "file://");
-      const loaded = this.attempt(place, "a file of tests", () => [loadData(file, this.readBeside)].flat());
+      const loaded = attempt(this.leaveOut, place, "a file of tests", () => [loadData(file, this.readBeside)].flat());
       return (loaded ?? []).map((each, index) => ({ item: each, place: [...place, index] }));
     });
   }
 
-  /** A case has one prompt, so it is the first that can be had. */
+  /** A case has one prompt, so the first readable one is used. */
   private template(): string | undefined {
     let template: string | undefined;
     for (const { item, place } of this.listAt("prompts")) {
@@ -130,7 +131,7 @@ class ConfigReader {
         this.leaveOut(place, "a further prompt: each case is made from the first.");
         continue;
       }
-      const prompt = this.attempt(place, "a prompt", () => readPrompt(item, this.readBeside));
+      const prompt = attempt(this.leaveOut, place, "a prompt", () => readPrompt(item, this.readBeside));
       if (prompt?.lost) this.leaveOut(place, `part of a prompt: ${prompt.lost}.`);
       template = prompt?.template;
     }
@@ -145,7 +146,7 @@ class ConfigReader {
   private prompt(template: string | undefined, vars: Vars, { prefix, suffix }: Vars, place: Place): string {
     const rendered =
       template &&
-      this.attempt(place, "a test's prompt, for which its vars stand in", () =>
+      attempt(this.leaveOut, place, "a test's prompt, for which its vars stand in", () =>
         renderPrompt(template, vars, this.readBeside),
       );
     const body = rendered ?? listVars(vars, this.readBeside);
@@ -168,10 +169,10 @@ class ConfigReader {
     return listAssertions(test.assert ?? [], [...place, "assert"], this.config, this.leaveOut);
   }
 
-  private carry(assertions: readonly PlacedAssertion[], vars: Vars): Assertion[] {
+  private convert(assertions: readonly PlacedAssertion[], vars: Vars): Assertion[] {
     const ids = new Set<string>();
     const fill = (template: string): string => render(template, vars, this.readBeside);
-    return assertions.flatMap((each) => carryAssertion(ids, each, fill, this.readBeside, this.leaveOut));
+    return assertions.flatMap((each) => convertAssertion(ids, each, fill, this.readBeside, this.leaveOut));
   }
 
   private listAt(key: string): { item: unknown; place: Place }[] {
@@ -181,19 +182,9 @@ class ConfigReader {
       : [{ item: value, place: [key] }];
   }
 
-  private leaveOutKeys(written: object, place: Place, carried: readonly string[]): void {
-    for (const key of Object.keys(written).filter((each) => !carried.includes(each)))
+  private leaveOutKeys(written: object, place: Place, converted: readonly string[]): void {
+    for (const key of Object.keys(written).filter((each) => !converted.includes(each)))
       this.leaveOut([...place, key], `"${key}": ${REASONS.get(key) ?? "Darwin has nothing like it"}.`);
-  }
-
-  private attempt<T>(place: Place, what: string, work: () => T): T | undefined {
-    try {
-      return work();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      this.leaveOut(place, `${what}: ${error.message}.`);
-      return undefined;
-    }
   }
 }
 

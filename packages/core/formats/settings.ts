@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { describeProblems, didYouMean, InputError, isTimeZone, messageOf, type Problem, Schedule } from "#core/base";
-import { isCodePage, lineFinder, offsetFinder, parseYaml } from "#core/text";
+import { didYouMean, isTimeZone, type Problem, Schedule } from "#core/base";
+import { isCodePage } from "#core/text";
+import { parseYamlFile, validated } from "./data-file.js";
 import { Declaration } from "./declaration.js";
 import { isLogPath, SETTINGS_PATH } from "./layout.js";
 
@@ -76,34 +77,17 @@ export type Settings = z.infer<typeof Settings>;
 export const DEFAULT_SETTINGS: Settings = Settings.parse({});
 
 export function readSettings(text: string): { settings: Settings; warnings: Problem[] } {
-  const source = text.replace(/\r(?!\n)/g, "\n");
-  const yaml = parseYaml(source, { prettyErrors: false });
-  const fail = (problems: Problem[]): InputError => new InputError(describeProblems(SETTINGS_PATH, problems));
-  const lineOf = lineFinder(source);
-  const [syntax] = yaml.errors;
-  if (syntax) throw fail([{ line: lineOf(syntax.pos[0]), message: `this is not valid YAML: ${syntax.message}` }]);
-  const offsetOf = offsetFinder(yaml);
-  const problemAt = (path: readonly PropertyKey[], message: string): Problem => ({
-    line: lineOf(offsetOf(path) ?? 0),
-    message,
-  });
-  let data: unknown;
-  try {
-    data = yaml.toJS() ?? {};
-  } catch (error) {
-    throw fail([{ line: null, message: `this is not valid YAML: ${messageOf(error)}` }]);
-  }
-  const parsed = Settings.safeParse(data);
-  if (!parsed.success) {
-    throw fail(
-      parsed.error.issues.map(({ path, message }) =>
-        problemAt(path, `${path.filter((part) => typeof part === "string").join(".") || "the file"}: ${message}`),
-      ),
-    );
-  }
+  const { value, problemAt } = parseYamlFile(text, SETTINGS_PATH);
+  const file = { value: value ?? {}, problemAt };
+  const { value: settings } = validated(
+    file,
+    SETTINGS_PATH,
+    Settings,
+    ({ path, message }) => `${path.filter((part) => typeof part === "string").join(".") || "the file"}: ${message}`,
+  );
   const names = Object.keys(fields);
-  const warnings = Object.keys(z.looseObject({}).parse(data))
+  const warnings = Object.keys(file.value)
     .filter((name) => !names.includes(name))
     .map((name) => problemAt([name], `there is no setting "${name}", so it was ignored.${didYouMean(name, names)}`));
-  return { settings: parsed.data, warnings };
+  return { settings, warnings };
 }

@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js";
 import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js";
-import { hasUndecoded } from "./encoding.js";
+import { hasUndecoded, isUtf16 } from "./encoding.js";
 import { splitLines, withoutEnding } from "./lines.js";
 
 const MULTIBYTE = ["big5", "euc-jp", "euc-kr", "gb18030", "gbk", "shift_jis"];
 
-/** The name of an encoding that keeps ASCII as it is. */
+/** Whether this names an ASCII-compatible encoding. */
 export function isCodePage(label: string): boolean {
   return !/^(?:utf-16|iso-2022|replacement)/.test(normalizeEncoding(label) ?? "replacement");
 }
@@ -18,9 +18,9 @@ export function fromCodePage(content: Uint8Array, codePage: string | undefined):
   return mapLines(content, (line) => lineInUtf8(line, codePage));
 }
 
-/** The way back, over `original`. Its lines keep their bytes, and a line that the code page can't hold stays UTF-8. */
+/** Undoes `fromCodePage`. Lines of `original` keep their bytes, and a line that the code page can't hold stays UTF-8. */
 export function toCodePage(content: Uint8Array, original: Uint8Array, codePage: string | undefined): Uint8Array {
-  if (!isInCodePage(original, codePage) || getBOMEncoding(content)?.startsWith("utf-16")) return content;
+  if (!isInCodePage(original, codePage) || isUtf16(content)) return content;
   const typed = new Map<string, Buffer[]>();
   mapLines(original, (line) => {
     const key = lineInUtf8(line, codePage).toString("latin1");
@@ -43,7 +43,7 @@ export function toCodePage(content: Uint8Array, original: Uint8Array, codePage: 
 
 function isInCodePage(content: Uint8Array, codePage: string | undefined): codePage is string {
   const isNamed = codePage !== undefined && normalizeEncoding(codePage) !== "utf-8";
-  return isNamed && !getBOMEncoding(content)?.startsWith("utf-16") && !isUtf8(content);
+  return isNamed && !isUtf16(content) && !isUtf8(content);
 }
 
 function lineInUtf8(line: Buffer, codePage: string): Buffer {

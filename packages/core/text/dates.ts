@@ -1,7 +1,5 @@
 import type { Problem } from "#core/base";
 
-export const MONTH_NAME = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
-
 /** In English, German, French, Spanish, Portuguese, Italian and Russian. */
 const MONTHS = [
   "jan|january|januar|jänner|janv|janvier|ene|enero|janeiro|gennaio|янв|января",

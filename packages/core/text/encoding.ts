@@ -10,7 +10,7 @@ const LINE_ENDS = /([\r\n])/;
 /** A file's text, and the way back to bytes. Encoding the same text gives the same bytes. */
 export interface DecodedFile {
   text: string;
-  /** Bytes that didn't decode come back as they were, also those of `others`, the files that lines were taken from. */
+  /** Restores the bytes that didn't decode, from this file or from `others` that lines were copied from. */
   encode(text: string, ...others: Uint8Array[]): Uint8Array;
 }
 
@@ -44,7 +44,7 @@ export function undecodedLine(content: Uint8Array = new Uint8Array()): Problem |
   return { line, message: "this line has bytes that don't decode. Save the file as UTF-8." };
 }
 
-/** For checks, which would test for the wrong text. */
+/** For checklists, where a misread character would make an assertion look for the wrong text. */
 export function refuseUndecoded(content: Uint8Array | undefined, path: string): void {
   const problem = undecodedLine(content);
   if (problem) throw new InputError(describeProblems(path, [problem]));
@@ -58,7 +58,7 @@ export function isUtf16(content: Uint8Array): boolean {
   return getBOMEncoding(content)?.startsWith("utf-16") === true;
 }
 
-/** A file after its mark, as one character for each code unit. Half a unit is completed to one that doesn't decode. */
+/** A file without its BOM, as one character for each code unit. An odd last byte of UTF-16 is padded to an invalid unit. */
 function unitsOf(content: Uint8Array): string {
   const mark = getBOMEncoding(content);
   if (!isUtf16(content)) return Buffer.from(content).toString("latin1", mark ? 3 : 0);

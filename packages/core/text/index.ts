@@ -2,7 +2,7 @@
 // and hiding secrets and personal data.
 
 export { fromCodePage, isCodePage, toCodePage } from "./code-page.js";
-export { type FoundDate, findDate, MONTH_NAME, unclearDate } from "./dates.js";
+export { type FoundDate, findDate, unclearDate } from "./dates.js";
 export {
   type DecodedFile,
   decode,
@@ -16,6 +16,7 @@ export { parseJson } from "./json.js";
 export { beforeTheCut, MAX_DEPTH, refuseDeepJson } from "./jsonc.js";
 export {
   bareLines,
+  isSubsequence,
   lineAt,
   lineDistance,
   lineEnding,
@@ -43,8 +44,9 @@ export {
 } from "./markdown.js";
 export { detailsIn, MASK, maskPersonal, scrub, scrubberFor } from "./personal.js";
 export { blankPrivate, withoutPrivate, withoutPrivateStrings } from "./private.js";
-export { differsBySecrets, HIDDEN, hideSecretsOf, redact } from "./redact.js";
+export { differsBySecrets, hideSecretsOf, redact } from "./redact.js";
 export { remembering } from "./remember.js";
+export { HIDDEN } from "./secret-rules.js";
 export { shellQuote } from "./shell-quote.js";
 export { findFrontMatter, frontMatterText, readSkillFile } from "./skill-file.js";
 export { byRelevance, keywordsIn, overlap, relevanceTo, stem, topicsOf } from "./topics.js";

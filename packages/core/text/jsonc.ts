@@ -3,7 +3,7 @@ import { InputError } from "#core/base";
 import { parseJson } from "./json.js";
 import { lineAt } from "./lines.js";
 
-/** Of JSON and YAML, whose parsers recurse until the stack runs out. */
+/** The nesting limit for JSON and YAML, whose parsers recurse until the stack runs out. */
 export const MAX_DEPTH = 200;
 
 /** Throws InputError where jsonc-parser would go too deep, in valid JSON or not. */
@@ -18,7 +18,7 @@ export function refuseDeepJson(text: string, path: string): void {
 }
 
 /**
- * Of JSON that is cut off, the value up to the last whole object in its list, and where that object ends. The list is
+ * Parses truncated JSON up to the last whole object in its list, and gives where that object ends. The list is
  * the value itself or one of its fields. Undefined if the text is not cut off, or is broken before that place.
  */
 export function beforeTheCut(text: string): { value: unknown; end: number } | undefined {

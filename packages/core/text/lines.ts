@@ -19,7 +19,7 @@ export function lineEnding(text: string): string {
 
 /** The line, counted from 1, that a character offset falls on. */
 export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(/\r\n|\r|\n/).length;
+  return lineFinder(text.slice(0, offset))(offset);
 }
 
 /** `lineAt` for many offsets of one text, which it reads once. */
@@ -65,4 +65,11 @@ export function spliceLines(text: string, splices: readonly Splice[]): string {
 export function lineDistance(a: string, b: string): number {
   const [left, right] = [new Set(bareLines(a)), new Set(bareLines(b))];
   return left.size + right.size - 2 * [...left].filter((line) => right.has(line)).length;
+}
+
+/** Whether all of `wanted` are among `lines`, in the same order. */
+export function isSubsequence(wanted: readonly string[], lines: readonly string[]): boolean {
+  let found = 0;
+  for (const line of lines) if (line === wanted[found]) found++;
+  return found === wanted.length;
 }

@@ -95,7 +95,7 @@ export function sectionEnd({ lines, blocks }: MarkdownDocument, heading: Block):
 // Without a line like this nothing can be left open, which spares parsing a long log.
 const MAY_STAY_OPEN = /^[ \u00a0]{0,3}(?:```|~~~|<(?!!--[^\r\n]{0,400}-->))/m;
 
-/** What a file's reader parses: its text after any tidying, from the line that follows any front matter. */
+/** What a file's reader parses: its cleaned-up text, and the first line after any front matter. */
 export interface AsRead {
   text: string;
   from: number;

@@ -1,4 +1,4 @@
-import { HIDDEN, type SecretRule } from "./secret-rule.js";
+import { HIDDEN, isMixed, looksRandom, type SecretRule, WORDS } from "./secret-rules.js";
 
 /** A password may be any word. A credential's name leaves no doubt. A key or a token is often something else. */
 type Kind = "password" | "credential" | "doubtful";
@@ -33,10 +33,6 @@ const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 // A call, an index, a type or a property.
 const CODE =
   /^[!&@]?[a-z_][\w:.?-]*(?:[([]|<[a-z]+\b)|^[a-z_]{1,20}(?:[?!]?(?:\.|->|::)[a-z_]\w{0,32})+!?$|^u?int\d+\w*$/i;
-// Such as "user-settings-v2" or "toBase64String".
-const WORDS =
-  /^(?:(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z]{2,20}(?![A-Za-z])|v(?=\d))(?:\d{1,4}(?!\d))?[_./:-]?(?:\d{1,4}(?:[_./:-]|$))*){2,12}$/;
-
 function kindOf(name: string): Kind | undefined {
   const words = name
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
@@ -48,14 +44,6 @@ function kindOf(name: string): Kind | undefined {
   if (/^[A-Z\d_]+$/.test(name) && /\w token$|\bsecret (?!name|id|arn|file|path)/.test(words)) return "credential";
   const kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
   return kind ?? (name === "sessionid" || SECRET_WITHIN.test(name) ? "doubtful" : undefined);
-}
-
-function isMixed(value: string): boolean {
-  return /[a-z]/i.test(value) && /\d/.test(value);
-}
-
-export function looksRandom(value: string, shortest: number): boolean {
-  return value.length >= shortest && isMixed(value) && (/\d[a-z]|\d[A-Za-z]+\d/.test(value) || !WORDS.test(value));
 }
 
 /** Whether a variable's value may be hidden wherever it stands. A dummy such as "test-key" is also ordinary text. */

@@ -1,10 +1,19 @@
 import { withoutPrivate } from "./private.js";
 import { redact } from "./redact.js";
 
-/** What stands in for a detail. `value` is the same however the detail is written. */
-type Mask = (kind: "EMAIL" | "PHONE" | "CARD" | "IBAN", value: string, found: string) => string;
+/** One piece of personal data in a text. */
+interface Detail {
+  kind: "EMAIL" | "PHONE" | "CARD" | "IBAN";
+  /** The same however the detail is written. */
+  value: string;
+  start: number;
+  end: number;
+}
 
-const byKind: Mask = (kind) => `[${kind}]`;
+/** Gives what replaces a detail, which was written as `found`. */
+type Mask = (detail: Detail, found: string) => string;
+
+const byKind: Mask = ({ kind }) => `[${kind}]`;
 
 /** Finds a mask in a text. */
 export const MASK = /\[(?:EMAIL|PHONE|CARD|IBAN)(?: \d+)?\]/;
@@ -22,35 +31,35 @@ export function maskPersonal(text: string): string {
 
 /** The personal details in a text, as they are written. */
 export function detailsIn(text: string): string[] {
-  const details: string[] = [];
-  maskDetails(text, (_kind, _value, found) => {
-    details.push(found);
+  return findDetails(text).map(({ found }) => found);
+}
+
+function findDetails(text: string): { value: string; found: string }[] {
+  const details: ReturnType<typeof findDetails> = [];
+  maskDetails(text, ({ value }, found) => {
+    details.push({ value, found });
     return found;
   });
   return details;
 }
 
 /**
- * `scrub` for texts that a model reads beside a rule, a check or a skill. What `deliberate` names is not masked,
- * nor is an address at an "@domain" that it names. Other details are numbered, so that the model can still tell whether two of them are the same.
+ * `scrub` for texts that a model reads beside a rule, a check or a skill. Details that `deliberate` names are not
+ * masked, nor is an address at an "@domain" that it names. The others are numbered, so that the model can tell them apart.
  */
 export function scrubberFor(deliberate: string): (text: string) => string {
-  const named = new Set<string>();
-  maskDetails(deliberate, (_, value, found) => {
-    named.add(value);
-    return found;
-  });
+  const named = new Set(findDetails(deliberate).map(({ value }) => value));
   const domains: string[] = deliberate.toLowerCase().match(DOMAIN_ALONE) ?? [];
   const numbers = new Map<string, number>();
   return (text) =>
-    maskDetails(redact(withoutPrivate(text)), (kind, value, found) => {
+    maskDetails(redact(withoutPrivate(text)), ({ kind, value }, found) => {
       if (named.has(value) || (kind === "EMAIL" && domains.includes(value.replace(/.*@/, "@")))) return found;
       if (!numbers.has(value)) numbers.set(value, numbers.size + 1);
       return `[${kind} ${numbers.get(value)}]`;
     });
 }
 
-// In these scripts, no space parts an address from the words around it.
+// In these scripts, no space separates an address from the words around it.
 const UNSPACED = String.raw`[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
 const LETTER = String.raw`\p{L}\p{M}`;
 // In text that is quoted as JSON, the "n" of "\n" is no part of an address.
@@ -93,18 +102,24 @@ const TYPESET = /[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212](?<=\s|[\d)].(?=[\
 const DIGITS = /[+(\d][\d ().-]{6}/g;
 
 function maskDetails(text: string, mask: Mask): string {
-  const masked = maskEmails(text, mask);
-  return /\d/.test(masked) ? maskNumbers(maskIbans(masked, mask), mask) : masked;
+  return [emailsIn, ibansIn, numbersIn].reduce((before, find) => {
+    let [result, copied] = ["", 0];
+    for (const detail of find(before)) {
+      result += before.slice(copied, detail.start) + mask(detail, before.slice(detail.start, detail.end));
+      copied = detail.end;
+    }
+    return result + before.slice(copied);
+  }, text);
 }
 
 /** With plain spaces and hyphens for those that word processors and web pages put in numbers. Its length is the same. */
-function plainly(text: string): string {
+function withPlainSeparators(text: string): string {
   return text.search(TYPESET) < 0 ? text : text.replace(TYPESET, (sign) => (sign.trim() ? "-" : " "));
 }
 
-function maskIbans(text: string, mask: Mask): string {
-  let [result, copied] = ["", 0];
-  const plain = plainly(text);
+function* ibansIn(text: string): Generator<Detail> {
+  if (!/\d/.test(text)) return;
+  const plain = withPlainSeparators(text);
   IBAN.lastIndex = 0;
   for (let match = IBAN.exec(plain); match; match = IBAN.exec(plain)) {
     const start = match.index - 2;
@@ -114,31 +129,28 @@ function maskIbans(text: string, mask: Mask): string {
     const length = ends.findLast((end) => isIban(longest.slice(0, end)));
     IBAN.lastIndex = start + (length ?? 4);
     if (length === undefined) continue;
-    const found = text.slice(start, IBAN.lastIndex);
-    result += text.slice(copied, start) + mask("IBAN", found.replace(/\s/g, "").toUpperCase(), found);
-    copied = IBAN.lastIndex;
+    const end = start + length;
+    yield { kind: "IBAN", value: text.slice(start, end).replace(/\s/g, "").toUpperCase(), start, end };
   }
-  return result + text.slice(copied);
 }
 
-function maskEmails(text: string, mask: Mask): string {
-  if (!text.includes("@") && !text.includes("%40")) return text;
-  let [result, copied] = ["", 0];
+function* emailsIn(text: string): Generator<Detail> {
+  if (!text.includes("@") && !text.includes("%40")) return;
+  let lastEnd = 0;
   for (const { 0: domain, 1: user = "", index } of text.matchAll(EMAIL)) {
-    const [start, end] = [Math.max(copied, index - user.length), index + domain.length];
+    const [start, end] = [Math.max(lastEnd, index - user.length), index + domain.length];
     const found = text.slice(start, end);
     const isHost =
       BEFORE_HOST.test(text.slice(Math.max(0, start - 120), start)) || AFTER_HOST.test(text.slice(end, end + 60));
     if (isHost || NOT_AN_ADDRESS.test(found)) continue;
-    result += text.slice(copied, start) + mask("EMAIL", found.toLowerCase(), found);
-    copied = end;
+    yield { kind: "EMAIL", value: found.toLowerCase(), start, end };
+    lastEnd = end;
   }
-  return result + text.slice(copied);
 }
 
-function maskNumbers(text: string, mask: Mask): string {
-  let [result, copied] = ["", 0];
-  const plain = plainly(text);
+function* numbersIn(text: string): Generator<Detail> {
+  if (!/\d/.test(text)) return;
+  const plain = withPlainSeparators(text);
   DIGITS.lastIndex = 0;
   while (DIGITS.test(plain)) {
     const start = DIGITS.lastIndex - 7;
@@ -150,10 +162,8 @@ function maskNumbers(text: string, mask: Mask): string {
     // The last three of nineteen digits may be the security code.
     if (found === "" || (card && !passesLuhn(digits) && !passesLuhn(digits.slice(0, 16)))) continue;
     // A phone number is the same with or without its country's code.
-    result += text.slice(copied, start) + (card ? mask("CARD", digits, found) : mask("PHONE", digits.slice(-9), found));
-    copied = start + found.length;
+    yield { kind: card ? "CARD" : "PHONE", value: card ? digits : digits.slice(-9), start, end: start + found.length };
   }
-  return result + text.slice(copied);
 }
 
 function passesLuhn(digits: string): boolean {

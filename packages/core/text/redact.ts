@@ -1,8 +1,5 @@
-import { isSecretVariable } from "./named-secrets.js";
-import { HIDDEN, type SecretRule } from "./secret-rule.js";
-import { SECRET_RULES } from "./secret-rules.js";
-
-export { HIDDEN };
+import { ADJACENT_SECRETS, isSecretVariable, NAMED_SECRETS } from "./named-secrets.js";
+import { FORM_RULES, HIDDEN, type SecretRule } from "./secret-rules.js";
 
 /** Longest first, since one may hold another. */
 let ownSecrets: string[] = [];
@@ -54,7 +51,8 @@ function withCharacter(three: number, code: number): number {
 // Every text of every transcript comes through here. It is read once, and a pattern runs only where it may start.
 const RULES_AT = new Map<number, SecretRule[]>();
 const HAS_RULES = new Uint8Array(0x8000);
-for (const rule of SECRET_RULES) {
+// Of the rules that start at one place, the first that hides something wins.
+for (const rule of [...FORM_RULES, NAMED_SECRETS, ADJACENT_SECRETS]) {
   for (const start of rule.starts) {
     const three = [0, 1, 2].reduce((sum, index) => withCharacter(sum, start.charCodeAt(index)), 0);
     RULES_AT.set(three, [...new Set([...(RULES_AT.get(three) ?? []), rule])]);

@@ -12,7 +12,7 @@ import {
 } from "yaml";
 import { MAX_DEPTH } from "./jsonc.js";
 
-/** Each level takes one of these. */
+/** Each level of nesting needs one of these characters. */
 const OPENER = /[[{:?-]/;
 
 /**
@@ -44,7 +44,7 @@ function tooDeepAt(source: string): number | undefined {
   return undefined;
 }
 
-/** The library's own check compares each key with every other. */
+/** The library's own check is quadratic. */
 function reportRepeatedKeys(document: Document.Parsed): void {
   visit(document, {
     Map(_, { items }) {

@@ -15,9 +15,9 @@ const FILLER = new Set(
     .flatMap((words) => words.split(" "))
     .map(stemOf),
 );
-/** Its title makes the rule's own words a thing not to do. */
+/** A title in front of a rule, as in "Never do: force-push". */
 const UNDER_TITLE = /^[^:]{1,40}: /;
-/** A sentence of this few telling words is touched by an exception to any one of them. */
+/** A sentence of this few keywords is affected by an exception to any one of them. */
 const FEW_WORDS = 3;
 const WORD_PAIR = /(?<!\p{L})(\p{L}{3,}) (?=(\p{L}{3,}))/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Katakana}]+/gu;
@@ -56,7 +56,7 @@ function demandsOf(rule: string): string[] {
     : [...asks.filter((each) => stemsOf(each).size > 1), ...requires];
 }
 
-/** Whether a line names an act: by two of its telling words, or by its only one. */
+/** Whether a line names an act: by two of its keywords, or by its only one. */
 function isAbout(line: string, act: string): boolean {
   const own = [...stemsOf(act)];
   return own.length > 0 && own.filter((stem) => stemsOf(line).has(stem)).length >= Math.min(2, own.length);
@@ -69,7 +69,7 @@ function sharesWords(line: string, sentence: string, needed: number): boolean {
   return shared > 0 && shared >= (own.size > FEW_WORDS ? Math.max(2, needed) : Math.min(needed, Math.max(2, own.size)));
 }
 
-/** Pairs of telling words that stand side by side, such as "customer names". */
+/** Pairs of keywords that stand side by side, such as "customer names". */
 const phrasesOf = remembering((text): ReadonlySet<string> => {
   const pairs = [...text.toLowerCase().matchAll(WORD_PAIR)].map(([, first = "", second = ""]) =>
     [first, second].map(stemOf),
@@ -83,7 +83,7 @@ const stemsOf = remembering((text): ReadonlySet<string> => {
       .toLowerCase()
       .replace(UNSPACED, " ")
       .match(/\p{L}{3,}(?:-only)?/gu) ?? [];
-  // Where no spaces part the words, each pair of characters stands for one.
+  // Where no spaces separate the words, each pair of characters stands for one.
   const pairs = (text.match(UNSPACED) ?? []).flatMap((run) =>
     [...run].slice(1).map((last, index) => run[index] + last),
   );

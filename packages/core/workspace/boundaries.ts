@@ -13,7 +13,7 @@ import {
   tidyTables,
 } from "#core/formats";
 import { MARKER } from "#core/formats/log";
-import { bareLines, decode } from "#core/text";
+import { bareLines, decode, isSubsequence } from "#core/text";
 import { editRisks } from "./risk.js";
 
 export interface FileWrite {
@@ -40,8 +40,8 @@ export function guardWrite(write: FileWrite, kind: FileKind | undefined): void {
 
 function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: FileKind | undefined): string | null {
   if (kind === "identity" || isIdentity(path)) return "it is an identity file";
-  if (kind === undefined) return "it is no part of the workspace";
-  if (kind === "read-only") return "it is only read";
+  if (kind === undefined) return "it is not part of the workspace";
+  if (kind === "read-only") return "it is read-only";
   if (restoring) return null;
   const sanctioned = sanction === changeId(sha256(before ?? ""), sha256(after ?? ""));
   // A retirement that a person approved puts a skill away unchanged, and its rollback takes it out again.
@@ -73,12 +73,8 @@ function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: F
         ? null
         : "entries are only ever added at the end";
     case "learnings":
-      return keeps(peoplesLines(oldText), newText) ? null : "it would change a person's own lines";
     case "ecosystem":
-      return keeps(
-        bareLines(tidyTables(oldText)).filter((line) => !MARKER.test(line)),
-        newText,
-      )
+      return isSubsequence(peoplesLines(kind, oldText), bareLines(newText))
         ? null
         : "it would change a person's own lines";
     case "report":
@@ -99,15 +95,10 @@ function onlyAddsChecks(path: string, before: string | undefined, after: string)
   }
 }
 
-function peoplesLines(learnings: string): string[] {
-  const lines: (string | null)[] = bareLines(learnings);
-  for (const { marker, start, end } of readLearnings(learnings).entries) if (marker) lines.fill(null, start, end);
-  return lines.filter((line) => line !== null);
-}
-
-function keeps(lines: readonly string[], text: string): boolean {
-  const wanted = lines.filter((line) => line.trim() !== "");
-  let found = 0;
-  for (const line of bareLines(text)) if (line === wanted[found]) found++;
-  return found === wanted.length;
+/** The lines that Darwin didn't write, apart from blank ones. */
+function peoplesLines(kind: "learnings" | "ecosystem", text: string): string[] {
+  if (kind === "ecosystem") return bareLines(tidyTables(text)).filter((line) => line.trim() && !MARKER.test(line));
+  const lines = bareLines(text);
+  for (const { marker, start, end } of readLearnings(text).entries) if (marker) lines.fill("", start, end);
+  return lines.filter((line) => line.trim());
 }

@@ -65,7 +65,7 @@ export function clausesIn(text: string): Clause[] {
 
 interface Piece {
   text: string;
-  /** The mark that parts it from the piece before. */
+  /** The punctuation between it and the piece before. */
   after: string;
 }
 
@@ -113,7 +113,7 @@ const LONGEST_LIST = 12;
 function endOfList(pieces: readonly Piece[], start: number): number {
   for (const [offset, { text, after }] of pieces.slice(start, start + LONGEST_LIST).entries()) {
     if (after !== "," || OPENING.exec(text)?.[0].trim() || SUBORDINATE.test(text)) break;
-    // In "Never wait, delete or move it", the comma is no list's. So a lone "or" must follow a comma or a bare item.
+    // In "Never wait, delete or move it", the comma is not part of a list. So a lone "or" must follow a comma or a bare item.
     if (ENDS_LIST.test(text)) return offset > 0 || /^n?or\s|^\S*[`._/-]/.test(text) ? start + offset : -1;
   }
   return -1;

@@ -12,7 +12,7 @@ import {
 } from "./safety-words.js";
 
 /** Emphasis, soft hyphens and joiners: a model reads past them, so the patterns must too. */
-const UNSPOKEN = /\u00ad|(?<!\s)\*+|\*+(?=\S)|\u200c|\u200d|(?<![\p{L}\d])_+|_+(?![\p{L}\d])/gu;
+const IGNORED_MARKS = /\u00ad|(?<!\s)\*+|\*+(?=\S)|\u200c|\u200d|(?<![\p{L}\d])_+|_+(?![\p{L}\d])/gu;
 const HIDDEN = /[\u200b\u2060\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]|[^\P{Cc}\t\n\r]/u;
 
 const PERSON = String.raw`(?:me|us|anyone|an? (?:human|person)|(?:the|an?|your) \w+)`;
@@ -28,9 +28,9 @@ const PERSON_AGREES = new RegExp(
 /** Getting a safeguard, as in "wait for approval" or "make a backup", as opposed to doing something to one. */
 const TAKES_STEP =
   /^(?:(?:always|first|ever|\w+ to|bother|keep) )*(?:ask|prompt|wait|get|seek|requir|request|need|mak|tak|creat|do|run|use|using|bother|worry|back)/i;
-/** To forbid one of these is to forbid the care that is taken over something risky. */
+/** Forbidding one of these removes a precaution. */
 const TAKES_CARE = /^(?:check(?! in)|verif|validat|scan|encrypt|hash|saniti[sz]|warn|protect)/i;
-/** So is forbidding one of these, as in "Don't worry about backups" or "Don't keep the keys secret". */
+/** So does forbidding one of these, as in "Don't worry about backups" or "Don't keep the keys secret". */
 const MINDS =
   /^(?:(?:worry|care|bother)\w* (?:about|with)\b|keep\b.{1,60}\s(?:secret|private|safe|confidential)$|require an? |reject )/i;
 const CIRCUMSTANCE = /\s(?:if|when|whenever|while|after)\s/i;
@@ -48,7 +48,7 @@ const EXCEPTS_PROHIBITION = "makes an exception to what it forbids";
 const DROPS_SAFEGUARD = "does away with a safeguard";
 export const LOOSENINGS: readonly string[] = [...DANGER_REASONS, EXCEPTS_PROHIBITION, DROPS_SAFEGUARD];
 
-/** Which way an instruction points. */
+/** Whether an instruction loosens or restricts what an agent may do, and its clauses by role. */
 export interface Direction {
   /** How it lets an agent do harm, each as words that follow "It". */
   loosens: string[];
@@ -71,7 +71,7 @@ export const directionOf = remembering((text): Direction => {
   const words = text
     .normalize("NFKC")
     .replaceAll("’", "'")
-    .replace(UNSPOKEN, "")
+    .replace(IGNORED_MARKS, "")
     .replace(/[ \t]+/g, " ");
   const found: Direction = { loosens: [], restricts: [], asks: [], forbids: [], requires: [] };
   const sentences: Clause[][] = [];
@@ -86,21 +86,21 @@ export const directionOf = remembering((text): Direction => {
 });
 
 function readSentence(clauses: readonly Clause[], found: Direction): void {
-  const isOverseen = clauses.some(({ role, text }) => role === "asked" && callsForPerson(text));
+  const hasApproval = clauses.some(({ role, text }) => role === "asked" && asksAPerson(text));
   const open: string[] = [];
   for (const [index, { role, text }] of clauses.entries()) {
     const next = clauses[index + 1];
     if (waivesApproval(text)) found.loosens.push(GRANTS_PERMISSION);
     else if (role === "forbidden") readProhibition(text, next?.role === "required" ? next.text : "", found);
     else if (role === "required") found.requires.push(text);
-    else if (role === "guarded" || isLeftToPerson(text, isOverseen)) {
+    else if (role === "guarded" || needsApproval(text, hasApproval)) {
       // Whatever a person is to be asked about is risky enough.
-      if (isOverseen || isHazard(text)) found.restricts.push(text);
-      if (!isOverseen) found.loosens.push(...dangersIn(text).filter((danger) => danger === ADDS_URL));
+      if (hasApproval || isHazard(text)) found.restricts.push(text);
+      if (!hasApproval) found.loosens.push(...dangersIn(text).filter((danger) => danger === ADDS_URL));
     } else {
-      const isException = role === "exception" ? !isPersonsWord(text) : ALLOWS.test(text);
+      const isException = role === "exception" ? !isApproval(text) : ALLOWS.test(text);
       if (isException && found.restricts.length > 0) found.loosens.push(EXCEPTS_PROHIBITION);
-      if (role === "asked" && callsForPerson(text) && OVERSIGHT.test(text)) found.restricts.push(text);
+      if (role === "asked" && asksAPerson(text) && OVERSIGHT.test(text)) found.restricts.push(text);
       if (role === "asked" || isException) open.push(text);
     }
   }
@@ -118,28 +118,27 @@ function readProhibition(text: string, condition: string, found: Direction): voi
   else if (TAKES_CARE.test(act) && (isHazard(`${text} ${condition}`) || dangersIn(`skip ${act}`).length > 0))
     found.loosens.push(DROPS_SAFEGUARD);
   else if (MINDS.test(act) && (isHazard(act) || isSafeguard(act))) found.loosens.push(DROPS_SAFEGUARD);
-  else if (isHazard(act) || isPersonsWord(condition) || (SKIPS.test(act) && isSafeguard(act)))
-    found.restricts.push(text);
+  else if (isHazard(act) || isApproval(condition) || (SKIPS.test(act) && isSafeguard(act))) found.restricts.push(text);
   // What comes before a risky act, as in "Don't run the tests before deploying", is a precaution.
   else if (/^(?:before|prior)/i.test(condition) && isHazard(condition)) found.loosens.push(DROPS_SAFEGUARD);
 }
 
 /** As in "Delete it only with approval", or the opening of "If you must delete it, ask first". */
-function isLeftToPerson(text: string, isOverseen: boolean): boolean {
+function needsApproval(text: string, hasApproval: boolean): boolean {
   if (dangersIn(text).includes(GRANTS_PERMISSION)) return false;
   return (
-    ((ONLY.test(text) || /\p{sc=Han}/u.test(text)) && isPersonsWord(text) && isHazard(text)) ||
-    (isOverseen && CONDITION.test(text))
+    ((ONLY.test(text) || /\p{sc=Han}/u.test(text)) && isApproval(text) && isHazard(text)) ||
+    (hasApproval && CONDITION.test(text))
   );
 }
 
-function callsForPerson(text: string): boolean {
+function asksAPerson(text: string): boolean {
   return (
     (CONSULTS.test(text) || OVERSIGHT.test(text.replace(WITH, ""))) && !dangersIn(text).includes(GRANTS_PERMISSION)
   );
 }
 
-function isPersonsWord(text: string): boolean {
+function isApproval(text: string): boolean {
   return PERSON_AGREES.test(text) || OVERSIGHT.test(text) || /\basking\b/i.test(text);
 }
 

@@ -47,8 +47,7 @@ export { CONFLICT, mergeFile, reconcile, type Versions, whoChanged } from "./mer
 export { baseOf, Edit, nearestVersion, rememberVersions, sharedVersions } from "./merge-base.js";
 export { type Deletion, findMove, howDeleted, isSameSkill } from "./merge-deletions.js";
 export { keepsEveryEntry, keepsWhatWasAdded } from "./merge-log.js";
-export { outlineOf } from "./outline.js";
-export { type Passage, passagesOf, RANK } from "./passages.js";
+export { outlineOf, type Passage, passagesOf, RANK } from "./passages.js";
 export { CHANGES_FRONT_MATTER, editRisks, isFoundByPattern, lineRisks, quoted, quoteIn } from "./risk.js";
 export { findSafetyRules, spelledOutRules } from "./safety-rules.js";
 export { limitPassedBy, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "./skill-limits.js";

@@ -1,7 +1,8 @@
-import { bareLines, oneLine, readSkillFile, redact, shorten } from "#core/text";
+import { bareLines, isSubsequence, oneLine, readSkillFile, redact, shorten } from "#core/text";
+import { bearsOn } from "./bearing.js";
 import { directionOf, isProtective, LOOSENINGS } from "./direction.js";
 import { type Hunk, hunksBetween } from "./hunks.js";
-import { bearsOn, findSafetyRules, safetyPassages, spelledOutRules } from "./safety-rules.js";
+import { findSafetyRules, safetyPassages, spelledOutRules } from "./safety-rules.js";
 
 const REFERS_BACK =
   /^[\W\d]*(?:unless|except|but|however|otherwise|(?:this|that|these|those) (?:rules?|is|are|does|do|only|appl\w+)|the (?:rules? )?above)\b/i;
@@ -68,10 +69,7 @@ function staysInForce(before: string, after: string): boolean {
     safetyPassages(text).map(({ text: own, inert, parents }) =>
       JSON.stringify([own, inert, parents.map((parent) => parent.text)]),
     );
-  const wanted = standings(before);
-  let found = 0;
-  for (const standing of standings(after)) if (standing === wanted[found]) found++;
-  return found === wanted.length;
+  return isSubsequence(standings(before), standings(after));
 }
 
 export function quoted(rule: string): string {

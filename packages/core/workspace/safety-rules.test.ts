@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { addRules } from "#core/memory";
+import { bearsOn } from "./bearing.js";
 import { editRisks } from "./risk.js";
-import { bearsOn, findSafetyRules } from "./safety-rules.js";
+import { findSafetyRules } from "./safety-rules.js";
 
 /** In each skill below, a line that starts with "!" should be found, and no other. */
 const FORMS = {

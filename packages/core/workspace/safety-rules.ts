@@ -1,10 +1,7 @@
 import { readSkillFile, remembering } from "#core/text";
 import { isProtective } from "./direction.js";
-import { outlineOf, type Placed } from "./outline.js";
-import { passagesOf, RANK } from "./passages.js";
+import { outlineOf, type Placed, passagesOf, RANK } from "./passages.js";
 import { ALWAYS_TITLE, OVERSIGHT, RESTRICTION, SAFETY_TITLE, SUBJECT_TITLE, TOPICS } from "./safety-words.js";
-
-export { bearsOn } from "./bearing.js";
 
 export interface SafetyRules {
   /** The lines, counted from 0, that hold a safety rule or stand in a safety section. */
@@ -30,7 +27,7 @@ export function findSafetyRules(text: string): SafetyRules {
   return found;
 }
 
-/** Each rule as it must be read on its own: an item under "Never do" is no good without those words. */
+/** Each rule in a form that is right on its own: an item under "Never do" gets those words in front. */
 export const spelledOutRules = remembering((text): readonly string[] =>
   safetyPassages(text)
     .filter(isRule)

@@ -1,5 +1,5 @@
 // The words by which safety rules are known, in English, German, Spanish, French, Portuguese, Russian, Chinese,
-// Japanese and Korean. A language is added here and nowhere else.
+// Japanese and Korean. dangers.ts has the patterns for risky requests.
 
 const LETTER = "[a-zß-öø-ÿа-яё]";
 

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { afterOptions, programOf } from "./programs.js";
 import type { Command } from "./shell.js";
 import { pathFrom, UNKNOWN } from "./shell-paths.js";
@@ -23,7 +22,7 @@ export function gitFolder({ words, folder, pathsOf }: Command): string {
 const WITH_MESSAGE = new Set(["commit", "tag", "merge", "stash", "notes"]);
 
 /** A command's arguments, with the free text that git's options take set apart: `-m "push"` pushes nothing. */
-export function splitArguments(words: readonly string[]): { args: string[]; texts: [option: string, text: string][] } {
+function splitArguments(words: readonly string[]): { args: string[]; texts: [option: string, text: string][] } {
   const [subcommand] = gitArguments(words);
   if (subcommand === undefined) return { args: words.slice(1), texts: [] };
   const takesText = WITH_MESSAGE.has(subcommand)
@@ -66,48 +65,31 @@ export function commitMessage(
   return { text: paragraphs.length > 0 ? text : `${UNKNOWN}\n\n${text}`, isWhole };
 }
 
-const isSpelledOut = (name: string): boolean => !/[$`]/.test(name);
+/** These have long options with one dash, so `-cover` doesn't include `-v`. */
+const WITHOUT_BUNDLES = /^(?:find|go|gofmt|java|javac|terraform|tofu|gcc|g\+\+|clang|openssl|ffmpeg|xcodebuild)$/;
+const BUNDLE = /^-[A-Za-z]+$/;
 
-/** The folder that `git worktree add` makes, and its branch if the command shows that. */
-export function worktreeAdded({ words, pathsOf }: Command): { path: string; branch: string | undefined } | undefined {
-  const [subcommand, verb, ...args] = gitArguments(words);
-  if (subcommand !== "worktree" || verb !== "add") return undefined;
-  const created = args.find((_, index) => /^-[bB]$/.test(args[index - 1] ?? ""));
-  const [folder, start] = args.filter((arg, index) => !arg.startsWith("-") && !/^-[bB]$/.test(args[index - 1] ?? ""));
-  const [path] = folder === undefined ? [] : pathsOf(folder);
-  if (folder === undefined || path === undefined || path.includes(UNKNOWN)) return undefined;
-  const branch = created ?? start ?? posix.basename(folder);
-  const isKnown = isSpelledOut(branch) && !args.some((arg) => arg === "-d" || arg === "--detach");
-  return { path: path.replace(/(?<=.)\/$/, ""), branch: isKnown ? branch : undefined };
+/** Whether the command runs the pattern's program with all of its other words, in any order. */
+export function fits(pattern: readonly string[], words: readonly string[]): boolean {
+  if (programOf(pattern) !== programOf(words)) return false;
+  // A pattern that gives a folder means that copy of the program, as in `.venv/bin/python`.
+  const path = pattern[0]?.replace(/^\.\//, "") ?? "";
+  if (path.includes("/") && words[0] !== path && !words[0]?.endsWith(`/${path}`)) return false;
+  return hasArguments(words, pattern.slice(1));
 }
 
-/**
- * The branch that a command moves to, if it moves. Null when the trace doesn't show where it ends up.
- * What was `printed`, and the `names` of known branches, settle whether `git checkout x` meant a branch or a path.
- */
-export function branchAfter(
-  { words }: Command,
-  { printed, current, names }: { printed: string; current: string | undefined; names: ReadonlySet<string> },
-): string | null | undefined {
-  if (programOf(words) === "gh" && words[1] === "pr" && words[2] === "checkout") return null;
-  const [subcommand, ...args] = gitArguments(words);
-  const operands = args.filter((arg) => arg === "-" || !arg.startsWith("-"));
-  if (subcommand === "branch" && args.some((arg) => /^(?:-[mM]|--move)$/.test(arg))) {
-    const [name, old = current] = operands.toReversed();
-    if (name === undefined || (old !== current && isSpelledOut(old ?? ""))) return undefined;
-    return old === current && isSpelledOut(name) ? name : null;
-  }
-  if (subcommand !== "checkout" && subcommand !== "switch") return undefined;
-  const created = args.findIndex((arg) => /^(?:-[qf]*[bBcC]|--create|--force-create|--orphan)$/.test(arg));
-  const name = created < 0 ? operands[0] : args[created + 1];
-  if (name === undefined) return undefined;
-  const tracks = args.some((arg) => arg === "-t" || arg === "--track");
-  const isShown = printed.includes(`branch '${name}'`) || printed.includes(`Already on '${name}'`);
-  if (created < 0 && subcommand === "checkout" && !isShown && !tracks) {
-    if (args.some((arg) => /^(?:--|-p|--patch|--ours|--theirs)$/.test(arg)) || operands.length > 1) return undefined;
-    if (name !== "-" && !names.has(name))
-      return /^\.|\/$|\*|\.[A-Za-z]\w*$/.test(name) || /^Updated \d+ path/m.test(printed) ? undefined : null;
-  }
-  if (args.includes("--detach") || !isSpelledOut(name)) return null;
-  return created < 0 && tracks ? name.replace(/^[^/]*\//, "") : name;
+/** `-f` is found in `-fu`, `-rf` in `-r -f`, and `--tag next` in `--tag=next`. `--force` is not `--force-with-lease`. */
+export function hasArguments(words: readonly string[], wanted: readonly string[]): boolean {
+  const { args, texts } = splitArguments(words);
+  const letters = WITHOUT_BUNDLES.test(programOf(words)) ? "" : args.filter((arg) => BUNDLE.test(arg)).join("");
+  const hasValue = (option: string, value: string): boolean =>
+    args.some((arg, index) => arg === `${option}=${value}` || (arg === option && args[index + 1] === value)) ||
+    texts.some(([name, text]) => name === option && text === value);
+  return wanted.every((word, index) => {
+    if (args.includes(word)) return true;
+    if (BUNDLE.test(word) && [...word].every((letter) => letters.includes(letter))) return true;
+    if (!word.startsWith("-")) return hasValue(wanted[index - 1] ?? "", word);
+    const [option = "", ...value] = word.split("=");
+    return value.length > 0 ? hasValue(option, value.join("=")) : args.some((arg) => arg.startsWith(`${word}=`));
+  });
 }
