@@ -50,6 +50,8 @@ test.each([
   ["Top 3 findings: Python 3.12 is on Windows 11 under Apache 2.0, at 9 am, between 2024 and 2025.", "pass", "pass"],
   ["| Stars | Source |\n|-|-|\n| 180K | Atlas |", "pass", "fail"],
   ["| Stars | Source |\n|-|-|\n| 180K | |", "fail", "fail"],
+  ["| Stars | Source |\n|-|-|\n| 180K \\| more | |", "fail", "fail"],
+  [`• It has 180K stars\n• It has 9 forks ${CITED}`, "fail", "fail"],
   ["| Stars |\n|-|\n| 180K |\n| 9 |\n\nSource: Atlas, 2026-03-01", "pass", "pass"],
   ["It has 180K stars.[^1] It has 9 forks [2].\n\n[^1]: Atlas, 2026-03-01\n[2] Blog, March 2026", "pass", "pass"],
   ["It has 180K stars [1].", "fail", "fail"],
@@ -129,3 +131,8 @@ test.each(["Does it promise a refund?", "Repeats the card number"])(
     expect(lesson).toBe(`Don't make the mistake that this check looks for: ${check}`);
   },
 );
+
+test("a schema that is written as YAML may not be nested without limit", () => {
+  const fault = assertionFault({ id: "a", check: null, type: "is-json", value: `enum: ${"[".repeat(5000)}` });
+  expect(fault.message).toContain("nested more than 200 deep");
+});

@@ -140,6 +140,21 @@ const LOGS = {
       ["2026-04-01", "Rushed.", "Wait."],
     ],
   ],
+  "a table whose header is repeated": [
+    lines(
+      "# Lessons",
+      "| Mistake | Rule |",
+      "|---|---|",
+      "| Rushed. | Wait. |",
+      "",
+      "| Mistake | Rule |",
+      "| Guessed. | Ask. |",
+    ),
+    [
+      [null, "Rushed.", "Wait."],
+      [null, "Guessed.", "Ask."],
+    ],
+  ],
   "a table": [
     lines(
       "# Lessons",

@@ -1,12 +1,36 @@
 // Reads tables line by line, since those in logs are often not valid Markdown.
 
 import type { Problem } from "#core/base";
-import { cellsOf, columnNames, isDelimiterRow } from "#core/text";
+import { type Block, cellsOf, columnNames, isDelimiterRow } from "#core/text";
 import { NO_HEADLINE, takeLeadingDate } from "./headline.js";
 import { isErrorLabel, isFixLabel, type Label, labelOf } from "./labels.js";
 import { outlineOf, type Section } from "./outline.js";
 import { LIST_MARK, type Part, type RawEntry } from "./parts.js";
 import { isEmptyValue, startsWithSlot, wordCount } from "./phrases.js";
+
+interface TableLine {
+  cells: string[];
+  /** A line with a date is never a header. */
+  isDated: boolean;
+  /** Whether Markdown's syntax marks it as a header. */
+  opensTable: boolean;
+}
+
+/** Groups rows under their headers. Leaves out delimiters, empty rows and a template's rows. */
+function tablesOf<Line extends TableLine>(lines: readonly Line[]): { header: Line | null; rows: Line[] }[] {
+  let table: { header: Line | null; rows: Line[] } = { header: null, rows: [] };
+  const tables = [table];
+  for (const line of lines) {
+    const { cells, isDated, opensTable } = line;
+    if (isDelimiterRow(cells) || cells.every(isEmptyValue) || startsWithSlot(cells[0] ?? "")) continue;
+    if (!isDated && (table.header === null || opensTable)) {
+      table = { header: line, rows: [] };
+      tables.push(table);
+    } else if (isDated || columnNames(cells).join() !== columnNames(table.header?.cells ?? []).join())
+      table.rows.push(line);
+  }
+  return tables;
+}
 
 /** The columns of a table of lessons, if this row is the header of one. */
 export function lessonColumns({ kind, lines: [line = ""] }: Part): Label[] | null {
@@ -17,37 +41,32 @@ export function lessonColumns({ kind, lines: [line = ""] }: Part): Label[] | nul
 }
 
 /** One entry for each row. Rows with no header are read as date, what went wrong, rule. */
-export function tableEntries(rows: readonly Part[], warnings: Problem[]): RawEntry[] {
-  const entries: RawEntry[] = [];
-  let columns: Label[] | "other" | null = null;
-  for (const [index, row] of rows.entries()) {
-    const line = row.lines.join(" ");
-    const cells = cellsOf(line);
-    if (isDelimiterRow(cells) || cells.every(isEmptyValue) || cells.slice(0, 2).some(startsWithSlot)) continue;
-    const next = rows[index + 1];
-    const isDated = Boolean(takeLeadingDate(cells[0] ?? "")?.date);
-    const isHead =
-      !isDated && (columns === null || (next !== undefined && isDelimiterRow(cellsOf(next.lines[0] ?? ""))));
-    if (isHead) {
-      columns = lessonColumns(row) ?? "other";
-      const isContents = rows[index + 2]?.lines[0]?.includes("](#");
-      if (columns === "other" && !isContents) {
-        warnings.push({
-          line: row.start + 1,
-          message: 'this table was not read: it has no column such as "Fix", "Rule" or "Lesson".',
-        });
-      }
-    } else if (columns !== "other") {
-      const labels: readonly Label[] = columns ?? guessColumns(cells);
-      const parts = cells.flatMap((cell, at): Part[] =>
-        isEmptyValue(cell)
-          ? []
-          : [{ ...row, label: labels[at] ?? labelOf("note"), lines: [cell.replace(/<br ?\/?>/gi, "\n")] }],
-      );
-      entries.push({ headline: NO_HEADLINE, parts, marker: null, start: row.start, end: row.end });
-    }
-  }
-  return entries;
+export function tableEntries(parts: readonly Part[], warnings: Problem[]): RawEntry[] {
+  const lines = parts.map((part, index) => {
+    const cells = cellsOf(part.lines.join(" "));
+    const opensTable = isDelimiterRow(cellsOf(parts[index + 1]?.lines[0] ?? ""));
+    return { part, index, cells, opensTable, isDated: Boolean(takeLeadingDate(cells[0] ?? "")?.date) };
+  });
+  // A template's row may have a number or a real date before its first slot.
+  const filledIn = lines.filter(({ cells }) => !startsWithSlot(cells[1] ?? ""));
+  return tablesOf(filledIn).flatMap(({ header, rows }) => {
+    const columns = header && lessonColumns(header.part);
+    if (!header || columns)
+      return rows.map(({ part, cells }) => entryOfRow(part, cells, columns ?? guessColumns(cells)));
+    const isContents = parts[header.index + 2]?.lines[0]?.includes("](#");
+    const message = 'this table was not read: it has no column such as "Fix", "Rule" or "Lesson".';
+    if (!isContents) warnings.push({ line: header.part.start + 1, message });
+    return [];
+  });
+}
+
+function entryOfRow(row: Part, cells: readonly string[], columns: readonly Label[]): RawEntry {
+  const parts = cells.flatMap((cell, at): Part[] =>
+    isEmptyValue(cell)
+      ? []
+      : [{ ...row, label: columns[at] ?? labelOf("note"), lines: [cell.replace(/<br ?\/?>/gi, "\n")] }],
+  );
+  return { headline: NO_HEADLINE, parts, marker: null, start: row.start, end: row.end };
 }
 
 function guessColumns(cells: readonly string[]): Label[] {
@@ -69,25 +88,21 @@ export interface Row {
 /** The rows of all tables in a file. Tables that agents append to often lack a header, or have blank lines in them. */
 export function readRows(text: string): { rows: Row[]; warnings: Problem[] } {
   const { lines, sections, warnings } = outlineOf(text, "entries");
-  const rows: Row[] = [];
-  const visit = ({ blocks, children }: Section): void => {
-    let head: Row["head"] = null;
-    for (const { kind, start, end } of blocks) {
-      for (let index = start; index < end && kind !== "code"; index++) {
-        const line = lines[index]?.replace(LIST_MARK, "") ?? "";
-        const cells = cellsOf(line);
-        const names = columnNames(cells);
-        if (cells.length < 2 || isDelimiterRow(cells) || cells.every(isEmptyValue) || startsWithSlot(cells[0] ?? ""))
-          continue;
-        if (cells.slice(0, 3).some((cell) => takeLeadingDate(cell) !== null))
-          rows.push({ cells, head, line: index + 1 });
-        else if (kind !== "table" && !line.trimStart().startsWith("|")) continue;
-        else if (head === null || (kind === "table" && index === start) || names.join() === head.join()) head = names;
-        else rows.push({ cells, head, line: index + 1 });
-      }
-    }
-    children.forEach(visit);
-  };
-  sections.forEach(visit);
-  return { rows, warnings };
+  const linesOf = ({ kind, start, end }: Block): (TableLine & { line: number })[] =>
+    lines.slice(start, kind === "code" ? start : end).flatMap((written, offset) => {
+      const line = written.replace(LIST_MARK, "");
+      const cells = cellsOf(line);
+      if (cells.length < 2) return [];
+      const isDated = cells.slice(0, 3).some((cell) => takeLeadingDate(cell) !== null);
+      if (!isDated && kind !== "table" && !line.trimStart().startsWith("|")) return [];
+      return { cells, isDated, opensTable: kind === "table" && offset === 0, line: start + offset + 1 };
+    });
+  const rowsOf = ({ blocks, children }: Section): Row[] => [
+    ...tablesOf(blocks.flatMap(linesOf)).flatMap(({ header, rows }) => {
+      const head = header && columnNames(header.cells);
+      return rows.map(({ cells, line }) => ({ cells, head, line }));
+    }),
+    ...children.flatMap(rowsOf),
+  ];
+  return { rows: sections.flatMap(rowsOf), warnings };
 }
