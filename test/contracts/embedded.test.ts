@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { blobKey } from "#core/store";
@@ -16,6 +16,18 @@ recordsContract(() => {
   const database = new RecordsDatabase(join(scratchFolder(), "records.db"));
   onTestFinished(() => database.close());
   return (team) => database.forTeam(team);
+});
+
+test("a database that is closed lets go of its files at once", async () => {
+  const folder = scratchFolder();
+  const database = new RecordsDatabase(join(folder, "records.db"));
+  const records = database.forTeam("acme");
+  await records.transact([{ collection: "audit", id: "a-1", body: "{}", expect: "any" }]);
+  expect((await records.query("audit", { limit: 10 })).items).toHaveLength(1);
+  expect(readdirSync(folder)).toContain("records.db-wal");
+  database.close();
+  // SQLite removes its log only as the last connection to the file closes.
+  expect(readdirSync(folder)).toEqual(["records.db"]);
 });
 
 blobsContract(() => {

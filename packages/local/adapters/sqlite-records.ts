@@ -17,20 +17,24 @@ const BUSY_TIMEOUT_MS = 30_000;
 const Row = z.object({ id: z.string(), version: z.int(), body: z.string() });
 const [RowIfAny, Rows] = [Row.optional(), z.array(Row)];
 
-/** One database file, which holds any number of teams. */
+/**
+ * One database file, which holds any number of teams. It is attached to an empty connection, and not opened as one:
+ * libsql keeps a closed connection's files open and locked until its statements are garbage collected, while detaching
+ * closes them at once.
+ */
 export class RecordsDatabase {
-  private readonly database: Database.Database;
+  private readonly database = new Database(":memory:");
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(path: string) {
     try {
-      this.database = new Database(path);
       this.database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.database.prepare("ATTACH ? AS store").run(path);
       // What a deleted team wrote is overwritten, not just unlinked.
-      this.database.exec("PRAGMA secure_delete = ON");
+      this.database.exec("PRAGMA store.secure_delete = ON");
       const { user_version: format } = z
         .object({ user_version: z.int() })
-        .parse(this.database.prepare("PRAGMA user_version").get());
+        .parse(this.database.prepare("PRAGMA store.user_version").get());
       refuseNewerFormat(format, path);
       if (format === 0) this.create();
     } catch (error) {
@@ -45,20 +49,22 @@ export class RecordsDatabase {
 
   /** Until this, what was deleted can still be read in the write-ahead log, or in a page that was split. */
   flushDeletions(): void {
-    this.database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    this.database.exec("VACUUM store; PRAGMA store.wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {
+    if (!this.database.open) return;
+    this.database.exec("DETACH store");
     this.database.close();
   }
 
   private create(): void {
     this.database.exec(`
-      PRAGMA journal_mode = WAL;
-      CREATE TABLE IF NOT EXISTS records (
+      PRAGMA store.journal_mode = WAL;
+      CREATE TABLE IF NOT EXISTS store.records (
         part TEXT NOT NULL, id TEXT NOT NULL, version INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (part, id)
       ) WITHOUT ROWID;
-      PRAGMA user_version = ${FORMAT_VERSION};`);
+      PRAGMA store.user_version = ${FORMAT_VERSION};`);
   }
 }
 
