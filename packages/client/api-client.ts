@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import type { z } from "zod";
 import { Problem } from "#api/http/problems";
-import { type Route, TEAM_PATH } from "#api/http/route";
+import { KEYED, type Route, TEAM_PATH } from "#api/http/route";
+import type { Client, RouteRequest } from "#api/routes/client";
 import { DarwinError, InputError, InterruptedError, type Progress, ServiceBusyError } from "#core/base";
 import { parseJson } from "#core/text";
 import { rootCause } from "#models/remote";
@@ -10,19 +12,17 @@ import type { Login } from "./login.js";
 const USUAL_PATIENCE = { attempts: 4, timeLimitMs: 120_000 };
 const LONGEST_WAIT_SECONDS = 60;
 
-export interface Request<Body> {
-  params?: Readonly<Record<string, string>>;
-  query?: Readonly<Record<string, string | number | undefined>>;
-  body?: Body;
-  headers?: Readonly<Record<string, string>>;
-  /** A POST that does no harm when it is made twice, and so may be made again after a failure. */
+export type Patience = typeof USUAL_PATIENCE;
+
+interface Request<Body> extends RouteRequest<Body> {
+  /** As the route's own `isRepeatable`. */
   isRepeatable?: boolean;
   /** For each attempt, in place of the client's own limit. */
   timeLimitMs?: number;
 }
 
-/** Calls one team's routes, with their own types. */
-export class ApiClient {
+/** Calls one team's routes over HTTP. */
+export class ApiClient implements Client {
   constructor(
     readonly login: Login,
     private readonly progress: Progress,
@@ -43,25 +43,17 @@ export class ApiClient {
     );
   }
 
-  async *list<Item>(
-    route: Route<z.ZodType, z.ZodObject, z.ZodType<{ items: Item[]; cursor: string | null }>>,
-    query: Request<never>["query"] = {},
-  ): AsyncGenerator<Item> {
-    for (let cursor: string | null = ""; cursor !== null; ) {
-      const page: { items: Item[]; cursor: string | null } = await this.call(route, { query: { ...query, cursor } });
-      yield* page.items;
-      cursor = page.cursor;
-    }
-  }
-
   async pause(milliseconds: number): Promise<void> {
     await setTimeout(milliseconds, undefined, { signal: this.signal }).catch(() => {
       throw new InterruptedError();
     });
   }
 
-  private async send(route: Route, request: Request<unknown>): Promise<Buffer> {
-    const isRepeatable = request.isRepeatable || route.method === "GET" || route.method === "PUT";
+  private async send(route: Route, given: Request<unknown>): Promise<Buffer> {
+    // Every attempt has the same key, so the server records it once.
+    const key = route.headers === KEYED.headers ? { "idempotency-key": randomUUID() } : undefined;
+    const request = { ...given, headers: { ...key, ...given.headers } };
+    const isRepeatable = request.isRepeatable || route.isRepeatable || route.method === "GET" || route.method === "PUT";
     for (let attempt = 1; ; attempt++) {
       const { status, bytes, retryAfter } = await this.exchange(route, request);
       if (status >= 200 && status < 300) return bytes;
@@ -122,11 +114,4 @@ export class ApiClient {
       );
     return [400, 404, 409, 413].includes(status) ? new InputError(detail) : new Failure(detail);
   }
-}
-
-/** The first of a list that may be long. */
-export async function take<Item>(items: AsyncIterable<Item>, limit = Number.POSITIVE_INFINITY): Promise<Item[]> {
-  const taken: Item[] = [];
-  if (limit > 0) for await (const item of items) if (taken.push(item) >= limit) break;
-  return taken;
 }

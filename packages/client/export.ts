@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { list, take } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { withRevision } from "#core/store";
 import type { Team } from "#core/teams";
@@ -8,7 +9,7 @@ import { getHead } from "#core/workspace";
 import { EmbeddedStore } from "#local/adapters/embedded-store";
 import { writeAtomically } from "#local/files/files";
 import { LOCAL_TEAM, STORE_FOLDER } from "#local/working-copy/working-copy";
-import { type ApiClient, take } from "./api-client.js";
+import type { ApiClient } from "./api-client.js";
 import { listFiles, TeamFiles } from "./team-files.js";
 import type { Link } from "./team-folder.js";
 
@@ -20,7 +21,7 @@ export async function exportTeam(
   folder: string,
 ): Promise<{ folder: string; records: number; files: number }> {
   // The records come first, so that every file which they name is in the list that follows.
-  const records = await take(client.list(ROUTES.exportRecords));
+  const records = await take(list(client, ROUTES.exportRecords));
   const store = await EmbeddedStore.open(join(folder, STORE_FOLDER));
   try {
     const team = store.team(LOCAL_TEAM, ports);
@@ -39,7 +40,7 @@ export async function exportTeam(
 
 async function copyFiles(client: ApiClient, team: Team, folder: string): Promise<number> {
   const files = new TeamFiles(client, team.blobs, team.progress);
-  await files.fetch(await take(client.list(ROUTES.exportFiles)));
+  await files.fetch(await take(list(client, ROUTES.exportFiles)));
   const listing = await listFiles(client, (await getHead(team)).snapshot);
   for (const [path, hash] of listing.files) await writeAtomically(join(folder, path), await team.blobs.get(hash));
   return listing.files.size;

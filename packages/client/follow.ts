@@ -1,7 +1,8 @@
+import { z } from "zod";
 import { ROUTES } from "#api/routes/index";
-import { DarwinError, InputError, type Progress, waitAfter } from "#core/base";
-import type { Results, RunReport } from "#core/jobs/upkeep";
-import type { TrialReport } from "#core/trials";
+import { DarwinError, type Progress, waitAfter } from "#core/base";
+import { type Results, type RunReport, resultOfRun } from "#core/jobs/upkeep";
+import { TrialReport } from "#core/trials";
 import type { ApiClient } from "./api-client.js";
 
 /** A promotion or a revert takes seconds. At the slowest pace this is about two minutes. */
@@ -14,19 +15,35 @@ export async function followRun<Job extends keyof Results>(
   id: string,
   job: Job,
 ): Promise<NonNullable<Results[Job]>> {
+  return resultOfRun(await awaitRun(client, progress, id), job);
+}
+
+export async function awaitRun(client: ApiClient, progress: Progress, id: string): Promise<RunReport> {
   for (let polls = 0; ; polls++) {
     await client.pause(waitAfter(polls));
     const run = await client.call(ROUTES.getRun, { params: { id } });
     const trials = (run.result?.run ?? run.result?.sweep)?.skills.flatMap(({ trial }) => trial ?? []) ?? [];
     if (trials.length > 0)
       progress.update(`Trials of ${id}`, trials.filter(({ finished }) => finished).length, trials.length);
-    if (run.finished) return run.result?.[job] ?? Promise.reject(failureOf(run));
+    if (run.finished) return run;
   }
 }
 
-function failureOf({ id, state, failure }: RunReport): DarwinError {
-  if (failure?.isInput) return new InputError(failure.message);
-  return new DarwinError(failure?.message ?? `${id} was ${state}.`);
+const WithTrials = z
+  .object({ trial: TrialReport, trials: z.array(TrialReport), reverts: z.array(TrialReport) })
+  .partial();
+
+/** Waits for the trials that an answer names, and gives the answer with their last reports. */
+export async function withTrialsEnded<Answer>(client: ApiClient, answer: Answer): Promise<Answer> {
+  const { trial, trials, reverts } = WithTrials.safeParse(answer).data ?? {};
+  const ended = (all: TrialReport[]): Promise<TrialReport[]> =>
+    Promise.all(all.map((each) => followTrial(client, each)));
+  return {
+    ...answer,
+    ...(trial && { trial: await followTrial(client, trial) }),
+    ...(trials && { trials: await ended(trials) }),
+    ...(reverts && { reverts: await ended(reverts) }),
+  };
 }
 
 export async function followTrial(client: ApiClient, started: TrialReport): Promise<TrialReport> {

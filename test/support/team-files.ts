@@ -1,4 +1,5 @@
-import { acceptSnapshot, correct } from "#core/jobs/capture";
+import { randomUUID } from "node:crypto";
+import { acceptSnapshot, correct, screenCorrection } from "#core/jobs/capture";
 import { trials } from "#core/records";
 import { getHead, getManifest, putManifest, Workspace } from "#core/workspace";
 import { RULE, SCOUT, SKILL_TEXT } from "./workspace.js";
@@ -25,5 +26,6 @@ export async function trialsOf(team) {
 }
 
 export function correctScout(team, error = "The star count had no source.", fix = RULE, skill = SCOUT) {
-  return correct(team, { skill, agent: "APRIL", error, fix });
+  const asking = { budget: { id: randomUUID() }, seconds: 60, isHurried: true };
+  return correct(team, { skill, agent: "APRIL", error, fix }, (id) => screenCorrection(team, id, asking));
 }

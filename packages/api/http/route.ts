@@ -18,6 +18,8 @@ export interface Call<Body, Query> {
   team: Team;
   /** The key's name and role. A webhook stands as an agent, under its own name. */
   caller: { name: string; role: Role };
+  /** The caller is a command in the team's own folder. It waits for the work, and nothing goes on in the background. */
+  isLocal?: boolean;
   body: Body;
   query: Query;
   param(name: string): string;
@@ -45,6 +47,8 @@ export interface Route<
   access: Role | Signed;
   /** It is never refused for the team's rate. Nor is any route that takes an admin. */
   isUnmetered?: boolean;
+  /** A POST that does no harm when it is made twice, so that a client may send it again after a failure. */
+  isRepeatable?: boolean;
   body?: Body;
   /** Where the body is not JSON, the schema is given its bytes. */
   takes?: string;
@@ -58,6 +62,20 @@ export interface Route<
   statuses?: readonly [200 | 201 | 202, ...(200 | 202)[]];
   statusOf?(answer: z.output<Answer>): 200 | 201 | 202;
   handle(call: Call<z.output<Body>, z.output<Query>>): Promise<z.output<Answer>>;
+}
+
+/** What the routes that record something once for each `Idempotency-Key` have in common. */
+export const KEYED = {
+  headers: { "Idempotency-Key": "Sent again by the same key, it gives 200 and the first id." },
+  isRepeatable: true,
+  statuses: [201, 200],
+  statusOf: ({ duplicate }: { duplicate: boolean }) => (duplicate ? 200 : 201),
+} as const;
+
+/** Each caller has idempotency keys of its own. */
+export function idempotencyKeyOf({ caller, header }: Call<unknown, unknown>): string | undefined {
+  const key = header("idempotency-key");
+  return key ? `${caller.name} ${key}` : undefined;
 }
 
 export function route<Body extends z.ZodType, Query extends z.ZodObject, Answer extends z.ZodType>(

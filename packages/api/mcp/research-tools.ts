@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { Question, ResearchReport } from "#core/jobs/report";
-import { Brief } from "#core/research";
+import { Brief, follow } from "#core/research";
 import { ROUTES } from "../routes/index.js";
 import { argumentsOf, tool } from "./tool.js";
 
 /** Under the time that a gateway or a client gives one call. */
-export const RESEARCH_WAIT_MS = 15_000;
+const RESEARCH_WAIT_MS = 15_000;
 
 const Outcome = ResearchReport.pick({ id: true, state: true, failure: true }).extend({
   brief: Brief.pick({ status: true, missing: true, claims: true, markdown: true, report: true }).nullable(),
@@ -31,7 +31,8 @@ export const startResearch = tool({
     web: z.boolean().default(false).describe("Search the web, and not the documents in the workspace."),
   }),
   output: Outcome,
-  call: (memory, request) => memory.startResearch(request),
+  call: (team, { question, web }) =>
+    team.call(ROUTES.startResearch, { body: { question, sources: web ? "web" : "workspace" } }),
   say,
 });
 
@@ -44,6 +45,7 @@ export const getResearch = tool({
   route: ROUTES.getResearch,
   input: argumentsOf({ id: z.string().min(1).max(100).describe("From start_research.") }),
   output: Outcome,
-  call: (memory, { id }) => memory.awaitResearch(id),
+  call: (team, params) =>
+    follow(() => team.call(ROUTES.getResearch, { params }), AbortSignal.timeout(RESEARCH_WAIT_MS)),
   say,
 });

@@ -1,19 +1,6 @@
 import { z } from "zod";
-import type { CorrectResult, NewCorrection } from "#core/jobs/capture";
-import type { Reader, ResearchReport } from "#core/jobs/report";
-import type { FoundRules, RuleSearch } from "#core/memory";
 import type { Route } from "../http/route.js";
-
-/** What the tools ask of a folder or of a service's team. */
-export interface Memory {
-  correct(correction: z.input<typeof NewCorrection>): Promise<CorrectResult>;
-  boot(reader: Reader): Promise<string>;
-  searchRules(search: RuleSearch): Promise<FoundRules>;
-  submit(output: { skill: string; name: string; text: string; request?: string | undefined }): Promise<{ id: string }>;
-  startResearch(request: { question: string; web: boolean }): Promise<ResearchReport>;
-  /** Waits a little for it to end. */
-  awaitResearch(id: string): Promise<ResearchReport>;
-}
+import type { Client } from "../routes/client.js";
 
 /** One definition serves both transports. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
@@ -27,7 +14,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   isOpenWorld?: boolean;
   input: Input;
   output: Output;
-  call(memory: Memory, input: z.output<Input>): Promise<z.output<Output>>;
+  call(team: Client, input: z.output<Input>): Promise<z.output<Output>>;
   /** The result in words, for clients that don't pass on the structured one. */
   say(output: z.output<Output>): string;
 }

@@ -41,8 +41,8 @@ const logCorrection = tool({
       .array(z.object({ trial: z.string(), skill: z.string(), done: z.boolean() }))
       .describe("The skill edits that this correction undoes."),
   }),
-  async call(memory, correction) {
-    const { reverts, ...recorded } = await memory.correct(correction);
+  async call(team, body) {
+    const { reverts, ...recorded } = await team.call(ROUTES.addCorrection, { body });
     return { ...recorded, reverts: reverts.map(({ id, skill, revert }) => ({ trial: id, skill, done: !!revert?.at })) };
   },
   say: ({ id, duplicate, warning, reverts }) =>
@@ -75,7 +75,7 @@ const getBootText = tool({
       .describe(`The most characters to give; by default ${DEFAULT_BUDGET}.`),
   }),
   output: z.object({ text: z.string().describe("Markdown.") }),
-  call: async (memory, reader) => ({ text: await memory.boot(reader) }),
+  call: async (team, query) => ({ text: await team.call(ROUTES.getBootText, { query }) }),
   say: ({ text }) => text,
 });
 
@@ -92,7 +92,7 @@ const searchRules = tool({
     limit: z.int().min(1).max(MOST_RULES).default(10).describe("The most rules to give."),
   }),
   output: FoundRules,
-  call: (memory, search) => memory.searchRules(search),
+  call: (team, query) => team.call(ROUTES.findRules, { query }),
   say({ rules, total }) {
     if (total === 0) return "No rule was found.";
     const lines = rules.map(({ id, text, skills, status }) => {
@@ -123,7 +123,7 @@ const submitOutput = tool({
       .describe("A short label, such as its file's name. The same name and text count once."),
   }),
   output: ROUTES.addOutput.answer,
-  call: (memory, { name, ...output }) => memory.submit({ ...output, name: name || "output" }),
+  call: (team, output) => team.call(ROUTES.addOutput, { body: { ...output, name: output.name || "output" } }),
   say: ({ id }) => `Stored ${id} for the next scoring run.`,
 });
 

@@ -173,6 +173,7 @@ export const addConflict = route({
   path: "/conflicts",
   summary: "Mark a rule as in conflict with another, or with a line of the standing instructions",
   access: "approver",
+  isRepeatable: true,
   body: NewConflict,
   answer: MarkedConflict,
   async handle({ team, caller: { name }, body }) {
@@ -200,6 +201,7 @@ export const assignScope = route({
   path: "/assignments",
   summary: "Say who a correction or a rule is for: one skill, one agent, or all agents",
   access: "approver",
+  isRepeatable: true,
   body: Assignment,
   answer: DecidedRules,
   async handle({ team, caller: { name }, body }) {

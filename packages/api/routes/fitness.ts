@@ -8,7 +8,7 @@ import { audit } from "#core/teams";
 import { ActionReport, reportAction, Task } from "#core/verification";
 import { Workspace } from "#core/workspace";
 import { byKey, newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
-import { route } from "../http/route.js";
+import { idempotencyKeyOf, KEYED, route } from "../http/route.js";
 
 export const getFitness = route({
   method: "GET",
@@ -16,7 +16,8 @@ export const getFitness = route({
   summary: "The Ecosystem Fitness Score now, with what each part rests on. It stores no reading.",
   access: "read-only",
   answer: Fitness,
-  handle: ({ team }) => fitness(team, false),
+  // `darwin fitness` in a folder does store one.
+  handle: ({ team, isLocal = false }) => fitness(team, isLocal),
 });
 
 export const listReadings = route({
@@ -34,15 +35,10 @@ export const addActivity = route({
   path: "/activity",
   summary: "Record an invocation of an agent, or a task that none served",
   access: "agent",
-  headers: { "Idempotency-Key": "Sent again by the same key, it gives 200 and the first id." },
+  ...KEYED,
   body: NewActivity,
   answer: ActivityResult,
-  statuses: [201, 200],
-  statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
-  handle({ team, caller, body, header }) {
-    const key = header("idempotency-key");
-    return recordActivity(team, body, key ? `${caller.name} ${key}` : undefined);
-  },
+  handle: (call) => recordActivity(call.team, call.body, idempotencyKeyOf(call)),
 });
 
 export const listActivity = route({

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import {
   CorrectResult,
+  correct,
   NewCorrection,
   NewRequest,
   RequestResult,
-  receiveCorrection,
   recordRequest,
   screenSoon,
 } from "#core/jobs/capture";
@@ -14,22 +14,20 @@ import { FoundRules, RuleSearch, RuleStates, searchCorrections, searchRules, wit
 import { Correction, ForgetResult, Request, Rule, requests, rules } from "#core/records";
 import { Workspace } from "#core/workspace";
 import { cursorAt, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../http/paging.js";
-import { MAX_QUERY_WORDS_LENGTH, route } from "../http/route.js";
+import { idempotencyKeyOf, KEYED, MAX_QUERY_WORDS_LENGTH, route } from "../http/route.js";
 
 export const addCorrection = route({
   method: "POST",
   path: "/corrections",
   summary: "Record a correction",
   access: "agent",
-  headers: { "Idempotency-Key": "Sent again by the same key, it gives 200 and the first id." },
+  ...KEYED,
   body: NewCorrection.loose(),
   answer: CorrectResult,
-  statuses: [201, 200],
-  statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
-  handle({ hosted, team, caller, body, header }) {
-    const key = header("idempotency-key");
-    const sender = { sentBy: caller.name, keys: key ? [`${caller.name} ${key}`] : [], hearsErrors: true };
-    return receiveCorrection(team, body, sender, screenSoon(hosted));
+  handle(call) {
+    const { hosted, team, caller, body, isLocal } = call;
+    const keys = [idempotencyKeyOf(call) ?? []].flat();
+    return correct(team, body, screenSoon(hosted), { sentBy: caller.name, keys, hearsErrors: true, isLocal });
   },
 });
 
@@ -62,15 +60,10 @@ export const addRequest = route({
   path: "/requests",
   summary: "Record what a person asked an agent for",
   access: "agent",
-  headers: { "Idempotency-Key": "Sent again by the same key, it gives 200 and the first id." },
+  ...KEYED,
   body: NewRequest.strict(),
   answer: RequestResult,
-  statuses: [201, 200],
-  statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
-  handle({ team, caller, body, header }) {
-    const key = header("idempotency-key");
-    return recordRequest(team, body, key ? `${caller.name} ${key}` : undefined);
-  },
+  handle: (call) => recordRequest(call.team, call.body, idempotencyKeyOf(call)),
 });
 
 export const listRequests = route({
@@ -121,6 +114,7 @@ export const forget = route({
   path: "/forgotten",
   summary: "Forget a correction or rule, or purge a file, for good. Follow it until it is done.",
   access: "approver",
+  isRepeatable: true,
   body: ToForget,
   answer: ForgetResult,
   statuses: [202],

@@ -1,6 +1,7 @@
 import {
   cancelResearch as cancel,
   NewResearch,
+  openResearch,
   ResearchReport,
   ResearchSummary,
   reportResearch,
@@ -8,6 +9,7 @@ import {
   summaryOf,
 } from "#core/jobs/report";
 import { researches } from "#core/research";
+import { audit } from "#core/teams";
 import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
 import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
@@ -16,11 +18,25 @@ export const startResearch = route({
   path: "/research",
   summary: "Hand Hawking a question. One that is still running, or has failed, is carried on and keeps its id.",
   access: "agent",
+  isRepeatable: true,
   body: NewResearch.strict(),
   maxBytes: MAX_UPLOAD_BYTES,
   answer: ResearchReport,
   statuses: [202],
-  handle: ({ hosted, caller, body }) => start(hosted, caller.name, body),
+  async handle({ hosted, team, caller, body, param, isLocal }) {
+    if (!isLocal) return start(hosted, caller.name, body);
+    // A command may name any folder on its machine. It runs the research itself, so this only stores the question.
+    const { sources, documents: _, ...asked } = body;
+    const path = param("folder") || (hosted.service.root ?? "");
+    const { id } = await openResearch(
+      team,
+      caller.name,
+      asked,
+      sources === "web" ? { kind: "web" } : { kind: "folder", path },
+    );
+    await audit(team, caller.name, "research.started", id);
+    return reportResearch(team, id);
+  },
 });
 
 export const listResearch = route({

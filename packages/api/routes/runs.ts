@@ -1,4 +1,12 @@
-import { cancelRun as cancel, findRun, RunReport, RunSummary, reportRun, startRun as start } from "#core/jobs/upkeep";
+import {
+  cancelRun as cancel,
+  findRun,
+  RunReport,
+  RunSummary,
+  reportRun,
+  runAtOnce,
+  startRun as start,
+} from "#core/jobs/upkeep";
 import { RunRequest, runs } from "#core/teams";
 import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
 import { route } from "../http/route.js";
@@ -11,7 +19,7 @@ export const startRun = route({
   body: RunRequest.strict(),
   answer: RunReport,
   statuses: [202],
-  handle: ({ hosted, caller, body }) => start(hosted, caller.name, body),
+  handle: ({ hosted, caller, body, isLocal }) => (isLocal ? runAtOnce : start)(hosted, caller.name, body),
 });
 
 export const listRuns = route({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AssertionResult, scoreOf } from "#core/checks";
 import { RequestText } from "#core/jobs/capture";
-import { ScoreResult, startScoring } from "#core/jobs/improve";
+import { ScoreResult, scoreOutputs, startScoring } from "#core/jobs/improve";
 import { SkillDetail, SkillStatus, Status, skillDetail, status } from "#core/jobs/report";
 import { ScheduleShown, scoreOrStartRun, showSchedule } from "#core/jobs/upkeep";
 import { Output, outputs, outputsByTime, submitOutput } from "#core/memory";
@@ -86,8 +86,16 @@ export const scoreNow = route({
   summary: "Score outputs at once",
   access: "agent",
   maxBytes: MAX_UPLOAD_BYTES,
+  isRepeatable: true,
   body: z.object({
-    outputs: z.array(NewOutput).min(1).max(MAX_OUTPUTS_AT_ONCE, `may hold at most ${MAX_OUTPUTS_AT_ONCE}`),
+    outputs: z
+      .array(
+        NewOutput.extend({
+          file: z.string().max(4096).optional().describe("What the results call it, if not its name."),
+        }),
+      )
+      .min(1)
+      .max(MAX_OUTPUTS_AT_ONCE, `may hold at most ${MAX_OUTPUTS_AT_ONCE}`),
     keep: z.boolean().default(true).describe("Count them as real use, and log their failures."),
   }),
   headers: { Prefer: "With `respond-async`, outputs that need a judge go straight to a run." },
@@ -97,12 +105,13 @@ export const scoreNow = route({
   ]),
   statuses: [200, 202],
   statusOf: (answer) => ("run" in answer ? 202 : 200),
-  async handle({ hosted, team, caller, param, body, header }) {
+  async handle({ hosted, team, caller, param, body, header, isLocal }) {
     const given = body.outputs.map((output) => ({
       ...output,
-      file: output.name,
+      file: output.file ?? output.name,
       madeAt: output.madeAt ?? team.clock.now(),
     }));
+    if (isLocal) return scoreOutputs(team, param("skill"), given, body.keep);
     const scoring = await startScoring(team, param("skill"), given, body.keep);
     return scoreOrStartRun(hosted, caller.name, scoring, /\brespond-async\b/i.test(header("prefer") ?? ""));
   },
@@ -114,6 +123,7 @@ export const addOutput = route({
   summary: "Submit an output for the next scoring run",
   access: "agent",
   maxBytes: MAX_UPLOAD_BYTES,
+  isRepeatable: true,
   body: NewOutput.extend({ skill: z.string().max(200), text: z.string().regex(/\S/, "is empty") }),
   answer: z.object({ id: z.string() }),
   statuses: [201],

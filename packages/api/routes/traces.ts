@@ -28,6 +28,7 @@ export const addTrace = route({
   summary: "Share a chat with the team, in place of an earlier copy of it. It is scored on the standing checklist.",
   access: "agent",
   maxBytes: MAX_UPLOAD_BYTES,
+  isRepeatable: true,
   body: NewTrace,
   answer: z.object({ id: z.string() }),
   statuses: [201],
@@ -65,6 +66,7 @@ export const confirmRule = route({
   path: "/rules",
   summary: "Keep a rule that was proposed from a chat, with its check.",
   access: "approver",
+  isRepeatable: true,
   body: Confirmed,
   answer: KeptRule,
   async handle({ team, caller: { name }, body }) {

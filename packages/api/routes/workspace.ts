@@ -55,6 +55,7 @@ export const push = route({
   summary: "Merge changes into the team's files. An agent's key may push error logs and journals only.",
   access: "agent",
   maxBytes: MAX_UPLOAD_BYTES,
+  isRepeatable: true,
   body: PushRequest,
   answer: z.union([PushResult, z.object({ run: z.string().describe("A large push is done as a run. Follow it.") })]),
   statuses: [200, 202],
@@ -127,6 +128,7 @@ export const joinParts = route({
   path: "/files",
   summary: "Join uploaded parts into one file",
   access: "agent",
+  isRepeatable: true,
   body: z.object({ parts: z.array(Hash).min(1).max(100) }),
   answer: Stored,
   async handle({ team, caller, body }) {

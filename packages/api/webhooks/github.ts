@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isSameSecret, sha256 } from "#core/base";
-import { receiveCorrection, type Sender, screenLater } from "#core/jobs/capture";
+import { correct, type Sender, screenLater } from "#core/jobs/capture";
 import { holdCorrection } from "#core/jobs/decide";
 import { MAX_CORRECTION_LENGTH } from "#core/records";
 import { githubSignature, type Hosted } from "#core/teams";
@@ -77,7 +77,7 @@ async function take(hosted: Hosted, text: string, sender: Sender, isMember: bool
   const command = readCommand(shorten(redact(withoutPrivate(text)), MAX_CORRECTION_LENGTH));
   if (command === undefined) return { outcome: "ignored", warning: `Write it as ${COMMAND_FORM}` };
   return isMember
-    ? { outcome: "recorded", ...(await receiveCorrection(hosted.team, command, sender, screenLater(hosted))) }
+    ? { outcome: "recorded", ...(await correct(hosted.team, command, screenLater(hosted), sender)) }
     : { outcome: "held", ...(await holdCorrection(hosted.team, command, sender)) };
 }
 

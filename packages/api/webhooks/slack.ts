@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError, isSameSecret } from "#core/base";
-import { receiveCorrection, screenLater } from "#core/jobs/capture";
+import { correct, screenLater } from "#core/jobs/capture";
 import { escapeSlack, type Hosted, slackSignature } from "#core/teams";
 import { shorten } from "#core/text";
 import { route } from "../http/route.js";
@@ -41,16 +41,11 @@ async function replyTo(hosted: Hosted, form: URLSearchParams): Promise<string> {
   const command = readCommand(typed);
   if (command === undefined) return HELP;
   const trigger = form.get("trigger_id");
-  const { id, duplicate, warning, reverts } = await receiveCorrection(
-    hosted.team,
-    command,
-    {
-      sentBy: shorten(`slack:${form.get("user_name") ?? form.get("user_id") ?? ""}`, 100),
-      keys: trigger ? [`webhook:slack ${trigger}`] : [],
-      hearsErrors: true,
-    },
-    screenLater(hosted),
-  );
+  const { id, duplicate, warning, reverts } = await correct(hosted.team, command, screenLater(hosted), {
+    sentBy: shorten(`slack:${form.get("user_name") ?? form.get("user_id") ?? ""}`, 100),
+    keys: trigger ? [`webhook:slack ${trigger}`] : [],
+    hearsErrors: true,
+  });
   return [
     `${duplicate ? "Already recorded, as" : "Recorded"} ${id} for ${command.skill ?? "every agent"}.`,
     ...(warning ? [warning] : []),

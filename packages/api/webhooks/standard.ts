@@ -1,5 +1,5 @@
 import { isSameSecret } from "#core/base";
-import { CorrectResult, NewCorrection, receiveCorrection, screenLater } from "#core/jobs/capture";
+import { CorrectResult, correct, NewCorrection, screenLater } from "#core/jobs/capture";
 import { standardSignature } from "#core/teams";
 import { route } from "../http/route.js";
 import { isFresh } from "./freshness.js";
@@ -23,14 +23,9 @@ export const standardWebhook = route({
   statuses: [201, 200],
   statusOf: ({ duplicate }) => (duplicate ? 200 : 201),
   handle: ({ hosted, team, caller, body, header }) =>
-    receiveCorrection(
-      team,
-      body,
-      {
-        sentBy: caller.name,
-        keys: [`${caller.name} ${header("webhook-id")}`],
-        hearsErrors: false,
-      },
-      screenLater(hosted),
-    ),
+    correct(team, body, screenLater(hosted), {
+      sentBy: caller.name,
+      keys: [`${caller.name} ${header("webhook-id")}`],
+      hearsErrors: false,
+    }),
 });

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import type { Assignment, Decided, RuleDecision, RuleScope } from "#core/jobs/decide";
 import { isProposalId } from "#core/records";
 import type { Session } from "../session/session.js";
 import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
-
 import { addReviewCommand, namesIn } from "./review.js";
 
 const WAITING =
@@ -38,7 +38,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
       throw new InputError(`Only rules, or only proposals, can be decided several at once, and ${other} is no rule.`);
     const rules = held ? "held" : targets;
     session.print(
-      await session.inLoop((loop) => loop.decideRules({ rules, decision, skill, again, reason })),
+      await session.call(ROUTES.decideOnRules, { body: { rules, decision, skill, again, reason } }),
       decidedRulesView,
     );
     return undefined;
@@ -47,10 +47,10 @@ export function addDecisionCommands(program: Command, session: Session): void {
   /** One that is refused holds up no other. */
   async function decideProposals(ids: readonly string[], decision: RuleDecision["decision"]): Promise<void> {
     const decided: Decided[] = [];
-    await session.inLoop(async (loop) => {
-      for (const id of ids) {
+    await session.connect(async (team) => {
+      for (const target of ids) {
         try {
-          decided.push(await (decision === "approve" ? loop.approve(id) : loop.reject(id, undefined)));
+          decided.push(await team.call(ROUTES.decide, { body: { target, decision } }));
         } catch (error) {
           if (!(error instanceof InputError)) throw error;
           session.progress.warn(error.message);
@@ -83,7 +83,9 @@ export function addDecisionCommands(program: Command, session: Session): void {
         );
       const target = await loneTarget(targets, options, "approve");
       if (target === undefined) return;
-      const result = await session.inLoop((loop) => loop.approve(target, without, undefined, { skill, again }));
+      const result = await session.call(ROUTES.decide, {
+        body: { target, decision: "approve", without, skill, again },
+      });
       session.print(result, decidedView);
       session.failIf(
         "trial" in result &&
@@ -103,7 +105,10 @@ export function addDecisionCommands(program: Command, session: Session): void {
       const { reason, skill, again } = options;
       const target = await loneTarget(targets, options, "reject");
       if (target !== undefined)
-        session.print(await session.inLoop((loop) => loop.reject(target, reason, { skill, again })), decidedView);
+        session.print(
+          await session.call(ROUTES.decide, { body: { target, decision: "reject", reason, skill, again } }),
+          decidedView,
+        );
     });
 
   program
@@ -117,7 +122,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .action(async (target: string, { all, ...scope }: Omit<Assignment, "target"> & { all?: boolean }) => {
       if (Boolean(scope.skill || scope.agent?.trim()) === Boolean(all))
         throw new InputError("Give --skill, --agent or both, or else --all.");
-      session.print(await session.inLoop((loop) => loop.assign({ target, ...scope })), assignedView);
+      session.print(await session.call(ROUTES.assignScope, { body: { target, ...scope } }), assignedView);
     });
 
   program
@@ -126,7 +131,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .argument("<rule>", "a rule's id")
     .argument("<other>", "another rule's id, or a line such as CLAUDE.md:12")
     .action(async (rule: string, other: string) =>
-      session.print(await session.inLoop((loop) => loop.markConflict({ rule, with: other })), markedView),
+      session.print(await session.call(ROUTES.addConflict, { body: { rule, with: other } }), markedView),
     );
 
   program
@@ -135,7 +140,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .argument("<target>", "a trial's id, or a skill for its newest promotion")
     .option("--reason <text>", "why, for the rollback log")
     .action(async (target: string, { reason }: { reason?: string }) => {
-      const trial = await session.inLoop((loop) => loop.revert(target, reason));
+      const { trial } = await session.call(ROUTES.startRevert, { body: { target, reason } });
       session.print({ trial }, (result, paint) => revertView(result.trial, paint));
       session.failIf(!trial.revert?.at);
     });

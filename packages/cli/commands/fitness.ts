@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { describeProblems, InputError } from "#core/base";
 import type { NewActivity } from "#core/fitness";
 import { readFitnessTrend } from "#core/formats";
 import { type Fitness, fitnessFromRows } from "#core/jobs/report";
 import type { Limits } from "#core/llm";
 import { decodeText } from "#core/text";
+import { runJob } from "../connection/calls.js";
 import { readGivenFile } from "../session/find-file.js";
 import type { Session } from "../session/session.js";
 import { actionView, fitnessView, routedView, verifyView } from "../views/fitness.js";
@@ -16,13 +18,13 @@ export function addFitnessCommands(program: Command, session: Session): void {
     .description("the Ecosystem Fitness Score, what each part rests on, and what would raise it")
     .option("--history <file>", "work it out from this file's EFS Trend table alone")
     .action(async ({ history }: { history?: string }) => {
-      const result = history === undefined ? session.inLoop((loop) => loop.fitness()) : fromFile(session, history);
+      const result = history === undefined ? session.call(ROUTES.getFitness) : fromFile(session, history);
       session.print(await result, fitnessView);
     });
 
   budgeted(
     program.command("verify").description("take a reading, check each action, and roll back what did harm"),
-  ).action(async (limits: Limits) => session.print(await session.inLoop((loop) => loop.verify(limits)), verifyView));
+  ).action(async (limits: Limits) => session.print(await runJob(session, "verification", limits), verifyView));
 
   program
     .command("rollback")
@@ -30,7 +32,7 @@ export function addFitnessCommands(program: Command, session: Session): void {
     .argument("<action>", 'its id, as "darwin verify" lists it')
     .option("--reason <text>", "why, for the rollback log")
     .action(async (id: string, { reason }: { reason?: string }) => {
-      const action = await session.inLoop((loop) => loop.rollBack(id, reason));
+      const action = await session.call(ROUTES.rollBack, { params: { id }, body: { reason } });
       session.print({ action }, (result, paint) => actionView(result.action, paint));
       session.failIf(action.status !== "rolled-back");
     });
@@ -41,7 +43,7 @@ export function addFitnessCommands(program: Command, session: Session): void {
     .argument("<task>")
     .option("--task-type <type>", "the kind of task, as agents declare it")
     .action(async (task: string, { taskType }: { taskType?: string }) =>
-      session.print(await session.inLoop((loop) => loop.route({ task, taskType })), routedView),
+      session.print(await session.call(ROUTES.addRouting, { body: { task, taskType } }), routedView),
     );
 
   program
@@ -56,8 +58,8 @@ export function addFitnessCommands(program: Command, session: Session): void {
     .option("--routing <id>", "the routing decision that it followed, or went against")
     .option("--rubric <id=pass|fail>", "an outside rubric's result", rubricResult)
     .option("--at <time>", "an ISO time (default: now)")
-    .action(async (activity: NewActivity) =>
-      session.print(await session.inLoop((loop) => loop.activity(activity)), ({ id }) => [`Recorded ${id}.`]),
+    .action(async (body: NewActivity) =>
+      session.print(await session.call(ROUTES.addActivity, { body }), ({ id }) => [`Recorded ${id}.`]),
     );
 }
 

@@ -1,20 +1,19 @@
 import { type Command, Option } from "commander";
-import type { ROUTES } from "#api/routes/index";
-import type { ApiClient } from "#client/api-client";
+import type { Client } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
 import { Role } from "#core/teams";
 import { type Session, wholeNumber } from "../session/session.js";
 import { issuedKeyView, keysView } from "../views/team.js";
 
 export function addKeyCommands(program: Command, session: Session): void {
   const keys = program.command("keys").description("list, add, rotate and revoke the team's keys");
-  const withApi = <T>(work: (client: ApiClient, routes: typeof ROUTES) => Promise<T>): Promise<T> =>
-    session.withLink(async ({ client }) => work(client, (await import("#api/routes/index")).ROUTES));
+  const call: Client["call"] = (route, request) => session.withLink(({ client }) => client.call(route, request));
 
   keys
     .command("list", { isDefault: true })
     .description("each key's name and role")
     .action(async () => {
-      const { items } = await withApi((client, routes) => client.call(routes.listKeys, { query: { limit: 1000 } }));
+      const { items } = await call(ROUTES.listKeys, { query: { limit: 1000 } });
       session.print({ keys: items }, keysView);
     });
 
@@ -24,10 +23,7 @@ export function addKeyCommands(program: Command, session: Session): void {
     .argument("<name>", "stands on all that is done with it")
     .addOption(new Option("--role <role>").choices(Role.options).makeOptionMandatory())
     .action(async (name: string, { role }: { role: Role }) =>
-      session.print(
-        await withApi((client, routes) => client.call(routes.createKey, { body: { name, role } })),
-        issuedKeyView,
-      ),
+      session.print(await call(ROUTES.createKey, { body: { name, role } }), issuedKeyView),
     );
 
   keys
@@ -37,7 +33,7 @@ export function addKeyCommands(program: Command, session: Session): void {
     .option("--overlap <minutes>", "how long the old key still works", wholeNumber, 0)
     .action(async (name: string, { overlap }: { overlap: number }) => {
       const request = { params: { name }, body: { overlapMinutes: overlap } };
-      session.print(await withApi((client, routes) => client.call(routes.rotateKey, request)), issuedKeyView);
+      session.print(await call(ROUTES.rotateKey, request), issuedKeyView);
     });
 
   keys
@@ -45,8 +41,6 @@ export function addKeyCommands(program: Command, session: Session): void {
     .description("stop a key from working, at once")
     .argument("<name>")
     .action(async (name: string) =>
-      session.print(await withApi((client, routes) => client.call(routes.revokeKey, { params: { name } })), (key) => [
-        `Revoked ${key.name}.`,
-      ]),
+      session.print(await call(ROUTES.revokeKey, { params: { name } }), (key) => [`Revoked ${key.name}.`]),
     );
 }

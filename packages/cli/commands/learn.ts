@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import type { ProposalReport } from "#core/memory";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
@@ -29,7 +30,7 @@ export function addLearnCommand(program: Command, session: Session): void {
   ).action(async (paths: string[], { stop, ...options }: LearnOptions & { stop?: boolean }) => {
     if (stop) return stopLearning(session, paths);
     const { learnChats } = await import("../learn/learn-chats.js");
-    const result = await session.inLoop((loop, copy) => learnChats(session, { loop, copy }, paths, options));
+    const result = await session.connect((team) => learnChats(session, team, paths, options));
     session.failIf(result.problems.length > 0);
     const waiting = [...result.proposals, ...result.checks];
     if (!session.isInteractive || waiting.length === 0) return session.print(result, learnView);
@@ -66,9 +67,8 @@ async function decideAtPrompt(session: Session, proposal: ProposalReport): Promi
   if (/^(?:l|later|q|quit|)$/.test(answer)) return !answer.startsWith("q");
   const [isKept, isRuleAlone] = [/^(?:k|keep|y|yes)$/.test(answer), hasBoth && /^r(?:ule)?$/.test(answer)];
   if (!isKept && !isRuleAlone && !/^d(?:rop)?$/.test(answer)) return decideAtPrompt(session, proposal);
-  const decided = await session.inLoop((loop) =>
-    isKept || isRuleAlone ? loop.approve(id, isRuleAlone ? ["check"] : []) : loop.reject(id, undefined),
-  );
-  session.print(decided, decidedView);
+  const decision = isKept || isRuleAlone ? "approve" : "reject";
+  const without = isRuleAlone ? ["check"] : [];
+  session.print(await session.call(ROUTES.decide, { body: { target: id, decision, without } }), decidedView);
   return true;
 }

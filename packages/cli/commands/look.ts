@@ -1,8 +1,12 @@
 import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
+import { NotFoundError } from "#core/base";
 import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/jobs/report";
+import type { TrialReport } from "#core/trials";
 import { readTranscriptFile } from "#local/transcripts/index";
 import { settingsIn } from "#local/working-copy/read-folder";
 import { findRoot } from "#local/working-copy/working-copy";
+import { historyOf } from "../connection/calls.js";
 import { filesBeside, findFile, readGivenFile } from "../session/find-file.js";
 import { type Session, wholeNumber } from "../session/session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
@@ -13,7 +17,7 @@ export function addLookCommands(program: Command, session: Session): void {
   program
     .command("status")
     .description("each skill's score and state, and what waits for you")
-    .action(async () => session.print(await session.inLoop((loop) => loop.status()), statusView));
+    .action(async () => session.print(await session.call(ROUTES.getStatus), statusView));
 
   program
     .command("history")
@@ -22,22 +26,25 @@ export function addLookCommands(program: Command, session: Session): void {
     .option("--skill <name>", "the same")
     .option("--limit <n>", "how many trials", wholeNumber, 20)
     .action(async (name: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
-      session.print(await session.inLoop((loop) => loop.history(name ?? skill, limit)), historyView),
+      session.print(await session.connect((team) => historyOf(team, name ?? skill, limit)), historyView),
     );
 
   program
     .command("diff")
     .description("an edit, with the corrections behind it and its scores")
     .argument("[target]", "a trial's id, or a skill for its latest (default: the latest of all)")
-    .action(async (target: string | undefined) =>
-      session.print(await session.inLoop((loop) => loop.diff(target)), trialView),
+    .action(async (id: string | undefined) =>
+      session.print(
+        await (id === undefined ? latestEdit(session) : session.call(ROUTES.getTrial, { params: { id } })),
+        trialView,
+      ),
     );
 
   program
     .command("why")
     .description("the chain from a correction to its rule and its edit, and whether the mistake came back")
     .argument("<id>", "of a correction, a proposal, a rule or a trial; or a skill, for its latest edit")
-    .action(async (id: string) => session.print(await session.inLoop((loop) => loop.why(id)), whyView));
+    .action(async (id: string) => session.print(await session.call(ROUTES.explain, { params: { id } }), whyView));
 
   program
     .command("inspect")
@@ -56,4 +63,10 @@ export function addLookCommands(program: Command, session: Session): void {
           });
       session.print(read, inspectView);
     });
+}
+
+async function latestEdit(session: Session): Promise<TrialReport> {
+  const [trial] = (await session.call(ROUTES.listTrials, { query: { withEdit: "true", limit: 1 } })).items;
+  if (trial === undefined) throw new NotFoundError('No edit has been proposed yet. "darwin run" proposes them.');
+  return trial;
 }

@@ -1,7 +1,10 @@
 import { type Command, Option } from "commander";
+import type { z } from "zod";
+import { ROUTES } from "#api/routes/index";
+import type { NewCorrection } from "#core/jobs/capture";
 import type { SweepOptions, SweepResult } from "#core/jobs/improve";
 import { hasFailedRevert } from "#core/trials";
-import type { TypedCorrection } from "../loop/loop.js";
+import { runJob } from "../connection/calls.js";
 import { dryRun } from "../session/dry-run.js";
 import { type Session, wholeNumber } from "../session/session.js";
 import { correctView, discoverView, harvestView, runView, sweepView } from "../views/loop.js";
@@ -21,7 +24,7 @@ export function addLoopCommands(program: Command, session: Session): void {
     .addOption(new Option("--due", "only what the schedule has due, and quietly: for cron").conflicts("skill"))
     .action(async ({ due, ...options }: SweepOptions & { due?: boolean }) => {
       if (due) return runDue(session, options);
-      const result = await session.inLoop((loop) => loop.run(options));
+      const result = await runJob(session, "run", options);
       session.print(result, runView);
       checkSweep(result);
     });
@@ -39,8 +42,8 @@ export function addLoopCommands(program: Command, session: Session): void {
     .requiredOption("--error <text>", "what went wrong")
     .option("--fix <text>", "the rule that would have prevented it")
     .option("--request <text>", "what the agent had been asked; it becomes a case")
-    .action(async (options: TypedCorrection) => {
-      const result = await session.inLoop((loop) => loop.correct(options));
+    .action(async (body: z.infer<typeof NewCorrection>) => {
+      const result = await session.call(ROUTES.addCorrection, { body });
       session.print(result, correctView);
       session.failIf(hasFailedRevert(result));
     });
@@ -51,28 +54,25 @@ export function addLoopCommands(program: Command, session: Session): void {
     .argument("<text>")
     .option("--skill <name>", "the skill that answered it, if one did")
     .action(async (text: string, { skill }: { skill?: string }) =>
-      session.print(await session.inLoop((loop) => loop.request({ text, skill })), ({ id }) => [`Recorded ${id}.`]),
+      session.print(await session.call(ROUTES.addRequest, { body: { text, skill } }), ({ id }) => [`Recorded ${id}.`]),
     );
 
   addScoreCommand(program, session);
 
   budgeted(program.command("consolidate").description("turn new corrections into rules in LEARNINGS.md")).action(
-    async (limits: SweepOptions) =>
-      session.print(await session.inLoop((loop) => loop.consolidate(limits)), consolidateView),
+    async (limits: SweepOptions) => session.print(await runJob(session, "consolidation", limits), consolidateView),
   );
 
   program
     .command("harvest")
     .description("write a report of scores, new rules and tagged errors")
-    .action(async () => session.print(await session.inLoop((loop) => loop.harvest()), harvestView));
+    .action(async () => session.print(await runJob(session, "harvest"), harvestView));
 
   sweeping(program.command("sweep").description("back up, then try an edit for each skill that has new evidence"))
     .option("--shorten", "also try to shorten each skill that has no new evidence, at equal score")
     .option("--dry-run", "say what would be tried; change nothing and call no model")
     .action(async (options: SweepOptions & { dryRun?: boolean }) => {
-      const result = options.dryRun
-        ? await dryRun(session, options)
-        : await session.inLoop((loop) => loop.sweep(options));
+      const result = options.dryRun ? await dryRun(session, options) : await runJob(session, "sweep", options);
       session.print(result, sweepView);
       checkSweep(result);
     });
@@ -80,7 +80,7 @@ export function addLoopCommands(program: Command, session: Session): void {
   budgeted(
     program.command("discover").description("propose a skill for what keeps being asked or corrected, and has none"),
   ).action(async (options: SweepOptions) => {
-    const result = await session.inLoop((loop) => loop.discover(options));
+    const result = await runJob(session, "discovery", options);
     session.print(result, discoverView);
     session.failIf(result.proposals.some(({ verdict }) => verdict === "failed"));
   });
@@ -90,7 +90,7 @@ export function addLoopCommands(program: Command, session: Session): void {
       .command("calibrate")
       .description("measure whether the judge's raters agree, so that judged assertions can count"),
   ).action(async (options: SweepOptions) => {
-    const result = await session.inLoop((loop) => loop.calibrate(options));
+    const result = await runJob(session, "calibration", options);
     session.print(result, calibrateView);
     session.failIf(result.problems.length > 0 || result.assertions.some(({ counts }) => !counts));
   });

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { DEFAULT_BUDGET, type Reader } from "#core/jobs/report";
-import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
-import type { ForgetResult } from "#core/records";
 import { type Session, wholeNumber } from "../session/session.js";
 import { forgetView } from "../views/forget.js";
 import { foundRulesView } from "../views/memory.js";
@@ -15,8 +14,8 @@ export function addMemoryCommands(program: Command, session: Session): void {
     .option("--skill <name>", "the skill that it will use")
     .option("--task <text>", "what it has been asked; the rules that bear on it come first")
     .option("--max-chars <n>", "the most that it may hold", wholeNumber, DEFAULT_BUDGET)
-    .action(async (reader: Reader) =>
-      session.print({ text: await session.inLoop((loop) => loop.boot(reader)) }, ({ text }) => [text.trimEnd()]),
+    .action(async (query: Reader) =>
+      session.print({ text: await session.call(ROUTES.getBootText, { query }) }, ({ text }) => [text.trimEnd()]),
     );
 
   program
@@ -25,10 +24,7 @@ export function addMemoryCommands(program: Command, session: Session): void {
     .argument("[words...]", "what to look for")
     .option("--limit <n>", "how many", wholeNumber, 20)
     .action(async (words: string[], { limit }: { limit: number }) =>
-      session.print(
-        await session.inLoop((loop) => loop.searchRules({ query: words.join(" "), limit })),
-        foundRulesView,
-      ),
+      session.print(await session.call(ROUTES.findRules, { query: { query: words.join(" "), limit } }), foundRulesView),
     );
 
   program
@@ -38,20 +34,8 @@ export function addMemoryCommands(program: Command, session: Session): void {
     .option("--file <path>", "purge every version of this file or folder instead")
     .action(async (id: string | undefined, { file }: { file?: string }) => {
       if (!id === !file) throw new InputError("Give either an id, or --file and a path.");
-      const result = await forget(session, file ? { file } : { id: id ?? "" });
+      const result = await session.call(ROUTES.forget, { body: file ? { file } : { id: id ?? "" } });
       session.print(result, forgetView);
       session.failIf(!result.done || (result.file !== null && result.changed.length === 0));
     });
-}
-
-async function forget(session: Session, target: ToForget): Promise<ForgetResult> {
-  if (await session.login()) {
-    const { remoteForget } = await import("../loop/remote-forget.js");
-    return session.withLink((link) => remoteForget(link, target));
-  }
-  return session.withWorkingCopy(async (copy) => {
-    // The sync that follows a job does the work.
-    const id = await copy.synced(() => askToForget(copy.team, target, session.person, true));
-    return reportForgetting(copy.team, id);
-  });
 }

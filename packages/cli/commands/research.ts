@@ -1,6 +1,8 @@
 import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { list, take } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
 import { DarwinError, InputError } from "#core/base";
 import type { ResearchReport } from "#core/jobs/report";
 import type { Limits } from "#core/llm";
@@ -22,14 +24,16 @@ export function addResearchCommands(program: Command, session: Session): void {
       .argument("<question>")
       .option("--sources <dir>", "the folder of documents to search (default: the workspace)")
       .addOption(new Option("--web", "search the web, with Brave or SearXNG").conflicts("sources")),
-  ).action(async (question: string, { sources, ...options }: Limits & { sources?: string; web?: boolean }) => {
-    const folder = sources === undefined ? undefined : await findFolder(resolve(session.io.cwd, sources));
+  ).action(async (question: string, { sources, web, ...limits }: Limits & { sources?: string; web?: boolean }) => {
+    const folder = sources === undefined ? "" : await findFolder(resolve(session.io.cwd, sources));
     const unseen = newSteps();
-    const report = await session.inLoop((loop) =>
-      loop.research({ ...options, question, folder }, (seen) => {
+    const report = await session.connect(async (team) => {
+      const body = { ...limits, question, sources: web ? ("web" as const) : undefined };
+      const { id } = await team.call(ROUTES.startResearch, { params: { folder }, body });
+      return team.finishResearch(id, (seen) => {
         for (const step of unseen(seen)) session.progress.say(step);
-      }),
-    );
+      });
+    });
     show(report);
     session.progress.say(`Saved as ${report.brief?.report}.`);
     session.failIf(report.status !== "complete");
@@ -41,8 +45,11 @@ export function addResearchCommands(program: Command, session: Session): void {
     .argument("[id]")
     .option("--limit <n>", "how many", wholeNumber, 20)
     .action(async (id: string | undefined, { limit }: { limit: number }) => {
-      if (id !== undefined) return show(await session.inLoop((loop) => loop.getResearch(id)));
-      session.print({ items: await session.inLoop((loop) => loop.listResearch(limit)) }, briefsView);
+      if (id !== undefined) return show(await session.call(ROUTES.getResearch, { params: { id } }));
+      session.print(
+        { items: await session.connect((team) => take(list(team, ROUTES.listResearch), limit)) },
+        briefsView,
+      );
     });
 }
 

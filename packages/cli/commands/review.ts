@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { type Client, list, take } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { isStandingName } from "#core/formats";
 import type { TrialReport } from "#core/trials";
 import type { DraftReport } from "#core/trials/drafting";
-import type { Loop } from "../loop/loop.js";
 import { askInTerminal } from "../session/ask.js";
 import type { Session } from "../session/session.js";
 import { decidedDraftView, draftView } from "../views/draft.js";
@@ -21,7 +22,7 @@ export function addReviewCommand(program: Command, session: Session): void {
     .option("--yes", "approve without being asked")
     .option("--without <names>", "approve all but these assertion ids and case numbers, with commas between", namesIn)
     .action(async (skill: string | undefined, { yes, without }: { yes?: boolean; without?: string[] }) => {
-      const waiting = await session.inLoop((loop) => loop.drafts(skill));
+      const waiting = await session.connect((team) => take(list(team, ROUTES.listDrafts, { skill })));
       if (without && waiting.length > 1)
         throw new InputError("Several skills have a draft. Name the one that --without is for.");
       const offer = yes || without ? undefined : await offerFor(session, skill);
@@ -33,7 +34,7 @@ export function addReviewCommand(program: Command, session: Session): void {
       const drafts: DraftReport[] = [];
       for (const draft of waiting) drafts.push(yes || without ? await approve(session, draft, without) : draft);
       const reasons =
-        drafts.length === 0 && !offer ? await session.inLoop((loop) => whyNoDraft(loop, skill)) : undefined;
+        drafts.length === 0 && !offer ? await session.connect((team) => whyNoDraft(team, skill)) : undefined;
       session.print({ drafts, ...(offer && { offer }), ...(reasons && { reasons }) }, (shown, paint) =>
         shown.reasons
           ? ["No draft waits.", ...shown.reasons]
@@ -52,8 +53,8 @@ export function addReviewCommand(program: Command, session: Session): void {
     });
 }
 
-async function whyNoDraft(loop: Loop, only: string | undefined): Promise<string[]> {
-  const { skills, waiting, unprocessed } = await loop.status();
+async function whyNoDraft(team: Client, only: string | undefined): Promise<string[]> {
+  const { skills, waiting, unprocessed } = await team.call(ROUTES.getStatus);
   const isWanted = (name: string | null): boolean =>
     name !== null && (only ?? name).toLowerCase() === name.toLowerCase();
   const reasons = waiting
@@ -61,7 +62,7 @@ async function whyNoDraft(loop: Loop, only: string | undefined): Promise<string[
     .map(({ id, skill }) => `${skill}: ${id} is held, and gets no checks until "darwin approve ${id}".`);
   for (const { skill, latestTrial } of unprocessed.corrections > 0 ? [] : skills) {
     if (!isWanted(skill) || latestTrial === null) continue;
-    const { waiting: isOpen, draft, reason } = await loop.diff(latestTrial.id);
+    const { waiting: isOpen, draft, reason } = await team.call(ROUTES.getTrial, { params: { id: latestTrial.id } });
     if (isOpen && draft?.status !== "approved") reasons.push(`${skill}: ${reason}`);
   }
   const isToRun = reasons.length === 0 || unprocessed.corrections > 0;
@@ -79,9 +80,11 @@ async function askAbout(session: Session, drafts: readonly DraftReport[]): Promi
 
 async function offerFor(session: Session, skill: string | undefined): Promise<TrialReport | undefined> {
   if (skill !== undefined && !isStandingName(skill)) return undefined;
-  return session.inLoop(async (loop) => {
-    const offer = (await loop.status()).waiting.find((each) => each.kind === "edit" && isStandingName(each.skill));
-    return offer && loop.diff(offer.id);
+  return session.connect(async (team) => {
+    const offer = (await team.call(ROUTES.getStatus)).waiting.find(
+      (each) => each.kind === "edit" && isStandingName(each.skill),
+    );
+    return offer && team.call(ROUTES.getTrial, { params: { id: offer.id } });
   });
 }
 
@@ -95,12 +98,15 @@ async function askAboutRules(session: Session, offer: TrialReport): Promise<void
     else if (/^l(?:eave)?$/i.test(answer)) without.push(id);
   }
   if (only.length + without.length > 0)
-    session.print(await session.inLoop((loop) => loop.approve(offer.id, without, only)), decidedView);
+    session.print(
+      await session.call(ROUTES.decide, { body: { target: offer.id, decision: "approve", without, only } }),
+      decidedView,
+    );
 }
 
 /** By its id, so that what is approved is what was shown. */
 async function approve(session: Session, draft: DraftReport, without: string[] | undefined): Promise<DraftReport> {
-  const decided = await session.inLoop((loop) => loop.approve(draft.id, without));
+  const decided = await session.call(ROUTES.decide, { body: { target: draft.id, decision: "approve", without } });
   return "draft" in decided ? decided.draft : draft;
 }
 

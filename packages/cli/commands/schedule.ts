@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
 import type { SweepOptions } from "#core/jobs/improve";
 import { crontabFor } from "#local/crontab";
 import { tickFolder } from "#local/working-copy/tick";
@@ -13,7 +14,7 @@ export function addScheduleCommand(program: Command, session: Session): void {
     .command("schedule")
     .description("what runs when, and the line that has cron run it")
     .action(async () => {
-      const shown = await session.inLoop((loop) => loop.schedule());
+      const shown = await session.call(ROUTES.getSchedule);
       const darwin = [process.execPath, fileURLToPath(new URL("../main.js", import.meta.url))];
       const command = [...darwin, "run", "--due", "--workspace", await findRoot(session.folder)];
       const crontab = (await session.login()) ? null : crontabFor(command, session.io.env, session.io.cwd);
@@ -40,7 +41,7 @@ export async function runDue(session: Session, options: SweepOptions): Promise<v
 
 /** A server keeps its own schedule, so all that cron has to do for a folder that is logged in is keep it in step. */
 async function syncQuietly(session: Session): Promise<void> {
-  const { impliedSync } = await import("../loop/implied-sync.js");
+  const { impliedSync } = await import("../connection/implied-sync.js");
   const { sendSignals } = await import("#client/signals");
   const { isWhole } = await session.withLink((link) =>
     impliedSync(link, true).then((synced) => sendSignals(link).then(() => synced)),

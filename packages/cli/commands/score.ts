@@ -1,8 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { OUTPUTS_FOLDER } from "#core/formats";
+import { ScoreResult } from "#core/jobs/improve";
 import type { GivenOutput } from "#core/memory";
 import { hasFailedRevert } from "#core/trials";
 import { pathWithin } from "#local/files/walk";
@@ -10,6 +12,7 @@ import { OutputVersions } from "#local/working-copy/output-versions";
 import { readOutput } from "#local/working-copy/read-outputs";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { CheckOptions } from "../check/run-check.js";
+import { runJob } from "../connection/calls.js";
 import { findFile } from "../session/find-file.js";
 import type { Session } from "../session/session.js";
 import { scoreView } from "../views/loop.js";
@@ -33,11 +36,12 @@ export function addScoreCommand(program: Command, session: Session): void {
       if (min !== undefined || junit !== undefined)
         return (await import("../check/run-check.js")).runCheck(session, given, { skill, min, junit });
       if (files.length === 0 && !log) throw new InputError("--no-log needs the files to score.");
-      const result = await session.inLoop(async (loop, copy) =>
-        skill !== undefined && given.length > 0
-          ? loop.scoreGiven(skill, log ? await withVersions(session, copy, skill, given) : given, log)
-          : loop.scoreNew(skill),
-      );
+      const result = await session.connect(async (team) => {
+        if (skill === undefined || given.length === 0) return runJob(team, "scoring", { skill });
+        const outputs = log ? await withVersions(session, team.copy, skill, given) : given;
+        // A connection follows any run that this starts, so the answer is the scores.
+        return ScoreResult.parse(await team.call(ROUTES.scoreNow, { params: { skill }, body: { outputs, keep: log } }));
+      });
       session.print(result, scoreView);
       session.failIf(
         result.problems.length > 0 ||

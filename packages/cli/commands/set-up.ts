@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { Argument } from "commander";
+import { checklistSchema, settingsSchema } from "#core/formats";
 import { Workspace } from "#core/workspace";
 import { needsTrust } from "#local/local-models";
 import { trust } from "#local/settings/trust";
@@ -7,7 +9,6 @@ import type { Session } from "../session/session.js";
 import { addDoctorCommand } from "./doctor.js";
 import { addImportCommand } from "./import.js";
 import { addInitCommand } from "./init.js";
-import { addSchemaCommand } from "./schema.js";
 
 export function addSetUpCommands(program: Command, session: Session): void {
   addInitCommand(program, session);
@@ -38,4 +39,16 @@ function describeTrust(names: readonly string[]): string[] {
     ...names.map((name) => `  ${name.replaceAll("\n", "\n  > ")}`),
     ...(hasCommand ? ["A command runs with all your rights, as does any script that it names."] : []),
   ];
+}
+
+const SCHEMAS = { settings: settingsSchema, checklist: checklistSchema };
+
+export function addSchemaCommand(program: Command, session: Session): void {
+  program
+    .command("schema")
+    .description("print the JSON Schema with which an editor completes and checks darwin.yaml or checklist.json")
+    .addArgument(new Argument("<name>", "which one").choices(Object.keys(SCHEMAS)))
+    .action((name: keyof typeof SCHEMAS) =>
+      session.print(SCHEMAS[name](), (schema) => [JSON.stringify(schema, null, 2)]),
+    );
 }

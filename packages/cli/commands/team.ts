@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
 import { forgetLogin, newLogin, saveLogin } from "#client/login";
 import type { Decision } from "#client/sync";
 import { InputError } from "#core/base";
@@ -24,10 +25,7 @@ export function addTeamCommands(program: Command, session: Session): void {
     .action(async (url: string, { key = env.DARWIN_API_KEY }: { key?: string }) => {
       const root = await findRoot(session.folder);
       const login = newLogin(url, key || (await askForSecret(session.io, "Key")));
-      const [{ ApiClient }, { ROUTES }] = await Promise.all([
-        import("#client/api-client"),
-        import("#api/routes/index"),
-      ]);
+      const { ApiClient } = await import("#client/api-client");
       const { team, you } = await new ApiClient(login, session.progress, signal).call(ROUTES.getTeam);
       await saveLogin(env, root, login);
       session.print({ url: login.url, team, ...you }, ({ name, role }) => [

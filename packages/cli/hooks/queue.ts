@@ -1,7 +1,8 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
+import type { Client } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
 import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/base";
 import { redact, topicsOf } from "#core/text";
-import type { Loop } from "../loop/loop.js";
 import { decidedProposalView } from "../views/learn.js";
 import type { HookFiles } from "./files/hook-files.js";
 import { Message } from "./files/message.js";
@@ -32,9 +33,9 @@ interface Sending {
 }
 
 /** Sends in order, and throws at the first message that should be tried again. */
-export async function sendQueued(files: HookFiles, loop: Loop, { takesChats, onRefusal }: Sending): Promise<void> {
+export async function sendQueued(files: HookFiles, team: Client, { takesChats, onRefusal }: Sending): Promise<void> {
   const ids = files.list("queue");
-  const known = ids.length > 0 ? (await loop.status()).skills.map(({ skill }) => skill) : [];
+  const known = ids.length > 0 ? (await team.call(ROUTES.getStatus)).skills.map(({ skill }) => skill) : [];
   for (const id of ids) {
     const stored = files.read("queue", id);
     const { data: message } = Message.safeParse(stored);
@@ -43,7 +44,7 @@ export async function sendQueued(files: HookFiles, loop: Loop, { takesChats, onR
     try {
       if (!message) throw new InputError("It is damaged, or from a later Darwin.");
       if (message.kind === "turn" && !takesChats) throw new InputError(NOT_SHARED);
-      const news = await send(loop, message.key ?? id, message, known);
+      const news = await send(team, message.key ?? id, message, known);
       if (news) files.write("news", news, id);
       rmSync(files.path("queue", id), { force: true });
     } catch (error) {
@@ -60,17 +61,21 @@ export async function sendQueued(files: HookFiles, loop: Loop, { takesChats, onR
 }
 
 /** Gives what the user should be told of it. */
-async function send(loop: Loop, key: string, message: Message, known: string[]): Promise<NewsItem | undefined> {
-  if (message.kind === "decision") return sendDecision(loop, message);
+async function send(team: Client, key: string, message: Message, known: string[]): Promise<NewsItem | undefined> {
+  if (message.kind === "decision") return sendDecision(team, message);
   const skill = knownSkill(message.skills, known);
-  if (message.kind === "turn") await sendTurn(loop, key, message, skill);
-  else if ((await loop.correct({ skill, ...message.correction }, key)).held) return { kind: "held", subject: "" };
-  return undefined;
+  if (message.kind === "turn") return sendTurn(team, key, message, skill).then(() => undefined);
+  const body = { skill, ...message.correction };
+  const { held } = await team.call(ROUTES.addCorrection, { body, headers: { "idempotency-key": key } });
+  return held ? { kind: "held", subject: "" } : undefined;
 }
 
-async function sendDecision(loop: Loop, { verb, proposal }: Extract<Message, { kind: "decision" }>): Promise<NewsItem> {
+async function sendDecision(
+  team: Client,
+  { verb, proposal }: Extract<Message, { kind: "decision" }>,
+): Promise<NewsItem> {
   try {
-    const decided = await (verb === "approve" ? loop.approve(proposal) : loop.reject(proposal, undefined));
+    const decided = await team.call(ROUTES.decide, { body: { target: proposal, decision: verb } });
     const detail = "proposal" in decided ? decidedProposalView(decided, (_, text) => text).join(" ") : "";
     return { kind: verb === "approve" ? "approved" : "rejected", subject: proposal, detail };
   } catch (error) {
@@ -80,7 +85,7 @@ async function sendDecision(loop: Loop, { verb, proposal }: Extract<Message, { k
 }
 
 async function sendTurn(
-  loop: Loop,
+  team: Client,
   key: string,
   message: Extract<Message, { kind: "turn" }>,
   skill: string | undefined,
@@ -88,8 +93,10 @@ async function sendTurn(
   const { at, reply, isCommand } = message;
   const request = message.request?.trim() || undefined;
   // An output's name tells a repeat, and it brings its request with it.
-  if (skill && reply) await loop.submit(skill, { name: `turn-${key}`, text: reply, madeAt: at, request });
-  else if (request && (skill || !isCommand) && !isTrivial(request)) await loop.request({ text: request, skill }, key);
+  if (skill && reply)
+    await team.call(ROUTES.addOutput, { body: { skill, name: `turn-${key}`, text: reply, madeAt: at, request } });
+  else if (request && (skill || !isCommand) && !isTrivial(request))
+    await team.call(ROUTES.addRequest, { body: { text: request, skill }, headers: { "idempotency-key": key } });
 }
 
 /** OpenClaw's commands spell a skill's hyphens as underscores. */

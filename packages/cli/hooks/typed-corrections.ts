@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { z } from "zod";
-import { addDays, type Clock, InterruptedError, ServiceBusyError } from "#core/base";
-import { type CorrectResult, readCorrection } from "#core/jobs/capture";
+import { addDays, InterruptedError, ServiceBusyError } from "#core/base";
+import { type CorrectResult, type NewCorrection, readCorrection } from "#core/jobs/capture";
 import { gist, redact, scrub } from "#core/text";
-import type { Loop, TypedCorrection } from "../loop/loop.js";
 import { type HookFiles, newId } from "./files/hook-files.js";
+import type { Message } from "./files/message.js";
 import { enqueue } from "./queue.js";
 import { digest } from "./quick/log-marks.js";
 
@@ -13,17 +13,20 @@ const RETYPED_WITHIN_DAYS = 7;
 
 const Try = z.object({ id: z.string(), madeAt: z.iso.datetime() });
 
-/** A server's loop for a command or a tool, whose corrections are queued if the server doesn't answer. */
-export function withQueue(loop: Loop, files: HookFiles, clock: Clock): Loop {
-  return { ...loop, correct: (typed) => correctOrQueue(files, loop, typed, clock.now()) };
-}
+/** An agent may be waiting, and a correction that gets no answer is queued. */
+export const CORRECT_WITHIN_MS = 10_000;
 
-/** One that is queued still fails: there is no id to give, and no revert is done. */
-async function correctOrQueue(
+type Typed = z.input<typeof NewCorrection>;
+
+/**
+ * Sends a command's or a tool's correction, and queues it if the server doesn't answer. One that is queued still fails:
+ * there is no id to give, and no revert is done.
+ */
+export async function correctOrQueue(
   files: HookFiles,
-  loop: Loop,
-  typed: TypedCorrection,
+  typed: Typed,
   now: string,
+  send: (correction: Typed, key: string) => Promise<CorrectResult>,
 ): Promise<CorrectResult> {
   const correction = redacted(typed);
   const parts = [typed.skill, typed.agent, typed.error, typed.fix, ...(typed.request ? [typed.request] : [])];
@@ -32,7 +35,7 @@ async function correctOrQueue(
   const isRetyped = earlier !== undefined && now <= addDays(earlier.madeAt, RETYPED_WITHIN_DAYS);
   const { id, madeAt } = isRetyped ? earlier : { id: newId(), madeAt: now };
   try {
-    const result = await loop.correct(isRetyped ? { ...typed, madeAt } : typed, id);
+    const result = await send(isRetyped ? { ...typed, madeAt } : typed, id);
     if (earlier) rmSync(files.path("tries", words), { force: true });
     return result;
   } catch (cause) {
@@ -47,7 +50,7 @@ async function correctOrQueue(
   }
 }
 
-function redacted(typed: TypedCorrection): TypedCorrection {
+function redacted(typed: Typed): Extract<Message, { kind: "correction" }>["correction"] {
   const { skill, agent, error, fix, request } = readCorrection(typed);
   const kept = (text: string | null | undefined): string | undefined => (text ? redact(text) : undefined);
   return {

@@ -1,25 +1,21 @@
 // What hooks do with chats, with nobody watching.
 import { randomUUID } from "node:crypto";
-import { DarwinError } from "#core/base";
-import { learn, type TeamMemory } from "#core/jobs/capture";
+import { DarwinError, type Model } from "#core/base";
+import { learn } from "#core/jobs/capture";
 import { checksForChats } from "#core/memory";
 import type { Trace } from "#core/traces";
 import { readChatSettings } from "#local/settings/chat-settings";
-import { dropTraces, takeInChat, takeInChats } from "#local/take-in-chats";
+import { takeInChat } from "#local/take-in-chats";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
-import type { Loop } from "../loop/loop.js";
-import { mayRead, withReader } from "./reader.js";
-
-const MOST_RULES = 1000;
-
-interface Seen {
-  path: string;
-  keepsTrace: boolean;
-}
+import { connect, UNATTENDED } from "../connection/connect.js";
+import { mayRead, readChats, rulesOf, shareChats } from "./read-chats.js";
 
 /** Stores a chat as it stands, in the folder's own store, and scores it. It needs no server and no model. */
-export async function keepChat(copy: WorkingCopy, { path, trace, keepsTrace }: Seen & { trace: Trace }): Promise<void> {
+export async function keepChat(
+  copy: WorkingCopy,
+  { path, trace, keepsTrace }: { path: string; trace: Trace; keepsTrace: boolean },
+): Promise<void> {
   const checks = await checksForChats(copy.team, await copy.inFolder());
   await takeInChat(copy.team, path, trace, { checks, keepsTraces: keepsTrace });
 }
@@ -28,31 +24,25 @@ export async function keepChat(copy: WorkingCopy, { path, trace, keepsTrace }: S
 export async function learnFromEnded(
   copy: WorkingCopy,
   env: Environment,
-  withLoop: <T>(work: (loop: Loop) => Promise<T>) => Promise<T>,
-  ended: readonly Seen[],
+  paths: readonly string[],
+  keepsTrace: boolean,
 ): Promise<void> {
-  const { team, root, store } = copy;
-  const [agreed, workspace] = [await readChatSettings(env, root), await copy.inFolder()];
-  const isKept = !agreed.correctionsOnly && ended.every(({ keepsTrace }) => keepsTrace);
-  const choice = { settings: workspace.settings, fallback: agreed.readers.at(-1)?.model, budget: { id: randomUUID() } };
-  await withReader(copy, env, choice, async (named) => {
-    const asker = named && !workspace.settingsError && mayRead(agreed, named.model) ? named : undefined;
-    const keeping = { checks: await checksForChats(team, workspace), keepsTraces: isKept || asker !== undefined };
-    const paths = ended.map(({ path }) => path);
-    const problems = await store.whileLearning(async () => {
-      try {
-        const { ids } = await takeInChats(copy, paths, keeping, asker !== undefined);
-        const learned = asker && (await learn(team, asker, { workspace, rules: await withLoop(rulesOf) }, ids));
-        if (isKept && agreed.sharesTraces) await withLoop((loop) => loop.shareChats([...ids]));
-        return learned?.problems ?? [];
-      } finally {
-        if (!isKept) await dropTraces(team);
-      }
-    }, team.signal);
-    if (problems.length > 0) throw new DarwinError(problems.join("\n"));
+  const [agreed, workspace] = [await readChatSettings(env, copy.root), await copy.inFolder()];
+  const reading = {
+    workspace,
+    paths,
+    keepsTraces: keepsTrace && !agreed.correctionsOnly,
+    fallback: agreed.readers.at(-1)?.model,
+    budget: { id: randomUUID() },
+    mayUse: (model: Model) => !workspace.settingsError && mayRead(agreed, model),
+  };
+  const learned = await readChats(copy, env, reading, async ({ asker, ids }) => {
+    const result =
+      asker &&
+      (await learn(copy.team, asker, { workspace, rules: await connect(copy, env, rulesOf, UNATTENDED) }, ids));
+    if (reading.keepsTraces && agreed.sharesTraces)
+      await connect(copy, env, (team) => shareChats(team, ids), UNATTENDED);
+    return result;
   });
-}
-
-export async function rulesOf(loop: Loop): Promise<TeamMemory["rules"]> {
-  return (await loop.searchRules({ limit: MOST_RULES })).rules;
+  if (learned?.problems.length) throw new DarwinError(learned.problems.join("\n"));
 }

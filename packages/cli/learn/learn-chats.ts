@@ -4,21 +4,18 @@ import { resolve } from "node:path";
 import { InputError } from "#core/base";
 import { consolidate, type Learned, learn, planLearning } from "#core/jobs/capture";
 import { type Asker, type Limits, spentOf } from "#core/llm";
-import { checksForChats, reportProposals, scoreChats, waitingProposals } from "#core/memory";
+import { reportProposals, scoreChats, waitingProposals } from "#core/memory";
 import { plural } from "#core/text";
 import { findAgentCli } from "#local/command/agent-clis";
 import { ifMissing } from "#local/files/files";
-import { type ChatSettings, readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
-import { dropTraces, takeInChats } from "#local/take-in-chats";
+import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
-import type { WorkingCopy } from "#local/working-copy/working-copy";
+import type { Connection } from "../connection/connect.js";
 import { hasCorrectionsOnlyHook } from "../hooks/install/corrections-only.js";
-import type { Loop } from "../loop/loop.js";
 import type { Session } from "../session/session.js";
 import type { LearnResult } from "../views/learn.js";
 import { askToSend, describeCost, hasWork } from "./consent.js";
-import { rulesOf } from "./follow.js";
-import { mayRead, readerEntry, withReader } from "./reader.js";
+import { mayRead, readChats, readerEntry, rulesOf, shareChats } from "./read-chats.js";
 
 export interface LearnOptions extends Limits {
   yes?: boolean;
@@ -29,19 +26,19 @@ export interface LearnOptions extends Limits {
 /** `darwin learn`, up to the decisions. */
 export async function learnChats(
   session: Session,
-  { loop, copy }: { loop: Loop; copy: WorkingCopy },
+  connection: Connection,
   named: readonly string[],
   { yes = false, correctionsOnly, shareTraces, ...limits }: LearnOptions,
 ): Promise<LearnResult> {
-  const { team, root, store } = copy;
+  const { copy, link } = connection;
+  const { team, root } = copy;
   const { env } = session.io;
   const [agreed, workspace] = [await readChatSettings(env, root), await copy.inFolder()];
   const { settings, settingsError } = workspace;
   if (settingsError) throw settingsError;
-  const isLoggedIn = (await session.login()) !== undefined;
-  if (shareTraces && !isLoggedIn) throw new InputError('--share-traces needs a server. Run "darwin login URL" first.');
+  if (shareTraces && !link) throw new InputError('--share-traces needs a server. Run "darwin login URL" first.');
   const paths = await filesToRead(session, named, [root, ...agreed.projects]);
-  const isKept = !(
+  const keepsTraces = !(
     correctionsOnly ||
     agreed.correctionsOnly ||
     (await hasCorrectionsOnlyHook(env, root, agreed.projects))
@@ -52,8 +49,8 @@ export async function learnChats(
 
   async function withModel(asker: Asker, ids: ReadonlySet<string>): Promise<Learned | undefined> {
     // A correction that is no rule yet would be proposed again.
-    if (!isLoggedIn) await consolidate(team, budget);
-    const memory = { workspace, rules: await rulesOf(loop) };
+    if (!link) await consolidate(team, budget);
+    const memory = { workspace, rules: await rulesOf(connection) };
     const plan = await planLearning(team, memory, ids);
     if (!mayRead(agreed, asker.model)) {
       if (offered)
@@ -61,15 +58,14 @@ export async function learnChats(
       const isAllowed = await askToSend(session, plan, asker.model, yes);
       if (isAllowed === false && offered) await updateChatSettings(env, root, { hasDeclinedCli: true });
       if (!isAllowed) return undefined;
-      await agree(session, root, agreed, asker);
+      await updateChatSettings(env, root, { readers: [...agreed.readers, readerEntry(asker.model)] });
     } else if (hasWork(plan)) session.progress.say(describeCost(plan, asker.model));
     return learn(team, asker, memory, ids);
   }
 
-  async function read(asker: Asker | undefined): Promise<LearnResult> {
-    const checks = await checksForChats(team, workspace);
-    const keeping = { checks, keepsTraces: isKept || asker !== undefined };
-    const { ids, changed, skipped } = await takeInChats(copy, paths, keeping, asker !== undefined);
+  const fallback = offered?.model ?? agreed.readers.at(-1)?.model;
+  const reading = { workspace, paths, keepsTraces, fallback, budget };
+  return readChats(copy, env, reading, async ({ ids, changed, skipped, checks, asker }) => {
     reportSkipped(session, skipped, named.length > 0 && ids.size === 0);
     await scoreChats(team, checks);
     const learned = asker && (await withModel(asker, ids));
@@ -81,19 +77,10 @@ export async function learnChats(
       ...(learned ?? { read: 0, problems: [] }),
       proposals: waiting.filter(({ ruleId }) => ruleId === null),
       checks: waiting.filter(({ ruleId }) => ruleId !== null),
-      shared: shareTraces ? await loop.shareChats([...ids]) : 0,
+      shared: shareTraces ? await shareChats(connection, ids) : 0,
       ...(await spentOf(team, budget.id)),
     };
-  }
-
-  const choice = { settings, fallback: offered?.model ?? agreed.readers.at(-1)?.model, budget };
-  return withReader(copy, env, choice, (asker) =>
-    store.whileLearning(() => read(asker).finally(() => (isKept ? undefined : dropTraces(team))), team.signal),
-  );
-}
-
-function agree({ io }: Session, root: string, { readers }: ChatSettings, { model }: Asker): Promise<void> {
-  return updateChatSettings(io.env, root, { readers: [...readers, readerEntry(model)] });
+  });
 }
 
 async function filesToRead({ io }: Session, given: readonly string[], projects: readonly string[]): Promise<string[]> {

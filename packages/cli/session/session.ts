@@ -1,20 +1,18 @@
-import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import type { Client } from "#api/routes/client";
 import { findLogin, type Login } from "#client/login";
 import type { Link } from "#client/team-folder";
 import { InputError } from "#core/base";
 import type { Team } from "#core/teams";
-import { modelsFor } from "#local/local-models";
 import { readChatSettings } from "#local/settings/chat-settings";
-import { findRoot, WorkingCopy } from "#local/working-copy/working-copy";
+import { findRoot, type WorkingCopy } from "#local/working-copy/working-copy";
+import { type Connection, connect, linkTo, withWorkingCopy } from "../connection/connect.js";
 import { HookFiles } from "../hooks/files/hook-files.js";
 import { takeBackDecided } from "../hooks/post-news.js";
 import { sendQueued } from "../hooks/queue.js";
 import { ifPossible } from "../hooks/quick/hook.js";
-import { withQueue } from "../hooks/typed-corrections.js";
-import { localLoop } from "../loop/local-loop.js";
-import type { Loop } from "../loop/loop.js";
+import { CORRECT_WITHIN_MS } from "../hooks/typed-corrections.js";
 import { fitTables } from "../screen/tables.js";
 import { type Io, painterFor, printable, TerminalProgress, type View } from "../screen/terminal.js";
 
@@ -34,15 +32,6 @@ export class Session {
     return resolve(this.io.cwd, this.program.opts<{ workspace?: string }>().workspace ?? ".");
   }
 
-  /** Who to name on an approval, a rejection or a revert. */
-  get person(): string {
-    try {
-      return this.io.env.USER || userInfo().username;
-    } catch {
-      return "a person";
-    }
-  }
-
   /** Whether a person is there to be asked. */
   get isInteractive(): boolean {
     return (
@@ -54,50 +43,39 @@ export class Session {
     return findLogin(this.io.env, await findRoot(this.folder));
   }
 
-  /** On the server if the folder is logged in, and otherwise on its own store. */
-  async inLoop<T>(work: (loop: Loop, copy: WorkingCopy) => Promise<T>): Promise<T> {
-    if (!(await this.login()))
-      return this.withWorkingCopy((copy) => {
-        const { team, root } = copy;
-        const loop = localLoop(team, root, this.person);
-        return copy.synced(() => work(loop, copy));
-      });
-    const { remoteLoop } = await import("../loop/remote-loop.js");
-    return this.withLink((link, copy) => {
-      const loop = remoteLoop(link, () => this.failIf(true));
-      return work(withQueue(loop, new HookFiles(link.root), link.ports.clock), copy);
+  /** Works on the server if the folder is logged in, and otherwise on its own store. */
+  async connect<T>(work: (team: Connection) => Promise<T>, { sendsQueue = true } = {}): Promise<T> {
+    const login = await this.login();
+    return this.withWorkingCopy(async (copy) => {
+      if (login && sendsQueue) await this.sendQueued(copy);
+      return connect(copy, this.io.env, work, { onOutOfStep: () => this.failIf(true) });
     });
   }
 
-  async withLink<T>(work: (link: Link, copy: WorkingCopy) => Promise<T>, { sendsQueue = true } = {}): Promise<T> {
+  /** For a command that is one call. */
+  call: Client["call"] = (route, request) => this.connect((team) => team.call(route, request));
+
+  /** For what only a server has. */
+  async withLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
     const login = await this.login();
     if (login === undefined)
       throw new InputError(
         'This folder is not logged in to a team. Run "darwin login URL", or set DARWIN_URL and DARWIN_API_KEY.',
       );
-    const { ApiClient } = await import("#client/api-client");
     return this.withWorkingCopy(async (copy) => {
-      const { root, store, team } = copy;
-      const link = { client: new ApiClient(login, team.progress, team.signal), root, store, ports: team };
-      if (sendsQueue) await this.sendQueued(link);
-      return work(link, copy);
+      await this.sendQueued(copy);
+      return work(await linkTo(copy, login));
     });
   }
 
   /** What was queued while the server was down goes first. If that fails, it stays queued, and the command goes on. */
-  private async sendQueued(link: Link): Promise<void> {
-    const files = new HookFiles(link.root);
+  private async sendQueued(copy: WorkingCopy): Promise<void> {
+    const files = new HookFiles(copy.root);
     if (files.list("queue").length === 0) return;
-    const [{ ApiClient }, { remoteLoop, CORRECT_WITHIN_MS }] = await Promise.all([
-      import("#client/api-client"),
-      import("../loop/remote-loop.js"),
-    ]);
+    const { sharesTraces } = await readChatSettings(this.io.env, copy.root);
+    const sending = { takesChats: sharesTraces, onRefusal: (refusal: string) => this.progress.warn(refusal) };
     const patience = { attempts: 2, timeLimitMs: CORRECT_WITHIN_MS };
-    const client = new ApiClient(link.client.login, this.progress, this.io.signal, patience);
-    const loop = remoteLoop({ ...link, client }, () => {});
-    const { sharesTraces } = await readChatSettings(this.io.env, link.root);
-    const onRefusal = (refusal: string): void => this.progress.warn(refusal);
-    await sendQueued(files, loop, { takesChats: sharesTraces, onRefusal }).catch(() => {});
+    await connect(copy, this.io.env, (team) => sendQueued(files, team, sending), { patience }).catch(() => {});
   }
 
   inWorkspace<T>(job: (team: Team, root: string) => Promise<T>): Promise<T> {
@@ -105,19 +83,16 @@ export class Session {
   }
 
   async withWorkingCopy<T>(work: (copy: WorkingCopy) => Promise<T>): Promise<T> {
-    const root = await findRoot(this.folder);
     const context = { env: this.io.env, progress: this.progress, signal: this.io.signal };
-    const models = modelsFor(root, context);
-    const copy = await WorkingCopy.open(root, context, models);
-    try {
-      const result = await work(copy);
-      this.failIf(copy.unwritten.size > 0);
-      return result;
-    } finally {
-      await ifPossible(() => takeBackDecided(new HookFiles(root), copy.team));
-      copy.store.close();
-      await models.close();
-    }
+    return withWorkingCopy(await findRoot(this.folder), context, async (copy) => {
+      try {
+        const result = await work(copy);
+        this.failIf(copy.unwritten.size > 0);
+        return result;
+      } finally {
+        await ifPossible(() => takeBackDecided(new HookFiles(copy.root), copy.team));
+      }
+    });
   }
 
   print<T>(result: T, view: View<T>): void {

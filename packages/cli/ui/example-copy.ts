@@ -5,9 +5,8 @@ import { join } from "node:path";
 import { NO_MODEL } from "#core/base";
 import { consolidate } from "#core/jobs/capture";
 import { scoreNewOutputs } from "#core/jobs/improve";
-import { modelsFor } from "#local/local-models";
 import { clockFrom } from "#local/settings/environment";
-import { WorkingCopy } from "#local/working-copy/working-copy";
+import { withWorkingCopy } from "../connection/connect.js";
 import { copyExample } from "../init/example.js";
 import type { Session } from "../session/session.js";
 
@@ -29,10 +28,7 @@ export async function withExampleCopy(session: Session, work: (root: string) => 
 
 async function scoreAndConsolidate({ io, progress }: Session, root: string): Promise<void> {
   const context = { env: { DARWIN_NOW: io.env.DARWIN_NOW, DARWIN_MODEL: NO_MODEL }, progress, signal: io.signal };
-  const copy = await WorkingCopy.open(root, context, modelsFor(root, context));
-  try {
-    await copy.synced(() => scoreNewOutputs(copy.team, {}).then(() => consolidate(copy.team)));
-  } finally {
-    copy.store.close();
-  }
+  await withWorkingCopy(root, context, (copy) =>
+    copy.synced(() => scoreNewOutputs(copy.team, {}).then(() => consolidate(copy.team))),
+  );
 }

@@ -5,6 +5,7 @@ import { type Listening, listen } from "#api/node-server";
 import { isSameSecret, sha256 } from "#core/base";
 import { newSecret } from "#core/teams";
 import { FolderService } from "#local/folder-service/folder-service";
+import { personOf } from "../connection/connect.js";
 import { HookFiles } from "../hooks/files/hook-files.js";
 import { takeBackDecided } from "../hooks/post-news.js";
 import { ifPossible } from "../hooks/quick/hook.js";
@@ -20,7 +21,7 @@ export async function serveFolder(
   port: number | undefined,
   onReady: (link: string) => Promise<void>,
 ): Promise<void> {
-  const { io, progress, person } = session;
+  const { io, progress } = session;
   const service = await FolderService.open(root, { env: io.env, progress });
   try {
     const { hosted } = service;
@@ -28,14 +29,14 @@ export async function serveFolder(
     const updateNews = (): Promise<void> => ifPossible(() => takeBackDecided(new HookFiles(root), hosted.team));
     const folder: FolderHome = {
       holderOf: (given) =>
-        isSameSecret(hash, sha256(given)) ? { hosted, caller: { name: person, role: "admin" } } : undefined,
+        isSameSecret(hash, sha256(given)) ? { hosted, caller: { name: personOf(io.env), role: "admin" } } : undefined,
       refuseRoute: refuseRouteForFolder,
       refuseSettings: refuseSettingsForFolder,
       read: (job) => service.read(job),
       change: (job) => service.change(() => job().finally(updateNews)),
     };
     const listenAt = (at: number): Promise<Listening> =>
-      listen({ service, folder, logFault: faultsTo(io) }, "127.0.0.1", at);
+      listen({ service: hosted.service, folder, logFault: faultsTo(io) }, "127.0.0.1", at);
     const server = await (port === undefined ? listenAt(USUAL_PORT).catch(() => listenAt(0)) : listenAt(port));
     try {
       await onReady(`${server.url}/#/sign-in?key=${apiKey}`);

@@ -1,11 +1,12 @@
+import { describeAssertion } from "#core/checks";
 import type { CalibrateResult } from "#core/jobs/improve";
 import type { Why } from "#core/jobs/report";
+import { timesBack } from "#core/memory";
 import { oneLine, plural, shorten } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";
-import { stoppedLines } from "./stopped.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
 export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped, cameBack, withoutRule }, paint) => {
@@ -107,3 +108,21 @@ export const calibrateView: View<CalibrateResult> = ({ assertions, problems, mod
         : `${plural(modelCalls, "model call")}.`,
     ],
   );
+
+const SEEN_BY = { check: "its check failed", chat: "asked again", correction: "logged again" };
+
+export function stoppedLines(stopped: Why["stopped"][number], paint: Paint): string[] {
+  const { since, checks, after, latest, inWords } = stopped;
+  const { verdict } = inWords;
+  return [
+    timesBack(stopped) > 0 ? paint("red", verdict) : after.checked > 0 ? paint("green", verdict) : verdict,
+    ...columns([
+      ...checks.map((check) => ["Check", `The agent ${describeAssertion(check)}.`]),
+      ["Before", inWords.before],
+      [`Since ${when(since)}`, inWords.after],
+    ]),
+    ...columns(
+      latest.map(({ at, by, where, text }) => [when(at), SEEN_BY[by], where.slice(0, 14), shorten(oneLine(text), 160)]),
+    ),
+  ];
+}

@@ -1,36 +1,21 @@
-import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import {
-  type Clock,
-  type Courier,
-  DarwinError,
-  type Execution,
-  type Records,
-  type ResearchExecution,
-  type Secrets,
-} from "#core/base";
+import type { Execution, ResearchExecution } from "#core/base";
 import { findRun, performRun } from "#core/jobs/upkeep";
 import { publishCorrections } from "#core/memory";
 import { getTrial, isTesting } from "#core/records";
-import { type Hosted, MASTER_KEY, NEW_PROFILE, type Service, type Task, type Team } from "#core/teams";
+import type { Hosted, Task, Team } from "#core/teams";
 import type { LocalContext } from "#models/local/cache";
 import { Background } from "../adapters/background.js";
 import { libraryFor } from "../adapters/local-library.js";
-import { secretsFrom } from "../settings/environment.js";
 import { noteSignals } from "../working-copy/note-signals.js";
 import { LOCAL_TEAM, WorkingCopy } from "../working-copy/working-copy.js";
 import { Freshness } from "./freshness.js";
+import { hostFolder } from "./host-folder.js";
 import { ModelsWhileBusy } from "./models-while-busy.js";
 import { endLeftovers, noteAsOwn } from "./own-work.js";
 
-/** One folder as a service of one team. Its profile and secret are never stored, so to commands it stays a folder. */
-export class FolderService implements Service {
-  readonly root: string;
-  readonly directory: Records;
-  readonly clock: Clock;
-  readonly secrets: Secrets = secretsFrom({ [MASTER_KEY]: randomBytes(32).toString("hex") });
-  readonly courier: Courier = { post: () => Promise.reject(new DarwinError("A folder sends no webhooks.")) };
-  readonly offeredModels = [];
+/** Hosts a folder for as long as `darwin ui` runs: it follows the files, and does runs and research in the background. */
+export class FolderService {
   readonly hosted: Hosted;
   private readonly background: Background;
   private readonly freshness: Freshness;
@@ -41,9 +26,6 @@ export class FolderService implements Service {
     private readonly models: ModelsWhileBusy,
     private readonly stopping: AbortController,
   ) {
-    this.root = copy.root;
-    this.directory = copy.team.records;
-    this.clock = copy.team.clock;
     this.background = new Background((line) => context.progress.warn(line));
     this.freshness = new Freshness(copy);
     const team: Team = {
@@ -51,7 +33,7 @@ export class FolderService implements Service {
       workflows: { atOnce: Number.POSITIVE_INFINITY, start: (name, input) => this.startTrial(name, input) },
       researchWorkflow: { start: (name, input) => this.startResearch(name, input) },
     };
-    this.hosted = { name: LOCAL_TEAM, team, profile: NEW_PROFILE, service: this };
+    this.hosted = hostFolder(team, copy.root, (_, task) => this.queue(task));
   }
 
   static async open(root: string, { env, progress }: Omit<LocalContext, "signal">): Promise<FolderService> {
@@ -74,10 +56,6 @@ export class FolderService implements Service {
     return this.copy.unwritten.size > 0;
   }
 
-  team(): Team {
-    return this.hosted.team;
-  }
-
   read<T>(job: () => Promise<T>): Promise<T> {
     return this.background.track(this.freshness.ensure().then(job));
   }
@@ -89,12 +67,12 @@ export class FolderService implements Service {
     return this.background.track(changing.finally(release));
   }
 
-  async queue(_team: string, task: Task): Promise<void> {
+  private async queue(task: Task): Promise<void> {
     if (task.kind !== "run") return;
     const { team } = this.hosted;
     await noteAsOwn(team, { run: task.id });
     this.inBackground("A run", async () => {
-      if ((await findRun(team, task.id)).value.job === "verification") await noteSignals(team, this.root);
+      if ((await findRun(team, task.id)).value.job === "verification") await noteSignals(team, this.copy.root);
       await performRun(team, task.id);
     });
   }

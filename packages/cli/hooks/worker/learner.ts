@@ -2,12 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { z } from "zod";
 import { clockFrom } from "#local/settings/environment";
 import type { LocalContext } from "#models/local/cache";
+import { withWorkingCopy } from "../../connection/connect.js";
 import { learnFromEnded } from "../../learn/follow.js";
 import { type HookFiles, newId } from "../files/hook-files.js";
 import { troubleItem } from "../post-news.js";
 import { isChatFile } from "../quick/chat-file.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
-import { reachLoop, withWorkingCopy } from "./reach-loop.js";
 
 const MAX_ATTEMPTS = 3;
 const RETRY_AFTER_MS = 60 * 60_000;
@@ -34,12 +34,9 @@ export async function learn(files: HookFiles, context: LocalContext): Promise<bo
       // One chat that must not be kept would keep the others from being kept too.
       for (const keepsTrace of [true, false]) {
         const chats = [...due].filter(([, chat]) => chat.keepsTrace === keepsTrace);
-        await read(
-          files,
-          context,
-          chats.map(([, { path }]) => path),
-          keepsTrace,
-        );
+        const paths = [...new Set(chats.map(([, { path }]) => path))].filter((path) => existsSync(path));
+        if (paths.length > 0)
+          await withWorkingCopy(files.root, context, (copy) => learnFromEnded(copy, context.env, paths, keepsTrace));
         for (const [id, chat] of chats) if (due.delete(id)) finish(files, id, chat);
       }
     } catch (error) {
@@ -62,15 +59,6 @@ function dueAt(files: HookFiles, now: number): Map<string, Ended> {
       const { data: chat } = Ended.safeParse(files.read("ended", id));
       return chat?.failures.every((at) => now - at >= RETRY_AFTER_MS) ? [[id, chat]] : [];
     }),
-  );
-}
-
-async function read(files: HookFiles, context: LocalContext, paths: string[], keepsTrace: boolean): Promise<void> {
-  const ended = [...new Set(paths)].filter((path) => existsSync(path)).map((path) => ({ path, keepsTrace }));
-  if (ended.length === 0) return;
-  const { env } = context;
-  await withWorkingCopy(files.root, context, (copy) =>
-    learnFromEnded(copy, env, (work) => reachLoop(copy, env, ({ loop }) => work(loop)), ended),
   );
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { readSettings, SETTINGS_PATH } from "#core/formats";
 import { decode } from "#core/text";
@@ -9,6 +10,8 @@ import { readChatSettings } from "#local/settings/chat-settings";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
+import { historyOf } from "../../connection/calls.js";
+import { type Connection, connect, UNATTENDED, withWorkingCopy } from "../../connection/connect.js";
 import type { HookFiles } from "../files/hook-files.js";
 import { loadState, type State } from "../files/state.js";
 import { asError, postNews, postTrouble } from "../post-news.js";
@@ -18,7 +21,6 @@ import { takeLock, whileHolding } from "../quick/worker-lock.js";
 import { BOOT_BUDGET, briefingTexts } from "./briefing.js";
 import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 import { takeJoinedLogs } from "./joined-logs.js";
-import { reachLoop, withWorkingCopy } from "./reach-loop.js";
 
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;
@@ -100,20 +102,24 @@ class Worker {
     const { files, state } = this;
     // Taken before the logs are read, so that an entry typed meanwhile is never thought to be in the texts.
     const marks = markLogs(this.watched());
-    await reachLoop(this.copy, this.env, async ({ loop, isRemote, shareLogs }) => {
-      this.isRemote = isRemote;
-      const takesChats = !isRemote || (await readChatSettings(this.env, files.root)).sharesTraces;
-      await sendQueued(files, loop, { takesChats });
-      // A log that the server won't take must not freeze the boot text.
-      const [shared] = await Promise.allSettled([shareLogs()]);
+    const exchange = async (team: Connection): Promise<void> => {
+      const { link } = team;
+      this.isRemote = link !== undefined;
+      const takesChats = !link || (await readChatSettings(this.env, files.root)).sharesTraces;
+      await sendQueued(files, team, { takesChats });
+      // What agents typed into the error logs goes too, and no skill. A log that is refused must not freeze the boot text.
+      const [shared] = await Promise.allSettled([link && (await import("#client/sync")).sync(link, { push: "logs" })]);
       const texts: Record<string, string> = {};
       for (const agent of new Set(["", ...state.readers, ...joinedFolders(files).keys()]))
-        texts[agent] = await loop.boot({ agent: agent || undefined, maxChars: BOOT_BUDGET });
+        texts[agent] = await team.call(ROUTES.getBootText, {
+          query: { agent: agent || undefined, maxChars: BOOT_BUDGET },
+        });
       state.texts = texts;
-      postNews(files, state, await loop.status(), await loop.history(undefined, TRIALS_READ));
+      postNews(files, state, await team.call(ROUTES.getStatus), await historyOf(team, undefined, TRIALS_READ));
       if (shared.status === "rejected") throw shared.reason;
       state.textLogs = marks;
-    });
+    };
+    await connect(this.copy, this.env, exchange, UNATTENDED);
   }
 
   private async brief(): Promise<void> {

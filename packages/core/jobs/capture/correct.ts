@@ -24,7 +24,7 @@ import { oneLine, redact, shorten, withoutPrivate } from "#core/text";
 import { enforceWatches, startTrippedReverts, TrialReport } from "#core/trials";
 import { type Skill, Workspace } from "#core/workspace";
 import { RequestText } from "./request.js";
-import { type Screen, screenNow } from "./screen.js";
+import type { Screen } from "./screen.js";
 
 const TITLE_LENGTH = 72;
 const AWAITED = "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
@@ -64,55 +64,24 @@ export const CorrectResult = z.object({
 });
 export type CorrectResult = z.infer<typeof CorrectResult>;
 
-/** How a correction reached a service. */
+/** Where a correction came from. */
 export interface Sender {
   sentBy: string;
-  /** Any one of these, seen before, marks a repeat. */
+  /** Idempotency keys. Any one of these, seen before, marks a repeat. */
   keys: readonly string[];
   /** Whether anyone would read an error. If not, a wrong skill is kept and warned of, so that nothing is lost. */
   hearsErrors: boolean;
+  /** A command in a folder, where no work goes on in the background. */
+  isLocal?: boolean;
 }
 
-/** Records a person's correction, logs it to ERRORS.md, and carries out any revert that it trips. */
+/** Records a person's correction, has its rule screened, and starts any revert that it trips. */
 export async function correct(
   team: Team,
   input: z.input<typeof NewCorrection>,
-  screen: Screen = screenNow(team),
-): Promise<CorrectResult> {
-  const { skill: _, ...recorded } = await record(team, input, undefined, screen);
-  await publishCorrections(team);
-  return { ...recorded, reverts: await enforceWatches(team) };
-}
-
-/** The same for a service, which must answer quickly. ERRORS.md is written when it is next pulled, or that night. */
-export async function receiveCorrection(
-  team: Team,
-  input: z.input<typeof NewCorrection>,
-  sender: Sender,
   screen?: Screen,
+  { sentBy, keys, hearsErrors = true, isLocal }: Partial<Sender> = { isLocal: true },
 ): Promise<CorrectResult> {
-  const { skill, ...recorded } = await record(team, input, sender, screen);
-  return { ...warnOfUnknownFields(input, recorded), reverts: skill ? await startTrippedReverts(team, [skill]) : [] };
-}
-
-/** A misnamed field may hold the rule, so it is not passed over in silence. */
-function warnOfUnknownFields<Result extends { warning?: string | undefined }>(input: object, result: Result): Result {
-  const unknown = Object.keys(input).filter((name) => !Object.hasOwn(NewCorrection.shape, name));
-  if (unknown.length === 0) return result;
-  const ignored = `Ignored ${shorten(redact(unknown.join(", ")), 200)}: the fields are ${Object.keys(NewCorrection.shape).join(", ")}.`;
-  return { ...result, warning: [result.warning ?? [], ignored].flat().join(" ") };
-}
-
-export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {
-  return readInput(NewCorrection, input, ({ path, message }) => `The ${String(path[0])} ${message}.`);
-}
-
-async function record(
-  team: Team,
-  input: z.input<typeof NewCorrection>,
-  sender: Sender | undefined,
-  screen: Screen | undefined,
-): Promise<Omit<CorrectResult, "reverts"> & { skill: Skill | undefined }> {
   const { error, fix, agent, request, madeAt, skill: typed } = readCorrection(input);
   const workspace = await Workspace.current(team);
   if (workspace.settingsError) {
@@ -120,45 +89,66 @@ async function record(
       `${workspace.settingsError.message}\nThe correction is stored, and reaches the log once that is mended.`,
     );
   }
-  const named =
-    typed?.trim() ||
-    (await skillMatcherFor(workspace))({ title: null, agent: agent || null, error, fix: fix || null }).skill;
-  const { tag, skill, warning } = tagFor(workspace, named ?? "", sender?.hearsErrors ?? true);
+  const said = { agent: agent || null, error, fix: fix || null };
+  const named = typed?.trim() || (await skillMatcherFor(workspace))({ title: null, ...said }).skill;
+  const { tag, skill, warning: wrongSkill } = tagFor(workspace, named ?? "", hearsErrors);
   const now = team.clock.now();
   const { date, at } = dating(madeAt ?? now, now, workspace.timeZone);
-  const content = {
-    date,
-    title: shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH),
-    agent: agent || null,
-    skill: tag,
-    error,
-    fix: fix || null,
-    requestKey: requestKeyOf(request),
-  };
+  const title = shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH);
+  const content = { ...said, date, title, skill: tag, requestKey: requestKeyOf(request) };
+
   const id = await idToGive(team.records, contentKey(content), at);
-  const given = { ...content, id, source: "person" as const, at, foundIn: null };
   const recorded = await recordCorrection(
     team,
     workspace,
-    sender ? { ...given, sentBy: sender.sentBy } : given,
-    sender?.keys,
+    { ...content, id, source: "person", at, foundIn: null, sentBy },
+    keys,
     storeRequest(
-      { id: requestIdFor(given.id), at: at ?? now, skill: isStandingName(tag) ? null : tag, correction: given.id },
+      { id: requestIdFor(id), at: at ?? now, skill: isStandingName(tag) ? null : tag, correction: id },
       request,
     ),
   );
-  const first = recorded.id === given.id ? undefined : (await corrections.get(team.records, recorded.id))?.value;
-  const requestKey = first?.requestKey || content.requestKey;
-  if (first && contentKey({ ...asLogged(first), date: content.date, requestKey }) !== contentKey(content))
-    return {
-      ...recorded,
-      skill,
-      warning: `This repeats the delivery of ${first.id} with other words, which were not stored.`,
-    };
-  const isAwaited = await screen?.(recorded.id);
-  const held = await whyHeld(team, workspace, recorded.id);
-  const warnings = [warning, held ?? (isAwaited && AWAITED)].filter(Boolean).join(" ");
-  return { ...recorded, skill, ...(held !== null && { held: true }), ...(warnings !== "" && { warning: warnings }) };
+
+  const isReworded = recorded.id !== id && (await hasOtherWords(team, recorded.id, content));
+  const isAwaited = !isReworded && (await screen?.(recorded.id));
+  const held = isReworded ? null : await whyHeld(team, workspace, recorded.id);
+  const warnings = isReworded
+    ? [`This repeats the delivery of ${recorded.id} with other words, which were not stored.`]
+    : [wrongSkill, held ?? (isAwaited && AWAITED)];
+  const warning = [...warnings, unknownFieldsIn(input)].filter(Boolean).join(" ");
+
+  // A service must answer quickly: it writes ERRORS.md at the next pull, and its tick takes up any other revert.
+  if (isLocal) await publishCorrections(team);
+  const reverts = await (isLocal ? enforceWatches(team) : startTrippedReverts(team, skill ? [skill] : []));
+  return { ...recorded, ...(held !== null && { held: true }), ...(warning !== "" && { warning }), reverts };
+}
+
+/** `correct`, with no screening. */
+export function receiveCorrection(
+  team: Team,
+  input: z.input<typeof NewCorrection>,
+  sender: Sender,
+): Promise<CorrectResult> {
+  return correct(team, input, undefined, sender);
+}
+
+export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {
+  return readInput(NewCorrection, input, ({ path, message }) => `The ${String(path[0])} ${message}.`);
+}
+
+/** A misnamed field may hold the rule, so it is not passed over in silence. */
+function unknownFieldsIn(input: object): string | undefined {
+  const unknown = Object.keys(input).filter((name) => !Object.hasOwn(NewCorrection.shape, name));
+  if (unknown.length === 0) return undefined;
+  return `Ignored ${shorten(redact(unknown.join(", ")), 200)}: the fields are ${Object.keys(NewCorrection.shape).join(", ")}.`;
+}
+
+/** Whether a stored correction says something else than its repeat does. */
+async function hasOtherWords(team: Team, id: string, repeat: Parameters<typeof contentKey>[0]): Promise<boolean> {
+  const first = (await corrections.get(team.records, id))?.value;
+  if (first === undefined) return false;
+  const requestKey = first.requestKey || repeat.requestKey;
+  return contentKey({ ...asLogged(first), date: repeat.date, requestKey }) !== contentKey(repeat);
 }
 
 /** A sender's clock may be fast, so nothing is dated later than now. */

@@ -15,4 +15,4 @@ export {
 } from "./correct.js";
 export { type Learned, type LearningPlan, learn, planLearning, type TeamMemory } from "./learn.js";
 export { NewRequest, RequestResult, RequestText, recordRequest } from "./request.js";
-export { screenInBackground, screenLater, screenSoon } from "./screen.js";
+export { screenCorrection, screenLater, screenSoon } from "./screen.js";

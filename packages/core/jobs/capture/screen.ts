@@ -5,15 +5,10 @@ import { corrections } from "#core/records";
 import type { Hosted, Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
 
-const SECONDS = { command: 60, request: 8 };
+const SECONDS = { folder: 60, service: 8 };
 
 /** Puts a correction that was just stored to the editor model. True if its rule is still to wait for the answer. */
 export type Screen = (correction: string) => Promise<boolean>;
-
-/** For a command, which has no background to leave it to. */
-export function screenNow(team: Team, seconds = SECONDS.command): Screen {
-  return (id) => screenOne(team, id, { budget: { id: randomUUID() }, seconds, isHurried: true });
-}
 
 /** For a webhook, which can't wait. If the task is lost, the next boot text or consolidation asks. */
 export function screenLater({ service, name, team }: Hosted): Screen {
@@ -23,20 +18,26 @@ export function screenLater({ service, name, team }: Hosted): Screen {
   };
 }
 
-/** For a request, which waits a little for the answer. */
+/** For a request or a command, which waits a little for the answer. A folder has no background, so it waits longer. */
 export function screenSoon(hosted: Hosted): Screen {
+  const seconds = hosted.service.root ? SECONDS.folder : SECONDS.service;
   return async (id) => {
-    const isAwaited = await screenNow(hosted.team, hosted.service.root ? SECONDS.command : SECONDS.request)(id);
+    const isAwaited = await screenCorrection(hosted.team, id, {
+      budget: { id: randomUUID() },
+      seconds,
+      isHurried: true,
+    });
     if (isAwaited) await screenLater(hosted)(id);
     return isAwaited;
   };
 }
 
-export async function screenInBackground(team: Team, id: string): Promise<void> {
-  await screenOne(team, id, unhurried({ id: randomUUID() }));
-}
-
-async function screenOne(team: Team, id: string, asking: Asking): Promise<boolean> {
+/** Does the screening. Unless `asking` says otherwise, it takes as long as it needs, as the background task does. */
+export async function screenCorrection(
+  team: Team,
+  id: string,
+  asking: Asking = unhurried({ id: randomUUID() }),
+): Promise<boolean> {
   const correction = (await corrections.get(team.records, id))?.value;
   if (correction === undefined || correction.consolidated !== null) return false;
   return (await screen(team, await Workspace.current(team), [correction], asking)).has(id);

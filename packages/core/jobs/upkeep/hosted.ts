@@ -1,5 +1,5 @@
 import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type JobName, type Jobs } from "#core/base";
-import { screenInBackground } from "#core/jobs/capture";
+import { screenCorrection } from "#core/jobs/capture";
 import { migrate, ONLY } from "#core/store";
 import {
   deliverDue,
@@ -75,7 +75,7 @@ export async function performTask(service: Service, name: string, task: Task): P
       await rewriteForgotten(hosted.team);
       return service.queue(name, { kind: "erase" });
     case "screen":
-      return screenInBackground(hosted.team, task.id);
+      return void (await screenCorrection(hosted.team, task.id));
     case "run":
       return performRun(hosted.team, task.id);
     default:

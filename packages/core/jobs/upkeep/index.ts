@@ -10,6 +10,7 @@ export {
   ToForget,
 } from "./forget.js";
 export { fanOut, performTask, runHostedJob, tickHosted } from "./hosted.js";
+export { Results } from "./jobs.js";
 export {
   createTeam,
   issueAdminKey,
@@ -20,7 +21,7 @@ export {
   removeTeam,
   type Standing,
 } from "./operate.js";
-export { findRun, type Results, RunReport, RunSummary, reportRun } from "./run-report.js";
-export { cancelRun, performRun, scoreOrStartRun, startPush, startRun } from "./runs.js";
+export { findRun, RunReport, RunSummary, reportRun, resultOfRun } from "./run-report.js";
+export { cancelRun, performRun, runAtOnce, scoreOrStartRun, startPush, startRun } from "./runs.js";
 export { type JobResult, runScheduled, ScheduleShown, showSchedule } from "./scheduled.js";
 export { needsTick, tick } from "./tick.js";

@@ -1,38 +1,12 @@
 import { z } from "zod";
-import { NotFoundError } from "#core/base";
-import { ConsolidateResult } from "#core/jobs/capture";
-import {
-  CalibrateResult,
-  DiscoverResult,
-  HarvestResult,
-  RunResult,
-  resultOf,
-  ScoreResult,
-  SweepResult,
-  VerifyResult,
-} from "#core/jobs/improve";
-import { PushResult } from "#core/jobs/sync";
+import { DarwinError, InputError, NotFoundError } from "#core/base";
+import { resultOf } from "#core/jobs/improve";
 import { spentOf } from "#core/llm";
 import { getTrial } from "#core/records";
 import { findTask, getDocument, type Row } from "#core/store";
 import { Run, runs, type Team } from "#core/teams";
 import { reportTrial, type TrialReport } from "#core/trials";
-
-/** Has one field, named for the run's job. */
-const Results = z
-  .object({
-    run: RunResult,
-    scoring: ScoreResult,
-    consolidation: ConsolidateResult,
-    harvest: HarvestResult,
-    sweep: SweepResult,
-    calibration: CalibrateResult,
-    discovery: DiscoverResult,
-    verification: VerifyResult,
-    push: PushResult,
-  })
-  .partial();
-export type Results = z.infer<typeof Results>;
+import { Results } from "./jobs.js";
 
 export const RunSummary = Run.omit({ input: true, output: true });
 export const RunReport = RunSummary.extend({
@@ -40,6 +14,16 @@ export const RunReport = RunSummary.extend({
   result: Results.nullable().describe("What is known so far, under the job's name."),
 });
 export type RunReport = z.infer<typeof RunReport>;
+
+/** What the job of a finished run gave. If it gave nothing, this throws why. */
+export function resultOfRun<Job extends keyof Results>(
+  { id, state, failure, result }: RunReport,
+  job: Job,
+): NonNullable<Results[Job]> {
+  const given = result?.[job];
+  if (given) return given;
+  throw new (failure?.isInput ? InputError : DarwinError)(failure?.message ?? `${id} was ${state}.`);
+}
 
 export async function findRun({ records }: Team, id: string): Promise<Row<Run>> {
   const row = await runs.get(records, id);

@@ -1,18 +1,5 @@
 import { InputError, InterruptedError, messageOf, PausedError, TooManyError } from "#core/base";
-import { consolidate } from "#core/jobs/capture";
-import {
-  calibrate,
-  discover,
-  finishScoring,
-  harvest,
-  previewSweep,
-  type ScoreResult,
-  Scoring,
-  scoreNewOutputs,
-  sweep,
-  verify,
-  run as wholeLoop,
-} from "#core/jobs/improve";
+import { finishScoring, type ScoreResult, Scoring } from "#core/jobs/improve";
 import { finishPush, Push } from "#core/jobs/sync";
 import { CLAIM_MINUTES } from "#core/schedule";
 import {
@@ -27,19 +14,35 @@ import {
   putDocument,
   retryOnConflict,
 } from "#core/store";
-import { auditEntry, type Hosted, type Run, type RunRequest, runs, type Team } from "#core/teams";
+import { audit, auditEntry, type Hosted, type Run, type RunRequest, runs, type Team } from "#core/teams";
 import { redact, shorten } from "#core/text";
 import { Workspace } from "#core/workspace";
-import { findRun, type Results, type RunReport, reportRun } from "./run-report.js";
+import { performJob, type Results } from "./jobs.js";
+import { findRun, type RunReport, reportRun } from "./run-report.js";
 
 const MAX_OPEN_RUNS = 20;
 
 export async function startRun(hosted: Hosted, by: string, request: RunRequest): Promise<RunReport> {
-  if (hosted.profile.paused) throw new PausedError();
-  if (request.dryRun && request.job !== "sweep") throw new InputError('dryRun is only for the job "sweep".');
-  const workspace = await Workspace.currentWithSettings(hosted.team);
-  if (request.skill !== undefined) workspace.skill(request.skill);
+  await checkRun(hosted, request);
   return queueRun(hosted, by, { ...request, input: null });
+}
+
+/** For a command in a folder, which waits for the job and hears its errors. Nobody need follow it, so no run is stored. */
+export async function runAtOnce(hosted: Hosted, by: string, request: RunRequest): Promise<RunReport> {
+  await checkRun(hosted, request);
+  const { team } = hosted;
+  const createdAt = team.clock.now();
+  const id = newId("run", createdAt);
+  await audit(team, by, "run.started", `${id}, ${request.job}`);
+  const result = await work(team, { ...request, id, input: null });
+  return { ...request, id, by, createdAt, state: "done", failure: null, finished: true, result };
+}
+
+async function checkRun({ team, profile }: Hosted, { job, skill, dryRun }: RunRequest): Promise<void> {
+  if (profile.paused) throw new PausedError();
+  if (dryRun && job !== "sweep") throw new InputError('dryRun is only for the job "sweep".');
+  const workspace = await Workspace.currentWithSettings(team);
+  if (skill !== undefined) workspace.skill(skill);
 }
 
 /** For a push that is too much work for one request. */
@@ -101,35 +104,14 @@ export async function performRun(team: Team, id: string): Promise<void> {
   }
 }
 
+/** A run with an input carries on a push or a scoring that a request began. */
 async function work(
   team: Team,
-  { id, job, skill, maxCalls, tokenBudget, shorten, dryRun, input }: Run,
+  { id, job, skill, maxCalls, tokenBudget, shorten, dryRun, input }: Pick<Run, "id" | "input" | keyof RunRequest>,
 ): Promise<Results> {
-  const options = { id, skill, maxCalls, tokenBudget, shorten };
-  switch (job) {
-    case "run":
-      return { run: await wholeLoop(team, options) };
-    case "scoring":
-      return {
-        scoring: await (input === null
-          ? scoreNewOutputs(team, options)
-          : finishScoring(team, await getDocument(team.blobs, Scoring, input), id)),
-      };
-    case "consolidation":
-      return { consolidation: await consolidate(team, options) };
-    case "harvest":
-      return { harvest: await harvest(team) };
-    case "sweep":
-      return { sweep: await (dryRun ? previewSweep : sweep)(team, options) };
-    case "calibration":
-      return { calibration: await calibrate(team, options) };
-    case "discovery":
-      return { discovery: await discover(team, options) };
-    case "verification":
-      return { verification: await verify(team, options) };
-    case "push":
-      return { push: await finishPush(team, await getDocument(team.blobs, Push, input ?? "")) };
-  }
+  if (job === "push") return { push: await finishPush(team, await getDocument(team.blobs, Push, input ?? "")) };
+  if (input !== null) return { scoring: await finishScoring(team, await getDocument(team.blobs, Scoring, input), id) };
+  return performJob(team, job, { id, skill, maxCalls, tokenBudget, shorten, dryRun });
 }
 
 function claim(team: Team, id: string): Promise<Run | undefined> {

@@ -1,45 +1,26 @@
 import { z } from "zod";
 import { describeTimetable, earlier, JOB_NAMES, type JobName, nextSlot, wallClock } from "#core/base";
-import { consolidate } from "#core/jobs/capture";
-import {
-  discover,
-  harvest,
-  type SweepOptions,
-  type SweepResult,
-  scoreNewOutputs,
-  sweep,
-  verify,
-} from "#core/jobs/improve";
+import type { SweepOptions, SweepResult } from "#core/jobs/improve";
 import { skillStates, trials } from "#core/records";
-import { prune } from "#core/retention";
 import { due, getLastRuns, inSlot, isRunning, retryAt, scheduleOf } from "#core/schedule";
 import { getProfile, type Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
+import { performJob } from "./jobs.js";
 
 export interface JobResult extends Partial<Pick<SweepResult, "skills" | "modelCalls">> {
   /** Skills that were passed over, because their files can't be read. */
   problems: { skill: string; message: string }[];
 }
 
-const JOBS: Record<JobName, (team: Team, options: SweepOptions) => Promise<JobResult>> = {
-  scoring: async (team, options) => ({ problems: (await scoreNewOutputs(team, options)).problems }),
-  consolidation: (team, options) => consolidate(team, options).then(() => ({ problems: [] })),
-  harvest: (team) =>
-    harvest(team)
-      .then(() => prune(team))
-      .then(() => ({ problems: [] })),
-  async sweep(team, options) {
-    const { skills, modelCalls } = await sweep(team, { ...options, shortenGrown: true });
-    const unread = skills.filter(({ verdict, trial }) => verdict === "failed" && trial === null);
-    return { skills, modelCalls, problems: unread.map(({ skill, reason }) => ({ skill, message: reason })) };
-  },
-  discovery: (team, options) => discover(team, options).then(() => ({ problems: [] })),
-  verification: (team, options) => verify(team, options).then(() => ({ problems: [] })),
-};
-
 /** Null when the job's slot is done or taken. */
 export function runScheduled(team: Team, job: JobName, options: SweepOptions = {}): Promise<JobResult | null> {
-  return inSlot(team, job, () => JOBS[job](team, options));
+  return inSlot(team, job, async () => {
+    const { scoring, sweep } = await performJob(team, job, { ...options, shortenGrown: true });
+    if (sweep === undefined) return { problems: scoring?.problems ?? [] };
+    const { skills, modelCalls } = sweep;
+    const unread = skills.filter(({ verdict, trial }) => verdict === "failed" && trial === null);
+    return { skills, modelCalls, problems: unread.map(({ skill, reason }) => ({ skill, message: reason })) };
+  });
 }
 
 /** Times are on the team's wall clock. */

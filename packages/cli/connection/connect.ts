@@ -1,0 +1,72 @@
+// Commands, the hooks' worker and the MCP tools call the API's routes. This folder says where those calls go: to the
+// folder's own store (folder.ts), or to the server that it is logged in to (server.ts).
+import { userInfo } from "node:os";
+import type { Client } from "#api/routes/client";
+import type { Patience } from "#client/api-client";
+import { findLogin, type Login } from "#client/login";
+import type { Link } from "#client/team-folder";
+import type { ResearchReport } from "#core/jobs/report";
+import { modelsFor } from "#local/local-models";
+import { WorkingCopy } from "#local/working-copy/working-copy";
+import type { Environment } from "#models/catalogue";
+import type { LocalContext } from "#models/local/cache";
+import { inFolder } from "./folder.js";
+
+/** A call returns when the runs and trials that it started have ended. Only research is waited for separately. */
+export interface Connection extends Client {
+  readonly copy: WorkingCopy;
+  /** Set if the calls go to a server. */
+  readonly link?: Link;
+  /** Waits for research that this connection started. `onProgress` is shown its report again and again. */
+  finishResearch(id: string, onProgress?: (report: ResearchReport) => void): Promise<ResearchReport>;
+}
+
+interface ServerOptions {
+  patience?: Patience;
+  /** Called if the folder could not be brought in step with the team. */
+  onOutOfStep?: () => void;
+}
+
+/** For work that nobody watches: a server that says nothing for this long is taken to be down. */
+export const UNATTENDED: ServerOptions = { patience: { attempts: 1, timeLimitMs: 30_000 } };
+
+export async function connect<T>(
+  copy: WorkingCopy,
+  env: Environment,
+  work: (team: Connection) => Promise<T>,
+  { patience, onOutOfStep = () => {} }: ServerOptions = {},
+): Promise<T> {
+  const login = await findLogin(env, copy.root);
+  if (login === undefined) return inFolder(copy, personOf(env), work);
+  // The code for a server is loaded only when there is one, so that a local command starts sooner.
+  const { onServer } = await import("./server.js");
+  return onServer(copy, await linkTo(copy, login, patience), onOutOfStep, work);
+}
+
+export async function linkTo({ root, store, team }: WorkingCopy, login: Login, patience?: Patience): Promise<Link> {
+  const { ApiClient } = await import("#client/api-client");
+  return { client: new ApiClient(login, team.progress, team.signal, patience), root, store, ports: team };
+}
+
+export async function withWorkingCopy<T>(
+  root: string,
+  context: LocalContext,
+  work: (copy: WorkingCopy) => Promise<T>,
+): Promise<T> {
+  const models = modelsFor(root, context);
+  try {
+    const copy = await WorkingCopy.open(root, context, models);
+    return await work(copy).finally(() => copy.store.close());
+  } finally {
+    await models.close();
+  }
+}
+
+/** Who a folder names on an approval, a rejection or a revert. A server names the key. */
+export function personOf(env: Environment): string {
+  try {
+    return env.USER || userInfo().username;
+  } catch {
+    return "a person";
+  }
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { ConsolidateResult, consolidate } from "#core/jobs/capture";
+import {
+  CalibrateResult,
+  calibrate,
+  DiscoverResult,
+  discover,
+  HarvestResult,
+  harvest,
+  previewSweep,
+  RunResult,
+  run,
+  ScoreResult,
+  type SweepOptions,
+  SweepResult,
+  scoreNewOutputs,
+  sweep,
+  VerifyResult,
+  verify,
+} from "#core/jobs/improve";
+import { PushResult } from "#core/jobs/sync";
+import { prune } from "#core/retention";
+import type { RunRequest, Team } from "#core/teams";
+
+/** Has one field, named for the job. */
+export const Results = z
+  .object({
+    run: RunResult,
+    scoring: ScoreResult,
+    consolidation: ConsolidateResult,
+    harvest: HarvestResult,
+    sweep: SweepResult,
+    calibration: CalibrateResult,
+    discovery: DiscoverResult,
+    verification: VerifyResult,
+    push: PushResult,
+  })
+  .partial();
+export type Results = z.infer<typeof Results>;
+
+type Job = RunRequest["job"];
+type JobOptions = SweepOptions & Pick<RunRequest, "dryRun">;
+
+const JOBS: { [Name in Job]: (team: Team, options: JobOptions) => Promise<Results[Name]> } = {
+  run,
+  scoring: scoreNewOutputs,
+  consolidation: consolidate,
+  harvest,
+  sweep: (team, options) => (options.dryRun ? previewSweep : sweep)(team, options),
+  calibration: calibrate,
+  discovery: discover,
+  verification: verify,
+};
+
+/** The one way to run a job, whether a command, a request or the schedule asked for it. */
+export async function performJob(team: Team, job: Job, options: JobOptions): Promise<Results> {
+  const result = await JOBS[job](team, options);
+  if (job === "harvest" || job === "run") await prune(team);
+  return { [job]: result };
+}
