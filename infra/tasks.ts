@@ -30,7 +30,15 @@ export class Tasks extends Construct {
       description: "Runs a job, or a large push, that a team asked for.",
       timeout: Duration.minutes(CLAIM_MINUTES),
       byTeam: true,
-      access: [storage.allRecords, storage.allBlobs, events.publish, trials.start, this.queueErasures, models.call],
+      access: [
+        storage.allRecords,
+        storage.allBlobs,
+        storage.setBlobsAside,
+        events.publish,
+        trials.start,
+        this.queueErasures,
+        models.call,
+      ],
     });
     const webhook = new Worker(this, "Webhook", parts, {
       entry: "webhook",

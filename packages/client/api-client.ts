@@ -15,8 +15,6 @@ const LONGEST_WAIT_SECONDS = 60;
 export type Patience = typeof USUAL_PATIENCE;
 
 interface Request<Body> extends RouteRequest<Body> {
-  /** As the route's own `isRepeatable`. */
-  isRepeatable?: boolean;
   /** For each attempt, in place of the client's own limit. */
   timeLimitMs?: number;
 }
@@ -53,7 +51,7 @@ export class ApiClient implements Client {
     // Every attempt has the same key, so the server records it once.
     const key = route.headers === KEYED.headers ? { "idempotency-key": randomUUID() } : undefined;
     const request = { ...given, headers: { ...key, ...given.headers } };
-    const isRepeatable = request.isRepeatable || route.isRepeatable || route.method === "GET" || route.method === "PUT";
+    const isRepeatable = route.isRepeatable || route.method === "GET" || route.method === "PUT";
     for (let attempt = 1; ; attempt++) {
       const { status, bytes, retryAfter } = await this.exchange(route, request);
       if (status >= 200 && status < 300) return bytes;

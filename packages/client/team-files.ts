@@ -38,7 +38,7 @@ export class TeamFiles {
     for (const { from } of request.files)
       if (from && !held.has(from) && (await this.cache.has(from))) missing.push(from);
     await this.forEach("Uploading", missing, async (hash) => this.upload(await this.cache.get(hash)));
-    const answer = await this.client.call(ROUTES.push, { body: request, isRepeatable: true });
+    const answer = await this.client.call(ROUTES.push, { body: request });
     const result = "run" in answer ? await followRun(this.client, this.progress, answer.run, "push") : answer;
     for (const warning of result.warnings) this.progress.warn(warning);
     return result;
@@ -57,7 +57,7 @@ export class TeamFiles {
       const body = new Uint8Array(content.subarray(start, start + MAX_UPLOAD_BYTES));
       parts.push((await this.client.call(ROUTES.upload, { params: { hash: sha256(body) }, body })).hash);
     }
-    if (parts.length > 1) await this.client.call(ROUTES.joinParts, { body: { parts }, isRepeatable: true });
+    if (parts.length > 1) await this.client.call(ROUTES.joinParts, { body: { parts } });
   }
 
   private async forEach(task: string, hashes: readonly string[], work: (hash: string) => Promise<void>): Promise<void> {

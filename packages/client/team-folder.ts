@@ -278,7 +278,7 @@ export class TeamFolder {
     if (role === "read-only") return;
     const workspace = await Workspace.of(this.cache, new Map([...files].filter(([path]) => skillAt(path))));
     const submit = async (skill: Skill, output: GivenOutput): Promise<void> => {
-      await this.client.call(ROUTES.addOutput, { body: { ...output, skill: skill.name }, isRepeatable: true });
+      await this.client.call(ROUTES.addOutput, { body: { ...output, skill: skill.name } });
       this.report.outputs++;
     };
     await readOutputs(this.cache, this.root, workspace, submit, async (paths) => {

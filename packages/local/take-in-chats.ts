@@ -114,7 +114,7 @@ async function asGiven(path: string, trace: Trace): Promise<GivenChat> {
 }
 
 async function unreadWithoutTrace({ records, blobs }: Team): Promise<Set<string>> {
-  const all = (await chats.list(records)).map(({ value }) => value);
+  const all = await chats.values(records);
   const unread = unreadTurns(all, new Set(all.map(({ id }) => id)));
   const lost = new Set<string>();
   for (const { id, trace } of all) if (unread.has(id) && (trace === null || !(await blobs.has(trace)))) lost.add(id);

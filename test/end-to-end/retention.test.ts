@@ -30,6 +30,17 @@ test("an output is not scored again once it is pruned, whether it stayed in the 
   expect((await ws.json("status")).skills).toEqual(before);
 });
 
+test.each([
+  ["on", "", 0],
+  ["off", "schedule: { harvest: off }\n", 1],
+])("a harvest that is asked for, with the scheduled one %s", async (_, settings, left) => {
+  const { ws } = await correctedScout({ files: { [`outputs/${SCOUT}/1.md`]: OUTPUTS.good, "darwin.yaml": settings } });
+  await ws.json("score");
+  for (const day of [300, 310]) await ws.at(timeOn(day)).json("harvest");
+  const { records } = await embeddedTeam(ws);
+  expect((await records.query("output-by-time", { limit: 1 })).items).toHaveLength(left);
+});
+
 test("a branch that was left for years still gets the edit that was made for it", async () => {
   const { ws, model } = await correctedScout({
     files: { "darwin.yaml": `samples: 1\nschedule:\n${HARVEST_ONLY.join("")}` },

@@ -96,8 +96,11 @@ describe("with the fewest settings", () => {
         .flatMap(({ Action }) => Action)
         .filter((action) => /\*|s3:Delete|Scan/.test(action))
         .sort(),
-    ).toEqual(["s3:DeleteObject", "s3:DeleteObjectVersion"]);
-    expect(stack.whoMay("s3:DeleteObject", `${stack.resources("S3::Bucket")[0].Arn}/any`)).toEqual(["JobsHarvest"]);
+    ).toEqual(["s3:DeleteObject", "s3:DeleteObject", "s3:DeleteObjectVersion"]);
+    expect(stack.whoMay("s3:DeleteObject", `${stack.resources("S3::Bucket")[0].Arn}/any`)).toEqual([
+      "JobsHarvest",
+      "TasksRun",
+    ]);
     expect(statements.flatMap(({ Resource }) => Resource)).not.toContain("*");
     expect(stack.resources("IAM::Role").flatMap(({ ManagedPolicyArns = [] }) => ManagedPolicyArns)).toEqual([]);
   });

@@ -1,6 +1,6 @@
 // A generated team's working days, made through the product's own jobs on a set clock and a simulated model.
 import { addDays } from "#core/base";
-import { acceptSnapshot, receiveCorrection, recordActivity } from "#core/jobs/capture";
+import { acceptSnapshot, correct, recordActivity } from "#core/jobs/capture";
 import { approve, reject } from "#core/jobs/decide";
 import { harvest, run, verify } from "#core/jobs/improve";
 import { status } from "#core/jobs/report";
@@ -68,7 +68,7 @@ export async function liveDay(team, day, setClock) {
   const repeated = (day * 7919) % (2 * day - 1);
   for (const n of [2 * day - 2, 2 * day - 1, repeated]) {
     const skill = n % 2 === 0 ? SKILLS[(n / 2) % SKILLS.length] : null;
-    await receiveCorrection(team, { ...mistake(n), skill, agent: "desk" }, sender(`${day} ${n}`));
+    await correct(team, { ...mistake(n), skill, agent: "desk" }, undefined, sender(`${day} ${n}`));
   }
   const workspace = await Workspace.current(team);
   for (const [index, name] of SKILLS.entries()) {

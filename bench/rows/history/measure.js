@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ruleId } from "#core/formats";
-import { receiveCorrection } from "#core/jobs/capture";
+import { correct } from "#core/jobs/capture";
 import { bootText, status } from "#core/jobs/report";
 import { submitOutput } from "#core/memory";
 import { rules } from "#core/records";
@@ -42,7 +42,7 @@ async function readBootText(team, n) {
 /** @param {Team} team @param {number} n */
 async function sendCorrection(team, n) {
   const correction = { skill: skillFor(n), error: `Item ${n} was late.`, fix: `Send item ${n} by noon.` };
-  assert.equal((await receiveCorrection(team, correction, sender(`new ${n}`))).duplicate, false);
+  assert.equal((await correct(team, correction, undefined, sender(`new ${n}`))).duplicate, false);
 }
 
 /** @param {Team} team @param {number} n */

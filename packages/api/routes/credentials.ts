@@ -89,9 +89,9 @@ export const getWebhooks = route({
       setAt: value.setAt,
       oldOneWorksUntil: value.previous?.until ?? null,
     })),
-    destination: (await destinations.get(records, ONLY))?.value.host ?? null,
-    stoppedAt: (await destinations.get(records, ONLY))?.value.stoppedAt ?? null,
-    lastDelivery: (await lastDeliveries.get(records, ONLY))?.value ?? null,
+    destination: (await destinations.find(records, ONLY))?.host ?? null,
+    stoppedAt: (await destinations.find(records, ONLY))?.stoppedAt ?? null,
+    lastDelivery: (await lastDeliveries.find(records, ONLY)) ?? null,
   }),
 });
 

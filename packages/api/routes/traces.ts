@@ -54,7 +54,7 @@ export const getTrace = route({
   access: "read-only",
   answer: Listed.extend({ steps: Trace.shape.steps }),
   async handle({ team, param }) {
-    const chat = (await chats.get(team.records, param("id")))?.value;
+    const chat = await chats.find(team.records, param("id"));
     const trace = chat && (await traceOfChat(team.blobs, chat));
     if (!chat || !trace) throw new NotFoundError(`There is no trace ${param("id")}.`);
     return { ...chat, steps: trace.steps };

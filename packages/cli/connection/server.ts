@@ -224,7 +224,7 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
 async function forget(link: Link, target: ToForget): Promise<ForgetResult> {
   const { client, root, store, ports: team } = link;
   if ("id" in target && isProposalId(target.id)) {
-    const { status, ruleId } = (await proposals.get(team.records, target.id))?.value ?? {};
+    const { status, ruleId } = (await proposals.find(team.records, target.id)) ?? {};
     const ofRule = status === "kept" && ruleId ? await forget(link, { id: ruleId }) : undefined;
     const id = await askToForget(team, target, "", false);
     await store.exclusively(() => finishForgetting({ root, store, team }));

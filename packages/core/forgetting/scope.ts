@@ -28,7 +28,7 @@ export interface Said {
 }
 
 export async function readSaid(records: Records): Promise<Said> {
-  const all = async <T>(table: Table<T>): Promise<T[]> => (await table.list(records)).map(({ value }) => value);
+  const all = async <T>(table: Table<T>): Promise<T[]> => await table.values(records);
   return {
     corrections: await all(corrections),
     rules: await allRules(records),

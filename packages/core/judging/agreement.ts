@@ -58,7 +58,7 @@ const calibrations = new Table("calibration", Calibration);
 export async function agreementOn(panel: Panel, rubric: Rubric): Promise<Agreement> {
   const { id } = rubric;
   if (!panel.hasJudge) return { id, alpha: null, counts: false, reason: NO_JUDGE };
-  const found = (await calibrations.get(panel.team.records, keyOf(panel, rubric)))?.value;
+  const found = await calibrations.find(panel.team.records, keyOf(panel, rubric));
   if (found === undefined)
     return { id, alpha: null, counts: false, reason: 'not calibrated yet; a sweep or "darwin calibrate" does that' };
   if (found.alpha === null)

@@ -58,7 +58,7 @@ export function openBudget({ records, clock }: Team, id: string, limits: Limits,
 }
 
 export async function spentOf({ records }: Team, id: string): Promise<{ modelCalls: number; tokens: number }> {
-  const { calls = 0, tokens = 0 } = (await budgets.get(records, id))?.value ?? {};
+  const { calls = 0, tokens = 0 } = (await budgets.find(records, id)) ?? {};
   return { modelCalls: calls, tokens };
 }
 

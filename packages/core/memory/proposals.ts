@@ -154,7 +154,7 @@ export async function reportProposals(
   shown: readonly Proposal[],
   isQuoted = true,
 ): Promise<ProposalReport[]> {
-  const all = shown.length > 0 ? (await chats.list(team.records)).map(({ value }) => value) : [];
+  const all = shown.length > 0 ? await chats.values(team.records) : [];
   const names = new Map(all.map(({ id, name }) => [id, name]));
   const reports: ProposalReport[] = [];
   for (const { check, quotes, status, ...proposal } of shown) {

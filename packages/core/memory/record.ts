@@ -54,7 +54,7 @@ export async function recordCorrection(
   const recorded = await storeOnce(team.records, senderKeys, async () => {
     if ((await forgottenIds(team.records)).has(id)) return { id, duplicate: true, writes: [] };
     const known =
-      (await correctionsByContent.get(team.records, key))?.value ??
+      (await correctionsByContent.find(team.records, key)) ??
       (await corrections.get(team.records, id))?.id ??
       (await storedWithoutKey(team, correction, requests.writtenBy(alsoIfNew)[0]?.text));
     // The same words count again tomorrow, but the same request never does, so its keys are stored all the same.

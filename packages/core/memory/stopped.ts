@@ -116,7 +116,7 @@ export async function withChats(team: Team, counted: Stopped, which: "all" | "un
   const { since, checks } = stopped;
   const periodOf = (at: string): "before" | "after" => (at < since ? "before" : "after");
   const seen = new Set<string>();
-  const all = (await chats.list(team.records)).map(({ value }) => value);
+  const all = await chats.values(team.records);
   for (const stored of all) {
     const chat = await withResults(team, stored, checks);
     const places = await placesIn(team, chat, checks, seen, since);
@@ -151,7 +151,7 @@ function count(period: Period, isChecked: boolean, failures: number, sign = 1): 
 
 /** Oldest first. A failed output is counted by its check, and not here. */
 async function correctionsOf({ records }: Team, rule: Rule): Promise<(Correction & { madeAt: string })[]> {
-  const listed = (await corrections.getMany(records, rule.corrections)).map(({ value }) => value);
+  const listed = await corrections.findMany(records, rule.corrections);
   const latest = rule.count > listed.length ? await latestCorrections(records, CORRECTIONS_SEARCHED) : [];
   const others = latest.filter(
     ({ id, consolidated }) => consolidated?.rules.includes(rule.id) && !rule.corrections.includes(id),

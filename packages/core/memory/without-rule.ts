@@ -59,7 +59,7 @@ export async function lackingRule(records: Records): Promise<{ correction: Corre
   const olderIds = [...stored].flatMap(([id, { noRule }]) =>
     noRule && !latest.some((each) => each.id === id) ? id : [],
   );
-  const older = (await corrections.getMany(records, olderIds)).map(({ value }) => value);
+  const older = await corrections.findMany(records, olderIds);
   const keyOf = ({ error, title }: Correction): string => gist(error ?? title ?? "");
   const all = [...latest, ...older].filter(({ source }) => source === "person");
   const hasRule = (each: Correction): boolean => ruleTexts(each).length + (each.consolidated?.rules.length ?? 0) > 0;

@@ -29,7 +29,7 @@ export class ChatIds {
   /** The chat that is this one, or that this one carries on. Two that only begin alike are two chats. */
   private async earlierCopy(keys: readonly string[]): Promise<string | undefined> {
     const longest = (await byContent.getMany(this.records, keys)).at(-1);
-    const chat = longest && (await chats.get(this.records, longest.value))?.value;
+    const chat = longest && (await chats.find(this.records, longest.value));
     if (longest === undefined || chat === undefined) return undefined;
     const shared = keys.indexOf(longest.id) + 1;
     return shared === keys.length || shared === chat.copies.at(-1)?.steps ? chat.id : undefined;

@@ -85,5 +85,5 @@ export function arrivalOf(milliseconds: number, place: number): string {
 
 /** Newest first. */
 export async function latestCorrections(records: Records, limit: number): Promise<Correction[]> {
-  return corrections.follow(records, await correctionsByTime.list(records, { descending: true, limit }));
+  return corrections.findMany(records, await correctionsByTime.values(records, { descending: true, limit }));
 }

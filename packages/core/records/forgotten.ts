@@ -77,7 +77,7 @@ export function keyOf(...parts: readonly unknown[]): string {
 }
 
 export async function allForgotten(records: Records): Promise<Forgotten[]> {
-  return (await forgotten.list(records)).map(({ value }) => value);
+  return forgotten.values(records);
 }
 
 export async function forgottenIds(records: Records): Promise<Set<string>> {

@@ -83,9 +83,7 @@ export async function allRules(records: Records): Promise<readonly Rule[]> {
   const revision = await ruleRevision(records);
   const known = revision === undefined ? undefined : lastRead.get(revision);
   if (known) return known;
-  const all = (await rules.list(records))
-    .map(({ value }) => value)
-    .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+  const all = (await rules.values(records)).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   if (revision !== undefined) lastRead.set(revision, all);
   return all;
 }

@@ -43,7 +43,7 @@ export class Notebook {
     key: string,
     work: (notebook: Notebook) => Promise<string | null>,
   ): Promise<void> {
-    const stored = (await inquiries.get(context.team.records, key))?.value;
+    const stored = await inquiries.find(context.team.records, key);
     if (stored?.isFinished) return;
     const notebook = new Notebook(context, context.lookups(), key, stored?.steps.length ?? 0);
     const missing = await work(notebook).catch(whyNoModel);

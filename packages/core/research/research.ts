@@ -68,7 +68,7 @@ export async function inquiriesOf(
   { id, plan }: Research,
 ): Promise<{ asked: (Inquiry | undefined)[]; otherSide: Inquiry | undefined }> {
   const get = async (which: number | typeof OTHER_SIDE): Promise<Inquiry | undefined> =>
-    (await inquiries.get(records, inquiryKey(id, which)))?.value;
+    await inquiries.find(records, inquiryKey(id, which));
   return {
     asked: await Promise.all((plan?.subQuestions ?? []).map((_, index) => get(index))),
     otherSide: await get(OTHER_SIDE),

@@ -48,5 +48,5 @@ export async function isCacheInUse(team: Team): Promise<boolean> {
 /** Only a skill's latest trial is ever carried on. */
 async function unfinishedTrials(records: Records): Promise<Trial[]> {
   const latest = (await skillStates.list(records)).flatMap(({ value }) => value.latestTrial ?? []);
-  return (await trials.getMany(records, latest)).map(({ value }) => value).filter(isUnfinished);
+  return (await trials.findMany(records, latest)).filter(isUnfinished);
 }

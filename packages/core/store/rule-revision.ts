@@ -11,7 +11,7 @@ const revisions = new Table("rule-revision", z.string());
 
 /** Undefined until a rule is written. */
 export async function ruleRevision(records: Records): Promise<string | undefined> {
-  return (await revisions.get(records, ONLY))?.value;
+  return revisions.find(records, ONLY);
 }
 
 /** Every transaction that may write a rule goes through this, so that readers drop the rules that they had. */

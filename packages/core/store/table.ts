@@ -36,6 +36,20 @@ export class Table<T> {
     return rows.filter((row) => row !== undefined);
   }
 
+  // These three are `get`, `getMany` and `list` for a reader that will write nothing, and so needs no version.
+
+  async find(records: Records, id: string): Promise<T | undefined> {
+    return (await this.get(records, id))?.value;
+  }
+
+  async findMany(records: Records, ids: readonly string[]): Promise<T[]> {
+    return (await this.getMany(records, ids)).map(({ value }) => value);
+  }
+
+  async values(records: Records, range?: Partial<RecordQuery>): Promise<T[]> {
+    return (await this.list(records, range)).map(({ value }) => value);
+  }
+
   /** `cursor` is the id that the last page ended on. */
   async page(records: Records, { limit, ...range }: RecordQuery): Promise<{ rows: Row<T>[]; hasMore: boolean }> {
     const rows = await this.list(records, { ...range, limit: limit + 1 });
@@ -56,9 +70,9 @@ export class Table<T> {
   }
 
   /** The records that the rows of an index or a queue point to. */
-  async follow(records: Records, pointers: readonly Row<string>[]): Promise<T[]> {
+  follow(records: Records, pointers: readonly Row<string>[]): Promise<T[]> {
     const ids = pointers.map(({ value }) => value);
-    return (await this.getMany(records, ids)).map(({ value }) => value);
+    return this.findMany(records, ids);
   }
 
   /** Succeeds only if the record is still as it was read: `previous`, or absent. */

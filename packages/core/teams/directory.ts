@@ -22,7 +22,7 @@ export async function reserveName(records: Records, name: string, createdAt: str
     await records.transact([directory.put(name, { createdAt, deletedAt: null })]);
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;
-    const isDeleted = (await directory.get(records, name))?.value.deletedAt;
+    const isDeleted = (await directory.find(records, name))?.deletedAt;
     throw new InputError(
       isDeleted
         ? `The team "${name}" is being erased. Its name is free within an hour of its deletion.`

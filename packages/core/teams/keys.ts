@@ -42,7 +42,7 @@ export function teamOfKey(apiKey: string): string | undefined {
 
 export async function findKey({ team }: Hosted, apiKey: string): Promise<Key | undefined> {
   const [hash, now] = [sha256(apiKey), team.clock.now()];
-  const found = (await keyrings.get(team.records, ONLY))?.value.find(
+  const found = (await keyrings.find(team.records, ONLY))?.find(
     (key) =>
       isSameSecret(key.hash, hash) ||
       (key.previous && now < key.previous.until && isSameSecret(key.previous.hash, hash)),
@@ -51,7 +51,7 @@ export async function findKey({ team }: Hosted, apiKey: string): Promise<Key | u
 }
 
 export async function listKeys({ team }: Hosted): Promise<Key[]> {
-  return z.array(Key).parse((await keyrings.get(team.records, ONLY))?.value ?? []);
+  return z.array(Key).parse((await keyrings.find(team.records, ONLY)) ?? []);
 }
 
 export async function createKey(hosted: Hosted, by: string, name: string, role: Role): Promise<IssuedKey> {

@@ -49,7 +49,7 @@ export const NEW_PROFILE: Profile = {
 export const profiles = new Table("profile", Profile);
 
 export async function getProfile(records: Records): Promise<Profile | undefined> {
-  return (await profiles.get(records, ONLY))?.value;
+  return profiles.find(records, ONLY);
 }
 
 /** Undefined if there is no such team, or it has been deleted. */

@@ -38,6 +38,6 @@ export const NEXT_SWEEP = "The next sweep carries on from here.";
 /** A trial that is stopped this way keeps its place, as one does that runs out of budget. */
 export async function refuseIfHalted(records: Records, profile: Profile | undefined, sweep: string): Promise<void> {
   if (profile?.paused) throw new BudgetError(`The team was paused. ${NEXT_SWEEP}`);
-  if ((await runs.get(records, sweep))?.value.state === "cancelled")
+  if ((await runs.find(records, sweep))?.state === "cancelled")
     throw new BudgetError(`The run was cancelled. ${NEXT_SWEEP}`);
 }

@@ -26,7 +26,7 @@ export async function secretsOf(
   webhook: Webhook,
 ): Promise<string[]> {
   const { records, clock, progress } = hosted.team;
-  const signing = (await signingSecrets.get(records, webhook))?.value;
+  const signing = await signingSecrets.find(records, webhook);
   if (signing === undefined) return [];
   const { sealed, previous } = signing;
   const valid = previous && clock.now() < previous.until ? [sealed, previous.sealed] : [sealed];

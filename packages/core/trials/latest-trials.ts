@@ -19,7 +19,7 @@ export async function latestTrials(
   const [found, cursors]: [Trial[], string[]] = [[], []];
   for (const pointer of await trialsByTime.list(team.records, { descending: true, cursor })) {
     if (found.length === limit) break;
-    const trial = (await trials.get(team.records, pointer.value))?.value;
+    const trial = await trials.find(team.records, pointer.value);
     const name = trial && (await currentName(team.records, workspace, trial.skill));
     if (
       !trial ||

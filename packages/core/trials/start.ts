@@ -59,7 +59,7 @@ export async function startWaitingTrials(team: Team): Promise<void> {
   const unclaimed = (await listTasks(team.records, "trial")).flatMap(({ value }) =>
     value.claims ? [] : value.subject,
   );
-  const waiting = (await trials.getMany(team.records, unclaimed)).map(({ value }) => value);
+  const waiting = await trials.findMany(team.records, unclaimed);
   for (const trial of waiting.sort((a, b) => Number(isTesting(a)) - Number(isTesting(b)))) {
     stopIfInterrupted(team);
     if (isTesting(trial) && !(await hasRoom(team))) return;

@@ -15,7 +15,7 @@ export const guidance = new Table("guidance", z.array(Guidance));
 
 /** A reader that doesn't say who it is gets all of it. */
 export async function guidanceFor(records: Records, names: readonly (string | undefined)[]): Promise<string[]> {
-  const all = (await guidance.get(records, ONLY))?.value ?? [];
+  const all = (await guidance.find(records, ONLY)) ?? [];
   const isFor = ({ agents }: Guidance): boolean => agents.some((agent) => names.some((name) => isSame(agent, name)));
   return all.filter((each) => !names.some(Boolean) || isFor(each)).map(({ text }) => text);
 }

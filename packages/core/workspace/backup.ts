@@ -62,14 +62,14 @@ export function nameSnapshot(team: Team, snapshot: string, files: number, reason
 
 /** Newest first. */
 export async function listBackups(team: Team, limit: number): Promise<Backup[]> {
-  return (await backups.list(team.records, { descending: true, limit })).map(({ value }) => value);
+  return backups.values(team.records, { descending: true, limit });
 }
 
 export async function findBackup(team: Team, id: string): Promise<Backup> {
   const backup =
     id === "latest"
       ? (await listBackups(team, 1))[0]
-      : (await backups.get(team.records, backupKey(Number(id.replace(/^b-/, "")))))?.value;
+      : await backups.find(team.records, backupKey(Number(id.replace(/^b-/, ""))));
   if (backup === undefined) throw new NotFoundError(`There is no backup "${id}". "darwin backup --list" shows them.`);
   return backup;
 }

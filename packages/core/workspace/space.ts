@@ -18,7 +18,7 @@ const uploads = new Table("rate", z.object({ day: z.string(), bytes: z.int() }))
 export async function checkGrowth(team: Team, { snapshot, files }: Workspace, growth: number): Promise<void> {
   if (growth <= 0) return;
   const { records, blobs } = team;
-  const stored = (await measures.get(records, MEASURED))?.value;
+  const stored = await measures.find(records, MEASURED);
   const known = stored && (await blobs.has(stored.snapshot)) ? stored : { snapshot: NO_FILES, bytes: 0 };
   const bytes = known.bytes + (await growthBetween(blobs, await getManifest(blobs, known.snapshot), files));
   if (known.snapshot !== snapshot) await records.transact([measures.overwrite(MEASURED, { snapshot, bytes })]);

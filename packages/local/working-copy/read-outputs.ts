@@ -25,7 +25,7 @@ export async function readOutputs(
   submit: (skill: Skill, output: GivenOutput) => Promise<unknown>,
   leaveOut?: (paths: readonly string[]) => Promise<ReadonlySet<string>>,
 ): Promise<void> {
-  const stored = (await indexes.get(team.records, INDEX))?.value;
+  const stored = await indexes.find(team.records, INDEX);
   const known = new Map(
     (stored === undefined ? [] : await getDocument(team.blobs, Index, stored)).map((entry) => [entry.path, entry]),
   );

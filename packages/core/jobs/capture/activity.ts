@@ -50,7 +50,7 @@ export async function routeTask(team: Team, given: z.input<typeof Task>): Promis
   const task = readInput(Task, given);
   const workspace = await Workspace.currentWithSettings(team);
   const now = team.clock.now();
-  const all = (await actions.list(team.records)).map(({ value }) => value);
+  const all = await actions.values(team.records);
   const directory = {
     agents: withoutRetired(await agentsOf(workspace, [], team.progress), all),
     actions: all,

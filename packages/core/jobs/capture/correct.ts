@@ -123,15 +123,6 @@ export async function correct(
   return { ...recorded, ...(held !== null && { held: true }), ...(warning !== "" && { warning }), reverts };
 }
 
-/** `correct`, with no screening. */
-export function receiveCorrection(
-  team: Team,
-  input: z.input<typeof NewCorrection>,
-  sender: Sender,
-): Promise<CorrectResult> {
-  return correct(team, input, undefined, sender);
-}
-
 export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {
   return readInput(NewCorrection, input, ({ path, message }) => `The ${String(path[0])} ${message}.`);
 }
@@ -145,7 +136,7 @@ function unknownFieldsIn(input: object): string | undefined {
 
 /** Whether a stored correction says something else than its repeat does. */
 async function hasOtherWords(team: Team, id: string, repeat: Parameters<typeof contentKey>[0]): Promise<boolean> {
-  const first = (await corrections.get(team.records, id))?.value;
+  const first = await corrections.find(team.records, id);
   if (first === undefined) return false;
   const requestKey = first.requestKey || repeat.requestKey;
   return contentKey({ ...asLogged(first), date: repeat.date, requestKey }) !== contentKey(repeat);
@@ -161,7 +152,7 @@ function dating(madeAt: string, now: string, timeZone: string): { date: string |
 
 /** What consolidation will find. */
 async function whyHeld(team: Team, workspace: Workspace, id: string): Promise<string | null> {
-  const correction = (await corrections.get(team.records, id))?.value;
+  const correction = await corrections.find(team.records, id);
   if (correction === undefined) return null;
   const { book, behind } = await rulesWith(team, [correction], await riskTestFor(workspace));
   const rule = book.get((behind.get(id) ?? correction.consolidated?.rules)?.[0]);

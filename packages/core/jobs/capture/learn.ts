@@ -91,7 +91,7 @@ interface UnreadChat {
 
 /** Newest first, so that a budget is spent on those. */
 async function unreadChats(team: Team, { workspace }: TeamMemory, only: ReadonlySet<string>): Promise<UnreadChat[]> {
-  const all = (await chats.list(team.records)).map(({ value }) => value);
+  const all = await chats.values(team.records);
   const unread = unreadTurns(all, only);
   const skills = workspace.skills.map(({ name }) => name);
   return all.reverse().flatMap((chat) => {
@@ -153,7 +153,7 @@ function rulesIn({ rules }: TeamMemory): (Known & TeamMemory["rules"][number])[]
 /** A skill's own rules get their checks with its cases, in a sweep. With no chats there is nothing to try one on. */
 async function unchecked(team: Team, memory: TeamMemory): Promise<Proposal[]> {
   if ((await chats.list(team.records, { limit: 1 })).length === 0) return [];
-  const all = (await proposals.list(team.records)).map(({ value }) => value);
+  const all = await proposals.values(team.records);
   const standing = await checksIn(team, memory.workspace, memory.workspace.standing);
   const ofRules = rulesIn(memory)
     .filter(isForAll)

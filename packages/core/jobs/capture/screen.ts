@@ -38,7 +38,7 @@ export async function screenCorrection(
   id: string,
   asking: Asking = unhurried({ id: randomUUID() }),
 ): Promise<boolean> {
-  const correction = (await corrections.get(team.records, id))?.value;
+  const correction = await corrections.find(team.records, id);
   if (correction === undefined || correction.consolidated !== null) return false;
   return (await screen(team, await Workspace.current(team), [correction], asking)).has(id);
 }

@@ -50,7 +50,7 @@ export async function assign(team: Team, given: Assignment): Promise<DecidedRule
     }),
   );
   const isEveryones = (rule: Rule | undefined): boolean => !!rule && isForAll(rule) && rule.agent === null;
-  const now = (await rules.getMany(team.records, ids)).map(({ value }) => value);
+  const now = await rules.findMany(team.records, ids);
   const narrowed = was.filter((rule, index) => isEveryones(rule) && !isEveryones(now[index]));
   for (const { rule, removedFrom } of await unplaceRules(team, narrowed))
     left.push(...removedFrom.map((path) => ({ rule, path, isRemoved: true })));
@@ -88,18 +88,18 @@ async function moveRule(team: Team, _: Workspace, id: string, { skill, from }: M
 /** Its rule leaves the old skill only if no other correction asks for it there. */
 async function moveCorrection(team: Team, workspace: Workspace, id: string, move: Move): Promise<Planned> {
   const { records } = team;
-  const before = (await corrections.get(records, id))?.value;
+  const before = await corrections.find(records, id);
   if (before === undefined) throw new NotFoundError(`There is no correction ${id}.`);
   if (move.from !== undefined) throw new InputError("A correction has one skill, so --from is only for a rule.");
   const nameOf = async (tag: string | null): Promise<string | null> =>
     (tag && workspace.findSkill(await currentName(records, workspace, tag))?.name) || null;
   const old = await nameOf(before.skill);
   const skill = move.skill === undefined ? old : move.skill;
-  const earlier = (await rules.getMany(records, before.consolidated?.rules ?? [])).map(({ value }) => value);
+  const earlier = await rules.findMany(records, before.consolidated?.rules ?? []);
   await placeCorrection(team, workspace, id, skill);
   await distilRules(team, workspace);
-  const ids = (await corrections.get(records, id))?.value.consolidated?.rules ?? [];
-  const now = (await rules.getMany(records, ids)).map(({ value }) => value);
+  const ids = (await corrections.find(records, id))?.consolidated?.rules ?? [];
+  const now = await rules.findMany(records, ids);
   const leaving = new Set<string>();
   for (const rule of now) {
     const behind = await corrections.getMany(records, rule.corrections);

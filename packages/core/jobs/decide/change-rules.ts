@@ -100,7 +100,7 @@ export async function decideRules(team: Team, asked: RuleDecision, by = "a perso
 }
 
 export async function reportRules(team: Team, ids: readonly string[], left: readonly Left[]): Promise<DecidedRules> {
-  const found = (await rules.getMany(team.records, ids)).map(({ value }) => value);
+  const found = await rules.findMany(team.records, ids);
   return DecidedRules.parse({ rules: await withStates(await Workspace.current(team), found), left });
 }
 

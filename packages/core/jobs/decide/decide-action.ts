@@ -24,7 +24,7 @@ import { type Approval, rejectedBy } from "./approval.js";
 export const ACTION: Approval<{ action: ActionReport }> = {
   prefix: "a-",
   list: async ({ records }, { timeZone }) =>
-    (await actions.follow(records, await waitingActions.list(records))).flatMap((action) => {
+    (await actions.findMany(records, await waitingActions.values(records))).flatMap((action) => {
       const { status, evidence } = statusOf(action, timeZone);
       if (status !== "awaiting-approval" && status !== "regressed") return [];
       const kind = status === "regressed" ? "recommended rollback" : "action";

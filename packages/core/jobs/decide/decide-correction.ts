@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { contentId, NotFoundError, TooManyError } from "#core/base";
-import { type NewCorrection, readCorrection, receiveCorrection, type Sender } from "#core/jobs/capture";
+import { correct, type NewCorrection, readCorrection, type Sender } from "#core/jobs/capture";
 import { type HeldCorrection, heldCorrections } from "#core/memory";
 import { type Recorded, storeOnce } from "#core/store";
 import type { Team } from "#core/teams";
@@ -44,11 +44,11 @@ export function holdCorrection(
 }
 
 async function decideHeld(team: Team, id: string, isApproved: boolean): Promise<Result> {
-  const held = (await heldCorrections.get(team.records, id))?.value;
+  const held = await heldCorrections.find(team.records, id);
   if (held === undefined)
     throw new NotFoundError(`There is no held correction ${id}. "darwin status" shows what waits.`);
   if (isApproved)
-    await receiveCorrection(team, readCorrection(held), {
+    await correct(team, readCorrection(held), undefined, {
       sentBy: held.sentBy,
       keys: [`${id} ${held.at}`],
       hearsErrors: false,

@@ -189,7 +189,7 @@ async function makeRule(team: Team, workspace: Workspace, confirmed: Confirmed):
   const advice = { sameAs: null, wording: null, contradicts };
   await distilRules(team, workspace, { adviseOn: async () => advice, budget: null }, id);
   await publishRules(team);
-  const [made] = (await corrections.get(team.records, id))?.value.consolidated?.rules ?? [];
+  const [made] = (await corrections.find(team.records, id))?.consolidated?.rules ?? [];
   if (made === undefined) throw new InputError(`"${fix}" makes no rule.`);
   return released(team, made, !isHeld((await findRule(team.records, made)).value));
 }

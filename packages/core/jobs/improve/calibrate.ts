@@ -50,7 +50,7 @@ async function calibrateSkill(team: Team, setup: TestSetup, slice: Slice): Promi
   if (sandbox.model.name !== NO_MODEL && !sandbox.model.standIn)
     await sandbox.run(`${skill.name}: sandbox`, [file.text], cases, 1);
   // The latest trial's replies are paid for, and are the likeliest to fall on the other side.
-  const trial = state.latestTrial === null ? undefined : (await trials.get(team.records, state.latestTrial))?.value;
+  const trial = state.latestTrial === null ? undefined : await trials.find(team.records, state.latestTrial);
   const tried = trial ? [trial.base, ...trial.candidates.map(({ content }) => content)] : [];
   const versions = [file.text, ...(await Promise.all(tried.map((hash) => readText(team.blobs, hash))))];
   const real = await outputs.getMany(

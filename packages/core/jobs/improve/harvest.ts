@@ -30,12 +30,12 @@ export async function harvest(team: Team): Promise<HarvestResult> {
   const workspace = await Workspace.currentWithSettings(team);
   const at = team.clock.now();
   const day = dayOf(at, workspace.timeZone);
-  const last = (await harvests.get(team.records, ONLY))?.value;
+  const last = await harvests.find(team.records, ONLY);
   const weekAgo = addDays(at, -WINDOW_DAYS);
   // With no harvest yet, every correction is still to be reported.
   const [first] = last
     ? []
-    : await corrections.follow(team.records, await correctionsByTime.list(team.records, { limit: 1 }));
+    : await corrections.findMany(team.records, await correctionsByTime.values(team.records, { limit: 1 }));
   const reach = last?.at ?? first?.recordedAt ?? weekAgo;
   const since = last?.day === day ? last.since : earlier(reach, weekAgo);
 
@@ -62,7 +62,10 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
     });
   }
   const rules = await allRules(team.records);
-  const logged = await corrections.follow(team.records, await correctionsByTime.list(team.records, { from: since }));
+  const logged = await corrections.findMany(
+    team.records,
+    await correctionsByTime.values(team.records, { from: since }),
+  );
   return {
     day,
     since: dayOf(since, workspace.timeZone),
@@ -96,7 +99,7 @@ async function tidyReports({ records }: Team, workspace: Workspace): Promise<Fil
   for (const path of paths.sort().slice(-REPORTS_TIDIED)) {
     const merged = readMergedReport(await workspace.text(path));
     if (merged === undefined) continue;
-    const errors = listed((await corrections.getMany(records, merged.errors)).map(({ value }) => value));
+    const errors = listed(await corrections.findMany(records, merged.errors));
     files.push(...(await rewrite(workspace, path, () => writeHarvestReport({ ...merged, errors }))));
   }
   return files;

@@ -60,7 +60,7 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
   const skills =
     options.skill === undefined ? [...workspace.skills, workspace.standing] : [workspace.skill(options.skill)];
   const waiting: Output[] = [];
-  for (const output of await outputs.follow(team.records, await toScore.list(team.records))) {
+  for (const output of await outputs.findMany(team.records, await toScore.values(team.records))) {
     waiting.push({ ...output, skill: await currentName(team.records, workspace, output.skill) });
   }
   waiting.sort((a, b) => a.madeAt.localeCompare(b.madeAt) || a.name.localeCompare(b.name));

@@ -1,7 +1,7 @@
 import { NotFoundError } from "#core/base";
 import { isStandingName } from "#core/formats";
 import { findTrial, isId } from "#core/jobs/decide";
-import { chosenCandidate, type Rollback, rollbacks } from "#core/records";
+import { chosenCandidate, type Rollback } from "#core/records";
 import { getDocument } from "#core/store";
 import type { Team } from "#core/teams";
 import { latestTrials, reportTrial, type TrialReport, targetNamed } from "#core/trials";
@@ -15,28 +15,16 @@ export interface History {
   rollbacks: Rollback[];
 }
 
-export async function history(team: Team, skill: string | undefined, limit: number): Promise<History> {
+/** One trial's edit and evidence: the one with this id, or a skill's latest. */
+export async function diff(team: Team, target: string): Promise<TrialReport> {
   const workspace = await Workspace.current(team);
-  const name = skill === undefined ? undefined : (await targetNamed(team.records, workspace, skill)).name;
-  const { found } = await latestTrials(team, workspace, { skill: name, limit });
-  const ids = new Set(found.map(({ id }) => id));
-  const logged = await rollbacks.list(team.records, { descending: true, from: found.at(-1)?.createdAt ?? "" });
-  return {
-    trials: await Promise.all(found.map((trial) => reportTrial(team, trial))),
-    rollbacks: logged.map(({ value }) => value).filter(({ trial }) => ids.has(trial ?? "")),
-  };
-}
-
-/** One trial's edit and evidence: the one with this id, a skill's latest, or the latest of all. */
-export async function diff(team: Team, target: string | undefined): Promise<TrialReport> {
-  const workspace = await Workspace.current(team);
-  if (target !== undefined && isId(workspace, target)) return reportTrial(team, (await findTrial(team, target)).value);
-  const name = target === undefined ? undefined : (await targetNamed(team.records, workspace, target)).name;
+  if (isId(workspace, target)) return reportTrial(team, (await findTrial(team, target)).value);
+  const { name } = await targetNamed(team.records, workspace, target);
   const offer = isStandingName(name) ? await waitingOffer(team, workspace) : undefined;
   if (offer) return reportTrial(team, offer.value);
   const [trial] = (await latestTrials(team, workspace, { skill: name, limit: 1, withEdit: true })).found;
   if (trial === undefined)
-    throw new NotFoundError(`No edit has been proposed${name ? ` for ${name}` : ""} yet. "darwin run" proposes them.`);
+    throw new NotFoundError(`No edit has been proposed for ${name} yet. "darwin run" proposes them.`);
   return reportTrial(team, trial);
 }
 

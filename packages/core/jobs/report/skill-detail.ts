@@ -58,7 +58,7 @@ export async function skillDetail(team: Team, name: string): Promise<SkillDetail
     ...tallyOf(tallies, id),
     check,
     type,
-    failures: (await outputs.getMany(team.records, failing(id))).map(({ value }) => value),
+    failures: await outputs.findMany(team.records, failing(id)),
   }));
   return {
     ...standing,

@@ -73,7 +73,7 @@ export async function why(team: Team, id: string): Promise<Why> {
     /^[cr]-/.test(id) && !workspace.findSkill(id)
       ? undefined
       : (await findTrial(team, (await diff(team, id)).id)).value;
-  const correction = trial ? undefined : (await corrections.get(records, id))?.value;
+  const correction = trial ? undefined : await corrections.find(records, id);
   // A repeat counts at once, and not only after the next consolidation.
   const { book, behind: unconsolidated } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
   const ruleIds =
@@ -98,7 +98,7 @@ export async function why(team: Team, id: string): Promise<Why> {
   const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
   const isWatched = live.length > 0 || (trial === undefined && found.some(isPassedOn));
   const chain = Why.parse({
-    corrections: (await corrections.getMany(records, [...behind])).map(({ value }) => value),
+    corrections: await corrections.findMany(records, [...behind]),
     rules: await withStates(workspace, found),
     withoutRule:
       correction && found.length === 0

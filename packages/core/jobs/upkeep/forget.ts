@@ -57,7 +57,7 @@ async function whatFileMeans(team: Team, typed: string, isFolder: boolean): Prom
 }
 
 export async function reportForgetting({ records }: Team, id: string): Promise<ForgetResult> {
-  const job = (await forgotten.get(records, id))?.value;
+  const job = await forgotten.find(records, id);
   if (job === undefined) throw new NotFoundError(`Nothing was forgotten under ${id}.`);
   const { waitsFor, file, removed, kept, changed, stillIn, stage } = job;
   return { id, done: stage === "done", waitsFor, file, removed, kept, changed, stillIn };

@@ -21,6 +21,7 @@ import {
 import { PushResult } from "#core/jobs/sync";
 import { prune } from "#core/retention";
 import type { RunRequest, Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
 
 /** Has one field, named for the job. */
 export const Results = z
@@ -55,6 +56,10 @@ const JOBS: { [Name in Job]: (team: Team, options: JobOptions) => Promise<Result
 /** The one way to run a job, whether a command, a request or the schedule asked for it. */
 export async function performJob(team: Team, job: Job, options: JobOptions): Promise<Results> {
   const result = await JOBS[job](team, options);
-  if (job === "harvest" || job === "run") await prune(team);
+  if (job === "harvest" || job === "run") {
+    // Taking the harvest off the schedule is how a team keeps everything.
+    const { days } = (await Workspace.current(team)).settings.schedule.harvest;
+    if (days.length > 0) await prune(team);
+  }
   return { [job]: result };
 }

@@ -32,7 +32,7 @@ export async function makeCandidate(
   if (isNew) risks.unshift("is a new skill");
   risks.push(...[limitPassed ?? []].flat());
   if (wasRefused(state, file.text, text)) risks.push("was rejected or reverted before");
-  const placed = (await rules.getMany(team.records, details.rules)).map(({ value }) => value);
+  const placed = await rules.findMany(team.records, details.rules);
   risks.push(...opposedLines(file.text, placed).map(({ own }) => `goes against the skill's own line ${quoted(own)}`));
   return {
     steps: [],

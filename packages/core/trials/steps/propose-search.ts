@@ -61,7 +61,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   const known = {
     state,
     rules: await rulesOf(team.records, trial.skill),
-    corrections: (await corrections.getMany(team.records, trial.evidence)).map(({ value }) => value),
+    corrections: await corrections.findMany(team.records, trial.evidence),
   };
   const failed = first && !builtOn ? [addedLines(setup.file.text, await readText(team.blobs, first.content))] : [];
   const { best, steps, miss } = await search(setup, start, {
