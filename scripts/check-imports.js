@@ -84,6 +84,20 @@ function faultOf({ specifier, from, to }) {
   return own === "core" && LAYERS.indexOf(to) > LAYERS.indexOf(from) ? "that layer comes after this one" : undefined;
 }
 
+/**
+ * The two folders, side by side in one parent, that an import joins. Each stands for all that is under it, and the
+ * parent stands for its own files.
+ * @type {(each: Import) => [string, string]}
+ */
+function sidesOf({ from, to }) {
+  const [own, other] = [from.split("/"), to.split("/")];
+  let shared = 0;
+  while (shared < own.length && own[shared] === other[shared]) shared++;
+  /** @type {(path: string[]) => string} */
+  const side = (path) => (path.length > shared ? path.slice(0, shared + 1) : [...path, "*"]).join("/");
+  return [side(own), side(other)];
+}
+
 /** The shortest chain of imports that leads from one folder to another. @type {(from: string, to: string) => string[] | undefined} */
 function chain(from, to) {
   const reached = new Map([[from, [from]]]);
@@ -102,10 +116,11 @@ const imports = readdirSync(root)
 
 /** @type {Map<string, Set<string>>} */
 const graph = new Map();
-for (const { from, to } of imports) graph.set(from, (graph.get(from) ?? new Set()).add(to));
+for (const [from, to] of imports.map(sidesOf)) graph.set(from, (graph.get(from) ?? new Set()).add(to));
 
 /** @type {(each: Import) => string | undefined} */
-function cycleOf({ from, to }) {
+function cycleOf(each) {
+  const [from, to] = sidesOf(each);
   const back = chain(to, from);
   return back && `folders import each other: ${[from, ...back].join(" → ")}`;
 }

@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { HookFiles } from "#cli/hooks/files/hook-files";
-import { enqueue } from "#cli/hooks/queue";
+import { enqueue } from "#cli/connection/queue";
+import { HookFiles } from "#cli/hook-files/hook-files";
 import { lastReply } from "#core/traces";
 import { claudeCode, filesIn, holds, idle, proposed } from "../support/hooks.js";
 import { hostedScout, request } from "../support/hosted.js";

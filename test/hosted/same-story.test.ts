@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { HookFiles } from "#cli/hooks/files/hook-files";
-import { enqueue } from "#cli/hooks/queue";
+import { enqueue } from "#cli/connection/queue";
+import { HookFiles } from "#cli/hook-files/hook-files";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
 import { work } from "#cli/hooks/worker/worker";
 import { activities } from "#core/fitness";

@@ -7,11 +7,11 @@ import type { Agent, HookChange, Place } from "#local/agents/agent";
 import { AGENTS, hookPlaces, hooksAt } from "#local/agents/registry";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
-import { HookFiles } from "../hooks/files/hook-files.js";
-import { type ChatUse, type Connected, connectView, type Gateway } from "../hooks/install/view.js";
-import { joinedFolders } from "../hooks/quick/log-marks.js";
+import { HookFiles } from "../hook-files/hook-files.js";
+import { joinedFolders } from "../hook-files/log-marks.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
 import type { Session } from "../session/session.js";
+import { type ChatUse, type Connected, connectView, type Gateway } from "../views/connect.js";
 
 interface Options {
   remove?: boolean;

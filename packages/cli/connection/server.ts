@@ -18,11 +18,11 @@ import { shorten } from "#core/text";
 import { finishForgetting } from "#local/working-copy/forget";
 import { versionAt } from "#local/working-copy/output-versions";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
-import { HookFiles } from "../hooks/files/hook-files.js";
-import { CORRECT_WITHIN_MS, correctOrQueue } from "../hooks/typed-corrections.js";
+import { HookFiles } from "../hook-files/hook-files.js";
 import type { Connection } from "./connect.js";
 import { documentsToSend } from "./documents-to-send.js";
 import { impliedSync } from "./implied-sync.js";
+import { CORRECT_WITHIN_MS, correctOrQueue } from "./typed-corrections.js";
 
 const CANCEL_WITHIN_MS = 5000;
 

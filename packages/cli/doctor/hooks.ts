@@ -4,7 +4,7 @@ import { plural } from "#core/text";
 import type { Agent, Place } from "#local/agents/agent";
 import { hookPlaces } from "#local/agents/registry";
 import { readChatSettings } from "#local/settings/chat-settings";
-import { HookFiles, textOf } from "../hooks/files/hook-files.js";
+import { HookFiles, textOf } from "../hook-files/hook-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
 
 export async function checkHooks(setup: Setup): Promise<Finding[]> {

@@ -11,10 +11,10 @@ import { ifMissing } from "#local/files/files";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
 import type { Connection } from "../connection/connect.js";
-import { hasCorrectionsOnlyHook } from "../hooks/install/corrections-only.js";
 import type { Session } from "../session/session.js";
 import type { LearnResult } from "../views/learn.js";
 import { askToSend, describeCost, hasWork } from "./consent.js";
+import { hasCorrectionsOnlyHook } from "./corrections-only.js";
 import { mayRead, readChats, readerEntry, rulesOf, shareChats } from "./read-chats.js";
 
 export interface LearnOptions extends Limits {

@@ -8,11 +8,10 @@ import type { Team } from "#core/teams";
 import { readChatSettings } from "#local/settings/chat-settings";
 import { findRoot, type WorkingCopy } from "#local/working-copy/working-copy";
 import { type Connection, connect, linkTo, withWorkingCopy } from "../connection/connect.js";
-import { HookFiles } from "../hooks/files/hook-files.js";
-import { takeBackDecided } from "../hooks/post-news.js";
-import { sendQueued } from "../hooks/queue.js";
-import { ifPossible } from "../hooks/quick/hook.js";
-import { CORRECT_WITHIN_MS } from "../hooks/typed-corrections.js";
+import { sendQueued } from "../connection/queue.js";
+import { CORRECT_WITHIN_MS } from "../connection/typed-corrections.js";
+import { HookFiles, ifPossible } from "../hook-files/hook-files.js";
+import { takeBackDecided } from "../hook-files/post-news.js";
 import { fitTables } from "../screen/tables.js";
 import { type Io, painterFor, printable, TerminalProgress, type View } from "../screen/terminal.js";
 

@@ -6,9 +6,8 @@ import { isSameSecret, sha256 } from "#core/base";
 import { newSecret } from "#core/teams";
 import { FolderService } from "#local/folder-service/folder-service";
 import { personOf } from "../connection/connect.js";
-import { HookFiles } from "../hooks/files/hook-files.js";
-import { takeBackDecided } from "../hooks/post-news.js";
-import { ifPossible } from "../hooks/quick/hook.js";
+import { HookFiles, ifPossible } from "../hook-files/hook-files.js";
+import { takeBackDecided } from "../hook-files/post-news.js";
 import { faultsTo } from "../session/operator.js";
 import type { Session } from "../session/session.js";
 

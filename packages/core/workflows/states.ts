@@ -13,7 +13,7 @@ const PASSING_FAULTS = [
   "Lambda.ClientExecutionTimeoutException",
 ];
 
-/** A quota comes back in minutes, not seconds. All the waits together are shorter than a lease. */
+/** A quota comes back in minutes, not seconds. All the waits together are shorter than a claim. */
 const THROTTLING: TaskState["Retry"][number] = {
   ErrorEquals: [ModelThrottledError.name, "Lambda.TooManyRequestsException"],
   IntervalSeconds: 60,

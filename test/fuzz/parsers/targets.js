@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { readJson } from "#api/http/body";
 import { CursorQuery } from "#api/http/paging";
 import { readCommand } from "#api/webhooks/command";
-import { HookFiles } from "#cli/hooks/files/hook-files";
+import { HookFiles } from "#cli/hook-files/hook-files";
 import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
 import { handlerFor } from "#cli/hooks/quick/darwin-openclaw";
 import { takeLock } from "#cli/hooks/quick/worker-lock";

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { scrub } from "#core/text";
-import { type HookFiles, newId } from "../files/hook-files.js";
+import { type HookFiles, newId } from "../../hook-files/hook-files.js";
 
 const MAX_MESSAGE_LENGTH = 100_000;
 

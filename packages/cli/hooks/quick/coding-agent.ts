@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import type { Connection, HookProfile } from "#local/agents/agent";
-import { fieldsOf, textOf } from "../files/hook-files.js";
+import { fieldsOf, ifPossible, textOf } from "../../hook-files/hook-files.js";
+import { takeNews, takeNewsAtStart } from "../../hook-files/news.js";
 import { type Decision, decisionIn } from "./decisions.js";
-import { Hook, ifPossible } from "./hook.js";
-import { takeNews, takeNewsAtStart } from "./news.js";
+import { Hook } from "./hook.js";
 import { needsPerson } from "./own-approval.js";
 
 /** Past this, Claude Code shows the model only a preview. */

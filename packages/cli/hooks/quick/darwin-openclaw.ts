@@ -3,12 +3,12 @@ import { isAbsolute, join } from "node:path";
 import { hideSecretsOf } from "#core/text";
 import type { GatewayConnection } from "#local/agents/agent";
 import { isFromOwner, ownersIn } from "#local/agents/openclaw-owners";
-import { fieldsOf, textOf } from "../files/hook-files.js";
+import { fieldsOf, ifPossible, textOf } from "../../hook-files/hook-files.js";
+import { joinedFolders } from "../../hook-files/log-marks.js";
+import { takeNews, takeNewsForModel } from "../../hook-files/news.js";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";
-import { areHooksOff, CHAT_LAPSES_MS, Hook, ifPossible, now } from "./hook.js";
-import { joinedFolders } from "./log-marks.js";
-import { takeNews, takeNewsForModel } from "./news.js";
+import { areHooksOff, CHAT_LAPSES_MS, Hook, now } from "./hook.js";
 
 /** Every run of every agent bootstraps, and a server may have news that no file shows. */
 const REFRESH_EVERY_MS = 60_000;

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import type { Connection } from "#local/agents/agent";
-import { fieldsOf, HookFiles, newId, textOf } from "../files/hook-files.js";
-import type { Happening, HookEvent, Message } from "../files/message.js";
+import { fieldsOf, HookFiles, newId, textOf } from "../../hook-files/hook-files.js";
+import { digest, stampOf, watchedFiles } from "../../hook-files/log-marks.js";
+import type { Happening, HookEvent, Message } from "../../hook-files/message.js";
 import type { Decision } from "./decisions.js";
-import { digest, stampOf, watchedFiles } from "./log-marks.js";
 import { holdLock, releaseLock, takeLock } from "./worker-lock.js";
 
 /** A chat has ended once nothing has happened in it for this long. */
@@ -119,11 +119,4 @@ async function waitWhile(isSo: () => boolean, limitMs: number): Promise<boolean>
     await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
   }
   return true;
-}
-
-/** A folder that can't be written to must not keep an agent from the text that is already in it. */
-export async function ifPossible(work: () => unknown): Promise<void> {
-  try {
-    await work();
-  } catch {}
 }

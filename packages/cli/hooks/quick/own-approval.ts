@@ -1,4 +1,4 @@
-import { textOf } from "../files/hook-files.js";
+import { textOf } from "../../hook-files/hook-files.js";
 import { decisionIn } from "./decisions.js";
 
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import type { HookFiles } from "../files/hook-files.js";
+import type { HookFiles } from "../../hook-files/hook-files.js";
 
 /** A lock is renewed far more often than this. */
 const LAPSES_AFTER_MS = 60_000;

@@ -3,10 +3,10 @@ import { errorWords, onlyProtects, riskTestFor, writeBriefing } from "#core/memo
 import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
-import type { HookFiles } from "../files/hook-files.js";
-import { type State, sharedErrorLogs } from "../files/state.js";
-import { queuedCorrections } from "../queue.js";
-import { markLogs } from "../quick/log-marks.js";
+import { queuedCorrections } from "../../connection/queue.js";
+import type { HookFiles } from "../../hook-files/hook-files.js";
+import { markLogs } from "../../hook-files/log-marks.js";
+import { type State, sharedErrorLogs } from "../../hook-files/state.js";
 import { correctionsAdded } from "./log-entries.js";
 
 /** Leaves room under Claude Code's 10,000 characters for the news, JSON's escapes and a correction that is on its way. */

@@ -4,10 +4,10 @@ import type { LoggedError } from "#core/formats";
 import { UNDATED } from "#core/jobs/capture";
 import { MAX_CORRECTION_LENGTH, MAX_REQUEST_LENGTH, requestKeyOf } from "#core/records";
 import { scrub, shorten } from "#core/text";
-import { type HookFiles, newId } from "../files/hook-files.js";
-import { type State, sharedErrorLogs } from "../files/state.js";
-import { enqueue } from "../queue.js";
-import { digest, joinedFolders, stampOf, usualErrorLogs } from "../quick/log-marks.js";
+import { enqueue } from "../../connection/queue.js";
+import { type HookFiles, newId } from "../../hook-files/hook-files.js";
+import { digest, joinedFolders, stampOf, usualErrorLogs } from "../../hook-files/log-marks.js";
+import { type State, sharedErrorLogs } from "../../hook-files/state.js";
 import { correctionsIn, wordsKey } from "./log-entries.js";
 
 const NO_FIX = wordsKey(null);

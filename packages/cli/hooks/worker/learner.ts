@@ -3,9 +3,9 @@ import { z } from "zod";
 import { clockFrom } from "#local/settings/environment";
 import type { LocalContext } from "#models/local/cache";
 import { withWorkingCopy } from "../../connection/connect.js";
+import { type HookFiles, newId } from "../../hook-files/hook-files.js";
+import { troubleItem } from "../../hook-files/post-news.js";
 import { learnFromEnded } from "../../learn/follow.js";
-import { type HookFiles, newId } from "../files/hook-files.js";
-import { troubleItem } from "../post-news.js";
 import { isChatFile } from "../quick/chat-file.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
 

@@ -2,8 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { type LoggedError, readErrorsLog } from "#core/formats";
 import { decode, gist, redact } from "#core/text";
 import { MAX_LOG_BYTES } from "#core/workspace";
-import type { LogMarks } from "../files/state.js";
-import { digest, tailBefore } from "../quick/log-marks.js";
+import { digest, tailBefore } from "../../hook-files/log-marks.js";
+import type { LogMarks } from "../../hook-files/state.js";
 
 /** Clocks and time zones differ, so an entry is from before a moment only when it is more than this much older. */
 const DAY_MS = 86_400_000;

@@ -2,8 +2,8 @@
 import { rmSync } from "node:fs";
 import { messageOf } from "#core/base";
 import { hideSecretsOf, redact } from "#core/text";
-import { HookFiles } from "../files/hook-files.js";
-import type { NewsItem } from "../quick/news.js";
+import { HookFiles } from "../../hook-files/hook-files.js";
+import type { NewsItem } from "../../hook-files/news.js";
 import { takeLock } from "../quick/worker-lock.js";
 import { learn } from "./learner.js";
 import { work } from "./worker.js";

@@ -1,10 +1,10 @@
 import { MAX_REQUEST_LENGTH } from "#core/records";
 import { lastReply, type Step, startsTurn, type Trace, turnsOf, typedIn } from "#core/traces";
 import { AGENTS } from "#local/agents/registry";
-import type { Message } from "../files/message.js";
-import type { Chat } from "../files/state.js";
+import { digest } from "../../hook-files/log-marks.js";
+import type { Message } from "../../hook-files/message.js";
+import type { Chat } from "../../hook-files/state.js";
 import { markOf } from "../quick/hook.js";
-import { digest } from "../quick/log-marks.js";
 
 /** A client may write a prompt's row a moment before its hook runs. */
 const CLOCK_SLACK_MS = 5000;

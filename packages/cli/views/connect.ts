@@ -1,5 +1,5 @@
 import type { Agent } from "#local/agents/agent";
-import { columns, indent } from "../../views/layout.js";
+import { columns, indent } from "./layout.js";
 
 export interface ChatUse {
   correctionsOnly: boolean;

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { logPaths, SETTINGS_PATH } from "#core/formats";
-import { fieldsOf, type HookFiles, textOf } from "../files/hook-files.js";
-import type { LogMarks } from "../files/state.js";
+import { fieldsOf, type HookFiles, textOf } from "./hook-files.js";
+import type { LogMarks } from "./state.js";
 
 const TAIL_BYTES = 256;
 const NO_SETTINGS = { errorLogs: [], learnings: [] };

@@ -1,5 +1,5 @@
 import { unlinkSync } from "node:fs";
-import { fieldsOf, type HookFiles, textOf } from "../files/hook-files.js";
+import { fieldsOf, type HookFiles, textOf } from "./hook-files.js";
 
 const NAMES_SHOWN = 3;
 const MAX_LINE_LENGTH = 500;

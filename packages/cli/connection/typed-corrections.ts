@@ -3,10 +3,10 @@ import { z } from "zod";
 import { addDays, InterruptedError, ServiceBusyError } from "#core/base";
 import { type CorrectResult, type NewCorrection, readCorrection } from "#core/jobs/capture";
 import { gist, redact, scrub } from "#core/text";
-import { type HookFiles, newId } from "./files/hook-files.js";
-import type { Message } from "./files/message.js";
+import { type HookFiles, newId } from "../hook-files/hook-files.js";
+import { digest } from "../hook-files/log-marks.js";
+import type { Message } from "../hook-files/message.js";
 import { enqueue } from "./queue.js";
-import { digest } from "./quick/log-marks.js";
 
 /** For this long, the words of a queued correction are taken for a second try at it, and not for a new mistake. */
 const RETYPED_WITHIN_DAYS = 7;

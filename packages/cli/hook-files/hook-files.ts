@@ -88,3 +88,10 @@ export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
+
+/** A folder that can't be written to must not keep an agent from the text that is already in it. */
+export async function ifPossible(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch {}
+}

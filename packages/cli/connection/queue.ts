@@ -3,10 +3,10 @@ import type { Client } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/base";
 import { redact, topicsOf } from "#core/text";
+import type { HookFiles } from "../hook-files/hook-files.js";
+import { Message } from "../hook-files/message.js";
+import type { NewsItem } from "../hook-files/news.js";
 import { decidedProposalView } from "../views/learn.js";
-import type { HookFiles } from "./files/hook-files.js";
-import { Message } from "./files/message.js";
-import type { NewsItem } from "./quick/news.js";
 
 /** A failure that may pass, while the server answers other requests, is tried on this many runs. */
 const MAX_ATTEMPTS = 3;

@@ -4,10 +4,10 @@ import type { History, Status } from "#core/jobs/report";
 import { waitingProposals } from "#core/memory";
 import type { Team } from "#core/teams";
 import { oneLine, redact, shorten } from "#core/text";
-import type { HookFiles } from "./files/hook-files.js";
-import type { State } from "./files/state.js";
-import { digest } from "./quick/log-marks.js";
-import type { NewsItem } from "./quick/news.js";
+import type { HookFiles } from "./hook-files.js";
+import { digest } from "./log-marks.js";
+import type { NewsItem } from "./news.js";
+import type { State } from "./state.js";
 
 const TROUBLES = {
   exchange: "corrections are queued until this is mended",
