@@ -1,10 +1,10 @@
 import { ForTeam, logger, onMessage } from "#aws/lambda/handler";
 import { asService } from "#aws/lambda/service";
-import { performTask } from "#core/jobs/upkeep";
-import { Task } from "#core/teams";
+import { performInBackground } from "#core/jobs/upkeep";
+import { BackgroundWork } from "#core/teams";
 
 /** Deployed once for runs and once for erasing, so that only one role can delete a file. */
-export const handler = onMessage(ForTeam.extend({ task: Task }), ({ team, task }, signal) => {
+export const handler = onMessage(ForTeam.extend({ task: BackgroundWork }), ({ team, task }, signal) => {
   logger.appendKeys({ team });
-  return asService(signal, (service) => performTask(service, team, task));
+  return asService(signal, (service) => performInBackground(service, team, task));
 });

@@ -6,7 +6,7 @@ import pLimit from "p-limit";
 import { createApp } from "#api/app";
 import { NOTICES } from "#aws/runbook";
 import { TICK_MINUTES } from "#core/base";
-import { fanOut, operate, performTask, runHostedJob, tickHosted } from "#core/jobs/upkeep";
+import { fanOut, operate, performInBackground, runHostedJob, tickHosted } from "#core/jobs/upkeep";
 import { deliverDue, keepForDelivery, openTeam, SERVICE, TOLD_EVENTS } from "#core/teams";
 import { afterExecution, RESEARCH_STEPS, RESEARCH_WORKFLOW, STEPS, TRIAL_WORKFLOW } from "#core/workflows";
 import { RecordsDatabase } from "#local/adapters/sqlite-records";
@@ -81,7 +81,7 @@ export class SimulatedService {
 
   /** @param {string} name @param {{ kind: string }} task */
   async queue(name, task) {
-    this.send(task.kind === "deliver" ? "webhook" : "task", () => performTask(this, name, task));
+    this.send(task.kind === "deliver" ? "webhook" : "task", () => performInBackground(this, name, task));
   }
 
   /** Gives the team's admin key. @param {string} team */

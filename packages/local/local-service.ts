@@ -13,16 +13,16 @@ import {
   type Secrets,
   type Workflow,
 } from "#core/base";
-import { performTask, runHostedJob, tickHosted } from "#core/jobs/upkeep";
+import { performInBackground, runHostedJob, tickHosted } from "#core/jobs/upkeep";
 import { expireClaims, migrate } from "#core/store";
 import {
+  type BackgroundWork,
   type Hosted,
   keepForDelivery,
   MASTER_KEY,
   openTeam,
   SERVICE,
   type Service,
-  type Task,
   type Team,
   teamNames,
 } from "#core/teams";
@@ -112,8 +112,8 @@ export class LocalService implements Service {
     return team;
   }
 
-  async queue(team: string, task: Task): Promise<void> {
-    this.background.inTurn(`${team}: ${task.kind}`, () => performTask(this, team, task));
+  async queue(team: string, task: BackgroundWork): Promise<void> {
+    this.background.inTurn(`${team}: ${task.kind}`, () => performInBackground(this, team, task));
   }
 
   flushDeletions(): void {

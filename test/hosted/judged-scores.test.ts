@@ -3,7 +3,7 @@ import { createApp } from "#api/app";
 import { hostedScout } from "../support/hosted.js";
 import { CITATION, fairJudge } from "../support/scripted-model.js";
 import { skipWaits } from "../support/waits.js";
-import { CHECKLIST, SCOUT } from "../support/workspace.js";
+import { CHECKLIST, SCOUT, workspace } from "../support/workspace.js";
 
 const SCORES = `/skills/${SCOUT}/scores`;
 const SECRET = `ghp_${"a1B2".repeat(9)}`;
@@ -64,6 +64,15 @@ test("the command line follows the run", async () => {
   const { results } = await ws.json("score", "--no-log", "--skill", SCOUT, ...names);
   expect(results).toMatchObject(names.map((file) => ({ file, score: 100 })));
   expect((await team.get("/runs")).items).toMatchObject([{ job: "scoring", state: "done" }]);
+});
+
+test("the path of a file outside the folder is not sent with it", async () => {
+  const { team } = await judged();
+  const path = workspace({ "private-client/a.md": `It has 3 stars ${CITATION}.` }).path("private-client/a.md");
+  const { results } = await team.folder().json("score", "--no-log", "--skill", SCOUT, path);
+  expect(results).toMatchObject([{ file: path, score: 100 }]);
+  const [{ id }] = (await team.get("/runs")).items;
+  expect(JSON.stringify(await team.get(`/runs/${id}`))).not.toContain("private-client");
 });
 
 test.each([429, 529])("a judge that keeps answering %i is named, and the outputs wait for it", async (status) => {

@@ -3,7 +3,13 @@ import { addMinutes, DarwinError, ModelThrottledError } from "#core/base";
 import { ruleId } from "#core/formats";
 import { reject } from "#core/jobs/decide";
 import { scoreOutputs, sweep } from "#core/jobs/improve";
+import { openResearch, resumeResearch, runResearch } from "#core/jobs/report";
+import { askToForget, needsTick, rewriteForgotten } from "#core/jobs/upkeep";
+import { recordCorrection } from "#core/memory";
+import { scheduleOf } from "#core/schedule";
+import { addTask, findTask, renewTask, tasks } from "#core/store";
 import { afterExecution, STEPS } from "#core/workflows";
+import { Workspace } from "#core/workspace";
 import { obedientScout } from "../support/scripted-model.js";
 import { simulatedService } from "../support/simulated-service.js";
 import { correctScout, fileOf, giveFiles, PROMOTED_TEXT, trialsOf } from "../support/team-files.js";
@@ -46,7 +52,7 @@ test("a revert doesn't wait behind the team's trials", async () => {
   expect(await fileOf(service.team, SKILL)).toBe(SKILL_TEXT);
 });
 
-test("the tick restarts a trial whose execution is lost, but not while its lease holds", async () => {
+test("the tick restarts a trial whose execution is lost, but not while its claim holds", async () => {
   const service = await swept();
   const [lost] = service.queue.splice(0);
   await service.tick(addMinutes(service.now, 29));
@@ -154,4 +160,65 @@ test.each([
   const announced = service.events.filter(({ type }) => type === "score.fell");
   expect(announced.map(({ from, to }) => [from, to])).toEqual(falls);
   expect(service.metrics.filter((metric) => metric === "ScoreFalls")).toHaveLength(falls.length);
+});
+
+test("a step of a replaced execution doesn't claim the task of the one that is to follow", async () => {
+  const { team } = await swept();
+  const [{ id }] = await trialsOf(team);
+  await team.records.transact([addTask(team, "trial", id)]);
+  await renewTask(team, "trial", id);
+  expect((await findTask(team.records, "trial", id)).value).toMatchObject({ dueAt: "", claims: 0 });
+});
+
+test("forgetting a correction that quotes a lost trial's id leaves the tick able to restart it", async () => {
+  const service = await swept();
+  const { team } = service;
+  service.queue.length = 0;
+  const [trial] = await trialsOf(team);
+  const { id } = await correctScout(team, `Quillfeather saw ${trial.id} hang.`, "", "");
+  await askToForget(team, { id }, "ann", false);
+  await rewriteForgotten(team);
+  expect(await tasks.values(team.records)).toMatchObject([{ kind: "trial", target: trial.id }]);
+  await service.tick(addMinutes(service.now, 45));
+  expect(await fileOf(team, SKILL)).toBe(PROMOTED_TEXT);
+});
+
+test("a revert that can't be made calls for one tick, and is made by a later one once it can", async () => {
+  const service = await swept();
+  const { team } = service;
+  await service.settle();
+  service.queue.length = 0;
+  const workspace = await Workspace.current(team);
+  for (const error of ["One.", "Two.", "Three."]) {
+    const given = {
+      id: `c-${error}`,
+      source: "person",
+      date: service.now.slice(0, 10),
+      at: service.now,
+      foundIn: null,
+    };
+    await recordCorrection(team, workspace, { ...given, title: error, agent: null, skill: SCOUT, error, fix: null });
+  }
+  await giveFiles(team, { [SKILL]: SKILL_TEXT });
+  expect(await needsTick(team, scheduleOf(workspace))).toBe(true);
+  await service.tick();
+  expect(await needsTick(team, scheduleOf(workspace))).toBe(false);
+
+  await giveFiles(team, { [SKILL]: PROMOTED_TEXT });
+  await service.tick();
+  expect(await fileOf(team, SKILL)).toBe(SKILL_TEXT);
+});
+
+test("research that was taken up after the tick found it due is left to its new execution", async () => {
+  const { team } = await swept();
+  const starts = [];
+  const researching = {
+    ...team,
+    library: { web: () => ({}) },
+    researchWorkflow: { start: (name) => starts.push(name) },
+  };
+  const { id } = await openResearch(researching, "ann", { question: "Why?" }, { kind: "web" });
+  await runResearch(researching, id);
+  await resumeResearch(researching, id);
+  expect(starts).toEqual([`${id}-1`]);
 });

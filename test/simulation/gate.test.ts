@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
 import { DEFAULT_SETTINGS } from "#core/formats";
 import { krippendorffAlpha } from "#core/judging";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, SECOND_SHARE, winsNeeded } from "#core/trials/sandbox";
+import {
+  ALPHA_FOR_LATER_CANDIDATES,
+  FALSE_PROMOTION_RATE,
+  judgeCandidate,
+  judgeEarly,
+  winsNeeded,
+} from "#core/trials/sandbox";
 import { sampleForRaters } from "../../packages/core/judging/agreement.js";
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
@@ -58,10 +64,10 @@ function sweep({ replies, slips = 0 }, random, cases, [before, ...candidates], a
   }
 
   const heldOut = Math.ceil(cases / 2);
-  const mayFollow = heldOut >= winsNeeded(SECOND_SHARE);
-  const first = tryOut(candidates[0], cases, FALSE_PROMOTION_RATE - (mayFollow ? SECOND_SHARE : 0));
+  const mayFollow = heldOut >= winsNeeded(ALPHA_FOR_LATER_CANDIDATES);
+  const first = tryOut(candidates[0], cases, FALSE_PROMOTION_RATE - (mayFollow ? ALPHA_FOR_LATER_CANDIDATES : 0));
   const editorsTurn = mayFollow && candidates.length > 1 && !["better", "advisory"].includes(first.finding);
-  return editorsTurn ? tryOut(candidates[1], heldOut, SECOND_SHARE) : first;
+  return editorsTurn ? tryOut(candidates[1], heldOut, ALPHA_FOR_LATER_CANDIDATES) : first;
 }
 
 const isPromoted = ({ finding }) => finding === "better";

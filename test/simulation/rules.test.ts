@@ -1,12 +1,18 @@
 import { expect, test } from "vitest";
 import { DEFAULT_SETTINGS } from "#core/formats";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, prune, SECOND_SHARE } from "#core/trials/sandbox";
+import {
+  ALPHA_FOR_LATER_CANDIDATES,
+  FALSE_PROMOTION_RATE,
+  judgeCandidate,
+  judgeEarly,
+  prune,
+} from "#core/trials/sandbox";
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
 // Simulated agents that are given several rules at once, put through the gate's and the pruning's own decisions.
 
 const { samples } = DEFAULT_SETTINGS;
-const alpha = FALSE_PROMOTION_RATE - SECOND_SHARE;
+const alpha = FALSE_PROMOTION_RATE - ALPHA_FOR_LATER_CANDIDATES;
 
 const AGENTS = {
   Noisy: (random, rate) => times(samples, () => random() < rate),

@@ -98,8 +98,8 @@ describe("with the fewest settings", () => {
         .sort(),
     ).toEqual(["s3:DeleteObject", "s3:DeleteObject", "s3:DeleteObjectVersion"]);
     expect(stack.whoMay("s3:DeleteObject", `${stack.resources("S3::Bucket")[0].Arn}/any`)).toEqual([
-      "JobsHarvest",
       "TasksRun",
+      "JobsHarvest",
     ]);
     expect(statements.flatMap(({ Resource }) => Resource)).not.toContain("*");
     expect(stack.resources("IAM::Role").flatMap(({ ManagedPolicyArns = [] }) => ManagedPolicyArns)).toEqual([]);

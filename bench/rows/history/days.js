@@ -43,7 +43,7 @@ export function output(n) {
 }
 
 /** @param {string} key */
-export const sender = (key) => ({ sentBy: "bench", keys: [key], hearsErrors: true });
+export const sender = (key) => ({ sentBy: "bench", keys: [key], rejectsUnknownSkill: true });
 
 /** @param {number} day @param {number} hour */
 export const timeOn = (day, hour) => addDays("2024-01-01T00:00:00.000Z", day + hour / 24);

@@ -27,7 +27,12 @@ export const addCorrection = route({
   handle(call) {
     const { hosted, team, caller, body, isLocal } = call;
     const keys = [idempotencyKeyOf(call) ?? []].flat();
-    return correct(team, body, screenSoon(hosted), { sentBy: caller.name, keys, hearsErrors: true, isLocal });
+    return correct(team, body, screenSoon(hosted), {
+      sentBy: isLocal ? undefined : caller.name,
+      keys,
+      rejectsUnknownSkill: true,
+      isLocal,
+    });
   },
 });
 

@@ -66,7 +66,9 @@ export const githubWebhook = route({
       .slice(0, MAX_COMMANDS)
       .entries()) {
       const keys = deliveries.map((key) => `webhook:github ${key} ${index}`);
-      commands.push(await take(hosted, text, { sentBy: `github:${login}`, keys, hearsErrors: false }, isMember));
+      commands.push(
+        await take(hosted, text, { sentBy: `github:${login}`, keys, rejectsUnknownSkill: false }, isMember),
+      );
     }
     return { commands };
   },

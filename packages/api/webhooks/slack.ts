@@ -44,7 +44,7 @@ async function replyTo(hosted: Hosted, form: URLSearchParams): Promise<string> {
   const { id, duplicate, warning, reverts } = await correct(hosted.team, command, screenLater(hosted), {
     sentBy: shorten(`slack:${form.get("user_name") ?? form.get("user_id") ?? ""}`, 100),
     keys: trigger ? [`webhook:slack ${trigger}`] : [],
-    hearsErrors: true,
+    rejectsUnknownSkill: true,
   });
   return [
     `${duplicate ? "Already recorded, as" : "Recorded"} ${id} for ${command.skill ?? "every agent"}.`,

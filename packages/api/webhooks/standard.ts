@@ -26,6 +26,6 @@ export const standardWebhook = route({
     correct(team, body, screenLater(hosted), {
       sentBy: caller.name,
       keys: [`${caller.name} ${header("webhook-id")}`],
-      hearsErrors: false,
+      rejectsUnknownSkill: false,
     }),
 });

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { SQSClient } from "@aws-sdk/client-sqs";
 import { z } from "zod";
 import { JOB_NAMES, type Jobs, messageOf } from "#core/base";
-import type { Task } from "#core/teams";
+import type { BackgroundWork } from "#core/teams";
 import { Queue } from "../adapters/queue.js";
 import type { Redriven } from "../operator.js";
 import { CLIENT_OPTIONS } from "../service-calls.js";
@@ -15,7 +15,7 @@ const JobQueues = z.record(z.enum(JOB_NAMES), z.string());
 const DeadLetters = z.array(z.tuple([z.string(), z.string(), z.string()]));
 
 /** Each team is a message group, so its backlog or failing message holds up no other team. */
-function sendToTeams(url: string, teams: readonly string[], cause: string, task?: Task): Promise<void> {
+function sendToTeams(url: string, teams: readonly string[], cause: string, task?: BackgroundWork): Promise<void> {
   return new Queue(sqs, url).send(
     teams.map((team) => ({ body: JSON.stringify({ team, task }), order: { group: team, id: `${team}_${cause}` } })),
   );
@@ -26,7 +26,7 @@ export function queueTicks(teams: readonly string[], cause: string): Promise<voi
   return sendToTeams(variable("DARWIN_TICK_QUEUE"), teams, cause);
 }
 
-export function queueTask(team: string, task: Task): Promise<void> {
+export function queueTask(team: string, task: BackgroundWork): Promise<void> {
   // Events reach the webhook's queue too, which is why that one is not FIFO.
   if (task.kind === "deliver")
     return new Queue(sqs, variable("DARWIN_WEBHOOK_QUEUE")).send([{ body: JSON.stringify({ team }) }]);

@@ -163,10 +163,12 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
     const all: ScoreResult = { results: [], problems: [], reverts: [] };
     for (const batch of inBatches(outputs)) {
       const headers = { prefer: "respond-async" };
-      const answer = await send(ROUTES.scoreNow, { params, body: { outputs: batch, keep }, headers });
+      // Paths on this machine stay here.
+      const sent = batch.map(({ file: _, ...output }) => output);
+      const answer = await send(ROUTES.scoreNow, { params, body: { outputs: sent, keep }, headers });
       const { results, problems, reverts } =
         "run" in answer ? await followRun(link.client, link.ports.progress, answer.run, "scoring") : answer;
-      all.results.push(...results);
+      all.results.push(...results.map((result, index) => ({ ...result, file: batch[index]?.file ?? result.file })));
       all.problems.push(...problems);
       all.reverts.push(...reverts);
     }

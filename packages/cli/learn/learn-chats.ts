@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { InputError } from "#core/base";
-import { consolidate, type Learned, learn, planLearning } from "#core/jobs/capture";
+import { type Learned, learn, planLearning } from "#core/jobs/capture";
+import { performJob } from "#core/jobs/upkeep";
 import { type Asker, type Limits, spentOf } from "#core/llm";
 import { reportProposals, scoreChats, waitingProposals } from "#core/memory";
 import { plural } from "#core/text";
@@ -49,7 +50,7 @@ export async function learnChats(
 
   async function withModel(asker: Asker, ids: ReadonlySet<string>): Promise<Learned | undefined> {
     // A correction that is no rule yet would be proposed again.
-    if (!link) await consolidate(team, budget);
+    if (!link) await performJob(team, "consolidation", budget);
     const memory = { workspace, rules: await rulesOf(connection) };
     const plan = await planLearning(team, memory, ids);
     if (!mayRead(agreed, asker.model)) {

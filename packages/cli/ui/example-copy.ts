@@ -3,8 +3,7 @@ import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { NO_MODEL } from "#core/base";
-import { consolidate } from "#core/jobs/capture";
-import { scoreNewOutputs } from "#core/jobs/improve";
+import { performJob } from "#core/jobs/upkeep";
 import { clockFrom } from "#local/settings/environment";
 import { withWorkingCopy } from "../connection/connect.js";
 import { copyExample } from "../init/example.js";
@@ -29,6 +28,6 @@ export async function withExampleCopy(session: Session, work: (root: string) => 
 async function scoreAndConsolidate({ io, progress }: Session, root: string): Promise<void> {
   const context = { env: { DARWIN_NOW: io.env.DARWIN_NOW, DARWIN_MODEL: NO_MODEL }, progress, signal: io.signal };
   await withWorkingCopy(root, context, (copy) =>
-    copy.synced(() => scoreNewOutputs(copy.team, {}).then(() => consolidate(copy.team))),
+    copy.synced(() => performJob(copy.team, "scoring", {}).then(() => performJob(copy.team, "consolidation", {}))),
   );
 }

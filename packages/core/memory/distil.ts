@@ -109,7 +109,7 @@ class Batch {
     const correction = { ...row.value, skill: skill?.name ?? null };
     const question = questionOn(correction, asked?.value);
     const context = { now: team.clock.now(), risksOf, skillText: skill?.text ?? "", screening: question.screening };
-    // An answer is paid for, so what came before it is stored first.
+    // The batch is written before a model call, so that a failure loses no answer that has been paid for.
     const advice = await this.adviser?.adviseOn(correction, book, context, left, () => this.write());
     const lessons = learn(book, correction, { ...context, advice });
     const consolidated = {
@@ -146,7 +146,7 @@ class Batch {
 
   private async noteFor(skill: string, correction: Correction, lessons: readonly Lesson[]): Promise<void> {
     const { id, source } = correction;
-    // A withdrawn rule waits for a person, but an assertion that still fails is the editor's to answer in another way.
+    // A withdrawn rule waits for a person, unless a failing assertion raised it: then the editor tries another edit.
     const isToTry = ({ rule, isNews }: Lesson): boolean =>
       isNews &&
       (rule.status === "active" || rule.status === "overruled") &&

@@ -1,4 +1,4 @@
-// Borges: stores corrections and chats, turns them into rules, and writes both to the logs.
+// Stores corrections and chats, turns them into rules, and writes both to the logs.
 
 export { Adviser, MOST_ASKED } from "./adviser.js";
 export { type AsOfNow, rulesWith } from "./as-of-now.js";

@@ -57,12 +57,12 @@ export async function recordCorrection(
       (await correctionsByContent.find(team.records, key)) ??
       (await corrections.get(team.records, id))?.id ??
       (await storedWithoutKey(team, correction, requests.writtenBy(alsoIfNew)[0]?.text));
-    // The same words count again tomorrow, but the same request never does, so its keys are stored all the same.
+    // A duplicate's idempotency keys are stored too, so that a retry on a later day isn't counted as new.
     if (known !== undefined) return { id: known, duplicate: true, writes: [] };
-    const writes = [...alsoIfNew, ...writesFor(correction), ...(await noteCorrections(team, workspace, [correction]))];
+    const writes = [...alsoIfNew, ...writesFor(correction), ...(await countCorrections(team, workspace, [correction]))];
     return { id, duplicate: false, writes };
   });
-  if (!recorded.duplicate) await tellOf(team, correction);
+  if (!recorded.duplicate) await publishRecorded(team, correction);
   return recorded;
 }
 
@@ -74,7 +74,7 @@ async function storedWithoutKey({ records }: Team, correction: Correction, text?
   return request?.text === text ? same?.value : undefined;
 }
 
-/** With its skill's counts, each takes up to six of a transaction's writes. */
+/** How many corrections fit in one transaction, at up to six writes each. */
 export const FOUND_AT_ONCE = Math.floor(MAX_TRANSACTION_WRITES / 6);
 
 /** The same for several different entries of a log, in one transaction, since a log may have thousands. */
@@ -93,10 +93,10 @@ export async function recordFound(team: Team, workspace: Workspace, given: reado
       (each) => !known.has(each.id) && !sameWords.some(({ id }) => id === contentKey(asLogged(each))),
     );
     if (fresh.length > 0)
-      await team.records.transact([...fresh.flatMap(writesFor), ...(await noteCorrections(team, workspace, fresh))]);
+      await team.records.transact([...fresh.flatMap(writesFor), ...(await countCorrections(team, workspace, fresh))]);
     return fresh;
   });
-  for (const correction of recorded) await tellOf(team, correction);
+  for (const correction of recorded) await publishRecorded(team, correction);
 }
 
 /** One that is tagged with the standing instructions is for all agents. */
@@ -118,7 +118,7 @@ function writesFor(correction: Correction): RecordWrite[] {
 }
 
 /** A correction is in its queues by now, so the loop needs no event to find it. */
-function tellOf({ events, progress }: Team, { id, skill }: Correction): Promise<void> {
+function publishRecorded({ events, progress }: Team, { id, skill }: Correction): Promise<void> {
   return events
     .publish({ type: "correction.recorded", id: contentId("e", id), skill, correction: id })
     .catch((error: unknown) => progress.warn(`${id} is stored, but was not announced: ${messageOf(error)}`));
@@ -134,7 +134,7 @@ export async function removeCorrections(team: Team, workspace: Workspace, gone: 
     for (const { id, value } of await index.list(records)) if (ids.has(value)) writes.push(index.remove(id));
   for (const { id, value } of await requests.list(records))
     if (ids.has(value.correction ?? "")) writes.push(requests.remove(id));
-  for (const each of gone) await retryOnConflict(() => unnoteCorrection(team, workspace, each));
+  for (const each of gone) await retryOnConflict(() => uncountCorrection(team, workspace, each));
   writes.push(...gone.map(({ id }) => corrections.remove(id)));
   while (writes.length > 0) await records.transact(writes.splice(0, MAX_TRANSACTION_WRITES));
 }
@@ -164,18 +164,18 @@ function revise(
     const revised = row && change(row.value);
     if (row === undefined || revised === undefined) return;
     const moved = revised.skill !== row.value.skill || revised.date !== row.value.date;
-    if (moved) await unnoteCorrection(team, workspace, row.value);
+    if (moved) await uncountCorrection(team, workspace, row.value);
     await team.records.transact([
       corrections.put(id, revised, row),
       correctionsByContent.overwrite(contentKey(asLogged(revised)), id),
       toConsolidate.overwrite(id, id),
-      ...(moved ? await noteCorrections(team, workspace, [revised]) : []),
+      ...(moved ? await countCorrections(team, workspace, [revised]) : []),
     ]);
   });
 }
 
 /** The writes that count people's corrections toward each skill's usual rate, and against its newest promotion. */
-export async function noteCorrections(
+export async function countCorrections(
   team: Team,
   workspace: Workspace,
   given: readonly Correction[],
@@ -219,8 +219,8 @@ async function rulesByError({ records }: Team, state: SkillState, book: RuleBook
   return found;
 }
 
-/** Takes back what `noteCorrections` counted, when an entry's tag or date turns out to have been wrong. */
-export async function unnoteCorrection(
+/** Takes back what `countCorrections` counted, when an entry's tag or date turns out to have been wrong. */
+export async function uncountCorrection(
   team: Team,
   workspace: Workspace,
   { id, skill, source, date }: Correction,

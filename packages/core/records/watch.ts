@@ -3,7 +3,7 @@ import { chanceOfFewerPasses } from "#core/base";
 import { passRate, Tally, tallyOf } from "#core/checks";
 
 export const LISTED = 10;
-export const CLEARLY = 0.05;
+export const P_VALUE_LIMIT = 0.05;
 
 /** Whether the mistake that a promotion answered has come back. Unlike the watch, it has no end. */
 export const Recurrence = z.object({
@@ -70,6 +70,8 @@ export function fixedIn(edit: { decision: Decided } | undefined): string[] {
 /** The assertions that an edit clearly improved in the sandbox; or, if none is clear alone, all that it improved. */
 export function fixedBy(sandbox: Record<"before" | "after", readonly Tally[]>): string[] {
   const improved = sandbox.after.filter((after) => passRate(after) > passRate(tallyOf(sandbox.before, after.id)));
-  const clear = improved.filter((after) => chanceOfFewerPasses(tallyOf(sandbox.before, after.id), after) <= CLEARLY);
+  const clear = improved.filter(
+    (after) => chanceOfFewerPasses(tallyOf(sandbox.before, after.id), after) <= P_VALUE_LIMIT,
+  );
   return (clear.length > 0 ? clear : improved).map(({ id }) => id);
 }

@@ -1,4 +1,4 @@
-// Hawking: the sources, notes and claims of one question, and the brief that is written from them.
+// The sources, notes and claims of one question, and the brief that is written from them.
 
 export { Brief, Findings, writeBrief } from "./brief.js";
 export { ResearchContext, spentOn, whyNoModel } from "./context.js";

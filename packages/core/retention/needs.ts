@@ -23,7 +23,7 @@ export async function needsOf(team: Team): Promise<Needs> {
   const states = await skillStates.list(records);
   return {
     work: new Set([
-      ...open.map(({ value }) => value.subject),
+      ...open.map(({ value }) => value.target),
       ...(await unfinishedTrials(records)).map(({ sweep }) => sweep),
     ]),
     outputs: new Set([

@@ -1,4 +1,4 @@
-// Typed tables over the Records port, the names of the collections, and the stored format.
+// Typed tables over the Records port, durable tasks, the names of the collections, and the stored format.
 
 export { BlobCache } from "./blob-cache.js";
 export {

@@ -4,7 +4,7 @@ import type { Collection } from "./keys.js";
 import { retryOnConflict, Table } from "./table.js";
 import { findTask, type Task, type TaskKind, taskId, tasks } from "./tasks.js";
 
-type Fields = Partial<Omit<Task, "kind" | "subject">>;
+type Fields = Partial<Omit<Task, "kind" | "target">>;
 
 const pointer = z.string().transform((): Fields => ({}));
 const lease = z.object({ until: z.string() }).transform(({ until }): Fields => ({ dueAt: until, claims: 1 }));
@@ -39,7 +39,7 @@ export async function migrate(records: Records): Promise<void> {
   for (const { kind, table } of SOURCES)
     await retryOnConflict(async () => {
       for (const row of await table.list(records)) {
-        const task = { kind, subject: row.id, addedAt: "", dueAt: "", claims: 0, ...row.value };
+        const task = { kind, target: row.id, addedAt: "", dueAt: "", claims: 0, ...row.value };
         const isKnown = (await findTask(records, kind, row.id)) !== undefined;
         await records.transact([table.delete(row), ...(isKnown ? [] : [tasks.put(taskId(kind, row.id), task)])]);
       }

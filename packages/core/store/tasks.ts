@@ -12,7 +12,7 @@ export const EXECUTION_MINUTES = 30;
 export const Task = z.object({
   kind: z.enum(["trial", "revert", "research", "run", "announce", "deliver"]),
   /** The id of the trial, research, run or event. For a revert, the skill's name. */
-  subject: z.string(),
+  target: z.string(),
   addedAt: z.string(),
   /** Until then it is left to whoever added or claimed it. Empty when it is due at once, whatever the clock says. */
   dueAt: z.string(),
@@ -29,20 +29,20 @@ interface Store {
   clock: Clock;
 }
 
-export function taskId(kind: TaskKind, subject: string): string {
-  return `${kind}#${subject}`;
+export function taskId(kind: TaskKind, target: string): string {
+  return `${kind}#${target}`;
 }
 
-/** It takes the place of any earlier task on the same subject. With `minutes`, the caller has that long to do it itself. */
+/** It takes the place of any earlier task on the same target. With `minutes`, the caller has that long to do it itself. */
 export function addTask(
   { clock }: Pick<Store, "clock">,
   kind: TaskKind,
-  subject: string,
+  target: string,
   { minutes, event }: { minutes?: number; event?: DomainEvent } = {},
 ): RecordWrite {
   const addedAt = clock.now();
   const dueAt = minutes === undefined ? "" : addMinutes(addedAt, minutes);
-  return tasks.overwrite(taskId(kind, subject), { kind, subject, addedAt, dueAt, claims: 0, event });
+  return tasks.overwrite(taskId(kind, target), { kind, target, addedAt, dueAt, claims: 0, event });
 }
 
 /** Of two workers that claim a task as it was read, one gets a ConflictError. */
@@ -52,19 +52,19 @@ export function claimTask({ clock }: Pick<Store, "clock">, row: Row<Task>, minut
 }
 
 /** Extends an execution's claim. A task that has been added anew since is left for its next execution to claim. */
-export async function renewTask({ records, clock }: Store, kind: TaskKind, subject: string): Promise<void> {
-  const row = await findTask(records, kind, subject);
+export async function renewTask({ records, clock }: Store, kind: TaskKind, target: string): Promise<void> {
+  const row = await findTask(records, kind, target);
   if (row === undefined || row.value.claims === 0) return;
   const dueAt = addMinutes(clock.now(), EXECUTION_MINUTES);
   await tryWrite(records, [tasks.put(row.id, { ...row.value, dueAt }, row)]);
 }
 
-export function finishTask(kind: TaskKind, subject: string): RecordWrite {
-  return tasks.remove(taskId(kind, subject));
+export function finishTask(kind: TaskKind, target: string): RecordWrite {
+  return tasks.remove(taskId(kind, target));
 }
 
-export function findTask(records: Records, kind: TaskKind, subject: string): Promise<Row<Task> | undefined> {
-  return tasks.get(records, taskId(kind, subject));
+export function findTask(records: Records, kind: TaskKind, target: string): Promise<Row<Task> | undefined> {
+  return tasks.get(records, taskId(kind, target));
 }
 
 export async function listTasks(records: Records, kind: TaskKind): Promise<Row<Task>[]> {

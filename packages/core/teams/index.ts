@@ -46,7 +46,7 @@ export {
 } from "./profile.js";
 export { RateLimiter } from "./rate-limiter.js";
 export { NEXT_SWEEP, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
-export { type Hosted, openTeam, type Service, Task } from "./service.js";
+export { BackgroundWork, type Hosted, openTeam, type Service } from "./service.js";
 export { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "./sessions.js";
 export { stopIfInterrupted, type Team } from "./team.js";
 export { addUsage, describeOverBudget, monthlyRoom, refuseForMonth, Spending, spendingOf } from "./usage.js";

@@ -103,7 +103,7 @@ export async function deliverDue(hosted: Deliverer): Promise<void> {
   for (const task of due.sort((a, b) => a.value.addedAt.localeCompare(b.value.addedAt))) {
     const destination = await destinations.get(records, ONLY);
     if (signal.aborted || isPaused(destination, clock.now())) return;
-    const { subject: id, event, addedAt, claims } = task.value;
+    const { target: id, event, addedAt, claims } = task.value;
     if (event === undefined || destination === undefined || destination.value.stoppedAt) {
       await records.transact([finishTask("deliver", id)]);
       continue;

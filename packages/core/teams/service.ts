@@ -3,12 +3,12 @@ import type { Clock, Courier, ModelNames, Records, Secrets } from "#core/base";
 import { liveProfile, type Profile } from "./profile.js";
 import type { Team } from "./team.js";
 
-/** Work that is done in the background, at least once. */
-export const Task = z.union([
+/** A message on a service's queue, for work that is done in the background at least once. */
+export const BackgroundWork = z.union([
   z.object({ kind: z.enum(["run", "screen"]), id: z.string() }),
   z.object({ kind: z.enum(["deliver", "erase", "forget"]) }),
 ]);
-export type Task = z.infer<typeof Task>;
+export type BackgroundWork = z.infer<typeof BackgroundWork>;
 
 /** A home for many teams. */
 export interface Service {
@@ -24,7 +24,7 @@ export interface Service {
   team(name: string, models?: ModelNames): Team;
   /** Where the database keeps what was deleted until it is told not to. */
   flushDeletions?(): void;
-  queue(team: string, task: Task): Promise<void>;
+  queue(team: string, task: BackgroundWork): Promise<void>;
 }
 
 /** One of a service's teams, with its profile as it stood when it was opened. */

@@ -1,5 +1,5 @@
 import { currentName, getSkillState, getTrial } from "#core/records";
-import { findTask, retryOnConflict, tasks } from "#core/store";
+import { claimTask, findTask, retryOnConflict, tasks } from "#core/store";
 import type { Team } from "#core/teams";
 import { whyNotEditable } from "#core/trials/editing";
 import { judgeBreaker, livePromotions, needsRevert, redateWatches } from "#core/watch";
@@ -12,21 +12,24 @@ export async function enforceWatches(team: Team): Promise<TrialReport[]> {
   return revertTripped(team, (await Workspace.current(team)).skills, true);
 }
 
-/** The same, but it leaves a revert that is under way, which a stream of corrections would otherwise keep restarting. */
+/** Starts the revert of each tripped promotion unless it is running, since a stream of corrections would keep restarting it. */
 export async function startTrippedReverts(team: Team, skills?: readonly Skill[]): Promise<TrialReport[]> {
   return revertTripped(team, skills ?? (await Workspace.current(team)).skills, false);
 }
 
 /** Starts a revert that a crash cut off, or whose edit was not in its skill at the time and has come back. */
-export function resumeRevert(team: Team, workspace: Workspace, subject: string): Promise<void> {
+export function resumeRevert(team: Team, workspace: Workspace, target: string): Promise<void> {
   const { records } = team;
   return retryOnConflict(async () => {
-    const task = await findTask(records, "revert", subject);
-    const name = await currentName(records, workspace, subject);
+    const task = await findTask(records, "revert", target);
+    const name = await currentName(records, workspace, target);
     const skill = workspace.findSkill(name);
     if (skill) await startTrippedReverts(team, [skill]);
     const { state } = await getSkillState(records, name);
-    if (task && !state.promotions.some(needsRevert)) await records.transact([tasks.delete(task)]);
+    if (task === undefined) return;
+    if (!state.promotions.some(needsRevert)) await records.transact([tasks.delete(task)]);
+    // The claim leaves it due, and only marks it as tried.
+    else if (task.value.claims === 0) await records.transact([claimTask(team, task, 0)]);
   });
 }
 

@@ -1,4 +1,15 @@
-import { getTrial, isTesting, type Trial, trials } from "#core/records";
+import { contentId, type RecordWrite } from "#core/base";
+import {
+  getSkillState,
+  getTrial,
+  isTesting,
+  moveRules,
+  type SkillState,
+  skillStates,
+  type Trial,
+  trials,
+  trialsByTime,
+} from "#core/records";
 import {
   addTask,
   claimTask,
@@ -10,9 +21,13 @@ import {
   type Row,
   retryOnConflict,
   tasks,
+  timeKey,
   tryWrite,
+  withRevision,
 } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
+import type { Skill, Workspace } from "#core/workspace";
+import type { Plan } from "./plan.js";
 
 // A trial has a task from when it is stored until it is done. The task is claimed when an execution starts.
 
@@ -48,7 +63,7 @@ export async function resumeTrials(team: Team): Promise<void> {
   for (const task of await listTasks(team.records, "trial")) {
     if (task.value.claims === 0 || !isDue(team, task)) continue;
     stopIfInterrupted(team);
-    const row = await getTrial(team.records, task.value.subject);
+    const row = await getTrial(team.records, task.value.target);
     if (row.value.stage === "done") await finishIfDone(team, row.id);
     else await restartTrial(team, row);
   }
@@ -56,9 +71,7 @@ export async function resumeTrials(team: Team): Promise<void> {
 }
 
 export async function startWaitingTrials(team: Team): Promise<void> {
-  const unclaimed = (await listTasks(team.records, "trial")).flatMap(({ value }) =>
-    value.claims ? [] : value.subject,
-  );
+  const unclaimed = (await listTasks(team.records, "trial")).flatMap(({ value }) => (value.claims ? [] : value.target));
   const waiting = await trials.findMany(team.records, unclaimed);
   for (const trial of waiting.sort((a, b) => Number(isTesting(a)) - Number(isTesting(b)))) {
     stopIfInterrupted(team);
@@ -77,9 +90,116 @@ export function finishIfDone({ records }: Team, trial: string): Promise<void> {
 
 /** The ids of the trials that an execution is at work on. */
 export async function runningTrials(team: Team): Promise<string[]> {
-  return (await listTasks(team.records, "trial")).flatMap((task) => (isClaimed(team, task) ? task.value.subject : []));
+  return (await listTasks(team.records, "trial")).flatMap((task) => (isClaimed(team, task) ? task.value.target : []));
 }
 
 async function hasRoom(team: Team): Promise<boolean> {
   return (await runningTrials(team)).length < team.workflows.atOnce;
+}
+
+/** Stores a new trial of a skill. Null when another sweep has just opened one. */
+export async function openTrial(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  plan: Plan,
+  { sweep, kind }: Pick<Trial, "sweep" | "kind">,
+): Promise<Trial | null> {
+  const previous = plan.latest?.id ?? null;
+  const trial: Trial = {
+    ...newTrial(team, workspace, skill, { kind, sweep, previous, fingerprint: plan.fingerprint, model: plan.model }),
+    limits: plan.limits,
+    rules: plan.rules.map(({ id, text, source }) => ({ id, text, source })),
+    unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
+    evidence: plan.evidence,
+  };
+  return (await storeAsLatest(team, trial, previous, [addTask(team, "trial", trial.id)], plan.caseKeys)) ? trial : null;
+}
+
+export function newTrial(
+  { clock }: Team,
+  { snapshot }: Workspace,
+  { name, path, hash }: Skill,
+  { previous, ...given }: Pick<Trial, "kind" | "sweep" | "fingerprint" | "model"> & { previous: string | null },
+): Trial {
+  return {
+    ...given,
+    id: contentId("t", name, given.fingerprint, previous),
+    skill: name,
+    createdAt: clock.now(),
+    snapshot,
+    path,
+    base: hash,
+    limits: null,
+    rules: [],
+    unproven: [],
+    evidence: [],
+    requests: [],
+    stage: "propose",
+    attempt: 1,
+    candidates: [],
+    files: [],
+    ending: null,
+    draft: null,
+    verdict: null,
+    reason: "",
+    resumeAt: null,
+    approval: null,
+    promotedAt: null,
+    revert: null,
+  };
+}
+
+/** False, with nothing written, if the latest trial is no longer `previous`. */
+export function storeAsLatest(
+  { records }: Team,
+  trial: Trial,
+  previous: string | null,
+  writes: readonly RecordWrite[],
+  caseKeys: readonly string[] = [],
+): Promise<boolean> {
+  return retryOnConflict(async () => {
+    const { state, row } = await getSkillState(records, trial.skill);
+    if (state.latestTrial !== previous) return false;
+    await records.transact([
+      trials.put(trial.id, trial),
+      trialsByTime.put(timeKey(trial.createdAt, trial.id), trial.id),
+      skillStates.put(trial.skill, { ...state, latestTrial: trial.id, split: extendSplit(state.split, caseKeys) }, row),
+      ...writes,
+    ]);
+    return true;
+  });
+}
+
+/** Marks rules that the skill already holds as live, and lets go of the corrections behind them. */
+export async function creditRules(team: Team, skill: Skill, { alreadySaid }: Plan): Promise<void> {
+  for (const { id, source, corrections } of alreadySaid) {
+    await retryOnConflict(async () => {
+      const { state, row } = await getSkillState(team.records, skill.name);
+      const evidence = state.evidence.filter((each) => source !== "person" || !corrections.includes(each));
+      await team.records.transact(
+        withRevision([
+          skillStates.put(skill.name, { ...state, evidence }, row),
+          ...(await moveRules(team.records, [id], skill.name, "live")),
+        ]),
+      );
+    });
+  }
+}
+
+function unprovenAfter({ verdict, unproven, candidates }: Trial): string[] {
+  if (verdict === "promoted" || verdict === "rejected") return [];
+  const tested = candidates.filter(({ decision }) => decision !== null);
+  const won = tested.flatMap(({ decision, rules }) => (decision?.finding === "better" ? rules : []));
+  return [...new Set([...unproven, ...tested.flatMap(({ rules }) => rules)])].filter((id) => !won.includes(id));
+}
+
+/** Deals new cases to the smaller side. A case never changes sides, even if it is removed and comes back. */
+export function extendSplit(split: SkillState["split"], keys: readonly string[]): SkillState["split"] {
+  const [training, heldOut] = [[...split.training], [...split.heldOut]];
+  const present = (side: readonly string[]): number => side.filter((key) => keys.includes(key)).length;
+  for (const key of keys.filter((each) => !training.includes(each) && !heldOut.includes(each)).sort()) {
+    (present(heldOut) <= present(training) ? heldOut : training).push(key);
+  }
+  return { training, heldOut };
 }

@@ -1,4 +1,4 @@
-// Verify: follows each action for 90 days, and rolls back those that did harm.
+// Follows each action for 90 days, and rolls back those that did harm.
 
 export { Flag, flagsOf } from "./attention.js";
 export { ActionStatus, checked, statusOf } from "./checks.js";

@@ -8,13 +8,14 @@ import { plural } from "#core/text";
 import { withScores } from "./scores.js";
 
 /** Stricter than the usual 5%, because the breaker looks again after every output. */
-const CLEARLY = 0.025;
+const P_VALUE_LIMIT = 0.025;
 const BUSY_CORRECTIONS_A_WEEK = 2;
 /** With fewer real outputs than this from before the edit, the sandbox's rate for the old text stands in. */
 const ENOUGH_HISTORY = 5;
 
 export type BreakerVerdict = { errors: string[] } & ({ tripped: false } | { tripped: true; reason: string });
 
+/** Trips when the corrections and failing outputs since the promotion reach the watch's limit. */
 export function judgeBreaker(watch: Watch): BreakerVerdict {
   const suspect = watch.production.after
     .filter((tally) => showsHarm(watch, tally) || showsNoGain(watch, tally))
@@ -32,7 +33,7 @@ export function judgeBreaker(watch: Watch): BreakerVerdict {
   return { tripped: true, errors, reason: `${parts.filter(Boolean).join(" and ")} since it went live` };
 }
 
-/** A revert that has failed, or has kept lines, is left to the person who was told. */
+/** A blocked revert is retried. One that failed otherwise, or kept protective lines, waits for a person. */
 export function needsRevert(watch: Watch): boolean {
   return (!watch.alarmed || watch.isBlocked) && watch.kept === null && judgeBreaker(watch).tripped;
 }
@@ -53,7 +54,7 @@ export function errorLimit(usualLimit: number, correctionsAWeek: number, watchDa
 function showsHarm(watch: Watch, now: Tally): boolean {
   const before = tallyOf(watch.production.before, now.id);
   const reference = before.total >= ENOUGH_HISTORY ? before : tallyOf(watch.sandbox.before, now.id);
-  return !(passRate(now) >= passRate(before)) && chanceOfFewerPasses(now, reference) <= CLEARLY;
+  return !(passRate(now) >= passRate(before)) && chanceOfFewerPasses(now, reference) <= P_VALUE_LIMIT;
 }
 
 function showsNoGain(watch: Watch, now: Tally): boolean {
@@ -62,7 +63,7 @@ function showsNoGain(watch: Watch, now: Tally): boolean {
   const wasToBeFixed = passRate(promised) > passRate(was);
   return (
     wasToBeFixed &&
-    chanceOfFewerPasses(now, promised) <= CLEARLY &&
+    chanceOfFewerPasses(now, promised) <= P_VALUE_LIMIT &&
     passRate(now) <= passRate(before.total > 0 ? before : was)
   );
 }
@@ -91,7 +92,7 @@ export function withCorrection(
   const { id, date } = correction;
   const counted = state.promotions.map((watch) => {
     if (watch.trial !== newest?.trial || !countsAgainst(watch, correction, timeZone)) return watch;
-    // Some may turn out to be repeats, so more are kept than it takes.
+    // More than the limit are kept, because some may later turn out to be repeats.
     const corrections = [...new Set([...watch.corrections, id])].slice(0, watch.limit + KEPT.spareCorrections);
     return { ...watch, corrections };
   });

@@ -65,7 +65,7 @@ type Input = z.infer<typeof Input>;
 export type StepOutput = Execution & { stage: Stage };
 export type StepHandler = (team: Team, input: unknown) => Promise<StepOutput>;
 
-/** Every Task of the workflow. Each home binds this same table to its own way of running code. */
+/** The code of each Task state. Lambda and the local interpreter both run it. */
 export const STEPS = {
   Load: handler(async (_, row) => row.value.stage),
   Propose: atStage("propose", propose),
@@ -132,7 +132,7 @@ async function afterError(team: Team, row: Row<Trial>, error: unknown): Promise<
   if (now.value.attempt !== attempt) return "done";
   // A second delivery of this step got there first.
   if (error instanceof ConflictError) return now.value.stage === stage ? "done" : now.value.stage;
-  // A live edit keeps its verdict, so only a failed execution can tell of this.
+  // The edit is live and keeps its verdict, so the execution fails to report the error.
   if (stage === "check") throw error;
   if (isTesting(now.value)) return stop(team, now, { verdict: "failed", reason: asReason(error.message) }, stage);
   return recordFailure(team, now, error.message);

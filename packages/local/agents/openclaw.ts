@@ -10,7 +10,7 @@ import type { Environment } from "#models/catalogue";
 import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
 import type { Agent, GatewayConnection, Health, HookChange, HookRequest, InstalledHooks, Place } from "./agent.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "./openclaw-owners.js";
-import { builtHook, firstIn, userHome, WORKER } from "./paths.js";
+import { builtHook, builtWorker, firstIn, userHome } from "./paths.js";
 import { type Part, readToolSettings, removeIfEmpty, setPart } from "./settings-file.js";
 import type { SettingsText } from "./settings-text.js";
 
@@ -46,7 +46,7 @@ async function set({ env, root }: Place, { isWanted, keepsAll, owners }: HookReq
   await refuseOthersHook(hook);
   const configuredOwners = ownersIn(settings.get([]));
   const cause = isWanted ? whyNotEnabled(settings) : undefined;
-  const connection = { root, node: process.execPath, worker: WORKER, keepsAll, owners, configuredOwners };
+  const connection = { root, node: process.execPath, worker: builtWorker(), keepsAll, owners, configuredOwners };
   const earlier = await readHook(hook);
   const changes = [
     cause === undefined && (await setPart(env, part, isWanted)),

@@ -4,13 +4,17 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "#models/catalogue";
 
-const DIST = join(dirname(createRequire(import.meta.url).resolve("darwin-loop/package.json")), "dist");
-
 // Users' settings name these built files, so they must never move.
-export const WORKER = join(DIST, "packages", "cli", "hooks", "worker", "main.js");
+function built(path: string): string {
+  return join(dirname(createRequire(import.meta.url).resolve("darwin-loop/package.json")), "dist", path);
+}
+
+export function builtWorker(): string {
+  return built("packages/cli/hooks/worker/main.js");
+}
 
 export function builtHook(agent: string): string {
-  return join(DIST, "hooks", `darwin-${agent}.cjs`);
+  return built(`hooks/darwin-${agent}.cjs`);
 }
 
 export function userHome(env: Environment): string {

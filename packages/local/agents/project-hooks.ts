@@ -9,7 +9,7 @@ import { rowOf, stringOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
 import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
 import type { Health, Hooks } from "./agent.js";
-import { builtHook, WORKER } from "./paths.js";
+import { builtHook, builtWorker } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";
 import type { JsonPath, SettingsText } from "./settings-text.js";
 
@@ -67,7 +67,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
 }
 
 function hooksPart(agent: string, { guardedTools }: Dialect, path: string, root: string, keepsAll: boolean): Part {
-  const words = [process.execPath, builtHook(agent), WORKER, root, ...(keepsAll ? [] : [CORRECTIONS_ONLY])];
+  const words = [process.execPath, builtHook(agent), builtWorker(), root, ...(keepsAll ? [] : [CORRECTIONS_ONLY])];
   const run = words.map(shellQuote).join(" ");
   const gone = { systemMessage: `Darwin's hook could not start. Run darwin connect ${agent} again.` };
   const wanted = EVENTS.map((event) => {

@@ -1,4 +1,4 @@
-// The agents that Darwin works with, one module each. Code outside this folder loops over them, and names none.
+// The agents that Darwin works with, one module each. Code that connects, checks or runs an agent loops over them.
 import type { Agent, HookProfile, InstalledHooks, Place } from "./agent.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";

@@ -3,7 +3,7 @@ import type { Execution, ResearchExecution } from "#core/base";
 import { findRun, performRun } from "#core/jobs/upkeep";
 import { publishCorrections } from "#core/memory";
 import { getTrial, isTesting } from "#core/records";
-import type { Hosted, Task, Team } from "#core/teams";
+import type { BackgroundWork, Hosted, Team } from "#core/teams";
 import type { LocalContext } from "#models/local/cache";
 import { Background } from "../adapters/background.js";
 import { libraryFor } from "../adapters/local-library.js";
@@ -67,7 +67,7 @@ export class FolderService {
     return this.background.track(changing.finally(release));
   }
 
-  private async queue(task: Task): Promise<void> {
+  private async queue(task: BackgroundWork): Promise<void> {
     if (task.kind !== "run") return;
     const { team } = this.hosted;
     await noteAsOwn(team, { run: task.id });

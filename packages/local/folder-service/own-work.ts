@@ -47,7 +47,7 @@ async function endRun(team: Team, id: string): Promise<void> {
   await team.records.transact([finishTask("run", id)]);
   if (state !== "cancelled") return;
   for (const task of await listTasks(team.records, "trial")) {
-    const row = await getTrial(team.records, task.value.subject);
+    const row = await getTrial(team.records, task.value.target);
     if (row.value.sweep === id) await restartTrial(team, row);
   }
 }

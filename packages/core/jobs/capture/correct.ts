@@ -27,7 +27,8 @@ import { RequestText } from "./request.js";
 import type { Screen } from "./screen.js";
 
 const TITLE_LENGTH = 72;
-const AWAITED = "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
+const SCREENING_PENDING =
+  "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
 
 const words = z
   .string()
@@ -70,7 +71,7 @@ export interface Sender {
   /** Idempotency keys. Any one of these, seen before, marks a repeat. */
   keys: readonly string[];
   /** Whether anyone would read an error. If not, a wrong skill is kept and warned of, so that nothing is lost. */
-  hearsErrors: boolean;
+  rejectsUnknownSkill: boolean;
   /** A command in a folder, where no work goes on in the background. */
   isLocal?: boolean;
 }
@@ -80,7 +81,7 @@ export async function correct(
   team: Team,
   input: z.input<typeof NewCorrection>,
   screen?: Screen,
-  { sentBy, keys, hearsErrors = true, isLocal }: Partial<Sender> = { isLocal: true },
+  { sentBy, keys, rejectsUnknownSkill = true, isLocal }: Partial<Sender> = { isLocal: true },
 ): Promise<CorrectResult> {
   const { error, fix, agent, request, madeAt, skill: typed } = readCorrection(input);
   const workspace = await Workspace.current(team);
@@ -91,7 +92,7 @@ export async function correct(
   }
   const said = { agent: agent || null, error, fix: fix || null };
   const named = typed?.trim() || (await skillMatcherFor(workspace))({ title: null, ...said }).skill;
-  const { tag, skill, warning: wrongSkill } = tagFor(workspace, named ?? "", hearsErrors);
+  const { tag, skill, warning: wrongSkill } = tagFor(workspace, named ?? "", rejectsUnknownSkill);
   const now = team.clock.now();
   const { date, at } = dating(madeAt ?? now, now, workspace.timeZone);
   const title = shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH);
@@ -110,11 +111,11 @@ export async function correct(
   );
 
   const isReworded = recorded.id !== id && (await hasOtherWords(team, recorded.id, content));
-  const isAwaited = !isReworded && (await screen?.(recorded.id));
+  const isScreeningPending = !isReworded && (await screen?.(recorded.id));
   const held = isReworded ? null : await whyHeld(team, workspace, recorded.id);
   const warnings = isReworded
     ? [`This repeats the delivery of ${recorded.id} with other words, which were not stored.`]
-    : [wrongSkill, held ?? (isAwaited && AWAITED)];
+    : [wrongSkill, held ?? (isScreeningPending && SCREENING_PENDING)];
   const warning = [...warnings, unknownFieldsIn(input)].filter(Boolean).join(" ");
 
   // A service must answer quickly: it writes ERRORS.md at the next pull, and its tick takes up any other revert.
@@ -150,7 +151,7 @@ function dating(madeAt: string, now: string, timeZone: string): { date: string |
   return { date: dayOf(at, timeZone), at };
 }
 
-/** What consolidation will find. */
+/** Why its rule will be held for approval, or null if it won't be. */
 async function whyHeld(team: Team, workspace: Workspace, id: string): Promise<string | null> {
   const correction = await corrections.find(team.records, id);
   if (correction === undefined) return null;
@@ -159,11 +160,11 @@ async function whyHeld(team: Team, workspace: Workspace, id: string): Promise<st
   return rule ? whyNotTold(rule, correction.skill) : null;
 }
 
-/** A workspace with no skills yet is only a log, so any plain name is taken. Otherwise a wrong one is a typo. */
+/** With no skills yet, any plain name is accepted. Otherwise an unknown name is treated as a typo. */
 function tagFor(
   workspace: Workspace,
   typed: string,
-  hearsErrors: boolean,
+  rejectsUnknownSkill: boolean,
 ): { tag: string | null; skill?: Skill; warning?: string } {
   if (typed === "") return { tag: null };
   if (isStandingName(typed)) return { tag: typed };
@@ -172,7 +173,8 @@ function tagFor(
   const isPlain = /^[\p{L}\d][\p{L}\d_.-]*$/u.test(typed) && redact(typed) === typed;
   if (workspace.skills.length === 0 && isPlain) return { tag: typed };
   const problem = redact(workspace.describeUnknownSkill(typed));
-  if (hearsErrors) throw new InputError(`${problem} Nothing was recorded. Leave out the skill to correct every agent.`);
+  if (rejectsUnknownSkill)
+    throw new InputError(`${problem} Nothing was recorded. Leave out the skill to correct every agent.`);
   const tag = redact(typed).replace(/[^\p{L}\d_.-]+/gu, "-");
   return { tag, warning: `${problem} It is stored under "${tag}", and "darwin assign" can move it.` };
 }

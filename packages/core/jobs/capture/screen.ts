@@ -10,7 +10,7 @@ const SECONDS = { folder: 60, service: 8 };
 /** Puts a correction that was just stored to the editor model. True if its rule is still to wait for the answer. */
 export type Screen = (correction: string) => Promise<boolean>;
 
-/** For a webhook, which can't wait. If the task is lost, the next boot text or consolidation asks. */
+/** For a webhook, which can't wait. If the message is lost, the next boot text or consolidation asks. */
 export function screenLater({ service, name, team }: Hosted): Screen {
   return async (id) => {
     await service.queue(name, { kind: "screen", id }).catch((error: unknown) => team.progress.warn(messageOf(error)));
@@ -22,13 +22,13 @@ export function screenLater({ service, name, team }: Hosted): Screen {
 export function screenSoon(hosted: Hosted): Screen {
   const seconds = hosted.service.root ? SECONDS.folder : SECONDS.service;
   return async (id) => {
-    const isAwaited = await screenCorrection(hosted.team, id, {
+    const isScreeningPending = await screenCorrection(hosted.team, id, {
       budget: { id: randomUUID() },
       seconds,
       isHurried: true,
     });
-    if (isAwaited) await screenLater(hosted)(id);
-    return isAwaited;
+    if (isScreeningPending) await screenLater(hosted)(id);
+    return isScreeningPending;
   };
 }
 

@@ -51,7 +51,7 @@ async function decideHeld(team: Team, id: string, isApproved: boolean): Promise<
     await correct(team, readCorrection(held), undefined, {
       sentBy: held.sentBy,
       keys: [`${id} ${held.at}`],
-      hearsErrors: false,
+      rejectsUnknownSkill: false,
     });
   await team.records.transact([heldCorrections.remove(id)]);
   return { correction: { ...held, isApproved } };

@@ -1,4 +1,4 @@
-// Use cases that work on the signal: scoring, harvests, sweeps, discovery and verification.
+// Use cases that measure and improve skills: scoring, harvests, sweeps, discovery and verification.
 
 export { CalibrateResult, calibrate } from "./calibrate.js";
 export { DiscoverResult, discover } from "./discover.js";

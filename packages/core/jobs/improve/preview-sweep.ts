@@ -11,9 +11,9 @@ import {
   forEachSkill,
   isToBeShortened,
   noTrial,
+  resultWithoutNewTrial,
   type SweepOptions,
   type SweepResult,
-  standingResult,
 } from "./sweep.js";
 
 /** Says what a sweep would try. It changes no file, record or queue, and calls no model. */
@@ -28,7 +28,7 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     if (blocked) return blocked;
     if (isToBeShortened(team, workspace, plan, options))
       return noTrial(skill, "unchanged", "Would look for lines to shorten.");
-    const standing = await standingResult(team, skill, plan);
+    const standing = await resultWithoutNewTrial(team, skill, plan);
     if (standing) return standing;
     const setup = await setupFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
     const [cases, needed] = [casesOf(setup, plan.caseKeys), winsNeeded(FALSE_PROMOTION_RATE)];

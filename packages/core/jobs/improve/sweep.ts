@@ -57,6 +57,7 @@ export type SweepResult = z.infer<typeof SweepResult>;
 
 /** Brings the rules and the harvest up to date, takes the backup, and runs a trial for each skill with new evidence. */
 export async function sweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+  // An unknown skill is refused before any work is done.
   skillsOf(await Workspace.currentWithSettings(team), options);
   const reverts = await enforceWatches(team);
   const id = options.id ?? randomUUID();
@@ -128,8 +129,8 @@ async function sweepSkill(
   await creditRules(team, skill, planned);
   const kind = isToBeShortened(team, workspace, planned, options) ? "shortening" : "edit";
   const plan = kind === "edit" ? planned : { ...planned, fingerprint: `${planned.fingerprint} shorter` };
-  const standing = kind === "edit" ? await standingResult(team, skill, plan) : null;
-  if (standing) return standing;
+  const existing = kind === "edit" ? await resultWithoutNewTrial(team, skill, plan) : null;
+  if (existing) return existing;
   if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
     const stage = latest.value.resumeAt ?? latest.value.stage;
     const fresh = { sweep: options.id, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
@@ -161,7 +162,7 @@ export async function blockedResult(
   return noTrial(skill, "failed", `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`);
 }
 
-/** A shortening would take over the breaker's watch from the edit before it, so unasked it waits for that to end. */
+/** An automatic shortening waits until the last edit's watch ends, because it would replace that watch. */
 export function isToBeShortened(
   { clock }: Team,
   { settings }: Workspace,
@@ -176,7 +177,7 @@ export function isToBeShortened(
 }
 
 /** The result for a skill that needs no trial now; null for one that does. */
-export async function standingResult(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
+export async function resultWithoutNewTrial(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
   if (plan.rules.length > 0 || plan.evidence.length > 0) {
     const trial = plan.latest?.value;
     return trial?.fingerprint === plan.fingerprint &&

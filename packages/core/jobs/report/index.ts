@@ -1,4 +1,5 @@
-// Use cases that answer a question: status, the boot text, why, fitness and research.
+// Use cases that answer a question: status, the boot text, why and fitness. Research is started,
+// resumed and cancelled here too.
 
 export { bootText, DEFAULT_BUDGET, Reader } from "./boot.js";
 export { Fitness, fitness, fitnessFromRows, PastReading, pastReading } from "./fitness.js";

@@ -22,6 +22,7 @@ import {
   findTask,
   finishTask,
   getDocument,
+  isDue,
   listTasks,
   newId,
   putDocument,
@@ -157,7 +158,7 @@ export async function startResearch(
   if (sources && documents) throw new InputError("Give sources or documents, not both.");
   const running = await researches.getMany(
     team.records,
-    (await listTasks(team.records, "research")).map(({ value }) => value.subject),
+    (await listTasks(team.records, "research")).map(({ value }) => value.target),
   );
   const kept = documents?.map((each) => ({ ...each, text: redact(each.text) }));
   const own: Where = service.root === undefined ? { kind: "workspace" } : { kind: "folder", path: service.root };
@@ -186,8 +187,10 @@ export async function cancelResearch(team: Team, by: string, id: string): Promis
   return reportResearch(team, id);
 }
 
-/** For research whose execution was lost. */
+/** For research whose execution was lost. Someone may have taken it up since the tick found it. */
 export async function resumeResearch(team: Team, id: string): Promise<void> {
+  const task = await findTask(team.records, "research", id);
+  if (task === undefined || !isDue(team, task)) return;
   const { value: research } = await findResearch(team.records, id);
   if (research.state !== "running") await team.records.transact([finishTask("research", id)]);
   else if (research.attempt < MOST_ATTEMPTS) await runResearch(team, id);

@@ -2,6 +2,7 @@ import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type 
 import { screenCorrection } from "#core/jobs/capture";
 import { migrate, ONLY } from "#core/store";
 import {
+  type BackgroundWork,
   deliverDue,
   destinations,
   eraseTeam,
@@ -11,7 +12,6 @@ import {
   SERVICE,
   type Service,
   storeAndAnnounce,
-  type Task,
   teamNames,
 } from "#core/teams";
 import { redact, shorten } from "#core/text";
@@ -33,7 +33,7 @@ export async function fanOut(service: Service, queueTicks: (teams: string[]) => 
 export async function tickHosted(hosted: Hosted, jobs: Jobs): Promise<void> {
   const { team, name, service, profile } = hosted;
   const due = await tick(team, profile.paused ? { queue: async () => {} } : jobs);
-  for (const { kind, subject } of due) if (kind === "run") await service.queue(name, { kind, id: subject });
+  for (const { kind, target } of due) if (kind === "run") await service.queue(name, { kind, id: target });
   await queueForgetting(hosted);
   if (
     due.some(({ kind }) => kind === "deliver") &&
@@ -63,7 +63,7 @@ export async function runHostedJob({ team, profile }: Hosted, job: JobName): Pro
   }
 }
 
-export async function performTask(service: Service, name: string, task: Task): Promise<void> {
+export async function performInBackground(service: Service, name: string, task: BackgroundWork): Promise<void> {
   if (task.kind === "erase") await eraseTeam(service, name);
   const hosted = await openTeam(service, name);
   if (hosted === undefined) return task.kind === "erase" ? service.flushDeletions?.() : undefined;

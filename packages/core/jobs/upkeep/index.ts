@@ -9,8 +9,8 @@ export {
   rewriteForgotten,
   ToForget,
 } from "./forget.js";
-export { fanOut, performTask, runHostedJob, tickHosted } from "./hosted.js";
-export { Results } from "./jobs.js";
+export { fanOut, performInBackground, runHostedJob, tickHosted } from "./hosted.js";
+export { performJob, Results } from "./jobs.js";
 export {
   createTeam,
   issueAdminKey,

@@ -8,17 +8,20 @@ import { Workspace } from "#core/workspace";
 
 type Resume = (team: Team, due: readonly Task[], workspace: Workspace) => Promise<void>;
 
-/** What is done about the due tasks of each kind, in this order. Runs and deliveries are left to a service. */
-const RESUME: Partial<Record<TaskKind, Resume>> = {
+/** The backlog after an outage of the bus must not hold up other work. */
+const EVENTS_PER_TICK = 50;
+
+/** What is done about the due tasks of each kind, in this order. `tickHosted` queues runs and deliveries. */
+const RESUME: Record<Exclude<TaskKind, "run" | "deliver">, Resume> = {
   trial: resumeTrials,
-  revert: oneByOne((team, { subject }, workspace) => resumeRevert(team, workspace, subject)),
-  research: oneByOne((team, { subject }) => resumeResearch(team, subject)),
-  announce: oneByOne(async (team, { event }) => event && publishStored(team, event)),
+  research: oneByOne((team, { target }) => resumeResearch(team, target)),
+  announce: oneByOne(async (team, { event }) => event && publishStored(team, event), EVENTS_PER_TICK),
+  revert: oneByOne((team, { target }, workspace) => resumeRevert(team, workspace, target)),
 };
 
-function oneByOne(resume: (team: Team, task: Task, workspace: Workspace) => Promise<void>): Resume {
+function oneByOne(resume: (team: Team, task: Task, workspace: Workspace) => Promise<void>, limit?: number): Resume {
   return async (team, due, workspace) => {
-    for (const task of due) {
+    for (const task of due.slice(0, limit)) {
       stopIfInterrupted(team);
       await resume(team, task, workspace);
     }
@@ -42,11 +45,11 @@ export async function tick(team: Team, jobs: Jobs): Promise<Task[]> {
   return found;
 }
 
-/** Whether a tick would do anything. It changes nothing. */
+/** Whether a tick is called for. A revert that has been tried, and still can't be made, waits for the next job's tick. */
 export async function needsTick(team: Team, settings: ScheduleSettings): Promise<boolean> {
   return (
     due(settings, await getLastRuns(team.records), team.clock.now()).length > 0 ||
-    (await dueTasks(team)).some(({ kind }) => kind in RESUME)
+    (await dueTasks(team)).some(({ kind, claims }) => kind in RESUME && !(kind === "revert" && claims > 0))
   );
 }
 

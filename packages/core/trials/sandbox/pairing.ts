@@ -4,7 +4,7 @@ import type { Case } from "#core/formats";
 import type { Agreement } from "#core/records";
 import { redact, shorten } from "#core/text";
 import type { Evaluator, Scored } from "./evaluator.js";
-import type { PairedCase } from "./gate.js";
+import type { PairedCase } from "./significance.js";
 
 export interface Pairing {
   cases: PairedCase[];

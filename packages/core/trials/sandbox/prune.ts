@@ -1,5 +1,5 @@
 import type { Decision } from "#core/records";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, type PairedCase } from "./gate.js";
+import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, type PairedCase } from "./significance.js";
 
 /** Two won cases and none lost. A part that shows this much on one sample is worth the other samples. */
 const PROMISING = 1 / 4;

@@ -18,13 +18,13 @@ import { plural } from "#core/text";
 import { advance, conclude, rulesBehind, type Step } from "#core/trials";
 import { partsOf, protectedRules } from "#core/trials/editing";
 import {
+  ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
   judgeCandidate,
   judgeEarly,
   judgeShorter,
   openSetup,
   type PairedCase,
-  SECOND_SHARE,
   type TestSetup,
   winsNeeded,
 } from "#core/trials/sandbox";
@@ -32,12 +32,14 @@ import { readText } from "#core/workspace";
 import { candidateInPlay, winningRules } from "./sandbox.js";
 import { Results } from "./score.js";
 
-type Look = Decision | { spent: number };
+/** An interim test that doesn't decide gives the alpha that it used. */
+type TestResult = Decision | { spent: number };
 
+/** Tests the candidate, and then asks for more samples, tries a smaller edit, or concludes the trial. */
 export const gate: Step = async (team, stored) => {
   const setup = await openSetup(team, stored.value);
   const candidate = candidateInPlay(stored.value);
-  const decision = await look(team, stored.value, candidate, setup.sandbox.samples);
+  const decision = await testCandidate(team, stored.value, candidate, setup.sandbox.samples);
   if ("spent" in decision)
     return advance(team, stored, "sandbox", {
       candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent }),
@@ -70,7 +72,7 @@ export async function afterDecision(
 ): Promise<Stage> {
   const risks = [
     ...candidate.risks,
-    ...ruins(candidate),
+    ...unscoredRisks(candidate),
     ...(await undoesRefusal(team, stored.value, candidate, decision)),
   ];
   const decided = { ...candidate, decision, risks };
@@ -92,7 +94,12 @@ export async function afterDecision(
   return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, setup);
 }
 
-async function look({ blobs }: Team, trial: Trial, candidate: Candidate, samples: number): Promise<Look> {
+async function testCandidate(
+  { blobs }: Team,
+  trial: Trial,
+  candidate: Candidate,
+  samples: number,
+): Promise<TestResult> {
   if (candidate.results === null) throw new DarwinError(`Trial ${trial.id} reached the gate unscored.`);
   const results = await getDocument(blobs, Results, candidate.results);
   if (trial.kind === "shortening") {
@@ -108,9 +115,13 @@ async function look({ blobs }: Team, trial: Trial, candidate: Candidate, samples
   return { ...whole, reason: `${whole.reason} Against the rule alone: ${gain.reason}` };
 }
 
-function decide({ alpha, spentEarly, unscored }: Candidate, results: readonly PairedCase[], samples: number): Look {
+function decide(
+  { alpha, spentEarly, unscored }: Candidate,
+  results: readonly PairedCase[],
+  samples: number,
+): TestResult {
   const missing = unscored?.cases ?? 0;
-  // Nothing is plain while cases are missing, and more samples may bring them back.
+  // Don't decide early while cases are unscored: more samples may score them.
   if (spentEarly === null && samples > 1) return missing > 0 ? { spent: 0 } : judgeEarly(results, alpha);
   const decision = judgeCandidate(results, alpha, spentEarly ?? 0);
   return missing === 0
@@ -119,7 +130,7 @@ function decide({ alpha, spentEarly, unscored }: Candidate, results: readonly Pa
 }
 
 /** One case that only the edit has no result for may be a passing fault. More may be harm that the gate can't see. */
-function ruins({
+function unscoredRisks({
   unscored: { onEditAlone, onCurrentAlone } = { cases: 0, onEditAlone: 0, onCurrentAlone: 0 },
 }: Candidate): string[] {
   return onEditAlone > Math.max(1, onCurrentAlone)
@@ -152,5 +163,5 @@ async function leavesRoom(team: Team, setup: TestSetup, winner: Candidate): Prom
   const failing = scores
     .flat()
     .filter(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
-  return failing.length >= winsNeeded(SECOND_SHARE);
+  return failing.length >= winsNeeded(ALPHA_FOR_LATER_CANDIDATES);
 }

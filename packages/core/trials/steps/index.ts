@@ -1,8 +1,9 @@
 // The steps of the trial workflow, from proposing an edit to reverting it. Each can run twice.
 
+export { check } from "./check.js";
 export { draft } from "./draft.js";
 export { gate } from "./gate.js";
-export { check, promote } from "./promote.js";
+export { promote } from "./promote.js";
 export { propose } from "./propose.js";
 export { revert } from "./revert.js";
 export { sandbox } from "./sandbox.js";

@@ -1,5 +1,4 @@
 import { DarwinError } from "#core/base";
-import { publishRules } from "#core/memory";
 import {
   type Candidate,
   chosenCandidate,
@@ -10,12 +9,11 @@ import {
   type Trial,
   trials,
 } from "#core/records";
-import { getProfile, storeAndAnnounce, type Team } from "#core/teams";
-import { readSkillFile } from "#core/text";
-import { advance, changedSince, closeEvidence, rulesBehind, type Step, targetOf } from "#core/trials";
-import { refreshOffer, whyNotEditable } from "#core/trials/editing";
+import { getProfile, type Team } from "#core/teams";
+import { changedSince, closeEvidence, rulesBehind, type Step, targetOf } from "#core/trials";
+import { whyNotEditable } from "#core/trials/editing";
 import { startWatch } from "#core/watch";
-import { commit, readText, sanctioned, skillAtPath, Workspace } from "#core/workspace";
+import { commit, sanctioned, skillAtPath, Workspace } from "#core/workspace";
 
 const KEPT_PLACES = 1000;
 
@@ -114,24 +112,3 @@ async function latestEvidence({ records }: Team, { evidence }: Trial): Promise<s
   const times = (await corrections.getMany(records, evidence)).map(({ value }) => value.recordedAt);
   return times.sort().at(-1) ?? null;
 }
-
-/** The check that follows a promotion at once: the stored skill reads back, and is as well formed as it was. */
-export const check: Step = async (team, row) => {
-  const trial = row.value;
-  const before = readSkillFile(await readText(team.blobs, trial.base));
-  const after = readSkillFile(await readText(team.blobs, winner(trial).content));
-  const fault =
-    (before.warnings.length === 0 && after.warnings[0]?.message) ||
-    (before.body.unclosed === null &&
-      after.body.unclosed &&
-      `line ${after.body.unclosed.line} opens a block that never closes.`);
-  if (fault) {
-    const reason = `the edit left the skill malformed: ${fault.replace(/\.$/, "")}`;
-    return advance(team, row, "revert", { revert: { by: "check", reason, errors: [], at: null, failure: null } });
-  }
-  await publishRules(team);
-  if (trial.kind === "instructions") await refreshOffer(team);
-  const event = eventAbout("skill.promoted", trial, trial.reason);
-  await storeAndAnnounce(team, event, trials.put(row.id, { ...trial, stage: "done" }, row));
-  return "done";
-};

@@ -17,9 +17,9 @@ import { plural } from "#core/text";
 import { advance, conclude, end, whyUntestable } from "#core/trials";
 import { makeCandidate, objectTo, type Rated, rate, search, shortfall, winsOver } from "#core/trials/editing";
 import {
+  ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
   FALSE_PROMOTION_RATE,
-  SECOND_SHARE,
   type TestSetup,
   unbiasedCases,
   winsNeeded,
@@ -39,7 +39,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   const heldOut = (await unbiasedCases(team, trial, setup, state.split.heldOut)).filter(
     (key) => casesOf(setup, [key]).length > 0,
   );
-  const alpha = first ? SECOND_SHARE : FALSE_PROMOTION_RATE;
+  const alpha = first ? ALPHA_FOR_LATER_CANDIDATES : FALSE_PROMOTION_RATE;
   const untestable = whyUntestable(setup, winsNeeded(alpha));
   if (untestable && !first) return end(team, row, setup, untestable);
   if (heldOut.length < winsNeeded(alpha)) {

@@ -4,10 +4,10 @@ import type { Team } from "#core/teams";
 import { advance, type Step } from "#core/trials";
 import { makeCandidate, withRules } from "#core/trials/editing";
 import {
+  ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
   FALSE_PROMOTION_RATE,
   openSetup,
-  SECOND_SHARE,
   type TestSetup,
   unbiasedCases,
   winsNeeded,
@@ -16,7 +16,7 @@ import { proposeFewer } from "./propose-fewer.js";
 import { proposeSearch } from "./propose-search.js";
 import { proposeShorter } from "./propose-shorter.js";
 
-/** First the rules as they were worded, which costs nothing; then the editor's reflection on what still fails. */
+/** First tries the rules word for word, which costs nothing. Then asks the editor model to fix what still fails. */
 export const propose: Step = async (team, row) => {
   const setup = await openSetup(team, row.value);
   const { state } = await getSkillState(team.records, row.value.skill);
@@ -26,13 +26,28 @@ export const propose: Step = async (team, row) => {
   if (won) return proposeFewer(team, row, setup, state, won);
   const alone = nextRuleAlone(trial);
   if (alone)
-    return proposeRules(team, row, setup, state, [alone], SECOND_SHARE / (trial.candidates[0]?.rules.length ?? 1));
+    return proposeRules(
+      team,
+      row,
+      setup,
+      state,
+      [alone],
+      ALPHA_FOR_LATER_CANDIDATES / (trial.candidates[0]?.rules.length ?? 1),
+    );
   if (trial.candidates.length > 0 || trial.rules.length === 0) return proposeSearch(team, row, setup, state);
   const fresh = trial.rules.filter(({ id }) => !trial.unproven.includes(id));
   const byPersons = (rules: Trial["rules"]): Trial["rules"] => rules.filter(({ source }) => source === "person");
   const first = [byPersons(fresh), byPersons(trial.rules), fresh].find((rules) => rules.length > 0) ?? trial.rules;
-  const mayFollow = first.length > 1 || casesOf(setup, state.split.heldOut).length >= winsNeeded(SECOND_SHARE);
-  return proposeRules(team, row, setup, state, first, FALSE_PROMOTION_RATE - (mayFollow ? SECOND_SHARE : 0));
+  const mayTryAnother =
+    first.length > 1 || casesOf(setup, state.split.heldOut).length >= winsNeeded(ALPHA_FOR_LATER_CANDIDATES);
+  return proposeRules(
+    team,
+    row,
+    setup,
+    state,
+    first,
+    FALSE_PROMOTION_RATE - (mayTryAnother ? ALPHA_FOR_LATER_CANDIDATES : 0),
+  );
 };
 
 async function proposeRules(

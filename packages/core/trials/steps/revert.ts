@@ -59,7 +59,7 @@ export const revert: Step = async (team, stored) => {
   return stage;
 };
 
-/** Corrections may ask for a promoted rule in other words, which takes a model to tell. True if too few others are left. */
+/** True if the breaker no longer trips once a model has discounted the reworded repeats of the promoted rule. */
 async function wereRepeats(team: Team, { id, skill, revert }: Trial): Promise<boolean> {
   const workspace = await Workspace.current(team);
   if (!workspace.settingsError) {
@@ -79,11 +79,11 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   // A skill may have moved since.
   const edits = filesOf(trial).map((edit, index) => (index === 0 && skill ? { ...edit, path: skill.path } : edit));
   const stays = (line: string): boolean => mayKeepLines(trial) && isProtectedLine(trial, line);
-  const gone = (await allRules(team.records)).filter((rule) => {
+  const rejectedRules = (await allRules(team.records)).filter((rule) => {
     const isOwn = trial.kind === "edit" && candidate.rules.includes(rule.id);
     return stateFor(rule, name) === undefined ? isOwn : stateOf(rule, name) === "rejected";
   });
-  const all = await Promise.all(edits.map((edit) => undo(team, workspace, trial, edit, stays, gone)));
+  const all = await Promise.all(edits.map((edit) => undo(team, workspace, trial, edit, stays, rejectedRules)));
   // Of two files, a person may have taken the lines out of one already.
   const undos = all.some(({ shows }) => shows) ? all.filter(({ shows }) => shows) : all;
   const stuck = undos.find(({ change }) => change === null);
@@ -125,8 +125,8 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   const refusedLines = withRefusals(state.refusedLines, refused);
   const evidence = await gatherEvidence(team, workspace);
   const undone = [...evidence.undone, { agent: name, from: trial.promotedAt ?? at, until: at }];
-  const falling = rulesFallingWith(trial, candidate);
-  const spared = falling.filter((rule) => cause.by !== "person" && protectedRules(trial).includes(rule));
+  const toWithdraw = rulesFallingWith(trial, candidate);
+  const protectedOnes = toWithdraw.filter((rule) => cause.by !== "person" && protectedRules(trial).includes(rule));
   const promotions =
     kept.length > 0
       ? withWatch({ kept: "waiting", alarmed: false })
@@ -167,10 +167,10 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
       ...logged.records,
       skillStates.put(name, { ...state, promotions, refusedLines, refusedFixes }, stateRow),
       ...(await move(
-        falling.filter((rule) => !spared.includes(rule)),
+        toWithdraw.filter((rule) => !protectedOnes.includes(rule)),
         "withdrawn",
       )),
-      ...(await move(kept.length > 0 ? [] : spared, "tried")),
+      ...(await move(kept.length > 0 ? [] : protectedOnes, "tried")),
     ],
   };
 }
@@ -195,14 +195,14 @@ async function undo(
   { kind }: Trial,
   { path, base, content }: FileEdit,
   stays: (line: string) => boolean,
-  gone: readonly Rule[],
+  rejectedRules: readonly Rule[],
 ): Promise<Undo> {
   const file = decode(await workspace.bytes(path));
   // The line of a rule that has been turned down since is neither looked for nor put back.
-  const absent = gone.filter((rule) => !skillSays(file.text, rule));
+  const absent = rejectedRules.filter((rule) => !skillSays(file.text, rule));
   const read = async (hash: string): Promise<string> => withoutRules(await readText(blobs, hash), absent);
   const [before, after] = [await read(base), await read(content)];
-  // What would be left of a new skill that has been edited since is no skill.
+  // A new skill that has been edited since can't be reverted line by line.
   const text = kind !== "new-skill" || file.text === after ? undoEdit(before, after, file.text, stays) : null;
   const own = editKeys(before, after);
   const left = linesLeft(before, after, text ?? file.text);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { chanceOfFewerPasses, chanceOfGain, poissonBound } from "#core/base";
 import { SEEDED } from "../../../../test/support/arbitraries.js";
-import { FALSE_PROMOTION_RATE, judgeCandidate } from "./gate.js";
+import { FALSE_PROMOTION_RATE, judgeCandidate } from "./significance.js";
 
 const paired = (before, after, total = 1) => ({
   current: before.map((passed, i) => ({ id: `a${i}`, passed, total })),

@@ -8,7 +8,7 @@ import { plural } from "#core/text";
 export const FALSE_PROMOTION_RATE = 0.05;
 
 /** The part of it that is kept for later candidates: just enough for six wins out of six. */
-export const SECOND_SHARE = 1 / 64;
+export const ALPHA_FOR_LATER_CANDIDATES = 1 / 64;
 
 /** The p-value at which an assertion counts as worse: four lost cases and none won. */
 const WORSE_BEYOND_NOISE = 1 / 16;
