@@ -68,6 +68,8 @@ test.each([
   [["score", "--skill", SCOUT, "picture.png"], "picture.png: this is not a text file."],
   [["score", SKILL], "--skill"],
   [["sweep", "--max-calls", "-1"], "whole number"],
+  [["history", ""], 'There is no skill "".'],
+  [["history", "nope", "--limit", "0"], 'There is no skill "nope".'],
   [["approve", SCOUT], "Nothing is waiting"],
   [["reject", "r-123"], "There is no rule r-123."],
   [["revert", SCOUT], "no promotion to revert"],

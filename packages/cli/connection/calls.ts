@@ -1,6 +1,7 @@
 // What several commands ask of the routes, where that takes more than a line.
 import { type Client, list, take } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
+import { InputError } from "#core/base";
 import type { History } from "#core/jobs/report";
 import { type Results, resultOfRun } from "#core/jobs/upkeep";
 import type { Rollback } from "#core/records";
@@ -16,7 +17,14 @@ export async function runJob<Job extends RunRequest["job"]>(
 
 /** The latest trials, and their entries in the rollback log. */
 export async function historyOf(team: Client, skill: string | undefined, limit: number): Promise<History> {
-  const trials = await take(list(team, ROUTES.listTrials, { skill, limit: Math.min(limit || 1, 100) }), limit);
+  // The route would take it for no filter, and so hide a script's unset variable.
+  if (skill === "") throw new InputError('There is no skill "". Leave the name out to see every skill.');
+  // Even for none, the route is asked, since that is what checks the name.
+  const asked = Math.max(limit, 1);
+  const trials = (await take(list(team, ROUTES.listTrials, { skill, limit: Math.min(asked, 100) }), asked)).slice(
+    0,
+    limit,
+  );
   const oldest = trials.at(-1);
   const rollbacks: Rollback[] = [];
   if (oldest === undefined) return { trials, rollbacks };
