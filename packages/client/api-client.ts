@@ -9,10 +9,10 @@ import { parseJson } from "#core/text";
 import { rootCause } from "#models/remote";
 import type { Login } from "./login.js";
 
-const USUAL_PATIENCE = { attempts: 4, timeLimitMs: 120_000 };
+const USUAL_RETRIES = { attempts: 4, timeLimitMs: 120_000 };
 const LONGEST_WAIT_SECONDS = 60;
 
-export type Patience = typeof USUAL_PATIENCE;
+export type RetryLimits = typeof USUAL_RETRIES;
 
 interface Request<Body> extends RouteRequest<Body> {
   /** For each attempt, in place of the client's own limit. */
@@ -25,7 +25,7 @@ export class ApiClient implements Client {
     readonly login: Login,
     private readonly progress: Progress,
     readonly signal: AbortSignal,
-    private readonly patience = USUAL_PATIENCE,
+    private readonly retries = USUAL_RETRIES,
   ) {}
 
   async call<Body extends z.ZodType, Query extends z.ZodObject, Answer extends z.ZodType>(
@@ -58,7 +58,7 @@ export class ApiClient implements Client {
       const failure = this.failureOf(status, bytes);
       const isPassing =
         status === 429 ? retryAfter <= LONGEST_WAIT_SECONDS : isRepeatable && (status === 0 || status > 500);
-      if (!isPassing || attempt === this.patience.attempts) throw failure;
+      if (!isPassing || attempt === this.retries.attempts) throw failure;
       if (status === 429) this.progress.warn(failure.message.replace("Try again", "Trying again"));
       await this.pause(retryAfter * 1000 || 100 * 3 ** (attempt - 1));
     }
@@ -67,7 +67,7 @@ export class ApiClient implements Client {
   /** With no answer at all, the status is 0 and the bytes say why. */
   private async exchange(
     route: Route,
-    { params, query = {}, body, headers, timeLimitMs = this.patience.timeLimitMs }: Request<unknown>,
+    { params, query = {}, body, headers, timeLimitMs = this.retries.timeLimitMs }: Request<unknown>,
   ): Promise<{ status: number; bytes: Buffer; retryAfter: number }> {
     const values: Record<string, string> = { ...params, team: this.login.team };
     const url = new URL(

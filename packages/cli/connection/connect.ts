@@ -2,7 +2,7 @@
 // folder's own store (folder.ts), or to the server that it is logged in to (server.ts).
 import { userInfo } from "node:os";
 import type { Client } from "#api/routes/client";
-import type { Patience } from "#client/api-client";
+import type { RetryLimits } from "#client/api-client";
 import { findLogin, type Login } from "#client/login";
 import type { Link } from "#client/team-folder";
 import type { ResearchReport } from "#core/jobs/report";
@@ -22,30 +22,30 @@ export interface Connection extends Client {
 }
 
 interface ServerOptions {
-  patience?: Patience;
+  retries?: RetryLimits;
   /** Called if the folder could not be brought in step with the team. */
   onOutOfStep?: () => void;
 }
 
 /** For work that nobody watches: a server that says nothing for this long is taken to be down. */
-export const UNATTENDED: ServerOptions = { patience: { attempts: 1, timeLimitMs: 30_000 } };
+export const UNATTENDED: ServerOptions = { retries: { attempts: 1, timeLimitMs: 30_000 } };
 
 export async function connect<T>(
   copy: WorkingCopy,
   env: Environment,
   work: (team: Connection) => Promise<T>,
-  { patience, onOutOfStep = () => {} }: ServerOptions = {},
+  { retries, onOutOfStep = () => {} }: ServerOptions = {},
 ): Promise<T> {
   const login = await findLogin(env, copy.root);
   if (login === undefined) return inFolder(copy, personOf(env), work);
   // The code for a server is loaded only when there is one, so that a local command starts sooner.
   const { onServer } = await import("./server.js");
-  return onServer(copy, await linkTo(copy, login, patience), onOutOfStep, work);
+  return onServer(copy, await linkTo(copy, login, retries), onOutOfStep, work);
 }
 
-export async function linkTo({ root, store, team }: WorkingCopy, login: Login, patience?: Patience): Promise<Link> {
+export async function linkTo({ root, store, team }: WorkingCopy, login: Login, retries?: RetryLimits): Promise<Link> {
   const { ApiClient } = await import("#client/api-client");
-  return { client: new ApiClient(login, team.progress, team.signal, patience), root, store, ports: team };
+  return { client: new ApiClient(login, team.progress, team.signal, retries), root, store, ports: team };
 }
 
 export async function withWorkingCopy<T>(

@@ -73,8 +73,8 @@ export class Session {
     if (files.list("queue").length === 0) return;
     const { sharesTraces } = await readChatSettings(this.io.env, copy.root);
     const sending = { takesChats: sharesTraces, onRefusal: (refusal: string) => this.progress.warn(refusal) };
-    const patience = { attempts: 2, timeLimitMs: CORRECT_WITHIN_MS };
-    await connect(copy, this.io.env, (team) => sendQueued(files, team, sending), { patience }).catch(() => {});
+    const retries = { attempts: 2, timeLimitMs: CORRECT_WITHIN_MS };
+    await connect(copy, this.io.env, (team) => sendQueued(files, team, sending), { retries }).catch(() => {});
   }
 
   inWorkspace<T>(job: (team: Team, root: string) => Promise<T>): Promise<T> {
