@@ -55,9 +55,9 @@ export async function* list<Item>(
   }
 }
 
-/** The first of a list that may be long. */
+/** The first of a list that may be long. Even for none the route is asked, since that is what checks the request. */
 export async function take<Item>(items: AsyncIterable<Item>, limit = Number.POSITIVE_INFINITY): Promise<Item[]> {
   const taken: Item[] = [];
-  if (limit > 0) for await (const item of items) if (taken.push(item) >= limit) break;
-  return taken;
+  for await (const item of items) if (taken.push(item) >= limit) break;
+  return taken.slice(0, limit);
 }

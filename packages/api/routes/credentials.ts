@@ -83,16 +83,19 @@ export const getWebhooks = route({
     stoppedAt: z.string().nullable().describe("When that host answered 410. Set the address again to turn it back on."),
     lastDelivery: LastDelivery.nullable(),
   }),
-  handle: async ({ team: { records } }) => ({
-    secrets: (await signingSecrets.list(records)).map(({ id, value }) => ({
-      webhook: id,
-      setAt: value.setAt,
-      oldOneWorksUntil: value.previous?.until ?? null,
-    })),
-    destination: (await destinations.find(records, ONLY))?.host ?? null,
-    stoppedAt: (await destinations.find(records, ONLY))?.stoppedAt ?? null,
-    lastDelivery: (await lastDeliveries.find(records, ONLY)) ?? null,
-  }),
+  async handle({ team: { records } }) {
+    const destination = await destinations.find(records, ONLY);
+    return {
+      secrets: (await signingSecrets.list(records)).map(({ id, value }) => ({
+        webhook: id,
+        setAt: value.setAt,
+        oldOneWorksUntil: value.previous?.until ?? null,
+      })),
+      destination: destination?.host ?? null,
+      stoppedAt: destination?.stoppedAt ?? null,
+      lastDelivery: (await lastDeliveries.find(records, ONLY)) ?? null,
+    };
+  },
 });
 
 export const setWebhookSecret = route({

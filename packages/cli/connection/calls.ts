@@ -19,12 +19,7 @@ export async function runJob<Job extends RunRequest["job"]>(
 export async function historyOf(team: Client, skill: string | undefined, limit: number): Promise<History> {
   // The route would take it for no filter, and so hide a script's unset variable.
   if (skill === "") throw new InputError('There is no skill "". Leave the name out to see every skill.');
-  // Even for none, the route is asked, since that is what checks the name.
-  const asked = Math.max(limit, 1);
-  const trials = (await take(list(team, ROUTES.listTrials, { skill, limit: Math.min(asked, 100) }), asked)).slice(
-    0,
-    limit,
-  );
+  const trials = await take(list(team, ROUTES.listTrials, { skill, limit: Math.min(limit || 1, 100) }), limit);
   const oldest = trials.at(-1);
   const rollbacks: Rollback[] = [];
   if (oldest === undefined) return { trials, rollbacks };

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { addDays, ConflictError, DarwinError, type RecordWrite } from "#core/base";
-import { getDocument, MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, ONLY, putDocument, Table } from "#core/store";
+import { addDays, DarwinError, type RecordWrite } from "#core/base";
+import { getDocument, MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, ONLY, putDocument, Table, tryWrite } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { isCacheInUse } from "./needs.js";
 import { survey } from "./survey.js";
@@ -48,8 +48,6 @@ async function passIfDue(team: Team): Promise<void> {
 async function apply(team: Team, writes: readonly RecordWrite[]): Promise<void> {
   for (let start = 0; start < writes.length; start += WRITES_AT_ONCE) {
     stopIfInterrupted(team);
-    await team.records.transact(writes.slice(start, start + WRITES_AT_ONCE)).catch((error: unknown) => {
-      if (!(error instanceof ConflictError)) throw error;
-    });
+    await tryWrite(team.records, writes.slice(start, start + WRITES_AT_ONCE));
   }
 }

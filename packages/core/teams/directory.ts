@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ConflictError, InputError, type Records } from "#core/base";
-import { Table } from "#core/store";
+import { InputError, type Records } from "#core/base";
+import { Table, tryWrite } from "#core/store";
 
 /** The service's own records are kept under this name, which no team can have. */
 export const SERVICE = "_service";
@@ -18,17 +18,13 @@ export const directory = new Table("team", z.object({ createdAt: z.string(), del
 export async function reserveName(records: Records, name: string, createdAt: string): Promise<void> {
   const [issue] = TeamName.safeParse(name).error?.issues ?? [];
   if (issue) throw new InputError(`A team's name ${issue.message}.`);
-  try {
-    await records.transact([directory.put(name, { createdAt, deletedAt: null })]);
-  } catch (error) {
-    if (!(error instanceof ConflictError)) throw error;
-    const isDeleted = (await directory.find(records, name))?.deletedAt;
-    throw new InputError(
-      isDeleted
-        ? `The team "${name}" is being erased. Its name is free within an hour of its deletion.`
-        : `There is already a team "${name}".`,
-    );
-  }
+  if (await tryWrite(records, [directory.put(name, { createdAt, deletedAt: null })])) return;
+  const isDeleted = (await directory.find(records, name))?.deletedAt;
+  throw new InputError(
+    isDeleted
+      ? `The team "${name}" is being erased. Its name is free within an hour of its deletion.`
+      : `There is already a team "${name}".`,
+  );
 }
 
 export async function teamNames(records: Records): Promise<{ live: string[]; deleted: string[] }> {

@@ -67,6 +67,8 @@ export async function performInBackground(service: Service, name: string, task: 
   if (task.kind === "erase") await eraseTeam(service, name);
   const hosted = await openTeam(service, name);
   if (hosted === undefined) return task.kind === "erase" ? service.flushDeletions?.() : undefined;
+  // Screening follows every webhook, and reads no task.
+  if (task.kind === "screen") return void (await screenCorrection(hosted.team, task.id));
   await migrate(hosted.team.records);
   switch (task.kind) {
     case "erase":
@@ -74,8 +76,6 @@ export async function performInBackground(service: Service, name: string, task: 
     case "forget":
       await rewriteForgotten(hosted.team);
       return service.queue(name, { kind: "erase" });
-    case "screen":
-      return void (await screenCorrection(hosted.team, task.id));
     case "run":
       return performRun(hosted.team, task.id);
     default:
