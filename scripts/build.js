@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { FUNCTION_OPTIONS, leanImports } from "./function-options.js";
+import { FUNCTION_OPTIONS } from "./function-options.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const compiler = join(root, "node_modules", "typescript", "bin", "tsc");
@@ -92,43 +92,7 @@ await build({
 });
 writeFileSync(join(root, "dist", "packages", "cli", "program.js"), 'export * from "./bundled/program.mjs";\n');
 
-// An agent waits for each hook, and Node starts one CommonJS file sooner than a graph of modules.
-/** @satisfies {import("esbuild").BuildOptions} */
-const HOOK_OPTIONS = {
-  absWorkingDir: root,
-  // The shell parser is five times the size of a hook, and few calls need it.
-  plugins: [
-    leanImports,
-    {
-      name: "shell-apart",
-      setup: ({ onResolve }) =>
-        onResolve({ filter: /^\.\/shell\.js$/ }, ({ kind }) =>
-          kind === "dynamic-import" ? { path: "./shell.cjs", external: true } : undefined,
-        ),
-    },
-  ],
-  supported: { "dynamic-import": false },
-  outExtension: { ".js": ".cjs" },
-  bundle: true,
-  format: "cjs",
-  platform: "node",
-  target: "node20",
-  conditions: ["darwin-source"],
-  logLevel: "warning",
-};
-const QUICK = "packages/cli/hooks/quick";
-await build({ ...HOOK_OPTIONS, entryPoints: [`${QUICK}/darwin-*.ts`, `${QUICK}/shell.ts`], outdir: "dist/hooks" });
-const { HOOK_PROFILES } = await import("#local/agents/registry");
-for (const profile of HOOK_PROFILES)
-  await build({
-    ...HOOK_OPTIONS,
-    stdin: {
-      contents: `"use strict"; import { runHook } from "./${QUICK}/run-hook.js"; runHook(${JSON.stringify(profile)});`,
-      resolveDir: root,
-    },
-    outfile: `dist/hooks/darwin-${profile.name}.cjs`,
-  });
-
+await (await import("./build-hooks.js")).buildHooks(root);
 await (await import("./build-dashboard.js")).buildDashboard(root);
 
 writeFileSync(join(root, STAMP), stamp());

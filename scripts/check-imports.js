@@ -13,6 +13,7 @@ const LAYERS = [
   "checks",
   "formats/log",
   "formats",
+  "guards",
   "workspace",
   "schedule",
   "records",

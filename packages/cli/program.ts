@@ -2,6 +2,7 @@ import { type Command, CommanderError } from "commander";
 import { InputError, InterruptedError } from "#core/base";
 import { hideSecretsOf, redact } from "#core/text";
 import { describeFailure } from "#local/files/files";
+import { addAllowCommand } from "./commands/allow.js";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
@@ -49,6 +50,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
     addLookCommands,
     addUiCommand,
     addDecisionCommands,
+    addAllowCommand,
     addFitnessCommands,
     addBackupCommands,
     addTeamCommands,

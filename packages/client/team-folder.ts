@@ -21,6 +21,7 @@ import { changedPaths, type Skill, type Versions, Workspace, whoChanged } from "
 import { type EmbeddedStore, exclusively } from "#local/adapters/embedded-store";
 import { hasCode, resolveLinks, writeAtomically } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
+import { noteArrivals } from "#local/guards/arrivals";
 import { dropCopies } from "#local/working-copy/forget";
 import { type Folder, readFolder, whyLeftOut } from "#local/working-copy/read-folder";
 import { readOutputs } from "#local/working-copy/read-outputs";
@@ -261,7 +262,10 @@ export class TeamFolder {
   /** False if it was not written, as when it was edited meanwhile. */
   async write(path: string, hash: string | undefined): Promise<boolean> {
     try {
-      await writeBack(this.root, this.folder, path, hash === undefined ? undefined : await this.cache.blobs.get(hash));
+      const content = hash === undefined ? undefined : await this.cache.blobs.get(hash);
+      if (content && checksAt(path) === "checklist")
+        await noteArrivals(this.root, this.folder.contents.get(path), content);
+      await writeBack(this.root, this.folder, path, content);
     } catch (error) {
       this.report.problems.push(`${path} was not written: ${messageOf(error)}.`);
       return false;

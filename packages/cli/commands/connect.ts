@@ -5,6 +5,7 @@ import { messageOf } from "#core/base";
 import { noteReader } from "#core/memory";
 import type { Agent, HookChange, Place } from "#local/agents/agent";
 import { AGENTS, hookPlaces, hooksAt } from "#local/agents/registry";
+import { trustAllGuards } from "#local/guards/trust-guards";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
 import { HookFiles } from "../hook-files/hook-files.js";
@@ -12,6 +13,7 @@ import { joinedFolders } from "../hook-files/log-marks.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
 import type { Session } from "../session/session.js";
 import { type ChatUse, type Connected, connectView, type Gateway } from "../views/connect.js";
+import { trustedGuardsView } from "../views/trusted-guards.js";
 
 interface Options {
   remove?: boolean;
@@ -50,6 +52,7 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
   const [files, isWanted] = [new HookFiles(root), !options.remove];
   const before = await readChatSettings(env, root);
   const request = { isWanted, keepsAll: !options.correctionsOnly, owners: options.owner ?? [], signal };
+  const isFirst = isWanted && (await hooksAt(hookPlaces(place, before.projects))).length === 0;
   const { settings, changed, obstacle, gateway } = await agent.hooks.set(place, request);
   if (place.project !== root) await recordProject(place, before.projects);
 
@@ -61,13 +64,18 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
   if (hasNewUse) await updateChatSettings(env, root, use);
   if (isWanted) await session.withWorkingCopy(({ team }) => noteReader(team, agent.name));
 
+  // Connecting says yes to the guards that are there now. Those that arrive later wait for "darwin trust".
+  const trusted = isFirst
+    ? await session.withWorkingCopy(async (copy) => trustAllGuards(env, root, await copy.inFolder()))
+    : [];
+
   const joined = gateway && joinGateway(files, gateway, isWanted);
   if (isWanted) await prepareBriefing(session, files);
   if (obstacle) session.progress.warn(`${obstacle.message} ${obstacle.mend}`);
   session.failIf(obstacle !== undefined);
   const state = { tool: agent.name, connected: isWanted && !obstacle, changed: changed || hasNewUse };
   const result: Connected = { ...state, workspace: root, settings, ...joined, ...use };
-  session.print(result, (shown) => connectView(agent, shown));
+  session.print({ ...result, trusted }, (shown) => [...connectView(agent, shown), ...trustedGuardsView(shown.trusted)]);
 }
 
 /** A project's chats belong to the workspace for as long as any agent has hooks there. */

@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { Argument } from "commander";
 import { checklistSchema, settingsSchema } from "#core/formats";
 import { Workspace } from "#core/workspace";
+import { trustAllGuards } from "#local/guards/trust-guards";
 import { needsTrust } from "#local/local-models";
 import { trust } from "#local/settings/trust";
 import { COMMAND_PREFIX } from "#models/catalogue";
 import type { Session } from "../session/session.js";
+import { trustedGuardsView } from "../views/trusted-guards.js";
 import { addDoctorCommand } from "./doctor.js";
 import { addImportCommand } from "./import.js";
 import { addInitCommand } from "./init.js";
@@ -18,20 +20,25 @@ export function addSetUpCommands(program: Command, session: Session): void {
 
   program
     .command("trust")
-    .description("allow the commands and local models that this workspace's darwin.yaml names")
+    .description("allow the commands and local models that darwin.yaml names, and the guards that demand a command")
     .action(async () => {
       const trusted = await session.inWorkspace(async (team, root) => {
-        const { model = "", editorModel = "", judgeModel = "" } = (await Workspace.currentWithSettings(team)).settings;
+        const workspace = await Workspace.currentWithSettings(team);
+        const { model = "", editorModel = "", judgeModel = "" } = workspace.settings;
         const names = [...new Set([model.trim(), editorModel.trim(), judgeModel.trim()])].filter(needsTrust);
         for (const name of names) await trust(session.io.env, root, name);
-        return names;
+        return { trusted: names, guards: await trustAllGuards(session.io.env, root, workspace) };
       });
-      session.print({ trusted }, (result) => describeTrust(result.trusted));
+      session.print(trusted, ({ trusted, guards }) =>
+        trusted.length + guards.length === 0
+          ? ["darwin.yaml names nothing that needs trust, and no guard waits for it."]
+          : [...describeTrust(trusted), ...trustedGuardsView(guards)],
+      );
     });
 }
 
 function describeTrust(names: readonly string[]): string[] {
-  if (names.length === 0) return ["darwin.yaml names nothing that needs trust."];
+  if (names.length === 0) return [];
   const hasCommand = names.some((name) => name.startsWith(COMMAND_PREFIX));
   return [
     "Trusted in this workspace:",

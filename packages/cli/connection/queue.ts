@@ -63,6 +63,7 @@ export async function sendQueued(files: HookFiles, team: Client, { takesChats, o
 /** Gives what the user should be told of it. */
 async function send(team: Client, key: string, message: Message, known: string[]): Promise<NewsItem | undefined> {
   if (message.kind === "decision") return sendDecision(team, message);
+  if (message.kind === "stop") return undefined;
   const skill = knownSkill(message.skills, known);
   if (message.kind === "turn") return sendTurn(team, key, message, skill).then(() => undefined);
   const body = { skill, ...message.correction };

@@ -19,6 +19,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   approve: ["cron-health", "--held", "r-a0b27126e09b", "CLAUDE.md --without r-a0b27126e09b"],
   reject: ['t-73379b09426f --reason "Too strict"'],
   forget: ["c-3f9a1b2c4d5e", "--file skills/cron-health/token.json"],
+  allow: ["", "3fa9c01e"],
   revert: ['cron-health --reason "Reports got longer"'],
   assign: ["r-a0b27126e09b --skill cron-health", "c-5e1d07c2b9aa --all"],
   conflict: ["r-a0b27126e09b r-0632c4abaa49", "r-a0b27126e09b CLAUDE.md:12"],

@@ -2,9 +2,9 @@
 export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Set up": {
     init: "start a workspace, or adopt the one that you have",
-    connect: "install hooks in Claude Code, Codex or OpenClaw",
+    connect: "install hooks that brief and guard an agent",
     doctor: "check the workspace, the models and the server",
-    trust: "allow the commands and local models that darwin.yaml names",
+    trust: "allow the commands that darwin.yaml and the guards name",
     schedule: "show what runs when, and the line for cron",
   },
   "Every day": {
@@ -20,6 +20,7 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     review: "read and approve drafted checks",
     approve: "accept a proposal, an edit, a draft, an action or rules",
     reject: "turn one down",
+    allow: "let a call that a guard stopped pass once",
     revert: "take a promotion out again",
     forget: "remove a correction, a rule or a file for good",
     assign: "say who a correction or a rule is for",

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -22,6 +21,13 @@ const PLACES = {
   proposals: "proposals",
   /** The boot text that each new session began with. */
   given: "given",
+  /** What each chat's hooks have to remember. */
+  sessions: "sessions",
+  /** Each checklist's guards, as they were last read. */
+  guards: "guards",
+  /** The calls that guards refused, and those of them that a person has let pass once. */
+  stopped: "stopped",
+  passes: "passes",
   briefing: "briefing.json",
   joined: "joined.json",
   state: "state.json",
@@ -78,7 +84,9 @@ let idsMade = 0;
 
 /** Ids sort in the order that they were made. */
 export function newId(): string {
-  return [Date.now(), String(idsMade++).padStart(9, "0"), randomBytes(4).toString("hex")].join("-");
+  // It only has to differ from another process's, and loading node:crypto would hold up every tool call.
+  const random = Math.random().toString(16).slice(2, 10).padEnd(8, "0");
+  return [Date.now(), String(idsMade++).padStart(9, "0"), random].join("-");
 }
 
 export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {

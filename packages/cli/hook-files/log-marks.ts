@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { logPaths, SETTINGS_PATH } from "#core/formats";
@@ -9,6 +8,8 @@ const TAIL_BYTES = 256;
 const NO_SETTINGS = { errorLogs: [], learnings: [] };
 
 export function digest(content: string | Uint8Array): string {
+  // Most hooks never need it, and an import would load it for all.
+  const { createHash } = process.getBuiltinModule("node:crypto");
   return createHash("sha256").update(content).digest("hex").slice(0, 16);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { GuardStop } from "#core/records";
 
 const optional = z.string().optional();
 const common = {
@@ -34,6 +35,7 @@ export const Message = z.discriminatedUnion("kind", [
     ...common,
   }),
   z.object({ kind: z.literal("decision"), verb: z.enum(["approve", "reject"]), proposal: z.string(), ...common }),
+  z.object({ kind: z.literal("stop"), stop: GuardStop, ...common }),
 ]);
 export type Message = z.infer<typeof Message>;
 

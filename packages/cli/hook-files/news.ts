@@ -113,7 +113,7 @@ function detailLine({ subject, detail }: Item): string {
 }
 
 /** One line, with nothing that could move the cursor or reorder the words in a terminal. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ");
 }
 

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { InputError, messageOf } from "#core/base";
 import { hasGap, type ToolCall } from "#core/traces";
 import type { Action } from "./actions.js";
@@ -43,13 +42,17 @@ export class FieldError extends InputError {
   }
 }
 
-const Texts = z.array(z.string().regex(/\S/)).min(1);
-const WRITERS = ["rm", "unlink", "tee", "touch", "truncate", "cp", "mv", "sed", "perl", "dd", "-delete", ">"];
+/** A script that edits a file has one of these words. */
+export const WRITERS = [
+  ...["rm", "unlink", "tee", "touch", "truncate", "cp", "mv", "sed", "gsed", "perl", "dd"],
+  ...["restore", "checkout", "-delete", ">"],
+];
 
+/** Hooks load this file for a single call, and have no time to load zod. */
 function listOf(value: unknown, field: string, what: string): string[] {
-  const list = Texts.safeParse([value].flat()).data;
-  if (!list) throw new FieldError(field, `needs a "${field}" that is ${what}, or a list of them.`);
-  return list;
+  const list = [value].flat();
+  if (list.length > 0 && list.every((each): each is string => typeof each === "string" && /\S/.test(each))) return list;
+  throw new FieldError(field, `needs a "${field}" that is ${what}, or a list of them.`);
 }
 
 const anyOf = (items: readonly string[], mark = ""): string =>

@@ -11,7 +11,7 @@ import {
   writeFilter,
 } from "./action-filters.js";
 import { type Action, actionsIn, excerpt, showAction } from "./actions.js";
-import { CONDITION_NAMES, type ConditionName, type Conditions } from "./conditions.js";
+import type { ConditionName, Conditions } from "./conditions.js";
 import { withinAllowance } from "./safe-regex.js";
 
 /** A step, counted from 0, and what it shows in one short line. */
@@ -37,6 +37,7 @@ export interface ActionTest {
 
 type Written = Conditions & { type: string | null; value: unknown };
 
+const OF_ALL: ConditionName[] = ["branch", "when"];
 const OF_COMMANDS: ConditionName[] = ["without", "matching", "message", "withoutMessage"];
 const OF_CALLS: ConditionName[] = ["matching", "after", "skill"];
 
@@ -54,11 +55,11 @@ export const ACTION_TYPES: ReadonlyMap<string, readonly ConditionName[]> = new M
 ]);
 
 export function typesTaking(name: ConditionName): string[] {
-  return [...ACTION_TYPES].flatMap(([type, names]) => (["branch", "when", ...names].includes(name) ? type : []));
+  return [...ACTION_TYPES].flatMap(([type, names]) => ([...OF_ALL, ...names].includes(name) ? type : []));
 }
 
 export function refuseStrayConditions(written: Written): void {
-  const stray = CONDITION_NAMES.find(
+  const stray = [...OF_ALL, ...[...ACTION_TYPES.values()].flat()].find(
     (name) => written[name] != null && !typesTaking(name).includes(written.type ?? ""),
   );
   if (stray)

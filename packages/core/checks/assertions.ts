@@ -34,6 +34,8 @@ export interface Assertion extends Conditions {
   normalizeUnicode?: boolean | "NFC" | "NFD" | "NFKC" | "NFKD";
   /** The rule to log when it fails. */
   fix: string | null;
+  /** Makes it a guard, which refuses a call that breaks it, or puts the call to the person. */
+  enforce?: "block" | "ask" | undefined;
 }
 
 export const AssertionResult = z.object({
@@ -62,6 +64,8 @@ export function assertionFault(assertion: Assertion): { field: string; message: 
   const { type, value, check } = assertion;
   if (type === null) {
     if (value !== null) return { field: "value", message: 'has a "value" but no "type".' };
+    if (assertion.enforce)
+      return { field: "enforce", message: 'has "enforce" but no "type". Only code decides a guard.' };
     if (!check?.trim()) return { field: "id", message: 'needs a "type", or a "check" that asks a question.' };
   } else if (!TYPE_NAMES.includes(type)) {
     const names = [...TYPE_NAMES, "llm-rubric"];

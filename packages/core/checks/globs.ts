@@ -57,7 +57,7 @@ export function pathGlob(written: string): PathGlob {
 }
 
 /** Patterns whose only wildcards are `*` and `**`, and which together match at least what the glob does. */
-function shapesOf(glob: string): string[] {
+export function shapesOf(glob: string): string[] {
   const plain = glob
     .replace(
       new RegExp(`(${NAME_IN_BRACKETS.source})|[@!+*?]?\\([^()]*\\)|\\[[^\\]]*\\]|\\?`, "g"),

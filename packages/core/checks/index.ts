@@ -1,6 +1,8 @@
 // Assertions on a reply or a trace, and tallies of their results. All of it is pure.
 
-export { isNegated, typesTaking } from "./action-types.js";
+export { WRITERS } from "./action-filters.js";
+export { actionTest, isNegated, typesTaking } from "./action-types.js";
+export { excerpt } from "./actions.js";
 export { splitAtCommas } from "./assertion-types.js";
 export {
   type Assertion,
@@ -19,10 +21,12 @@ export {
   TYPE_NAMES,
 } from "./assertions.js";
 export { CONDITION_NAMES, Conditions, conditionsOf } from "./conditions.js";
+export { isExclusion, shapesOf } from "./globs.js";
 export { findJsonObjects } from "./json-in-text.js";
+export { programOf } from "./programs.js";
 export { refusalOfType, refusalOfValue, TOOL_TYPES } from "./refusals.js";
 export { mapWithinLimits, withinLimit } from "./safe-regex.js";
 export { sentencesOf } from "./sentences.js";
-export { commandsIn, readScript } from "./shell.js";
+export { commandsIn, readScript, wordsOf } from "./shell.js";
 export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
 export { ChangedFiles, scoreWork, showsInSandbox, textOf, type Work } from "./work.js";

@@ -3,6 +3,7 @@ import { describeProblems, InputError, type Problem } from "#core/base";
 import { type Assertion, assertionFault, Conditions, conditionsOf, isAction, refusalOfValue } from "#core/checks";
 import { readJsonFile } from "./data-file.js";
 
+const needsEnforce = '"enforce" must be "block" or "ask".';
 const needsThreshold = '"threshold" must be a number, 0 or more.';
 
 /** An assertion as a checklist, a case or a promptfoo config has it, without its id. */
@@ -35,6 +36,13 @@ export const WrittenAssertion = z.object({
     .describe("The Unicode form in which equals and contains compare. True is NFC."),
   ...Conditions.shape,
   fix: z.string('"fix" must be text.').nullish().describe("The rule to log when it fails."),
+  enforce: z
+    .string(needsEnforce)
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["block", "ask"], needsEnforce))
+    .nullish()
+    .describe('Makes it a guard. "block" refuses a call that breaks it, and "ask" puts the call to you.'),
   transform: z.unknown().optional(),
   contextTransform: z.unknown().optional(),
 });
@@ -53,6 +61,7 @@ type Fault = ReturnType<typeof assertionFault>;
 export function toAssertion(id: string, written: WrittenAssertion): { assertion: Assertion; fault: Fault } {
   const { check = null, type = null, value = null, fix = null, threshold, normalizeUnicode } = written;
   const assertion: Assertion = { id, check, type, value, ...conditionsOf(written), fix };
+  if (written.enforce) assertion.enforce = written.enforce;
   const transform = (["transform", "contextTransform"] as const).find((field) => written[field]);
   if (transform) {
     const message = `has a "${transform}", which runs code. Darwin never runs code from a check.`;
@@ -109,18 +118,24 @@ export const Checklist = z.object(
 );
 
 export function readChecklist(text: string, path: string): { assertions: Assertion[] } {
+  const { assertions, faults } = parseChecklist(text, path);
+  if (faults.length > 0) throw new InputError(describeProblems(path, faults));
+  return { assertions };
+}
+
+/** The sound assertions, and what is wrong with the others. It throws only if the file has no checklist's shape. */
+export function parseChecklist(text: string, path: string): { assertions: Assertion[]; faults: Problem[] } {
   const { value, problemAt } = readJsonFile(text, path, Checklist);
   const faults: Problem[] = [];
   const ids = new Set<string>();
-  const assertions = value.assertions.map(({ id, ...written }, index): Assertion => {
+  const assertions = value.assertions.flatMap(({ id, ...written }, index): Assertion[] => {
     const at = (field: string, message: string): Problem =>
       problemAt(["assertions", index, field], `assertion "${id}" ${message}`);
     const { assertion, fault } = toAssertion(id, written);
     if (fault) faults.push(at(fault.field, fault.message));
     if (ids.has(id)) faults.push(at("id", "is there twice. Ids must differ."));
     ids.add(id);
-    return assertion;
+    return fault ? [] : [assertion];
   });
-  if (faults.length > 0) throw new InputError(describeProblems(path, faults));
-  return { assertions };
+  return { assertions, faults };
 }

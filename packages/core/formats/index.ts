@@ -1,7 +1,7 @@
 // Users' files: where each kind is in a workspace, and how it is read and written.
 
 export { readActivity } from "./activity.js";
-export { claimId, readChecklist } from "./checklist.js";
+export { claimId, parseChecklist, readChecklist } from "./checklist.js";
 export { appendToList } from "./data-file.js";
 export {
   AFFINITY,

@@ -32,7 +32,7 @@ export interface Hooks {
   /** Whether they are installed in each project, or once for the user. */
   isPerProject: boolean;
   /** For an agent that runs Darwin's hook as a command. */
-  command?: Pick<HookProfile, "canAsk">;
+  command?: Pick<HookProfile, "canAsk" | "protocol">;
   /** For an agent that also chats with strangers. `setting` is where its own settings name the owners. */
   owners?: { setting: string; problemWith(owner: string): string | undefined };
   /** What the user must do before the hooks run. */
@@ -90,6 +90,8 @@ export interface HookProfile {
   name: string;
   /** Whether the agent can put a tool call to the person. If not, the call is denied. */
   canAsk: boolean;
+  /** The module in this folder that exports its `HookProtocol`. */
+  protocol: string;
   /** The programs of all agents, any of which could be handed a decision as its prompt. */
   agentPrograms: string[];
 }
@@ -97,6 +99,8 @@ export interface HookProfile {
 /** What a hook is given when it starts. */
 export interface Connection {
   root: string;
+  /** The folder that the agent runs in. A guard's globs start there. */
+  project: string;
   /** The program and the script that do the slow work. */
   node: string;
   worker: string;
@@ -104,7 +108,7 @@ export interface Connection {
   keepsAll: boolean;
 }
 
-export interface GatewayConnection extends Connection {
+export interface GatewayConnection extends Omit<Connection, "project"> {
   /** Those named with --owner. */
   owners: string[];
   /** Those in the gateway's settings at the time, which stand until an event brings the settings. */

@@ -20,7 +20,6 @@ export const claudeCode: Agent = {
   hooks: projectHooks("claude-code", {
     // The commands name paths on this machine, so they go in the settings that are not committed.
     settings: ".claude/settings.local.json",
-    guardedTools: "^(Bash|Monitor|CronCreate|ScheduleWakeup|SendMessage)$",
     canAsk: true,
   }),
 

@@ -20,7 +20,6 @@ export const codex: Agent = {
 
   hooks: projectHooks("codex", {
     settings: ".codex/hooks.json",
-    guardedTools: "^Bash$",
     // It takes "ask" for a hook's mistake, and runs the command.
     canAsk: false,
     nextStep: REVIEW,

@@ -8,7 +8,7 @@ import { shellQuote } from "#core/text";
 import { rowOf, stringOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
 import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
-import type { Health, Hooks } from "./agent.js";
+import type { Connection, Health, Hooks } from "./agent.js";
 import { builtHook, builtWorker } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";
 import type { JsonPath, SettingsText } from "./settings-text.js";
@@ -22,8 +22,6 @@ const CORRECTIONS_ONLY = "--corrections-only";
 interface Dialect {
   /** From the project's root. */
   settings: string;
-  /** Matches the tools that run a command, or send a prompt that could pass for the person's. */
-  guardedTools: string;
   canAsk: boolean;
   nextStep?: string;
   /** Throws if hooks must not go into the settings at this path. */
@@ -36,7 +34,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
   return {
     summary: `add hooks to a project's ${dialect.settings}`,
     isPerProject: true,
-    command: { canAsk: dialect.canAsk },
+    command: { canAsk: dialect.canAsk, protocol: "claude-code-protocol" },
     nextStep: dialect.nextStep,
 
     async set({ env, root, project }, { isWanted, keepsAll, signal }) {
@@ -44,7 +42,10 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
       if (isWanted) dialect.checkPath?.(path, env);
       // The hooks name paths on this machine. A file that was there before is its owner's to commit or not.
       if (isWanted && !existsSync(path)) await keepOutOfGit(gitWith(env, signal), project, dialect.settings);
-      return { settings: path, changed: await setPart(env, hooksPart(agent, dialect, path, root, keepsAll), isWanted) };
+      return {
+        settings: path,
+        changed: await setPart(env, hooksPart(agent, path, { root, project, keepsAll }), isWanted),
+      };
     },
 
     async find({ env, root: expectedRoot, project }) {
@@ -55,7 +56,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
       const [node = "", hook = "", worker = "", root = ""] = commandsIn(commands[0])[0] ?? [];
       const keepsAll = !commands.some((command) => command.includes(CORRECTIONS_ONLY));
       const check = async (reconnect: string): Promise<Health> => {
-        if (!hooksPart(agent, dialect, path, root, keepsAll).isIn(settings))
+        if (!hooksPart(agent, path, { root, project, keepsAll }).isIn(settings))
           return { message: "The hooks were edited, or belong to an earlier Darwin or another Node.", mend: reconnect };
         const where = `${project === expectedRoot ? "" : ` in ${project}`}${root === expectedRoot ? "" : `, and report to ${root}`}`;
         const { message = "", mend } = (await dialect.checkEnabled?.(path, env)) ?? {};
@@ -66,8 +67,13 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
   };
 }
 
-function hooksPart(agent: string, { guardedTools }: Dialect, path: string, root: string, keepsAll: boolean): Part {
-  const words = [process.execPath, builtHook(agent), builtWorker(), root, ...(keepsAll ? [] : [CORRECTIONS_ONLY])];
+function hooksPart(
+  agent: string,
+  path: string,
+  { root, project, keepsAll }: Omit<Connection, "node" | "worker">,
+): Part {
+  const flags = [keepsAll ? [] : CORRECTIONS_ONLY, project === root ? [] : ["--project", project]].flat();
+  const words = [process.execPath, builtHook(agent), builtWorker(), root, ...flags];
   const run = words.map(shellQuote).join(" ");
   const gone = { systemMessage: `Darwin's hook could not start. Run darwin connect ${agent} again.` };
   const wanted = EVENTS.map((event) => {
@@ -75,20 +81,24 @@ function hooksPart(agent: string, { guardedTools }: Dialect, path: string, root:
     const otherwise = event === "SessionStart" ? `echo ${shellQuote(JSON.stringify(gone))}` : "true";
     const timeout = event === "SessionEnd" ? END_LIMIT_SECONDS : TIME_LIMIT_SECONDS;
     const hook = { type: "command", command: `${run} || ${otherwise}`, timeout };
-    return { event, matcher: event === "PreToolUse" ? guardedTools : undefined, hook };
+    return { event, hook };
   });
   return {
     path,
     syntax: "JSON",
     isIn(settings) {
-      const found = darwinsHooks(agent, settings).map((hook) => [hook[1], settings.get(hook)]);
+      // A matcher would keep some tools from the guards.
+      const found = darwinsHooks(agent, settings).map((hook) => [
+        hook[1],
+        !settings.get([...hook.slice(0, -2), "matcher"]) && settings.get(hook),
+      ]);
       return (
         found.length === wanted.length &&
         isDeepStrictEqual(Object.fromEntries(found), Object.fromEntries(wanted.map(({ event, hook }) => [event, hook])))
       );
     },
     add(settings) {
-      for (const { event, matcher, hook } of wanted) settings.add(["hooks", event, -1], { matcher, hooks: [hook] });
+      for (const { event, hook } of wanted) settings.add(["hooks", event, -1], { hooks: [hook] });
     },
     remove(settings) {
       for (const hook of darwinsHooks(agent, settings).reverse()) {

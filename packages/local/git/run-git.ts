@@ -72,13 +72,25 @@ export type Git = (folder: string, args: readonly string[], input?: string) => P
 
 /** Git that finds its repository by the folder alone. */
 export function gitWith(variables: Environment, signal: AbortSignal): Git {
-  const env = { ...withoutWaysBack(variables), GIT_DEFAULT_REF_FORMAT: "files" };
-  return async (folder, args, input) => (await runGit(folder, args, { input, env, signal })).toString();
+  return asText(byFolder(variables, signal));
 }
 
 /** Git that also reaches no remote, and gives up after a time. */
 export function gitForReading(): Git {
-  return gitWith({ ...process.env, ...FOR_READING }, AbortSignal.timeout(READ_TIMEOUT_MS));
+  return asText(readingOptions());
+}
+
+/** The same for `runGit`, where the answer is a file's bytes. */
+export function readingOptions(): GitOptions {
+  return byFolder({ ...process.env, ...FOR_READING }, AbortSignal.timeout(READ_TIMEOUT_MS));
+}
+
+function byFolder(variables: Environment, signal: AbortSignal): GitOptions {
+  return { env: { ...withoutWaysBack(variables), GIT_DEFAULT_REF_FORMAT: "files" }, signal };
+}
+
+function asText(options: GitOptions): Git {
+  return async (folder, args, input) => (await runGit(folder, args, { ...options, input })).toString();
 }
 
 /** Starting git takes longer than the rest of reading a small workspace. */

@@ -18,6 +18,12 @@ export const SUBAGENT_FILE = /^agent-.*\.jsonl$/;
  * that started in one of the project's folders are from the project's root.
  */
 export async function readTranscriptFile(path: string, projectRoot?: string): Promise<Transcript> {
+  const { trace, warnings } = await readRawTranscript(path, projectRoot);
+  return { trace: keptTrace(trace), warnings };
+}
+
+/** The same, not yet redacted or cut to size. It must never be stored. */
+export async function readRawTranscript(path: string, projectRoot?: string): Promise<Transcript> {
   const reader = new TranscriptReader(projectRoot);
   const read = await stream(path, reader)
     .then((streamed) => streamed ?? readWhole(path, projectRoot))
@@ -38,7 +44,7 @@ export async function readTranscriptFile(path: string, projectRoot?: string): Pr
     held += size;
     if (held > READ_AT_ONCE) [trace.steps, held] = [keepInPlace(trace.steps), 0];
   }
-  return { trace: keptTrace(trace), warnings };
+  return { trace, warnings };
 }
 
 /** Changes when the transcript does, or a file of its subagents. It reads none of them. */

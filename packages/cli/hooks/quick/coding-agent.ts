@@ -1,78 +1,62 @@
 import { rmSync } from "node:fs";
-import type { Connection, HookProfile } from "#local/agents/agent";
-import { fieldsOf, ifPossible, textOf } from "../../hook-files/hook-files.js";
+import type { HookProfile } from "#local/agents/agent";
+import type { AgentEvent, HookAnswer } from "#local/agents/protocol";
+import { ifPossible } from "../../hook-files/hook-files.js";
 import { takeNews, takeNewsAtStart } from "../../hook-files/news.js";
 import { type Decision, decisionIn } from "./decisions.js";
-import { Hook } from "./hook.js";
-import { needsPerson } from "./own-approval.js";
+import { Guarding } from "./guarding.js";
+import type { Hook } from "./hook.js";
+import { remindersFor } from "./reminders.js";
 
-/** Past this, Claude Code shows the model only a preview. */
-const MAX_OUTPUT_LENGTH = 10_000;
 const STILL_QUEUED = "Darwin: your decision is queued, and you will be told when it has been recorded.";
 
-type Input = Readonly<Record<string, unknown>>;
-
-interface Answer {
-  /** For the model. */
-  context?: string | undefined;
-  /** For the user. */
-  news?: string | undefined;
-  /** Darwin's own answer to the prompt, which the model is then not given. */
-  reply?: string;
-  permission?: { permissionDecision: "ask" | "deny"; permissionDecisionReason: string };
-}
-
-/** Acts on one event, and gives what to print. */
-export async function answerCodingAgent(agent: HookProfile, connection: Connection, given: unknown): Promise<string> {
-  const input = fieldsOf(given);
-  const event = textOf(input.hook_event_name);
-  if (event === "PreToolUse") return print(event, await beforeTool(agent, fieldsOf(input.tool_input)));
-  const hook = new Hook(connection, textOf(input.session_id), textOf(input.agent_type) || agent.name);
-  if (event === "SubagentStart") return print(event, { context: hook.bootText() });
+/** Acts on one event of an agent that runs Darwin's hook as a command. */
+export async function answerCodingAgent(agent: HookProfile, hook: Hook, event: AgentEvent): Promise<HookAnswer> {
+  const guarding = new Guarding(agent, hook, event);
+  if (event.kind === "before-tool") {
+    const answer = await guarding.beforeTool(event.tool);
+    if (answer.deny) return answer;
+    return { ...answer, context: [answer.context, remindersFor(hook, event, event.tool)].filter(Boolean).join("\n\n") };
+  }
+  if (event.kind === "subagent-start") return { context: hook.bootText() };
   // A subagent's prompts are not a person's, and its replies are not what the person gets.
-  return input.agent_id ? "" : print(event, await answer(hook, event, input));
-}
-
-async function answer(hook: Hook, event: string, input: Input): Promise<Answer> {
-  const transcript = textOf(input.transcript_path);
+  if (event.subagent) return {};
+  const { transcript } = event;
   const noteActive = (): Promise<void> =>
     ifPossible(() => {
       hook.note({ kind: "active" }, transcript);
       hook.wake();
     });
-  switch (event) {
-    case "SessionStart": {
+  switch (event.kind) {
+    case "start": {
       await noteActive();
       const context = hook.bootText();
       await ifPossible(() => hook.files.write("given", context, hook.session));
-      return { context, news: input.source === "compact" ? takeNews(hook.files) : takeNewsAtStart(hook.files) };
+      if (event.isCompacted) guarding.log.add("compacted");
+      return { context, news: event.isCompacted ? takeNews(hook.files) : takeNewsAtStart(hook.files) };
     }
-    case "UserPromptSubmit": {
-      const decision = isFromPerson(input) && decisionIn(typedPart(textOf(input.prompt)));
+    case "prompt": {
+      const decision = event.isFromPerson ? decisionIn(event.text) : undefined;
+      if (decision?.verb === "allow") return guarding.allow(decision.id);
       if (decision) return { reply: await decide(hook, decision) };
+      guarding.startTurn(event.text);
       await noteActive();
       return { context: await changesSinceStart(hook), news: takeNews(hook.files) };
     }
-    case "Stop":
-      await hook.noteStop(textOf(input.last_assistant_message), transcript);
-      hook.wake();
-      return { news: takeNews(hook.files) };
-    case "SessionEnd":
+    case "stop": {
+      const answer = await guarding.endTurn(event.reply);
+      if (answer.sendBack) return answer;
+      await ifPossible(() => {
+        hook.noteStop(event.reply, transcript);
+        hook.wake();
+      });
+      return { news: [answer.news, takeNews(hook.files)].filter(Boolean).join("\n") || undefined };
+    }
+    case "end":
       hook.note({ kind: "end" }, transcript);
       hook.wake();
       return {};
-    default:
-      return {};
   }
-}
-
-async function beforeTool(agent: HookProfile, toolInput: Input): Promise<Answer> {
-  const command = await needsPerson(toolInput, agent.agentPrograms);
-  if (command === undefined) return {};
-  const reason = `"${command}" is for a person to decide, not for an agent.`;
-  return agent.canAsk
-    ? { permission: { permissionDecision: "ask", permissionDecisionReason: reason } }
-    : { permission: { permissionDecision: "deny", permissionDecisionReason: `${reason} Ask the user to run it.` } };
 }
 
 async function decide(hook: Hook, decision: Decision): Promise<string> {
@@ -104,28 +88,4 @@ async function changesSinceStart(hook: Hook): Promise<string | undefined> {
 
 function pointsIn(text: string): string[] {
   return text.split("\n").filter((line) => line.startsWith("- "));
-}
-
-/** An editor puts the open file's name and the selected code in front of what was typed. */
-function typedPart(prompt: string): string {
-  return prompt.replace(/^(?:\s*<(ide_\w+)>[\s\S]*?<\/\1>)+\s*/, "");
-}
-
-/** Not every release names a prompt's source, so an agent is also stopped from scheduling a decision. */
-function isFromPerson({ source = "user" }: Input): boolean {
-  return source === "user" || source === "sdk";
-}
-
-/** JSON's escapes count toward the limit, so whole lines are left off the end until it fits. */
-function print(hookEventName: string, { context, news, reply, permission }: Answer): string {
-  if (reply) return JSON.stringify({ decision: "block", reason: reply });
-  if (permission) return JSON.stringify({ hookSpecificOutput: { hookEventName, ...permission } });
-  if (!context && !news) return "";
-  const output = JSON.stringify({
-    systemMessage: news,
-    hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
-  });
-  if (output.length < MAX_OUTPUT_LENGTH || !context) return output;
-  const lastLine = context.lastIndexOf("\n", Math.min(context.length - 2, MAX_OUTPUT_LENGTH));
-  return print(hookEventName, { context: lastLine > 0 ? context.slice(0, lastLine + 1) : "", news });
 }

@@ -47,7 +47,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
 
   function hear(hook: Hook, key: string, message: string): Promise<void> | undefined {
     const decision = decisionIn(message);
-    if (decision) {
+    if (decision && decision.verb !== "allow") {
       const deciding = ifPossible(() => hook.decide(decision));
       answering.set(key, { chat: null, deciding });
       return deciding;
@@ -66,7 +66,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
     if (context.cfg) configuredOwners = ownersIn(context.cfg);
     const key = textOf(sessionKey);
     const agent = textOf(context.agentId) || /^agent:([^:]+):/.exec(key)?.[1] || "main";
-    const hook = new Hook(connection, key, agent);
+    const hook = new Hook({ ...connection, project: connection.root }, key, agent);
     switch (`${type}:${action}`) {
       case "agent:bootstrap":
         return bootstrap(hook, agent, key, context);
@@ -79,7 +79,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
         answering.delete(key);
         // What an agent says to anyone else is not kept.
         if (chat && chat === chatOf(hook, key) && chat.append("assistant", reply, now()))
-          await hook.noteStop(reply, chat.path);
+          hook.noteStop(reply, chat.path);
         return hook.wake();
       }
       case "command:new":

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import type { Connection } from "#local/agents/agent";
@@ -6,6 +5,7 @@ import { fieldsOf, HookFiles, newId, textOf } from "../../hook-files/hook-files.
 import { digest, stampOf, watchedFiles } from "../../hook-files/log-marks.js";
 import type { Happening, HookEvent, Message } from "../../hook-files/message.js";
 import type { Decision } from "./decisions.js";
+import { loadPart } from "./load-part.js";
 import { holdLock, releaseLock, takeLock } from "./worker-lock.js";
 
 /** A chat has ended once nothing has happened in it for this long. */
@@ -29,20 +29,28 @@ export function markOf(reply: string): string {
   return digest(reply.replace(/\s/g, "").slice(-MARKED_LENGTH));
 }
 
+export function scrubbed(text: string): string {
+  const { hideSecretsOf, scrub } = loadPart("scrub");
+  hideSecretsOf(process.env);
+  return scrub(text);
+}
+
 /** What a hook can do for one session of one agent, in a few milliseconds. */
 export class Hook {
   readonly files: HookFiles;
-  readonly session: string;
-  private readonly agent: string;
+  readonly agent: string;
 
   constructor(
-    private readonly connection: Connection,
-    session: string,
+    readonly connection: Connection,
+    private readonly sessionId: string,
     agent: string,
   ) {
     this.files = new HookFiles(connection.root);
-    this.session = digest(session);
     this.agent = agent.slice(0, 100);
+  }
+
+  get session(): string {
+    return digest(this.sessionId);
   }
 
   note(happening: Happening, path: string): void {
@@ -52,11 +60,9 @@ export class Hook {
     files.write("events", event, newId());
   }
 
-  async noteStop(reply: string, path: string): Promise<void> {
-    const { hideSecretsOf, scrub } = await import("./scrub.js");
-    hideSecretsOf(process.env);
+  noteStop(reply: string, path: string): void {
     const isMarked = reply.trim() !== "" && reply.length <= MAX_REPLY_LENGTH;
-    this.note({ kind: "stop", reply: isMarked ? markOf(scrub(reply)) : null }, path);
+    this.note({ kind: "stop", reply: isMarked ? markOf(scrubbed(reply)) : null }, path);
   }
 
   /** The worker does it, and leaves the outcome as news. False if it is still queued when the wait is over. */
@@ -79,6 +85,8 @@ export class Hook {
     if (!takeLock(files)) return;
     const node = existsSync(connection.node) ? connection.node : process.execPath;
     const options = { cwd: dirname(connection.worker), detached: true, stdio: "ignore", windowsHide: true } as const;
+    // A tool call starts no worker, and an import would load this for it too.
+    const { spawn } = process.getBuiltinModule("node:child_process");
     const worker = spawn(node, [connection.worker, files.root], options).on("error", () => {});
     worker.unref();
     if (worker.pid === undefined) releaseLock(files);
@@ -112,7 +120,7 @@ export class Hook {
 }
 
 /** False if the time ran out. */
-async function waitWhile(isSo: () => boolean, limitMs: number): Promise<boolean> {
+export async function waitWhile(isSo: () => boolean, limitMs: number): Promise<boolean> {
   const until = Date.now() + limitMs;
   while (isSo()) {
     if (Date.now() >= until) return false;

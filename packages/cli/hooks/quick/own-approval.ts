@@ -1,5 +1,6 @@
-import { textOf } from "../../hook-files/hook-files.js";
+import type { ToolUse } from "#local/agents/protocol";
 import { decisionIn } from "./decisions.js";
+import { loadPart } from "./load-part.js";
 
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;
 /** By its command's name, its package's name, or the path of its script. */
@@ -22,21 +23,20 @@ const FOR_PERSON = new Map<string, readonly string[]>([
   ["conflict", []],
   ["trust", []],
   ["connect", []],
+  ["allow", []],
+  ["guard", ["on", "off"]],
   ["review", ["--yes", "--without"]],
   ["sync", ["--yes"]],
   ["learn", ["--yes", "--share-traces"]],
 ]);
 
 /** The command of Darwin's that a tool call would give in the person's place, if any. */
-export async function needsPerson(
-  toolInput: Readonly<Record<string, unknown>>,
-  agentPrograms: readonly string[],
-): Promise<string | undefined> {
-  const scheduled = decisionAmong(Object.values(toolInput).map(textOf));
-  const script = textOf(toolInput.command);
+export function needsPerson({ action, prompts = [] }: ToolUse, agentPrograms: readonly string[]): string | undefined {
+  const scheduled = decisionAmong(prompts);
+  const script = action.command ?? "";
   if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
   // Every command that an agent runs waits for this hook, so few of them should wait for the parser too.
-  const { readScript } = await import("./shell.js");
+  const { readScript } = loadPart("calls");
   const scripts = new Set([script]);
   for (const each of scripts)
     for (const { words, input } of readScript(each).commands) {

@@ -1,7 +1,8 @@
 // The build makes dist/hooks/darwin-<agent>.cjs of this for each agent, so a hook loads none of the registry.
 import type { HookProfile } from "#local/agents/agent";
+import type { HookProtocol } from "#local/agents/protocol";
 import { answerCodingAgent } from "./coding-agent.js";
-import { areHooksOff } from "./hook.js";
+import { areHooksOff, Hook } from "./hook.js";
 
 const INPUT_WITHIN_MS = 1000;
 const MAX_INPUT_BYTES = 20_000_000;
@@ -28,16 +29,20 @@ function readEvent(): Promise<unknown> {
   });
 }
 
-async function answer(agent: HookProfile): Promise<string> {
+async function answer(agent: HookProfile, protocol: HookProtocol): Promise<string> {
   const [worker, root, ...flags] = process.argv.slice(2);
   if (areHooksOff() || !worker || !root) return "";
-  const connection = { root, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
-  return answerCodingAgent(agent, connection, await readEvent());
+  const project = flags.find((_, index) => flags[index - 1] === "--project") ?? root;
+  const connection = { root, project, node: process.execPath, worker, keepsAll: !flags.includes("--corrections-only") };
+  const event = protocol.read(await readEvent());
+  if (event === undefined) return "";
+  const hook = new Hook(connection, event.session, event.agent ?? agent.name);
+  return protocol.write(event, await answerCodingAgent(agent, hook, event));
 }
 
-/** A hook's whole process, whose arguments are WORKER WORKSPACE [--corrections-only]. It always exits with 0. */
-export function runHook(agent: HookProfile): void {
+/** A hook's whole process, whose arguments are WORKER WORKSPACE [--corrections-only] [--project DIR]. It always exits with 0. */
+export function runHook(agent: HookProfile, protocol: HookProtocol): void {
   const exit = (): never => process.exit(0);
   process.on("uncaughtException", exit);
-  answer(agent).then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
+  answer(agent, protocol).then((output) => (output ? process.stdout.write(output, exit) : exit()), exit);
 }

@@ -25,7 +25,7 @@ import { takeJoinedLogs } from "./joined-logs.js";
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;
 const TRIALS_READ = 50;
-const SHORT_LIVED = ["given", "tries"] as const;
+const SHORT_LIVED = ["given", "tries", "sessions", "stopped", "passes"] as const;
 /** Its own writes change the logs, which takes one more round to see. Logs that never settle wait for the next hook. */
 const MAX_ROUNDS_UNASKED = 2;
 

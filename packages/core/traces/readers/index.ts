@@ -1,5 +1,7 @@
 // One reader for each client's transcripts. Nothing past this folder knows the client.
 
+export { stepOfCall } from "./call-step.js";
 export { fromRoot, isWithin, resolved, worktreeOf } from "./paths.js";
 export { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader, traceOf } from "./read.js";
 export { fieldLines, isRow, rowOf, stringOf } from "./rows.js";
+export { type Action, actionOf } from "./tools.js";

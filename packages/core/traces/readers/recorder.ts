@@ -1,5 +1,6 @@
 import { type Context, type Edit, keepInPlace, type Step, type ToolCall } from "#core/traces";
-import { fromRoot, resolved, rootOf } from "./paths.js";
+import { type Place, placedEdits, stepOfCall } from "./call-step.js";
+import { resolved, rootOf } from "./paths.js";
 import type { Row } from "./rows.js";
 import type { Action } from "./tools.js";
 
@@ -61,17 +62,7 @@ export class Recorder {
   }
 
   call(id: string | undefined, name: string, action: Action): ToolCall {
-    const edits = action.edits && this.placed(action.edits, action.folder);
-    const summary = action.summary ?? edits?.map(({ path }) => path).join(", ");
-    const text = summary ? `${name}: ${summary}` : name;
-    const step: ToolCall = { type: "tool", text, at: this.at, name, outcome: "unknown", result: "" };
-    if (action.command !== undefined) step.command = action.command;
-    if (action.command !== undefined && this.folder !== undefined) {
-      step.folder = resolved(action.folder ?? ".", resolved(this.folder));
-      step.root = this.root;
-    }
-    if (edits?.length) step.edits = edits;
-    if (action.skill !== undefined) step.skill = action.skill;
+    const step = { ...stepOfCall(name, action, this.place()), at: this.at };
     if (this.branch !== undefined) step.branch = this.branch;
     this.steps.push(step);
     if (id !== undefined) this.calls.set(id, step);
@@ -83,9 +74,12 @@ export class Recorder {
   }
 
   /** Gives the edits with their paths from the project's root. */
-  placed(edits: readonly Edit[], folder = "."): Edit[] {
-    const start = resolved(folder, this.folder && resolved(this.folder));
-    return edits.map(({ path, added }) => ({ path: fromRoot(resolved(path, start), this.root), added }));
+  placed(edits: readonly Edit[], folder?: string): Edit[] {
+    return placedEdits(edits, folder, this.place());
+  }
+
+  private place(): Place {
+    return { folder: this.folder && resolved(this.folder), root: this.root };
   }
 
   /** Brings the steps so far into the form that is stored, and lets go of the rest. */

@@ -89,7 +89,8 @@ function addedBy(change: Row): string | undefined {
 function patchToolEdits(input: unknown): Edit[] {
   const fields = rowOf(input);
   const path = stringOf(fields.path);
-  const patch = stringOf(fields.input ?? fields.patch ?? fields.patchText ?? fields.diff ?? input) ?? "";
+  const patch =
+    stringOf(fields.input ?? fields.patch ?? fields.patchText ?? fields.diff ?? fields.command ?? input) ?? "";
   const edits = patchEdits(patch);
   return edits.length > 0 || path === undefined ? edits : [{ path, added: addedInDiff(patch) }];
 }

@@ -1,0 +1,208 @@
+import { STANDING_CHECKLIST } from "#core/formats";
+import { type Guard, type Objection, triggeredBy } from "#core/guards";
+import type { GuardStop } from "#core/records";
+import { plural, shorten } from "#core/text";
+import type { ToolCall } from "#core/traces";
+import type { HookProfile } from "#local/agents/agent";
+import type { AgentEvent, HookAnswer, ToolUse } from "#local/agents/protocol";
+import { ifPossible, newId } from "../../hook-files/hook-files.js";
+import { digest } from "../../hook-files/log-marks.js";
+import type { Message } from "../../hook-files/message.js";
+import { plain } from "../../hook-files/news.js";
+import { allowOnce, noteStopped, takePass } from "../../hook-files/passes.js";
+import { SessionLog } from "../../hook-files/session-log.js";
+import { checklistGuard, checklistsOf, guardsIn } from "./checklists.js";
+import { type Hook, now, scrubbed } from "./hook.js";
+import { loadPart } from "./load-part.js";
+import { needsPerson } from "./own-approval.js";
+import { branchIn, historyBeforeCall, historyOfTurn, pendingCall } from "./pending-call.js";
+
+const MOST_SENT_BACK = 2;
+const RULES_SHOWN = 5;
+const MAX_RULE_LENGTH = 1200;
+/** Some clients hand these words to the hooks again, as a prompt. */
+const SENT_BACK = "Darwin: this turn isn't finished";
+const SKILL_CALLED = /^\/([\w:-]+)|(?<!\S)\$([\w:-]+)/g;
+
+type Broken = Extract<Objection, { isBroken: true }>;
+type Chat = Pick<AgentEvent, "session" | "transcript" | "folder" | "subagent">;
+
+/** Enforces the guards in one chat. It reads only files: no store, server or model. */
+export class Guarding {
+  readonly log: SessionLog;
+  private readonly notes: string[] = [];
+
+  constructor(
+    private readonly agent: Pick<HookProfile, "canAsk" | "agentPrograms">,
+    private readonly hook: Hook,
+    private readonly chat: Chat,
+  ) {
+    this.log = new SessionLog(hook.files, chat.session);
+  }
+
+  startTurn(prompt: string): void {
+    if (prompt.includes(SENT_BACK)) return;
+    this.log.add("turn");
+    for (const [, command, mention] of prompt.matchAll(SKILL_CALLED)) this.useSkill(command ?? mention ?? "");
+  }
+
+  /** Never throws: a fault of Darwin's own lets the call through, and says so. */
+  beforeTool(tool: ToolUse): Promise<HookAnswer> {
+    return this.answering(() => this.judgeCall(tool));
+  }
+
+  /** Never throws either. */
+  endTurn(reply: string): Promise<HookAnswer> {
+    return this.answering(() => this.judgeTurn(reply));
+  }
+
+  /** For the person's own "darwin allow". The turn goes on, so the skills in use stay so. */
+  allow(id: string | undefined): HookAnswer {
+    const stopped = allowOnce(this.hook.files, { id, session: this.chat.session }, now());
+    if (!stopped) return { reply: "Darwin: no stopped call is waiting, so nothing was allowed." };
+    return {
+      context: `The user lets the call that Darwin stopped pass once. Make exactly the same call again: ${stopped.shown}`,
+      news: plain(`Darwin: this may pass once: ${stopped.shown}`),
+    };
+  }
+
+  private async answering(judge: () => Promise<HookAnswer>): Promise<HookAnswer> {
+    const answer = await judge().catch((error: unknown) => {
+      this.notes.push(`Darwin: its guards failed, and let this through: ${error}`);
+      return {};
+    });
+    return { ...answer, news: this.notes.map(plain).join("\n") || undefined };
+  }
+
+  private async judgeCall(tool: ToolUse): Promise<HookAnswer> {
+    const command = needsPerson(tool, this.agent.agentPrograms);
+    const { connection } = this.hook;
+    const call = pendingCall(tool, connection.project, this.chat.folder);
+    const isTriggered = triggeredBy(call);
+    const own = checklistGuard(connection, call);
+    const guards = [own, ...(await this.guards())].filter(({ trigger }) => trigger && isTriggered(trigger));
+    if (guards.some(({ assertion }) => assertion.branch ?? assertion.when?.branch))
+      call.branch = branchIn(call.folder ?? connection.project);
+    const history = guards.some(({ needsHistory }) => needsHistory)
+      ? await historyBeforeCall(this.chat.transcript, connection.project, call)
+      : undefined;
+    const objections = guards.length > 0 ? loadPart("calls").judgeCall(guards, call, history) : [];
+    // Any edit of an unknown path might be of a checklist.
+    const broken = this.brokenOf(objections.filter(({ guard, isBroken }) => isBroken || guard !== own));
+    const answer = broken.length > 0 ? await this.stopCall(call, broken, own) : {};
+    if (answer.deny) return answer;
+    if (tool.action.skill) this.useSkill(tool.action.skill);
+    if (command === undefined) return answer;
+    const reason = `"${command}" is for a person to decide, not for an agent.`;
+    if (!this.agent.canAsk) return { deny: `${reason} Ask the user to run it.` };
+    return { ...answer, ask: [answer.ask, reason].filter(Boolean).join("\n") };
+  }
+
+  private async stopCall(call: ToolCall, broken: Broken[], own: Guard): Promise<HookAnswer> {
+    const { files } = this.hook;
+    const id = digest(JSON.stringify([call.command ?? call.text, call.edits])).slice(0, 8);
+    const asks = broken.every(({ guard }) => guard.assertion.enforce === "ask");
+    const outcome = takePass(files, id, now()) ? "allowed" : asks && this.agent.canAsk ? "asked" : "blocked";
+    await this.record(
+      broken.filter(({ guard }) => guard !== own),
+      outcome,
+      id,
+    );
+    if (outcome === "allowed") return {};
+    const rules = rulesIn(broken);
+    // The reason for asking is shown to the person alone.
+    if (outcome === "asked")
+      return { ask: `Darwin asks because:\n${rules}`, context: `Darwin put this call to the user, because:\n${rules}` };
+    const shown = shorten(scrubbed(call.command ?? call.text), 200);
+    await ifPossible(() => noteStopped(files, { id, session: this.chat.session, at: now(), shown }));
+    const allow = `send "darwin allow ${id}" as a message`;
+    this.notes.push(`Darwin: ${namesOf(broken)} stopped: ${shown}`, `To let it pass once, ${allow}.`);
+    const next = asks
+      ? "Only the user can allow it, so ask them."
+      : "Do what the rule says instead, and don't work around it. If the user wants this very call, tell them.";
+    return { deny: `Darwin stopped this call, and none of it ran:\n${rules}\n${next} They can ${allow}.` };
+  }
+
+  private async judgeTurn(reply: string): Promise<HookAnswer> {
+    const guards = (await this.guards()).filter(({ trigger }) => trigger === null);
+    if (guards.length === 0) return {};
+    const history = guards.some(({ needsHistory }) => needsHistory)
+      ? await historyOfTurn(this.chat.transcript, this.hook.connection.project, reply)
+      : undefined;
+    const broken = this.brokenOf(loadPart("chats").judgeTurn(guards, reply, history));
+    if (broken.length === 0) return {};
+    // An agent is sent back only if that can be counted, or it might never be let go.
+    const sendsBack = this.log.since("sent-back", "turn").length < MOST_SENT_BACK && this.log.add("sent-back");
+    await this.record(broken, sendsBack ? "sent-back" : "gave-up", null);
+    if (sendsBack)
+      return { sendBack: `${SENT_BACK}.\n${rulesIn(broken)}\nPut that right, and then reply again in full.` };
+    this.notes.push(`Darwin: the turn has ended, though it still breaks ${namesOf(broken)}.`);
+    return {};
+  }
+
+  /** The standing guards, and those of the skills that this turn uses. */
+  private async guards(): Promise<Guard[]> {
+    const all: Guard[] = [];
+    for (const checklist of new Set([STANDING_CHECKLIST, ...this.log.since("skill", "turn")])) {
+      const { guards, untrusted, problem } = await guardsIn(this.hook, checklist);
+      all.push(...guards);
+      if (problem) this.sayOnce(`Darwin: any guard that can't be read is off: ${shorten(problem, 500)}`);
+      if (untrusted.length > 0)
+        this.sayOnce(
+          `Darwin: ${checklist} has ${plural(untrusted.length, "new guard")} that would have the agent run a command. Run "darwin trust" to turn on: ${untrusted
+            .slice(0, RULES_SHOWN)
+            .map(({ assertion }) => assertion.id)
+            .join(", ")}.`,
+        );
+    }
+    return all;
+  }
+
+  private useSkill(name: string): void {
+    for (const checklist of checklistsOf(this.hook.files.root, name)) this.log.add("skill", checklist);
+  }
+
+  private sayOnce(note: string): void {
+    if (this.log.since("said", "turn").includes(note)) return;
+    this.log.add("said", note);
+    this.notes.push(note);
+  }
+
+  /** Also says which guards could not decide. */
+  private brokenOf(objections: readonly Objection[]): Broken[] {
+    const undecided = objections.filter((each) => !each.isBroken);
+    if (undecided[0])
+      this.notes.push(
+        `Darwin: ${namesOf(undecided)} could not decide, and let this through: ${scrubbed(undecided[0].doubt)}.`,
+      );
+    return objections.filter((each) => each.isBroken);
+  }
+
+  private record(broken: readonly Broken[], outcome: GuardStop["outcome"], call: string | null): Promise<void> {
+    const { files, agent, connection } = this.hook;
+    return ifPossible(() => {
+      for (const { guard, evidence } of broken) {
+        const stop: GuardStop = {
+          ...{ checklist: guard.checklist, guard: guard.assertion.id, outcome, at: now(), agent, call },
+          session: this.chat.session.slice(0, 200),
+          evidence: connection.keepsAll ? scrubbed(evidence) : null,
+        };
+        files.write("queue", { kind: "stop", stop } satisfies Message, newId());
+      }
+    });
+  }
+}
+
+function rulesIn(broken: readonly Broken[]): string {
+  const lines = broken
+    .slice(0, RULES_SHOWN)
+    .map(({ guard }) => `- ${plain(`${shorten(guard.rule, MAX_RULE_LENGTH)} (${guard.assertion.id})`)}`);
+  const more = broken.length - lines.length;
+  return [...lines, ...(more > 0 ? [`- ${plural(more, "more rule")}`] : [])].join("\n");
+}
+
+function namesOf(objections: readonly Objection[]): string {
+  const ids = objections.map(({ guard }) => guard.assertion.id);
+  const more = ids.length - RULES_SHOWN;
+  return `the guard${ids.length > 1 ? "s" : ""} ${ids.slice(0, RULES_SHOWN).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+}

@@ -1,0 +1,27 @@
+import { actionTest, mapWithinLimits } from "#core/checks";
+import type { Step, ToolCall } from "#core/traces";
+import type { Guard } from "./guard.js";
+
+/** What a guard has against a call or a turn. One that has nothing gives no objection. */
+export type Objection = { guard: Guard } & (
+  | {
+      isBroken: true;
+      /** The command, the path or the reply that broke it, in one short line. */
+      evidence: string;
+    }
+  | { isBroken: false; doubt: string }
+);
+
+export const NO_HISTORY = "the chat's transcript can't be read";
+
+/** Judges a call that has yet to run. `history` is the chat's steps before it, where they are known. */
+export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: readonly Step[]): Objection[] {
+  return mapWithinLimits(guards, (guard): Objection[] => {
+    const steps = [...((guard.needsHistory && history) || []), call];
+    const { failures, reason } = actionTest(guard.assertion).check({ client: null, session: null, steps });
+    const failure = failures.find(({ step }) => step === steps.length - 1);
+    if (guard.needsHistory && !history) return [{ guard, isBroken: false, doubt: NO_HISTORY }];
+    if (failure) return [{ guard, isBroken: true, evidence: failure.text }];
+    return failures.length === 0 && reason ? [{ guard, isBroken: false, doubt: reason }] : [];
+  }).flat();
+}

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { describeProblems, messageOf } from "#core/base";
+import { parseChecklist } from "#core/formats";
+import { demandsCommand, type Guard, isGuard, toGuard, trustedName } from "#core/guards";
+import { decode, refuseUndecoded } from "#core/text";
+import type { Environment } from "#models/catalogue";
+import { readIfPresent } from "../files/files.js";
+import { isTrusted, trust } from "../settings/trust.js";
+import { hasArrived } from "./arrivals.js";
+
+export interface ChecklistGuards {
+  guards: Guard[];
+  /** These demand a command and came from someone else, so they don't hold yet. */
+  untrusted: Guard[];
+  /** Why the checklist, or a part of it, can't be read. */
+  problem: string | null;
+}
+
+/** The guards of one checklist, as the file is now. A fault in one assertion leaves the others on. */
+export async function readGuards(env: Environment, root: string, checklist: string): Promise<ChecklistGuards> {
+  const found: ChecklistGuards = { guards: [], untrusted: [], problem: null };
+  try {
+    const content = await readIfPresent(join(root, checklist));
+    if (content === undefined) return found;
+    refuseUndecoded(content, checklist);
+    const { assertions, faults } = parseChecklist(decode(content).text, checklist);
+    if (faults.length > 0) found.problem = describeProblems(checklist, faults);
+    const guards = assertions.filter(isGuard).map((assertion) => toGuard(assertion, checklist));
+    const names = guards.map(({ assertion }) => (demandsCommand(assertion) ? trustedName(assertion) : ""));
+    const unknown = names.filter((name) => name !== "" && !isTrusted(env, root, name));
+    const arrived = unknown.length > 0 ? await hasArrived(root, checklist, unknown) : new Set();
+    // Once it has been pushed and pulled back, nothing else would show that it was written here.
+    for (const name of unknown) if (!arrived.has(name)) await trust(env, root, name).catch(() => {});
+    for (const [index, guard] of guards.entries())
+      found[arrived.has(names[index]) ? "untrusted" : "guards"].push(guard);
+    return found;
+  } catch (error) {
+    return { ...found, problem: messageOf(error) };
+  }
+}

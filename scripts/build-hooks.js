@@ -1,0 +1,59 @@
+// Builds dist/hooks. An agent waits for each hook, and Node starts one CommonJS file sooner than a graph of modules.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { build } from "esbuild";
+import { leanImports } from "./function-options.js";
+
+const QUICK = "packages/cli/hooks/quick";
+
+/** @param {string} root */
+export async function buildHooks(root) {
+  /** @satisfies {import("esbuild").BuildOptions} */
+  const options = {
+    absWorkingDir: root,
+    plugins: [leanImports],
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    conditions: ["darwin-source", "module"],
+    mainFields: ["module", "main"],
+    logLevel: "warning",
+  };
+  await build({ ...options, entryPoints: [`${QUICK}/darwin-*.ts`], outdir: "dist/hooks" });
+  const { HOOK_PROFILES } = await import("#local/agents/registry");
+  for (const profile of HOOK_PROFILES) {
+    const contents = `"use strict";
+      import { runHook } from "./${QUICK}/run-hook.js";
+      import { protocol } from "#local/agents/${profile.protocol}";
+      runHook(${JSON.stringify(profile)}, protocol);`;
+    await build({
+      ...options,
+      stdin: { contents, resolveDir: root },
+      outfile: `dist/hooks/darwin-${profile.name}.cjs`,
+    });
+  }
+
+  // Each part is a function of `require`, which load-part.ts calls.
+  await build({
+    ...options,
+    entryPoints: ["packages/cli/hooks/parts/*.ts"],
+    outdir: "dist/hooks/parts",
+    banner: { js: '(function (require) { "use strict"; const module = {};' },
+    footer: { js: "return module.exports; })" },
+    minifyWhitespace: true,
+    // It is read only where there is no `require`.
+    logOverride: { "empty-import-meta": "silent" },
+  });
+  const parts = join(root, "dist", "hooks", "parts");
+  for (const filename of readdirSync(parts).map((name) => join(parts, name))) {
+    // V8 would otherwise compile each function only when it is first called.
+    setFlagsFromString("--no-lazy");
+    const script = new Script(readFileSync(filename, "utf8"), { filename });
+    setFlagsFromString("--lazy");
+    writeFileSync(`${filename}.v8`, script.createCachedData());
+  }
+}
