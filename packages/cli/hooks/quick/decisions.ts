@@ -18,7 +18,7 @@ export function decisionIn(message: string): Decision | Allowance | undefined {
   if (program !== "darwin") return undefined;
   if (verb === "allow") return /^[\w-]{0,64}$/.test(ids.join(" ")) ? { verb, id: ids[0] } : undefined;
   if (verb !== "approve" && verb !== "reject") return undefined;
-  return ids.length > 0 && ids.every((id) => /^p-[\da-z]{1,64}$/.test(id))
+  return ids.length > 0 && ids.every((id) => /^[pg]-[\da-z]{1,64}$/.test(id))
     ? { verb, proposals: [...new Set(ids)] }
     : undefined;
 }
