@@ -53,14 +53,21 @@ async function runToEnd(ws, program, args) {
   const child = start(ws, program, args);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   expect(status, stderr).toBe(0);
-  return stdout;
+  return stdout + stderr;
 }
 
-/** Each `chat` is one chat of one prompt, and gives what the user was shown of hooks. */
+/**
+ * Each `chat` is one chat of one prompt, and gives what the user was shown of hooks. `edit` gives the steps by which
+ * the client's own tools replace one line of a file.
+ */
 export const CLIENTS = {
   "claude-code": {
     skills: ".claude/skills",
     callSkill: (name) => `/${name}`,
+    edit: (path, before, after) => [
+      { tool: "Read", input: { file_path: path } },
+      { tool: "Edit", input: { file_path: path, old_string: before, new_string: after } },
+    ],
     setUp(ws, url) {
       Object.assign(ws.env, {
         ANTHROPIC_BASE_URL: url,
@@ -78,15 +85,19 @@ export const CLIENTS = {
         prompt,
         "--output-format=stream-json",
         "--verbose",
-        "--allowedTools=Bash,CronCreate",
+        "--allowedTools=Bash,Edit,CronCreate",
       ]),
   },
   codex: {
     skills: ".agents/skills",
     callSkill: (name) => `$${name}`,
+    edit: (path, before, after) => [
+      { patch: `*** Begin Patch\n*** Update File: ${path}\n@@\n-${before}\n+${after}\n*** End Patch\n` },
+    ],
     setUp(ws, url) {
       mkdirSync(join(ws.env.HOME, ".codex"));
-      const config = `model = "scripted"
+      const config = `# Codex offers apply_patch only to a model whose name it knows. The script still answers.
+model = "gpt-5.5"
 model_provider = "scripted"
 approval_policy = "never"
 # Codex's sandbox can't start on every system, and only the script's own commands are run.
@@ -120,13 +131,40 @@ projects.${JSON.stringify(ws.root)}.trust_level = "trusted"
   },
 };
 
+/** It has a suite of its own, which CI doesn't run. */
+const GEMINI = {
+  edit: (path, before, after) => [
+    { tool: "replace", input: { file_path: path, instruction: "Edit it.", old_string: before, new_string: after } },
+  ],
+  setUp(ws, url) {
+    Object.assign(ws.env, { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy", GEMINI_CLI_NO_RELAUNCH: "true" });
+    mkdirSync(join(ws.env.HOME, ".gemini"));
+    const settings = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+    };
+    writeFileSync(join(ws.env.HOME, ".gemini/settings.json"), JSON.stringify(settings));
+  },
+  review: (ws) =>
+    writeFileSync(join(ws.env.HOME, ".gemini/trustedFolders.json"), JSON.stringify({ [ws.root]: "TRUST_FOLDER" })),
+  chat: (ws, prompt) => runToEnd(ws, "gemini", ["--model=scripted", "--approval-mode=yolo", "--prompt", prompt]),
+};
+
+export function clientNamed(name) {
+  return { ...CLIENTS, gemini: GEMINI }[name];
+}
+
 /** Connects a real client to the workspace, with a scratch home and a scripted model. */
 export async function connected(name, ws, { isReviewed = true } = {}) {
-  const [client, agent, home] = [CLIENTS[name], await scriptedAgent(), scratchFolder()];
+  const [client, agent, home] = [clientNamed(name), await scriptedAgent(), scratchFolder()];
   const command = `#!/bin/sh\nexec "${process.execPath}" "${BUILT_CLI}" "$@"\n`;
   mkdirSync(join(home, "bin"));
   writeFileSync(join(home, "bin/darwin"), command, { mode: 0o755 });
   Object.assign(ws.env, { HOME: home, PATH: `${home}/bin:${dirname(process.execPath)}:/usr/bin:/bin` });
+  // A login shell would otherwise take the system's PATH.
+  writeFileSync(join(home, ".profile"), `export PATH="${ws.env.PATH}"\n`);
   // The clients write the real time into their transcripts.
   delete ws.env.DARWIN_NOW;
   ws.git("init");
@@ -136,13 +174,13 @@ export async function connected(name, ws, { isReviewed = true } = {}) {
   onTestFinished(() => learned(ws));
   return {
     darwin: join(home, "bin/darwin"),
-    /** `sent` is all that the model was given. */
+    /** `sent` is all that the model was given, and `requests` is the same, call by call. */
     async chat(prompt, ...steps) {
       Object.assign(agent, { steps, requests: [] });
       const shown = await client.chat(ws, prompt);
       await learned(ws);
       expect(agent.steps).toEqual([]);
-      return { shown, sent: agent.requests.join("\n") };
+      return { shown, sent: agent.requests.join("\n"), requests: agent.requests };
     },
   };
 }

@@ -2,7 +2,7 @@ import { serve } from "../../support/server.js";
 
 let made = 0;
 
-/** A step is `{ say }`, `{ run }` for a shell command, or `{ tool, input }`. */
+/** A step is `{ say }`, `{ run }` for a shell command, or `{ tool, input }`. For Codex it may be `{ patch }`. */
 function anthropicEvents({ say, run, tool = "Bash", input = { command: run } }, id) {
   const [block, delta] = say
     ? [
@@ -25,10 +25,13 @@ function anthropicEvents({ say, run, tool = "Bash", input = { command: run } }, 
   ];
 }
 
-function responsesEvents({ say, run, tool = "exec_command", input = { cmd: run }, namespace }, id) {
+function responsesEvents({ say, run, patch, tool = "exec_command", input = { cmd: run }, namespace }, id) {
+  const call = patch
+    ? { type: "custom_tool_call", name: "apply_patch", input: patch }
+    : { type: "function_call", name: tool, namespace, arguments: JSON.stringify(input) };
   const item = say
     ? { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: say }] }
-    : { type: "function_call", call_id: `call_${id}`, name: tool, namespace, arguments: JSON.stringify(input) };
+    : { ...call, call_id: `call_${id}` };
   const response = { id: `resp_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
   return [
     { type: "response.created", response },
@@ -37,16 +40,30 @@ function responsesEvents({ say, run, tool = "exec_command", input = { cmd: run }
   ];
 }
 
-/** A scripted model behind the streamed APIs of Anthropic and OpenAI. It takes its `steps` in order, then says "Done." */
+function geminiEvents({ say, run, tool = "run_shell_command", input = { command: run } }) {
+  const parts = [say ? { text: say } : { functionCall: { name: tool, args: input } }];
+  const usageMetadata = { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 };
+  return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }];
+}
+
+const APIS = {
+  "/v1/messages": anthropicEvents,
+  "/v1/responses": responsesEvents,
+  "/v1beta/models/scripted:streamGenerateContent": geminiEvents,
+};
+
+/** A scripted model behind the streamed APIs of Anthropic, OpenAI and Google. It takes its `steps` in order, then says "Done." */
 export async function scriptedAgent() {
   const agent = { steps: [], requests: [] };
   const { url } = await serve(({ url, body }) => {
-    const eventsOf = { "/v1/messages": anthropicEvents, "/v1/responses": responsesEvents }[url.split("?")[0]];
+    const eventsOf = APIS[url.split("?")[0]];
     if (!eventsOf || !body) return { status: 404 };
     agent.requests.push(JSON.stringify(body));
     // A call with no tools is the client's own, as for a title.
     const step = (body.tools?.length > 0 && agent.steps.shift()) || { say: "Done." };
-    const stream = eventsOf(step, ++made).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    const stream = eventsOf(step, ++made).map(
+      (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+    );
     return { headers: { "content-type": "text/event-stream" }, body: stream.join("") };
   });
   return Object.assign(agent, { url });
