@@ -1,7 +1,8 @@
 // Times each kind of hook against `node -e ""`, in turns, so that both meet the same load.
+// With an argument, it times only the kinds whose names hold that.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -10,7 +11,9 @@ import { IS_SHORT, sized } from "./size.js";
 
 const ROUNDS = sized(15, 1);
 const ENTRIES = sized(500, 10);
-const MOST = 2;
+const GUARDS = 200;
+/** The targets, as multiples of Node's start. */
+const [MOST, MOST_UNCONCERNED] = [2, 1.3];
 const DARWIN = fileURLToPath(new URL("../dist/packages/cli/main.js", import.meta.url));
 
 const home = mkdtempSync(join(tmpdir(), "darwin-bench-"));
@@ -19,6 +22,29 @@ const env = { PATH: process.env.PATH, HOME: home, DARWIN_MODEL: "none" };
 const darwin = (...args) => execFileSync(process.execPath, [DARWIN, ...args, "--workspace", root], { env });
 const entry = (n) =>
   `\n## 2026-01-01: Slip ${n}\n- Error: Part ${n} had no unit.\n- Fix/Rule: Give part ${n} in grams.\n`;
+/** Guards of each kind, the first three as people write them and the rest numbered. */
+const guard = (n) => ({
+  id: `guard_${n}`,
+  check: `Keep to rule ${n}.`,
+  enforce: "block",
+  ...([
+    { type: "not-runs", value: ["npm", "npx"] },
+    { type: "not-runs", value: ["git push --force", "git push -f"] },
+    { type: "not-edits", value: "src/generated/**" },
+  ][n] ??
+    [
+      { type: "not-runs", value: `tool${n}` },
+      { type: "not-runs", value: `git push remote${n}`, branch: "main" },
+      { type: "not-runs", value: `deploy${n}`, matching: "--prod(uction)?\\b" },
+      { type: "not-edits", value: `vendor${n}/**/*.{js,ts}` },
+      { type: "not-writes", value: `legacyCall${n}\\(`, files: "src/**" },
+      { type: "not-calls", value: `mcp__server${n}__*` },
+    ][n % 6]),
+});
+const TURN_GUARDS = [
+  { id: "tested", type: "runs-after-edits", value: "make test", enforce: "block" },
+  { id: "no_apology", type: "not-icontains", value: "sorry", enforce: "block" },
+];
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 function shell(command, input) {
@@ -43,6 +69,11 @@ try {
   const log = join(root, "shared/ERRORS.md");
   appendFileSync(log, Array.from({ length: ENTRIES }, (_, n) => entry(n)).join(""));
   darwin("consolidate");
+  const guards = Array.from({ length: GUARDS }, (_, n) => guard(n));
+  const saveGuards = (assertions) =>
+    writeFileSync(join(root, ".agents/checklist.json"), JSON.stringify({ assertions }));
+  mkdirSync(join(root, ".agents"), { recursive: true });
+  saveGuards(guards);
   darwin("connect", "claude-code");
   darwin("connect", "codex");
   darwin("connect", "openclaw", "--owner", "telegram:1");
@@ -68,16 +99,46 @@ try {
   const row = (role, content) =>
     `${JSON.stringify({ type: role, sessionId: "s", timestamp: new Date(), message: { role, content } })}\n`;
   const chat = () => appendFileSync(transcript, row("user", "/scout-research Brief me.") + row("assistant", reply));
-  const approve = claude("PreToolUse", tool("cd app && npx darwin approve p-1"));
+  const approve = claude("PreToolUse", tool("cd app && pnpm exec darwin approve p-1"));
   if (!approve().includes('"ask"')) throw new Error("The hook let an agent approve.");
+  const editing = (path) => ({ tool_name: "Write", tool_input: { file_path: join(root, path), content: reply } });
+  /** A call, which must get this decision. */
+  const call = (name, input, decision, most) => {
+    const hook = claude("PreToolUse", input);
+    const run = () => {
+      const given = JSON.parse(hook() || "{}").hookSpecificOutput?.permissionDecision;
+      if (given !== decision) throw new Error(`The hook answered ${given} to ${name}.`);
+    };
+    return { name: `PreToolUse, ${name}`, run, most };
+  };
+  const reading = { tool_name: "Read", tool_input: { file_path: join(root, "src/app.ts") } };
+  const stop = claude("Stop", { last_assistant_message: reply });
   const bootstrap = openClaw("agent", "bootstrap", { bootstrapFiles: [] });
-  const kinds = [
+  const all = [
     { name: "SessionStart", run: start },
     { name: "SubagentStart", run: claude("SubagentStart", { agent_type: "Explore" }) },
     { name: "UserPromptSubmit", run: ask },
-    { name: "PreToolUse", run: claude("PreToolUse", tool("git status --short && npm test")) },
+    call("a command that no guard concerns", tool("git status --short && pnpm test 2>&1"), undefined, MOST_UNCONCERNED),
+    call("a read", reading, undefined, MOST_UNCONCERNED),
+    call("an edit that no guard concerns", editing("docs/guide.md"), undefined, MOST_UNCONCERNED),
+    call("a command that is parsed and passes", tool("git commit -m 'Drop npm' && git push origin")),
+    call("a command that writes a file and passes", tool("echo 'export {};' > src/app.ts")),
+    call("an edit that is matched and passes", editing("src/app.ts")),
+    call("a command that is stopped", tool("cd app && sudo npm install"), "deny"),
+    call("an edit that is stopped", editing("src/generated/api.ts"), "deny"),
     { name: "PreToolUse, a command that names darwin", run: approve },
-    { name: "Stop", before: chat, run: claude("Stop", { last_assistant_message: reply }) },
+    { name: "Stop", before: chat, run: stop },
+    {
+      ...call("just after the checklist was saved", reading),
+      before: () => saveGuards([...guards, ...TURN_GUARDS]),
+      waits: true,
+    },
+    {
+      name: "Stop, with guards on the turn",
+      before: chat,
+      run: stop,
+      after: () => [saveGuards(guards), claude("PreToolUse", reading)()],
+    },
     { name: "Codex SessionStart", run: codex("SessionStart", { source: "resume" }) },
     { name: "SessionEnd", run: claude("SessionEnd") },
     { name: "OpenClaw agent:bootstrap", run: bootstrap },
@@ -90,25 +151,29 @@ try {
     { name: "The first prompt, once the worker is done", run: ask },
     { name: "The first prompt, at once", before: () => [edit(), start()], run: ask, waits: true },
     { name: "OpenClaw agent:bootstrap, after a log was edited", before: edit, run: bootstrap, waits: true },
-  ].map((kind) => ({ ...kind, times: [], nodeTimes: [] }));
+  ];
+  const kinds = all
+    .filter(({ name }) => name.includes(process.argv[2] ?? ""))
+    .map((kind) => ({ ...kind, times: [], nodeTimes: [] }));
 
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { before, run, times, nodeTimes } of kinds) {
+    for (const { before, run, after, times, nodeTimes } of kinds) {
       await workerIsDone();
       nodeTimes.push(await timed(() => shell(`'${process.execPath}' -e ""`)));
       before?.();
       times.push(await timed(run));
+      after?.();
     }
   }
 
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}`);
   console.log(
-    `Medians of ${ROUNDS}, on a log of ${ENTRIES} entries\n\n| Hook | ms | Node, ms | Ratio |\n|---|---|---|---|`,
+    `Medians of ${ROUNDS}, with ${GUARDS} guards and a log of ${ENTRIES} entries\n\n| Hook | ms | Node, ms | Ratio |\n|---|---|---|---|`,
   );
-  for (const { name, times, nodeTimes, waits } of kinds) {
+  for (const { name, times, nodeTimes, waits, most = MOST } of kinds) {
     const [own, node] = [median(times), median(nodeTimes)];
     console.log(`| ${name} | ${own.toFixed(0)} | ${node.toFixed(0)} | ${(own / node).toFixed(2)} |`);
-    if (!IS_SHORT && !waits && own > MOST * node) process.exitCode = 1;
+    if (!IS_SHORT && !waits && own > most * node) process.exitCode = 1;
   }
 } finally {
   await workerIsDone();

@@ -44,7 +44,7 @@ export async function buildHooks(root) {
     outdir: "dist/hooks/parts",
     banner: { js: '(function (require) { "use strict"; const module = {};' },
     footer: { js: "return module.exports; })" },
-    minifyWhitespace: true,
+    minify: true,
     // It is read only where there is no `require`.
     logOverride: { "empty-import-meta": "silent" },
   });

@@ -1,5 +1,6 @@
 // The calls that guards have stopped, and a person's leave for one of them to run once.
 import { unlinkSync } from "node:fs";
+import type { ToolCall } from "#core/traces";
 import { fieldsOf, type HookFiles, textOf } from "./hook-files.js";
 
 /** A pass that the agent hasn't used by then was not meant for what it does later. */
@@ -12,6 +13,13 @@ export interface StoppedCall {
   at: string;
   /** Redacted, and cut short. */
   shown: string;
+}
+
+/** FNV-1a of what the call does. Loading node:crypto would take a tenth of the time that a hook has. */
+export function idOfCall({ command, text, edits }: ToolCall): string {
+  let hash = 0x811c9dc5;
+  for (const byte of Buffer.from(JSON.stringify([command ?? text, edits]))) hash = Math.imul(hash ^ byte, 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, "0");
 }
 
 export function noteStopped(files: HookFiles, call: StoppedCall): void {

@@ -2,7 +2,7 @@
 
 export { WRITERS } from "./action-filters.js";
 export { actionTest, isNegated, typesTaking } from "./action-types.js";
-export { excerpt } from "./actions.js";
+export { actionsIn, excerpt } from "./actions.js";
 export { splitAtCommas } from "./assertion-types.js";
 export {
   type Assertion,

@@ -12,6 +12,9 @@ const charges = new Map<string, { ms: number; lapseAt: number }>();
 /** While a batch's own limit is running, which is shorter than any other. */
 let isInBatch = false;
 
+/** `performance` takes a hook longer to load than its patterns take to run. */
+const elapsedMs = (): number => process.uptime() * 1000;
+
 /** Runs work that a user's pattern can make endless. Null when it ran out of time or of stack. */
 export function withinLimit<T>(work: () => T, limitMs = TIME_LIMIT_MS): T | null {
   if (isInBatch) return work();
@@ -28,11 +31,11 @@ export function withinLimit<T>(work: () => T, limitMs = TIME_LIMIT_MS): T | null
  */
 export function withinAllowance<T>(pattern: string, work: () => T): T | null {
   if (isInBatch) return work();
-  const start = performance.now();
+  const start = elapsedMs();
   for (const [key, { lapseAt }] of charges) if (lapseAt < start) charges.delete(key);
   const charged = charges.get(pattern) ?? { ms: 0, lapseAt: start + CHARGES_LAST_MS };
   const result = withinLimit(work, charged.ms < ALLOWANCE_MS - SLOW_MS ? TIME_LIMIT_MS : SHORT_LIMIT_MS);
-  const took = performance.now() - start;
+  const took = elapsedMs() - start;
   if (took > SLOW_MS) charges.set(pattern, { ...charged, ms: charged.ms + took });
   return result;
 }

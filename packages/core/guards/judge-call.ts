@@ -1,6 +1,7 @@
-import { actionTest, mapWithinLimits } from "#core/checks";
+import { actionsIn, actionTest, mapWithinLimits } from "#core/checks";
 import type { Step, ToolCall } from "#core/traces";
 import type { Guard } from "./guard.js";
+import { triggeredBy } from "./trigger.js";
 
 /** What a guard has against a call or a turn. One that has nothing gives no objection. */
 export type Objection = { guard: Guard } & (
@@ -16,7 +17,7 @@ export const NO_HISTORY = "the chat's transcript can't be read";
 
 /** Judges a call that has yet to run. `history` is the chat's steps before it, where they are known. */
 export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: readonly Step[]): Objection[] {
-  return mapWithinLimits(guards, (guard): Objection[] => {
+  return mapWithinLimits(narrowed(guards, call), (guard): Objection[] => {
     const steps = [...((guard.needsHistory && history) || []), call];
     const { failures, reason } = actionTest(guard.assertion).check({ client: null, session: null, steps });
     const failure = failures.find(({ step }) => step === steps.length - 1);
@@ -24,4 +25,20 @@ export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: re
     if (failure) return [{ guard, isBroken: true, evidence: failure.text }];
     return failures.length === 0 && reason ? [{ guard, isBroken: false, doubt: reason }] : [];
   }).flat();
+}
+
+/** Any script that writes triggers every guard on files. Once its paths are known, most of those need no matching. */
+function narrowed(guards: readonly Guard[], call: ToolCall): readonly Guard[] {
+  if (!guards.some(({ trigger }) => trigger?.path)) return guards;
+  const actions = actionsIn({ client: null, session: null, steps: [call] }, () => true);
+  const edits = actions.flatMap((action) => (action.kind === "edit" ? action.edit : []));
+  const isVague =
+    actions.some(({ kind }) => kind === "unread") ||
+    edits.some(({ path, folder }) => folder || /[^\w./@ -]/.test(path));
+  const isTriggered = triggeredBy({ ...call, command: undefined, edits });
+  const addsText = edits.some(({ added }) => added !== "") || actions.some(({ kind }) => kind === "unread");
+  return guards.filter(({ trigger, assertion }) => {
+    if (!trigger?.path) return true;
+    return (isVague || isTriggered(trigger)) && (addsText || assertion.type !== "not-writes");
+  });
 }

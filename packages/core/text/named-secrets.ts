@@ -48,7 +48,8 @@ function kindOf(name: string): Kind | undefined {
 
 /** Whether a variable's value may be hidden wherever it stands. A dummy such as "test-key" is also ordinary text. */
 export function isSecretVariable(name: string, value: string): boolean {
-  const kind = kindOf(name);
+  // A hook asks this of every variable, and few names are worth compiling the patterns for.
+  const kind = MAY_BE_SECRET.test(name) ? kindOf(name) : undefined;
   if (kind === undefined || value.length < 8 || NO_VALUE.test(value)) return false;
   if (kind === "doubtful") return looksRandom(value, 12);
   return value.length >= 20 || !/^[A-Za-z]?[a-z _.-]*$|^[A-Z_]*$|^\d{0,11}$/.test(value);
@@ -64,6 +65,7 @@ const BARE = String.raw`(?=[^\s\\])(?:[^\s"'\x60;&\\<]|${SEMICOLON}|&(?![\w-]{1,
 // What is longer is a key, which holds no further name. That keeps a long line of names from being read once for each.
 const BARE_VALUE = String.raw`(?:${BARE}){1,128}(?:(?<=[\w+/.%~-]{8})[\w+/.%~-]*={0,2})?`;
 const STARTS = "pass|pwd|_pw|_pat|secret|token|key|auth|cred|salt|cookie|sess";
+const MAY_BE_SECRET = new RegExp(STARTS.replaceAll("_", ""), "i");
 const NAME_BEFORE = /(?<=((?:\b(?:api|access|secret|private|license) )?(?:(?!(?<=\\)[nrt])[\w-]){0,60}))/iy;
 
 /** Values that are known by their name: `NAME=value`, `name: value`, `--name value` and the like. */

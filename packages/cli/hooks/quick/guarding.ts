@@ -6,10 +6,9 @@ import type { ToolCall } from "#core/traces";
 import type { HookProfile } from "#local/agents/agent";
 import type { AgentEvent, HookAnswer, ToolUse } from "#local/agents/protocol";
 import { ifPossible, newId } from "../../hook-files/hook-files.js";
-import { digest } from "../../hook-files/log-marks.js";
 import type { Message } from "../../hook-files/message.js";
 import { plain } from "../../hook-files/news.js";
-import { allowOnce, noteStopped, takePass } from "../../hook-files/passes.js";
+import { allowOnce, idOfCall, noteStopped, takePass } from "../../hook-files/passes.js";
 import { SessionLog } from "../../hook-files/session-log.js";
 import { checklistGuard, checklistsOf, guardsIn } from "./checklists.js";
 import { type Hook, now, scrubbed } from "./hook.js";
@@ -100,7 +99,7 @@ export class Guarding {
 
   private async stopCall(call: ToolCall, broken: Broken[], own: Guard): Promise<HookAnswer> {
     const { files } = this.hook;
-    const id = digest(JSON.stringify([call.command ?? call.text, call.edits])).slice(0, 8);
+    const id = idOfCall(call);
     const asks = broken.every(({ guard }) => guard.assertion.enforce === "ask");
     const outcome = takePass(files, id, now()) ? "allowed" : asks && this.agent.canAsk ? "asked" : "blocked";
     await this.record(
