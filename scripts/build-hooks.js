@@ -23,8 +23,9 @@ export async function buildHooks(root) {
     mainFields: ["module", "main"],
     logLevel: "warning",
   };
-  await build({ ...options, entryPoints: [`${QUICK}/darwin-*.ts`], outdir: "dist/hooks" });
   const { HOOK_PROFILES } = await import("#local/agents/registry");
+  const define = { AGENT_PROGRAMS: JSON.stringify(HOOK_PROFILES[0]?.agentPrograms) };
+  await build({ ...options, define, entryPoints: [`${QUICK}/darwin-*.ts`], outdir: "dist/hooks" });
   for (const profile of HOOK_PROFILES) {
     const contents = `"use strict";
       import { runHook } from "./${QUICK}/run-hook.js";

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { parseJson } from "#core/text";
 import type { HookFiles } from "./hook-files.js";
 
@@ -36,6 +36,12 @@ export class SessionLog {
     } catch {
       return false;
     }
+  }
+
+  /** For a chat that never ends, whose log would only grow. */
+  clear(): void {
+    rmSync(this.path, { force: true });
+    this.entries = [];
   }
 
   /** The values of one kind that were added after the last entry of another. */

@@ -2,7 +2,7 @@ import { STANDING_CHECKLIST } from "#core/formats";
 import { type Guard, type Objection, triggeredBy } from "#core/guards";
 import type { GuardStop } from "#core/records";
 import { plural, shorten } from "#core/text";
-import type { ToolCall } from "#core/traces";
+import type { Step, ToolCall } from "#core/traces";
 import type { HookProfile } from "#local/agents/agent";
 import type { AgentEvent, HookAnswer, ToolUse } from "#local/agents/protocol";
 import { ifPossible, newId } from "../../hook-files/hook-files.js";
@@ -24,7 +24,10 @@ const SENT_BACK = "Darwin: this turn isn't finished";
 const SKILL_CALLED = /^\/([\w:-]+)|(?<!\S)\$([\w:-]+)/g;
 
 type Broken = Extract<Objection, { isBroken: true }>;
-type Chat = Pick<AgentEvent, "session" | "transcript" | "folder" | "subagent">;
+type Chat = Pick<AgentEvent, "session" | "transcript" | "folder" | "subagent"> & {
+  /** The steps so far, from a client that shows them to its hooks and keeps no transcript file. */
+  steps?: Step[];
+};
 
 /** Enforces the guards in one chat. It reads only files: no store, server or model. */
 export class Guarding {
@@ -83,7 +86,7 @@ export class Guarding {
     if (guards.some(({ assertion }) => assertion.branch ?? assertion.when?.branch))
       call.branch = branchIn(call.folder ?? connection.project);
     const history = guards.some(({ needsHistory }) => needsHistory)
-      ? await historyBeforeCall(this.chat.transcript, connection.project, call)
+      ? (this.chat.steps ?? (await historyBeforeCall(this.chat.transcript, connection.project, call)))
       : undefined;
     const objections = guards.length > 0 ? loadPart("calls").judgeCall(guards, call, history) : [];
     // Any edit of an unknown path might be of a checklist.
@@ -126,7 +129,7 @@ export class Guarding {
     const guards = (await this.guards()).filter(({ trigger }) => trigger === null);
     if (guards.length === 0) return {};
     const history = guards.some(({ needsHistory }) => needsHistory)
-      ? await historyOfTurn(this.chat.transcript, this.hook.connection.project, reply)
+      ? (this.chat.steps ?? (await historyOfTurn(this.chat.transcript, this.hook.connection.project, reply)))
       : undefined;
     const broken = this.brokenOf(loadPart("chats").judgeTurn(guards, reply, history));
     if (broken.length === 0) return {};
