@@ -53,7 +53,7 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
   const before = await readChatSettings(env, root);
   const request = { isWanted, keepsAll: !options.correctionsOnly, owners: options.owner ?? [], signal };
   const isFirst = isWanted && (await hooksAt(hookPlaces(place, before.projects))).length === 0;
-  const { settings, changed, obstacle, gateway } = await agent.hooks.set(place, request);
+  const { settings, changed, obstacle, warning, gateway } = await agent.hooks.set(place, request);
   if (place.project !== root) await recordProject(place, before.projects);
 
   // The options hold for the whole workspace. Taking hooks out changes none of them.
@@ -71,7 +71,7 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
 
   const joined = gateway && joinGateway(files, gateway, isWanted);
   if (isWanted) await prepareBriefing(session, files);
-  if (obstacle) session.progress.warn(`${obstacle.message} ${obstacle.mend}`);
+  for (const problem of [obstacle, warning]) if (problem) session.progress.warn(`${problem.message} ${problem.mend}`);
   session.failIf(obstacle !== undefined);
   const state = { tool: agent.name, connected: isWanted && !obstacle, changed: changed || hasNewUse };
   const result: Connected = { ...state, workspace: root, settings, ...joined, ...use };

@@ -64,6 +64,8 @@ export interface HookChange {
   changed: boolean;
   /** Why the hooks are installed but not on. */
   obstacle?: Required<Health>;
+  /** Why guards don't hold, though the other hooks are on. */
+  warning?: Required<Health>;
   /** For a gateway, which runs several agents, each in a folder of its own. */
   gateway?: { hook: string; folders: Record<string, string>; owners: string[]; earlierRoot: string | undefined };
 }

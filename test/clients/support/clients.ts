@@ -49,7 +49,7 @@ async function withCodexServer(ws, work) {
   }
 }
 
-async function runToEnd(ws, program, args) {
+export async function runToEnd(ws, program, args) {
   const child = start(ws, program, args);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   expect(status, stderr).toBe(0);
