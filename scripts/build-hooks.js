@@ -26,29 +26,28 @@ export async function buildHooks(root) {
   const { HOOK_PROFILES } = await import("#local/agents/registry");
   const define = { AGENT_PROGRAMS: JSON.stringify(HOOK_PROFILES[0]?.agentPrograms) };
   await build({ ...options, define, entryPoints: [`${QUICK}/darwin-*.ts`], outdir: "dist/hooks" });
-  for (const profile of HOOK_PROFILES) {
-    const contents = `"use strict";
-      import { runHook } from "./${QUICK}/run-hook.js";
-      import { protocol } from "#local/agents/${profile.protocol}";
-      runHook(${JSON.stringify(profile)}, protocol);`;
-    await build({
-      ...options,
-      stdin: { contents, resolveDir: root },
-      outfile: `dist/hooks/darwin-${profile.name}.cjs`,
-    });
-  }
 
-  // Each part is a function of `require`, which load-part.ts calls.
-  await build({
+  // Each part is a function, which load-part.ts calls.
+  const asPart = {
     ...options,
-    entryPoints: ["packages/cli/hooks/parts/*.ts"],
-    outdir: "dist/hooks/parts",
-    banner: { js: '(function (require) { "use strict"; const module = {};' },
+    banner: { js: '(function (require, __dirname) { "use strict"; const module = {};' },
     footer: { js: "return module.exports; })" },
     minify: true,
     // It is read only where there is no `require`.
     logOverride: { "empty-import-meta": "silent" },
-  });
+  };
+  await build({ ...asPart, entryPoints: ["packages/cli/hooks/parts/*.ts"], outdir: "dist/hooks/parts" });
+  // An agent's hook is a part too, so that it is compiled ahead of time, and the file that its settings name only loads it.
+  for (const profile of HOOK_PROFILES) {
+    const hook = `import { runHook } from "./${QUICK}/run-hook.js";
+      import { protocol } from "#local/agents/${profile.protocol}";
+      runHook(${JSON.stringify(profile)}, protocol);`;
+    const loader = `import { runPart } from "./${QUICK}/load-part.js"; runPart("${profile.name}");`;
+    const from = (contents = "") => ({ contents, resolveDir: root });
+    await build({ ...asPart, stdin: from(hook), outfile: `dist/hooks/parts/${profile.name}.cjs` });
+    await build({ ...options, stdin: from(loader), outfile: `dist/hooks/darwin-${profile.name}.cjs` });
+  }
+
   const parts = join(root, "dist", "hooks", "parts");
   for (const filename of readdirSync(parts).map((name) => join(parts, name))) {
     // V8 would otherwise compile each function only when it is first called.

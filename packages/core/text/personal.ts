@@ -49,7 +49,7 @@ function findDetails(text: string): { value: string; found: string }[] {
  */
 export function scrubberFor(deliberate: string): (text: string) => string {
   const named = new Set(findDetails(deliberate).map(({ value }) => value));
-  const domains: string[] = deliberate.toLowerCase().match(DOMAIN_ALONE) ?? [];
+  const domains: string[] = deliberate.toLowerCase().match(domainAlone()) ?? [];
   const numbers = new Map<string, number>();
   return (text) =>
     maskDetails(redact(withoutPrivate(text)), ({ kind, value }, found) => {
@@ -67,9 +67,9 @@ const USER = String.raw`(?:(?!(?<=\\)[nrt]|${UNSPACED})[\w${LETTER}.%+-]|(?<=\w)
 const LABELS = String.raw`(?:[\d${LETTER}-]{1,63}\.){1,8}`;
 const OTHER_DOMAIN = String.raw`${LABELS}(?:${UNSPACED}{2,3}|(?:(?!\p{sc=Latin}|${UNSPACED})[${LETTER}]){2,24})`;
 const DOMAIN = String.raw`(?:${LABELS}(?:xn--[a-z\d-]{2,40}|[a-zA-Z]{2,24})(?!\w|\.\w)|${OTHER_DOMAIN}(?!\.\w))`;
-const DOMAIN_ALONE = new RegExp(String.raw`@(?<![\w.]@)(?:${DOMAIN}|[\w.-]*\w)`, "gu");
+const domainAlone = builtOnUse(String.raw`@(?<![\w.]@)(?:${DOMAIN}|[\w.-]*\w)`);
 // It starts at the "@" and looks back, which is many times faster than trying every word.
-const EMAIL = new RegExp(`(?:@|%40)(?<=(${USER}|${UNSPACED}{1,8}(?=@${OTHER_DOMAIN}))(?:@|%40))${DOMAIN}`, "gu");
+const email = builtOnUse(`(?:@|%40)(?<=(${USER}|${UNSPACED}{1,8}(?=@${OTHER_DOMAIN}))(?:@|%40))${DOMAIN}`);
 // Nobody's address, a package's version, or a file such as icon@2x.png.
 const NOT_AN_ADDRESS =
   /^(?:git|no-?reply)@|@v?\d+\.(?:\d|x\b)|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|rb|service|patch)$/i;
@@ -100,6 +100,15 @@ const NUMBER = new RegExp(
 const TYPESET = /[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212](?<=\s|[\d)].(?=[\d(]))/g;
 /** Where `NUMBER` is worth trying. */
 const DIGITS = /[+(\d][\d ().-]{6}/g;
+
+/** Unicode's classes take milliseconds to build, which every hook and command would pay. */
+function builtOnUse(source: string): () => RegExp {
+  let pattern: RegExp | undefined;
+  return () => {
+    pattern ??= new RegExp(source, "gu");
+    return pattern;
+  };
+}
 
 function maskDetails(text: string, mask: Mask): string {
   return [emailsIn, ibansIn, numbersIn].reduce((before, find) => {
@@ -137,7 +146,7 @@ function* ibansIn(text: string): Generator<Detail> {
 function* emailsIn(text: string): Generator<Detail> {
   if (!text.includes("@") && !text.includes("%40")) return;
   let lastEnd = 0;
-  for (const { 0: domain, 1: user = "", index } of text.matchAll(EMAIL)) {
+  for (const { 0: domain, 1: user = "", index } of text.matchAll(email())) {
     const [start, end] = [Math.max(lastEnd, index - user.length), index + domain.length];
     const found = text.slice(start, end);
     const isHost =
