@@ -29,4 +29,5 @@ export { mapWithinLimits, withinLimit } from "./safe-regex.js";
 export { sentencesOf } from "./sentences.js";
 export { commandsIn, readScript, wordsOf } from "./shell.js";
 export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
+export { touchesOf } from "./touches.js";
 export { ChangedFiles, scoreWork, showsInSandbox, textOf, type Work } from "./work.js";
