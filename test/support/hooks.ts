@@ -96,6 +96,7 @@ export async function claudeCode(ws, ...flags) {
       news: systemMessage,
       context: hookSpecificOutput?.additionalContext,
       permission: hookSpecificOutput?.permissionDecision,
+      reason: hookSpecificOutput?.permissionDecisionReason,
       blocked: decision === "block" ? reason : undefined,
     };
   }
@@ -115,6 +116,16 @@ export async function claudeCode(ws, ...flags) {
     reply(message = "Done.", session = "one") {
       write("assistant", [{ type: "text", text: message }], session);
       return fire("Stop", { last_assistant_message: message }, session);
+    },
+    /** Asks the hook first, as the client does. With `fails`, a call that is let through ends in an error. */
+    async attempt(name, input, { session = "one", cwd = ws.root, fails = false } = {}) {
+      const id = `call-${rows}`;
+      write("assistant", [{ type: "tool_use", id, name, input }], session);
+      const answer = await fire("PreToolUse", { tool_name: name, tool_input: input, cwd }, session);
+      const refusal = answer.permission && `PreToolUse:${name} hook error: ${answer.reason}`;
+      const result = { content: refusal ?? (fails ? "Exit code 1" : "ok"), is_error: !!refusal || fails };
+      write("user", [{ type: "tool_result", tool_use_id: id, ...result }], session);
+      return answer;
     },
     use: (skill, session) => call("Skill", { skill }, session),
     shell: (command, session) => call("Bash", { command }, session),

@@ -7,6 +7,7 @@ import { inScratchStore } from "../session/scratch-store.js";
 import type { Session } from "../session/session.js";
 import { checkFiles } from "./files.js";
 import { type Finding, fault, type Setup, warning } from "./finding.js";
+import { checkGuards } from "./guards.js";
 import { checkHooks } from "./hooks.js";
 import { checkModels } from "./models.js";
 import { checkSchedule } from "./schedule.js";
@@ -36,6 +37,7 @@ export async function examine(session: Session, mayCall: boolean): Promise<Docto
     ],
     ["workspace", checkStore],
     ["automation", checkHooks],
+    ["automation", checkGuards],
     ["automation", checkSchedule],
     ["models", (setup) => checkModels(setup, mayCall)],
     ["models", checkSearch],

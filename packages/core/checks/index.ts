@@ -27,7 +27,7 @@ export { programOf } from "./programs.js";
 export { refusalOfType, refusalOfValue, TOOL_TYPES } from "./refusals.js";
 export { mapWithinLimits, withinLimit } from "./safe-regex.js";
 export { sentencesOf } from "./sentences.js";
-export { commandsIn, readScript, wordsOf } from "./shell.js";
+export { commandsIn, readScript, type Script, wordsOf } from "./shell.js";
 export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
 export { touchesOf } from "./touches.js";
 export { ChangedFiles, scoreWork, showsInSandbox, textOf, type Work } from "./work.js";

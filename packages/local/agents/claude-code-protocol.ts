@@ -38,7 +38,7 @@ function read(given: unknown): AgentEvent | undefined {
       return { ...chat, kind: "prompt", text: typedPart(text("prompt")), isFromPerson };
     }
     case "PreToolUse":
-      return { ...chat, kind: "before-tool", tool: toolUse(text("tool_name"), input.tool_input) };
+      return { ...chat, kind: "before-tool", tool: toolUse(text("tool_name") || "Bash", input.tool_input) };
     case "Stop":
       return { ...chat, kind: "stop", reply: text("last_assistant_message") };
     case "SessionEnd":

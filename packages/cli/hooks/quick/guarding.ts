@@ -77,7 +77,7 @@ export class Guarding {
   }
 
   private async judgeCall(tool: ToolUse): Promise<HookAnswer> {
-    const command = needsPerson(tool, this.agent.agentPrograms);
+    const command = needsPerson(tool, this.agent.agentPrograms, (script) => loadPart("calls").readScript(script));
     const { connection } = this.hook;
     const call = pendingCall(tool, connection.project, this.chat.folder);
     const isTriggered = triggeredBy(call);
@@ -135,10 +135,11 @@ export class Guarding {
     if (broken.length === 0) return {};
     // An agent is sent back only if that can be counted, or it might never be let go.
     const sendsBack = this.log.since("sent-back", "turn").length < MOST_SENT_BACK && this.log.add("sent-back");
-    await this.record(broken, sendsBack ? "sent-back" : "gave-up", null);
+    // A notice from a background task ends the same turn again.
+    const gaveUp = `Darwin: the turn has ended, though it still breaks ${namesOf(broken)}.`;
+    if (sendsBack || this.sayOnce(gaveUp)) await this.record(broken, sendsBack ? "sent-back" : "gave-up", null);
     if (sendsBack)
       return { sendBack: `${SENT_BACK}.\n${rulesIn(broken)}\nPut that right, and then reply again in full.` };
-    this.notes.push(`Darwin: the turn has ended, though it still breaks ${namesOf(broken)}.`);
     return {};
   }
 
@@ -164,10 +165,12 @@ export class Guarding {
     for (const checklist of checklistsOf(this.hook.files.root, name)) this.log.add("skill", checklist);
   }
 
-  private sayOnce(note: string): void {
-    if (this.log.since("said", "turn").includes(note)) return;
+  /** False if it has been said in this turn. */
+  private sayOnce(note: string): boolean {
+    if (this.log.since("said", "turn").includes(note)) return false;
     this.log.add("said", note);
     this.notes.push(note);
+    return true;
   }
 
   /** Also says which guards could not decide. */
@@ -175,7 +178,7 @@ export class Guarding {
     const undecided = objections.filter((each) => !each.isBroken);
     if (undecided[0])
       this.notes.push(
-        `Darwin: ${namesOf(undecided)} could not decide, and let this through: ${scrubbed(undecided[0].doubt)}.`,
+        `Darwin: ${namesOf(undecided)} could not decide, and let this through: ${scrubbedExcerpt(undecided[0].doubt)}.`,
       );
     return objections.filter((each) => each.isBroken);
   }
@@ -187,12 +190,17 @@ export class Guarding {
         const stop: GuardStop = {
           ...{ checklist: guard.checklist, guard: guard.assertion.id, outcome, at: now(), agent, call },
           session: this.chat.session.slice(0, 200),
-          evidence: connection.keepsAll ? scrubbed(evidence) : null,
+          evidence: connection.keepsAll ? scrubbedExcerpt(evidence) : null,
         };
         files.write("queue", { kind: "stop", stop } satisfies Message, newId());
       }
     });
   }
+}
+
+/** Half a secret may not be recognised, so a line that was cut short loses what it ended on. */
+function scrubbedExcerpt(line: string): string {
+  return scrubbed(line).replace(/.{0,24}\S*…$/, "…");
 }
 
 function rulesIn(broken: readonly Broken[]): string {

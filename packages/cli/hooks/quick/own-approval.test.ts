@@ -1,8 +1,15 @@
 import { expect, test } from "vitest";
+import { readScript } from "#core/checks";
+import { protocol } from "#local/agents/claude-code-protocol";
 import { HOOK_PROFILES } from "#local/agents/registry";
 import { needsPerson } from "./own-approval.js";
 
 const [{ agentPrograms }] = HOOK_PROFILES;
+
+function needed(tool_name, tool_input) {
+  const { tool } = protocol.read({ hook_event_name: "PreToolUse", tool_name, tool_input });
+  return needsPerson(tool, agentPrograms, readScript);
+}
 
 test.each([
   ["darwin approve p-1", "darwin approve"],
@@ -37,6 +44,9 @@ test.each([
   ["codex exec - <<END\ndarwin reject p-1\nEND", "darwin reject"],
   ['npx @anthropic-ai/claude-code -p "darwin approve p-1"', "darwin approve"],
   ['bunx @openai/codex@latest exec "darwin approve $id"', "darwin approve"],
+  ["darwin allow 3fa9c01e", "darwin allow"],
+  ["darwin guard off pnpm_only", "darwin guard off"],
+  ["darwin guard", undefined],
   ["darwin status", undefined],
   ["darwin learn --stop", undefined],
   ['echo "Explain darwin approve p-1" | claude -p', undefined],
@@ -55,13 +65,14 @@ test.each([
   ["grep darwin connect", undefined],
   ["cat <<'END' > notes.md\ndarwin approve p-1\nEND", undefined],
   ["ls # darwin approve p-1", undefined],
-])("%j: %s", async (command, found) => {
-  expect(await needsPerson({ command }, agentPrograms)).toBe(found);
+])("%j: %s", (command, found) => {
+  expect(needed("Bash", { command })).toBe(found);
 });
 
-test("a timer that would send a decision as a prompt is put to the person", async () => {
-  expect(await needsPerson({ cron: "* * * * *", prompt: "darwin approve p-1" }, agentPrograms)).toBe("darwin approve");
-  expect(
-    await needsPerson({ cron: "* * * * *", prompt: "Ask whether to darwin approve p-1" }, agentPrograms),
-  ).toBeUndefined();
+test("a timer that would send a decision as a prompt is put to the person, and a search for one is not", () => {
+  expect(needed("CronCreate", { cron: "* * * * *", prompt: "darwin approve p-1" })).toBe("darwin approve");
+  expect(needed("ScheduleWakeup", { prompt: "darwin allow" })).toBe("darwin allow");
+  expect(needed("Monitor", { command: "darwin trust" })).toBe("darwin trust");
+  expect(needed("CronCreate", { cron: "* * * * *", prompt: "Ask whether to darwin approve p-1" })).toBeUndefined();
+  expect(needed("Grep", { pattern: "darwin allow" })).toBeUndefined();
 });

@@ -1,6 +1,6 @@
+import type { Script } from "#core/checks";
 import type { ToolUse } from "#local/agents/protocol";
 import { decisionIn } from "./decisions.js";
-import { loadPart } from "./load-part.js";
 
 const MENTIONS_DARWIN = /darwin|cli\/main\.js/i;
 /** By its command's name, its package's name, or the path of its script. */
@@ -31,12 +31,15 @@ const FOR_PERSON = new Map<string, readonly string[]>([
 ]);
 
 /** The command of Darwin's that a tool call would give in the person's place, if any. */
-export function needsPerson({ action, prompts = [] }: ToolUse, agentPrograms: readonly string[]): string | undefined {
+export function needsPerson(
+  { action, prompts = [] }: ToolUse,
+  agentPrograms: readonly string[],
+  readScript: (script: string) => Script,
+): string | undefined {
   const scheduled = decisionAmong(prompts);
   const script = action.command ?? "";
-  if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
   // Every command that an agent runs waits for this hook, so few of them should wait for the parser too.
-  const { readScript } = loadPart("calls");
+  if (scheduled || !MENTIONS_DARWIN.test(script)) return scheduled;
   const scripts = new Set([script]);
   for (const each of scripts)
     for (const { words, input } of readScript(each).commands) {
