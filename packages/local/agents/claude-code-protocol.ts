@@ -6,7 +6,7 @@ import type { AgentEvent, HookAnswer, HookProtocol, ToolUse } from "./protocol.j
 const MAX_OUTPUT_LENGTH = 10_000;
 const SENDS_PROMPT = /^(?:CronCreate|ScheduleWakeup|SendMessage)$/;
 
-const EVENT_NAMES: Record<AgentEvent["kind"], string> = {
+const EVENT_NAMES: Partial<Record<AgentEvent["kind"], string>> = {
   start: "SessionStart",
   "subagent-start": "SubagentStart",
   prompt: "UserPromptSubmit",

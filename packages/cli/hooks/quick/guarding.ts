@@ -3,6 +3,7 @@ import { type Guard, type Objection, triggeredBy } from "#core/guards";
 import type { GuardStop } from "#core/records";
 import { plural, shorten } from "#core/text";
 import type { Step, ToolCall } from "#core/traces";
+import { SENT_BACK } from "#core/traces/readers";
 import type { HookProfile } from "#local/agents/agent";
 import type { AgentEvent, HookAnswer, ToolUse } from "#local/agents/protocol";
 import { ifPossible, newId } from "../../hook-files/hook-files.js";
@@ -19,8 +20,6 @@ import { branchIn, historyBeforeCall, historyOfTurn, pendingCall } from "./pendi
 const MOST_SENT_BACK = 2;
 const RULES_SHOWN = 5;
 const MAX_RULE_LENGTH = 1200;
-/** Some clients hand these words to the hooks again, as a prompt. */
-const SENT_BACK = "Darwin: this turn isn't finished";
 const SKILL_CALLED = /^\/([\w:-]+)|(?<!\S)\$([\w:-]+)/g;
 
 type Broken = Extract<Objection, { isBroken: true }>;

@@ -1,4 +1,7 @@
-const ADDED_BLOCK = /<(system-reminder|ide_[a-z_]{1,40})>/g;
+/** How Darwin's words start when it sends an agent back. Some clients hand them on as if a person had typed them. */
+export const SENT_BACK = "Darwin: this turn isn't finished";
+
+const ADDED_BLOCK = /<(system-reminder|hook_context|session_context|ide_[a-z_]{1,40})>/g;
 
 /**
  * Parts a person's words from the blocks that their client put among them.

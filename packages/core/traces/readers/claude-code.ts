@@ -1,6 +1,6 @@
 import type { Step, ToolCall } from "#core/traces";
 import { withoutAddedBlocks } from "./added-blocks.js";
-import type { Format, Recorder } from "./recorder.js";
+import { type Format, type Recorder, TYPED_COMMAND } from "./recorder.js";
 import { isRow, type Row, rowOf, rowsOf, stringOf, textIn, textsIn, timeOf } from "./rows.js";
 import { actionOf } from "./tools.js";
 
@@ -8,7 +8,6 @@ import { actionOf } from "./tools.js";
 const NOTICE =
   /^(?:<(?:task-notification|local-command-[a-z]+|bash-[a-z]+|user-prompt-submit-hook|teammate-message|agent-message|cross-session-message|channel|tick)[ >]|\{"task_id":|\[Request interrupted by user|Operation stopped by hook|(?:Stop|SubagentStop) hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous conversation|\[Image: (?:source:|original) [^\n]*\]$)/;
 const COMMAND = /^<command-(?:name|message)>/;
-const TYPED_COMMAND = /^\/([\w:-]+)(?:\s+|$)/;
 const REFUSAL =
   /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)/;
 const BLOCKED =
@@ -142,9 +141,7 @@ class ClaudeCodeReader {
     const words = parts.filter(isTyped).join("\n");
     if (words === "" || this.takeDelivered(words)) return;
     if (!midTurn) this.delivered = [];
-    const command = TYPED_COMMAND.exec(words);
-    if (command?.[1]) this.chat.slashCommand(command[1], words.slice(command[0].length), midTurn);
-    else this.chat.say("user", words, midTurn);
+    this.chat.prompt(words, midTurn);
   }
 
   /** `dequeue` starts a turn, which gets a row. `remove` hands words to the agent at work, and often leaves none. */

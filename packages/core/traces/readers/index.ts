@@ -1,5 +1,6 @@
 // One reader for each client's transcripts. Nothing past this folder knows the client.
 
+export { SENT_BACK } from "./added-blocks.js";
 export { stepOfCall } from "./call-step.js";
 export { fromRoot, isWithin, resolved, worktreeOf } from "./paths.js";
 export { NO_TRANSCRIPT, readTrace, type Transcript, TranscriptReader, traceOf } from "./read.js";

@@ -1,10 +1,12 @@
 import { type Context, type Edit, keepInPlace, type Step, type ToolCall } from "#core/traces";
+import { SENT_BACK } from "./added-blocks.js";
 import { type Place, placedEdits, stepOfCall } from "./call-step.js";
 import { resolved, rootOf } from "./paths.js";
 import type { Row } from "./rows.js";
 import type { Action } from "./tools.js";
 
 const IDS_REMEMBERED = 100_000;
+export const TYPED_COMMAND = /^\/([\w:-]+)(?:\s+|$)/;
 
 /** What each client's module gives. */
 export interface Format {
@@ -28,12 +30,14 @@ export class Recorder {
   root: string | undefined;
   /** Another agent started this chat, and wrote its prompts. */
   isSubagent = false;
+  /** The name of the folder beside the transcript that holds those of its subagents, if the transcript gives it. */
+  subagentFolder: string | undefined;
   private folder: string | undefined;
   private readonly calls = new Map<string, ToolCall>();
   private ids = new Set<string>();
   private olderIds = new Set<string>();
 
-  constructor(private readonly project?: string) {}
+  constructor(readonly project?: string) {}
 
   movedTo(folder: string | undefined): void {
     if (folder === undefined) return;
@@ -56,6 +60,14 @@ export class Recorder {
     if (text !== "") this.steps.push(midTurn ? { type, text, at: this.at, midTurn } : { type, text, at: this.at });
   }
 
+  /** What was sent as a prompt, which may be a slash command. */
+  prompt(words: string, midTurn = false): void {
+    const command = TYPED_COMMAND.exec(words);
+    if (command?.[1]) this.slashCommand(command[1], words.slice(command[0].length), midTurn);
+    else if (words.startsWith(SENT_BACK)) this.say("context", words);
+    else this.say("user", words, midTurn);
+  }
+
   slashCommand(skill: string, typed: string, midTurn = false): void {
     const step: Context = { type: "context", text: `/${skill} ${typed}`.trim(), at: this.at, skill };
     this.steps.push({ ...step, ...(typed !== "" && { typed }), ...(midTurn && { midTurn }) });
@@ -64,6 +76,10 @@ export class Recorder {
   call(id: string | undefined, name: string, action: Action): ToolCall {
     const step = { ...stepOfCall(name, action, this.place()), at: this.at };
     if (this.branch !== undefined) step.branch = this.branch;
+    return this.add(id, step);
+  }
+
+  add(id: string | undefined, step: ToolCall): ToolCall {
     this.steps.push(step);
     if (id !== undefined) this.calls.set(id, step);
     return step;
