@@ -8,7 +8,7 @@ import {
   recordRequest,
   screenSoon,
 } from "#core/jobs/capture";
-import { bootText, Reader } from "#core/jobs/report";
+import { bootText, Reader, Reminder, remindersOf } from "#core/jobs/report";
 import { askToForget, queueForgetting, reportForgetting, ToForget } from "#core/jobs/upkeep";
 import { FoundRules, RuleSearch, RuleStates, searchCorrections, searchRules, withStates } from "#core/memory";
 import { Correction, ForgetResult, Request, Rule, requests, rules } from "#core/records";
@@ -148,4 +148,14 @@ export const getBootText = route({
   answer: z.string(),
   gives: "text/markdown; charset=utf-8",
   handle: ({ team, query }) => bootText(team, query),
+});
+
+export const listReminders = route({
+  method: "GET",
+  path: "/reminders",
+  summary: "The rules to give an agent when it first touches certain paths or commands",
+  access: "read-only",
+  query: Reader.pick({ agent: true }),
+  answer: z.object({ reminders: z.array(Reminder) }),
+  handle: async ({ team, query }) => ({ reminders: await remindersOf(team, query.agent) }),
 });

@@ -25,6 +25,8 @@ const PLACES = {
   sessions: "sessions",
   /** Each checklist's guards, as they were last read. */
   guards: "guards",
+  /** Each agent's rules that are tied to paths or commands. */
+  reminders: "reminders",
   /** The calls that guards refused, and those of them that a person has let pass once. */
   stopped: "stopped",
   passes: "passes",

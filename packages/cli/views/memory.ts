@@ -13,11 +13,13 @@ const LISTED = 30;
 
 export const foundRulesView: View<FoundRules> = ({ rules, total }, paint) => [
   ...columns(
-    rules.map((rule) => [
-      paint("dim", rule.id),
-      rule.status === "latent" ? "tool failure" : statesOf(rule),
-      counted(rule),
-    ]),
+    rules.flatMap((rule) => {
+      const ties = [...rule.remindsAt.paths, ...rule.remindsAt.commands.map((command) => `$ ${command}`)];
+      return [
+        [paint("dim", rule.id), rule.status === "latent" ? "tool failure" : statesOf(rule), counted(rule)],
+        ...(ties.length > 0 ? [["", "", paint("dim", `Reminds at: ${ties.join(", ")}`)]] : []),
+      ];
+    }),
   ),
   total > rules.length ? `${rules.length} of ${total} rules. --limit shows more.` : `${plural(total, "rule")}.`,
 ];

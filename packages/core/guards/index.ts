@@ -1,6 +1,6 @@
 // Guards: assertions that are enforced while an agent works. All of it is pure.
 
-export { demandsCommand, type Guard, isGuard, toGuard, trustedName } from "./guard.js";
+export { demandsCommand, type Guard, isGuard, stopsCalls, toGuard, trustedName } from "./guard.js";
 export { judgeCall, type Objection } from "./judge-call.js";
 export { judgeTurn } from "./judge-turn.js";
-export { triggeredBy } from "./trigger.js";
+export { type Trigger, triggeredBy, triggerOf } from "./trigger.js";

@@ -48,6 +48,11 @@ export function writeBriefing(
   return title + section("Rules", lines) + leftOut(points.length + unread - lines.length) + recent;
 }
 
+/** A rule by itself, in the boot text's words. */
+export function reminderLine(point: Point): string {
+  return pointLine(point, UNCUT_LENGTH).trimEnd();
+}
+
 export function errorWords(text: string | null): string {
   return shorten(oneLine(scrub(text ?? "")), ERROR_LENGTH);
 }

@@ -2,7 +2,7 @@
 
 export { Adviser, MOST_ASKED } from "./adviser.js";
 export { type AsOfNow, rulesWith } from "./as-of-now.js";
-export { errorWords, type Point, type RecentError, writeBriefing } from "./briefing.js";
+export { errorWords, type Point, type RecentError, reminderLine, writeBriefing } from "./briefing.js";
 export {
   checksForChats,
   checksIn,
@@ -56,6 +56,7 @@ export { entriesInForce, rulesIn, toRuleLine } from "./rule-line.js";
 export { RuleStates, skillTexts, whyNotTold, withStates } from "./rule-report.js";
 export { type RiskTest, riskTestFor, standingSafetyRules } from "./rule-risks.js";
 export { ruleTexts } from "./rule-text.js";
+export { type Tieable, tiesOfRules } from "./rule-ties.js";
 export { type Asking, onlyProtects, screen, unhurried } from "./screening.js";
 export { FoundRules, RuleSearch, searchCorrections, searchRules } from "./search.js";
 export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules } from "./skill-edit.js";
@@ -72,5 +73,6 @@ export {
   withChats,
 } from "./stopped.js";
 export { type GivenOutput, Output, outputs, outputsByTime, submitOutput, toScore } from "./submit-output.js";
+export { globsOfTie, hasTies, NO_TIES, Ties } from "./ties.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
 export { CHECKS_AT_ONCE, type Unchecked, writeChecks } from "./write-checks.js";

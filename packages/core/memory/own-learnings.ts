@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { type Learning, readLearnings } from "#core/formats";
 import { ruleRevision } from "#core/store";
 import type { Team } from "#core/teams";
-import { blankPrivate } from "#core/text";
+import { bareLines, blankPrivate } from "#core/text";
 import type { Workspace } from "#core/workspace";
 import type { RiskTest } from "./rule-risks.js";
 
@@ -10,19 +10,26 @@ export interface OwnLearning {
   path: string;
   line: number;
   text: string;
+  /** All its lines, of which `text` is the advice. */
+  entry: string;
   skills: string[];
   risks: string[];
 }
 
-/** Most of a long file is Darwin's own lines, so the few others are kept. The revision keeps teams apart. */
-const lastRead = new LRUCache<string, Learning[]>({ maxSize: 20_000, sizeCalculation: ({ length }) => length + 10 });
+type OwnEntry = Learning & Pick<OwnLearning, "entry">;
 
-async function ownEntries(workspace: Workspace, path: string, revision: string | undefined): Promise<Learning[]> {
+/** Most of a long file is Darwin's own lines, so the few others are kept. The revision keeps teams apart. */
+const lastRead = new LRUCache<string, OwnEntry[]>({ maxSize: 20_000, sizeCalculation: ({ length }) => length + 10 });
+
+async function ownEntries(workspace: Workspace, path: string, revision: string | undefined): Promise<OwnEntry[]> {
   const key = `${revision} ${workspace.files.get(path)}`;
   const known = lastRead.get(key);
   if (known) return known;
-  const { entries } = readLearnings(blankPrivate(await workspace.text(path)));
-  const own = entries.filter(({ marker, text, obsolete }) => marker === null && text && !obsolete);
+  const file = blankPrivate(await workspace.text(path));
+  const lines = bareLines(file);
+  const own = readLearnings(file)
+    .entries.filter(({ marker, text, obsolete }) => marker === null && text && !obsolete)
+    .map((each) => ({ ...each, entry: lines.slice(each.start, each.end).join("\n") }));
   if (revision !== undefined) lastRead.set(key, own);
   return own;
 }
@@ -36,8 +43,8 @@ export async function ownLearnings(
   const byText = new Map<string, OwnLearning>();
   const revision = await ruleRevision(records);
   for (const path of workspace.pathsOf("learnings")) {
-    for (const { text, skills, start } of await ownEntries(workspace, path, revision))
-      byText.set(text, { path, line: start + 1, text, skills, risks: risksOf(text, null) });
+    for (const { text, entry, skills, start } of await ownEntries(workspace, path, revision))
+      byText.set(text, { path, line: start + 1, text, entry, skills, risks: risksOf(text, null) });
   }
   const own = [...byText.values()].reverse();
   return {

@@ -15,6 +15,8 @@ import { Workspace } from "#core/workspace";
 import { ownLearnings } from "./own-learnings.js";
 import { RuleStates, TOLD, withStates } from "./rule-report.js";
 import { riskTestFor } from "./rule-risks.js";
+import { tiesOfRules } from "./rule-ties.js";
+import { NO_TIES, Ties } from "./ties.js";
 
 export const RuleSearch = z.object({
   query: z.string().max(10_000).optional().describe("Words to look for. Left out, every rule is found."),
@@ -31,6 +33,7 @@ const FoundRule = Rule.pick({
   corrections: true,
 }).extend({
   scopes: RuleStates.shape.scopes,
+  remindsAt: Ties.describe("An agent is reminded of it when it first touches one of these."),
   id: z.string().describe("For a person's own entry, the path of its file."),
   status: z.enum(["active", "latent"]).describe("`latent` is the fix for a tool failure that was seen once."),
 });
@@ -51,9 +54,10 @@ export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSe
     ...rule,
     skills: rule.skills.filter(({ name }) => isOneOff(rule) || appliesIn(rule, name)),
   }));
-  const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ path, text, skills }) => ({
+  const own = (await ownLearnings(team, workspace, risksOf)).passedOn.map(({ path, text, entry, skills }) => ({
     id: path,
     text,
+    entry,
     status: "active",
     count: 1,
     skills: skills.map((name) => ({ name, state: "pending" })),
@@ -68,7 +72,12 @@ export async function searchRules(team: Team, { query = "", limit = 20 }: RuleSe
     .flatMap(({ item, score }) => (listsAll || score > 0 ? item : []))
     // A fix that is no rule yet has not been tested for risk.
     .filter(({ status, text }) => status === "active" || risksOf(text, null).length === 0);
-  return FoundRules.parse({ rules: found.slice(0, limit), total: found.length });
+  const shown = found.slice(0, limit);
+  const ties = await tiesOfRules(team, workspace, shown);
+  return FoundRules.parse({
+    rules: shown.map((rule, index) => ({ ...rule, remindsAt: rule.status === "active" ? ties[index] : NO_TIES })),
+    total: found.length,
+  });
 }
 
 /** One request reads no more than this, and then gives a cursor. */

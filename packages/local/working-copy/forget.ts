@@ -11,8 +11,11 @@ import type { EmbeddedStore } from "../adapters/embedded-store.js";
 import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
 import { type Folder, workspaceIn } from "./read-folder.js";
 
-/** What hooks have yet to act on. Such a file goes as a whole, since half a correction must not be recorded. */
-const UNSENT = /^hooks\/(?:events|queue|refused)\//;
+/**
+ * What hooks have yet to act on, and their reminders, which the worker writes again. Such a file goes as a whole, since
+ * half a correction must not be recorded, nor half a rule told.
+ */
+const REMOVED_WHOLE = /^hooks\/(?:events|queue|refused|reminders)\//;
 
 interface Home {
   root: string;
@@ -85,7 +88,7 @@ async function clearCopies(root: string, workspace: Workspace, eraser: Eraser, c
     for (const path of inside.map((each) => join(name, each))) {
       const text = (await readIfPresent(join(home, path)).catch(() => undefined))?.toString() ?? "";
       if (!eraser.isAbout(text.replace(/\\(["n])/g, (_, escaped) => (escaped === "n" ? "\n" : '"')))) continue;
-      if (UNSENT.test(path.replaceAll(sep, "/"))) await rm(join(home, path)).catch(ifMissing);
+      if (REMOVED_WHOLE.test(path.replaceAll(sep, "/"))) await rm(join(home, path)).catch(ifMissing);
       else await writeAtomically(join(home, path), Buffer.from(eraser.blank(text)));
     }
   }

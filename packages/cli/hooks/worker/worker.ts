@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { readSettings, SETTINGS_PATH } from "#core/formats";
+import type { Reminder } from "#core/jobs/report";
 import { decode } from "#core/text";
 import { readIfPresent } from "#local/files/files";
 import { readChatSettings } from "#local/settings/chat-settings";
@@ -21,6 +22,7 @@ import { takeLock, whileHolding } from "../quick/worker-lock.js";
 import { BOOT_BUDGET, briefingTexts } from "./briefing.js";
 import { Chats, SESSION_LAPSES_MS } from "./chats.js";
 import { takeJoinedLogs } from "./joined-logs.js";
+import { prepareReminders } from "./reminders.js";
 
 /** While a server is slow to answer, the boot text is brought up to date this often without it. */
 const MEANWHILE_MS = 400;
@@ -116,6 +118,13 @@ class Worker {
         });
       state.texts = texts;
       postNews(files, state, await team.call(ROUTES.getStatus), await historyOf(team, undefined, TRIALS_READ));
+      const reminders = new Map<string, Reminder[]>();
+      for (const agent of Object.keys(texts))
+        reminders.set(
+          agent,
+          (await team.call(ROUTES.listReminders, { query: { agent: agent || undefined } })).reminders,
+        );
+      prepareReminders(files, reminders, texts);
       if (shared.status === "rejected") throw shared.reason;
       state.textLogs = marks;
     };

@@ -16,6 +16,7 @@ import {
   riskTestFor,
   rulesWith,
   screen,
+  type Tieable,
   writeBriefing,
 } from "#core/memory";
 import {
@@ -67,11 +68,39 @@ interface Audience {
   skillText: string;
 }
 
+interface Told {
+  /** The most relevant first. */
+  points: (Point & Tieable)[];
+  errors: RecentError[];
+  /** How many corrections were not looked at, and how many wait for the editor model's answer. */
+  unread: number;
+  awaited: number;
+  unknownSkill: string | undefined;
+}
+
 /** What an agent reads before a task. A named editor model is first asked about corrections that it has not seen. */
 export async function bootText(team: Team, reader: Reader): Promise<string> {
   const { maxChars = DEFAULT_BUDGET } = reader;
   if (maxChars < SMALLEST_BUDGET) throw new InputError(`The boot text needs at least ${SMALLEST_BUDGET} characters.`);
   const workspace = await Workspace.current(team);
+  const { points, errors, unread, awaited, unknownSkill } = await toldTo(team, workspace, reader);
+  if (awaited > 0)
+    team.progress.warn(
+      `Left out ${plural(awaited, "correction")} that the editor model has yet to answer on. "darwin consolidate" asks again.`,
+    );
+  // Agents have skills that Darwin doesn't know, so only a likely slip is worth their attention.
+  const hint = unknownSkill
+    ? didYouMean(
+        unknownSkill,
+        workspace.skills.map(({ name }) => name),
+      )
+    : "";
+  const note = hint && hint.length < maxChars / 4 ? `\nThere is no such skill.${hint}\n` : "";
+  return writeBriefing(points, errors, unread, maxChars - note.length) + note;
+}
+
+/** All that this reader may be told, however long it is. */
+export async function toldTo(team: Team, workspace: Workspace, reader: Reader): Promise<Told> {
   const named = isStandingName(reader.skill) ? undefined : reader.skill;
   const skill = named ? workspace.findSkill(named) : undefined;
   const audience = {
@@ -84,10 +113,6 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const { book, behind, unread, asked, awaited } = await rulesAsOfNow(team, latest, risksOf, (queued) =>
     screen(team, workspace, queued, { budget: { id: randomUUID() }, seconds: MODEL_SECONDS, isHurried: true }),
   );
-  if (awaited.size > 0)
-    team.progress.warn(
-      `Left out ${plural(awaited.size, "correction")} that the editor model has yet to answer on. "darwin consolidate" asks again.`,
-    );
   const told = new Set(book.all.filter((rule) => isToldTo(audience, rule)).reverse());
   const rulesOf = ({ id, consolidated }: Correction): Rule[] =>
     (behind.get(id) ?? consolidated?.rules ?? []).flatMap((each) => book.get(each) ?? []);
@@ -112,7 +137,7 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
   const points = [
     ...patterns.map((text) => ({ text, skills: [], isPinned: false, weight: WEIGHTS.askedOfAgent })),
     ...[...told].map((rule) => ({
-      text: rule.text,
+      ...rule,
       skills: isForAll(rule) ? [] : activeSkills(rule),
       isPinned: pinned.has(rule),
       weight: weightOf(audience, rule),
@@ -125,17 +150,13 @@ export async function bootText(team: Team, reader: Reader): Promise<string> {
         weight: WEIGHTS.person + (isProtective(each.text) ? WEIGHTS.protective : 0),
       })),
   ];
-  const errors = recent.map(errorOf).filter(({ text }) => text !== "");
-  // Agents have skills that Darwin doesn't know, so only a likely slip is worth their attention.
-  const hint =
-    named && !skill
-      ? didYouMean(
-          named,
-          workspace.skills.map(({ name }) => name),
-        )
-      : "";
-  const note = hint && hint.length < maxChars / 4 ? `\nThere is no such skill.${hint}\n` : "";
-  return writeBriefing(ranked(points, reader.task ?? ""), errors, unread, maxChars - note.length) + note;
+  return {
+    points: ranked(points, reader.task ?? ""),
+    errors: recent.map(errorOf).filter(({ text }) => text !== ""),
+    unread,
+    awaited: awaited.size,
+    unknownSkill: skill ? undefined : named,
+  };
 }
 
 /** The rules as they would be if consolidation ran now, so that a correction counts at once. */
@@ -185,7 +206,7 @@ function weightOf({ agent, skill }: Audience, rule: Rule): number {
   return weights.reduce((sum, [, weight]) => sum + weight, Math.min(4, Math.log2(rule.count || 1)));
 }
 
-function ranked(points: readonly (Point & { weight: number })[], task: string): Point[] {
+function ranked(points: readonly (Point & Tieable & { weight: number })[], task: string): Told["points"] {
   const scores = relevanceTo(
     task,
     points.map(({ text, skills }) => [text, ...skills].join(" ")),
