@@ -7,7 +7,7 @@ import type { ToolUse } from "#local/agents/protocol";
 import { waitWhile } from "./hook.js";
 import { loadPart } from "./load-part.js";
 
-/** A client writes its transcript in batches, so the newest steps may not be there yet. */
+/** A client writes its transcript in batches, so for this long after one, a quick model's newest steps may be missing. */
 const LAG_MS = 400;
 
 export function pendingCall({ name, action }: ToolUse, project: string, cwd: string): ToolCall {
@@ -57,7 +57,8 @@ async function stepsIn(
 ): Promise<Step[] | undefined> {
   if (path === "") return undefined;
   const sizeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
-  for (const until = Date.now() + LAG_MS; ; ) {
+  const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  for (const until = Math.min(writtenAt, Date.now()) + LAG_MS; ; ) {
     const size = sizeNow();
     const read = await loadPart("chats")
       .readRawTranscript(path, project)
