@@ -52,9 +52,9 @@ export class Guarding {
     return this.answering(() => this.judgeCall(tool));
   }
 
-  /** Never throws either. */
-  endTurn(reply: string): Promise<HookAnswer> {
-    return this.answering(() => this.judgeTurn(reply));
+  /** Never throws either. `wentBack` is for a client that may refuse to go back, and settles once that is known. */
+  endTurn(reply: string, wentBack?: Promise<boolean>): Promise<HookAnswer> {
+    return this.answering(() => this.judgeTurn(reply, wentBack));
   }
 
   /** For the person's own "darwin allow". The turn goes on, so the skills in use stay so. */
@@ -124,7 +124,7 @@ export class Guarding {
     return { deny: `Darwin stopped this call, and none of it ran:\n${rules}\n${next} They can ${allow}.` };
   }
 
-  private async judgeTurn(reply: string): Promise<HookAnswer> {
+  private async judgeTurn(reply: string, wentBack?: Promise<boolean>): Promise<HookAnswer> {
     const guards = (await this.guards()).filter(({ trigger }) => trigger === null);
     if (guards.length === 0) return {};
     const history = guards.some(({ needsHistory }) => needsHistory)
@@ -136,7 +136,8 @@ export class Guarding {
     const sendsBack = this.log.since("sent-back", "turn").length < MOST_SENT_BACK && this.log.add("sent-back");
     // A notice from a background task ends the same turn again.
     const gaveUp = `Darwin: the turn has ended, though it still breaks ${namesOf(broken)}.`;
-    if (sendsBack || this.sayOnce(gaveUp)) await this.record(broken, sendsBack ? "sent-back" : "gave-up", null);
+    if (sendsBack && wentBack) void wentBack.then((did) => this.record(broken, did ? "sent-back" : "gave-up", null));
+    else if (sendsBack || this.sayOnce(gaveUp)) await this.record(broken, sendsBack ? "sent-back" : "gave-up", null);
     if (sendsBack)
       return { sendBack: `${SENT_BACK}.\n${rulesIn(broken)}\nPut that right, and then reply again in full.` };
     return {};
