@@ -1,60 +1,74 @@
-import type { CheckedOutput, CheckResult } from "./check-outputs.js";
-import { NOTHING_TO_SCORE, shortfallOf } from "./view.js";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { DarwinError, InputError, messageOf } from "#core/base";
 
 const NOT_IN_XML = /[^\t\n\r\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 
-/**
- * A suite for each skill and a test for each output, so that the report is red exactly when the check is. GitLab
- * groups by `classname` and shows a failure's body alone, and reporters for GitHub want a `time` at every level.
- */
-export function junitReport({ results, min }: CheckResult): string {
-  // An empty report would show as green.
-  const outputs: CheckedOutput[] =
-    results.length > 0
-      ? results
-      : [
-          {
-            skill: "darwin",
-            file: "outputs",
-            score: 0,
-            assertions: [],
-            outcome: "not-scored",
-            reason: NOTHING_TO_SCORE,
-          },
-        ];
-  const suites = [...new Set(outputs.map(({ skill }) => skill))].flatMap((name) => {
-    const own = outputs.filter(({ skill }) => skill === name);
+export interface ReportedTest {
+  suite: string;
+  name: string;
+  file: string;
+  /** The element that holds its message. One that passed has `system-out`. */
+  tag: "system-out" | "failure" | "error" | "skipped";
+  outcome: string;
+  message: string;
+  details: string[];
+}
+
+/** With its own file left out, --junit takes the first output's. */
+export async function reportPathFor(cwd: string, given: string | undefined): Promise<string | undefined> {
+  if (given === undefined) return undefined;
+  const path = resolve(cwd, given);
+  const text = await readFile(path, "utf8").catch(() => "");
+  if (text.trim() !== "" && !/^\s*(?:<\?xml[^>]*>\s*)?<testsuite/.test(text))
+    throw new InputError(
+      `--junit would replace ${path}, which is not a JUnit report. Name the report, as in --junit report.xml.`,
+    );
+  return path;
+}
+
+export async function saveReport(path: string, tests: readonly ReportedTest[]): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, junitReport(tests));
+  } catch (error) {
+    throw new DarwinError(`The JUnit report can't be written to ${path}: ${messageOf(error)}.`);
+  }
+}
+
+/** GitLab groups by `classname` and shows a failure's body alone, and reporters for GitHub want a `time` at every level. */
+function junitReport(tests: readonly ReportedTest[]): string {
+  const suites = [...new Set(tests.map(({ suite }) => suite))].flatMap((name) => {
+    const own = tests.filter(({ suite }) => suite === name);
     return [
-      `  <testsuite${attributes({ name, ...countsOf(own), skipped: 0 })}>`,
-      ...own.flatMap((output) => testCase(output, min)),
+      `  <testsuite${attributes({ name, ...countsOf(own), skipped: count(own, "skipped") })}>`,
+      ...own.flatMap(testCase),
       "  </testsuite>",
     ];
   });
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites${attributes({ name: "darwin score", ...countsOf(outputs) })}>`,
+    `<testsuites${attributes({ name: "darwin score", ...countsOf(tests) })}>`,
     ...suites,
     "</testsuites>\n",
   ].join("\n");
 }
 
-function testCase(output: CheckedOutput, min: number): string[] {
-  const { skill, file, score, outcome, assertions } = output;
-  const message = shortfallOf(output, min) ?? `It scored ${score}%.`;
-  const details = assertions.map(({ id, result, reason }) => `${result} ${id}${reason ? `: ${reason}` : ""}`);
-  const tag = { passed: "system-out", "under-minimum": "failure", "not-scored": "error" }[outcome];
-  const about = outcome === "passed" ? "" : attributes({ type: outcome, message });
+function testCase({ suite, name, file, tag, outcome, message, details }: ReportedTest): string[] {
+  const about = tag === "system-out" ? "" : attributes({ ...(tag !== "skipped" && { type: outcome }), message });
   return [
-    `    <testcase${attributes({ classname: skill, name: file, file, time: 0 })}>`,
+    `    <testcase${attributes({ classname: suite, name, file, time: 0 })}>`,
     `      <${tag}${about}>${[message, ...details].map(escaped).join("\n")}</${tag}>`,
     "    </testcase>",
   ];
 }
 
-function countsOf(outputs: readonly CheckedOutput[]): Record<string, number> {
-  const count = (wanted: CheckedOutput["outcome"]): number =>
-    outputs.filter(({ outcome }) => outcome === wanted).length;
-  return { tests: outputs.length, failures: count("under-minimum"), errors: count("not-scored"), time: 0 };
+function count(tests: readonly ReportedTest[], wanted: ReportedTest["tag"]): number {
+  return tests.filter(({ tag }) => tag === wanted).length;
+}
+
+function countsOf(tests: readonly ReportedTest[]): Record<string, number> {
+  return { tests: tests.length, failures: count(tests, "failure"), errors: count(tests, "error"), time: 0 };
 }
 
 function attributes(values: Record<string, string | number>): string {

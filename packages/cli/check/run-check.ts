@@ -1,13 +1,10 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
-import { DarwinError, InputError, messageOf } from "#core/base";
 import { Workspace } from "#core/workspace";
 import { findRoot } from "#local/working-copy/working-copy";
 import { inScratchStore } from "../session/scratch-store.js";
 import type { Session } from "../session/session.js";
 import { type CheckResult, checkOutputs, checkOutputsFolder, type OutputFile } from "./check-outputs.js";
-import { junitReport } from "./junit.js";
-import { checkView } from "./view.js";
+import { reportPathFor, saveReport } from "./junit.js";
+import { checkView, outputTests } from "./view.js";
 
 export interface CheckOptions {
   skill?: string | undefined;
@@ -19,8 +16,7 @@ export interface CheckOptions {
 export async function runCheck(session: Session, given: readonly OutputFile[], options: CheckOptions): Promise<void> {
   const { io, progress } = session;
   const root = await findRoot(session.folder);
-  const reportPath = options.junit === undefined ? undefined : resolve(io.cwd, options.junit);
-  if (reportPath !== undefined) await refuseToReplace(reportPath);
+  const reportPath = await reportPathFor(io.cwd, options.junit);
   const context = { env: io.env, progress, signal: io.signal };
   const result = await inScratchStore(root, context, async ({ team }): Promise<CheckResult> => {
     const workspace = await Workspace.currentWithSettings(team);
@@ -33,25 +29,7 @@ export async function runCheck(session: Session, given: readonly OutputFile[], o
     const passed = results.length > 0 && results.every(({ outcome }) => outcome === "passed");
     return { results, problems, reverts: [], min, passed };
   });
-  if (reportPath !== undefined) await save(reportPath, junitReport(result));
+  if (reportPath !== undefined) await saveReport(reportPath, outputTests(result));
   session.print(result, checkView);
   session.failIf(!result.passed);
-}
-
-/** With its own file left out, --junit takes the first output's. */
-async function refuseToReplace(path: string): Promise<void> {
-  const text = await readFile(path, "utf8").catch(() => "");
-  if (text.trim() !== "" && !/^\s*(?:<\?xml[^>]*>\s*)?<testsuite/.test(text))
-    throw new InputError(
-      `--junit would replace ${path}, which is not a JUnit report. Name the report, as in --junit report.xml.`,
-    );
-}
-
-async function save(path: string, report: string): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, report);
-  } catch (error) {
-    throw new DarwinError(`The JUnit report can't be written to ${path}: ${messageOf(error)}.`);
-  }
 }

@@ -2,11 +2,12 @@ import { plural } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, prose } from "../views/layout.js";
 import type { CheckedOutput, CheckResult } from "./check-outputs.js";
+import type { ReportedTest } from "./junit.js";
 
-export const NOTHING_TO_SCORE =
+const NOTHING_TO_SCORE =
   "There is nothing to score. Put outputs in outputs/<skill>/, or name the files and their --skill.";
 
-export function shortfallOf({ outcome, score, reason }: CheckedOutput, min: number): string | undefined {
+function shortfallOf({ outcome, score, reason }: CheckedOutput, min: number): string | undefined {
   return outcome === "under-minimum" ? `It scored ${score}%, under the minimum of ${min}%.` : reason;
 }
 
@@ -41,4 +42,20 @@ function summaryOf({ results, min, passed }: CheckResult): string {
     .map(([kind, words]) => `${results.filter(({ outcome }) => outcome === kind).length} ${words}`)
     .filter((part) => !part.startsWith("0 "));
   return `Of ${all}, ${parts.join(" and ")}.`;
+}
+
+/** A suite for each skill and a test for each output, so that the report is red exactly when the check is. */
+export function outputTests({ results, min }: CheckResult): ReportedTest[] {
+  const none = { skill: "darwin", file: "outputs", score: 0, assertions: [], reason: NOTHING_TO_SCORE };
+  // An empty report would show as green.
+  const outputs: CheckedOutput[] = results.length > 0 ? results : [{ ...none, outcome: "not-scored" }];
+  return outputs.map((output) => ({
+    suite: output.skill,
+    name: output.file,
+    file: output.file,
+    tag: ({ passed: "system-out", "under-minimum": "failure", "not-scored": "error" } as const)[output.outcome],
+    outcome: output.outcome,
+    message: shortfallOf(output, min) ?? `It scored ${output.score}%.`,
+    details: output.assertions.map(({ id, result, reason }) => `${result} ${id}${reason ? `: ${reason}` : ""}`),
+  }));
 }

@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import { OUTPUTS_FOLDER } from "#core/formats";
@@ -11,6 +11,7 @@ import { pathWithin } from "#local/files/walk";
 import { OutputVersions } from "#local/working-copy/output-versions";
 import { readOutput } from "#local/working-copy/read-outputs";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
+import type { ChangeOptions } from "../check/run-change-check.js";
 import type { CheckOptions } from "../check/run-check.js";
 import { runJob } from "../connection/calls.js";
 import { findFile } from "../session/find-file.js";
@@ -22,13 +23,31 @@ type GivenFile = GivenOutput & { file: string };
 export function addScoreCommand(program: Command, session: Session): void {
   program
     .command("score")
-    .description("score outputs on their skill's checklist and log the failures, or with --min only check them")
+    .description("score outputs on their skill's checklist and log the failures, or only check them or a git change")
     .argument("[files...]", "the outputs (default: those under outputs/ that are new, or with --min all of them)")
-    .option("--skill <name>", "the skill that made them")
+    .option("--skill <name>", "the skill that made them (default for a change: the standing instructions)")
     .option("--no-log", "only show the scores of the files given")
     .option("--min <score>", "for CI: fail unless each output scores this much; records nothing", percentage)
-    .option("--junit <file>", "write that check's JUnit report; --min is then by default the threshold setting")
-    .action(async (files: string[], { skill, log, min, junit }: CheckOptions & { log: boolean }) => {
+    .option("--junit <file>", "write a JUnit report; for outputs, --min is then by default the threshold setting")
+    .addOption(
+      new Option("--staged", "check the staged change, and fail if it breaks a guard").conflicts(["diff", "patch"]),
+    )
+    .addOption(
+      new Option("--diff <range>", "the same for a range or since a revision: main...HEAD, HEAD~1").conflicts("patch"),
+    )
+    .option("--patch <file>", "the same for a patch, or with - for standard input")
+    .option("--message-file <file>", "with --staged: the commit's message, as a commit-msg hook gets it")
+    .option("--allow <ids>", "let the change fail these assertions", (ids, all: string[] = []) => [...all, ids])
+    .option("--project <dir>", "the folder whose change is checked (default: the workspace)")
+    .action(async (files: string[], options: CheckOptions & ChangeOptions & { log: boolean }) => {
+      const { skill, log, min, junit } = options;
+      if (options.messageFile !== undefined && !options.staged) throw new InputError("--message-file needs --staged.");
+      if ((options.staged ?? options.diff ?? options.patch) !== undefined) {
+        if (files.length > 0) throw new InputError(`A change is checked as a whole, so leave out ${files[0]}.`);
+        return (await import("../check/run-change-check.js")).runChangeCheck(session, options);
+      }
+      if ((options.allow ?? options.project) !== undefined)
+        throw new InputError("--allow and --project need a change: --staged, --diff or --patch.");
       if (files.length > 0 && skill === undefined)
         throw new InputError("Say which skill made these files, with --skill.");
       const given: GivenFile[] = [];

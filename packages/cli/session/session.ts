@@ -31,11 +31,13 @@ export class Session {
     return resolve(this.io.cwd, this.program.opts<{ workspace?: string }>().workspace ?? ".");
   }
 
+  get printsJson(): boolean {
+    return this.program.opts<{ json?: boolean }>().json === true;
+  }
+
   /** Whether a person is there to be asked. */
   get isInteractive(): boolean {
-    return (
-      !this.program.opts<{ json?: boolean }>().json && this.io.stdout.isTTY === true && this.io.stdin?.isTTY === true
-    );
+    return !this.printsJson && this.io.stdout.isTTY === true && this.io.stdin?.isTTY === true;
   }
 
   async login(): Promise<Login | undefined> {
@@ -97,8 +99,9 @@ export class Session {
   print<T>(result: T, view: View<T>): void {
     const { stdout, env } = this.io;
     this.progress.clear();
-    if (this.program.opts<{ json?: boolean }>().json) {
-      stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+    if (this.printsJson) {
+      // GitHub's runner takes "##[" anywhere in a line for a command. Escaped, it is the same JSON.
+      stdout.write(`${JSON.stringify(result, null, 2).replaceAll("##[", "##\\u005b")}\n`);
       return;
     }
     const safe: T = JSON.parse(JSON.stringify(result), (_, value: unknown) =>

@@ -23,6 +23,7 @@ export {
 export { CONDITION_NAMES, Conditions, conditionsOf } from "./conditions.js";
 export { isExclusion, shapesOf } from "./globs.js";
 export { findJsonObjects } from "./json-in-text.js";
+export { onVerbatimText } from "./masked.js";
 export { programOf } from "./programs.js";
 export { refusalOfType, refusalOfValue, TOOL_TYPES } from "./refusals.js";
 export { mapWithinLimits, withinLimit } from "./safe-regex.js";

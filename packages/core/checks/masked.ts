@@ -27,9 +27,22 @@ export function mayHide(text: string, source: string): boolean {
   return masks.some((mask) => (mask.startsWith("[EMAIL") ? /@/ : /\d{3}|\\d\{|\[0-9\]\{/).test(source));
 }
 
+let isVerbatim = false;
+
+/** Runs checks on text that was never stored, in which a `[REDACTED]` is the writer's own and hides nothing. */
+export function onVerbatimText<T>(work: () => T): T {
+  isVerbatim = true;
+  try {
+    return work();
+  } finally {
+    isVerbatim = false;
+  }
+}
+
 /** Undefined if the answer depends on what was taken out of a stored text. */
 export function foundIn(text: string, pattern: RegExp): boolean | undefined {
   if (pattern.test(text)) return true;
+  if (isVerbatim) return false;
   const mayMatch =
     mayHide(text, pattern.source) || withDetails(text, pattern.source).some((each) => pattern.test(each));
   return mayMatch ? undefined : false;
