@@ -7,6 +7,7 @@ import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
 import { addFitnessCommands } from "./commands/fitness.js";
+import { addGuardCommands } from "./commands/guard.js";
 import { addLearnCommand } from "./commands/learn.js";
 import { addLookCommands } from "./commands/look.js";
 import { addLoopCommands } from "./commands/loop.js";
@@ -50,6 +51,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
     addLookCommands,
     addUiCommand,
     addDecisionCommands,
+    addGuardCommands,
     addAllowCommand,
     addFitnessCommands,
     addBackupCommands,

@@ -108,6 +108,7 @@ test("a read-only key changes nothing, and an agent's key writes only these", as
     "addOutput",
     "addRequest",
     "addRouting",
+    "addStop",
     "addTrace",
     "cancelResearch",
     "joinParts",

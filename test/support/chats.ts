@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 
 /** A transcript as Claude Code writes one, a second to each step. A step is `{ user }`, `{ say }`, `{ run }` or `{ skill }`. */
 export function claudeChat(session, startedAt, steps, cwd = "/home/ana/shop") {
-  const rows = steps.flatMap(({ user, say, run, skill, result = "" }, index) => {
+  const rows = steps.flatMap(({ user, say, run, skill, isRefused, result = "" }, index) => {
     const timestamp = new Date(Date.parse(startedAt) + index * 1000).toISOString();
     const row = (type, content) => ({
       type,
@@ -19,7 +19,12 @@ export function claudeChat(session, startedAt, steps, cwd = "/home/ana/shop") {
     const call = skill ? { name: "Skill", input: { skill } } : { name: "Bash", input: { command: run } };
     return [
       row("assistant", [{ type: "tool_use", id: `call-${timestamp}`, ...call }]),
-      row("user", [{ type: "tool_result", tool_use_id: `call-${timestamp}`, content: result }]),
+      {
+        ...row("user", [
+          { type: "tool_result", tool_use_id: `call-${timestamp}`, content: result, is_error: isRefused },
+        ]),
+        toolDenialKind: isRefused && "permission-rule",
+      },
     ];
   });
   return rows.map((row) => `${JSON.stringify(row)}\n`).join("");

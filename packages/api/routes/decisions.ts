@@ -110,7 +110,7 @@ export const decide = route({
   method: "POST",
   path: "/approvals",
   summary:
-    "Approve or reject an edit, a draft, a rule, a proposal or a held correction. Follow an approved edit's trial until it is finished.",
+    "Approve or reject an edit, a draft, a rule, a proposal, a guard or a held correction. Follow an approved edit's trial until it is finished.",
   access: "approver",
   isUnmetered: true,
   body: Target.extend({
@@ -143,10 +143,12 @@ export const decide = route({
     const id =
       "proposal" in decided
         ? decided.proposal.id
-        : Object.values(decided)
-            .flat()
-            .flatMap((each) => ("id" in each ? each.id : []))
-            .join();
+        : "guard" in decided
+          ? decided.guard.id
+          : Object.values(decided)
+              .flat()
+              .flatMap((each) => ("id" in each ? each.id : []))
+              .join();
     await audit(team, name, decision === "approve" ? "approved" : "rejected", reason ? `${id}: ${reason}` : id);
     return decided;
   },

@@ -4,6 +4,7 @@ import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";
 import * as decisions from "./decisions.js";
 import * as fitness from "./fitness.js";
+import * as guards from "./guards.js";
 import * as memory from "./memory.js";
 import * as research from "./research.js";
 import * as runs from "./runs.js";
@@ -23,6 +24,7 @@ export const ROUTES = {
   ...runs,
   ...research,
   ...decisions,
+  ...guards,
   ...fitness,
   ...backups,
   ...WEBHOOK_ROUTES,

@@ -2,14 +2,14 @@ import type { Command } from "commander";
 import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
 import type { Assignment, Decided, RuleDecision, RuleScope } from "#core/jobs/decide";
-import { isProposalId } from "#core/records";
+import { isGuardId, isProposalId } from "#core/records";
 import type { Session } from "../session/session.js";
 import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
 import { addReviewCommand, namesIn } from "./review.js";
 
 const WAITING =
-  "the id of a trial, a draft, an action or a held correction; the ids of rules or of proposals; or a skill that has one waiting";
+  "the id of a trial, a draft, an action or a held correction; the ids of rules, of proposals or of guards that are on offer; or a skill that has one waiting";
 
 const ONE_SKILL = "for this one of the rule's skills alone";
 const AGAIN = "even though the rule was rejected, or its conflict has been settled";
@@ -29,8 +29,8 @@ export function addDecisionCommands(program: Command, session: Session): void {
     if (targets.length === 1) return targets[0];
     if ((skill !== undefined || again) && !targets.every((target) => target.startsWith("r-")))
       throw new InputError("--skill and --again are only for rules.");
-    if (!held && targets.every(isProposalId)) {
-      await decideProposals([...new Set(targets)], decision);
+    if (!held && targets.every((target) => isProposalId(target) || isGuardId(target))) {
+      await decideEach([...new Set(targets)], decision);
       return undefined;
     }
     const other = targets.find((target) => !target.startsWith("r-"));
@@ -45,7 +45,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
   }
 
   /** One that is refused holds up no other. */
-  async function decideProposals(ids: readonly string[], decision: RuleDecision["decision"]): Promise<void> {
+  async function decideEach(ids: readonly string[], decision: RuleDecision["decision"]): Promise<void> {
     const decided: Decided[] = [];
     await session.connect(async (team) => {
       for (const target of ids) {
@@ -64,7 +64,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
   program
     .command("approve")
     .description(
-      "keep a proposal, promote an edit that waits for you, add drafted checks, release rules, or put them in the instructions",
+      "keep a proposal, turn on a guard that is offered, promote an edit that waits for you, add drafted checks, release rules, or put them in the instructions",
     )
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
@@ -95,7 +95,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
 
   program
     .command("reject")
-    .description("turn down a proposal, an edit, a draft or rules")
+    .description("turn down a proposal, an offer of a guard, an edit, a draft or rules")
     .argument("[targets...]", WAITING)
     .option("--held", "every held rule")
     .option("--skill <name>", ONE_SKILL)

@@ -69,6 +69,22 @@ async function decideAtPrompt(session: Session, proposal: ProposalReport): Promi
   if (!isKept && !isRuleAlone && !/^d(?:rop)?$/.test(answer)) return decideAtPrompt(session, proposal);
   const decision = isKept || isRuleAlone ? "approve" : "reject";
   const without = isRuleAlone ? ["check"] : [];
-  session.print(await session.call(ROUTES.decide, { body: { target: id, decision, without } }), decidedView);
+  const decided = await session.call(ROUTES.decide, { body: { target: id, decision, without } });
+  session.print(decided, decidedView);
+  for (const offer of "offers" in decided ? decided.offers : [])
+    if (!(await offerAtPrompt(session, offer.id))) return false;
+  return true;
+}
+
+const CHANGES: Readonly<Record<string, "block" | "ask" | "off">> = { y: "block", a: "ask", n: "off" };
+
+/** False if the person has had enough. */
+async function offerAtPrompt(session: Session, target: string): Promise<boolean> {
+  const question = "Guard: [y]es, block it, [a]sk me each time, [n]o, [l]ater, [q]uit: ";
+  const answer = (await askInTerminal(session.io, question)).toLowerCase();
+  if (/^(?:l|later|q|quit|)$/.test(answer)) return !answer.startsWith("q");
+  const change = /^(?:y|yes|a|ask|n|no)$/.test(answer) ? CHANGES[answer.charAt(0)] : undefined;
+  if (change === undefined) return offerAtPrompt(session, target);
+  session.print(await session.call(ROUTES.changeGuard, { body: { target, change } }), decidedView);
   return true;
 }

@@ -2,15 +2,21 @@
 // folder's own store (folder.ts), or to the server that it is logged in to (server.ts).
 import { userInfo } from "node:os";
 import type { Client } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
 import type { RetryLimits } from "#client/api-client";
 import { findLogin, type Login } from "#client/login";
 import type { Link } from "#client/team-folder";
+import { ChangedGuard } from "#core/jobs/decide";
 import type { ResearchReport } from "#core/jobs/report";
+import { trustGuards } from "#local/guards/trust-guards";
 import { modelsFor } from "#local/local-models";
 import { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
+import { HookFiles, ifPossible } from "../hook-files/hook-files.js";
+import { takeBackOffer } from "../hook-files/post-news.js";
 import { inFolder } from "./folder.js";
+import { sendQueuedStops } from "./queue.js";
 
 /** A call returns when the runs and trials that it started have ended. Only research is waited for separately. */
 export interface Connection extends Client {
@@ -37,10 +43,32 @@ export async function connect<T>(
   { retries, onOutOfStep = () => {} }: ServerOptions = {},
 ): Promise<T> {
   const login = await findLogin(env, copy.root);
-  if (login === undefined) return inFolder(copy, personOf(env), work);
+  if (login === undefined)
+    return inFolder(copy, personOf(env), async (team) => {
+      await ifPossible(() => sendQueuedStops(new HookFiles(copy.root), team));
+      return work(followingGuards(team, env));
+    });
   // The code for a server is loaded only when there is one, so that a local command starts sooner.
   const { onServer } = await import("./server.js");
-  return onServer(copy, await linkTo(copy, login, retries), onOutOfStep, work);
+  return onServer(copy, await linkTo(copy, login, retries), onOutOfStep, (team) => work(followingGuards(team, env)));
+}
+
+/**
+ * A guard that this person has decided on is news no longer. One that they turn on is trusted, since from a server it
+ * comes back as anyone's would.
+ */
+function followingGuards(team: Connection, env: Environment): Connection {
+  const send = team.call.bind(team);
+  team.call = async (route, request) => {
+    const answer = await send(route, request);
+    const { guard, outcome } = ChangedGuard.safeParse(answer).data ?? {};
+    if (guard) await ifPossible(() => takeBackOffer(new HookFiles(team.copy.root), guard.id));
+    const isLeftAsItWas = outcome === "unchanged" && route.path !== ROUTES.changeGuard.path;
+    if (guard?.enforce && !isLeftAsItWas)
+      await trustGuards(env, team.copy.root, [{ ...guard.check, enforce: guard.enforce }]);
+    return answer;
+  };
+  return team;
 }
 
 export async function linkTo({ root, store, team }: WorkingCopy, login: Login, retries?: RetryLimits): Promise<Link> {

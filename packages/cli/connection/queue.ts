@@ -2,11 +2,13 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import type { Client } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/base";
+import { recordStop } from "#core/memory";
 import { redact, topicsOf } from "#core/text";
 import type { HookFiles } from "../hook-files/hook-files.js";
 import { Message } from "../hook-files/message.js";
 import type { NewsItem } from "../hook-files/news.js";
-import { decidedProposalView } from "../views/learn.js";
+import { decidedView } from "../views/trial.js";
+import type { Connection } from "./connect.js";
 
 /** A failure that may pass, while the server answers other requests, is tried on this many runs. */
 const MAX_ATTEMPTS = 3;
@@ -33,18 +35,23 @@ interface Sending {
 }
 
 /** Sends in order, and throws at the first message that should be tried again. */
-export async function sendQueued(files: HookFiles, team: Client, { takesChats, onRefusal }: Sending): Promise<void> {
-  const ids = files.list("queue");
-  const known = ids.length > 0 ? (await team.call(ROUTES.getStatus)).skills.map(({ skill }) => skill) : [];
-  for (const id of ids) {
+export async function sendQueued(
+  files: HookFiles,
+  team: Connection,
+  { takesChats, onRefusal }: Sending,
+): Promise<void> {
+  let known: string[] | undefined;
+  for (const id of files.list("queue")) {
     const stored = files.read("queue", id);
     const { data: message } = Message.safeParse(stored);
     // Another process may have sent it since.
     if (!message && !existsSync(files.path("queue", id))) continue;
+    if (message?.kind === "correction" || message?.kind === "turn")
+      known ??= (await team.call(ROUTES.getStatus)).skills.map(({ skill }) => skill);
     try {
       if (!message) throw new InputError("It is damaged, or from a later Darwin.");
       if (message.kind === "turn" && !takesChats) throw new InputError(NOT_SHARED);
-      const news = await send(team, message.key ?? id, message, known);
+      const news = await send(team, message.key ?? id, message, known ?? [], takesChats);
       if (news) files.write("news", news, id);
       rmSync(files.path("queue", id), { force: true });
     } catch (error) {
@@ -60,10 +67,38 @@ export async function sendQueued(files: HookFiles, team: Client, { takesChats, o
   }
 }
 
+/** For a folder's own store, where a command should count a stop that the hooks' worker has not come to. */
+export async function sendQueuedStops(files: HookFiles, team: Connection): Promise<void> {
+  for (const id of files.list("queue")) {
+    const { data: message } = Message.safeParse(files.read("queue", id));
+    if (message?.kind !== "stop") continue;
+    await sendStop(team, message.key ?? id, message, true);
+    rmSync(files.path("queue", id), { force: true });
+  }
+}
+
+/** The count always goes to a server. The chat's words stay on this machine, unless the person shares those. */
+async function sendStop(
+  team: Connection,
+  key: string,
+  { stop }: Extract<Message, { kind: "stop" }>,
+  takesChats: boolean,
+): Promise<void> {
+  if (team.link) await recordStop(team.copy.team, stop, key);
+  const body = takesChats ? stop : { ...stop, session: null, call: null, evidence: null };
+  await team.call(ROUTES.addStop, { body, headers: { "idempotency-key": key } });
+}
+
 /** Gives what the user should be told of it. */
-async function send(team: Client, key: string, message: Message, known: string[]): Promise<NewsItem | undefined> {
+async function send(
+  team: Connection,
+  key: string,
+  message: Message,
+  known: string[],
+  takesChats: boolean,
+): Promise<NewsItem | undefined> {
   if (message.kind === "decision") return sendDecision(team, message);
-  if (message.kind === "stop") return undefined;
+  if (message.kind === "stop") return sendStop(team, key, message, takesChats).then(() => undefined);
   const skill = knownSkill(message.skills, known);
   if (message.kind === "turn") return sendTurn(team, key, message, skill).then(() => undefined);
   const body = { skill, ...message.correction };
@@ -77,7 +112,9 @@ async function sendDecision(
 ): Promise<NewsItem> {
   try {
     const decided = await team.call(ROUTES.decide, { body: { target: proposal, decision: verb } });
-    const detail = "proposal" in decided ? decidedProposalView(decided, (_, text) => text).join(" ") : "";
+    // An offer of a guard is news of its own.
+    const shown = "proposal" in decided ? { ...decided, offers: [] } : decided;
+    const detail = decidedView(shown, (_, text) => text).join(" ");
     return { kind: verb === "approve" ? "approved" : "rejected", subject: proposal, detail };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -8,11 +8,11 @@ import { sendSignals } from "#client/signals";
 import { sync } from "#client/sync";
 import type { Link } from "#client/team-folder";
 import { InterruptedError, messageOf, waitAfter } from "#core/base";
-import { dropProposal, keepProposal, proposalsWaiting } from "#core/jobs/decide";
+import { changeFor, dropProposal, keepProposal } from "#core/jobs/decide";
 import type { ScoreResult } from "#core/jobs/improve";
-import { type ResearchReport, type Why, whyProposed, withOwnChats } from "#core/jobs/report";
+import { type ResearchReport, type Why, whyProposed, withOwnChats, withOwnStatus } from "#core/jobs/report";
 import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
-import { type ForgetResult, isProposalId, proposals } from "#core/records";
+import { type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
 import { follow } from "#core/research";
 import { shorten } from "#core/text";
 import { finishForgetting } from "#local/working-copy/forget";
@@ -36,6 +36,7 @@ const SYNCS = new Map<Route, "push" | "pull" | "both">([
   [ROUTES.scoreNow, "both"],
   [ROUTES.confirmRule, "both"],
   [ROUTES.restoreBackup, "both"],
+  [ROUTES.changeGuard, "both"],
   // A line is named by its number in this folder's file.
   [ROUTES.addConflict, "both"],
   [ROUTES.takeBackup, "push"],
@@ -205,20 +206,22 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
   }),
 
   // Chats, and the proposals that were drawn from them, stay on this machine.
-  special(ROUTES.getStatus, async ({ send, link }) => {
-    const status = await send(ROUTES.getStatus);
-    return { ...status, waiting: [...status.waiting, ...(await proposalsWaiting(link.ports))] };
-  }),
+  special(ROUTES.getStatus, async ({ send, link, copy }) =>
+    withOwnStatus(link.ports, await copy.inFolder(), await send(ROUTES.getStatus)),
+  ),
   special(ROUTES.explain, ({ send, link: { ports } }, { params: { id = "" } = {} }) => {
     const why = async (id: string): Promise<Why> =>
       withOwnChats(ports, await send(ROUTES.explain, { params: { id } }), "unshared");
     return isProposalId(id) ? whyProposed(ports, id, why) : why(id);
   }),
-  special(ROUTES.decide, async ({ send, link: { ports } }, { body }) => {
+  special(ROUTES.decide, async ({ call, send, link: { ports } }, { body }) => {
     const { target, decision, without = [] } = body;
+    const guards = () => call(ROUTES.getStatus).then(({ guards, unguarded }) => [...guards, ...unguarded]);
+    if (isGuardId(target) && without.length === 0)
+      return send(ROUTES.changeGuard, { body: changeFor(await guards(), target, decision) });
     if (!isProposalId(target)) return send(ROUTES.decide, { body });
     if (decision === "reject") return dropProposal(ports, target);
-    return keepProposal(ports, target, without, (confirmed) => send(ROUTES.confirmRule, { body: confirmed }));
+    return keepProposal(ports, target, without, (confirmed) => send(ROUTES.confirmRule, { body: confirmed }), guards);
   }),
 ];
 

@@ -18,8 +18,9 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
   Decide: {
     diff: "show an edit, its corrections and its scores",
     review: "read and approve drafted checks",
-    approve: "accept a proposal, an edit, a draft, an action or rules",
+    approve: "accept a proposal, a guard, an edit, a draft or rules",
     reject: "turn one down",
+    guard: "list the guards, and turn one on or off",
     allow: "let a call that a guard stopped pass once",
     revert: "take a promotion out again",
     forget: "remove a correction, a rule or a file for good",

@@ -6,13 +6,19 @@ const MAX_LINE_LENGTH = 500;
 /** Proposals that don't fit are told by the next hook. */
 const ROOM_FOR_PROPOSALS = 700;
 
+/** What a person can answer by typing in the chat. */
+const QUESTIONS = {
+  proposal: { title: "Darwin proposes, from your chats:", approve: "To keep a rule", reject: "To drop it" },
+  guard: { title: "Darwin asks about a guard:", approve: "To approve", reject: "To reject" },
+};
+
 export interface NewsItem {
   kind:
     | ("promoted" | "reverted" | "waiting" | "held" | "refused" | "trouble")
-    | ("proposal" | "approved" | "rejected" | "undecided");
-  /** A skill's name, a proposal's id, or what the trouble is. */
+    | ("proposal" | "guard" | "approved" | "rejected" | "undecided");
+  /** A skill's name, the id of a proposal or a guard, or what the trouble is. */
   subject: string;
-  /** A proposal's rule, or what came of deciding it. No model may be shown this. */
+  /** A proposal's rule, what is asked about a guard, or what came of deciding either. No model may be shown this. */
   detail?: string;
   /** The user has been given the proposal's id, and not yet its rule. */
   isNamed?: boolean;
@@ -29,24 +35,22 @@ interface Item {
 /** What the user has not been told, for a client that shows it to them and not to the model. */
 export function takeNews(files: HookFiles): string | undefined {
   const items = itemsIn(files);
-  const proposals = items.filter(({ kind }) => kind === "proposal");
-  const others = items.filter((item) => item.kind !== "proposal" && claim(files, item));
+  const others = items.filter((item) => !isQuestion(item) && claim(files, item));
   const shown: Item[] = [];
   let room = ROOM_FOR_PROPOSALS;
-  for (const proposal of proposals) {
+  for (const proposal of items.filter(isQuestion)) {
     room -= proposal.detail.length;
     if ((room >= 0 || shown.length === 0) && claim(files, proposal)) shown.push(proposal);
   }
   const lines = [
     ...summary(others, []),
     ...others.filter(({ detail }) => detail !== "").map(detailLine),
-    ...(shown.length > 0
-      ? [
-          "Darwin proposes, from your chats:",
-          ...shown.map(detailLine),
-          `To keep a rule, send "darwin approve ${shown[0]?.subject}" as a message. To drop it, send "darwin reject ${shown[0]?.subject}".`,
-        ]
-      : []),
+    ...Object.entries(QUESTIONS).flatMap(([kind, { title, approve, reject }]) => {
+      const own = shown.filter((item) => item.kind === kind);
+      const id = own[0]?.subject;
+      const answer = `${approve}, send "darwin approve ${id}" as a message. ${reject}, send "darwin reject ${id}".`;
+      return own.length > 0 ? [title, ...own.map(detailLine), answer] : [];
+    }),
   ];
   return lines.join("\n") || undefined;
 }
@@ -69,6 +73,10 @@ export function takeNewsForModel(files: HookFiles, otherWay = "send /new or "): 
   const ids = names(proposals.map(({ subject }) => subject));
   const more = `${proposals.length} proposed from your chats: ${ids} (${otherWay}run "darwin status" to read them)`;
   return summary(items, proposals.length > 0 ? [more] : [])[0];
+}
+
+function isQuestion({ kind }: Item): boolean {
+  return Object.hasOwn(QUESTIONS, kind);
 }
 
 function itemsIn(files: HookFiles): Item[] {

@@ -2,12 +2,16 @@ import { rmSync } from "node:fs";
 import { messageOf } from "#core/base";
 import type { History, Status } from "#core/jobs/report";
 import { waitingProposals } from "#core/memory";
+import { isGuardId } from "#core/records";
 import type { Team } from "#core/teams";
 import { oneLine, redact, shorten } from "#core/text";
 import type { HookFiles } from "./hook-files.js";
 import { digest } from "./log-marks.js";
 import type { NewsItem } from "./news.js";
 import type { State } from "./state.js";
+
+/** Any more are only counted. */
+const GUARDS_TOLD = 3;
 
 const TROUBLES = {
   exchange: "corrections are queued until this is mended",
@@ -21,15 +25,18 @@ export function postNews(files: HookFiles, state: State, { waiting }: Status, { 
     current.set(digest(`${kind} ${id}`), { kind, subject });
   for (const { id, skill, promotedAt, revert } of trials)
     if (revert?.at || promotedAt) add(id, revert?.at ? "reverted" : "promoted", skill);
+  const guards = waiting.filter(({ id }) => isGuardId(id)).slice(0, GUARDS_TOLD);
   for (const { id, kind, skill, reason } of waiting) {
     // It is never cut short, since approving it also accepts the risks that its end names.
     if (kind === "proposal") current.set(digest(id), { kind, subject: id, detail: reason });
+    else if (guards.some((each) => each.id === id))
+      current.set(digest(id), { kind: "guard", subject: id, detail: reason });
     else add(`${kind} ${id} ${skill}`, "waiting");
   }
   const posted = new Set(state.news);
   for (const [id, item] of current) {
     // What happened before the hooks were there is history.
-    const isNews = state.news !== null || item.kind === "waiting" || item.kind === "proposal";
+    const isNews = state.news !== null || (item.kind !== "promoted" && item.kind !== "reverted");
     if (isNews && !posted.has(id)) files.write("news", item, id);
     if (item.kind === "proposal" && !files.read("proposals", id)) files.write("proposals", item.subject, id);
   }
@@ -43,6 +50,11 @@ export async function takeBackDecided(files: HookFiles, team: Team): Promise<voi
   if (posted.length === 0) return;
   const waiting = new Set((await waitingProposals(team)).map(({ id }) => digest(id)));
   for (const id of posted) if (!waiting.has(id)) takeBack(files, id);
+}
+
+/** For a guard that has been decided outside a chat. */
+export function takeBackOffer(files: HookFiles, guard: string): void {
+  takeBack(files, digest(guard));
 }
 
 function takeBack(files: HookFiles, id: string): void {

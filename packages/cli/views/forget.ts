@@ -2,7 +2,7 @@ import type { ForgetResult } from "#core/records";
 import { plural } from "#core/text";
 import type { View } from "../screen/terminal.js";
 
-export const forgetView: View<ForgetResult> = ({ done, waitsFor, file, removed, kept, changed, stillIn }) => {
+export const forgetView: View<ForgetResult> = ({ done, waitsFor, file, removed, kept, changed, guards, stillIn }) => {
   if (file !== null && changed.length === 0 && done) return [`Darwin holds no version of ${file}.`];
   const unfinished = waitsFor
     ? `The trial ${waitsFor} was using it, and has yet to stop. Darwin then searches its store once more.`
@@ -15,6 +15,10 @@ export const forgetView: View<ForgetResult> = ({ done, waitsFor, file, removed, 
     file === null ? `Forgot ${removed.join(", ") || "it"}.` : `Purged every version of ${changed.join(", ") || file}.`,
     ...kept.map(({ rule, count }) => `The rule ${rule} stays, with ${plural(count, "correction")}.`),
     ...(file === null && changed.length > 0 ? [`Taken out of ${changed.join(", ")}.`] : []),
+    ...(guards.removed > 0 ? [`${plural(guards.removed, "guard")} went with it, and will stop no agent again.`] : []),
+    ...(guards.kept > 0
+      ? [`Still on: ${plural(guards.kept, "guard")} that a person wrote for it. "darwin guard" lists them all.`]
+      : []),
     ...(stillIn.length > 0 ? [`${remains} ${stillIn.join(", ")}.`] : []),
     done ? "Git's history is not Darwin's to rewrite. If it was committed, it is still there." : unfinished,
   ];

@@ -3,7 +3,7 @@ import type { DecidedProposal } from "#core/jobs/decide";
 import { describeFiring, type ProposalReport } from "#core/memory";
 import { oneLine, plural, shorten } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
-import { columns, indent, paragraphs } from "./layout.js";
+import { columns, indent, paragraphs, prose } from "./layout.js";
 
 export interface LearnResult extends Learned {
   transcripts: number;
@@ -83,7 +83,7 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
   ];
 }
 
-export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, paint) => {
+export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept, offers }, paint) => {
   if (kept === null) return [`Dropped ${proposal.id}. It won't be proposed again.`];
   const { rule, checklist, placed, opposed, trials } = kept;
   return [
@@ -104,6 +104,10 @@ export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept }, p
         : []),
       ...(checklist === null ? [] : [`Its check is in ${checklist}, and every chat is scored on it.`]),
       `"darwin why ${rule.id}" says whether the mistake has stopped.`,
+    ]),
+    ...offers.flatMap(({ id, reason }) => [
+      paint("bold", "Make it a guard?"),
+      ...indent(prose(reason, `"darwin approve ${id}" turns it on, and "darwin reject ${id}" turns it down.`)),
     ]),
   ];
 };

@@ -2,12 +2,15 @@ import type { History, Inspection, SkillStatus, Status } from "#core/jobs/report
 import { oneLine, plural, shorten } from "#core/text";
 import type { Backup, RestoreResult } from "#core/workspace";
 import type { View } from "../screen/terminal.js";
+import { guardLines } from "./guards.js";
 import { columns, indent, paragraphs, prose, when } from "./layout.js";
 import { unmatchedLines, withoutRuleLines } from "./memory.js";
 import { paintVerdict } from "./trial.js";
 
+const OFFERS_SHOWN = 5;
+
 export const statusView: View<Status> = (
-  { skills, waiting, unmatched, withoutRule, rules, unprocessed, halted },
+  { skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted },
   paint,
 ) => {
   const row = ({
@@ -34,24 +37,32 @@ export const statusView: View<Status> = (
   const head = ["Skill", "Baseline", "In use", "Standing", "Came back", "Latest trial", "Watch"].map((title) =>
     paint("bold", title),
   );
+  const unshown = waiting.filter(({ kind }) => kind === "guard offer").slice(OFFERS_SHOWN);
   const queue = `${plural(unprocessed.corrections, "correction")} and ${plural(unprocessed.outputs, "output")}`;
   return paragraphs(
     halted ? [paint("yellow", halted)] : [],
     skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
     skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
+    guardLines(guards, paint),
     waiting.length > 0
       ? [
           paint("bold", "Waiting for you"),
           ...indent(
-            waiting.flatMap(({ id, skill, kind, reason }) => [
-              `${id}  ${kind}, ${skill ?? "all agents"}`,
-              ...indent(prose(reason)),
-              ...(kind === "withdrawn rule" || kind === "missing rule"
-                ? indent([
-                    `"darwin approve ${id} --skill ${skill}" retries it there, and "darwin reject" likewise drops it.`,
-                  ])
-                : []),
-            ]),
+            waiting
+              .filter((each) => !unshown.includes(each))
+              .flatMap(({ id, skill, kind, reason }) => [
+                `${id}  ${kind}, ${skill ?? "all agents"}`,
+                ...indent(prose(reason)),
+                ...(kind === "withdrawn rule" || kind === "missing rule"
+                  ? indent([
+                      `"darwin approve ${id} --skill ${skill}" retries it there, and "darwin reject" likewise drops it.`,
+                    ])
+                  : []),
+                ...(kind === "guard offer" ? indent([`"darwin approve ${id}" turns it on.`]) : []),
+              ]),
+          ),
+          ...indent(
+            unshown.length > 0 ? [`${plural(unshown.length, "more guard offer")}: "darwin guard" lists them.`] : [],
           ),
         ]
       : [],

@@ -6,6 +6,7 @@ import { describeLeft } from "#core/trials/editing";
 import type { Paint, View } from "../screen/terminal.js";
 import { checksView, decidedDraftView } from "./draft.js";
 import { actionView } from "./fitness.js";
+import { changedGuardView } from "./guards.js";
 import { columns, indent, paragraphs } from "./layout.js";
 import { decidedProposalView } from "./learn.js";
 import { decidedRulesView } from "./memory.js";
@@ -92,6 +93,7 @@ export const revertView: View<TrialReport> = ({ id, skill, revert }, paint) => {
 export const decidedView: View<Decided> = (decided, paint) => {
   if ("trial" in decided) return trialView(decided.trial, paint);
   if ("proposal" in decided) return decidedProposalView(decided, paint);
+  if ("guard" in decided) return changedGuardView(decided, paint);
   if ("action" in decided) return actionView(decided.action, paint);
   if ("draft" in decided) return decidedDraftView(decided.draft, paint);
   if ("correction" in decided) {

@@ -112,12 +112,15 @@ export const calibrateView: View<CalibrateResult> = ({ assertions, problems, mod
 const SEEN_BY = { check: "its check failed", chat: "asked again", correction: "logged again" };
 
 export function stoppedLines(stopped: Why["stopped"][number], paint: Paint): string[] {
-  const { since, checks, after, latest, inWords } = stopped;
+  const { since, checks, guards, after, latest, inWords } = stopped;
   const { verdict } = inWords;
   return [
     timesBack(stopped) > 0 ? paint("red", verdict) : after.checked > 0 ? paint("green", verdict) : verdict,
     ...columns([
       ...checks.map((check) => ["Check", `The agent ${describeAssertion(check)}.`]),
+      ...guards.map(({ id, enforce, summary }) =>
+        enforce ? [`Guard (${enforce})`, summary] : ["No guard", `"darwin guard on ${id}" would enforce its check.`],
+      ),
       ["Before", inWords.before],
       [`Since ${when(since)}`, inWords.after],
     ]),

@@ -1,6 +1,6 @@
 import { EMPTY_HASH, hashesIn, type RecordWrite, sha256 } from "#core/base";
 import { isLog, projectPath } from "#core/formats";
-import { heldCorrections, publishRules, removeCorrections, riskTestFor } from "#core/memory";
+import { allChecks, checksOf, heldCorrections, publishRules, removeCorrections, riskTestFor } from "#core/memory";
 import {
   allForgotten,
   type Erasure,
@@ -12,6 +12,7 @@ import {
   joined,
   keyOf,
   proposals,
+  type Rule,
   requests,
   rules,
   skillStates,
@@ -25,7 +26,7 @@ import type { Team } from "#core/teams";
 import { appendBlock } from "#core/text";
 import { runningTrials } from "#core/trials";
 import { commit, type FileChange, rewrite, toStoredCopy, Workspace } from "#core/workspace";
-import { FileCleaner } from "./clean-file.js";
+import { entryKey, FileCleaner } from "./clean-file.js";
 import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
 import { plan } from "./plan.js";
 import { Rewrite } from "./rewrite.js";
@@ -133,12 +134,28 @@ async function planFor(team: Team, workspace: Workspace, job: Forgotten): Promis
     ids.includes(id),
   );
   const kept = scope.lowered.map(({ after }) => ({ rule: after.id, count: after.count }));
+  const guards = await guardsAffected(
+    workspace,
+    said.rules.filter(({ id }) => scope.gone.has(id)),
+    erasure,
+  );
   return {
     ids: [...scope.ids].sort(),
     erasure: await keep(),
     words: await putDocument(team.blobs, { ...words, ids }),
-    ...(job.isNew && { removed: removed.map(({ id }) => id), kept, stillIn }),
+    ...(job.isNew && { removed: removed.map(({ id }) => id), kept, stillIn, guards }),
   };
+}
+
+async function guardsAffected(
+  workspace: Workspace,
+  gone: readonly Rule[],
+  { entries }: Erasure,
+): Promise<Forgotten["guards"]> {
+  const guards = (await allChecks(workspace)).flatMap(({ check }) => (check.enforce ? check : []));
+  const staying = guards.filter((guard) => !entries.includes(entryKey(guard)));
+  const kept = new Set(gone.flatMap((rule) => checksOf(rule, staying)));
+  return { removed: guards.length - staying.length, kept: kept.size };
 }
 
 /** What was uploaded to make these versions, and which nothing names: a large file's parts, or a report with its secrets. */

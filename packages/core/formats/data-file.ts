@@ -1,8 +1,10 @@
 import {
   applyEdits,
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   modify,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
@@ -108,4 +110,46 @@ export function appendToList(text: string, path: (string | number)[], items: rea
   return (
     text.slice(0, end) + (last ? `,${added.join(",")}` : added.join(",") + lineStart(path.length)) + text.slice(end)
   );
+}
+
+/**
+ * Sets one field of a checklist's assertion, or with undefined takes it out. No other byte changes, where
+ * jsonc-parser's `modify` would lay the neighbours out anew and drop their comments.
+ */
+export function withAssertionField(text: string, id: string, field: string, value: unknown): string {
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  const items = (tree && findNodeAtLocation(tree, ["assertions"])?.children) ?? [];
+  const own = items.filter((item) => String(findNodeAtLocation(item, ["id"])?.value).trim() === id);
+  const edited = own.reduceRight((json, item) => withField(json, item.children ?? [], field, value), text);
+  // A key that is there twice goes twice.
+  return value === undefined && edited !== text ? withAssertionField(edited, id, field, value) : edited;
+}
+
+function withField(text: string, properties: readonly Node[], field: string, value: unknown): string {
+  const endOf = ({ offset, length }: Node): number => offset + length;
+  const spaceBefore = ({ offset }: Node): string => text.slice(text.slice(0, offset).trimEnd().length, offset);
+  const splice = (start: number, end: number, put = ""): string => text.slice(0, start) + put + text.slice(end);
+  const written = Array.isArray(value)
+    ? `[${value.map((each) => JSON.stringify(each)).join(", ")}]`
+    : JSON.stringify(value);
+  const index = properties.findLastIndex(({ children }) => children?.[0]?.value === field);
+  const [property, last] = [properties[index], properties.at(-1)];
+  if (value !== undefined) {
+    const old = property?.children?.[1];
+    if (old) return splice(old.offset, endOf(old), written);
+    return last ? splice(endOf(last), endOf(last), `,${spaceBefore(last)}"${field}": ${written}`) : text;
+  }
+  if (!property) return text;
+  const commaAfter = (node: Node): number => {
+    const scanner = createScanner(text, true);
+    scanner.setPosition(endOf(node));
+    scanner.scan();
+    return scanner.getTokenOffset();
+  };
+  const comma = commaAfter(properties[index - 1] ?? property);
+  const start = property.offset - spaceBefore(property).length;
+  if (index === 0) return text.slice(0, start) + text.slice(endOf(property), comma) + text.slice(comma + 1);
+  // The line break that ends a comment must stay, unless another follows.
+  const isBreakNeeded = start > comma + 1 && !/^[ \t]*[\r\n]/.test(text.slice(endOf(property)));
+  return splice(comma, endOf(property), text.slice(comma + 1, isBreakNeeded ? property.offset : start));
 }

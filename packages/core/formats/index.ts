@@ -2,7 +2,7 @@
 
 export { readActivity } from "./activity.js";
 export { claimId, parseChecklist, readChecklist } from "./checklist.js";
-export { appendToList } from "./data-file.js";
+export { appendToList, withAssertionField } from "./data-file.js";
 export {
   AFFINITY,
   baseLevel,

@@ -13,7 +13,7 @@ import {
   traceOfChat,
   withoutForgottenSteps,
 } from "#core/records";
-import { putDocument, READS_AT_ONCE, retryOnConflict } from "#core/store";
+import { putDocument, READS_AT_ONCE, retryOnConflict, tryWrite } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { oneLine, scrub } from "#core/text";
 import { type Trace, toKeep, typedIn } from "#core/traces";
@@ -149,6 +149,18 @@ export async function withResults(team: Team, chat: Chat, checks: readonly Asser
   return trace ? { ...chat, failures: { ...chat.failures, ...failuresOf(chat, trace, missing) } } : chat;
 }
 
+/** Every chat, with a result for each check. New results are kept, so that the next reader need open no trace. */
+export async function scoredChats(team: Team, checks: readonly Assertion[]): Promise<Chat[]> {
+  const keyed = checks.map((check) => ({ check, key: checkKey(check) }));
+  const rows = checks.length > 0 ? await chats.list(team.records) : [];
+  return pLimit(READS_AT_ONCE).map(rows, async (row) => {
+    const missing = keyed.flatMap(({ check, key }) => (Object.hasOwn(row.value.failures, key) ? [] : check));
+    const chat = row.value.trace === null ? row.value : await withResults(team, row.value, missing);
+    if (chat !== row.value) await tryWrite(team.records, [chats.put(row.id, chat, row)]);
+    return chat;
+  });
+}
+
 /** Runs the checks that are new over the stored traces, and keeps the results. */
 export async function scoreChats(team: Team, checks: readonly Assertion[]): Promise<void> {
   const keys = checks.map(checkKey);
@@ -182,9 +194,11 @@ function failuresOf(
   const most = Math.ceil(KEPT.failures / checks.length);
   return Object.fromEntries(
     checks.map((check) => {
-      const failures = failuresIn(check, trace).map(
-        ({ step, text }): Failure => ({ key: stepKey(chat.id, trace, step, text), at: timeOfStep(chat, trace, step) }),
-      );
+      const failures = failuresIn(check, trace).map(({ step, text }): Failure => {
+        const call = trace.steps[step];
+        const failure = { key: stepKey(chat.id, trace, step, text), at: timeOfStep(chat, trace, step), step };
+        return call?.type === "tool" && call.outcome === "refused" ? { ...failure, refused: true } : failure;
+      });
       const isUndecided = failures.length === 0 && scoreTrace([check], trace)[0]?.result === "error";
       return [checkKey(check), isUndecided ? null : failures.slice(-most)];
     }),

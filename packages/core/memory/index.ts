@@ -30,11 +30,15 @@ export {
 } from "./conflicts.js";
 export { distilRules, queuedCorrections } from "./distil.js";
 export { findRules, type Part, partsOf, tokensOf } from "./find-rules.js";
+export { withGuardChats } from "./guard-chats.js";
+export { allChecks, GuardReport, guardsOf, isOverridden, type PlacedCheck, reportGuard } from "./guard-report.js";
+export { NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";
 export { HeldCorrection, heldCorrections } from "./held-correction.js";
 export { FailureIndex, likeness, type Topics, together, topicsIn } from "./incidents.js";
 export { type Instruction, instructionLines, instructionsIn, noteReader, readersOf } from "./instructions.js";
 export { mentionOf, skillMatcherFor, Unmatched, unmatchedCorrections } from "./match-skill.js";
 export { clausesOf, meaningOf } from "./meaning.js";
+export { Narrowing } from "./narrow-guard.js";
 export { type OwnLearning, ownLearnings } from "./own-learnings.js";
 export {
   describeFiring,

@@ -19,6 +19,8 @@ import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import type { Workspace } from "#core/workspace";
 import { checkKey, checksIn, placesIn, withResults } from "./chats.js";
+import { withGuardChats } from "./guard-chats.js";
+import { GuardReport, guardsOf } from "./guard-report.js";
 import { outputs } from "./submit-output.js";
 
 const LISTED = 10;
@@ -42,6 +44,7 @@ export const Stopped = z.object({
   since: z.string().describe("When it was first corrected or confirmed, or else promoted into its skill."),
   checks: z.array(Check).describe("Those that every chat is scored on."),
   isChecked: z.boolean(),
+  guards: z.array(GuardReport).default([]).describe("Its checks that are guards, or could be."),
   before: Period,
   after: Period,
   latest: z
@@ -84,6 +87,7 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
     since,
     checks: z.array(Check).parse(checks),
     isChecked: checks.length > 0,
+    guards: (await guardsOf(team, workspace, [rule])).filter((each) => each.rule?.id === rule.id),
     before: { ...none, corrections: logged.length - repeats.length },
     after: { ...none, corrections: repeats.length },
     latest: repeats.map(({ id, madeAt, error, fix }) => ({
@@ -112,10 +116,11 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
 
 /** Adds the chats in this store. A folder that is logged in leaves out what its server has counted. */
 export async function withChats(team: Team, counted: Stopped, which: "all" | "unshared"): Promise<Stopped> {
-  const stopped = structuredClone(counted);
+  const { guards, excused } = await withGuardChats(team, counted.guards, which);
+  const stopped = { ...structuredClone(counted), guards };
   const { since, checks } = stopped;
   const periodOf = (at: string): "before" | "after" => (at < since ? "before" : "after");
-  const seen = new Set<string>();
+  const seen = new Set(excused);
   const all = await chats.values(team.records);
   for (const stored of all) {
     const chat = await withResults(team, stored, checks);
@@ -176,14 +181,24 @@ export function inWords(stopped: Stopped): InWords {
   // Only a skill's own check is run on outputs.
   const unit = stopped.checks.length > 0 ? "chat" : "output";
   return {
-    verdict: verdictOn(stopped, unit),
+    verdict: verdictWithGuards(stopped, unit),
     before: describePeriod(stopped.before, unit),
     after: describePeriod(stopped.after, unit),
   };
 }
 
-export function timesBack({ after }: Stopped): number {
-  return after.failures + after.asked + after.corrections;
+/** What got past a guard is among the failures too, if its chat is stored. What a guard stopped is in neither. */
+export function timesBack({ after, guards }: Stopped): number {
+  return Math.max(after.failures, sum(guards.map(({ gotThrough }) => gotThrough))) + after.asked + after.corrections;
+}
+
+function verdictWithGuards(stopped: Stopped, unit: string): string {
+  const stops = sum(stopped.guards.map((guard) => guard.stopped));
+  if (stops === 0) return verdictOn(stopped, unit);
+  const overrides = sum(stopped.guards.map(({ overridden }) => overridden));
+  const passed = overrides > 0 ? `, and a person let ${overrides} of those pass` : "";
+  const verdict = timesBack(stopped) > 0 ? verdictOn(stopped, unit) : "No mistake has been seen to get through.";
+  return `${verdict} Its guard stopped ${plural(stops, "attempt")}${passed}.`;
 }
 
 /** It claims no more than was looked at. */
@@ -214,6 +229,7 @@ export async function scoreInChats(
   team: Team,
   workspace: Workspace,
   rules: readonly Rule[],
+  excused: ReadonlySet<string> = new Set(),
 ): Promise<{ chats: number; tallies: Tally[]; recurrences: number }> {
   const checks = await checksIn(team, workspace, workspace.standing);
   const rows = await chats.list(team.records, { descending: true, limit: LATEST_CHATS });
@@ -225,7 +241,8 @@ export async function scoreInChats(
   const tallies = checks.map((check) => {
     const decided = latest.map(({ failures }) => failures[checkKey(check)]).filter((each) => !!each);
     const since = madeAt.get(check);
-    for (const { key, at } of decided.flat()) if (since !== undefined && at >= since) repeats.add(key);
+    for (const { key, at } of decided.flat())
+      if (since !== undefined && at >= since && !excused.has(key)) repeats.add(key);
     return { id: check.id, passed: decided.filter(({ length }) => length === 0).length, total: decided.length };
   });
   return { chats: latest.length, tallies, recurrences: repeats.size };

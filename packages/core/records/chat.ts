@@ -4,7 +4,13 @@ import { getDocument, Table } from "#core/store";
 import { Trace } from "#core/traces";
 
 /** Where a check fired. It holds none of the chat's words. */
-export const Failure = z.object({ key: z.string(), at: z.string() });
+export const Failure = z.object({
+  key: z.string(),
+  at: z.string(),
+  step: z.int().optional(),
+  /** The call was tried, and never ran. */
+  refused: z.literal(true).optional(),
+});
 export type Failure = z.infer<typeof Failure>;
 
 /** What is known of one conversation with an agent. It outlives its trace, if that is not kept. */

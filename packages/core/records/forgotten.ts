@@ -21,6 +21,10 @@ export const ForgetResult = z.object({
     .default([])
     .describe("Rules that other corrections still ask for."),
   changed: z.array(z.string()).default([]).describe("The files that it was taken out of."),
+  guards: z
+    .object({ removed: z.int(), kept: z.int() })
+    .default({ removed: 0, kept: 0 })
+    .describe("How many guards went with their checks, and how many that people wrote for its rules are still on."),
   stillIn: z
     .array(z.string())
     .default([])

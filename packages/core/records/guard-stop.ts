@@ -11,7 +11,7 @@ export const GuardStop = z.object({
     ),
   at: z.iso.datetime(),
   agent: z.string().max(100),
-  session: z.string().max(200).describe("The client's id for the chat."),
+  session: z.string().max(200).nullable().describe("The client's id for the chat. Null if it is not shared."),
   call: z.string().max(100).nullable().describe("The same for two calls that do the same. Null at the end of a turn."),
   evidence: z.string().max(1000).nullable().describe("The command, path or reply, redacted. Null if it is not kept."),
 });

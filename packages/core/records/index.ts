@@ -61,6 +61,7 @@ export {
   Version,
   withoutForgottenSteps,
 } from "./forgotten.js";
+export { GuardState, guardId, guardStates, guardStops, isGuardId, RecordedStop } from "./guard.js";
 export { GuardStop } from "./guard-stop.js";
 export { Check, Citation, isProposalId, Proposal, proposals, Quote } from "./proposal.js";
 export { Change, Dimension, Measurement, Reading, readings } from "./reading.js";

@@ -91,6 +91,9 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "editor-answer": CACHE,
   forgotten: FOR_GOOD,
   "git-commit": FOR_GOOD,
+  // Its counts outlive the stops, whose evidence is kept as long as a chat.
+  guard: FOR_GOOD,
+  "guard-stop": { kept: { days: 180, since: ({ id }) => firstPart(id) }, namesOnlyText: true },
   guidance: FOR_GOOD,
   harvest: FOR_GOOD,
   head: FOR_GOOD,

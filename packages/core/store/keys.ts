@@ -19,6 +19,8 @@ export const COLLECTIONS = [
   "editor-answer",
   "forgotten",
   "git-commit",
+  "guard",
+  "guard-stop",
   "guidance",
   "harvest",
   "head",

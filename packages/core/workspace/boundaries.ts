@@ -5,6 +5,7 @@ import {
   checksAt,
   type FileKind,
   isIdentity,
+  parseChecklist,
   readChecklist,
   readEvals,
   readLearnings,
@@ -25,6 +26,8 @@ export interface FileWrite {
   sanction?: string | undefined;
   /** A person asked for a backup's copy of this file. */
   restoring?: boolean;
+  /** The assertion whose guard a person has turned on or off, or narrowed. */
+  guard?: string;
 }
 
 /** Names one exact change to one exact text, so that an approval can't be carried over to another. */
@@ -38,7 +41,10 @@ export function guardWrite(write: FileWrite, kind: FileKind | undefined): void {
   if (refusal !== null) throw new BoundaryError(`Darwin may not write ${write.path}: ${refusal}.`);
 }
 
-function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: FileKind | undefined): string | null {
+function refuse(
+  { path, before, after, sanction, restoring, guard }: FileWrite,
+  kind: FileKind | undefined,
+): string | null {
   if (kind === "identity" || isIdentity(path)) return "it is an identity file";
   if (kind === undefined) return "it is not part of the workspace";
   if (kind === "read-only") return "it is read-only";
@@ -56,6 +62,8 @@ function refuse({ path, before, after, sanction, restoring }: FileWrite, kind: F
     case "settings":
       return "only a person changes the settings";
     case "skill-support":
+      if (guard !== undefined)
+        return sanctioned && onlyChangesGuard(path, guard, oldText, newText) ? null : "only a person changes a guard";
       return sanctioned && onlyAddsChecks(path, before && oldText, newText)
         ? null
         : "only a person changes checks, cases and reference files, and new checks wait for approval";
@@ -88,11 +96,20 @@ function onlyAddsChecks(path: string, before: string | undefined, after: string)
     kind === "checklist" ? readChecklist(text, path).assertions : readEvals(text, path).cases;
   try {
     const [old, next] = [before === undefined ? [] : entries(before), entries(after)];
-    return kind !== undefined && isDeepStrictEqual(old, next.slice(0, old.length));
+    const added = kind === "checklist" ? readChecklist(after, path).assertions.slice(old.length) : [];
+    return (
+      kind !== undefined && !added.some(({ enforce }) => enforce) && isDeepStrictEqual(old, next.slice(0, old.length))
+    );
   } catch (error) {
     if (error instanceof InputError) return false;
     throw error;
   }
+}
+
+function onlyChangesGuard(path: string, guard: string, before: string, after: string): boolean {
+  const rest = (text: string): unknown[] =>
+    parseChecklist(text, path).assertions.map((each) => (each.id === guard ? [each.type, each.check, each.fix] : each));
+  return checksAt(path) === "checklist" && isDeepStrictEqual(rest(before), rest(after));
 }
 
 /** The lines that Darwin didn't write, apart from blank ones. */

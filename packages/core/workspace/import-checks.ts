@@ -108,6 +108,7 @@ export function missingFrom<Each extends Assertion>(present: readonly Assertion[
   return incoming.filter((assertion) => !seen.has(meaningOf(assertion)) && seen.add(meaningOf(assertion)));
 }
 
-function asWritten({ id: _, ...fields }: Assertion): object {
+/** A check never arrives as a guard: a person turns that on. */
+function asWritten({ id: _, enforce: __, ...fields }: Assertion): object {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 }

@@ -6,15 +6,20 @@ import { DialogAction, Reason, reasonIn } from "../widgets/action.js";
 const POLL_MS = 400;
 const MOST_POLLS = 150;
 
+export interface Choice {
+  label?: string;
+  effect: string;
+}
+
 interface DecisionProps {
   target: string;
   /** The one skill of a rule that this decides on. */
   skill?: string | null;
   /** As in "Approve this edit?" */
   what: string;
-  /** What each button says and does. With no `reject`, it can only be approved. */
-  approve: { label?: string; effect: string };
-  reject?: { label?: string; effect: string };
+  /** What each button says and does. One that is left out has no button. */
+  approve: Choice | undefined;
+  reject?: Choice;
   isSmall?: boolean;
 }
 
@@ -90,7 +95,7 @@ export function RollBack({ id, look }: { id: string; look?: "small" }): ReactNod
 
 const EFFECTS = {
   correction: "Its rule goes too, unless another correction asks for it.",
-  rule: "Its corrections go too, and the lines and checks that Darwin wrote for it.",
+  rule: "Its corrections go too, and the lines and checks that Darwin wrote for it, guards among them.",
   proposal: "Its quotes go too, also from the stored chats.",
 };
 

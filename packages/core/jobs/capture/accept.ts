@@ -2,7 +2,7 @@ import { describeProblems, type RecordWrite } from "#core/base";
 import { withoutForgotten } from "#core/forgetting";
 import { isLog, readSettings, SETTINGS_PATH } from "#core/formats";
 import { refuseNewerMarkers } from "#core/formats/log";
-import { type EditedLines, readErrors, readRules } from "#core/memory";
+import { type EditedLines, noteGuards, readErrors, readRules } from "#core/memory";
 import { ONLY } from "#core/store";
 import type { Team } from "#core/teams";
 import { redact } from "#core/text";
@@ -35,6 +35,7 @@ export async function acceptSnapshot(
     accepted = after.snapshot;
     for (const path of changedPaths(before.files, after.files)) await review(team, after, path);
     await followRenames(team, before, after);
+    await noteGuards(team, before, after);
     await readErrors(team, before, after, swapped);
     await readRules(team, before, after, swapped, editsIn);
   }

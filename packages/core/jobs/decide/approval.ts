@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
-import { Conflict, commitAndPublish } from "#core/memory";
+import { Conflict, commitAndPublish, type GuardReport } from "#core/memory";
 import type { Team } from "#core/teams";
 import { oneLine, redact, shorten } from "#core/text";
 import { backUp, type Change, type Skill, sanctioned, type Workspace } from "#core/workspace";
@@ -22,6 +22,10 @@ export const Waiting = z.object({
     "action",
     "recommended rollback",
     "proposal",
+    "guard offer",
+    "narrower guard",
+    "overridden guard",
+    "leftover guard",
   ]),
   reason: z.string(),
   conflict: Conflict.optional(),
@@ -57,7 +61,7 @@ export interface Approval<Result> {
   /** Those that wait in one skill, which are listed skill by skill. */
   listInSkill?(team: Team, skill: Skill): Promise<Waiting[]>;
   /** All others that wait. */
-  list?(team: Team, workspace: Workspace): Promise<Waiting[]>;
+  list?(team: Team, workspace: Workspace, guards: readonly GuardReport[]): Promise<Waiting[]>;
   approve(team: Team, decision: Decision): Promise<Result>;
   reject(team: Team, decision: Decision): Promise<Result>;
 }
@@ -79,7 +83,7 @@ export function commitDecision(
   return commitAndPublish(team, async (workspace) => {
     const { files = [], records = [] } = await plan(workspace);
     if (files.length > 0) await backUp(team, backupReason);
-    return { files: files.map((file) => sanctioned(workspace, file)), records };
+    return { files: files.map((file) => ({ ...file, ...sanctioned(workspace, file) })), records };
   });
 }
 

@@ -7,6 +7,7 @@ import {
   checksOf,
   citationsOf,
   distilRules,
+  type GuardReport,
   noteReader,
   ProposalReport,
   publishRules,
@@ -32,8 +33,9 @@ import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { decode } from "#core/text";
 import { instructionFiles, missingFrom, Workspace, withAssertions } from "#core/workspace";
-import { type Approval, commitDecision, type Waiting } from "./approval.js";
+import { type Approval, commitDecision, Waiting } from "./approval.js";
 import { DecidedRule, decideRules, findRule } from "./change-rules.js";
+import { guardsWaiting, reportGuards } from "./decide-guard.js";
 import { PlacedRules, placeRules } from "./place-rules.js";
 
 const Lines = z.array(z.string().max(20_000)).max(200).default([]);
@@ -64,6 +66,7 @@ export type KeptRule = z.infer<typeof KeptRule>;
 export const DecidedProposal = z.object({
   proposal: ProposalReport,
   kept: KeptRule.nullable().describe("Null for one that was dropped."),
+  offers: z.array(Waiting).default([]).describe("Its rule's checks, offered as guards. None is on yet."),
 });
 export type DecidedProposal = z.infer<typeof DecidedProposal>;
 
@@ -74,7 +77,13 @@ export const PROPOSAL: Approval<DecidedProposal> = {
   list: proposalsWaiting,
   async approve(team, { id, by, without, only }) {
     if (only) throw new InputError(`A proposal is kept whole, or without "check". Nothing was kept.`);
-    return keepProposal(team, id, without, (confirmed) => keepRule(team, confirmed, by));
+    return keepProposal(
+      team,
+      id,
+      without,
+      (confirmed) => keepRule(team, confirmed, by),
+      () => reportGuards(team),
+    );
   },
   reject: (team, { id }) => dropProposal(team, id),
 };
@@ -96,13 +105,14 @@ export async function reportProposal(team: Team, proposal: Proposal): Promise<Pr
 
 /**
  * `without` may name its check, to keep the rule alone. Proposals are in a person's own store, and the rules may be on a
- * server, so `keep` says where the rule goes.
+ * server, so `keep` says where the rule goes, and `guards` reads them from there.
  */
 export async function keepProposal(
   team: Team,
   id: string,
   without: readonly string[],
   keep: (confirmed: Confirmed) => Promise<KeptRule>,
+  guards: () => Promise<GuardReport[]>,
 ): Promise<DecidedProposal> {
   const { rule, ruleId, skill, agent, quotes, check, saidBy, contradicts, status } = (await findProposal(team, id))
     .value;
@@ -123,7 +133,9 @@ export async function keepProposal(
     opposedBy: contradicts.filter((each) => !isRule(each)).map(({ text }) => text),
     readers: await readersOf(team),
   });
-  return { proposal: await settle(team, id, { status: "kept", ruleId: kept.rule.id }), kept };
+  const proposal = await settle(team, id, { status: "kept", ruleId: kept.rule.id });
+  const own = (await guards()).filter(({ rule, enforce }) => rule?.id === kept.rule.id && !enforce);
+  return { proposal, kept, offers: guardsWaiting(own) };
 }
 
 /** It is not proposed again, however often it comes up. Approving it by its id still keeps it. */
@@ -131,7 +143,7 @@ export async function dropProposal(team: Team, id: string): Promise<DecidedPropo
   const { status, ruleId } = (await findProposal(team, id)).value;
   if (status === "kept" || status === "known")
     throw new InputError(`${id} has been kept. "darwin reject ${ruleId}" turns its rule down.`);
-  return { proposal: await settle(team, id, { status: "dropped" }), kept: null };
+  return { proposal: await settle(team, id, { status: "dropped" }), kept: null, offers: [] };
 }
 
 /** The checks that were proposed for rules which have been turned down wait no longer. */

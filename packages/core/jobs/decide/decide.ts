@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
-import { HeldCorrection } from "#core/memory";
+import { type GuardReport, HeldCorrection } from "#core/memory";
 import { getSkillState, getTrial, rulesOf, stateOf, waitsForPerson } from "#core/records";
 import type { Team } from "#core/teams";
 import { TrialReport, targetNamed } from "#core/trials";
@@ -11,6 +11,7 @@ import { type Approval, askedBy, isPartial, notPartial, type RuleScope, type Wai
 import { ACTION } from "./decide-action.js";
 import { HELD_CORRECTION } from "./decide-correction.js";
 import { DRAFT } from "./decide-draft.js";
+import { ChangedGuard, GUARD } from "./decide-guard.js";
 import { DecidedProposal, PROPOSAL } from "./decide-proposal.js";
 import { RULE, RuleOutcome } from "./decide-rule.js";
 import { newestPromotion, revertTrial, TRIAL } from "./decide-trial.js";
@@ -21,16 +22,23 @@ export const Decided = z.union([
   z.object({ draft: DraftReport }),
   z.object({ action: ActionReport }),
   RuleOutcome,
+  ChangedGuard,
   z.object({ correction: HeldCorrection.extend({ isApproved: z.boolean() }) }),
 ]);
 export type Decided = z.infer<typeof Decided>;
 
 /** Every kind of thing that can wait for a person, in the order in which they are listed. */
-const APPROVALS: readonly Approval<Decided>[] = [RULE, PROPOSAL, DRAFT, TRIAL, HELD_CORRECTION, ACTION];
+const APPROVALS: readonly Approval<Decided>[] = [RULE, PROPOSAL, DRAFT, TRIAL, HELD_CORRECTION, ACTION, GUARD];
 
 /** Rules come first, then what waits in each skill, then the rest. */
-export async function listWaiting(team: Team, workspace: Workspace): Promise<Waiting[]> {
-  const [rules = [], ...rest] = await Promise.all(APPROVALS.map(async (kind) => kind.list?.(team, workspace) ?? []));
+export async function listWaiting(
+  team: Team,
+  workspace: Workspace,
+  guards: readonly GuardReport[],
+): Promise<Waiting[]> {
+  const [rules = [], ...rest] = await Promise.all(
+    APPROVALS.map(async (kind) => kind.list?.(team, workspace, guards) ?? []),
+  );
   const inSkills: Waiting[] = [];
   for (const skill of workspace.skills)
     for (const kind of APPROVALS) inSkills.push(...((await kind.listInSkill?.(team, skill)) ?? []));

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { DarwinError, InputError } from "#core/base";
 import { INSTRUCTION_PATHS } from "#core/formats";
-import { type Citation, checksIn, checksOf, citationsFor, citationsOf, withoutRules } from "#core/memory";
+import { allChecks, type Citation, checksIn, checksOf, citationsFor, citationsOf, withoutRules } from "#core/memory";
 import {
   filesOf,
   getSkillState,
   getTrial,
+  guardId,
   isActive,
   isLive,
   type Rule,
@@ -157,6 +158,7 @@ export const Unplaced = z.object({
   removedFrom: z.array(z.string()),
   stillSaidBy: z.array(z.string()).describe("As `path:line`."),
   checks: z.array(z.string()).describe("Its checks stay, as only a person takes one out."),
+  guards: z.array(z.string()).default([]).describe("The ids of its guards, which stay on until a person decides."),
 });
 export type Unplaced = z.infer<typeof Unplaced>;
 
@@ -171,6 +173,7 @@ export async function unplaceRules(team: Team, rules: readonly Named[]): Promise
     });
   const after = await Workspace.current(team);
   const checks = await checksIn(team, after, after.standing);
+  const guards = (await allChecks(after)).filter(({ check }) => check.enforce);
   return Promise.all(
     rules.map(async (rule) => ({
       rule: rule.id,
@@ -179,6 +182,9 @@ export async function unplaceRules(team: Team, rules: readonly Named[]): Promise
         says === "same" ? `${path}:${line}` : [],
       ),
       checks: checksOf(rule, checks).map(({ id }) => id),
+      guards: guards.flatMap(({ skill, check }) =>
+        checksOf(rule, [check]).map(({ id }) => guardId(skill.checklistPath, id)),
+      ),
     })),
   );
 }

@@ -20,5 +20,5 @@ export {
   summaryOf,
 } from "./research.js";
 export { SkillDetail, skillDetail } from "./skill-detail.js";
-export { SkillStatus, Status, status } from "./status.js";
+export { SkillStatus, Status, status, withOwnStatus } from "./status.js";
 export { Why, why, whyProposed, withOwnChats } from "./why.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
 import { addResults, tallyOf } from "#core/checks";
-import { outputs, RuleStates, scoreInChats, withStates } from "#core/memory";
+import { guardsOf, outputs, RuleStates, scoreInChats, withGuardChats, withStates } from "#core/memory";
 import { getSkillState, Rule, rulesOf } from "#core/records";
 import type { Team } from "#core/teams";
 import { isStanding, Workspace } from "#core/workspace";
@@ -40,7 +40,9 @@ export type SkillDetail = z.infer<typeof SkillDetail>;
 export async function skillDetail(team: Team, name: string): Promise<SkillDetail> {
   const workspace = await Workspace.currentWithSettings(team);
   const skill = workspace.skill(name);
-  const standing = await skillStatus(team, workspace, skill, await rulesNow(team, workspace));
+  const now = await rulesNow(team, workspace);
+  const guards = isStanding(skill) ? await guardsOf(team, workspace, now.all) : [];
+  const standing = await skillStatus(team, workspace, skill, now, (await withGuardChats(team, guards, "all")).excused);
   const { recent, days } = (await getSkillState(team.records, skill.name)).state;
   const tallies = isStanding(skill)
     ? (await scoreInChats(team, workspace, [])).tallies

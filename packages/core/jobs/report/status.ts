@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { InputError, type Records } from "#core/base";
 import { Production } from "#core/formats";
-import { listWaiting, Waiting } from "#core/jobs/decide";
+import { guardsWaiting, listWaiting, proposalsWaiting, Waiting } from "#core/jobs/decide";
 import {
   correctionsWithoutRule,
+  GuardReport,
+  guardsOf,
   type RulesNow,
   riskTestFor,
   scoreInChats,
@@ -12,11 +14,13 @@ import {
   Unmatched,
   unmatchedCorrections,
   WithoutRule,
+  withGuardChats,
 } from "#core/memory";
 import {
   allRules,
   getSkillState,
   getTrial,
+  isGuardId,
   isPassedOn,
   stateOf,
   type Trial,
@@ -46,6 +50,8 @@ export type SkillStatus = z.infer<typeof SkillStatus>;
 export const Status = z.object({
   skills: z.array(SkillStatus),
   waiting: z.array(Waiting),
+  guards: z.array(GuardReport).default([]),
+  unguarded: z.array(GuardReport).default([]).describe("The checks of rules that could be guards, and are not."),
   unmatched: z.array(Unmatched).describe("Corrections that may be about a skill, for a person to assign."),
   withoutRule: z.array(WithoutRule).describe("Corrections that have made no rule, each with why and what to do."),
   rules: z.int(),
@@ -60,11 +66,13 @@ export async function status(given: Team): Promise<Status> {
   const { skills, standing, files } = workspace;
   const shown = files.has(standing.checklistPath) ? [...skills, standing] : skills;
   const now = await rulesNow(team, workspace);
+  const { guards, excused } = await withGuardChats(team, await guardsOf(team, workspace, now.all), "all");
   const statuses: SkillStatus[] = [];
-  for (const skill of shown) statuses.push(await skillStatus(team, workspace, skill, now));
+  for (const skill of shown) statuses.push(await skillStatus(team, workspace, skill, now, excused));
   return {
     skills: statuses,
-    waiting: await listWaiting(team, workspace),
+    waiting: await listWaiting(team, workspace, guards),
+    ...byEnforcement(guards),
     unmatched: await unmatchedCorrections(team, workspace),
     withoutRule: await correctionsWithoutRule(team),
     rules: (await allRules(team.records)).filter(isPassedOn).length,
@@ -76,9 +84,28 @@ export async function status(given: Team): Promise<Status> {
   };
 }
 
+/** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
+export async function withOwnStatus(team: Team, folder: Workspace, shared: Status): Promise<Status> {
+  const known = [...shared.guards, ...shared.unguarded];
+  const ids = new Set(known.map(({ id }) => id));
+  // A guard holds in a folder before it is pushed.
+  const unpushed = (await guardsOf(team, folder, [])).filter(({ id }) => !ids.has(id));
+  const { guards } = await withGuardChats(team, [...known, ...unpushed], "unshared");
+  const waiting = [
+    ...shared.waiting.filter(({ id }) => !isGuardId(id)),
+    ...(await proposalsWaiting(team)),
+    ...guardsWaiting(guards),
+  ];
+  return { ...shared, waiting, ...byEnforcement(guards) };
+}
+
+function byEnforcement(all: readonly GuardReport[]): Pick<Status, "guards" | "unguarded"> {
+  return { guards: all.filter(({ enforce }) => enforce), unguarded: all.filter(({ enforce }) => !enforce) };
+}
+
 /**
  * Fetches each record once. The parts of the status overlap: two of them go through the latest hundred corrections, and
- * several read each skill's state. It is only for a job that writes nothing, as it would miss its own writes.
+ * several read each skill's state. It is only for a job that doesn't read back what it writes.
  */
 function withReadCache(records: Records): Records {
   const cache = new Map<string, ReturnType<Records["get"]>>();
@@ -99,7 +126,13 @@ export async function rulesNow(team: Team, workspace: Workspace): Promise<RulesN
   return { all: book.all, behind };
 }
 
-export async function skillStatus(team: Team, workspace: Workspace, skill: Skill, now: RulesNow): Promise<SkillStatus> {
+export async function skillStatus(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  now: RulesNow,
+  excused: ReadonlySet<string>,
+): Promise<SkillStatus> {
   const rules = await allRules(team.records);
   const { state } = await getSkillState(team.records, skill.name);
   const trial = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
@@ -128,7 +161,7 @@ export async function skillStatus(team: Team, workspace: Workspace, skill: Skill
     problem: await problemOf(workspace, skill),
   };
   if (!isStanding(skill)) return status;
-  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn));
+  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn), excused);
   const runs = [{ run: "chats", outputs: chats, tallies }];
   const production = productionOf({ runs }, workspace.settings.threshold);
   return { ...status, ...production, recurrences: recurrences + status.recurrences, watch: null };

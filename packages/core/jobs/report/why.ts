@@ -54,7 +54,7 @@ export const Why = z.object({
   proposal: ProposalReport.nullable().describe("If the id is that of one which has not been kept."),
   stopped: z
     .array(Stopped.extend({ inWords: InWords }))
-    .describe("For each rule that agents are told, or that has come back."),
+    .describe("For each rule that agents are told, that has a guard, or that has come back."),
   cameBack: z
     .boolean()
     .nullable()
@@ -121,7 +121,7 @@ export async function withOwnChats(
   const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
   const isTold = ({ rule }: Stopped): boolean => chain.rules.some(({ id, state }) => id === rule && state === "active");
   const stopped = counted
-    .filter((each) => isTold(each) || timesBack(each) > 0)
+    .filter((each) => isTold(each) || timesBack(each) > 0 || each.guards.length > 0)
     .map((each) => ({ ...each, inWords: inWords(each) }));
   return { ...chain, stopped, cameBack: stopped.some((each) => timesBack(each) > 0) || chain.cameBack };
 }

@@ -59,8 +59,8 @@ async function whatFileMeans(team: Team, typed: string, isFolder: boolean): Prom
 export async function reportForgetting({ records }: Team, id: string): Promise<ForgetResult> {
   const job = await forgotten.find(records, id);
   if (job === undefined) throw new NotFoundError(`Nothing was forgotten under ${id}.`);
-  const { waitsFor, file, removed, kept, changed, stillIn, stage } = job;
-  return { id, done: stage === "done", waitsFor, file, removed, kept, changed, stillIn };
+  const { waitsFor, file, removed, kept, changed, guards, stillIn, stage } = job;
+  return { id, done: stage === "done", waitsFor, file, removed, kept, changed, guards, stillIn };
 }
 
 export async function isForgetting({ records }: Team): Promise<boolean> {

@@ -4,7 +4,7 @@ import type { Waiting } from "#core/jobs/decide";
 import type { Place } from "#core/memory";
 import { useAnswer, useMay, useWholeList } from "../../api/queries.js";
 import { Conflict } from "../../parts/conflict.js";
-import { Decision, Forget, RollBack } from "../../parts/decisions.js";
+import { type Choice, Decision, Forget, RollBack } from "../../parts/decisions.js";
 import { Diff } from "../../widgets/diff.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted, pathTo, timeInWords } from "../../widgets/words.js";
@@ -67,6 +67,8 @@ function WaitingCard({ waiting }: { waiting: Waiting }): ReactNode {
 
 type CardParts = { body?: ReactNode; actions?: ReactNode };
 
+const LEAVE_GUARD = { label: "Leave", effect: "The guard stays as it is, and its overrides are counted afresh." };
+
 /**
  * What each kind's card shows: its buttons, and a body in place of the server's reason. They are in the order shown: harm
  * that is live, then what keeps the loop from going on, then what can wait.
@@ -122,6 +124,19 @@ const CARDS: Readonly<Record<Waiting["kind"], (waiting: Waiting) => CardParts>> 
       </>
     ),
   }),
+  "guard offer": guardCard(
+    { label: "Turn on", effect: "Connected agents are stopped when they break the check, and told the rule." },
+    { label: "Turn down", effect: "It is offered again only if the rule comes back." },
+  ),
+  "narrower guard": guardCard(
+    { label: "Narrow", effect: "The guard is changed in its checklist, for the whole team." },
+    LEAVE_GUARD,
+  ),
+  "overridden guard": guardCard(undefined, LEAVE_GUARD),
+  "leftover guard": guardCard(
+    { label: "Keep", effect: "The guard stays on, and you are not asked again." },
+    { label: "Turn off", effect: "It stops no agent. Its check stays." },
+  ),
   draft: ({ id }) => ({ body: <WaitingDraft id={id} /> }),
   edit: editCard,
   "new skill": editCard,
@@ -143,6 +158,10 @@ const CARDS: Readonly<Record<Waiting["kind"], (waiting: Waiting) => CardParts>> 
   "missing rule": ruleInSkillCard,
   "withdrawn rule": ruleInSkillCard,
 };
+
+function guardCard(approve: Choice | undefined, reject: Choice): (waiting: Waiting) => CardParts {
+  return ({ id }) => ({ actions: <Decision target={id} what="this guard" approve={approve} reject={reject} /> });
+}
 
 function editCard({ id }: Waiting): CardParts {
   return { body: <EditPreview id={id} />, actions: <Review id={id} /> };

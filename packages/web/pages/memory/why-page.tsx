@@ -69,6 +69,12 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRu
         {stopped.map((each) => (
           <ul className="items" key={each.rule}>
             <li>{each.inWords.verdict}</li>
+            {each.guards.map(({ id, enforce, summary, isOffered }) => (
+              <li key={id}>
+                {enforce ? `Its guard ${enforce}s. ${summary}.` : "Its check is no guard."}{" "}
+                {isOffered && <Link to="/approvals">See the offer</Link>}
+              </li>
+            ))}
             <li>Before: {each.inWords.before}.</li>
             <li>
               Since {timeInWords(each.since)}: {each.inWords.after}.

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { ChangedGuard, changeGuard as change, GuardChange } from "#core/jobs/decide";
+import { recordStop } from "#core/memory";
+import { GuardStop } from "#core/records";
+import { audit } from "#core/teams";
+import { idempotencyKeyOf, KEYED, route } from "../http/route.js";
+
+export const changeGuard = route({
+  method: "POST",
+  path: "/guards",
+  summary: "Turn a check's guard on or off, or narrow it. The status lists the guards.",
+  access: "approver",
+  isUnmetered: true,
+  isRepeatable: true,
+  body: GuardChange,
+  answer: ChangedGuard,
+  async handle({ team, caller: { name }, body }) {
+    const changed = await change(team, body);
+    await audit(team, name, "changed a guard", `${changed.guard.id}: ${changed.outcome}`);
+    return changed;
+  },
+});
+
+export const addStop = route({
+  method: "POST",
+  path: "/stops",
+  summary: "Record one thing that a guard did",
+  access: "agent",
+  ...KEYED,
+  body: GuardStop,
+  answer: z.object({ id: z.string(), duplicate: z.boolean() }),
+  handle: (call) => recordStop(call.team, call.body, idempotencyKeyOf(call)),
+});

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { ROUTES } from "#api/routes/index";
+import type { GuardChange } from "#core/jobs/decide";
+import type { Session } from "../session/session.js";
+import { changedGuardView, guardsView } from "../views/guards.js";
+
+const TARGET = "of an assertion, or of a rule that has one check";
+const SKILL = "whose checklist has it, if several have that id";
+
+export function addGuardCommands(program: Command, session: Session): void {
+  const guard = program.command("guard").description("list the guards, and turn one on or off");
+  const change = async (body: GuardChange): Promise<void> =>
+    session.print(await session.call(ROUTES.changeGuard, { body }), changedGuardView);
+
+  guard
+    .command("list", { isDefault: true })
+    .description("each guard with what it has stopped, and the rules' checks that could be guards")
+    .action(async () => {
+      const { guards, unguarded } = await session.call(ROUTES.getStatus);
+      session.print({ guards, unguarded }, guardsView);
+    });
+
+  guard
+    .command("on")
+    .description("enforce a check while agents work")
+    .argument("<id>", TARGET)
+    .option("--ask", "put a call that breaks it to you, instead of refusing it")
+    .option("--skill <name>", SKILL)
+    .action((target: string, { ask, skill }: { ask?: boolean; skill?: string }) =>
+      change({ target, skill, change: ask ? "ask" : "block" }),
+    );
+
+  guard
+    .command("off")
+    .description("stop enforcing it; the check stays")
+    .argument("<id>", TARGET)
+    .option("--skill <name>", SKILL)
+    .action((target: string, { skill }: { skill?: string }) => change({ target, skill, change: "off" }));
+}

@@ -1,0 +1,198 @@
+// Sets the places where a guard's check failed in the stored chats beside what the guard says that it did.
+import { contentId } from "#core/base";
+import { stopsCalls } from "#core/guards";
+import { type Chat, type Failure, guardId, guardStops, proposals, type RecordedStop } from "#core/records";
+import type { Team } from "#core/teams";
+import { checkKey, type Place, placesIn, scoredChats } from "./chats.js";
+import { type GuardReport, isOverridden, withSummary } from "./guard-report.js";
+import { narrowGuard } from "./narrow-guard.js";
+
+const STOPS_READ = 2000;
+/** A call's step is stamped when the model writes it, and its stop when the hook has run. */
+const HOOK_LAG_MS = 60_000;
+/** Each quote may take opening a trace. */
+const QUOTED = { offers: 10, places: 3 };
+
+export interface GuardsInChats {
+  guards: GuardReport[];
+  /** The keys of the failures that were no mistake in the end: a guard stopped them, or a person let them pass. */
+  excused: Set<string>;
+}
+
+/** Adds the chats in this store. A folder that is logged in leaves out what its server has counted. */
+export async function withGuardChats(
+  team: Team,
+  given: readonly GuardReport[],
+  which: "all" | "unshared",
+): Promise<GuardsInChats> {
+  const result: GuardsInChats = { guards: [], excused: new Set() };
+  if (given.length === 0) return result;
+  // A skill's check holds only while the skill is in use, so chats say no more of it than which questions got a yes.
+  const checks = given.filter(({ skill, enforce }) => skill === null || enforce === "ask").map(({ check }) => check);
+  const chats = await scoredChats(team, checks);
+  const needsStops = given.some((each) => (chats.length > 0 && each.stopped > 0) || isOverridden(each));
+  const stopsOf = new Map<string, RecordedStop[]>();
+  for (const stop of needsStops ? await guardStops.values(team.records, { descending: true, limit: STOPS_READ }) : []) {
+    const id = guardId(stop.checklist, stop.guard);
+    if (!stopsOf.get(id)?.push(stop)) stopsOf.set(id, [stop]);
+  }
+  const isDeclined = ({ enforce, isOffered }: GuardReport): boolean => !enforce && !isOffered;
+  const asking = given.some(isDeclined) ? await proposals.values(team.records) : [];
+  let quoted = 0;
+  for (const each of given) {
+    const tally = new Tally(each, stopsOf.get(each.id) ?? [], chats, which, result.excused);
+    const { guard } = tally;
+    if (isDeclined(guard)) {
+      const asked = asking.flatMap(({ ruleId, quotes }) => (ruleId === guard.rule?.id ? quotes : []));
+      guard.isOffered = [tally.lastBrokenAt, ...asked.map(({ at }) => at)].some((at) => at > (guard.declinedAt ?? ""));
+    }
+    if (guard.isOffered && tally.brokenIn.length > 0 && quoted++ < QUOTED.offers)
+      guard.latest = await latestIn(team, tally.brokenIn, guard);
+    if (isOverridden(guard)) guard.narrower ??= narrowGuard(guard.check, tally.evidence());
+    result.guards.push(withSummary(guard));
+  }
+  return result;
+}
+
+async function latestIn(team: Team, chats: readonly Chat[], { check, latest }: GuardReport): Promise<Place[]> {
+  const [places, seen] = [[...latest], new Set<string>()];
+  for (const chat of chats.slice(-QUOTED.places))
+    places.push(...((await placesIn(team, chat, [check], seen, "")) ?? []));
+  const distinct = new Map(places.map((place) => [place.at + place.text, place]));
+  return [...distinct.values()]
+    .filter(({ text }) => text !== "")
+    .sort((a, b) => a.at.localeCompare(b.at))
+    .slice(-QUOTED.places);
+}
+
+/** The failures of one step. A script may break a check several times, and is stopped once. */
+interface Attempt {
+  at: string;
+  refused: boolean;
+  failures: Failure[];
+  /** False if the team's server has counted it. */
+  counts: boolean;
+}
+
+/** Counts one guard in the chats. */
+class Tally {
+  readonly guard: GuardReport;
+  readonly brokenIn: Chat[] = [];
+  lastBrokenAt = "";
+  /** The questions and the passes after which the call ran. */
+  private readonly passed = new Set<RecordedStop>();
+  private readonly names: ReadonlySet<string | null>;
+
+  constructor(
+    given: GuardReport,
+    private readonly stops: readonly RecordedStop[],
+    chats: readonly Chat[],
+    which: "all" | "unshared",
+    private readonly excused: Set<string>,
+  ) {
+    this.guard = { ...given, before: { ...given.before }, sinceReview: { ...given.sinceReview } };
+    this.names = new Set(stops.length > 0 ? chats.map(({ name }) => name) : []);
+    const [key, seen] = [checkKey(given.check), new Set<string>()];
+    for (const chat of chats) {
+      const failures = chat.failures[key];
+      if (failures) this.count(chat, attemptsIn(failures, seen, which === "all" ? null : chat.sharedUntil), which);
+    }
+  }
+
+  /** What people let through, and what they left stopped, since the guard was last reviewed. */
+  evidence(): { overridden: string[]; upheld: string[] } {
+    const recent = this.stops.filter(({ at }) => at > (this.guard.reviewedAt ?? ""));
+    const textsOf = (stops: RecordedStop[]): string[] => [...new Set(stops.flatMap(({ evidence }) => evidence ?? []))];
+    const overridden = textsOf(recent.filter((stop) => stop.outcome === "allowed" || this.passed.has(stop)));
+    return { overridden, upheld: textsOf(recent).filter((text) => !overridden.includes(text)) };
+  }
+
+  private count(chat: Chat, attempts: readonly Attempt[], which: "all" | "unshared"): void {
+    const { guard } = this;
+    const own = this.stops.filter((stop) => this.isOf(chat, stop));
+    // The call that made a guard known to Darwin was written just before that.
+    const firstStop = own.at(-1);
+    const start = [guard.periods[0]?.from, firstStop && shifted(firstStop.at, -HOOK_LAG_MS)].filter(Boolean).sort()[0];
+    const since = attempts.filter(({ at }) => start !== undefined && at >= start);
+    const through = stopsCalls(guard.check) ? this.callsThrough(chat, since) : this.turnsThrough(own, since);
+    if (guard.skill !== null) return;
+    guard.gotThrough += through.filter(({ at, counts }) => counts && this.wasOn(at)).length;
+    if (guard.enforce && start !== undefined && chat.startedAt >= start) return;
+    const before = guard.enforce ? attempts.filter((each) => !since.includes(each)) : attempts;
+    const fresh = before.filter(({ counts }) => counts);
+    guard.before.chats += Number(which === "all" || chat.sharedUntil === null);
+    guard.before.broken += Number(fresh.length > 0 && fresh.length === before.length);
+    guard.before.times += fresh.length;
+    if (fresh.length > 0) this.brokenIn.push(chat);
+    for (const { at } of fresh) if (at > this.lastBrokenAt) this.lastBrokenAt = at;
+  }
+
+  private callsThrough(chat: Chat, attempts: readonly Attempt[]): Attempt[] {
+    const { guard } = this;
+    return attempts.filter((attempt) => {
+      const stop = this.stopOf(chat, attempt);
+      if (stop && !attempt.refused) this.passed.add(stop);
+      // A pass is counted when it is used. A yes shows only in the chat.
+      if (stop?.outcome === "asked" && !attempt.refused && attempt.counts) {
+        guard.overridden++;
+        if (stop.at > (guard.reviewedAt ?? "")) guard.sinceReview.overridden++;
+      }
+      if (stop || (attempt.refused && this.wasOn(attempt.at))) this.excuse(attempt);
+      return !stop && !attempt.refused;
+    });
+  }
+
+  /** The stop that fits a call best, by two or more of its chat, its words and its time. */
+  private stopOf(chat: Chat, { at, refused, failures }: Attempt): RecordedStop | undefined {
+    let best: { stop: RecordedStop; fit: number } | undefined;
+    for (const stop of this.stops) {
+      if (this.passed.has(stop) || (stop.outcome !== "asked" && stop.outcome !== (refused ? "blocked" : "allowed")))
+        continue;
+      const lag = Math.abs(Date.parse(stop.at) - Date.parse(at));
+      const signs = Number(this.isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
+      if (signs === 0) continue;
+      const hasWords = failures.some(({ key }) => key === contentId("s", at, stop.evidence));
+      const fit = signs + Number(hasWords) + 1 / (2 + lag);
+      if (fit > (best?.fit ?? 2)) best = { stop, fit };
+    }
+    return best?.stop;
+  }
+
+  /** A turn that the guard gave up on is counted from its stop, so only the failures that it never saw are left. */
+  private turnsThrough(stops: readonly RecordedStop[], attempts: readonly Attempt[]): Attempt[] {
+    const gaveUp = stops.filter(({ outcome }) => outcome === "gave-up").length;
+    const mended = Math.min(stops.length, attempts.length) - gaveUp;
+    for (const attempt of attempts.slice(0, Math.max(mended, 0))) this.excuse(attempt);
+    return attempts.slice(stops.length);
+  }
+
+  private excuse({ failures }: Attempt): void {
+    if (this.guard.skill === null) for (const { key } of failures) this.excused.add(key);
+  }
+
+  /** A server is told a stop's session only by those who share their chats. */
+  private isOf({ name, startedAt, endedAt }: Chat, { session, at }: RecordedStop): boolean {
+    if (this.names.has(session)) return session === name;
+    return session === null && at >= startedAt && at <= shifted(endedAt, HOOK_LAG_MS);
+  }
+
+  private wasOn(at: string): boolean {
+    return this.guard.periods.some(({ from, until }) => at >= from && (until === null || at < until));
+  }
+}
+
+/** `seen` keeps a step that a resumed chat repeats from counting again. */
+function attemptsIn(failures: readonly Failure[], seen: Set<string>, sharedUntil: string | null): Attempt[] {
+  const attempts = new Map<number | string, Attempt>();
+  for (const failure of failures.filter(({ key }) => !seen.has(key))) {
+    const { key, at, step = key, refused = false } = failure;
+    seen.add(key);
+    if (!attempts.get(step)?.failures.push(failure))
+      attempts.set(step, { at, refused, failures: [failure], counts: at > (sharedUntil ?? "") });
+  }
+  return [...attempts.values()];
+}
+
+function shifted(time: string, milliseconds: number): string {
+  return new Date(Date.parse(time) + milliseconds).toISOString();
+}

@@ -1,0 +1,125 @@
+// Keeps track of when each guard was on, and of what it did.
+import { contentId, earlier, InputError, type Records } from "#core/base";
+import { type Assertion, meaningOf } from "#core/checks";
+import { checksAt, parseChecklist, ruleId } from "#core/formats";
+import {
+  allRules,
+  GuardState,
+  type GuardStop,
+  guardId,
+  guardStates,
+  guardStops,
+  isPassedOn,
+  type Rule,
+} from "#core/records";
+import { retryOnConflict, timeKey } from "#core/store";
+import type { Team } from "#core/teams";
+import { remembering, scrub } from "#core/text";
+import { changedPaths, Workspace } from "#core/workspace";
+
+const KEPT_PERIODS = 50;
+
+/** As the hooks read a checklist: a fault in one assertion leaves the others. */
+export async function assertionsAt(workspace: Workspace, checklist: string): Promise<readonly Assertion[]> {
+  return workspace.files.has(checklist) ? soundAssertions(await workspace.text(checklist)) : [];
+}
+
+const soundAssertions = remembering((text): readonly Assertion[] => {
+  try {
+    const { assertions } = parseChecklist(text, "");
+    return [...new Map(assertions.map((each) => [each.id, each])).values()];
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+});
+
+/** The other way round from `checksOf`. Of two rules that have a check, one that agents are told comes first. */
+export function ruleFinder(rules: readonly Rule[]): (check: Assertion) => Rule | undefined {
+  let byWords: Map<string, Rule> | undefined;
+  return ({ fix, check }) => {
+    byWords ??= new Map(
+      rules
+        .filter(({ status }) => status !== "latent")
+        .sort((a, b) => Number(isPassedOn(a)) - Number(isPassedOn(b)))
+        .flatMap((rule) => [rule.id, ruleId(rule.text), ...rule.wordings].map((id) => [id, rule] as const)),
+    );
+    const found = [fix, check].flatMap((words) => (words && byWords?.get(ruleId(words))) || []);
+    return found.find(isPassedOn) ?? found[0];
+  };
+}
+
+export const NEVER_ON = GuardState.parse({});
+
+export function turnedOn(state: GuardState, at: string): GuardState {
+  if (state.periods.at(-1)?.until === null) return state;
+  const periods = [...state.periods, { from: at, until: null }];
+  // The first says where "before" ends.
+  if (periods.length > KEPT_PERIODS) periods.splice(1, 1);
+  return { ...(periods.length > 1 ? reviewed(state, at) : state), periods };
+}
+
+export function turnedOff(state: GuardState, at: string): GuardState {
+  const periods = state.periods.map(({ from, until }) => ({ from, until: until ?? at }));
+  return { ...state, periods, declinedAt: at, outlivesRule: false };
+}
+
+/** What it stopped until now no longer counts toward its being overridden. */
+export function reviewed(state: GuardState, at: string): GuardState {
+  return { ...state, reviewedAt: at, sinceReview: {} };
+}
+
+function updateState(records: Records, id: string, change: (state: GuardState) => GuardState): Promise<void> {
+  return retryOnConflict(async () => {
+    const row = await guardStates.get(records, id);
+    await records.transact([guardStates.put(id, change(row?.value ?? NEVER_ON), row)]);
+  });
+}
+
+/** Notes the guards that people have turned on, turned off or changed in the files themselves. */
+export async function noteGuards({ records, clock }: Team, before: Workspace, after: Workspace): Promise<void> {
+  const at = clock.now();
+  for (const path of changedPaths(before.files, after.files).filter((each) => checksAt(each) === "checklist")) {
+    const earlier = new Map((await assertionsAt(before, path)).map((each) => [each.id, each]));
+    for (const check of await assertionsAt(after, path)) {
+      const [id, was] = [guardId(path, check.id), earlier.get(check.id)];
+      if (!was?.enforce) {
+        if (check.enforce) await updateState(records, id, (state) => turnedOn(state, at));
+      } else if (!check.enforce) await updateState(records, id, (state) => turnedOff(state, at));
+      else if (was.enforce !== check.enforce || meaningOf(was) !== meaningOf(check))
+        await updateState(records, id, (state) => reviewed(turnedOn(state, at), at));
+    }
+  }
+}
+
+/** Counts a stop once for each key. Its guard need not be in the team's files: it may be in one person's folder alone. */
+export async function recordStop(
+  team: Team,
+  given: GuardStop,
+  key: string | undefined,
+): Promise<{ id: string; duplicate: boolean }> {
+  const { records, clock } = team;
+  const { checklist, guard, outcome, evidence } = given;
+  const [id, stateId] = [contentId("s", key ?? given), guardId(checklist, guard)];
+  const sentAt = new Date(given.at).toISOString();
+  const [place, at] = [timeKey(sentAt, id), earlier(sentAt, clock.now())];
+  const check = (await assertionsAt(await Workspace.current(team), checklist)).find((each) => each.id === guard);
+  const rule = check && ruleFinder(await allRules(records))(check);
+  const stop = { ...given, at: sentAt, evidence: evidence && scrub(evidence).slice(0, 1000), rule: rule?.id ?? null };
+  const plusOne = (counts: GuardState["counts"]) => ({ ...counts, [outcome]: (counts[outcome] ?? 0) + 1 });
+  return retryOnConflict(async () => {
+    if (await guardStops.get(records, place)) return { id, duplicate: true };
+    const row = await guardStates.get(records, stateId);
+    const state = row?.value ?? NEVER_ON;
+    // Hooks read the checklist itself, so a stop can come before Darwin has seen its guard.
+    const [first = { from: at, until: null }, ...later] = state.periods;
+    const next = {
+      ...state,
+      periods: [{ ...first, from: earlier(first.from, at) }, ...later],
+      counts: plusOne(state.counts),
+      sinceReview: sentAt > (state.reviewedAt ?? "") ? plusOne(state.sinceReview) : state.sinceReview,
+    };
+    await records.transact([guardStops.put(place, stop), guardStates.put(stateId, next, row)]);
+    return { id, duplicate: false };
+  });
+}
