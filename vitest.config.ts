@@ -45,6 +45,7 @@ export default defineConfig({
       },
       { extends: true, test: { name: "browser", include: ["test/browser/*.test.ts"], testTimeout: 240_000 } },
       { extends: true, test: { name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 240_000 } },
+      { extends: true, test: { name: "gemini", include: ["test/clients/gemini/*.test.ts"], testTimeout: 240_000 } },
       { extends: true, test: { name: "corpus", include: ["test/corpus/*.test.ts"] } },
       { extends: true, test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 480_000 } },
       { extends: true, test: { name: "model", include: ["test/real-model/*.test.ts"], testTimeout: 900_000 } },

@@ -57,7 +57,7 @@ test.each([
   ["help stauts", "Did you mean status?"],
   ["consol", "Did you mean consolidate?"],
   ["connect claude", "Did you mean claude-code?"],
-  ["connect cursor", "The commands are claude-code, codex, openclaw."],
+  ["connect windsurf", "The commands are claude-code, codex, gemini, cursor, openclaw."],
   ["keys revok ci", "Did you mean revoke?"],
   ["keys list all", "too many arguments"],
   ["team craete acme", "Did you mean create?"],

@@ -211,6 +211,9 @@ describe("writing", () => {
     [{ "api/AGENTS.md": HOUSE }, CLAUDE, [A]],
     [{}, CLAUDE, [C]],
     [{}, BOTH, [A]],
+    [{ [C]: HOUSE, "GEMINI.md": "@./CLAUDE.md\n" }, ["claude-code", "gemini"], [C]],
+    [{ "GEMINI.md": HOUSE }, ["gemini"], [A]],
+    [{ [C]: HOUSE, ".cursor/rules/a.mdc": HOUSE }, ["cursor"], [A]],
   ])("with %j and readers %j, a rule goes into %j, and out again", async (files, readers, paths) => {
     const { ws } = await swept(files, [UTC], readers);
     const before = ws.files(/^(\.darwin|shared|reports|\.agents)\//);

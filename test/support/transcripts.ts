@@ -38,3 +38,24 @@ export const codex = {
   calls: (id, name, input) => codex.item("function_call", { call_id: id, name, arguments: JSON.stringify(input) }),
   output: (id, output) => codex.item("function_call_output", { call_id: id, output }),
 };
+
+/** Opens as the client does, and gives each message an id and a second of its own, unless it has them. */
+export function geminiChat(rows, folder = "/shop", header = {}) {
+  const opening = gemini.user([`<session_context>\n- **Workspace Directories:**\n  - ${folder}\n</session_context>`]);
+  return jsonLines([
+    { sessionId: "s1", projectHash: "ab", kind: "main", ...header },
+    ...[opening, ...rows].map((row, n) => (row.type ? { id: `m${n}`, timestamp: atSecond(n), ...row } : row)),
+  ]);
+}
+
+export const gemini = {
+  SUMMARY_TAKEN: "Got it. Thanks for the additional context!",
+  user: (texts, fields = {}) => ({ type: "user", content: texts.map((text) => ({ text })), ...fields }),
+  says: (content, fields = {}) => ({ type: "gemini", content, ...fields }),
+  calls: (id, name, args, status, response = undefined) =>
+    gemini.says("", {
+      toolCalls: [{ id, name, args, status, result: response && [{ functionResponse: { response } }] }],
+    }),
+  /** A message that the client made up. */
+  put: (type, part) => ({ type, content: [part] }),
+};

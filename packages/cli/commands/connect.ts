@@ -10,6 +10,7 @@ import { readChatSettings, updateChatSettings } from "#local/settings/chat-setti
 import { findRoot } from "#local/working-copy/working-copy";
 import { HookFiles } from "../hook-files/hook-files.js";
 import { joinedFolders } from "../hook-files/log-marks.js";
+import { removeChatFiles } from "../hooks/quick/chat-paths.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
 import type { Session } from "../session/session.js";
 import { type ChatUse, type Connected, connectView, type Gateway } from "../views/connect.js";
@@ -55,6 +56,11 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
   const isFirst = isWanted && (await hooksAt(hookPlaces(place, before.projects))).length === 0;
   const { settings, changed, obstacle, warning, gateway } = await agent.hooks.set(place, request);
   if (place.project !== root) await recordProject(place, before.projects);
+  // No hook will end the chats that are open in a workspace which the agent has left.
+  const ownPlaces = hookPlaces(place, before.projects).filter((each) => each.agent === agent);
+  if (!isWanted && (await hooksAt(ownPlaces)).length === 0) removeChatFiles(files, agent.name);
+  if (gateway?.earlierRoot && gateway.earlierRoot !== root)
+    removeChatFiles(new HookFiles(gateway.earlierRoot), agent.name);
 
   // The options hold for the whole workspace. Taking hooks out changes none of them.
   const use: ChatUse = isWanted
@@ -88,10 +94,7 @@ async function recordProject(here: Place, projects: readonly string[]): Promise<
 
 /** Joins the folders of a gateway's agents to the workspace, or parts them from it. */
 function joinGateway(files: HookFiles, gateway: NonNullable<HookChange["gateway"]>, isWanted: boolean): Gateway {
-  const { hook, folders, owners, earlierRoot = files.root } = gateway;
-  // No hook will end the chats that are open in a workspace which the gateway has left.
-  for (const root of [files.root, earlierRoot])
-    if (!isWanted || root !== files.root) rmSync(new HookFiles(root).path("chats"), { recursive: true, force: true });
+  const { hook, folders, owners } = gateway;
   if (!isWanted) {
     rmSync(files.path("joined"), { force: true });
     return { hook: null, agents: [], owners: [] };

@@ -20,6 +20,7 @@ export { type Added, mergeChecks, missingFrom, readChecks, withAssertions } from
 export {
   CLIENTS,
   type Client,
+  GEMINI_MD,
   hasClaudeFile,
   hasInstructionsAt,
   type InstructionFile,

@@ -4,15 +4,18 @@ import { frontMatterText, parseMarkdown, remembering } from "#core/text";
 import { passagesOf } from "./passages.js";
 import type { Workspace } from "./workspace.js";
 
-export const CLIENTS = ["claude-code", "codex", "openclaw"] as const;
+export const CLIENTS = ["claude-code", "codex", "gemini", "cursor", "openclaw"] as const;
 export type Client = (typeof CLIENTS)[number];
+
+export const GEMINI_MD = "GEMINI.md";
 
 /** As deep as Claude Code follows them. */
 export const MAX_IMPORT_DEPTH = 5;
 
+const FOLLOW_IMPORTS: readonly Client[] = ["claude-code", "gemini"];
 const IMPORT = /(?<=^|\s)@([^\s`]*[^\s`.,;:)])/g;
 const RULES_FILE = /^(.*\/)?\.(?:(claude)\/rules\/.+\.md|cursor\/rules\/.+\.mdc?)$/;
-const NAMED_FILE = /^(.*?\/)??(?:(?:\.claude\/)?(CLAUDE)|AGENTS)\.md$/;
+const NAMED_FILE = /^(.*?\/)??(?:(?:\.claude\/)?(CLAUDE)|AGENTS|GEMINI)\.md$/;
 
 /** A file of instructions, and who loads it when. */
 export interface InstructionFile {
@@ -71,11 +74,10 @@ export async function instructionFiles(workspace: Workspace): Promise<Instructio
       for (const name of depth < MAX_IMPORT_DEPTH ? importsIn(text) : []) {
         const next = posix.join(posix.dirname(path), name);
         if (!stored.has(next) || queue.some((each) => each.path === next)) continue;
-        // Only Claude Code follows an import.
         queue.push({
           path: next,
           depth: depth + 1,
-          clients: clients.filter((each) => isLink || each === "claude-code"),
+          clients: clients.filter((each) => isLink || FOLLOW_IMPORTS.includes(each)),
         });
       }
     }
@@ -85,12 +87,20 @@ export async function instructionFiles(workspace: Workspace): Promise<Instructio
   for (const path of entries) {
     const rules = RULES_FILE.exec(path);
     const [, folder, claude] = rules ?? NAMED_FILE.exec(path) ?? [];
-    const clients = CLIENTS.filter((client) => {
-      if (client === "claude-code") return claude !== undefined || (!rules && fallsBack);
-      return !rules && claude === undefined && (client === "codex" || path === AGENTS_MD);
-    });
+    const name = rules ? undefined : posix.basename(path);
+    const reads: Record<Client, boolean> = {
+      "claude-code": claude !== undefined || (name === AGENTS_MD && fallsBack),
+      codex: name === AGENTS_MD,
+      gemini: name === GEMINI_MD,
+      cursor: name === AGENTS_MD || (rules !== null && claude === undefined),
+      openclaw: path === AGENTS_MD,
+    };
+    const clients = CLIENTS.filter((client) => reads[client]);
     await load(path, clients, !folder && (!rules || appliesAlways(await textOf(path), claude !== undefined)));
   }
+  // Darwin never writes GEMINI.md. Its rules go into AGENTS.md, which `connect` and `doctor` ask the user to import.
+  if (stored.has(AGENTS_MD) && !INSTRUCTION_PATHS.some((path) => files.get(path)?.alwaysReadBy.has("gemini")))
+    await load(AGENTS_MD, ["gemini"], true);
   const isRoot = ({ path }: InstructionFile): number => Number(INSTRUCTION_PATHS.includes(path));
   return [...files.values()].sort((a, b) => isRoot(b) - isRoot(a) || Number(b.isGeneral) - Number(a.isGeneral));
 }

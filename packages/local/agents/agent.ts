@@ -11,6 +11,8 @@ export interface Agent {
   title: string;
   hooks: Hooks;
   cli?: AgentCli;
+  /** The names of its commands, if it has no `cli` to give them. */
+  programs?: string[];
   /** Its own file of standing instructions, if that is not AGENTS.md. */
   instructions?: string;
   /** The file or folder which shows that it is used in this folder. */
@@ -32,7 +34,7 @@ export interface Hooks {
   /** Whether they are installed in each project, or once for the user. */
   isPerProject: boolean;
   /** For an agent that runs Darwin's hook as a command. */
-  command?: Pick<HookProfile, "canAsk" | "protocol">;
+  command?: Pick<HookProfile, "canAsk" | "protocol" | "lacks">;
   /** For an agent that also chats with strangers. `setting` is where its own settings name the owners. */
   owners?: { setting: string; problemWith(owner: string): string | undefined };
   /** What the user must do before the hooks run. */
@@ -92,6 +94,8 @@ export interface HookProfile {
   name: string;
   /** Whether the agent can put a tool call to the person. If not, the call is denied. */
   canAsk: boolean;
+  /** What its hooks don't have, of all that Claude Code's do. Darwin then gets by another way. */
+  lacks?: ("context-before-tool" | "context-with-prompt" | "messages-to-user" | "transcript")[];
   /** The module in this folder that exports its `HookProtocol`. */
   protocol: string;
   /** The programs of all agents, any of which could be handed a decision as its prompt. */

@@ -1,19 +1,20 @@
-// Hooks that are commands in a project's settings, in the format that Claude Code began and other agents share.
+// Hooks that are commands in a project's settings, in the format that Claude Code began, or one close to it.
 import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { InputError } from "#core/base";
 import { commandsIn } from "#core/checks";
 import { shellQuote } from "#core/text";
 import { rowOf, stringOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
 import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
-import type { Connection, Health, Hooks } from "./agent.js";
+import type { Connection, Health, HookProfile, Hooks } from "./agent.js";
 import { builtHook, builtWorker } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";
 import type { JsonPath, SettingsText } from "./settings-text.js";
 
-const TIME_LIMIT_SECONDS = 10;
+export const TIME_LIMIT_SECONDS = 10;
 /** The most that Codex allows, and it warns of more. */
 const END_LIMIT_SECONDS = 3;
 const EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"];
@@ -22,10 +23,19 @@ const CORRECTIONS_ONLY = "--corrections-only";
 interface Dialect {
   /** From the project's root. */
   settings: string;
-  canAsk: boolean;
-  nextStep?: string;
   /** Throws if hooks must not go into the settings at this path. */
   checkPath?(path: string, env: Environment): void;
+  /** Top-level settings without which the agent reads no hooks. They are added only where missing. */
+  required?: Record<string, unknown>;
+  /** Whether an event's hooks are one list, and not in groups. */
+  isFlat?: boolean;
+  /** By event, the hook that runs this command. The default is Claude Code's. */
+  entries?(run: string): Record<string, object>;
+  canAsk: boolean;
+  /** The default is Claude Code's. */
+  protocol?: string;
+  lacks?: HookProfile["lacks"];
+  nextStep?: string;
   /** Whether the agent will run the hooks that are there. */
   checkEnabled?(path: string, env: Environment): Promise<Health>;
 }
@@ -34,7 +44,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
   return {
     summary: `add hooks to a project's ${dialect.settings}`,
     isPerProject: true,
-    command: { canAsk: dialect.canAsk, protocol: "claude-code-protocol" },
+    command: { canAsk: dialect.canAsk, protocol: dialect.protocol ?? "claude-code-protocol", lacks: dialect.lacks },
     nextStep: dialect.nextStep,
 
     async set({ env, root, project }, { isWanted, keepsAll, signal }) {
@@ -44,7 +54,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
       if (isWanted && !existsSync(path)) await keepOutOfGit(gitWith(env, signal), project, dialect.settings);
       return {
         settings: path,
-        changed: await setPart(env, hooksPart(agent, path, { root, project, keepsAll }), isWanted),
+        changed: await setPart(env, hooksPart(agent, dialect, { root, project, keepsAll }), isWanted),
       };
     },
 
@@ -56,7 +66,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
       const [node = "", hook = "", worker = "", root = ""] = commandsIn(commands[0])[0] ?? [];
       const keepsAll = !commands.some((command) => command.includes(CORRECTIONS_ONLY));
       const check = async (reconnect: string): Promise<Health> => {
-        if (!hooksPart(agent, path, { root, project, keepsAll }).isIn(settings))
+        if (!hooksPart(agent, dialect, { root, project, keepsAll }).isIn(settings))
           return { message: "The hooks were edited, or belong to an earlier Darwin or another Node.", mend: reconnect };
         const where = `${project === expectedRoot ? "" : ` in ${project}`}${root === expectedRoot ? "" : `, and report to ${root}`}`;
         const { message = "", mend } = (await dialect.checkEnabled?.(path, env)) ?? {};
@@ -69,53 +79,70 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
 
 function hooksPart(
   agent: string,
-  path: string,
+  { settings: file, required = {}, isFlat, entries = (run) => claudeCodeEntries(agent, run) }: Dialect,
   { root, project, keepsAll }: Omit<Connection, "node" | "worker">,
 ): Part {
   const flags = [keepsAll ? [] : CORRECTIONS_ONLY, project === root ? [] : ["--project", project]].flat();
   const words = [process.execPath, builtHook(agent), builtWorker(), root, ...flags];
-  const run = words.map(shellQuote).join(" ");
-  const gone = { systemMessage: `Darwin's hook could not start. Run darwin connect ${agent} again.` };
-  const wanted = EVENTS.map((event) => {
-    // The hook itself never fails, but Node or Darwin may have moved.
-    const otherwise = event === "SessionStart" ? `echo ${shellQuote(JSON.stringify(gone))}` : "true";
-    const timeout = event === "SessionEnd" ? END_LIMIT_SECONDS : TIME_LIMIT_SECONDS;
-    const hook = { type: "command", command: `${run} || ${otherwise}`, timeout };
-    return { event, hook };
-  });
+  const wanted = entries(words.map(shellQuote).join(" "));
+  const missing = (settings: SettingsText): [string, unknown][] =>
+    Object.entries(required).filter(([key]) => settings.get([key]) === undefined);
   return {
-    path,
+    path: join(project, file),
     syntax: "JSON",
     isIn(settings) {
       // A matcher would keep some tools from the guards.
       const found = darwinsHooks(agent, settings).map((hook) => [
         hook[1],
-        !settings.get([...hook.slice(0, -2), "matcher"]) && settings.get(hook),
+        !settings.get([...hook.slice(0, 3), "matcher"]) && settings.get(hook),
       ]);
-      return (
-        found.length === wanted.length &&
-        isDeepStrictEqual(Object.fromEntries(found), Object.fromEntries(wanted.map(({ event, hook }) => [event, hook])))
-      );
+      const isWhole = found.length === Object.keys(wanted).length && missing(settings).length === 0;
+      return isWhole && isDeepStrictEqual(Object.fromEntries(found), wanted);
     },
     add(settings) {
-      for (const { event, hook } of wanted) settings.add(["hooks", event, -1], { hooks: [hook] });
+      for (const [key, value] of missing(settings)) settings.add([key], value);
+      for (const [event, hook] of Object.entries(wanted))
+        settings.add(["hooks", event, -1], isFlat ? hook : { hooks: [hook] });
     },
     remove(settings) {
       for (const hook of darwinsHooks(agent, settings).reverse()) {
-        const isAlone = listOf(settings.get(hook.slice(0, -1))).length === 1;
-        settings.remove(isAlone ? hook.slice(0, -2) : hook);
+        const hasCompany = hook.length > 3 && listOf(settings.get(hook.slice(0, -1))).length > 1;
+        settings.remove(hasCompany ? hook : hook.slice(0, 3));
       }
     },
   };
 }
 
+function claudeCodeEntries(agent: string, run: string): Record<string, object> {
+  return Object.fromEntries(
+    EVENTS.map((event) => {
+      const timeout = event === "SessionEnd" ? END_LIMIT_SECONDS : TIME_LIMIT_SECONDS;
+      return [event, { type: "command", command: orNotice(agent, event, run), timeout }];
+    }),
+  );
+}
+
+/** The hook itself never fails, but Node or Darwin may have moved. The user is told so when a session starts. */
+export function orNotice(agent: string, event: string, run: string): string {
+  const gone = { systemMessage: `Darwin's hook could not start. Run darwin connect ${agent} again.` };
+  return `${run} || ${event === "SessionStart" ? `echo ${shellQuote(JSON.stringify(gone))}` : "true"}`;
+}
+
+/** In the user's home, a project's settings would be the user's own. */
+export function refuseUserSettings(title: string, path: string, agentHome: string): void {
+  if (dirname(path) === agentHome)
+    throw new InputError(`${title} runs the hooks in ${path} in every project. Name one with --project.`);
+}
+
 function darwinsHooks(agent: string, settings: SettingsText): JsonPath[] {
   const isDarwins = (hook: unknown): boolean => commandOf(hook).includes(basename(builtHook(agent)));
-  return Object.entries(rowOf(settings.get(["hooks"]))).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((group, place) =>
-      listOf(rowOf(group).hooks).flatMap((hook, index) =>
-        isDarwins(hook) ? [["hooks", event, place, "hooks", index]] : [],
-      ),
+  return Object.entries(rowOf(settings.get(["hooks"]))).flatMap(([event, entries]) =>
+    listOf(entries).flatMap((entry, place): JsonPath[] =>
+      isDarwins(entry)
+        ? [["hooks", event, place]]
+        : listOf(rowOf(entry).hooks).flatMap((hook, index) =>
+            isDarwins(hook) ? [["hooks", event, place, "hooks", index]] : [],
+          ),
     ),
   );
 }

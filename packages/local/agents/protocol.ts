@@ -1,7 +1,10 @@
 // What passes between an agent and Darwin's hook, in terms that no one agent's format shows through.
+import type { ToolCall } from "#core/traces";
 import type { Action } from "#core/traces/readers";
 
 export interface ToolUse {
+  /** The same before the call and after it. */
+  id?: string | undefined;
   name: string;
   action: Action;
   /** The file that it reads, as the agent named it. */
@@ -9,6 +12,8 @@ export interface ToolUse {
   /** Texts that the tool would hand to an agent as a prompt, which could pass for the person's. */
   prompts?: string[];
 }
+
+export type ToolEnding = Pick<ToolCall, "outcome" | "result">;
 
 export type AgentEvent = {
   session: string;
@@ -25,6 +30,9 @@ export type AgentEvent = {
   | { kind: "subagent-start" }
   | { kind: "prompt"; text: string; isFromPerson: boolean }
   | { kind: "before-tool"; tool: ToolUse }
+  /** `ending` and "reply" come only from an agent whose transcript the hook writes. */
+  | { kind: "after-tool"; tool: ToolUse; ending?: ToolEnding }
+  | { kind: "reply"; text: string }
   | { kind: "stop"; reply: string }
   | { kind: "end" }
 );

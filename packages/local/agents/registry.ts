@@ -2,12 +2,14 @@
 import type { Agent, HookProfile, InstalledHooks, Place } from "./agent.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
+import { cursor } from "./cursor.js";
+import { gemini } from "./gemini.js";
 import { openClaw } from "./openclaw.js";
 
 /** In the order in which they are listed and offered. */
-export const AGENTS: readonly Agent[] = [claudeCode, codex, openClaw];
+export const AGENTS: readonly Agent[] = [claudeCode, codex, gemini, cursor, openClaw];
 
-const agentPrograms = AGENTS.flatMap(({ cli }) => cli?.programs ?? []);
+const agentPrograms = AGENTS.flatMap(({ cli, programs }) => cli?.programs ?? programs ?? []);
 
 /** The build makes a hook of each. */
 export const HOOK_PROFILES: readonly HookProfile[] = AGENTS.flatMap(({ name, hooks: { command } }) =>

@@ -8,7 +8,9 @@ import { askGit } from "./run-git.js";
 /** With no git index to ask, only this many folders are looked into, the shallowest first. */
 const MAX_FOLDERS = 2000;
 const GIT_TIMEOUT_MS = 10_000;
-const PATTERNS = ["AGENTS.md", "CLAUDE.md", ".claude/rules/**", ".cursor/rules/**"].map((each) => `:(glob)**/${each}`);
+const PATTERNS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/**", ".cursor/rules/**"].map(
+  (each) => `:(glob)**/${each}`,
+);
 
 /** The files that a project shares: none that git ignores, and none of another repository or worktree inside it. */
 export interface SharedFiles {

@@ -19,7 +19,7 @@ export async function findTranscripts(env: Environment, projectRoot: string): Pr
   const found = [];
   for (const folder of folders.flat())
     for (const path of await filesUnder(folder)) {
-      const start = path.endsWith(".jsonl") ? await startOf(path).catch(ifUnreadable) : undefined;
+      const start = path.endsWith(".jsonl") ? await startOf(path, resolve(projectRoot)).catch(ifUnreadable) : undefined;
       if (start !== undefined && roots.some((root) => isWithin(resolved(root), resolved(start)))) found.push(path);
     }
   return found.sort();
@@ -47,8 +47,8 @@ async function filesUnder(folder: string): Promise<string[]> {
 }
 
 /** The folder that a person started the chat in. */
-async function startOf(path: string): Promise<string | undefined> {
-  const reader = new TranscriptReader();
+async function startOf(path: string, project: string): Promise<string | undefined> {
+  const reader = new TranscriptReader(project);
   let rows = 0;
   for await (const lines of linesOf(path))
     for (const line of lines) {

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { InputError, LimitError, messageOf, sha256 } from "#core/base";
 import { decode } from "#core/text";
 import { keepInPlace, keptTrace, type Step } from "#core/traces";
@@ -34,7 +34,7 @@ export async function readRawTranscript(path: string, projectRoot?: string): Pro
   if (!read) throw new InputError(`${path}: ${NO_TRANSCRIPT}`);
   const { trace, warnings } = read;
   let held = 0;
-  for (const file of await subagentFiles(path)) {
+  for (const file of await subagentFiles(path, reader.chat.subagentFolder)) {
     const size = (await stat(file).catch(ifMissing))?.size;
     if (size === undefined) continue;
     const subagent = await stream(file, new TranscriptReader(reader.chat.root));
@@ -78,12 +78,12 @@ async function readWhole(path: string, projectRoot: string | undefined): Promise
   );
 }
 
-async function subagentFiles(path: string): Promise<string[]> {
-  const folder = join(path.replace(/\.jsonl$/, ""), "subagents");
+async function subagentFiles(path: string, named?: string): Promise<string[]> {
+  const folder = named ? join(dirname(path), named) : join(path.replace(/\.jsonl$/, ""), "subagents");
   if (!existsSync(folder)) return [];
   const names = (await readdir(folder, { recursive: true }).catch(ifMissing)) ?? [];
   return names
-    .filter((name) => SUBAGENT_FILE.test(basename(name)))
+    .filter((name) => (named ? name.endsWith(".jsonl") : SUBAGENT_FILE.test(basename(name))))
     .sort()
     .map((name) => join(folder, name));
 }

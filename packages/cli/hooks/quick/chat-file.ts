@@ -1,13 +1,9 @@
 import { appendFileSync, existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { scrub } from "#core/text";
 import { type HookFiles, newId } from "../../hook-files/hook-files.js";
+import { chatFilePath } from "./chat-paths.js";
 
 const MAX_MESSAGE_LENGTH = 100_000;
-
-export function isChatFile(files: HookFiles, path: string): boolean {
-  return dirname(path) === files.path("chats");
-}
 
 /** The transcript of one of OpenClaw's chats, as its hooks are shown only single messages. */
 export class ChatFile {
@@ -15,7 +11,7 @@ export class ChatFile {
   private readonly session = newId();
 
   constructor(private readonly files: HookFiles) {
-    this.path = join(files.path("chats"), `${this.session}.jsonl`);
+    this.path = chatFilePath(files, "openclaw", this.session);
   }
 
   /** False if it is left out. A reply that was cut short would be scored as if the agent had ended it there. */

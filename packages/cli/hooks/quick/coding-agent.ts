@@ -2,26 +2,50 @@ import { rmSync } from "node:fs";
 import type { HookProfile } from "#local/agents/agent";
 import type { AgentEvent, HookAnswer } from "#local/agents/protocol";
 import { ifPossible } from "../../hook-files/hook-files.js";
-import { takeNews, takeNewsAtStart } from "../../hook-files/news.js";
+import { digest } from "../../hook-files/log-marks.js";
+import { type NewsItem, takeNews, takeNewsAtStart, takeNewsForModel } from "../../hook-files/news.js";
 import { type Decision, decisionIn } from "./decisions.js";
 import { Guarding } from "./guarding.js";
 import type { Hook } from "./hook.js";
+import { OwnTranscript } from "./own-transcript.js";
 import { remindersFor } from "./reminders.js";
 
 const STILL_QUEUED = "Darwin: your decision is queued, and you will be told when it has been recorded.";
 
 /** Acts on one event of an agent that runs Darwin's hook as a command. */
-export async function answerCodingAgent(agent: HookProfile, hook: Hook, event: AgentEvent): Promise<HookAnswer> {
+export async function answerCodingAgent(agent: HookProfile, hook: Hook, given: AgentEvent): Promise<HookAnswer> {
+  const own = agent.lacks?.includes("transcript") ? new OwnTranscript(hook, agent.name) : undefined;
+  const event = (await own?.takeIn(given).catch(() => given)) ?? given;
+  const answer = await answerEvent(agent, hook, event);
+  const { deny, news } = answer;
+  if (deny && event.kind === "before-tool")
+    await ifPossible(() => own?.endCall(event.tool, { outcome: "refused", result: deny }));
+  if (!agent.lacks?.includes("messages-to-user") || deny) return answer;
+  // The model has to pass the news on, and a guard's note waits for the next event that can reach it.
+  const note: NewsItem | undefined = news ? { kind: "trouble", subject: news.replace(/^Darwin: /, "") } : undefined;
+  if (note) await ifPossible(() => hook.files.write("news", note, digest(note.subject)));
+  const line = event.kind === "start" || event.kind === "after-tool" ? takeNewsForModel(hook.files, "") : undefined;
+  return { ...answer, context: joined(answer.context, line && `End your next reply to the user with: ${line}`) };
+}
+
+async function answerEvent(agent: HookProfile, hook: Hook, event: AgentEvent): Promise<HookAnswer> {
+  const { lacks = [] } = agent;
   const guarding = new Guarding(agent, hook, event);
   if (event.kind === "before-tool") {
     const answer = await guarding.beforeTool(event.tool);
-    if (answer.deny) return answer;
-    return { ...answer, context: [answer.context, remindersFor(hook, event, event.tool)].filter(Boolean).join("\n\n") };
+    if (answer.deny || lacks.includes("context-before-tool")) return answer;
+    return { ...answer, context: joined(answer.context, remindersFor(hook, event, event.tool)) };
+  }
+  if (event.kind === "after-tool") {
+    const changes = lacks.includes("context-with-prompt") ? await changesSinceStart(hook) : undefined;
+    return { context: joined(changes, remindersFor(hook, event, event.tool)) };
   }
   if (event.kind === "subagent-start") return { context: hook.bootText() };
   // A subagent's prompts are not a person's, and its replies are not what the person gets.
   if (event.subagent) return {};
   const { transcript } = event;
+  const news = (take = takeNews): string | undefined =>
+    lacks.includes("messages-to-user") ? undefined : take(hook.files);
   const noteActive = (): Promise<void> =>
     ifPossible(() => {
       hook.note({ kind: "active" }, transcript);
@@ -33,7 +57,7 @@ export async function answerCodingAgent(agent: HookProfile, hook: Hook, event: A
       const context = hook.bootText();
       await ifPossible(() => hook.files.write("given", context, hook.session));
       if (event.isCompacted) guarding.log.add("compacted");
-      return { context, news: event.isCompacted ? takeNews(hook.files) : takeNewsAtStart(hook.files) };
+      return { context, news: news(event.isCompacted ? takeNews : takeNewsAtStart) };
     }
     case "prompt": {
       const decision = event.isFromPerson ? decisionIn(event.text) : undefined;
@@ -41,8 +65,11 @@ export async function answerCodingAgent(agent: HookProfile, hook: Hook, event: A
       if (decision) return { reply: await decide(hook, decision) };
       guarding.startTurn(event.text);
       await noteActive();
-      return { context: await changesSinceStart(hook), news: takeNews(hook.files) };
+      const context = lacks.includes("context-with-prompt") ? undefined : await changesSinceStart(hook);
+      return { context, news: news() };
     }
+    case "reply":
+      return {};
     case "stop": {
       const answer = await guarding.endTurn(event.reply);
       if (answer.sendBack) return answer;
@@ -50,13 +77,17 @@ export async function answerCodingAgent(agent: HookProfile, hook: Hook, event: A
         hook.noteStop(event.reply, transcript);
         hook.wake();
       });
-      return { news: [answer.news, takeNews(hook.files)].filter(Boolean).join("\n") || undefined };
+      return { news: [answer.news, news()].filter(Boolean).join("\n") || undefined };
     }
     case "end":
       hook.note({ kind: "end" }, transcript);
       hook.wake();
       return {};
   }
+}
+
+function joined(...texts: (string | undefined)[]): string {
+  return texts.filter(Boolean).join("\n\n");
 }
 
 async function decide(hook: Hook, decision: Decision): Promise<string> {

@@ -12,7 +12,7 @@ import { HookEvent } from "../../hook-files/message.js";
 import { asError, postTrouble } from "../../hook-files/post-news.js";
 import { type Chat, remember, type State } from "../../hook-files/state.js";
 import { keepChat } from "../../learn/follow.js";
-import { isChatFile } from "../quick/chat-file.js";
+import { isChatFile } from "../quick/chat-paths.js";
 import { CHAT_LAPSES_MS } from "../quick/hook.js";
 import { handOver } from "./learner.js";
 import { turnsToCount } from "./turns.js";

@@ -6,7 +6,7 @@ import { withWorkingCopy } from "../../connection/connect.js";
 import { type HookFiles, newId } from "../../hook-files/hook-files.js";
 import { troubleItem } from "../../hook-files/post-news.js";
 import { learnFromEnded } from "../../learn/follow.js";
-import { isChatFile } from "../quick/chat-file.js";
+import { isChatFile } from "../quick/chat-paths.js";
 import { takeLock, whileHolding } from "../quick/worker-lock.js";
 
 const MAX_ATTEMPTS = 3;

@@ -3,16 +3,18 @@ import { beforeTheCut, lineAt, parseJson, plural } from "#core/text";
 import { Trace, traceOfReply } from "#core/traces";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
+import { cursor } from "./cursor.js";
+import { gemini } from "./gemini.js";
 import { hasOtherRole, messages } from "./messages.js";
 import { type Format, Recorder } from "./recorder.js";
 import { isRow, type Row, rowsOf } from "./rows.js";
 
-const FORMATS = [claudeCode, codex, messages];
+const FORMATS = [claudeCode, codex, gemini, cursor, messages];
 const MOST_ROWS_BEFORE_A_KNOWN_ONE = 200;
 const MOST_WARNINGS = 20;
 
 export const NO_TRANSCRIPT =
-  "this is not a transcript. Darwin reads the chats of Claude Code and Codex, and lists of OpenAI- or Anthropic-style messages.";
+  "this is not a transcript. Darwin reads the chats of Claude Code, Codex and Gemini CLI, and lists of OpenAI- or Anthropic-style messages.";
 
 export interface Transcript {
   trace: Trace;

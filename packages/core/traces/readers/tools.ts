@@ -27,7 +27,7 @@ export function actionOf(name: string, given: unknown): Action {
   const input = typeof given === "string" ? (parseJson(given) ?? given) : given;
   const fields = rowOf(input);
   const tool = (name.split("__").at(-1) ?? name).toLowerCase().replace(/^functions\.|[^a-z]/g, "");
-  const folder = stringOf(fields.workdir) ?? stringOf(fields.working_directory) ?? stringOf(fields.cwd);
+  const folder = [fields.workdir, fields.working_directory, fields.dir_path, fields.cwd].map(stringOf).find(Boolean);
   if (SHELL_TOOL.test(tool)) {
     const command = scriptOf(fields.command ?? fields.cmd ?? fields.script ?? input) ?? linesOf(fields.commands);
     if (command !== undefined) return shellAction(command, folder);
@@ -36,7 +36,9 @@ export function actionOf(name: string, given: unknown): Action {
   if (edits.length > 0) return { summary: undefined, edits, folder };
   return {
     summary: isRow(input) || Array.isArray(input) ? fieldLines(input) : String(input ?? ""),
-    skill: tool === "skill" ? stringOf(fields.skill ?? fields.command ?? fields.name)?.replace(/^\//, "") : undefined,
+    skill: /^(?:activate)?skill$/.test(tool)
+      ? stringOf(fields.skill ?? fields.command ?? fields.name)?.replace(/^\//, "")
+      : undefined,
   };
 }
 
