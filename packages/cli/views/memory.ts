@@ -77,13 +77,19 @@ export function withoutRuleLines(corrections: readonly WithoutRule[], paint: Pai
 }
 
 function unplacedLines(id: string, { unplaced }: RulesOutcome): string[] {
-  const { removedFrom = [], stillSaidBy = [], checks = [] } = unplaced.find(({ rule }) => rule === id) ?? {};
+  const {
+    removedFrom = [],
+    stillSaidBy = [],
+    checks = [],
+    guards = [],
+  } = unplaced.find(({ rule }) => rule === id) ?? {};
   return [
     ...removedFrom.map((path) => `Its line is out of ${path}.`),
     ...stillSaidBy.map((where) => `${where} still says it, and that line is yours to delete.`),
     ...checks.map(
       (check) => `Chats are scored on its check "${check}" until you delete that from ${STANDING_CHECKLIST}.`,
     ),
+    ...guards.map((guard) => `Its guard is still on. "darwin guard off ${guard}" turns that off.`),
   ];
 }
 
