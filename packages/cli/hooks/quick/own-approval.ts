@@ -20,6 +20,7 @@ const FOR_PERSON = new Map<string, readonly string[]>([
   ["reject", []],
   ["revert", []],
   ["forget", []],
+  ["restore", []],
   ["conflict", []],
   ["trust", []],
   ["connect", []],
