@@ -180,7 +180,12 @@ describe("OpenClaw's settings", () => {
   });
 
   test.each([
-    ["load every hook", "{ hooks: { internal: { enabled: true } } }", 0, ""],
+    [
+      "load every hook and no plugin",
+      "{ hooks: { internal: { enabled: true } }, plugins: { enabled: false } }",
+      0,
+      "plugins.enabled is false",
+    ],
     ["turn hooks off", "{ hooks: { internal: { enabled: false } } }", 1, "hooks.internal.enabled is false"],
     ["are partly elsewhere", "{ hooks: { $include: './hooks.json5' } }", 1, "openclaw hooks enable darwin"],
     ["are broken", "{\n  a: 1\n  b: 2 }", 2, "openclaw.json:3: this is not valid JSON5"],
