@@ -1,10 +1,12 @@
 import { afterOptions, programOf } from "./programs.js";
-import type { Command } from "./shell.js";
+import type { Command, Script } from "./shell.js";
 import { pathFrom, UNKNOWN } from "./shell-paths.js";
 
 /** The subcommand and its arguments. Empty for another program. */
 export function gitArguments(words: readonly string[]): string[] {
-  return programOf(words) === "git" ? afterOptions(words.slice(1), "-C -c --git-dir --work-tree --namespace") : [];
+  return programOf(words) === "git"
+    ? afterOptions(words.slice(1), "-C -c --git-dir --work-tree --namespace --config-env")
+    : [];
 }
 
 /** Where a command works, from the folder in which its script started. Git's own options can move that. */
@@ -27,7 +29,9 @@ function splitArguments(words: readonly string[]): { args: string[]; texts: [opt
   if (subcommand === undefined) return { args: words.slice(1), texts: [] };
   const takesText = WITH_MESSAGE.has(subcommand)
     ? /^(?:(--message|--file|--trailer)(?:=|$)|(-[aeinqsv]*[mF]))/
-    : /^(--grep)(?:=|$)/;
+    : subcommand === "log"
+      ? /^(?:(--grep|--author)(?:=|$)|(-[SG]))/
+      : /^(--grep)(?:=|$)/;
   const split: ReturnType<typeof splitArguments> = { args: [], texts: [] };
   for (let index = 1; index < words.length; index++) {
     const word = words[index] ?? "";
@@ -45,7 +49,7 @@ function splitArguments(words: readonly string[]): { args: string[]; texts: [opt
 /** As much of a `git commit`'s message as the script spells out. Undefined if it gives none, as with `--no-edit`. */
 export function commitMessage(
   { words, input }: Command,
-  unknown: ReadonlySet<string>,
+  unknown: Script["unknown"],
 ): { text: string; isWhole: boolean } | undefined {
   if (gitArguments(words)[0] !== "commit") return undefined;
   const { args, texts } = splitArguments(words);
@@ -92,4 +96,30 @@ export function hasArguments(words: readonly string[], wanted: readonly string[]
     const [option = "", ...value] = word.split("=");
     return value.length > 0 ? hasValue(option, value.join("=")) : args.some((arg) => arg.startsWith(`${word}=`));
   });
+}
+
+/** As `fits`, if the command's unknown words turn out to be any of those that the script made them from. */
+export function mayFit(pattern: readonly string[], command: Command): boolean {
+  const { words, hintsOf } = command;
+  const [name = "", ...args] = words;
+  const hints = /\/[\w.-]+$/.test(name) ? undefined : hintsOf(name);
+  if (hints) {
+    // It may also be a wrapper or nothing at all, as `$SUDO` is.
+    const possible = [...hints, ...args, ...hintsForArguments(command)];
+    const hasProgram = possible.some((word) => programOf([word]) === programOf(pattern));
+    return hasProgram && hasArguments([programOf(pattern), ...possible], pattern.slice(1));
+  }
+  if (programOf(pattern) !== programOf(words)) return false;
+  const [[wanted], [given]] = [gitArguments(pattern), gitArguments(words)];
+  const isOtherSubcommand = wanted && given && wanted !== given && !hintsOf(given);
+  return fits(pattern, isOtherSubcommand ? words : [...words, ...hintsForArguments(command)]);
+}
+
+/** As `hasArguments`, likewise. */
+export function mayHaveArguments(command: Command, wanted: readonly string[]): boolean {
+  return hasArguments([...command.words, ...hintsForArguments(command)], wanted);
+}
+
+function hintsForArguments({ words, hintsOf, takesMore }: Command): string[] {
+  return [...splitArguments(words).args, ...(takesMore ? [UNKNOWN] : [])].flatMap((word) => hintsOf(word) ?? []);
 }

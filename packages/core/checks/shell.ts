@@ -1,6 +1,9 @@
-import { forEachChild, parse, type Redirection, type SyntaxNode, type Word, type WordPart } from "unbash";
-import { foundBy, placeholderOfXargs, printedBy, programOf, startedBy } from "./programs.js";
-import { combined, pathFrom, UNKNOWN, withBracesOpened } from "./shell-paths.js";
+import { forEachChild, parse, type Redirection, type SyntaxNode, type Word } from "unbash";
+import { foundBy, locatedBy, operandsOf, printedBy, programOf, SHELL } from "./programs.js";
+import { editsBy } from "./shell-edits.js";
+import { pathFrom, UNKNOWN } from "./shell-paths.js";
+import { eitherOf, inherited, KNOWN_VARIABLES, type Variable, type Variables, Words } from "./shell-words.js";
+import { builtByXargs, placeholderOfXargs, STANDARD_INPUT, type Started, startedBy } from "./wrappers.js";
 
 /** One simple command. A wrapper such as `sudo` is one, and what it starts is the next. */
 export interface Command {
@@ -8,6 +11,8 @@ export interface Command {
   words: string[];
   /** What a word may stand for as a path, with braces opened and variables filled in or `UNKNOWN`. */
   pathsOf(word: string): string[];
+  /** For a word that is not known, the script's words that it was made from, and so may turn out to be. */
+  hintsOf(word: string): string[] | undefined;
   /** Whether `xargs` adds arguments to these. */
   takesMore: boolean;
   /** Its standard input, where the script spells that out. */
@@ -26,7 +31,7 @@ export interface Script {
   /** In the order in which they run. */
   commands: Command[];
   /** The words and inputs that hold an expansion, so that their real text is not known. */
-  unknown: Set<string>;
+  unknown: Pick<ReadonlySet<string>, "has">;
   /** Why some commands may be missing. */
   fault: string | undefined;
 }
@@ -35,15 +40,9 @@ export interface Script {
 const MAX_COMMANDS = 10_000;
 const MAX_REDIRECTS = 32;
 const MAX_NESTING = 32;
-
-const TEMPORARY = `/tmp/${UNKNOWN}`;
-const MAX_VARIABLES = 200;
-const LONGEST_PATH = 1000;
-const KNOWN_VARIABLES: Variables = new Map([
-  ["PWD", ["./."]],
-  ["HOME", ["~"]],
-  ["TMPDIR", [TEMPORARY]],
-]);
+/** How often loops over spelled-out words may have one body read. */
+const MAX_ROUNDS = 64;
+const SETS_VARIABLES = /^(?:read|readarray|mapfile|getopts|unset)$/;
 
 /** The simple commands that a script runs, as words. */
 export function commandsIn(script: string): string[][] {
@@ -61,12 +60,14 @@ export function readScript(script: string): Script {
       stopsOnError: false,
       hasPipefail: false,
     };
-    reader.visit(parse(script), { shell, input: undefined, redirects: [], decidesStatus: true, nesting: 0 });
+    const scope = { shell, input: undefined, redirects: [], decidesStatus: true, nesting: 0, rounds: 1 };
+    reader.visit(parse(script), scope);
+    for (const trap of reader.traps) trap();
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     reader.fault = "it is too long or too deeply nested";
   }
-  return { commands: reader.commands, unknown: reader.unknown, fault: reader.fault };
+  return { commands: reader.commands, unknown: reader.words.unknown, fault: reader.fault };
 }
 
 /** Undefined unless the text is a program and its arguments, and nothing more. */
@@ -77,20 +78,21 @@ export function wordsOf(text: string): string[] | undefined {
   return [only.name, ...only.args].map((word) => (word.type === "Word" ? word.value : word.text));
 }
 
-/** The paths that each may hold. */
-type Variables = ReadonlyMap<string, string[]>;
-
 /** What a command takes from the constructs around it. */
 interface Scope extends Pick<Command, "input" | "redirects" | "decidesStatus"> {
   /** A subshell gets a copy. */
   shell: { folder: string; lastFolder: string; variables: Variables; stopsOnError: boolean; hasPipefail: boolean };
   /** The paths that `find` or `xargs` hands over, and the text that they replace. */
-  handed?: { paths: string[]; placeholder: string | undefined } | undefined;
-  /** Within an `if`, a `case` or the like. */
-  isConditional?: boolean;
+  handed?: { paths: string[]; hints: string[]; placeholder: string | undefined } | undefined;
+  /** The script's texts that an unknown input is made from. */
+  sources?: (() => string[]) | undefined;
+  /** How often the loops around it are read. */
+  rounds: number;
   pipeline?: number;
   nesting: number;
 }
+
+const NO_INPUT = { input: undefined, sources: undefined };
 
 const subshell = (scope: Scope): Scope => ({ ...scope, shell: { ...scope.shell } });
 
@@ -102,19 +104,28 @@ function exitsFailing(node: SyntaxNode | undefined, isAlone = true): boolean {
   return /^[1-9]\d?$/.test(status) || (isAlone && status === "$?");
 }
 
+/** What a `for` with no list goes over. */
+function allArguments(): readonly Word[] {
+  const loop = parse('for each in "$@"; do :; done').commands[0]?.command;
+  return (loop?.type === "For" && loop.wordlist) || [];
+}
+
 const endsOnFailure = (node: SyntaxNode): boolean =>
   node.type === "AndOr" && node.operators.at(-1) === "||" && exitsFailing(node.commands.at(-1));
 
 class Reader {
   readonly commands: Command[] = [];
-  readonly unknown = new Set<string>();
+  readonly words = new Words();
+  /** Read last, since a trap may call a function that is defined after it. */
+  readonly traps: (() => void)[] = [];
   fault: string | undefined;
-  /** What each word stood for as a path, when it was last read. */
-  private readonly paths = new Map<string, string[]>();
-  private readonly functions = new Map<string, SyntaxNode>();
+  /** The text of the files that the script itself writes, where it spells that out. */
+  private readonly files = new Map<string, string>();
+  private readonly running = new Set<SyntaxNode>();
 
   /** Gives what the node prints, where the script spells that out. */
   visit(node: SyntaxNode, scope: Scope): string | undefined {
+    this.words.spend(1);
     switch (node.type) {
       case "Script":
       case "CompoundList": {
@@ -123,22 +134,34 @@ class Reader {
           // `set -e` lets a failure before `&&` go by.
           const stops = command.type === "AndOr" ? endsOnFailure(command) : scope.shell.stopsOnError;
           const decides = !background && (stops || index === node.commands.length - 1);
-          return this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && decides });
+          const inner = background ? subshell(scope) : scope;
+          return this.visit(command, { ...inner, decidesStatus: scope.decidesStatus && decides });
         });
-        return printed.includes(undefined) ? undefined : printed.join("");
+        return printed.every((text) => text !== undefined) ? this.words.derive(printed.join(""), printed) : undefined;
       }
       case "AndOr": {
         const lastOr = node.operators.slice(0, endsOnFailure(node) ? -1 : undefined).lastIndexOf("||");
-        for (const [index, command] of node.commands.entries())
+        let sure = scope.shell.variables;
+        for (const [index, command] of node.commands.entries()) {
+          if (node.operators[index - 1] === "||") sure = this.settle(sure, scope);
           this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && (lastOr < 0 || index > lastOr + 1) });
+          if (index === 0) sure = scope.shell.variables;
+        }
+        this.settle(sure, scope);
         return undefined;
       }
       case "Pipeline": {
-        const pipeline = scope.pipeline ?? this.commands.length;
+        const first = this.commands.length;
+        const pipeline = scope.pipeline ?? first;
         const decides = scope.decidesStatus && !node.prefixes.some(({ type }) => type === "Negation");
         return node.commands.reduce((input, command, index) => {
           const decidesStatus = decides && (scope.shell.hasPipefail || index === node.commands.length - 1);
-          return this.visit(command, { ...subshell(scope), input, pipeline, decidesStatus });
+          const end = this.commands.length;
+          const earlier = (): string[] =>
+            this.commands.slice(first, end).flatMap((each) => [...each.words, each.input ?? ""]);
+          const inner = node.commands.length > 1 ? subshell(scope) : scope;
+          const sources = index > 0 ? earlier : scope.sources;
+          return this.visit(command, { ...inner, input, sources, pipeline, decidesStatus });
         }, scope.input);
       }
       case "Subshell":
@@ -146,161 +169,340 @@ class Reader {
       case "BraceGroup":
         return this.visit(node.body, scope);
       case "Redirected":
-        return this.visit(node.command, this.redirected(node.redirects, scope));
+        return this.redirected(node.redirects, scope, (inner) => this.visit(node.command, inner));
       case "For": {
         const inner = { ...scope, decidesStatus: false };
-        const values = node.wordlist?.flatMap((word) => this.paths.get(this.textOf(word, inner)) ?? []);
-        this.assign(node.name.value, values, scope);
-        this.visit(node.body, inner);
-        return undefined;
-      }
-      case "Assignment": {
-        const { name, value, append, index } = node;
-        const mayKeepOld = append || index || (scope.isConditional && scope.shell.variables.has(name));
-        if (value.type === "Word" && !mayKeepOld) this.assign(name, this.paths.get(this.textOf(value, scope)), scope);
-        else {
-          forEachChild(node, (child) => void this.visit(child, { ...scope, decidesStatus: false }));
-          this.assign(name, undefined, scope);
+        const items = (node.wordlist ?? allArguments()).flatMap((word) => this.fieldsOf(word, inner));
+        const rounds = scope.rounds * items.length;
+        const isOpened = rounds > 0 && rounds <= MAX_ROUNDS;
+        for (const each of isOpened
+          ? items.map((item) => this.words.holding(item))
+          : [this.words.holdingOneOf(items)]) {
+          this.assign(node.name.value, each, scope);
+          this.visit(node.body, isOpened ? { ...inner, rounds } : inner);
         }
         return undefined;
       }
-      case "Function":
-        this.functions.set(node.name.value, node.body);
+      case "Assignment":
+        this.assign(node.name, this.assigned(node, scope), scope);
         return undefined;
+      case "Function":
+        this.assign(`${node.name.value}()`, { paths: [], hints: [], body: node.body }, scope);
+        return "";
       case "CommandExpansion":
       case "ArithmeticCommandExpansion":
       case "ProcessSubstitution": {
         // The parser goes over the text again at each level.
         const nesting = scope.nesting + 1;
         if (nesting > MAX_NESTING || !node.script) throw new RangeError();
-        return this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false, nesting });
+        const printed = this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false, nesting });
+        if (node.type === "ProcessSubstitution") this.write(node.text, printed, scope);
+        return printed && this.words.derive(printed.slice(0, printed.search(/(?<!\n)\n*$/)), [printed]);
       }
-      case "Command": {
-        for (const each of node.prefix) if (each.type === "Assignment") this.visit(each, scope);
-        const words = [...(node.name ? [node.name] : []), ...node.args].map((word) => {
-          if (word.type === "Word") return this.textOf(word, scope);
-          this.visit(word, scope);
-          return word.text;
-        });
-        return this.run(words, this.redirected(node.redirects, scope));
-      }
+      case "Command":
+        return this.command(node, scope);
       default:
-        forEachChild(node, (child) => void this.visit(child, { ...scope, decidesStatus: false, isConditional: true }));
+        forEachChild(node, (child) => {
+          const before = scope.shell.variables;
+          this.visit(child, { ...scope, decidesStatus: false });
+          this.settle(before, scope);
+        });
         return undefined;
     }
   }
 
-  private run(words: string[], scope: Scope): string | undefined {
-    if (this.commands.length >= MAX_COMMANDS || scope.nesting > MAX_NESTING) throw new RangeError();
-    const { shell, input, redirects, decidesStatus, pipeline = this.commands.length } = scope;
-    if (words.length + redirects.length === 0) return "";
-    const { handed } = scope;
-    const paths = new Map(words.map((word) => [word, this.paths.get(word)]));
-    const pathsOf = (word: string): string[] =>
-      (paths.get(word) ?? [word]).flatMap((path) => {
-        const { placeholder = "", paths = [] } = handed ?? {};
-        return placeholder && path.includes(placeholder)
-          ? paths.map((each) => path.split(placeholder).join(each))
-          : path;
+  private command(node: Extract<SyntaxNode, { type: "Command" }>, scope: Scope): string | undefined {
+    const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) => {
+      if (word.type === "Word") return this.fieldsOf(word, scope);
+      this.visit(word, scope);
+      return word.text;
+    });
+    return this.redirected(node.redirects, scope, (inner) => {
+      const before = scope.shell.variables;
+      const names = node.prefix.flatMap((each) => {
+        if (each.type !== "Assignment") return [];
+        this.visit(each, scope);
+        return each.name;
       });
-    const takesMore = handed !== undefined && handed.placeholder === undefined;
-    this.commands.push({ words, pathsOf, takesMore, input, redirects, folder: shell.folder, pipeline, decidesStatus });
-    const [name = "", ...args] = words;
+      if (words.length === 0) return this.run(words, inner);
+      // Assignments before a command hold for it alone.
+      this.exportAll(names, scope);
+      const printed = this.call(words, inner);
+      for (const name of names) this.replace(name, before.get(name), scope);
+      return printed;
+    });
+  }
+
+  /** Runs a function of that name, or else the program. */
+  private call(words: string[], scope: Scope): string | undefined {
+    const { variables } = scope.shell;
+    const { body, mayBeUnset } = variables.get(`${words[0]}()`) ?? {};
+    if (!body) return this.run(words, scope);
+    this.run(mayBeUnset ? words : [], scope);
+    if (this.running.has(body)) return undefined;
+    this.running.add(body);
+    this.replace("@", this.words.holdingList(words.slice(1)), scope);
+    const printed = this.visit(body, { ...scope, redirects: [], nesting: scope.nesting + 1 });
+    this.running.delete(body);
+    // What it assigned may have been local.
+    this.settle(variables, scope);
+    this.replace("@", variables.get("@"), scope);
+    return printed;
+  }
+
+  private run(given: string[], scope: Scope): string | undefined {
+    if (this.commands.length >= MAX_COMMANDS || scope.nesting > MAX_NESTING) throw new RangeError();
+    const { shell, input, redirects, handed, decidesStatus, pipeline = this.commands.length } = scope;
+    if (given.length + redirects.length === 0) return "";
+    this.words.spend(given.length);
+    const words = given.map((word, index) => (index === 0 ? this.programIn(word) : word));
+    const { placeholder, paths: handedPaths = [] } = handed ?? {};
+    const known = new Map(words.map((word) => [word, [this.words.pathsOf(word), this.words.unknown.get(word)]]));
+    const pathsOf = (word: string): string[] =>
+      (known.get(word)?.[0] ?? [word]).flatMap((path) =>
+        placeholder && path.includes(placeholder)
+          ? handedPaths.map((each) => path.split(placeholder).join(each))
+          : path,
+      );
+    const hintsOf = (word: string): string[] | undefined =>
+      known.get(word)?.[1] ?? (word.includes(placeholder || UNKNOWN) ? handed?.hints : undefined);
+    const takesMore = handed !== undefined && placeholder === undefined;
+    const { folder } = shell;
+    const command = { words, pathsOf, hintsOf, takesMore, input, redirects, folder, pipeline, decidesStatus };
+    this.commands.push(command);
+    this.changeShell(command, scope);
+    this.changeFiles(command, scope);
     const inner = { ...scope, redirects: [], nesting: scope.nesting + 1 };
-    const body = this.functions.get(name);
-    if (body) {
-      // Inside its own body the name is left alone, which ends recursion.
-      this.functions.delete(name);
-      this.visit(body, inner);
-      this.functions.set(name, body);
-      return undefined;
+    for (const started of [...startedBy(words), ...this.ownScript(words, scope)]) this.start(started, command, inner);
+    const [program, ...args] = words;
+    const isFileShown = program === "cat" && args.length === 1 && args[0] !== "-";
+    const shown = isFileShown ? this.read(args[0] ?? "", scope) : undefined;
+    const printed = takesMore ? undefined : (shown ?? locatedBy(words) ?? printedBy(words, input));
+    return printed && this.words.derive(printed, [...args, input ?? "", shown ?? ""]);
+  }
+
+  /** A variable may hold a path of which only the start is unknown, such as `$HOME/bin/npm`. */
+  private programIn(word: string): string {
+    const [path = "", ...others] = this.words.pathsOf(word);
+    return !word.includes("/") && others.length === 0 && /^\S*\/[\w.-]+$/.test(path) ? path : word;
+  }
+
+  /** A shell script that this one has written, and now runs by its path. */
+  private ownScript(words: string[], scope: Scope): Started[] {
+    const [file = ""] = words;
+    const text = this.words.pathsOf(file).some((path) => path.includes("/")) ? this.read(file, scope) : undefined;
+    if (text === undefined) return [];
+    const interpreter = /^#!(.*)/.exec(text)?.[1]?.split(/[\s/]/);
+    return interpreter?.some((word) => SHELL.test(word)) === false ? [] : [{ file, args: words }];
+  }
+
+  private start(started: Started, parent: Command, scope: Scope): void {
+    const { words, pathsOf, pipeline, input } = parent;
+    const program = programOf(words);
+    const args = words.slice(1);
+    const inner = { ...scope };
+    if (program === "find") inner.handed = { paths: foundBy(args, pathsOf), hints: [], placeholder: "{}" };
+    if (program === "parallel")
+      inner.handed = { paths: [UNKNOWN], hints: this.hintsOfInput(scope, args), placeholder: "{}" };
+    if (!("command" in started)) {
+      this.startScript(started, program, inner);
+      return;
     }
+    const options = args.slice(0, -started.command.length);
+    let commands = [started.command];
+    if (program === "xargs") {
+      const isKnown = input !== undefined && !this.words.unknown.has(input);
+      const built = isKnown ? builtByXargs(options, started.command, input) : undefined;
+      const placeholder = placeholderOfXargs(options);
+      if (built) commands = built;
+      else inner.handed = { paths: [UNKNOWN], hints: this.hintsOfInput(scope), placeholder };
+      Object.assign(inner, NO_INPUT);
+    }
+    if (program !== "command" && program !== "builtin") inner.shell = { ...scope.shell };
+    for (const option of options) {
+      const [, name, value = ""] = /^(\w+)=(.*)/s.exec(option) ?? [];
+      if (name)
+        this.replace(name, { ...this.words.holding(this.words.derive(value, [option])), isExported: true }, inner);
+    }
+    for (const command of commands) this.run(command, { ...inner, pipeline });
+  }
+
+  private startScript(started: Exclude<Started, { command: string[] }>, program: string, scope: Scope): void {
+    const isInput = "file" in started && started.file === STANDARD_INPUT;
+    const text = "script" in started ? started.script : isInput ? scope.input : this.read(started.file, scope);
+    if (text === undefined) {
+      const hints = isInput ? this.hintsOfInput(scope) : [];
+      if (hints.length > 0) this.run([UNKNOWN], { ...scope, handed: { paths: [], hints, placeholder: UNKNOWN } });
+      return;
+    }
+    this.words.spend(text.length / 8);
+    const { handed, shell } = scope;
+    const takesMore = handed !== undefined && handed.placeholder === undefined;
+    const inner = { ...scope, ...(isInput && NO_INPUT), ...(takesMore && { handed: undefined }) };
+    if (program === "trap") {
+      this.traps.push(() => void this.visit(parse(text), { ...subshell(inner), decidesStatus: false }));
+      return;
+    }
+    const isSameShell = /^(?:eval|source|\.)$/.test(program);
+    if (!isSameShell) inner.shell = { ...shell, variables: inherited(shell.variables) };
+    const outerArguments = shell.variables.get("@");
+    const [name, ...args] = started.args ?? [];
+    if (takesMore)
+      for (const each of ["0", "@"])
+        this.replace(each, { paths: [UNKNOWN], hints: [...handed.hints, ...this.words.hintsIn(args)] }, inner);
+    else if (started.args) this.replace("@", this.words.holdingList(args), inner);
+    if (name !== undefined && !isSameShell) this.replace("0", this.words.holdingList([name]), inner);
+    this.visit(parse(text), inner);
+    if (started.args) this.replace("@", outerArguments, inner);
+  }
+
+  private hintsOfInput({ input, sources }: Scope, more: string[] = []): string[] {
+    return this.words.hintsIn([...(input === undefined ? (sources?.() ?? []) : [input]), ...more]);
+  }
+
+  /** Follows the builtins that move to a folder, or set variables or options. */
+  private changeShell({ words: [name = "", ...args], pathsOf }: Command, scope: Scope): void {
+    const { shell } = scope;
     if (name === "cd" || name === "pushd" || name === "popd") {
       const [target = UNKNOWN, ...others] = pathsOf(args.find((arg) => !/^-./.test(arg)) ?? "~");
       const folder = name === "popd" || target === "-" ? shell.lastFolder : pathFrom(shell.folder, target);
       shell.lastFolder = name === "popd" ? UNKNOWN : shell.folder;
       shell.folder = others.length > 0 ? UNKNOWN : folder;
     }
-    if (name === "read") for (const arg of args) this.assign(arg, undefined, scope);
+    const names = operandsOf(args).map((arg) => `${arg.split("=")[0]}${args.includes("-f") ? "()" : ""}`);
+    if (SETS_VARIABLES.test(name)) {
+      const hints = name === "unset" ? [] : this.hintsOfInput(scope);
+      for (const each of names) this.assign(each, { paths: [UNKNOWN], hints }, scope);
+    }
+    if (name === "printf" && args[0] === "-v")
+      this.assign(args[1] ?? "", { paths: [UNKNOWN], hints: this.words.hintsIn(args.slice(2)) }, scope);
+    if (name === "export" || (name === "declare" && args.includes("-x"))) this.exportAll(names, scope);
+    if (name === "shift") {
+      const { items, hints = [] } = shell.variables.get("@") ?? {};
+      const count = Number(args[0] ?? 1);
+      this.assign("@", { items: count >= 0 ? items?.slice(count) : undefined, paths: [UNKNOWN], hints }, scope);
+    }
     if (name === "set") {
-      const isOn = !args[0]?.startsWith("+");
-      if (args.some((arg) => /^[-+][a-z]*e|^errexit$/.test(arg))) shell.stopsOnError = isOn;
-      if (args.includes("pipefail")) shell.hasPipefail = isOn;
+      const start = /^[-+]/.test(args[0] ?? "-") ? args.indexOf("--") + 1 || undefined : 0;
+      if (start !== undefined) this.assign("@", this.words.holdingList(args.slice(start)), scope);
+      const options = args.slice(0, start);
+      const isOn = !options[0]?.startsWith("+");
+      if (options.some((arg) => /^[-+][a-z]*e|^errexit$/.test(arg))) shell.stopsOnError = isOn;
+      if (options.includes("pipefail")) shell.hasPipefail = isOn;
     }
-    const program = programOf(words);
-    for (const started of startedBy(program, args, input)) {
-      if (program === "find") inner.handed = { paths: foundBy(args, pathsOf), placeholder: "{}" };
-      if (program === "xargs")
-        inner.handed = { paths: [UNKNOWN], placeholder: placeholderOfXargs(args.slice(0, -started.length)) };
-      if (typeof started === "string") {
-        const inScript = inner.handed?.placeholder === undefined ? undefined : inner.handed;
-        this.visit(parse(started), { ...subshell(inner), input: undefined, handed: inScript });
-      } else this.run(started, { ...inner, pipeline });
-    }
-    const printed = printedBy(words, input);
-    if (printed !== undefined && [...args, input ?? ""].some((text) => this.unknown.has(text)))
-      this.unknown.add(printed);
-    return printed;
   }
 
-  private assign(name: string, paths: string[] | undefined, { shell }: Scope): void {
-    if (shell.variables.size >= MAX_VARIABLES && !shell.variables.has(name)) return;
-    // What came from `$PWD` would be misplaced after a `cd`.
-    const isKept = (path: string): boolean => path.length <= LONGEST_PATH && !path.startsWith("./.");
-    const kept = paths && combined([paths])?.map((path) => (isKept(path) ? path : UNKNOWN));
-    shell.variables = new Map(shell.variables).set(name, kept ?? [UNKNOWN]);
+  private changeFiles(command: Command, scope: Scope): void {
+    const { words, input } = command;
+    if (programOf(words) === "tee")
+      for (const file of operandsOf(words.slice(1))) this.write(file, input, scope, words.includes("-a"));
+    else if (this.files.size > 0)
+      for (const { path } of editsBy({ ...command, redirects: [] })) this.files.delete(path);
   }
 
-  private redirected(redirections: readonly Redirection[], scope: Scope): Scope {
-    let { input } = scope;
-    const redirects = [...scope.redirects];
+  /** A file whose path is unknown goes by the word that names it. */
+  private keyOf(word: string, { shell }: Scope): string {
+    const [path = UNKNOWN, ...others] = this.words.pathsOf(word);
+    return path.includes(UNKNOWN) || others.length > 0 ? word : pathFrom(shell.folder, path);
+  }
+
+  private read(file: string, scope: Scope): string | undefined {
+    return this.files.size > 0 ? this.files.get(this.keyOf(file, scope)) : undefined;
+  }
+
+  private write(file: string, text: string | undefined, scope: Scope, appends = false): void {
+    const key = this.keyOf(file, scope);
+    const old = (appends && this.files.get(key)) || "";
+    this.words.spend((old.length + (text?.length ?? 0)) / 8);
+    if (key.startsWith("/dev/") || (text === undefined && !appends)) this.files.delete(key);
+    else if (text !== undefined) this.files.set(key, this.words.derive(old + text, [old, text]));
+  }
+
+  private assigned(
+    { name, value, append, index }: Extract<SyntaxNode, { type: "Assignment" }>,
+    scope: Scope,
+  ): Variable {
+    const { items, hints = [] } = scope.shell.variables.get(name) ?? {};
+    if (index) this.textOf(index, scope);
+    const isList = value.type === "ArrayValue";
+    const texts = isList ? value.elements.flatMap((word) => this.fieldsOf(word, scope)) : [this.textOf(value, scope)];
+    const [text = ""] = texts;
+    if (!index && !append) return isList ? this.words.holdingList(texts) : this.words.holding(text);
+    if (items && isList) return this.words.holdingList([...items, ...texts]);
+    if (items?.length === 1 && !index && !this.words.unknown.has(text)) return this.words.holding(items[0] + text);
+    return { paths: [UNKNOWN], hints: this.words.hintsIn([...hints, ...texts]) };
+  }
+
+  private assign(name: string, variable: Variable, scope: Scope): void {
+    this.replace(name, { ...variable, isExported: scope.shell.variables.get(name)?.isExported }, scope);
+  }
+
+  private exportAll(names: readonly string[], scope: Scope): void {
+    for (const name of names) {
+      const variable = scope.shell.variables.get(name);
+      if (variable) this.replace(name, { ...variable, isExported: true }, scope);
+    }
+  }
+
+  private replace(name: string, variable: Variable | undefined, { shell }: Scope): void {
+    this.words.spend(shell.variables.size);
+    const variables = new Map(shell.variables);
+    if (variable) variables.set(name, variable);
+    else variables.delete(name);
+    shell.variables = variables;
+  }
+
+  /** After commands that may not have run, gives the variables whichever way that went. */
+  private settle(before: Variables, { shell }: Scope): Variables {
+    shell.variables = eitherOf(before, shell.variables);
+    return shell.variables;
+  }
+
+  /** Gives what is left of the output of `run` once these redirects have taken theirs. */
+  private redirected(
+    redirections: readonly Redirection[],
+    scope: Scope,
+    run: (scope: Scope) => string | undefined,
+  ): string | undefined {
+    const inner = { ...scope, redirects: [...scope.redirects] };
+    let output: { target: string; appends: boolean } | undefined;
     for (const each of redirections) {
+      const number = each.descriptor && (each.descriptor.type === "FileDescriptor" ? each.descriptor.value : -1);
       if (each.type === "HereDoc") {
-        const text = this.textOf({ value: each.body.text, parts: each.body.parts }, scope);
-        input = each.operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
-        if (this.unknown.has(text)) this.unknown.add(input);
+        const { text: written, parts } = each.body;
+        // The parser takes out a body's escapes only if it has an expansion.
+        const value = each.delimiter?.quoted ? written : written.replace(/\\(?:([$`\\])|\n)/g, "$1");
+        const text = this.textOf({ value, parts }, scope);
+        if (!number)
+          inner.input = this.words.derive(each.operator === "<<-" ? text.replace(/^\t+/gm, "") : text, [text]);
         continue;
       }
       const target = each.target ? this.textOf(each.target, scope) : "";
-      if (each.type === "HereString") input = target;
-      else if (each.operator.startsWith("<")) input = undefined;
-      else if (each.operator !== ">&" || !/^\d*-?$/.test(target)) {
-        const isStandardOutput = each.descriptor?.type !== "FileDescriptor" || each.descriptor.value === 1;
-        const paths = this.paths.get(target) ?? [];
-        for (const path of paths.length > MAX_REDIRECTS / 2 ? [UNKNOWN] : paths)
-          if (redirects.push({ path, isStandardOutput }) > MAX_REDIRECTS) throw new RangeError();
+      if (each.operator.startsWith("<")) {
+        if (number) continue;
+        inner.input = each.type === "HereString" ? target : this.read(target, scope);
+        inner.sources = () => (this.words.unknown.has(target) ? [target] : []);
+        continue;
       }
+      const isStandardOutput = (number ?? 1) === 1;
+      const isFile = each.operator !== ">&" || !/^\d*-?$/.test(target);
+      if (isStandardOutput) output = { target: isFile ? target : "/dev/fd", appends: each.operator.endsWith(">>") };
+      const paths = isFile ? this.words.pathsOf(target) : [];
+      for (const path of paths.length > MAX_REDIRECTS / 2 ? [UNKNOWN] : paths)
+        if (inner.redirects.push({ path, isStandardOutput }) > MAX_REDIRECTS) throw new RangeError();
     }
-    return { ...scope, input, redirects };
+    const printed = run(inner);
+    if (!output) return printed;
+    this.write(output.target, printed, scope, output.appends);
+    return "";
   }
 
-  /** Also takes in the commands that the word's expansions run. */
-  private textOf({ value, parts }: Pick<Word, "value" | "parts">, scope: Scope): string {
-    let isKnown = true;
-    const ofPart = (part: WordPart): string => {
-      if (part.type === "DoubleQuoted" || part.type === "LocaleString") return part.parts.map(ofPart).join("");
-      if ("value" in part && !("parts" in part && part.parts)) return part.value;
-      const printed = this.visit(part, scope);
-      const isSpelledOut = part.type === "CommandExpansion" && printed !== undefined;
-      isKnown &&= isSpelledOut && !this.unknown.has(printed);
-      return isSpelledOut ? printed.trimEnd() : part.text;
-    };
-    const text = parts?.map(ofPart).join("") ?? value;
-    if (!isKnown) this.unknown.add(text);
-    this.paths.set(text, parts ? pathsOfParts(parts, scope.shell.variables) : [text]);
-    return text;
+  /** These two also take in the commands that the word's expansions run. */
+  private textOf(word: Pick<Word, "value" | "parts">, scope: Scope): string {
+    return this.words.textOf(word, { variables: scope.shell.variables, run: (part) => this.visit(part, scope) });
   }
-}
 
-function pathsOfParts(parts: readonly WordPart[], variables: Variables): string[] {
-  const choices = parts.map((part) => {
-    if (part.type === "DoubleQuoted" || part.type === "LocaleString") return pathsOfParts(part.parts, variables);
-    if (part.type === "ProcessSubstitution") return [part.text];
-    if (part.type === "BraceExpansion") return part.parts ? [UNKNOWN] : withBracesOpened(part.text);
-    if ("value" in part) return [part.value];
-    if (/^(?:\$\(|`)mktemp(?: -[dqtu]+)*[)`]$/.test(part.text)) return [TEMPORARY];
-    const name = part.text === "$(pwd)" ? "PWD" : /^\$\{?(\w+)\}?$/.exec(part.text)?.[1];
-    return variables.get(name ?? "") ?? [UNKNOWN];
-  });
-  return combined(choices) ?? [UNKNOWN];
+  private fieldsOf(word: Word, scope: Scope): string[] {
+    return this.words.fieldsOf(word, { variables: scope.shell.variables, run: (part) => this.visit(part, scope) });
+  }
 }
