@@ -6,6 +6,7 @@ import { hookPlaces } from "#local/agents/registry";
 import { readChatSettings } from "#local/settings/chat-settings";
 import { HookFiles, textOf } from "../hook-files/hook-files.js";
 import { type Finding, fault, off, ok, type Setup, warning } from "./finding.js";
+import { checkPlugin } from "./plugin.js";
 
 export async function checkHooks(setup: Setup): Promise<Finding[]> {
   const findings: Finding[] = [];
@@ -17,6 +18,8 @@ export async function checkHooks(setup: Setup): Promise<Finding[]> {
     });
     if (finding) findings.push(finding);
   }
+  const plugin = findings.some(({ subject }) => subject === "claude-code") ? undefined : await checkPlugin(setup);
+  if (plugin) findings.push(plugin);
   if (findings.length === 0)
     findings.push(
       off("hooks", "None is installed here.", '"darwin connect" has them brief your agents and learn from your chats.'),
