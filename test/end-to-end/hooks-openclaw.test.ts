@@ -1,5 +1,6 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { HookFiles } from "#cli/hook-files/hook-files";
 import { outputs } from "#core/memory";
 import { chats, requests } from "#core/records";
 import { embeddedTeam } from "../support/embedded-team.js";
@@ -14,7 +15,7 @@ const CONFIG = `{
   commands: { ownerAllowFrom: ["telegram:42"] },
 }`;
 
-/** Connects OpenClaw, and calls the handler that was installed as the gateway would. */
+/** Connects OpenClaw, and calls the hook and the plugin that were installed as the gateway would. */
 async function gateway(ws, files = {}) {
   const home = workspace({ ".openclaw/openclaw.json": CONFIG, ...files });
   ws.env.HOME = home.root;
@@ -28,7 +29,30 @@ async function gateway(ws, files = {}) {
     await handler(event);
     return event;
   }
+  const [hooks, warnings] = [{}, []];
+  const { default: plugin } = await import(home.path(".openclaw/extensions/darwin/index.js"));
+  plugin.register({
+    on: (name, handle) => Object.assign(hooks, { [name]: handle }),
+    logger: { warn: (line) => warnings.push(line) },
+  });
   return {
+    hooks,
+    warnings,
+    /** One run of the agent "desk", as the plugin is shown it. */
+    run(runId, sessionId = "first") {
+      const context = { agentId: "desk", sessionKey: "agent:desk:main", sessionId, runId };
+      return {
+        /** Gives the reason for which the call was blocked, if it was. */
+        async call(toolName, params, details = {}) {
+          const { block, blockReason } = (await hooks.before_tool_call({ toolName, params }, context)) ?? {};
+          const result = { details: block ? { status: "blocked" } : details };
+          await hooks.after_tool_call({ toolName, params, result }, context);
+          return block && blockReason;
+        },
+        finish: (lastAssistantMessage) => hooks.before_agent_finalize({ lastAssistantMessage }, context),
+        end: () => hooks.agent_end({}, context),
+      };
+    },
     home,
     handler,
     fire,
@@ -211,4 +235,92 @@ test("the handler never throws", async () => {
   rmSync(ws.root, { recursive: true });
   await hear("desk", UTC);
   expect([(await boot("desk")).length, ws.has("")]).toEqual([1, false]);
+});
+
+const guards = (...assertions) =>
+  JSON.stringify({ assertions: assertions.map((each) => ({ enforce: "block", ...each })) });
+const CHECKLIST = ".agents/checklist.json";
+const NO_NPM = { id: "use_pnpm", type: "not-runs", value: "npm", fix: "Use pnpm." };
+
+test("the plugin blocks a call by the checklist as it is now, and only an owner lets one pass", async () => {
+  const ws = workspace({ [CHECKLIST]: guards(NO_NPM, { id: "generated", type: "not-edits", value: "gen/**" }) });
+  const { home, run, hooks, hear, boot } = await gateway(ws);
+  const { call } = run("one");
+  const install = () => call("exec", { command: "npm install" });
+  expect(await call("write", { path: home.path("desk/gen/a.ts"), content: "" })).toContain("(generated)");
+  expect(await call("exec", { command: "darwin allow" })).toContain("is for a person to decide");
+  expect(await call("exec", { command: "claude -p 'darwin approve p-1'" })).toContain("is for a person to decide");
+  expect(await call("exec", { command: "pnpm install" })).toBeUndefined();
+  const script = { toolName: "exec", toolKind: "code_mode_exec", params: { command: "npm = 1" } };
+  expect(await hooks.before_tool_call(script, {})).toBeUndefined();
+
+  const [allow] = /darwin allow \w+/.exec(await install());
+  await hear("desk", allow, { senderId: "7" });
+  expect(await install()).toContain("Use pnpm.");
+  await hear("desk", allow);
+  expect((await boot("desk"))[1].content).toContain("same call again: npm install");
+  expect([await install(), await install()]).toEqual([undefined, expect.stringContaining("Use pnpm.")]);
+
+  ws.write(CHECKLIST, guards({ ...NO_NPM, enforce: "ask" }));
+  expect(await install()).toContain("Only the user can allow it");
+  await ws.json("connect", "openclaw", "--remove");
+  expect([await install(), home.has(".openclaw/extensions")]).toEqual([undefined, false]);
+});
+
+test("a turn is judged on the calls that the plugin saw, and counts as sent back only if it went back", async () => {
+  const tests = { id: "tests", type: "runs-after-edits", value: "make test" };
+  const ws = workspace({
+    [CHECKLIST]: guards(tests),
+    [`skills/${SCOUT}/SKILL.md`]: "",
+    [`skills/${SCOUT}/checklist.json`]: guards(NO_NPM),
+  });
+  const { run } = await gateway(ws);
+  const revise = { action: "revise", reason: expect.stringContaining("make test") };
+  const first = run("one");
+  await first.call("write", { path: "a.ts", content: "" });
+  await first.call("exec", { command: "make test" }, { status: "completed", exitCode: 2 });
+  expect(await first.finish("Done.")).toEqual(revise);
+  await first.call("exec", { command: "make test" }, { status: "completed", exitCode: 0 });
+  expect(await first.finish("Done.")).toBeUndefined();
+  await first.end();
+
+  const second = run("two");
+  await second.call("read", { path: ws.path(`skills/${SCOUT}/SKILL.md`) });
+  expect(await second.call("exec", { command: "npm install" })).toContain("Use pnpm.");
+  await second.call("write", { path: "a.ts", content: "" });
+  expect(await second.finish("Done.")).toEqual(revise);
+  await second.end();
+  expect(await run("three").call("exec", { command: "npm install" })).toBeUndefined();
+
+  const files = new HookFiles(ws.root);
+  const stops = files.list("queue").map((id) => files.read("queue", id).stop);
+  expect(stops.map(({ outcome }) => outcome)).toEqual(["sent-back", "blocked", "gave-up"]);
+  // No owner is known to have asked.
+  expect(stops.map(({ evidence }) => evidence)).toEqual([null, null, null]);
+});
+
+test("the plugin never throws, and says in the gateway's log when guards are off", async () => {
+  const ws = workspace({ [CHECKLIST]: guards(NO_NPM) });
+  const { hooks, run, warnings } = await gateway(ws);
+  for (const handle of Object.values(hooks)) await expect(handle(null, undefined)).resolves.toBeUndefined();
+  ws.write(CHECKLIST, "{");
+  expect(await run("one").call("exec", { command: "npm install" })).toBeUndefined();
+  expect(warnings).toEqual([expect.stringContaining("can't be read")]);
+});
+
+test("the plugin joins a list of allowed ones, and is not turned on against the settings", async () => {
+  const [path, before] = [".openclaw/openclaw.json", '{ "plugins": { "allow": ["voice"] } }'];
+  const home = workspace({ [path]: before });
+  const ws = workspace({}, { HOME: home.root });
+  await ws.json("connect", "openclaw");
+  const darwin = { enabled: true, hooks: { allowConversationAccess: true } };
+  expect(JSON.parse(home.read(path)).plugins).toEqual({ allow: ["voice", "darwin"], entries: { darwin } });
+  home.edit(path, (text) => `${text}\n`);
+  await ws.json("connect", "openclaw", "--remove");
+  expect(home.read(path)).toBe(`${before}\n`);
+
+  home.write(path, '{ "plugins": { "enabled": false } }');
+  const stderr = expect.stringContaining("plugins.enabled is false");
+  expect(await ws.darwin("connect", "openclaw")).toMatchObject({ status: 0, stderr });
+  expect(JSON.parse(home.read(path))).toEqual({ plugins: { enabled: false }, hooks: expect.anything() });
 });

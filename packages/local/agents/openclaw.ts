@@ -1,4 +1,5 @@
-// OpenClaw's hook is a module that its gateway loads: one for the user, whichever folders the agents work in.
+// OpenClaw's hook and plugin are modules that its gateway loads: once for the user, whichever folders the agents work in.
+import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { parse } from "jsonc-parser";
@@ -10,6 +11,7 @@ import type { Environment } from "#models/catalogue";
 import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
 import type { Agent, GatewayConnection, Health, HookChange, HookRequest, InstalledHooks, Place } from "./agent.js";
 import { isOneSender, ownersIn, WEB_CHAT } from "./openclaw-owners.js";
+import { MANIFEST, PLUGIN_ID, pluginEntry, pluginWarning } from "./openclaw-plugin.js";
 import { builtHook, builtWorker, firstIn, userHome } from "./paths.js";
 import { type Part, readToolSettings, removeIfEmpty, setPart } from "./settings-file.js";
 import type { SettingsText } from "./settings-text.js";
@@ -24,7 +26,7 @@ export const openClaw: Agent = {
     root.split(sep).find((folder) => folder === ".openclaw"),
   interpret,
   hooks: {
-    summary: "add a hook to OpenClaw's gateway, and join its agents' workspaces to this one",
+    summary: "add a hook and guards to OpenClaw's gateway, and join its agents' workspaces to this one",
     isPerProject: false,
     owners: {
       setting: "commands.ownerAllowFrom",
@@ -41,21 +43,24 @@ export const openClaw: Agent = {
 const HOOK_NAME = "darwin";
 
 async function set({ env, root }: Place, { isWanted, keepsAll, owners }: HookRequest): Promise<HookChange> {
-  const { hook, part } = homeOf(env);
+  const { hook, plugin, part } = homeOf(env);
   const settings = await readToolSettings(part);
-  await refuseOthersHook(hook);
+  await refuseOthers("hook", hook);
+  await refuseOthers("plugin", plugin);
   const configuredOwners = ownersIn(settings.get([]));
   const cause = isWanted ? whyNotEnabled(settings) : undefined;
   const connection = { root, node: process.execPath, worker: builtWorker(), keepsAll, owners, configuredOwners };
   const earlier = await readHook(hook);
   const changes = [
     cause === undefined && (await setPart(env, part, isWanted)),
-    await writeHook(hook, isWanted ? connection : undefined),
+    await setFiles(hook, hookFiles(connection), isWanted),
+    await setFiles(plugin, pluginFiles(connection, plugin), isWanted),
   ];
   return {
     settings: part.path,
     changed: changes.includes(true),
     obstacle: cause === undefined ? undefined : notOn(cause),
+    warning: isWanted ? pluginWarning(settings) : undefined,
     gateway: {
       hook,
       folders: agentFolders(env, settings),
@@ -66,13 +71,16 @@ async function set({ env, root }: Place, { isWanted, keepsAll, owners }: HookReq
 }
 
 async function find({ env, root }: Place): Promise<InstalledHooks | undefined> {
-  const { hook, part } = homeOf(env);
+  const { hook, plugin, part } = homeOf(env);
   const installed = await readHook(hook);
   if (installed?.root !== root) return undefined;
-  const check = async (): Promise<Health> => {
+  const check = async (reconnect: string): Promise<Health> => {
     const settings = await readToolSettings(part);
     const cause = whyNotEnabled(settings) ?? (isEnabled(settings) ? undefined : `${part.path} doesn't name it`);
-    return cause ? notOn(cause) : { message: "The hook is installed and on." };
+    if (cause) return notOn(cause);
+    if (!existsSync(plugin) || !pluginEntry.isIn(settings))
+      return { message: "The hook is on, but the plugin that enforces guards is not.", mend: reconnect };
+    return pluginWarning(settings) ?? { message: "The hook is installed and on, and so are guards." };
   };
   return { ...installed, check };
 }
@@ -86,12 +94,13 @@ function notOn(cause: string): Required<Health> {
 
 // Where OpenClaw keeps things, by its own variables and settings.
 
-function homeOf(env: Environment): { state: string; hook: string; part: Part } {
+function homeOf(env: Environment): { state: string; hook: string; plugin: string; part: Part } {
   const profile = env.OPENCLAW_PROFILE?.trim() || "default";
   const usual = profile === "default" ? "~/.openclaw" : `~/.openclaw-${profile}`;
   const state = expand(env, env.OPENCLAW_STATE_DIR?.trim() || usual);
   const config = expand(env, env.OPENCLAW_CONFIG_PATH?.trim() || join(state, "openclaw.json"));
-  return { state, hook: join(state, "hooks", HOOK_NAME), part: settingsPart(config) };
+  const [hook, plugin] = [join(state, "hooks", HOOK_NAME), join(state, "extensions", PLUGIN_ID)];
+  return { state, hook, plugin, part: settingsPart(config) };
 }
 
 function expand(env: Environment, path: string): string {
@@ -144,13 +153,16 @@ function settingsPart(path: string): Part {
   return {
     path,
     syntax: "JSON5",
-    isIn: isEnabled,
+    isIn: (settings) => isEnabled(settings) && pluginEntry.isIn(settings),
     add(settings) {
+      pluginEntry.add(settings);
+      if (isEnabled(settings)) return;
       // Earlier releases load no hook without this. Beside a named entry it turns on no other.
       if (settings.get(SWITCH) === undefined) settings.add(SWITCH, true);
       settings.add([...ENTRIES, HOOK_NAME, "enabled"], true);
     },
     remove(settings) {
+      pluginEntry.remove(settings);
       if (settings.get([...ENTRIES, HOOK_NAME]) === undefined) return;
       settings.remove([...ENTRIES, HOOK_NAME]);
       // Left alone, the switch would turn on every hook that there is.
@@ -169,7 +181,7 @@ function namesHooks(settings: SettingsText): boolean {
   return Object.keys(rowOf(settings.get(ENTRIES))).length > 0;
 }
 
-// The hook's own folder.
+// The folders of the hook and the plugin.
 
 const SIGNATURE = "Written by darwin connect openclaw, format 1";
 const EVENTS = [
@@ -194,30 +206,61 @@ metadata: ${JSON.stringify({ openclaw: { events: EVENTS } })}
 ${SIGNATURE}. To take it out, run \`darwin connect openclaw --remove\`.
 `;
 
-/** The handler only points at Darwin's own code, so an upgrade reaches it, and an uninstall can't break the gateway. */
-function handlerFor(connection: GatewayConnection): string {
+/** A module only points at Darwin's own code, so an upgrade reaches it, and an uninstall can't break the gateway. */
+function moduleFor(connection: GatewayConnection, body: string): string {
   return `// ${SIGNATURE}.
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 
 const connection = ${JSON.stringify(connection, null, 2)};
+const script = ${JSON.stringify(builtHook("openclaw"))};
 
-let handler = () => {};
+let darwin;
 try {
-  handler = createRequire(import.meta.url)(${JSON.stringify(builtHook("openclaw"))}).handlerFor(connection);
+  // What a plugin requires from its own address is copied, and this script needs the files beside it.
+  darwin = createRequire(script)(script);
 } catch {
   console.warn("Darwin's hook could not start. Run darwin connect openclaw again.");
 }
-// The gateway keeps a hook that has been removed until it is restarted.
-export default async (event) => (existsSync(new URL(import.meta.url)) ? handler(event) : undefined);
+// The gateway keeps a module that has been removed until it is restarted.
+${body}
 `;
 }
 
-async function refuseOthersHook(folder: string): Promise<void> {
+function hookFiles(connection: GatewayConnection): Record<string, string> {
+  const body = `const handler = darwin?.handlerFor(connection);
+export default async (event) => (existsSync(new URL(import.meta.url)) ? handler?.(event) : undefined);`;
+  return {
+    "package.json": `${JSON.stringify({ type: "module", description: SIGNATURE })}\n`,
+    "handler.js": moduleFor(connection, body),
+    "HOOK.md": DESCRIPTION,
+  };
+}
+
+function pluginFiles(connection: GatewayConnection, folder: string): Record<string, string> {
+  // The gateway may run a copy of a plugin, so the module's own address doesn't tell whether it was removed.
+  const body = `const isInstalled = () => existsSync(${JSON.stringify(join(folder, "index.js"))});
+export default {
+  id: "${PLUGIN_ID}",
+  register(api) {
+    const handlers = darwin?.guardsFor(connection, (message) => api.logger.warn(message)) ?? {};
+    for (const [name, handler] of Object.entries(handlers))
+      api.on(name, (event, context) => (isInstalled() ? handler(event, context) : undefined));
+  },
+};`;
+  const openclaw = { extensions: ["./index.js"] };
+  return {
+    "package.json": `${JSON.stringify({ name: PLUGIN_ID, type: "module", description: SIGNATURE, openclaw })}\n`,
+    "index.js": moduleFor(connection, body),
+    "openclaw.plugin.json": `${JSON.stringify({ ...MANIFEST, description: `Enforces guards. ${SIGNATURE}.` })}\n`,
+  };
+}
+
+async function refuseOthers(what: "hook" | "plugin", folder: string): Promise<void> {
   for (const name of (await readdir(folder).catch(ifMissing)) ?? []) {
-    const isHookFile = /^(?:HOOK\.md|package\.json|(?:handler|index)\.[jt]s)$/.test(name);
-    if (isHookFile && !(await readIfPresent(join(folder, name)))?.includes(SIGNATURE))
-      throw new InputError(`${folder} holds a hook that is not Darwin's. Nothing was changed. Rename it first.`);
+    const isLoaded = /^(?:HOOK\.md|(?:package|openclaw\.plugin)\.json|(?:handler|index)\.[jt]s)$/.test(name);
+    if (isLoaded && !(await readIfPresent(join(folder, name)))?.includes(SIGNATURE))
+      throw new InputError(`${folder} holds a ${what} that is not Darwin's. Nothing was changed. Rename it first.`);
   }
 }
 
@@ -225,25 +268,20 @@ async function readHook(folder: string): Promise<Omit<InstalledHooks, "check"> |
   const handler = (await readIfPresent(join(folder, "handler.js")))?.toString() ?? "";
   const [, connection = ""] = /^const connection = (\{.*?^\});/ms.exec(handler) ?? [];
   const installed = handler.includes(SIGNATURE) ? Installed.safeParse(parse(connection)).data : undefined;
-  const paths = handler.matchAll(/(?:"(?:node|worker)": |import\.meta\.url\)\()("(?:[^"\\]|\\.)*")/g);
+  const paths = handler.matchAll(/(?:"(?:node|worker)": |script = |import\.meta\.url\)\()("(?:[^"\\]|\\.)*")/g);
   return installed && { ...installed, paths: [...paths].map(([, quoted = '""']) => String(JSON.parse(quoted))) };
 }
 
-/** Writes the hook, or with no connection deletes it. False if it already was as it should be. */
-async function writeHook(folder: string, connection: GatewayConnection | undefined): Promise<boolean> {
-  const files = {
-    "package.json": `${JSON.stringify({ type: "module", description: SIGNATURE })}\n`,
-    "handler.js": connection ? handlerFor(connection) : "",
-    "HOOK.md": DESCRIPTION,
-  };
+/** Writes the files, or deletes them. False if they already were as they should be. */
+async function setFiles(folder: string, files: Record<string, string>, isWanted: boolean): Promise<boolean> {
   let isChanged = false;
   for (const [name, text] of Object.entries(files)) {
     const path = join(folder, name);
-    if ((await readIfPresent(path))?.toString() === (connection && text)) continue;
-    await (connection ? writeAtomically(path, text) : rm(path));
+    if ((await readIfPresent(path))?.toString() === (isWanted ? text : undefined)) continue;
+    await (isWanted ? writeAtomically(path, text) : rm(path));
     isChanged = true;
   }
-  if (isChanged && !connection) for (const each of [folder, dirname(folder)]) await removeIfEmpty(each);
+  if (isChanged && !isWanted) for (const each of [folder, dirname(folder)]) await removeIfEmpty(each);
   return isChanged;
 }
 

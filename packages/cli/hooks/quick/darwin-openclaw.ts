@@ -9,6 +9,9 @@ import { takeNews, takeNewsForModel } from "../../hook-files/news.js";
 import { ChatFile } from "./chat-file.js";
 import { decisionIn } from "./decisions.js";
 import { areHooksOff, CHAT_LAPSES_MS, Hook, now } from "./hook.js";
+import { agentOf, guardingOf } from "./openclaw-guards.js";
+
+export { guardsFor } from "./openclaw-guards.js";
 
 /** Every run of every agent bootstraps, and a server may have news that no file shows. */
 const REFRESH_EVERY_MS = 60_000;
@@ -28,6 +31,8 @@ interface Asked {
   deciding?: Promise<void>;
   /** What the reply is to carry. */
   news?: string | undefined;
+  /** For the model, when the owner has let a stopped call pass. */
+  allowed?: string | undefined;
 }
 
 export function handlerFor(connection: GatewayConnection): (event: GatewayEvent) => Promise<void> {
@@ -47,7 +52,12 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
 
   function hear(hook: Hook, key: string, message: string): Promise<void> | undefined {
     const decision = decisionIn(message);
-    if (decision && decision.verb !== "allow") {
+    if (decision?.verb === "allow") {
+      const { context, reply } = guardingOf(hook).allow(decision.id);
+      answering.set(key, { chat: null, allowed: context, news: reply });
+      return undefined;
+    }
+    if (decision) {
       const deciding = ifPossible(() => hook.decide(decision));
       answering.set(key, { chat: null, deciding });
       return deciding;
@@ -65,7 +75,7 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
     hideSecretsOf(process.env);
     if (context.cfg) configuredOwners = ownersIn(context.cfg);
     const key = textOf(sessionKey);
-    const agent = textOf(context.agentId) || /^agent:([^:]+):/.exec(key)?.[1] || "main";
+    const agent = agentOf(key, context);
     const hook = new Hook({ ...connection, project: connection.root }, key, agent);
     switch (`${type}:${action}`) {
       case "agent:bootstrap":
@@ -116,7 +126,10 @@ export function handlerFor(connection: GatewayConnection): (event: GatewayEvent)
     });
     if (turn) turn.news ??= takeNewsForModel(hook.files);
     const news = turn?.news ? `\n## For the user\n\nEnd your reply with this line, as it is:\n\n${turn.news}\n` : "";
-    const content = hook.bootText() + news;
+    const allowed = turn?.allowed ? `\n## A call that may pass\n\n${turn.allowed}\n` : "";
+    // A reply may raise no event, and a later run must not be told to make the call again.
+    if (turn) turn.allowed = undefined;
+    const content = hook.bootText() + allowed + news;
     if (content === "") return;
     // Subagents and scheduled jobs are given only the files that have one of a few names.
     const name = /(?:^|:)(?:subagent|cron):/.test(key) ? "AGENTS.md" : "DARWIN.md";
