@@ -5,7 +5,7 @@ import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { workspace } from "../support/workspace.js";
 import { accessibilityFaults, openBrowser } from "./support/browser.js";
 
-test("a proposal is read with its evidence, kept, and seen to come back", async () => {
+test("a proposal is read with its evidence, kept, guarded, and seen to come back", async () => {
   const ws = workspace({}, (await scriptedLearner()).env);
   const said = "don't amend <img src=x onerror=alert(1)>";
   haveChat(ws, "first", "2026-03-23T10:00:00Z", [...AMENDS, { user: said }]);
@@ -21,10 +21,16 @@ test("a proposal is read with its evidence, kept, and seen to come back", async 
   await page.confirm("Keep");
   await expect.poll(() => ws.has("CLAUDE.md") && ws.read("CLAUDE.md"), { timeout: 30_000 }).toContain(NO_AMEND.rule);
 
+  await page.sees("It would have stopped the agent 1 time");
+  await page.button("Turn on").click();
+  await page.confirm("Turn on");
+  await expect.poll(() => ws.read(".agents/checklist.json"), { timeout: 30_000 }).toContain('"enforce": "block"');
+
   haveChat(ws, "later", "2026-04-02T10:00:00Z", AMENDS);
   await ws.json("learn");
   await page.visit(`/why/${id}`);
   await page.sees("It has come back 1 time.");
+  await page.sees("broken in 1 of 1 chat before, stopped 0 times since, got through 1");
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.visit("/skills/CLAUDE.md");
   await page.sees(NO_AMEND.rule);

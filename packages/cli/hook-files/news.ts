@@ -67,12 +67,14 @@ export function takeNewsAtStart(files: HookFiles): string | undefined {
 /** One line for a model to pass on. It only names proposals, since a model that read a rule might follow it. */
 export function takeNewsForModel(files: HookFiles, otherWay = "send /new or "): string | undefined {
   const items = itemsIn(files).filter((item) => !item.isNamed && claim(files, item));
-  const proposals = items.filter(({ kind }) => kind === "proposal");
-  for (const { id, subject, detail } of proposals)
-    files.write("news", { kind: "proposal", subject, detail, isNamed: true } satisfies NewsItem, id);
-  const ids = names(proposals.map(({ subject }) => subject));
-  const more = `${proposals.length} proposed from your chats: ${ids} (${otherWay}run "darwin status" to read them)`;
-  return summary(items, proposals.length > 0 ? [more] : [])[0];
+  for (const { id, ...item } of items.filter(isQuestion)) files.write("news", { ...item, isNamed: true }, id);
+  const more = Object.entries({ proposal: "proposed from your chats", guard: "about guards" }).flatMap(
+    ([kind, what]) => {
+      const ids = items.filter((item) => item.kind === kind).map(({ subject }) => subject);
+      return ids.length > 0 ? `${ids.length} ${what}: ${names(ids)} (${otherWay}run "darwin status" to read them)` : [];
+    },
+  );
+  return summary(items, more)[0];
 }
 
 function isQuestion({ kind }: Item): boolean {

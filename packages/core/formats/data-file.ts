@@ -147,8 +147,9 @@ function withField(text: string, properties: readonly Node[], field: string, val
     return scanner.getTokenOffset();
   };
   const comma = commaAfter(properties[index - 1] ?? property);
+  if (index === 0)
+    return text.slice(0, property.offset) + (text.slice(endOf(property), comma) + text.slice(comma + 1)).trimStart();
   const start = property.offset - spaceBefore(property).length;
-  if (index === 0) return text.slice(0, start) + text.slice(endOf(property), comma) + text.slice(comma + 1);
   // The line break that ends a comment must stay, unless another follows.
   const isBreakNeeded = start > comma + 1 && !/^[ \t]*[\r\n]/.test(text.slice(endOf(property)));
   return splice(comma, endOf(property), text.slice(comma + 1, isBreakNeeded ? property.offset : start));

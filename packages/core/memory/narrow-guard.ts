@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Assertion, assertionFault, describeAssertion, scoreTrace, wordsOf } from "#core/checks";
+import { redact } from "#core/text";
 import type { ToolCall } from "#core/traces";
 
 const Texts = z.array(z.string().min(1).max(1000)).min(1).max(200);
@@ -51,11 +52,11 @@ export function narrowGuard(
     }
   }
   if (left.length > 0) return null;
-  return { fields, demand: describeAssertion({ ...guard, ...fields }), passes: [...overridden], stops };
+  return { fields, demand: redact(describeAssertion({ ...guard, ...fields })), passes: [...overridden], stops };
 }
 
-/** The least first, since the earlier of two that pass as much is taken. None takes all out of the guard. */
-function exceptionsFor({ type, value, before }: Assertion, overridden: readonly string[]): Exception[] {
+/** The smallest first, since the earlier of two that pass as much is taken. None leaves the guard nothing to stop. */
+function exceptionsFor({ type, value, files }: Assertion, overridden: readonly string[]): Exception[] {
   const adding = (field: keyof Narrowing, added: string[]): Exception[] =>
     [...new Set(added)].map((text) => (check) => ({ [field]: [...listIn(check[field]), text] }));
   const dropping = listIn(value).map(
@@ -65,32 +66,36 @@ function exceptionsFor({ type, value, before }: Assertion, overridden: readonly 
         return { value: rest.some((each) => !each.startsWith("!")) ? rest : [] };
       },
   );
-  if (type === "not-runs" && !before) {
-    const required = listIn(value).flatMap((command) => wordsOf(command) ?? []);
-    const words = overridden.flatMap((text) => wordsOf(text)?.slice(1) ?? []);
-    const plain = words
-      .map((word) => word.replace(/^(--[\w-]+)=.*/s, "$1"))
-      .filter((word) => /^[\w@./:-]+$/.test(word));
-    const telling = plain.filter((word) => !required.includes(word));
-    return [...adding("without", telling), ...dropping];
-  }
-  if (type === "not-calls") {
-    const tools = overridden.map((text) => `!${toolIn(text)}`);
-    return [...adding("value", tools), ...dropping];
-  }
-  if (type !== "not-edits" && type !== "not-writes") return [];
-  const paths = overridden.filter((path) => /^[\w@./ -]+$/.test(path));
-  const folders = paths.flatMap((path) =>
-    [...path.matchAll(/(?<=.)\//g)].map(({ index }) => `${path.slice(0, index)}/**`),
+  const named = listIn(type === "not-writes" ? files : value);
+  const excluding = (globs: string[]): string[] =>
+    globs.filter((glob) => !named.some((each) => each.toLowerCase() === glob.toLowerCase())).map((glob) => `!${glob}`);
+  if (type === "not-runs") return [...adding("without", sharedArguments(overridden, named)), ...dropping];
+  if (type === "not-calls") return [...adding("value", excluding(overridden.map(toolIn))), ...dropping];
+  if (type === "not-writes") return adding("files", excluding(pathsAndFolders(overridden, named)));
+  return type === "not-edits" ? [...adding("value", excluding(pathsAndFolders(overridden, named))), ...dropping] : [];
+}
+
+/** For each argument, all that the commands with it have in common: "install --global" lets less by than either word. */
+function sharedArguments(commands: readonly string[], guarded: readonly string[]): string[] {
+  const required = guarded.flatMap((command) => wordsOf(command) ?? []);
+  const lists = commands.map((command) =>
+    (wordsOf(command)?.slice(1) ?? []).filter((word) => /^[\w@./:=-]+$/.test(word) && !required.includes(word)),
   );
-  // A folder that the guard names itself is the guard.
-  const globs = listIn(type === "not-edits" ? value : null);
-  const inner = folders
-    .filter((folder) => !globs.some((glob) => `${glob}/`.startsWith(folder.slice(0, -2))))
+  return lists.flatMap((own) =>
+    own.map((word) =>
+      own.filter((each) => lists.every((list) => !list.includes(word) || list.includes(each))).join(" "),
+    ),
+  );
+}
+
+/** The paths, and then the folders above them from the deepest, short of those that hold what a glob names. */
+function pathsAndFolders(given: readonly string[], globs: readonly string[]): string[] {
+  const paths = given.filter((path) => /^[\w@./ -]+$/.test(path));
+  const folders = paths
+    .flatMap((path) => [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index + 1)))
+    .filter((folder) => !globs.some((glob) => `${glob}/`.startsWith(folder)))
     .sort((a, b) => b.length - a.length);
-  const excluded = [...paths.filter((path) => globs.some((glob) => glob !== path) || !globs.length), ...inner];
-  const exclusions = excluded.map((glob) => `!${glob}`);
-  return type === "not-edits" ? [...dropping, ...adding("value", exclusions)] : adding("files", exclusions);
+  return [...paths, ...folders.map((folder) => `${folder}**`)];
 }
 
 /** Evidence shows neither the branch, nor what came earlier, nor the text of an edit. No exception turns on those. */

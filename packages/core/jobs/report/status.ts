@@ -86,11 +86,13 @@ export async function status(given: Team): Promise<Status> {
 
 /** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
 export async function withOwnStatus(team: Team, folder: Workspace, shared: Status): Promise<Status> {
-  const known = [...shared.guards, ...shared.unguarded];
-  const ids = new Set(known.map(({ id }) => id));
-  // A guard holds in a folder before it is pushed.
-  const unpushed = (await guardsOf(team, folder, [])).filter(({ id }) => !ids.has(id));
-  const { guards } = await withGuardChats(team, [...known, ...unpushed], "unshared");
+  // Hooks go by the folder's checklists, so a guard holds here that the team has yet to get, or has turned off since.
+  const own = (await guardsOf(team, folder, [])).filter(({ id }) => !shared.guards.some((each) => each.id === id));
+  const known = [...shared.guards, ...shared.unguarded].filter(({ id }) => !own.some((each) => each.id === id));
+  const guards = [
+    ...(await withGuardChats(team, known, "unshared")).guards,
+    ...(await withGuardChats(team, own, "all")).guards,
+  ];
   const waiting = [
     ...shared.waiting.filter(({ id }) => !isGuardId(id)),
     ...(await proposalsWaiting(team)),
