@@ -96,9 +96,11 @@ test("the model passes on a proposal's id, the person confirms it, and the rule 
   expect((await run("git status")).additional_context).toContain(NO_AMEND.rule);
 });
 
-test("a guard that is off says so through the model", async () => {
-  const ws = workspace();
-  const { run } = await connected(ws);
+test("a rule about a file, and word of a guard that is off, reach the model after a call", async () => {
+  const rule = "Add a migration for each change to `db/schema.ts`.";
+  const ws = workspace({ [LEARNINGS]: `- ${rule}\n` });
+  const { call, run } = await connected(ws);
+  expect((await call("Read", { file_path: ws.path("db/schema.ts") })).additional_context).toContain(rule);
   ws.write(".agents/checklist.json", '{ "assertions": [{ "enforce": "block"');
   expect((await run("npm install")).additional_context).toContain("any guard that can't be read is off");
 });

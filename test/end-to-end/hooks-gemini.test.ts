@@ -34,6 +34,15 @@ test("it is briefed, and a call that would be put to the person is refused until
   expect((await run('gemini -p "darwin approve p-1"')).reason).toContain("is for a person to decide");
 });
 
+test("a rule about a file comes with the result of the call that first reads it", async () => {
+  const rule = "Add a migration for each change to `db/schema.ts`.";
+  const { fire } = await connected(workspace({ [LEARNINGS]: `- ${rule}\n` }));
+  const read = { tool_name: "read_file", tool_input: { file_path: "db/schema.ts" } };
+  expect(await fire("BeforeTool", read)).toBeUndefined();
+  expect((await fire("AfterTool", read)).hookSpecificOutput.additionalContext).toContain(rule);
+  expect(await fire("AfterTool", read)).toBeUndefined();
+});
+
 test("a skill that a slash command loaded guards the turn, and only the last reply is judged", async () => {
   const checks = guardsFile({ id: "no_apology", type: "not-icontains", value: "sorry" })[".agents/checklist.json"];
   const ws = workspace({ [SKILL]: SKILL_TEXT, [`skills/${SCOUT}/checklist.json`]: checks });

@@ -48,15 +48,24 @@ test("a correction in chat reaches it when the person has confirmed it there", a
   expect((await chat("Tidy up.")).sent).toContain(NO_AMEND.rule);
 });
 
-test("a skill's guards hold once it is active, and a mended reply ends the turn", async () => {
+test("a rule comes with its file, a skill's guards hold once it is active, and a mended reply ends the turn", async () => {
   const skill = guardsFile({ id: "no_curl", check: "Use the search tool.", type: "not-runs", value: "curl" });
+  const rule = "Add a migration for each change to `db/schema.ts`.";
   const ws = workspace({
+    [LEARNINGS]: `- ${rule}\n`,
+    "db/schema.ts": "\n",
     ...guardsFile({ id: "no_apology", type: "not-icontains", value: "sorry" }),
     [`.agents/skills/${SCOUT}/SKILL.md`]: SKILL_TEXT,
     [`.agents/skills/${SCOUT}/checklist.json`]: skill[".agents/checklist.json"],
   });
   const { chat } = await connected("gemini", ws);
-  const steps = [{ tool: "activate_skill", input: { name: SCOUT } }, { run: "curl --version" }];
+  const steps = [
+    { tool: "read_file", input: { file_path: "db/schema.ts" } },
+    { tool: "activate_skill", input: { name: SCOUT } },
+    { run: "curl --version" },
+  ];
   const { sent, requests } = await chat("Brief me.", ...steps, { say: "Sorry, no." }, { say: "Nothing was found." });
-  expect([sent.includes("Use the search tool."), requests.length]).toEqual([true, 4]);
+  expect([sent.includes("Use the search tool."), requests.length]).toEqual([true, 5]);
+  // The boot text has it too.
+  expect(requests.slice(0, 2).map((request) => request.split(rule).length - 1)).toEqual([1, 2]);
 });
