@@ -16,7 +16,10 @@ export function addLearnCommand(program: Command, session: Session): void {
     program
       .command("learn")
       .description("read this project's chats, and propose the rules that you gave in them")
-      .argument("[paths...]", "transcripts, or folders of them (default: this project's, from Claude Code and Codex)")
+      .argument(
+        "[paths...]",
+        "transcripts, or folders of them (default: this project's, from Claude Code, Codex and Gemini CLI)",
+      )
       .option("--yes", "agree to send the chats to the model; it keeps no proposal for you")
       .option("--corrections-only", "keep no trace once it has been read")
       .addOption(new Option("--share-traces", "send these chats to the team's server").conflicts("correctionsOnly"))

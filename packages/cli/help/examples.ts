@@ -4,6 +4,8 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   connect: ["claude-code", "codex", "openclaw --remove"],
   "connect claude-code": ["--project ../shop", "--remove"],
   "connect codex": ["--share-traces", "--remove"],
+  "connect gemini": ["", "--remove"],
+  "connect cursor": ["--corrections-only", "--remove"],
   "connect openclaw": ["--owner telegram:123456789", "--corrections-only"],
   doctor: ["", "--call"],
   trust: [""],

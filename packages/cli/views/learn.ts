@@ -25,7 +25,7 @@ export const learnSummary: View<LearnResult> = (result, paint) => {
   const { transcripts, changed, model, read, modelCalls, shared, problems } = result;
   return [
     transcripts === 0
-      ? "Found no chats of Claude Code or Codex for this project."
+      ? "Found no chats of Claude Code, Codex or Gemini CLI for this project."
       : `Found ${plural(transcripts, "transcript")}, ${changed} new or changed.`,
     model === null
       ? 'No model has read them, so no rule is proposed. Name one in DARWIN_EDITOR_MODEL, and run "darwin learn" again.'

@@ -1,14 +1,13 @@
 import { writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "#core/base";
 import { shellQuote } from "#core/text";
 import type { Environment } from "#models/catalogue";
 import { readIfPresent } from "../files/files.js";
 import type { Agent, CliProbe, NewArguments } from "./agent.js";
 import { optionsIn, switchesIn } from "./cli-arguments.js";
 import { userHome } from "./paths.js";
-import { projectHooks } from "./project-hooks.js";
+import { projectHooks, refuseUserSettings } from "./project-hooks.js";
 
 const REVIEW =
   "Codex skips hooks that you have not reviewed, and says nothing. Start it in the project, trust the folder, and accept them in /hooks.";
@@ -23,10 +22,7 @@ export const codex: Agent = {
     // It takes "ask" for a hook's mistake, and runs the command.
     canAsk: false,
     nextStep: REVIEW,
-    checkPath(path, env) {
-      if (dirname(path) === codexHome(env))
-        throw new InputError(`Codex runs the hooks in ${path} in every project. Name one with --project.`);
-    },
+    checkPath: (path, env) => refuseUserSettings("Codex", path, codexHome(env)),
     // It notes each reviewed hook under its file's path. How it hashes the hook is its own affair.
     checkEnabled: async (path, env) =>
       (await readIfPresent(join(codexHome(env), "config.toml")))?.includes(`${path}:`)
