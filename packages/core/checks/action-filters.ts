@@ -1,7 +1,7 @@
 import { InputError, messageOf } from "#core/base";
 import { hasGap, type ToolCall } from "#core/traces";
 import type { Action } from "./actions.js";
-import { commitMessage, fits, hasArguments } from "./commands.js";
+import { commitMessage, fits, hasArguments, mayFit, mayHaveArguments } from "./commands.js";
 import type { Conditions } from "./conditions.js";
 import { isExclusion, matcherOf, pathGlob } from "./globs.js";
 import { foundIn } from "./masked.js";
@@ -102,7 +102,7 @@ export function globsOf(value: unknown, field: string, options = {}): Globs {
 /** A quick test before parsing. Quotes and backslashes can split a name, and `$'…'` or truncation can hide one. */
 export function mayMention(script: string, names: readonly string[]): boolean {
   const bare = script.replace(/\\\n|["'\\]/g, "");
-  return script.includes("$'") || hasGap(script) || names.some((name) => bare.includes(name));
+  return /\$\\*'/.test(script) || hasGap(script) || names.some((name) => bare.includes(name));
 }
 
 export function commandFilter(value: unknown, field: string, conditions: Conditions = {}): Filter {
@@ -128,14 +128,18 @@ export function commandFilter(value: unknown, field: string, conditions: Conditi
   return {
     isCandidate: (action) =>
       action.kind === "command" &&
-      patterns.some((pattern) => fits(pattern, action.command.words)) &&
+      patterns.some((pattern) => mayFit(pattern, action.command)) &&
       !absent.some((words) => hasArguments(action.command.words, words)),
     count: (candidates) =>
       candidates.map((action) => {
         if (action.kind !== "command") return false;
-        const hasMatch = !matching || foundIn(action.command.words.slice(1).join(" "), matching);
+        const { command } = action;
+        const isSure =
+          patterns.some((pattern) => fits(pattern, command.words)) &&
+          !absent.some((words) => mayHaveArguments(command, words));
+        const hasMatch = all(isSure || undefined, !matching || foundIn(command.words.slice(1).join(" "), matching));
         if (!ofMessage) return hasMatch;
-        const given = commitMessage(action.command, action.script.unknown);
+        const given = commitMessage(command, action.script.unknown);
         if (!given) return false;
         const says = (pattern: RegExp): Answer =>
           any([foundIn(given.text, pattern), given.isWhole ? false : undefined]);

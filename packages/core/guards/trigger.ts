@@ -31,8 +31,8 @@ export function triggerOf({ type, value, before, files }: Assertion): Trigger {
 /** Gives the test of whether a trigger picks this call. */
 export function triggeredBy({ name, command, edits = [] }: ToolCall): (trigger: Trigger) => boolean {
   const words = wordsIn(command ?? "");
-  // `$'…'` can spell any word.
-  const mayHaveAny = command?.includes("$'") === true;
+  // `$'…'` can spell any word, and is escaped where one script is quoted in another.
+  const mayHaveAny = /\$\\*'/.test(command ?? "");
   const isIn = (text: string, choices: string[][] = []): boolean =>
     choices.some((parts) => parts.every((part) => text.includes(part)));
   return (trigger) =>
@@ -43,7 +43,7 @@ export function triggeredBy({ name, command, edits = [] }: ToolCall): (trigger: 
 
 /** Quotes and backslashes can split a word, and can also be all that parts two. */
 function wordsIn(script: string): Set<string> {
-  const forms = [script.replace(/\\\n|["'\\]/g, ""), script.replace(/\\./g, " ")];
+  const forms = [script.replace(/\\\n|["'\\]/g, ""), script.replace(/\\+./gs, " ")];
   const hasRedirect = />(?!&\d|>?\s*\/dev\/null)/.test(script);
   return new Set([...(forms.join(" ").match(/\w+/g) ?? []), ...(hasRedirect ? [REDIRECT] : [])]);
 }
