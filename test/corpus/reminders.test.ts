@@ -27,7 +27,7 @@ test("many of the real lessons that the boot text leaves out are tied to a path 
   const leftOut = rules.filter((rule) => !text.includes(`${escapeMarkdown(rule.text)}\n`));
   const tied = leftOut.filter(({ remindsAt }) => remindsAt.paths.length + remindsAt.commands.length > 0);
   console.info(`${rules.length} lessons, ${leftOut.length} left out, ${tied.length} of those tied.`);
-  expect(leftOut.length).toBeGreaterThan(40);
+  expect(text).toContain(`\n${leftOut.length} more rules did not fit.`);
   expect(tied.length / leftOut.length).toBeGreaterThan(0.4);
 });
 
@@ -48,5 +48,5 @@ test("few of the calls in real chats get a reminder", async () => {
   const byChat = chats.map((counts) => counts.reduce((sum, count) => sum + count, 0)).sort((a, b) => a - b);
   console.info(`${reminded} of ${chats.flat().length} calls got a reminder. Rules by chat: ${byChat}.`);
   expect(reminded).toBeGreaterThan(0);
-  expect(reminded / chats.flat().length).toBeLessThan(0.2);
+  expect(reminded / chats.flat().length).toBeLessThan(0.15);
 });

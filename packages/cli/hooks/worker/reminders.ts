@@ -28,11 +28,8 @@ function prepared({ id, line, paths, commands }: Reminder): PreparedReminder {
     ...paths.map((path): PreparedTie => ({ weight: weightOf(path), globs: globsOfTie(path) })),
     ...commands.map((command): PreparedTie => ({ weight: weightOf(command), command })),
   ];
-  const globs = paths.flatMap((path) =>
-    globsOfTie(path)
-      .slice(0, 1)
-      .map((glob) => glob.replace(/^\*\*\//, "")),
-  );
+  // With `~` in front, a glob's trigger would pick every call.
+  const globs = paths.map((path) => path.replace(/^~\//, ""));
   const trigger = {
     ...(paths.length > 0 && { path: triggerOf({ ...UNWORDED, type: "edits", value: globs }).path ?? [] }),
     ...(commands.length > 0 && triggerOf({ ...UNWORDED, type: "runs", value: commands })),
