@@ -1,9 +1,10 @@
-// Runs the loop once on a fresh copy of the example.
+// Shows a guard at work, and then runs the loop once on a fresh copy of the example.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { showGuard } from "./demo-guard.js";
 
 const darwin = fileURLToPath(new URL("../dist/packages/cli/main.js", import.meta.url));
 const workspace = mkdtempSync(join(tmpdir(), "darwin-example-"));
@@ -15,6 +16,9 @@ function run(args, output) {
   });
   if (status !== 0) process.exit(status ?? 1);
 }
+
+// With --json the loop's result must be all that is printed. The hooks need a POSIX shell.
+if (!process.argv.includes("--json") && process.platform !== "win32") showGuard(darwin);
 
 // Darwin gets the Ctrl-C too, and stops in its own time.
 process.on("SIGINT", () => {});
