@@ -132,3 +132,11 @@ test.each([
   })(script);
   expect(verdict).toEqual({ stopped, undecided: [] });
 });
+
+test("a message from a file is known only if the script wrote all of that", () => {
+  const ticket = guardsOn({ ticket: { value: "git commit", withoutMessage: "Ticket:" } });
+  const commit = 'git commit -m "$(cat notes)"';
+  expect(ticket(`echo Fix > notes; ${commit}`)).toEqual({ stopped: ["ticket"], undecided: [] });
+  for (const writes of ["echo Fix >> notes", "echo Fix > notes; git log -1 >> notes"])
+    expect(ticket(`${writes}; ${commit}`)).toEqual({ stopped: [], undecided: ["ticket"] });
+});

@@ -62,6 +62,8 @@ test("guards stop a script exactly when Bash runs their command", { timeout: 120
   fc.assert(
     fc.property(shellScripts({ bin, has: (name) => existsSync(join(bin, name)), isOld }), (script) => {
       const { ran, stderr } = bash(script);
+      // Bash 3 can't find the end of a `$(…)` that has certain quotes, braces or comments in it.
+      fc.pre(!(isOld && /syntax error|bad substitution|unexpected EOF/.test(stderr)));
       expect(judge(script), stderr).toEqual({ stopped: ran, undecided: [] });
       for (const id of ran.length > 0 ? ran : ["none"]) counts[id]++;
     }),

@@ -61,12 +61,12 @@ const AROUND_COMMAND = [
 
 const SHELLS = ["bash", "sh", "bash -u", "bash +e -o pipefail", "bash --noprofile --norc", "sudo bash", "env sh"];
 
-/** Each takes a script and runs it. */
+/** Each takes a script and runs it. No `;` follows the script: in `$(…)`, Bash 5.2 can lose one after a heredoc. */
 const RUNNING = [
   (s, { q, pick }) => `${pick(SHELLS)} ${pick(["-c", "-Ec", "-c --"])} ${q(s)}`,
   (s, { q }) => `eval ${q(s)}`,
   (s) => `( ${s}\n)`,
-  (s) => `{ ${s}\n} 2>&1 | cat`,
+  (s) => `{ ${s}\n} | cat`,
   (s) => `true | { ${s}\n}`,
   (s) => `{ ${s}\n} &\nwait`,
   (s) => `cd . && { ${s}\n}`,
@@ -74,12 +74,12 @@ const RUNNING = [
   (s) => `# it's a comment\n${s}`,
   (s) => `echo a#b \\# '#'; ${s}`,
   (s) => `if true; then ${s}\nfi`,
-  (s) => `if ${s}\nthen :; fi`,
+  (s) => `if ${s}\nthen :\nfi`,
   (s) => `for each in 1; do ${s}\ndone`,
-  (s) => `while :; do ${s}\nbreak; done`,
+  (s) => `while :; do ${s}\nbreak\ndone`,
   (s) => `case a in (b) ;; (a) ${s}\n;; esac`,
   (s, { id }) => `f${id}() { ${s}\n}\nf${id}`,
-  (s, { id }) => `function f${id} { ${s}\n}\nexport -f f${id}; bash -c f${id}`,
+  (s, { id }) => `function f${id} { ${s}\n}\nexport -f f${id}\nbash -c f${id}`,
   (s, { id }) => `(trap f${id} EXIT; f${id}() { ${s}\n})`,
   (s) => `echo "a $( ${s}\n) b"`,
   (s, { id }) => `out${id}=$( ${s}\n)`,
@@ -100,7 +100,7 @@ const RUNNING = [
   (s, { q, id }) => `text${id}=${q(s)} bash -c 'eval "$text${id}"'`,
   (s, { q }) => `echo a | xargs sh -c ${q(s)} _`,
   (s, { id, pick }) =>
-    `cat > s${id} <<'E${id}'\n${s}\nE${id}\n${pick(["bash ", ". ./", "sh < ", "chmod +x s*; ./"])}s${id}`,
+    `cat > s${id} <<'E${id}'\n${s}\nE${id}\n${pick(["bash ", ". ./", "sh < ", "chmod +x s*\n./"])}s${id}`,
 ];
 
 /** Each holds a script as mere text, or as code that never runs. */

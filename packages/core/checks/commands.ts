@@ -101,6 +101,7 @@ export function hasArguments(words: readonly string[], wanted: readonly string[]
 /** As `fits`, if the command's unknown words turn out to be any of those that the script made them from. */
 export function mayFit(pattern: readonly string[], command: Command): boolean {
   const { words, hintsOf } = command;
+  if (fits(pattern, words)) return true;
   const [name = "", ...args] = words;
   const hints = /\/[\w.-]+$/.test(name) ? undefined : hintsOf(name);
   if (hints) {
@@ -112,7 +113,7 @@ export function mayFit(pattern: readonly string[], command: Command): boolean {
   if (programOf(pattern) !== programOf(words)) return false;
   const [[wanted], [given]] = [gitArguments(pattern), gitArguments(words)];
   const isOtherSubcommand = wanted && given && wanted !== given && !hintsOf(given);
-  return fits(pattern, isOtherSubcommand ? words : [...words, ...hintsForArguments(command)]);
+  return !isOtherSubcommand && fits(pattern, [...words, ...hintsForArguments(command)]);
 }
 
 /** As `hasArguments`, likewise. */

@@ -25,8 +25,9 @@ interface Context {
 
 const TEMPORARY = `/tmp/${UNKNOWN}`;
 const LONGEST_PATH = 1000;
-/** A variable can double in length at each assignment. */
-const MAX_WORK = 3_000_000;
+/** In words or variables handled. A variable can double in length at each assignment. */
+const MAX_WORK = 1_000_000;
+const CHARACTERS_IN_WORD = 16;
 
 export const KNOWN_VARIABLES: Variables = new Map(
   Object.entries({ PWD: "./.", HOME: "~", TMPDIR: TEMPORARY }).map(([name, path]) => [
@@ -84,6 +85,10 @@ export class Words {
     if (this.work > MAX_WORK) throw new RangeError();
   }
 
+  spendOn(text: string): void {
+    this.spend(text.length / CHARACTERS_IN_WORD);
+  }
+
   /** For where the shell doesn't split a word: an assignment, a redirect or a heredoc. */
   textOf(word: Pick<Word, "value" | "parts">, context: Context): string {
     return this.fieldsOf(word, context, false)[0] ?? "";
@@ -104,7 +109,7 @@ export class Words {
     };
     const addItem = (item: string, isQuoted: boolean): void => {
       const hints = this.unknown.get(item);
-      this.spend(item.length / 8);
+      this.spendOn(item);
       for (const [index, piece] of (isQuoted || hints ? [item] : item.split(/[ \t\n]+/)).entries()) {
         if (index > 0) open = undefined;
         if (piece || isQuoted) add(piece, hints);
@@ -178,24 +183,4 @@ function pathsOfParts(parts: readonly WordPart[], variables: Variables): string[
     return variables.get(name ?? "")?.paths ?? [UNKNOWN];
   });
   return combined(choices) ?? [UNKNOWN];
-}
-
-/** The variables after commands that may or may not have run. One that had no value before keeps its new one. */
-export function eitherOf(before: Variables, after: Variables): Variables {
-  if (before === after) return after;
-  return new Map(
-    [...after].map(([name, now]): [string, Variable] => {
-      const old = before.get(name);
-      if (now.body && old !== now) return [name, { ...now, mayBeUnset: true }];
-      if (!old || old === now) return [name, now];
-      return [name, { ...now, items: undefined, paths: [UNKNOWN], hints: [...new Set([...old.hints, ...now.hints])] }];
-    }),
-  );
-}
-
-/** What a new shell gets. Paths and hints stay, for the expansions that its parent left in its script. */
-export function inherited(variables: Variables): Variables {
-  return new Map(
-    [...variables].map(([name, each]) => [name, each.isExported ? each : { paths: each.paths, hints: each.hints }]),
-  );
 }

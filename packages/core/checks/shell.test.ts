@@ -83,6 +83,7 @@ test.each([
   ["an open quote", 'zap it; echo "a'],
   ["a broken inner script", `zap it; bash -c 'if a; then'`],
   ["deep nesting", `zap it; ${"echo $(".repeat(3000)}${")".repeat(3000)}`],
+  ["a variable that doubles", `zap it; a=x; ${"a=$a$a; ".repeat(60)}`],
   ["endless redirects", `zap it; a${">b".repeat(3000)}`],
   ["endless wrappers", `zap it; ${"sudo ".repeat(3000)}a`],
   [
@@ -99,6 +100,13 @@ test.each([
   ["echo hi 2> err", { err: "" }],
   ["cat > src/a.ts <<'END'\nlet a = $b;\nEND", { "src/a.ts": "let a = $b;\n" }],
   ["printf '%s\\n' one two | sudo tee -a a b", { a: "one\ntwo\n", b: "one\ntwo\n" }],
+  ["cat > a <<END\n\\$b \\n\nEND", { a: "$b \\n\n" }],
+  ["for f in a b; do echo $f > $f.txt; done", { "a.txt": "a\n", "b.txt": "b\n" }],
+  [
+    'F="a b"; rm $F; wipe() { rm "$@"; }; wipe "$HOME/c"; echo d e | xargs rm',
+    { a: "", b: "", "~/c": "", d: "", e: "" },
+  ],
+  ["F=a; F=b true; eval 'cd src'; sudo cd lib; rm $F", { "src/a": "" }],
   ["{ echo hi; } > a", { a: "hi\n" }],
   ["cd src && touch ./a; (cd ..; rm -rf b); rm -- -c", { "src/a": "", b: "", "src/-c": "" }],
   ["sed -i '' 's/a/b/' a b", { a: "b", b: "b" }],

@@ -1,8 +1,9 @@
 import { forEachChild, parse, type Redirection, type SyntaxNode, type Word } from "unbash";
-import { foundBy, locatedBy, operandsOf, printedBy, programOf, SHELL } from "./programs.js";
-import { editsBy } from "./shell-edits.js";
-import { pathFrom, UNKNOWN } from "./shell-paths.js";
-import { eitherOf, inherited, KNOWN_VARIABLES, type Variable, type Variables, Words } from "./shell-words.js";
+import { foundBy, locatedBy, printedBy, programOf } from "./programs.js";
+import { WrittenFiles } from "./shell-files.js";
+import { UNKNOWN } from "./shell-paths.js";
+import { ShellState } from "./shell-state.js";
+import { type Variable, Words } from "./shell-words.js";
 import { builtByXargs, placeholderOfXargs, STANDARD_INPUT, type Started, startedBy } from "./wrappers.js";
 
 /** One simple command. A wrapper such as `sudo` is one, and what it starts is the next. */
@@ -42,7 +43,6 @@ const MAX_REDIRECTS = 32;
 const MAX_NESTING = 32;
 /** How often loops over spelled-out words may have one body read. */
 const MAX_ROUNDS = 64;
-const SETS_VARIABLES = /^(?:read|readarray|mapfile|getopts|unset)$/;
 
 /** The simple commands that a script runs, as words. */
 export function commandsIn(script: string): string[][] {
@@ -53,13 +53,7 @@ export function commandsIn(script: string): string[][] {
 export function readScript(script: string): Script {
   const reader = new Reader();
   try {
-    const shell = {
-      folder: ".",
-      lastFolder: UNKNOWN,
-      variables: KNOWN_VARIABLES,
-      stopsOnError: false,
-      hasPipefail: false,
-    };
+    const shell = new ShellState(reader.words);
     const scope = { shell, input: undefined, redirects: [], decidesStatus: true, nesting: 0, rounds: 1 };
     reader.visit(parse(script), scope);
     for (const trap of reader.traps) trap();
@@ -80,8 +74,7 @@ export function wordsOf(text: string): string[] | undefined {
 
 /** What a command takes from the constructs around it. */
 interface Scope extends Pick<Command, "input" | "redirects" | "decidesStatus"> {
-  /** A subshell gets a copy. */
-  shell: { folder: string; lastFolder: string; variables: Variables; stopsOnError: boolean; hasPipefail: boolean };
+  shell: ShellState;
   /** The paths that `find` or `xargs` hands over, and the text that they replace. */
   handed?: { paths: string[]; hints: string[]; placeholder: string | undefined } | undefined;
   /** The script's texts that an unknown input is made from. */
@@ -94,7 +87,7 @@ interface Scope extends Pick<Command, "input" | "redirects" | "decidesStatus"> {
 
 const NO_INPUT = { input: undefined, sources: undefined };
 
-const subshell = (scope: Scope): Scope => ({ ...scope, shell: { ...scope.shell } });
+const subshell = (scope: Scope): Scope => ({ ...scope, shell: scope.shell.subshell() });
 
 /** Whether it ends the script with a failure, when it comes after `||`. */
 function exitsFailing(node: SyntaxNode | undefined, isAlone = true): boolean {
@@ -116,11 +109,11 @@ const endsOnFailure = (node: SyntaxNode): boolean =>
 class Reader {
   readonly commands: Command[] = [];
   readonly words = new Words();
-  /** Read last, since a trap may call a function that is defined after it. */
+  /** Read last, since they may call a function that is defined after them. */
   readonly traps: (() => void)[] = [];
   fault: string | undefined;
-  /** The text of the files that the script itself writes, where it spells that out. */
-  private readonly files = new Map<string, string>();
+  private readonly files = new WrittenFiles(this.words);
+  /** The functions that have been called and have not returned. */
   private readonly running = new Set<SyntaxNode>();
 
   /** Gives what the node prints, where the script spells that out. */
@@ -143,11 +136,11 @@ class Reader {
         const lastOr = node.operators.slice(0, endsOnFailure(node) ? -1 : undefined).lastIndexOf("||");
         let sure = scope.shell.variables;
         for (const [index, command] of node.commands.entries()) {
-          if (node.operators[index - 1] === "||") sure = this.settle(sure, scope);
+          if (node.operators[index - 1] === "||") scope.shell.doubtSince(sure);
           this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && (lastOr < 0 || index > lastOr + 1) });
           if (index === 0) sure = scope.shell.variables;
         }
-        this.settle(sure, scope);
+        scope.shell.doubtSince(sure);
         return undefined;
       }
       case "Pipeline": {
@@ -175,19 +168,18 @@ class Reader {
         const items = (node.wordlist ?? allArguments()).flatMap((word) => this.fieldsOf(word, inner));
         const rounds = scope.rounds * items.length;
         const isOpened = rounds > 0 && rounds <= MAX_ROUNDS;
-        for (const each of isOpened
-          ? items.map((item) => this.words.holding(item))
-          : [this.words.holdingOneOf(items)]) {
-          this.assign(node.name.value, each, scope);
+        const values = isOpened ? items.map((item) => this.words.holding(item)) : [this.words.holdingOneOf(items)];
+        for (const each of values) {
+          scope.shell.assign(node.name.value, each);
           this.visit(node.body, isOpened ? { ...inner, rounds } : inner);
         }
         return undefined;
       }
       case "Assignment":
-        this.assign(node.name, this.assigned(node, scope), scope);
+        scope.shell.assign(node.name, this.assigned(node, scope));
         return undefined;
       case "Function":
-        this.assign(`${node.name.value}()`, { paths: [], hints: [], body: node.body }, scope);
+        scope.shell.assign(`${node.name.value}()`, { paths: [], hints: [], body: node.body });
         return "";
       case "CommandExpansion":
       case "ArithmeticCommandExpansion":
@@ -196,7 +188,7 @@ class Reader {
         const nesting = scope.nesting + 1;
         if (nesting > MAX_NESTING || !node.script) throw new RangeError();
         const printed = this.visit(node.script, { ...subshell(scope), redirects: [], decidesStatus: false, nesting });
-        if (node.type === "ProcessSubstitution") this.write(node.text, printed, scope);
+        if (node.type === "ProcessSubstitution") this.files.write(node.text, scope.shell.folder, printed);
         return printed && this.words.derive(printed.slice(0, printed.search(/(?<!\n)\n*$/)), [printed]);
       }
       case "Command":
@@ -205,7 +197,7 @@ class Reader {
         forEachChild(node, (child) => {
           const before = scope.shell.variables;
           this.visit(child, { ...scope, decidesStatus: false });
-          this.settle(before, scope);
+          scope.shell.doubtSince(before);
         });
         return undefined;
     }
@@ -226,9 +218,9 @@ class Reader {
       });
       if (words.length === 0) return this.run(words, inner);
       // Assignments before a command hold for it alone.
-      this.exportAll(names, scope);
+      scope.shell.export(names);
       const printed = this.call(words, inner);
-      for (const name of names) this.replace(name, before.get(name), scope);
+      for (const name of names) scope.shell.replace(name, before.get(name));
       return printed;
     });
   }
@@ -241,12 +233,12 @@ class Reader {
     this.run(mayBeUnset ? words : [], scope);
     if (this.running.has(body)) return undefined;
     this.running.add(body);
-    this.replace("@", this.words.holdingList(words.slice(1)), scope);
+    scope.shell.replace("@", this.words.holdingList(words.slice(1)));
     const printed = this.visit(body, { ...scope, redirects: [], nesting: scope.nesting + 1 });
     this.running.delete(body);
     // What it assigned may have been local.
-    this.settle(variables, scope);
-    this.replace("@", variables.get("@"), scope);
+    scope.shell.doubtSince(variables);
+    scope.shell.replace("@", variables.get("@"));
     return printed;
   }
 
@@ -270,30 +262,27 @@ class Reader {
     const { folder } = shell;
     const command = { words, pathsOf, hintsOf, takesMore, input, redirects, folder, pipeline, decidesStatus };
     this.commands.push(command);
-    this.changeShell(command, scope);
-    this.changeFiles(command, scope);
+    shell.follow(command, () => this.hintsOfInput(scope));
+    this.files.follow(command);
     const inner = { ...scope, redirects: [], nesting: scope.nesting + 1 };
-    for (const started of [...startedBy(words), ...this.ownScript(words, scope)]) this.start(started, command, inner);
+    if (this.files.isRunBy(command)) this.start({ file: words[0] ?? "", args: words }, command, inner);
+    for (const started of startedBy(words)) this.start(started, command, inner);
+    return takesMore ? undefined : this.outputOf(command);
+  }
+
+  private outputOf({ words, input, folder }: Command): string | undefined {
     const [program, ...args] = words;
-    const isFileShown = program === "cat" && args.length === 1 && args[0] !== "-";
-    const shown = isFileShown ? this.read(args[0] ?? "", scope) : undefined;
-    const printed = takesMore ? undefined : (shown ?? locatedBy(words) ?? printedBy(words, input));
-    return printed && this.words.derive(printed, [...args, input ?? "", shown ?? ""]);
+    const [file = "-", ...others] = program === "cat" ? args : [];
+    if (file !== "-" && others.length === 0) return this.files.read(file, folder);
+    const printed = locatedBy(words) ?? printedBy(words, input);
+    this.words.spendOn(printed ?? "");
+    return printed && this.words.derive(printed, printed === input ? [] : args);
   }
 
   /** A variable may hold a path of which only the start is unknown, such as `$HOME/bin/npm`. */
   private programIn(word: string): string {
     const [path = "", ...others] = this.words.pathsOf(word);
     return !word.includes("/") && others.length === 0 && /^\S*\/[\w.-]+$/.test(path) ? path : word;
-  }
-
-  /** A shell script that this one has written, and now runs by its path. */
-  private ownScript(words: string[], scope: Scope): Started[] {
-    const [file = ""] = words;
-    const text = this.words.pathsOf(file).some((path) => path.includes("/")) ? this.read(file, scope) : undefined;
-    if (text === undefined) return [];
-    const interpreter = /^#!(.*)/.exec(text)?.[1]?.split(/[\s/]/);
-    return interpreter?.some((word) => SHELL.test(word)) === false ? [] : [{ file, args: words }];
   }
 
   private start(started: Started, parent: Command, scope: Scope): void {
@@ -318,104 +307,49 @@ class Reader {
       else inner.handed = { paths: [UNKNOWN], hints: this.hintsOfInput(scope), placeholder };
       Object.assign(inner, NO_INPUT);
     }
-    if (program !== "command" && program !== "builtin") inner.shell = { ...scope.shell };
+    if (program !== "command" && program !== "builtin") inner.shell = scope.shell.subshell();
     for (const option of options) {
       const [, name, value = ""] = /^(\w+)=(.*)/s.exec(option) ?? [];
       if (name)
-        this.replace(name, { ...this.words.holding(this.words.derive(value, [option])), isExported: true }, inner);
+        inner.shell.replace(name, { ...this.words.holding(this.words.derive(value, [option])), isExported: true });
     }
     for (const command of commands) this.run(command, { ...inner, pipeline });
   }
 
   private startScript(started: Exclude<Started, { command: string[] }>, program: string, scope: Scope): void {
+    const { handed, shell } = scope;
     const isInput = "file" in started && started.file === STANDARD_INPUT;
-    const text = "script" in started ? started.script : isInput ? scope.input : this.read(started.file, scope);
+    const text =
+      "script" in started ? started.script : isInput ? scope.input : this.files.read(started.file, shell.folder);
     if (text === undefined) {
       const hints = isInput ? this.hintsOfInput(scope) : [];
       if (hints.length > 0) this.run([UNKNOWN], { ...scope, handed: { paths: [], hints, placeholder: UNKNOWN } });
       return;
     }
-    this.words.spend(text.length / 8);
-    const { handed, shell } = scope;
+    this.words.spendOn(text);
     const takesMore = handed !== undefined && handed.placeholder === undefined;
     const inner = { ...scope, ...(isInput && NO_INPUT), ...(takesMore && { handed: undefined }) };
     if (program === "trap") {
-      this.traps.push(() => void this.visit(parse(text), { ...subshell(inner), decidesStatus: false }));
+      const read = (): void => void this.visit(parse(text), { ...subshell(inner), decidesStatus: false });
+      if (/^[\w-]+$/.test(text) && !shell.variables.has(`${text}()`)) this.traps.push(read);
+      else read();
       return;
     }
     const isSameShell = /^(?:eval|source|\.)$/.test(program);
-    if (!isSameShell) inner.shell = { ...shell, variables: inherited(shell.variables) };
+    if (!isSameShell) inner.shell = shell.newShell();
     const outerArguments = shell.variables.get("@");
     const [name, ...args] = started.args ?? [];
     if (takesMore)
       for (const each of ["0", "@"])
-        this.replace(each, { paths: [UNKNOWN], hints: [...handed.hints, ...this.words.hintsIn(args)] }, inner);
-    else if (started.args) this.replace("@", this.words.holdingList(args), inner);
-    if (name !== undefined && !isSameShell) this.replace("0", this.words.holdingList([name]), inner);
+        inner.shell.replace(each, { paths: [UNKNOWN], hints: [...handed.hints, ...this.words.hintsIn(args)] });
+    else if (started.args) inner.shell.replace("@", this.words.holdingList(args));
+    if (name !== undefined && !isSameShell) inner.shell.replace("0", this.words.holdingList([name]));
     this.visit(parse(text), inner);
-    if (started.args) this.replace("@", outerArguments, inner);
+    if (started.args) inner.shell.replace("@", outerArguments);
   }
 
   private hintsOfInput({ input, sources }: Scope, more: string[] = []): string[] {
     return this.words.hintsIn([...(input === undefined ? (sources?.() ?? []) : [input]), ...more]);
-  }
-
-  /** Follows the builtins that move to a folder, or set variables or options. */
-  private changeShell({ words: [name = "", ...args], pathsOf }: Command, scope: Scope): void {
-    const { shell } = scope;
-    if (name === "cd" || name === "pushd" || name === "popd") {
-      const [target = UNKNOWN, ...others] = pathsOf(args.find((arg) => !/^-./.test(arg)) ?? "~");
-      const folder = name === "popd" || target === "-" ? shell.lastFolder : pathFrom(shell.folder, target);
-      shell.lastFolder = name === "popd" ? UNKNOWN : shell.folder;
-      shell.folder = others.length > 0 ? UNKNOWN : folder;
-    }
-    const names = operandsOf(args).map((arg) => `${arg.split("=")[0]}${args.includes("-f") ? "()" : ""}`);
-    if (SETS_VARIABLES.test(name)) {
-      const hints = name === "unset" ? [] : this.hintsOfInput(scope);
-      for (const each of names) this.assign(each, { paths: [UNKNOWN], hints }, scope);
-    }
-    if (name === "printf" && args[0] === "-v")
-      this.assign(args[1] ?? "", { paths: [UNKNOWN], hints: this.words.hintsIn(args.slice(2)) }, scope);
-    if (name === "export" || (name === "declare" && args.includes("-x"))) this.exportAll(names, scope);
-    if (name === "shift") {
-      const { items, hints = [] } = shell.variables.get("@") ?? {};
-      const count = Number(args[0] ?? 1);
-      this.assign("@", { items: count >= 0 ? items?.slice(count) : undefined, paths: [UNKNOWN], hints }, scope);
-    }
-    if (name === "set") {
-      const start = /^[-+]/.test(args[0] ?? "-") ? args.indexOf("--") + 1 || undefined : 0;
-      if (start !== undefined) this.assign("@", this.words.holdingList(args.slice(start)), scope);
-      const options = args.slice(0, start);
-      const isOn = !options[0]?.startsWith("+");
-      if (options.some((arg) => /^[-+][a-z]*e|^errexit$/.test(arg))) shell.stopsOnError = isOn;
-      if (options.includes("pipefail")) shell.hasPipefail = isOn;
-    }
-  }
-
-  private changeFiles(command: Command, scope: Scope): void {
-    const { words, input } = command;
-    if (programOf(words) === "tee")
-      for (const file of operandsOf(words.slice(1))) this.write(file, input, scope, words.includes("-a"));
-    else if (this.files.size > 0)
-      for (const { path } of editsBy({ ...command, redirects: [] })) this.files.delete(path);
-  }
-
-  /** A file whose path is unknown goes by the word that names it. */
-  private keyOf(word: string, { shell }: Scope): string {
-    const [path = UNKNOWN, ...others] = this.words.pathsOf(word);
-    return path.includes(UNKNOWN) || others.length > 0 ? word : pathFrom(shell.folder, path);
-  }
-
-  private read(file: string, scope: Scope): string | undefined {
-    return this.files.size > 0 ? this.files.get(this.keyOf(file, scope)) : undefined;
-  }
-
-  private write(file: string, text: string | undefined, scope: Scope, appends = false): void {
-    const key = this.keyOf(file, scope);
-    const old = (appends && this.files.get(key)) || "";
-    this.words.spend((old.length + (text?.length ?? 0)) / 8);
-    if (key.startsWith("/dev/") || (text === undefined && !appends)) this.files.delete(key);
-    else if (text !== undefined) this.files.set(key, this.words.derive(old + text, [old, text]));
   }
 
   private assigned(
@@ -433,31 +367,6 @@ class Reader {
     return { paths: [UNKNOWN], hints: this.words.hintsIn([...hints, ...texts]) };
   }
 
-  private assign(name: string, variable: Variable, scope: Scope): void {
-    this.replace(name, { ...variable, isExported: scope.shell.variables.get(name)?.isExported }, scope);
-  }
-
-  private exportAll(names: readonly string[], scope: Scope): void {
-    for (const name of names) {
-      const variable = scope.shell.variables.get(name);
-      if (variable) this.replace(name, { ...variable, isExported: true }, scope);
-    }
-  }
-
-  private replace(name: string, variable: Variable | undefined, { shell }: Scope): void {
-    this.words.spend(shell.variables.size);
-    const variables = new Map(shell.variables);
-    if (variable) variables.set(name, variable);
-    else variables.delete(name);
-    shell.variables = variables;
-  }
-
-  /** After commands that may not have run, gives the variables whichever way that went. */
-  private settle(before: Variables, { shell }: Scope): Variables {
-    shell.variables = eitherOf(before, shell.variables);
-    return shell.variables;
-  }
-
   /** Gives what is left of the output of `run` once these redirects have taken theirs. */
   private redirected(
     redirections: readonly Redirection[],
@@ -465,6 +374,7 @@ class Reader {
     run: (scope: Scope) => string | undefined,
   ): string | undefined {
     const inner = { ...scope, redirects: [...scope.redirects] };
+    const { folder } = scope.shell;
     let output: { target: string; appends: boolean } | undefined;
     for (const each of redirections) {
       const number = each.descriptor && (each.descriptor.type === "FileDescriptor" ? each.descriptor.value : -1);
@@ -480,7 +390,7 @@ class Reader {
       const target = each.target ? this.textOf(each.target, scope) : "";
       if (each.operator.startsWith("<")) {
         if (number) continue;
-        inner.input = each.type === "HereString" ? target : this.read(target, scope);
+        inner.input = each.type === "HereString" ? target : this.files.read(target, folder);
         inner.sources = () => (this.words.unknown.has(target) ? [target] : []);
         continue;
       }
@@ -493,7 +403,7 @@ class Reader {
     }
     const printed = run(inner);
     if (!output) return printed;
-    this.write(output.target, printed, scope, output.appends);
+    this.files.write(output.target, folder, printed, output.appends);
     return "";
   }
 
