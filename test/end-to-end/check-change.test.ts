@@ -216,7 +216,12 @@ describe("reading a change", () => {
       input: patch,
     });
     expect([piped.status, `${piped.stdout}`]).toEqual([1, expect.stringContaining("at src/a:5")]);
-    for (const unread of [ws.git("diff", "--color", "main"), patch.slice(0, -5), "diff --cc a\n--- a/a\n+++ b/a\n"]) {
+    for (const unread of [
+      ws.git("diff", "--color", "main"),
+      patch.slice(0, -5),
+      patch.replaceAll("\n", "\r"),
+      "diff --cc a\n--- a/a\n+++ b/a\n",
+    ]) {
       ws.write("x.patch", unread);
       expect(await ws.score("--patch", "x.patch")).toMatchObject({
         status: 2,

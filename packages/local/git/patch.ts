@@ -30,6 +30,7 @@ export function filesInPatch(text: string, name: string): FileChange[] {
   const refusal = (why: string): InputError =>
     new InputError(`${name} can't be read as a patch: ${why}. Make one with "git diff --no-color".`);
   if (/^diff --(?:cc|combined) /m.test(text)) throw refusal("it is the combined diff of a merge");
+  if (/^[^\r\n]*\r+[^\r\n]/.test(text)) throw refusal("its lines end with a carriage return alone");
   let files: FileChange[];
   try {
     files = filesInDiff(text.replace(/\r+\n/g, "\n"));
