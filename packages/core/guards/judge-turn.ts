@@ -9,7 +9,6 @@ export function judgeTurn(guards: readonly Guard[], reply: string, history?: rea
   return guards.flatMap((guard): Objection | [] => {
     const { assertion, checklist } = guard;
     if (!isAction(assertion)) {
-      if (reply === "") return { guard, isBroken: false, doubt: "the client gave its hook no reply" };
       const [{ result, reason = "" } = { result: "pass" }] = scoreReply([assertion], reply);
       if (result === "fail") return { guard, isBroken: true, evidence: excerpt(reply) };
       return result === "error" ? { guard, isBroken: false, doubt: reason } : [];
