@@ -15,7 +15,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   run: ["", "--skill cron-health --max-calls 100"],
   status: ["", "--json"],
   ui: ["", "--example"],
-  score: ["--skill support-reply --no-log reply.md", "--min 80 --junit darwin.xml"],
+  score: ["--skill support-reply --no-log reply.md", "--min 80 --junit darwin.xml", "--staged", "--diff main...HEAD"],
   diff: ["cron-health", "t-73379b09426f"],
   review: ["", "support-reply --without no_apology,3"],
   approve: ["cron-health", "--held", "r-a0b27126e09b", "CLAUDE.md --without r-a0b27126e09b"],

@@ -13,7 +13,7 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     run: "turn corrections into tested skill edits",
     status: "show each skill's score, and what waits for you",
     ui: "open the dashboard",
-    score: "score outputs on their checklist, or check them in CI",
+    score: "score outputs on their checklist, or check a git change",
   },
   Decide: {
     diff: "show an edit, its corrections and its scores",
