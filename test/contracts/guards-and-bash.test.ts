@@ -10,7 +10,7 @@ import { COMMON_GUARDS, guardsOn } from "../support/guard-verdicts.js";
 import { shellScripts } from "../support/shell-scripts.js";
 
 const seed = Number(process.env.SEED ?? SEEDED.seed);
-const numRuns = Number(process.env.RUNS ?? SEEDED.numRuns);
+const numRuns = Number(process.env.RUNS ?? 200);
 
 const folder = mkdtempSync(join(tmpdir(), "darwin-bash-"));
 const [bin, log] = [join(folder, "bin"), join(folder, "ran")];

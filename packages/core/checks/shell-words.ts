@@ -96,7 +96,7 @@ export class Words {
 
   /** The arguments that a word becomes. An expansion that only the shell could work out stays as it was written. */
   fieldsOf({ value, parts }: Pick<Word, "value" | "parts">, context: Context, splits = true): string[] {
-    const fields: { text: string; hints?: string[] }[] = [];
+    const fields: { text: string; hints?: Set<string> }[] = [];
     let open: (typeof fields)[number] | undefined;
     const add = (text: string, hints?: string[]): void => {
       if (!open) {
@@ -104,8 +104,9 @@ export class Words {
         fields.push(open);
       }
       open.text += text;
-      if (hints) open.hints = [...(open.hints ?? []), ...hints];
-      this.spend((open.hints?.length ?? 0) + 1);
+      if (hints) open.hints ??= new Set();
+      for (const hint of hints ?? []) open.hints?.add(hint);
+      this.spend((hints?.length ?? 0) + 1);
     };
     const addItem = (item: string, isQuoted: boolean): void => {
       const hints = this.unknown.get(item);
@@ -134,7 +135,7 @@ export class Words {
     for (const { text, hints } of fields) {
       // An unknown argument that is handed on keeps the paths that it came with.
       const isHandedOn = this.unknown.has(text) && /^"?\$\{?(?:[\d@*]|\w+\[)/.test(parts?.[0]?.text ?? "");
-      if (hints) this.unknown.set(text, [...new Set(hints)]);
+      if (hints) this.unknown.set(text, [...hints]);
       if (!hints) this.paths.set(text, [parts && text.length > LONGEST_PATH ? UNKNOWN : text]);
       else if (!isHandedOn)
         this.paths.set(text, parts && fields.length === 1 ? pathsOfParts(parts, context.variables) : [UNKNOWN]);

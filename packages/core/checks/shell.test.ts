@@ -125,6 +125,11 @@ test.each([
   expect(Object.fromEntries(found.map(({ path, added }) => [path, added]))).toEqual(edits);
 });
 
+test("a long heredoc with many expansions is read in full", () => {
+  const script = `cat > a <<END\n${"$(date +%s) $NAME\n".repeat(1000)}END\nzap it`;
+  expect([runsZap(script), readScript(script).fault]).toEqual([true, undefined]);
+});
+
 const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 test("any words come back whole through any wrappers", () => {

@@ -136,7 +136,10 @@ class Reader {
         const lastOr = node.operators.slice(0, endsOnFailure(node) ? -1 : undefined).lastIndexOf("||");
         let sure = scope.shell.variables;
         for (const [index, command] of node.commands.entries()) {
-          if (node.operators[index - 1] === "||") scope.shell.doubtSince(sure);
+          if (node.operators[index - 1] === "||") {
+            scope.shell.doubtSince(sure);
+            sure = scope.shell.variables;
+          }
           this.visit(command, { ...scope, decidesStatus: scope.decidesStatus && (lastOr < 0 || index > lastOr + 1) });
           if (index === 0) sure = scope.shell.variables;
         }
