@@ -21,7 +21,7 @@ const root = join(home, "workspace");
 const env = { PATH: process.env.PATH, HOME: home, DARWIN_MODEL: "none" };
 const darwin = (...args) => execFileSync(process.execPath, [DARWIN, ...args, "--workspace", root], { env });
 const entry = (n) =>
-  `\n## 2026-01-01: Slip ${n}\n- Error: Part ${n} had no unit.\n- Fix/Rule: Give part ${n} in grams.\n`;
+  `\n## 2026-01-01: Slip ${n}\n- Error: Part ${n} had no unit.\n- Fix/Rule: Give part ${n} in grams${n % 2 ? `, in \`parts/part${n}.json\`` : ""}.\n`;
 /** Guards of each kind, the first three as people write them and the rest numbered. */
 const guard = (n) => ({
   id: `guard_${n}`,
@@ -41,6 +41,7 @@ const guard = (n) => ({
       { type: "not-calls", value: `mcp__server${n}__*` },
     ][n % 6]),
 });
+const UNCONCERNED = "git status --short && pnpm test 2>&1";
 const TURN_GUARDS = [
   { id: "tested", type: "runs-after-edits", value: "make test", enforce: "block" },
   { id: "no_apology", type: "not-icontains", value: "sorry", enforce: "block" },
@@ -75,7 +76,7 @@ try {
   mkdirSync(join(root, ".agents"), { recursive: true });
   saveGuards(guards);
   darwin("connect", "claude-code");
-  darwin("connect", "codex");
+  for (const agent of ["codex", "gemini", "cursor"]) darwin("connect", agent);
   darwin("connect", "openclaw", "--owner", "telegram:1");
   // The gateway's handler runs in this process, and hands its variables to the worker.
   process.env = env;
@@ -83,11 +84,18 @@ try {
 
   const transcript = join(home, "chat.jsonl");
   const hookIn = (settings) => (event, fields) => {
-    const { command } = JSON.parse(readFileSync(join(root, settings), "utf8")).hooks[event][0].hooks[0];
+    const { command } = JSON.parse(readFileSync(join(root, settings), "utf8")).hooks[event].flatMap(
+      (each) => each.hooks ?? each,
+    )[0];
     const input = { hook_event_name: event, session_id: "s", transcript_path: transcript, ...fields };
     return () => shell(command, JSON.stringify(input));
   };
-  const [claude, codex] = [".claude/settings.local.json", ".codex/hooks.json"].map(hookIn);
+  const [claude, codex, gemini, cursor] = [
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".gemini/settings.json",
+    ".cursor/hooks.json",
+  ].map(hookIn);
   const tool = (command) => ({ tool_name: "Bash", tool_input: { command } });
   const openClaw = (type, action, context) => () => handler({ type, action, sessionKey: "agent:main:main", context });
   const start = claude("SessionStart", { source: "resume" });
@@ -118,7 +126,7 @@ try {
     { name: "SessionStart", run: start },
     { name: "SubagentStart", run: claude("SubagentStart", { agent_type: "Explore" }) },
     { name: "UserPromptSubmit", run: ask },
-    call("a command that no guard concerns", tool("git status --short && pnpm test 2>&1"), undefined, MOST_UNCONCERNED),
+    call("a command that no guard concerns", tool(UNCONCERNED), undefined, MOST_UNCONCERNED),
     call("a read", reading, undefined, MOST_UNCONCERNED),
     call("an edit that no guard concerns", editing("docs/guide.md"), undefined, MOST_UNCONCERNED),
     call("a command that is parsed and passes", tool("git commit -m 'Drop npm' && git push origin")),
@@ -126,6 +134,22 @@ try {
     call("an edit that is matched and passes", editing("src/app.ts")),
     call("a command that is stopped", tool("cd app && sudo npm install"), "deny"),
     call("an edit that is stopped", editing("src/generated/api.ts"), "deny"),
+    {
+      name: "PreToolUse, a read that gets a reminder",
+      run: () => {
+        const input = {
+          tool_name: "Read",
+          tool_input: { file_path: join(root, "parts/part1.json") },
+          session_id: `${Date.now()}`,
+        };
+        if (!claude("PreToolUse", input)().includes("part 1 in grams")) throw new Error("The hook gave no reminder.");
+      },
+    },
+    ...[
+      ["Codex PreToolUse", codex("PreToolUse", tool(UNCONCERNED))],
+      ["Gemini BeforeTool", gemini("BeforeTool", { ...tool(UNCONCERNED), tool_name: "run_shell_command" })],
+      ["Cursor preToolUse", cursor("preToolUse", { ...tool(UNCONCERNED), tool_name: "Shell", conversation_id: "c" })],
+    ].map(([name, run]) => ({ name: `${name}, a command that no guard concerns`, run, most: MOST_UNCONCERNED })),
     { name: "PreToolUse, a command that names darwin", run: approve },
     { name: "Stop", before: chat, run: stop },
     {

@@ -35,16 +35,19 @@ test("a guard refuses a call, gives the agent the rule and what to do, and leave
     await shell("rm -rf src"),
     await write("src/app.ts", "debugger;"),
     await shell("cat > src/app.ts <<'END'\ndebugger;\nEND"),
+    await claude.attempt("apply_patch", {
+      command: "*** Begin Patch\n*** Add File: a.ts\n+++ debugger\n*** End Patch",
+    }),
     await claude.attempt("mcp__db__query", { sql: "DROP TABLE users" }),
   ];
   expect(stopped.map(({ reason }) => /\((\w+)\)\n/.exec(reason)?.[1])).toEqual([
     ...Array(4).fill("generated"),
-    ...["no_debugger", "no_debugger", "no_drop"],
+    ...["no_debugger", "no_debugger", "no_debugger", "no_drop"],
   ]);
   const passed = [
     await shell("ls; pnpm install; git commit -m 'Drop npm'"),
     await shell("cat > notes.md <<'END'\nnpm install\ndebugger\nEND"),
-    await write("src/general.ts"),
+    await write("src/general.ts", 'const HIDDEN = "[REDACTED]";'),
     await claude.attempt("mcp__db__query", { sql: "SELECT 1" }),
   ];
   expect(passed).toEqual([{}, {}, {}, {}]);

@@ -46,6 +46,7 @@ describe("Claude Code's settings", () => {
       settings: ws.path(SETTINGS),
       correctionsOnly: false,
       sharesTraces: false,
+      trusted: [],
     });
     const [after, errors] = [ws.read(SETTINGS), []];
     const { hooks } = parse(after.replace("\ufeff", ""), errors, { allowTrailingComma: before.includes(",]") });

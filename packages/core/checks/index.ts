@@ -1,7 +1,7 @@
 // Assertions on a reply or a trace, and tallies of their results. All of it is pure.
 
 export { WRITERS } from "./action-filters.js";
-export { actionTest, isNegated, typesTaking } from "./action-types.js";
+export { actionTest, type Finding, isNegated, typesTaking } from "./action-types.js";
 export { actionsIn, excerpt } from "./actions.js";
 export { splitAtCommas } from "./assertion-types.js";
 export {

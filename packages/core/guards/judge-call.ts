@@ -1,4 +1,4 @@
-import { actionsIn, actionTest, mapWithinLimits } from "#core/checks";
+import { actionsIn, actionTest, type Finding, mapWithinLimits, onVerbatimText } from "#core/checks";
 import type { Step, ToolCall } from "#core/traces";
 import type { Guard } from "./guard.js";
 import { triggeredBy } from "./trigger.js";
@@ -19,12 +19,17 @@ export const NO_HISTORY = "the chat's transcript can't be read";
 export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: readonly Step[]): Objection[] {
   return mapWithinLimits(narrowed(guards, call), (guard): Objection[] => {
     const steps = [...((guard.needsHistory && history) || []), call];
-    const { failures, reason } = actionTest(guard.assertion).check({ client: null, session: null, steps });
+    const { failures, reason } = checkSteps(guard, steps);
     const failure = failures.find(({ step }) => step === steps.length - 1);
     if (guard.needsHistory && !history) return [{ guard, isBroken: false, doubt: NO_HISTORY }];
     if (failure) return [{ guard, isBroken: true, evidence: failure.text }];
     return failures.length === 0 && reason ? [{ guard, isBroken: false, doubt: reason }] : [];
   }).flat();
+}
+
+/** The steps come straight from the client, so nothing in them has been masked. */
+export function checkSteps({ assertion }: Guard, steps: Step[]): Finding {
+  return onVerbatimText(() => actionTest(assertion).check({ client: null, session: null, steps }));
 }
 
 /** Any script that writes triggers every guard on files. Once its paths are known, most of those need no matching. */

@@ -1,8 +1,8 @@
-import { actionTest, excerpt, isAction, scoreReply } from "#core/checks";
+import { excerpt, isAction, scoreReply } from "#core/checks";
 import { STANDING_CHECKLIST } from "#core/formats";
 import { type Step, startsTurn } from "#core/traces";
 import type { Guard } from "./guard.js";
-import { NO_HISTORY, type Objection } from "./judge-call.js";
+import { checkSteps, NO_HISTORY, type Objection } from "./judge-call.js";
 
 /** Judges the turn that has just ended. What an earlier turn left undone doesn't hold this one up. */
 export function judgeTurn(guards: readonly Guard[], reply: string, history?: readonly Step[]): Objection[] {
@@ -16,7 +16,7 @@ export function judgeTurn(guards: readonly Guard[], reply: string, history?: rea
     if (!history) return { guard, isBroken: false, doubt: NO_HISTORY };
     // A skill's checklist is about the turn that used it, as it is when that turn is scored.
     const steps = history.slice(checklist === STANDING_CHECKLIST ? 0 : turnStart(history));
-    const { failures, reason } = actionTest(assertion).check({ client: null, session: null, steps });
+    const { failures, reason } = checkSteps(guard, steps);
     const failure = failures.findLast(({ step }) => step >= turnStart(steps));
     if (failure) return { guard, isBroken: true, evidence: failure.text };
     return failures.length === 0 && reason && hasCalls(steps) ? { guard, isBroken: false, doubt: reason } : [];

@@ -100,7 +100,10 @@ function patchToolEdits(input: unknown): Edit[] {
 export function addedInDiff(diff: string): string {
   return diff
     .split(/\r?\n/)
-    .flatMap((line) => (line.startsWith("+") && !line.startsWith("+++ ") ? line.slice(1) : []))
+    .flatMap((line, index, lines) => {
+      const isHeader = line.startsWith("+++ ") && lines[index - 1]?.startsWith("--- ");
+      return line.startsWith("+") && !isHeader ? line.slice(1) : [];
+    })
     .join("\n");
 }
 
