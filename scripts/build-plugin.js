@@ -1,6 +1,6 @@
 // Makes the Claude Code plugin from this clone, and prints its folder. Claude Code runs it to install or update the
 // plugin, and again in the background in each session, so it is quick when nothing has changed.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -19,12 +19,18 @@ if (!process.getBuiltinModule) {
   process.exit(1);
 }
 
-/** Standard output is for the folder alone. @type {(program: string, ...args: string[]) => void} */
-const run = (program, ...args) => void execFileSync(program, args, { cwd: root, stdio: ["ignore", 2, 2] });
+/** Claude Code takes any message for a warning, and shows only its start. @type {(...words: string[]) => string} */
+function run(program = "", ...args) {
+  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  if (status === 0) return stdout.trim();
+  const cause = error?.message ?? `${stdout}${stderr}`.replace(/^npm warn .*\n/gm, "");
+  console.error(`"${basename(program)} ${args.join(" ")}" failed in ${root}: ${cause}`);
+  process.exit(1);
+}
 
 if (basename(dirname(root)) === "marketplaces") {
   // Nobody develops in Claude Code's own clone, and the tools that build it are most of its size.
-  const commit = execFileSync("git", ["rev-parse", "HEAD"], { cwd: root, encoding: "utf8" }).trim();
+  const commit = run("git", "rev-parse", "HEAD");
   const mark = join(cache, `darwin-built-${commit}`);
   if (!existsSync(mark)) {
     run(process.execPath, "scripts/build.js");
