@@ -473,3 +473,12 @@ test("a file that is no transcript is named, and costs the others nothing", asyn
     stdout: expect.stringContaining(NO_AMEND.rule),
   });
 });
+
+test("at the prompt, a kept rule's guard takes a yes of its own, then or at a later run", async () => {
+  const { ws } = await project();
+  const first = await typing(ws, ["k", "l"], "learn", "--yes");
+  expect(first.shown).toContain("It would have stopped the agent 1 time");
+  expect(ws.read(".agents/checklist.json")).not.toContain("enforce");
+  await typing(ws, ["a"], "learn");
+  expect(ws.read(".agents/checklist.json")).toContain('"enforce": "ask"');
+});

@@ -7,6 +7,7 @@ import { findRoot } from "#local/working-copy/working-copy";
 import type { LearnOptions } from "../learn/learn-chats.js";
 import { askInTerminal } from "../session/ask.js";
 import type { Session } from "../session/session.js";
+import { offerView } from "../views/guards.js";
 import { learnSummary, learnView, proposalView } from "../views/learn.js";
 import { decidedView } from "../views/trial.js";
 import { budgeted } from "./loop.js";
@@ -36,8 +37,10 @@ export function addLearnCommand(program: Command, session: Session): void {
     const result = await session.connect((team) => learnChats(session, team, paths, options));
     session.failIf(result.problems.length > 0);
     const waiting = [...result.proposals, ...result.checks];
-    if (!session.isInteractive || waiting.length === 0) return session.print(result, learnView);
-    session.print(result, learnSummary);
+    if (!session.isInteractive) return session.print(result, learnView);
+    session.print(result, waiting.length === 0 ? learnView : learnSummary);
+    // These chats may have shown a rule coming back.
+    const offers = (await session.call(ROUTES.getStatus)).waiting.filter(({ kind }) => kind === "guard offer");
     for (const [index, proposal] of waiting.entries()) {
       session.print(proposal, (shown, paint) => [
         "",
@@ -45,6 +48,10 @@ export function addLearnCommand(program: Command, session: Session): void {
         ...proposalView(shown, paint),
       ]);
       if (!(await decideAtPrompt(session, proposal))) return;
+    }
+    for (const offer of offers) {
+      session.print(offer, (shown, paint) => ["", ...offerView(shown, paint)]);
+      if (!(await offerAtPrompt(session, offer.id))) return;
     }
   });
 }

@@ -1,4 +1,4 @@
-import type { ChangedGuard } from "#core/jobs/decide";
+import type { ChangedGuard, Waiting } from "#core/jobs/decide";
 import type { Status } from "#core/jobs/report";
 import type { GuardReport } from "#core/memory";
 import { plural } from "#core/text";
@@ -36,6 +36,11 @@ export function guardLines(guards: readonly GuardReport[], paint: Paint): string
     ...indent(more > 0 ? [`${plural(more, "more guard")}: "darwin guard" lists them all.`] : []),
   ];
 }
+
+export const offerView: View<Waiting> = ({ id, reason }, paint) => [
+  paint("bold", "Make it a guard?"),
+  ...indent(prose(reason, `"darwin approve ${id}" turns it on, and "darwin reject ${id}" turns it down.`)),
+];
 
 export const changedGuardView: View<ChangedGuard> = ({ guard, outcome }, paint) => {
   const { check, checklist, skill, demand, enforce } = guard;

@@ -3,7 +3,8 @@ import type { DecidedProposal } from "#core/jobs/decide";
 import { describeFiring, type ProposalReport } from "#core/memory";
 import { oneLine, plural, shorten } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
-import { columns, indent, paragraphs, prose } from "./layout.js";
+import { offerView } from "./guards.js";
+import { columns, indent, paragraphs } from "./layout.js";
 
 export interface LearnResult extends Learned {
   transcripts: number;
@@ -105,9 +106,6 @@ export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept, off
       ...(checklist === null ? [] : [`Its check is in ${checklist}, and every chat is scored on it.`]),
       `"darwin why ${rule.id}" says whether the mistake has stopped.`,
     ]),
-    ...offers.flatMap(({ id, reason }) => [
-      paint("bold", "Make it a guard?"),
-      ...indent(prose(reason, `"darwin approve ${id}" turns it on, and "darwin reject ${id}" turns it down.`)),
-    ]),
+    ...offers.flatMap((offer) => offerView(offer, paint)),
   ];
 };

@@ -153,10 +153,13 @@ export async function withResults(team: Team, chat: Chat, checks: readonly Asser
 export async function scoredChats(team: Team, checks: readonly Assertion[]): Promise<Chat[]> {
   const keyed = checks.map((check) => ({ check, key: checkKey(check) }));
   const rows = checks.length > 0 ? await chats.list(team.records) : [];
-  return pLimit(READS_AT_ONCE).map(rows, async (row) => {
+  return pLimit(READS_AT_ONCE).map(rows, async (row, index) => {
     const missing = keyed.flatMap(({ check, key }) => (Object.hasOwn(row.value.failures, key) ? [] : check));
     const chat = row.value.trace === null ? row.value : await withResults(team, row.value, missing);
-    if (chat !== row.value) await tryWrite(team.records, [chats.put(row.id, chat, row)]);
+    if (chat === row.value) return chat;
+    await tryWrite(team.records, [chats.put(row.id, chat, row)]);
+    team.progress.update("Running the checks over past chats", index + 1, rows.length);
+    stopIfInterrupted(team);
     return chat;
   });
 }
