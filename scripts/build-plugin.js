@@ -6,9 +6,6 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, w
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"];
-const TIME_LIMIT_SECONDS = 10;
-
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const cache = join(root, "node_modules", ".cache");
 const { description, license, engines } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -41,6 +38,7 @@ if (basename(dirname(root)) === "marketplaces") {
 
 const { shellQuote } = await import("#core/text");
 const { builtWorker } = await import("#local/agents/paths");
+const { EVENTS, TIME_LIMIT_SECONDS } = await import("#local/agents/project-hooks");
 const node = shellQuote(process.execPath);
 const hook = `${node} "\${CLAUDE_PLUGIN_ROOT}/hooks/darwin-plugin.cjs" ${shellQuote(builtWorker())}`;
 const gone = { systemMessage: "Darwin's hook could not start. Run claude plugin update darwin@darwin-loop." };

@@ -17,7 +17,7 @@ import type { JsonPath, SettingsText } from "./settings-text.js";
 export const TIME_LIMIT_SECONDS = 10;
 /** The most that Codex allows, and it warns of more. */
 const END_LIMIT_SECONDS = 3;
-const EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"];
+export const EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"];
 const CORRECTIONS_ONLY = "--corrections-only";
 
 interface Dialect {

@@ -20,6 +20,8 @@ import { branchIn, historyBeforeCall, historyOfTurn, pendingCall } from "./pendi
 const MOST_SENT_BACK = 2;
 const RULES_SHOWN = 5;
 const MAX_RULE_LENGTH = 1200;
+/** With the plugin, only Claude Code's own shell has Darwin on its path. */
+const TRUST = process.env.CLAUDE_PLUGIN_ROOT ? "! darwin trust" : "darwin trust";
 const SKILL_CALLED = /^\/([\w:-]+)|(?<!\S)\$([\w:-]+)/g;
 
 type Broken = Extract<Objection, { isBroken: true }>;
@@ -152,7 +154,7 @@ export class Guarding {
       if (problem) this.sayOnce(`Darwin: any guard that can't be read is off: ${shorten(problem, 500)}`);
       if (untrusted.length > 0)
         this.sayOnce(
-          `Darwin: ${checklist} has ${plural(untrusted.length, "new guard")} that would have the agent run a command. Run "darwin trust" to turn on: ${untrusted
+          `Darwin: ${checklist} has ${plural(untrusted.length, "new guard")} that would have the agent run a command. Run "${TRUST}" to turn on: ${untrusted
             .slice(0, RULES_SHOWN)
             .map(({ assertion }) => assertion.id)
             .join(", ")}.`,
