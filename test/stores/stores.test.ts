@@ -5,6 +5,7 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
 import { addDays, addMinutes, sha256 } from "#core/base";
+import { guardStops } from "#core/records";
 import { prune } from "#core/retention";
 import { blobKey, COLLECTIONS, FORMAT_VERSION } from "#core/store";
 // Commands load these only when they need them, which is too late to note their tables.
@@ -164,6 +165,18 @@ describe.each(FORMATS)("%s", (format) => {
     expect(await ws.json("learn", "--yes", "chats")).toMatchObject({ transcripts: 2, read: 0 });
     const { kept } = await ws.json("approve", proposal);
     expect(await ws.json("why", kept.rule.id)).toMatchObject({ stopped: [{ before: { failed: 1 } }] });
+  });
+
+  test("a laptop with a guard opens whole, and the guard's counts outlive its stops", async () => {
+    const { ws, lines, answers, now } = await laptop(format, { name: "laptop-guards" });
+    const team = await embeddedTeam(ws);
+    await expectWhole(team, lines, "local");
+    for (const { ask, answer } of answers) expect(await ws.json(...ask)).toMatchObject(answer);
+
+    expect(await guardStops.values(team.records)).toHaveLength(1);
+    for (const days of [181, 188]) await ws.at(addDays(now, days)).json("harvest");
+    expect(await guardStops.values(team.records)).toEqual([]);
+    expect((await ws.json("guard")).guards).toMatchObject([{ before: { chats: 0 }, stopped: 1 }]);
   });
 
   test("a webhook that a service had yet to deliver is sent once, when its next attempt is due", async () => {

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { SNSClient } from "@aws-sdk/client-sns";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
+import { enqueue } from "#cli/connection/queue";
+import { HookFiles } from "#cli/hook-files/hook-files";
 import { FORMAT_VERSION } from "#core/store";
 import { DESK, DESK_SKILL, DESK_TEXT, deskAgent, THANK } from "../support/bare-skill.js";
 import { CORRECTED, claudeChat } from "../support/chats.js";
@@ -292,4 +294,21 @@ store("laptop-chats", async () => {
   });
   await ws.json("forget", mistyped);
   return [lines, { now: ws.env.DARWIN_NOW, proposal: proposals[0].id, withoutFix }, []];
+});
+
+store("laptop-guards", async () => {
+  const checklist = ".agents/checklist.json";
+  const check = { id: "no_amend", check: "Never amend.", type: "not-runs", value: "git commit --amend" };
+  const files = {
+    [checklist]: JSON.stringify({ assertions: [check] }),
+    "chats/first.jsonl": claudeChat("first", timeOn(0), CORRECTED, "/srv/shop"),
+  };
+  const ws = workspace(files).at(timeOn(1));
+  await ws.json("learn", "chats");
+  await ws.json("guard", "on", check.id);
+  const call = { agent: "claude-code", session: "second", call: "3fa9c01e", evidence: "git commit --amend" };
+  const stop = { checklist, guard: check.id, outcome: "blocked", at: timeOn(2), ...call };
+  enqueue(new HookFiles(ws.root), "first-stop", { kind: "stop", stop });
+  const answer = await ws.at(timeOn(3)).json("guard");
+  return [dump(ws.root), { now: ws.env.DARWIN_NOW }, [{ ask: ["guard"], answer }]];
 });

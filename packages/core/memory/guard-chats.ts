@@ -81,7 +81,6 @@ class Tally {
   lastBrokenAt = "";
   /** The questions and the passes after which the call ran. */
   private readonly passed = new Set<RecordedStop>();
-  private readonly names: ReadonlySet<string | null>;
 
   constructor(
     given: GuardReport,
@@ -91,7 +90,6 @@ class Tally {
     private readonly excused: Set<string>,
   ) {
     this.guard = { ...given, before: { ...given.before }, sinceReview: { ...given.sinceReview } };
-    this.names = new Set(stops.length > 0 ? chats.map(({ name }) => name) : []);
     const [key, seen] = [checkKey(given.check), new Set<string>()];
     for (const chat of chats) {
       const failures = chat.failures[key];
@@ -109,12 +107,15 @@ class Tally {
 
   private count(chat: Chat, attempts: readonly Attempt[], which: "all" | "unshared"): void {
     const { guard } = this;
-    const own = this.stops.filter((stop) => this.isOf(chat, stop));
+    const [from, until] = [shifted(chat.startedAt, -HOOK_LAG_MS), shifted(chat.endedAt, HOOK_LAG_MS)];
+    // A resumed chat repeats calls that were stopped under another session.
+    const near = this.stops.filter(({ session, at }) => session === chat.name || (at >= from && at <= until));
+    const own = near.filter((stop) => isOf(chat, stop));
     // The call that made a guard known to Darwin was written just before that.
     const firstStop = own.at(-1);
     const start = [guard.periods[0]?.from, firstStop && shifted(firstStop.at, -HOOK_LAG_MS)].filter(Boolean).sort()[0];
     const since = attempts.filter(({ at }) => start !== undefined && at >= start);
-    const through = stopsCalls(guard.check) ? this.callsThrough(chat, since) : this.turnsThrough(own, since);
+    const through = stopsCalls(guard.check) ? this.callsThrough(chat, near, since) : this.turnsThrough(own, since);
     if (guard.skill !== null) return;
     guard.gotThrough += through.filter(({ at, counts }) => counts && this.wasOn(at)).length;
     if (guard.enforce && start !== undefined && chat.startedAt >= start) return;
@@ -127,10 +128,10 @@ class Tally {
     for (const { at } of fresh) if (at > this.lastBrokenAt) this.lastBrokenAt = at;
   }
 
-  private callsThrough(chat: Chat, attempts: readonly Attempt[]): Attempt[] {
+  private callsThrough(chat: Chat, stops: readonly RecordedStop[], attempts: readonly Attempt[]): Attempt[] {
     const { guard } = this;
     return attempts.filter((attempt) => {
-      const stop = this.stopOf(chat, attempt);
+      const stop = this.stopOf(chat, stops, attempt);
       if (stop && !attempt.refused) this.passed.add(stop);
       // A pass is counted when it is used. A yes shows only in the chat.
       if (stop?.outcome === "asked" && !attempt.refused && attempt.counts) {
@@ -143,13 +144,17 @@ class Tally {
   }
 
   /** The stop that fits a call best, by two or more of its chat, its words and its time. */
-  private stopOf(chat: Chat, { at, refused, failures }: Attempt): RecordedStop | undefined {
+  private stopOf(
+    chat: Chat,
+    stops: readonly RecordedStop[],
+    { at, refused, failures }: Attempt,
+  ): RecordedStop | undefined {
     let best: { stop: RecordedStop; fit: number } | undefined;
-    for (const stop of this.stops) {
+    for (const stop of stops) {
       if (this.passed.has(stop) || (stop.outcome !== "asked" && stop.outcome !== (refused ? "blocked" : "allowed")))
         continue;
       const lag = Math.abs(Date.parse(stop.at) - Date.parse(at));
-      const signs = Number(this.isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
+      const signs = Number(isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
       if (signs === 0) continue;
       const hasWords = failures.some(({ key }) => key === contentId("s", at, stop.evidence));
       const fit = signs + Number(hasWords) + 1 / (2 + lag);
@@ -170,15 +175,14 @@ class Tally {
     if (this.guard.skill === null) for (const { key } of failures) this.excused.add(key);
   }
 
-  /** A server is told a stop's session only by those who share their chats. */
-  private isOf({ name, startedAt, endedAt }: Chat, { session, at }: RecordedStop): boolean {
-    if (this.names.has(session)) return session === name;
-    return session === null && at >= startedAt && at <= shifted(endedAt, HOOK_LAG_MS);
-  }
-
   private wasOn(at: string): boolean {
     return this.guard.periods.some(({ from, until }) => at >= from && (until === null || at < until));
   }
+}
+
+/** A server is told a stop's session only by those who share their chats, so there one may be of any chat at the time. */
+function isOf({ name }: Chat, { session }: RecordedStop): boolean {
+  return session === null || session === name;
 }
 
 /** `seen` keeps a step that a resumed chat repeats from counting again. */
