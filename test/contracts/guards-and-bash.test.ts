@@ -59,15 +59,19 @@ test("guards stop a script exactly when Bash runs their command", { timeout: 120
   const isOld = bash("echo $BASH_VERSION").stdout.startsWith("3.");
   const judge = guardsOn(COMMON_GUARDS);
   const counts = { npm: 0, docker: 0, amend: 0, push: 0, none: 0 };
+  let refused = 0;
   fc.assert(
     fc.property(shellScripts({ bin, has: (name) => existsSync(join(bin, name)), isOld }), (script) => {
       const { ran, stderr } = bash(script);
-      // Bash 3 can't find the end of a `$(…)` that has certain quotes, braces or comments in it.
-      fc.pre(!(isOld && /syntax error|bad substitution|unexpected EOF/.test(stderr)));
+      // Bash can't always find the end of a `$(…)` with quotes, braces or comments in it, least of all Bash 3.
+      const isRefused = /syntax error|bad substitution|unexpected EOF/.test(stderr);
+      if (isRefused) refused++;
+      fc.pre(!isRefused);
       expect(judge(script), stderr).toEqual({ stopped: ran, undecided: [] });
       for (const id of ran.length > 0 ? ran : ["none"]) counts[id]++;
     }),
     { seed, numRuns },
   );
+  expect(refused).toBeLessThan(numRuns / (isOld ? 10 : 50));
   expect(Math.min(...Object.values(counts))).toBeGreaterThan(numRuns / 20);
 });

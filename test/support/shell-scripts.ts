@@ -79,7 +79,7 @@ const RUNNING = [
   (s) => `while :; do ${s}\nbreak\ndone`,
   (s) => `case a in (b) ;; (a) ${s}\n;; esac`,
   (s, { id }) => `f${id}() { ${s}\n}\nf${id}`,
-  (s, { id }) => `function f${id} { ${s}\n}\nexport -f f${id}\nbash -c f${id}`,
+  (s, { id, isOld }) => `function f${id} { ${s}\n}\nexport -f f${id}\n${isOld ? "" : "bash -c "}f${id}`,
   (s, { id }) => `(trap f${id} EXIT; f${id}() { ${s}\n})`,
   (s) => `echo "a $( ${s}\n) b"`,
   (s, { id }) => `out${id}=$( ${s}\n)`,
@@ -118,7 +118,8 @@ const IDLE = [
 ];
 
 /**
- * `bin` is the folder of the programs, `has` says whether a wrapper is among them, and `isOld` is for Bash 3.
+ * `bin` is the folder of the programs, `has` says whether a wrapper is among them, and `isOld` is for Bash 3,
+ * which can't `source` a pipe and garbles some exported functions.
  * A script is built from a list of numbers, so that a failing one shrinks.
  */
 export function shellScripts({ bin, has, isOld }) {
