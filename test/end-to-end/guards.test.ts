@@ -78,7 +78,9 @@ test("a guard that can't decide, or can't be read, lets the call through and say
     block("lint_first", "runs", "make lint", { before: "git commit" }),
   ]);
   const said = (words) => ({ news: expect.stringMatching(words) });
-  expect(await shell('rm "$FILE"')).toEqual(said(/generated could not decide, and let this through/));
+  expect(await shell('rm "$FILE"')).toEqual(
+    said(/generated could not decide, and let this through: it can't see enough of Bash: rm/),
+  );
   expect(await shell(`echo ${"a".repeat(50)}!`)).toEqual(said(/endless could not decide.*too long/));
   const commit = { tool_name: "Bash", tool_input: { command: "git commit" }, transcript_path: "" };
   expect(await claude.fire("PreToolUse", commit)).toEqual(said(/lint_first could not decide.*transcript/));

@@ -23,8 +23,13 @@ export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: re
     const failure = failures.find(({ step }) => step === steps.length - 1);
     if (guard.needsHistory && !history) return [{ guard, isBroken: false, doubt: NO_HISTORY }];
     if (failure) return [{ guard, isBroken: true, evidence: failure.text }];
-    return failures.length === 0 && reason ? [{ guard, isBroken: false, doubt: reason }] : [];
+    return failures.length === 0 && reason ? [{ guard, isBroken: false, doubt: aboutNow(reason) }] : [];
   }).flat();
+}
+
+/** The scorer speaks of a trace's numbered steps, which mean nothing to someone who is watching a chat. */
+export function aboutNow(reason: string): string {
+  return reason.replace("the trace doesn't show", "it can't see").replace(/ of step \d+(?= can't)|step \d+: /, "");
 }
 
 /** The steps come straight from the client, so nothing in them has been masked. */

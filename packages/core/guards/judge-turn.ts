@@ -2,7 +2,7 @@ import { excerpt, isAction, scoreReply } from "#core/checks";
 import { STANDING_CHECKLIST } from "#core/formats";
 import { type Step, startsTurn } from "#core/traces";
 import type { Guard } from "./guard.js";
-import { checkSteps, NO_HISTORY, type Objection } from "./judge-call.js";
+import { aboutNow, checkSteps, NO_HISTORY, type Objection } from "./judge-call.js";
 
 /** Judges the turn that has just ended. What an earlier turn left undone doesn't hold this one up. */
 export function judgeTurn(guards: readonly Guard[], reply: string, history?: readonly Step[]): Objection[] {
@@ -19,7 +19,9 @@ export function judgeTurn(guards: readonly Guard[], reply: string, history?: rea
     const { failures, reason } = checkSteps(guard, steps);
     const failure = failures.findLast(({ step }) => step >= turnStart(steps));
     if (failure) return { guard, isBroken: true, evidence: failure.text };
-    return failures.length === 0 && reason && hasCalls(steps) ? { guard, isBroken: false, doubt: reason } : [];
+    return failures.length === 0 && reason && hasCalls(steps)
+      ? { guard, isBroken: false, doubt: aboutNow(reason) }
+      : [];
   });
 }
 
