@@ -22,7 +22,7 @@ const env = { PATH: process.env.PATH, HOME: home, DARWIN_MODEL: "none" };
 const darwin = (...args) => execFileSync(process.execPath, [DARWIN, ...args, "--workspace", root], { env });
 const entry = (n) =>
   `\n## 2026-01-01: Slip ${n}\n- Error: Part ${n} had no unit.\n- Fix/Rule: Give part ${n} in grams${n % 2 ? `, in \`parts/part${n}.json\`` : ""}.\n`;
-/** Guards of each kind, the first three as people write them and the rest numbered. */
+/** Guards of each kind, the first four as people write them and the rest numbered. */
 const guard = (n) => ({
   id: `guard_${n}`,
   check: `Keep to rule ${n}.`,
@@ -31,6 +31,7 @@ const guard = (n) => ({
     { type: "not-runs", value: ["npm", "npx"] },
     { type: "not-runs", value: ["git push --force", "git push -f"] },
     { type: "not-edits", value: "src/generated/**" },
+    { type: "runs", value: "make lint", before: "git tag" },
   ][n] ??
     [
       { type: "not-runs", value: `tool${n}` },
@@ -42,10 +43,8 @@ const guard = (n) => ({
     ][n % 6]),
 });
 const UNCONCERNED = "git status --short && pnpm test 2>&1";
-const TURN_GUARDS = [
-  { id: "tested", type: "runs-after-edits", value: "make test", enforce: "block" },
-  { id: "no_apology", type: "not-icontains", value: "sorry", enforce: "block" },
-];
+const TESTED = { id: "tested", type: "runs-after-edits", value: "make test", enforce: "block" };
+const NO_APOLOGY = { id: "no_apology", type: "not-icontains", value: "sorry", enforce: "block" };
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 function shell(command, input) {
@@ -121,6 +120,7 @@ try {
   };
   const reading = { tool_name: "Read", tool_input: { file_path: join(root, "src/app.ts") } };
   const stop = claude("Stop", { last_assistant_message: reply });
+  const useGuards = (assertions) => [saveGuards(assertions), claude("PreToolUse", reading)()];
   const bootstrap = openClaw("agent", "bootstrap", { bootstrapFiles: [] });
   const all = [
     { name: "SessionStart", run: start },
@@ -152,17 +152,24 @@ try {
     ].map(([name, run]) => ({ name: `${name}, a command that no guard concerns`, run, most: MOST_UNCONCERNED })),
     { name: "PreToolUse, a command that names darwin", run: approve },
     { name: "Stop", before: chat, run: stop },
+    { ...call("just after the checklist was saved", reading), before: () => saveGuards(guards), waits: true },
     {
-      ...call("just after the checklist was saved", reading),
-      before: () => saveGuards([...guards, ...TURN_GUARDS]),
-      waits: true,
+      ...call("a command whose guard reads the chat", tool("git tag v1"), "deny"),
+      before: () =>
+        appendFileSync(
+          transcript,
+          row("assistant", [{ type: "tool_use", name: "Bash", input: { command: "git tag v1" } }]),
+        ),
     },
-    {
-      name: "Stop, with guards on the turn",
-      before: chat,
+    ...[
+      ["actions", TESTED],
+      ["reply", NO_APOLOGY],
+    ].map(([subject, added]) => ({
+      name: `Stop, with a guard on the turn's ${subject}`,
+      before: () => [chat(), useGuards([...guards, added])],
       run: stop,
-      after: () => [saveGuards(guards), claude("PreToolUse", reading)()],
-    },
+      after: () => useGuards(guards),
+    })),
     { name: "Codex SessionStart", run: codex("SessionStart", { source: "resume" }) },
     { name: "SessionEnd", run: claude("SessionEnd") },
     { name: "OpenClaw agent:bootstrap", run: bootstrap },

@@ -14,6 +14,10 @@ type Kind =
   /** A rule that the agent was reminded of. */
   | "reminded";
 
+export function fileNameOf(session: string): string {
+  return session.replace(/[^\w-]/g, "_").slice(-100);
+}
+
 /** What the hooks of one chat have to remember. Several may run at once, so they only append to it. */
 export class SessionLog {
   private readonly path: string;
@@ -23,7 +27,7 @@ export class SessionLog {
     private readonly files: HookFiles,
     session: string,
   ) {
-    this.path = files.path("sessions", `chat-${session.replace(/[^\w-]/g, "_").slice(-100)}`);
+    this.path = files.path("sessions", `chat-${fileNameOf(session)}`);
   }
 
   /** False if it can't be written. */

@@ -2,5 +2,6 @@
 
 export { demandsCommand, type Guard, isGuard, stopsCalls, toGuard, trustedName } from "./guard.js";
 export { judgeCall, type Objection } from "./judge-call.js";
+export { judgeReply } from "./judge-reply.js";
 export { judgeTurn } from "./judge-turn.js";
 export { type Trigger, triggeredBy, triggerOf } from "./trigger.js";

@@ -1,21 +1,14 @@
-import { excerpt, isAction, scoreReply } from "#core/checks";
 import { STANDING_CHECKLIST } from "#core/formats";
 import { type Step, startsTurn } from "#core/traces";
 import type { Guard } from "./guard.js";
 import { aboutNow, checkSteps, NO_HISTORY, type Objection } from "./judge-call.js";
 
-/** Judges the turn that has just ended. What an earlier turn left undone doesn't hold this one up. */
-export function judgeTurn(guards: readonly Guard[], reply: string, history?: readonly Step[]): Objection[] {
+/** Judges the actions of the turn that has just ended. What an earlier turn left undone doesn't hold this one up. */
+export function judgeTurn(guards: readonly Guard[], history?: readonly Step[]): Objection[] {
   return guards.flatMap((guard): Objection | [] => {
-    const { assertion, checklist } = guard;
-    if (!isAction(assertion)) {
-      const [{ result, reason = "" } = { result: "pass" }] = scoreReply([assertion], reply);
-      if (result === "fail") return { guard, isBroken: true, evidence: excerpt(reply) };
-      return result === "error" ? { guard, isBroken: false, doubt: reason } : [];
-    }
     if (!history) return { guard, isBroken: false, doubt: NO_HISTORY };
     // A skill's checklist is about the turn that used it, as it is when that turn is scored.
-    const steps = history.slice(checklist === STANDING_CHECKLIST ? 0 : turnStart(history));
+    const steps = history.slice(guard.checklist === STANDING_CHECKLIST ? 0 : turnStart(history));
     const { failures, reason } = checkSteps(guard, steps);
     const failure = failures.findLast(({ step }) => step >= turnStart(steps));
     if (failure) return { guard, isBroken: true, evidence: failure.text };

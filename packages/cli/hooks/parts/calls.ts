@@ -1,3 +1,3 @@
-// What judges one tool call: the shell parser and the action types.
+// What judges tool calls: the shell parser and the action types.
 export { readScript, touchesOf } from "#core/checks";
-export { judgeCall } from "#core/guards";
+export { judgeCall, judgeTurn } from "#core/guards";

@@ -1,4 +1,2 @@
-// What reads a checklist or a transcript, and judges a whole turn.
-export { judgeTurn } from "#core/guards";
-export { readGuards } from "#local/guards/read-guards";
+// What reads a chat's transcript, for the guards that depend on earlier steps.
 export { readRawTranscript } from "#local/transcripts/read-file";

@@ -24,7 +24,7 @@ export async function guardsIn({ files, connection }: Hook, checklist: string): 
   const cached = fieldsOf(files.read("guards", id));
   // This function wrote it, and checking it with a schema would take longer than the whole hook may.
   if (cached.stamp === stamp) return cached.found as ChecklistGuards;
-  const found = await loadPart("chats").readGuards(process.env, files.root, checklist);
+  const found = await loadPart("checklists").readGuards(process.env, files.root, checklist);
   await ifPossible(() => files.write("guards", { stamp, found }, id));
   return found;
 }

@@ -128,11 +128,18 @@ export class Guarding {
 
   private async judgeTurn(reply: string, wentBack?: Promise<boolean>): Promise<HookAnswer> {
     const guards = (await this.guards()).filter(({ trigger }) => trigger === null);
-    if (guards.length === 0) return {};
-    const history = guards.some(({ needsHistory }) => needsHistory)
-      ? (this.chat.steps ?? (await historyOfTurn(this.chat.transcript, this.hook.connection.project, reply)))
-      : undefined;
-    const broken = this.brokenOf(loadPart("chats").judgeTurn(guards, reply, history));
+    const [onActions, onReply] = [
+      guards.filter((each) => each.needsHistory),
+      guards.filter((each) => !each.needsHistory),
+    ];
+    const objections: Objection[] = [];
+    if (onActions.length > 0) {
+      const history =
+        this.chat.steps ?? (await historyOfTurn(this.chat.transcript, this.hook.connection.project, reply));
+      objections.push(...loadPart("calls").judgeTurn(onActions, history));
+    }
+    if (onReply.length > 0) objections.push(...loadPart("checklists").judgeReply(onReply, reply));
+    const broken = this.brokenOf(objections);
     if (broken.length === 0) return {};
     // An agent is sent back only if that can be counted, or it might never be let go.
     const sendsBack = this.log.since("sent-back", "turn").length < MOST_SENT_BACK && this.log.add("sent-back");

@@ -42,7 +42,7 @@ export class Hook {
 
   constructor(
     readonly connection: Connection,
-    private readonly sessionId: string,
+    readonly sessionId: string,
     agent: string,
   ) {
     this.files = new HookFiles(connection.root);

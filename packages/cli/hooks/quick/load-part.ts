@@ -6,6 +6,7 @@ import { Script } from "node:vm";
 interface Parts {
   calls: typeof import("../parts/calls.js");
   chats: typeof import("../parts/chats.js");
+  checklists: typeof import("../parts/checklists.js");
   scrub: typeof import("../parts/scrub.js");
 }
 

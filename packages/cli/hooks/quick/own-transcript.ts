@@ -3,7 +3,7 @@ import type { CursorRow } from "#core/traces/readers";
 import { lastRow } from "#local/agents/last-row";
 import type { AgentEvent, ToolEnding, ToolUse } from "#local/agents/protocol";
 import { newId, textOf } from "../../hook-files/hook-files.js";
-import { digest } from "../../hook-files/log-marks.js";
+import { fileNameOf } from "../../hook-files/session-log.js";
 import { chatFilePath } from "./chat-paths.js";
 import { decisionIn } from "./decisions.js";
 import { CHAT_LAPSES_MS, type Hook, now, scrubbed, waitWhile } from "./hook.js";
@@ -45,7 +45,7 @@ export class OwnTranscript {
   }
 
   private get pointer(): string {
-    return `transcript-${this.hook.session}`;
+    return `transcript-${fileNameOf(this.hook.sessionId)}`;
   }
 
   /** Empty until something has been written. */
@@ -81,5 +81,5 @@ export class OwnTranscript {
 }
 
 function idOf({ id, name }: ToolUse): string {
-  return digest(id ?? name);
+  return (id ?? name).slice(0, 200);
 }
