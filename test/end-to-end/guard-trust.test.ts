@@ -1,4 +1,5 @@
 // A guard that demands a command has the agent run it, so one that someone else wrote waits for "darwin trust".
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sharedRepository } from "../support/clones.js";
 import { checklist, PNPM_ONLY, STANDING, TESTED } from "../support/guards.js";
@@ -55,6 +56,17 @@ test("a trusted guard that git rewords waits again, also when only its file is t
   first.push();
   ws.git("fetch");
   ws.git("checkout", "origin/main", "--", STANDING);
+  expect(await endTurn(claude)).toEqual({ held: [], waiting: "tested" });
+});
+
+test("one that git brings behind a link waits too", async () => {
+  const prepare = (first) => symlinkSync("config", first.path(".agents"));
+  const { first, clone } = await sharedRepository({ "config/checklist.json": checklist() }, { prepare });
+  const ws = clone();
+  const claude = await claudeCode(ws);
+  first.write(STANDING, checklist(TESTED));
+  first.push();
+  ws.git("pull", "origin", "main");
   expect(await endTurn(claude)).toEqual({ held: [], waiting: "tested" });
 });
 

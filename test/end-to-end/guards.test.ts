@@ -1,5 +1,7 @@
 // Guards, through the commands that "darwin connect" installs.
 import { spawnSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checklist, PNPM_ONLY, STANDING, TESTED } from "../support/guards.js";
 import { claudeCode, holds, idle } from "../support/hooks.js";
@@ -133,6 +135,28 @@ test("a guard knows the branch, the project's root and what was run before", asy
   expect((await shell("touch a.ts", { cwd: ws.path(".claude/worktrees/one/gen") })).permission).toBe("deny");
 });
 
+test("a guard on files holds in a worktree beside the project, and through a link to the project", async () => {
+  const { ws, claude, shell } = await guarded([block("generated", "not-edits", "gen/**")]);
+  const outside = scratchFolder();
+  const [worktree, link, other] = ["feature", "link", "other"].map((name) => join(outside, name));
+  for (const args of [["init"], ["commit", "--allow-empty", "-m", "First"], ["worktree", "add", worktree]])
+    ws.git(...args);
+  symlinkSync(ws.root, link);
+  const writing = (folder, cwd) =>
+    claude.attempt("Write", { file_path: join(folder, "gen/a.ts"), content: "" }, { cwd });
+  const answers = [
+    await writing(worktree, worktree),
+    await writing(worktree, ws.root),
+    await writing(ws.root, worktree),
+    await writing(link, link),
+    await shell("touch gen/a.ts", { cwd: worktree }),
+    await shell("touch gen/a.ts", { cwd: link }),
+    await writing(other, outside),
+    await shell("touch gen/a.ts", { cwd: outside }),
+  ];
+  expect(answers.map(({ permission }) => permission)).toEqual([...Array(6).fill("deny"), undefined, undefined]);
+});
+
 test("with --project, globs start in that project, and the workspace's checklist is still a person's", async () => {
   const [ws, project] = [
     workspace({ [STANDING]: checklist(block("generated", "not-edits", "gen/**")) }),
@@ -177,6 +201,7 @@ test("a person lets one call pass, in the chat or a terminal, and an agent can't
 
   const [, id] = /darwin allow (\w+)/.exec((await shell("npm publish")).reason);
   expect(await ws.json("allow", id)).toEqual({ id, call: "npm publish" });
+  expect((await shell("npm publish", { cwd: ws.path("other") })).permission).toBe("deny");
   expect(await decision("npm publish")).toBeUndefined();
   await ws.darwin("allow", id);
   ws.at(new Date(Date.parse(ws.env.DARWIN_NOW) + 61 * 60_000).toISOString());
@@ -236,6 +261,7 @@ test("a skill's guards hold from when it is called or loaded until the person's 
   });
   const decision = async (session) => (await shell("npm ci", { session })).permission;
   await claude.say("/deploy the site");
+  await claude.fire("UserPromptSubmit", { prompt: "A background task has ended.", source: "system" });
   expect([await decision("one"), await decision("two")]).toEqual(["deny", undefined]);
   expect((await claude.reply("Done.")).blocked).toContain("(status_first)");
   await claude.reply("STATUS: done");
@@ -254,5 +280,26 @@ test("what a guard stopped is kept and shown without its secrets", async () => {
     "deny",
     false,
     false,
+  ]);
+});
+
+test("a secret that a script passes on in a variable is neither kept nor shown", async () => {
+  const { ws, shell } = await guarded([PNPM_ONLY]);
+  const answers = [
+    await shell("DB_PASSWORD=hunter2Xk9qLm; npx seed $DB_PASSWORD"),
+    await shell("DB_PASSWORD=hunter2Xk9qLm; $SUDO npx seed $DB_PASSWORD"),
+  ];
+  expect(answers).toMatchObject([{ permission: "deny" }, { news: expect.stringContaining("could not decide") }]);
+  expect([JSON.stringify(answers).includes("hunter2"), holds(ws, "hunter2")]).toEqual([false, false]);
+});
+
+test("with --corrections-only, none of a stopped call's words are kept, and it can still be allowed", async () => {
+  const ws = workspace({ [STANDING]: checklist(PNPM_ONLY) });
+  const claude = await claudeCode(ws, "--corrections-only");
+  const decision = async () => (await claude.attempt("Bash", { command: "npm run Halden" })).permission;
+  expect([await decision(), holds(ws, "Halden")]).toEqual(["deny", false]);
+  expect([(await ws.json("allow")).call, await decision()]).toEqual([
+    "the call that the guard pnpm_only stopped",
+    undefined,
   ]);
 });

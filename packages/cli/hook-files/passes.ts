@@ -16,9 +16,10 @@ export interface StoppedCall {
 }
 
 /** FNV-1a of what the call does. Loading node:crypto would take a tenth of the time that a hook has. */
-export function idOfCall({ command, text, edits }: ToolCall): string {
+export function idOfCall({ command, text, folder, edits }: ToolCall): string {
   let hash = 0x811c9dc5;
-  for (const byte of Buffer.from(JSON.stringify([command ?? text, edits]))) hash = Math.imul(hash ^ byte, 0x01000193);
+  for (const byte of Buffer.from(JSON.stringify([command ?? text, folder, edits])))
+    hash = Math.imul(hash ^ byte, 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, "0");
 }
 

@@ -9,6 +9,8 @@ type Kind =
   /** The checklist of a skill that came into use. */
   | "skill"
   | "sent-back"
+  /** The agent put right what it was sent back for. */
+  | "mended"
   /** A note for the user. */
   | "said"
   /** A rule that the agent was reminded of. */
@@ -48,10 +50,10 @@ export class SessionLog {
     this.entries = [];
   }
 
-  /** The values of one kind that were added after the last entry of another. */
-  since(kind: Kind, start: Kind): string[] {
+  /** The values of one kind that were added after the last entry of any of these others. */
+  since(kind: Kind, ...starts: Kind[]): string[] {
     this.entries ??= this.read();
-    const later = this.entries.slice(this.entries.findLastIndex(([each]) => each === start) + 1);
+    const later = this.entries.slice(this.entries.findLastIndex(([each]) => starts.includes(each)) + 1);
     return later.flatMap(([each, value]) => (each === kind ? value : []));
   }
 

@@ -1,4 +1,4 @@
-import { oneLine, shorten } from "#core/text";
+import { oneLine, redact, shorten } from "#core/text";
 import { hasGap, type ToolCall, type Trace } from "#core/traces";
 import { fromRoot } from "#core/traces/readers";
 import { Branches } from "./branches.js";
@@ -61,9 +61,20 @@ export function actionsIn({ steps }: Trace, mayMatter: (script: string) => boole
 
 /** The command, the path or the call, in one short line. */
 export function showAction(action: Action): string {
+  const safe = withoutSecrets(action.call);
+  if (safe !== action.call.command) return excerpt(safe ?? "");
   if (action.kind === "edit") return excerpt(action.edit.path === UNKNOWN ? action.call.text : action.edit.path);
   if (action.kind !== "command") return excerpt(action.call.text);
   return excerpt(action.command.words.map((word) => (/^$|\s/.test(word) ? `"${word}"` : word)).join(" "));
+}
+
+const redacted = new WeakMap<ToolCall, string>();
+
+/** Once a script's variables are filled in, nothing marks a value as a secret. So a script with one is shown as written. */
+function withoutSecrets(call: ToolCall): string | undefined {
+  if (!call.command?.includes("$")) return call.command;
+  if (!redacted.has(call)) redacted.set(call, redact(call.command));
+  return redacted.get(call);
 }
 
 export function excerpt(text: string): string {

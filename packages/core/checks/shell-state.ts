@@ -46,13 +46,14 @@ export class ShellState {
     }
   }
 
-  /** Allows for the commands since `before` not having run. A variable that had no value then keeps its new one. */
+  /** Allows for the commands since `before` not having run. A variable that had no value then still names its new paths. */
   doubtSince(before: Variables): void {
     if (before === this.variables) return;
     this.variables = this.mapped((now, name) => {
       const old = before.get(name);
       if (now.body && old !== now) return { ...now, mayBeUnset: true };
-      if (!old || old === now) return now;
+      if (old === now) return now;
+      if (!old) return { ...now, items: undefined };
       return { ...now, items: undefined, paths: [UNKNOWN], hints: [...new Set([...old.hints, ...now.hints])] };
     });
   }

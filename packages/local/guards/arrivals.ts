@@ -1,6 +1,7 @@
 // Tells a guard that was written in this folder from one that git or a sync brought.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { realpath } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { InputError, sha256 } from "#core/base";
 import type { Assertion } from "#core/checks";
 import { parseChecklist } from "#core/formats";
@@ -20,15 +21,20 @@ export async function noteArrivals(root: string, before: Uint8Array | undefined,
 
 /** Those of the guards, by their trusted names, that came from elsewhere. If git can't say, that is all of them. */
 export async function hasArrived(root: string, checklist: string, names: readonly string[]): Promise<Set<string>> {
-  const byGit = mayBeInRepository(root) ? await broughtByGit(root, checklist).catch(() => new Set(names)) : new Set();
+  // Behind a link or in a submodule, git knows the file by another path.
+  const path = await realpath(join(root, checklist));
+  const folder = dirname(path);
+  const byGit = mayBeInRepository(folder)
+    ? await broughtByGit(folder, basename(path)).catch(() => new Set(names))
+    : new Set();
   return new Set(names.filter((name) => byGit.has(name) || existsSync(markOf(root, name))));
 }
 
 /** The guards in any commit that git knows of, but for those that a commit made in this clone added. */
-async function broughtByGit(root: string, checklist: string): Promise<Set<string>> {
+async function broughtByGit(folder: string, checklist: string): Promise<Set<string>> {
   const options = readingOptions();
   const log = async (...args: string[]): Promise<string> =>
-    (await runGit(root, ["log", ...PLAIN_LOG, "--ignore-missing", ...args], options)).toString();
+    (await runGit(folder, ["log", ...PLAIN_LOG, "--ignore-missing", ...args], options)).toString();
   const everywhere = ["--all", "--reflog", "--full-history", "FETCH_HEAD", "MERGE_HEAD"];
   const commits = await log(
     "--format=%H",
@@ -41,7 +47,7 @@ async function broughtByGit(root: string, checklist: string): Promise<Set<string
   const reflog = await log("--walk-reflogs", "--format=%H %gs", "--all");
   const own = new Set([...reflog.matchAll(MADE_HERE)].map(([, hash]) => hash));
   const at = async (commit: string): Promise<Set<string>> =>
-    namesIn(await runGit(root, ["cat-file", "blob", `${commit}:./${checklist}`], options).catch(() => undefined));
+    namesIn(await runGit(folder, ["cat-file", "blob", `${commit}:./${checklist}`], options).catch(() => undefined));
   const [committed, added] = [await at("HEAD"), new Set<string>()];
   for (const commit of commits.trim().split("\n")) {
     const before = own.has(commit) ? await at(`${commit}^`) : undefined;

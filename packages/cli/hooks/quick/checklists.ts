@@ -61,7 +61,10 @@ export function checklistGuard({ root, project }: Connection, { folder = "" }: T
   return {
     assertion: { id: "checklists", check: null, fix: null, type: "not-edits", value, enforce: "ask" },
     checklist: STANDING_CHECKLIST,
-    trigger: { words: folder.endsWith("/.agents") ? [[]] : [["checklist"], ["agents"]], path: [["checklist.json"]] },
+    trigger: {
+      words: folder.endsWith("/.agents") ? [[]] : [["checklist"], ["agents"], ["skills", "json"]],
+      path: [["checklist.json"]],
+    },
     needsHistory: false,
     rule: "This changes a checklist, which holds the guards. Only a person turns those on or off.",
   };

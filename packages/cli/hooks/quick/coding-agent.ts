@@ -63,7 +63,7 @@ async function answerEvent(agent: HookProfile, hook: Hook, event: AgentEvent): P
       const decision = event.isFromPerson ? decisionIn(event.text) : undefined;
       if (decision?.verb === "allow") return guarding.allow(decision.id);
       if (decision) return { reply: await decide(hook, decision) };
-      guarding.startTurn(event.text);
+      guarding.startTurn(event.text, event.isFromPerson);
       await noteActive();
       const context = lacks.includes("context-with-prompt") ? undefined : await changesSinceStart(hook);
       return { context, news: news() };

@@ -12,10 +12,11 @@ import { plain } from "../../hook-files/news.js";
 import { allowOnce, idOfCall, noteStopped, takePass } from "../../hook-files/passes.js";
 import { SessionLog } from "../../hook-files/session-log.js";
 import { checklistGuard, checklistsOf, guardsIn } from "./checklists.js";
+import { historyBeforeCall, historyOfTurn } from "./history.js";
 import { type Hook, now, scrubbed } from "./hook.js";
 import { loadPart } from "./load-part.js";
 import { needsPerson } from "./own-approval.js";
-import { branchIn, historyBeforeCall, historyOfTurn, pendingCall } from "./pending-call.js";
+import { branchIn, pendingCall } from "./pending-call.js";
 
 const MOST_SENT_BACK = 2;
 const RULES_SHOWN = 5;
@@ -43,9 +44,10 @@ export class Guarding {
     this.log = new SessionLog(hook.files, chat.session);
   }
 
-  startTurn(prompt: string): void {
+  /** A prompt that no person sent, such as a background task's notice, belongs to the turn that is under way. */
+  startTurn(prompt: string, isFromPerson = true): void {
     if (prompt.includes(SENT_BACK)) return;
-    this.log.add("turn");
+    if (isFromPerson) this.log.add("turn");
     for (const [, command, mention] of prompt.matchAll(SKILL_CALLED)) this.useSkill(command ?? mention ?? "");
   }
 
@@ -117,7 +119,8 @@ export class Guarding {
     if (outcome === "asked")
       return { ask: `Darwin asks because:\n${rules}`, context: `Darwin put this call to the user, because:\n${rules}` };
     const shown = shorten(scrubbed(call.command ?? call.text), 200);
-    await ifPossible(() => noteStopped(files, { id, session: this.chat.session, at: now(), shown }));
+    const kept = this.hook.connection.keepsAll ? shown : `the call that ${namesOf(broken)} stopped`;
+    await ifPossible(() => noteStopped(files, { id, session: this.chat.session, at: now(), shown: kept }));
     const allow = `send "darwin allow ${id}" as a message`;
     this.notes.push(`Darwin: ${namesOf(broken)} stopped: ${shown}`, `To let it pass once, ${allow}.`);
     const next = asks
@@ -140,9 +143,13 @@ export class Guarding {
     }
     if (onReply.length > 0) objections.push(...loadPart("checklists").judgeReply(onReply, reply));
     const broken = this.brokenOf(objections);
-    if (broken.length === 0) return {};
+    const timesSent = this.log.since("sent-back", "turn", "mended").length;
+    if (broken.length === 0) {
+      if (timesSent > 0) this.log.add("mended");
+      return {};
+    }
     // An agent is sent back only if that can be counted, or it might never be let go.
-    const sendsBack = this.log.since("sent-back", "turn").length < MOST_SENT_BACK && this.log.add("sent-back");
+    const sendsBack = timesSent < MOST_SENT_BACK && this.log.add("sent-back");
     // A notice from a background task ends the same turn again.
     const gaveUp = `Darwin: the turn has ended, though it still breaks ${namesOf(broken)}.`;
     if (sendsBack && wentBack) void wentBack.then((did) => this.record(broken, did ? "sent-back" : "gave-up", null));

@@ -1,70 +1,60 @@
-// Puts a call that has yet to run into the form of a trace's step, and finds what came before it.
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import type { Step, ToolCall } from "#core/traces";
-import { isWithin, resolved, stepOfCall, worktreeOf } from "#core/traces/readers";
+// Puts a call that has yet to run into the form of a trace's step, placed in its project.
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { ToolCall } from "#core/traces";
+import { fromRoot, isWithin, resolved, stepOfCall, worktreeOf } from "#core/traces/readers";
 import type { ToolUse } from "#local/agents/protocol";
-import { waitWhile } from "./hook.js";
-import { loadPart } from "./load-part.js";
-
-/** A client writes its transcript in batches, so for this long after one, a quick model's newest steps may be missing. */
-const LAG_MS = 400;
 
 export function pendingCall({ name, action }: ToolUse, project: string, cwd: string): ToolCall {
-  const [folder, home] = [resolved(cwd || project), resolved(project)];
-  const root = (isWithin(home, folder) && worktreeOf(folder, home)) || home;
-  return stepOfCall(name, action, { folder, root });
+  const { path: folder, root } = placed(resolved(cwd || project), project);
+  const start = resolved(action.folder ?? ".", folder);
+  // A file may lie in another checkout of the project than the agent does.
+  const edits = action.edits?.map(({ path, added }) => {
+    const file = placed(resolved(path, start), project);
+    return { path: resolved(fromRoot(file.path, file.root), root), added };
+  });
+  return stepOfCall(name, { ...action, edits }, { folder, root });
+}
+
+/** The project's root, or the same folder in the worktree that a path is in. Links are followed only to get there. */
+function placed(given: string, project: string): { path: string; root: string } {
+  const home = resolved(project);
+  const path = isWithin(home, given) ? given : resolved(withoutLinks(given));
+  const worktree = worktreeAround(path, home) ?? (isWithin(home, path) ? (worktreeOf(path, home) ?? home) : undefined);
+  return worktree === undefined ? { path: given, root: home } : { path, root: worktree };
+}
+
+function withoutLinks(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(withoutLinks(dirname(path)), basename(path));
+}
+
+function worktreeAround(path: string, project: string): string | undefined {
+  const [here, there] = [checkoutAround(path), checkoutAround(project)];
+  const repository = ({ gitFolder }: Checkout): string => gitFolder.replace(/\/worktrees\/[^/]+$/, "");
+  if (!here || !there || here.top === there.top || repository(here) !== repository(there)) return undefined;
+  return here.top + project.slice(there.top.length);
+}
+
+interface Checkout {
+  top: string;
+  gitFolder: string;
+}
+
+/** Starting git would take longer than the whole hook may. */
+function checkoutAround(path: string): Checkout | undefined {
+  const git = resolved(".git", path);
+  if (!existsSync(git)) return dirname(path) === path ? undefined : checkoutAround(dirname(path));
+  const elsewhere = statSync(git).isFile() && /^gitdir: (.+)/.exec(readFileSync(git, "utf8"))?.[1];
+  return { top: path, gitFolder: elsewhere ? resolved(elsewhere, path) : git };
 }
 
 /** Undefined outside git, and on a detached HEAD. */
 export function branchIn(folder: string): string | undefined {
-  const git = join(folder, ".git");
-  if (!existsSync(git)) return dirname(folder) === folder ? undefined : branchIn(dirname(folder));
-  const elsewhere = statSync(git).isFile() && /^gitdir: (.+)/.exec(readFileSync(git, "utf8"))?.[1];
-  const head = readFileSync(join(elsewhere ? resolve(folder, elsewhere) : git, "HEAD"), "utf8");
+  const checkout = checkoutAround(folder);
+  const head = checkout && join(checkout.gitFolder, "HEAD");
   // A repository that keeps its refs in tables has only a placeholder here.
-  return /^ref: refs\/heads\/(?!\.invalid$)(.+)/m.exec(head)?.[1];
-}
-
-/** Undefined if the transcript can't be read. */
-export async function historyBeforeCall(path: string, project: string, call: ToolCall): Promise<Step[] | undefined> {
-  const placeIn = (steps: readonly Step[]): number =>
-    steps.findLastIndex(
-      (step) => step.type === "tool" && step.result === "" && step.outcome === "unknown" && isSameCall(step, call),
-    );
-  const steps = await stepsIn(path, project, (read) => placeIn(read) >= 0);
-  return steps && placeIn(steps) >= 0 ? steps.slice(0, placeIn(steps)) : steps;
-}
-
-/** Undefined if the transcript can't be read. */
-export function historyOfTurn(path: string, project: string, reply: string): Promise<Step[] | undefined> {
-  return stepsIn(path, project, (steps) => {
-    const last = steps.findLast(({ type }) => type !== "context");
-    return last?.type === "assistant" && reply.trim().endsWith(last.text);
-  });
-}
-
-/** A client may name one tool differently to its hooks and in its transcript. */
-function isSameCall(a: ToolCall, b: ToolCall): boolean {
-  const doing = ({ command, edits, name }: ToolCall): string => edits?.[0]?.path ?? command ?? name;
-  return doing(a) === doing(b);
-}
-
-async function stepsIn(
-  path: string,
-  project: string,
-  isWhole: (steps: Step[]) => boolean,
-): Promise<Step[] | undefined> {
-  if (path === "") return undefined;
-  const sizeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
-  const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  for (const until = Math.min(writtenAt, Date.now()) + LAG_MS; ; ) {
-    const size = sizeNow();
-    const read = await loadPart("chats")
-      .readRawTranscript(path, project)
-      .catch(() => undefined);
-    if (read && isWhole(read.trace.steps)) return read.trace.steps;
-    const hasGrown = Date.now() < until && (await waitWhile(() => sizeNow() === size, until - Date.now()));
-    if (!hasGrown) return read?.trace.steps;
-  }
+  return head && existsSync(head)
+    ? /^ref: refs\/heads\/(?!\.invalid$)(.+)/m.exec(readFileSync(head, "utf8"))?.[1]
+    : undefined;
 }
