@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CONFLICT_SUFFIX, isLog, isUntouched, kindOf } from "#core/formats";
+import { CONFLICT_SUFFIX, checksAt, isLog, isUntouched, kindOf } from "#core/formats";
 import { type FileChange, mayPush } from "#core/jobs/sync";
 import { decode } from "#core/text";
 import { describeTwin, findTwins } from "#core/workspace";
@@ -19,7 +19,7 @@ export type { Decision } from "./deletions.js";
 
 export interface SyncOptions {
   /** Without this, the folder's own changes stay in it, and the files that they are in are left alone. */
-  push: boolean | "logs";
+  push: boolean | "logs" | "checklists";
   /** Also when it finds nothing forgotten or deleted, the folder's copies of old versions go. */
   dropsCopies?: boolean;
   /**
@@ -80,7 +80,8 @@ async function sortEdits(
   const changes: FileChange[] = [];
   for (const file of copy.edited().filter(({ path }) => !kept.has(path))) {
     const { path, kind, ours } = file;
-    const isOffered = push === "logs" ? kind === "errors" : push;
+    const isOffered =
+      push === "logs" ? kind === "errors" : push === "checklists" ? checksAt(path) === "checklist" : push;
     const mayGo = isOffered && (decide || ours !== null) && mayPush(listing.role, path, kind, ours === null);
     if (mayGo && (await mayBeReverted(copy, file))) {
       kept.add(path);

@@ -100,6 +100,8 @@ test.each([
   ["[ -f pnpm-lock.yaml ] && P=pnpm || P=npm; $P i", "npm"],
   ["P=npm; bash -c '$P i'", "npm"],
   ["$SUDO docker ps", "docker"],
+  ['[ -n "$DRY" ] && RUN=echo; $RUN npm i', "npm"],
+  ["[ -f package-lock.json ] && PM=npm; $PM i", "npm"],
   ['D=$(command -v podman || command -v docker); "$D" ps', "docker"],
   ['F=; [ -n "$FIX" ] && F=--amend; git commit $F -m a', "amend"],
   ["echo 'npm i' | sed s/i/ci/ | sh", "npm"],

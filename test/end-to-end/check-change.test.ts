@@ -205,6 +205,7 @@ describe("reading a change", () => {
       patch.replaceAll("\n", "\r\n"),
       ws.git("diff", "--no-prefix", "main"),
       ws.git("format-patch", "--stdout", "-1"),
+      ws.git("diff", "--src-prefix=old/", "--dst-prefix=new/", "main"),
     ];
     for (const form of forms) {
       ws.write("x.patch", form);

@@ -92,8 +92,16 @@ test("a guard that can't decide, or can't be read, lets the call through and say
     permission: "deny",
     ...said(/checklist.json:\d+: assertion "judged"/),
   });
-  ws.write(STANDING, checklist({ ...PNPM_ONLY, enforce: "deny" }));
-  expect(await shell("npm ci")).toEqual(said(/checklist.json:\d+: "enforce" must be "block" or "ask"/));
+  ws.write(
+    STANDING,
+    checklist(
+      { ...PNPM_ONLY, enforce: "deny" },
+      { ...PNPM_ONLY, id: "off", enforce: false },
+      block("no_yarn", "not-runs", "yarn"),
+    ),
+  );
+  expect(await shell("npm ci")).toEqual(said(/checklist.json:\d+: assertion "pnpm_only" has an "enforce" that is not/));
+  expect((await shell("yarn")).permission).toBe("deny");
   ws.write(STANDING, "{ <<<<<<< HEAD");
   expect(await shell("npm ci")).toEqual(said(/checklist.json:1: this is not valid JSON/));
   expect(await shell("npm ci")).toEqual({});

@@ -8,7 +8,7 @@ import { readGuards } from "#local/guards/read-guards";
 import { AMENDS, CLEAN, CORRECTED, haveChat } from "../support/chats.js";
 import { hostedService } from "../support/hosted.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
-import { skillFiles, workspace } from "../support/workspace.js";
+import { SKILL, SKILL_TEXT, skillFiles, workspace } from "../support/workspace.js";
 
 const STANDING = ".agents/checklist.json";
 const AMEND = "git commit --amend --no-edit";
@@ -170,6 +170,41 @@ describe.each([folder, hosted])("in %o", (place) => {
     expect(await ws.json("status")).toMatchObject({ waiting: [], guards: [{ stopped: 4 }] });
   });
 
+  test("nothing gets through while a guard's assertion is gone, or before a stop from a wrong clock", async () => {
+    const guard = checklist({ ...PNPM, enforce: "block" });
+    const { ws, at, share } = await place({ [STANDING]: guard });
+    const save = async (time, text) => {
+      at(time);
+      ws.write(STANDING, text);
+      await share();
+    };
+    await share();
+    await save("2026-04-01T09:00:00Z", checklist());
+    await save("2026-04-03T09:00:00Z", guard);
+    for (const day of ["03-01", "04-02"])
+      haveChat(ws, day, `2026-${day}T10:00:00Z`, [{ user: "Install." }, { run: "npm ci" }]);
+    await ws.darwin("learn");
+    stop(ws, PNPM.id, "blocked", "old", "2020-01-01T00:00:00.000Z", "npm ci");
+    expect((await ws.json("status")).guards).toMatchObject([
+      { before: { chats: 1, broken: 1 }, stopped: 1, gotThrough: 0 },
+    ]);
+  });
+
+  test("an offer of a guard that demands a command lapses when the command changes", async () => {
+    const tested = { id: "tested", fix: "Test last.", type: "runs-after-edits", value: "make test" };
+    const { ws, share } = await place({ [STANDING]: checklist(tested) });
+    await ws.darwin("correct", "--error", "It didn't test.", "--fix", tested.fix);
+    await ws.darwin("consolidate");
+    const [{ id }] = (await waiting(ws)).filter(({ kind }) => kind === "guard offer");
+    ws.write(STANDING, checklist({ ...tested, value: "make deploy" }));
+    await share();
+    expect(await ws.darwin("approve", id)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("Nothing waits"),
+    });
+    expect(ws.read(STANDING)).not.toContain("enforce");
+  });
+
   test("with no narrower guard it says so, and a turn that ended broken counts once", async () => {
     const polite = { id: "polite", type: "not-icontains", value: "sorry", enforce: "block" };
     const { ws, at, share } = await place({ [STANDING]: checklist({ ...PNPM, enforce: "block" }, polite) });
@@ -206,6 +241,25 @@ test("a server gets each stop once and without the chat's words, and an agent's 
   ws.write(STANDING, checklist(PNPM));
   await ws.darwin("sync");
   expect(JSON.stringify(await team.file(STANDING))).toContain("enforce");
+});
+
+test("turning a guard on pushes a check that was just written, and none of the folder's other edits", async () => {
+  const { ws, team } = await hosted(skillFiles());
+  ws.edit(SKILL, (text) => `${text}Half a thought\n`);
+  ws.write(STANDING, checklist(PNPM));
+  expect(await ws.darwin("guard", "on", PNPM.id)).toMatchObject({ status: 0 });
+  expect((await team.get("/status")).guards).toMatchObject([{ enforce: "block" }]);
+  expect([await team.file(SKILL), ws.read(SKILL)]).toEqual([SKILL_TEXT, expect.stringContaining("Half")]);
+});
+
+test("a check that is edited again and again doesn't overfill a long chat's record", async () => {
+  const { ws } = await folder();
+  haveChat(ws, "long", "2026-03-23T10:00:00Z", [{ user: "Install." }, ...Array(1100).fill({ run: "npm ci" })]);
+  await ws.darwin("learn");
+  for (let edit = 0; edit < 7; edit++) {
+    ws.write(STANDING, checklist({ ...PNPM, value: ["npm", `tool${edit}`], enforce: "block" }));
+    expect((await ws.json("guard")).guards).toMatchObject([{ before: { times: 1100 } }]);
+  }
 });
 
 test("an id that two checklists have needs its skill, and an import brings no guard", async () => {

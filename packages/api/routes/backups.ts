@@ -1,5 +1,6 @@
+import { noteGuards } from "#core/memory";
 import { audit } from "#core/teams";
-import { Backup, backUp, backups, findBackup, RestoreResult, restore } from "#core/workspace";
+import { Backup, backUp, backups, findBackup, RestoreResult, restore, Workspace } from "#core/workspace";
 import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
 import { route } from "../http/route.js";
 
@@ -39,7 +40,9 @@ export const restoreBackup = route({
   access: "approver",
   answer: RestoreResult,
   async handle({ team, caller, param }) {
+    const before = await Workspace.current(team);
     const result = await restore(team, param("id"));
+    await noteGuards(team, before, await Workspace.current(team));
     await audit(team, caller.name, "restored", result.backup);
     return result;
   },

@@ -84,7 +84,7 @@ async function sendStop(
   { stop }: Extract<Message, { kind: "stop" }>,
   takesChats: boolean,
 ): Promise<void> {
-  if (team.link) await recordStop(team.copy.team, stop, key);
+  if (team.link) await recordStop(team.copy.team, stop, key, await team.copy.inFolder());
   const body = takesChats ? stop : { ...stop, session: null, call: null, evidence: null };
   await team.call(ROUTES.addStop, { body, headers: { "idempotency-key": key } });
 }

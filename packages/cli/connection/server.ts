@@ -5,7 +5,7 @@ import { ROUTES } from "#api/routes/index";
 import { ApiClient } from "#client/api-client";
 import { awaitRun, followRun, followTrial, withTrialsEnded } from "#client/follow";
 import { sendSignals } from "#client/signals";
-import { sync } from "#client/sync";
+import { type SyncOptions, sync } from "#client/sync";
 import type { Link } from "#client/team-folder";
 import { InterruptedError, messageOf, waitAfter } from "#core/base";
 import { changeFor, dropProposal, keepProposal } from "#core/jobs/decide";
@@ -36,12 +36,12 @@ const SYNCS = new Map<Route, "push" | "pull" | "both">([
   [ROUTES.scoreNow, "both"],
   [ROUTES.confirmRule, "both"],
   [ROUTES.restoreBackup, "both"],
-  [ROUTES.changeGuard, "both"],
   // A line is named by its number in this folder's file.
   [ROUTES.addConflict, "both"],
   [ROUTES.takeBackup, "push"],
   [ROUTES.addCorrection, "pull"],
   [ROUTES.decide, "pull"],
+  [ROUTES.changeGuard, "pull"],
   [ROUTES.decideOnRules, "pull"],
   [ROUTES.assignScope, "pull"],
   [ROUTES.startRevert, "pull"],
@@ -117,9 +117,9 @@ class ServerConnection implements Connection {
     });
   }
 
-  private async sync(push: boolean): Promise<void> {
+  async sync(push: SyncOptions["push"]): Promise<void> {
     const { skipped, isWhole } = await impliedSync(this.link, push);
-    this.hasPushed ||= push;
+    this.hasPushed ||= push === true;
     for (const { path, reason } of push ? skipped : []) this.link.ports.progress.warn(`${path}: ${reason}`);
     if (!isWhole) this.onOutOfStep();
   }
@@ -203,6 +203,12 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
     // The push may take a backup, which "latest" would then mean.
     const { id } = await send(ROUTES.getBackup, { params });
     return send(ROUTES.restoreBackup, { params: { id } });
+  }),
+
+  // The check may have just been written here. The folder's other edits stay in it.
+  special(ROUTES.changeGuard, async (server, request) => {
+    await server.sync("checklists");
+    return server.send(ROUTES.changeGuard, request);
   }),
 
   // Chats, and the proposals that were drawn from them, stay on this machine.

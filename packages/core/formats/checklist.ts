@@ -3,7 +3,14 @@ import { describeProblems, InputError, type Problem } from "#core/base";
 import { type Assertion, assertionFault, Conditions, conditionsOf, isAction, refusalOfValue } from "#core/checks";
 import { readJsonFile } from "./data-file.js";
 
-const needsEnforce = '"enforce" must be "block" or "ask".';
+const Enforce = z.union([
+  z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["block", "ask"])),
+  z.literal(false).nullish(),
+]);
 const needsThreshold = '"threshold" must be a number, 0 or more.';
 
 /** An assertion as a checklist, a case or a promptfoo config has it, without its id. */
@@ -36,12 +43,10 @@ export const WrittenAssertion = z.object({
     .describe("The Unicode form in which equals and contains compare. True is NFC."),
   ...Conditions.shape,
   fix: z.string('"fix" must be text.').nullish().describe("The rule to log when it fails."),
+  // Checked with its assertion, so that one slip doesn't turn off the file's other guards.
   enforce: z
-    .string(needsEnforce)
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(["block", "ask"], needsEnforce))
-    .nullish()
+    .unknown()
+    .optional()
     .describe('Makes it a guard. "block" refuses a call that breaks it, and "ask" puts the call to you.'),
   transform: z.unknown().optional(),
   contextTransform: z.unknown().optional(),
@@ -61,7 +66,10 @@ type Fault = ReturnType<typeof assertionFault>;
 export function toAssertion(id: string, written: WrittenAssertion): { assertion: Assertion; fault: Fault } {
   const { check = null, type = null, value = null, fix = null, threshold, normalizeUnicode } = written;
   const assertion: Assertion = { id, check, type, value, ...conditionsOf(written), fix };
-  if (written.enforce) assertion.enforce = written.enforce;
+  const enforce = Enforce.safeParse(written.enforce);
+  if (!enforce.success)
+    return { assertion, fault: { field: "enforce", message: 'has an "enforce" that is not "block" or "ask".' } };
+  if (enforce.data) assertion.enforce = enforce.data;
   const transform = (["transform", "contextTransform"] as const).find((field) => written[field]);
   if (transform) {
     const message = `has a "${transform}", which runs code. Darwin never runs code from a check.`;

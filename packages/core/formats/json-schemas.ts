@@ -49,12 +49,13 @@ export function checklistSchema(): JsonSchema {
     properties: { [field]: schema },
     required: [field],
   });
-  const { type, value, transform, contextTransform } = ChecklistItem.shape;
+  const { type, value, enforce, transform, contextTransform } = ChecklistItem.shape;
   const refused = { description: "Refused, as it runs code.", not: { type: "string", minLength: 1 } };
   const judged = { properties: { check: { type: "string", pattern: "\\S" }, value: { type: "null" } } };
   return generate("checklist.json", Checklist, [
     [type, { anyOf: undefined, enum: [...types, null] }],
     [value, { not: { type: "string", pattern: "^(file://|package:)" } }],
+    [enforce, { enum: ["block", "ask", false, null] }],
     [transform, refused],
     [contextTransform, refused],
     [

@@ -146,16 +146,26 @@ export async function receiveChat(team: Team, { trace, name, madeAt }: GivenChat
 export async function withResults(team: Team, chat: Chat, checks: readonly Assertion[]): Promise<Chat> {
   const missing = checks.filter((check) => !Object.hasOwn(chat.failures, checkKey(check)));
   const trace = missing.length > 0 ? await traceOfChat(team.blobs, chat) : undefined;
-  return trace ? { ...chat, failures: { ...chat.failures, ...failuresOf(chat, trace, missing) } } : chat;
+  return trace
+    ? { ...chat, failures: bounded({ ...chat.failures, ...failuresOf(chat, trace, missing) }, checks) }
+    : chat;
+}
+
+/** Each edit of a check leaves its old results behind. When there are too many, only those of `checks` stay, with a share each. */
+function bounded(failures: Chat["failures"], checks: readonly Assertion[]): Chat["failures"] {
+  if (Object.values(failures).flat().length <= KEPT.failures) return failures;
+  const keys = checks.map(checkKey);
+  const most = Math.ceil(KEPT.failures / (keys.filter((key) => failures[key]?.length).length || 1));
+  return Object.fromEntries(keys.map((key) => [key, failures[key]?.slice(-most) ?? null]));
 }
 
 /** Every chat, with a result for each check. New results are kept, so that the next reader need open no trace. */
 export async function scoredChats(team: Team, checks: readonly Assertion[]): Promise<Chat[]> {
-  const keyed = checks.map((check) => ({ check, key: checkKey(check) }));
+  const keys = checks.map(checkKey);
   const rows = checks.length > 0 ? await chats.list(team.records) : [];
   return pLimit(READS_AT_ONCE).map(rows, async (row, index) => {
-    const missing = keyed.flatMap(({ check, key }) => (Object.hasOwn(row.value.failures, key) ? [] : check));
-    const chat = row.value.trace === null ? row.value : await withResults(team, row.value, missing);
+    const isBehind = row.value.trace !== null && keys.some((key) => !Object.hasOwn(row.value.failures, key));
+    const chat = isBehind ? await withResults(team, row.value, checks) : row.value;
     if (chat === row.value) return chat;
     await tryWrite(team.records, [chats.put(row.id, chat, row)]);
     team.progress.update("Running the checks over past chats", index + 1, rows.length);

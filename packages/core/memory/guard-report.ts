@@ -14,7 +14,7 @@ const NAME_LENGTH = 80;
 
 /** A guard, or a rule's check that could be one. */
 export const GuardReport = z.object({
-  id: z.string().describe("Also the id of its offer."),
+  id: z.string(),
   checklist: z.string(),
   skill: z.string().nullable().describe("Null for a standing guard."),
   check: Check,
@@ -62,7 +62,7 @@ export async function guardsOf(team: Team, workspace: Workspace, rules: readonly
   const states = new Map(rows.map(({ id, value }) => [id, value]));
   return candidates.map(({ rule, ...placed }) => {
     const state = states.get(guardId(placed.skill.checklistPath, placed.check.id)) ?? NEVER_ON;
-    // A restored backup can turn a guard on with no note of when.
+    // A logged-in folder has no note of when one of its own guards came on.
     return reportGuard(placed, rule, placed.check.enforce ? turnedOn(state, team.clock.now()) : state);
   });
 }

@@ -18,6 +18,8 @@ import { remembering, scrub } from "#core/text";
 import { changedPaths, Workspace } from "#core/workspace";
 
 const KEPT_PERIODS = 50;
+/** A stop from longer before its guard was seen is more likely from a wrong clock. */
+const SEEN_WITHIN_MS = 86_400_000;
 
 /** As the hooks read a checklist: a fault in one assertion leaves the others. */
 export async function assertionsAt(workspace: Workspace, checklist: string): Promise<readonly Assertion[]> {
@@ -60,8 +62,12 @@ export function turnedOn(state: GuardState, at: string): GuardState {
 }
 
 export function turnedOff(state: GuardState, at: string): GuardState {
-  const periods = state.periods.map(({ from, until }) => ({ from, until: until ?? at }));
-  return { ...state, periods, declinedAt: at, outlivesRule: false };
+  return { ...lapsed(state, at), declinedAt: at, outlivesRule: false };
+}
+
+/** It holds no longer, which need not be anyone's choice: its assertion may be broken. */
+function lapsed(state: GuardState, at: string): GuardState {
+  return { ...state, periods: state.periods.map(({ from, until }) => ({ from, until: until ?? at })) };
 }
 
 /** What it stopped until now no longer counts toward its being overridden. */
@@ -81,7 +87,11 @@ export async function noteGuards({ records, clock }: Team, before: Workspace, af
   const at = clock.now();
   for (const path of changedPaths(before.files, after.files).filter((each) => checksAt(each) === "checklist")) {
     const earlier = new Map((await assertionsAt(before, path)).map((each) => [each.id, each]));
-    for (const check of await assertionsAt(after, path)) {
+    const later = await assertionsAt(after, path);
+    for (const { id, enforce } of earlier.values())
+      if (enforce && !later.some((each) => each.id === id))
+        await updateState(records, guardId(path, id), (state) => lapsed(state, at));
+    for (const check of later) {
       const [id, was] = [guardId(path, check.id), earlier.get(check.id)];
       if (!was?.enforce) {
         if (check.enforce) await updateState(records, id, (state) => turnedOn(state, at));
@@ -97,13 +107,16 @@ export async function recordStop(
   team: Team,
   given: GuardStop,
   key: string | undefined,
+  workspace?: Workspace,
 ): Promise<{ id: string; duplicate: boolean }> {
   const { records, clock } = team;
   const { checklist, guard, outcome, evidence } = given;
   const [id, stateId] = [contentId("s", key ?? given), guardId(checklist, guard)];
   const sentAt = new Date(given.at).toISOString();
   const [place, at] = [timeKey(sentAt, id), earlier(sentAt, clock.now())];
-  const check = (await assertionsAt(await Workspace.current(team), checklist)).find((each) => each.id === guard);
+  const check = (await assertionsAt(workspace ?? (await Workspace.current(team)), checklist)).find(
+    (each) => each.id === guard,
+  );
   const rule = check && ruleFinder(await allRules(records))(check);
   const stop = { ...given, at: sentAt, evidence: evidence && scrub(evidence).slice(0, 1000), rule: rule?.id ?? null };
   const plusOne = (counts: GuardState["counts"]) => ({ ...counts, [outcome]: (counts[outcome] ?? 0) + 1 });
@@ -111,15 +124,20 @@ export async function recordStop(
     if (await guardStops.get(records, place)) return { id, duplicate: true };
     const row = await guardStates.get(records, stateId);
     const state = row?.value ?? NEVER_ON;
-    // Hooks read the checklist itself, so a stop can come before Darwin has seen its guard.
-    const [first = { from: at, until: null }, ...later] = state.periods;
     const next = {
       ...state,
-      periods: [{ ...first, from: earlier(first.from, at) }, ...later],
+      periods: check?.enforce ? startingBy(at, state.periods) : state.periods,
       counts: plusOne(state.counts),
       sinceReview: sentAt > (state.reviewedAt ?? "") ? plusOne(state.sinceReview) : state.sinceReview,
     };
     await records.transact([guardStops.put(place, stop), guardStates.put(stateId, next, row)]);
     return { id, duplicate: false };
   });
+}
+
+/** Hooks read the checklist itself, so a stop can come before Darwin has seen its guard. */
+function startingBy(at: string, periods: GuardState["periods"]): GuardState["periods"] {
+  const [first = { from: at, until: null }, ...later] = periods;
+  const isPlausible = Date.parse(first.from) - Date.parse(at) <= SEEN_WITHIN_MS;
+  return [{ ...first, from: isPlausible ? earlier(first.from, at) : first.from }, ...later];
 }

@@ -16,6 +16,8 @@ const SUBMODULE = /^Subproject commit [0-9a-f]{40,64}(?:-dirty)?$/;
 /** Those that git gives by default, and with `diff.mnemonicPrefix`. */
 const PREFIX = /^[abciwo12]\//;
 
+const FIRST_FOLDER = /^[^/]+\//;
+
 /** The files of a unified diff that git has just written. */
 export function filesInDiff(diff: string): FileChange[] {
   return parsePatch(diff).flatMap((patch) => {
@@ -42,12 +44,15 @@ export function filesInPatch(text: string, name: string): FileChange[] {
   return files;
 }
 
-function pathsOf({ oldFileName, newFileName, hunks, isGit, isCreate, isDelete }: StructuredPatch) {
+function pathsOf({ oldFileName, newFileName, hunks, isGit, isCreate, isDelete, isRename, isCopy }: StructuredPatch) {
   if (newFileName === undefined && hunks.length > 0) throw new Error("a hunk has no file's name above it");
   const from = isCreate || oldFileName === NO_FILE ? undefined : oldFileName;
   const to = isDelete || newFileName === NO_FILE ? undefined : newFileName;
+  // As in `diff -ru old new`, where the two trees' names are no part of the path.
+  const isOfTrees =
+    !isRename && !isCopy && oldFileName?.replace(FIRST_FOLDER, "") === newFileName?.replace(FIRST_FOLDER, "");
   const bare = (path: string | undefined): string | undefined =>
-    (oldFileName === newFileName ? path : path?.replace(PREFIX, ""))?.replace(/^\.\//, "");
+    (oldFileName === newFileName ? path : path?.replace(isOfTrees ? FIRST_FOLDER : PREFIX, ""))?.replace(/^\.\//, "");
   // Only git writes renames. Elsewhere the old name is a copy's, such as `x.orig`.
   return [isGit || to === undefined ? bare(from) : undefined, bare(to)] as const;
 }

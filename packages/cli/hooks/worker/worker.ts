@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { ROUTES } from "#api/routes/index";
@@ -136,7 +136,11 @@ class Worker {
     const texts = await briefingTexts(files, state, this.copy);
     files.write("state", state);
     files.write("briefing", { stamp, named: Object.values(state.named).flat(), texts });
-    for (const path of SHORT_LIVED.flatMap((place) => files.list(place).map((id) => files.path(place, id)))) {
+    // A clone can bring a link in a folder's place, and what that leads to is not Darwin's to delete.
+    const own = SHORT_LIVED.filter(
+      (place) => existsSync(files.path(place)) && realpathSync(files.path(place)) === files.path(place),
+    );
+    for (const path of own.flatMap((place) => files.list(place).map((id) => files.path(place, id)))) {
       const madeAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (Date.now() - madeAt > SESSION_LAPSES_MS) rmSync(path, { force: true });
     }
