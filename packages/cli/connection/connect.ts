@@ -6,7 +6,7 @@ import { ROUTES } from "#api/routes/index";
 import type { RetryLimits } from "#client/api-client";
 import { findLogin, type Login } from "#client/login";
 import type { Link } from "#client/team-folder";
-import { ChangedGuard } from "#core/jobs/decide";
+import { ChangedGuard, offerId } from "#core/jobs/decide";
 import type { ResearchReport } from "#core/jobs/report";
 import { trustGuards } from "#local/guards/trust-guards";
 import { modelsFor } from "#local/local-models";
@@ -62,7 +62,7 @@ function followingGuards(team: Connection, env: Environment): Connection {
   team.call = async (route, request) => {
     const answer = await send(route, request);
     const { guard, outcome } = ChangedGuard.safeParse(answer).data ?? {};
-    if (guard) await ifPossible(() => takeBackOffer(new HookFiles(team.copy.root), guard.id));
+    if (guard) await ifPossible(() => takeBackOffer(new HookFiles(team.copy.root), offerId(guard)));
     const isLeftAsItWas = outcome === "unchanged" && route.path !== ROUTES.changeGuard.path;
     if (guard?.enforce && !isLeftAsItWas)
       await trustGuards(env, team.copy.root, [{ ...guard.check, enforce: guard.enforce }]);

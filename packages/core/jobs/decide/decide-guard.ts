@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { contentId, didYouMean, InputError, NotFoundError } from "#core/base";
-import { assertionFault } from "#core/checks";
+import { type Assertion, assertionFault } from "#core/checks";
 import { withAssertionField } from "#core/formats";
+import { demandsCommand, trustedName } from "#core/guards";
 import {
   allChecks,
   checksOf,
@@ -87,15 +88,27 @@ export function changeFor(guards: readonly GuardReport[], id: string, decision: 
     throw new InputError(`There is no narrower guard to approve. ${waysOut(guard)}`);
   }
   const guard = guards.find((each) => each.id === id);
-  if (guard) throw new InputError(`${id} is a guard already. "darwin guard off ${id}" turns it off.`);
+  if (guard?.enforce) throw new InputError(`${id} is a guard already. "darwin guard off ${id}" turns it off.`);
   throw new NotFoundError(`Nothing waits as ${id}. "darwin status" shows what does.`);
+}
+
+/** A yes to a guard that demands a command also trusts the command, so it must be to the one that was shown. */
+export function offerId({ id, check }: { id: string; check: Assertion }): string {
+  return demandsCommand(check) ? contentId("g", id, trustedName(check)) : id;
 }
 
 /** An id stands for one question, so that a late answer never settles another. */
 function questionOn(guard: GuardReport): Question | undefined {
   const { id, skill, name, demand, enforce, rule, narrower, sinceReview } = guard;
   if (!enforce)
-    return { id, skill, kind: "guard offer", reason: describeOffer(guard), approve: "block", reject: "off" };
+    return {
+      id: offerId(guard),
+      skill,
+      kind: "guard offer",
+      reason: describeOffer(guard),
+      approve: "block",
+      reject: "off",
+    };
   if (rule?.isTold === false && !guard.outlivesRule) {
     const reason = `"${name}" No agent is told ${rule.id} now, but its guard is still on: the agent ${demand}. Approve to keep it on, or reject to turn it off.`;
     return { id: contentId("g", id, rule.id), skill, kind: "leftover guard", reason, approve: "keep", reject: "off" };
@@ -193,11 +206,11 @@ async function findCheck(
   const only = skill === undefined ? undefined : workspace.skill(skill);
   const all = (await allChecks(workspace)).filter((each) => !only || each.skill.name === only.name);
   const rule = rules.find(({ id }) => id === target);
-  const named = all.filter(({ skill, check }) =>
-    rule
-      ? check.type !== null && checksOf(rule, [check]).length > 0
-      : [check.id, guardId(skill.checklistPath, check.id)].includes(target),
-  );
+  const named = all.filter(({ skill, check }) => {
+    if (rule) return check.type !== null && checksOf(rule, [check]).length > 0;
+    const id = guardId(skill.checklistPath, check.id);
+    return [check.id, id, offerId({ id, check })].includes(target);
+  });
   const on = named.filter(({ check }) => check.enforce);
   const [found, ...others] = change === "off" && on.length > 0 ? on : named;
   if (found && others.length === 0) return found;

@@ -7,7 +7,7 @@ export { approve, Decided, isId, listWaiting, reject, revert } from "./decide.js
 export { rollBackAction } from "./decide-action.js";
 export { holdCorrection } from "./decide-correction.js";
 export { waitingDrafts } from "./decide-draft.js";
-export { ChangedGuard, changeFor, changeGuard, GuardChange, guardsWaiting } from "./decide-guard.js";
+export { ChangedGuard, changeFor, changeGuard, GuardChange, guardsWaiting, offerId } from "./decide-guard.js";
 export {
   Confirmed,
   DecidedProposal,
