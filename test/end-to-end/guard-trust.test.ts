@@ -48,7 +48,7 @@ test("one that is there at connect or is written here holds, and one that git br
   expect(await endTurn(claude)).toEqual({ held: ["old", "pulled", "committed", "saved"] });
 });
 
-test("a trusted guard that git rewords waits again, also when only its file is taken from a branch", async () => {
+test("a trusted guard that git rewords waits again, also when its branch is squashed here", async () => {
   const { first, clone } = await sharedRepository({ [STANDING]: checklist(TESTED) });
   const ws = clone();
   const claude = await claudeCode(ws);
@@ -56,7 +56,10 @@ test("a trusted guard that git rewords waits again, also when only its file is t
   first.push();
   ws.git("fetch");
   ws.git("checkout", "origin/main", "--", STANDING);
+  ws.git("commit", "--message", "Squashed");
   expect(await endTurn(claude)).toEqual({ held: [], waiting: "tested" });
+  for (const command of ["status", "guard"])
+    expect((await ws.darwin(command)).stderr).toMatch(/tested.* off .*"darwin trust"/);
 });
 
 test("one that git brings behind a link waits too", async () => {

@@ -67,7 +67,7 @@ test("a guard holds from the next call after the file is saved, however it was s
     reason: expect.stringContaining("Use pnpm"),
     context: expect.stringContaining("Use pnpm"),
   });
-  ws.write(STANDING, checklist(PNPM_ONLY));
+  ws.write(STANDING, Buffer.from(checklist({ ...PNPM_ONLY, check: "Préférez pnpm." }), "latin1"));
   expect(await decision()).toBe("deny");
   ws.remove(STANDING);
   expect([await decision(), ws.has(".darwin/records.db")]).toEqual([undefined, false]);
@@ -81,7 +81,7 @@ test("a guard that can't decide, or can't be read, lets the call through and say
   ]);
   const said = (words) => ({ news: expect.stringMatching(words) });
   expect(await shell('rm "$FILE"')).toEqual(
-    said(/generated could not decide, and let this through: it can't see enough of Bash: rm/),
+    said(/generated could not decide, and let this through: it can't see enough of "Bash: rm/),
   );
   expect(await shell(`echo ${"a".repeat(50)}!`)).toEqual(said(/endless could not decide.*too long/));
   const commit = { tool_name: "Bash", tool_input: { command: "git commit" }, transcript_path: "" };
@@ -150,6 +150,8 @@ test("a guard on files holds in a worktree beside the project, and through a lin
   for (const args of [["init"], ["commit", "--allow-empty", "-m", "First"], ["worktree", "add", worktree]])
     ws.git(...args);
   symlinkSync(ws.root, link);
+  ws.write("gen/old.ts", "");
+  symlinkSync("gen", ws.path("made"));
   const writing = (folder, cwd) =>
     claude.attempt("Write", { file_path: join(folder, "gen/a.ts"), content: "" }, { cwd });
   const answers = [
@@ -157,12 +159,13 @@ test("a guard on files holds in a worktree beside the project, and through a lin
     await writing(worktree, ws.root),
     await writing(ws.root, worktree),
     await writing(link, link),
+    await claude.attempt("Write", { file_path: ws.path("made/a.ts"), content: "" }),
     await shell("touch gen/a.ts", { cwd: worktree }),
     await shell("touch gen/a.ts", { cwd: link }),
     await writing(other, outside),
     await shell("touch gen/a.ts", { cwd: outside }),
   ];
-  expect(answers.map(({ permission }) => permission)).toEqual([...Array(6).fill("deny"), undefined, undefined]);
+  expect(answers.map(({ permission }) => permission)).toEqual([...Array(7).fill("deny"), undefined, undefined]);
 });
 
 test("with --project, globs start in that project, and the workspace's checklist is still a person's", async () => {
@@ -217,19 +220,25 @@ test("a person lets one call pass, in the chat or a terminal, and an agent can't
 });
 
 test("an agent's edit to a checklist is put to the person", async () => {
-  const { shell, write } = await guarded([]);
+  const { shell, write } = await guarded([], {
+    "skills/my.desk/SKILL.md": SKILL_TEXT,
+    "skills/my.desk/checklist.json": checklist(),
+  });
   const asked = [
     await write(STANDING),
     await write(".claude/skills/deploy/checklist.json"),
     await write("plugins/shop/skills/ledger/checklist.json"),
     await shell(`jq '.assertions = []' ${STANDING} > /tmp/c && mv /tmp/c ${STANDING}`),
     await shell("rm -r .agents"),
+    await shell("git checkout HEAD~1 -- .agents"),
+    await shell("rm -r skills/my.desk"),
+    await shell("rm -r skills"),
   ];
-  expect(asked.map(({ permission }) => permission)).toEqual(Array(5).fill("ask"));
+  expect(asked.map(({ permission }) => permission)).toEqual(Array(8).fill("ask"));
   const passed = [
     await shell(`cat ${STANDING}`),
     await write("docs/checklist.json"),
-    await shell("echo agents > $OUT"),
+    await shell("echo agents > $OUT; touch skills/my.desk/notes.md"),
   ];
   expect(passed).toEqual([{}, {}, {}]);
 });
@@ -256,6 +265,10 @@ test("at the end of a turn the agent is sent back, at most twice, and only for w
   expect((await claude.reply("Mended.")).blocked).toContain("(tested)");
   await shell("make test");
   expect((await claude.reply("Mended and tested.")).blocked).toBeUndefined();
+
+  const endsWith = async (command) => [await claude.say("Go on."), await shell(command), await claude.reply()].at(-1);
+  expect((await endsWith("touch a.ts; make test | tail")).news).toContain("tested could not decide");
+  expect((await endsWith("ls")).news ?? "").not.toContain("could not decide");
 });
 
 test("a skill's guards hold from when it is called or loaded until the person's next prompt, in that chat", async () => {
@@ -309,5 +322,24 @@ test("with --corrections-only, none of a stopped call's words are kept, and it c
   expect([(await ws.json("allow")).call, await decision()]).toEqual([
     "the call that the guard pnpm_only stopped",
     undefined,
+  ]);
+});
+
+test("doctor warns of a guard whose value is likely a slip", async () => {
+  const values = [
+    ["not-edits", "src/gen"],
+    ["not-edits", "/src/gen/**"],
+    ["not-runs", "npm, npx"],
+    ["not-edits", ["src/gen/", "/etc/**"]],
+  ];
+  const ws = workspace({
+    "src/gen/a.ts": "",
+    [STANDING]: checklist(...values.map((each, index) => block(`g${index}`, ...each))),
+  });
+  const { findings } = await ws.json("doctor");
+  expect(findings.flatMap(({ subject, mend }) => (subject === "guards" && mend) || [])).toEqual([
+    'Did you mean "src/gen/**", the files in that folder?',
+    'Did you mean "src/gen/**", from the project\'s root?',
+    'Did you mean the list ["npm","npx"]?',
   ]);
 });

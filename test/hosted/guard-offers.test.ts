@@ -190,6 +190,28 @@ describe.each([folder, hosted])("in %o", (place) => {
     ]);
   });
 
+  test("a call from just before a guard was turned on stays before it, and takes no other call's pass", async () => {
+    const { ws, at } = await place({ [STANDING]: checklist(PNPM) });
+    const time = (second) => `2026-03-30T10:00:0${second}.000Z`;
+    at(time(2));
+    await ws.darwin("guard", "on", PNPM.id);
+    const steps = [
+      { user: "Ship." },
+      { run: "npm ci" },
+      { say: "Next." },
+      refused("npm publish"),
+      { run: "npm link" },
+      { run: "npm publish" },
+    ];
+    haveChat(ws, "one", time(0), steps);
+    at(time(9));
+    await ws.darwin("learn");
+    stop(ws, PNPM.id, "blocked", "one", time(3), "npm publish");
+    stop(ws, PNPM.id, "allowed", "one", time(5), "npm publish");
+    const counts = { before: { broken: 1, times: 1 }, stopped: 1, overridden: 1, gotThrough: 1 };
+    expect((await ws.json("status")).guards).toMatchObject([counts]);
+  });
+
   test("an offer of a guard that demands a command lapses when the command changes", async () => {
     const tested = { id: "tested", fix: "Test last.", type: "runs-after-edits", value: "make test" };
     const { ws, share } = await place({ [STANDING]: checklist(tested) });

@@ -1,6 +1,10 @@
 import type { Command } from "commander";
 import { ROUTES } from "#api/routes/index";
+import { demandsCommand } from "#core/guards";
 import type { GuardChange } from "#core/jobs/decide";
+import type { Status } from "#core/jobs/report";
+import { readGuards } from "#local/guards/read-guards";
+import { findRoot } from "#local/working-copy/working-copy";
 import type { Session } from "../session/session.js";
 import { changedGuardView, guardsView } from "../views/guards.js";
 
@@ -16,7 +20,7 @@ export function addGuardCommands(program: Command, session: Session): void {
     .command("list", { isDefault: true })
     .description("each guard with what it has stopped, and the rules' checks that could be guards")
     .action(async () => {
-      const { guards, unguarded } = await session.call(ROUTES.getStatus);
+      const { guards, unguarded } = await statusOf(session);
       session.print({ guards, unguarded }, guardsView);
     });
 
@@ -36,4 +40,16 @@ export function addGuardCommands(program: Command, session: Session): void {
     .argument("<id>", TARGET)
     .option("--skill <name>", SKILL)
     .action((target: string, { skill }: { skill?: string }) => change({ target, skill, change: "off" }));
+}
+
+/** The team's status lists every guard as on. Trust is this person's, so it is warned of here. */
+export async function statusOf(session: Session): Promise<Status> {
+  const status = await session.call(ROUTES.getStatus);
+  const demanding = status.guards.filter(({ check }) => demandsCommand(check));
+  for (const checklist of new Set(demanding.map((each) => each.checklist)))
+    for (const { assertion } of (await readGuards(session.io.env, await findRoot(session.folder), checklist)).untrusted)
+      session.progress.warn(
+        `${assertion.id} in ${checklist} demands a command, and is off for you until you run "darwin trust".`,
+      );
+  return status;
 }

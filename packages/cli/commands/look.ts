@@ -12,12 +12,13 @@ import { type Session, wholeNumber } from "../session/session.js";
 import { historyView, inspectView, statusView } from "../views/look.js";
 import { trialView } from "../views/trial.js";
 import { whyView } from "../views/why.js";
+import { statusOf } from "./guard.js";
 
 export function addLookCommands(program: Command, session: Session): void {
   program
     .command("status")
     .description("each skill's score and state, and what waits for you")
-    .action(async () => session.print(await session.call(ROUTES.getStatus), statusView));
+    .action(async () => session.print(await statusOf(session), statusView));
 
   program
     .command("history")

@@ -29,7 +29,10 @@ export function judgeCall(guards: readonly Guard[], call: ToolCall, history?: re
 
 /** The scorer speaks of a trace's numbered steps, which mean nothing to someone who is watching a chat. */
 export function aboutNow(reason: string): string {
-  return reason.replace("the trace doesn't show", "it can't see").replace(/ of step \d+(?= can't)|step \d+: /, "");
+  return reason
+    .replace("the trace doesn't show", "it can't see")
+    .replace(/ of step \d+(?= can't)/, "")
+    .replace(/step \d+: (.*)/, '"$1"');
 }
 
 /** The steps come straight from the client, so nothing in them has been masked. */

@@ -3,7 +3,7 @@ import { type Step, startsTurn } from "#core/traces";
 import type { Guard } from "./guard.js";
 import { aboutNow, checkSteps, NO_HISTORY, type Objection } from "./judge-call.js";
 
-/** Judges the actions of the turn that has just ended. What an earlier turn left undone doesn't hold this one up. */
+/** Judges the actions of the turn that has just ended. What an earlier turn left undone, or in doubt, is not raised again. */
 export function judgeTurn(guards: readonly Guard[], history?: readonly Step[]): Objection[] {
   return guards.flatMap((guard): Objection | [] => {
     if (!history) return { guard, isBroken: false, doubt: NO_HISTORY };
@@ -12,16 +12,12 @@ export function judgeTurn(guards: readonly Guard[], history?: readonly Step[]): 
     const { failures, reason } = checkSteps(guard, steps);
     const failure = failures.findLast(({ step }) => step >= turnStart(steps));
     if (failure) return { guard, isBroken: true, evidence: failure.text };
-    return failures.length === 0 && reason && hasCalls(steps)
-      ? { guard, isBroken: false, doubt: aboutNow(reason) }
-      : [];
+    if (failures.length > 0 || !reason) return [];
+    const isNew = checkSteps(guard, steps.slice(0, turnStart(steps))).reason !== reason;
+    return isNew ? { guard, isBroken: false, doubt: aboutNow(reason) } : [];
   });
 }
 
 function turnStart(steps: readonly Step[]): number {
   return Math.max(steps.findLastIndex(startsTurn), 0);
-}
-
-function hasCalls(steps: readonly Step[]): boolean {
-  return steps.slice(turnStart(steps)).some(({ type }) => type === "tool");
 }

@@ -111,9 +111,10 @@ class Tally {
     // A resumed chat repeats calls that were stopped under another session.
     const near = this.stops.filter(({ session, at }) => session === chat.name || (at >= from && at <= until));
     const own = near.filter((stop) => isOf(chat, stop));
-    // The call that made a guard known to Darwin was written just before that.
-    const firstStop = own.at(-1);
-    const start = [guard.periods[0]?.from, firstStop && shifted(firstStop.at, -HOOK_LAG_MS)].filter(Boolean).sort()[0];
+    // The call that was stopped first was written just before its stop, which may be what made the guard known.
+    const stoppedAt = own.at(-1)?.at ?? "";
+    const first = attempts.findLast(({ at }) => at <= stoppedAt && shifted(at, HOOK_LAG_MS) >= stoppedAt);
+    const start = [guard.periods[0]?.from, first?.at].filter(Boolean).sort()[0];
     const since = attempts.filter(({ at }) => start !== undefined && at >= start);
     const through = stopsCalls(guard.check) ? this.callsThrough(chat, near, since) : this.turnsThrough(own, since);
     if (guard.skill !== null) return;
@@ -130,8 +131,14 @@ class Tally {
 
   private callsThrough(chat: Chat, stops: readonly RecordedStop[], attempts: readonly Attempt[]): Attempt[] {
     const { guard } = this;
+    // A stop that has one call's words is not left to another that is only near it in time.
+    const worded = new Set(stops.filter((stop) => attempts.some((attempt) => hasWordsOf(attempt, stop))));
     return attempts.filter((attempt) => {
-      const stop = this.stopOf(chat, stops, attempt);
+      const stop = this.stopOf(
+        chat,
+        stops.filter((each) => !worded.has(each) || hasWordsOf(attempt, each)),
+        attempt,
+      );
       if (stop && !attempt.refused) this.passed.add(stop);
       // A pass is counted when it is used. A yes shows only in the chat.
       if (stop?.outcome === "asked" && !attempt.refused && attempt.counts) {
@@ -144,11 +151,8 @@ class Tally {
   }
 
   /** The stop that fits a call best, by two or more of its chat, its words and its time. */
-  private stopOf(
-    chat: Chat,
-    stops: readonly RecordedStop[],
-    { at, refused, failures }: Attempt,
-  ): RecordedStop | undefined {
+  private stopOf(chat: Chat, stops: readonly RecordedStop[], attempt: Attempt): RecordedStop | undefined {
+    const { at, refused } = attempt;
     let best: { stop: RecordedStop; fit: number } | undefined;
     for (const stop of stops) {
       if (this.passed.has(stop) || (stop.outcome !== "asked" && stop.outcome !== (refused ? "blocked" : "allowed")))
@@ -156,8 +160,7 @@ class Tally {
       const lag = Math.abs(Date.parse(stop.at) - Date.parse(at));
       const signs = Number(isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
       if (signs === 0) continue;
-      const hasWords = failures.some(({ key }) => key === contentId("s", at, stop.evidence));
-      const fit = signs + Number(hasWords) + 1 / (2 + lag);
+      const fit = signs + Number(hasWordsOf(attempt, stop)) + 1 / (2 + lag);
       if (fit > (best?.fit ?? 2)) best = { stop, fit };
     }
     return best?.stop;
@@ -178,6 +181,11 @@ class Tally {
   private wasOn(at: string): boolean {
     return this.guard.periods.some(({ from, until }) => at >= from && (until === null || at < until));
   }
+}
+
+function hasWordsOf({ at, failures }: Attempt, { evidence }: RecordedStop): boolean {
+  const key = contentId("s", at, evidence);
+  return failures.some((each) => each.key === key);
 }
 
 /** A server is told a stop's session only by those who share their chats, so there one may be of any chat at the time. */

@@ -11,7 +11,7 @@ import { writeAtomically } from "../files/files.js";
 import { mayBeInRepository, PLAIN_LOG, readingOptions, runGit } from "../git/run-git.js";
 
 const VERSIONS_READ = 50;
-const MADE_HERE = /^([\da-f]+) commit(?: \((?:initial|amend)\))?:/gm;
+const MADE_HERE = /^([\da-f]+) (?:commit(?: \((?:initial|amend)\))?|[^:]* \(pick\)):/gm;
 
 /** For a sync that is about to replace a checklist. */
 export async function noteArrivals(root: string, before: Uint8Array | undefined, after: Uint8Array): Promise<void> {
@@ -30,14 +30,14 @@ export async function hasArrived(root: string, checklist: string, names: readonl
   return new Set(names.filter((name) => byGit.has(name) || existsSync(markOf(root, name))));
 }
 
-/** The guards in any commit that git knows of, but for those that a commit made in this clone added. */
+/** The guards in any commit that git knows of, but for those that only commits made in this clone added. */
 async function broughtByGit(folder: string, checklist: string): Promise<Set<string>> {
   const options = readingOptions();
   const log = async (...args: string[]): Promise<string> =>
     (await runGit(folder, ["log", ...PLAIN_LOG, "--ignore-missing", ...args], options)).toString();
   const everywhere = ["--all", "--reflog", "--full-history", "FETCH_HEAD", "MERGE_HEAD"];
   const commits = await log(
-    "--format=%H",
+    "--format=%H %P",
     `--max-count=${VERSIONS_READ}`,
     ...everywhere,
     "--",
@@ -48,12 +48,18 @@ async function broughtByGit(folder: string, checklist: string): Promise<Set<stri
   const own = new Set([...reflog.matchAll(MADE_HERE)].map(([, hash]) => hash));
   const at = async (commit: string): Promise<Set<string>> =>
     namesIn(await runGit(folder, ["cat-file", "blob", `${commit}:./${checklist}`], options).catch(() => undefined));
-  const [committed, added] = [await at("HEAD"), new Set<string>()];
-  for (const commit of commits.trim().split("\n")) {
-    const before = own.has(commit) ? await at(`${commit}^`) : undefined;
-    for (const name of await at(commit)) (before?.has(name) === false ? added : committed).add(name);
+  const [committed, addedHere, addedElsewhere] = [await at("HEAD"), new Set<string>(), new Set<string>()];
+  for (const [commit = "", ...parents] of commits
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().split(" "))) {
+    const [names, ...before] = await Promise.all([at(commit), ...parents.map(at)]);
+    for (const name of names) {
+      committed.add(name);
+      if (!before.some((each) => each.has(name))) (own.has(commit) ? addedHere : addedElsewhere).add(name);
+    }
   }
-  return new Set([...committed].filter((name) => !added.has(name)));
+  return new Set([...committed].filter((name) => addedElsewhere.has(name) || !addedHere.has(name)));
 }
 
 /** A checklist's guards that demand a command. One that can't be read has none. */

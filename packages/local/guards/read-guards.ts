@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { describeProblems, messageOf } from "#core/base";
+import { meaningOf } from "#core/checks";
 import { parseChecklist } from "#core/formats";
 import { demandsCommand, type Guard, isGuard, toGuard, trustedName } from "#core/guards";
-import { decode, refuseUndecoded } from "#core/text";
+import { decode, hasUndecoded, undecodedLine } from "#core/text";
 import type { Environment } from "#models/catalogue";
 import { readIfPresent } from "../files/files.js";
 import { isTrusted, trust } from "../settings/trust.js";
@@ -22,10 +23,13 @@ export async function readGuards(env: Environment, root: string, checklist: stri
   try {
     const content = await readIfPresent(join(root, checklist));
     if (content === undefined) return found;
-    refuseUndecoded(content, checklist);
     const { assertions, faults } = parseChecklist(decode(content).text, checklist);
+    // A misread character matters only in what a guard looks for.
+    const [all, garbled] = [assertions.filter(isGuard), undecodedLine(content)];
+    const sound = all.filter((each) => !garbled || !hasUndecoded(meaningOf(each)));
+    if (garbled && sound.length < all.length) faults.push(garbled);
     if (faults.length > 0) found.problem = describeProblems(checklist, faults);
-    const guards = assertions.filter(isGuard).map((assertion) => toGuard(assertion, checklist));
+    const guards = sound.map((assertion) => toGuard(assertion, checklist));
     const names = guards.map(({ assertion }) => (demandsCommand(assertion) ? trustedName(assertion) : ""));
     const unknown = names.filter((name) => name !== "" && !isTrusted(env, root, name));
     const arrived = unknown.length > 0 ? await hasArrived(root, checklist, unknown) : new Set();

@@ -12,10 +12,10 @@ import { ifMissing, readIfPresent, writeAtomically } from "../files/files.js";
 import { type Folder, workspaceIn } from "./read-folder.js";
 
 /**
- * What hooks have yet to act on, and their copies of reminders and guards, which are made again. Such a file goes as a whole, since
+ * What hooks have yet to act on or to tell, and their copies of reminders and guards, which are made again. Such a file goes as a whole, since
  * half a correction must not be recorded, nor half a rule told.
  */
-const REMOVED_WHOLE = /^hooks\/(?:events|queue|refused|reminders|guards)\//;
+const REMOVED_WHOLE = /^hooks\/(?:events|queue|refused|news|reminders|guards)\//;
 
 interface Home {
   root: string;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { checksAt, fullNameAt, PLUGINS_FOLDER, SKILL_FOLDERS, STANDING_CHECKLIST } from "#core/formats";
-import type { Guard } from "#core/guards";
+import { type Guard, triggeredBy } from "#core/guards";
 import type { ToolCall } from "#core/traces";
 import type { Connection } from "#local/agents/agent";
 import type { ChecklistGuards } from "#local/guards/read-guards";
@@ -32,14 +32,18 @@ export async function guardsIn({ files, connection }: Hook, checklist: string): 
 /** The checklist of the skill that is called by this name, such as `ledger` or `shop:ledger`. */
 export function checklistsOf(root: string, name: string): string[] {
   const [last, ...groups] = name.toLowerCase().split(":").reverse();
-  const named = [...SKILL_FOLDERS, PLUGINS_FOLDER]
-    .flatMap((folder) => skillsBelow(root, folder, DEEPEST_SKILL))
-    .filter((folder) => folder.toLowerCase().endsWith(`/${last}`) && checksAt(`${folder}/checklist.json`));
+  const named = skillsIn(root).filter(
+    (folder) => folder.toLowerCase().endsWith(`/${last}`) && checksAt(`${folder}/checklist.json`),
+  );
   const isInGroups = (folder: string): boolean =>
     groups.every((group) => fullNameAt(`${folder}/SKILL.md`).toLowerCase().split(":").includes(group));
   // The workspace may be a plugin itself, and then no path has the plugin's name.
   const folder = named.find(isInGroups) ?? named.find((each) => !each.startsWith(`${PLUGINS_FOLDER}/`));
   return folder === undefined ? [] : [`${folder}/checklist.json`];
+}
+
+function skillsIn(root: string): string[] {
+  return [...SKILL_FOLDERS, PLUGINS_FOLDER].flatMap((folder) => skillsBelow(root, folder, DEEPEST_SKILL));
 }
 
 function skillsBelow(root: string, folder: string, depth: number): string[] {
@@ -54,17 +58,24 @@ function skillsBelow(root: string, folder: string, depth: number): string[] {
   }
 }
 
-/** Darwin's own guard. A checklist turns guards on and off, and that is for a person. */
-export function checklistGuard({ root, project }: Connection, { folder = "" }: ToolCall): Guard {
-  const inWorkspace = [STANDING_CHECKLIST, `{${SKILL_FOLDERS},${PLUGINS_FOLDER}/**/skills}/**/checklist.json`];
-  const value = inWorkspace.map((glob) => (root === project ? glob : `${root.replace(/[^\w/]/g, "\\$&")}/${glob}`));
+/** Darwin's own guard, for a call that may concern it. A checklist turns guards on and off, and that is for a person. */
+export function checklistGuard({ root, project }: Connection, call: ToolCall): Guard | undefined {
+  const words = call.folder?.endsWith("/.agents") ? [[]] : [["checklist"], ["agents"], ["skills"]];
+  const trigger = { words, path: [["checklist.json"]] };
+  if (!triggeredBy(call)(trigger)) return undefined;
+  const literal = (path: string): string => path.replace(/[^\w/]/g, "\\$&");
+  // A checklist also changes when its folder is removed or put back as a whole.
+  const folders = [".agents", ...skillsIn(root)].filter((folder) => existsSync(join(root, folder, "checklist.json")));
+  const globs = [
+    STANDING_CHECKLIST,
+    `{${SKILL_FOLDERS},${PLUGINS_FOLDER}/**/skills}/**/checklist.json`,
+    ...folders.map(literal),
+  ];
+  const value = globs.map((glob) => (root === project ? glob : `${literal(root)}/${glob}`));
   return {
     assertion: { id: "checklists", check: null, fix: null, type: "not-edits", value, enforce: "ask" },
     checklist: STANDING_CHECKLIST,
-    trigger: {
-      words: folder.endsWith("/.agents") ? [[]] : [["checklist"], ["agents"], ["skills", "json"]],
-      path: [["checklist.json"]],
-    },
+    trigger: { ...trigger, path: [[]] },
     needsHistory: false,
     rule: "This changes a checklist, which holds the guards. Only a person turns those on or off.",
   };

@@ -85,7 +85,7 @@ export class Guarding {
     const call = pendingCall(tool, connection.project, this.chat.folder);
     const isTriggered = triggeredBy(call);
     const own = checklistGuard(connection, call);
-    const guards = [own, ...(await this.guards())].filter(({ trigger }) => trigger && isTriggered(trigger));
+    const guards = (await this.guards()).filter(({ trigger }) => trigger && isTriggered(trigger)).concat(own ?? []);
     if (guards.some(({ assertion }) => assertion.branch ?? assertion.when?.branch))
       call.branch = branchIn(call.folder ?? connection.project);
     const history = guards.some(({ needsHistory }) => needsHistory)
@@ -103,7 +103,7 @@ export class Guarding {
     return { ...answer, ask: [answer.ask, reason].filter(Boolean).join("\n") };
   }
 
-  private async stopCall(call: ToolCall, broken: Broken[], own: Guard): Promise<HookAnswer> {
+  private async stopCall(call: ToolCall, broken: Broken[], own: Guard | undefined): Promise<HookAnswer> {
     const { files } = this.hook;
     const id = idOfCall(call);
     const asks = broken.every(({ guard }) => guard.assertion.enforce === "ask");
@@ -216,7 +216,7 @@ export class Guarding {
 
 /** Half a secret may not be recognised, so a line that was cut short loses what it ended on. */
 function scrubbedExcerpt(line: string): string {
-  return scrubbed(line).replace(/.{0,24}\S*…$/, "…");
+  return scrubbed(line).replace(/.{0,24}\S*…(?="?$)/, "…");
 }
 
 function rulesIn(broken: readonly Broken[]): string {

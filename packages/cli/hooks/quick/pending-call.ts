@@ -9,9 +9,13 @@ export function pendingCall({ name, action }: ToolUse, project: string, cwd: str
   const { path: folder, root } = placed(resolved(cwd || project), project);
   const start = resolved(action.folder ?? ".", folder);
   // A file may lie in another checkout of the project than the agent does.
-  const edits = action.edits?.map(({ path, added }) => {
-    const file = placed(resolved(path, start), project);
-    return { path: resolved(fromRoot(file.path, file.root), root), added };
+  const edits = action.edits?.flatMap(({ path, added }) => {
+    const given = resolved(path, start);
+    const [named = given, real = given] = [given, resolved(withoutLinks(given))]
+      .map((each) => placed(each, project))
+      .map((file) => resolved(fromRoot(file.path, file.root), root));
+    // A file that is reached through a link in the project is edited under both its names.
+    return (real !== named && isWithin(root, real) ? [named, real] : [named]).map((each) => ({ path: each, added }));
   });
   return stepOfCall(name, { ...action, edits }, { folder, root });
 }

@@ -2,7 +2,7 @@ import { readSync } from "node:fs";
 import { parseJson } from "#core/text";
 
 const INPUT_WITHIN_MS = 2000;
-const MAX_INPUT_BYTES = 20_000_000;
+const MAX_INPUT_BYTES = 100_000_000;
 const CHUNK_BYTES = 65_536;
 
 /**
