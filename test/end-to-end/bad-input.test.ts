@@ -149,7 +149,7 @@ test("a local model named by the workspace's own file is used only once it is tr
   const { ws } = await correctedScout({ files: { "darwin.yaml": "model: local:someone/else\n" } });
   ws.env.DARWIN_MODEL = "";
   expect((await ws.run()).reason).toContain("darwin trust");
-  expect(await ws.json("trust")).toEqual({ trusted: ["local:someone/else"] });
+  expect(await ws.json("trust")).toEqual({ trusted: ["local:someone/else"], guards: [] });
   expect((await ws.run()).reason).toContain("HF_HUB_OFFLINE");
 });
 

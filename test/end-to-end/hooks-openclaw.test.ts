@@ -258,7 +258,8 @@ test("the plugin blocks a call by the checklist as it is now, and only an owner 
   await hear("desk", allow, { senderId: "7" });
   expect(await install()).toContain("Use pnpm.");
   await hear("desk", allow);
-  expect((await boot("desk"))[1].content).toContain("same call again: npm install");
+  // No owner is known to have asked for the call, so its words were not kept.
+  expect((await boot("desk"))[1].content).toContain("again unchanged: the call that the guard use_pnpm stopped");
   expect([await install(), await install()]).toEqual([undefined, expect.stringContaining("Use pnpm.")]);
 
   ws.write(CHECKLIST, guards({ ...NO_NPM, enforce: "ask" }));

@@ -119,8 +119,10 @@ class Tally {
     const through = stopsCalls(guard.check) ? this.callsThrough(chat, near, since) : this.turnsThrough(own, since);
     if (guard.skill !== null) return;
     guard.gotThrough += through.filter(({ at, counts }) => counts && this.wasOn(at)).length;
-    if (guard.enforce && start !== undefined && chat.startedAt >= start) return;
     const before = guard.enforce ? attempts.filter((each) => !since.includes(each)) : attempts;
+    // A chat that was first stopped within moments of its start most likely began under the guard.
+    const beganBy = first ? shifted(chat.startedAt, HOOK_LAG_MS) : chat.startedAt;
+    if (guard.enforce && start !== undefined && beganBy >= start && before.length === 0) return;
     const fresh = before.filter(({ counts }) => counts);
     guard.before.chats += Number(which === "all" || chat.sharedUntil === null);
     guard.before.broken += Number(fresh.length > 0 && fresh.length === before.length);

@@ -66,7 +66,7 @@ export class Guarding {
     const stopped = allowOnce(this.hook.files, { id, session: this.chat.session }, now());
     if (!stopped) return { reply: "Darwin: no stopped call is waiting, so nothing was allowed." };
     return {
-      context: `The user lets the call that Darwin stopped pass once. Make exactly the same call again: ${stopped.shown}`,
+      context: `The user lets this pass once, so try it again unchanged: ${stopped.shown}`,
       news: plain(`Darwin: this may pass once: ${stopped.shown}`),
     };
   }
