@@ -60,3 +60,9 @@ test("each of the dashboard's assets fits in a Lambda's answer, even without gzi
   for (const name of readdirSync(assets))
     expect(statSync(join(assets, name)).size, name).toBeLessThan(MAX_UPLOAD_BYTES);
 });
+
+test("what a tool call waits for holds no zod, which alone would take half of a hook's time", () => {
+  const hasZod = (part) => readFileSync(join(ROOT, "dist/hooks/parts", `${part}.cjs`), "utf8").includes("ZodError");
+  const parts = ["claude-code", "codex", "gemini", "cursor", "calls", "scrub", "checklists"];
+  expect(parts.filter(hasZod)).toEqual(["checklists"]);
+});

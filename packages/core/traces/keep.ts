@@ -1,5 +1,6 @@
 import { scrub, shorten } from "#core/text";
-import { type Step, startsTurn, type ToolCall, type Trace } from "./trace.js";
+import type { Step, ToolCall, Trace } from "./trace.js";
+import { startsTurn } from "./turns.js";
 
 /** Every limit here counts characters. */
 export const LARGEST_TRACE = 2_000_000;
