@@ -5,6 +5,7 @@ import { sharedRepository } from "../support/clones.js";
 import { checklist, PNPM_ONLY, STANDING, TESTED } from "../support/guards.js";
 import { claudeCode } from "../support/hooks.js";
 import { hostedScout } from "../support/hosted.js";
+import { workspace } from "../support/workspace.js";
 
 const demanding = (id) => ({ ...TESTED, id, value: `make ${id}` });
 
@@ -60,6 +61,14 @@ test("a trusted guard that git rewords waits again, also when its branch is squa
   expect(await endTurn(claude)).toEqual({ held: [], waiting: "tested" });
   for (const command of ["status", "guard"])
     expect((await ws.darwin(command)).stderr).toMatch(/tested.* off .*"darwin trust"/);
+});
+
+test("one that is saved in a repository with no commit holds", async () => {
+  const ws = workspace();
+  ws.git("init");
+  const claude = await claudeCode(ws);
+  ws.write(STANDING, checklist(TESTED));
+  expect(await endTurn(claude)).toEqual({ held: ["tested"] });
 });
 
 test("one that git brings behind a link waits too", async () => {

@@ -1,7 +1,7 @@
 import { STANDING_CHECKLIST } from "#core/formats";
 import { type Guard, type Objection, triggeredBy } from "#core/guards";
 import type { GuardStop } from "#core/records";
-import { plural, shorten } from "#core/text";
+import { shorten } from "#core/text";
 import type { Step, ToolCall } from "#core/traces";
 import { SENT_BACK } from "#core/traces/readers";
 import type { HookProfile } from "#local/agents/agent";
@@ -12,6 +12,7 @@ import { plain } from "../../hook-files/news.js";
 import { allowOnce, idOfCall, noteStopped, takePass } from "../../hook-files/passes.js";
 import { SessionLog } from "../../hook-files/session-log.js";
 import { checklistGuard, checklistsOf, guardsIn } from "./checklists.js";
+import { namesOf, rulesIn, waitingForTrust } from "./guard-words.js";
 import { historyBeforeCall, historyOfTurn } from "./history.js";
 import { type Hook, now, scrubbed } from "./hook.js";
 import { loadPart } from "./load-part.js";
@@ -19,10 +20,6 @@ import { needsPerson } from "./own-approval.js";
 import { branchIn, pendingCall } from "./pending-call.js";
 
 const MOST_SENT_BACK = 2;
-const RULES_SHOWN = 5;
-const MAX_RULE_LENGTH = 1200;
-/** With the plugin, only Claude Code's own shell has Darwin on its path. */
-const TRUST = process.env.CLAUDE_PLUGIN_ROOT ? "! darwin trust" : "darwin trust";
 const SKILL_CALLED = /^\/([\w:-]+)|(?<!\S)\$([\w:-]+)/g;
 
 type Broken = Extract<Objection, { isBroken: true }>;
@@ -166,13 +163,7 @@ export class Guarding {
       const { guards, untrusted, problem } = await guardsIn(this.hook, checklist);
       all.push(...guards);
       if (problem) this.sayOnce(`Darwin: any guard that can't be read is off: ${shorten(problem, 500)}`);
-      if (untrusted.length > 0)
-        this.sayOnce(
-          `Darwin: ${checklist} has ${plural(untrusted.length, "new guard")} that would have the agent run a command. Run "${TRUST}" to turn on: ${untrusted
-            .slice(0, RULES_SHOWN)
-            .map(({ assertion }) => assertion.id)
-            .join(", ")}.`,
-        );
+      if (untrusted.length > 0) this.sayOnce(waitingForTrust(checklist, untrusted));
     }
     return all;
   }
@@ -217,18 +208,4 @@ export class Guarding {
 /** Half a secret may not be recognised, so a line that was cut short loses what it ended on. */
 function scrubbedExcerpt(line: string): string {
   return scrubbed(line).replace(/.{0,24}\S*…(?="?$)/, "…");
-}
-
-function rulesIn(broken: readonly Broken[]): string {
-  const lines = broken
-    .slice(0, RULES_SHOWN)
-    .map(({ guard }) => `- ${plain(`${shorten(guard.rule, MAX_RULE_LENGTH)} (${guard.assertion.id})`)}`);
-  const more = broken.length - lines.length;
-  return [...lines, ...(more > 0 ? [`- ${plural(more, "more rule")}`] : [])].join("\n");
-}
-
-function namesOf(objections: readonly Objection[]): string {
-  const ids = objections.map(({ guard }) => guard.assertion.id);
-  const more = ids.length - RULES_SHOWN;
-  return `the guard${ids.length > 1 ? "s" : ""} ${ids.slice(0, RULES_SHOWN).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
