@@ -13,6 +13,7 @@ const block = (id, type, value, more) => ({ id, type, value, enforce: "block", .
 describe.each(["claude-code", "codex"])("%s", (name) => {
   test("is stopped at each of four mistakes, is told why, and its second try goes through", async () => {
     const { ws } = await fourMistakes(name);
+    expect((await ws.json("status")).guards).toMatchObject(Array(4).fill({ stopped: 1, gotThrough: 0 }));
     const [transcript] = readdirSync(ws.env.HOME, { recursive: true }).filter((path) =>
       /^\.(?:claude\/projects|codex\/sessions)\/.*\.jsonl$/.test(path),
     );
