@@ -32,7 +32,7 @@ const BENCHMARKS = {
   ...Object.fromEntries(
     Object.entries(ROWS).map(([row, count]) => [row, { command: `main.js ${row}`, figure: TABLE_FIGURE, count }]),
   ),
-  hook: { command: "hook.js", figure: /\| \d+ \| \d+ \| [\d.]+ \|$/gm, count: 15 },
+  hook: { command: "hook.js", figure: /\| \d+ \| \d+ \| [\d.]+ \|$/gm, count: 30 },
   transcripts: { command: "transcripts.js 1 1", figure: TABLE_FIGURE, count: 10 },
   consolidate: { command: "consolidate.js", figure: /\d+ rules|[\d.]+ s,|\d+ MB|[\d.]+ times/g, count: 7 },
   gepa: {
