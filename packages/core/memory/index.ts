@@ -77,6 +77,6 @@ export {
   withChats,
 } from "./stopped.js";
 export { type GivenOutput, Output, outputs, outputsByTime, submitOutput, toScore } from "./submit-output.js";
-export { globsOfTie, hasTies, NO_TIES, Ties } from "./ties.js";
+export { globsOfTie, hasTies, NO_TIES, Ties, tiesIn } from "./ties.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
 export { CHECKS_AT_ONCE, type Unchecked, writeChecks } from "./write-checks.js";

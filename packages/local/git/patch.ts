@@ -35,7 +35,7 @@ export function filesInPatch(text: string, name: string): FileChange[] {
   if (/^[^\r\n]*\r+[^\r\n]/.test(text)) throw refusal("its lines end with a carriage return alone");
   let files: FileChange[];
   try {
-    files = filesInDiff(text.replace(/\r+\n/g, "\n"));
+    files = filesInDiff(text.replace(/(?<!\r)\r+\n/g, "\n"));
   } catch (error) {
     // The rest of the parser's message quotes the patch, which may hold a secret.
     throw refusal(messageOf(error).replace(/(?<=invalid line) .*/s, ""));

@@ -333,6 +333,28 @@ agents:
       tool_input: { command: "cd app && npx darwin --json approve p-1" },
     }),
   ),
+  geminiEvents: ["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"].map((hook_event_name) =>
+    json({
+      hook_event_name,
+      session_id: "s",
+      prompt: "/scout No, use UTC.",
+      prompt_response: "Done.",
+      tool_name: "write_file",
+      tool_input: { file_path: "gen/a.ts", content: "x" },
+    }),
+  ),
+  cursorEvents: ["beforeSubmitPrompt", "preToolUse", "postToolUse", "afterAgentResponse"].map((hook_event_name) =>
+    json({
+      hook_event_name,
+      conversation_id: "s",
+      prompt: "No, use UTC.",
+      text: "Done.",
+      tool_name: "Shell",
+      tool_input: { command: "sudo npm ci > gen/log" },
+      tool_output: '{"exitCode":1}',
+    }),
+  ),
+  patches: ["diff --git a/a.ts b/a.ts\n--- a/a.ts\n+++ b/a.ts\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"],
   gatewayEvents: ["message:received", "message:sent", "agent:bootstrap", "command:new"].map((name) =>
     json({
       type: name.split(":")[0],

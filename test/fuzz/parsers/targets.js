@@ -2,13 +2,16 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { readJson } from "#api/http/body";
 import { CursorQuery } from "#api/http/paging";
 import { readCommand } from "#api/webhooks/command";
 import { HookFiles } from "#cli/hook-files/hook-files";
 import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
 import { handlerFor } from "#cli/hooks/quick/darwin-openclaw";
+import { Hook } from "#cli/hooks/quick/hook";
 import { takeLock } from "#cli/hooks/quick/worker-lock";
 import { partsIn } from "#cli/init/protocol";
 import { describeTimetable, Schedule } from "#core/base";
@@ -34,7 +37,7 @@ import {
 } from "#core/formats";
 import { readMarker, writeMarker } from "#core/formats/log";
 import { answersIn } from "#core/llm";
-import { addRules, clausesOf, meaningOf, rulesIn, ruleTexts, toRuleLine } from "#core/memory";
+import { addRules, clausesOf, globsOfTie, meaningOf, rulesIn, ruleTexts, tiesIn, toRuleLine } from "#core/memory";
 import { linesOf } from "#core/research";
 import { checkAnswer, checkStatement, passagesAbout } from "#core/research/checking";
 import { checkPublicUrl, isPublicAddress } from "#core/teams";
@@ -56,9 +59,13 @@ import { traceOf } from "#core/traces/readers";
 import { checksIn, checksInMistake } from "#core/trials/drafting";
 import { undoEdit } from "#core/watch";
 import { editRisks, findSafetyRules, kindByContent, mergeFile, readChecks } from "#core/workspace";
+import { protocol as claudeCodeProtocol } from "#local/agents/claude-code-protocol";
+import { protocol as cursorProtocol } from "#local/agents/cursor-protocol";
+import { protocol as geminiProtocol } from "#local/agents/gemini-protocol";
 import { HOOK_PROFILES } from "#local/agents/registry";
 import { SettingsText } from "#local/agents/settings-text";
 import { crontabFor } from "#local/crontab";
+import { filesInPatch } from "#local/git/patch";
 import { kindOfCommit } from "#local/working-copy/commit-kind";
 import { readSafetensors } from "#models/local/safetensors";
 import { sectionsOf } from "#sources/documents/sections";
@@ -69,6 +76,12 @@ import { extractPage } from "#sources/reading/page";
  * @typedef {import("./inputs.js").Input} Input
  * @typedef {[seeds: keyof typeof import("./seeds.js").SEEDS, parse: (input: Input) => unknown]} Target
  */
+
+// A built hook has these, and finds its parts by them.
+Object.assign(globalThis, {
+  __dirname: fileURLToPath(new URL("../../../dist/hooks", import.meta.url)),
+  require: createRequire(import.meta.url),
+});
 
 const NOW = "2026-03-30T09:00:00.000Z";
 const FACT = "The Halden ferry has a range of 40 km on one charge.";
@@ -230,7 +243,11 @@ export const TARGETS = {
   "document-index": ["markdown", ({ text }) => [sectionsOf(text), wordsIn(text).map(termsOf)]],
   "agent-settings-json": ["agentSettings", editing("JSON")],
   "agent-settings-json5": ["agentSettings", editing("JSON5")],
-  "claude-code-event": ["hookEvents", ({ text }) => answerCodingAgent(HOOK_PROFILES[0], connection(), parseJson(text))],
+  "claude-code-event": ["hookEvents", hooking("claude-code", claudeCodeProtocol)],
+  "gemini-event": ["geminiEvents", hooking("gemini", geminiProtocol)],
+  "cursor-event": ["cursorEvents", hooking("cursor", cursorProtocol)],
+  patch: ["patches", ({ text }) => filesInPatch(text, "x.patch")],
+  "rule-ties": ["markdown", ({ text }) => tiesIn(text).paths.map(globsOfTie)],
   "openclaw-event": [
     "gatewayEvents",
     ({ text }) => handlerFor({ ...connection(), owners: [], configuredOwners: [] })(parseJson(text)),
@@ -312,13 +329,30 @@ function editing(syntax) {
   };
 }
 
-/** An empty workspace whose worker seems to be running, so that no hook starts one. */
+/** One event through an agent's hook. A guard catches its own faults, so its note is looked for. */
+function hooking(name, protocol) {
+  return async ({ text }) => {
+    const event = protocol.read(parseJson(text));
+    if (event === undefined) return;
+    const profile = HOOK_PROFILES.find((each) => each.name === name);
+    const answer = await answerCodingAgent(profile, new Hook(connection(), event.session, name), event);
+    ok(!answer.news?.includes("its guards failed"), answer.news);
+    protocol.write(event, answer);
+  };
+}
+
+/** A workspace with two guards, whose worker seems to be running, so that no hook starts one. */
 function connection() {
   const root = resolve("hooked");
   rmSync(root, { recursive: true, force: true });
-  mkdirSync(root);
+  mkdirSync(resolve(root, ".agents"), { recursive: true });
+  const assertions = [
+    { id: "npm", type: "not-runs", value: ["npm", "npx"], enforce: "block" },
+    { id: "generated", type: "not-edits", value: "gen/**", enforce: "ask" },
+  ];
+  writeFileSync(resolve(root, ".agents/checklist.json"), JSON.stringify({ assertions }));
   const files = new HookFiles(root);
   files.write("wanted", true);
   ok(takeLock(files));
-  return { root, node: "", worker: "", keepsAll: true };
+  return { root, project: root, node: "", worker: "", keepsAll: true };
 }
