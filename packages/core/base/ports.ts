@@ -159,9 +159,34 @@ export interface Library {
   documents(key: string, list: () => Promise<Document[]>): Sources;
 }
 
+export interface Tool {
+  name: string;
+  description: string;
+  /** The JSON Schema of an object. */
+  parameters: Readonly<Record<string, unknown>>;
+}
+
+export interface ToolUse {
+  name: string;
+  input: Readonly<Record<string, unknown>>;
+}
+
+export type Message =
+  | { role: "user" | "assistant"; text: string }
+  | { role: "tool"; call: ToolUse; result: string; isError: boolean };
+
+/** A chat that the model carries on by one step. The tools that it calls are never run. */
+export interface Replay {
+  tools: readonly Tool[];
+  /** What followed the first message. It doesn't end with the assistant's, and each call in it is of one of the tools. */
+  history: readonly Message[];
+}
+
 export interface ModelRequest {
   system: string;
   user: string;
+  /** Only for a model that `replays`. */
+  replay?: Replay | undefined;
   maxTokens: number;
   /** For a model with tools: how its copy of the project differs from the real one. Null takes a file or folder out. */
   project?: ReadonlyMap<string, Uint8Array | null> | undefined;
@@ -188,6 +213,8 @@ export interface ModelReply {
   incomplete: string | null;
   tokens: number;
   files?: ChangedFile[];
+  /** In a replay, the tools that it called. */
+  calls?: ToolUse[];
 }
 
 export interface Model {
@@ -203,6 +230,8 @@ export interface Model {
   maxTokens?: number;
   /** It is an agent that works in a copy of the project, not a single call. */
   hasTools?: boolean;
+  /** It can take a `Replay`: with any tools, or only with those of the agent that is named. */
+  replays?: true | "claude-code";
   /** Nobody chose this model: it is the default. */
   standIn: boolean;
   /** Does any download and loading. Throws NoModelError or ModelUnavailableError. */

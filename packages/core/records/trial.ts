@@ -70,6 +70,8 @@ export const Candidate = z.object({
   /** The cases that it meets the current skill on, and its share of the false promotion rate. */
   cases: z.array(z.string()),
   alpha: z.number(),
+  /** The assertions that it is meant to mend, named before any reply is seen. None means all. */
+  endpoint: z.array(z.string()).optional(),
   /** How much of that share the gate's first look used up. Null until it has looked, and asked for more samples. */
   spentEarly: z.number().nullable().default(null),
   /** The cases that the gate doesn't see, because a version has only errors on them. */
