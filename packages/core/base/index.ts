@@ -43,6 +43,7 @@ export {
   type Blobs,
   type ChangedFile,
   type Clock,
+  type Commit,
   type Courier,
   type Document,
   type Events,

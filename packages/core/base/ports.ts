@@ -172,8 +172,7 @@ export interface ToolUse {
 }
 
 export type Message =
-  | { role: "user" | "assistant"; text: string }
-  | { role: "tool"; call: ToolUse; result: string; isError: boolean };
+  { role: "user" | "assistant"; text: string } | { role: "tool"; call: ToolUse; result: string; isError: boolean };
 
 /** A chat that the model carries on by one step. The tools that it calls are never run. */
 export interface Replay {
@@ -207,12 +206,23 @@ export interface ChangedFile {
   text: string;
 }
 
+/** A commit that a model with tools made in its copy of the project. */
+export interface Commit {
+  message: string;
+  branch: string;
+}
+
 export interface ModelReply {
   text: string;
   /** Why the reply isn't whole, such as "max_tokens"; null when it is. */
   incomplete: string | null;
   tokens: number;
   files?: ChangedFile[];
+  commits?: Commit[];
+  /** From a model that `givesTrace`. Each is a `Step`, which a later layer defines. */
+  steps?: readonly object[];
+  /** What an agent was denied for want of permission, and how to allow that. */
+  denial?: string | undefined;
   /** In a replay, the tools that it called. */
   calls?: ToolUse[];
 }
@@ -230,6 +240,8 @@ export interface Model {
   maxTokens?: number;
   /** It is an agent that works in a copy of the project, not a single call. */
   hasTools?: boolean;
+  /** It is an agent whose replies also have its tool calls. */
+  givesTrace?: boolean;
   /** It can take a `Replay`: with any tools, or only with those of the agent that is named. */
   replays?: true | "claude-code";
   /** Nobody chose this model: it is the default. */

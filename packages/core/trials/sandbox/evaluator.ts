@@ -1,4 +1,4 @@
-import { type Assertion, type AssertionResult, scoreWork, textOf } from "#core/checks";
+import { type Assertion, type AssertionResult, accountOf, scoreWork, stepsOf, textOf } from "#core/checks";
 import type { Case } from "#core/formats";
 import {
   agreementOn,
@@ -13,10 +13,16 @@ import {
 } from "#core/judging";
 import type { Slice } from "#core/llm";
 import type { Agreement } from "#core/records";
+import type { Step } from "#core/traces";
 import type { Sandbox } from "./sandbox.js";
 
 export interface Scored {
+  /** With the text of the files that it changed. */
   reply: string;
+  /** That, after its tool calls and commits, as the judge and a person are shown it. */
+  account: string;
+  /** From a model that gives a trace. The reasons in `results` count them from 1. */
+  steps?: Step[] | undefined;
   /** The files that it changed. */
   files: string[];
   results: (AssertionResult & {
@@ -88,7 +94,7 @@ export class Evaluator {
     for (const each of cases) {
       const checks = checksOn(this.checklist, each).filter((check) => check.id === id && isJudged(check));
       for (const version of checks.length > 0 ? versions : []) {
-        for (const output of (await this.sandbox.repliesTo(version, each, samples)).map(textOf))
+        for (const output of (await this.sandbox.repliesTo(version, each, samples)).map(accountOf))
           questions.push(...checks.map(({ check }) => ({ check: check ?? "", task: each.prompt, output })));
       }
     }
@@ -101,12 +107,12 @@ export class Evaluator {
     const replies = await this.sandbox.repliesTo(version, each, samples);
     return Promise.all(
       replies.map(async (work) => {
-        const reply = textOf(work);
+        const account = accountOf(work);
         const results = scoreWork(checks, work).map(async (result, index) => {
           const { check = null, type } = checks[index] ?? {};
           const judgment =
             type === null
-              ? await this.panel.recall({ check: check ?? "", task: each.prompt, output: reply })
+              ? await this.panel.recall({ check: check ?? "", task: each.prompt, output: account })
               : undefined;
           const own = each.assertions[index - this.checklist.length];
           return {
@@ -117,7 +123,13 @@ export class Evaluator {
             advisory: isAdvisory(result.id, agreements),
           };
         });
-        return { reply, files: work.files.map(({ path }) => path), results: await Promise.all(results) };
+        return {
+          reply: textOf(work),
+          account,
+          steps: stepsOf(work),
+          files: work.files.map(({ path }) => path),
+          results: await Promise.all(results),
+        };
       }),
     );
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Model, ModelReplyError, UnscorableError } from "#core/base";
-import { ChangedFiles, MAX_ERROR_SHARE, type Work } from "#core/checks";
+import { ChangedFiles, Deeds, MAX_ERROR_SHARE, type Work } from "#core/checks";
 import type { Case, Settings } from "#core/formats";
 import { askModel, errorScope, ReplyCache, type Slice } from "#core/llm";
 import { getDocument, putDocument, Table } from "#core/store";
@@ -8,7 +8,7 @@ import { persistently, type Team } from "#core/teams";
 import type { Materials } from "./materials.js";
 
 const Reply = z.union([
-  z.object({ content: z.string(), files: z.string().optional() }),
+  z.object({ content: z.string(), files: z.string().optional(), deeds: z.string().optional() }),
   z.object({ error: z.string(), scope: z.string() }),
 ]);
 type Reply = z.infer<typeof Reply>;
@@ -72,9 +72,10 @@ export class Sandbox {
     return Promise.all(
       found
         .flatMap((reply) => (reply && "content" in reply ? reply : []))
-        .map(async ({ content, files }) => ({
+        .map(async ({ content, files, deeds }) => ({
           reply: Buffer.from(await blobs.get(content)).toString(),
           files: files === undefined ? [] : await getDocument(blobs, ChangedFiles, files),
+          ...(deeds !== undefined && (await getDocument(blobs, Deeds, deeds))),
         })),
     );
   }
@@ -100,7 +101,12 @@ export class Sandbox {
   private async ask(run: Run): Promise<Reply> {
     try {
       const { team, materials } = this;
-      const { reply: text, files } = await askModel(team, this.scope.budget, this.model, this.settings, {
+      const {
+        reply: text,
+        files,
+        steps,
+        commits,
+      } = await askModel(team, this.scope.budget, this.model, this.settings, {
         system: materials.systemMessage(run.skill),
         user: materials.userMessage(run.each),
         project: materials.project(run.skill, run.each),
@@ -108,6 +114,9 @@ export class Sandbox {
       return {
         content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
         ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
+        ...((steps ?? commits) && {
+          deeds: await persistently(team, () => putDocument(team.blobs, { steps, commits })),
+        }),
       };
     } catch (error) {
       if (!(error instanceof ModelReplyError)) throw error;

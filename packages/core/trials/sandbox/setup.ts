@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DarwinError, sum } from "#core/base";
-import { type Assertion, showsInSandbox, textOf } from "#core/checks";
+import { type Assertion, accountOf, showsInSandbox } from "#core/checks";
 import { type Case, caseKey, casesByKey } from "#core/formats";
 import { checksOn, isJudged, Panel } from "#core/judging";
 import { Slice, StepAsker } from "#core/llm";
@@ -48,15 +48,15 @@ export async function setupFor(
   slice: Slice,
 ): Promise<TestSetup> {
   const { settings } = workspace;
-  const { hasTools = false } = team.models.choose("agent", settings);
+  const model = team.models.choose("agent", settings);
   // What a run can't show would be undecided on every reply, and leave no case scored.
   const shown = (assertions: readonly Assertion[]): Assertion[] =>
-    assertions.filter((each) => showsInSandbox(each, hasTools));
+    assertions.filter((each) => showsInSandbox(each, model));
   const checklist = shown(await workspace.assertions(skill));
   const cases = casesByKey(
     (await workspace.cases(skill)).map((each) => ({ ...each, assertions: shown(each.assertions) })),
   );
-  const materials = await Materials.of(workspace, skill, [...cases.values()], hasTools);
+  const materials = await Materials.of(workspace, skill, [...cases.values()], model.hasTools === true);
   const [sandbox, panel] = [
     new Sandbox(team, scope, settings, materials, slice),
     new Panel(team, scope.budget, settings),
@@ -136,7 +136,7 @@ async function stillToPay(
 ): Promise<Omit<Cost, "earlyCalls">> {
   const { prompt: task } = each;
   const checks = panel.hasJudge ? checksOn(checklist, each).filter(isJudged) : [];
-  const stored = (await sandbox.repliesTo(version, each, samples)).map(textOf);
+  const stored = (await sandbox.repliesTo(version, each, samples)).map(accountOf);
   const judged = await Promise.all(
     stored.flatMap((output) => checks.map(({ check }) => panel.recall({ check: check ?? "", task, output }))),
   );
