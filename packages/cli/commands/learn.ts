@@ -59,9 +59,10 @@ export function addLearnCommand(program: Command, session: Session): void {
 async function stopLearning(session: Session, paths: readonly string[]): Promise<void> {
   if (paths.length > 0) throw new InputError("--stop takes no paths: it holds for the whole workspace.");
   const [{ env }, root] = [session.io, await findRoot(session.folder)];
-  const { readers } = await readChatSettings(env, root);
-  if (readers.length > 0) await updateChatSettings(env, root, { readers: [] });
-  session.print({ stopped: [...new Set(readers.map(({ model }) => model))] }, ({ stopped }) => [
+  const { readers, replayers } = await readChatSettings(env, root);
+  const agreed = [...readers, ...replayers];
+  if (agreed.length > 0) await updateChatSettings(env, root, { readers: [], replayers: [] });
+  session.print({ stopped: [...new Set(agreed.map(({ model }) => model))] }, ({ stopped }) => [
     stopped.length > 0
       ? `This workspace's chats no longer go to ${stopped.join(" or ")}. "darwin learn" will ask you again.`
       : "You have agreed to no model for this workspace's chats.",

@@ -34,7 +34,7 @@ export function describeCost(plan: LearningPlan, { name }: Model): string {
 export async function askToSend(
   session: Session,
   plan: LearningPlan,
-  model: Model,
+  { reader: model, replayer }: { reader: Model; replayer: Model | undefined },
   yes: boolean,
 ): Promise<boolean | undefined> {
   session.progress.say(
@@ -48,10 +48,25 @@ export async function askToSend(
           ]
         : []),
       hasWork(plan) ? describeCost(plan, model) : "There is nothing to send yet.",
+      ...(replayer ? [describeReplay(replayer)] : []),
     ].join("\n"),
   );
-  if (yes) return true;
-  if (session.isInteractive) return /^y(?:es)?$/i.test(await askInTerminal(session.io, "Go ahead? [y/N] "));
+  if (yes || session.isInteractive) return yes || goesAhead(session);
   if (hasWork(plan)) throw new InputError("Nothing was sent. To agree, run it again with --yes.");
   return undefined;
+}
+
+/** For a person who has no other question to answer. Undefined if there is nobody to ask. */
+export async function askToReplay(session: Session, model: Model, yes: boolean): Promise<boolean | undefined> {
+  if (!yes && !session.isInteractive) return undefined;
+  session.progress.say(describeReplay(model));
+  return yes || goesAhead(session);
+}
+
+function describeReplay({ name }: Model): string {
+  return `To test a rule, a sweep would replay moments of this project's chats on ${name}. That sends the steps before each moment, redacted, with the first 200 characters of each tool's result. No tool is run.`;
+}
+
+async function goesAhead({ io }: Session): Promise<boolean> {
+  return /^y(?:es)?$/i.test(await askInTerminal(io, "Go ahead? [y/N] "));
 }

@@ -4,12 +4,12 @@ import { DarwinError, type Model } from "#core/base";
 import { learn } from "#core/jobs/capture";
 import { checksForChats } from "#core/memory";
 import type { Trace } from "#core/traces";
-import { readChatSettings } from "#local/settings/chat-settings";
+import { isAmong, readChatSettings } from "#local/settings/chat-settings";
 import { takeInChat } from "#local/take-in-chats";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
 import { connect, UNATTENDED } from "../connection/connect.js";
-import { mayRead, readChats, rulesOf, shareChats } from "./read-chats.js";
+import { readChats, rulesOf, shareChats } from "./read-chats.js";
 
 /** Stores a chat as it stands, in the folder's own store, and scores it. It needs no server and no model. */
 export async function keepChat(
@@ -34,7 +34,7 @@ export async function learnFromEnded(
     keepsTraces: keepsTrace && !agreed.correctionsOnly,
     fallback: agreed.readers.at(-1)?.model,
     budget: { id: randomUUID() },
-    mayUse: (model: Model) => !workspace.settingsError && mayRead(agreed, model),
+    mayUse: (model: Model) => !workspace.settingsError && isAmong(agreed.readers, model),
   };
   const learned = await readChats(copy, env, reading, async ({ asker, ids }) => {
     const result =

@@ -9,14 +9,14 @@ import { reportProposals, scoreChats, waitingProposals } from "#core/memory";
 import { plural } from "#core/text";
 import { findAgentCli } from "#local/command/agent-clis";
 import { ifMissing } from "#local/files/files";
-import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
+import { agreedTo, isAmong, readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findTranscripts, transcriptsUnder } from "#local/transcripts/index";
 import type { Connection } from "../connection/connect.js";
 import type { Session } from "../session/session.js";
 import type { LearnResult } from "../views/learn.js";
-import { askToSend, describeCost, hasWork } from "./consent.js";
+import { askToReplay, askToSend, describeCost, hasWork } from "./consent.js";
 import { hasCorrectionsOnlyHook } from "./corrections-only.js";
-import { mayRead, readChats, readerEntry, rulesOf, shareChats } from "./read-chats.js";
+import { readChats, rulesOf, shareChats } from "./read-chats.js";
 
 export interface LearnOptions extends Limits {
   yes?: boolean;
@@ -47,19 +47,31 @@ export async function learnChats(
   const isUnnamed = team.models.choose("editor", settings).standIn && agreed.readers.length === 0;
   const offered = isUnnamed && !agreed.hasDeclinedCli ? findAgentCli(env) : undefined;
   const budget = { ...limits, id: randomUUID() };
+  const agent = team.models.choose("agent", settings);
+  // A folder that is logged in runs no trials of its own.
+  let replayer = agent.replays && !link && keepsTraces && !isAmong(agreed.replayers, agent) ? agent : undefined;
+
+  async function answerForReplay(isAllowed: boolean | undefined): Promise<void> {
+    if (replayer && isAllowed !== undefined) {
+      const replayers = [...agreed.replayers, agreedTo(replayer)];
+      await updateChatSettings(env, root, isAllowed ? { replayers } : { hasDeclinedReplay: true });
+    }
+    replayer = undefined;
+  }
 
   async function withModel(asker: Asker, ids: ReadonlySet<string>): Promise<Learned | undefined> {
     // A correction that is no rule yet would be proposed again.
     if (!link) await performJob(team, "consolidation", budget);
     const memory = { workspace, rules: await rulesOf(connection) };
     const plan = await planLearning(team, memory, ids);
-    if (!mayRead(agreed, asker.model)) {
+    if (!isAmong(agreed.readers, asker.model)) {
       if (offered)
         session.progress.say(`No model is named, so your own "${offered.name}" can do it, with its tools off.`);
-      const isAllowed = await askToSend(session, plan, asker.model, yes);
+      const isAllowed = await askToSend(session, plan, { reader: asker.model, replayer }, yes);
+      await answerForReplay(isAllowed);
       if (isAllowed === false && offered) await updateChatSettings(env, root, { hasDeclinedCli: true });
       if (!isAllowed) return undefined;
-      await updateChatSettings(env, root, { readers: [...agreed.readers, readerEntry(asker.model)] });
+      await updateChatSettings(env, root, { readers: [...agreed.readers, agreedTo(asker.model)] });
     } else if (hasWork(plan)) session.progress.say(describeCost(plan, asker.model));
     return learn(team, asker, memory, ids);
   }
@@ -70,6 +82,8 @@ export async function learnChats(
     reportSkipped(session, skipped, named.length > 0 && ids.size === 0);
     await scoreChats(team, checks);
     const learned = asker && (await withModel(asker, ids));
+    if (replayer && (yes || !agreed.hasDeclinedReplay))
+      await answerForReplay(await askToReplay(session, replayer, yes));
     const waiting = await reportProposals(team, await waitingProposals(team));
     return {
       transcripts: paths.length - skipped.length,

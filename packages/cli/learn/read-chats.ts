@@ -1,13 +1,12 @@
 // What `darwin learn` and the hooks both do with chats.
 import { ROUTES } from "#api/routes/index";
-import { type Model, sha256 } from "#core/base";
+import type { Model } from "#core/base";
 import type { TeamMemory } from "#core/jobs/capture";
 import { type Asker, editorFor, type Limits } from "#core/llm";
 import { checksForChats, type Keeping, updateChat } from "#core/memory";
 import { chats, traceOfChat } from "#core/records";
 import type { Workspace } from "#core/workspace";
 import { modelsFor } from "#local/local-models";
-import type { ChatSettings } from "#local/settings/chat-settings";
 import { dropTraces, type TakenIn, takeInChats } from "#local/take-in-chats";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import type { Environment } from "#models/catalogue";
@@ -51,16 +50,6 @@ export async function readChats<T>(
   } finally {
     await models?.close();
   }
-}
-
-export function readerEntry({ name, endpoint }: Model): ChatSettings["readers"][number] {
-  return { model: name, address: sha256(endpoint) };
-}
-
-/** A yes holds for one model at one address. */
-export function mayRead({ readers }: ChatSettings, model: Model): boolean {
-  const wanted = readerEntry(model);
-  return readers.some((each) => each.model === wanted.model && each.address === wanted.address);
 }
 
 export async function rulesOf(team: Connection): Promise<TeamMemory["rules"]> {

@@ -5,6 +5,7 @@ import {
   InterruptedError,
   type Library,
   type Metrics,
+  type Model,
   type Models,
   type Progress,
   type Records,
@@ -29,6 +30,10 @@ export interface Team {
   signal: AbortSignal;
   /** Where the files are also in a folder: why one can't be written there, as words that follow its path. */
   whyUnwritable?(path: string, change: "edit" | "replace" | "delete"): Promise<string | undefined>;
+  /** Where chats are stored without being sent: whether the person has agreed that this model reads them. */
+  mayReadChats?(model: Model): Promise<boolean>;
+  /** Likewise, that it replays them, which also shows it the tools' results. */
+  mayReplayChats?(model: Model): Promise<boolean>;
 }
 
 export function stopIfInterrupted(team: Team): void {

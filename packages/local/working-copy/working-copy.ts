@@ -8,6 +8,7 @@ import type { LocalContext } from "#models/local/cache";
 import { EmbeddedStore, type EmbeddedTeam } from "../adapters/embedded-store.js";
 import { libraryFor } from "../adapters/local-library.js";
 import { ifMissing } from "../files/files.js";
+import { isAmong, readChatSettings } from "../settings/chat-settings.js";
 import { clockFrom } from "../settings/environment.js";
 import { finishForgetting } from "./forget.js";
 import { workspaceIn } from "./read-folder.js";
@@ -46,6 +47,8 @@ export class WorkingCopy {
     const clock = clockFrom(env);
     const store = await EmbeddedStore.open(join(root, STORE_FOLDER));
     const team = store.team(LOCAL_TEAM, { clock, models, library: libraryFor(context), progress, signal });
+    team.mayReadChats = async (model) => isAmong((await readChatSettings(env, root)).readers, model);
+    team.mayReplayChats = async (model) => isAmong((await readChatSettings(env, root)).replayers, model);
     await migrate(team.records);
     return new WorkingCopy(root, store, team);
   }
