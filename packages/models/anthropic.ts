@@ -1,7 +1,9 @@
+import type { ContentBlockParam, MessageParam } from "@anthropic-ai/sdk/resources";
 import { z } from "zod";
-import { type ModelReply, ModelReplyError, ModelUnavailableError, type Secrets } from "#core/base";
+import { ModelReplyError, ModelUnavailableError, type Secrets } from "#core/base";
 import { parseJson } from "#core/text";
-import { eventsIn, hostedModel, readBody } from "./hosted-model.js";
+import type { Turn } from "./chat.js";
+import { eventsIn, hostedModel, type RawReply, readBody } from "./hosted-model.js";
 import { ENDED_EARLY, type Refusal, UNREADABLE_EVENT } from "./refusals.js";
 import type { Provider } from "./remote.js";
 
@@ -12,14 +14,23 @@ const Usage = z.object({
   cache_creation_input_tokens: count,
   cache_read_input_tokens: count,
 });
-const Block = z.object({ type: z.string(), text: z.string().optional() });
+const Block = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  name: z.string().default(""),
+  input: z.unknown().optional(),
+});
+type Block = z.infer<typeof Block>;
 const Message = z.object({ content: z.array(Block), stop_reason: z.string().nullable(), usage: Usage });
 type Message = z.infer<typeof Message>;
 const Failure = z.object({ error: z.looseObject({ message: z.string() }).optional() });
 const StreamEvent = Failure.extend({
   message: z.object({ usage: Usage.optional() }).optional(),
+  index: z.number().optional(),
   content_block: Block.optional(),
-  delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
+  delta: z
+    .object({ text: z.string().optional(), partial_json: z.string().optional(), stop_reason: z.string().nullish() })
+    .optional(),
   usage: Usage.optional(),
 });
 
@@ -34,16 +45,22 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
       if (!(await secrets.get("ANTHROPIC_API_KEY")))
         throw new ModelUnavailableError(`${name} needs ANTHROPIC_API_KEY.`);
     },
-    async send({ system, user, maxTokens, signal, stream, onData }) {
+    async send({ system, turns, tools, maxTokens, signal, stream, onData }) {
       const { default: Anthropic, APIError } = await import("@anthropic-ai/sdk");
       const apiKey = await secrets.get("ANTHROPIC_API_KEY");
       // Without a time-out of its own, the SDK refuses a large max_tokens unless the reply is streamed.
       const client = new Anthropic({ apiKey, authToken: null, baseURL: endpoint, maxRetries: 0, timeout: 600_000 });
+      const offered = tools.length > 0 && {
+        tools: tools.map(({ parameters, ...tool }) => ({
+          ...tool,
+          input_schema: { ...parameters, type: "object" as const },
+        })),
+      };
       try {
         // The SDK's own reader hides the pings that show a thinking model to be alive.
         const response = await client.messages
           .create(
-            { model: id, system, messages: [{ role: "user", content: user }], max_tokens: maxTokens, stream },
+            { model: id, system, messages: turns.map(messageOf), ...offered, max_tokens: maxTokens, stream },
             { signal },
           )
           .asResponse();
@@ -64,22 +81,40 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
   });
 }
 
-function replyFrom({ content, stop_reason: reason, usage }: Message): ModelReply {
+function messageOf({ role, result, text, call }: Turn): MessageParam {
+  if (!result && !call) return { role, content: text };
+  const content: ContentBlockParam[] = [];
+  if (result)
+    content.push({ type: "tool_result", tool_use_id: result.id, content: result.text, is_error: result.isError });
+  if (text) content.push({ type: "text", text });
+  if (call) content.push({ type: "tool_use", ...call });
+  return { role, content };
+}
+
+function replyFrom({ content, stop_reason: reason, usage }: Message): RawReply {
   return {
     text: content.map(({ type, text }) => (type === "text" ? text : "")).join(""),
+    calls: content.flatMap(({ type, name, input }) => (type === "tool_use" ? { name, input } : [])),
     incomplete: reason === "end_turn" || reason === "stop_sequence" ? null : String(reason),
     tokens: Object.values(usage).reduce<number>((total, tokens) => total + (tokens ?? 0), 0),
   };
 }
 
-function gather(events: readonly string[]): ModelReply | Refusal {
+function gather(events: readonly string[]): RawReply | Refusal {
   const whole: Message = { content: [], stop_reason: null, usage: {} };
+  const blocks = new Map<number | undefined, Block>();
   for (const data of events.filter((each) => each !== "[DONE]")) {
     const event = StreamEvent.safeParse(parseJson(data)).data;
     if (event === undefined) return UNREADABLE_EVENT;
     if (event.error) return { detail: event.error.message, codes: JSON.stringify(event.error) };
-    if (event.content_block) whole.content.push(event.content_block);
-    if (event.delta?.text) whole.content.push({ type: "text", text: event.delta.text });
+    if (event.content_block) {
+      whole.content.push(event.content_block);
+      blocks.set(event.index, event.content_block);
+    }
+    const [block, piece] = [blocks.get(event.index), event.delta?.partial_json];
+    // A call opens with an empty object as its input, and the real one follows as pieces of text.
+    if (block && piece) block.input = (typeof block.input === "string" ? block.input : "") + piece;
+    if (event.delta?.text) whole.content.push({ type: "text", text: event.delta.text, name: "" });
     whole.stop_reason = event.delta?.stop_reason ?? whole.stop_reason;
     // The counts are running totals, and a later event gives null for those that it doesn't repeat.
     const counts = Object.entries(event.message?.usage ?? event.usage ?? {}).filter(([, tokens]) => tokens);

@@ -1,15 +1,20 @@
 import { Readable } from "node:stream";
-import type { BedrockRuntimeClient, ConverseRequest } from "@aws-sdk/client-bedrock-runtime";
+import type { BedrockRuntimeClient, ContentBlock, ConverseRequest, Message } from "@aws-sdk/client-bedrock-runtime";
 import { z } from "zod";
-import { ModelBusyError, type ModelReply, ModelReplyError, ModelUnavailableError, messageOf } from "#core/base";
+import { ModelBusyError, ModelReplyError, ModelUnavailableError, messageOf } from "#core/base";
 import { parseJson } from "#core/text";
-import { type Call, hostedModel, readBody } from "./hosted-model.js";
+import { type Turn, textOfResult } from "./chat.js";
+import { type Call, hostedModel, type RawReply, readBody } from "./hosted-model.js";
 import { ENDED_EARLY, type Refusal } from "./refusals.js";
 import type { Provider } from "./remote.js";
 
 const count = z.number().optional();
+const Block = z.object({
+  text: z.string().optional(),
+  toolUse: z.object({ name: z.string(), input: z.unknown() }).optional(),
+});
 const Answer = z.object({
-  output: z.object({ message: z.object({ content: z.array(z.object({ text: z.string().optional() })) }) }).optional(),
+  output: z.object({ message: z.object({ content: z.array(Block) }) }).optional(),
   stopReason: z.string(),
   usage: z
     .object({ inputTokens: count, outputTokens: count, cacheReadInputTokens: count, cacheWriteInputTokens: count })
@@ -51,12 +56,16 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
     async ready() {
       await connected();
     },
-    async send({ system, user, maxTokens, ...call }) {
+    async send({ system, turns, tools, maxTokens, ...call }) {
+      const specs = tools.map(({ parameters, ...tool }) => ({
+        toolSpec: { ...tool, inputSchema: { json: z.json().parse(parameters) } },
+      }));
       // No temperature or topP: the newest models refuse them. Quota is reserved from maxTokens, so it is always set.
       const request: ConverseRequest = {
         modelId: id,
-        system: [{ text: system }],
-        messages: [{ role: "user", content: [{ text: user }] }],
+        system: system.trim() ? [{ text: system }] : undefined,
+        messages: turns.map(messageFor),
+        toolConfig: specs.length > 0 ? { tools: specs } : undefined,
         inferenceConfig: { maxTokens },
       };
       return converse(name, await connected(), request, call).catch((error: unknown) => refusalIn(name, error));
@@ -67,12 +76,21 @@ export function bedrockModel(id: string, endpointUrl: string | undefined): Provi
   });
 }
 
+function messageFor({ role, result, text, call }: Turn): Message {
+  const content: ContentBlock[] = [];
+  // Only Claude and Nova accept a result's `status`.
+  if (result) content.push({ toolResult: { toolUseId: result.id, content: [{ text: textOfResult(result) }] } });
+  if (text || !(result || call)) content.push({ text });
+  if (call) content.push({ toolUse: { toolUseId: call.id, name: call.name, input: z.json().parse(call.input) } });
+  return { role, content };
+}
+
 async function converse(
   name: string,
   client: BedrockRuntimeClient,
   request: ConverseRequest,
   { stream: isStreamed, signal: abortSignal, onData }: Pick<Call, "stream" | "signal" | "onData">,
-): Promise<ModelReply | Refusal> {
+): Promise<RawReply | Refusal> {
   const { ConverseCommand, ConverseStreamCommand } = await import("@aws-sdk/client-bedrock-runtime");
   if (!isStreamed) return replyFrom(name, await client.send(new ConverseCommand(request), { abortSignal }));
   const command = new ConverseStreamCommand(request);
@@ -90,22 +108,30 @@ async function converse(
   const { stream = [] } = await client.send(command, { abortSignal });
   if (plain !== undefined) return replyFrom(name, parseJson(plain));
   let [text, stopReason, usage]: [string, unknown, unknown] = ["", undefined, undefined];
-  for await (const { contentBlockDelta, messageStop, metadata } of stream) {
+  const calls = new Map<number | undefined, { name: string; input: string }>();
+  for await (const { contentBlockStart, contentBlockDelta, messageStop, metadata } of stream) {
     onData();
+    const tool = contentBlockStart?.start?.toolUse?.name;
+    if (tool) calls.set(contentBlockStart?.contentBlockIndex, { name: tool, input: "" });
+    const call = calls.get(contentBlockDelta?.contentBlockIndex);
+    if (call) call.input += contentBlockDelta?.delta?.toolUse?.input ?? "";
     text += contentBlockDelta?.delta?.text ?? "";
     stopReason ??= messageStop?.stopReason;
     usage ??= metadata?.usage;
   }
   if (stopReason === undefined) return ENDED_EARLY;
-  return replyFrom(name, { output: { message: { content: [{ text }] } }, stopReason, usage });
+  const content = [{ text }, ...[...calls.values()].map((toolUse) => ({ toolUse }))];
+  return replyFrom(name, { output: { message: { content } }, stopReason, usage });
 }
 
-function replyFrom(name: string, answer: unknown): ModelReply {
+function replyFrom(name: string, answer: unknown): RawReply {
   const parsed = Answer.safeParse(answer);
   if (!parsed.success) throw new ModelReplyError(`${name} did not answer with a message`);
   const { output, stopReason, usage = {} } = parsed.data;
+  const content = output?.message.content ?? [];
   return {
-    text: (output?.message.content ?? []).map(({ text }) => text ?? "").join(""),
+    text: content.map(({ text }) => text ?? "").join(""),
+    calls: content.flatMap(({ toolUse }) => toolUse ?? []),
     incomplete: stopReason === "end_turn" || stopReason === "stop_sequence" ? null : stopReason,
     tokens: Object.values(usage).reduce<number>((total, tokens) => total + (tokens ?? 0), 0),
   };

@@ -7,10 +7,12 @@ import {
   type ModelRequest,
   ModelTimeoutError,
   ModelUnreachableError,
+  type Replay,
   RequestAdjustedError,
 } from "#core/base";
 import { redact } from "#core/text";
-import { errorFor, type Refusal } from "./refusals.js";
+import { type Chat, callsFrom, chatOf, type RawCall, withTextsApart } from "./chat.js";
+import { errorFor, type Refusal, toolsRefusedBy } from "./refusals.js";
 import { type Provider, REMOTE, rootCause } from "./remote.js";
 import { withOwnReplyLimit } from "./reply-limit.js";
 
@@ -19,13 +21,20 @@ const SILENCE_MINUTES = 5;
 /** For a stream that never ends. A call must fit in one run of a Lambda function. */
 const CALL_MINUTES = 14;
 const MAX_BYTES = 64_000_000;
+const STOPPED_FOR_TOOLS = ["tool_use", "tool_calls"];
+const NO_TEXT_BESIDE_TOOLS = /cannot be provided in the same turn|role 'user' after role 'tool'/;
 const NO_ROUTE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|Invalid URL|bad port|unknown scheme/i;
 
 /** One request. `onData` is to be called whenever something arrives, which restarts the limit on silence. */
-export interface Call extends Omit<ModelRequest, "onQuiet"> {
+export interface Call extends Chat, Pick<ModelRequest, "system" | "maxTokens" | "signal"> {
   stream: boolean;
   onData(): void;
+}
+
+/** A reply as it came. `incomplete` may still be the provider's word for stopping to call a tool. */
+export interface RawReply extends Pick<ModelReply, "text" | "incomplete" | "tokens"> {
+  calls: RawCall[];
 }
 
 /** What differs from one provider's API to the next. */
@@ -33,29 +42,46 @@ export interface ModelApi extends Pick<Provider, "name" | "endpoint" | "ready" |
   /** What to check when the server refuses the set-up. */
   hint: string;
   /** Makes exactly one request: the caller counts each against the budget, and does the retrying. */
-  send(call: Call): Promise<ModelReply | Refusal>;
+  send(call: Call): Promise<RawReply | Refusal>;
 }
 
 /** Adds what all hosted models share: time limits, Darwin's errors, and doing without a stream where it is refused. */
 export function hostedModel({ hint, send, ...api }: ModelApi): Provider {
   const { name, endpoint } = api;
   let canStream = true;
+  let keepsTextsApart = false;
   return withOwnReplyLimit({
     ...REMOTE,
     ...api,
+    replays: true,
     async complete(request) {
-      const stream = canStream;
+      const { system, maxTokens, replay } = request;
+      const [stream, isApart] = [canStream, keepsTextsApart];
+      const chat = isApart ? withTextsApart(chatOf(request)) : chatOf(request);
       const answer = await withTimeLimits(name, request, (signal, onData) =>
-        send({ ...request, signal, stream, onData }).catch((error: unknown) => {
+        send({ ...chat, system, maxTokens, signal, stream, onData }).catch((error: unknown) => {
           throw connectionError(name, endpoint, error);
         }),
       );
-      if ("text" in answer) return answer;
-      if (!stream || !refusesStreams(answer)) throw errorFor(name, answer, hint);
+      if ("text" in answer) return replyFrom(answer, replay);
+      if (!isApart && NO_TEXT_BESIDE_TOOLS.test(answer.detail)) {
+        keepsTextsApart = true;
+        throw new RequestAdjustedError(`${name} refused text beside a tool's call or result`);
+      }
+      if (!stream || !refusesStreams(answer))
+        throw (replay && toolsRefusedBy(name, answer)) ?? errorFor(name, answer, hint);
       canStream = false;
       throw new RequestAdjustedError(`${name} refused to stream`);
     },
   });
+}
+
+function replyFrom({ calls: raw, ...reply }: RawReply, replay: Replay | undefined): ModelReply {
+  if (!replay) return reply;
+  const isWhole = reply.incomplete === null || (raw.length > 0 && STOPPED_FOR_TOOLS.includes(reply.incomplete));
+  if (!isWhole) return reply;
+  const calls = callsFrom(raw, replay.tools);
+  return calls ? { ...reply, incomplete: null, calls } : { ...reply, incomplete: "a malformed tool call" };
 }
 
 function refusesStreams({ status = 200, detail, cannotStream }: Refusal): boolean {

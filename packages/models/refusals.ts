@@ -19,6 +19,8 @@ const NOT_OFFERED = [
   [/model_not_found|model identifier is invalid|not a valid model|(?:invalid|unknown) model/i, "is unknown or retired"],
 ] as const;
 const WRONG_SET_UP = /inference profile|on-demand throughput|invalid_api_key|api key not valid|organization_on_hold/i;
+const NO_TOOLS =
+  /(?:not|n't) support (?:tool|function)|that support tool|(?:tools?|function)(?: use| call\w*)?\W+(?:with .{1,40} )?(?:is|are) not (?:currently )?(?:supported|enabled)|enable-auto-tool-choice|requires --jinja/i;
 const STATUS_IN_STREAM = [
   [/rate_limit|Throttling|insufficient_quota|\b429\b/i, 429],
   [/overloaded|ServiceUnavailable|\b(?:503|529)\b/i, 503],
@@ -67,6 +69,12 @@ export function errorFor(name: string, refusal: Refusal, hint: string): DarwinEr
   if (lack) return unusable(`The model ${lack}. ${suggestionFor(name)}`);
   if ([400, 413, 422].includes(status) && !WRONG_SET_UP.test(said)) return new ModelReplyError(message);
   return unusable(status === 404 ? `The model is unknown or retired. ${hint} ${suggestionFor(name)}` : hint);
+}
+
+/** Only replays fail for this, so the run doesn't give up on the model. */
+export function toolsRefusedBy(name: string, { detail }: Refusal): DarwinError | undefined {
+  if (!NO_TOOLS.test(detail)) return undefined;
+  return new ModelReplyError(`${name} can't call tools, which a replay needs. Its server says: ${detailOf(detail)}`);
 }
 
 function suggestionFor(name: string): string {

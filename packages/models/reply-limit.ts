@@ -14,7 +14,7 @@ export function withOwnReplyLimit(provider: Provider): Provider {
   return {
     ...provider,
     async complete(request) {
-      const length = request.system.length + request.user.length;
+      const length = request.system.length + request.user.length + JSON.stringify(request.replay ?? "").length;
       const limits = learnt.filter(({ fromLength }) => fromLength <= length).map(({ limit }) => limit);
       const maxTokens = Math.min(request.maxTokens, ...limits);
       try {

@@ -200,3 +200,90 @@ test("a call that sends only keep-alives is still reported after a minute", asyn
   await Promise.all([outcome, vi.advanceTimersByTimeAsync(90_000)]);
   expect(said).toEqual([expect.stringContaining("not finished after a minute")]);
 });
+
+describe("the calls of a replay", () => {
+  const replay = { tools: [{ name: "Bash", description: "Runs it.", parameters: { type: "object" } }], history: [] };
+  const piece = (index, id, name, json) =>
+    sse({ choices: [{ delta: { tool_calls: [{ index, id, function: { name, arguments: json } }] } }] });
+  const IN_PIECES = {
+    openai: (index, pieces) => [
+      piece(index, `id${index}`, "Bash", ""),
+      ...pieces.map((json) => piece(index, null, null, json)),
+    ],
+    anthropic: (index, pieces) =>
+      [
+        { type: "content_block_start", index, content_block: { type: "tool_use", id: "id", name: "Bash", input: {} } },
+        ...pieces.map((json) => ({ type: "content_block_delta", index, delta: { partial_json: json } })),
+      ].map(sse),
+    bedrock: (contentBlockIndex, pieces) => [
+      frame("contentBlockStart", { contentBlockIndex, start: { toolUse: { toolUseId: "id", name: "Bash" } } }),
+      ...pieces.map((input) => frame("contentBlockDelta", { contentBlockIndex, delta: { toolUse: { input } } })),
+    ],
+  };
+
+  test.each(Object.entries(IN_PIECES))(
+    "%s: arguments are put together, and may be empty but not damaged",
+    async (kind, call) => {
+      const { start, end } = STREAMS[kind];
+      const stop = end(kind === "openai" ? "tool_calls" : "tool_use");
+      const answers = [
+        streamOf(start, call(2, ["", '{"comm', 'and": "ls é', '"}']), call(3, [""]), stop),
+        streamOf(start, call(2, ['{"command": ls}']), stop),
+      ];
+      const { ask } = await modelOn(kind, () => answers.shift());
+      const calls = [{ command: "ls é" }, {}].map((input) => ({ name: "Bash", input }));
+      expect(await ask({ replay })).toEqual({ text: "Un été", calls, incomplete: null, tokens: 10 });
+      expect((await ask({ replay })).incomplete).toBe("a malformed tool call");
+    },
+  );
+
+  test.each([
+    [
+      "mixes two calls' pieces",
+      [
+        [0, "a", "Bash", '{"n":'],
+        [1, "b", "Bash", '{"n":'],
+        [0, null, null, "1}"],
+        [1, null, null, "2}"],
+      ],
+    ],
+    [
+      "gives all calls one index",
+      [
+        [0, "a", "Bash", '{"n":1}'],
+        [0, "b", "Bash", '{"n":2}'],
+      ],
+    ],
+    [
+      "gives no index or id",
+      [
+        [undefined, "", "Bash", '{"n":1}'],
+        [undefined, "", "Bash", '{"n":2}'],
+      ],
+    ],
+    [
+      "repeats the name",
+      [
+        [0, "a", "Bash", '{"n":'],
+        [0, "a", "Bash", "1}"],
+        [1, "b", "Bash", '{"n":'],
+        [1, null, "Bash", "2}"],
+      ],
+    ],
+    [
+      "gives objects as arguments",
+      [
+        [0, "a", "Bash", { n: 1 }],
+        [1, "b", "Bash", { n: 2 }],
+      ],
+    ],
+  ])("an OpenAI-compatible server that %s is understood", async (_, pieces) => {
+    const { ask } = await modelOn("openai", () =>
+      streamOf(
+        pieces.map((each) => piece(...each)),
+        STREAMS.openai.end(),
+      ),
+    );
+    expect((await ask({ replay })).calls).toEqual([1, 2].map((n) => ({ name: "Bash", input: { n } })));
+  });
+});

@@ -1,3 +1,4 @@
+import { answerAs, MODEL_APIS } from "./model-apis.js";
 import { serve } from "./server.js";
 
 export const CITATION = "[Source: CodeAtlas, https://atlas.example/stars, 2026-03-02]";
@@ -53,28 +54,23 @@ export function finding(...pairs) {
 }
 
 /**
- * A scripted model behind an OpenAI-compatible server. `agent(skill, prompt)`, `editor(brief)` and `judge(question)`
- * return the reply's
- * text, or `{ text, finish, tokens }`, or `{ status }`. Each may be replaced during a test.
+ * A scripted model behind the API of a `provider`. `agent(skill, prompt, replay)`, `editor(brief)` and `judge(question)`
+ * return the reply's text, or `{ text, calls, finish, tokens }`, or `{ status }`. Each may be replaced during a test.
+ * `replay` is `{ tools, history }`, for a request that has tools.
  * Nearly every correction and revert is screened, so those calls are listed in `screenings`, and all others in `calls`.
  * `thinks` gives the tokens that a role spends before it answers.
  */
-export async function scriptedModel({ agent = obedientScout, judge = fairJudge, ...others } = {}) {
+export async function scriptedModel({ agent = obedientScout, judge = fairJudge, provider = "openai", ...others } = {}) {
   const model = { agent, judge, ...others, calls: [], screenings: [] };
-  const { url } = await serve(async ({ body }) => {
-    const [system, user] = body.messages.map(({ content }) => content);
+  async function respond({ system, user, replay, maxTokens }) {
     const role = roleOf(system);
-    model[role in NOTHING_FOUND ? "screenings" : "calls"].push({ role, system, user });
-    const answer = await answerOf(model, system, user);
-    const thinking = model.thinks?.[role] ?? 0;
-    const given = typeof answer === "string" ? { text: answer } : answer;
-    const cutOff = { text: "", finish: "length", tokens: body.max_tokens };
-    const { text, finish = "stop", tokens = 10, status } = thinking > body.max_tokens ? cutOff : given;
-    if (status) return { status, body: { error: { message: "scripted failure" } } };
-    const choices = [{ message: { content: text }, finish_reason: finish }];
-    return { body: { choices, usage: { prompt_tokens: tokens - 3, completion_tokens: 3 } } };
-  });
-  return Object.assign(model, { env: { DARWIN_MODEL: "openai:scripted", OPENAI_BASE_URL: `${url}/v1` } });
+    model[role in NOTHING_FOUND ? "screenings" : "calls"].push({ role, system, user, ...(replay && { replay }) });
+    const answer = await answerOf(model, system, user, replay);
+    return (model.thinks?.[role] ?? 0) > maxTokens ? { finish: "length", tokens: maxTokens } : answer;
+  }
+  const { env, http2 } = MODEL_APIS[provider];
+  const { url, requests } = await serve(({ body }) => answerAs(provider, body, respond), { http2 });
+  return Object.assign(model, { requests, env: { DARWIN_MODEL: `${provider}:scripted`, ...env(url) } });
 }
 
 /** The data in a message to the editor. */
@@ -116,9 +112,9 @@ export function caseWriter(frame = (text) => text) {
     ).join("\n");
 }
 
-export function answerOf(script, system, user) {
+export function answerOf(script, system, user, replay) {
   const role = roleOf(system);
   return role === "agent"
-    ? script.agent(system, user)
+    ? script.agent(system, user, replay)
     : (script[role] ?? NOTHING_FOUND[role] ?? noIdea)(role === "judge" ? questionIn(system, user) : user);
 }

@@ -40,11 +40,13 @@ export function simulatedService({ now = "2026-03-30T09:00:00.000Z", atOnce = 3 
     deterministic: true,
     concurrency: 2,
     standIn: false,
+    replays: true,
     async ready() {},
-    async complete({ system, user }) {
+    async complete({ system, user, replay }) {
       if (roleOf(system) === "screener") return { text: answerOf({}, system, user), incomplete: null, tokens: 1 };
       service.modelCalls++;
-      return { text: await service.agent(system, user), incomplete: null, tokens: 1 };
+      const answer = await service.agent(system, user, replay);
+      return { text: "", incomplete: null, tokens: 1, ...(typeof answer === "string" ? { text: answer } : answer) };
     },
   };
 

@@ -6,19 +6,25 @@ import {
   type ModelRequest,
   ModelUnavailableError,
   ModelUnreachableError,
+  type Replay,
+  type ToolUse,
 } from "#core/base";
 import type { Work } from "#core/checks";
 import type { Settings } from "#core/formats";
 import { getProfile, refuseIfHalted, stopIfInterrupted, type Team } from "#core/teams";
-import { estimateTokens, redact } from "#core/text";
+import { estimateTokens, redact, redactWithin } from "#core/text";
 import { Account } from "./budget.js";
 import { Retries } from "./retries.js";
 
 /** For the roles and marks that a server wraps the messages in. */
 const WRAPPING_TOKENS = 100;
+/** For the instructions that a server adds to a request with tools. */
+const TOOL_PROMPT_TOKENS = 1000;
 /** With less than this left for the reply, a budget has run out. */
 const LEAST_REPLY_TOKENS = 4096;
 const RUNS_REMEMBERED = 100;
+
+type Question = Pick<ModelRequest, "system" | "user" | "replay" | "project" | "withoutTools">;
 
 /** What one run's calls share in this process. */
 interface Shared {
@@ -30,14 +36,38 @@ interface Shared {
 /** A team's object lasts for one command, or on a service for one step. */
 const runsOfTeam = new WeakMap<Team, LRUCache<string, Shared>>();
 
-/** Every model call goes through here: redacted both ways, counted before each call, and retried while it is busy. */
 export async function askModel(
   team: Team,
   budget: string,
   model: Model,
   settings: Settings,
-  { system, user, project, withoutTools }: Pick<ModelRequest, "system" | "user" | "project" | "withoutTools">,
+  question: Omit<Question, "replay">,
 ): Promise<Work> {
+  const { calls, ...work } = await ask(team, budget, model, settings, question);
+  return work;
+}
+
+/** The model's next step in a chat: what it says, and the tools that it calls. None of them is run. */
+export async function askForAction(
+  team: Team,
+  budget: string,
+  model: Model,
+  settings: Settings,
+  question: { system: string; user: string; replay: Replay },
+): Promise<{ reply: string; calls: ToolUse[] }> {
+  if (!model.replays) throw new ModelUnavailableError(`${model.name} can't replay a chat with tools.`);
+  const { reply, calls } = await ask(team, budget, model, settings, question);
+  return { reply, calls };
+}
+
+/** Every model call goes through here: redacted both ways, counted before each call, and retried while it is busy. */
+async function ask(
+  team: Team,
+  budget: string,
+  model: Model,
+  settings: Settings,
+  { system, user, replay, project, withoutTools }: Question,
+): Promise<Work & { calls: ToolUse[] }> {
   stopIfInterrupted(team);
   await model.ready();
   const run = sharedBy(team, budget);
@@ -46,6 +76,7 @@ export async function askModel(
   const request = {
     system: redact(system),
     user: redact(user),
+    replay: replay && redactWithin(replay),
     project,
     withoutTools,
     maxTokens: replyLimit(model, settings),
@@ -56,8 +87,9 @@ export async function askModel(
     text,
     incomplete,
     files = [],
+    calls = [],
   } = await retries
-    .untilAnswered(request.user, (signal) => payFor(team, run, model, { ...request, signal }))
+    .untilAnswered(request.user + jsonOf(request.replay), (signal) => payFor(team, run, model, { ...request, signal }))
     .catch(async (error: unknown) => {
       // One execution's lost connection says nothing of another's.
       if (error instanceof ModelUnavailableError && !(error instanceof ModelUnreachableError))
@@ -67,10 +99,11 @@ export async function askModel(
   if (isCutOff(incomplete))
     throw new IncompleteReplyError("the reply was cut off at its token limit (maxTokens in darwin.yaml)");
   if (incomplete !== null) throw new IncompleteReplyError(`the reply was stopped early (${incomplete})`);
-  if (text.trim() === "" && files.length === 0) throw new IncompleteReplyError("the reply was empty");
+  if (text.trim() === "" && files.length + calls.length === 0) throw new IncompleteReplyError("the reply was empty");
   return {
     reply: redact(text),
     files: files.map((file) => ({ ...file, path: redact(file.path), text: redact(file.text) })),
+    calls: redactWithin(calls),
   };
 }
 
@@ -103,6 +136,10 @@ function replyLimit(model: Model, { maxTokens }: Settings): number {
   return Math.min(maxTokens, model.maxTokens ?? maxTokens);
 }
 
+function jsonOf(value: object | undefined): string {
+  return JSON.stringify(value) ?? "";
+}
+
 function isCutOff(incomplete: string | null): boolean {
   return incomplete === "max_tokens" || incomplete === "length";
 }
@@ -116,9 +153,9 @@ async function payFor(
 ): Promise<ModelReply> {
   const profile = await getProfile(team.records);
   await refuseIfHalted(team.records, profile, run.budget);
-  const text = request.system + request.user;
+  const text = request.system + request.user + jsonOf(request.replay);
   // No tokeniser makes more than one token of a byte.
-  const prompt = Buffer.byteLength(text) + WRAPPING_TOKENS;
+  const prompt = Buffer.byteLength(text) + WRAPPING_TOKENS + (request.replay ? TOOL_PROMPT_TOKENS : 0);
   const reservation = await run.account.reserve(profile, model.name, {
     prompt,
     leastReply,
@@ -129,7 +166,7 @@ async function payFor(
   try {
     const reply = await model.complete({ ...request, maxTokens });
     // Some servers report no usage, and a budget must still run out.
-    tokens = reply.tokens || estimateTokens(text + reply.text);
+    tokens = reply.tokens || estimateTokens(text + reply.text + jsonOf(reply.calls));
     if (maxTokens === request.maxTokens || !isCutOff(reply.incomplete)) return reply;
   } finally {
     await run.account.settle(profile, reservation, tokens);

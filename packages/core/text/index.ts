@@ -44,7 +44,7 @@ export {
 } from "./markdown.js";
 export { detailsIn, MASK, maskPersonal, scrub, scrubberFor } from "./personal.js";
 export { blankPrivate, withoutPrivate, withoutPrivateStrings } from "./private.js";
-export { differsBySecrets, hideSecretsOf, redact } from "./redact.js";
+export { differsBySecrets, hideSecretsOf, redact, redactWithin } from "./redact.js";
 export { remembering } from "./remember.js";
 export { HIDDEN } from "./secret-rules.js";
 export { shellQuote } from "./shell-quote.js";

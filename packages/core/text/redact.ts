@@ -25,6 +25,16 @@ export function redact(text: string): string {
   return result;
 }
 
+/** Redacts each text in a JSON value. One that only its key shows to be secret, such as "password", is hidden whole. */
+export function redactWithin<Json extends object>(value: Json): Json {
+  return JSON.parse(JSON.stringify(value), (key, each: unknown) => {
+    if (typeof each !== "string") return each;
+    const text = redact(each);
+    const label = `${JSON.stringify(key)}: "`;
+    return text === each && redact(`${label}${each}"`).startsWith(label + HIDDEN) ? HIDDEN : text;
+  });
+}
+
 /** Whether the texts differ only where one of them hides something, as when the rules have grown between them. */
 export function differsBySecrets(a: string, b: string): boolean {
   return a === b || hides(a, b) || hides(b, a);

@@ -8,6 +8,7 @@ import { S3Blobs } from "#aws/adapters/s3-blobs";
 import { StateMachineWorkflows } from "#aws/adapters/state-machine-workflows";
 import { ModelCatalogue } from "#models/catalogue";
 import { request } from "../../support/hosted.js";
+import { answerAs } from "../../support/model-apis.js";
 import { answerOf, fairJudge, obedientScout } from "../../support/scripted-model.js";
 import { giveFiles } from "../../support/team-files.js";
 import { allows, metricsOf, resolveTemplate, statementsOf, synthesize } from "../../support/template.js";
@@ -25,7 +26,7 @@ const MODEL = "bedrock:us.scripted.model-v1:0";
 function freshState() {
   return {
     now: "2026-03-30T09:00:00.000Z",
-    /** The scripted model. Each gives a reply's text, or `{ status }`. */
+    /** The scripted model. Each gives a reply's text, or `{ text, calls }`, or `{ status }`. */
     agent: obedientScout,
     judge: fairJudge,
     /** Asked of each call by a function. "before" or "after" fails it on that side of its effect. */
@@ -102,13 +103,11 @@ export function emulatedCloud(settings = {}) {
     return error ? { headers: { "x-amz-function-error": "Unhandled" }, body: error } : { body: result };
   }
 
-  async function converse({ system: [{ text: system }], messages }) {
-    const user = messages[0].content[0].text;
-    cloud.asked.push(system);
-    const text = await answerOf(cloud, system, user);
-    if (text.status) return { status: text.status, body: { message: "scripted failure" } };
-    const usage = { inputTokens: 7, outputTokens: 3 };
-    return { body: { output: { message: { role: "assistant", content: [{ text }] } }, stopReason: "end_turn", usage } };
+  function converse(input) {
+    return answerAs("bedrock", input, ({ system, user, replay }) => {
+      cloud.asked.push(system);
+      return answerOf(cloud, system, user, replay);
+    });
   }
 
   beforeAll(async () => {
