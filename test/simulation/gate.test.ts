@@ -24,20 +24,27 @@ const AGENTS = {
   "Noisy, with a noisy judge": { replies: noisy, slips: JUDGE_SLIPS },
 };
 
-/** One sweep: a rule on every case, and then, if that fails, the editor's edit on the held-out half. */
-function sweep({ replies, slips = 0 }, random, cases, [before, ...candidates], assertions = 1) {
+/**
+ * One sweep: a rule on every case, and then, if that fails, the editor's edit on the held-out half. `others` are the
+ * other assertions' pass rates before and after, and `endpoints` are those of the gate's two looks.
+ */
+function sweep(
+  { replies, slips = 0 },
+  random,
+  cases,
+  [before, ...candidates],
+  { others = [[], []], endpoints = [] } = {},
+) {
   const rate = (truth) => truth !== random() < slips;
-  const version = (passRate) =>
+  const version = (...passRates) =>
     times(cases, () =>
-      times(assertions, (n) =>
-        replies(random, n === 0 ? passRate : 0.7).map((truth) => ({ truth, rated: rate(truth) })),
-      ),
+      passRates.map((passRate) => replies(random, passRate).map((truth) => ({ truth, rated: rate(truth) }))),
     );
-  const current = version(before);
+  const current = version(before, ...others[0]);
   let alpha = slips === 0 ? 1 : null;
 
   function tryOut(passRate, count, share) {
-    const candidate = version(passRate).slice(0, count);
+    const candidate = version(passRate, ...others[1]).slice(0, count);
     if (alpha === null) {
       const first = candidate
         .flatMap((each, n) => [current[n][0][0], each[0][0]])
@@ -59,8 +66,10 @@ function sweep({ replies, slips = 0 }, random, cases, [before, ...candidates], a
       }));
     const paired = (total) =>
       candidate.map((each, n) => ({ current: tallies(current[n], total), candidate: tallies(each, total) }));
-    const early = judgeEarly(paired(1), share);
-    return "spent" in early ? judgeCandidate(paired(samples), share, early.spent) : { ...early, isEarly: true };
+    const early = judgeEarly(paired(1), share, endpoints[0]);
+    return "spent" in early
+      ? judgeCandidate(paired(samples), share, early.spent, endpoints[1])
+      : { ...early, isEarly: true };
   }
 
   const heldOut = Math.ceil(cases / 2);
@@ -94,20 +103,41 @@ test.each(Object.keys(AGENTS).flatMap((agent) => [8, 24, 60].map((cases) => [age
   },
 );
 
-test("Noisy, on 12 cases with three more assertions that the edit doesn't touch", () => {
-  const random = seeded("four assertions");
-  const sweeps = (...rates) => times(RUNS, () => sweep(AGENTS.Noisy, random, 12, rates, 4));
+const FLAKY = [0.7, 0.7, 0.7];
+const OWN = ["a0"];
+
+test.each([
+  ["Tied to the rule", [OWN, OWN]],
+  ["Chosen by the editor", [[], OWN]],
+  ["None: all four", []],
+  ["Chosen wrongly", [[], ["a1"]]],
+])("with three flaky bystanders, and the endpoint: %s", (name, endpoints) => {
+  const random = seeded(name);
+  const sweeps = (...rates) =>
+    times(RUNS, () => sweep(AGENTS.Noisy, random, 12, rates, { others: [FLAKY, FLAKY], endpoints }));
   const [useless, good, harmful] = [sweeps(0.6, 0.6, 0.6), sweeps(0.4, 0.8), sweeps(0.8, 0.4)];
-  expect(percent(useless, isPromoted)).toBeLessThanOrEqual(5);
-  const early = percent(good, (each) => isPromoted(each) && each.isEarly);
+  const rejected = percent(good, ({ finding }) => finding === "worse");
+  expect.soft(percent(useless, isPromoted)).toBeLessThanOrEqual(5);
+  expect.soft(rejected).toBeLessThanOrEqual(5);
+  if (endpoints[1] === OWN) expect.soft(percent(good, isPromoted)).toBeGreaterThanOrEqual(75);
+  expect(MANUAL).toContain(
+    row(name, percent(useless, isPromoted), percent(good, isPromoted), rejected, percent(harmful, isPromoted)),
+  );
+});
+
+test.each([
+  ["One, from 100% to 60%", [1, 0.7, 0.7], [0.6, 0.7, 0.7]],
+  ["One, from 70% to 30%", FLAKY, [0.3, 0.7, 0.7]],
+  ["All three, from 70% to 50%", FLAKY, [0.5, 0.5, 0.5]],
+  ["One, from 70% to 50%", FLAKY, [0.5, 0.7, 0.7]],
+])("an edit that mends its endpoint and harms bystanders: %s", (name, ...others) => {
+  const random = seeded(name);
+  const edits = times(RUNS, () => sweep(AGENTS.Noisy, random, 12, [0.4, 0.8], { others, endpoints: [OWN, OWN] }));
   expect(MANUAL).toContain(
     row(
-      "Noisy, four assertions",
-      "12",
-      percent(useless, isPromoted),
-      percent(good, isPromoted),
-      early,
-      percent(harmful, isPromoted),
+      name,
+      percent(edits, isPromoted),
+      percent(edits, ({ finding }) => finding === "worse"),
     ),
   );
 });

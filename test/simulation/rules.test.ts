@@ -19,11 +19,11 @@ const AGENTS = {
   "Deterministic, sensitive": (random, rate) => Array(samples).fill(random() < rate),
 };
 
-/** A rule is a number. The first `good` of them each mend one assertion. */
-async function trial(replies, random, cases, good, idle) {
+/** A rule is a number. The first `good` of them each mend one assertion. With `flaky` ones, each rule has its own endpoint. */
+async function trial(replies, random, cases, good, idle, flaky) {
   const versions = new Map();
   function results(rules, total) {
-    const draw = () => times(good, (id) => replies(random, rules.includes(id) ? 0.8 : 0.4));
+    const draw = () => times(good + flaky, (id) => replies(random, id >= good ? 0.7 : rules.includes(id) ? 0.8 : 0.4));
     const version = versions.get(String(rules)) ?? { drawn: times(cases, draw), paid: 0 };
     versions.set(String(rules), { ...version, paid: Math.max(version.paid, total) });
     return version.drawn.map((assertions) =>
@@ -37,10 +37,17 @@ async function trial(replies, random, cases, good, idle) {
   const whole = times(good + idle, (rule) => ({ rule, order: random() }))
     .sort((a, b) => a.order - b.order)
     .map(({ rule }) => rule);
-  const early = judgeEarly(pair([], whole, 1), alpha);
-  const { finding } = "spent" in early ? judgeCandidate(pair([], whole, samples), alpha, early.spent) : early;
-  const partsOf = (rules) => rules.map((rule) => ({ name: `${rule}`, without: rules.filter((each) => each !== rule) }));
-  const pruned = finding === "better" && (await prune(whole, { base: [], alpha, samples, partsOf, pair }));
+  const endpointOf = (rules) => (flaky > 0 ? rules.map((rule) => `a${rule}`) : []);
+  const early = judgeEarly(pair([], whole, 1), alpha, endpointOf(whole));
+  const { finding } =
+    "spent" in early ? judgeCandidate(pair([], whole, samples), alpha, early.spent, endpointOf(whole)) : early;
+  const partsOf = (rules) =>
+    rules.map((rule) => ({
+      name: `${rule}`,
+      without: rules.filter((each) => each !== rule),
+      endpoint: endpointOf([rule]),
+    }));
+  const pruned = finding === "better" && (await prune(whole, { base: [], alpha, samples, partsOf, endpointOf, pair }));
   return {
     passedWhole: finding === "better",
     promoted: pruned && pruned.doubtful.length === 0 ? pruned.edit : [],
@@ -49,24 +56,28 @@ async function trial(replies, random, cases, good, idle) {
 }
 
 test.each([
-  ["Noisy", 12, 1, 2],
-  ["Noisy", 24, 2, 1],
-  ["Noisy", 12, 1, 7],
-  ["Deterministic, sensitive", 24, 1, 2],
-])("%s, on %i cases, with %i good and %i idle rules", async (agent, cases, good, idle) => {
-  const random = seeded(`${agent} ${cases} ${good} ${idle}`);
-  const trials = [];
-  while (trials.length < RUNS) trials.push(await trial(AGENTS[agent], random, cases, good, idle));
-  const anyIdle = percent(trials, ({ promoted }) => promoted.some((rule) => rule >= good));
-  const figures = row(
-    agent,
-    String(cases),
-    `${good} + ${idle}`,
-    percent(trials, ({ passedWhole }) => passedWhole),
-    percent(trials, ({ promoted }) => promoted.filter((rule) => rule < good).length === good),
-    anyIdle,
-    String(Math.round(trials.reduce((total, { calls }) => total + calls, 0) / RUNS)),
-  );
-  expect(anyIdle).toBeLessThanOrEqual(5);
-  expect(MANUAL).toContain(figures);
-});
+  ["Noisy", 12, 1, 2, 0],
+  ["Noisy", 24, 2, 1, 0],
+  ["Noisy", 24, 2, 1, 3],
+  ["Noisy", 12, 1, 7, 0],
+  ["Deterministic, sensitive", 24, 1, 2, 0],
+])(
+  "%s, on %i cases, with %i good and %i idle rules and %i flaky assertions",
+  async (agent, cases, good, idle, flaky) => {
+    const random = seeded(`${agent} ${cases} ${good} ${idle}`);
+    const trials = [];
+    while (trials.length < RUNS) trials.push(await trial(AGENTS[agent], random, cases, good, idle, flaky));
+    const anyIdle = percent(trials, ({ promoted }) => promoted.some((rule) => rule >= good));
+    const figures = row(
+      flaky > 0 ? `${agent}, with three flaky assertions` : agent,
+      String(cases),
+      `${good} + ${idle}`,
+      percent(trials, ({ passedWhole }) => passedWhole),
+      percent(trials, ({ promoted }) => promoted.filter((rule) => rule < good).length === good),
+      anyIdle,
+      String(Math.round(trials.reduce((total, { calls }) => total + calls, 0) / RUNS)),
+    );
+    expect(anyIdle).toBeLessThanOrEqual(5);
+    expect(MANUAL).toContain(figures);
+  },
+);

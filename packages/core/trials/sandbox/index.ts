@@ -1,5 +1,6 @@
 // Runs a skill on its cases, scores the replies, and decides at the gate whether an edit is better.
 
+export { endpointOf, endpointsOf, joinEndpoints } from "./endpoint.js";
 export { howToGiveTools, Materials, toolNeedIn, toolNeedOf } from "./materials.js";
 export { bestExamples, Example, Examples, type Pairing, pair, tally } from "./pairing.js";
 export { type Pruning, prune } from "./prune.js";
@@ -7,6 +8,7 @@ export { samplesFor } from "./sandbox.js";
 export { Cost, casesOf, costOf, openSetup, setupFor, type TestSetup, unbiasedCases } from "./setup.js";
 export {
   ALPHA_FOR_LATER_CANDIDATES,
+  differsOnSeveral,
   FALSE_PROMOTION_RATE,
   judgeCandidate,
   judgeEarly,

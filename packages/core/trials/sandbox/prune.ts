@@ -1,16 +1,30 @@
 import type { Decision } from "#core/records";
-import { FALSE_PROMOTION_RATE, judgeCandidate, judgeEarly, type PairedCase } from "./significance.js";
+import {
+  type Endpoint,
+  FALSE_PROMOTION_RATE,
+  judgeCandidate,
+  judgeEarly,
+  onEndpoint,
+  type PairedCase,
+} from "./significance.js";
 
 /** Two won cases and none lost. A part that shows this much on one sample is worth the other samples. */
 const PROMISING = 1 / 4;
+
+interface Part<Version> {
+  name: string;
+  /** The edit less this part. */
+  without: Version;
+  endpoint: Endpoint;
+}
 
 export interface Pruning<Version> {
   /** What the edit has to beat, and its share of the false promotion rate. */
   base: Version;
   alpha: number;
   samples: number;
-  /** Each part of an edit by name, with the edit less that part. */
-  partsOf(edit: Version): { name: string; without: Version }[];
+  partsOf(edit: Version): Part<Version>[];
+  endpointOf(edit: Version): Endpoint;
   pair(current: Version, candidate: Version, samples: number): Promise<PairedCase[]>;
 }
 
@@ -24,7 +38,7 @@ interface Pruned<Version> {
 
 /**
  * Cuts an edit that has passed the gate down to the parts that its gain needs. A part stays if the edit beats itself
- * without that part. Otherwise it goes, if the rest passes the gate.
+ * without that part, on the part's own endpoint. Otherwise it goes, if the rest passes the gate.
  */
 export async function prune<Version>(whole: Version, pruning: Pruning<Version>): Promise<Pruned<Version>> {
   // If the gain is real, all parts but one may be idle, and they share the chance of staying.
@@ -36,9 +50,10 @@ export async function prune<Version>(whole: Version, pruning: Pruning<Version>):
     const parts = pruning.partsOf(pruned.edit);
     // The newest goes first, so that of two which do the same the older stays. After a cut, all are tried again.
     const inTurn = parts.toReversed().sort((a, b) => Number(tried.has(a.name)) - Number(tried.has(b.name)));
-    for (const { name, without } of parts.length > 1 ? inTurn : []) {
+    for (const part of parts.length > 1 ? inTurn : []) {
+      const { name, without } = part;
       tried.add(name);
-      const outcome = await tryWithout(pruning, pruned.edit, without, share);
+      const outcome = await tryWithout(pruning, pruned.edit, part, share);
       if (outcome === "doubtful") pruned.doubtful.push(name);
       if (typeof outcome === "string") continue;
       pruned = { edit: without, samples: outcome.samples, doubtful: [] };
@@ -50,24 +65,28 @@ export async function prune<Version>(whole: Version, pruning: Pruning<Version>):
 }
 
 async function tryWithout<Version>(
-  { base, alpha, samples, pair }: Pruning<Version>,
+  { base, alpha, samples, pair, endpointOf }: Pruning<Version>,
   edit: Version,
-  rest: Version,
+  { without: rest, endpoint }: Part<Version>,
   share: number,
 ): Promise<"needed" | "doubtful" | { samples: number }> {
-  const first = { part: await pair(rest, edit, 1), rest: await pair(base, rest, 1) };
+  // The whole edit has been tested for harm, and a false alarm here would drop a part that is needed.
+  const ofPart = async (count: number): Promise<readonly PairedCase[]> =>
+    onEndpoint(await pair(rest, edit, count), endpoint);
+  const others = endpointOf(rest);
+  const first = { part: await ofPart(1), rest: await pair(base, rest, 1) };
   // Winning every case is all that a part can show, however many parts there are.
   const cleanSweep = 2 ** -first.part.length;
   const level = Math.max(share, cleanSweep <= FALSE_PROMOTION_RATE ? cleanSweep : 0);
   const spent = { part: 0, rest: 0 };
   if (samples > 1) {
-    const early = { part: judgeEarly(first.part, level), rest: judgeEarly(first.rest, alpha) };
+    const early = { part: judgeEarly(first.part, level), rest: judgeEarly(first.rest, alpha, others) };
     if (isWin(early.part)) return "needed";
     if (isWin(early.rest) && judgeCandidate(first.part, level).p > PROMISING) return { samples: 1 };
     for (const look of ["part", "rest"] as const) spent[look] = "spent" in early[look] ? early[look].spent : 0;
   }
-  if (isWin(judgeCandidate(await pair(rest, edit, samples), level, spent.part))) return "needed";
-  return isWin(judgeCandidate(await pair(base, rest, samples), alpha, spent.rest)) ? { samples } : "doubtful";
+  if (isWin(judgeCandidate(await ofPart(samples), level, spent.part))) return "needed";
+  return isWin(judgeCandidate(await pair(base, rest, samples), alpha, spent.rest, others)) ? { samples } : "doubtful";
 }
 
 function isWin(look: Decision | { spent: number }): boolean {

@@ -10,7 +10,7 @@ export const FALSE_PROMOTION_RATE = 0.05;
 /** The part of it that is kept for later candidates: just enough for six wins out of six. */
 export const ALPHA_FOR_LATER_CANDIDATES = 1 / 64;
 
-/** The p-value at which an assertion counts as worse: four lost cases and none won. */
+/** The p-value at which an assertion's loss stops a promotion: four lost cases and none won. */
 const WORSE_BEYOND_NOISE = 1 / 16;
 
 /** The interim test may spend this much of a candidate's significance level. */
@@ -29,6 +29,11 @@ export const PairedCase = z.object({
 });
 export type PairedCase = z.infer<typeof PairedCase>;
 
+type Version = "current" | "candidate";
+
+/** The assertions that an edit is meant to mend, chosen without sight of any reply. None means all. */
+export type Endpoint = readonly string[];
+
 /** The fewest winning cases that can pass a test at this level. */
 export function winsNeeded(alpha: number): number {
   return Math.ceil(-Math.log2(alpha) - 1e-9);
@@ -38,35 +43,70 @@ export function winsNeeded(alpha: number): number {
  * The interim test, on one sample of each case. It decides a clear win or loss. Otherwise it gives the part of `alpha`
  * that it spent, which the final test must subtract.
  */
-export function judgeEarly(cases: readonly PairedCase[], alpha: number): Decision | { spent: number } {
+export function judgeEarly(
+  cases: readonly PairedCase[],
+  alpha: number,
+  endpoint: Endpoint = [],
+): Decision | { spent: number } {
   // Winning every case is plain however few there are.
   const cleanSweep = 2 ** -cases.length;
   const level = Math.max(alpha * EARLY_PART, cleanSweep <= alpha ? cleanSweep : 0);
-  const decision = judgeCandidate(cases, level);
+  const decision = judgeCandidate(cases, level, 0, endpoint);
   const harm = Math.min(...harms(cases).map(({ chance }) => chance));
   const isPlain = { better: harm > SUSPECT, worse: harm <= Math.max(PLAINLY_WORSE, cleanSweep), indecisive: false };
-  return isPlain[decision.finding] ? decision : { spent: attainedLevel(gainsOf(cases), level) };
+  return isPlain[decision.finding] ? decision : { spent: attainedLevel(gainsOf(onEndpoint(cases, endpoint)), level) };
 }
 
-export function judgeCandidate(cases: readonly PairedCase[], share: number, spent = 0): Decision {
-  const [ids, gains, alpha] = [idsOf(cases), gainsOf(cases), share - spent];
-  const figures = { ...summarise(cases, ids, gains), p: chanceOfGain(gains) };
+/** Tests the endpoint for a gain, and every assertion for harm. The scores are those of all assertions. */
+export function judgeCandidate(
+  cases: readonly PairedCase[],
+  share: number,
+  spent = 0,
+  endpoint: Endpoint = [],
+): Decision {
+  const tested = onEndpoint(cases, endpoint);
+  const [gains, overall, alpha] = [gainsOf(tested), gainsOf(cases), share - spent];
+  const figures = { ...summarise(cases, gains), p: chanceOfGain(gains) };
   const { before, after, wins, losses, p } = figures;
-  const result = `${before}% → ${after}% on ${plural(cases.length, "case")} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
+  const named = idsOf(tested).length < idsOf(cases).length ? listed(idsOf(tested)) : "";
+  const own =
+    named && `, and ${scoreOf(tested, "current")}% → ${scoreOf(tested, "candidate")}% on its endpoint, ${named}`;
+  const result = `${before}% → ${after}% on ${plural(cases.length, "case")}${own} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
+  const found = (finding: Decision["finding"], reason: string): Decision => ({ ...figures, finding, reason });
 
-  const worse = harms(cases)
-    .flatMap(({ name, chance }) => (chance <= WORSE_BEYOND_NOISE ? name : []))
-    .slice(0, NAMED);
-  if (worse.length > 0)
-    return { ...figures, finding: "worse", reason: `It made ${worse.join(" and ")} worse: ${result}.` };
-  if (p <= alpha) return { ...figures, finding: "better", reason: `${result}.` };
-  if (chanceOfGain(gains.map((each) => -each)) <= alpha)
-    return { ...figures, finding: "worse", reason: `The score fell: ${result}.` };
-  return {
-    ...figures,
-    finding: "indecisive",
-    reason: `${result}. ${whatWouldSettle(gains, Math.max(alpha, share * (1 - EARLY_PART)))}`,
-  };
+  const suspects = harms(cases).filter(({ chance }) => chance <= WORSE_BEYOND_NOISE);
+  // Each flaky assertion is one more chance of a false alarm, and a rejection withdraws the rule. So they share the level.
+  const flaky = idsOf(cases).filter((id) => [1, -1].every((way) => cases.some((each) => way * gainOn(each, id) > 0)));
+  const worse = suspects.filter(({ name, chance }) => chance * new Set([name, ...flaky]).size <= WORSE_BEYOND_NOISE);
+  if (worse.length > 0) return found("worse", `It made ${listed(worse.map(({ name }) => name))} worse: ${result}.`);
+  if (chanceOfGain(overall.map((each) => -each)) <= alpha) return found("worse", `The score fell: ${result}.`);
+  if (suspects.length > 0) {
+    const doubt = `It may have made ${listed(suspects.map(({ name }) => name))} worse. More cases would tell that from noise.`;
+    return found("indecisive", `${result}. ${doubt}`);
+  }
+  if (p > alpha)
+    return found(
+      "indecisive",
+      `${result}. ${whatWouldSettle(gains, Math.max(alpha, share * (1 - EARLY_PART)), named)}`,
+    );
+  // Small losses on many assertions pass each one's own test.
+  return Number(sum(overall).toFixed(6)) < 0
+    ? found("indecisive", `${result}. The other assertions lost more than that gained.`)
+    : found("better", `${result}.`);
+}
+
+/** The results on the endpoint alone. One that nothing counts on, as when it is advisory, stands for all. */
+export function onEndpoint(cases: readonly PairedCase[], endpoint: Endpoint): readonly PairedCase[] {
+  const own = (tallies: readonly Tally[]): Tally[] => tallies.filter(({ id }) => endpoint.includes(id));
+  const tested = cases
+    .map(({ current, candidate }) => ({ current: own(current), candidate: own(candidate) }))
+    .filter(({ current }) => current.length > 0);
+  return tested.length > 0 ? tested : cases;
+}
+
+/** Whether the choice of an endpoint could matter. It doesn't look at which version did better, so it biases no test. */
+export function differsOnSeveral(cases: readonly PairedCase[]): boolean {
+  return idsOf(cases).filter((id) => cases.some((each) => gainOn(each, id) !== 0)).length > 1;
 }
 
 /** At equal score the shorter text wins. Equal is strict: no assertion may do worse on any case. */
@@ -104,32 +144,35 @@ function harms(cases: readonly PairedCase[]): { name: string; chance: number }[]
   return [...losses, ...own].map(([name, each]) => ({ name, chance: chanceOfGain(each) }));
 }
 
-function summarise(
-  cases: readonly PairedCase[],
-  ids: readonly string[],
-  gains: readonly number[],
-): Omit<Decision, "finding" | "reason" | "p"> {
-  const total = (version: "current" | "candidate", id: string): Tally => {
+function summarise(cases: readonly PairedCase[], gains: readonly number[]): Omit<Decision, "finding" | "reason" | "p"> {
+  const total = (version: Version, id: string): Tally => {
     const tallies = cases.map((each) => tallyOf(each[version], id));
     return { id, passed: sum(tallies.map(({ passed }) => passed)), total: sum(tallies.map((tally) => tally.total)) };
   };
-  const score = (version: "current" | "candidate"): number =>
-    Math.round(
-      (100 * sum(cases.map((each) => sum(each[version].map(passRate)) / each[version].length))) / cases.length,
-    );
   return {
-    before: score("current"),
-    after: score("candidate"),
+    before: scoreOf(cases, "current"),
+    after: scoreOf(cases, "candidate"),
     cases: cases.length,
     wins: gains.filter((each) => each > 0).length,
     losses: gains.filter((each) => each < 0).length,
-    assertions: ids.map((id) => ({ id, before: total("current", id), after: total("candidate", id) })),
+    assertions: idsOf(cases).map((id) => ({ id, before: total("current", id), after: total("candidate", id) })),
   };
 }
 
-function whatWouldSettle(gains: readonly number[], alpha: number): string {
+function scoreOf(cases: readonly PairedCase[], version: Version): number {
+  const scores = cases.map((each) => sum(each[version].map(passRate)) / each[version].length);
+  return Math.round((100 * sum(scores)) / cases.length);
+}
+
+function listed(names: readonly string[]): string {
+  return names.slice(0, NAMED).join(" and ") + (names.length > NAMED ? ` and ${names.length - NAMED} more` : "");
+}
+
+function whatWouldSettle(gains: readonly number[], alpha: number, endpoint: string): string {
   if (gains.every((gain) => gain === 0)) {
-    return "No assertion tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
+    return endpoint
+      ? "Its endpoint doesn't tell the two versions apart: add cases that provoke the mistake."
+      : "No assertion tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
   }
   const typical = Math.max(...gains.map(Math.abs));
   let more = 1;

@@ -20,6 +20,8 @@ import { partsOf, protectedRules } from "#core/trials/editing";
 import {
   ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
+  differsOnSeveral,
+  endpointOf,
   judgeCandidate,
   judgeEarly,
   judgeShorter,
@@ -40,16 +42,38 @@ export const gate: Step = async (team, stored) => {
   const setup = await openSetup(team, stored.value);
   const candidate = candidateInPlay(stored.value);
   const decision = await testCandidate(team, stored.value, candidate, setup.sandbox.samples);
-  if ("spent" in decision)
+  if ("spent" in decision) {
+    const endpoint = await endpointForLastLook(team, stored.value, setup, candidate);
     return advance(team, stored, "sandbox", {
-      candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent }),
+      candidates: stored.value.candidates.with(-1, { ...candidate, spentEarly: decision.spent, endpoint }),
     });
+  }
   if (decision.finding === "better" && (await hasParts(team, stored.value, setup, candidate)))
     return advance(team, stored, "propose", {
       candidates: stored.value.candidates.with(-1, { ...candidate, wonAsWhole: decision }),
     });
   return afterDecision(team, stored, setup, candidate, decision);
 };
+
+/**
+ * The editor is asked for the endpoint of rules that have none only now, when its answer could matter. That is as sound
+ * as asking first: it sees no reply, and each look has its own share of the false promotion rate.
+ */
+async function endpointForLastLook(
+  team: Team,
+  trial: Trial,
+  setup: TestSetup,
+  { origin, endpoint = [], rules, results }: Candidate,
+): Promise<string[]> {
+  if (origin !== "rules" || endpoint.length > 0 || results === null) return endpoint;
+  if (!differsOnSeveral(await getDocument(team.blobs, Results, results))) return endpoint;
+  return endpointOf(
+    team,
+    setup,
+    trial.rules.filter(({ id }) => rules.includes(id)),
+    trial.sweep,
+  );
+}
 
 async function hasParts(
   team: Team,
@@ -111,19 +135,19 @@ async function testCandidate(
   // The rules have won already, so what the editor added must earn its own place.
   const gain = decide(candidate, await getDocument(blobs, Results, candidate.overRules), samples);
   if ("spent" in gain || gain.finding !== "better") return gain;
-  const whole = judgeCandidate(results, candidate.alpha);
+  const whole = judgeCandidate(results, candidate.alpha, 0, candidate.endpoint);
   return { ...whole, reason: `${whole.reason} Against the rule alone: ${gain.reason}` };
 }
 
 function decide(
-  { alpha, spentEarly, unscored }: Candidate,
+  { alpha, spentEarly, unscored, endpoint }: Candidate,
   results: readonly PairedCase[],
   samples: number,
 ): TestResult {
   const missing = unscored?.cases ?? 0;
   // Don't decide early while cases are unscored: more samples may score them.
-  if (spentEarly === null && samples > 1) return missing > 0 ? { spent: 0 } : judgeEarly(results, alpha);
-  const decision = judgeCandidate(results, alpha, spentEarly ?? 0);
+  if (spentEarly === null && samples > 1) return missing > 0 ? { spent: 0 } : judgeEarly(results, alpha, endpoint);
+  const decision = judgeCandidate(results, alpha, spentEarly ?? 0, endpoint);
   return missing === 0
     ? decision
     : { ...decision, reason: `${decision.reason} ${plural(missing, "more case")} could not be scored.` };

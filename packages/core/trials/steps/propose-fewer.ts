@@ -4,7 +4,17 @@ import { putDocument, type Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { redact, shorten } from "#core/text";
 import { makeCandidate, partsOf, withRules } from "#core/trials/editing";
-import { casesOf, judgeCandidate, type Pairing, type Pruning, pair, prune, type TestSetup } from "#core/trials/sandbox";
+import {
+  casesOf,
+  endpointsOf,
+  joinEndpoints,
+  judgeCandidate,
+  type Pairing,
+  type Pruning,
+  pair,
+  prune,
+  type TestSetup,
+} from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
 import { afterDecision } from "./gate.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
@@ -29,15 +39,27 @@ export async function proposeFewer(
   const base = (await winningRules(team, trial)) ?? file.text;
   const rulesIn = (text: string): Trial["rules"] => trial.rules.filter((rule) => skillSays(text, rule));
   const textWith = await withRules(team, trial.skill, file.text);
+  const ownIn = (text: string): Trial["rules"] => rulesIn(text).filter(({ id }) => whole.rules.includes(id));
+  const placed = whole.origin === "rules" ? trial.rules.filter(({ id }) => whole.rules.includes(id)) : [];
+  // Where the editor chose the edit's endpoint, its answer is stored.
+  const endpoints = await endpointsOf(team, setup, placed, whole.endpoint?.length ? trial.sweep : undefined);
+  const endpointOf = (own: Trial["rules"]): string[] =>
+    whole.origin === "rules" ? joinEndpoints(own.map(({ id }) => endpoints.get(id))) : (whole.endpoint ?? []);
   const pruning: Pruning<string> = {
     base,
     alpha: whole.alpha,
     samples: setup.sandbox.samples,
     partsOf(text) {
-      if (whole.origin !== "rules") return partsOf(base, text, trial.rules);
-      const own = rulesIn(text).filter(({ id }) => whole.rules.includes(id));
-      return own.map((rule) => ({ name: rule.text, without: textWith(own.filter((each) => each !== rule)) }));
+      if (whole.origin !== "rules")
+        return partsOf(base, text, trial.rules).map((part) => ({ ...part, endpoint: whole.endpoint ?? [] }));
+      const own = ownIn(text);
+      return own.map((rule) => ({
+        name: rule.text,
+        without: textWith(own.filter((each) => each !== rule)),
+        endpoint: endpointOf([rule]),
+      }));
     },
+    endpointOf: (text) => endpointOf(ownIn(text)),
     pair: async (...evaluation) => (await compare(...evaluation)).cases,
   };
   const { edit, samples, doubtful } = await prune(await readText(team.blobs, whole.content), pruning);
@@ -46,7 +68,7 @@ export async function proposeFewer(
   if (samples !== null) {
     const pairing = await compare(file.text, edit, samples);
     const { origin, diagnosis, steps, alpha } = whole;
-    const rules = rulesIn(edit).flatMap(({ id }) => (whole.rules.includes(id) ? id : []));
+    const rules = ownIn(edit).map(({ id }) => id);
     const details = { origin, diagnosis, steps, alpha, rules, cases: whole.cases };
     candidate = {
       ...(await withScoredReplies(
@@ -55,12 +77,13 @@ export async function proposeFewer(
         pairing,
         await evaluator.agreements(),
       )),
+      endpoint: endpointOf(ownIn(edit)),
       unscored: pairing.unscored,
       results: await putDocument(team.blobs, pairing.cases),
     };
     const kept = pruning.partsOf(edit).map(({ name }) => name);
     const cut = pruning.partsOf(await readText(team.blobs, whole.content)).filter(({ name }) => !kept.includes(name));
-    decision = judgeCandidate(pairing.cases, alpha);
+    decision = judgeCandidate(pairing.cases, alpha, 0, candidate.endpoint);
     decision.reason += ` Left out, as the gain holds without: ${quoted(cut.map(({ name }) => name))}`;
   }
   if (doubtful.length > 0) {

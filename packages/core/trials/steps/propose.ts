@@ -6,6 +6,7 @@ import { makeCandidate, withRules } from "#core/trials/editing";
 import {
   ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
+  endpointOf,
   FALSE_PROMOTION_RATE,
   openSetup,
   type TestSetup,
@@ -66,5 +67,6 @@ async function proposeRules(
     cases: await unbiasedCases(team, row.value, setup, [...setup.cases.keys()]),
     alpha,
   });
-  return advance(team, row, "sandbox", { candidates: [...row.value.candidates, candidate] });
+  const endpoint = await endpointOf(team, setup, rules);
+  return advance(team, row, "sandbox", { candidates: [...row.value.candidates, { ...candidate, endpoint }] });
 }
