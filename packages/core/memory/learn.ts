@@ -50,8 +50,10 @@ export function learn(book: RuleBook, correction: Correction, context: Context):
     const alike = book.repeatedBy(correction, text) ?? book.get(advice?.sameAs ?? undefined);
     const ownId = alike && idBeside(alike, text);
     const stored = ownId ? book.get(ownId) : alike;
+    // A person's words take the place of those that a failed assertion gave.
+    const isTheirs = stored?.source === "scoring" && correction.source === "person";
     const known = stored
-      ? { ...stored, text: stored.text || text }
+      ? { ...stored, text: isTheirs ? text : stored.text || text }
       : { ...newRule(text, correction, now, advice), ...(ownId && { id: ownId }) };
     const lesson = takeIn(
       noting(known, correction, text, context, book.wasSeen(known.id)),

@@ -8,6 +8,7 @@ import { announce, storeEvent, type Team } from "#core/teams";
 import { gist } from "#core/text";
 import { isFoundByPattern, quoteIn, type Workspace } from "#core/workspace";
 import { heldEvent } from "./distil.js";
+import { type Lessons, lessonsOf } from "./own-words.js";
 import { questionOn, questions, type Screening } from "./questions.js";
 import { riskTestFor, safetyRulesFor } from "./rule-risks.js";
 import { screen, storeScreenings, unhurried } from "./screening.js";
@@ -62,9 +63,11 @@ function bare(text: string): string {
   return gist(text).replace(/[^\p{L}]/gu, "");
 }
 
-/** A rule that spells out an assertion's test takes the words of its check, or else is told no more. */
+/** A rule that Darwin worded for an assertion takes the words that there are for it now, or else is told no more. */
 async function rewordTests(team: Team, workspace: Workspace): Promise<void> {
-  for (const rule of await allRules(team.records)) {
+  const all = await allRules(team.records);
+  const lessons = new Map<string, Lessons>();
+  for (const rule of all) {
     const skill =
       rule.source === "scoring" && rule.status === "active" && workspace.findSkill(rule.skills[0]?.name ?? "");
     if (!skill || rule.skills.some(({ state }) => state === "live")) continue;
@@ -72,11 +75,22 @@ async function rewordTests(team: Team, workspace: Workspace): Promise<void> {
       if (error instanceof InputError) return [];
       throw error;
     });
-    const assertion = assertions.find((each) => gist(ruleFor(each)) === gist(rule.text));
-    const text = assertion && lessonFor(assertion);
-    if (text !== undefined && gist(text ?? "") !== gist(rule.text))
-      await update(team, rule.id, (now) => (text === null ? { ...now, status: "latent" } : { ...now, text }));
+    const lessonOf = lessons.get(skill.name) ?? (await lessonsOf(team.records, skill.name));
+    lessons.set(skill.name, lessonOf);
+    const says = (text: string | null): boolean => gist(text ?? "") === gist(rule.text);
+    const assertion = assertions.find((each) =>
+      [ruleFor, lessonFor].some((word) => says(word({ ...each, fix: null }))),
+    );
+    if (assertion === undefined || assertions.map(lessonOf).some(says)) continue;
+    const text = lessonOf(assertion);
+    const isNeedless = text === null || all.some((other) => gist(other.text) === gist(text));
+    await update(team, rule.id, (now) => (isNeedless ? withoutSkill(now, skill.name) : { ...now, text }));
   }
+}
+
+function withoutSkill(rule: Rule, skill: string): Rule {
+  const others = rule.skills.filter(({ name }) => name !== skill);
+  return others.length > 0 ? { ...rule, skills: others } : { ...rule, status: "latent" };
 }
 
 /** Acts on the answers that came after their rules were made, and lets go of the questions that are closed. */

@@ -11,12 +11,13 @@ import {
   messageOf,
   NoModelError,
 } from "#core/base";
-import { type Assertion, AssertionResult, lessonFor, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
+import { type Assertion, AssertionResult, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
 import { isStandingName, OUTPUTS_FOLDER } from "#core/formats";
 import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
 import { type Budget, openBudget, Slice } from "#core/llm";
 import {
   type GivenOutput,
+  lessonsOf,
   Output,
   outputs,
   publishCorrections,
@@ -257,6 +258,7 @@ async function logFailure(
 ): Promise<void> {
   const failed = results.filter(({ result, advisory }) => result === "fail" && !advisory);
   if (failed.length === 0) return;
+  const lessonFor = await lessonsOf(team.records, skill);
   const rules = assertions
     .filter(({ id }) => failed.some((each) => each.id === id))
     .flatMap((each) => lessonFor(each) ?? [])
