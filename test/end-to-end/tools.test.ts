@@ -68,10 +68,11 @@ test.each([
     "a.png, which is not text",
   ],
   ["has cases whose files are missing", { [EVALS]: withFiles((i) => [`../../../${i}.txt`]) }, "which is not in"],
-])("a skill that %s is not sandboxed, at no cost, and is told how to mend that", async (_, files, why) => {
-  const { ws } = await correctedScout({ files });
-  const { verdict, reason, modelCalls } = await ws.run();
-  expect([verdict, modelCalls]).toEqual(["not-sandboxed", 0]);
+])("a skill that %s is not sandboxed, runs no case, and is told how to mend that", async (_, files, why) => {
+  const { ws, model } = await correctedScout({ files });
+  const { verdict, reason } = await ws.run();
+  const runs = model.calls.filter(({ system }) => !system.startsWith("You write checks"));
+  expect([verdict, runs]).toEqual(["not-sandboxed", []]);
   expect(reason).toContain(why);
   expect(reason).toContain('DARWIN_MODEL="command:');
 });

@@ -1,3 +1,4 @@
+import { conditionsOf } from "#core/checks";
 import { oneLine, plural } from "#core/text";
 import { type DraftedAssertion, type DraftReport, describeDraft } from "#core/trials/drafting";
 import type { View } from "../screen/terminal.js";
@@ -5,18 +6,30 @@ import { columns, indent, paragraphs } from "./layout.js";
 
 const BASIS = { correction: "Catches", reply: "Catches", guard: "Guards" };
 
+function shown(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
 /** Everything that an approval would add, in full. */
 export const checksView: View<DraftReport> = ({ assertions, cases, tried, notes }, paint) => {
-  const assertion = ({ id, check, type, value, basis, source, failure, failed }: DraftedAssertion): string[] => [
+  const assertion = ({
+    id,
+    check,
+    type,
+    value,
+    fix,
+    basis,
+    source,
+    failure,
+    failed,
+    ...rest
+  }: DraftedAssertion): string[] => [
     `${paint("bold", id)}  ${check}`,
     ...indent(
       columns([
-        [
-          paint("dim", "Decided"),
-          type === null
-            ? "by a judge"
-            : `${type}${value === null ? "" : ` ${typeof value === "string" ? value : JSON.stringify(value)}`}`,
-        ],
+        [paint("dim", "Decided"), type === null ? "by a judge" : `${type}${value === null ? "" : ` ${shown(value)}`}`],
+        ...Object.entries(conditionsOf(rest)).map(([name, each]) => ["", `${name} ${shown(each)}`]),
+        ...(fix === null || fix === check ? [] : [[paint("dim", "Rule"), fix]]),
         [paint("dim", BASIS[basis]), `${source}: ${failure}`],
         ...(failed === null ? [] : [[paint("dim", "Now"), `fails ${failed} of ${plural(tried, "case")}`]]),
       ]),

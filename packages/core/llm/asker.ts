@@ -106,6 +106,11 @@ export class StepAsker {
     this.model = team.models.choose("editor", settings);
   }
 
+  /** The same editor, only to read and answer. */
+  withoutTools(): StepAsker {
+    return new StepAsker(this.team, this.settings, { ...this.step, request: { withoutTools: true } });
+  }
+
   /** Empty if the reply was, or was cut off. */
   async ask(system: string, user: string): Promise<string> {
     const answer = await this.answerTo(system, user);

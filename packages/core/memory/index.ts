@@ -40,6 +40,7 @@ export { mentionOf, skillMatcherFor, Unmatched, unmatchedCorrections } from "./m
 export { clausesOf, meaningOf } from "./meaning.js";
 export { Narrowing } from "./narrow-guard.js";
 export { type OwnLearning, ownLearnings } from "./own-learnings.js";
+export { lessonsOf } from "./own-words.js";
 export {
   describeFiring,
   mergeProposals,
@@ -79,4 +80,4 @@ export {
 export { type GivenOutput, Output, outputs, outputsByTime, submitOutput, toScore } from "./submit-output.js";
 export { globsOfTie, hasTies, NO_TIES, Ties, tiesIn } from "./ties.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
-export { CHECKS_AT_ONCE, type Unchecked, writeChecks } from "./write-checks.js";
+export { CHECKS_AT_ONCE, type Unchecked, withTraces, writeChecks } from "./write-checks.js";

@@ -48,7 +48,7 @@ export { RateLimiter } from "./rate-limiter.js";
 export { NEXT_SWEEP, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
 export { BackgroundWork, type Hosted, openTeam, type Service } from "./service.js";
 export { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "./sessions.js";
-export { stopIfInterrupted, type Team } from "./team.js";
+export { type Project, stopIfInterrupted, type Team } from "./team.js";
 export { addUsage, describeOverBudget, monthlyRoom, refuseForMonth, Spending, spendingOf } from "./usage.js";
 export { MASTER_KEY, seal, unseal } from "./vault.js";
 export { addressIn, checkPublicUrl, isPublicAddress } from "./webhook-addresses.js";

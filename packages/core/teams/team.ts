@@ -14,6 +14,13 @@ import {
   type Workflows,
 } from "#core/base";
 
+/** The code that a team's agents work on, without what git ignores and what is private. */
+export interface Project {
+  paths: string[];
+  /** Its README and manifests, or the parts of them that say what it is and how it is run. */
+  openings: { path: string; text: string }[];
+}
+
 /** All that a job may touch: the ports, already bound to one team. */
 export interface Team {
   records: Records;
@@ -32,6 +39,8 @@ export interface Team {
   whyUnwritable?(path: string, change: "edit" | "replace" | "delete"): Promise<string | undefined>;
   /** Where chats are stored without being sent: whether the person has agreed that this model reads them. */
   mayReadChats?(model: Model): Promise<boolean>;
+  /** Where the files are also in a folder. Undefined outside git. */
+  readProject?(): Promise<Project | undefined>;
   /** Likewise, that it replays them, which also shows it the tools' results. */
   mayReplayChats?(model: Model): Promise<boolean>;
 }

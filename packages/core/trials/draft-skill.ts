@@ -12,6 +12,7 @@ import {
   mistakeOf,
   type Need,
   newDraft,
+  projectOf,
   stillWanted,
   writeSkill,
 } from "#core/trials/drafting";
@@ -52,7 +53,8 @@ export async function draftSkill(team: Team, row: Row<Trial>): Promise<Stage> {
   const text = writeSkill(need, outline);
   const { mistakes } = need;
   const given = need.requests.slice(-REAL_CASES).map((prompt) => ({ prompt, origin: "real" as const }));
-  const checks = await draftChecks(setup, { instructions: text, mistakes, given, unfair: given.length });
+  const project = await projectOf(team, setup);
+  const checks = await draftChecks(setup, { instructions: text, mistakes, given, unfair: given.length, project });
 
   const files = new Map(workspace.files);
   for (const { path, after } of [

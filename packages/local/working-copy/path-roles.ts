@@ -2,6 +2,7 @@
 export const PATH_ROLES = {
   test: /(?:^|\/)(?:(?:[Tt]ests?|specs?|__tests__|e2e)\/|tests?[_.][^/]*$)|(?:[._-](?:test|spec)|[a-z]Tests?)\.\w+$/,
   prose: /\.(?:mdx?|rst|adoc)$|(?:^|\/)docs?\//i,
+  readme: /^readme(?:\.\w+)?$/i,
   vendored: /(?:^|\/)(?:node_modules|vendor|third_party|\.?venv)\//,
   lockfile: /(?:^|\/)(?:[\w.]+\.lockb?|package-lock\.json|pnpm-lock\.yaml|go\.sum)$/,
   manifest:

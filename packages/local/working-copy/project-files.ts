@@ -15,7 +15,6 @@ const SHARED_CONFIG = [
   ".buildkite/",
 ];
 
-const README = /^readme(?:\.\w+)?$/i;
 const NOTICES = [
   /\bthis (?:project|repo(?:sitory)?|package|library|tool|app|service) (?:is|has been) (?:now )?(?:deprecated|archived|unmaintained|discontinued|abandoned|no longer (?:actively |being )?(?:maintained|supported|developed))/i,
   /^[^\p{L}\n]*(?:deprecated|archived|unmaintained|no longer maintained|deprecation notice)[^\p{L}\n]*$/imu,
@@ -68,7 +67,7 @@ export async function describeFiles(git: ProjectGit): Promise<Pick<ProjectSignal
   const [ci, manifests, readme] = await Promise.all([
     readFiles(git, pipelines),
     readFiles(git, inRoot(PATH_ROLES.manifest)),
-    readFiles(git, inRoot(README).slice(0, 1)),
+    readFiles(git, inRoot(PATH_ROLES.readme).slice(0, 1)),
   ]);
   const opening = readme.trim().split("\n", README_LINES).join("\n");
   const has = (role: RegExp, among = config) => among.some((path) => role.test(path));

@@ -13,6 +13,7 @@ import { clockFrom } from "../settings/environment.js";
 import { finishForgetting } from "./forget.js";
 import { workspaceIn } from "./read-folder.js";
 import { readOutputs } from "./read-outputs.js";
+import { readProject } from "./read-project.js";
 import { syncFolder } from "./sync.js";
 import { type Bounds, whyUnwritable } from "./write-file.js";
 
@@ -38,6 +39,7 @@ export class WorkingCopy {
     readonly team: EmbeddedTeam,
   ) {
     team.whyUnwritable = async (path, change) => this.lastRead && whyUnwritable(root, this.lastRead, path, change);
+    team.readProject = () => readProject(root);
     // A sweep can take minutes, and an edit should reach the agents as soon as it is decided.
     team.events.subscribe(({ type }) => (type === "skill.promoted" ? this.sync() : undefined));
   }

@@ -16,8 +16,8 @@ import {
   riskTestFor,
   scoreChats,
   tokensOf,
-  type Unchecked,
   updateChat,
+  withTraces,
   writeChecks,
 } from "#core/memory";
 import { type Chat, chats, isForAll, type Proposal, proposals, traceOfChat, unreadTurns } from "#core/records";
@@ -28,7 +28,6 @@ import type { Workspace } from "#core/workspace";
 
 /** Of the rules that exist, only this many, the most often asked for, get a check written unasked. */
 const RULES_CHECKED = 50;
-const MOMENTS_LOADED = 5;
 
 /** What the team has. The chats and proposals are in a person's own store, which may not be the team's. */
 export interface TeamMemory {
@@ -181,14 +180,4 @@ async function addChecks(team: Team, asker: Asker, memory: TeamMemory): Promise<
     });
   }
   team.progress.update("Writing checks", left.length, left.length);
-}
-
-async function withTraces({ records, blobs }: Team, proposal: Proposal): Promise<Unchecked> {
-  const traces = new Map<string, Trace>();
-  const ids = [...new Set(proposal.quotes.map(({ chat }) => chat))].slice(0, MOMENTS_LOADED);
-  for (const { id, value } of await chats.getMany(records, ids)) {
-    const trace = await traceOfChat(blobs, value);
-    if (trace) traces.set(id, trace);
-  }
-  return { ...proposal, traces };
 }

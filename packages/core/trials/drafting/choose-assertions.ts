@@ -1,33 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Assertion, scoreReply, scoreWork, textOf, type Work } from "#core/checks";
+import { type Assertion, conditionsOf, isAction, scoreReply, scoreWork, textOf, type Work } from "#core/checks";
 import { type Case, claimId } from "#core/formats";
 import { inTime } from "#core/llm";
-import type { Correction } from "#core/records";
-import { MASK, oneLine, readSkillFile, redact, scrubberFor, shorten, withoutPrivate } from "#core/text";
+import { MASK, oneLine, readSkillFile, redact, shorten } from "#core/text";
 import type { TestSetup } from "#core/trials/sandbox";
 import { missingFrom } from "#core/workspace";
+import { writeAgentChecks } from "./agent-checks.js";
 import { type DraftedAssertion, DraftedValue } from "./draft.js";
+import type { Mistake } from "./mistakes.js";
 import { clausesOf, idOf } from "./quoted-checks.js";
 import { checksIn, checksInMistake } from "./rule-checks.js";
-import { writeAssertions } from "./write-assertions.js";
+import { NOTHING_SUGGESTED, writeAssertions } from "./write-assertions.js";
 
 /** For a skill with no checklist. */
 const FEWEST = 3;
 export const MOST_ASSERTIONS = 6;
 const ECHOED_WORDS = 4;
 
-export interface Mistake {
-  /** The correction's id. */
-  source: string;
-  error: string;
-  rule: string | null;
-}
-
-export function mistakeOf({ id, title, error, fix }: Correction): Mistake {
-  return { source: id, error: scrubberFor(fix ?? "")(error ?? title ?? ""), rule: fix && oneLine(withoutPrivate(fix)) };
-}
-
-type Chosen = Omit<DraftedAssertion, "failed">;
+export type Chosen = Omit<DraftedAssertion, "failed">;
 
 /**
  * First what would have caught each mistake. A skill with no checklist also gets those of its own lines that a reply
@@ -42,31 +32,44 @@ export async function chooseAssertions(
   const { checklist } = setup;
   const isBare = checklist.length === 0;
   const chosen: Chosen[] = [];
-  const ids = new Set(checklist.map(({ id }) => id));
+  const present = await setup.workspace.assertions(setup.skill);
+  const ids = new Set(present.map(({ id }) => id));
   const add = (most: number, candidates: readonly Chosen[]): void => {
     // A real reply holds the detail itself, so code that looks for its mask would never find it.
     const usable = candidates.filter(({ value }) => !MASK.test(String(value)));
-    for (const each of missingFrom([...checklist, ...chosen], usable))
+    for (const each of missingFrom([...present, ...chosen], usable))
       if (chosen.length < most) chosen.push({ ...each, id: claimId(each.id, ids) });
   };
 
-  const plain = mistakes.map((mistake) => spelledOut(mistake).map((each) => forMistake(each, mistake)));
-  const unread = mistakes.filter((_, index) => plain[index]?.length === 0);
+  // Code reads every rule as one about the reply, which an agent's rule may well not be. So there a model reads first.
+  const isAgents = setup.sandbox.model.hasTools === true && !setup.editor.model.standIn;
+  const ofAgent = isAgents ? await writeAgentChecks(setup, mistakes) : new Map<string, Assertion>();
+  const plain = isAgents ? [] : mistakes.map((mistake) => spelledOut(mistake).map((each) => forMistake(each, mistake)));
+  const unread = mistakes.filter(({ source }, index) => !ofAgent.has(source) && !plain[index]?.length);
   const lines = ownLines(instructions);
-  const ofLines = lines.flatMap((line) => checksIn(line.text).map((each) => forLine(each, line, seen)));
+  const ofLines = isAgents ? [] : lines.flatMap((line) => checksIn(line.text).map((each) => forLine(each, line, seen)));
   const broken = isBare ? ofLines.filter(({ basis }) => basis === "reply") : [];
 
-  const short = isBare ? FEWEST - plain.flat().length - broken.length : 0;
+  const short = isBare ? FEWEST - ofAgent.size - plain.flat().length - broken.length : 0;
   const wanted = Math.max(unread.length, short);
-  const existing = [...checklist, ...plain.flat(), ...broken];
+  const existing = [...checklist, ...ofAgent.values(), ...plain.flat(), ...broken];
   const suggested =
     wanted > 0
       ? await writeAssertions(setup.editor, { skill: instructions, mistakes: unread, replies: seen, existing, wanted })
-      : { assertions: [], caught: [] };
+      : NOTHING_SUGGESTED;
+  const ofActions = unread.filter((_, index) => suggested.actions.includes(index));
+  if (!isAgents) for (const [source, check] of await writeAgentChecks(setup, ofActions)) ofAgent.set(source, check);
 
-  const written = unread.flatMap((mistake, index) => {
+  const written = mistakes.flatMap((mistake) => {
+    const index = unread.indexOf(mistake);
+    const check = ofAgent.get(mistake.source);
+    if (check) return forMistake(check, mistake);
+    if (index < 0) return [];
     const own = suggested.assertions.find((each) => each.mistake === index)?.assertion;
-    const assertion = own ?? (suggested.caught.includes(index) ? undefined : askedOfJudge(mistake));
+    if (!own && suggested.caught.includes(index)) return [];
+    // Only with an agent in the sandbox does a judge see actions.
+    const ofAction = isAgents ? askedOfJudge(mistake) : undefined;
+    const assertion = ofActions.includes(mistake) ? ofAction : (own ?? spelledOut(mistake)[0] ?? askedOfJudge(mistake));
     return assertion && (assertion.type !== null || setup.panel.hasJudge) ? forMistake(assertion, mistake) : [];
   });
   // Every mistake gets one before any gets a second.
@@ -83,7 +86,10 @@ export async function chooseAssertions(
     return own && assertion.type !== null ? forLine(assertion, own, seen) : [];
   });
   add(MOST_ASSERTIONS, [...broken, ...ofEditor.filter(({ basis }) => basis === "reply")]);
-  const guards = [...ofLines, ...ofEditor, ...mistakes.flatMap(againstOvershooting)];
+  const ofReplies = mistakes.filter(
+    (each) => !ofActions.includes(each) && !isAction(ofAgent.get(each.source) ?? { type: null }),
+  );
+  const guards = [...ofLines, ...ofEditor, ...ofReplies.flatMap(againstOvershooting)];
   if (chosen.length > 0)
     add(
       FEWEST,
@@ -128,7 +134,7 @@ function isCaught(assertion: Chosen, checklist: readonly Assertion[], seen: read
   );
 }
 
-function forMistake(assertion: Assertion, { source, error, rule }: Mistake): Chosen {
+export function forMistake(assertion: Assertion, { source, error, rule }: Mistake): Chosen {
   return { ...asDrafted(assertion), fix: rule, basis: "correction", source, failure: quote(error) };
 }
 
@@ -153,7 +159,7 @@ function againstOvershooting({ source, rule }: Mistake): Chosen[] {
       ?.trim()
       .split(/\s+/)
       .slice(0, ECHOED_WORDS) ?? [];
-  const guard = { fix: null, basis: "guard" as const, source };
+  const guard = { basis: "guard" as const, source };
   return [
     {
       ...guard,
@@ -161,6 +167,7 @@ function againstOvershooting({ source, rule }: Mistake): Chosen[] {
       check: "Does it still answer?",
       type: "word-count",
       value: { min: demanded + 2 },
+      fix: "Answer the request, as well as keeping to the rules.",
       failure: "An edit could meet the rule by saying nothing else.",
     },
     ...(opening.length < 3
@@ -172,6 +179,7 @@ function againstOvershooting({ source, rule }: Mistake): Chosen[] {
             check: "Does it follow the rule without reciting it?",
             type: "not-icontains",
             value: opening.join(" "),
+            fix: "Keep to the rules without quoting them.",
             failure: "An edit could have the agent repeat the rule to its user.",
           },
         ]),
@@ -189,8 +197,9 @@ function ownLines(instructions: string): { index: number; text: string }[] {
     .map(({ start }) => ({ index: start, text: oneLine(lines[start] ?? "").replace(/^(?:[-*+]|\d+[.)]) /, "") }));
 }
 
-function asDrafted({ id, check, type, value }: Assertion): Pick<Chosen, "id" | "check" | "type" | "value"> {
-  return { id, check: check ?? id, type, value: DraftedValue.parse(value) };
+function asDrafted(assertion: Assertion): Omit<Chosen, "fix" | "basis" | "source" | "failure"> {
+  const { id, check, type, value } = assertion;
+  return { id, check: check ?? id, type, value: DraftedValue.parse(value), ...conditionsOf(assertion) };
 }
 
 function quote(text: string): string {

@@ -1,9 +1,13 @@
-import type { Case } from "#core/formats";
+import { showsInSandbox } from "#core/checks";
+import { type Case, claimId } from "#core/formats";
+import type { Project } from "#core/teams";
 import { plural, scrub } from "#core/text";
 import { FALSE_PROMOTION_RATE, type TestSetup, winsNeeded } from "#core/trials/sandbox";
-import { lineRisks } from "#core/workspace";
-import { chooseAssertions, failing, type Mistake, probe } from "./choose-assertions.js";
+import { lineRisks, missingFrom } from "#core/workspace";
+import { writeAgentChecks } from "./agent-checks.js";
+import { type Chosen, chooseAssertions, failing, forMistake, probe } from "./choose-assertions.js";
 import type { DraftedChecks } from "./draft.js";
+import type { Mistake } from "./mistakes.js";
 import { ENOUGH_CASES } from "./need.js";
 import { writeCases } from "./write-cases.js";
 
@@ -23,12 +27,13 @@ export interface Subject {
   given: DraftedChecks["cases"];
   /** How many of those shaped the edit, and so can't be used to test it. */
   unfair: number;
+  project: Project | undefined;
 }
 
 /** Drafts what a skill lacks for the gate to decide on its mistakes. It replays from stored answers when called again. */
 export async function draftChecks(
   setup: TestSetup,
-  { instructions, mistakes, given, unfair }: Subject,
+  { instructions, mistakes, given, unfair, project }: Subject,
 ): Promise<DraftedChecks> {
   const { sandbox, editor } = setup;
   const own = [...setup.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
@@ -43,7 +48,13 @@ export async function draftChecks(
     }
   };
   const write = async (count: number, provoking: readonly string[]): Promise<void> => {
-    const prompts = await writeCases(editor, { skill: instructions, known: known(), count, mistakes: provoking });
+    const prompts = await writeCases(editor, {
+      skill: instructions,
+      known: known(),
+      count,
+      mistakes: provoking,
+      project,
+    });
     take(prompts.map((prompt) => ({ prompt, origin: "editor" })));
   };
   const all = (): Case[] => [
@@ -58,10 +69,11 @@ export async function draftChecks(
   );
   let seen = await probe(setup, all());
   const chosen = await chooseAssertions(setup, instructions, mistakes, seen);
+  const isCounted = (each: Chosen): boolean => each.type !== null && showsInSandbox(each, sandbox.model);
 
   // No case is ever dropped for passing: keeping only failures would make any edit look good.
   const unprovoked = (least: number): typeof chosen =>
-    chosen.filter((each) => each.basis === "correction" && each.type !== null && failing(each, seen).length < least);
+    chosen.filter((each) => each.basis === "correction" && isCounted(each) && failing(each, seen).length < least);
   for (
     let round = 0, count = -1;
     round < MAX_ROUNDS && cases.length > count && unprovoked(ENOUGH_FAILURES).length > 0;
@@ -77,7 +89,7 @@ export async function draftChecks(
     ({ source }) => setup.checklist.length === 0 && !chosen.some((each) => each.source === source),
   );
   return {
-    assertions: chosen.map((each) => ({ ...each, failed: each.type === null ? null : failing(each, seen).length })),
+    assertions: chosen.map((each) => ({ ...each, failed: isCounted(each) ? failing(each, seen).length : null })),
     cases,
     tried: seen.length,
     notes: [
@@ -90,10 +102,28 @@ export async function draftChecks(
         (each) =>
           `${each.id} fails on ${plural(failing(each, seen).length, "case")}, and the gate needs ${NEEDED} that an edit can win. It will still score real outputs.`,
       ),
+      ...chosen.filter((each) => !showsInSandbox(each, sandbox.model)).map((each) => notShown(each, setup)),
       ...unanswered.map(
         ({ source }) =>
           `No assertion catches ${source}. Quote the exact words in its rule, or name a stronger DARWIN_EDITOR_MODEL.`,
       ),
     ],
   };
+}
+
+/** For a skill that this model can't run. Its checks still count on stored chats, so it gets those, and no cases. */
+export async function draftUntried(setup: TestSetup, mistakes: readonly Mistake[]): Promise<DraftedChecks> {
+  const present = await setup.workspace.assertions(setup.skill);
+  const ids = new Set(present.map(({ id }) => id));
+  const written = await writeAgentChecks(setup, mistakes);
+  const checks = mistakes.flatMap((mistake) => {
+    const check = written.get(mistake.source);
+    return check ? forMistake(check, mistake) : [];
+  });
+  const assertions = missingFrom(present, checks).map((each) => ({ ...each, id: claimId(each.id, ids), failed: null }));
+  return { assertions, cases: [], tried: 0, notes: assertions.map((each) => notShown(each, setup)) };
+}
+
+function notShown({ id }: Chosen, { sandbox }: TestSetup): string {
+  return `${id} was not tried, as runs on ${sandbox.model.name} can't show it. It will be run on what your agents really did.`;
 }

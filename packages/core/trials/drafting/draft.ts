@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { contentId, NotFoundError, type RecordWrite } from "#core/base";
-import type { Assertion } from "#core/checks";
+import { type Assertion, Conditions, conditionsOf } from "#core/checks";
 import { type Correction, corrections, isActive, rules, type SkillState } from "#core/records";
 import { getDocument, putDocument, type Row, Table } from "#core/store";
 import type { Team } from "#core/teams";
@@ -15,13 +15,17 @@ export const DraftedAssertion = z.object({
   check: z.string(),
   type: z.string().nullable(),
   value: DraftedValue,
+  ...Conditions.shape,
   fix: z.string().nullable(),
   basis: z
     .enum(["correction", "reply", "guard"])
     .describe("A person's correction, a sandbox reply that broke a line of the skill, or no failure yet."),
   source: z.string().describe("The correction's id, or the skill's line."),
   failure: z.string().describe("What went wrong; for a guard, what it keeps from happening."),
-  failed: z.int().nullable().describe("On how many cases the skill fails it now. Null when a judge decides."),
+  failed: z
+    .int()
+    .nullable()
+    .describe("On how many cases the skill fails it now. Null when a judge decides, or the sandbox can't show it."),
 });
 export type DraftedAssertion = z.infer<typeof DraftedAssertion>;
 
@@ -129,11 +133,12 @@ export async function filesWith(
     skill,
     { checklist: checklist && decode(checklist).text, evals: evals && decode(evals).text },
     {
-      checklist: assertions.map(({ id, check, type, value, fix, source }): Assertion & { source: string } => ({
+      checklist: assertions.map(({ id, check, type, value, fix, source, ...rest }): Assertion & { source: string } => ({
         id,
         check,
         type,
         value,
+        ...conditionsOf(rest),
         fix,
         source,
       })),

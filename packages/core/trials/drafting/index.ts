@@ -1,6 +1,6 @@
 // Drafts what a trial lacks: assertions, cases, or a whole new skill.
 
-export { MOST_ASSERTIONS, mistakeOf } from "./choose-assertions.js";
+export { MOST_ASSERTIONS } from "./choose-assertions.js";
 export {
   DraftedAssertion,
   DraftedChecks,
@@ -16,8 +16,11 @@ export {
   stillWanted,
   waitingDraft,
 } from "./draft.js";
-export { draftChecks } from "./draft-checks.js";
+export { draftChecks, draftUntried } from "./draft-checks.js";
+export { type Mistake, mistakeOf, mistakesOf } from "./mistakes.js";
 export { ENOUGH_CASES, isCaught, isWorthDrafting } from "./need.js";
+export { projectOf } from "./project.js";
+export { realCases } from "./real-cases.js";
 export { type Ask, covers, findRecurring, nameFor, type Recurring } from "./recurring.js";
 export { checksIn, checksInMistake } from "./rule-checks.js";
 export { askForOutline, type Need, writeSkill } from "./write-skill.js";

@@ -9,14 +9,14 @@ export const ENOUGH_CASES = 12;
 /** Whether a trial leaves a correction that the skill's checks may not catch, or had too few cases to decide. */
 export async function isWorthDrafting(team: Team, trial: Trial, setup: TestSetup, ending: Ending): Promise<boolean> {
   const models = [setup.sandbox.model.name, setup.editor.model.name];
-  if (trial.kind !== "edit" || ending.verdict === "rejected" || ending.needsTools || models.includes(NO_MODEL))
-    return false;
+  if (trial.kind !== "edit" || ending.verdict === "rejected" || models.includes(NO_MODEL)) return false;
   const { drafted } = (await getSkillState(team.records, trial.skill)).state;
   const fresh = await corrections.getMany(
     team.records,
     trial.evidence.filter((id) => !drafted.includes(id)),
   );
   const persons = fresh.filter(({ value }) => value.source === "person");
+  if (ending.needsTools) return persons.length > 0 && !setup.editor.model.standIn;
   if (!hasWinner(trial))
     return persons.length > 0 || (fresh.length > 0 && casesOf(setup, [...setup.cases.keys()]).length < ENOUGH_CASES);
   return persons.some(({ value }) => !isCaught(trial, value));

@@ -166,7 +166,7 @@ const FEATURES: [id: string, words: string, named: string, pattern: string][] = 
   ["first_person", "the first person", "(?:the )?first[- ]person", "\\b(I|[Mm]y|[Ww]e|[Oo]ur)\\b"],
 ];
 
-export function featureNamed(name: string): Feature | undefined {
+function featureNamed(name: string): Feature | undefined {
   const found = FEATURES.find(([, , named]) => new RegExp(`^(?:an? |any )?(?:${named})s?$`).test(name));
   return found && { id: found[0], words: found[1], pattern: found[3] };
 }

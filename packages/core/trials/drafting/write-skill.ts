@@ -3,7 +3,7 @@ import { z } from "zod";
 import { excerpt, type StepAsker } from "#core/llm";
 import { escapeMarkdown, oneLine, shorten } from "#core/text";
 import { MAX_DESCRIPTION_LENGTH } from "#core/workspace";
-import type { Mistake } from "./choose-assertions.js";
+import type { Mistake } from "./mistakes.js";
 
 const INSTRUCTIONS = `You write a new skill: short instructions that let an AI agent do one kind of task well.
 You get a JSON object with requests and corrections that keep coming, and the skills that exist.

@@ -1,17 +1,22 @@
 import { DarwinError } from "#core/base";
-import { getSkillState, latestRequests, type Request, requestsBehind, skillStates } from "#core/records";
+import { getSkillState, requestsBehind, skillStates } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import { draftSkill, finish, type Step } from "#core/trials";
 import {
+  type DraftedChecks,
   draftChecks,
   drafts,
+  draftUntried,
   ENOUGH_CASES,
   isCaught,
+  type Mistake,
   MOST_ASSERTIONS,
-  mistakeOf,
+  mistakesOf,
   newDraft,
+  projectOf,
+  realCases,
   reportDraft,
   stillWanted,
   waitingDraft,
@@ -38,17 +43,12 @@ export const draft: Step = async (team, row) => {
   const later = uncaught.slice(MOST_ASSERTIONS).map(({ id }) => id);
   const evidence = open.filter((id) => !later.includes(id));
 
-  const corrected = await requestsBehind(team.records, evidence);
-  const real = [...corrected, ...(await otherRequests(team, setup))].map(({ text }) => ({
-    prompt: text,
-    origin: "real" as const,
-  }));
-  const checks = await draftChecks(setup, {
-    instructions: setup.file.text,
-    mistakes: uncaught.slice(0, MOST_ASSERTIONS).map(mistakeOf),
-    given: [...real, ...(earlier ? (await reportDraft(team, earlier)).cases : [])],
-    unfair: setup.cases.size < ENOUGH_CASES ? corrected.length : 0,
-  });
+  const mistakes = await mistakesOf(team, uncaught.slice(0, MOST_ASSERTIONS), setup.editor.model);
+  // Its real cases are looked for again, as the person may have taken back their yes to reading chats.
+  const written = earlier ? (await reportDraft(team, earlier)).cases.filter(({ origin }) => origin === "editor") : [];
+  const checks = trial.ending.needsTools
+    ? { ...(await draftUntried(setup, mistakes)), cases: written }
+    : await draftWithCases(team, setup, evidence, mistakes, written);
   if (later.length > 0) checks.notes.push(`The next draft takes up ${plural(later.length, "more correction")}.`);
 
   // Cases alone are of no use to a skill that has nothing to mark them with.
@@ -67,14 +67,27 @@ export const draft: Step = async (team, row) => {
       ...(old ? [drafts.put(old.id, { ...old.value, status: "replaced" }, old)] : []),
     ]);
   });
-  const isBare = setup.checklist.length === 0 && setup.cases.size === 0;
+  const isBare = setup.checklist.length === 0 && setup.cases.size === 0 && !trial.ending.needsTools;
   const reason = isBare ? "The skill had no checks to test the edit with." : trial.ending.reason;
   return finish(team, { ...row, value: { ...trial, draft: id } }, { ...trial.ending, reason });
 };
 
-/** The latest that the skill answered, for as long as cases are lacking. */
-async function otherRequests({ records }: Team, { skill, cases }: TestSetup): Promise<Request[]> {
-  if (cases.size >= ENOUGH_CASES) return [];
-  const own = (await latestRequests(records)).filter((each) => each.skill === skill.name);
-  return [...new Map(own.map((each) => [each.text, each])).values()].slice(0, ENOUGH_CASES - cases.size);
+async function draftWithCases(
+  team: Team,
+  setup: TestSetup,
+  evidence: readonly string[],
+  mistakes: readonly Mistake[],
+  written: DraftedChecks["cases"],
+): Promise<DraftedChecks> {
+  const project = await projectOf(team, setup);
+  const behind = (await requestsBehind(team.records, evidence)).map(({ text }) => text);
+  const { corrected, others, notes } = await realCases(team, setup, behind, project);
+  const checks = await draftChecks(setup, {
+    instructions: setup.file.text,
+    mistakes,
+    given: [...[...corrected, ...others].map((prompt) => ({ prompt, origin: "real" as const })), ...written],
+    unfair: setup.cases.size < ENOUGH_CASES ? corrected.length : 0,
+    project,
+  });
+  return { ...checks, notes: [...checks.notes, ...notes] };
 }

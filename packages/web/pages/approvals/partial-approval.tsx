@@ -66,13 +66,16 @@ export function DraftedChecks({ draft, canChoose }: { draft: DraftReport; canCho
   return (
     <>
       <ul className="plain">
-        {assertions.map(({ id, check, type, value, failed }) =>
+        {assertions.map(({ id, check, type, value, failed, fix, basis, source, failure, ...conditions }) =>
           line(
             id,
             <>
               {check ?? id}{" "}
               <span className="quiet">
                 {type === null ? "Judged" : <code>{value === null ? type : `${type} ${JSON.stringify(value)}`}</code>}
+                {Object.entries(conditions).map(([name, each]) => (
+                  <code key={name}>{` ${name} ${JSON.stringify(each)}`}</code>
+                ))}
                 {failed !== null && ` · fails ${failed} of ${tried} cases now`}
               </span>
             </>,
