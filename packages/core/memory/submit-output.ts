@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { contentId, earlier, sha256 } from "#core/base";
+import { contentId, earlier, type Records, sha256 } from "#core/base";
 import { AssertionResult } from "#core/checks";
-import { storeRequest } from "#core/records";
+import { requests, storeRequest } from "#core/records";
 import { pointers, retryOnConflict, Table, timeKey } from "#core/store";
 import type { Team } from "#core/teams";
 import { redact } from "#core/text";
@@ -30,6 +30,16 @@ export type Output = z.infer<typeof Output>;
 export const outputs = new Table("output", Output);
 export const outputsByTime = pointers("output-by-time");
 export const toScore = pointers("to-score");
+
+/** The id of the correction that logs an output's failure. */
+export function failureIdOf({ skill, content }: Pick<Output, "skill" | "content">): string {
+  return contentId("c", "output", skill, content);
+}
+
+/** What an output answered, if that is known. */
+export async function requestBehind(records: Records, { id, madeAt }: Output): Promise<string | undefined> {
+  return (await requests.get(records, timeKey(madeAt, contentId("q", id))))?.value.text;
+}
 
 export interface GivenOutput {
   name: string;

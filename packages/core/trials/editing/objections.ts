@@ -16,6 +16,8 @@ export interface Known {
   /** The skill's own. */
   rules: readonly Rule[];
   corrections: readonly Correction[];
+  /** The prompts that the editor can't have read. */
+  unseen?: readonly string[];
 }
 
 /** Whether one sentence of a line says the rule in a clause, and something else in another. */
@@ -42,7 +44,8 @@ export function objectTo({ cases, checklist }: TestSetup, known: Known, start: s
   const copied = memorisedIn(
     addedLines(start, text).join("\n"),
     [...cases.values()].map(({ prompt }) => prompt),
-    [start, JSON.stringify(checklist), ...known.corrections.map(({ fix }) => fix)].join("\n"),
+    // Words that it shares with a case that it never read are a coincidence.
+    [start, JSON.stringify(checklist), ...known.corrections.map(({ fix }) => fix), ...(known.unseen ?? [])].join("\n"),
   );
   return copied === undefined
     ? (limitPassedBy(start, text) ?? null)

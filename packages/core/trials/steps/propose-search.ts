@@ -1,21 +1,22 @@
 import { NoModelError } from "#core/base";
 import type { Case } from "#core/formats";
 import { addedLines } from "#core/memory";
-import {
-  type Candidate,
-  corrections,
-  hasWinner,
-  rulesOf,
-  type SkillState,
-  type Stage,
-  skillSays,
-  type Trial,
-} from "#core/records";
+import { type Candidate, hasWinner, rulesOf, type SkillState, type Stage, skillSays, type Trial } from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import { advance, conclude, end, whyUntestable } from "#core/trials";
-import { makeCandidate, objectTo, type Rated, rate, search, shortfall, winsOver } from "#core/trials/editing";
+import {
+  BEYOND_NOISE,
+  evidenceOf,
+  makeCandidate,
+  mendedBy,
+  objectTo,
+  type Rated,
+  rate,
+  search,
+  shortfall,
+} from "#core/trials/editing";
 import {
   ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
@@ -39,7 +40,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   const heldOut = (await unbiasedCases(team, trial, setup, state.split.heldOut)).filter(
     (key) => casesOf(setup, [key]).length > 0,
   );
-  const alpha = first ? ALPHA_FOR_LATER_CANDIDATES : FALSE_PROMOTION_RATE;
+  const alpha = alphaAfter(first);
   const untestable = whyUntestable(setup, winsNeeded(alpha));
   if (untestable && !first) return end(team, row, setup, untestable);
   if (heldOut.length < winsNeeded(alpha)) {
@@ -54,31 +55,33 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   }
 
   const training = casesOf(setup, state.split.training).slice(0, MAX_TRAINING_CASES);
-  const { start, builtOn } = await startingPoint(team, setup, trial, training);
+  const { current, start, builtOn } = await startingPoint(team, setup, trial, training);
   if (start.failures.length === 0)
     return giveUp("unchanged", "No training case shows the mistake. Add cases that provoke it.", "");
 
-  const known = {
-    state,
-    rules: await rulesOf(team.records, trial.skill),
-    corrections: await corrections.findMany(team.records, trial.evidence),
-  };
+  const evidence = await evidenceOf(team, trial, setup, state);
+  const proved = hasWinner(trial) ? (first?.rules ?? []) : [];
+  const own = await rulesOf(team.records, trial.skill);
+  const unseen = [...setup.cases.values()].flatMap((each) => (training.includes(each) ? [] : each.prompt));
   const failed = first && !builtOn ? [addedLines(setup.file.text, await readText(team.blobs, first.content))] : [];
   const { best, steps, miss } = await search(setup, start, {
     training,
+    evidence,
+    withoutRules: builtOn && current,
     // They could say again, in other words, what a person has turned down.
-    checks: state.refusedLines.length > 0 ? "never" : first ? "after a miss" : "first",
-    corrections: known.corrections,
+    fixes: state.refusedLines.length > 0 ? "never" : first ? "after a miss" : "first",
+    laterWins: hasWinner(trial) ? BEYOND_NOISE : winsToStay(training.length, heldOut.length),
     alreadyTried: failed.map((lines) => ({ lines, outcome: "It did not help." })),
-    // A rule that has won must not be held up by what the editor adds to it.
-    objectTo: (text) =>
-      objectTo(setup, known, start.text, text) ?? (hasWinner(trial) ? editRisks(start.text, text)[0] : null) ?? null,
+    objectTo(from, text) {
+      // An edit that starts afresh may say a proved rule in its own words.
+      const rules = from === start.text ? own : own.filter(({ id }) => !proved.includes(id));
+      // A rule that has won must not be held up by what the editor adds to it.
+      const [risk = null] = hasWinner(trial) ? editRisks(start.text, text) : [];
+      return objectTo(setup, { state, rules, corrections: evidence.corrections, unseen }, from, text) ?? risk;
+    },
   });
   // The evidence stays open, for another editor or another correction to take up.
   if (steps.length === 0) return giveUp("indecisive", miss);
-  // With a winner in hand, the gate isn't paid for an addition that wins too seldom to pass it.
-  if (hasWinner(trial) && (winsOver(start, best) / training.length) * heldOut.length < winsNeeded(alpha) - 1)
-    return conclude(team, row, setup);
 
   const finalist = await makeCandidate(team, setup, state, best.text, {
     origin: "editor",
@@ -89,7 +92,24 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     alpha,
   });
   if (hasWinner(trial) && finalist.risks.length > (first?.risks.length ?? 0)) return conclude(team, row, setup);
-  return advance(team, row, "sandbox", { candidates: [...trial.candidates, finalist] });
+  const endpoint = mendedBy(hasWinner(trial) ? start : current, best);
+  return advance(team, row, "sandbox", { candidates: [...trial.candidates, { ...finalist, endpoint }] });
+}
+
+/**
+ * What the rules leave of the trial's false promotion rate. If they won, the trial promotes an edit whatever follows.
+ * If they changed too few cases to have won, their test took no chance.
+ */
+function alphaAfter(rules: Candidate | undefined): number {
+  if (!rules?.decision) return FALSE_PROMOTION_RATE;
+  const { finding, wins, losses } = rules.decision;
+  const tookNoChance = !rules.spentEarly && wins + losses < winsNeeded(rules.alpha);
+  return finding === "better" || tookNoChance ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
+}
+
+/** With fewer wins on the training cases, a line would likely be cut again for want of wins on the held-out ones. */
+function winsToStay(training: number, heldOut: number): number {
+  return Math.max(BEYOND_NOISE, Math.ceil(((winsNeeded(FALSE_PROMOTION_RATE) - 1) * training) / heldOut));
 }
 
 /** The skill with the rules in it if they won, or helped on the training cases; otherwise the skill as it is. */
@@ -98,10 +118,12 @@ async function startingPoint(
   setup: TestSetup,
   trial: Trial,
   training: readonly Case[],
-): Promise<{ start: Rated; builtOn?: Candidate }> {
+): Promise<{ current: Rated; start: Rated; builtOn?: Candidate }> {
   const [first] = trial.candidates;
   const current = await rate(setup, setup.file.text, training);
-  if (first === undefined || first.decision?.finding === "worse") return { start: current };
+  if (first === undefined || first.decision?.finding === "worse") return { current, start: current };
   const withRules = await rate(setup, await readText(team.blobs, first.content), training);
-  return hasWinner(trial) || !shortfall(current, withRules) ? { start: withRules, builtOn: first } : { start: current };
+  return hasWinner(trial) || !shortfall(current, withRules)
+    ? { current, start: withRules, builtOn: first }
+    : { current, start: current };
 }
