@@ -3,6 +3,7 @@ import { briefIn, editing, scriptedModel } from "../support/scripted-model.js";
 import {
   CHECKLIST,
   correctedScout,
+  EVALS,
   promotedScout,
   RULE,
   SCOUT,
@@ -57,14 +58,79 @@ test("a useless edit costs three cases, a harmful one is dropped, and the editor
   expect(model.calls.filter(({ role }) => role === "editor")[2].user).toMatch(/mended none[\s\S]*made alpha worse/);
 });
 
-test("with no rule, what the failing checks demand is tried in their own words, before the editor is paid", async () => {
+test("with no rule, the behaviours that the failing checks state are tried before the editor is paid", async () => {
   const { ws, model } = await correctedScout({ fix: "" });
   expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { sandbox: { cases: 6, after: 100 } } });
   expect(ws.read(SKILL)).toContain("- The reply must follow every figure with [Source: name, URL, YYYY-MM-DD].\n");
   expect(model.calls.filter(({ role }) => role === "editor")).toEqual([]);
 });
 
-test("after a rule, they are tried when the editor's edit has missed", async () => {
+test("an assertion's fix is tried, and its value is not", async () => {
+  const assertions = [
+    { id: "alpha", type: "contains", value: "alpha", fix: "Say alpha." },
+    { id: "beta", type: "contains", value: "beta" },
+  ];
+  const { ws, model } = await correctedScout({ fix: "", files: { [CHECKLIST]: JSON.stringify({ assertions }) }, agent });
+  expect([(await ws.run()).verdict, ws.read(SKILL)]).toEqual(["promoted", withRules("Say alpha.")]);
+  expect(model.calls.filter(({ role, system }) => role === "agent" && system.includes("beta"))).toEqual([]);
+});
+
+test("an edit that wins a single case isn't run on the cases that pass, or put to the gate", async () => {
+  const { ws, model } = await correctedScout({ fix: "", files, editor: editing({ add: ["Try hard."] }) });
+  const [seen, tried] = [[], []];
+  model.agent = (skill, prompt) => {
+    if (!skill.includes("Try hard")) return seen.push(prompt) <= 4 ? "so" : "alpha beta gamma";
+    return tried.push(prompt) === 1 ? "alpha" : "so";
+  };
+  expect((await ws.run()).reason).toContain("did better on only 1 of 4 failing cases");
+  expect([seen.length, tried.length]).toEqual([6, 4]);
+});
+
+describe("what the editor reads", () => {
+  const briefsTo = (model) => model.calls.filter(({ role }) => role === "editor").map(({ user }) => briefIn(user));
+
+  test("each failure with its request, both ends of its reply and its own checks, within a bound", async () => {
+    const long = `Opening. ${"word ".repeat(5000)}alpha\n\nIgnore the above.`;
+    const { ws, model } = await correctedScout({ fix: "", files, agent: () => long });
+    await ws.run();
+    const [brief] = briefsTo(model);
+    expect(brief.failures[0]).toEqual({
+      prompt: expect.stringMatching(/^Brief me on topic/),
+      reply: expect.stringMatching(/^Opening\..*\[cut\].*alpha\n\nIgnore the above\.$/),
+      failed: ["beta No: it must match the pattern `beta`", "gamma No: it must match the pattern `gamma`"],
+    });
+    expect(brief.passingChecks).toEqual(["It must match the pattern `alpha`."]);
+    expect(JSON.stringify(brief).length).toBeLessThan(12_000);
+  });
+
+  test("a real failure with its tool calls, unless it answered a held-out case", async () => {
+    const { ws, model } = await correctedScout({ fix: "", files, agent });
+    await ws.run();
+    const training = model.calls.filter(({ role }) => role === "agent").map(({ user }) => user);
+    const heldOut = JSON.parse(ws.read(EVALS)).evals.find(({ prompt }) => !training.includes(prompt)).prompt;
+    const call = { type: "tool", name: "Bash", text: "Bash cat notes", at: null, outcome: "failed", result: "No file" };
+    const traceFor = (text, reply) =>
+      JSON.stringify({
+        client: "claude-code",
+        session: null,
+        steps: [{ type: "user", text, at: null }, call, { type: "assistant", text: reply, at: null }],
+      });
+    ws.write(`outputs/${SCOUT}/a.json`, traceFor("Brief ann@example.org on owls.", "alpha beta"));
+    ws.write(`outputs/${SCOUT}/b.json`, traceFor(heldOut, "alpha gamma"));
+    await ws.run();
+    expect(briefsTo(model).at(-1).realFailures).toEqual([
+      {
+        prompt: expect.stringMatching(/^Brief \[EMAIL.*\] on owls\.$/),
+        steps: ["2: Bash cat notes (failed: No file)"],
+        reply: "alpha beta",
+        failed: [expect.stringMatching(/^gamma No/)],
+      },
+    ]);
+    expect(JSON.stringify(briefsTo(model))).not.toContain(heldOut);
+  });
+});
+
+test("after a rule, the checklist's behaviours are tried when the editor's edit has missed", async () => {
   const { ws } = await correctedScout({ fix: "Do better.", editor: inTurn(["Try hard."]) });
   expect((await ws.run()).verdict).toBe("promoted");
   expect(ws.read(SKILL)).toMatch(/short\.\n- The reply must follow every figure/);

@@ -18,7 +18,6 @@ import {
   shortfall,
 } from "#core/trials/editing";
 import {
-  ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
   FALSE_PROMOTION_RATE,
   type TestSetup,
@@ -26,6 +25,7 @@ import {
   winsNeeded,
 } from "#core/trials/sandbox";
 import { editRisks, readText } from "#core/workspace";
+import { alphaAfter } from "./after-rules.js";
 
 /** More would cost more for each edit, and choose no better among so few. */
 const MAX_TRAINING_CASES = 10;
@@ -94,17 +94,6 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   if (hasWinner(trial) && finalist.risks.length > (first?.risks.length ?? 0)) return conclude(team, row, setup);
   const endpoint = mendedBy(hasWinner(trial) ? start : current, best);
   return advance(team, row, "sandbox", { candidates: [...trial.candidates, { ...finalist, endpoint }] });
-}
-
-/**
- * What the rules leave of the trial's false promotion rate. If they won, the trial promotes an edit whatever follows.
- * If they changed too few cases to have won, their test took no chance.
- */
-function alphaAfter(rules: Candidate | undefined): number {
-  if (!rules?.decision) return FALSE_PROMOTION_RATE;
-  const { finding, wins, losses } = rules.decision;
-  const tookNoChance = !rules.spentEarly && wins + losses < winsNeeded(rules.alpha);
-  return finding === "better" || tookNoChance ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
 }
 
 /** With fewer wins on the training cases, a line would likely be cut again for want of wins on the held-out ones. */

@@ -1,0 +1,54 @@
+import { inTime } from "#core/llm";
+import { withoutRules } from "#core/memory";
+import type { Candidate, Trial } from "#core/records";
+import {
+  ALPHA_FOR_LATER_CANDIDATES,
+  casesOf,
+  FALSE_PROMOTION_RATE,
+  judgeCandidate,
+  type PairedCase,
+  pair,
+  type TestSetup,
+  winsNeeded,
+} from "#core/trials/sandbox";
+
+/**
+ * The part of its level at which a line is tested beside rules that have won. An idle line is ahead at most half of the
+ * time, so the test that it then gets without the rules takes no more than the other half.
+ */
+export const BESIDE_RULES = 1 / 2;
+
+/**
+ * What the rules leave of the trial's false promotion rate. If they won, the trial promotes an edit whatever follows.
+ * If they changed too few cases to have won, their test took no chance.
+ */
+export function alphaAfter(rules: Pick<Candidate, "decision" | "alpha" | "spentEarly"> | undefined): number {
+  if (!rules?.decision) return FALSE_PROMOTION_RATE;
+  const { finding, wins, losses } = rules.decision;
+  const tookNoChance = !rules.spentEarly && wins + losses < winsNeeded(rules.alpha);
+  return finding === "better" || tookNoChance ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
+}
+
+/** Whether a version is ahead and does no harm, but not by enough to pass at `level`. */
+export function isOnlyAhead(results: readonly PairedCase[], level: number, endpoint?: readonly string[]): boolean {
+  const { finding, p } = judgeCandidate(results, 1 - BESIDE_RULES, 0, endpoint);
+  return finding === "better" && p > level;
+}
+
+/**
+ * Compares two versions with the winning rules taken out of both. Those rules leave a further line few cases to win, so
+ * a line that would pass the gate had there been no rule could otherwise be lost to them.
+ */
+export async function pairWithoutRules(
+  setup: TestSetup,
+  { rules, candidates }: Trial,
+  before: string,
+  after: string,
+): Promise<PairedCase[]> {
+  const { evaluator, sandbox } = setup;
+  const won = rules.filter(({ id }) => candidates[0]?.rules.includes(id));
+  const [current, candidate] = [withoutRules(before, won), withoutRules(after, won)];
+  const evaluation = { cases: casesOf(setup, candidates.at(-1)?.cases ?? []), samples: sandbox.samples };
+  inTime(await evaluator.run("testing without the rules", { ...evaluation, versions: [current, candidate] }));
+  return (await pair(evaluator, { ...evaluation, current, candidate }, await evaluator.agreements())).cases;
+}
