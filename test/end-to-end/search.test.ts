@@ -83,7 +83,7 @@ test("an edit that wins a single case isn't run on the cases that pass, or put t
     return tried.push(prompt) === 1 ? "alpha" : "so";
   };
   expect((await ws.run()).reason).toContain("did better on only 1 of 4 failing cases");
-  expect([seen.length, tried.length]).toEqual([6, 4]);
+  expect(tried.toSorted()).toEqual(seen.slice(0, 4).sort());
 });
 
 describe("what the editor reads", () => {
@@ -106,7 +106,7 @@ describe("what the editor reads", () => {
   test("a real failure with its tool calls, unless it answered a held-out case", async () => {
     const { ws, model } = await correctedScout({ fix: "", files, agent });
     await ws.run();
-    const training = model.calls.filter(({ role }) => role === "agent").map(({ user }) => user);
+    const training = model.calls.filter(({ role }) => role === "agent").map(({ user }) => user).slice(0, 6);
     const heldOut = JSON.parse(ws.read(EVALS)).evals.find(({ prompt }) => !training.includes(prompt)).prompt;
     const call = { type: "tool", name: "Bash", text: "Bash cat notes", at: null, outcome: "failed", result: "No file" };
     const traceFor = (text, reply) =>

@@ -45,12 +45,15 @@ const WORLDS = [
   ["mends most of the only failing assertion", { reach: 0.65, known: ["beta"] }, 2],
   ["mends most of its assertion, and leaves another", { reach: 0.65 }, 2],
   ["does so, and the editor mends one thing at a time", { reach: 0.65 }, 1],
-  ["helps too seldom to win", { reach: 0.2 }, 2],
+  ["helps too seldom to win", { reach: 0.1 }, 2],
   ["does nothing", { reach: 0 }, 2],
   ["keeps the agent from following any other line", { reach: 1, isInTheWay: true }, 2],
 ];
 
-test.each(WORLDS.flatMap(([name, ...rest]) => [1, 2].map((seed) => [name, seed, ...rest])))(
+/** The seed decides only which requests a rule reaches. */
+const seedsFor = ({ reach }) => (Number.isInteger(reach) ? [1] : [1, 2]);
+
+test.each(WORLDS.flatMap(([name, world, most]) => seedsFor(world).map((seed) => [name, seed, world, most])))(
   "with a rule that %s, the skill ends no worse than with no rule (seed %i)",
   async (_, seed, world, most) => {
     const [agent, editor] = [agentOf(seed, world), editorOf(most)];

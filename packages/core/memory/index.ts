@@ -77,7 +77,16 @@ export {
   timesBackIn,
   withChats,
 } from "./stopped.js";
-export { type GivenOutput, Output, outputs, outputsByTime, submitOutput, toScore } from "./submit-output.js";
+export {
+  failureIdOf,
+  type GivenOutput,
+  Output,
+  outputs,
+  outputsByTime,
+  requestBehind,
+  submitOutput,
+  toScore,
+} from "./submit-output.js";
 export { globsOfTie, hasTies, NO_TIES, Ties, tiesIn } from "./ties.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
 export { CHECKS_AT_ONCE, type Unchecked, withTraces, writeChecks } from "./write-checks.js";

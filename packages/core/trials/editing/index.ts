@@ -2,10 +2,11 @@
 
 export { makeCandidate, whyNotEditable, withRules } from "./candidate.js";
 export { askToShorten, type Edit, numbered } from "./editor.js";
+export { evidenceOf } from "./failures.js";
 export { objectTo } from "./objections.js";
 export { partsOf } from "./parts.js";
 export { describeLeft, foundProtective, isProtectedLine, mayKeepLines, protectedRules } from "./protective.js";
-export { type Rated, rate, search, shortfall, winsOver } from "./search.js";
+export { BEYOND_NOISE, mendedBy, type Rated, rate, search, shortfall } from "./search.js";
 export {
   type Addition,
   isForInstructions,

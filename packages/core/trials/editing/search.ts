@@ -11,7 +11,8 @@ import { askToImprove, type Edit, MAX_EDITED_LINES } from "./editor.js";
 import { type Evidence, type Failure, mostVaried, whyFailed } from "./failures.js";
 
 const MAX_EDITS = 8;
-const MAX_MISSES = 3;
+/** After this many misses the editor has one more try. */
+const LAST_TRY = 2;
 /** An edit meets this many failing cases first, and costs no more if it mends none. */
 const FIRST_TRY = 3;
 /** One case that is won, lost or failing may be noise. */
@@ -56,13 +57,13 @@ export async function search(setup: TestSetup, start: Rated, options: SearchOpti
   const [alreadyTried, seen] = [[...options.alreadyTried], new Set<string>()];
   let [root, misses, isFixesTurn] = [start, 0, options.fixes === "first"];
 
-  while (seen.size < MAX_EDITS && misses < MAX_MISSES) {
+  while (seen.size < MAX_EDITS && misses <= LAST_TRY) {
     const { best } = found;
     const needed = found.steps.length > 0 ? options.laterWins : Math.min(BEYOND_NOISE, best.failures.length);
     if (best.failures.length < Math.max(1, needed)) break;
     // A rule's wording can keep the agent from following any other line, so the last try does without it.
-    const isLastTry = misses === MAX_MISSES - 1 && root === start && isStuck(setup, best);
-    const afresh = isLastTry ? options.withoutRules : undefined;
+    const bare = root === start && isStuck(setup, best) ? options.withoutRules : undefined;
+    const afresh = misses === LAST_TRY ? bare : undefined;
     const from = afresh ?? best;
     const inTheWay = afresh ? [{ lines: addedLines(afresh.text, best.text), outcome: IN_THE_WAY }] : [];
     const ofFixes = isFixesTurn ? editsByFixes(setup, from).find(({ text }) => !seen.has(text)) : undefined;
@@ -76,7 +77,12 @@ export async function search(setup: TestSetup, start: Rated, options: SearchOpti
         alreadyTried: [...alreadyTried, ...inTheWay],
       }));
     if ("fault" in edit) return { ...found, miss: found.miss || `The editor gave no usable edit: ${edit.fault}.` };
-    if (seen.has(edit.text)) break;
+    if (seen.has(edit.text)) {
+      // The editor has run out of ideas for this text.
+      if (bare === afresh) break;
+      misses = LAST_TRY;
+      continue;
+    }
     seen.add(edit.text);
 
     const isIdle = oneLine(edit.text) === oneLine(from.text);

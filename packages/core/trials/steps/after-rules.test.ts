@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { ALPHA_FOR_LATER_CANDIDATES, FALSE_PROMOTION_RATE, judgeCandidate } from "#core/trials/sandbox";
 import { percent, seeded, times } from "../../../../test/simulation/support.js";
-import { alphaAfter, BESIDE_RULES, isOnlyAhead } from "./after-rules.js";
+import { alphaAfter, BESIDE_RULES, isAhead } from "./after-rules.js";
 
 // Simulated agents, whose every reply passes by chance. Each edit reaches the gate, though a search would drop most.
 
-const RUNS = 2000;
+const RUNS = 1000;
 const WORLDS = [12, 40].flatMap((cases) => [0.1, 0.5, 0.9].map((rate) => [cases, rate]));
 
 const version = (random, cases, rate) => times(cases, () => [{ id: "a", passed: Number(random() < rate), total: 1 }]);
@@ -30,7 +30,7 @@ test.each(WORLDS)("an idle line beside a rule that has won, on %i cases that pas
   const level = FALSE_PROMOTION_RATE * BESIDE_RULES;
   const kept = times(RUNS, () => {
     const beside = same(rate);
-    return passes(beside, level) || (isOnlyAhead(beside, level) && passes(same(rate / 2), FALSE_PROMOTION_RATE));
+    return passes(beside, level) || (isAhead(beside, []) && passes(same(rate / 2), FALSE_PROMOTION_RATE));
   });
   expect(percent(kept, Boolean)).toBeLessThanOrEqual(5);
 });

@@ -29,10 +29,16 @@ export function alphaAfter(rules: Pick<Candidate, "decision" | "alpha" | "spentE
   return finding === "better" || tookNoChance ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
 }
 
-/** Whether a version is ahead and does no harm, but not by enough to pass at `level`. */
-export function isOnlyAhead(results: readonly PairedCase[], level: number, endpoint?: readonly string[]): boolean {
-  const { finding, p } = judgeCandidate(results, 1 - BESIDE_RULES, 0, endpoint);
-  return finding === "better" && p > level;
+/** Whether a version wins more than it loses, and does no harm. */
+export function isAhead(results: readonly PairedCase[], endpoint: Candidate["endpoint"]): boolean {
+  return judgeCandidate(results, 1 - BESIDE_RULES, 0, endpoint).finding === "better";
+}
+
+/** Whether one of an edit's parts is ahead beside the rules, but on too few cases to pass there. */
+export function isTooFewBeside(results: readonly PairedCase[], { alpha, endpoint }: Candidate, parts: number): boolean {
+  // Winning every case is all that a part can show.
+  const level = Math.max((alpha * BESIDE_RULES) / Math.max(1, parts - 1), 2 ** -results.length);
+  return isAhead(results, endpoint) && judgeCandidate(results, level, 0, endpoint).finding !== "better";
 }
 
 /**

@@ -69,7 +69,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     evidence,
     withoutRules: builtOn && current,
     // They could say again, in other words, what a person has turned down.
-    fixes: state.refusedLines.length > 0 ? "never" : first ? "after a miss" : "first",
+    fixes: state.refusedLines.length > 0 ? "never" : first && !hasWinner(trial) ? "after a miss" : "first",
     laterWins: hasWinner(trial) ? BEYOND_NOISE : winsToStay(training.length, heldOut.length),
     alreadyTried: failed.map((lines) => ({ lines, outcome: "It did not help." })),
     objectTo(from, text) {
