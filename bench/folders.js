@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 
-const CLI = join(import.meta.dirname, "../dist/packages/cli/main.js");
+export const CLI = join(import.meta.dirname, "../dist/packages/cli/main.js");
 
 /** @template T @param {(folder: string) => Promise<T>} work */
 export async function inTempFolder(work) {

@@ -36,10 +36,9 @@ const BENCHMARKS = {
   transcripts: { command: "transcripts.js 1 1", figure: TABLE_FIGURE, count: 10 },
   consolidate: { command: "consolidate.js", figure: /\d+ rules|[\d.]+ s,|\d+ MB|[\d.]+ times/g, count: 7 },
   gepa: {
-    command:
-      "gepa/main.js --arms darwin darwin-rule --skills plant-care --seeds 1 --agent scripted --reflector scripted",
-    // A row for the skill, for all skills and for the curve, in each arm. One with no calls did no work.
-    figure: /\| darwin\S* (?:\| 1 (?:\| [\d.–]+ ){3}\| [1-9]\d* |(?:\| [\d.]+ ){7}\|$)/gm,
+    command: "gepa/main.js --arms darwin darwin-rule --tasks it-helpdesk --agent scripted --reflector scripted",
+    // Each arm at each budget, and the rule's target at each. A run with no calls did no work.
+    figure: /^\| darwin\S* \| \d+ \| [\d.]+ ± [\d.]+ \| [1-9]|^\| darwin-rule at [^|]+\| -?[\d.]+ ± [\d.]+ \|/gm,
     count: 6,
   },
   learn: {

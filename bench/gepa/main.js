@@ -1,36 +1,37 @@
+import pLimit from "p-limit";
 import { messageOf } from "#core/base";
-import { localModel } from "./models.js";
+import { COMMAND_PREFIX } from "#models/catalogue";
+import { commandReflector, localModel } from "./models.js";
 import { readOptions } from "./options.js";
 import { report } from "./report.js";
 import { runOnce } from "./run.js";
-import { scriptedModel } from "./scripted-model.js";
+import { scriptedAgent, scriptedEditor } from "./scripted-model.js";
 import { readResults, runName, saveResult, withReplyCache } from "./store.js";
 
 const options = readOptions();
-const { arms, skills, seeds } = options;
-const runs = arms.flatMap((arm) => seeds.flatMap((seed) => skills.map((skill) => ({ arm, skill, seed }))));
+const { tasks, arms, threads, agentTokens: maxTokens } = options;
+/** Darwin's target is to reach with the first what GEPA reaches with the second. */
+const budgets = [Math.floor(options.budget / 3), options.budget];
 
-/** @param {string} id @param {number} maxTokens */
-const model = (id, maxTokens) => ({
-  generate: withReplyCache(id, id === "scripted" ? scriptedModel : localModel(id, options.threads)),
-  maxTokens,
-});
+const agent =
+  options.agent === "scripted"
+    ? scriptedAgent
+    : withReplyCache([options.agent, maxTokens], localModel(options.agent, { threads, maxTokens }));
 
-/** Takes runs until none is left, on models of its own. @param {import("./run.js").Run[]} queue */
-async function work(queue) {
-  const models = {
-    agent: model(options.agent, options.agentTokens),
-    reflector: model(options.reflector, options.reflectorTokens),
-  };
-  for (let run = queue.shift(); run; run = queue.shift()) {
-    const started = Date.now();
+/** @param {string} run */
+const reflectorFor = (run) =>
+  options.reflector === "scripted"
+    ? scriptedEditor
+    : withReplyCache(options.reflector, commandReflector(options.reflector.slice(COMMAND_PREFIX.length), run));
+
+/** @param {{ task: string, arm: string }} pair */
+async function runAtEachBudget({ task, arm }) {
+  const models = { agent, reflector: reflectorFor(`${task}.${arm}`) };
+  // The larger goes first, so that the other finds its replies in the cache.
+  for (const run of budgets.toReversed().map((budget) => ({ task, arm, budget }))) {
     try {
-      const result = await runOnce(run, models, options);
-      saveResult(options.results, result);
-      const scores = result.steps.map(({ score }) => score.toFixed(1)).join(" → ");
-      console.error(
-        `${runName(run)}: ${scores} in ${result.calls} calls, ${Math.round((Date.now() - started) / 1000)} s`,
-      );
+      saveResult(options.results, await runOnce(run, models, options));
+      console.error(`${runName(run)} is done.`);
     } catch (error) {
       console.error(`${runName(run)} failed: ${messageOf(error)} See its log in ${options.results}.`);
       process.exitCode = 1;
@@ -38,8 +39,7 @@ async function work(queue) {
   }
 }
 
-const queue = options.report ? [] : [...runs];
-await Promise.all(Array.from({ length: options.jobs }, () => work(queue)));
-console.log(
-  report(readResults(options.results).filter(({ skill, seed }) => skills.includes(skill) && seeds.includes(seed))),
-);
+const pairs = arms.flatMap((arm) => tasks.map((task) => ({ task, arm })));
+if (!options.report) await pLimit(options.jobs).map(pairs, runAtEachBudget);
+const results = readResults(options.results).filter(({ task }) => tasks.includes(task));
+console.log(report(results, budgets));

@@ -1,81 +1,101 @@
-// Darwin's own local provider takes every core, and can't begin a reply for the model or stop it at a text.
 import { getLlama, LlamaChat, LlamaLogLevel } from "node-llama-cpp";
 import pLimit from "p-limit";
+import { estimateTokens } from "#core/text";
+import { commandModel } from "#local/command/command-model";
 import { findWeights } from "#models/local/weights";
+import { inTempFolder } from "../folders.js";
 
 /**
- * @typedef {{ role: "system" | "user" | "assistant", content: string }} Message
- * @typedef {{ maxTokens: number, stop?: string[], penaliseRepeats?: boolean }} Settings
- * @typedef {Settings & { messages: Message[] }} Request A last message from the assistant is continued.
+ * @typedef {{ system: string, user: string }} Request
  * @typedef {{ text: string, capped: boolean, promptTokens: number, replyTokens: number }} Reply
  * @typedef {(request: Request) => Promise<Reply>} Generate
  */
 
 const CONTEXT_TOKENS = 4096;
-/** llama.cpp's DRY penalty, which is not random. It spares a quoted phrase, and ends a line that goes round and round. */
-const REPEAT_PENALTY = { strength: 0.8, allowedLength: 8, sequenceBreakers: [] };
-/** @type {Message} What SmolLM2's chat template puts in when there is no system message. */
-const DEFAULT_SYSTEM = {
-  role: "system",
-  content: "You are a helpful AI assistant named SmolLM, trained by Hugging Face",
+/** Optimisers go back and forth between a few skills, and reading a long one again takes longer than a reply. */
+const SKILLS_KEPT_READ = 6;
+const REFLECTION_SECONDS = 1800;
+
+const context = {
+  env: process.env,
+  progress: { update() {}, warn: console.error },
+  signal: new AbortController().signal,
 };
 
-/** @type {Promise<import("node-llama-cpp").Llama> | undefined} */
-let runtime;
-
 /**
- * A greedy model that answers one request at a time: sequences that share a context were seen to swap tokens.
- * It loads on first use, so a cached run loads nothing.
+ * A greedy model that answers one request at a time. It loads on first use, so a cached run loads nothing.
+ * Darwin's own local provider would take every core.
  * @param {string} id A Hugging Face id or a .gguf file.
- * @param {number} threads
+ * @param {{ threads: number, maxTokens: number }} settings
  * @returns {Generate}
  */
-export function localModel(id, threads) {
+export function localModel(id, { threads, maxTokens }) {
   const inTurn = pLimit(1);
-  /** @type {LlamaChat | undefined} */
-  let chat;
-  return (request) =>
-    inTurn(async () => {
-      chat ??= await load(id, threads);
-      return generate(chat, request);
-    });
+  /** @type {import("node-llama-cpp").LlamaModel | undefined} */
+  let model;
+  /** @type {{ system: string, chat: LlamaChat }[]} The last used is last. */
+  const chats = [];
+
+  /** @param {string} system */
+  async function chatFor(system) {
+    const known = chats.findIndex((each) => each.system === system);
+    const isReused = known >= 0 || chats.length === SKILLS_KEPT_READ;
+    model ??= await load(id);
+    const chat = isReused ? chats.splice(Math.max(known, 0), 1)[0].chat : await openChat(model, threads);
+    chats.push({ system, chat });
+    return chat;
+  }
+
+  return (request) => inTurn(async () => generate(await chatFor(request.system), request, maxTokens));
 }
 
-/** @param {string} id @param {number} threads */
-async function load(id, threads) {
-  const progress = { update() {}, warn: console.error };
-  const modelPath = await findWeights(id, { env: process.env, progress, signal: new AbortController().signal });
-  runtime ??= getLlama({ gpu: false, build: "never", maxThreads: 0, logLevel: LlamaLogLevel.error });
-  const model = await (await runtime).loadModel({ modelPath });
-  const context = await model.createContext({ contextSize: CONTEXT_TOKENS, threads, flashAttention: true });
-  return new LlamaChat({ contextSequence: context.getSequence() });
+/** @param {string} id */
+async function load(id) {
+  const llama = await getLlama({ gpu: false, build: "never", maxThreads: 0, logLevel: LlamaLogLevel.error });
+  return llama.loadModel({ modelPath: await findWeights(id, context) });
 }
 
-/** @param {LlamaChat} chat @param {Request} request @returns {Promise<Reply>} */
-async function generate(chat, { messages, maxTokens, stop, penaliseRepeats }) {
-  const history = (messages[0]?.role === "system" ? messages : [DEFAULT_SYSTEM, ...messages]).map(toChatItem);
-  if (history.at(-1)?.type !== "model") history.push({ type: "model", response: [] });
-  const { response, metadata } = await chat.generateResponse(history, {
-    maxTokens,
-    temperature: 0,
-    customStopTriggers: stop,
-    dryRepeatPenalty: penaliseRepeats ? REPEAT_PENALTY : undefined,
-    contextShift: { strategy: refuseToForget },
-  });
+/** @param {import("node-llama-cpp").LlamaModel} model @param {number} threads */
+async function openChat(model, threads) {
+  const own = await model.createContext({ contextSize: CONTEXT_TOKENS, threads, flashAttention: true });
+  return new LlamaChat({ contextSequence: own.getSequence() });
+}
+
+/** @param {LlamaChat} chat @param {Request} request @param {number} maxTokens @returns {Promise<Reply>} */
+async function generate(chat, { system, user }, maxTokens) {
+  const { response, metadata } = await chat.generateResponse(
+    [
+      { type: "system", text: system },
+      { type: "user", text: user },
+      { type: "model", response: [] },
+    ],
+    { maxTokens, temperature: 0, contextShift: { strategy: refuseToForget } },
+  );
   return {
     text: response,
     capped: metadata.stopReason === "maxTokens",
-    promptTokens: chat.model.tokenize(messages.map(({ content }) => content).join("\n")).length,
+    promptTokens: chat.model.tokenize(`${system}\n${user}`).length,
     replyTokens: chat.model.tokenize(response).length,
   };
-}
-
-/** @param {Message} message @returns {import("node-llama-cpp").ChatHistoryItem} */
-function toChatItem({ role, content }) {
-  return role === "assistant" ? { type: "model", response: [content] } : { type: role, text: content };
 }
 
 /** Past its context the runtime would drop part of the prompt in silence. @returns {never} */
 function refuseToForget() {
   throw new Error(`A prompt and its reply need more than ${CONTEXT_TOKENS} tokens.`);
 }
+
+/**
+ * A `command:` model, run as Darwin runs one that may only read and answer. Its tokens are estimated from the two texts.
+ * @param {string} line
+ * @param {string} run The command finds it in BENCH_RUN.
+ * @returns {Generate}
+ */
+export const commandReflector =
+  (line, run) =>
+  ({ system, user }) =>
+    inTempFolder(async (folder) => {
+      const model = commandModel(line, folder, { ...context, env: { ...process.env, BENCH_RUN: run } });
+      const limits = { maxTokens: Infinity, seconds: REFLECTION_SECONDS, signal: context.signal };
+      const { text } = await model.complete({ system, user, withoutTools: true, ...limits });
+      return { text, capped: false, promptTokens: estimateTokens(system + user), replyTokens: estimateTokens(text) };
+    });

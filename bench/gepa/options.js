@@ -1,28 +1,26 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { COMMAND_PREFIX } from "#models/catalogue";
 import { ARMS } from "./run.js";
-import { SKILL_NAMES } from "./skills.js";
 import { HOME } from "./store.js";
+import { TASK_NAMES } from "./tasks.js";
 
 /**
  * @typedef {object} Options
  * @property {string[]} arms
- * @property {string[]} skills
- * @property {number[]} seeds
- * @property {string} darwin
+ * @property {string[]} tasks
+ * @property {string} [ifeval]
+ * @property {number} budget
+ * @property {number} seed
  * @property {string} results
  * @property {boolean} [report]
  * @property {string} agent
- * @property {string} reflector
+ * @property {string} [reflector]
  * @property {number} agentTokens
- * @property {number} reflectorTokens
- * @property {number} metricCalls
  * @property {number} jobs
  * @property {number} threads
  */
-
-/** Seed 0 is kept for tuning, so it is run and reported only when named. */
-const SEEDS = [1, 2, 3];
 
 /** @param {number} least */
 const wholeFrom = (least) => (/** @type {string} */ text) => {
@@ -33,25 +31,27 @@ const wholeFrom = (least) => (/** @type {string} */ text) => {
 /** @param {string} flags @param {string} description @param {string[]} names */
 const someOf = (flags, description, names) => new Option(flags, description).choices(names).default(names, "all");
 
-/** @param {string} text @param {number[]} seeds */
-const addSeed = (text, seeds) => [...(seeds === SEEDS ? [] : seeds), wholeFrom(0)(text)];
-
 /** @returns {Options} */
-export const readOptions = () =>
-  new Command("npm run bench:gepa --")
-    .description("Runs Darwin and GEPA on the same skills, and reports their test scores against their model calls.")
+export function readOptions() {
+  const command = new Command("npm run bench:gepa --")
+    .description("Runs Darwin and GEPA on the same tasks, and reports scores on unseen cases against calls and tokens.")
     .addOption(someOf("--arms <names...>", 'the optimisers; "-rule" is with the person\'s fix', Object.keys(ARMS)))
-    .addOption(someOf("--skills <names...>", "the skills", SKILL_NAMES))
-    .option("--seeds <numbers...>", "each deals the cases anew; 0 is for tuning", addSeed, SEEDS)
-    .option("--darwin <file>", "Darwin's CLI", join(import.meta.dirname, "../../dist/packages/cli/main.js"))
-    .option("--results <folder>", "where each run's result, log and calls go", join(HOME, "results"))
-    .option("--report", "run nothing, and report the stored results")
+    .addOption(someOf("--tasks <names...>", "the tasks", TASK_NAMES))
+    .option("--ifeval <folder>", "holds IFEval's input_data.jsonl")
+    .option("--reflector <model>", "GEPA's reflection and Darwin's editor, such as 'command:claude -p'")
     .option("--agent <model>", "runs the skill", "HuggingFaceTB/SmolLM2-360M-Instruct")
-    .option("--reflector <model>", "GEPA's reflection and Darwin's editor", "HuggingFaceTB/SmolLM2-360M-Instruct")
-    .option("--agent-tokens <n>", "the limit on an agent's reply", wholeFrom(1), 80)
-    .option("--reflector-tokens <n>", "the limit on a reflector's reply", wholeFrom(1), 400)
-    .option("--metric-calls <n>", "GEPA's max_metric_calls", wholeFrom(1), 150)
-    .option("--jobs <n>", "runs at a time", wholeFrom(1), 1)
-    .option("--threads <n>", "threads for each run; more than the idle cores is very slow", wholeFrom(1), 1)
-    .parse()
-    .opts();
+    .option("--agent-tokens <n>", "the limit on its reply", wholeFrom(1), 64)
+    .option("--budget <calls>", "each arm runs with this many model calls, and with a third", wholeFrom(3), 150)
+    .option("--seed <n>", "deals the cases, and seeds GEPA", wholeFrom(0), 1)
+    .option("--results <folder>", "where each run's result, log and calls go", join(HOME, "runs"))
+    .option("--report", "run nothing, and report the stored results")
+    .option("--jobs <n>", "arms at a time; they take turns on the agent's model", wholeFrom(1), 1)
+    .option("--threads <n>", "for the agent's model; more than the idle cores is very slow", wholeFrom(1), 1)
+    .parse();
+  const { report, reflector = "", tasks, ifeval } = command.opts();
+  if (!report && reflector !== "scripted" && !reflector.startsWith(COMMAND_PREFIX))
+    command.error("Name a command as the reflector, such as --reflector 'command:claude -p'.");
+  if (!report && tasks.includes("ifeval") && !(ifeval && existsSync(join(ifeval, "input_data.jsonl"))))
+    command.error("The task ifeval needs --ifeval with a folder that holds input_data.jsonl. See docs/gepa.md.");
+  return command.opts();
+}

@@ -1,122 +1,66 @@
-import { mean } from "./marking.js";
+import { sum } from "#core/base";
 import { ARMS } from "./run.js";
 
 /** @typedef {import("./run.js").Result} Result */
 
-/** Darwin's target is the score of this arm, or better, in this share of its calls. */
-const TARGET = { arm: "gepa", share: 1 / 3 };
 /** Equal scores that were summed in another order may differ by this. */
 const ROUNDING = 1e-9;
-const CURVE_POINTS = 6;
 
-/** The last improvement that a run had made within that many calls. @param {Result} result */
-const stepAt = ({ steps }, calls = Infinity) => steps.filter((step) => step.calls <= calls).slice(-1)[0];
-/** @param {Result[]} runs @param {number} [calls] */
-const meanScore = (runs, calls) => mean(runs.map((run) => stepAt(run, calls).score));
-/** @param {Result[]} runs */
-const meanCalls = (runs) => mean(runs.map(({ calls }) => calls));
-/** @param {Result} a @param {Result} b */
-const sameDeal = (a, b) => a.skill === b.skill && a.seed === b.seed;
+/** @param {number[]} values */
+const mean = (values) => sum(values) / values.length;
 
-/** @param {Result[]} results @returns {string} Markdown. */
-export function report(results) {
-  if (results.length === 0) return "There are no results yet.";
-  const odd = results.find((a) => results.some((b) => sameDeal(a, b) && a.setup !== b.setup));
-  if (odd) return `The arms of ${odd.skill}, seed ${odd.seed}, had different skills, models or limits. Run them again.`;
-  const budgets = new Set(results.filter(({ arm }) => arm.startsWith("gepa")).map(({ metricCalls }) => metricCalls));
-  if (budgets.size > 1) return "GEPA's runs had different --metric-calls. Give each its own --results folder.";
-  const skills = [...new Set(results.map(({ skill }) => skill))].sort();
-  const rows = [
-    ...skills.flatMap((name) =>
-      comparison(
-        name,
-        results.filter(({ skill }) => skill === name),
+/** The mean over cases, and its standard error. @param {number[]} values */
+function withError(values) {
+  const middle = mean(values);
+  const variance = sum(values.map((value) => (value - middle) ** 2)) / (values.length - 1);
+  return `${middle.toFixed(1)} ± ${Math.sqrt(variance / values.length).toFixed(1)}`;
+}
+
+/** @param {Result[]} results @param {number[]} budgets The smaller first. @returns {string} Markdown. */
+export function report(results, budgets) {
+  const tasks = [...new Set(results.map(({ task }) => task))].sort();
+  const sections = tasks.map((name) => {
+    const runs = results.filter(({ task }) => task === name);
+    if (runs.some(({ setup }) => setup !== runs[0].setup))
+      return `The runs of ${name} had different cases, models or limits. Give each set-up its own --results folder.`;
+    const runOf = (arm, budget) => runs.find((run) => run.arm === arm && run.budget === budget);
+    const shown = Object.keys(ARMS).flatMap((arm) => budgets.flatMap((budget) => runOf(arm, budget) ?? []));
+    return [
+      `${name}: the skill starts at ${withError(runs[0].before)} on ${runs[0].before.length} unseen cases.`,
+      table(
+        ["Arm", "Budget", "Score", "Calls", "Of them reflections", "Agent's tokens", "Reflector's tokens", "Verdict"],
+        shown.map(cellsOf),
       ),
-    ),
-    ...comparison("**all**", results),
-  ];
-  return [
-    table(
-      [
-        "Skill",
-        "Arm",
-        "Runs",
-        "Seed skill",
-        "Test score",
-        "Range over seeds",
-        "Calls",
-        "Calls to its result",
-        "Share of GEPA's calls",
-        "Target",
-      ],
-      rows,
-    ),
-    "Mean test score of what each arm had within so many calls:",
-    curve(results),
-  ].join("\n\n");
+      table(["Target", "Difference", "Result"], targets(runOf, budgets)),
+    ].join("\n\n");
+  });
+  return sections.join("\n\n") || "There are no results yet.";
 }
 
-/** @param {Result[]} results @returns {[string, Result[]][]} */
-const byArm = (results) =>
-  Object.keys(ARMS).flatMap((name) => {
-    const runs = results.filter(({ arm }) => arm === name);
-    return runs.length > 0 ? [[name, runs]] : [];
-  });
+/** @param {Result} result */
+function cellsOf({ arm, budget, after, agent, reflector, verdict = "" }) {
+  const counts = [agent.calls + reflector.calls, reflector.calls, agent.tokens, reflector.tokens];
+  return [arm, String(budget), withError(after), ...counts.map((count) => count.toLocaleString("en")), verdict];
+}
 
-/** @param {string} title @param {Result[]} results */
-function comparison(title, results) {
-  return byArm(results).flatMap(([arm, runs]) => {
-    const row = [title, arm, ...figures(runs)];
-    if (arm === TARGET.arm) {
-      return [
-        [...row, "100%", ""],
-        [title, `${arm}, at a third`, ...figures(runs.map(stoppedEarly)), percent(TARGET.share), ""],
-      ];
-    }
-    const rivals = results.filter((each) => each.arm === TARGET.arm && runs.some((run) => sameDeal(run, each)));
-    if (rivals.length < runs.length) return [[...row, "", "GEPA's runs are missing"]];
-    const share = meanCalls(runs) / meanCalls(rivals);
-    const misses = [
-      ...(meanScore(runs) < meanScore(rivals) - ROUNDING ? ["score"] : []),
-      ...(share > TARGET.share + ROUNDING ? ["calls"] : []),
-    ];
-    const verdict = misses.length > 0 ? `missed: ${misses.join(", ")}` : "met";
-    return [[...row, percent(share), arm.startsWith("darwin") ? verdict : ""]];
+/**
+ * Each target is that one run scores no lower than another. They are paired case by case.
+ * @param {(arm: string, budget: number) => Result | undefined} runOf
+ * @param {number[]} budgets
+ */
+function targets(runOf, [third, whole]) {
+  return [
+    [runOf("darwin", third), runOf("gepa", whole)],
+    [runOf("darwin-rule", third), runOf("gepa-rule", whole)],
+    [runOf("darwin-rule", third), runOf("darwin", third)],
+    [runOf("darwin-rule", whole), runOf("darwin", whole)],
+  ].flatMap(([ours, other]) => {
+    if (!ours || !other) return [];
+    const gains = ours.after.map((score, index) => score - other.after[index]);
+    const target = `${ours.arm} at ${ours.budget} ≥ ${other.arm} at ${other.budget}`;
+    return [[target, withError(gains), mean(gains) < -ROUNDING ? "**missed**" : "met"]];
   });
 }
-
-/** @param {Result} run @returns {Result} */
-function stoppedEarly(run) {
-  const calls = run.calls * TARGET.share;
-  return { ...run, calls, steps: run.steps.filter((step) => step.calls <= calls) };
-}
-
-/** @param {Result[]} runs */
-function figures(runs) {
-  const seeds = [...new Set(runs.map(({ seed }) => seed))];
-  const bySeed = seeds.map((each) => meanScore(runs.filter(({ seed }) => seed === each)));
-  return [
-    String(runs.length),
-    mean(runs.map(({ steps }) => steps[0].score)).toFixed(1),
-    meanScore(runs).toFixed(1),
-    `${Math.min(...bySeed).toFixed(1)}–${Math.max(...bySeed).toFixed(1)}`,
-    meanCalls(runs).toFixed(0),
-    mean(runs.map((run) => stepAt(run).calls)).toFixed(0),
-  ];
-}
-
-/** @param {Result[]} results */
-function curve(results) {
-  const most = Math.max(...results.map(({ calls }) => calls));
-  const points = Array.from({ length: CURVE_POINTS + 1 }, (_, index) => Math.round((most * index) / CURVE_POINTS));
-  return table(
-    ["Arm", ...points.map(String)],
-    byArm(results).map(([arm, runs]) => [arm, ...points.map((calls) => meanScore(runs, calls).toFixed(1))]),
-  );
-}
-
-/** @param {number} share */
-const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** @param {string[]} head @param {string[][]} rows */
 const table = (head, rows) =>

@@ -1,28 +1,18 @@
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sum } from "#core/base";
 import { darwinArm } from "./arms/darwin.js";
 import { gepaArm } from "./arms/gepa.js";
-import { mark, mean } from "./marking.js";
+import { mark } from "./marking.js";
 import { startServer } from "./server.js";
-import { deal, digest, readSkill } from "./skills.js";
 import { runName } from "./store.js";
+import { deal, digest } from "./tasks.js";
 
 /**
- * @typedef {{ arm: string, skill: string, seed: number }} Run
- * @typedef {{ calls: number, text: string }} Step The skill as an optimiser would have left it after that many calls.
- * @typedef {{ steps: Step[], verdict?: string, reason?: string }} Outcome
- *
- * @typedef {object} Task All that an optimiser is given. The test cases are not in it.
- * @property {Omit<import("./skills.js").Skill, "pool">} skill
- * @property {number} seed
- * @property {string[]} training
- * @property {string[]} validation
- * @property {string} url
- * @property {number} log A file descriptor.
- * @property {() => number} callsSoFar
- * @property {import("./options.js").Options} options
- *
- * @typedef {(task: Task) => Promise<Outcome>} Arm
+ * @typedef {{ task: string, arm: string, budget: number }} Run The budget is in model calls, of any kind.
+ * @typedef {{ text: string, verdict?: string, reason?: string }} Outcome `text` is the skill that was left.
+ * @typedef {{ task: import("./tasks.js").Task, budget: number, seed: number, url: string, log: number }} Job
+ * @typedef {(job: Job) => Promise<Outcome>} Arm
  * @typedef {Awaited<ReturnType<typeof runOnce>>} Result
  */
 
@@ -35,71 +25,44 @@ export const ARMS = {
 };
 
 /**
- * Lets one arm improve one skill, then scores the seed skill and each improvement on the test cases.
+ * Lets one arm improve one skill within a budget, then scores the skill before and after on the unseen cases.
  * @param {Run} run
  * @param {import("./server.js").Models} models
  * @param {import("./options.js").Options} options
  */
 export async function runOnce(run, models, options) {
-  const skill = readSkill(run.skill);
-  const { pool: _, ...withoutPool } = skill;
-  const { test, ...given } = deal(skill, run.seed);
+  const { task, unseen } = deal(run.task, options);
+  const path = join(options.results, runName(run));
   mkdirSync(options.results, { recursive: true });
-  const log = openSync(join(options.results, `${runName(run)}.log`), "w");
-  const transcript = openSync(join(options.results, `${runName(run)}.calls.jsonl`), "w");
-  const usage = { tokens: 0, cappedReflections: 0 };
-  const { url, calls, close } = await startServer(models, skill, (call) => {
-    usage.tokens += call.promptTokens + call.replyTokens;
-    if (call.capped && call.role === "reflector") usage.cappedReflections++;
-    writeSync(transcript, `${JSON.stringify(call)}\n`);
-  });
-  const callsSoFar = () => calls.agent + calls.reflector;
-  try {
-    const task = { ...given, skill: withoutPool, seed: run.seed, url, log, callsSoFar, options };
-    const outcome = await ARMS[run.arm](task);
-    const steps = [];
-    for (const step of [{ calls: 0, text: skill.text }, ...outcome.steps]) {
-      steps.push({ ...step, ...(await scoreOn(test, step.text, skill, models)) });
-    }
-    const setup = digest([skill, test, options.agent, options.agentTokens, options.reflector, options.reflectorTokens]);
-    return {
-      ...run,
-      setup,
-      metricCalls: options.metricCalls,
-      calls: callsSoFar(),
-      callsByRole: calls,
-      ...usage,
-      ...outcome,
-      steps,
-    };
-  } finally {
+  const log = openSync(`${path}.log`, "w");
+  const { url, calls, close } = await startServer(models, run.budget);
+  const outcome = await ARMS[run.arm]({ task, budget: run.budget, seed: options.seed, url, log }).finally(() => {
     close();
     closeSync(log);
-    closeSync(transcript);
-  }
-}
+    writeFileSync(`${path}.calls.jsonl`, calls.map((call) => `${JSON.stringify(call)}\n`).join(""));
+  });
 
-/**
- * Goes round the server, as these calls are the benchmark's and not the optimiser's.
- * @param {string[]} prompts
- * @param {string} text
- * @param {import("./skills.js").Skill} skill
- * @param {import("./server.js").Models} models
- */
-async function scoreOn(prompts, text, skill, { agent }) {
-  const failures = Object.fromEntries(skill.assertions.map(({ id }) => [id, 0]));
-  const scores = [];
-  for (const prompt of prompts) {
-    const reply = await agent.generate({
-      messages: [
-        { role: "system", content: text },
-        { role: "user", content: prompt },
-      ],
-      maxTokens: agent.maxTokens,
-    });
-    const { score, failed } = mark(skill, reply.text);
-    scores.push(score);
-    for (const { id } of failed) failures[id]++;
-  }
-  return { score: 100 * mean(scores), failures };
+  /** Goes round the server, as these calls are the benchmark's and not the optimiser's. @param {string} system */
+  const scoresOf = async (system) => {
+    const scores = [];
+    for (const { prompt, assertions } of unseen) {
+      const { text } = await models.agent({ system, user: prompt });
+      scores.push(100 * mark([...task.checklist, ...assertions], text).score);
+    }
+    return scores;
+  };
+  /** @param {import("./server.js").Role} role */
+  const usageOf = (role) => {
+    const own = calls.filter((call) => call.role === role);
+    return { calls: own.length, tokens: sum(own.map(({ promptTokens, replyTokens }) => promptTokens + replyTokens)) };
+  };
+  return {
+    ...run,
+    ...outcome,
+    setup: digest([task, unseen, options.agent, options.agentTokens, options.reflector]),
+    agent: usageOf("agent"),
+    reflector: usageOf("reflector"),
+    before: await scoresOf(task.text),
+    after: await scoresOf(outcome.text),
+  };
 }

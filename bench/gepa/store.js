@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cacheFolder } from "#models/local/cache";
-import { digest } from "./skills.js";
+import { digest } from "./tasks.js";
 
 export const HOME = cacheFolder(process.env, "bench", "gepa");
 
@@ -17,24 +17,22 @@ function writeJson(path, value) {
 }
 
 /**
- * @param {string} model
+ * @param {unknown} model All that its replies depend on, other than the request.
  * @param {import("./models.js").Generate} generate
  * @returns {import("./models.js").Generate}
  */
 export function withReplyCache(model, generate) {
-  return async ({ messages, ...settings }) => {
-    const { maxTokens, stop, penaliseRepeats = false } = settings;
-    const key = digest([model, messages.map(({ role, content }) => [role, content]), maxTokens, stop, penaliseRepeats]);
-    const path = join(HOME, "replies", `${key}.json`);
+  return async (request) => {
+    const path = join(HOME, "replies", `${digest([model, request.system, request.user])}.json`);
     if (existsSync(path)) return readJson(path);
-    const reply = await generate({ messages, ...settings });
+    const reply = await generate(request);
     writeJson(path, reply);
     return reply;
   };
 }
 
-/** @param {{ arm: string, skill: string, seed: number }} run */
-export const runName = ({ arm, skill, seed }) => `${arm}.${skill}.${seed}`;
+/** @param {import("./run.js").Run} run */
+export const runName = ({ task, arm, budget }) => `${task}.${arm}.${budget}`;
 
 /** @param {string} folder @param {import("./run.js").Result} result */
 export const saveResult = (folder, result) => writeJson(join(folder, `${runName(result)}.json`), result);

@@ -1,44 +1,38 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { CLI, inTempFolder, writeFiles } from "../../folders.js";
 import { jsonFrom } from "./child.js";
 
 /** @param {{ withRule: boolean }} variant @returns {import("../run.js").Arm} */
 export const darwinArm =
   ({ withRule }) =>
-  async ({ skill, training, validation, url, log, options, callsSoFar }) => {
-    const home = await mkdtemp(join(tmpdir(), "darwin-bench-"));
-    const workspace = join(home, "workspace");
-    const env = {
-      HOME: home,
-      DARWIN_MODEL: "openai:agent",
-      DARWIN_EDITOR_MODEL: "openai:reflector",
-      OPENAI_BASE_URL: `${url}/v1`,
-    };
-    const darwin = (/** @type {string[]} */ ...args) =>
-      jsonFrom(process.execPath, [resolve(options.darwin), ...args, "--workspace", workspace, "--json"], { log, env });
-    try {
-      const skillFile = await writeWorkspace(workspace, skill, [...training, ...validation]);
-      const { error, fix } = skill.correction;
-      await darwin("correct", "--skill", skill.name, "--error", error, ...(withRule ? ["--fix", fix] : []));
-      const { skills } = await darwin("run");
-      const text = await readFile(skillFile, "utf8");
+  ({ task, budget, url, log }) =>
+    inTempFolder(async (home) => {
+      const workspace = join(home, "workspace");
+      const env = {
+        HOME: home,
+        DARWIN_MODEL: "openai:agent",
+        DARWIN_EDITOR_MODEL: "openai:reflector",
+        OPENAI_BASE_URL: `${url}/v1`,
+      };
+      const darwin = (/** @type {string[]} */ ...args) =>
+        jsonFrom(process.execPath, [CLI, ...args, "--workspace", workspace, "--json"], { log, env });
+      writeFiles(workspace, filesOf(task));
+      const { error, fix } = task.correction;
+      await darwin("correct", "--skill", task.name, "--error", error, ...(withRule ? ["--fix", fix] : []));
+      const { skills } = await darwin("run", "--max-calls", String(budget));
       const { verdict, reason } = skills[0] ?? {};
-      return { verdict, reason, steps: text === skill.text ? [] : [{ calls: callsSoFar(), text }] };
-    } finally {
-      await rm(home, { recursive: true });
-    }
-  };
+      return { text: await readFile(join(workspace, "skills", task.name, "SKILL.md"), "utf8"), verdict, reason };
+    });
 
-/** @param {string} workspace @param {import("../run.js").Task["skill"]} skill @param {string[]} prompts */
-async function writeWorkspace(workspace, { name, text, assertions }, prompts) {
-  const folder = join(workspace, "skills", name);
-  const evals = prompts.map((prompt, index) => ({ id: index + 1, prompt }));
-  await mkdir(join(folder, "evals"), { recursive: true });
-  // Decoding is greedy, so a second sample would repeat the first.
-  await writeFile(join(workspace, "darwin.yaml"), "samples: 1\n");
-  await writeFile(join(folder, "checklist.json"), JSON.stringify({ skill_name: name, assertions }));
-  await writeFile(join(folder, "evals/evals.json"), JSON.stringify({ skill_name: name, evals }));
-  await writeFile(join(folder, "SKILL.md"), text);
-  return join(folder, "SKILL.md");
+/** @param {import("../tasks.js").Task} task */
+function filesOf({ name, text, checklist, training, validation }) {
+  const evals = [...training, ...validation].map((each, index) => ({ id: index + 1, ...each }));
+  return {
+    // Decoding is greedy, so a second sample would repeat the first.
+    "darwin.yaml": "samples: 1\n",
+    [`skills/${name}/SKILL.md`]: text,
+    [`skills/${name}/checklist.json`]: JSON.stringify({ skill_name: name, assertions: checklist }),
+    [`skills/${name}/evals/evals.json`]: JSON.stringify({ skill_name: name, evals }),
+  };
 }
