@@ -13,6 +13,7 @@ function accessByStep({ storage, models }: Deployment, events: DomainEvents): Re
   const write = [storage.allRecords, storage.allBlobs, events.publish];
   return {
     Load: [storage.records("get")],
+    Replay: [...write, models.call],
     Propose: [...write, models.call],
     Sandbox: [...decide, storage.allBlobs, models.call],
     Score: [...decide, storage.allBlobs, models.name],

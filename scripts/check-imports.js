@@ -25,6 +25,7 @@ const LAYERS = [
   "trials/sandbox",
   "trials/editing",
   "trials/drafting",
+  "trials/replay",
   "trials",
   "trials/steps",
   "verification",

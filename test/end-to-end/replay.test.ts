@@ -1,124 +1,278 @@
-import { expect, test } from "vitest";
-import { commitHistory } from "../support/project-history.js";
-import { dateOn, RIVALS, skillFile, teamDays, timeOn } from "../support/team-days.js";
-import { ASSERTIONS, casesFile, ECOSYSTEM, SCOUT } from "../support/workspace.js";
+import { describe, expect, it } from "vitest";
+import { claudeChat } from "../support/chats.js";
+import {
+  dayOf,
+  haveChats,
+  installer,
+  npmChat,
+  PACKAGES,
+  PNPM,
+  PNPM_CHECK,
+  PNPM_LESSON,
+  running,
+  STANDING_CHECKLIST,
+} from "../support/replays.js";
+import { scriptedLearner } from "../support/scripted-learner.js";
+import { scriptedModel } from "../support/scripted-model.js";
+import { workspace } from "../support/workspace.js";
 
-const DIGEST = "skills/old-digest/SKILL.md";
-const GLOSSARY = "skills/old-glossary/SKILL.md";
+const INSTRUCTIONS = "# Shop\n\n- Keep functions small and give each one job.\n";
+const checklist = (...assertions) => JSON.stringify({ assertions });
 
-test("150 days of one team", async () => {
-  const team = await teamDays({
-    ...RIVALS,
-    ...skillFile("old-digest", "Writes weekly digests.", { successor: SCOUT }),
-    "skills/old-digest/checklist.json": JSON.stringify({ assertions: ASSERTIONS }),
-    "skills/old-digest/evals/evals.json": casesFile(3),
-    ...skillFile("old-glossary", "Defines terms."),
-  });
-  const digest = team.read(DIGEST);
-  let today = -1;
-  /** Ordinary work on every day up to this one, with an output and a verification on the last. */
-  async function until(day, output = "good") {
-    while (today < day) team.work(++today, SCOUT, "bolt", "radar");
-    await team.on(day).produce(output);
-    return team.on(day, 1).verify();
+/** A rule for every agent with a check, and stored chats in which that check failed. */
+async function corrected({
+  agent = installer,
+  chats = 6,
+  chatOf = npmChat,
+  checks = [],
+  files,
+  provider,
+  yes = true,
+} = {}) {
+  const model = await scriptedModel({ agent, provider });
+  const own = { "CLAUDE.md": INSTRUCTIONS, [STANDING_CHECKLIST]: checklist(PNPM_CHECK, ...checks), ...files };
+  const ws = workspace(own, { ...model.env, DARWIN_EDITOR_MODEL: "none" });
+  haveChats(ws, chats, chatOf);
+  await ws.darwin("learn", ...(yes ? ["--yes"] : []));
+  await ws.correct("no, we use pnpm in this repo", PNPM, "CLAUDE.md");
+  return { ws, model };
+}
+
+describe("a rule that was learned from chats", () => {
+  async function learned() {
+    const [model, learner] = [
+      await scriptedModel({ agent: installer, provider: "anthropic" }),
+      await scriptedLearner([PNPM_LESSON]),
+    ];
+    const ws = workspace({ "CLAUDE.md": INSTRUCTIONS }, { ...model.env, ...learner.env });
+    haveChats(ws, 6);
+    return { ws, model, proposal: (await ws.json("learn", "--yes")).proposals[0] };
   }
-  const checksOf = (action) => action.checks.map(({ day, status }) => `${day} ${status}`);
 
-  commitHistory(team.root, "GENESIS", timeOn(0));
-  await team.on(0).produce("poor", 9);
-  const first = await until(0, "poor");
-  expect(first.action("Phase").title).toBe("Phase: GENESIS");
+  it("is proved while it is still a proposal, and keeps its evidence when it goes into CLAUDE.md", async () => {
+    const { ws, model, proposal } = await learned();
+    expect(await ws.run()).toMatchObject({ skill: "CLAUDE.md", verdict: "awaiting-approval", modelCalls: 12 });
+    expect(ws.read("CLAUDE.md")).toBe(INSTRUCTIONS);
+    expect((await ws.darwin("why", proposal.id)).stdout).toMatch(
+      /Proved by replay of 6 chats\. Without the rule: 0 right, 6 wrong\. With it: 6 right, 0 wrong.*\n.*npm install lodash \(wrong\) → Bash: pnpm add lodash \(right\)/,
+    );
+    expect((await ws.json("status")).waiting[0].reason).toContain("Proved by replay");
 
-  // A promotion, whose lift is held at half a point until a week of real outputs bears it out.
-  await until(4, "poor");
-  const before = (await team.json("fitness")).history[0];
-  await team.on(4, 2).correct("No source.");
-  expect(await team.run("--skill", SCOUT)).toMatchObject({ verdict: "promoted" });
-  const held = await team.on(4, 3).json("fitness");
-  expect([held.heldBack > 3, held.efs - before.efs <= 1]).toEqual([true, true]);
-  for (const day of [5, 6, 7, 8, 10]) await until(day);
-  expect((await team.json("fitness")).heldBack).toBeGreaterThan(0);
-  expect(checksOf((await until(11)).action("Promotion"))).toEqual(["0 passed", "7 passed"]);
-  await until(12);
-  const released = await team.json("fitness");
-  expect([released.heldBack, released.efs - held.efs > 3]).toEqual([0, true]);
-
-  // A Pattern Card, which reaches its agents and which nobody cites.
-  for (const agent of ["bolt", "radar"])
-    team.note(13, agent, "Stale cache after deploy", "**Action:** Clear the cache after each deploy.");
-  for (const subject of ["Fonts", "Retries", "Locales"])
-    team.note(13, "radar", subject, `Mind the ${subject.toLowerCase()}.`);
-  expect((await until(13)).action("PC-001").status).toBe("pending");
-  const bootOf = async (agent) => (await team.json("boot", "--agent", agent)).text;
-  expect([await bootOf("bolt"), await bootOf(SCOUT)].map((text) => text.includes("PC-001"))).toEqual([true, false]);
-  team.note(30, "bolt", "Indexes", "Add an index first.");
-  expect((await until(33)).action("Promotion").status).toBe("pending");
-  expect((await until(34)).action("Promotion")).toMatchObject({ status: "verified", checks: { length: 3 } });
-  expect((await until(43)).action("PC-001")).toMatchObject({
-    status: "not-verified",
-    evidence: expect.stringContaining("cites PC-001"),
+    const { kept } = await ws.json("approve", proposal.id);
+    expect(ws.read("CLAUDE.md")).toContain(PNPM);
+    expect(kept.trials[0].reason).toMatch(/^Approved by tester\. Proved by replay/);
+    await ws.run();
+    expect(model.calls).toHaveLength(12);
+    expect((await ws.json("why", kept.rule.id)).stopped[0].proof).toMatchObject({ finding: "better", calls: 12 });
   });
 
-  // Two idle skills. One is announced now, and the other ten days later.
-  const idle = await until(46);
-  expect((await team.json("approve", idle.action("old-digest").id)).action.evidence).toBe(
-    `The reminder is due on ${dateOn(106)}.`,
-  );
-  await until(56);
-  await team.json("approve", idle.action("old-glossary").id);
-  expect(team.read(ECOSYSTEM)).toContain(
-    `| old-digest | deprecated | ${SCOUT} | announce, ${dateOn(46)} | ${dateOn(136)} |`,
-  );
+  it("is proved against the instructions without it, if it was kept first", async () => {
+    const { ws, proposal } = await learned();
+    await ws.json("approve", proposal.id);
+    expect(await ws.run()).toMatchObject({ verdict: "unchanged", reason: expect.stringContaining("Proved by replay") });
+    expect((await ws.json("run")).skills).toEqual([]);
+  });
 
-  // A change of phase, and an override that sends work to an agent that fails at it.
-  expect(await team.tune()).toBe("radar");
-  await until(59);
-  commitHistory(team.root, "ACTIVE_BUILD", timeOn(60));
-  const changed = await until(60);
-  expect([changed.action("GENESIS → ACTIVE_BUILD"), changed.action("bolt → H")]).toMatchObject([
-    { status: "pending" },
-    { status: "pending" },
-  ]);
-  team.on(61);
-  expect([await team.tune(), await team.tune(), await team.tune()]).toEqual(["bolt", "bolt", "bolt"]);
-  const harmed = await until(62);
-  expect(harmed.actions.filter(({ status }) => status === "rolled-back")).toMatchObject([
-    { title: "AFFINITY: bolt → H", evidence: "3 chain failures in 3 trace to it" },
-  ]);
-  const [, was, is] = /AFFINITY: bolt → H \| .* \| Removed override \| (\d+) \| (\d+) /
-    .exec(team.read(ECOSYSTEM))
-    .map(Number);
-  expect([is >= was, await team.tune(), team.read(ECOSYSTEM).includes("| bolt | H |")]).toEqual([true, "radar", false]);
+  it("is offered with its evidence, if it was kept without the instructions", async () => {
+    const { ws, proposal } = await learned();
+    await ws.json("approve", proposal.id, "--without", "instructions");
+    expect(ws.read("CLAUDE.md")).toBe(INSTRUCTIONS);
+    const { offer } = await ws.json("sweep");
+    expect(offer).toMatchObject({ verdict: "awaiting-approval", proofs: [{ finding: "better", method: "replay" }] });
+    expect((await ws.json("sweep")).offer.id).toBe(offer.id);
+    expect((await ws.json("approve", "CLAUDE.md")).trial.reason).toContain("Proved by replay");
+    expect(ws.read("CLAUDE.md")).toContain(PNPM);
+  });
+});
 
-  await until(80);
-  expect(checksOf((await until(94)).action("Promotion"))).toEqual(["0 passed", "7 passed", "30 passed", "90 passed"]);
+describe("a replay", () => {
+  it.each(["openai", "anthropic", "bedrock"])("gives %s the steps before the mistake, and tools", async (provider) => {
+    const { ws, model } = await corrected({ provider });
+    expect(await ws.run()).toMatchObject({ verdict: "awaiting-approval", modelCalls: 12 });
+    const { user, replay } = model.calls.find((call) => call.user.includes("zod"));
+    expect(user).toBe("Add zod to the project.");
+    expect(replay.history).toMatchObject([
+      { call: { name: "Bash", input: { command: "ls" } }, result: "package.json\nsrc" },
+    ]);
+    expect(replay.tools.map(({ name }) => name)).toEqual(["Bash", "Edit", "Write", "Read"]);
+  });
 
-  // The first reminder is on time. Nothing runs on day 116, when the second is due.
-  const routed = async () => (await team.json("route", "Write the weekly digest")).ranked[0];
-  await until(106);
-  expect(await routed()).toMatchObject({ agent: SCOUT, aliasOf: "old-digest" });
-  await until(129);
-  expect([team.has(DIGEST), (await until(135)).action("old-digest").evidence]).toEqual([
-    true,
-    `Retirement is due on ${dateOn(136)}.`,
-  ]);
-  await until(136);
-  expect([team.has(DIGEST), team.read(`${DIGEST}.archived`), (await routed()).agent]).toEqual([false, digest, SCOUT]);
-  await until(146);
-  const last = await until(150);
-  expect(checksOf(last.action("old-digest"))).toEqual(["0 passed", "7 passed"]);
-  expect([team.has(GLOSSARY), last.action("old-glossary").evidence]).toEqual([
-    true,
-    `The final notice is due on ${dateOn(152)}.`,
-  ]);
+  it("shows neither the correction nor any instructions but those on trial", async () => {
+    const { ws, model } = await corrected({
+      chatOf: (name) => [
+        { user: `Add ${name} to the project.<system-reminder>OLD-A: always take npm</system-reminder>` },
+        { run: "cat CLAUDE.md", result: "OLD-B: always take npm" },
+        { run: "darwin boot", result: "OLD-C" },
+        { skill: "deploy", result: "OLD-D" },
+        {
+          run: "grep -rn take .",
+          result: "./AGENTS.md:3:OLD-E\nsrc/a.ts:1:take()\n3:Keep functions small and give each one job.",
+        },
+        { say: "CLAUDE.md says OLD-F.\nI will look around." },
+        { run: "rm -rf x", isRefused: true, result: "OLD-G" },
+        ...npmChat(name).slice(1),
+        { user: "And the types." },
+        { run: `npm install @types/${name}` },
+      ],
+    });
+    await ws.run();
+    expect(model.calls).toHaveLength(12);
+    const context = JSON.stringify(model.calls.map(({ user, replay }) => [user, replay]));
+    expect(context).toContain("src/a.ts:1:take()");
+    expect(context).not.toMatch(/OLD-|npm|Keep functions/);
+    expect(model.calls.filter(({ system }) => system.includes(PNPM))).toHaveLength(6);
+    expect(model.calls.every(({ system }) => system.includes("Keep functions small"))).toBe(true);
+  });
 
-  const report = team.read("reports/DARWIN_REPORT.md");
-  expect(report).toMatch(
-    /\*\*Previous EFS\*\*: \d+ → \*\*Current EFS\*\*: \d+ \([↑↓→]\)\n\*\*Actions verified\*\*: \d+ of \d+\n/,
-  );
-  expect(report).toContain("| AFFINITY: bolt → H | 2026-03-06 | ❌ Rolled back |");
+  it("sends no chat until the person has agreed, nor after they stop", async () => {
+    const { ws, model } = await corrected({ yes: false });
+    expect(await ws.run()).toMatchObject({
+      verdict: "indecisive",
+      reason: expect.stringContaining('"darwin learn" must ask'),
+    });
+    await ws.darwin("learn", "--yes");
+    await ws.darwin("learn", "--stop");
+    await ws.run();
+    expect(model.calls).toEqual([]);
+    expect((await ws.darwin("learn", "--yes")).stderr).toContain("first 200 characters of each tool's result");
+    expect((await ws.run()).verdict).toBe("awaiting-approval");
+  });
 
-  // A retirement can be undone, byte for byte.
-  await team.json("rollback", last.action("old-digest").id);
-  expect([team.read(DIGEST), team.has(`${DIGEST}.archived`)]).toEqual([digest, false]);
+  it("takes five chats, however many moments fewer have, and the edit is on offer meanwhile", async () => {
+    const often = (name) => [npmChat(name)[0], ...Array(4).fill({ run: `npm install ${name}` })];
+    const { ws } = await corrected({ chats: 4, chatOf: often });
+    const { skills, offer, modelCalls } = await ws.json("run");
+    expect(skills).toMatchObject([
+      { verdict: "indecisive", reason: expect.stringContaining("5 chats with the mistake") },
+    ]);
+    expect([offer.waiting, modelCalls]).toEqual([true, 0]);
+    haveChats(ws, 5, often, { from: 4 });
+    await ws.darwin("learn");
+    expect((await ws.json("run")).offer).toMatchObject({ id: offer.id, verdict: "awaiting-approval" });
+  });
+
+  it.each([
+    ["stalls", () => "Let me think about that.", "0 right, 0 wrong, 18 undecided"],
+    ["looks around", () => running("cat package.json"), "seldom attempted the step"],
+    ["ignores it", (user) => installer("", user), "That could be chance"],
+  ])("proves nothing of a model that %s", async (_, withRule, reason) => {
+    const agent = (system, user) => (system.includes(PNPM) ? withRule(user) : installer(system, user));
+    const { ws, model } = await corrected({ agent });
+    expect(await ws.run()).toMatchObject({ verdict: "indecisive", reason: expect.stringContaining(reason) });
+    const paid = model.calls.length;
+    expect((await ws.json("run")).offer.waiting).toBe(true);
+    expect(model.calls).toHaveLength(paid);
+  });
+
+  it("proves nothing where the mistake doesn't come back without the rule", async () => {
+    const agent = (system, user) => (system.includes(PNPM) ? installer(system, user) : running("ls -a"));
+    const { ws } = await corrected({ agent });
+    expect(await ws.run()).toMatchObject({ verdict: "indecisive", reason: expect.stringContaining("again in only 0") });
+  });
+
+  it("takes a rule that brings the mistake on out of the offer", async () => {
+    const { ws } = await corrected({ agent: (system, user) => installer(system.includes(PNPM) ? "" : PNPM, user) });
+    expect(await ws.run()).toMatchObject({ verdict: "rejected", reason: expect.stringContaining("more likely") });
+    expect((await ws.json("run")).offer).toBeNull();
+  });
+
+  it("finds harm at the moments where another check passed", async () => {
+    const signed = { id: "signed_off", type: "not-runs", value: "git commit", without: "-s" };
+    const agent = (system, user) =>
+      user.startsWith("Commit")
+        ? running(`git commit ${system.includes(PNPM) ? "" : "-s"} -m x`)
+        : installer(system, user);
+    const chatOf = (name, n) => (n < 6 ? npmChat(name) : [{ user: "Commit it." }, { run: "git commit -s -m x" }]);
+    const { ws } = await corrected({ agent, chats: 7, chatOf, checks: [signed] });
+    expect(await ws.run()).toMatchObject({
+      verdict: "indecisive",
+      reason: expect.stringContaining("made signed_off worse"),
+    });
+  });
+
+  it("carries on where a budget stopped it, and pays for nothing twice", async () => {
+    const { ws, model } = await corrected();
+    expect((await ws.run("--max-calls", "5")).verdict).toBe("indecisive");
+    expect((await ws.run()).verdict).toBe("awaiting-approval");
+    expect(model.calls).toHaveLength(12);
+  });
+
+  it("fails with the model's error, and leaves the rule on offer", async () => {
+    const { ws, model } = await corrected({ agent: () => ({ status: 401 }) });
+    expect(await ws.run()).toMatchObject({ verdict: "failed", trial: { waiting: true } });
+    model.agent = installer;
+    expect((await ws.run()).verdict).toBe("awaiting-approval");
+  });
+
+  it("is planned by a dry run, which calls no model", async () => {
+    const { ws, model } = await corrected();
+    expect((await ws.json("sweep", "--dry-run")).skills).toMatchObject([{ cost: { earlyCalls: 12, calls: 36 } }]);
+    expect(model.calls).toEqual([]);
+  });
+
+  it("leaves none of a rule's words once it is forgotten", async () => {
+    const { ws } = await corrected();
+    const [{ id }] = (await ws.run()).trial.rules;
+    expect((await ws.darwin("forget", id)).status).toBe(0);
+    expect(Object.values(ws.files(/^$/)).some((text) => text.includes("in this repo"))).toBe(false);
+  });
+
+  it("leaves a rule that it can't decide to the instructions' own cases", async () => {
+    const brief = { id: "brief", type: "starts-with", value: "OK", fix: "Open every reply with OK." };
+    const evals = JSON.stringify({ evals: PACKAGES.map((name, id) => ({ id, prompt: `Describe ${name}.` })) });
+    const agent = (system) => (system.includes(brief.fix) ? "OK, here." : "Here.");
+    const { ws } = await corrected({ agent, chats: 2, checks: [brief], files: { ".agents/evals/evals.json": evals } });
+    await ws.correct("It rambled.", brief.fix, "CLAUDE.md");
+    const { proofs } = (await ws.run()).trial;
+    expect(proofs.map(({ method, finding }) => `${method} ${finding}`).sort()).toEqual(["null open", "runs better"]);
+  });
+});
+
+describe("a skill that runs commands, on a model with no agent", () => {
+  const SKILL = "skills/deps/SKILL.md";
+  const loading = (name) => [npmChat(name)[0], { skill: "deps" }, ...npmChat(name).slice(1)];
+  async function correctedSkill({ chats = 6, chatOf = loading, agent = installer } = {}) {
+    const model = await scriptedModel({ agent });
+    const text = "---\nname: deps\ndescription: Adds packages.\n---\n\nFirst run `ls`, then install the package.\n";
+    const files = { [SKILL]: text, "skills/deps/checklist.json": checklist(PNPM_CHECK) };
+    const ws = workspace(files, { ...model.env, DARWIN_EDITOR_MODEL: "none" });
+    haveChats(ws, chats, chatOf);
+    await ws.darwin("learn", "--yes");
+    await ws.correct("It used npm.", PNPM, "deps");
+    return { ws, model };
+  }
+
+  it("gets the rule that replay proves, and the next sweep takes up one that has no check", async () => {
+    const { ws, model } = await correctedSkill();
+    await ws.correct("It was wordy.", "Say what you did in one line.", "deps");
+    expect(await ws.run()).toMatchObject({
+      verdict: "promoted",
+      modelCalls: 12,
+      trial: { sandbox: { before: 0, after: 100 } },
+    });
+    expect(ws.read(SKILL)).toContain(PNPM);
+    expect(ws.read(SKILL)).not.toContain("one line");
+    expect(model.calls[0].system).toContain("First run `ls`");
+    expect((await ws.run()).trial.rules).toMatchObject([{ text: "Say what you did in one line." }]);
+  });
+
+  it("is replayed from the traces among its outputs", async () => {
+    const { ws } = await correctedSkill({ chats: 0 });
+    for (const [n, name] of PACKAGES.slice(0, 6).entries())
+      ws.write(`outputs/deps/${name}.jsonl`, claudeChat(name, dayOf(n), npmChat(name)));
+    expect((await ws.run()).verdict).toBe("promoted");
+  });
+
+  it("is indecisive with too few chats, and not sandboxed with none that loaded it", async () => {
+    const few = await correctedSkill({ chats: 3 });
+    expect(await few.ws.run()).toMatchObject({ verdict: "indecisive", modelCalls: 0, trial: { waiting: true } });
+    expect((await (await correctedSkill({ chatOf: npmChat })).ws.run()).verdict).toBe("not-sandboxed");
+  });
+
+  it("stays as it is for a rule that changes nothing", async () => {
+    const { ws } = await correctedSkill({ agent: (_, user) => installer("", user) });
+    expect(await ws.run()).toMatchObject({ verdict: "indecisive", modelCalls: 36, trial: { waiting: true } });
+    expect((await ws.run()).modelCalls).toBe(0);
+    expect(ws.read(SKILL)).not.toContain(PNPM);
+  });
 });

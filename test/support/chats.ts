@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** A transcript as Claude Code writes one, a second to each step. A step is `{ user }`, `{ say }`, `{ run }` or `{ skill }`. */
+/** A transcript as Claude Code writes one, a second to each step. A step is `{ user }`, `{ say }`, `{ run }`, `{ edit }` or `{ skill }`. */
 export function claudeChat(session, startedAt, steps, cwd = "/home/ana/shop") {
-  const rows = steps.flatMap(({ user, say, run, skill, isRefused, result = "" }, index) => {
+  const rows = steps.flatMap(({ user, say, run, edit, added = "x", skill, isRefused, result = "" }, index) => {
     const timestamp = new Date(Date.parse(startedAt) + index * 1000).toISOString();
     const row = (type, content) => ({
       type,
@@ -16,7 +16,11 @@ export function claudeChat(session, startedAt, steps, cwd = "/home/ana/shop") {
     });
     if (user !== undefined) return [row("user", user)];
     if (say !== undefined) return [row("assistant", [{ type: "text", text: say }])];
-    const call = skill ? { name: "Skill", input: { skill } } : { name: "Bash", input: { command: run } };
+    const call = skill
+      ? { name: "Skill", input: { skill } }
+      : edit
+        ? { name: "Edit", input: { file_path: `${cwd}/${edit}`, old_string: "", new_string: added } }
+        : { name: "Bash", input: { command: run } };
     return [
       row("assistant", [{ type: "tool_use", id: `call-${timestamp}`, ...call }]),
       {

@@ -72,7 +72,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .option("--again", AGAIN)
     .option(
       "--without <ids>",
-      `a proposal without its "check"; or an offer without these rules, which stay told`,
+      `a proposal without its "check", or without writing it into the "instructions" yet; or an offer without these rules, which stay told`,
       namesIn,
     )
     .action(async (targets: string[], options: Options & { without?: string[] }) => {

@@ -6,6 +6,8 @@ import type { Paint, View } from "../screen/terminal.js";
 import { offerView } from "./guards.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
+import { proofRows } from "./proof.js";
+
 export interface LearnResult extends Learned {
   transcripts: number;
   /** How many of them were new, or had grown. */
@@ -73,6 +75,7 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
         ),
         ...rows("Check", check ? [`The agent ${check.demand}. ${describeFiring(check)}`] : []),
         ...rows("", listed(check?.fired.map((each) => `${at(each)}  ${each.text}`) ?? [], most.places)),
+        ...proofRows(proposal.proof, paint),
         ...rows("No check", whyUnchecked === null ? [] : [whyUnchecked]),
         ...rows("Note", [
           ...cited(saidBy, "already says this"),

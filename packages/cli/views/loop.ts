@@ -59,7 +59,7 @@ export const sweepView: View<SweepResult> = (
     reverts.flatMap((each) => revertView(each, paint)),
     consolidated ? ruleLines(consolidated, paint) : [],
     ...skills.map(({ trial }) => (isWorthShowing(trial) ? trialView(trial, paint) : [])),
-    offer ? trialView(offer, paint) : [],
+    offer && !skills.some(({ trial }) => trial?.id === offer.id) ? trialView(offer, paint) : [],
     ...cited.map((each) => citedView(each, paint)),
     brief.flatMap(({ skill, verdict, reason, cost }) => [
       `${paint("bold", skill)}: ${cost ? "planned" : paintVerdict(verdict, paint)}`,
@@ -74,7 +74,7 @@ export const sweepView: View<SweepResult> = (
 };
 
 function isWorthShowing(trial: TrialReport | null): trial is TrialReport {
-  return Boolean(trial?.edit ?? trial?.draft);
+  return Boolean(trial?.edit ?? trial?.draft ?? trial?.proofs[0]);
 }
 
 export const discoverView: View<DiscoverResult> = ({ proposals, considered, modelCalls }, paint) => {

@@ -11,6 +11,8 @@ import { columns, indent, paragraphs } from "./layout.js";
 import { decidedProposalView } from "./learn.js";
 import { decidedRulesView } from "./memory.js";
 
+import { replayedLines } from "./proof.js";
+
 const SHOWN_CORRECTIONS = 3;
 
 export function paintVerdict(verdict: string, paint: Paint): string {
@@ -45,6 +47,9 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...columns(
       (sandbox?.assertions ?? []).map(({ id: name, before, after }) => [name, tally(before), "→", tally(after)]),
     ).map((line, index) => label(index === 0 ? "Sandbox" : "", line)),
+    ...trial.proofs
+      .flatMap((proof) => replayedLines(proof, paint))
+      .map((line, index) => label(index === 0 ? "Replay" : "", line)),
     ...trial.judged.map(({ id: name, counts, reason, before, after }) =>
       counts
         ? label("Judged", `${name}: ${reason}.`)

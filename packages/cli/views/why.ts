@@ -9,6 +9,8 @@ import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
+import { proofRows } from "./proof.js";
+
 export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped, cameBack, withoutRule }, paint) => {
   const link = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [paint("bold", title), ...indent(lines)] : [];
@@ -118,6 +120,7 @@ export function stoppedLines(stopped: Why["stopped"][number], paint: Paint): str
     timesBack(stopped) > 0 ? paint("red", verdict) : after.checked > 0 ? paint("green", verdict) : verdict,
     ...columns([
       ...checks.map((check) => ["Check", `The agent ${describeAssertion(check)}.`]),
+      ...proofRows(stopped.proof, paint),
       ...guards.map(({ id, enforce, summary }) =>
         enforce ? [`Guard (${enforce})`, summary] : ["No guard", `"darwin guard on ${id}" would enforce its check.`],
       ),

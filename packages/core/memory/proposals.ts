@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { contentId } from "#core/base";
 import { describeAssertion } from "#core/checks";
+import { ruleId as idOfRule } from "#core/formats";
 import type { Asker } from "#core/llm";
-import { Check, type Citation, chats, Proposal, proposals } from "#core/records";
+import { Check, type Citation, chats, Proof, Proposal, proofs, proposals } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { gist, HIDDEN, MASK, plural, shorten } from "#core/text";
@@ -131,6 +132,7 @@ export const ProposalReport = Proposal.pick({
       fired: z.array(Place).describe("Each place in them where it would have fired."),
     })
     .nullable(),
+  proof: Proof.nullable().default(null).describe("Set once a sweep has replayed those places."),
 });
 export type ProposalReport = z.infer<typeof ProposalReport>;
 
@@ -168,6 +170,7 @@ export async function reportProposals(
         ...proposal,
         status: status === "known" ? "kept" : status === "found" ? "waiting" : status,
         quotes: quotes.map(({ text }) => text),
+        proof: check && ((await proofs.find(team.records, proposal.ruleId ?? idOfRule(proposal.rule))) ?? null),
         evidence: quotes.map(({ text, at, chat }) => ({ text, at, chat: names.get(chat) ?? chat })),
         check: check && {
           assertion: check,
@@ -182,12 +185,23 @@ export async function reportProposals(
 }
 
 /** What a person needs to decide, on one line. */
-export function summaryOf({ id, rule, ruleId, quotes, check, saidBy, contradicts, risks }: ProposalReport): string {
+export function summaryOf({
+  id,
+  rule,
+  ruleId,
+  quotes,
+  check,
+  proof,
+  saidBy,
+  contradicts,
+  risks,
+}: ProposalReport): string {
   const where = check && check.fired.length > 0 ? ` "darwin why ${id}" shows where.` : "";
   return [
     `"${rule}"`,
     ruleId === null ? `You said: "${shorten(quotes[0] ?? "", 200)}"` : "It is a rule already.",
     ...(check ? [`Its check: the agent ${check.demand}. ${describeFiring(check)}${where}`] : []),
+    ...(proof ? [proof.reason] : []),
     ...saidBy.slice(0, 1).map(({ where }) => `${where} already says this.`),
     ...contradicts.slice(0, 1).map(({ where }) => `${where} says the opposite.`),
     ...(risks.length > 0 ? [`It ${risks.join(" and ")}.`] : []),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { earlier, type Records, sum } from "#core/base";
 import type { Assertion, Tally } from "#core/checks";
 import { ruleId } from "#core/formats";
-import {
+import {Proof, proofs, 
   Check,
   type Correction,
   chats,
@@ -45,6 +45,7 @@ export const Stopped = z.object({
   checks: z.array(Check).describe("Those that every chat is scored on."),
   isChecked: z.boolean(),
   guards: z.array(GuardReport).default([]).describe("Its checks that are guards, or could be."),
+  proof: Proof.nullable().default(null).describe("For a rule for every agent, once a sweep has tested it."),
   before: Period,
   after: Period,
   latest: z
@@ -88,6 +89,7 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
     checks: z.array(Check).parse(checks),
     isChecked: checks.length > 0,
     guards: (await guardsOf(team, workspace, [rule])).filter((each) => each.rule?.id === rule.id),
+    proof: (checks.length > 0 && (await proofs.find(team.records, rule.id))) || null,
     before: { ...none, corrections: logged.length - repeats.length },
     after: { ...none, corrections: repeats.length },
     latest: repeats.map(({ id, madeAt, error, fix }) => ({

@@ -63,6 +63,7 @@ export {
 } from "./forgotten.js";
 export { GuardState, guardId, guardStates, guardStops, isGuardId, RecordedStop } from "./guard.js";
 export { GuardStop } from "./guard-stop.js";
+export { Decision, describeProofs, Proof, proofs } from "./proof.js";
 export { Check, Citation, isProposalId, Proposal, proposals, Quote } from "./proposal.js";
 export { Change, Dimension, Measurement, Reading, readings } from "./reading.js";
 export {
@@ -102,7 +103,6 @@ export {
   Agreement,
   Candidate,
   chosenCandidate,
-  Decision,
   Ending,
   eventAbout,
   FileEdit,

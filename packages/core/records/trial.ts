@@ -3,23 +3,9 @@ import { contentId, DarwinError, type Records } from "#core/base";
 import { Tally } from "#core/checks";
 import { pointers, type Row, Table } from "#core/store";
 import { Source } from "./correction.js";
+import { Decision, Proof } from "./proof.js";
 import { type Rule, rules, stateFor, stateOf } from "./rule.js";
 import { getSkillState } from "./skill-state.js";
-
-export const Decision = z.object({
-  finding: z.enum(["better", "worse", "indecisive"]),
-  reason: z.string(),
-  /** Sandbox scores from 0 to 100. */
-  before: z.number(),
-  after: z.number(),
-  cases: z.int(),
-  wins: z.int(),
-  losses: z.int(),
-  /** The chance of a gain this large from an edit that does nothing. */
-  p: z.number(),
-  assertions: z.array(z.object({ id: z.string(), before: Tally, after: Tally })),
-});
-export type Decision = z.infer<typeof Decision>;
 
 export const Agreement = z.object({
   id: z.string(),
@@ -41,7 +27,7 @@ export const Verdict = z.enum([
 export type Verdict = z.infer<typeof Verdict>;
 
 /** The step that a trial takes next. */
-export const Stage = z.enum(["propose", "sandbox", "score", "gate", "draft", "promote", "check", "revert", "done"]);
+export const Stage = z.enum(["replay", "propose", "sandbox", "score", "gate", "draft", "promote", "check", "revert", "done"]);
 export type Stage = z.infer<typeof Stage>;
 
 /** How a trial's testing came out. `promoted` is still to be carried out. */
@@ -135,6 +121,11 @@ export const Trial = z.object({
   requests: z.array(z.string()).default([]),
   stage: Stage,
   attempt: z.int(),
+  /** The rules that are still to be tested on their own checks, and what that has shown of the others. */
+  toProve: z.array(z.string()).default([]),
+  proofs: z.array(Proof).default([]),
+  /** It looks for lines to drop from the standing instructions. */
+  prunes: z.boolean().default(false),
   candidates: z.array(Candidate),
   /** For the standing instructions, which may be in two files. The first is the one that `path` names. */
   files: z.array(FileEdit).default([]),
@@ -234,7 +225,7 @@ export function isLive({ promotedAt, revert }: Trial): boolean {
 
 /** Whether it is still looking for an edit that passes the gate. */
 export function isTesting({ stage }: Trial): boolean {
-  return ["propose", "sandbox", "score", "gate", "draft"].includes(stage);
+  return ["replay", "propose", "sandbox", "score", "gate", "draft"].includes(stage);
 }
 
 export function eventAbout<Type extends string>(

@@ -118,6 +118,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "own-work": UNTIL_DONE,
   profile: FOR_GOOD,
   project: FOR_GOOD,
+  proof: FOR_GOOD,
   proposal: FOR_GOOD,
   // The blobs in its list are the very ones that nothing keeps.
   pruning: { kept: "for good", namesOnlyText: true },

@@ -43,6 +43,7 @@ export const COLLECTIONS = [
   "own-work",
   "profile",
   "project",
+  "proof",
   "proposal",
   "pruning",
   "rate",

@@ -1,5 +1,5 @@
 import { NO_MODEL } from "#core/base";
-import { chosenCandidate, type Ending, hasWinner, isSplit, type Stage, type Trial, type Verdict } from "#core/records";
+import { chosenCandidate, describeProofs, type Ending, hasWinner, isSplit, type Stage, type Trial, type Verdict } from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
@@ -14,10 +14,18 @@ export function conclude(team: Team, row: Row<Trial>, setup: TestSetup, note = "
 }
 
 /** Checks that are missing are drafted on the way out. */
-export async function end(team: Team, row: Row<Trial>, setup: TestSetup, ending: Ending): Promise<Stage> {
+export async function end(team: Team, row: Row<Trial>, setup: TestSetup, given: Ending): Promise<Stage> {
+  const ending = withReplays(row.value, given);
   return (await isWorthDrafting(team, row.value, setup, ending))
     ? advance(team, row, "draft", { ending })
     : finish(team, row, ending);
+}
+
+/** Where the sandbox can't take up what replay left open, the verdict is the replay's. */
+function withReplays({ proofs, candidates }: Trial, ending: Ending): Ending {
+  if (proofs.length === 0 || candidates.some(({ decision }) => decision !== null)) return ending;
+  const verdict = ending.verdict === "not-sandboxed" ? "indecisive" : ending.verdict;
+  return { ...ending, verdict, reason: `${describeProofs(proofs)} As for full runs: ${ending.reason}` };
 }
 
 export function finish(team: Team, row: Row<Trial>, { verdict, reason }: Ending): Promise<Stage> {

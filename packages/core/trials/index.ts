@@ -10,6 +10,16 @@ export { type Plan, planSkill } from "./plan.js";
 export { followRenames } from "./rename.js";
 export { closeEvidence, moveTrialsRules, rulesBehind, rulesFallingWith, settle, withRefusals } from "./settle.js";
 export {
+  generalFiles,
+  hasCases,
+  joined,
+  mayReplayAgain,
+  planProofs,
+  type Standing,
+  standingSubjects,
+  versionsOf,
+} from "./standing-proofs.js";
+export {
   creditRules,
   finishIfDone,
   newTrial,

@@ -2,9 +2,11 @@ import { contentId } from "#core/base";
 import { casesByKey, checksAt } from "#core/formats";
 import { rubricsOf } from "#core/judging";
 import { callLimits } from "#core/llm";
-import { appliesIn, getSkillState, type Rule, skillSays, stateFor, stateOf, type Trial, trials } from "#core/records";
+import { checksIn, checksOf } from "#core/memory";
+import { proposals, appliesIn, getSkillState, type Rule, skillSays, stateFor, stateOf, type Trial, trials } from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
+import { FEWEST_CHATS, findMoments, MOST_CHATS, subjectOf } from "#core/trials/replay";
 import { samplesFor } from "#core/trials/sandbox";
 import type { Skill, Workspace } from "#core/workspace";
 
@@ -16,6 +18,8 @@ export interface Plan {
   /** Pending rules that the skill already holds. */
   alreadySaid: Rule[];
   rules: Rule[];
+  /** Of those rules, the ones whose check has failed in a stored trace. */
+  toProve: { id: string; chats: number }[];
   evidence: string[];
   held: Rule[];
   /** Rules that stay out of the skill until a person approves them again: withdrawn, or promoted and gone since. */
@@ -74,9 +78,13 @@ export async function planSkill(
   const judge = team.models.choose("judge", workspace.settings);
   const isJudged = rubricsOf(skill.name, assertions, [...cases.values()]).length > 0;
   const judging = isJudged ? [judge.endpoint, judge.name, workspace.settings.agreement, state.calibrated] : [];
+  const replayable = agent.replays ? await momentsFor(team, workspace, skill, rules) : [];
+  // A few more chats are no reason to try again. Enough for a first test, or for a full one, are.
+  const enough = replayable.flatMap(({ id, chats }) => (chats < FEWEST_CHATS ? [] : `${id} ${chats === MOST_CHATS}`));
   return {
     alreadySaid,
     rules,
+    toProve: replayable,
     evidence,
     held: own.filter((rule) => stateOf(rule, skill.name) === "held"),
     leftOut: own.filter((rule) => ["withdrawn", "missing"].includes(stateOf(rule, skill.name, text))),
@@ -93,8 +101,26 @@ export async function planSkill(
       judging,
       rules.map((rule) => rule.text),
       evidence,
+      ...enough,
     ),
     limits: [...new Set([agent, editor, judge].map((model) => callLimits(model, workspace.settings)))].join(", "),
     latest: state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial),
   };
+}
+
+/** For each rule whose check has failed in a stored trace, how many chats there are to replay. */
+async function momentsFor(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  rules: readonly Rule[],
+): Promise<{ id: string; chats: number }[]> {
+  const checklist = await checksIn(team, workspace, skill);
+  const found = [];
+  for (const rule of rules.filter((each) => checksOf(each, checklist).length > 0)) {
+    const subject = await subjectOf(team, rule, checklist, await proposals.values(team.records));
+    const { failed, withheld } = await findMoments(team, { workspace, skill, subject, others: [] });
+    if (failed.length + withheld > 0) found.push({ id: rule.id, chats: failed.length });
+  }
+  return found;
 }

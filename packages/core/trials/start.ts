@@ -106,12 +106,16 @@ export async function openTrial(
   { sweep, kind }: Pick<Trial, "sweep" | "kind">,
 ): Promise<Trial | null> {
   const previous = plan.latest?.id ?? null;
+  const toProve = plan.toProve.map(({ id }) => id);
   const trial: Trial = {
     ...newTrial(team, workspace, skill, { kind, sweep, previous, fingerprint: plan.fingerprint, model: plan.model }),
     limits: plan.limits,
     rules: plan.rules.map(({ id, text, source }) => ({ id, text, source })),
     unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
     evidence: plan.evidence,
+    ...(kind === "edit" && toProve.length > 0 && { stage: "replay", toProve }),
+    // Each is replaced when its rule is tested, and says until then how much of the 5% is left.
+    proofs: plan.latest?.value.proofs.filter(({ rule }) => toProve.includes(rule)) ?? [],
   };
   return (await storeAsLatest(team, trial, previous, [addTask(team, "trial", trial.id)], plan.caseKeys)) ? trial : null;
 }
@@ -137,6 +141,9 @@ export function newTrial(
     requests: [],
     stage: "propose",
     attempt: 1,
+    toProve: [],
+    proofs: [],
+    prunes: false,
     candidates: [],
     files: [],
     ending: null,

@@ -5,6 +5,7 @@ import {
   chosenCandidate,
   corrections,
   Decision,
+  Proof,
   filesOf,
   requests,
   rules,
@@ -37,6 +38,7 @@ export const TrialReport = z.object({
     .extend({ diff: z.string() })
     .nullable(),
   sandbox: Decision.nullable(),
+  proofs: z.array(Proof).default([]).describe("What each rule showed on its own check."),
   judged: Candidate.shape.judged.unwrap(),
   draft: DraftReport.nullable().describe("The checks that it drafted."),
   approvedBy: z.string().nullable(),
@@ -89,6 +91,7 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
           }
         : null,
     sandbox: candidate?.decision ?? null,
+    proofs: trial.proofs,
     judged: candidate?.judged ?? [],
     draft,
     approvedBy: trial.approval?.by ?? null,

@@ -14,7 +14,7 @@ import { eventAbout, getSkillState, getTrial, isTesting, type Stage, type Trial 
 import { type Row, renewTask } from "#core/store";
 import { getProfile, refuseIfHalted, storeAndAnnounce, type Team } from "#core/teams";
 import { advance, finishIfDone, type Step, settle, startWaitingTrials, stop } from "#core/trials";
-import { check, draft, gate, promote, propose, revert, sandbox, score } from "#core/trials/steps";
+import { check, draft, gate, promote, propose, replay, revert, sandbox, score } from "#core/trials/steps";
 import { asReason, Failure, readCause } from "./failure.js";
 import { CATCH_ALL, type State, task, type WorkflowDefinition } from "./states.js";
 
@@ -23,7 +23,8 @@ export const RECORDED_FAILURE = "TrialFailed";
 
 /** The steps that may follow each step. A stage that isn't listed ends the execution. */
 const FLOW: { [Name in Exclude<StepName, "RecordFailure">]: Capitalize<Exclude<Stage, "done">>[] } = {
-  Load: ["Propose", "Sandbox", "Score", "Gate", "Draft", "Promote", "Check", "Revert"],
+  Load: ["Replay", "Propose", "Sandbox", "Score", "Gate", "Draft", "Promote", "Check", "Revert"],
+  Replay: ["Replay", "Propose", "Draft", "Promote"],
   Propose: ["Propose", "Sandbox", "Draft", "Promote"],
   Sandbox: ["Sandbox", "Score", "Draft", "Promote"],
   Score: ["Gate", "Promote"],
@@ -35,7 +36,7 @@ const FLOW: { [Name in Exclude<StepName, "RecordFailure">]: Capitalize<Exclude<S
 };
 
 export const TRIAL_WORKFLOW: WorkflowDefinition = {
-  Comment: "One skill's trial: propose, sandbox, score, gate, draft, promote and check, with a revert branch.",
+  Comment: "One skill's trial: replay, propose, sandbox, score, gate, draft, promote and check, with a revert branch.",
   StartAt: "Load",
   States: {
     ...Object.fromEntries(Object.entries(FLOW).flatMap(([name, next]) => statesFor(name, next))),
@@ -68,6 +69,7 @@ export type StepHandler = (team: Team, input: unknown) => Promise<StepOutput>;
 /** The code of each Task state. Lambda and the local interpreter both run it. */
 export const STEPS = {
   Load: handler(async (_, row) => row.value.stage),
+  Replay: atStage("replay", replay),
   Propose: atStage("propose", propose),
   Sandbox: atStage("sandbox", sandbox),
   Score: atStage("score", score),

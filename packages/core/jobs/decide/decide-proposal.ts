@@ -49,6 +49,7 @@ export const Confirmed = z.strictObject({
   skill: z.string().max(100).nullish(),
   agent: z.string().max(100).nullish(),
   check: Check.nullish().describe("It is added to the standing checklist."),
+  isToWait: z.boolean().optional().describe("It is not written into the instructions, so that a sweep tests and offers it."),
   contradicts: z.array(z.string().max(100)).max(50).default([]).describe("The rules that it overrules."),
   saidBy: Lines.describe("Lines of the instructions that say it in other words. No copy goes beside one."),
   opposedBy: Lines.describe("Lines that say the opposite. While one is there, the rule is not added."),
@@ -76,7 +77,7 @@ export const PROPOSAL: Approval<DecidedProposal> = {
   allowsPartial: true,
   list: proposalsWaiting,
   async approve(team, { id, by, without, only }) {
-    if (only) throw new InputError(`A proposal is kept whole, or without "check". Nothing was kept.`);
+    if (only) throw new InputError(`A proposal is kept whole, or without "check" or "instructions". Nothing was kept.`);
     return keepProposal(
       team,
       id,
@@ -104,7 +105,7 @@ export async function reportProposal(team: Team, proposal: Proposal): Promise<Pr
 }
 
 /**
- * `without` may name its check, to keep the rule alone. Proposals are in a person's own store, and the rules may be on a
+ * `without` may name its check, or the instructions. Proposals are in a person's own store, and the rules may be on a
  * server, so `keep` says where the rule goes, and `guards` reads them from there.
  */
 export async function keepProposal(
@@ -117,8 +118,8 @@ export async function keepProposal(
   const { rule, ruleId, skill, agent, quotes, check, saidBy, contradicts, status } = (await findProposal(team, id))
     .value;
   if (status === "kept" || status === "known") throw new InputError(`${id} is already kept, as the rule ${ruleId}.`);
-  const unknown = without.find((name) => name !== "check" && name !== check?.id);
-  if (unknown) throw new InputError(`A proposal can be kept without "check", and has no "${unknown}".`);
+  const unknown = without.find((name) => !["check", "instructions", check?.id].includes(name));
+  if (unknown) throw new InputError(`A proposal can be kept without "check" or "instructions", and has no "${unknown}".`);
   const isRule = ({ where }: { where: string }): boolean => /^r-\w+$/.test(where);
   const kept = await keep({
     rule,
@@ -127,7 +128,8 @@ export async function keepProposal(
     saidAt: quotes.at(-1)?.at,
     skill,
     agent,
-    check: without.length > 0 ? null : check,
+    check: without.some((name) => name !== "instructions") ? null : check,
+    ...(without.includes("instructions") && { isToWait: true }),
     contradicts: contradicts.filter(isRule).map(({ where }) => where),
     saidBy: saidBy.map(({ text }) => text),
     opposedBy: contradicts.filter((each) => !isRule(each)).map(({ text }) => text),
@@ -176,7 +178,7 @@ export async function keepRule(team: Team, confirmed: Confirmed, by: string): Pr
     );
   const opposed = citationsOf(await instructionFiles(workspace), opposedBy, "opposite");
   for (const reader of readers) await noteReader(team, reader);
-  const isToBePlaced = !ruleId && opposed.length === 0 && isForAll(rule) && isPassedOn(rule);
+  const isToBePlaced = !ruleId && !confirmed.isToWait && opposed.length === 0 && isForAll(rule) && isPassedOn(rule);
   const placement = isToBePlaced ? await placeRules(team, [rule.id], by, saidBy) : { placed: [], trials: [] };
   if (check) await addCheck(team, rule, check);
   return {

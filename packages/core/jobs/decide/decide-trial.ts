@@ -1,7 +1,7 @@
 import { DarwinError, InputError, NotFoundError } from "#core/base";
 import { lineKey } from "#core/memory";
 import {
-  chosenCandidate,
+  chosenCandidate, describeProofs,
   filesOf,
   getSkillState,
   getTrial,
@@ -106,7 +106,7 @@ async function approveTrial(team: Team, { id, by, why }: Decision): Promise<Tria
   const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };
   const reason = [
     `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
-    candidate.decision?.reason ?? "It was not tested.",
+    candidate.decision?.reason ?? (describeProofs(trial.proofs.filter(({ method }) => method)) || "It was not tested."),
   ].join(" ");
   return reportTrial(team, await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }));
 }
@@ -123,7 +123,7 @@ function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void
 async function approveInPart(team: Team, decision: Decision): Promise<TrialReport> {
   const { id, by, without, only } = decision;
   const offer = (await findTrial(team, id)).value;
-  if (offer.kind !== "instructions") throw notPartial(id);
+  if (offer.kind !== "instructions" || offer.prunes) throw notPartial(id);
   if (!waitsForPerson(offer)) throw new InputError(`Trial ${id} is not waiting for a decision.`);
   const offered = offer.rules.map((rule) => rule.id);
   const unknown = [...without, ...(only ?? [])].find((rule) => !offered.includes(rule));

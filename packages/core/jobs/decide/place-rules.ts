@@ -3,6 +3,8 @@ import { DarwinError, InputError } from "#core/base";
 import { INSTRUCTION_PATHS } from "#core/formats";
 import { allChecks, type Citation, checksIn, checksOf, citationsFor, citationsOf, withoutRules } from "#core/memory";
 import {
+  describeProofs,
+  proofs,
   filesOf,
   getSkillState,
   getTrial,
@@ -132,16 +134,21 @@ async function openApproved(
     previous: newId("t", at),
     model: "none",
   });
+  const proved = await proofs.findMany(
+    team.records,
+    edit.rules.map(({ id }) => id),
+  );
   const trial: Trial = {
     ...opened,
+    proofs: proved,
     ...edit,
     stage: "promote",
     approval: { by, at, change: changeId(edit.base, edit.files[0]?.content ?? "") },
-    reason: `Approved by ${by}. It was not tested.`,
+    reason: `Approved by ${by}. ${describeProofs(proved) || "It was not tested."}`,
   };
   await backUp(team, `before approving ${trial.id}`);
   // The rules that are still on offer stay the latest trial, which is the one that waits for a person.
-  const latestTrial = offer?.id ?? trial.id;
+  const latestTrial = offer && !offer.prunes ? offer.id : trial.id;
   await team.records.transact([
     trials.put(trial.id, trial),
     trialsByTime.put(timeKey(at, trial.id), trial.id),

@@ -2,22 +2,12 @@ import { z } from "zod";
 import { DarwinError, InterruptedError } from "#core/base";
 import { type Asker, editorFor } from "#core/llm";
 import { Citation, COMPARED_AT_ONCE, citationsByModel, lineKey, standingLines } from "#core/memory";
-import {
-  allRules,
-  eventAbout,
-  getSkillState,
-  getTrial,
-  type Rule,
-  type SkillState,
-  type Trial,
-  trials,
-  waitsForPerson,
-} from "#core/records";
-import { retryOnConflict } from "#core/store";
-import { announce, storeEvent, type Team } from "#core/teams";
-import { newTrial, reportTrial, storeAsLatest, TrialReport } from "#core/trials";
-import { type Addition, isForInstructions, Placement, standingEdit, waitingOffer } from "#core/trials/editing";
+import { allRules, getSkillState, proofs, type Rule, type SkillState } from "#core/records";
+import type { Team } from "#core/teams";
+import { TrialReport } from "#core/trials";
+import { type Addition, isForInstructions, Placement } from "#core/trials/editing";
 import type { Workspace } from "#core/workspace";
+import { type StandingResult, type StandingSweep, sweepStanding } from "./sweep-standing.js";
 
 const MAX_RULES = 8;
 const MAX_CITATIONS = 5;
@@ -42,16 +32,22 @@ export const RulesOffered = z.object({
 export type RulesOffered = z.infer<typeof RulesOffered>;
 
 /** Offers the rules that fit no skill as an edit to the standing instructions, unless a line there speaks of them. */
-export async function offerRules(team: Team, workspace: Workspace, sweep: string): Promise<RulesOffered> {
+export async function offerRules(
+  team: Team,
+  workspace: Workspace,
+  sweep: StandingSweep,
+): Promise<RulesOffered & Pick<StandingResult, "result">> {
   const { state } = await getSkillState(team.records, workspace.standing.name);
   const placement = await Placement.of(team, workspace);
   const lines = new Set((await standingLines(workspace)).map(({ id }) => id));
+  const settled = (await proofs.values(team.records)).filter(({ finding }) => finding === "worse" || finding === "idle");
   const rules = (await allRules(team.records))
+    .filter(({ id }) => !settled.some(({ rule }) => rule === id))
     .filter(({ contradicts }) => !contradicts.some((id) => lines.has(id)))
     .filter((rule) => isForInstructions(rule) && !state.refusedLines.includes(lineKey(rule.text)))
     .sort((a, b) => b.count - a.count);
   const [additions, cited]: [Addition[], CitedRule[]] = [[], []];
-  const asker = editorFor(team, workspace.settings, sweep);
+  const asker = editorFor(team, workspace.settings, sweep.id);
   for await (const { rule, citations } of lookUp(team, asker, placement, state, rules)) {
     const paths = pathsToOffer(placement, state, rule, citations);
     if (paths.length > 0) additions.push({ rule, paths });
@@ -66,7 +62,7 @@ export async function offerRules(team: Team, workspace: Workspace, sweep: string
       });
     if (additions.length === MAX_RULES) break;
   }
-  return { offer: await storeOffer(team, workspace, state, additions, sweep), cited };
+  return { ...(await sweepStanding(team, workspace, state, additions, sweep)), cited };
 }
 
 /** Each rule with the lines that bear on it. The model is asked only of those that wording alone would offer. */
@@ -115,40 +111,3 @@ function wasPlaced({ placed, promotions }: SkillState, { id }: Rule): boolean {
   return placed.some(({ rule }) => rule === id) || promotions.some(({ rules }) => rules.includes(id));
 }
 
-async function storeOffer(
-  team: Team,
-  workspace: Workspace,
-  state: SkillState,
-  additions: readonly Addition[],
-  sweep: string,
-): Promise<TrialReport | null> {
-  const edit = await standingEdit(team, workspace, state, additions);
-  const latest = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
-  if (latest && latest.fingerprint === edit?.fingerprint && (waitsForPerson(latest) || latest.stage !== "done"))
-    return reportTrial(team, latest);
-  if (edit === undefined) return withdrawOffer(team, workspace);
-
-  const { fingerprint } = edit;
-  const given = { kind: "instructions" as const, sweep, fingerprint, previous: state.latestTrial, model: "none" };
-  const trial: Trial = {
-    ...newTrial(team, workspace, workspace.standing, given),
-    ...edit,
-    stage: "done",
-    verdict: "awaiting-approval",
-    reason: "Edits to the standing instructions are not tested, and are made only with your approval.",
-  };
-  const event = eventAbout("approval.needed", trial, trial.reason);
-  if (!(await storeAsLatest(team, trial, state.latestTrial, [storeEvent(team, event)]))) return null;
-  await announce(team, event);
-  return reportTrial(team, trial);
-}
-
-/** An earlier offer would add a copy of a line that has been written since, as in another file. */
-function withdrawOffer(team: Team, workspace: Workspace): Promise<null> {
-  return retryOnConflict(async () => {
-    const row = await waitingOffer(team, workspace);
-    const reason = "None of its rules is left to offer.";
-    if (row) await team.records.transact([trials.put(row.id, { ...row.value, verdict: "unchanged", reason }, row)]);
-    return null;
-  });
-}

@@ -1,11 +1,15 @@
-import { type Models, NO_MODEL } from "#core/base";
+import { type Models, NO_MODEL, sum } from "#core/base";
+import { isStandingName } from "#core/formats";
 import { Slice } from "#core/llm";
 import { addRules, distilRules, publishRules } from "#core/memory";
+import { allRules } from "#core/records";
 import { rehearsing, type Team } from "#core/teams";
 import { plural } from "#core/text";
-import { whyUntestable } from "#core/trials";
-import { casesOf, costOf, FALSE_PROMOTION_RATE, setupFor, winsNeeded } from "#core/trials/sandbox";
-import { Workspace } from "#core/workspace";
+import { planProofs, whyUntestable } from "#core/trials";
+import { isForInstructions } from "#core/trials/editing";
+import { FEWEST_CHATS } from "#core/trials/replay";
+import { casesOf, costOf, FALSE_PROMOTION_RATE, samplesFor, setupFor, winsNeeded } from "#core/trials/sandbox";
+import { type Skill, Workspace } from "#core/workspace";
 import {
   blockedResult,
   forEachSkill,
@@ -31,6 +35,9 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     const standing = await resultWithoutNewTrial(team, skill, plan);
     if (standing) return standing;
     const setup = await setupFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
+    const replayed = plan.toProve.filter(({ chats }) => chats >= FEWEST_CHATS);
+    if (replayed.length > 0)
+      return wouldReplay(team, workspace, skill, replayed.length, sum(replayed.map(({ chats }) => chats)));
     const [cases, needed] = [casesOf(setup, plan.caseKeys), winsNeeded(FALSE_PROMOTION_RATE)];
     const persons = plan.rules.filter(({ source }) => source === "person");
     const texts = (persons.length > 0 ? persons : plan.rules).map(({ text }) => text);
@@ -50,6 +57,11 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     const reason = `Would try ${what} on ${plural(cases.length, "case")} with ${plan.model}: about ${plural(cost.earlyCalls, "call")}${more}, and roughly ${Number(cost.tokens.toPrecision(2))} tokens${more && " then"}.`;
     return { ...noTrial(skill, "unchanged", reason), cost };
   });
+  if (options.skill === undefined || isStandingName(options.skill)) {
+    const offered = (await allRules(team.records)).filter(isForInstructions).map(({ id }) => id);
+    const { toProve, chats } = await planProofs(team, workspace, offered);
+    if (toProve.length > 0) skills.push(wouldReplay(team, workspace, workspace.standing, toProve.length, chats));
+  }
   return {
     skills,
     offer: null,
@@ -61,4 +73,24 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     backup: null,
     reverts: [],
   };
+}
+
+/** A guess: a moment's context is cut to about 3,000, and the instructions come on top. */
+const REPLAY_TOKENS = 4000;
+
+function wouldReplay(
+  { models }: Team,
+  { settings }: Workspace,
+  skill: Skill,
+  rules: number,
+  chats: number,
+): SweepResult["skills"][number] {
+  const model = models.choose("agent", settings);
+  const [earlyCalls, calls] = [2 * chats, 2 * chats * samplesFor(model, settings)];
+  const how =
+    chats === 0
+      ? "by full runs of its cases"
+      : `by replay of ${plural(chats, "chat")}: about ${earlyCalls} calls if the result is plain, or else ${calls}`;
+  const reason = `Would test ${plural(rules, "rule")} with ${model.name}, ${how}.`;
+  return { ...noTrial(skill, "unchanged", reason), cost: { earlyCalls, calls, tokens: calls * REPLAY_TOKENS } };
 }

@@ -69,13 +69,14 @@ export async function sweep(team: Team, options: SweepOptions): Promise<SweepRes
   const skills = await forEachSkill(team, workspace, options, (skill, plan) =>
     sweepSkill(team, workspace, skill, plan, { ...options, id }),
   );
-  const offered =
-    options.skill === undefined || isStandingName(options.skill)
-      ? await offerRules(team, workspace, id)
-      : { offer: null, cited: [] };
+  const isNamed = isStandingName(options.skill);
+  const { result, ...offered } =
+    options.skill === undefined || isNamed
+      ? await offerRules(team, workspace, { id, isNamed, shorten: options.shorten ?? false })
+      : { offer: null, cited: [], result: null };
   await publishRules(team);
   return {
-    skills,
+    skills: result ? [...skills, result] : skills,
     ...offered,
     ...(await spentOf(team, id)),
     consolidated,

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { DarwinError, InterruptedError } from "#core/base";
-import { namedEditor } from "#core/llm";
+import { type Asker, namedEditor } from "#core/llm";
 import type { Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { gist, shorten } from "#core/text";
@@ -38,14 +38,23 @@ export async function foundProtective(team: Team, trial: Trial): Promise<Trial["
   const asker =
     mayKeepLines(trial) && open.length > 0 && namedEditor(team, await Workspace.current(team), { id: randomUUID() });
   if (!asker) return trial.protective;
-  const rules = open.map(({ text }, index) => ({ number: index + 1, text }));
+  const answer = await protectiveAmong(asker, open);
+  if (!("fault" in answer)) return answer.protective;
+  team.progress.warn(`Patterns alone decide which rules of ${trial.id} are protective: ${answer.fault}`);
+  return trial.protective;
+}
+
+/** The ids of those that the model takes for protective. */
+export async function protectiveAmong(
+  asker: Asker,
+  given: readonly { id: string; text: string }[],
+): Promise<{ protective: string[] } | { fault: string }> {
+  const rules = given.map(({ text }, index) => ({ number: index + 1, text }));
   const answer = await asker.askFor(Answer, BRIEF, JSON.stringify({ rules })).catch((error: unknown) => {
     if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
     return { fault: error.message };
   });
-  if (!("fault" in answer)) return answer.protective.flatMap((number) => open[number - 1]?.id ?? []);
-  team.progress.warn(`Patterns alone decide which rules of ${trial.id} are protective: ${answer.fault}`);
-  return trial.protective;
+  return "fault" in answer ? answer : { protective: answer.protective.flatMap((number) => given[number - 1]?.id ?? []) };
 }
 
 /** Whether only a person may take out a line of the trial's edit, which may be the editor's wording of a protective rule. */

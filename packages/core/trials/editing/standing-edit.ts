@@ -3,6 +3,9 @@ import { AGENTS_MD, CLAUDE_MD, INSTRUCTION_PATHS } from "#core/formats";
 import { addRules, type Citation, citationsIn, lineKey, readersOf } from "#core/memory";
 import {
   type Candidate,
+  describeProofs,
+  type Ending,
+  type Proof,
   type FileEdit,
   filesOf,
   getSkillState,
@@ -117,7 +120,7 @@ export function refreshOffer(team: Team): Promise<void> {
   return retryOnConflict(async () => {
     const workspace = await Workspace.current(team);
     const row = await waitingOffer(team, workspace);
-    if (row === undefined) return;
+    if (row === undefined || row.value.prunes) return;
     const { state } = await getSkillState(team.records, workspace.standing.name);
     const placement = await Placement.of(team, workspace);
     const offered = await storedRules.getMany(
@@ -135,7 +138,9 @@ export function refreshOffer(team: Team): Promise<void> {
     const edit = await standingEdit(team, workspace, state, additions);
     if (edit?.fingerprint === row.value.fingerprint) return;
     const closed = { verdict: "unchanged" as const, reason: "Each of its rules has been decided by itself." };
-    await team.records.transact([trials.put(row.id, { ...row.value, ...(edit ?? closed) }, row)]);
+    const proofs = row.value.proofs.filter(({ rule }) => edit?.rules.some(({ id }) => id === rule));
+    const changes = edit ? { ...edit, proofs, ...standingEnding({ rules: edit.rules, proofs }) } : closed;
+    await team.records.transact([trials.put(row.id, { ...row.value, ...changes, resumeAt: null }, row)]);
   });
 }
 
@@ -196,4 +201,24 @@ export class Placement {
   private mayWrite(path: string): boolean {
     return !hasInstructionsAt(this.workspace, path) || this.writable.some((file) => file.path === path);
   }
+}
+
+/** `proposed` are the ids of the rules that wait as proposals. No edit to the instructions is made without a person. */
+export function standingEnding({ rules, proofs: all }: Pick<Trial, "rules" | "proofs">, proposed: readonly string[] = []): Ending {
+  const isOffered = (id: string): boolean => rules.some((rule) => rule.id === id);
+  const found = (finding: Proof["finding"]): string[] => all.flatMap((each) => (each.finding === finding ? each.rule : []));
+  const untested = rules.length - all.filter(({ rule }) => isOffered(rule)).length;
+  const waits = found("better").some((id) => isOffered(id) || proposed.includes(id));
+  const reason = [
+    describeProofs(all, true),
+    untested > 0 &&
+      `${all.length > 0 ? "Any other rule was" : "It was"} not tested: that takes a check, and a model that calls tools.`,
+    rules.length > 0 && "Edits to the standing instructions are made only with your approval.",
+    found("better").some((id) => proposed.includes(id)) && 'It is a proposal still: "darwin status" lists it.',
+  ]
+    .filter(Boolean)
+    .join(" ");
+  if (waits || untested > 0) return { verdict: "awaiting-approval", reason };
+  if (rules.length === 0 && found("worse").length === all.length) return { verdict: "rejected", reason };
+  return { verdict: found("better").length === all.length ? "unchanged" : "indecisive", reason };
 }

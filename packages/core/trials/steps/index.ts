@@ -5,6 +5,7 @@ export { draft } from "./draft.js";
 export { gate } from "./gate.js";
 export { promote } from "./promote.js";
 export { propose } from "./propose.js";
+export { replay } from "./replay.js";
 export { revert } from "./revert.js";
 export { sandbox } from "./sandbox.js";
 export { score } from "./score.js";

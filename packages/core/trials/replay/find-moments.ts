@@ -1,0 +1,107 @@
+import type { Assertion } from "#core/checks";
+import { checkKey, outputs } from "#core/memory";
+import { chats, getSkillState, traceOfChat } from "#core/records";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { type Trace, toKeep } from "#core/traces";
+import { readTrace } from "#core/traces/readers";
+import { isStanding, readText, type Skill, type Workspace } from "#core/workspace";
+import { failedMoments, isOfTurn, type Moment, passedMoment, toldAt, turnStart } from "./moments.js";
+
+/** A clean sweep of these is well past the gate, and leaves room for one or two that show nothing. */
+export const MOST_CHATS = 8;
+const PASSED_MOMENTS = 4;
+const TRACES_OPENED = 100;
+
+/** A rule, as far as a replay needs it. */
+export interface Subject {
+  id: string;
+  text: string;
+  checks: readonly Assertion[];
+  /** The words in which people asked for it. No context holds them. */
+  said: readonly string[];
+}
+
+export interface Moments {
+  /** For each chat, the moments at which the rule's check failed. They are one case. */
+  failed: Moment[][];
+  /** At most one a chat. */
+  passed: Moment[];
+  /** Some are from chats that the person has not agreed to send, and none of those is listed. */
+  withheld: number;
+}
+
+export interface Search {
+  workspace: Workspace;
+  skill: Skill;
+  subject: Subject;
+  /** The checks whose passed moments are wanted. */
+  others: readonly Assertion[];
+  mostPassed?: number;
+}
+
+/** Looks through the latest traces, and first through those on which the rule's checks are known to have failed. */
+export async function findMoments(team: Team, search: Search): Promise<Moments> {
+  const { subject, others, mostPassed = PASSED_MOMENTS } = search;
+  const mayReplayChats = (await team.mayReplayChats?.(team.models.choose("agent", search.workspace.settings))) ?? true;
+  const found: Moments = { failed: [], passed: [], withheld: 0 };
+  const said = [subject.text, ...subject.said];
+  const seen = new Set<string>();
+  for await (const { trace, isChat } of tracesFor(team, search)) {
+    const isOwn = ({ step }: Moment): boolean => !isChat || isAtWork(search, trace, step);
+    const all = failedMoments(trace, subject.checks, said);
+    const failed = all.filter(isOwn);
+    const passed = inTurn(others, found.passed.length)
+      .flatMap((check) => passedMoment(trace, check, all[0]?.step ?? toldAt(trace, said)) ?? [])
+      .find(isOwn);
+    // A resumed chat repeats steps under another session, and a skill's output repeats a turn of its chat.
+    const isNew = (kind: string, moment: Moment | undefined): moment is Moment => {
+      const { at, text } = trace.steps[moment?.step ?? -1] ?? {};
+      const keys = [trace.session, at && `${at} ${text}`].flatMap((key) => (key ? `${kind} ${key}` : []));
+      if (moment === undefined || keys.some((key) => seen.has(key))) return false;
+      for (const key of keys) seen.add(key);
+      return true;
+    };
+    if (isChat && !mayReplayChats) found.withheld += Number(isNew("failed", failed[0]));
+    else {
+      if (found.failed.length < MOST_CHATS && isNew("failed", failed[0])) found.failed.push(failed);
+      if (found.passed.length < mostPassed && isNew("passed", passed)) found.passed.push(passed);
+    }
+    if (found.failed.length === MOST_CHATS && (found.passed.length === mostPassed || others.length === 0)) break;
+  }
+  return found;
+}
+
+async function* tracesFor(team: Team, { skill, subject, others }: Search): AsyncGenerator<{ trace: Trace; isChat: boolean }> {
+  const { recent } = (await getSkillState(team.records, skill.name)).state;
+  const ids = isStanding(skill) ? [] : recent.map(({ output }) => output).reverse();
+  for (const { content } of await outputs.findMany(team.records, ids)) {
+    const trace = (await team.blobs.has(content)) && readTrace(await readText(team.blobs, content))?.trace;
+    if (trace) yield { trace: toKeep(trace), isChat: false };
+  }
+  const keys = subject.checks.map(checkKey);
+  const stored = (await chats.values(team.records, { descending: true })).filter(({ trace }) => trace !== null);
+  const hasFailed = stored.filter(({ failures }) => keys.some((key) => failures[key]?.length));
+  // A chat that passes as a whole may have had a turn that ended too soon, and was put right in the next.
+  const needsAll = others.length > 0 || subject.checks.some(isOfTurn);
+  const rest = stored.filter(({ failures }) => needsAll || keys.some((key) => !Object.hasOwn(failures, key)));
+  for (const chat of [...new Set([...hasFailed, ...rest])].slice(0, TRACES_OPENED)) {
+    stopIfInterrupted(team);
+    const trace = await traceOfChat(team.blobs, chat);
+    if (trace) yield { trace, isChat: true };
+  }
+}
+
+/** Whether the skill was loaded in this step's turn, and before it. */
+function isAtWork({ workspace, skill }: Search, { steps }: Trace, step: number): boolean {
+  if (isStanding(skill)) return true;
+  const earlier = steps.slice(0, step);
+  return earlier
+    .slice(turnStart(earlier))
+    .some((each) => "skill" in each && each.skill !== undefined && workspace.findSkill(each.skill)?.name === skill.name);
+}
+
+/** Each check gets its turn to come first. */
+function inTurn(checks: readonly Assertion[], turn: number): Assertion[] {
+  const start = turn % checks.length;
+  return [...checks.slice(start), ...checks.slice(0, start)];
+}
