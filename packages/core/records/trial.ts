@@ -86,6 +86,14 @@ export const Revert = z.object({
 });
 export type Revert = z.infer<typeof Revert>;
 
+/** Whether the errors that tripped the breaker happen without the edit too. An edit gets one. */
+export const SecondLook = z.object({
+  outcome: z.enum(["waiting", "put-back", "stays-out"]),
+  at: z.string(),
+  reason: z.string(),
+});
+export type SecondLook = z.infer<typeof SecondLook>;
+
 /** What an edit does to one file: its hash before and after, and the rules that it adds there. */
 export const FileEdit = z.object({
   path: z.string(),
@@ -145,6 +153,7 @@ export const Trial = z.object({
     kept: z.array(z.string()).optional().describe("Protective lines that stay until a person takes them out."),
     reworded: z.array(z.string()).optional().describe("Lines that stay because a person has reworded them."),
   }).nullable(),
+  secondLook: SecondLook.optional(),
 });
 export type Trial = z.infer<typeof Trial>;
 

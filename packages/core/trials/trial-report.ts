@@ -44,6 +44,7 @@ export const TrialReport = z.object({
   approvedBy: z.string().nullable(),
   promotedAt: z.string().nullable(),
   revert: Trial.shape.revert,
+  secondLook: Trial.shape.secondLook,
 });
 export type TrialReport = z.infer<typeof TrialReport>;
 
@@ -97,6 +98,7 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     approvedBy: trial.approval?.by ?? null,
     promotedAt,
     revert,
+    ...(trial.secondLook && { secondLook: trial.secondLook }),
   };
 }
 
