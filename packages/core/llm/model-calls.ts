@@ -9,7 +9,7 @@ import {
   type Replay,
   type ToolUse,
 } from "#core/base";
-import type { Work } from "#core/checks";
+import { type Work, workOf } from "#core/checks";
 import type { Settings } from "#core/formats";
 import { getProfile, refuseIfHalted, stopIfInterrupted, type Team } from "#core/teams";
 import { estimateTokens, redact, redactWithin } from "#core/text";
@@ -83,12 +83,7 @@ async function ask(
     seconds: settings.commandSeconds,
     onQuiet: retries.onQuiet,
   };
-  const {
-    text,
-    incomplete,
-    files = [],
-    calls = [],
-  } = await retries
+  const reply = await retries
     .untilAnswered(request.user + jsonOf(request.replay), (signal) => payFor(team, run, model, { ...request, signal }))
     .catch(async (error: unknown) => {
       // One execution's lost connection says nothing of another's.
@@ -96,15 +91,13 @@ async function ask(
         await run.account.stop(model.name, error.message);
       throw error;
     });
+  const { text, incomplete, files = [], commits = [], steps = [], calls = [] } = reply;
   if (isCutOff(incomplete))
     throw new IncompleteReplyError("the reply was cut off at its token limit (maxTokens in darwin.yaml)");
   if (incomplete !== null) throw new IncompleteReplyError(`the reply was stopped early (${incomplete})`);
-  if (text.trim() === "" && files.length + calls.length === 0) throw new IncompleteReplyError("the reply was empty");
-  return {
-    reply: redact(text),
-    files: files.map((file) => ({ ...file, path: redact(file.path), text: redact(file.text) })),
-    calls: redactWithin(calls),
-  };
+  if (text.trim() === "" && [files, commits, steps, calls].every(({ length }) => length === 0))
+    throw new IncompleteReplyError("the reply was empty");
+  return { ...workOf(reply), calls: redactWithin(calls) };
 }
 
 /** For work that a person takes up again under its old budget, perhaps having mended the model. */

@@ -78,8 +78,8 @@ export type Example = z.infer<typeof Example>;
 export const Examples = z.array(Example);
 
 export function exampleOf(prompt: string, [before]: readonly Scored[], [after]: readonly Scored[]): Example[] {
-  const side = ({ reply, results }: Scored): z.infer<typeof Side> =>
-    Side.parse({ reply: shorten(reply, LONGEST_TEXT), results });
+  const side = ({ account, results }: Scored): z.infer<typeof Side> =>
+    Side.parse({ reply: shorten(account, LONGEST_TEXT), results });
   return before && after
     ? [{ prompt: shorten(redact(prompt), LONGEST_TEXT), before: side(before), after: side(after) }]
     : [];
