@@ -18,7 +18,6 @@ import { plural } from "#core/text";
 import { advance, conclude, rulesBehind, type Step } from "#core/trials";
 import { partsOf, protectedRules } from "#core/trials/editing";
 import {
-  ALPHA_FOR_LATER_CANDIDATES,
   casesOf,
   differsOnSeveral,
   endpointOf,
@@ -28,9 +27,9 @@ import {
   openSetup,
   type PairedCase,
   type TestSetup,
-  winsNeeded,
 } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
+import { BESIDE_RULES, isAhead, pairWithoutRules } from "./after-rules.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
 import { Results } from "./score.js";
 
@@ -41,7 +40,7 @@ type TestResult = Decision | { spent: number };
 export const gate: Step = async (team, stored) => {
   const setup = await openSetup(team, stored.value);
   const candidate = candidateInPlay(stored.value);
-  const decision = await testCandidate(team, stored.value, candidate, setup.sandbox.samples);
+  const decision = await testCandidate(team, stored.value, setup, candidate);
   if ("spent" in decision) {
     const endpoint = await endpointForLastLook(team, stored.value, setup, candidate);
     return advance(team, stored, "sandbox", {
@@ -118,12 +117,8 @@ export async function afterDecision(
   return nextRuleAlone(trial) || isEditorsTurn ? advance(team, row, "propose") : conclude(team, row, setup);
 }
 
-async function testCandidate(
-  { blobs }: Team,
-  trial: Trial,
-  candidate: Candidate,
-  samples: number,
-): Promise<TestResult> {
+async function testCandidate(team: Team, trial: Trial, setup: TestSetup, candidate: Candidate): Promise<TestResult> {
+  const [{ blobs }, { samples }] = [team, setup.sandbox];
   if (candidate.results === null) throw new DarwinError(`Trial ${trial.id} reached the gate unscored.`);
   const results = await getDocument(blobs, Results, candidate.results);
   if (trial.kind === "shortening") {
@@ -133,10 +128,19 @@ async function testCandidate(
   if (candidate.overRules === null) return decide(candidate, results, samples);
 
   // The rules have won already, so what the editor added must earn its own place.
-  const gain = decide(candidate, await getDocument(blobs, Results, candidate.overRules), samples);
-  if ("spent" in gain || gain.finding !== "better") return gain;
-  const whole = judgeCandidate(results, candidate.alpha, 0, candidate.endpoint);
-  return { ...whole, reason: `${whole.reason} Against the rule alone: ${gain.reason}` };
+  const { alpha, endpoint } = candidate;
+  const [overRules, level] = [await getDocument(blobs, Results, candidate.overRules), alpha * BESIDE_RULES];
+  const gain = decide({ ...candidate, alpha: level }, overRules, samples);
+  if ("spent" in gain) return gain;
+  const whole = judgeCandidate(results, alpha, 0, endpoint);
+  if (gain.finding === "better") return { ...whole, reason: `${whole.reason} Against the rule alone: ${gain.reason}` };
+
+  const rules = await winningRules(team, trial);
+  if (rules === undefined || whole.finding !== "better" || !isAhead(overRules, endpoint)) return gain;
+  const added = await pairWithoutRules(setup, trial, rules, await readText(blobs, candidate.content));
+  const alone = judgeCandidate(added, alpha, 0, endpoint);
+  const ahead = `Against the rule alone: ${gain.before}% → ${gain.after}%. The addition by itself: ${alone.reason}`;
+  return alone.finding === "better" ? { ...whole, reason: `${whole.reason} ${ahead}` } : gain;
 }
 
 function decide(
@@ -176,7 +180,7 @@ async function undoesRefusal(
   return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
 }
 
-/** Whether a winner still fails enough held-out cases for a further edit to beat it. */
+/** Whether a winner still fails a held-out case, on which a further edit could beat it. */
 async function leavesRoom(team: Team, setup: TestSetup, winner: Candidate): Promise<boolean> {
   const { evaluator, skill } = setup;
   const { state } = await getSkillState(team.records, skill.name);
@@ -184,8 +188,5 @@ async function leavesRoom(team: Team, setup: TestSetup, winner: Candidate): Prom
   const scores = await Promise.all(
     casesOf(setup, state.split.heldOut).map((each) => evaluator.scores(text, each, 1, agreements)),
   );
-  const failing = scores
-    .flat()
-    .filter(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
-  return failing.length >= winsNeeded(ALPHA_FOR_LATER_CANDIDATES);
+  return scores.flat().some(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
 }

@@ -16,6 +16,7 @@ import {
   type TestSetup,
 } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
+import { isTooFewBeside, pairWithoutRules } from "./after-rules.js";
 import { afterDecision } from "./gate.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
 import { withScoredReplies } from "./score.js";
@@ -60,7 +61,12 @@ export async function proposeFewer(
       }));
     },
     endpointOf: (text) => endpointOf(ownIn(text)),
-    pair: async (...evaluation) => (await compare(...evaluation)).cases,
+    async pair(before, after, samples) {
+      const beside = (await compare(before, after, samples)).cases;
+      if (base === file.text || samples < setup.sandbox.samples) return beside;
+      const parts = partsOf(base, await readText(team.blobs, whole.content), trial.rules).length;
+      return isTooFewBeside(beside, whole, parts) ? pairWithoutRules(setup, trial, before, after) : beside;
+    },
   };
   const { edit, samples, doubtful } = await prune(await readText(team.blobs, whole.content), pruning);
 
