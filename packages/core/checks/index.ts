@@ -31,4 +31,14 @@ export { sentencesOf } from "./sentences.js";
 export { commandsIn, readScript, type Script, wordsOf } from "./shell.js";
 export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
 export { touchesOf } from "./touches.js";
-export { accountOf, ChangedFiles, Deeds, scoreWork, showsInSandbox, stepsOf, textOf, type Work } from "./work.js";
+export {
+  accountOf,
+  ChangedFiles,
+  Deeds,
+  scoreWork,
+  showsInSandbox,
+  stepsOf,
+  textOf,
+  type Work,
+  workOf,
+} from "./work.js";

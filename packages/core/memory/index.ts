@@ -4,6 +4,7 @@ export { Adviser, MOST_ASKED } from "./adviser.js";
 export { type AsOfNow, rulesWith } from "./as-of-now.js";
 export { errorWords, type Point, type RecentError, reminderLine, writeBriefing } from "./briefing.js";
 export {
+  checkKey,
   checksForChats,
   checksIn,
   type GivenChat,

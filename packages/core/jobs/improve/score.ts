@@ -3,7 +3,6 @@ import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import {
   BudgetError,
-  contentId,
   dayOf,
   InputError,
   ModelThrottledError,
@@ -16,6 +15,7 @@ import { isStandingName, OUTPUTS_FOLDER } from "#core/formats";
 import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
 import { type Budget, openBudget, Slice } from "#core/llm";
 import {
+  failureIdOf,
   type GivenOutput,
   lessonsOf,
   Output,
@@ -268,7 +268,7 @@ async function logFailure(
   const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
   const at = team.clock.now();
   const { duplicate } = await recordCorrection(team, workspace, {
-    id: contentId("c", "output", skill, content),
+    id: failureIdOf({ skill, content }),
     source: "scoring",
     date: dayOf(at, workspace.timeZone),
     at,
