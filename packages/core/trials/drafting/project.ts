@@ -5,6 +5,8 @@ import { redact } from "#core/text";
 import { type TestSetup, withoutAnswers } from "#core/trials/sandbox";
 
 const SHOWN = { paths: 300, characters: 12_000 };
+/** How many turns a hidden file or folder waits. Those mostly hold tools' settings and notes, not the work. */
+const HIDDEN_TURNS = 4;
 const URL = /\b[a-z]{2,10}:\/\/\S+/gi;
 /** A folder may have its name in brackets, as routes do. */
 const WORD = /(?:[\p{L}\d_.~@/-]|(?<=\/)[[(][\w.-]+[\])])+/gu;
@@ -24,7 +26,7 @@ export function pictureOf({ paths, openings }: Project): object {
     const [folder, depth] = [posix.dirname(path), path.split("/").length];
     const place = counts.get(folder) ?? 0;
     counts.set(folder, place + 1);
-    return { path, rank: place + depth };
+    return { path, rank: place + depth + (/(?:^|\/)\./.test(path) ? HIDDEN_TURNS : 0) };
   });
   let characters = 0;
   const shown = ranked
