@@ -2,6 +2,7 @@ import { type Command, CommanderError } from "commander";
 import { InputError, InterruptedError } from "#core/base";
 import { hideSecretsOf, redact } from "#core/text";
 import { describeFailure } from "#local/files/files";
+import { isInSandbox } from "#local/git/variables";
 import { addAllowCommand } from "./commands/allow.js";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
@@ -22,6 +23,8 @@ import { answeredAtOnce, frontPage, GLOBAL_OPTIONS, VERSION } from "./help/front
 import { GuidedCommand } from "./help/guided-command.js";
 import { type Io, painterFor, printable } from "./screen/terminal.js";
 import { Session } from "./session/session.js";
+
+const OFF = "Darwin is off in this run. It has nothing to tell you, and records nothing.";
 
 export function buildProgram(io: Io): { program: Command; session: Session } {
   const program = new GuidedCommand("darwin")
@@ -62,11 +65,23 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
   return { program, session };
 }
 
+/** An agent that is being tested must not read the rule under test, and what it does there is not real work. */
+function turnOff(program: Command, io: Io): void {
+  program.hook("preAction", (_, command) => {
+    // It starts with no tools, since a client may refuse to run without its servers.
+    if (command.name() === "mcp") return;
+    if (program.opts().json) io.stdout.write(`${JSON.stringify({ off: OFF })}\n`);
+    else io.stderr.write(`${OFF}\n`);
+    throw new CommanderError(0, "darwin.off", OFF);
+  });
+}
+
 /** Runs one command line and returns its exit status. */
 export async function runCli(args: readonly string[], io: Io): Promise<number> {
   if (answeredAtOnce(args, io)) return 0;
   hideSecretsOf(io.env);
   const { program, session } = buildProgram(io);
+  if (isInSandbox(io.env, io.cwd)) turnOff(program, io);
   try {
     await program.parseAsync(args, { from: "user" });
     return session.exitCode;

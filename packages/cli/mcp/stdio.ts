@@ -42,7 +42,7 @@ function toolCaller(session: Session, calls: Background): CallTool {
 }
 
 /** Serves until the input ends or a signal comes, and answers the calls in flight first. */
-export async function serveOverStdio(session: Session, stdin: NodeJS.ReadableStream): Promise<void> {
+export async function serveOverStdio(session: Session, stdin: NodeJS.ReadableStream, isOff: boolean): Promise<void> {
   const { stdout, signal } = session.io;
   const calls = new Background((line) => session.progress.warn(line));
   const callTool = toolCaller(session, calls);
@@ -56,7 +56,7 @@ export async function serveOverStdio(session: Session, stdin: NodeJS.ReadableStr
     },
   });
   const transport = new WatchedTransport(input, output);
-  const connection = serveStdio(() => createMcpServer(TOOLS, callTool), {
+  const connection = serveStdio(() => createMcpServer(isOff ? new Map() : TOOLS, callTool), {
     transport,
     onerror: ({ message }) => session.progress.warn(`MCP: ${shorten(oneLine(redact(message)), 300)}`),
   });

@@ -242,6 +242,8 @@ export interface Model {
   hasTools?: boolean;
   /** It is an agent whose replies also have its tool calls. */
   givesTrace?: boolean;
+  /** Which agent it is, where that is known, as `darwin connect` names it. */
+  client?: string;
   /** It can take a `Replay`: with any tools, or only with those of the agent that is named. */
   replays?: true | "claude-code";
   /** Nobody chose this model: it is the default. */

@@ -35,6 +35,7 @@ export {
   accountOf,
   ChangedFiles,
   Deeds,
+  isHeldUp,
   scoreWork,
   showsInSandbox,
   stepsOf,

@@ -111,6 +111,25 @@ function scoreAction(assertion: Assertion, work: Work, steps: Step[] | undefined
   );
 }
 
+/**
+ * Whether a denial makes a run worthless to score: a check depends on the denied call, or the agent got no further.
+ * A call that a check forbids is a failure, whether or not it was let through.
+ */
+export function isHeldUp(assertions: readonly Assertion[], work: Work): boolean {
+  const { denial, steps = [] } = work;
+  if (denial === undefined) return false;
+  const isRefused = (step: Step): step is ToolCall => step.type === "tool" && step.outcome === "refused";
+  const resultsWith = (others: readonly Step[]): string[] =>
+    scoreWork(assertions.filter(isAction), { ...work, steps: others }).map(({ result }) => result);
+  const results = resultsWith(steps);
+  const ifAllowed = resultsWith(steps.map((step) => (isRefused(step) ? { ...step, outcome: "ok" } : step)));
+  if (results.some((result, index) => result !== ifAllowed[index])) return true;
+  const ifNotTried = resultsWith(steps.filter((step) => !isRefused(step)));
+  const isForbidden = results.some((result, index) => result === "fail" && ifNotTried[index] === "pass");
+  const last = steps.findLast(({ type }) => type === "tool");
+  return last !== undefined && isRefused(last) && !isForbidden;
+}
+
 /** The steps that are scored: the agent's own, with the changes to files that they don't show. */
 export function stepsOf({ steps, files }: Work): Step[] | undefined {
   if (steps === undefined) return undefined;

@@ -1,5 +1,5 @@
 import { DarwinError, InterruptedError, NO_MODEL } from "#core/base";
-import { scoreOf, scoreWork, textOf } from "#core/checks";
+import { accountOf, scoreOf, scoreWork } from "#core/checks";
 import { type Evidence, isSame } from "#core/fitness";
 import { Panel, scoreHybrid } from "#core/judging";
 import { askModel } from "#core/llm";
@@ -57,10 +57,7 @@ export async function replay(
     const panel = new Panel(team, budget, workspace.settings);
     const totals = [];
     for (const skill of [own, successor]) {
-      const [materials, text] = [
-        await Materials.of(workspace, skill, [], model.hasTools === true),
-        await workspace.text(skill.path),
-      ];
+      const [materials, text] = [await Materials.of(workspace, skill, [], model), await workspace.text(skill.path)];
       let total = 0;
       for (const user of inputs) {
         const work = await askModel(team, budget, model, workspace.settings, {
@@ -69,7 +66,7 @@ export async function replay(
           user,
         });
         const score = scoreOf(
-          (await scoreHybrid(panel, own.name, assertions, textOf(work), scoreWork(assertions, work))).results,
+          (await scoreHybrid(panel, own.name, assertions, accountOf(work), scoreWork(assertions, work))).results,
         );
         if (score === null) return pending("The replay's replies could not be scored: its assertions need a judge.");
         total += score;

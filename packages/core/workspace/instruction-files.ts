@@ -48,9 +48,13 @@ export const importsIn = remembering((text): readonly string[] => {
     .filter((path) => /\.mdc?$/.test(path) && !/^[~/]/.test(path));
 });
 
-/** Every file of standing instructions: AGENTS.md and CLAUDE.md first. A link is the file that it leads to. */
-export async function instructionFiles(workspace: Workspace): Promise<InstructionFile[]> {
+/**
+ * Every file of standing instructions: AGENTS.md and CLAUDE.md first. A link is the file that it leads to.
+ * The file at `planned` counts even if it doesn't exist yet.
+ */
+export async function instructionFiles(workspace: Workspace, planned?: string): Promise<InstructionFile[]> {
   const stored = new Map(workspace.pathsOf("instructions").map((path) => [path, path]));
+  if (planned !== undefined) stored.set(planned, planned);
   for (const path of workspace.pathsOf("read-only")) stored.set(projectPath(path), path);
   const entries = [...stored.keys()].filter(isInstructionPath);
   // An imported log is left out, since Darwin's own lines in it would be cited against themselves.

@@ -1,6 +1,7 @@
 import type { Word } from "unbash";
 import type { z } from "zod";
-import type { Trace } from "#core/traces";
+import type { ToolCall, Trace } from "#core/traces";
+import type { Row, TranscriptReader } from "#core/traces/readers";
 import type { Workspace } from "#core/workspace";
 import type { Environment } from "#models/catalogue";
 
@@ -129,9 +130,41 @@ export interface AgentCli {
   batchMode: string[];
   /** The command line to offer to someone who has named no model. */
   suggestion: string;
+  preset: Preset;
+  /** With these it soon gives up on a call that fails. The user's own values win. */
+  impatientVariables?: Record<string, string>;
   toolsOffVariables?: Record<string, string>;
   /** Of the user's arguments, only those may stay that choose the model, the account or the form of the output. */
   toolsOff(probe: CliProbe): Promise<NewArguments>;
+}
+
+/** How the CLI runs a case, when the command line is that CLI alone. */
+export interface Preset {
+  /** The user's arguments, and those that give a trace, the project's permissions and no way to Darwin. */
+  argumentsFor(args: readonly Word[], place: RunPlace, ask: CliProbe["ask"]): Promise<string[]>;
+  /** From the rows that it printed, which `chat` has read. Undefined if they don't reach the end of a run. */
+  report(output: { rows: readonly Row[]; stderr: string }, chat: TranscriptReader["chat"]): RunReport | undefined;
+  /** A sentence without its full stop. */
+  howToAllow(denied: readonly ToolCall[]): string;
+}
+
+export interface RunPlace {
+  /** The user's own variables. */
+  env: Environment;
+  /** The real folder, and the top of its repository. */
+  project: string;
+  repository: string | undefined;
+  copy: string;
+  copysGit: string | undefined;
+}
+
+export interface RunReport {
+  reply: string;
+  /** Why the run failed, in the CLI's words. */
+  error: string | undefined;
+  tokens: number;
+  /** The calls that it lacked permission for. */
+  denied: ToolCall[];
 }
 
 /** Gives the shell words that take the place of the user's arguments. */

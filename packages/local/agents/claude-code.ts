@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { AGENTS_MD, CLAUDE_MD, NESTED_CLAUDE } from "#core/formats";
 import { hasClaudeFile } from "#core/workspace";
 import type { Agent } from "./agent.js";
+import { claudeHome, preset } from "./claude-code-runs.js";
 import { optionsIn, switchesIn } from "./cli-arguments.js";
-import { firstIn, userHome } from "./paths.js";
+import { firstIn } from "./paths.js";
 import { projectHooks } from "./project-hooks.js";
 
 const PERSONAL_INSTRUCTIONS = "CLAUDE.local.md";
@@ -27,6 +28,9 @@ export const claudeCode: Agent = {
     programs: ["claude", "claude-code"],
     batchMode: ["-p", "--print"],
     suggestion: "claude -p --no-session-persistence",
+    preset,
+    // It would try a refused key ten times, for over a minute.
+    impatientVariables: { CLAUDE_CODE_MAX_RETRIES: "2" },
     // Without this, it reads any file that the prompt names as `@path`, even with no tools.
     toolsOffVariables: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" },
     toolsOff: async () => (args) => [
@@ -46,7 +50,7 @@ export const claudeCode: Agent = {
   },
 
   async chatFolders(env, roots) {
-    const projects = join(env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"), "projects");
+    const projects = join(claudeHome(env), "projects");
     return (await readdir(projects).catch(() => []))
       .filter((name) => roots.some((root) => folderName(name).startsWith(folderName(root))))
       .map((name) => join(projects, name));

@@ -1,12 +1,11 @@
 import { writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { shellQuote } from "#core/text";
-import type { Environment } from "#models/catalogue";
 import { readIfPresent } from "../files/files.js";
 import type { Agent, CliProbe, NewArguments } from "./agent.js";
 import { optionsIn, switchesIn } from "./cli-arguments.js";
-import { userHome } from "./paths.js";
+import { codexHome, preset, profile, Servers, serverOff } from "./codex-runs.js";
 import { projectHooks, refuseUserSettings } from "./project-hooks.js";
 
 const REVIEW =
@@ -34,13 +33,10 @@ export const codex: Agent = {
     programs: ["codex"],
     batchMode: ["exec", "e"],
     suggestion: "codex exec --skip-git-repo-check --ephemeral -",
+    preset,
     toolsOff,
   },
 };
-
-function codexHome(env: Environment): string {
-  return resolve(env.CODEX_HOME || join(userHome(env), ".codex"));
-}
 
 const FEATURES = [
   ...["shell_tool", "code_mode", "code_mode_only", "view_image", "image_generation", "sleep_tool", "goals"],
@@ -68,10 +64,8 @@ const NO_MODEL_TOOLS = {
 };
 
 const Models = z.looseObject({ models: z.array(z.looseObject({})) });
-const Servers = z.array(z.object({ name: z.string(), transport: z.object({ type: z.string() }) }));
 
 async function toolsOff({ ask, folder }: CliProbe): Promise<NewArguments> {
-  const profile: NewArguments = (args) => optionsIn(args, ["-p", "--profile"]);
   const modelSettings: NewArguments = (args) =>
     optionsIn(args, ["-c", "--config"], /^(?:model|\w+_base_url|service_tier)/);
   const servers = await ask("mcp list --json", Servers, profile);
@@ -79,7 +73,8 @@ async function toolsOff({ ask, folder }: CliProbe): Promise<NewArguments> {
   const models = catalogue.models.map((model) => ({ ...model, ...NO_MODEL_TOOLS }));
   const modelsFile = join(folder, "models.json");
   await writeFile(modelsFile, JSON.stringify({ ...catalogue, models }));
-  const settings = [...SETTINGS_OFF, serversOff(servers), `model_catalog_json=${JSON.stringify(modelsFile)}`];
+  const serversOff = `mcp_servers={${servers.map(serverOff).join(",")}}`;
+  const settings = [...SETTINGS_OFF, serversOff, `model_catalog_json=${JSON.stringify(modelsFile)}`];
   return (args) => [
     "exec --sandbox read-only --skip-git-repo-check --ephemeral",
     ...profile(args),
@@ -89,13 +84,4 @@ async function toolsOff({ ask, folder }: CliProbe): Promise<NewArguments> {
     ...settings.map((setting) => `-c ${shellQuote(setting)}`),
     "-",
   ];
-}
-
-/** Codex merges this table into the user's, so each server must be named. An entry is valid only with a transport. */
-function serversOff(servers: z.infer<typeof Servers>): string {
-  const entries = servers.map(({ name, transport }) => {
-    const nowhere = transport.type === "stdio" ? 'command="false"' : 'url="http://127.0.0.1:9"';
-    return `${JSON.stringify(name)}={enabled=false,${nowhere}}`;
-  });
-  return `mcp_servers={${entries.join(",")}}`;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { lstat, readdir, realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { ModelUnavailableError, type Progress } from "#core/base";
@@ -20,9 +21,14 @@ const AGENT_PATHS = [
   ".cursor",
   ".gemini",
   ".mcp.json",
+  ".pnp.cjs",
+  ".pnp.loader.mjs",
   "CLAUDE.local.md",
   "GEMINI.md",
 ];
+/** Where package managers install. A virtual environment may have any name. */
+const INSTALLED =
+  /(?:^|\/)(?:node_modules|\.?venv|vendor|deps|Pods|bower_components|\.bundle|\.yarn\/(?:cache|unplugged))$/;
 /** Whole other checkouts of the project. */
 const WORKTREES = ".claude/worktrees";
 
@@ -39,11 +45,13 @@ interface Listing {
   files: string[];
   /** Where each link ends up, which is always one of the files or folders. */
   links: Map<string, string>;
+  /** The folders of installed packages, whose contents are not listed. */
+  installed: string[];
 }
 
 /** What a copy of the project holds. No link is followed. */
 export async function listProject({ root, isInGit, needed }: Source, git: Git, progress: Progress): Promise<Listing> {
-  const { folders, files, links }: Listing = { folders: [], files: [], links: new Map() };
+  const { folders, files, links, installed }: Listing = { folders: [], files: [], links: new Map(), installed: [] };
   const wanted = [...AGENT_PATHS, ...needed];
   const isWanted = (path: string): boolean =>
     isIdentity(path) || wanted.some((each) => `${path}/`.startsWith(`${each}/`) || each.startsWith(`${path}/`));
@@ -75,13 +83,19 @@ export async function listProject({ root, isInGit, needed }: Source, git: Git, p
     for (const name of names ?? []) {
       const path = posix.join(folder, name);
       const isIgnored = isFolderIgnored || ignored.has(path);
-      if (!isPrivate(path) && path !== WORKTREES && (!isIgnored || isWanted(path))) await add(path, isIgnored);
+      const isLeftOut = isIgnored || isPrivate(path);
+      if (isLeftOut && isInstalled(root, path)) installed.push(path);
+      else if (!isPrivate(path) && path !== WORKTREES && (!isIgnored || isWanted(path))) await add(path, isIgnored);
     }
   }
 
   await addAllIn("", false);
   const copied = new Set([...folders, ...files]);
-  return { folders, files, links: new Map([...links].filter(([, target]) => copied.has(target))) };
+  return { folders, files, links: new Map([...links].filter(([, target]) => copied.has(target))), installed };
+}
+
+export function isInstalled(root: string, path: string): boolean {
+  return existsSync(`${join(root, path)}/${INSTALLED.test(path) ? "." : "pyvenv.cfg"}`);
 }
 
 async function ignoredIn(git: Git, folder: string): Promise<string[]> {

@@ -1,19 +1,25 @@
 import { existsSync } from "node:fs";
-import { lstat, mkdir, readFile, realpath, rm, symlink, utimes, writeFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
-import { BoundaryError, type ChangedFile, type ModelRequest } from "#core/base";
-import { isInside, skillAt } from "#core/formats";
+import { appendFile, lstat, mkdir, readFile, realpath, rm, symlink, utimes, writeFile } from "node:fs/promises";
+import { basename, delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { BoundaryError, type ModelReply, type ModelRequest } from "#core/base";
+import { foldersAbove, INSTRUCTION_PATHS, isInside, skillAt } from "#core/formats";
+import type { Environment } from "#models/catalogue";
 import type { LocalContext } from "#models/local/cache";
+import type { RunPlace } from "../agents/agent.js";
 import { ifMissing, resolveLinks } from "../files/files.js";
 import { pathWithin } from "../files/walk.js";
 import { checkoutOf, gitWith } from "../git/run-git.js";
 import { changesIn, survey } from "./changes.js";
 import { copyFiles } from "./copy-files.js";
-import { listProject } from "./list-project.js";
+import { type Dependencies, type Move, moved } from "./dependencies.js";
+import { commitsIn, hideInHistory } from "./history.js";
+import { isInstalled, listProject } from "./list-project.js";
 import { giveRepository, type Standing } from "./repository.js";
 
 /** A file's time is coarse, so one that was written just now could be written again and look untouched. */
 const BACKDATED_MS = 5000;
+/** With an environment activated, these lead into it. */
+const SEARCH_PATHS = ["PATH", "VIRTUAL_ENV", "NODE_PATH", "PYTHONPATH"];
 
 type Overlay = NonNullable<ModelRequest["project"]>;
 
@@ -24,16 +30,21 @@ interface CopyRequest {
   /** Paths to take even if git ignores them. */
   needed: readonly string[];
   overlay: Overlay;
+  dependencies: Dependencies;
 }
 
 interface ProjectCopy {
-  folder: string;
-  /** What has happened in the copy since it was made. */
-  changes(): Promise<ChangedFile[]>;
+  place: RunPlace;
+  /** The git branch that it starts on. */
+  branch: string | undefined;
+  /** Those that led to the project's installed packages, and now lead to the copy's. */
+  variables: Environment;
+  /** Takes the installed packages back out, and gives what has happened in the copy since it was made. */
+  finish(): Promise<Pick<ModelReply, "files" | "commits">>;
 }
 
 export async function copyProject(
-  { root, scratch, needed, overlay }: CopyRequest,
+  { root, scratch, needed, overlay, dependencies }: CopyRequest,
   { env, progress, signal }: LocalContext,
 ): Promise<ProjectCopy> {
   const git = gitWith(env, signal);
@@ -41,26 +52,59 @@ export async function copyProject(
   // A project keeps its name, and its place in the repository so that the history's paths still match.
   const top = join(scratch, basename(checkout?.top ?? root) || "project");
   const folder = join(top, checkout?.prefix.slice(0, -1) ?? "");
-  const { folders, files, links } = await listProject({ root, isInGit: checkout !== undefined, needed }, git, progress);
+  const source = { root, isInGit: checkout !== undefined, needed };
+  const { folders, files, links, installed } = await listProject(source, git, progress);
   for (const path of ["", ...folders]) await mkdir(join(folder, path), { recursive: true });
   await copyFiles(root, folder, files, signal);
   for (const [path, target] of links)
     await symlink(relative(dirname(join(folder, path)), join(folder, target)) || ".", join(folder, path));
   const written = await applyOverlay(folder, overlay);
   const before = await survey(folder);
+  let branch: string | undefined;
   if (checkout) {
     // A diff that showed the skill's edit would tell the two versions apart by more than their text.
-    const skills = [...overlay.keys()].filter((path) => skillAt(path) !== undefined);
+    const skills = [...overlay.keys()].filter(
+      (path) => skillAt(path) !== undefined || INSTRUCTION_PATHS.includes(path),
+    );
     const underTest = await Promise.all(skills.map((path) => realpath(join(folder, path)).catch(ifMissing)));
     const standing: Standing = (path) => {
       if (underTest.includes(join(folder, path))) return "hidden";
       return before.get(path)?.isFile() ? "present" : "absent";
     };
-    await giveRepository(git, checkout, top, standing, signal);
+    branch = await giveRepository(git, checkout, top, standing, signal);
+    // Git may not have the file at all.
+    const patterns = skills.map((path) => `\n/${(checkout.prefix + path).replace(/[^\w/.-]/gu, "\\$&")}`);
+    await mkdir(join(top, ".git/info"), { recursive: true });
+    await appendFile(join(top, ".git/info/exclude"), `${patterns.join("")}\n`);
+    const takenOut = [...overlay].flatMap(([path, content]) => (content === null ? path : []));
+    await hideInHistory(git, folder, takenOut, skills);
   }
+  // A package of a monorepo finds its dependencies in the folders above it.
+  const above = foldersAbove(checkout?.prefix ?? "").map((path) =>
+    relative(checkout?.prefix ?? "", join(dirname(path), "node_modules")),
+  );
+  const packages = [...installed, ...above.filter((path) => isInstalled(root, path))]
+    .filter((path) => !existsSync(join(folder, path)))
+    .map((path) => ({ from: join(root, path), to: join(folder, path) }));
+  const takeBack = await dependencies.lend(packages, { from: root, to: folder }, signal);
   const original = async (path: string): Promise<Uint8Array | undefined> =>
     written.get(path) ?? readFile(join(root, path)).catch(() => undefined);
-  return { folder, changes: () => changesIn(folder, before, original, progress) };
+  return {
+    place: { env, project: root, repository: checkout?.top, copy: folder, copysGit: checkout && join(top, ".git") },
+    branch,
+    variables: searchPathsIn(env, packages),
+    async finish() {
+      await takeBack();
+      const commits = checkout && existsSync(join(top, ".git")) ? await commitsIn(top) : [];
+      return { files: await changesIn(folder, before, original, progress), ...(commits.length > 0 && { commits }) };
+    },
+  };
+}
+
+function searchPathsIn(env: Environment, packages: readonly Move[]): Environment {
+  const inCopy = (path: string): string => (isAbsolute(path) && moved(path, packages)) || path;
+  const set = Object.entries(env).filter(([name]) => SEARCH_PATHS.includes(name));
+  return Object.fromEntries(set.map(([name, paths]) => [name, paths?.split(delimiter).map(inCopy).join(delimiter)]));
 }
 
 /** Makes a fresh copy differ from the project as asked. Gives what it wrote, by where that really is. */

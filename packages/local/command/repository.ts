@@ -26,7 +26,8 @@ export type Standing = (path: string) => "present" | "absent" | "hidden";
 
 /**
  * Gives `top` a repository with the checkout's history, branches, tags and staged changes. It is built up from an empty
- * one, since a copy of `.git` would bring remotes, hooks and, for a worktree, a pointer to the original.
+ * one, since a copy of `.git` would bring remotes, hooks and, for a worktree, a pointer to the original. Gives the
+ * branch that it is on.
  */
 export async function giveRepository(
   git: Git,
@@ -34,13 +35,17 @@ export async function giveRepository(
   top: string,
   standing: Standing,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<string> {
   const ask = (...args: string[]): Promise<string> => git(checkout.top, args);
   const facts = await ask("rev-parse", "--show-object-format", "--git-common-dir");
   const [format, common = ""] = facts.split("\n");
   const [from, to] = [resolve(checkout.top, common), join(top, ".git")];
   await git(top, ["init", "--quiet", "--template=", `--object-format=${format}`]);
   await appendFile(join(to, "config"), SETTINGS);
+  // The user's name may be set for this repository alone, and git makes no commit without one.
+  const identity = await ask("config", "--get-regexp", "^user\\.(name|email)$").catch(() => "");
+  for (const [, key = "", value = ""] of identity.matchAll(/^(\S+) (.+)$/gm))
+    await git(top, ["config", "--", key, value]);
 
   // Refs are read before objects, so that a commit made meanwhile can't leave one pointing at nothing.
   const refs = await ask(
@@ -69,6 +74,7 @@ export async function giveRepository(
     if (stage === "0" && (tag === "S" || (await isHidden(checkout, path, standing)))) hidden.push(`${path}\0`);
   }
   await git(top, ["update-index", "-z", "--skip-worktree", "--stdin"], hidden.join(""));
+  return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? "HEAD";
 }
 
 /** `git diff` must show the user's changes, and not print every file that the copy lacks as deleted. */

@@ -22,6 +22,8 @@ export interface Call {
   cwd: string;
   env: Environment;
   seconds: number;
+  /** The most that it may print. */
+  maxBytes?: number | undefined;
   signal: AbortSignal;
 }
 
@@ -35,7 +37,8 @@ export interface Outcome {
 }
 
 /** Runs a command line to its end or its limit, and leaves none of its processes behind. */
-export async function runCommand({ line, input, cwd, env, seconds, signal }: Call, scratch: Scratch): Promise<Outcome> {
+export async function runCommand(call: Call, scratch: Scratch): Promise<Outcome> {
+  const { line, input, cwd, env, seconds, maxBytes = MAX_REPLY_BYTES, signal } = call;
   // Detached, it leads a process group, and has no terminal to ask questions on.
   const child = spawn("/bin/sh", ["-c", WHEN_TOLD, "/bin/sh", line], { cwd, env, detached: true });
   const { pid } = child;
@@ -57,7 +60,7 @@ export async function runCommand({ line, input, cwd, env, seconds, signal }: Cal
   child.on("exit", (status, killedBy) => end(killedBy ?? status ?? 1));
   child.stdout.on("data", (chunk: Buffer) => {
     replyBytes += chunk.length;
-    if (replyBytes > MAX_REPLY_BYTES) end("too-long");
+    if (replyBytes > maxBytes) end("too-long");
     else reply.push(chunk);
   });
   child.stderr.on("data", (chunk: Buffer) => {
@@ -74,7 +77,7 @@ export async function runCommand({ line, input, cwd, env, seconds, signal }: Cal
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
   return {
-    ending: ending === 0 && replyBytes > MAX_REPLY_BYTES ? "too-long" : ending,
+    ending: ending === 0 && replyBytes > maxBytes ? "too-long" : ending,
     stdout: stripVTControlCharacters(Buffer.concat(reply).toString()),
     stderr: stripVTControlCharacters(errors.toString()),
   };

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { ModelUnavailableError } from "#core/base";
 import type { LocalContext } from "#models/local/cache";
 import { pathWithin } from "../files/walk.js";
+import { SCRATCH_PREFIX } from "../git/variables.js";
 
 // It acts when its input ends, which also happens when Darwin is killed and can run no code of its own.
 const CLEANER = `
@@ -24,7 +25,7 @@ export async function makeScratch(project: string, { env, progress }: LocalConte
   const parent = await realpath(env.TMPDIR || tmpdir());
   if (pathWithin(project, parent) !== null)
     throw new ModelUnavailableError(`Copies go in ${parent}, which is in the project. Set TMPDIR to another folder.`);
-  const path = await mkdtemp(join(parent, "darwin-copy-"));
+  const path = await mkdtemp(join(parent, SCRATCH_PREFIX));
   const cleaner = spawn("/bin/sh", ["-c", CLEANER, "darwin-cleaner", path], {
     cwd: parent,
     detached: true,
@@ -32,10 +33,13 @@ export async function makeScratch(project: string, { env, progress }: LocalConte
   });
   const status = new Promise((resolve) => cleaner.on("exit", resolve).on("error", resolve));
   cleaner.stdin.on("error", () => {});
+  // A folder that is kept between calls must not keep Darwin running.
+  cleaner.unref();
   return {
     path,
     occupy: (group) => void cleaner.stdin.write(`${group ?? ""}\n`),
     async remove() {
+      cleaner.ref();
       cleaner.stdin.end();
       if ((await status) !== 0) progress.warn(`${path} could not be removed. It is safe to delete.`);
     },

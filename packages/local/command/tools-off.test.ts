@@ -105,10 +105,10 @@ describe("a command without tools", () => {
     await expect(refusal).rejects.toThrow("Codex's tools can't be turned off");
   });
 
-  test("leaves other programs' arguments alone, and an agent's when it is to have tools", async () => {
+  test("leaves other programs' arguments alone, and an agent's in a longer line when it is to have tools", async () => {
     const { seen } = setUp({}, { llm: AGENT, claude: AGENT });
     expect((await seen("llm -m claude -x")).args).toEqual(["-m", "claude", "-x"]);
-    expect((await seen("claude -p --tools Bash", false)).args).toEqual(["-p", "--tools", "Bash"]);
+    expect((await seen("claude -p --tools Bash | cat", false)).args).toEqual(["-p", "--tools", "Bash"]);
   });
 });
 

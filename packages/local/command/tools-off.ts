@@ -1,18 +1,13 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { type Command, parse, type Word } from "unbash";
-import { ModelUnavailableError } from "#core/base";
-import { parseJson, shellQuote } from "#core/text";
-import type { Agent, CliProbe, NewArguments } from "../agents/agent.js";
-import { switchesIn } from "../agents/cli-arguments.js";
+import type { Command, Word } from "unbash";
+import { shellQuote } from "#core/text";
+import type { Agent, NewArguments } from "../agents/agent.js";
+import { commandsIn } from "../agents/cli-arguments.js";
 import { AGENTS } from "../agents/registry.js";
+import { agentIn, askerFor, wordsOf } from "./shell-line.js";
 
 export const TOOLS_OFF_VARIABLES: Record<string, string> = Object.fromEntries(
   AGENTS.flatMap(({ cli }) => Object.entries(cli?.toolsOffVariables ?? {})),
 );
-
-/** A program's name, without its folder or its package's version. */
-const PROGRAM = /(?:^|\/)([^/@]+)(?:@[^/\s]+)?$/;
 
 type Replacement = (agent: Agent, args: readonly Word[]) => string[];
 
@@ -33,22 +28,13 @@ export async function withToolsOff(
   });
 
   for (const agent of AGENTS) {
-    const { title, cli } = agent;
+    const { cli } = agent;
     if (!cli || !inLine.has(agent)) continue;
     // The whole line is run, since any part of it may say which program and which settings are meant.
-    const ask: CliProbe["ask"] = async (question, schema, options) => {
-      const file = join(folder, question.replace(/\W+/g, "-"));
-      replacements.set(agent, (args) => [...options(args), question, `>${shellQuote(file)}`]);
-      const running = run(rewrite());
-      // A later part of the line may fail for want of a reply, which matters only if there is no answer.
-      await Promise.allSettled([running]);
-      const answer = schema.safeParse(parseJson(await readFile(file, "utf8").catch(() => "")));
-      if (answer.success) return answer.data;
-      await running;
-      throw new ModelUnavailableError(
-        `${title}'s tools can't be turned off, as "${cli.programs[0]} ${question}" gave no list. Update ${title}, or name another model.`,
-      );
-    };
+    const ask = askerFor(agent, folder, (question) => {
+      replacements.set(agent, question);
+      return run(rewrite());
+    });
     replacements.set(agent, await cli.toolsOff({ folder, ask }));
   }
   return rewrite();
@@ -64,35 +50,19 @@ function replaceArguments(line: string, replacement: Replacement): string {
     .reduce((edited, { pos, end, text }) => edited.slice(0, pos) + text + edited.slice(end), line);
 }
 
-function commandsIn(line: string): Command[] {
-  const commands: Command[] = [];
-  // The parser has no walker, and its nodes show their lazy children only when they are serialised.
-  JSON.stringify(parse(line), (_key, node) => {
-    if (node?.type === "Command") commands.push(node);
-    return node;
-  });
-  return commands;
-}
-
-function editsOf({ name, suffix, end }: Command, replacement: Replacement): Pick<Word, "pos" | "end" | "text">[] {
-  const words = [name, ...suffix].filter((node) => node?.type === "Word");
+function editsOf(command: Command, replacement: Replacement): Pick<Word, "pos" | "end" | "text">[] {
+  const found = agentIn(command);
+  if (found)
+    return [
+      ...found.args.map(({ pos, end }) => ({ pos, end, text: "" })),
+      // They go last, so that a redirect among them wins over the user's.
+      { pos: command.end, end: command.end, text: ` ${replacement(found.agent, found.args).join(" ")}` },
+    ];
+  const words = wordsOf(command);
   for (const [index, word] of words.entries()) {
-    const args = words.slice(index + 1);
-    const program = PROGRAM.exec(word.value)?.[1] ?? "";
-    // After another program, the name may be a mere argument, as in `llm -m claude`.
-    const agent = AGENTS.find(
-      ({ cli }) => cli?.programs.includes(program) && (index === 0 || switchesIn(args, cli.batchMode).length > 0),
-    );
-    if (agent)
-      return [
-        ...args.map(({ pos, end }) => ({ pos, end, text: "" })),
-        // They go last, so that a redirect among them wins over the user's.
-        { pos: end, end, text: ` ${replacement(agent, args).join(" ")}` },
-      ];
-    if (/^-[a-z]*c$/.test(words[index - 1]?.value ?? "")) {
-      const script = replaceArguments(word.value, replacement);
-      if (script !== word.value) return [{ pos: word.pos, end: word.end, text: shellQuote(script) }];
-    }
+    if (!/^-[a-z]*c$/.test(words[index - 1]?.value ?? "")) continue;
+    const script = replaceArguments(word.value, replacement);
+    if (script !== word.value) return [{ pos: word.pos, end: word.end, text: shellQuote(script) }];
   }
   return [];
 }

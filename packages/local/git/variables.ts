@@ -1,5 +1,15 @@
 import type { Environment } from "#models/catalogue";
 
+/** Set for a command that runs as a model. */
+export const SANDBOX_VARIABLE = "DARWIN_SANDBOX";
+/** Starts the name of the temporary folder in which it works. */
+export const SCRATCH_PREFIX = "darwin-copy-";
+
+/** Whether a model's command started this process. An agent may hide its variables from the programs that it starts. */
+export function isInSandbox(env: Environment, cwd: string): boolean {
+  return Boolean(env[SANDBOX_VARIABLE]) || new RegExp(`/${SCRATCH_PREFIX}\\w{6}/`).test(cwd);
+}
+
 const WITHHELD = [
   // With these, a `darwin` that the agent runs could reach the team, or start the agent again.
   /^DARWIN_(?:URL|API_KEY|SECRET_KEY|\w*MODELS?)$/,
@@ -19,5 +29,6 @@ export function withoutWaysBack(env: Environment): Environment {
 
 /** For a command that works in `folder`, which lies in `scratch`. */
 export function commandVariables(env: Environment, folder: string, scratch: string): Environment {
-  return { ...withoutWaysBack(env), PWD: folder, GIT_CEILING_DIRECTORIES: scratch, DARWIN_HOOKS: "off" };
+  const darwinOff = { DARWIN_HOOKS: "off", [SANDBOX_VARIABLE]: "1" };
+  return { ...withoutWaysBack(env), PWD: folder, GIT_CEILING_DIRECTORIES: scratch, ...darwinOff };
 }

@@ -10,7 +10,7 @@ import { learned } from "../../support/hooks.js";
 import { scratchFolder } from "../../support/workspace.js";
 import { scriptedAgent } from "./scripted-agent.js";
 
-const PROGRAMS = resolve(ROOT, process.env.DARWIN_CLIENTS || "node_modules/.clients", "node_modules/.bin");
+export const PROGRAMS = resolve(ROOT, process.env.DARWIN_CLIENTS || "node_modules/.clients", "node_modules/.bin");
 const TIME_LIMIT_MS = 120_000;
 
 /** Runs a client in the workspace, with none of this process's variables. */

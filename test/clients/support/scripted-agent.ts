@@ -1,5 +1,6 @@
 import { serve } from "../../support/server.js";
 
+const TOOL_RESULT = /"type":"(?:tool_result|\w+_call_output)"/g;
 let made = 0;
 
 /** A step is `{ say }`, `{ run }` for a shell command, or `{ tool, input }`. For Codex it may be `{ patch }`. */
@@ -52,7 +53,10 @@ const APIS = {
   "/v1beta/models/scripted:streamGenerateContent": geminiEvents,
 };
 
-/** A scripted model behind the streamed APIs of Anthropic, OpenAI and Google. It takes its `steps` in order, then says "Done." */
+/**
+ * A scripted model behind the streamed APIs of Anthropic, OpenAI and Google. It takes its `steps` in order, then says "Done."
+ * For several chats at once, `plan` gives all the steps of the chat that a request belongs to.
+ */
 export async function scriptedAgent() {
   const agent = { steps: [], requests: [] };
   const { url } = await serve(({ url, body }) => {
@@ -60,7 +64,11 @@ export async function scriptedAgent() {
     if (!eventsOf || !body) return { status: 404 };
     agent.requests.push(JSON.stringify(body));
     // A call with no tools is the client's own, as for a title.
-    const step = (body.tools?.length > 0 && agent.steps.shift()) || { say: "Done." };
+    const next = () => {
+      const sent = JSON.stringify(body);
+      return agent.plan ? agent.plan(sent)[sent.match(TOOL_RESULT)?.length ?? 0] : agent.steps.shift();
+    };
+    const step = (body.tools?.length > 0 && next()) || { say: "Done." };
     const stream = eventsOf(step, ++made).map(
       (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
     );

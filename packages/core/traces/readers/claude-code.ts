@@ -47,6 +47,7 @@ class ClaudeCodeReader {
     const { chat } = this;
     const { type } = row;
     chat.movedTo(stringOf(row.cwd));
+    if (type === "result") this.readDenials(row);
     if (type !== "user" && type !== "assistant" && type !== "attachment" && type !== "queue-operation") return;
     // A resumed chat starts with its parent's rows, so the last id is its own.
     chat.session = stringOf(row.sessionId ?? row.session_id) ?? chat.session;
@@ -106,6 +107,14 @@ class ClaudeCodeReader {
     const said = isRefused ? USER_SAID.exec(result) : null;
     const words = stringOf(row.userFeedback) ?? (said ? result.slice(said.index + said[0].length) : "");
     this.chat.say("user", withoutAddedBlocks(words).replace(NOT_SAID, ""), true);
+  }
+
+  /** What `claude -p` prints has no other sure sign of a call that was never run. */
+  private readDenials(result: Row): void {
+    for (const { tool_use_id: id } of rowsOf(result.permission_denials)) {
+      const call = this.chat.callWith(stringOf(id));
+      if (call) call.outcome = "refused";
+    }
   }
 
   private readAttachment(attachment: Row): void {

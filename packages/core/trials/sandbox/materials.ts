@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { ModelRequest } from "#core/base";
-import { type Case, checksAt, isInside, isLog, isPrivate, OUTPUTS_FOLDER } from "#core/formats";
+import type { Model, ModelRequest } from "#core/base";
+import { type Case, checksAt, INSTRUCTION_PATHS, isInside, isLog, isPrivate, OUTPUTS_FOLDER } from "#core/formats";
 import { decode, readSkillFile } from "#core/text";
-import type { Skill, Workspace } from "#core/workspace";
+import { instructionFiles, type Skill, type Workspace } from "#core/workspace";
 
 /** Some providers refuse an empty system message. */
 const NO_SKILL = "You are a helpful assistant.";
@@ -27,12 +27,19 @@ export class Materials {
     private readonly workspace: Workspace,
     private readonly skill: Skill,
     private readonly hasTools: boolean,
+    /** The agent loads the version on trial by itself, as its standing instructions. */
+    readonly isReadFromFile: boolean,
   ) {
     this.folder = posix.dirname(skill.path);
   }
 
-  static async of(workspace: Workspace, skill: Skill, cases: readonly Case[], hasTools: boolean): Promise<Materials> {
-    const materials = new Materials(workspace, skill, hasTools);
+  static async of(
+    workspace: Workspace,
+    skill: Skill,
+    cases: readonly Case[],
+    { hasTools = false, client }: Pick<Model, "hasTools" | "client">,
+  ): Promise<Materials> {
+    const materials = new Materials(workspace, skill, hasTools, await isLoadedBy(client, workspace, skill));
     if (hasTools) return materials;
     await materials.readReferences();
     for (const path of cases.flatMap((each) => materials.pathsOf(each))) await materials.read(path);
@@ -70,6 +77,7 @@ export class Materials {
   }
 
   systemMessage(version: string): string {
+    if (this.isReadFromFile) return "";
     if (version === "") return NO_SKILL;
     const hasFiles = this.bundled.some((name) => name.startsWith("scripts/") || !NOT_FOR_READING.test(name));
     return version + (this.hasTools && hasFiles ? `\n\nThis skill's files are in ${this.folder}/.` : this.references);
@@ -138,6 +146,12 @@ export class Materials {
   private quoted(path: string): string {
     return quoted(posix.relative(this.folder, path), this.texts.get(path) ?? "");
   }
+}
+
+async function isLoadedBy(client: string | undefined, workspace: Workspace, { path }: Skill): Promise<boolean> {
+  if (client === undefined || !INSTRUCTION_PATHS.includes(path)) return false;
+  const files = await instructionFiles(workspace, path);
+  return files.some((file) => file.path === path && [...file.alwaysReadBy].some((each) => each === client));
 }
 
 function quoted(name: string, text: string): string {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type Model, ModelReplyError, UnscorableError } from "#core/base";
-import { ChangedFiles, Deeds, MAX_ERROR_SHARE, type Work } from "#core/checks";
+import { type Assertion, ChangedFiles, Deeds, isHeldUp, MAX_ERROR_SHARE, type Work } from "#core/checks";
 import type { Case, Settings } from "#core/formats";
+import { checksOn } from "#core/judging";
 import { askModel, errorScope, ReplyCache, type Slice } from "#core/llm";
 import { getDocument, putDocument, Table } from "#core/store";
 import { persistently, type Team } from "#core/teams";
@@ -37,6 +38,7 @@ export class Sandbox {
     private readonly scope: { trial: string; budget: string },
     private readonly settings: Settings,
     readonly materials: Materials,
+    private readonly checklist: readonly Assertion[],
     private readonly slice: Slice,
     private readonly series?: string,
   ) {
@@ -82,13 +84,13 @@ export class Sandbox {
 
   /** The same model with separate samples, for choices that would bias the gate if it saw the same replies. */
   apart(): Sandbox {
-    const { team, scope, settings, materials, slice, model } = this;
-    return model.deterministic ? this : new Sandbox(team, scope, settings, materials, slice, "apart");
+    const { team, scope, settings, materials, checklist, slice, model } = this;
+    return model.deterministic ? this : new Sandbox(team, scope, settings, materials, checklist, slice, "apart");
   }
 
   private keyOf({ skill, each, sample }: Run): unknown[] {
     const { model, materials, scope } = this;
-    const messages = [materials.systemMessage(skill), materials.userMessage(each)];
+    const messages = [materials.isReadFromFile ? skill : materials.systemMessage(skill), materials.userMessage(each)];
     const draw = this.series === undefined ? sample : `${this.series} ${sample}`;
     // An agent reads a project that keeps changing, so both versions must be run afresh in each trial.
     return [...messages, draw, ...(model.hasTools ? [scope.trial] : [])];
@@ -101,16 +103,16 @@ export class Sandbox {
   private async ask(run: Run): Promise<Reply> {
     try {
       const { team, materials } = this;
-      const {
-        reply: text,
-        files,
-        steps,
-        commits,
-      } = await askModel(team, this.scope.budget, this.model, this.settings, {
+      const work = await askModel(team, this.scope.budget, this.model, this.settings, {
         system: materials.systemMessage(run.skill),
         user: materials.userMessage(run.each),
         project: materials.project(run.skill, run.each),
       });
+      const { reply: text, files, steps, commits, denial } = work;
+      // As an error, it counts against neither version, and the next sweep runs it again.
+      if (denial && isHeldUp(checksOn(this.checklist, run.each), work))
+        return { error: denial, scope: this.errorScope };
+      if (denial) team.progress.warn(`${denial}.`);
       return {
         content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
         ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),

@@ -56,9 +56,9 @@ export async function setupFor(
   const cases = casesByKey(
     (await workspace.cases(skill)).map((each) => ({ ...each, assertions: shown(each.assertions) })),
   );
-  const materials = await Materials.of(workspace, skill, [...cases.values()], model.hasTools === true);
+  const materials = await Materials.of(workspace, skill, [...cases.values()], model);
   const [sandbox, panel] = [
-    new Sandbox(team, scope, settings, materials, slice),
+    new Sandbox(team, scope, settings, materials, checklist, slice),
     new Panel(team, scope.budget, settings),
   ];
   const evaluator = new Evaluator(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
