@@ -5,6 +5,7 @@ import type { View } from "../screen/terminal.js";
 import { guardLines } from "./guards.js";
 import { columns, indent, paragraphs, prose, when } from "./layout.js";
 import { unmatchedLines, withoutRuleLines } from "./memory.js";
+import { secondLookLines } from "./second-look.js";
 import { paintVerdict } from "./trial.js";
 
 const OFFERS_SHOWN = 5;
@@ -43,6 +44,7 @@ export const statusView: View<Status> = (
     halted ? [paint("yellow", halted)] : [],
     skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
     skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
+    skills.flatMap(({ skill, secondLooks }) => secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint))),
     guardLines(guards, paint),
     waiting.length > 0
       ? [
@@ -76,6 +78,11 @@ export const statusView: View<Status> = (
 
 export const historyView: View<History> = ({ trials, rollbacks }, paint) => {
   const rows = [
+    ...trials.flatMap(({ id, skill, secondLook: look }) =>
+      look && look.outcome !== "waiting"
+        ? { at: look.at, id, skill, verdict: look.outcome === "put-back" ? "put back" : "stays out", reason: look.reason }
+        : [],
+    ),
     ...rollbacks.map(({ at, trial, skill, reason }) => ({
       at,
       id: trial ?? "",

@@ -7,6 +7,7 @@ import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";
+import { secondLookLines } from "./second-look.js";
 import { diffLines, paintVerdict } from "./trial.js";
 
 import { proofRows } from "./proof.js";
@@ -48,6 +49,7 @@ export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopp
           ? [`${paint("red", "reverted")} on ${when(trial.revert.at)}: ${trial.revert.reason}.`]
           : []),
       ]),
+      link("Second look", secondLookLines(trial, paint)),
       link(
         "Since the edit",
         recurrence && trial.kind !== "instructions" && (recurrence.count > 0 || !cameBack)

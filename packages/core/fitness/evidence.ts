@@ -95,8 +95,9 @@ export async function gatherEvidence(
     ]),
   ]);
   const undone = reverts.flatMap(({ trial, skill, at }) => {
-    const from = tried.find(({ id }) => id === trial)?.value.promotedAt;
-    return from && skill ? { agent: skill, from, until: at } : [];
+    const { promotedAt: from, revert } = tried.find(({ id }) => id === trial)?.value ?? {};
+    // The results of an edit that has been put back count again.
+    return from && skill && revert?.at ? { agent: skill, from, until: at } : [];
   });
   const all = (await actions.list(records)).map(({ id, value }) => unstored.find((each) => each.id === id) ?? value);
   // An edit to a journal whose entries have no dates is still a sign of life.

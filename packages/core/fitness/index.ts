@@ -25,7 +25,7 @@ export {
   type StoredReading,
   trendOver,
 } from "./reading.js";
-export { digestOutputs } from "./recent-outputs.js";
+export { digestOutputs, recentOutputs } from "./recent-outputs.js";
 export { Relevance, relevanceOf } from "./relevance.js";
 export { logRollback } from "./rollback-log.js";
 export {

@@ -119,6 +119,7 @@ export {
   nextRuleAlone,
   Revert,
   SearchStep,
+  SecondLook,
   Stage,
   Trial,
   trials,

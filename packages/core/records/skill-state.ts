@@ -31,6 +31,8 @@ export const SkillState = z.object({
   drafted: z.array(z.string()).default([]),
   /** Its latest promotions that weren't reverted, oldest first. */
   promotions: z.array(Watch).default([]),
+  /** The watches of edits that the breaker took out, as they stood then, until their second look is over. */
+  reverted: z.array(Watch).default([]),
   /** Which side each case fell on. The editor never sees a held-out case. */
   split: z
     .object({ training: z.array(z.string()), heldOut: z.array(z.string()) })

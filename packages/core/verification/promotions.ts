@@ -10,6 +10,8 @@ export function followPromotions({ trials, states, actions }: Evidence): Action[
     if (trial.promotedAt === null || watch?.awaitsMerge) return [];
     const action = { ...(known.get(actionIdOf(trial)) ?? actionFor(trial, watch?.liveAt ?? trial.promotedAt)) };
     if (watch) action.agent = watch.name;
+    if (!trial.revert?.at && action.state === "rolled-back" && trial.secondLook?.outcome === "put-back")
+      return { ...action, state: "live" as const, endedAt: null, outcome: null };
     if (!trial.revert?.at) return trial.revert?.kept ? { ...action, isKept: true } : action;
     return { ...action, state: "rolled-back" as const, endedAt: trial.revert.at, outcome: trial.revert.reason };
   });

@@ -17,10 +17,7 @@ export type BreakerVerdict = { errors: string[] } & ({ tripped: false } | { trip
 
 /** Trips when the corrections and failing outputs since the promotion reach the watch's limit. */
 export function judgeBreaker(watch: Watch): BreakerVerdict {
-  const suspect = watch.production.after
-    .filter((tally) => showsHarm(watch, tally) || showsNoGain(watch, tally))
-    .map(({ id }) => id);
-  const failures = watch.failures.filter(({ assertions }) => assertions.some((id) => suspect.includes(id)));
+  const { suspect, failures } = failuresAgainst(watch);
   const fixed = fixedBy(watch.sandbox);
   const isWorse = watch.production.after.some((tally) => fixed.includes(tally.id) && showsHarm(watch, tally));
   const corrections = isWorse ? [...watch.corrections, ...watch.repeats] : watch.corrections;
@@ -31,6 +28,17 @@ export function judgeBreaker(watch: Watch): BreakerVerdict {
     failures.length > 0 && `${plural(failures.length, "output")} failing ${suspect.join(" or ")}`,
   ];
   return { tripped: true, errors, reason: `${parts.filter(Boolean).join(" and ")} since it went live` };
+}
+
+/** The assertions that show harm or no gain in real use, and the outputs that failed them. */
+export function failuresAgainst(watch: Watch): { suspect: string[]; failures: Watch["failures"] } {
+  const suspect = watch.production.after
+    .filter((tally) => showsHarm(watch, tally) || showsNoGain(watch, tally))
+    .map(({ id }) => id);
+  return {
+    suspect,
+    failures: watch.failures.filter(({ assertions }) => assertions.some((id) => suspect.includes(id))),
+  };
 }
 
 /** A blocked revert is retried. One that failed otherwise, or kept protective lines, waits for a person. */

@@ -15,6 +15,12 @@ export function effectOf({ sandbox, finished }: TrialReport): string {
   return `${percent(sandbox.before)} → ${percent(sandbox.after)} on ${counted(sandbox.cases, "case")}`;
 }
 
+const SECOND_LOOKS = { waiting: "Out for now", "put-back": "Put back after a second look", "stays-out": "It stays out" };
+
+export function secondLookInWords({ secondLook }: TrialReport): string {
+  return secondLook ? `${SECOND_LOOKS[secondLook.outcome]}. ${forPage(secondLook.reason)}` : "";
+}
+
 export function Versions({ trials }: { trials: readonly TrialReport[] }): ReactNode {
   return (
     <ul className="items">
@@ -28,6 +34,7 @@ export function Versions({ trials }: { trials: readonly TrialReport[] }): ReactN
               </p>
               <p>{forPage(trial.reason)}</p>
               {trial.revert?.at && <p className="quiet">Reverted: {trial.revert.reason}</p>}
+              {trial.secondLook && <p className="quiet">{secondLookInWords(trial)}</p>}
             </div>
             <div className="row">
               <Link to={pathTo("edits", trial.id)}>{trial.waiting ? "Review" : "Evidence"}</Link>

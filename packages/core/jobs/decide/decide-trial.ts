@@ -1,7 +1,8 @@
 import { DarwinError, InputError, NotFoundError } from "#core/base";
 import { lineKey } from "#core/memory";
 import {
-  chosenCandidate, describeProofs,
+  chosenCandidate,
+  describeProofs,
   filesOf,
   getSkillState,
   getTrial,
@@ -16,6 +17,7 @@ import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import {
   changedSince,
+  keepOut,
   offeredTargets,
   reportTrial,
   restartTrial,
@@ -47,8 +49,9 @@ export const TRIAL: Approval<{ trial: TrialReport }> = {
     const { id } = decision;
     const row = await findTrial(team, id);
     const hint = isLive(row.value) ? ` "darwin revert ${id}" takes it out.` : "";
-    if (!waitsForPerson(row.value)) throw new InputError(`Trial ${id} is not waiting for a decision.${hint}`);
-    await settle(team, row, "rejected", rejectedBy(decision));
+    if (waitsForPerson(row.value)) await settle(team, row, "rejected", rejectedBy(decision));
+    else if (!(await keepOut(team, id, rejectedBy(decision))))
+      throw new InputError(`Trial ${id} is not waiting for a decision.${hint}`);
     return { trial: await reportTrial(team, (await getTrial(team.records, id)).value) };
   },
 };
@@ -108,7 +111,8 @@ async function approveTrial(team: Team, { id, by, why }: Decision): Promise<Tria
     `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
     candidate.decision?.reason ?? (describeProofs(trial.proofs.filter(({ method }) => method)) || "It was not tested."),
   ].join(" ");
-  return reportTrial(team, await restartTrial(team, row, { stage: "promote", skill: skill.name, approval, reason }));
+  const approved = { stage: "promote" as const, skill: skill.name, approval, reason, secondLook: undefined };
+  return reportTrial(team, await restartTrial(team, row, approved));
 }
 
 function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void {
@@ -153,12 +157,15 @@ async function leaveOut(team: Team, offer: Trial, ids: readonly string[]): Promi
 }
 
 export async function revertTrial(team: Team, workspace: Workspace, id: string, reason: string): Promise<TrialReport> {
+  // Otherwise a second look could put back an edit that a person wants out.
+  const isConfirmed = await keepOut(team, id, `Its revert was also ${reason.replace(/\.$/, "")}.`);
   const row = await findTrial(team, id);
   const trial = row.value;
   const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
   const candidate = trial.promotedAt === null ? undefined : chosenCandidate(trial);
   // What counts is the text in front of the person: a revert on one git branch leaves the edit on another.
   if (candidate === undefined || !(await isInPlace(team, workspace, skill, trial))) {
+    if (isConfirmed) return reportTrial(team, trial);
     const state =
       candidate === undefined
         ? "was never promoted"

@@ -22,12 +22,14 @@ import {
   getTrial,
   isGuardId,
   isPassedOn,
+  SecondLook,
   stateOf,
   type Trial,
   toConsolidate,
   Verdict,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
+import { awaitingSecondLook } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
@@ -43,6 +45,10 @@ export const SkillStatus = Production.extend({
     .object({ trial: z.string(), until: z.string(), errors: z.int(), limit: z.int(), awaitsMerge: z.boolean() })
     .nullable()
     .describe("The newest promotion, while errors can still revert it."),
+  secondLooks: z
+    .array(z.object({ id: z.string(), secondLook: SecondLook.optional() }))
+    .default([])
+    .describe("Edits that the breaker reverted, and that a sweep may still put back."),
   problem: z.string().nullable().describe("Why its checklist or cases can't be read."),
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
@@ -160,6 +166,7 @@ export async function skillStatus(
             awaitsMerge: newest.awaitsMerge,
           }
         : null,
+    secondLooks: (await awaitingSecondLook(team, state)).map(({ trial: { id, secondLook } }) => ({ id, secondLook })),
     problem: await problemOf(workspace, skill),
   };
   if (!isStanding(skill)) return status;

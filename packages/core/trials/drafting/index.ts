@@ -23,4 +23,5 @@ export { projectOf } from "./project.js";
 export { realCases } from "./real-cases.js";
 export { type Ask, covers, findRecurring, nameFor, type Recurring } from "./recurring.js";
 export { checksIn, checksInMistake } from "./rule-checks.js";
+export { writeAssertions } from "./write-assertions.js";
 export { askForOutline, type Need, writeSkill } from "./write-skill.js";

@@ -1,6 +1,7 @@
 // Runs a skill on its cases, scores the replies, and decides at the gate whether an edit is better.
 
 export { endpointOf, endpointsOf, joinEndpoints } from "./endpoint.js";
+export { Evaluator } from "./evaluator.js";
 export { howToGiveTools, Materials, toolNeedIn, toolNeedOf, withoutAnswers } from "./materials.js";
 export { bestExamples, Example, Examples, type Pairing, pair, tally } from "./pairing.js";
 export { type Pruning, prune } from "./prune.js";

@@ -16,6 +16,7 @@ import {
   type Revert,
   type Rule,
   type RuleState,
+  type SecondLook,
   skillSays,
   skillStates,
   stateFor,
@@ -40,6 +41,8 @@ import {
 import { judgeBreaker, linesLeft, showsEdit, undoEdit } from "#core/watch";
 import { type Change, type FileChange, readText, sanctioned, Workspace } from "#core/workspace";
 import { attachedChecks, winner } from "./promote.js";
+
+const KEPT_REVERTS = 5;
 
 type Outcome = NonNullable<Trial["revert"]>;
 
@@ -139,6 +142,11 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
     ...(reworded.length > 0 && { reworded }),
   };
   const left = describeLeft(id, outcome);
+  const secondLook = secondLookAfter(trial, outcome, at);
+  const reverted = [
+    ...state.reverted.filter((watch) => watch.trial !== id),
+    ...state.promotions.filter((watch) => watch.trial === id && secondLook?.outcome === "waiting"),
+  ].slice(-KEPT_REVERTS);
   const move = (ids: readonly string[], to: RuleState): Promise<RecordWrite[]> =>
     moveTrialsRules(team, { ...trial, skill: name }, ids, to);
   const states = new Map(evidence.states).set(name, { ...state, promotions });
@@ -163,9 +171,9 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
       ...logged.files,
     ],
     records: [
-      trials.put(id, { ...trial, stage: "done", revert: outcome }, row),
+      trials.put(id, { ...trial, stage: "done", revert: outcome, ...(secondLook && { secondLook }) }, row),
       ...logged.records,
-      skillStates.put(name, { ...state, promotions, refusedLines, refusedFixes }, stateRow),
+      skillStates.put(name, { ...state, promotions, reverted, refusedLines, refusedFixes }, stateRow),
       ...(await move(
         toWithdraw.filter((rule) => !protectedOnes.includes(rule)),
         "withdrawn",
@@ -173,6 +181,15 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
       ...(await move(kept.length > 0 ? [] : protectedOnes, "tried")),
     ],
   };
+}
+
+/** Where lines were left in the skill a person is involved already, and decides on the rest. */
+function secondLookAfter({ kind, secondLook }: Trial, { by, kept, reworded }: Outcome, at: string): SecondLook | undefined {
+  if (by !== "breaker" || kind !== "edit" || kept || reworded) return undefined;
+  if (secondLook?.outcome === "put-back")
+    return { outcome: "stays-out", at, reason: "It was put back once, and tripped the breaker again." };
+  if (secondLook?.outcome === "stays-out") return undefined;
+  return { outcome: "waiting", at, reason: "The next sweep puts it back if the errors happen without it too." };
 }
 
 /** What taking an edit out of one file comes to. */

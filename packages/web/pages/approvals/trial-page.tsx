@@ -87,7 +87,7 @@ function useIsStale({ id, waiting }: TrialReport): boolean {
 }
 
 export function WhyHeld({ trial }: { trial: TrialReport }): ReactNode {
-  const { waiting, reason, revert } = trial;
+  const { waiting, reason, revert, secondLook } = trial;
   if (useIsStale(trial))
     return (
       <p className="notice">
@@ -99,6 +99,14 @@ export function WhyHeld({ trial }: { trial: TrialReport }): ReactNode {
     return (
       <p className="notice">
         It was reverted on {timeInWords(revert.at)}. {capitalised(revert.reason)}
+        {secondLook && secondLook.outcome !== "put-back" && `. ${forPage(secondLook.reason)}`}
+      </p>
+    );
+  if (secondLook?.outcome === "put-back")
+    return (
+      <p className="notice">
+        {forPage(reason)} The breaker reverted it, and a second look put it back on {timeInWords(secondLook.at)}.{" "}
+        {secondLook.reason}
       </p>
     );
   return (

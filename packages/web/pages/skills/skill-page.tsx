@@ -92,8 +92,11 @@ function Scores({ detail: { skill, days, threshold }, trials }: Shown): ReactNod
     trials
       .toReversed()
       .flatMap((each) => (each.sandbox ? { day: each.createdAt.slice(0, 10), value: each.sandbox[side] } : []));
-  const marks = trials.flatMap(({ promotedAt, revert }): Mark[] => [
+  const marks = trials.flatMap(({ promotedAt, revert, secondLook }): Mark[] => [
     ...(promotedAt ? [{ day: promotedAt.slice(0, 10), kind: "action" as const, text: "An edit was promoted" }] : []),
+    ...(secondLook?.outcome === "put-back"
+      ? [{ day: secondLook.at.slice(0, 10), kind: "action" as const, text: "An edit was put back" }]
+      : []),
     ...(revert?.at
       ? [{ day: revert.at.slice(0, 10), kind: "rollback" as const, text: `Reverted: ${revert.reason}` }]
       : []),

@@ -1,0 +1,133 @@
+import { contentId, DarwinError } from "#core/base";
+import { gatherEvidence, logRollback } from "#core/fitness";
+import { editKeys, settleConflicts, standingLines } from "#core/memory";
+import {
+  allRules,
+  type Candidate,
+  chosenCandidate,
+  eventAbout,
+  getSkillState,
+  moveRules,
+  type SkillState,
+  skillStates,
+  stateOf,
+  type Trial,
+  trials,
+  type Watch,
+  withState,
+} from "#core/records";
+import type { Row } from "#core/store";
+import { getProfile, type Team } from "#core/teams";
+import { decode } from "#core/text";
+import { makeCandidate, withRules } from "#core/trials/editing";
+import { showsEdit, startWatch, undoEdit } from "#core/watch";
+import { type Change, readText, type Skill, type Workspace } from "#core/workspace";
+import { rulesFallingWith } from "./settle.js";
+
+/** The skill as it is now, with a reverted edit in it again; or why that is for a person to decide. */
+export async function withEditBack(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  trial: Trial,
+): Promise<{ content: string } | { obstacle: string }> {
+  const candidate = editOf(trial);
+  const obstacle = await whyRulesStayOut(team, workspace, skill.name, rulesFallingWith(trial, candidate));
+  if (obstacle) return { obstacle };
+  if (skill.hash === trial.base) return { content: candidate.content };
+  if (trial.approval) return { obstacle: "The skill has changed since, and an approval holds for one exact text." };
+
+  const file = decode(await team.blobs.get(skill.hash));
+  const [before, after] = [await readText(team.blobs, trial.base), await readText(team.blobs, candidate.content)];
+  if (showsEdit(before, after, file.text)) return { obstacle: "The skill already has its lines, or some like them." };
+  const text =
+    candidate.origin === "rules"
+      ? (await withRules(team, skill.name, file.text))(trial.rules.filter(({ id }) => candidate.rules.includes(id)))
+      : undoEdit(after, before, file.text);
+  if (text === null) return { obstacle: "The skill has changed where its lines were." };
+  const state = await forgiven(team, (await getSkillState(team.records, skill.name)).state, trial);
+  const { content, risks } = await makeCandidate(team, { file, workspace }, state, text, candidate);
+  return risks.length > 0 ? { obstacle: `In the skill as it is now, it ${risks.join(" and ")}.` } : { content };
+}
+
+/** What a person has decided or asked for since the revert stands. */
+async function whyRulesStayOut(
+  { records }: Team,
+  workspace: Workspace,
+  skill: string,
+  ids: readonly string[],
+): Promise<string | undefined> {
+  const [all, lines] = [await allRules(records), await standingLines(workspace)];
+  for (const id of ids) {
+    const rule = all.find((each) => each.id === id);
+    const state = rule?.status === "active" && !rule.isUnapproved ? stateOf(rule, skill) : (rule?.status ?? "deleted");
+    if (state === "pending" || state === "live") return `Its rule ${id} has been taken up again since.`;
+    if (state !== "withdrawn" && state !== "tried") return `Its rule ${id} has been turned down, held or moved since.`;
+  }
+  const restored = all.map((rule) => (ids.includes(rule.id) ? withState(rule, skill, "live") : rule));
+  const unsettled = settleConflicts(all, lines).map(({ id }) => id);
+  const clash = settleConflicts(restored, lines).find(({ id }) => !unsettled.includes(id));
+  return clash && "Its rule conflicts with another, which agents are told.";
+}
+
+/** The edit, its rules, a new watch and the row in the Rollback Log, as one change. */
+export async function planPutBack(
+  team: Team,
+  workspace: Workspace,
+  skill: Skill,
+  row: Row<Trial>,
+  { watch, content, reason }: { watch: Watch; content: string; reason: string },
+): Promise<Change> {
+  const at = team.clock.now();
+  const candidate = editOf(row.value);
+  const trial: Trial = {
+    ...row.value,
+    attempt: row.value.attempt + 1,
+    revert: null,
+    secondLook: { outcome: "put-back", at, reason },
+  };
+  const stored = await getSkillState(team.records, skill.name);
+  const reverted = stored.state.reverted.filter((each) => each.trial !== trial.id);
+  const awaitsMerge = (await getProfile(team.records))?.git ?? false;
+  const promotion = { ...watch, liveAt: at, awaitsMerge, machineAt: new Date().toISOString(), notBefore: null };
+  const state = startWatch(
+    await forgiven(team, { ...stored.state, reverted }, trial),
+    promotion,
+    candidate.decision,
+    workspace,
+  );
+
+  const evidence = await gatherEvidence(team, workspace);
+  const undone = evidence.undone.filter((each) => each.from !== trial.promotedAt || each.agent !== trial.skill);
+  const method = skill.hash === trial.base ? "Put the edit back" : "Put the edit back and kept later edits";
+  const entry = { id: contentId("x", trial.id, trial.attempt, at), title: `Revert of ${trial.id}: ${skill.name}` };
+  // The log gets its row. The records of rollbacks are only of what was taken out.
+  const { files } = await logRollback(
+    workspace,
+    { ...entry, by: "breaker", reason, errors: [], at, skill: skill.name, trial: trial.id, action: null, method },
+    { before: evidence, after: { ...evidence, undone, states: new Map(evidence.states).set(skill.name, state) } },
+  );
+  const answered = rulesFallingWith(trial, candidate).filter((id) => !candidate.rules.includes(id));
+  return {
+    event: eventAbout("skill.promoted", { ...trial, draft: null }, `Put back after a second look. ${reason}`),
+    files: [{ path: skill.path, after: await team.blobs.get(content), sanction: trial.approval?.change }, ...files],
+    records: [
+      trials.put(trial.id, trial, row),
+      skillStates.put(skill.name, state, stored.row),
+      ...(await moveRules(team.records, candidate.rules, skill.name, "live")),
+      ...(await moveRules(team.records, answered, skill.name, "tried")),
+    ],
+  };
+}
+
+/** A skill's record, without the refusal of this edit's lines. */
+async function forgiven({ blobs }: Team, state: SkillState, trial: Trial): Promise<SkillState> {
+  const keys = editKeys(await readText(blobs, trial.base), await readText(blobs, editOf(trial).content));
+  return { ...state, refusedLines: state.refusedLines.filter((key) => !keys.includes(key)) };
+}
+
+function editOf(trial: Trial): Candidate {
+  const candidate = chosenCandidate(trial);
+  if (candidate === undefined) throw new DarwinError(`Trial ${trial.id} has no candidate.`);
+  return candidate;
+}
