@@ -2,8 +2,8 @@ import type { ContentBlockParam, MessageParam } from "@anthropic-ai/sdk/resource
 import { z } from "zod";
 import { ModelReplyError, ModelUnavailableError, type Secrets } from "#core/base";
 import { parseJson } from "#core/text";
-import type { Turn } from "./chat.js";
-import { eventsIn, hostedModel, type RawReply, readBody } from "./hosted-model.js";
+import type { RawReply, Turn } from "./chat.js";
+import { eventsIn, hostedModel, readBody } from "./hosted-model.js";
 import { ENDED_EARLY, type Refusal, UNREADABLE_EVENT } from "./refusals.js";
 import type { Provider } from "./remote.js";
 
@@ -60,7 +60,7 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
         // The SDK's own reader hides the pings that show a thinking model to be alive.
         const response = await client.messages
           .create(
-            { model: id, system, messages: turns.map(messageOf), ...offered, max_tokens: maxTokens, stream },
+            { model: id, system, messages: turns.map(anthropicMessage), ...offered, max_tokens: maxTokens, stream },
             { signal },
           )
           .asResponse();
@@ -81,7 +81,7 @@ export function anthropicModel(id: string, baseUrl: string | undefined, secrets:
   });
 }
 
-function messageOf({ role, result, text, call }: Turn): MessageParam {
+export function anthropicMessage({ role, result, text, call }: Turn): MessageParam {
   if (!result && !call) return { role, content: text };
   const content: ContentBlockParam[] = [];
   if (result)

@@ -3,8 +3,8 @@ import type { BedrockRuntimeClient, ContentBlock, ConverseRequest, Message } fro
 import { z } from "zod";
 import { ModelBusyError, ModelReplyError, ModelUnavailableError, messageOf } from "#core/base";
 import { parseJson } from "#core/text";
-import { type Turn, textOfResult } from "./chat.js";
-import { type Call, hostedModel, type RawReply, readBody } from "./hosted-model.js";
+import { type RawReply, type Turn, textOfResult } from "./chat.js";
+import { type Call, hostedModel, readBody } from "./hosted-model.js";
 import { ENDED_EARLY, type Refusal } from "./refusals.js";
 import type { Provider } from "./remote.js";
 

@@ -1,9 +1,18 @@
 import { z } from "zod";
-import { type Message, type ModelRequest, sha256, type Tool, type ToolUse } from "#core/base";
+import {
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  type Replay,
+  sha256,
+  type Tool,
+  type ToolUse,
+} from "#core/base";
 import { parseJson } from "#core/text";
 
 /** What every provider accepts. */
 const SAFE_NAME = /^[a-zA-Z][\w-]{0,63}$/;
+const STOPPED_FOR_TOOLS = ["tool_use", "tool_calls"];
 const Input = z.record(z.string(), z.unknown());
 
 export interface ToolResult {
@@ -28,9 +37,14 @@ export interface Chat {
 }
 
 /** A call as a provider gives it. `input` is an object, or JSON that may be damaged. */
-export interface RawCall {
+interface RawCall {
   name: string;
   input: unknown;
+}
+
+/** A reply as it came. `incomplete` may still be the provider's word for stopping to call a tool. */
+export interface RawReply extends Pick<ModelReply, "text" | "incomplete" | "tokens"> {
+  calls: RawCall[];
 }
 
 export function chatOf({ user, replay }: Pick<ModelRequest, "user" | "replay">): Chat {
@@ -86,8 +100,16 @@ export function textOfResult({ text, isError }: ToolResult): string {
   return isError ? `Error: ${text}` : text;
 }
 
+export function replyFrom({ calls: raw, ...reply }: RawReply, replay: Replay | undefined): ModelReply {
+  if (!replay) return reply;
+  const isWhole = reply.incomplete === null || (raw.length > 0 && STOPPED_FOR_TOOLS.includes(reply.incomplete));
+  if (!isWhole) return reply;
+  const calls = callsFrom(raw, replay.tools);
+  return calls ? { ...reply, incomplete: null, calls } : { ...reply, incomplete: "a malformed tool call" };
+}
+
 /** The calls under the tools' own names. Undefined if one has no name, or arguments that are not a JSON object. */
-export function callsFrom(raw: readonly RawCall[], tools: readonly Tool[]): ToolUse[] | undefined {
+function callsFrom(raw: readonly RawCall[], tools: readonly Tool[]): ToolUse[] | undefined {
   const calls = raw.flatMap(({ name, input }) => {
     const parsed = Input.safeParse(typeof input === "string" ? parseJson(input.trim() || "{}") : (input ?? {})).data;
     const ownName = tools.find((tool) => safeName(tool.name) === name)?.name ?? name;

@@ -2,16 +2,14 @@ import { createParser } from "eventsource-parser";
 import {
   DarwinError,
   ModelBusyError,
-  type ModelReply,
   ModelReplyError,
   type ModelRequest,
   ModelTimeoutError,
   ModelUnreachableError,
-  type Replay,
   RequestAdjustedError,
 } from "#core/base";
 import { redact } from "#core/text";
-import { type Chat, callsFrom, chatOf, type RawCall, withTextsApart } from "./chat.js";
+import { type Chat, chatOf, type RawReply, replyFrom, withTextsApart } from "./chat.js";
 import { errorFor, type Refusal, toolsRefusedBy } from "./refusals.js";
 import { type Provider, REMOTE, rootCause } from "./remote.js";
 import { withOwnReplyLimit } from "./reply-limit.js";
@@ -21,7 +19,6 @@ const SILENCE_MINUTES = 5;
 /** For a stream that never ends. A call must fit in one run of a Lambda function. */
 const CALL_MINUTES = 14;
 const MAX_BYTES = 64_000_000;
-const STOPPED_FOR_TOOLS = ["tool_use", "tool_calls"];
 const NO_TEXT_BESIDE_TOOLS = /cannot be provided in the same turn|role 'user' after role 'tool'/;
 const NO_ROUTE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|Invalid URL|bad port|unknown scheme/i;
@@ -30,11 +27,6 @@ const NO_ROUTE =
 export interface Call extends Chat, Pick<ModelRequest, "system" | "maxTokens" | "signal"> {
   stream: boolean;
   onData(): void;
-}
-
-/** A reply as it came. `incomplete` may still be the provider's word for stopping to call a tool. */
-export interface RawReply extends Pick<ModelReply, "text" | "incomplete" | "tokens"> {
-  calls: RawCall[];
 }
 
 /** What differs from one provider's API to the next. */
@@ -74,14 +66,6 @@ export function hostedModel({ hint, send, ...api }: ModelApi): Provider {
       throw new RequestAdjustedError(`${name} refused to stream`);
     },
   });
-}
-
-function replyFrom({ calls: raw, ...reply }: RawReply, replay: Replay | undefined): ModelReply {
-  if (!replay) return reply;
-  const isWhole = reply.incomplete === null || (raw.length > 0 && STOPPED_FOR_TOOLS.includes(reply.incomplete));
-  if (!isWhole) return reply;
-  const calls = callsFrom(raw, replay.tools);
-  return calls ? { ...reply, incomplete: null, calls } : { ...reply, incomplete: "a malformed tool call" };
 }
 
 function refusesStreams({ status = 200, detail, cannotStream }: Refusal): boolean {

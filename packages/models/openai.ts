@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ModelReplyError, ModelUnavailableError, RequestAdjustedError, type Secrets } from "#core/base";
 import { parseJson } from "#core/text";
-import { type Turn, textOfResult } from "./chat.js";
-import { eventsIn, hostedModel, type RawReply, readBody } from "./hosted-model.js";
+import { type RawReply, type Turn, textOfResult } from "./chat.js";
+import { eventsIn, hostedModel, readBody } from "./hosted-model.js";
 import { ENDED_EARLY, type Refusal, UNREADABLE_EVENT } from "./refusals.js";
 import type { Provider } from "./remote.js";
 

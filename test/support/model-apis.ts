@@ -53,15 +53,24 @@ export const MODEL_APIS = {
   anthropic: {
     env: (url) => ({ ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" }),
     read({ system, messages, tools, max_tokens: maxTokens }) {
+      const isReminder = ({ text }) => text?.startsWith("<system-reminder>");
       const partOf = ({ type, text, id, name, input, tool_use_id: answered, content, is_error: isError = false }) => {
         if (type === "tool_use") return { id, call: { name, input } };
         if (type !== "tool_result") return { text };
         need(!isError || textOf(content), "tool_result: content cannot be empty if is_error is true");
-        return { id: answered, result: textOf(content), isError };
+        return { id: answered, result: textOf(content).split("\n\n<system-reminder>")[0], isError };
       };
       return {
         system: textOf(system),
-        messages: messages.map(({ role, content }) => ({ role, parts: blocksOf(content).map(partOf) })),
+        // Claude Code's own notes are left out: reminders, and messages of the role "system".
+        messages: messages
+          .filter(({ role }) => role !== "system")
+          .map(({ role, content }) => ({
+            role,
+            parts: blocksOf(content)
+              .filter((block) => !isReminder(block))
+              .map(partOf),
+          })),
         tools: tools?.map(({ name, description, input_schema: parameters }) => ({ name, description, parameters })),
         maxTokens,
       };
