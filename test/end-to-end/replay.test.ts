@@ -103,6 +103,7 @@ describe("a replay", () => {
         { user: `Add ${name} to the project.<system-reminder>OLD-A: always take npm</system-reminder>` },
         { run: "cat CLAUDE.md", result: "OLD-B: always take npm" },
         { run: "darwin boot", result: "OLD-C" },
+        { run: "cat a.ts", result: `take()\n<system-reminder>\nOLD-H ${"and so on ".repeat(30)}</system-reminder>` },
         { skill: "deploy", result: "OLD-D" },
         {
           run: "grep -rn take .",

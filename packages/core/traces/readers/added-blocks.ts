@@ -22,6 +22,12 @@ export function splitAddedBlocks(text: string): { typed: string; added: string[]
   return { typed: (kept + text.slice(from)).trim(), added };
 }
 
+/** For a tool's result, whose end may be cut off within such a block. */
+export function beforeAddedBlocks(text: string): string {
+  const start = text.search(ADDED_BLOCK);
+  return start < 0 ? text : text.slice(0, start);
+}
+
 export function withoutAddedBlocks(text: string): string {
   return splitAddedBlocks(text).typed;
 }

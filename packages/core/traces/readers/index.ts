@@ -1,6 +1,6 @@
 // One reader for each client's transcripts. Nothing past this folder knows the client.
 
-export { SENT_BACK } from "./added-blocks.js";
+export { beforeAddedBlocks, SENT_BACK } from "./added-blocks.js";
 export { stepOfCall } from "./call-step.js";
 export type { CursorRow } from "./cursor.js";
 export { skillLoadedBy, typedInGemini } from "./gemini.js";

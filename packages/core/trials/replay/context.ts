@@ -3,7 +3,7 @@ import type { Message, ModelRequest, Tool, ToolUse } from "#core/base";
 import { logPaths } from "#core/formats";
 import { bareLines, gist, shorten } from "#core/text";
 import { type Step, startsTurn, type ToolCall, typedIn } from "#core/traces";
-import { actionOf, stepOfCall } from "#core/traces/readers";
+import { actionOf, beforeAddedBlocks, stepOfCall } from "#core/traces/readers";
 import { instructionFiles, type Workspace } from "#core/workspace";
 import { type Moment, quotesOf, turnStart } from "./moments.js";
 import { otherUse, type Toolset, toolOf, toolsetOf } from "./tools.js";
@@ -124,7 +124,7 @@ function callMessages(step: ToolCall, toolset: Toolset, secrecy: Secrecy): Messa
     .map(({ path, added }) => toolset.edit({ path, added: shorten(secrecy.cleaned(added), LONGEST.added) }, isWhole));
   const others = command === undefined ? otherUse(step) : toolset.run(shorten(command, LONGEST.command));
   // A refusal's reason may be a person's words, or a guard's.
-  const result = outcome === "refused" ? "The call was refused." : secrecy.cleaned(step.result);
+  const result = outcome === "refused" ? "The call was refused." : secrecy.cleaned(beforeAddedBlocks(step.result));
   const isError = outcome === "failed" || outcome === "refused";
   return (changes.length > 0 ? changes : [others]).map((call) => ({ role: "tool", call, result, isError }));
 }

@@ -6,9 +6,8 @@ import { type Trace, toKeep } from "#core/traces";
 import { readTrace } from "#core/traces/readers";
 import { isStanding, readText, type Skill, type Workspace } from "#core/workspace";
 import { failedMoments, isOfTurn, type Moment, passedMoment, toldAt, turnStart } from "./moments.js";
+import { MOST_CHATS } from "./verdict.js";
 
-/** A clean sweep of these is well past the gate, and leaves room for one or two that show nothing. */
-export const MOST_CHATS = 8;
 const PASSED_MOMENTS = 4;
 const TRACES_OPENED = 100;
 
@@ -26,7 +25,7 @@ export interface Moments {
   failed: Moment[][];
   /** At most one a chat. */
   passed: Moment[];
-  /** Some are from chats that the person has not agreed to send, and none of those is listed. */
+  /** How many more chats had the mistake, that the person has not agreed to send. */
   withheld: number;
 }
 
@@ -71,7 +70,10 @@ export async function findMoments(team: Team, search: Search): Promise<Moments> 
   return found;
 }
 
-async function* tracesFor(team: Team, { skill, subject, others }: Search): AsyncGenerator<{ trace: Trace; isChat: boolean }> {
+async function* tracesFor(
+  team: Team,
+  { skill, subject, others }: Search,
+): AsyncGenerator<{ trace: Trace; isChat: boolean }> {
   const { recent } = (await getSkillState(team.records, skill.name)).state;
   const ids = isStanding(skill) ? [] : recent.map(({ output }) => output).reverse();
   for (const { content } of await outputs.findMany(team.records, ids)) {
@@ -97,7 +99,9 @@ function isAtWork({ workspace, skill }: Search, { steps }: Trace, step: number):
   const earlier = steps.slice(0, step);
   return earlier
     .slice(turnStart(earlier))
-    .some((each) => "skill" in each && each.skill !== undefined && workspace.findSkill(each.skill)?.name === skill.name);
+    .some(
+      (each) => "skill" in each && each.skill !== undefined && workspace.findSkill(each.skill)?.name === skill.name,
+    );
 }
 
 /** Each check gets its turn to come first. */

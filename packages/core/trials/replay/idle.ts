@@ -2,11 +2,12 @@ import { addDays } from "#core/base";
 import type { Proof } from "#core/records";
 import { plural } from "#core/text";
 import { Secrecy } from "./context.js";
-import { findMoments, MOST_CHATS, type Search } from "./find-moments.js";
+import { findMoments, type Search } from "./find-moments.js";
 import { brokenChecks, type Versions } from "./harm.js";
 import type { Moment } from "./moments.js";
-import { count, describeJudged, drawsFor, FEWEST_CHATS, judgeDraws, unproved } from "./prove.js";
+import { drawsFor, judgeDraws, unproved } from "./prove.js";
 import { Replayer, type Replaying } from "./replayer.js";
+import { count, describeJudged, FEWEST_CHATS, MOST_CHATS } from "./verdict.js";
 
 /** A mistake that real agents have made this lately is still made, whatever a replay shows. */
 const QUIET_DAYS = 30;

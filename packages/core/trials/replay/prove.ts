@@ -1,35 +1,17 @@
-import { attainedLevel, contentId, type Model } from "#core/base";
-import { addResults, excerpt, meaningOf, passRate } from "#core/checks";
-import type { Decision, Proof } from "#core/records";
+import { contentId, type Model } from "#core/base";
+import { excerpt, meaningOf } from "#core/checks";
+import type { Proof } from "#core/records";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import type { Step } from "#core/traces";
-import {
-  ALPHA_FOR_LATER_CANDIDATES,
-  FALSE_PROMOTION_RATE,
-  judgeCandidate,
-  judgeEarly,
-  type PairedCase,
-  winsNeeded,
-} from "#core/trials/sandbox";
 import { Secrecy } from "./context.js";
-import { findMoments, MOST_CHATS, type Moments, type Search, type Subject } from "./find-moments.js";
+import { findMoments, type Moments, type Search, type Subject } from "./find-moments.js";
 import { brokenChecks, type Versions } from "./harm.js";
-import { judgeAction, type Moment, type Outcome } from "./moments.js";
+import { judgeAction, type Moment } from "./moments.js";
 import { type Draw, Replayer, type Replaying } from "./replayer.js";
+import { type Chat, describeJudged, FEWEST_CHATS, gainOf, type Judged, judgeReplay } from "./verdict.js";
 
-export const FEWEST_CHATS = winsNeeded(FALSE_PROMOTION_RATE);
 const EXAMPLES = 3;
-
-/** One action of the model's, as the rule's checks found it. */
-export interface Judged {
-  /** The id of the moment's check. */
-  id: string;
-  outcome: Outcome;
-  text: string;
-}
-
-type Chat = Record<keyof Versions, Judged[]>;
 
 export function proofKey({ checks }: Pick<Subject, "checks">, { name, endpoint }: Model): string {
   return contentId("k", checks.map(meaningOf).sort(), name, endpoint);
@@ -60,7 +42,7 @@ export function unproved({ clock }: Team, subject: Subject, model: Model, { fail
 
 /**
  * Tests a rule at the moments where its check failed, and if it wins, for harm where the checklist passed. Throws
- * `SliceEnded`. A rule is tested once on a few chats and once more on `MOST_CHATS`, and the two share the 5%.
+ * `SliceEnded`.
  */
 export async function proveByReplay(
   replaying: Replaying,
@@ -76,11 +58,12 @@ export async function proveByReplay(
   const spentBefore = earlier?.key === open.key ? earlier.spentOnFew : 0;
   if (moments.failed.length < FEWEST_CHATS) return { ...open, spentOnFew: spentBefore };
 
-  const isFew = moments.failed.length < MOST_CHATS;
-  const alpha = FALSE_PROMOTION_RATE - (isFew ? ALPHA_FOR_LATER_CANDIDATES : spentBefore);
-  const { chats, decision, spent } = await testChats(replayer, subject, moments.failed, versions, alpha);
-  const counts = countsOf(chats);
-  let { finding, why } = findingOf(decision, chats, spent);
+  const sampled = (samples: number): Promise<Chat[]> =>
+    sampleChats(replayer, subject, moments.failed, versions, samples);
+  const verdict = await judgeReplay(sampled, { chats: moments.failed.length, samples: replayer.samples, spentBefore });
+  const { chats, decision, spentOnFew } = verdict;
+  const outcomes = (version: keyof Chat): string => describeJudged(chats.flatMap((each) => each[version]));
+  let { finding, why } = verdict;
   if (finding === "better") {
     const bystanders = others.filter((check) => !subject.checks.includes(check));
     const firsts = moments.failed.flatMap((each) => each.slice(0, 1));
@@ -93,7 +76,7 @@ export async function proveByReplay(
   const figures = `${decision.wins} better, ${decision.losses} worse, p = ${Number(decision.p.toPrecision(2))}`;
   const reason = [
     `${finding === "better" ? "Proved by replay of" : "Replayed"} ${plural(chats.length, "chat")}.`,
-    `Without the rule: ${counts.current}. With it: ${counts.candidate} (by chat: ${figures}).`,
+    `Without the rule: ${outcomes("current")}. With it: ${outcomes("candidate")} (by chat: ${figures}).`,
     why,
   ]
     .join(" ")
@@ -107,7 +90,7 @@ export async function proveByReplay(
     calls: replayer.calls,
     decision: { ...decision, finding: finding === "open" ? "indecisive" : finding, reason },
     examples: examplesOf(chats),
-    spentOnFew: isFew ? spent : spentBefore,
+    spentOnFew,
   };
 }
 
@@ -122,8 +105,12 @@ export async function judgeDraws(
     draws.flatMap((draw) => {
       const [{ moment }, steps] = [draw, taken.get(draw)];
       if (steps === undefined) return [];
-      const fails = checks.some((check) => check !== moment.check && judgeAction({ ...moment, check }, steps) === "fail");
-      return [[draw, { id: moment.check.id, outcome: fails ? "fail" : judgeAction(moment, steps), text: textOf(steps) }]];
+      const fails = checks.some(
+        (check) => check !== moment.check && judgeAction({ ...moment, check }, steps) === "fail",
+      );
+      return [
+        [draw, { id: moment.check.id, outcome: fails ? "fail" : judgeAction(moment, steps), text: textOf(steps) }],
+      ];
     }),
   );
 }
@@ -136,91 +123,25 @@ export function drawsFor(moments: readonly Moment[], version: string, samples: n
   });
 }
 
-async function testChats(
+/** Both versions are sampled afresh, since the moments were chosen for failing. */
+async function sampleChats(
   replayer: Replayer,
   subject: Subject,
   failed: readonly Moment[][],
   { current, candidate }: Versions,
-  alpha: number,
-): Promise<{ chats: Chat[]; decision: Decision; spent: number }> {
-  const sampled = async (samples: number): Promise<Chat[]> => {
-    const draws = failed.map((each) => ({
-      current: drawsFor(each, current, samples),
-      candidate: drawsFor(each, candidate, samples),
-    }));
-    // One version at a time, because servers reuse the work on a shared prefix.
-    const all = [...draws.flatMap((each) => each.current), ...draws.flatMap((each) => each.candidate)];
-    const judged = await judgeDraws(replayer, subject, all);
-    const found = (own: readonly Draw[]): Judged[] => own.flatMap((draw) => judged.get(draw) ?? []);
-    return draws
-      .map((each) => ({ current: found(each.current), candidate: found(each.candidate) }))
-      .filter((each) => each.current.length > 0 && each.candidate.length > 0);
-  };
-  const first = await sampled(1);
-  const early = replayer.samples > 1 ? judgeEarly(first.map(paired), alpha) : { spent: 0 };
-  if ("finding" in early && findingOf(early, first, alpha).finding === early.finding)
-    return { chats: first, decision: early, spent: alpha };
-  const spentEarly = "spent" in early ? early.spent : attainedLevel(first.map(gainOf), alpha);
-  const chats = await sampled(replayer.samples);
-  return {
-    chats,
-    decision: judgeCandidate(chats.map(paired), alpha, spentEarly),
-    spent: spentEarly + attainedLevel(chats.map(gainOf), alpha - spentEarly),
-  };
-}
-
-/** An undecided action is no pass. */
-function paired({ current, candidate }: Chat): PairedCase {
-  const tallies = (all: readonly Judged[]): PairedCase["current"] =>
-    addResults(
-      [],
-      all.map(({ id, outcome }) => ({ id, result: outcome === "pass" ? "pass" : "fail" })),
-    );
-  return { current: tallies(current), candidate: tallies(candidate) };
-}
-
-function gainOf({ current, candidate }: Chat): number {
-  const rate = (all: readonly Judged[]): number => passRate({ id: "", passed: count(all, "pass"), total: all.length });
-  return rate(candidate) - rate(current);
-}
-
-/**
- * A change in how often the model gets down to the step says nothing of the mistake, so the failures must move too.
- * The question stays open for full runs only if the replay couldn't have passed, and so has used none of the 5%.
- */
-function findingOf(
-  { finding }: Decision,
-  chats: readonly Chat[],
-  spent: number,
-): { finding: Exclude<Proof["finding"], "idle">; why: string } {
-  const failures = (version: keyof Versions): number => chats.reduce((all, chat) => all + count(chat[version], "fail"), 0);
-  const fewer = failures("current") - failures("candidate");
-  if (finding === "better" && fewer > 0) return { finding, why: "" };
-  if (finding === "worse" && fewer < 0) return { finding, why: "It made the mistake more likely." };
-  const repeated = chats.filter(({ current }) => count(current, "fail") > 0);
-  const attempted = repeated.filter(({ candidate }) => count(candidate, "undecided") < candidate.length);
-  if (attempted.length >= FEWEST_CHATS) return { finding: "indecisive", why: "That could be chance." };
-  const why =
-    repeated.length < FEWEST_CHATS
-      ? `The model made the mistake again in only ${repeated.length} of them, so replay can't decide.`
-      : "With the rule the model seldom attempted the step, so replay can't decide.";
-  return { finding: spent > 0 ? "indecisive" : "open", why };
-}
-
-export function count(all: readonly Judged[], wanted: Outcome): number {
-  return all.filter(({ outcome }) => outcome === wanted).length;
-}
-
-export function describeJudged(all: readonly Judged[]): string {
-  const undecided = count(all, "undecided");
-  return `${count(all, "pass")} right, ${count(all, "fail")} wrong${undecided > 0 ? `, ${undecided} undecided` : ""}`;
-}
-
-function countsOf(chats: readonly Chat[]): Record<keyof Versions, string> {
-  return {
-    current: describeJudged(chats.flatMap(({ current }) => current)),
-    candidate: describeJudged(chats.flatMap(({ candidate }) => candidate)),
-  };
+  samples: number,
+): Promise<Chat[]> {
+  const draws = failed.map((each) => ({
+    current: drawsFor(each, current, samples),
+    candidate: drawsFor(each, candidate, samples),
+  }));
+  // One version at a time, because servers reuse the work on a shared prefix.
+  const all = [...draws.flatMap((each) => each.current), ...draws.flatMap((each) => each.candidate)];
+  const judged = await judgeDraws(replayer, subject, all);
+  const found = (own: readonly Draw[]): Judged[] => own.flatMap((draw) => judged.get(draw) ?? []);
+  return draws
+    .map((each) => ({ current: found(each.current), candidate: found(each.candidate) }))
+    .filter((each) => each.current.length > 0 && each.candidate.length > 0);
 }
 
 /** Any that got worse come first, so that the cut hides none of them. */
@@ -230,7 +151,10 @@ function examplesOf(chats: readonly Chat[]): Proof["examples"] {
     .toSorted((a, b) => rank(a) - rank(b))
     .flatMap(({ current: [before], candidate: [after] }) =>
       before && after
-        ? { before: { text: before.text, outcome: before.outcome }, after: { text: after.text, outcome: after.outcome } }
+        ? {
+            before: { text: before.text, outcome: before.outcome },
+            after: { text: after.text, outcome: after.outcome },
+          }
         : [],
     )
     .slice(0, EXAMPLES);

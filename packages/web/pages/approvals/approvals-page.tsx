@@ -5,6 +5,7 @@ import type { Place } from "#core/memory";
 import { useAnswer, useMay, useWholeList } from "../../api/queries.js";
 import { Conflict } from "../../parts/conflict.js";
 import { type Choice, Decision, Forget, RollBack } from "../../parts/decisions.js";
+import { ProofShown } from "../../parts/proof.js";
 import { Diff } from "../../widgets/diff.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted, pathTo, timeInWords } from "../../widgets/words.js";
@@ -257,6 +258,7 @@ function ProposalReview({ id }: { id: string }): ReactNode {
                   have fired {counted(proposal.check.fired.length, "time")}.
                 </p>
                 <Places places={proposal.check.fired} />
+                {proposal.proof && <ProofShown proof={proposal.proof} />}
               </>
             ) : (
               <p className="quiet">It has no check. {proposal.whyUnchecked}</p>

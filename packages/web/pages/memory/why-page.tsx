@@ -3,6 +3,7 @@ import { Link, useParams } from "react-router";
 import type { Why } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
+import { ProofShown } from "../../parts/proof.js";
 import { Versions } from "../../parts/trials.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { dayInWords, timeInWords } from "../../widgets/words.js";
@@ -69,6 +70,11 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRu
         {stopped.map((each) => (
           <ul className="items" key={each.rule}>
             <li>{each.inWords.verdict}</li>
+            {each.proof && (
+              <li>
+                <ProofShown proof={each.proof} />
+              </li>
+            )}
             {each.guards.map(({ id, enforce, summary, isOffered }) => (
               <li key={id}>
                 {enforce ? `Its guard ${enforce}s. ${summary}.` : "Its check is no guard."}{" "}
