@@ -4,7 +4,7 @@ import type { Agreement, Candidate } from "#core/records";
 import { putDocument } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
-import { advance, finish, type Step, stop } from "#core/trials";
+import { advance, end, finish, type Step, stop } from "#core/trials";
 import {
   bestExamples,
   casesOf,
@@ -43,7 +43,10 @@ export const score: Step = async (team, stored) => {
   const mayNeedTools = !sandbox.model.hasTools && !workspace.settings.withoutTools.includes(skill.name);
   const need =
     mayNeedTools && row.value.candidates.length === 1 && toolNeedIn(scoredReplies.candidate.map(({ reply }) => reply));
-  if (need) return finish(team, row, { verdict: "not-sandboxed", reason: howToGiveTools(skill.name, need) });
+  if (need) {
+    const reason = howToGiveTools(skill.name, need);
+    return end(team, row, setup, { verdict: "not-sandboxed", reason, needsTools: true });
+  }
   if (countable === 0) {
     const why = agreements.map(({ id, reason }) => `${id}: ${reason}.`).join(" ");
     const reason = `Every assertion is advisory, so nothing counts toward a promotion. ${why}`;
