@@ -13,6 +13,7 @@ import type { Paint, View } from "../screen/terminal.js";
 import { citedView } from "./instructions.js";
 import { columns, indent, paragraphs, prose } from "./layout.js";
 import { ruleLines } from "./memory.js";
+import { secondLookLines } from "./second-look.js";
 import { paintVerdict, revertView, trialView } from "./trial.js";
 
 export const correctView: View<CorrectResult> = ({ id, duplicate, warning, reverts }, paint) => [
@@ -46,7 +47,7 @@ export const harvestView: View<HarvestResult> = ({ report, scores, rules, errors
 ];
 
 export const sweepView: View<SweepResult> = (
-  { skills, offer, cited, modelCalls, consolidated, report, backup, reverts },
+  { skills, offer, cited, modelCalls, consolidated, report, backup, reverts, secondLooks },
   paint,
 ) => {
   const brief = skills.filter(({ trial }) => !isWorthShowing(trial));
@@ -57,6 +58,7 @@ export const sweepView: View<SweepResult> = (
       : `${promoted} of ${plural(skills.length, "skill")} promoted, in ${plural(modelCalls, "model call")}. Report: ${report}. Backup: ${backup}.`;
   return paragraphs(
     reverts.flatMap((each) => revertView(each, paint)),
+    secondLooks.flatMap((each) => secondLookLines(each, paint)),
     consolidated ? ruleLines(consolidated, paint) : [],
     ...skills.map(({ trial }) => (isWorthShowing(trial) ? trialView(trial, paint) : [])),
     offer && !skills.some(({ trial }) => trial?.id === offer.id) ? trialView(offer, paint) : [],

@@ -60,6 +60,9 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...(revert
       ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(id, revert)].filter(Boolean).join(". "))]
       : []),
+    ...(trial.secondLook
+      ? [label(trial.secondLook.outcome === "put-back" ? "Put back" : "Second look", trial.secondLook.reason)]
+      : []),
     ...(trial.waiting && trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
     ...(trial.waiting
       ? [
@@ -83,10 +86,11 @@ export const trialView: View<TrialReport> = (trial, paint) => {
   return [heading, ...indent(paragraphs(columns(facts), edit ? diffLines(edit.diff, paint) : [], attached))];
 };
 
-export const revertView: View<TrialReport> = ({ id, skill, revert }, paint) => {
+export const revertView: View<TrialReport> = ({ id, skill, revert, secondLook }, paint) => {
   if (revert === null) return [`${paint("bold", skill)}: ${id} stays, as the corrections ask for its rule again.`];
   const [name, reason] = [paint("bold", skill), revert.reason.replace(/\.$/, "")];
-  const left = [describeLeft(id, revert)].filter(Boolean);
+  const next = secondLook && secondLook.outcome !== "put-back" ? secondLook.reason : "";
+  const left = [describeLeft(id, revert), next].filter(Boolean);
   if (revert.at)
     return [`${name}: ${paint("red", "reverted")} ${id}, ${reason}. Logged in ${ECOSYSTEM_PATH}.`, ...left];
   if (revert.kept) return [`${name}: ${paint("yellow", "did not revert")} ${id}, despite ${reason}.`, ...left];

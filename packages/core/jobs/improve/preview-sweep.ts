@@ -2,10 +2,10 @@ import { type Models, NO_MODEL, sum } from "#core/base";
 import { isStandingName } from "#core/formats";
 import { Slice } from "#core/llm";
 import { addRules, distilRules, publishRules } from "#core/memory";
-import { allRules } from "#core/records";
+import { allRules, getSkillState } from "#core/records";
 import { rehearsing, type Team } from "#core/teams";
 import { plural } from "#core/text";
-import { planProofs, whyUntestable } from "#core/trials";
+import { awaitingSecondLook, planProofs, reportTrial, whyUntestable } from "#core/trials";
 import { isForInstructions } from "#core/trials/editing";
 import { FEWEST_CHATS } from "#core/trials/replay";
 import { casesOf, costOf, FALSE_PROMOTION_RATE, samplesFor, setupFor, winsNeeded } from "#core/trials/sandbox";
@@ -18,6 +18,7 @@ import {
   resultWithoutNewTrial,
   type SweepOptions,
   type SweepResult,
+  skillsOf,
 } from "./sweep.js";
 
 /** Says what a sweep would try. It changes no file, record or queue, and calls no model. */
@@ -62,6 +63,10 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     const { toProve, chats } = await planProofs(team, workspace, offered);
     if (toProve.length > 0) skills.push(wouldReplay(team, workspace, workspace.standing, toProve.length, chats));
   }
+  const secondLooks: SweepResult["secondLooks"] = [];
+  for (const { name } of skillsOf(workspace, options))
+    for (const { trial } of await awaitingSecondLook(team, (await getSkillState(team.records, name)).state))
+      secondLooks.push(await reportTrial(team, trial));
   return {
     skills,
     offer: null,
@@ -72,6 +77,7 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
     report: null,
     backup: null,
     reverts: [],
+    secondLooks,
   };
 }
 

@@ -12,7 +12,7 @@ export async function run(team: Team, options: SweepOptions): Promise<RunResult>
   // One budget covers the judge's calls in scoring too.
   const shared = { ...options, id: options.id ?? randomUUID() };
   const { results, problems, reverts } = await scoreNewOutputs(team, shared);
-  const swept = await sweep(team, shared);
+  const swept = await sweep(team, shared, reverts);
   for (const { skill, message } of problems)
     if (!swept.skills.some(({ reason }) => reason === message))
       team.progress.warn(`${skill} has outputs that wait to be scored. ${message}`);

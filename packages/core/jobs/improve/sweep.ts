@@ -17,6 +17,7 @@ import {
   restartTrial,
   startTrial,
   TrialReport,
+  takeSecondLooks,
 } from "#core/trials";
 import { whyNotEditable } from "#core/trials/editing";
 import { Cost } from "#core/trials/sandbox";
@@ -52,11 +53,19 @@ export const SweepResult = z.object({
   report: z.string().nullable(),
   backup: z.string().nullable(),
   reverts: z.array(TrialReport),
+  secondLooks: z.array(TrialReport).default([]).describe("Reverted edits whose errors it looked into, or would."),
 });
 export type SweepResult = z.infer<typeof SweepResult>;
 
-/** Brings the rules and the harvest up to date, takes the backup, and runs a trial for each skill with new evidence. */
-export async function sweep(team: Team, options: SweepOptions): Promise<SweepResult> {
+/**
+ * Brings the rules and the harvest up to date, takes the backup, looks again at what the breaker reverted before this
+ * command, and runs a trial for each skill with new evidence.
+ */
+export async function sweep(
+  team: Team,
+  options: SweepOptions,
+  justReverted: readonly TrialReport[] = [],
+): Promise<SweepResult> {
   // An unknown skill is refused before any work is done.
   skillsOf(await Workspace.currentWithSettings(team), options);
   const reverts = await enforceWatches(team);
@@ -64,8 +73,10 @@ export async function sweep(team: Team, options: SweepOptions): Promise<SweepRes
   const consolidated = await consolidate(team, { ...options, id });
   const { report } = await harvest(team);
   const backup = await backUp(team, BEFORE_A_SWEEP);
-  const workspace = await Workspace.at(team, backup.snapshot);
-  await openBudget(team, id, options, workspace.settings);
+  const backedUp = await Workspace.at(team, backup.snapshot);
+  await openBudget(team, id, options, backedUp.settings);
+  const secondLooks = await takeSecondLooks(team, skillsOf(backedUp, options), id, [...justReverted, ...reverts]);
+  const workspace = secondLooks.some(({ revert }) => revert === null) ? await Workspace.current(team) : backedUp;
   const skills = await forEachSkill(team, workspace, options, (skill, plan) =>
     sweepSkill(team, workspace, skill, plan, { ...options, id }),
   );
@@ -83,10 +94,11 @@ export async function sweep(team: Team, options: SweepOptions): Promise<SweepRes
     report,
     backup: backup.id,
     reverts,
+    secondLooks,
   };
 }
 
-function skillsOf(workspace: Workspace, { skill }: SweepOptions): readonly Skill[] {
+export function skillsOf(workspace: Workspace, { skill }: SweepOptions): readonly Skill[] {
   if (isStandingName(skill)) return [];
   return skill === undefined ? workspace.skills : [workspace.skill(skill)];
 }
@@ -174,7 +186,7 @@ export function isToBeShortened(
   const trial = plan.latest?.value;
   if (shorten || !shortenGrown || trial === undefined) return shorten ?? false;
   if (trial.kind === "shortening") return isUnfinished(trial);
-  return isLive(trial) && addDays(trial.promotedAt ?? "", settings.watchDays) < clock.now();
+  return isLive(trial) && addDays(trial.secondLook?.at ?? trial.promotedAt ?? "", settings.watchDays) < clock.now();
 }
 
 /** The result for a skill that needs no trial now; null for one that does. */

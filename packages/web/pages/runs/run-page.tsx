@@ -5,7 +5,7 @@ import type { Results, RunReport } from "#core/jobs/upkeep";
 import type { TrialReport } from "#core/trials";
 import { queries, useAnswer } from "../../api/queries.js";
 import { JOBS } from "../../parts/start-run.js";
-import { TrialBadge } from "../../parts/trials.js";
+import { secondLookInWords, TrialBadge } from "../../parts/trials.js";
 import { Action } from "../../widgets/action.js";
 import { Badge, Score } from "../../widgets/badge.js";
 import { Card, Empty, Loaded, Page, Table } from "../../widgets/layout.js";
@@ -98,6 +98,14 @@ function RunResults({ results }: { results: Results }): ReactNode {
       {reverts.length > 0 && (
         <Card title="Reverts">
           <Trials skills={asRows(reverts)} empty="" />
+        </Card>
+      )}
+      {swept && swept.secondLooks.length > 0 && (
+        <Card title="Second looks">
+          <Trials
+            skills={swept.secondLooks.map((trial) => ({ ...trial, reason: secondLookInWords(trial), trial }))}
+            empty=""
+          />
         </Card>
       )}
       {scoring?.problems.map(({ message }) => (
