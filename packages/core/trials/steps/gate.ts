@@ -27,10 +27,11 @@ import {
   openSetup,
   type PairedCase,
   type TestSetup,
+  tally,
 } from "#core/trials/sandbox";
 import { readText } from "#core/workspace";
 import { BESIDE_RULES, isAhead, pairWithoutRules } from "./after-rules.js";
-import { candidateInPlay, winningRules } from "./sandbox.js";
+import { candidateInPlay, samplesOf, winningRules } from "./sandbox.js";
 import { Results } from "./score.js";
 
 /** An interim test that doesn't decide gives the alpha that it used. */
@@ -180,13 +181,15 @@ async function undoesRefusal(
   return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
 }
 
-/** Whether a winner still fails a held-out case, on which a further edit could beat it. */
+/** Whether a winner mostly fails an assertion on some held-out case, where a further edit could beat it. */
 async function leavesRoom(team: Team, setup: TestSetup, winner: Candidate): Promise<boolean> {
   const { evaluator, skill } = setup;
   const { state } = await getSkillState(team.records, skill.name);
   const [text, agreements] = [await readText(team.blobs, winner.content), await evaluator.agreements()];
   const scores = await Promise.all(
-    casesOf(setup, state.split.heldOut).map((each) => evaluator.scores(text, each, 1, agreements)),
+    casesOf(setup, state.split.heldOut).map((each) =>
+      evaluator.scores(text, each, samplesOf(setup, winner), agreements),
+    ),
   );
-  return scores.flat().some(({ results }) => results.some((each) => each.result === "fail" && !each.advisory));
+  return scores.some((replies) => tally(replies, false).some(({ passed, total }) => passed * 2 < total));
 }
