@@ -8,7 +8,7 @@ export { latestTrials } from "./latest-trials.js";
 export { changedSince, offeredTargets, offers, targetNamed, targetOf } from "./offer.js";
 export { type Plan, planSkill } from "./plan.js";
 export { followRenames } from "./rename.js";
-export { awaitingSecondLook, keepOut } from "./second-look.js";
+export { awaitingSecondLook, keepOut, takeSecondLooks } from "./second-look.js";
 export { closeEvidence, moveTrialsRules, rulesBehind, rulesFallingWith, settle, withRefusals } from "./settle.js";
 export {
   generalFiles,

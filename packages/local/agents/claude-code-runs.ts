@@ -25,7 +25,7 @@ const Settings = z.object({
   permissions: z.object({ allow: z.array(z.string()).catch([]), defaultMode: z.string().catch("") }),
 });
 const Count = z.number().default(0);
-const Result = z.object({
+export const Result = z.object({
   type: z.literal("result"),
   subtype: z.string().default(""),
   is_error: z.boolean().default(false),

@@ -19,6 +19,7 @@ import { Dependencies } from "./dependencies.js";
 import { failureOf } from "./failure.js";
 import { agentLine, plainReply, readRun, type Start, withPreset } from "./preset.js";
 import { copyProject, makeEmptyFolder } from "./project-copy.js";
+import { canReplay, replayOnClaudeCode } from "./replay.js";
 import { runCommand } from "./run-command.js";
 import { makeScratch, type Scratch } from "./scratch.js";
 import { TOOLS_OFF_VARIABLES, withToolsOff } from "./tools-off.js";
@@ -49,12 +50,20 @@ export function commandModel(line: string, project: string, context: LocalContex
     const root = await realpath(project);
     const scratch = await makeScratch(root, context);
     try {
-      const reply = await (request.withoutTools ? readAndAnswer : runInCopy)(request, root, scratch);
+      const answer = request.replay ? replay : request.withoutTools ? readAndAnswer : runInCopy;
+      const reply = await answer(request, root, scratch);
       hasWorked = true;
       return reply;
     } finally {
       await scratch.remove();
     }
+  }
+
+  async function replay(request: ModelRequest, root: string, scratch: Scratch): Promise<ModelReply> {
+    const { seconds = DEFAULT_SECONDS } = request;
+    const folder = await makeEmptyFolder(root, scratch.path, pathsReadBy(line));
+    const env = commandVariables({ ...context.env, ...TOOLS_OFF_VARIABLES }, folder, scratch.path);
+    return replayOnClaudeCode(request, { name, line, root, folder, scratch, env, seconds });
   }
 
   async function readAndAnswer(request: ModelRequest, root: string, scratch: Scratch): Promise<ModelReply> {
@@ -114,6 +123,7 @@ export function commandModel(line: string, project: string, context: LocalContex
     endpoint: "",
     hasTools: true,
     ...(alone && { givesTrace: true, client: alone.agent.name }),
+    ...(canReplay(line) && { replays: "claude-code" }),
     deterministic: false,
     concurrency: CALLS_AT_ONCE,
     ready,

@@ -41,7 +41,7 @@ export async function withToolsOff(
 }
 
 /** Replaces the arguments of each agent's CLI in a shell line. Variables, launchers and pipes stay. */
-function replaceArguments(line: string, replacement: Replacement): string {
+export function replaceArguments(line: string, replacement: Replacement): string {
   const edits = commandsIn(line).flatMap((command) => editsOf(command, replacement));
   // An edit inside an argument that is replaced, such as "$(claude -p)", goes with that argument.
   return edits
