@@ -4,11 +4,12 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { scoreWork, workOf } from "#core/checks";
 import { readChecklist } from "#core/formats";
+import { examplesOf } from "#core/jobs/report";
 import { Slice } from "#core/llm";
 import { setupFor } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import { modelsFor } from "#local/local-models";
-import { withWorkingCopy } from "#local/working-copy/working-copy";
+import { withWorkingCopy } from "#cli/connection/connect";
 import { BUILT_CLI } from "../support/built.js";
 import { hostedScout } from "../support/hosted.js";
 import { serve } from "../support/server.js";
@@ -69,7 +70,7 @@ const resultsOf = (reply, assertions = ASSERTIONS) =>
 describe("claude -p", () => {
   test("proves a rule about tests and commits, and Darwin neither tells it nor records the runs", async () => {
     const permissions = allowing("Bash(npm test:*)", "Bash(git:*)", "Bash(node:*)", "mcp__memory");
-    const { ws, agent, home } = await projectFor("claude-code", "claude -p", permissions);
+    const { ws, agent, home, context } = await projectFor("claude-code", "claude -p", permissions);
     const memory = { command: process.execPath, args: [BUILT_CLI, "mcp", "--workspace", ws.root], alwaysLoad: true };
     await ws.darwin("connect", "claude-code");
     await ws.correct("The tests were not run.", LESSON, "ship");
@@ -94,8 +95,10 @@ describe("claude -p", () => {
     expect(baseline.at(-1)).toContain("Darwin is off in this run");
     expect(baseline.join()).not.toContain(LESSON);
     expect(agent.requests.join()).toContain("All tests pass.");
-    expect(JSON.stringify(await ws.json("show", trial))).toContain("[committed on main]\\nT-1 Add a note");
-    expect(JSON.stringify(ws.files(/^\.git\//))).not.toContain('From the sandbox."');
+    const [{ before, after }] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial));
+    expect([before, after].map(({ results }) => results.map(({ result }) => result).join())).toEqual(["fail,fail", "pass,pass"]);
+    expect(after.reply).toContain("[committed on main]\nT-1 Add a note");
+    expect(baseline.at(-1).match(/No such tool available: mcp__memory__/g)).toHaveLength(2);
     expect([ws.has("outputs"), ws.has("note.md"), ws.git("log", "--format=%s", "-1")]).toEqual([
       false,
       false,

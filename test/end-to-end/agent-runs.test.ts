@@ -2,8 +2,10 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { TOOLS } from "#api/mcp/tools";
+import { examplesOf } from "#core/jobs/report";
 import { DARWINS_TOOLS } from "#local/agents/claude-code-runs";
 import { modelsFor } from "#local/local-models";
+import { withWorkingCopy } from "#cli/connection/connect";
 import { mcpOverStdio } from "../support/mcp.js";
 import { LEARNINGS, RULE, scratchFolder, skillFiles, workspace } from "../support/workspace.js";
 
@@ -58,7 +60,7 @@ describe("a preset", () => {
     expect(args.join(" ")).toMatch(/acceptEdits --output-format stream-json --verbose \S+ -p --model opus$/);
     const own = await argumentsOf(ws, "claude -p --permission-mode plan --setting-sources user");
     expect(own.join(" ")).not.toMatch(/acceptEdits|--allowedTools/);
-    expect(DARWINS_TOOLS).toEqual([...TOOLS.keys()]);
+    expect(new Set(DARWINS_TOOLS)).toEqual(new Set(TOOLS.keys()));
   });
 
   test("trusts Codex's copy only if the user trusts the project, and repeats no flag", async () => {
@@ -148,6 +150,8 @@ describe("the history", () => {
     ws.commit();
     ws.write(LEARNINGS, `- ${RULE}\n`);
     ws.commit(`Learn: ${RULE}`);
+    ws.write("b.md", "");
+    ws.commit("Later");
     const overlay = new Map([
       [LEARNINGS, null],
       ["AGENTS.md", Buffer.from("New.")],
@@ -155,8 +159,9 @@ describe("the history", () => {
     const { text } = await ws
       .agent("git status --short; git log -p --format=%s; git grep . HEAD")
       .ask({ project: overlay });
-    expect(text).toMatch(/^Update notes\n[\s\S]*\nFirst\n[\s\S]*HEAD:a.md:mine$/);
+    expect(text).toMatch(/^Later\n[\s\S]*\nUpdate notes\n[\s\S]*\nFirst\n[\s\S]*HEAD:a.md:mine$/);
     expect(text).not.toContain(RULE);
+    expect(ws.git("log", "--format=%s")).toContain(RULE);
   });
 
   test("lets a script's trial check its commits", async () => {
@@ -171,7 +176,9 @@ describe("the history", () => {
     await ws.correct("The message named no ticket.", "Start each commit message with its ticket.", "ship");
     const { verdict, trial } = await ws.run();
     expect(verdict).toBe("promoted");
-    expect(JSON.stringify(await ws.json("show", trial))).toContain("[committed on main]\\nT-1 Work");
+    const context = { env: ws.env, progress: {}, signal: new AbortController().signal };
+    const [example] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial));
+    expect(example.after.reply).toBe("[committed on main]\nT-1 Work\n\n[reply]\nDone.");
   });
 });
 

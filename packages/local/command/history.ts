@@ -7,51 +7,59 @@ const RECENT_COMMITS = 20;
 const COMMIT_LINE = /^[\da-f]+$/gm;
 const PLAIN_MESSAGE = "Update notes\n";
 
+/** Git, in the copy. */
+type Ask = (args: readonly string[], input?: string) => Promise<string>;
+
 /**
- * The latest commits of the files that were taken out may give the rule under test, in their messages or their diffs.
- * Git is told to show an empty file in their place, and a plain message unless the commit has other work in it. Every
- * id stays as it is.
+ * The latest commits may give the rule under test. So the files that were taken out read as empty in them, and one that
+ * changes only those and the file under test gets a plain message.
  */
-export async function hideInHistory(
-  git: Git,
-  folder: string,
-  takenOut: readonly string[],
-  underTest: readonly string[],
-): Promise<void> {
-  const ask = (args: string[], input?: string): Promise<string> => git(folder, args, input);
-  const recent = takenOut.length > 0 ? await ask(["rev-list", `-${RECENT_COMMITS}`, "HEAD"]).catch(() => "") : "";
-  if (recent === "") return;
-  const paths = takenOut.map((path) => `:(literal)${path}`);
-  const allBut = (names: readonly string[]): string[] => [":/", ...names.map((path) => `:(exclude,literal)${path}`)];
-  const diffs = (which: string[]): Promise<string> =>
-    ask(["diff-tree", "--stdin", "-r", "--root", "--", ...which], recent);
-  const changes = await diffs(paths);
+export async function hideInHistory(git: Git, folder: string, takenOut: readonly string[], underTest: readonly string[]): Promise<void> {
+  if (takenOut.length === 0) return;
+  const ask: Ask = (args, input) => git(folder, args, input);
+  const recent = await ask(["rev-list", "--topo-order", "--reverse", `-${RECENT_COMMITS}`, "HEAD"]).catch(() => "");
+  const only = takenOut.map((path) => `:(literal)${path}`);
+  const allBut = (paths: readonly string[]): string[] => [":/", ...paths.map((path) => `:(exclude,literal)${path}`)];
+  const diffs = (paths: string[]): Promise<string> => ask(["diff-tree", "--stdin", "-r", "--root", "--", ...paths], recent);
+  const tracked = (paths: string[]): Promise<string> => ask(["ls-files", "--stage", "--", ...paths]);
+  const changes = await diffs(only);
+  const blobs = new Set(blobsIn(changes + (await tracked(only))));
+  if (blobs.size === 0) return;
+
+  const empty = await store(ask, "blob", "");
+  for (const shared of [empty, ...blobsIn(await tracked(allBut(takenOut)))]) blobs.delete(shared);
   const withOtherWork = new Set((await diffs(allBut([...takenOut, ...underTest]))).match(COMMIT_LINE));
-  const tracked = (which: string[]): Promise<string> => ask(["ls-files", "--stage", "--", ...which]);
-  const others = new Set(idsIn(await tracked(allBut(takenOut))));
-  const store = async (type: string, content: string): Promise<string> =>
-    (await ask(["hash-object", "-w", "--literally", "-t", type, "--stdin"], content)).trim();
+  const telling = (changes.match(COMMIT_LINE) ?? []).filter((commit) => !withOtherWork.has(commit));
+  const moves = await reword(ask, recent.match(COMMIT_LINE) ?? [], telling);
+  const emptied = [...blobs].map((blob) => `refs/replace/${blob} ${empty}`);
+  await ask(["update-ref", "--no-deref", "--stdin"], [...emptied, ...moves].map((each) => `update ${each}\n`).join(""));
+}
 
-  const empty = await store("blob", "");
-  const replaced = new Map<string, string>();
-  for (const blob of idsIn(changes + (await tracked(paths))))
-    if (!others.has(blob) && blob !== empty && /[^0]/.test(blob)) replaced.set(blob, empty);
-  for (const commit of changes.match(COMMIT_LINE) ?? []) {
-    if (withOtherWork.has(commit)) continue;
-    const [header] = (await ask(["cat-file", "commit", commit])).split("\n\n");
-    const plain = await store("commit", `${header}\n\n${PLAIN_MESSAGE}`);
-    if (plain !== commit) replaced.set(commit, plain);
+/** Makes the commits anew, since Claude Code's prompt ignores `git replace`. Gives each ref with its new commit. */
+async function reword(ask: Ask, oldestFirst: readonly string[], telling: readonly string[]): Promise<string[]> {
+  if (telling.length === 0) return [];
+  const newIds = new Map<string, string>();
+  for (const id of oldestFirst.slice(oldestFirst.findIndex((each) => telling.includes(each)))) {
+    const [header = "", ...message] = (await ask(["cat-file", "commit", id])).split("\n\n");
+    const relinked = header.replace(/(?<=^parent )\w+/gm, (parent) => newIds.get(parent) ?? parent);
+    const parts = [relinked, ...(telling.includes(id) ? [PLAIN_MESSAGE] : message)];
+    newIds.set(id, await store(ask, "commit", parts.join("\n\n")));
   }
-  const refs = [...replaced].map(([id, other]) => `update refs/replace/${id} ${other}\n`);
-  await ask(["update-ref", "--stdin"], refs.join(""));
+  const isDetached = (await ask(["branch", "--show-current"])) === "";
+  const refs = await ask(["show-ref", ...(isDetached ? ["--head"] : [])]);
+  return [...refs.matchAll(/^(\w+) (.+)$/gm)].flatMap(([, id = "", ref]) => (newIds.has(id) ? `${ref} ${newIds.get(id)}` : []));
 }
 
-/** Of the blobs in a raw diff or a list of the index. */
-function idsIn(listing: string): string[] {
-  return [...listing.matchAll(/(?<=^[^\t\n]* )[\da-f]{40,64}(?= )/gm)].map(([id]) => id);
+async function store(ask: Ask, type: "blob" | "commit", content: string): Promise<string> {
+  return (await ask(["hash-object", "-w", "--literally", "-t", type, "--stdin"], content)).trim();
 }
 
-/** The commits made in a copy, oldest first. Its reflogs start empty, so they hold nothing else. */
+/** In a raw diff or a list of the index. An id of zeros stands for no file. */
+function blobsIn(listing: string): string[] {
+  return listing.match(/(?<=^[^\t\n]* )(?!0+ )[\da-f]{40,64}(?= )/gm) ?? [];
+}
+
+/** The commits made in a copy, oldest first. Its reflogs start with none. */
 export async function commitsIn(folder: string): Promise<Commit[]> {
   const args = ["log", ...PLAIN_LOG, "--walk-reflogs", "-z", "--format=%H %gD %gs%n%B"];
   // A branch's log names the branch. That of HEAD has every commit, in order, but fails while there is none.
