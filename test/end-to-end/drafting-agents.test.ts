@@ -67,7 +67,7 @@ async function repository(script) {
 }
 
 test("a rule about commit messages is checked on the commit, with cases that fit the repository", async () => {
-  const fitting = PARTS.map((part) => `Document src/${part}.js.`);
+  const fitting = PARTS.map((part) => `In src/${part}.js, explain each ${part} and what a ${part} needs.`);
   const { ws, model } = await repository({
     agent: editor({ whole: /\.js/ }),
     caseWriter: (user) => inputs(user.includes("has no src/cart.js") ? fitting : ["Speed up src/cart.js.", fitting[0]]),
