@@ -27,7 +27,7 @@ const FLOW: { [Name in Exclude<StepName, "RecordFailure">]: Capitalize<Exclude<S
   Replay: ["Replay", "Propose", "Draft", "Promote"],
   Propose: ["Propose", "Sandbox", "Draft", "Promote"],
   Sandbox: ["Sandbox", "Score", "Draft", "Promote"],
-  Score: ["Gate", "Promote"],
+  Score: ["Gate", "Draft", "Promote"],
   Gate: ["Propose", "Sandbox", "Draft", "Promote"],
   Draft: ["Draft", "Sandbox", "Promote"],
   Promote: ["Check"],
