@@ -24,9 +24,10 @@ export function writeFiles(root, files) {
 /**
  * Runs `darwin` with none of the user's own settings, and times it from start to exit.
  * @param {string} root @param {string[]} args @param {Record<string, string>} [variables]
+ * @param {Record<string, string | undefined>} [given] The variables that it may inherit.
  */
-export async function darwin(root, args, variables = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(?:DARWIN|OPENAI)_/.test(name));
+export async function darwin(root, args, variables = {}, given = process.env) {
+  const inherited = Object.entries(given).filter(([name]) => !/^(?:DARWIN|OPENAI)_/.test(name));
   const own = { XDG_CONFIG_HOME: join(root, ".config"), DARWIN_MODEL: "none" };
   const options = { cwd: root, env: { ...Object.fromEntries(inherited), ...own, ...variables }, maxBuffer: 2 ** 30 };
   const started = performance.now();

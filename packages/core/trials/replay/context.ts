@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Message, ModelRequest, Tool, ToolUse } from "#core/base";
+import type { Message, Model, ModelRequest, Tool, ToolUse } from "#core/base";
 import { logPaths } from "#core/formats";
 import { bareLines, gist, shorten } from "#core/text";
 import { type Step, startsTurn, type ToolCall, typedIn } from "#core/traces";
@@ -55,14 +55,14 @@ export class Secrecy {
   }
 }
 
-/** What the model is sent at a moment, with one version of the instructions. `client` says whose tools it gets. */
+/** What the model is sent at a moment, with one version of the instructions. An agent's CLI has its own tools and folder. */
 export function requestAt(
   moment: Moment,
   version: string,
-  client: string | null,
+  { replays }: Pick<Model, "replays">,
   secrecy: Secrecy,
 ): Required<Pick<ModelRequest, "system" | "user" | "replay">> {
-  const toolset = toolsetOf(client);
+  const toolset = toolsetOf(typeof replays === "string" ? replays : moment.trace.client);
   const earlier = moment.trace.steps.slice(0, moment.step);
   // What the agent said just before came in one reply with the step, and may give it away.
   const steps = earlier.slice(0, earlier.findLastIndex((each) => each.type === "tool" || isTyped(each)) + 1);
@@ -75,7 +75,9 @@ export function requestAt(
   const system = [
     "You are a coding agent at work in a person's project. Take the next step of their request: call a tool, or reply if the work is done.",
     "Earlier results and edits are shown cut short, but you have seen them whole. Paths are from the project's root.",
-    root && `The root is ${root}${folder && folder !== root ? `, and the shell is in ${folder}` : ""}.`,
+    replays === true &&
+      root &&
+      `The root is ${root}${folder && folder !== root ? `, and the shell is in ${folder}` : ""}.`,
     branch && `The git branch is ${branch}.`,
   ];
   return {

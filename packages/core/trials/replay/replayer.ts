@@ -66,8 +66,7 @@ export class Replayer {
     const errors: string[] = [];
     const isDone = await slice.forEach(task, draws, this.model.concurrency, async (draw) => {
       const { moment, version, sample } = draw;
-      const client = typeof this.model.replays === "string" ? this.model.replays : moment.trace.client;
-      const request = requestAt(moment, version, client, this.secrecy);
+      const request = requestAt(moment, version, this.model, this.secrecy);
       // Two chats may read alike, and are two cases all the same.
       const key = ["replay", request, moment.trace.session, moment.trace.steps[moment.step]?.at, sample];
       this.drawn.add(JSON.stringify(key));

@@ -1,7 +1,7 @@
 // What a model does at real mistakes, without a rule and with it: npm run bench:replay [-- CHECK...]. DARWIN_MODEL names
 // the model, and DARWIN_CORPUS the folder that holds transcripts/. Moments of those chats are sent to that model.
 import { resolve } from "node:path";
-import { darwin, inTempFolder, writeFiles } from "./folders.js";
+import { darwin, inTempFolder, writeFiles } from "../folders.js";
 
 /** Nobody in these chats asked for these rules. They are ones that the agents broke in five chats or more. */
 const CHECKS = [
