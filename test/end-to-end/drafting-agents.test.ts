@@ -11,6 +11,10 @@ const TEXT = "---\nname: commit\ndescription: Makes a change and commits it.\n--
 const RULE = 'Start every message with "feat:".';
 const PREFIXED = { id: "prefixed", type: "not-runs", value: "git commit", withoutMessage: "^feat:" };
 const PARTS = "basket coupon invoice ledger login parcel refund search stock supplier tariff voucher".split(" ");
+const VERBS =
+  "Document,Simplify,Add types to,Reformat,Write tests for,Shorten,Split up,Profile,Harden,Add logging in,Modernise,Lint".split(
+    ",",
+  );
 const MONDAY = "2026-03-23T10:00:00Z";
 
 /** Scripted: writes `check` for each rule, chooses the requests that match `whole`, and otherwise answers as `rest`. */
@@ -67,7 +71,7 @@ async function repository(script) {
 }
 
 test("a rule about commit messages is checked on the commit, with cases that fit the repository", async () => {
-  const fitting = PARTS.map((part) => `In src/${part}.js, explain each ${part} and what a ${part} needs.`);
+  const fitting = PARTS.map((part, index) => `${VERBS[index]} src/${part}.js.`);
   const { ws, model } = await repository({
     agent: editor({ whole: /\.js/ }),
     caseWriter: (user) => inputs(user.includes("has no src/cart.js") ? fitting : ["Speed up src/cart.js.", fitting[0]]),
