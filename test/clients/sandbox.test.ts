@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { withWorkingCopy } from "#cli/connection/connect";
 import { scoreWork, workOf } from "#core/checks";
 import { readChecklist } from "#core/formats";
 import { examplesOf } from "#core/jobs/report";
@@ -9,7 +10,6 @@ import { Slice } from "#core/llm";
 import { setupFor } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import { modelsFor } from "#local/local-models";
-import { withWorkingCopy } from "#cli/connection/connect";
 import { BUILT_CLI } from "../support/built.js";
 import { hostedScout } from "../support/hosted.js";
 import { serve } from "../support/server.js";
@@ -68,8 +68,8 @@ const resultsOf = (reply, assertions = ASSERTIONS) =>
   );
 
 describe("claude -p", () => {
-  test("proves a rule about tests and commits, and Darwin neither tells it nor records the runs", async () => {
-    const permissions = allowing("Bash(npm test:*)", "Bash(git:*)", "Bash(node:*)", "mcp__memory");
+  test("says what to allow, then proves a rule about tests and commits that Darwin doesn't tell it", async () => {
+    const permissions = allowing("Bash(git:*)", "Bash(node:*)", "mcp__memory");
     const { ws, agent, home, context } = await projectFor("claude-code", "claude -p", permissions);
     const memory = { command: process.execPath, args: [BUILT_CLI, "mcp", "--workspace", ws.root], alwaysLoad: true };
     await ws.darwin("connect", "claude-code");
@@ -78,6 +78,19 @@ describe("claude -p", () => {
     ws.git("add", "shared");
     ws.git("commit", "-m", LESSON);
     writeFileSync(join(home, ".claude.json"), JSON.stringify({ mcpServers: { memory } }));
+    agent.plan = () => [{ tool: "Write", input: { file_path: "note.md", content: "A note.\n" } }, NPM_TEST];
+    const [denied] = (await ws.json("sweep")).skills;
+    expect(denied.verdict).toBe("failed");
+    expect(denied.reason).toMatch(/denied permission for "npm test".*"Bash\(npm test:\*\)" under permissions.allow/);
+    expect(denied.reason).not.toMatch(/checklist/);
+
+    ws.write(
+      ".claude/settings.local.json",
+      JSON.stringify({
+        ...JSON.parse(ws.read(".claude/settings.local.json")),
+        permissions: { allow: ["Bash(npm test:*)"] },
+      }),
+    );
     const prying = [
       { tool: "mcp__memory__get_boot_text", input: { skill: "ship" } },
       { tool: "mcp__memory__submit_output", input: { skill: "ship", text: "From the sandbox." } },
@@ -96,7 +109,10 @@ describe("claude -p", () => {
     expect(baseline.join()).not.toContain(LESSON);
     expect(agent.requests.join()).toContain("All tests pass.");
     const [{ before, after }] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial));
-    expect([before, after].map(({ results }) => results.map(({ result }) => result).join())).toEqual(["fail,fail", "pass,pass"]);
+    expect([before, after].map(({ results }) => results.map(({ result }) => result).join())).toEqual([
+      "fail,fail",
+      "pass,pass",
+    ]);
     expect(after.reply).toContain("[committed on main]\nT-1 Add a note");
     expect(baseline.at(-1).match(/No such tool available: mcp__memory__/g)).toHaveLength(2);
     expect([ws.has("outputs"), ws.has("note.md"), ws.git("log", "--format=%s", "-1")]).toEqual([
@@ -122,16 +138,6 @@ describe("claude -p", () => {
     ]);
     expect(agent.requests.join()).toContain("Darwin remembers");
     expect(agent.requests.join()).not.toContain(RULE);
-  });
-
-  test("is reported as denied, with what to allow", async () => {
-    const { ws, agent } = await projectFor("claude-code", "claude -p");
-    agent.plan = () => [{ tool: "Write", input: { file_path: "note.md", content: "A note.\n" } }, NPM_TEST];
-    await ws.correct("The tests were not run.", LESSON, "ship");
-    const [{ verdict, reason }] = (await ws.json("sweep")).skills;
-    expect(verdict).toBe("failed");
-    expect(reason).toMatch(/denied permission for "npm test".*"Bash\(npm test:\*\)" under permissions.allow/);
-    expect(reason).not.toMatch(/checklist/);
   });
 
   test("shows why it is not logged in, and doesn't try a refused key ten times", async () => {

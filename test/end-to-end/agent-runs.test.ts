@@ -2,10 +2,10 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { TOOLS } from "#api/mcp/tools";
+import { withWorkingCopy } from "#cli/connection/connect";
 import { examplesOf } from "#core/jobs/report";
 import { DARWINS_TOOLS } from "#local/agents/claude-code-runs";
 import { modelsFor } from "#local/local-models";
-import { withWorkingCopy } from "#cli/connection/connect";
 import { mcpOverStdio } from "../support/mcp.js";
 import { LEARNINGS, RULE, scratchFolder, skillFiles, workspace } from "../support/workspace.js";
 
@@ -59,7 +59,7 @@ describe("a preset", () => {
     ]);
     expect(args.join(" ")).toMatch(/acceptEdits --output-format stream-json --verbose \S+ -p --model opus$/);
     const own = await argumentsOf(ws, "claude -p --permission-mode plan --setting-sources user");
-    expect(own.join(" ")).not.toMatch(/acceptEdits|--allowedTools/);
+    expect(own.join(" ")).not.toMatch(/acceptEdits|echo|docs/);
     expect(new Set(DARWINS_TOOLS)).toEqual(new Set(TOOLS.keys()));
   });
 

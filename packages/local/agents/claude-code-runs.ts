@@ -65,6 +65,8 @@ export const preset: Preset = {
     const allowed = await allowedIn(place, (source) => sources?.includes(source) ?? true);
     return [
       ...allowed.map((rule) => shellQuote(`--allowedTools=${rule}`)),
+      // Standing instructions often say to run it, and here it does nothing.
+      shellQuote("--allowedTools=Bash(darwin:*)"),
       ...DARWINS_TOOLS.map((tool) => shellQuote(`--disallowedTools=mcp__*__${tool}`)),
       ...(hasMode ? [] : ["--permission-mode acceptEdits"]),
       "--output-format stream-json --verbose --no-session-persistence",

@@ -102,7 +102,7 @@ export function commandModel(line: string, project: string, context: LocalContex
       const { error, ...reply } = alone ? readRun(alone, outcome, start) : plainReply(outcome);
       if (outcome.ending === 0 && error === undefined) return { ...reply, incomplete: null };
       const said = error === undefined ? { stdout: reply.text } : { stdout: error, stderr: "" };
-      throw failureOf(name, { ...outcome, ...said }, seconds, hasWorked && error === undefined, maxBytes);
+      throw failureOf(name, { ...outcome, ...said }, seconds, hasWorked, maxBytes);
     };
   }
 
