@@ -6,7 +6,7 @@ import { withWorkingCopy } from "#cli/connection/connect";
 import { scoreWork, workOf } from "#core/checks";
 import { readChecklist } from "#core/formats";
 import { examplesOf } from "#core/jobs/report";
-import { Slice } from "#core/llm";
+import { openBudget, Slice } from "#core/llm";
 import { setupFor } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import { modelsFor } from "#local/local-models";
@@ -108,7 +108,7 @@ describe("claude -p", () => {
     expect(baseline.at(-1)).toContain("Darwin is off in this run");
     expect(baseline.join()).not.toContain(LESSON);
     expect(agent.requests.join()).toContain("All tests pass.");
-    const [{ before, after }] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial));
+    const [{ before, after }] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial.id));
     expect([before, after].map(({ results }) => results.map(({ result }) => result).join())).toEqual([
       "fail,fail",
       "pass,pass",
@@ -164,6 +164,7 @@ test.each([
   await withWorkingCopy(ws.root, context, (copy) =>
     copy.synced(async () => {
       const files = await Workspace.current(copy.team);
+      await openBudget(copy.team, "budget", {}, files.settings);
       const scope = { trial: "trial", budget: "budget" };
       const { evaluator, cases } = await setupFor(copy.team, files, files.standing, scope, new Slice(copy.team));
       await evaluator.run("sandbox", { versions: ["- The new line.\n"], cases: [...cases.values()], samples: 1 });

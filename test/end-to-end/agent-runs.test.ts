@@ -149,6 +149,7 @@ describe("the history", () => {
     const ws = project({ "a.md": "mine\n" });
     ws.commit();
     ws.write(LEARNINGS, `- ${RULE}\n`);
+    ws.write("shared/.gitattributes", "");
     ws.commit(`Learn: ${RULE}`);
     ws.write("b.md", "");
     ws.commit("Later");
@@ -177,7 +178,7 @@ describe("the history", () => {
     const { verdict, trial } = await ws.run();
     expect(verdict).toBe("promoted");
     const context = { env: ws.env, progress: {}, signal: new AbortController().signal };
-    const [example] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial));
+    const [example] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial.id));
     expect(example.after.reply).toBe("[committed on main]\nT-1 Work\n\n[reply]\nDone.");
   });
 });

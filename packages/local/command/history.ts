@@ -1,9 +1,13 @@
 // The history of a copy's repository: what is kept out of it, and what the agent has added.
 import type { Commit } from "#core/base";
+import { INSTRUCTION_PATHS } from "#core/formats";
 import { type Git, gitForReading, PLAIN_LOG } from "../git/run-git.js";
 
 /** More than an agent puts in its prompt, or lists to learn the style of a project's messages. */
 const RECENT_COMMITS = 20;
+const ALSO_DARWINS = [".gitattributes", "SKILL.md", ...INSTRUCTION_PATHS].map(
+  (name) => `:(top,exclude,glob)**/${name}`,
+);
 const COMMIT_LINE = /^[\da-f]+$/gm;
 const PLAIN_MESSAGE = "Update notes\n";
 
@@ -12,15 +16,16 @@ type Ask = (args: readonly string[], input?: string) => Promise<string>;
 
 /**
  * The latest commits may give the rule under test. So the files that were taken out read as empty in them, and one that
- * changes only those and the file under test gets a plain message.
+ * changes only those and other files that Darwin writes gets a plain message.
  */
-export async function hideInHistory(git: Git, folder: string, takenOut: readonly string[], underTest: readonly string[]): Promise<void> {
+export async function hideInHistory(git: Git, folder: string, takenOut: readonly string[]): Promise<void> {
   if (takenOut.length === 0) return;
   const ask: Ask = (args, input) => git(folder, args, input);
   const recent = await ask(["rev-list", "--topo-order", "--reverse", `-${RECENT_COMMITS}`, "HEAD"]).catch(() => "");
   const only = takenOut.map((path) => `:(literal)${path}`);
   const allBut = (paths: readonly string[]): string[] => [":/", ...paths.map((path) => `:(exclude,literal)${path}`)];
-  const diffs = (paths: string[]): Promise<string> => ask(["diff-tree", "--stdin", "-r", "--root", "--", ...paths], recent);
+  const diffs = (paths: string[]): Promise<string> =>
+    ask(["diff-tree", "--stdin", "-r", "--root", "--", ...paths], recent);
   const tracked = (paths: string[]): Promise<string> => ask(["ls-files", "--stage", "--", ...paths]);
   const changes = await diffs(only);
   const blobs = new Set(blobsIn(changes + (await tracked(only))));
@@ -28,7 +33,7 @@ export async function hideInHistory(git: Git, folder: string, takenOut: readonly
 
   const empty = await store(ask, "blob", "");
   for (const shared of [empty, ...blobsIn(await tracked(allBut(takenOut)))]) blobs.delete(shared);
-  const withOtherWork = new Set((await diffs(allBut([...takenOut, ...underTest]))).match(COMMIT_LINE));
+  const withOtherWork = new Set((await diffs([...allBut(takenOut), ...ALSO_DARWINS])).match(COMMIT_LINE));
   const telling = (changes.match(COMMIT_LINE) ?? []).filter((commit) => !withOtherWork.has(commit));
   const moves = await reword(ask, recent.match(COMMIT_LINE) ?? [], telling);
   const emptied = [...blobs].map((blob) => `refs/replace/${blob} ${empty}`);
@@ -47,7 +52,9 @@ async function reword(ask: Ask, oldestFirst: readonly string[], telling: readonl
   }
   const isDetached = (await ask(["branch", "--show-current"])) === "";
   const refs = await ask(["show-ref", ...(isDetached ? ["--head"] : [])]);
-  return [...refs.matchAll(/^(\w+) (.+)$/gm)].flatMap(([, id = "", ref]) => (newIds.has(id) ? `${ref} ${newIds.get(id)}` : []));
+  return [...refs.matchAll(/^(\w+) (.+)$/gm)].flatMap(([, id = "", ref]) =>
+    newIds.has(id) ? `${ref} ${newIds.get(id)}` : [],
+  );
 }
 
 async function store(ask: Ask, type: "blob" | "commit", content: string): Promise<string> {

@@ -77,7 +77,7 @@ export async function copyProject(
     await mkdir(join(top, ".git/info"), { recursive: true });
     await appendFile(join(top, ".git/info/exclude"), `${patterns.join("")}\n`);
     const takenOut = [...overlay].flatMap(([path, content]) => (content === null ? path : []));
-    await hideInHistory(git, folder, takenOut, skills);
+    await hideInHistory(git, folder, takenOut);
   }
   // A package of a monorepo finds its dependencies in the folders above it.
   const above = foldersAbove(checkout?.prefix ?? "").map((path) =>
