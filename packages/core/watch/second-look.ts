@@ -123,7 +123,7 @@ function fromCorrections(watch: Watch, { revertedAt, until, correctedAt, knownSi
     {
       errors,
       odds: growth ** (errors.length + others) / HARM ** errors.length,
-      words: `the skill had ${plural(errors.length, "correction")} ${inDays(days.withEdit)} with the edit, and ${others} of other mistakes than its own ${inDays(days.without)} without`,
+      words: `the skill had ${plural(errors.length, "correction")} ${inDays(days.withEdit)} with the edit, and ${others} ${inDays(days.without)} without, not counting mistakes that edits mended`,
     },
   ];
 }

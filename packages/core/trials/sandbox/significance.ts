@@ -104,9 +104,15 @@ export function onEndpoint(cases: readonly PairedCase[], endpoint: Endpoint): re
   return tested.length > 0 ? tested : cases;
 }
 
-/** Whether the choice of an endpoint could matter. It doesn't look at which version did better, so it biases no test. */
+/**
+ * Whether assertions move apart, so that the choice of an endpoint could matter. Swapping the versions on any case leaves
+ * the answer the same, so it biases no test.
+ */
 export function differsOnSeveral(cases: readonly PairedCase[]): boolean {
-  return idsOf(cases).filter((id) => cases.some((each) => gainOn(each, id) !== 0)).length > 1;
+  const moved = idsOf(cases)
+    .map((id) => cases.map((each) => gainOn(each, id)))
+    .filter((gains) => gains.some((gain) => gain !== 0));
+  return new Set(moved.map(String)).size > 1;
 }
 
 /** At equal score the shorter text wins. Equal is strict: no assertion may do worse on any case. */
