@@ -1,6 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { judgeReplay } from "../../packages/core/trials/replay/verdict.js";
-import { readFileSync } from "node:fs";
 import { percent, RUNS, row, seeded, times } from "./support.js";
 
 const MANUAL = readFileSync(new URL("../../docs/replay.md", import.meta.url), "utf8");
@@ -28,11 +28,8 @@ async function isProved(random, { rateOf, effect, stalls = STALLS, looks = [5, 8
   }));
   let spentBefore = 0;
   for (const chats of looks) {
-    const sampled = async (samples) =>
-      all.slice(0, chats).map(({ current, candidate }) => ({
-        current: current.slice(0, samples),
-        candidate: candidate.slice(0, samples),
-      }));
+    const sampled = async (places, sample) =>
+      places.map((place) => ({ current: [all[place].current[sample]], candidate: [all[place].candidate[sample]] }));
     const { finding, spentOnFew } = await judgeReplay(sampled, { chats, samples: SAMPLES, spentBefore });
     if (finding === "better" || finding === "worse") return finding === "better";
     spentBefore = spentOnFew;
@@ -52,7 +49,8 @@ test.each([
     return percent(runs, Boolean);
   };
   const [useless, stalling] = [await share({ effect: 1 }), await share({ effect: 1, stalls: 0.8 })];
-  const good = [await share({ effect: 0.1, looks: [5] }), await share({ effect: 0.1 })];
-  expect(Math.max(useless, stalling)).toBeLessThanOrEqual(5);
-  expect(MANUAL).toContain(row(name, useless, stalling, ...good));
+  const atOnce = await share({ effect: 1, looks: [8] });
+  const good = [await share({ effect: 0.1, looks: [5] }), await share({ effect: 0.1, looks: [8] })];
+  expect(Math.max(useless, atOnce, stalling)).toBeLessThanOrEqual(5);
+  expect(MANUAL).toContain(row(name, atOnce, useless, stalling, ...good));
 });

@@ -96,7 +96,7 @@ function wouldReplay(
   const how =
     chats === 0
       ? "by full runs of its cases"
-      : `by replay of ${plural(chats, "chat")}: about ${earlyCalls} calls if the result is plain, or else ${calls}`;
+      : `by replay of ${plural(chats, "chat")}: about ${earlyCalls} calls if the result is plain, and up to ${calls}`;
   const reason = `Would test ${plural(rules, "rule")} with ${model.name}, ${how}.`;
   return { ...noTrial(skill, "unchanged", reason), cost: { earlyCalls, calls, tokens: calls * REPLAY_TOKENS } };
 }

@@ -5,7 +5,7 @@ import { Secrecy } from "./context.js";
 import { findMoments, type Search } from "./find-moments.js";
 import { brokenChecks, type Versions } from "./harm.js";
 import type { Moment } from "./moments.js";
-import { drawsFor, judgeDraws, unproved } from "./prove.js";
+import { drawAt, judgeDraws, unproved } from "./prove.js";
 import { Replayer, type Replaying } from "./replayer.js";
 import { count, describeJudged, FEWEST_CHATS, MOST_CHATS } from "./verdict.js";
 
@@ -31,7 +31,9 @@ export async function proveIdle(replaying: Replaying, search: Search, versions: 
   const replayer = new Replayer(replaying, secrecy);
   let outcomes = "";
   for (const samples of new Set([1, replayer.samples])) {
-    const draws = chats.map((each) => drawsFor(each, versions.candidate, samples));
+    const draws = chats.map((each) =>
+      Array.from({ length: samples }).flatMap((_, sample) => drawAt(each, versions.candidate, sample)),
+    );
     const judged = await judgeDraws(replayer, subject, draws.flat());
     const byChat = draws.map((own) => own.flatMap((draw) => judged.get(draw) ?? []));
     if (count(byChat.flat(), "fail") > 0) return undefined;

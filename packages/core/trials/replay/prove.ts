@@ -9,7 +9,7 @@ import { findMoments, type Moments, type Search, type Subject } from "./find-mom
 import { brokenChecks, type Versions } from "./harm.js";
 import { judgeAction, type Moment } from "./moments.js";
 import { type Draw, Replayer, type Replaying } from "./replayer.js";
-import { type Chat, describeJudged, FEWEST_CHATS, gainOf, type Judged, judgeReplay } from "./verdict.js";
+import { type Chat, describeJudged, FEWEST_CHATS, type Judged, judgeReplay, type Sampler, signOf } from "./verdict.js";
 
 const EXAMPLES = 3;
 
@@ -58,15 +58,14 @@ export async function proveByReplay(
   const spentBefore = earlier?.key === open.key ? earlier.spentOnFew : 0;
   if (moments.failed.length < FEWEST_CHATS) return { ...open, spentOnFew: spentBefore };
 
-  const sampled = (samples: number): Promise<Chat[]> =>
-    sampleChats(replayer, subject, moments.failed, versions, samples);
+  const sampled = samplerOf(replayer, subject, moments.failed, versions);
   const verdict = await judgeReplay(sampled, { chats: moments.failed.length, samples: replayer.samples, spentBefore });
   const { chats, decision, spentOnFew } = verdict;
   const outcomes = (version: keyof Chat): string => describeJudged(chats.flatMap((each) => each[version]));
   let { finding, why } = verdict;
   if (finding === "better") {
     const bystanders = others.filter((check) => !subject.checks.includes(check));
-    const firsts = moments.failed.flatMap((each) => each.slice(0, 1));
+    const firsts = moments.failed.slice(0, chats.length).flatMap((each) => each.slice(0, 1));
     const broken = [
       ...(await brokenChecks(replayer, versions, moments.passed, others)),
       ...(await brokenChecks(replayer, versions, firsts, bystanders)),
@@ -116,40 +115,31 @@ export async function judgeDraws(
 }
 
 /** A chat's samples go round its moments. */
-export function drawsFor(moments: readonly Moment[], version: string, samples: number): Draw[] {
-  return Array.from({ length: samples }).flatMap((_, sample) => {
-    const moment = moments[sample % moments.length];
-    return moment ? { moment, version, sample } : [];
-  });
+export function drawAt(moments: readonly Moment[], version: string, sample: number): Draw[] {
+  const moment = moments[sample % moments.length];
+  return moment ? [{ moment, version, sample }] : [];
 }
 
 /** Both versions are sampled afresh, since the moments were chosen for failing. */
-async function sampleChats(
-  replayer: Replayer,
-  subject: Subject,
-  failed: readonly Moment[][],
-  { current, candidate }: Versions,
-  samples: number,
-): Promise<Chat[]> {
-  const draws = failed.map((each) => ({
-    current: drawsFor(each, current, samples),
-    candidate: drawsFor(each, candidate, samples),
-  }));
-  // One version at a time, because servers reuse the work on a shared prefix.
-  const all = [...draws.flatMap((each) => each.current), ...draws.flatMap((each) => each.candidate)];
-  const judged = await judgeDraws(replayer, subject, all);
-  const found = (own: readonly Draw[]): Judged[] => own.flatMap((draw) => judged.get(draw) ?? []);
-  return draws
-    .map((each) => ({ current: found(each.current), candidate: found(each.candidate) }))
-    .filter((each) => each.current.length > 0 && each.candidate.length > 0);
+function samplerOf(replayer: Replayer, subject: Subject, failed: readonly Moment[][], versions: Versions): Sampler {
+  return async (places, sample) => {
+    const [current = [], candidate = []] = [versions.current, versions.candidate].map((version) =>
+      places.map((place) => drawAt(failed[place] ?? [], version, sample)),
+    );
+    // One version at a time, because servers reuse the work on a shared prefix.
+    const judged = await judgeDraws(replayer, subject, [...current, ...candidate].flat());
+    const found = (draws: readonly Draw[] = []): Judged[] => draws.flatMap((draw) => judged.get(draw) ?? []);
+    return places.map((_, index) => ({ current: found(current[index]), candidate: found(candidate[index]) }));
+  };
 }
 
 /** Any that got worse come first, so that the cut hides none of them. */
 function examplesOf(chats: readonly Chat[]): Proof["examples"] {
-  const rank = (chat: Chat): number => (gainOf(chat) < 0 ? -2 : -gainOf(chat));
+  const rank = (chat: Chat): number => (signOf(chat) < 0 ? -2 : -signOf(chat));
   return chats
     .toSorted((a, b) => rank(a) - rank(b))
-    .flatMap(({ current: [before], candidate: [after] }) =>
+    .map(({ current, candidate }) => [current.at(-1), candidate.at(-1)])
+    .flatMap(([before, after]) =>
       before && after
         ? {
             before: { text: before.text, outcome: before.outcome },
