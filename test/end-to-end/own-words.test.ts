@@ -39,11 +39,12 @@ test("a check that is drafted for a correction with no fix carries the rule that
   expect((await ws.json("rules")).rules.map(({ text }) => text)).toEqual([RULE]);
 });
 
-test("an assertion with no fix speaks in the words of the person's rule that mended it", async () => {
+test("an assertion with no fix makes no second rule once a person's rule has mended it", async () => {
   const ws = await withChecklist();
   ws.write("outputs/plan/a.md", LONG_PLAN);
   await ws.correct("It went on and on.", RULE, "plan");
   expect((await ws.run()).verdict).toBe("promoted");
+  expect(ws.read(LEARNINGS)).not.toContain(DARWINS);
 
   for (const day of ["2026-04-10", "2026-04-11"]) {
     await ws.at(`${day}T09:00:00Z`).run();
@@ -51,7 +52,7 @@ test("an assertion with no fix speaks in the words of the person's rule that men
     ws.write(`outputs/plan/${day}.md`, `${LONG_PLAN} again`);
   }
   expect(ws.read("shared/ERRORS.md")).toContain(`2026-04-10.md`);
-  expect((await ws.json("rules")).rules).toMatchObject([{ text: RULE, count: 2 }]);
+  expect((await ws.json("rules")).rules).toMatchObject([{ text: RULE }]);
 });
 
 test("a fix that is written into an assertion later leaves one rule, the person's", async () => {

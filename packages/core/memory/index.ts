@@ -55,7 +55,7 @@ export { commitAndPublish, publishCorrections, publishRules } from "./publish.js
 export { entriesOf, readErrors } from "./read-errors.js";
 export { type EditedLines, readRules } from "./read-rules.js";
 export { placeCorrection, recordCorrection, removeCorrections } from "./record.js";
-export { closeQuestions, revisitRules } from "./revisit.js";
+export { closeQuestions, revisitRules, rewordTests } from "./revisit.js";
 export { RuleBook } from "./rule-book.js";
 export { applyChoice } from "./rule-decision.js";
 export { entriesInForce, rulesIn, toRuleLine } from "./rule-line.js";

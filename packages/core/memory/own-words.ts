@@ -5,24 +5,19 @@ import { appliesIn, fixedIn, getSkillState, rules, trials } from "#core/records"
 /** What agents are told when an assertion fails. Null makes no rule. */
 export type Lessons = (assertion: Assertion) => string | null;
 
-/**
- * An assertion with no `fix` belongs to the person's rule whose promotion mended it, so Darwin words no second rule for
- * it. If several rules went in together, it can't be told which one a failure broke.
- */
+/** Darwin words no rule for an assertion that a person's promoted rule mended. Agents are told theirs already. */
 export async function lessonsOf(records: Records, skill: string): Promise<Lessons> {
   const { promotions } = (await getSkillState(records, skill)).state;
   const promoted = await trials.findMany(
     records,
     promotions.map(({ trial }) => trial),
   );
-  const words = new Map<string, string | null>();
+  const answered = new Set<string>();
   for (const edit of promoted.flatMap(({ candidates }) => candidates)) {
     if (edit.origin !== "rules" || edit.decision?.finding !== "better") continue;
-    const [own, ...others] = (await rules.findMany(records, edit.rules)).filter(
-      (rule) => rule.source === "person" && appliesIn(rule, skill),
-    );
-    if (own) for (const id of fixedIn(edit)) words.set(id, others.length === 0 ? own.text : null);
+    const placed = await rules.findMany(records, edit.rules);
+    if (placed.some((rule) => rule.source === "person" && appliesIn(rule, skill)))
+      for (const id of fixedIn(edit)) answered.add(id);
   }
-  return (assertion) =>
-    assertion.fix === null && words.has(assertion.id) ? (words.get(assertion.id) ?? null) : lessonFor(assertion);
+  return (assertion) => (assertion.fix === null && answered.has(assertion.id) ? null : lessonFor(assertion));
 }

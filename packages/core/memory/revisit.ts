@@ -64,7 +64,7 @@ function bare(text: string): string {
 }
 
 /** A rule that Darwin worded for an assertion takes the words that there are for it now, or else is told no more. */
-async function rewordTests(team: Team, workspace: Workspace): Promise<void> {
+export async function rewordTests(team: Team, workspace: Workspace): Promise<void> {
   const all = await allRules(team.records);
   const lessons = new Map<string, Lessons>();
   for (const rule of all) {

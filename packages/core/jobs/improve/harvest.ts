@@ -9,6 +9,7 @@ import {
   getSkillState,
   isActive,
   isHeld,
+  type Rule,
 } from "#core/records";
 import { ONLY, Table } from "#core/store";
 import type { Team } from "#core/teams";
@@ -71,7 +72,7 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
     since: dayOf(since, workspace.timeZone),
     scores,
     rules: rules
-      .filter((rule) => isActive(rule) && rule.createdAt >= since)
+      .filter((rule) => (isActive(rule) || hasGivenWay(rule)) && rule.createdAt >= since)
       .map(({ id, text, count, skills }) => ({ id, text, count, skills: skills.map(({ name }) => name) })),
     held: rules.filter(isHeld).map(({ id, risks }) => ({ id, risks })),
     errors: listed(logged),
@@ -111,4 +112,9 @@ async function reportPath(workspace: Workspace, day: string): Promise<string> {
     const path = `${REPORTS_FOLDER}/harvest-${day}${copy === 1 ? "" : `-${copy}`}.md`;
     if (!workspace.files.has(path) || isUntouched(await workspace.text(path))) return path;
   }
+}
+
+/** A failed assertion's rule that a sweep retired for a person's. It stays listed, so that the next run writes the same report. */
+function hasGivenWay({ source, status, skills }: Rule): boolean {
+  return source === "scoring" && status === "latent" && skills.some(({ state }) => state === "tried");
 }

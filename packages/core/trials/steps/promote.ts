@@ -1,4 +1,5 @@
 import { DarwinError } from "#core/base";
+import { rewordTests } from "#core/memory";
 import {
   type Candidate,
   chosenCandidate,
@@ -105,6 +106,8 @@ export const promote: Step = async (team, { id }) => {
       ],
     };
   });
+  // A person's rule takes the place of those that Darwin worded for the same assertions.
+  await rewordTests(team, await Workspace.current(team));
   return (await getTrial(team.records, id)).value.stage;
 };
 
