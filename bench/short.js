@@ -26,6 +26,12 @@ const TABLE_FIGURE = /^\|[^|]+\| \d[^|]*\| [\d.,]+: [^|]+\| [\d.,]+ \|/gm;
  */
 
 const learner = await serveModel(async (prompts) => scriptedLearner(...(await prompts)));
+const talker = await serveModel(async (prompts) => prompts.then(() => "Let me see."));
+
+const searchingChat = (day) => [
+  { role: "user", content: `Find bug ${day}.` },
+  { role: "assistant", content: [{ type: "tool_use", id: "call", name: "bash", input: { command: "grep -r bug" } }] },
+];
 
 /** @type {Record<string, Benchmark>} */
 const BENCHMARKS = {
@@ -40,6 +46,17 @@ const BENCHMARKS = {
     // Each arm at each budget, and the rule's target at each. A run with no calls did no work.
     figure: /^\| darwin\S* \| \d+ \| [\d.]+ ± [\d.]+ \| [1-9]|^\| darwin-rule at [^|]+\| -?[\d.]+ ± [\d.]+ \|/gm,
     count: 6,
+  },
+  replay: {
+    command: "replay/real-chats.js rg",
+    // The scripted model only ever says one thing, so each chat is sampled in full.
+    figure: /\| 30 \| \d+ \| open \|/g,
+    count: 1,
+    prepare(home) {
+      for (let day = 1; day <= 5; day++)
+        writeFiles(home, { [`corpus/transcripts/${day}.json`]: JSON.stringify(searchingChat(day)) });
+      return { DARWIN_CORPUS: "corpus", DARWIN_MODEL: "openai:scripted", OPENAI_BASE_URL: talker.url };
+    },
   },
   learn: {
     command: "learn.js",
@@ -90,4 +107,4 @@ await pLimit(AT_ONCE).map(asked.length > 0 ? asked : Object.keys(BENCHMARKS), as
     process.exitCode = 1;
   }
 });
-learner.server.close();
+for (const { server } of [learner, talker]) server.close();

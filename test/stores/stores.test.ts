@@ -179,6 +179,13 @@ describe.each(FORMATS)("%s", (format) => {
     expect((await ws.json("guard")).guards).toMatchObject([{ before: { chats: 0 }, stopped: 1 }]);
   });
 
+  test("a laptop with a proved rule opens whole, and its offer is approved with the evidence", async () => {
+    const { ws, lines, answers, offer } = await laptop(format, { name: "laptop-proofs" });
+    await expectWhole(await embeddedTeam(ws), lines, "local");
+    for (const { ask, answer } of answers) expect(await ws.json(...ask)).toMatchObject(answer);
+    expect((await ws.json("approve", offer)).trial.reason).toContain("Proved by replay of 5 chats");
+  });
+
   test("a webhook that a service had yet to deliver is sent once, when its next attempt is due", async () => {
     const { server, now, outgoingSecret } = await service(format, "service");
     const held = () =>

@@ -13,8 +13,9 @@ import { CORRECTED, claudeChat } from "../support/chats.js";
 import { embeddedTeam } from "../support/embedded-team.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, SCOUT_FILES, signed } from "../support/hosted.js";
+import { dayOf, installer, npmChat, PACKAGES, PNPM, PNPM_CHECK, STANDING_CHECKLIST } from "../support/replays.js";
 import { scriptedLearner } from "../support/scripted-learner.js";
-import { caseWriter, fairJudge, obedientScout } from "../support/scripted-model.js";
+import { caseWriter, fairJudge, obedientScout, scriptedModel } from "../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../support/scripted-researcher.js";
 import { OUTPUTS, RIVALS, teamDays, timeOn } from "../support/team-days.js";
 import {
@@ -311,4 +312,24 @@ store("laptop-guards", async () => {
   enqueue(new HookFiles(ws.root), "first-stop", { kind: "stop", stop });
   const answer = await ws.at(timeOn(3)).json("guard");
   return [dump(ws.root), { now: ws.env.DARWIN_NOW }, [{ ask: ["guard"], answer }]];
+});
+
+store("laptop-proofs", async () => {
+  const model = await scriptedModel({ agent: installer });
+  const chats = PACKAGES.slice(0, 5).map((name, n) => [
+    `chats/${name}.jsonl`,
+    claudeChat(name, dayOf(n), npmChat(name)),
+  ]);
+  const files = { ...Object.fromEntries(chats), [STANDING_CHECKLIST]: JSON.stringify({ assertions: [PNPM_CHECK] }) };
+  const ws = workspace(files, { ...model.env, DARWIN_EDITOR_MODEL: "none" });
+  await ws.json("learn", "--yes", "chats");
+  await ws.correct("It used npm.", PNPM, "CLAUDE.md");
+  const { offer } = await ws.json("sweep");
+  const asks = [
+    ["diff", offer.id],
+    ["why", offer.rules[0].id],
+  ];
+  const answers = [];
+  for (const ask of asks) answers.push({ ask, answer: await ws.json(...ask) });
+  return [dump(ws.root), { now: ws.env.DARWIN_NOW, offer: offer.id }, answers];
 });

@@ -22,6 +22,7 @@ const Taken = z.object({ text: z.string(), outcome: z.enum(["pass", "fail", "und
 /** What testing one rule on its own check showed. */
 export const Proof = z.object({
   rule: z.string().describe("Its id, or the id that a proposal's rule would have."),
+  text: z.string(),
   finding: z
     .enum(["better", "worse", "indecisive", "open", "idle"])
     .describe("`open` where the test couldn't tell or wasn't made. `idle` for a line that changed nothing checked."),
@@ -32,7 +33,9 @@ export const Proof = z.object({
   chats: z.int().describe("Those that had a moment to replay."),
   calls: z.int(),
   decision: Decision.nullable(),
-  examples: z.array(z.object({ before: Taken, after: Taken })).describe("The next action, without the rule and with it."),
+  examples: z
+    .array(z.object({ before: Taken, after: Taken }))
+    .describe("The next action, without the rule and with it."),
   key: z.string().describe("Stands for the checks and the model. While it is the same, the proof holds."),
   spentOnFew: z.number().describe("The part of the false promotion rate that a replay of fewer chats has used."),
 });
@@ -43,5 +46,5 @@ export const proofs = new Table("proof", Proof);
 
 /** Empty if there are none. */
 export function describeProofs(all: readonly Proof[], isNamed = all.length > 1): string {
-  return all.map(({ rule, reason }) => (isNamed ? `${rule}: ${reason}` : reason)).join(" ");
+  return all.map(({ text, reason }) => (isNamed ? `"${text}" ${reason}` : reason)).join(" ");
 }

@@ -23,6 +23,7 @@ const MOST_TESTED = 8;
 /** A rule for every agent that has a check: on offer, proposed, or in the instructions already. */
 export interface Standing extends Subject {
   is: "offered" | "proposed" | "placed";
+  proposal?: string;
 }
 
 /** Those on offer come first. `checklist` has the checks that they are tested for harm on. */
@@ -43,7 +44,7 @@ export async function standingSubjects(
   );
   const subjects = [
     ...(await of("offered", ({ id }) => offered.includes(id))),
-    ...proposed.map((each): Standing => ({ ...proposedSubject(each), is: "proposed" })),
+    ...proposed.map((each): Standing => ({ ...proposedSubject(each), is: "proposed", proposal: each.id })),
     ...(await of("placed", (rule) => !offered.includes(rule.id) && files.some(({ text }) => skillSays(text, rule)))),
   ];
   return { subjects, checklist };

@@ -10,12 +10,21 @@ export function TrialBadge({ trial: { finished, revert, verdict } }: { trial: Tr
   return <Badge state={revert?.at ? "reverted" : finished ? verdict : "running"} />;
 }
 
-export function effectOf({ sandbox, finished }: TrialReport): string {
+export function effectOf({ sandbox, proofs, finished }: TrialReport): string {
+  const tested = proofs.filter(({ method }) => method !== null);
+  if (sandbox === null && tested.length > 0) {
+    const shown = tested.filter(({ finding }) => finding === "better" || finding === "idle");
+    return `${shown.length} of ${counted(tested.length, "test")} passed`;
+  }
   if (sandbox === null) return finished ? "Not tested" : "";
   return `${percent(sandbox.before)} → ${percent(sandbox.after)} on ${counted(sandbox.cases, "case")}`;
 }
 
-const SECOND_LOOKS = { waiting: "Out for now", "put-back": "Put back after a second look", "stays-out": "It stays out" };
+const SECOND_LOOKS = {
+  waiting: "Out for now",
+  "put-back": "Put back after a second look",
+  "stays-out": "It stays out",
+};
 
 export function secondLookInWords({ secondLook }: TrialReport): string {
   return secondLook ? `${SECOND_LOOKS[secondLook.outcome]}. ${forPage(secondLook.reason)}` : "";

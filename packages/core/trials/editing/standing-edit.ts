@@ -5,12 +5,12 @@ import {
   type Candidate,
   describeProofs,
   type Ending,
-  type Proof,
   type FileEdit,
   filesOf,
   getSkillState,
   getTrial,
   isActive,
+  type Proof,
   type Rule,
   type SkillState,
   rules as storedRules,
@@ -203,18 +203,23 @@ export class Placement {
   }
 }
 
-/** `proposed` are the ids of the rules that wait as proposals. No edit to the instructions is made without a person. */
-export function standingEnding({ rules, proofs: all }: Pick<Trial, "rules" | "proofs">, proposed: readonly string[] = []): Ending {
+/** `proposed` gives the proposal of each rule that is only that. No edit to the instructions is made without a person. */
+export function standingEnding(
+  { rules, proofs: all }: Pick<Trial, "rules" | "proofs">,
+  proposed: ReadonlyMap<string, string> = new Map(),
+): Ending {
   const isOffered = (id: string): boolean => rules.some((rule) => rule.id === id);
-  const found = (finding: Proof["finding"]): string[] => all.flatMap((each) => (each.finding === finding ? each.rule : []));
+  const found = (finding: Proof["finding"]): string[] =>
+    all.flatMap((each) => (each.finding === finding ? each.rule : []));
   const untested = rules.length - all.filter(({ rule }) => isOffered(rule)).length;
-  const waits = found("better").some((id) => isOffered(id) || proposed.includes(id));
+  const toKeep = found("better").flatMap((id) => proposed.get(id) ?? []);
+  const waits = toKeep.length > 0 || found("better").some(isOffered);
   const reason = [
     describeProofs(all, true),
     untested > 0 &&
       `${all.length > 0 ? "Any other rule was" : "It was"} not tested: that takes a check, and a model that calls tools.`,
     rules.length > 0 && "Edits to the standing instructions are made only with your approval.",
-    found("better").some((id) => proposed.includes(id)) && 'It is a proposal still: "darwin status" lists it.',
+    toKeep.length > 0 && `No agent is told a proposal until you keep it: "darwin approve ${toKeep.join(" ")}".`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -26,6 +26,7 @@ export function unproved({ clock }: Team, subject: Subject, model: Model, { fail
       : `It takes ${FEWEST_CHATS} chats with the mistake to prove it by replay, and ${chats} ${chats === 1 ? "is" : "are"} stored.`;
   return {
     rule: subject.id,
+    text: subject.text,
     finding: "open",
     reason,
     method: null,

@@ -5,6 +5,7 @@ import { checksIn, checksOf, instructionsIn, withoutRules } from "#core/memory";
 import {
   allRules,
   type Candidate,
+  describeProofs,
   type FileEdit,
   getSkillState,
   type Proof,
@@ -61,10 +62,7 @@ export const pruneStanding: Step = async (team, row) => {
     return finish(team, row, { verdict: "unchanged", reason });
   }
   await team.records.transact(shown.map((proof) => proofs.overwrite(proof.rule, proof)));
-  const reason = [
-    ...idle.map(({ id, text }) => `"${text}" ${shown.find(({ rule }) => rule === id)?.reason}`),
-    "Its check stays, and will show if the mistake comes back.",
-  ].join(" ");
+  const reason = `${describeProofs(shown, true)} The checks stay, and will show if a mistake comes back.`;
   const value = { ...trial, ...edit, proofs: shown };
   return finish(team, { ...row, value }, { verdict: "awaiting-approval", reason });
 };

@@ -1,4 +1,5 @@
 import { inTime, Slice } from "#core/llm";
+import { addRules } from "#core/memory";
 import { filesOf, getSkillState, type Proof, proofs, rules, type Stage, type Trial } from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
@@ -24,7 +25,6 @@ import {
   setupFor,
   unbiasedCases,
 } from "#core/trials/sandbox";
-import { addRules } from "#core/memory";
 import { standingAt, Workspace } from "#core/workspace";
 
 /** Tests one rule for every agent at each call: by replay, or where that can't decide, on the instructions' own cases. */
@@ -107,6 +107,6 @@ async function offerProved(team: Team, row: Row<Trial>, workspace: Workspace, su
     const edit = await standingEdit(team, workspace, state, additions);
     trial = { ...trial, ...(edit ?? { rules: [], evidence: [], candidates: [], files: [] }) };
   }
-  const proposed = subjects.flatMap(({ id, is }) => (is === "proposed" ? id : []));
+  const proposed = new Map(subjects.flatMap(({ id, proposal }) => (proposal ? [[id, proposal]] : [])));
   return finish(team, { ...row, value: trial }, standingEnding(trial, proposed));
 }

@@ -5,6 +5,7 @@ import type { Example } from "#core/trials/sandbox";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
 import { Decision, Revert } from "../../parts/decisions.js";
+import { ProofShown } from "../../parts/proof.js";
 import { StartJob } from "../../parts/start-run.js";
 import { effectOf, TrialBadge } from "../../parts/trials.js";
 import { Badge } from "../../widgets/badge.js";
@@ -33,19 +34,29 @@ export function TrialPage(): ReactNode {
             </Card>
             <div className="columns even">
               <Behind trial={trial} />
-              <Effect trial={trial} />
+              {(trial.sandbox || trial.proofs.length === 0) && <Effect trial={trial} />}
             </div>
             {trial.draft?.status === "attached" && (
               <Card title="Its checks" about="These are added with the skill.">
                 <DraftedChecks draft={trial.draft} />
               </Card>
             )}
-            {trial.sandbox && <SideBySide id={trial.id} />}
+            {trial.proofs.map((proof) => (
+              <Card key={proof.rule} title="On its own check" about={proof.text}>
+                <ProofShown proof={proof} />
+              </Card>
+            ))}
+            {trial.sandbox && !isReplayed(trial) && <SideBySide id={trial.id} />}
           </>
         )}
       </Loaded>
     </Page>
   );
+}
+
+/** Then its proofs have the examples. */
+function isReplayed({ proofs, sandbox }: TrialReport): boolean {
+  return proofs.some(({ decision }) => decision && sandbox?.reason.includes(decision.reason));
 }
 
 function About({ trial }: { trial: TrialReport }): ReactNode {
@@ -69,7 +80,10 @@ function Actions({ trial }: { trial: TrialReport }): ReactNode {
   if (isStale) return <StartJob job="sweep" label="Run a sweep" />;
   const watch =
     trial.kind === "instructions" ? ". Only a person can revert it." : ", and is reverted if errors follow.";
-  const caution = trial.sandbox?.finding === "better" ? "" : " It has not been shown to help.";
+  const isProved = ({ id }: { id: string }): boolean =>
+    trial.proofs.some(({ rule, finding }) => rule === id && finding === "better");
+  const isShown = trial.sandbox?.finding === "better" || (trial.proofs.length > 0 && trial.rules.every(isProved));
+  const caution = isShown ? "" : " It has not been shown to help.";
   return (
     <Decision
       target={trial.id}
