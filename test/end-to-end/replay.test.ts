@@ -227,6 +227,22 @@ describe("a replay", () => {
     const { proofs } = (await ws.run()).trial;
     expect(proofs.map(({ method, finding }) => `${method} ${finding}`).sort()).toEqual(["null open", "runs better"]);
   });
+
+  it("runs those cases again only when there are more, and not at all with no model", async () => {
+    const brief = { id: "brief", type: "starts-with", value: "OK", fix: "Open every reply with OK." };
+    const evals = (count) =>
+      JSON.stringify({ evals: PACKAGES.slice(0, count).map((name, id) => ({ id, prompt: name })) });
+    const agent = (system, user) => (system.includes(brief.fix) && !/zod|hono/.test(user) ? "OK, here." : "Here.");
+    const files = { ".agents/evals/evals.json": evals(5) };
+    const { ws, model } = await corrected({ agent, chats: 0, checks: [brief], files });
+    await ws.correct("It rambled.", brief.fix, "CLAUDE.md");
+    ws.env.DARWIN_MODEL = "none";
+    expect((await ws.json("sweep")).offer.verdict).toBe("awaiting-approval");
+    Object.assign(ws.env, model.env);
+    expect([(await ws.run()).verdict, (await ws.run()).modelCalls]).toEqual(["indecisive", 0]);
+    ws.write(".agents/evals/evals.json", evals(10));
+    expect((await ws.run()).reason).toContain("Proved by full runs");
+  });
 });
 
 describe("a skill that runs commands, on a model with no agent", () => {

@@ -37,7 +37,10 @@ export const Proof = z.object({
     .array(z.object({ before: Taken, after: Taken }))
     .describe("The next action, without the rule and with it."),
   key: z.string().describe("Stands for the checks and the model. While it is the same, the proof holds."),
-  spentOnFew: z.number().describe("The part of the false promotion rate that a replay of fewer chats has used."),
+  cases: z.string().optional().describe("The hash of the file of cases that full runs used."),
+  spentOnFew: z
+    .number()
+    .describe("The part of the false promotion rate that full runs, or a replay of fewer chats, have used."),
 });
 export type Proof = z.infer<typeof Proof>;
 

@@ -12,7 +12,6 @@ export { awaitingSecondLook, keepOut, takeSecondLooks } from "./second-look.js";
 export { closeEvidence, moveTrialsRules, rulesBehind, rulesFallingWith, settle, withRefusals } from "./settle.js";
 export {
   generalFiles,
-  hasCases,
   joined,
   mayReplayAgain,
   planProofs,
@@ -20,6 +19,7 @@ export {
   standingSubjects,
   versionsOf,
 } from "./standing-proofs.js";
+export { areRunsDue, proveByRuns, standingRuns } from "./standing-runs.js";
 export {
   creditRules,
   finishIfDone,

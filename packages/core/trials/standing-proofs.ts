@@ -1,5 +1,5 @@
-import { InputError } from "#core/base";
-import { type Assertion, showsInSandbox } from "#core/checks";
+import type { Assertion } from "#core/checks";
+import { Slice } from "#core/llm";
 import { addRules, checksIn, checksOf, waitingProposals, withoutRules } from "#core/memory";
 import { allRules, type Proof, proofs, proposals, type Rule, skillSays, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
@@ -16,6 +16,7 @@ import {
   type Versions,
 } from "#core/trials/replay";
 import { type InstructionFile, instructionFiles, type Workspace } from "#core/workspace";
+import { areRunsDue, standingRuns } from "./standing-runs.js";
 
 /** Further rules wait for the next sweep. */
 const MOST_TESTED = 8;
@@ -62,20 +63,17 @@ export interface ProofPlan extends Pick<Trial, "toProve" | "proofs"> {
 export async function planProofs(team: Team, workspace: Workspace, offered: readonly string[]): Promise<ProofPlan> {
   const model = team.models.choose("agent", workspace.settings);
   const plan: ProofPlan = { toProve: [], proofs: [], untested: [], needsYes: false, chats: 0 };
-  const mayRun = offered.length > 0 && !model.standIn && (await hasCases(team, workspace));
-  if (!model.replays && !mayRun) return { ...plan, proofs: await proofs.findMany(team.records, offered) };
+  const unpaid = { trial: "", budget: "", slice: new Slice(team) };
+  const runs = offered.length > 0 ? await standingRuns(team, workspace, workspace.standing.path, unpaid) : undefined;
+  if (!model.replays && !runs) return { ...plan, proofs: await proofs.findMany(team.records, offered) };
   for (const subject of (await standingSubjects(team, workspace, offered)).subjects) {
     const stored = await proofs.find(team.records, subject.id);
     const earlier = stored?.key === proofKey(subject, model) ? stored : undefined;
     const search = { workspace, skill: workspace.standing, subject, others: [] };
     const moments = model.replays && mayReplayAgain(earlier) ? await findMoments(team, search) : undefined;
     const known = earlier ?? (moments && unproved(team, subject, model, moments));
-    const canReplay = moments !== undefined && moments.failed.length >= (earlier?.chats ? MOST_CHATS : FEWEST_CHATS);
-    const canRun =
-      mayRun &&
-      subject.is === "offered" &&
-      (known === undefined || (known.finding === "open" && known.method !== "runs")) &&
-      subject.checks.some((check) => showsInSandbox(check, model));
+    const canReplay = moments !== undefined && moments.failed.length >= (earlier ? MOST_CHATS : FEWEST_CHATS);
+    const canRun = subject.is === "offered" && areRunsDue(runs, subject, known);
     if ((canReplay || canRun) && plan.toProve.length < MOST_TESTED) {
       plan.toProve.push(subject.id);
       plan.chats += canReplay ? moments.failed.length : 0;
@@ -90,18 +88,7 @@ export async function planProofs(team: Team, workspace: Workspace, offered: read
 export function mayReplayAgain(earlier: Proof | undefined): boolean {
   if (earlier === undefined) return true;
   const isUnsettled = earlier.finding === "indecisive" || earlier.finding === "open";
-  return isUnsettled && earlier.method === "replay" && earlier.chats < MOST_CHATS;
-}
-
-/** Enough for full runs. */
-export async function hasCases({ progress }: Team, workspace: Workspace): Promise<boolean> {
-  try {
-    return (await workspace.cases(workspace.standing)).length >= FEWEST_CHATS;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    progress.warn(`${error.message}\nIts cases are left out until that is mended.`);
-    return false;
-  }
+  return isUnsettled && (earlier.method === "runs" || earlier.chats < MOST_CHATS);
 }
 
 /** What agents read before every task. */
