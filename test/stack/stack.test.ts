@@ -231,16 +231,17 @@ describe("with the fewest settings", () => {
     }
   });
 
+  test("the step that promotes may list the rules, to retire those that the edit replaces", () => {
+    expect(stack.may("Promote", "dynamodb:Query", stack.resources("DynamoDB::Table")[0].Arn)).toBe(true);
+  });
+
   test("only the steps that call a model may, and the models behind a profile only through it", () => {
     const profile = `arn:aws:bedrock:${REGION}:${ACCOUNT}:inference-profile/us.vendor.model-v1:0`;
     const behind = "arn:aws:bedrock:us-west-2::foundation-model/vendor.model-v1:0";
     const invoke = (step, ...rest) => stack.may(step, "bedrock:InvokeModel", ...rest);
-    expect(["Propose", "Consolidation", "Gate", "Harvest"].map((step) => invoke(step, profile))).toEqual([
-      true,
-      true,
-      false,
-      false,
-    ]);
+    expect(
+      ["Propose", "Consolidation", "Gate", "Sweep", "Score", "Harvest"].map((step) => invoke(step, profile)),
+    ).toEqual([true, true, true, true, false, false]);
     const stream = (...rest) => stack.may("Sandbox", "bedrock:InvokeModelWithResponseStream", ...rest);
     expect([stream(profile), stream(behind, { "bedrock:InferenceProfileArn": profile }), stream(behind)]).toEqual([
       true,
