@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { claudeCode, idle } from "../support/hooks.js";
 import { briefIn, editing, scriptedModel } from "../support/scripted-model.js";
 import {
   CHECKLIST,
@@ -70,7 +71,11 @@ test("an assertion's fix is tried, and its value is not", async () => {
     { id: "alpha", type: "contains", value: "alpha", fix: "Say alpha." },
     { id: "beta", type: "contains", value: "beta" },
   ];
-  const { ws, model } = await correctedScout({ fix: "", files: { [CHECKLIST]: JSON.stringify({ assertions }) }, agent });
+  const { ws, model } = await correctedScout({
+    fix: "",
+    files: { [CHECKLIST]: JSON.stringify({ assertions }) },
+    agent,
+  });
   expect([(await ws.run()).verdict, ws.read(SKILL)]).toEqual(["promoted", withRules("Say alpha.")]);
   expect(model.calls.filter(({ role, system }) => role === "agent" && system.includes("beta"))).toEqual([]);
 });
@@ -106,7 +111,10 @@ describe("what the editor reads", () => {
   test("a real failure with its tool calls, unless it answered a held-out case", async () => {
     const { ws, model } = await correctedScout({ fix: "", files, agent });
     await ws.run();
-    const training = model.calls.filter(({ role }) => role === "agent").map(({ user }) => user).slice(0, 6);
+    const training = model.calls
+      .filter(({ role }) => role === "agent")
+      .map(({ user }) => user)
+      .slice(0, 6);
     const heldOut = JSON.parse(ws.read(EVALS)).evals.find(({ prompt }) => !training.includes(prompt)).prompt;
     const call = { type: "tool", name: "Bash", text: "Bash cat notes", at: null, outcome: "failed", result: "No file" };
     const traceFor = (text, reply) =>
@@ -127,6 +135,27 @@ describe("what the editor reads", () => {
       },
     ]);
     expect(JSON.stringify(briefsTo(model))).not.toContain(heldOut);
+  });
+
+  test.each([
+    ["no turn of a chat without the person's yes", false],
+    ["after a yes, the turn without what its tools gave back", true],
+  ])("%s", { timeout: 60_000 }, async (_, isAgreed) => {
+    const { ws, model } = await correctedScout({ fix: "", files, agent });
+    const claude = await claudeCode(ws);
+    if (isAgreed) await ws.darwin("learn", "--yes");
+    await claude.say("Brief me on the merger with Acme.");
+    claude.use(SCOUT);
+    await claude.attempt("Bash", { command: "cat notes" }, { fails: true });
+    await claude.reply("alpha beta");
+    await idle(ws);
+    await ws.run();
+    expect(ws.read("shared/ERRORS.md")).toContain("turn-");
+    const turn = {
+      prompt: "Brief me on the merger with Acme.",
+      steps: expect.arrayContaining([expect.stringMatching(/cat notes \(failed\)$/)]),
+    };
+    expect(briefsTo(model).at(-1).realFailures ?? []).toMatchObject(isAgreed ? [turn] : []);
   });
 });
 

@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import type { Client } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { InputError, InterruptedError, messageOf, ServiceBusyError } from "#core/base";
-import { recordStop } from "#core/memory";
+import { recordStop, TURN_PREFIX } from "#core/memory";
 import { redact, topicsOf } from "#core/text";
 import type { HookFiles } from "../hook-files/hook-files.js";
 import { Message } from "../hook-files/message.js";
@@ -132,7 +132,7 @@ async function sendTurn(
   const request = message.request?.trim() || undefined;
   // An output's name tells a repeat, and it brings its request with it.
   if (skill && reply)
-    await team.call(ROUTES.addOutput, { body: { skill, name: `turn-${key}`, text: reply, madeAt: at, request } });
+    await team.call(ROUTES.addOutput, { body: { skill, name: TURN_PREFIX + key, text: reply, madeAt: at, request } });
   else if (request && (skill || !isCommand) && !isTrivial(request))
     await team.call(ROUTES.addRequest, { body: { text: request, skill }, headers: { "idempotency-key": key } });
 }

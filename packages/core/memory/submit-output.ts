@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { contentId, earlier, type Records, sha256 } from "#core/base";
 import { AssertionResult } from "#core/checks";
-import { requests, storeRequest } from "#core/records";
+import { requestIdFor, requests, storeRequest } from "#core/records";
 import { pointers, retryOnConflict, Table, timeKey } from "#core/store";
 import type { Team } from "#core/teams";
 import { redact } from "#core/text";
@@ -36,9 +36,12 @@ export function failureIdOf({ skill, content }: Pick<Output, "skill" | "content"
   return contentId("c", "output", skill, content);
 }
 
+/** How an output's name starts if a hook took it from a chat. */
+export const TURN_PREFIX = "turn-";
+
 /** What an output answered, if that is known. */
 export async function requestBehind(records: Records, { id, madeAt }: Output): Promise<string | undefined> {
-  return (await requests.get(records, timeKey(madeAt, contentId("q", id))))?.value.text;
+  return (await requests.get(records, timeKey(madeAt, requestIdFor(id))))?.value.text;
 }
 
 export interface GivenOutput {
@@ -82,7 +85,7 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
       toScore.put(id, id),
       outputsByTime.put(timeKey(team.clock.now(), id), id),
       ...storeRequest(
-        { id: contentId("q", id), at: madeAt, skill: skill.name, correction: null },
+        { id: requestIdFor(id), at: madeAt, skill: skill.name, correction: null },
         given.request ?? trace?.steps.find(({ type }) => type === "user")?.text,
       ),
     ]);

@@ -1,6 +1,6 @@
 import type { AssertionResult } from "#core/checks";
 import { caseKey } from "#core/formats";
-import { failureIdOf, outputs, requestBehind } from "#core/memory";
+import { failureIdOf, outputs, requestBehind, TURN_PREFIX } from "#core/memory";
 import { type Correction, corrections, requestsBehind, type SkillState, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { scrub } from "#core/text";
@@ -41,6 +41,7 @@ export async function evidenceOf(team: Team, trial: Trial, setup: TestSetup, sta
   const heldOut = state.split.heldOut.flatMap((key) => setup.cases.get(key) ?? []).map(({ prompt }) => keyOf(prompt));
   const isHeldOut = (prompt: string | undefined): boolean => prompt !== undefined && heldOut.includes(keyOf(prompt));
 
+  const mayReadChats = (await team.mayReadChats?.(setup.editor.model)) ?? true;
   const realFailures: Failure[] = [];
   for (const { output: id, results } of state.recent.toReversed()) {
     const failed = whyFailed(
@@ -48,10 +49,14 @@ export async function evidenceOf(team: Team, trial: Trial, setup: TestSetup, sta
     );
     const output = failed.length > 0 ? (await outputs.get(records, id))?.value : undefined;
     if (output === undefined || !trial.evidence.includes(failureIdOf(output))) continue;
+    const isOfChat = output.name.startsWith(TURN_PREFIX);
+    if (isOfChat && !mayReadChats) continue;
     const prompt = await requestBehind(records, output);
     if (isHeldOut(prompt)) continue;
     const trace = traceOf(await readText(blobs, output.content));
-    realFailures.push({ prompt, steps: trace.steps, reply: lastReply(trace), failed });
+    // A yes to reading chats doesn't cover what their tools gave back.
+    const steps = trace.steps.map((step) => (isOfChat && step.type === "tool" ? { ...step, result: "" } : step));
+    realFailures.push({ prompt, steps, reply: lastReply(trace), failed });
     if (realFailures.length === MOST_REAL_FAILURES) break;
   }
 
