@@ -1,9 +1,10 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bareDesk, DESK, deskAgent } from "../support/bare-skill.js";
 import { haveChat } from "../support/chats.js";
 import { briefIn, scriptedModel } from "../support/scripted-model.js";
-import { workspace } from "../support/workspace.js";
+import { scratchFolder, workspace } from "../support/workspace.js";
 
 const SKILL = "skills/commit/SKILL.md";
 const TEXT = "---\nname: commit\ndescription: Makes a change and commits it.\n---\n\n- Run `git commit` when done.\n";
@@ -17,14 +18,19 @@ const VERBS =
   );
 const MONDAY = "2026-03-23T10:00:00Z";
 
-/** Scripted: writes `check` for each rule, chooses the requests that match `whole`, and otherwise answers as `rest`. */
-function editor({ check = PREFIXED, whole = /./, rest = () => "Done." } = {}) {
+/**
+ * Scripted: writes `check` for each rule, chooses the requests that match `whole`, excuses the names in `needless`, and
+ * otherwise answers as `rest`.
+ */
+function editor({ check = PREFIXED, whole = /./, needless = [], rest = () => "Done." } = {}) {
   const examples = { pass: [[{ run: "git commit -m 'feat: a'" }]], fail: [[{ run: "git commit -m a" }]] };
   return (system, user) => {
     if (system.startsWith("You write checks"))
       return JSON.stringify({
         checks: briefIn(user).rules.map(({ number }) => ({ rule: number, check, ...examples })),
       });
+    if (system.startsWith("You tell which names"))
+      return JSON.stringify({ tasks: briefIn(user).tasks.map(({ number }) => ({ number, names: needless })) });
     if (!system.startsWith("You choose test inputs")) return rest(system, user);
     return JSON.stringify({
       chosen: briefIn(user).requests.flatMap((each) => (whole.test(each.text) ? each.number : [])),
@@ -35,17 +41,18 @@ const inputs = (prompts) => prompts.map((prompt, index) => `Input ${index + 1}: 
 const sentTo = (model) => model.calls.map(({ user }) => user).join("\n");
 
 // Scripted: an agent that commits, with the prefix only if its skill asks, and never says its message.
-const AGENT = `grep -q 'feat:' && prefix='feat: '
+const agentLoggingTo = (log) => `tee -a '${log}' | grep 'feat:' >/dev/null && prefix='feat: '
 git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m "$prefix"change
 echo I made the change and committed it.`;
 
 async function repository(script) {
   const model = await scriptedModel({ agent: editor(), ...script });
+  const log = join(scratchFolder(), "asked");
   const ws = workspace(
     {
       [SKILL]: TEXT,
       "darwin.yaml": "samples: 1\n",
-      "agent.sh": AGENT,
+      "agent.sh": agentLoggingTo(log),
       "README.md":
         "[![build](badge.svg)](ci)\nA till for shops. Key: AKIAIOSFODNN7EXAMPLE\n<private>For Acme.</private>\n",
       "package.json": JSON.stringify({ scripts: { test: "node --test" }, dependencies: { leftpad: "1" } }),
@@ -67,24 +74,29 @@ async function repository(script) {
   ws.write(".gitignore", "*.sql\n");
   ws.write("untracked.js", "");
   await ws.correct("The commit had no prefix.", RULE, "commit");
-  return { ws, model };
+  return { ws, model, asked: () => readFileSync(log, "utf8") };
 }
 
 test("a rule about commit messages is checked on the commit, with cases that fit the repository", async () => {
   const fitting = PARTS.map((part, index) => `${VERBS[index]} src/${part}.js.`);
-  const { ws, model } = await repository({
+  const { ws, model, asked } = await repository({
     agent: editor({ whole: /\.js/ }),
     caseWriter: (user) => inputs(user.includes("has no src/cart.js") ? fitting : ["Speed up src/cart.js.", fitting[0]]),
   });
   for (const text of ["Rename the total in ./src/ledger.js", "yes, go on", "Mend lib/gone.js"])
     await ws.darwin("request", "--skill", "commit", text);
   const { draft } = (await ws.run()).trial;
-  expect(draft.assertions).toMatchObject([{ ...PREFIXED, fix: RULE, failed: 12 }]);
+  expect(draft.assertions).toMatchObject([{ ...PREFIXED, fix: RULE, failed: 11 }]);
   expect(draft.cases.map(({ prompt }) => prompt)).toEqual([
     "Rename the total in ./src/ledger.js",
     ...fitting.slice(0, 11),
   ]);
-  expect(draft.notes).toEqual([expect.stringContaining("2 of 3 real requests")]);
+  expect(draft.notes).toEqual([
+    expect.stringContaining("real cases have not been run"),
+    expect.stringContaining("2 of 3 real requests"),
+  ]);
+  expect(asked()).toContain(fitting[0]);
+  expect(asked()).not.toContain("Rename the total");
 
   const { project } = briefIn(model.calls.find(({ role }) => role === "caseWriter").user);
   expect(project.files).toContain("src/basket.js");
@@ -98,6 +110,20 @@ test("a rule about commit messages is checked on the commit, with cases that fit
   expect((await ws.darwin("review", "--yes")).stdout).toContain("withoutMessage ^feat:");
   expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { sandbox: { wins: 12 } } });
   expect(ws.read(SKILL)).toContain(`- ${RULE}\n`);
+  expect(asked()).toContain("Rename the total");
+}, 60_000);
+
+test("a case may name a file to be created, or a product, but no path outside the project", async () => {
+  const { ws } = await repository({
+    agent: editor({ needless: ["src/tax.js", "Node.js", "src/fees.js", "../notes.md"] }),
+    caseWriter: () => inputs(["Create src/fees.js for card fees.", "Move src/gone.js to src/fees.js."]),
+  });
+  for (const text of ["Add src/tax.js, for Node.js 20", "Mend src/lost.js on Node.js", "Write it up in ../notes.md"])
+    await ws.darwin("request", "--skill", "commit", text);
+  expect((await ws.run()).trial.draft.cases.map(({ prompt }) => prompt)).toEqual([
+    "Add src/tax.js, for Node.js 20",
+    "Create src/fees.js for card fees.",
+  ]);
 }, 60_000);
 
 test("a skill that this model can't run still gets its action check, once, and no cases", async () => {

@@ -32,16 +32,19 @@ export interface Subject {
 
 /** Drafts what a skill lacks for the gate to decide on its mistakes. It replays from stored answers when called again. */
 export async function draftChecks(
-  setup: TestSetup,
+  opened: TestSetup,
   { instructions, mistakes, given, unfair, project }: Subject,
 ): Promise<DraftedChecks> {
+  // An editor with tools could act on a real request that it is only meant to read.
+  const hasReal = given.some(({ origin }) => origin === "real");
+  const setup = hasReal ? { ...opened, editor: opened.editor.withoutTools() } : opened;
   const { sandbox, editor } = setup;
   const own = [...setup.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
   const cases: DraftedChecks["cases"] = [];
   const known = (): string[] => [...own.map(({ prompt }) => prompt), ...cases.map(({ prompt }) => prompt)];
   const take = (offered: DraftedChecks["cases"]): void => {
     for (const each of offered) {
-      // Nobody has read these yet, and an agent with tools would carry them out.
+      // An agent with tools would carry them out: the written ones before anybody has read them.
       const isSafe = !sandbox.model.hasTools || lineRisks(each.prompt, []).length === 0;
       // Real inputs may well be alike, and writeCases has kept its own apart.
       if (isSafe && !known().some((prompt) => scrub(prompt).trim() === scrub(each.prompt).trim())) cases.push(each);
@@ -57,9 +60,12 @@ export async function draftChecks(
     });
     take(prompts.map((prompt) => ({ prompt, origin: "editor" })));
   };
+  // A real request was meant for the real project, and may ask for anything.
+  const waits = ({ origin }: DraftedChecks["cases"][number]): boolean =>
+    origin === "real" && sandbox.model.hasTools === true;
   const all = (): Case[] => [
     ...own.slice(0, MAX_PROBED),
-    ...cases.map(({ prompt }, id) => ({ id, prompt, assertions: [] })),
+    ...cases.flatMap((each, id) => (waits(each) ? [] : { id, prompt: each.prompt, assertions: [] })),
   ];
 
   take(given);
@@ -97,6 +103,9 @@ export async function draftChecks(
         ? [
             `The editor wrote too few cases: there are ${total} of the ${ENOUGH_CASES} wanted. Record real ones with "darwin request", or name a stronger DARWIN_EDITOR_MODEL.`,
           ]
+        : []),
+      ...(cases.some(waits)
+        ? ["The real cases have not been run. Once you approve them, your agent carries them out with its tools."]
         : []),
       ...unprovoked(NEEDED).map(
         (each) =>

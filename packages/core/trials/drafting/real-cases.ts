@@ -7,7 +7,7 @@ import { startsTurn, type Trace, turnsOf, typedIn } from "#core/traces";
 import { fromRoot } from "#core/traces/readers";
 import type { TestSetup } from "#core/trials/sandbox";
 import { ENOUGH_CASES } from "./need.js";
-import { missingPathsIn, pictureOf } from "./project.js";
+import { lackedBy, pictureOf } from "./project.js";
 import { aboutSkill } from "./write-cases.js";
 
 const INSTRUCTIONS = `You choose test inputs for an AI assistant, from numbered requests that people really typed. You never answer them.
@@ -48,8 +48,8 @@ export async function realCases(
   );
   const offered = [...stored, ...(editorMay && sandboxMay ? typed : [])];
 
-  const missingIn = project ? missingPathsIn(project) : () => [];
-  const possible = offered.filter((text) => missingIn(text).length === 0);
+  const lacked = project ? await lackedBy(setup.editor, project, offered) : [];
+  const possible = offered.filter((_, index) => !lacked[index]?.length);
   // Most of a chat's prompts follow on from another, so none is taken unless a model has chosen it.
   const chosen = (await choose(setup, possible, project)) ?? possible.filter((text) => stored.includes(text));
   const leftOut = offered.length - chosen.length;
