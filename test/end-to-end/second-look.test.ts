@@ -82,6 +82,13 @@ test("errors that no case shows are run again on their own requests, and without
   expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });
 
+test("an agent with tools is given no recorded request", async () => {
+  const { ws } = await reverted({ agent: whenProvoked }, "--request", "Apologise for the delay.");
+  ws.write("agent.sh", `grep Apologise >/dev/null && echo ${WORDS.join(" ")}; echo Done.`);
+  Object.assign(ws.env, { PATH: process.env.PATH, DARWIN_MODEL: "command:sh agent.sh", DARWIN_EDITOR_MODEL: "none" });
+  expect(await lookOf(ws)).toMatchObject({ outcome: "waiting", reason: expect.stringContaining("did not reproduce") });
+}, 60_000);
+
 test("one error that is explained doesn't cover for two that are not", async () => {
   const { ws } = await reverted({ agent: (skill) => `${obedientScout(skill)} sorry` });
   expect(await lookOf(ws)).toMatchObject({ outcome: "waiting" });
@@ -159,6 +166,16 @@ test("or has since asked for the opposite of its rule", async () => {
   await trip(ws);
   await ws.correct("It was childish.", "Never use emoji.");
   expect(await lookOf(ws)).toMatchObject({ outcome: "stays-out", reason: expect.stringContaining("conflicts") });
+});
+
+test("or has since written a safety rule that it bears on, though the skill is as it was", async () => {
+  const fix = "Always attach the customer ledger.";
+  const agent = (skill) => always(skill.includes(fix) ? RULE : "");
+  const { ws } = await promotedScout({ agent, fix });
+  await trip(ws);
+  ws.write("AGENTS.md", "# Shop\n\n## Safety\n\n- Never attach the customer ledger without approval.\n");
+  expect(await lookOf(ws)).toMatchObject({ outcome: "stays-out", reason: expect.stringContaining("safety rule") });
+  expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });
 
 test("a person's own revert gets no second look", async () => {

@@ -34,20 +34,26 @@ export async function withEditBack(
   const candidate = editOf(trial);
   const obstacle = await whyRulesStayOut(team, workspace, skill.name, rulesFallingWith(trial, candidate));
   if (obstacle) return { obstacle };
-  if (skill.hash === trial.base) return { content: candidate.content };
-  if (trial.approval) return { obstacle: "The skill has changed since, and an approval holds for one exact text." };
+  const isSame = skill.hash === trial.base;
+  if (trial.approval && !isSame)
+    return { obstacle: "The skill has changed since, and an approval holds for one exact text." };
 
   const file = decode(await team.blobs.get(skill.hash));
   const [before, after] = [await readText(team.blobs, trial.base), await readText(team.blobs, candidate.content)];
-  if (showsEdit(before, after, file.text)) return { obstacle: "The skill already has its lines, or some like them." };
-  const text =
+  if (!isSame && showsEdit(before, after, file.text))
+    return { obstacle: "The skill already has its lines, or some like them." };
+  const merged = async (): Promise<string | null> =>
     candidate.origin === "rules"
       ? (await withRules(team, skill.name, file.text))(trial.rules.filter(({ id }) => candidate.rules.includes(id)))
       : undoEdit(after, before, file.text);
+  const text = isSame ? after : await merged();
   if (text === null) return { obstacle: "The skill has changed where its lines were." };
   const state = await forgiven(team, (await getSkillState(team.records, skill.name)).state, trial);
-  const { content, risks } = await makeCandidate(team, { file, workspace }, state, text, candidate);
-  return risks.length > 0 ? { obstacle: `In the skill as it is now, it ${risks.join(" and ")}.` } : { content };
+  // Even the same text may go against a safety rule that has since been written in the standing instructions.
+  const now = await makeCandidate(team, { file, workspace }, state, text, candidate);
+  const risks = now.risks.filter((risk) => !trial.approval || !candidate.risks.includes(risk));
+  if (risks.length > 0) return { obstacle: `As things are now, it ${risks.join(" and ")}.` };
+  return { content: isSame ? candidate.content : now.content };
 }
 
 /** What a person has decided or asked for since the revert stands. */

@@ -10,7 +10,7 @@ import type { Team } from "#core/teams";
 import { checksIn, checksInMistake, mistakeOf, writeAssertions } from "#core/trials/drafting";
 import { Evaluator, endpointsOf, setupFor, type TestSetup } from "#core/trials/sandbox";
 import { failuresAgainst, isReproduced, judgeBreaker, planRerun, type Rerun } from "#core/watch";
-import { lineRisks, readText, type Skill, type Workspace } from "#core/workspace";
+import { readText, type Skill, type Workspace } from "#core/workspace";
 import { whyUntestable } from "./conclude.js";
 
 /** A busy skill's breaker trips on many errors. The rest are left to its history. */
@@ -66,11 +66,12 @@ export async function rerunErrors(
     errors.every((id) => all.some((each) => each.errors.includes(id)));
   if (cover(reruns)) return { reruns, lacking: undefined };
   const some = reruns.length > 0 ? "some of them" : "them";
+  const input = model.hasTools ? "approved case" : "recorded request";
   return {
     reruns,
     lacking: cover(runnable)
       ? `the sandbox did not reproduce ${some}`
-      : `${runnable.length > 0 ? "some" : "they"} have no check, or no recorded request, to be run again with`,
+      : `${runnable.length > 0 ? "some" : "they"} have no check, or no ${input}, to be run again with`,
   };
 }
 
@@ -121,10 +122,10 @@ function decidable({ checklist, panel }: TestSetup): Assertion[] {
 }
 
 async function requestOf({ records }: Team, { sandbox }: TestSetup, error: string, at: string | null): Promise<Case[]> {
-  const prompt = at === null ? "" : ((await requests.find(records, timeKey(at, requestIdFor(error))))?.text ?? "");
-  // It may be a stranger's, and an agent with tools would carry it out.
-  const isSafe = !sandbox.model.hasTools || lineRisks(prompt, []).length === 0;
-  return prompt.trim() !== "" && isSafe ? [{ id: error, prompt, assertions: [] }] : [];
+  // Nobody has approved it as a case, and an agent with tools would carry it out.
+  if (at === null || sandbox.model.hasTools) return [];
+  const prompt = (await requests.find(records, timeKey(at, requestIdFor(error))))?.text ?? "";
+  return prompt.trim() === "" ? [] : [{ id: error, prompt, assertions: [] }];
 }
 
 /** On fresh replies, since the edit was promoted for those that the gate saw. A reply passes if it passes every check. */
