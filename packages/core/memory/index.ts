@@ -86,6 +86,7 @@ export {
   outputsByTime,
   requestBehind,
   submitOutput,
+  TURN_PREFIX,
   toScore,
 } from "./submit-output.js";
 export { globsOfTie, hasTies, NO_TIES, Ties, tiesIn } from "./ties.js";
