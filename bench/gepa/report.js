@@ -28,7 +28,7 @@ export function report(results, budgets) {
     return [
       `${name}: the skill starts at ${withError(runs[0].before)} on ${runs[0].before.length} unseen cases.`,
       table(
-        ["Arm", "Budget", "Score", "Calls", "Of them reflections", "Agent's tokens", "Reflector's tokens", "Verdict"],
+        ["Arm", "Budget", "Score", "Calls", "To the reflector", "Agent's tokens", "Reflector's tokens", "Verdict"],
         shown.map(cellsOf),
       ),
       table(["Target", "Difference", "Result"], targets(runOf, budgets)),

@@ -11,7 +11,7 @@ import { deal, digest } from "./tasks.js";
 /**
  * @typedef {{ task: string, arm: string, budget: number }} Run The budget is in model calls, of any kind.
  * @typedef {{ text: string, verdict?: string, reason?: string }} Outcome `text` is the skill that was left.
- * @typedef {{ task: import("./tasks.js").Task, budget: number, seed: number, url: string, log: number }} Job
+ * @typedef {{ task: import("./tasks.js").Task, callsLeft: () => number, seed: number, url: string, log: number }} Job
  * @typedef {(job: Job) => Promise<Outcome>} Arm
  * @typedef {Awaited<ReturnType<typeof runOnce>>} Result
  */
@@ -36,7 +36,8 @@ export async function runOnce(run, models, options) {
   mkdirSync(options.results, { recursive: true });
   const log = openSync(`${path}.log`, "w");
   const { url, calls, close } = await startServer(models, run.budget);
-  const outcome = await ARMS[run.arm]({ task, budget: run.budget, seed: options.seed, url, log }).finally(() => {
+  const callsLeft = () => run.budget - calls.length;
+  const outcome = await ARMS[run.arm]({ task, callsLeft, seed: options.seed, url, log }).finally(() => {
     close();
     closeSync(log);
     writeFileSync(`${path}.calls.jsonl`, calls.map((call) => `${JSON.stringify(call)}\n`).join(""));

@@ -6,7 +6,7 @@ import { jsonFrom } from "./child.js";
 /** @param {{ withRule: boolean }} variant @returns {import("../run.js").Arm} */
 export const darwinArm =
   ({ withRule }) =>
-  ({ task, budget, url, log }) =>
+  ({ task, callsLeft, url, log }) =>
     inTempFolder(async (home) => {
       const workspace = join(home, "workspace");
       const env = {
@@ -20,7 +20,8 @@ export const darwinArm =
       writeFiles(workspace, filesOf(task));
       const { error, fix } = task.correction;
       await darwin("correct", "--skill", task.name, "--error", error, ...(withRule ? ["--fix", fix] : []));
-      const { skills } = await darwin("run", "--max-calls", String(budget));
+      // Storing a correction can take a call too.
+      const { skills } = await darwin("run", "--max-calls", String(callsLeft()));
       const { verdict, reason } = skills[0] ?? {};
       return { text: await readFile(join(workspace, "skills", task.name, "SKILL.md"), "utf8"), verdict, reason };
     });
