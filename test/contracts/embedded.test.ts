@@ -71,6 +71,17 @@ test("a task without a step is refused before anything runs", () => {
   );
 });
 
+test.each(["Replay", "Propose", "Sandbox", "Gate", "Draft"])(
+  "%s is called again when it runs out of time",
+  async (name) => {
+    const stage = name.toLowerCase();
+    const answers = [stage, "done"];
+    const steps = { ...STEPS, Load: async () => ({ stage }), [name]: async () => ({ stage: answers.shift() }) };
+    await new InProcessWorkflows(TRIAL_WORKFLOW, steps, () => {}).start("run", { trial: "t" });
+    expect(answers).toEqual([]);
+  },
+);
+
 test("a payload over 256 KiB fails the step, as it would on AWS", async () => {
   const causes = [];
   const RecordFailure = async ({ failure }) => ({ stage: String(causes.push(failure.Cause)) });

@@ -28,7 +28,7 @@ const FLOW: { [Name in Exclude<StepName, "RecordFailure">]: Capitalize<Exclude<S
   Propose: ["Propose", "Sandbox", "Draft", "Promote"],
   Sandbox: ["Sandbox", "Score", "Draft", "Promote"],
   Score: ["Gate", "Draft", "Promote"],
-  Gate: ["Propose", "Sandbox", "Draft", "Promote"],
+  Gate: ["Propose", "Sandbox", "Gate", "Draft", "Promote"],
   Draft: ["Draft", "Sandbox", "Promote"],
   Promote: ["Check"],
   Check: ["Revert"],
