@@ -178,6 +178,15 @@ test("or has since written a safety rule that it bears on, though the skill is a
   expect(ws.read(SKILL)).toBe(SKILL_TEXT);
 });
 
+test("or has had Darwin forget the correction that it came from", async () => {
+  const { ws, trial } = await promotedScout({ agent: always, fix: "" });
+  await trip(ws);
+  const [correction] = /c-[\da-f]+/.exec(ws.read("shared/ERRORS.md"));
+  expect((await ws.darwin("forget", correction)).status).toBe(0);
+  await ws.darwin("sweep");
+  expect((await ws.json("why", trial.id)).trials[0].trial.secondLook).toMatchObject({ outcome: "stays-out" });
+});
+
 test("a person's own revert gets no second look", async () => {
   const { ws } = await promotedScout({ agent: always });
   await ws.darwin("revert", SCOUT);

@@ -24,7 +24,7 @@ import {
 import { getDocument, MAX_TRANSACTION_WRITES, putDocument, withRevision } from "#core/store";
 import type { Team } from "#core/teams";
 import { appendBlock } from "#core/text";
-import { runningTrials } from "#core/trials";
+import { keepOut, runningTrials } from "#core/trials";
 import { commit, type FileChange, rewrite, toStoredCopy, Workspace } from "#core/workspace";
 import { entryKey, FileCleaner } from "./clean-file.js";
 import { type Contents, forEachBlob, readBlob, readContents, versionsIn } from "./contents.js";
@@ -222,6 +222,7 @@ async function removeRecords(
       stopped.push(trial.id);
       continue;
     }
+    await keepOut(team, trial.id, "Something that it came from was forgotten.");
     // An edit of which nothing is left is no longer watched.
     const state = await skillStates.get(records, trial.skill);
     const watch = state?.value.promotions.find((each) => each.trial === trial.id);
