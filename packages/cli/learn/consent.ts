@@ -42,6 +42,7 @@ export async function askToSend(
       `Darwin would send this project's chats to ${model.name}: now, and each new one as it ends once you have run "darwin connect".`,
       "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules and instructions.",
       "It sends no tool results. Secrets, email addresses, phone and card numbers, and <private> text are hidden.",
+      "What you typed may also be drafted as test cases for a skill. No agent with tools runs one until you have approved it.",
       ...(model.hasTools
         ? [
             'The command runs in an empty folder. Darwin turns off the tools of "claude" and "codex", but of no other program.',
