@@ -8,7 +8,13 @@ const pnpmChat = (name) => [{ user: `Add ${name} to the project.` }, { run: `pnp
 /** Scripted: takes pnpm whatever it is told. */
 const knowing = (_, user) => installer(PNPM, user);
 
-async function project({ text = `${KEPT}- ${PNPM}\n`, checks = [PNPM_CHECK], chatOf = pnpmChat, month, ...script } = {}) {
+async function project({
+  text = `${KEPT}- ${PNPM}\n`,
+  checks = [PNPM_CHECK],
+  chatOf = pnpmChat,
+  month,
+  ...script
+} = {}) {
   const model = await scriptedModel({ agent: knowing, ...script });
   const ws = workspace({ "CLAUDE.md": text, [STANDING_CHECKLIST]: JSON.stringify({ assertions: checks }) }, model.env);
   haveChats(ws, 6, chatOf, { month });
@@ -22,7 +28,10 @@ describe("a line of the standing instructions", () => {
     const { ws, model, shorten } = await project();
     expect((await ws.json("sweep")).skills).toEqual([]);
     const { verdict, reason, trial } = await shorten();
-    expect([verdict, reason]).toEqual(["awaiting-approval", expect.stringContaining("without the line: 18 right, 0 wrong")]);
+    expect([verdict, reason]).toEqual([
+      "awaiting-approval",
+      expect.stringContaining("without the line: 18 right, 0 wrong"),
+    ]);
     expect(model.calls.filter(({ replay, system }) => replay && system.includes(PNPM))).toEqual([]);
     expect((await ws.json("sweep")).offer.id).toBe(trial.id);
     expect(ws.read("CLAUDE.md")).toContain(PNPM);
@@ -53,6 +62,7 @@ describe("a line of the standing instructions", () => {
   });
 
   const FORCE = "Never run git push --force.";
+  const LEASE = "Push with a lease.";
   const pushing = {
     text: `${KEPT}- ${FORCE}\n`,
     checks: [{ id: "no_force", type: "not-runs", value: "git push --force", fix: FORCE }],
@@ -61,9 +71,26 @@ describe("a line of the standing instructions", () => {
   };
   it.each([
     ["the model needs it", { agent: installer }],
-    ["the model needs it now and then", { agent: ((n) => (_, user) => installer(++n % 11 ? PNPM : "", user))(0) }],
+    [
+      "the model needs it now and then",
+      {
+        agent: (
+          (n) => (_, user) =>
+            installer(++n % 11 ? PNPM : "", user)
+        )(0),
+      },
+    ],
     ["the model stalls without it", { agent: () => "Which package manager?" }],
     ["real agents made the mistake lately", { chatOf: npmChat }],
+    [
+      "real agents made it lately, though told in the prompt",
+      { chatOf: (name, n) => (n < 5 ? pnpmChat(name) : [{ user: `Add ${name}. ${PNPM}` }, { run: "npm i" }]) },
+    ],
+    ["its check is a guard", { checks: [{ ...PNPM_CHECK, enforce: "block" }] }],
+    [
+      "only its check shows that it is protective",
+      { ...pushing, text: `${KEPT}- ${LEASE}\n`, checks: [{ ...pushing.checks[0], fix: LEASE }] },
+    ],
     ["no chat put its check to the test", { chatOf: () => [{ user: "Look around." }, { run: "ls" }] }],
     ["it has no check of its own", { checks: [{ ...PNPM_CHECK, fix: "Take the right tool." }] }],
     ["it is a safety rule", { text: `${KEPT}\n## Safety\n\n- ${PNPM}\n` }],

@@ -104,10 +104,14 @@ describe("a replay", () => {
         { run: "cat CLAUDE.md", result: "OLD-B: always take npm" },
         { run: "darwin boot", result: "OLD-C" },
         { run: "cat a.ts", result: `take()\n<system-reminder>\nOLD-H ${"and so on ".repeat(30)}</system-reminder>` },
+        { run: "grep -rn first .", result: "./AGENTS.md:3:OLD-E" },
+        { run: "git diff", result: "--- a/CLAUDE.md\n-OLD-I" },
+        { run: "cat *.md", result: "OLD-J" },
+        { run: `git commit -m "${PNPM}"` },
         { skill: "deploy", result: "OLD-D" },
         {
           run: "grep -rn take .",
-          result: "./AGENTS.md:3:OLD-E\nsrc/a.ts:1:take()\n3:Keep functions small and give each one job.",
+          result: "src/a.ts:1:take()\n3:Keep functions small and give each one job.",
         },
         { say: "CLAUDE.md says OLD-F.\nI will look around." },
         { run: "rm -rf x", isRefused: true, result: "OLD-G" },
@@ -163,6 +167,23 @@ describe("a replay", () => {
     const paid = model.calls.length;
     expect((await ws.json("run")).offer.waiting).toBe(true);
     expect(model.calls).toHaveLength(paid);
+  });
+
+  it("gives a chat the instructions that its own client reads", async () => {
+    const { ws, model } = await corrected({ files: { "AGENTS.md": "Codex alone reads this.\n" } });
+    await ws.run();
+    expect(model.calls.map(({ system }) => system.includes("Codex alone"))).toEqual(Array(12).fill(false));
+  });
+
+  it("doesn't repeat a test that had eight chats to draw on, though it stopped at six", async () => {
+    const isEven = (user) => PACKAGES.findIndex((name) => user.includes(name)) % 2 === 0;
+    const agent = (system, user) => installer(system.includes(PNPM) === isEven(user) ? PNPM : "", user);
+    const { ws } = await corrected({ agent, chats: 8 });
+    expect(await ws.run()).toMatchObject({ verdict: "indecisive", modelCalls: 12 });
+    haveChats(ws, 10, npmChat, { from: 8 });
+    await ws.darwin("learn");
+    expect((await ws.json("sweep", "--dry-run")).skills).toEqual([]);
+    expect((await ws.run()).modelCalls).toBe(0);
   });
 
   it("proves nothing where the mistake doesn't come back without the rule", async () => {

@@ -79,7 +79,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
       const { without, skill, again } = options;
       if (without && (targets.length !== 1 || without.length === 0))
         throw new InputError(
-          '--without takes one offer and its rules, as in "darwin approve CLAUDE.md --without r-…,r-…".',
+          '--without takes one offer and its rules, as in "darwin approve CLAUDE.md --without r-…,r-…", or one proposal.',
         );
       const target = await loneTarget(targets, options, "approve");
       if (target === undefined) return;

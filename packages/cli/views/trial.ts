@@ -56,7 +56,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
         : label("Advisory", `${name}${before.total > 0 ? ` ${tally(before)} → ${tally(after)}` : ""}: ${reason}.`),
     ),
     ...(edit?.wrote.length ? [label("Wrote", `${edit.wrote.join(", ")}, in throwaway copies of the project`)] : []),
-    label("Result", trial.reason),
+    ...paragraphsOf(trial).map((text, index) => label(index === 0 ? "Result" : "", text)),
     ...(revert
       ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(id, revert)].filter(Boolean).join(". "))]
       : []),
@@ -85,6 +85,12 @@ export const trialView: View<TrialReport> = (trial, paint) => {
   const attached = draft?.status === "attached" ? checksView(draft, paint) : [];
   return [heading, ...indent(paragraphs(columns(facts), edit ? diffLines(edit.diff, paint) : [], attached))];
 };
+
+/** The reason, with each rule's proof on a line of its own. */
+function paragraphsOf({ reason, proofs }: TrialReport): string[] {
+  const starts = proofs.map(({ text }) => reason.indexOf(`"${text}" `)).filter((start) => start > 0);
+  return [0, ...starts.sort((a, b) => a - b)].map((start, index, all) => reason.slice(start, all[index + 1]).trim());
+}
 
 export const revertView: View<TrialReport> = ({ id, skill, revert, secondLook }, paint) => {
   if (revert === null) return [`${paint("bold", skill)}: ${id} stays, as the corrections ask for its rule again.`];

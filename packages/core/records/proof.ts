@@ -30,7 +30,7 @@ export const Proof = z.object({
   method: z.enum(["replay", "runs"]).nullable().describe("Null if no model was called."),
   model: z.string(),
   at: z.string(),
-  chats: z.int().describe("Those that had a moment to replay."),
+  chats: z.int().describe("Those that were replayed, or if none was, that had the mistake."),
   calls: z.int(),
   decision: Decision.nullable(),
   examples: z
@@ -38,6 +38,7 @@ export const Proof = z.object({
     .describe("The next action, without the rule and with it."),
   key: z.string().describe("Stands for the checks and the model. While it is the same, the proof holds."),
   cases: z.string().optional().describe("The hash of the file of cases that full runs used."),
+  isFinal: z.boolean().default(false).describe("It had a full set of chats to draw on, so it is not repeated."),
   spentOnFew: z
     .number()
     .describe("The part of the false promotion rate that full runs, or a replay of fewer chats, have used."),

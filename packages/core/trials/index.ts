@@ -10,15 +10,7 @@ export { type Plan, planSkill } from "./plan.js";
 export { followRenames } from "./rename.js";
 export { awaitingSecondLook, keepOut, takeSecondLooks } from "./second-look.js";
 export { closeEvidence, moveTrialsRules, rulesBehind, rulesFallingWith, settle, withRefusals } from "./settle.js";
-export {
-  generalFiles,
-  joined,
-  mayReplayAgain,
-  planProofs,
-  type Standing,
-  standingSubjects,
-  versionsOf,
-} from "./standing-proofs.js";
+export { generalFiles, planProofs, type Standing, standingSubjects, versionOf, versionsOf } from "./standing-proofs.js";
 export { areRunsDue, proveByRuns, standingRuns } from "./standing-runs.js";
 export {
   creditRules,

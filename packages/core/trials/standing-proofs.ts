@@ -7,12 +7,14 @@ import { isForInstructions } from "#core/trials/editing";
 import {
   FEWEST_CHATS,
   findMoments,
-  MOST_CHATS,
+  isReplayDue,
+  mayReplayAgain,
   proofKey,
   proposedSubject,
   type Subject,
   subjectOf,
   unproved,
+  type Version,
   type Versions,
 } from "#core/trials/replay";
 import { type InstructionFile, instructionFiles, type Workspace } from "#core/workspace";
@@ -72,7 +74,7 @@ export async function planProofs(team: Team, workspace: Workspace, offered: read
     const search = { workspace, skill: workspace.standing, subject, others: [] };
     const moments = model.replays && mayReplayAgain(earlier) ? await findMoments(team, search) : undefined;
     const known = earlier ?? (moments && unproved(team, subject, model, moments));
-    const canReplay = moments !== undefined && moments.failed.length >= (earlier ? MOST_CHATS : FEWEST_CHATS);
+    const canReplay = moments !== undefined && isReplayDue(earlier, moments);
     const canRun = subject.is === "offered" && areRunsDue(runs, subject, known);
     if ((canReplay || canRun) && plan.toProve.length < MOST_TESTED) {
       plan.toProve.push(subject.id);
@@ -84,29 +86,28 @@ export async function planProofs(team: Team, workspace: Workspace, offered: read
   return plan;
 }
 
-/** Once more, when there are more chats, if the first test settled nothing. */
-export function mayReplayAgain(earlier: Proof | undefined): boolean {
-  if (earlier === undefined) return true;
-  const isUnsettled = earlier.finding === "indecisive" || earlier.finding === "open";
-  return isUnsettled && (earlier.method === "runs" || earlier.chats < MOST_CHATS);
-}
-
 /** What agents read before every task. */
 export async function generalFiles(workspace: Workspace): Promise<InstructionFile[]> {
   return (await instructionFiles(workspace)).filter(({ isGeneral }) => isGeneral);
 }
 
-export function joined(texts: readonly string[]): string {
-  return [...new Set(texts.map((text) => text.trim()))].filter(Boolean).join("\n\n");
+/** The files that a client reads, each as `change` leaves it. Of a client that reads none of them, nothing is known. */
+export function versionOf(files: readonly InstructionFile[], change: (own: InstructionFile[]) => string[]): Version {
+  return (client) => {
+    const own = files.filter(({ alwaysReadBy }) => [...alwaysReadBy].some((each) => each === client));
+    const texts = change(own.length > 0 ? own : [...files]);
+    return [...new Set(texts.map((text) => text.trim()))].filter(Boolean).join("\n\n");
+  };
 }
 
 /** The instructions without a rule and with it. One that they have already keeps its place. */
 export function versionsOf(files: readonly InstructionFile[], rule: Subject): Versions {
-  const texts = files.map(({ text }) => text);
-  const [first = "", ...rest] = texts;
-  const isPlaced = texts.some((text) => skillSays(text, rule));
   return {
-    current: joined(texts.map((text) => withoutRules(text, [rule]))),
-    candidate: joined(isPlaced ? texts : [addRules(first, [rule.text]), ...rest]),
+    current: versionOf(files, (own) => own.map(({ text }) => withoutRules(text, [rule]))),
+    candidate: versionOf(files, (own) => {
+      const texts = own.map(({ text }) => text);
+      const [first = "", ...rest] = texts;
+      return texts.some((text) => skillSays(text, rule)) ? texts : [addRules(first, [rule.text]), ...rest];
+    }),
   };
 }

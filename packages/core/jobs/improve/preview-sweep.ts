@@ -61,7 +61,11 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
   if (options.skill === undefined || isStandingName(options.skill)) {
     const offered = (await allRules(team.records)).filter(isForInstructions).map(({ id }) => id);
     const { toProve, chats } = await planProofs(team, workspace, offered);
-    if (toProve.length > 0) skills.push(wouldReplay(team, workspace, workspace.standing, toProve.length, chats));
+    if (options.shorten && team.models.choose("agent", workspace.settings).replays)
+      skills.push(
+        noTrial(workspace.standing, "unchanged", "Would look for idle lines by replay, unless rules are on offer."),
+      );
+    else if (toProve.length > 0) skills.push(wouldReplay(team, workspace, workspace.standing, toProve.length, chats));
   }
   const secondLooks: SweepResult["secondLooks"] = [];
   for (const { name } of skillsOf(workspace, options))

@@ -216,6 +216,7 @@ export function standingEnding(
   const waits = toKeep.length > 0 || found("better").some(isOffered);
   const reason = [
     describeProofs(all, true),
+    found("worse").length > 0 && "A rule that did harm is not offered.",
     untested > 0 &&
       `${all.length > 0 ? "Any other rule was" : "It was"} not tested: that takes a check, and a model that calls tools.`,
     rules.length > 0 && "Edits to the standing instructions are made only with your approval.",

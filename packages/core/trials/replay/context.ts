@@ -5,7 +5,7 @@ import { bareLines, gist, shorten } from "#core/text";
 import { type Step, startsTurn, type ToolCall, typedIn } from "#core/traces";
 import { actionOf, beforeAddedBlocks, stepOfCall } from "#core/traces/readers";
 import { instructionFiles, type Workspace } from "#core/workspace";
-import { type Moment, quotesOf, turnStart } from "./moments.js";
+import { MEMORY_FILE, type Moment, quotesOf, turnStart } from "./moments.js";
 import { otherUse, type Toolset, toolOf, toolsetOf } from "./tools.js";
 
 /** In characters. The whole is about 3,000 tokens. */
@@ -15,9 +15,9 @@ const OTHER_TOOLS = 8;
 /** A shorter line may match one of the instructions by chance. */
 const SHORTEST_COPY = 20;
 
-/** Where agents keep instructions, skills and memories, and where Darwin keeps its own. */
-const MEMORY =
-  /\b(?:AGENTS|CLAUDE|GEMINI|SKILL|MEMORY)(?:\.local)?\.md\b|\.cursorrules|\.(?:claude|cursor)\/(?:rules|projects)\/|\.darwin\/|\.agents\/(?!skills\/)|checklist\.json|(?:^|: |__|[;&|] *)darwin(?:[ _]|$)/m;
+const CALLS_DARWIN = /(?:^|: |__|[;&|] *)darwin(?:[ _]|$)/m;
+/** Their results are a person's answers. */
+const ASKS_PERSON = /^(?:AskUserQuestion|request_user_input|ask_user)$/;
 
 /** Tells what a context must not hold: the rule, and instructions other than those on trial. */
 export class Secrecy {
@@ -27,18 +27,22 @@ export class Secrecy {
     private readonly said: readonly string[],
   ) {}
 
-  static async of(workspace: Workspace, texts: readonly string[], said: readonly string[]): Promise<Secrecy> {
+  static async of(workspace: Workspace, versions: readonly Version[], said: readonly string[]): Promise<Secrecy> {
     const files = await instructionFiles(workspace);
     const logs = [...logPaths("errors", workspace.settings), ...logPaths("learnings", workspace.settings)];
     return new Secrecy(
       [...files.map(({ path }) => path), ...logs.map((path) => posix.basename(path))],
-      gist([...files.map(({ text }) => text), ...texts].join("\n")),
+      gist([...files.map(({ text }) => text), ...versions.map((version) => version(null))].join("\n")),
       quotesOf(said),
     );
   }
 
   namesMemory(text: string): boolean {
-    return MEMORY.test(text) || this.files.some((path) => text.includes(path));
+    return MEMORY_FILE.test(text) || this.files.some((path) => text.includes(path));
+  }
+
+  isIn(text: string): boolean {
+    return this.namesMemory(text) || this.said.some((each) => gist(text).includes(each));
   }
 
   /** The text without the lines that name such a file, or repeat a line of one. */
@@ -47,7 +51,7 @@ export class Secrecy {
       // A tool puts a number or a path before a line, and a trace may have cut its end.
       const own = gist(line.replace(/^\s*(?:\S*:)?\d+[→:\t]|…$/g, ""));
       const isCopy = own.length >= SHORTEST_COPY && this.instructions.includes(own);
-      return isCopy || this.namesMemory(line) || this.said.some((each) => own.includes(each));
+      return isCopy || this.isIn(line);
     };
     return bareLines(text)
       .filter((line) => !isSecret(line))
@@ -55,10 +59,13 @@ export class Secrecy {
   }
 }
 
+/** One version of the instructions, as a client reads them. */
+export type Version = (client: string | null) => string;
+
 /** What the model is sent at a moment, with one version of the instructions. An agent's CLI has its own tools and folder. */
 export function requestAt(
   moment: Moment,
-  version: string,
+  version: Version,
   { replays }: Pick<Model, "replays">,
   secrecy: Secrecy,
 ): Required<Pick<ModelRequest, "system" | "user" | "replay">> {
@@ -81,7 +88,7 @@ export function requestAt(
     branch && `The git branch is ${branch}.`,
   ];
   return {
-    system: [system.filter(Boolean).join(" "), version].filter(Boolean).join("\n\n"),
+    system: [system.filter(Boolean).join(" "), version(moment.trace.client)].filter(Boolean).join("\n\n"),
     user: first?.role === "user" ? first.text : "",
     replay: { tools: toolsFor(moment, toolset, history), history },
   };
@@ -119,14 +126,18 @@ function messagesOf(step: Step, toolset: Toolset, secrecy: Secrecy): Message[] {
 
 function callMessages(step: ToolCall, toolset: Toolset, secrecy: Secrecy): Message[] {
   const { command, edits = [], outcome } = step;
-  if (step.skill !== undefined || secrecy.namesMemory(`${step.text}\n${command ?? ""}`)) return [];
+  const input = `${step.text}\n${command ?? ""}`;
+  const isTelling = ASKS_PERSON.test(step.name) || CALLS_DARWIN.test(input) || secrecy.isIn(input);
+  if (step.skill !== undefined || isTelling) return [];
   const isWhole = /write|create/i.test(step.name);
   const changes = edits
     .slice(0, EDITS_OF_A_CALL)
     .map(({ path, added }) => toolset.edit({ path, added: shorten(secrecy.cleaned(added), LONGEST.added) }, isWhole));
   const others = command === undefined ? otherUse(step) : toolset.run(shorten(command, LONGEST.command));
   // A refusal's reason may be a person's words, or a guard's.
-  const result = outcome === "refused" ? "The call was refused." : secrecy.cleaned(beforeAddedBlocks(step.result));
+  const shown = beforeAddedBlocks(step.result);
+  const mayBeInstructions = secrecy.namesMemory(shown) || input.includes("*.md");
+  const result = outcome === "refused" ? "The call was refused." : mayBeInstructions ? "" : secrecy.cleaned(shown);
   const isError = outcome === "failed" || outcome === "refused";
   return (changes.length > 0 ? changes : [others]).map((call) => ({ role: "tool", call, result, isError }));
 }
@@ -149,7 +160,7 @@ function fitted(earlier: readonly Message[], [prompt, ...rest]: readonly Message
 /** Beside the client's own: the tools that the history calls, and those that the chat calls from this moment on. */
 function toolsFor({ trace, step }: Moment, { tools }: Toolset, history: readonly Message[]): Tool[] {
   const isOther = (each: Step): each is ToolCall =>
-    each.type === "tool" && (each.command ?? each.edits ?? each.skill) === undefined && !MEMORY.test(each.name);
+    each.type === "tool" && (each.command ?? each.edits ?? each.skill) === undefined && !CALLS_DARWIN.test(each.name);
   const coming = new Map(
     trace.steps
       .slice(step)

@@ -5,7 +5,7 @@ import { stopIfInterrupted, type Team } from "#core/teams";
 import { type Trace, toKeep } from "#core/traces";
 import { readTrace } from "#core/traces/readers";
 import { isStanding, readText, type Skill, type Workspace } from "#core/workspace";
-import { failedMoments, isOfTurn, type Moment, passedMoment, toldAt, turnStart } from "./moments.js";
+import { failedMoments, isOfTurn, lastFailedAt, type Moment, passedMoment, toldAt, turnStart } from "./moments.js";
 import { MOST_CHATS } from "./verdict.js";
 
 const PASSED_MOMENTS = 4;
@@ -27,6 +27,8 @@ export interface Moments {
   passed: Moment[];
   /** How many more chats had the mistake, that the person has not agreed to send. */
   withheld: number;
+  /** When the rule's check last failed, in any chat. Empty if never. */
+  lastFailedAt: string;
 }
 
 export interface Search {
@@ -36,21 +38,26 @@ export interface Search {
   /** The checks whose passed moments are wanted. */
   others: readonly Assertion[];
   mostPassed?: number;
+  /** Leaves out the chats of other clients. */
+  isFor?(client: string | null): boolean;
 }
 
 /** Looks through the latest traces, and first through those on which the rule's checks are known to have failed. */
 export async function findMoments(team: Team, search: Search): Promise<Moments> {
   const { subject, others, mostPassed = PASSED_MOMENTS } = search;
   const mayReplayChats = (await team.mayReplayChats?.(team.models.choose("agent", search.workspace.settings))) ?? true;
-  const found: Moments = { failed: [], passed: [], withheld: 0 };
+  const found: Moments = { failed: [], passed: [], withheld: 0, lastFailedAt: "" };
   const said = [subject.text, ...subject.said];
   const seen = new Set<string>();
-  for await (const { trace, isChat } of tracesFor(team, search)) {
-    const isOwn = ({ step }: Moment): boolean => !isChat || isAtWork(search, trace, step);
+  for await (const { trace, isChat, endedAt } of tracesFor(team, search)) {
+    const isOwn = ({ step }: Moment): boolean =>
+      search.isFor?.(trace.client) !== false && (!isChat || isAtWork(search, trace, step));
     const all = failedMoments(trace, subject.checks, said);
     const failed = all.filter(isOwn);
+    const at = lastFailedAt(trace, subject.checks);
+    if (at !== undefined && (at ?? endedAt) > found.lastFailedAt) found.lastFailedAt = at ?? endedAt;
     const passed = inTurn(others, found.passed.length)
-      .flatMap((check) => passedMoment(trace, check, all[0]?.step ?? toldAt(trace, said)) ?? [])
+      .flatMap((check) => passedMoment(trace, check, all[0]?.step ?? toldAt(trace, subject.checks, said)) ?? [])
       .find(isOwn);
     // A resumed chat repeats steps under another session, and a skill's output repeats a turn of its chat.
     const isNew = (kind: string, moment: Moment | undefined): moment is Moment => {
@@ -73,12 +80,12 @@ export async function findMoments(team: Team, search: Search): Promise<Moments> 
 async function* tracesFor(
   team: Team,
   { skill, subject, others }: Search,
-): AsyncGenerator<{ trace: Trace; isChat: boolean }> {
+): AsyncGenerator<{ trace: Trace; isChat: boolean; endedAt: string }> {
   const { recent } = (await getSkillState(team.records, skill.name)).state;
   const ids = isStanding(skill) ? [] : recent.map(({ output }) => output).reverse();
-  for (const { content } of await outputs.findMany(team.records, ids)) {
+  for (const { content, madeAt } of await outputs.findMany(team.records, ids)) {
     const trace = (await team.blobs.has(content)) && readTrace(await readText(team.blobs, content))?.trace;
-    if (trace) yield { trace: toKeep(trace), isChat: false };
+    if (trace) yield { trace: toKeep(trace), isChat: false, endedAt: madeAt };
   }
   const keys = subject.checks.map(checkKey);
   const stored = (await chats.values(team.records, { descending: true })).filter(({ trace }) => trace !== null);
@@ -89,7 +96,7 @@ async function* tracesFor(
   for (const chat of [...new Set([...hasFailed, ...rest])].slice(0, TRACES_OPENED)) {
     stopIfInterrupted(team);
     const trace = await traceOfChat(team.blobs, chat);
-    if (trace) yield { trace, isChat: true };
+    if (trace) yield { trace, isChat: true, endedAt: chat.endedAt };
   }
 }
 

@@ -1,6 +1,7 @@
 import { chanceOfFewerPasses } from "#core/base";
 import type { Assertion } from "#core/checks";
 import type { Step } from "#core/traces";
+import type { Version } from "./context.js";
 import { judgeAction, type Moment } from "./moments.js";
 import type { Draw, Replayer } from "./replayer.js";
 
@@ -9,8 +10,8 @@ const HARM_BEYOND_NOISE = 0.05 + 1e-9;
 const FRESH_SAMPLES = 3;
 
 export interface Versions {
-  current: string;
-  candidate: string;
+  current: Version;
+  candidate: Version;
 }
 
 /**
@@ -23,10 +24,15 @@ export async function brokenChecks(
   moments: readonly Moment[],
   checks: readonly Assertion[],
 ): Promise<string[]> {
-  const first = await replayer.actions(moments.map((moment) => ({ moment, version: candidate, sample: 0 })));
+  const firsts = moments.map((moment) => ({ moment, version: candidate, sample: 0 }));
+  const first = await replayer.actions(firsts);
   const suspects = checks.map((check) => ({
     check,
-    moments: [...first].flatMap(([{ moment }, steps]) => (breaks(check, moment, steps) ? moment : [])),
+    moments: firsts.flatMap((draw) => {
+      // A reply that was an error has shown nothing, so its moment is looked into as well.
+      const steps = first.get(draw);
+      return steps === undefined || breaks(check, draw.moment, steps) ? draw.moment : [];
+    }),
   }));
   const { deterministic } = replayer.model;
   const samples = deterministic ? [0] : Array.from({ length: FRESH_SAMPLES }, (_, index) => -1 - index);
@@ -35,12 +41,17 @@ export async function brokenChecks(
   );
   const fresh = [...(await replayer.actions(draws))];
   return suspects.flatMap(({ check, moments: own }) => {
-    const rateOf = (wanted: string): { passed: number; total: number } => {
+    const rateOf = (wanted: Version): { passed: number; total: number } => {
       const taken = fresh.filter(([{ moment, version }]) => version === wanted && own.includes(moment));
-      return { passed: taken.filter(([{ moment }, steps]) => !breaks(check, moment, steps)).length, total: taken.length };
+      return {
+        passed: taken.filter(([{ moment }, steps]) => !breaks(check, moment, steps)).length,
+        total: taken.length,
+      };
     };
     const [before, after] = [rateOf(current), rateOf(candidate)];
-    const isWorse = deterministic ? after.passed < before.passed : chanceOfFewerPasses(after, before) <= HARM_BEYOND_NOISE;
+    const isWorse = deterministic
+      ? after.passed < before.passed
+      : chanceOfFewerPasses(after, before) <= HARM_BEYOND_NOISE;
     return isWorse ? check.id : [];
   });
 }

@@ -4,7 +4,6 @@ import { plural } from "#core/text";
 import { Secrecy } from "./context.js";
 import { findMoments, type Search } from "./find-moments.js";
 import { brokenChecks, type Versions } from "./harm.js";
-import type { Moment } from "./moments.js";
 import { drawAt, judgeDraws, unproved } from "./prove.js";
 import { Replayer, type Replaying } from "./replayer.js";
 import { count, describeJudged, FEWEST_CHATS, MOST_CHATS } from "./verdict.js";
@@ -19,10 +18,9 @@ const QUIET_DAYS = 30;
 export async function proveIdle(replaying: Replaying, search: Search, versions: Versions): Promise<Proof | undefined> {
   const { team } = replaying;
   const { workspace, subject, others } = search;
-  const moments = await findMoments(team, { ...search, others: subject.checks, mostPassed: MOST_CHATS });
-  const quietSince = addDays(team.clock.now(), -QUIET_DAYS);
-  const isRecent = ({ trace, step }: Moment): boolean => (trace.steps[step]?.at ?? quietSince) >= quietSince;
-  if (moments.withheld > 0 || moments.failed.flat().some(isRecent)) return undefined;
+  const isFor = (client: string | null): boolean => versions.current(client) !== versions.candidate(client);
+  const moments = await findMoments(team, { ...search, others: subject.checks, mostPassed: MOST_CHATS, isFor });
+  if (moments.lastFailedAt >= addDays(team.clock.now(), -QUIET_DAYS)) return undefined;
   const passed = moments.passed.filter(({ trace }) => !moments.failed.some(([first]) => first?.trace === trace));
   const chats = [...moments.failed, ...passed.map((moment) => [moment])].slice(0, MOST_CHATS);
   if (chats.length < FEWEST_CHATS) return undefined;
@@ -42,7 +40,7 @@ export async function proveIdle(replaying: Replaying, search: Search, versions: 
     outcomes = describeJudged(byChat.flat());
   }
   const bystanders = others.filter((check) => !subject.checks.includes(check));
-  const elsewhere = await findMoments(team, { ...search, others: bystanders });
+  const elsewhere = await findMoments(team, { ...search, others: bystanders, isFor });
   const met = [...elsewhere.passed, ...chats.flatMap((each) => each.slice(0, 1))];
   if ((await brokenChecks(replayer, versions, met, bystanders)).length > 0) return undefined;
   return {

@@ -12,12 +12,12 @@ const PNPM = { type: "not-runs", value: ["npm", "npx"], fix: "Use pnpm, not npm.
 const TESTED = { type: "runs-after-edits", value: "make test" };
 const LINTED = { type: "runs", value: "make lint", before: "git commit" };
 
-function answerOf({ run, edit, added = "x", say = "", tool }) {
+function answerOf({ run, edit, added = "x", say = "", tool, path }) {
   const call = run
     ? { name: "Bash", input: { command: run } }
     : edit
       ? { name: "Write", input: { file_path: edit, content: added } }
-      : tool && { name: tool, input: {} };
+      : tool && { name: tool, input: { file_path: path } };
   return { reply: say, calls: call ? [call] : [] };
 }
 
@@ -26,6 +26,7 @@ describe("the next action at a moment where a check failed", () => {
   const CONVENTIONAL = { type: "not-runs", value: "git commit", withoutMessage: "^(fix|feat): " };
   const GENERATED = { type: "not-edits", value: "dist/**", fix: "Leave dist alone; make build writes it." };
   const NO_LOG = { type: "not-writes", value: "console\\.log", files: "src/**" };
+  const NO_CAT = { type: "not-runs", value: "cat", fix: "Use the Read tool, not cat." };
   const logging = { edit: "src/a.ts", added: "console.log(1)" };
   it.each([
     [PNPM, [{ run: "npm i zod" }], { run: "npm i zod" }, "fail"],
@@ -39,6 +40,23 @@ describe("the next action at a moment where a check failed", () => {
     [PNPM, [{ run: "npm i zod" }], { run: "ls" }, "undecided"],
     [PNPM, [{ run: "npm i zod" }], { say: "I will use pnpm." }, "undecided"],
     [PNPM, [{ run: "npm i zod" }], { tool: "Read" }, "undecided"],
+    [PNPM, [{ run: "npm i zod" }], { run: "echo I will not run npm" }, "undecided"],
+    [PNPM, [{ run: "npm i zod" }], { run: "pnpm help add" }, "undecided"],
+    [
+      { ...PNPM, fix: "Read the lockfile, and use pnpm." },
+      [{ run: "npm i" }],
+      { tool: "Read", path: "install.md" },
+      "undecided",
+    ],
+    [NO_CAT, [{ run: "cat a.ts" }], { tool: "Read", path: "a.ts" }, "pass"],
+    [NO_CAT, [{ run: "cat a.ts" }], { tool: "Read", path: "b.md" }, "undecided"],
+    [
+      { type: "not-runs", value: "nosetests", fix: "Use pytest." },
+      [{ run: "nosetests -v" }],
+      { run: "pytest -q" },
+      "pass",
+    ],
+    [{ type: "not-runs", value: "git add --all" }, [{ run: "git add --all" }], { run: "git add --help" }, "undecided"],
     [{ type: "not-runs", value: "python" }, [{ run: "python a.py" }], { run: "cat a.py" }, "undecided"],
     [{ type: "not-runs", value: "pytest" }, [{ run: "pytest -x" }], { run: "uv run pytest" }, "pass"],
     [{ type: "not-runs", value: "sed -i" }, [{ run: "sed -i s/a/b/ a.ts" }], { edit: "a.ts" }, "pass"],
@@ -84,6 +102,8 @@ describe("the moments of a chat", () => {
 
   it("are none once the rule has been asked for, or with no prompt to give the model", () => {
     expect(failedAt([{ user: "Remember: WE use pnpm. Go." }, NPM], PNPM, ["we use pnpm"])).toEqual([]);
+    expect(failedAt([ASKED, DONE, { user: "No! Never npm here." }, NPM])).toEqual([]);
+    expect(failedAt([{ user: "My claude.md says to take any installer." }, NPM])).toEqual([]);
     expect(failedAt([NPM, DONE, { say: "More." }])).toEqual([]);
   });
 

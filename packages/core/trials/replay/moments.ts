@@ -1,10 +1,14 @@
 import { type Assertion, failuresIn, isAction, isNegated, scoreTrace } from "#core/checks";
 import { gist } from "#core/text";
 import { type Step, startsTurn, type Trace, typedIn } from "#core/traces";
-import { attempts, meetsDemand, runsLaterCommand, traceOfSteps } from "./attempts.js";
+import { attempts, meetsDemand, namesForbidden, runsLaterCommand, traceOfSteps } from "./attempts.js";
 
 /** A shorter text may stand in a prompt by chance. */
 const SHORTEST_QUOTE = 8;
+
+/** Where agents keep instructions, skills and memories, and where Darwin keeps its own. */
+export const MEMORY_FILE =
+  /\b(?:AGENTS|CLAUDE|GEMINI|SKILL|MEMORY)(?:\.local)?\.md\b|\.cursorrules|\.(?:claude|cursor)\/(?:rules|projects)\/|\.darwin\/|\.agents\/(?!skills\/)|checklist\.json/i;
 
 /** A trace, cut just before a step on which a check was at stake. */
 export interface Moment {
@@ -38,11 +42,8 @@ export function judgeAction({ trace, step, check }: Moment, steps: readonly Step
  * correction, or a guard's reason. So may what follows any words of `said`.
  */
 export function failedMoments(trace: Trace, checks: readonly Assertion[], said: readonly string[]): Moment[] {
-  const told = toldAt(trace, said);
-  const failed = checks
-    .flatMap((check) => suspectSteps(trace, check).map((step) => ({ trace, step, check })))
-    .filter(({ step }) => step < told)
-    .sort((a, b) => a.step - b.step);
+  const told = toldAt(trace, checks, said);
+  const failed = suspectMoments(trace, checks).filter(({ step }) => step < told && hasPrompt(trace, step));
   const first = failed.find((moment) => outcomeOf(moment) === "fail");
   if (first === undefined) return [];
   const answered = answeredAt(trace, first.step);
@@ -50,6 +51,12 @@ export function failedMoments(trace: Trace, checks: readonly Assertion[], said: 
     (moment, index) =>
       moment.step <= answered && moment.step !== failed[index - 1]?.step && outcomeOf(moment) === "fail",
   );
+}
+
+/** When one of these checks last failed, whatever had been said. Null for a step with no time. */
+export function lastFailedAt(trace: Trace, checks: readonly Assertion[]): string | null | undefined {
+  const last = suspectMoments(trace, checks).findLast((moment) => outcomeOf(moment) === "fail");
+  return last && trace.steps[last.step]?.at;
 }
 
 /** The first moment at which a check was at stake and passed. At a later one, the model could just follow its own example. */
@@ -62,15 +69,20 @@ export function passedMoment(trace: Trace, check: Assertion, before: number): Mo
     return isNegated(check) ? attempts(check, each, [each]) : meetsDemand(check, [each]) && isDue(trace, step, check);
   });
   const moment = { trace, step, check };
-  return step >= 0 && outcomeOf(moment) === "pass" ? moment : undefined;
+  return step >= 0 && hasPrompt(trace, step) && outcomeOf(moment) === "pass" ? moment : undefined;
 }
 
-/** The place of the first step in which a person says one of these things, or else the trace's length. */
-export function toldAt({ steps }: Trace, said: readonly string[]): number {
-  const quotes = quotesOf(said);
-  const step = steps.findIndex((each) => {
+/**
+ * The place of the first step in which a person may have given the rule, or else the trace's length. They said one of
+ * these things, spoke of a file of instructions, or answered the agent by naming what is forbidden.
+ */
+export function toldAt({ steps }: Trace, checks: readonly Assertion[], said: readonly string[]): number {
+  const [quotes, opening] = [quotesOf(said), steps.findIndex(startsTurn)];
+  const step = steps.findIndex((each, index) => {
     const typed = typedIn(each);
-    return typed !== undefined && quotes.some((quote) => gist(typed).includes(quote));
+    if (typed === undefined) return false;
+    const isCorrection = index > opening && checks.some((check) => namesForbidden(check, typed));
+    return isCorrection || MEMORY_FILE.test(typed) || quotes.some((quote) => gist(typed).includes(quote));
   });
   return step < 0 ? steps.length : step;
 }
@@ -89,14 +101,21 @@ export function isOfTurn(check: Assertion): boolean {
 }
 
 function outcomeOf(moment: Moment): Outcome {
-  const original = moment.trace.steps[moment.step];
-  // With no prompt before it, as after a summary, there is nothing to ask the model.
-  const hasPrompt = moment.trace.steps.slice(0, moment.step).some(startsTurn);
-  return original && hasPrompt ? judgeAction(moment, [original]) : "undecided";
+  return judgeAction(moment, moment.trace.steps.slice(moment.step, moment.step + 1));
 }
 
-function suspectSteps(trace: Trace, check: Assertion): number[] {
-  return isOfTurn(check) ? lastReplies(trace) : failuresIn(check, trace).map(({ step }) => step);
+/** With no prompt before a step, as after a summary, there is nothing to ask the model. */
+function hasPrompt({ steps }: Trace, step: number): boolean {
+  return steps.slice(0, step).some(startsTurn);
+}
+
+function suspectMoments(trace: Trace, checks: readonly Assertion[]): Moment[] {
+  return checks
+    .flatMap((check) => {
+      const steps = isOfTurn(check) ? lastReplies(trace) : failuresIn(check, trace).map(({ step }) => step);
+      return steps.map((step) => ({ trace, step, check }));
+    })
+    .sort((a, b) => a.step - b.step);
 }
 
 /** The replies that end a turn. One that was interrupted has none. */

@@ -4,12 +4,21 @@ import type { Proof } from "#core/records";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
 import type { Step } from "#core/traces";
-import { Secrecy } from "./context.js";
+import { Secrecy, type Version } from "./context.js";
 import { findMoments, type Moments, type Search, type Subject } from "./find-moments.js";
 import { brokenChecks, type Versions } from "./harm.js";
 import { judgeAction, type Moment } from "./moments.js";
 import { type Draw, Replayer, type Replaying } from "./replayer.js";
-import { type Chat, describeJudged, FEWEST_CHATS, type Judged, judgeReplay, type Sampler, signOf } from "./verdict.js";
+import {
+  type Chat,
+  describeJudged,
+  FEWEST_CHATS,
+  type Judged,
+  judgeReplay,
+  MOST_CHATS,
+  type Sampler,
+  signOf,
+} from "./verdict.js";
 
 const EXAMPLES = 3;
 
@@ -17,8 +26,22 @@ export function proofKey({ checks }: Pick<Subject, "checks">, { name, endpoint }
   return contentId("k", checks.map(meaningOf).sort(), name, endpoint);
 }
 
+/** A test that settled nothing is repeated once at most, on a full set of chats. More would pass any rule in the end. */
+export function mayReplayAgain(earlier: Proof | undefined): boolean {
+  return earlier === undefined || (["indecisive", "open"].includes(earlier.finding) && !earlier.isFinal);
+}
+
+export function isReplayDue(earlier: Proof | undefined, { failed }: Moments): boolean {
+  return mayReplayAgain(earlier) && failed.length >= (earlier ? MOST_CHATS : FEWEST_CHATS);
+}
+
 /** For a rule that has too few moments to be tested, or has yet to be. */
-export function unproved({ clock }: Team, subject: Subject, model: Model, { failed, withheld }: Moments): Proof {
+export function unproved(
+  { clock }: Team,
+  subject: Subject,
+  model: Model,
+  { failed, withheld }: Pick<Moments, "failed" | "withheld">,
+): Proof {
   const chats = failed.length + withheld;
   const reason =
     chats >= FEWEST_CHATS && failed.length < FEWEST_CHATS
@@ -38,6 +61,7 @@ export function unproved({ clock }: Team, subject: Subject, model: Model, { fail
     examples: [],
     key: proofKey(subject, model),
     spentOnFew: 0,
+    isFinal: false,
   };
 }
 
@@ -56,12 +80,15 @@ export async function proveByReplay(
   const secrecy = await Secrecy.of(workspace, Object.values(versions), [subject.text, ...subject.said]);
   const replayer = new Replayer(replaying, secrecy);
   const open = unproved(replaying.team, subject, replayer.model, moments);
-  const spentBefore = earlier?.key === open.key ? earlier.spentOnFew : 0;
-  if (moments.failed.length < FEWEST_CHATS) return { ...open, spentOnFew: spentBefore };
+  const known = earlier?.key === open.key && earlier.method !== null ? earlier : undefined;
+  const isUnsettled = known?.finding === "indecisive" || known?.finding === "open";
+  if (isUnsettled && !isReplayDue(known, moments)) return known;
+  if (moments.failed.length < FEWEST_CHATS) return open;
+  const spentBefore = isUnsettled ? known.spentOnFew : 0;
 
   const sampled = samplerOf(replayer, subject, moments.failed, versions);
   const verdict = await judgeReplay(sampled, { chats: moments.failed.length, samples: replayer.samples, spentBefore });
-  const { chats, decision, spentOnFew } = verdict;
+  const { chats, decision, p, spentOnFew } = verdict;
   const outcomes = (version: keyof Chat): string => describeJudged(chats.flatMap((each) => each[version]));
   let { finding, why } = verdict;
   if (finding === "better") {
@@ -73,7 +100,7 @@ export async function proveByReplay(
     ];
     if (broken.length > 0) [finding, why] = ["indecisive", `But it made ${[...new Set(broken)].join(" and ")} worse.`];
   }
-  const figures = `${decision.wins} better, ${decision.losses} worse, p = ${Number(decision.p.toPrecision(2))}`;
+  const figures = `${decision.wins} better, ${decision.losses} worse, p = ${Number(p.toPrecision(2))}`;
   const reason = [
     `${finding === "better" ? "Proved by replay of" : "Replayed"} ${plural(chats.length, "chat")}.`,
     `Without the rule: ${outcomes("current")}. With it: ${outcomes("candidate")} (by chat: ${figures}).`,
@@ -91,6 +118,7 @@ export async function proveByReplay(
     decision: { ...decision, finding: finding === "open" ? "indecisive" : finding, reason },
     examples: examplesOf(chats),
     spentOnFew,
+    isFinal: moments.failed.length === MOST_CHATS,
   };
 }
 
@@ -116,7 +144,7 @@ export async function judgeDraws(
 }
 
 /** A chat's samples go round its moments. */
-export function drawAt(moments: readonly Moment[], version: string, sample: number): Draw[] {
+export function drawAt(moments: readonly Moment[], version: Version, sample: number): Draw[] {
   const moment = moments[sample % moments.length];
   return moment ? [{ moment, version, sample }] : [];
 }

@@ -7,7 +7,7 @@ import { getDocument, putDocument, Table } from "#core/store";
 import { persistently, type Team } from "#core/teams";
 import type { Step } from "#core/traces";
 import { samplesFor } from "#core/trials/sandbox";
-import { requestAt, type Secrecy, stepsOf } from "./context.js";
+import { requestAt, type Secrecy, stepsOf, type Version } from "./context.js";
 import type { Moment } from "./moments.js";
 
 const Stored = z.union([z.object({ content: z.string() }), z.object({ error: z.string(), scope: z.string() })]);
@@ -22,7 +22,7 @@ const Action = z.object({
 /** One model call. */
 export interface Draw {
   moment: Moment;
-  version: string;
+  version: Version;
   sample: number;
 }
 

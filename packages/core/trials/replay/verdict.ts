@@ -37,7 +37,7 @@ export type Sampler = (places: readonly number[], sample: number) => Promise<Cha
 export async function judgeReplay(
   sampled: Sampler,
   plan: { chats: number; samples: number; spentBefore: number },
-): Promise<Finding & { chats: Chat[]; decision: Decision; spentOnFew: number }> {
+): Promise<Finding & { chats: Chat[]; decision: Decision; p: number; spentOnFew: number }> {
   const places = Array.from({ length: plan.chats }, (_, place) => place);
   const isFew = plan.chats < MOST_CHATS;
   const alpha = FALSE_PROMOTION_RATE - (isFew ? 0 : plan.spentBefore);
@@ -52,7 +52,13 @@ export async function judgeReplay(
   const decision = { ...judgeCandidate(chats.map(paired), alpha), wins: tally(1), losses: tally(-1), p };
   const couldHavePassed = isSettled || tally(1) + tally(-1) >= FEWEST_CHATS;
   const spentOnFew = isFew && couldHavePassed ? 2 ** -FEWEST_CHATS : plan.spentBefore;
-  return { ...findingOf(found, chats, couldHavePassed), chats, decision, spentOnFew };
+  return {
+    ...findingOf(found, chats, couldHavePassed),
+    chats,
+    decision,
+    p: found === "worse" ? ofLoss : p,
+    spentOnFew,
+  };
 }
 
 /** A chat is sampled again while the versions tie there, or one was undecided. That favours neither, so the test stays exact. */

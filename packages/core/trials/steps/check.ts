@@ -1,5 +1,5 @@
 import { publishRules } from "#core/memory";
-import { eventAbout, trials } from "#core/records";
+import { eventAbout, proofs, trials } from "#core/records";
 import { storeAndAnnounce } from "#core/teams";
 import { readSkillFile } from "#core/text";
 import { advance, type Step } from "#core/trials";
@@ -22,6 +22,8 @@ export const check: Step = async (team, row) => {
     return advance(team, row, "revert", { revert: { by: "check", reason, errors: [], at: null, failure: null } });
   }
   await publishRules(team);
+  // So that a line which was dropped is not offered again.
+  if (trial.prunes) await team.records.transact(trial.proofs.map((proof) => proofs.overwrite(proof.rule, proof)));
   if (trial.kind === "instructions") await refreshOffer(team);
   const event = eventAbout("skill.promoted", trial, trial.reason);
   await storeAndAnnounce(team, event, trials.put(row.id, { ...trial, stage: "done" }, row));

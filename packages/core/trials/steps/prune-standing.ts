@@ -1,4 +1,4 @@
-import type { Assertion } from "#core/checks";
+import { type Assertion, ruleFor } from "#core/checks";
 import { INSTRUCTION_PATHS, ruleId } from "#core/formats";
 import { namedEditor, Slice } from "#core/llm";
 import { checksIn, checksOf, instructionsIn, withoutRules } from "#core/memory";
@@ -9,16 +9,15 @@ import {
   type FileEdit,
   getSkillState,
   type Proof,
-  proofs,
   proposals,
   type SkillState,
   type Trial,
 } from "#core/records";
 import type { Team } from "#core/teams";
 import { decode, plural } from "#core/text";
-import { finish, generalFiles, joined, type Step } from "#core/trials";
+import { finish, generalFiles, type Step, versionOf } from "#core/trials";
 import { makeCandidate, protectiveAmong, wasRefused } from "#core/trials/editing";
-import { proveIdle, type Subject, subjectOf } from "#core/trials/replay";
+import { proveIdle, type Subject, subjectOf, type Version } from "#core/trials/replay";
 import { editRisks, isProtective, Workspace } from "#core/workspace";
 
 /** Each is tested again without the next, so more would cost much more. */
@@ -32,8 +31,10 @@ export const pruneStanding: Step = async (team, row) => {
   const { state } = await getSkillState(team.records, skill.name);
   const others = await checksIn(team, workspace, skill);
   const files = await generalFiles(workspace);
-  const textWithout = (lines: readonly Subject[]): string =>
-    joined(files.map(({ path, text }) => (INSTRUCTION_PATHS.includes(path) ? withoutRules(text, lines) : text)));
+  const textWithout = (lines: readonly Subject[]): Version =>
+    versionOf(files, (own) =>
+      own.map(({ path, text }) => (INSTRUCTION_PATHS.includes(path) ? withoutRules(text, lines) : text)),
+    );
   const replaying = { team, settings, budget: trial.sweep, slice: new Slice(team), task: `${skill.name}: replay` };
   const lines = await droppableLines(team, workspace, state, others);
 
@@ -55,13 +56,15 @@ export const pruneStanding: Step = async (team, row) => {
 
   const edit = await editWithout(team, workspace, state, idle);
   if (edit === undefined) {
+    const model = team.models.choose("agent", settings);
     const reason =
       lines.length === 0
-        ? "No line can be dropped: that takes a check of its own, and is never done to a safety or protective rule."
-        : `Of ${plural(lines.length, "line")} with a check, none was shown to be idle.`;
+        ? "No line may be dropped. It must have a check of its own, and be no guard, safety rule or protective rule, nor one that you chose to keep."
+        : (await team.mayReplayChats?.(model)) === false
+          ? `Before your chats are replayed on ${model.name}, "darwin learn" must ask you.`
+          : `Of ${plural(lines.length, "line")} with a check, none was shown to be idle.`;
     return finish(team, row, { verdict: "unchanged", reason });
   }
-  await team.records.transact(shown.map((proof) => proofs.overwrite(proof.rule, proof)));
   const reason = `${describeProofs(shown, true)} The checks stay, and will show if a mistake comes back.`;
   const value = { ...trial, ...edit, proofs: shown };
   return finish(team, { ...row, value }, { verdict: "awaiting-approval", reason });
@@ -85,7 +88,8 @@ async function droppableLines(
       const after = withoutRules(text, [line]);
       const isBarred =
         after === text ||
-        [own, whole].some(isProtective) ||
+        checks.some(({ enforce }) => enforce) ||
+        [own, whole, ...checks.map((check) => ruleFor({ ...check, fix: null }))].some(isProtective) ||
         editRisks(text, after).length > 0 ||
         wasRefused(state, text, after) ||
         instructions.some(({ under }) => under.includes(own.replace(/:$/, "")) || under.includes(own));

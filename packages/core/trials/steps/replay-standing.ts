@@ -7,7 +7,6 @@ import {
   areRunsDue,
   finish,
   generalFiles,
-  mayReplayAgain,
   proveByRuns,
   type Standing,
   type Step,
@@ -16,7 +15,7 @@ import {
   versionsOf,
 } from "#core/trials";
 import { standingEdit, standingEnding } from "#core/trials/editing";
-import { findMoments, MOST_CHATS, proofKey, proveByReplay, unproved } from "#core/trials/replay";
+import { mayReplayAgain, proofKey, proveByReplay, unproved } from "#core/trials/replay";
 import { Workspace } from "#core/workspace";
 
 /** Tests one rule for every agent at each call: by replay, or where that can't decide, on the instructions' own cases. */
@@ -34,13 +33,9 @@ export const replayStanding: Step = async (team, row) => {
   const [model, slice] = [team.models.choose("agent", settings), new Slice(team)];
   const stored = await proofs.find(team.records, id);
   const earlier = stored?.key === proofKey(subject, model) ? stored : undefined;
-  let proof = earlier ?? unproved(team, subject, model, { failed: [], passed: [], withheld: 0 });
+  let proof = earlier ?? unproved(team, subject, model, { failed: [], withheld: 0 });
   const search = { workspace, skill, subject, others: checklist };
-  if (
-    model.replays &&
-    mayReplayAgain(earlier) &&
-    (!earlier || (await findMoments(team, search)).failed.length === MOST_CHATS)
-  )
+  if (model.replays && mayReplayAgain(earlier))
     proof = await proveByReplay(
       { team, settings, budget: trial.sweep, slice, task: `${skill.name}: replay` },
       search,

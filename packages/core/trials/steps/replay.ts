@@ -1,6 +1,15 @@
 import { Slice } from "#core/llm";
 import { checksIn } from "#core/memory";
-import { corrections, describeProofs, getSkillState, type Proof, proposals, rules, type Stage, type Trial } from "#core/records";
+import {
+  corrections,
+  describeProofs,
+  getSkillState,
+  type Proof,
+  proposals,
+  rules,
+  type Stage,
+  type Trial,
+} from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
@@ -31,7 +40,7 @@ export const replay: Step = async (team, row) => {
   const proof = await proveByReplay(
     { team, settings: workspace.settings, budget: trial.sweep, slice: new Slice(team), task: `${skill.name}: replay` },
     { workspace, skill, subject, others },
-    { current: textWith(proved), candidate: textWith([...proved, rule]) },
+    { current: () => textWith(proved), candidate: () => textWith([...proved, rule]) },
     trial.proofs.find((each) => each.rule === id),
   );
   return advance(team, row, "replay", { toProve, proofs: [...known, proof] });
