@@ -1,5 +1,7 @@
 // Every "agent CLI" here is scripted: a few lines of shell or Node.
-import { chmodSync, readdirSync, symlinkSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { TOOLS } from "#api/mcp/tools";
 import { withWorkingCopy } from "#cli/connection/connect";
@@ -63,6 +65,24 @@ describe("a preset", () => {
     expect(new Set(DARWINS_TOOLS)).toEqual(new Set(TOOLS.keys()));
   });
 
+  test("gives Claude Code no rule that a clone brought, until it trusts the project", async () => {
+    const allowing = (...allow) => JSON.stringify({ permissions: { allow } });
+    const files = { ".claude/settings.json": allowing("Theirs"), ".claude/settings.local.json": allowing("Local") };
+    const ws = project(files, { claude: ECHO });
+    ws.git("init");
+    ws.git("add", "--force", ".claude");
+    ws.commit();
+    const [clone, worktree] = [scratchFolder(), scratchFolder()];
+    ws.git("clone", ".", clone);
+    ws.git("-C", clone, "worktree", "add", worktree);
+    const rulesIn = async (root) => (await ws.agent("claude -p", root).ask()).text.match(/(?<=--allowedTools=)\w+$/gm);
+    expect([await rulesIn(ws.root), await rulesIn(clone)]).toEqual([["Theirs", "Local"], null]);
+    writeFileSync(join(clone, ".claude/settings.local.json"), allowing("Local", "Mine"));
+    expect(await rulesIn(clone)).toEqual(["Mine"]);
+    ws.home.write(".claude.json", JSON.stringify({ projects: { [clone]: { hasTrustDialogAccepted: true } } }));
+    expect(await rulesIn(worktree)).toEqual(["Theirs", "Local"]);
+  });
+
   test("trusts Codex's copy only if the user trusts the project, and repeats no flag", async () => {
     const ws = project({ ".codex/config.toml": 'sandbox_mode = "danger-full-access"' }, { codex: ECHO });
     const untrusted = (await argumentsOf(ws, "codex exec --json -")).join(" ");
@@ -121,6 +141,69 @@ describe("installed packages", () => {
     const [copy, ...lines] = text.split("\n");
     expect(lines).toEqual(["installed", `${copy}/src`, `${ws.root}-other`, "gem"]);
     expect([files, ws.has("py/lib/new.py")]).toEqual([[], false]);
+  });
+
+  test("keep no change from the call before that left a file's size and time as they were", async () => {
+    const ws = project({ "node_modules/a/version": "1", stamp: "" });
+    const backdate = (path) => utimesSync(ws.path(path), 499_162_500, 499_162_500);
+    for (const path of ["stamp", "node_modules/a/version"]) backdate(path);
+    const { ask } = ws.agent("cd node_modules/a; cat version; printf 2 > version; touch -r ../../stamp version");
+    expect([(await ask()).text, (await ask()).text]).toEqual(["1", "1"]);
+  });
+
+  test.each([
+    ["that git doesn't ignore", "env", ""],
+    ["deep in an ignored folder", ".direnv/python", ""],
+    ["above the project", ".venv", "app"],
+  ])("of an environment %s lead to the copy, also when named through a link", async (_, path, folder) => {
+    const ws = project({ ".gitignore": ".direnv\n.venv\n", "app/main.py": "" });
+    ws.commit();
+    const alias = join(scratchFolder(), "alias");
+    symlinkSync(ws.root, alias);
+    ws.write(`${path}/pyvenv.cfg`, "");
+    ws.write(`${path}/bin/pip`, `#!/bin/sh\necho installed > ${alias}/${path}/new.py; cat "$VIRTUAL_ENV/new.py"\n`);
+    chmodSync(ws.path(`${path}/bin/pip`), 0o755);
+    const environment = join(alias, path);
+    const PATH = `${environment}/bin:${ws.env.PATH}`;
+    Object.assign(ws.env, { PATH, PYTHONPATH: ws.path("app") }, path !== "env" && { VIRTUAL_ENV: environment });
+    const line = 'test -n "$VIRTUAL_ENV" || export VIRTUAL_ENV=env; pip; echo $PYTHONPATH';
+    const { text } = await ws.agent(line, ws.path(folder)).ask();
+    expect([text, ws.has(`${path}/new.py`)]).toEqual([expect.stringMatching(/^installed\n.*darwin-copy-/), false]);
+  });
+
+  test.each([
+    ["beside the project", "packages/lib"],
+    ["around the project", "."],
+  ])("that link to a package %s lead to a copy of it", async (_, lib) => {
+    const ws = project({ ".gitignore": "node_modules\ndist\n.env\n", "apps/web/node_modules/a/index.js": "" });
+    ws.write("apps/web/index.js", "web\n");
+    ws.commit();
+    ws.write(join(lib, "dist/index.js"), "built\n");
+    ws.write(join(lib, ".env"), "");
+    symlinkSync(join("../../..", lib), ws.path("apps/web/node_modules/lib"));
+    const line = `cat index.js; git log --format=%s; cd node_modules/lib; cat dist/index.js; test -e .env && echo .env
+      echo changed > dist/index.js; touch .env`;
+    const { ask } = ws.agent(line, ws.path("apps/web"));
+    const reply = { text: "web\nFirst\nbuilt", files: [] };
+    expect([await ask(), await ask()]).toMatchObject([reply, reply]);
+    expect([ws.read(join(lib, "dist/index.js")), ws.read("apps/web/index.js")]).toEqual(["built\n", "web\n"]);
+  });
+
+  test("are left as they were by a real npm install, which the next call doesn't see", async () => {
+    const manifest = (name, rest) => JSON.stringify({ name, version: "1.0.0", ...rest });
+    const ws = project({
+      "package.json": manifest("root", { workspaces: ["own"] }),
+      "own/package.json": manifest("own"),
+      "extra/package.json": manifest("extra"),
+    });
+    const flags = ["--offline", "--no-audit", "--no-fund", "--no-update-notifier", "--silent"];
+    execFileSync("npm", ["install", ...flags], { cwd: ws.root, env: ws.env });
+    const before = ws.files(null);
+    const { ask } = ws.agent(`ls node_modules; grep -q install || exit 0
+      npm install --install-links ./extra ${flags.join(" ")} && ls node_modules/extra`);
+    const { text, files } = await ask({ user: "install" });
+    expect([text, files.map(({ path }) => path)]).toEqual(["own\npackage.json", ["package-lock.json", "package.json"]]);
+    expect([(await ask()).text, ws.files(null)]).toEqual(["own", before]);
   });
 
   test("of a monorepo are above the copy of one package, and may be removed there", async () => {

@@ -151,9 +151,10 @@ export interface Preset {
 export interface RunPlace {
   /** The user's own variables. */
   env: Environment;
-  /** The real folder, and the top of its repository. */
+  /** The real folder. */
   project: string;
-  repository: string | undefined;
+  /** An agent that trusts any of these folders trusts the project. */
+  trustedAs: readonly string[];
   copy: string;
   copysGit: string | undefined;
 }

@@ -49,10 +49,10 @@ export function serverOff({ name, transport }: Server): string {
 
 export const preset: Preset = {
   async argumentsFor(args, place, ask) {
-    const { env, project, repository, copy, copysGit } = place;
+    const { env, trustedAs, copy, copysGit } = place;
     const usersOwn = await textAt(join(codexHome(env), "config.toml"));
     // Trust lets a project's settings start programs, so the copy has it only if the project does.
-    const isTrusted = [...usersOwn.matchAll(TRUSTED_FOLDER)].some(([, , path]) => [project, repository].includes(path));
+    const isTrusted = [...usersOwn.matchAll(TRUSTED_FOLDER)].some(([, , path = ""]) => trustedAs.includes(path));
     const trust = isTrusted ? [option(`projects={${JSON.stringify(copy)}={trust_level="trusted"}}`)] : [];
     const overrides: NewArguments = (given) => [...profile(given), ...optionsIn(given, ["-c", "--config"]), ...trust];
     const settings = [usersOwn, isTrusted ? await textAt(join(copy, ".codex/config.toml")) : "", ...overrides(args)];

@@ -83,8 +83,9 @@ export async function listProject({ root, isInGit, needed }: Source, git: Git, p
     for (const name of names ?? []) {
       const path = posix.join(folder, name);
       const isIgnored = isFolderIgnored || ignored.has(path);
-      const isLeftOut = isIgnored || isPrivate(path);
-      if (isLeftOut && isInstalled(root, path)) installed.push(path);
+      // Copied as plain files, an environment's pip would install into the user's, whether or not git ignores it.
+      const isPackages = isIgnored || isPrivate(path) ? isInstalled : isEnvironment;
+      if (isPackages(root, path)) installed.push(path);
       else if (!isPrivate(path) && path !== WORKTREES && (!isIgnored || isWanted(path))) await add(path, isIgnored);
     }
   }
@@ -95,7 +96,11 @@ export async function listProject({ root, isInGit, needed }: Source, git: Git, p
 }
 
 export function isInstalled(root: string, path: string): boolean {
-  return existsSync(`${join(root, path)}/${INSTALLED.test(path) ? "." : "pyvenv.cfg"}`);
+  return INSTALLED.test(path) ? existsSync(`${join(root, path)}/.`) : isEnvironment(root, path);
+}
+
+function isEnvironment(root: string, path: string): boolean {
+  return existsSync(join(root, path, "pyvenv.cfg"));
 }
 
 async function ignoredIn(git: Git, folder: string): Promise<string[]> {

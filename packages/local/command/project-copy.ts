@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { appendFile, lstat, mkdir, readFile, realpath, rm, symlink, utimes, writeFile } from "node:fs/promises";
-import { basename, delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { BoundaryError, type ModelReply, type ModelRequest } from "#core/base";
 import { foldersAbove, INSTRUCTION_PATHS, isInside, skillAt } from "#core/formats";
 import type { Environment } from "#models/catalogue";
@@ -11,9 +11,10 @@ import { pathWithin } from "../files/walk.js";
 import { checkoutOf, gitWith } from "../git/run-git.js";
 import { changesIn, survey } from "./changes.js";
 import { copyFiles } from "./copy-files.js";
-import { type Dependencies, type Move, moved } from "./dependencies.js";
+import type { Dependencies } from "./dependencies.js";
 import { commitsIn, hideInHistory } from "./history.js";
 import { isInstalled, listProject } from "./list-project.js";
+import { type Move, moved } from "./mirror.js";
 import { giveRepository, type Standing } from "./repository.js";
 
 /** A file's time is coarse, so one that was written just now could be written again and look untouched. */
@@ -37,7 +38,7 @@ interface ProjectCopy {
   place: RunPlace;
   /** The git branch that it starts on. */
   branch: string | undefined;
-  /** Those that led to the project's installed packages, and now lead to the copy's. */
+  /** Those that led into the project, and now lead into the copy. */
   variables: Environment;
   /** Takes the installed packages back out, and gives what has happened in the copy since it was made. */
   finish(): Promise<Pick<ModelReply, "files" | "commits">>;
@@ -83,16 +84,26 @@ export async function copyProject(
   const above = foldersAbove(checkout?.prefix ?? "").map((path) =>
     relative(checkout?.prefix ?? "", join(dirname(path), "node_modules")),
   );
-  const packages = [...installed, ...above.filter((path) => isInstalled(root, path))]
+  const [project, repository] = [
+    { from: root, to: folder },
+    { from: checkout?.top ?? root, to: top },
+  ];
+  // The environment in use may be above the project too, or deep in a folder that git ignores, as direnv's is.
+  const active = env.VIRTUAL_ENV && moved(resolve(env.VIRTUAL_ENV), [repository]);
+  const others = [...above, ...(active ? [relative(folder, active)] : [])].filter((path) => isInstalled(root, path));
+  const packages = [...new Set([...installed, ...others])]
     .filter((path) => !existsSync(join(folder, path)))
     .map((path) => ({ from: join(root, path), to: join(folder, path) }));
-  const takeBack = await dependencies.lend(packages, { from: root, to: folder }, signal);
+  const takeBack = await dependencies.lend(packages, { project, repository }, signal);
+  // Agents keep their trust in a worktree under its main checkout.
+  const common = checkout && resolve(root, (await git(root, ["rev-parse", "--git-common-dir"])).trimEnd());
+  const trustedAs = [root, repository.from, ...(common && basename(common) === ".git" ? [dirname(common)] : [])];
   const original = async (path: string): Promise<Uint8Array | undefined> =>
     written.get(path) ?? readFile(join(root, path)).catch(() => undefined);
   return {
-    place: { env, project: root, repository: checkout?.top, copy: folder, copysGit: checkout && join(top, ".git") },
+    place: { env, project: root, trustedAs, copy: folder, copysGit: checkout && join(top, ".git") },
     branch,
-    variables: searchPathsIn(env, packages),
+    variables: searchPathsIn(env, [...packages, project]),
     async finish() {
       await takeBack();
       const commits = checkout && existsSync(join(top, ".git")) ? await commitsIn(top) : [];
@@ -101,8 +112,12 @@ export async function copyProject(
   };
 }
 
-function searchPathsIn(env: Environment, packages: readonly Move[]): Environment {
-  const inCopy = (path: string): string => (isAbsolute(path) && moved(path, packages)) || path;
+function searchPathsIn(env: Environment, moves: readonly Move[]): Environment {
+  const inCopy = (path: string): string => {
+    const place = isAbsolute(path) && moved(path, moves);
+    // Tools in a folder that git ignores are found only where they are.
+    return place && existsSync(place) ? place : path;
+  };
   const set = Object.entries(env).filter(([name]) => SEARCH_PATHS.includes(name));
   return Object.fromEntries(set.map(([name, paths]) => [name, paths?.split(delimiter).map(inCopy).join(delimiter)]));
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { type DarwinError, ModelBusyError, type ModelReply, ModelReplyError, type ModelRequest, sum } from "#core/base";
+import { type DarwinError, ModelBusyError, type ModelReply, ModelReplyError, type ModelRequest } from "#core/base";
 import { parseJson, shellQuote } from "#core/text";
 import { anthropicMessage } from "#models/anthropic";
 import type { Environment } from "#models/catalogue";
@@ -11,7 +11,7 @@ import { chatOf, replyFrom, type Turn } from "#models/chat";
 import { errorFor } from "#models/refusals";
 import type { Agent } from "../agents/agent.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { Result } from "../agents/claude-code-runs.js";
+import { type Ending, endingIn } from "../agents/claude-code-runs.js";
 import { optionsIn } from "../agents/cli-arguments.js";
 import { failureOf } from "./failure.js";
 import { runCommand } from "./run-command.js";
@@ -44,12 +44,6 @@ const Block = z.object({
   input: z.unknown().optional(),
 });
 const Said = z.object({ type: z.literal("assistant"), message: z.object({ content: z.array(Block) }) });
-const Ending = Result.extend({
-  stop_reason: z.string().nullish(),
-  api_error_status: z.number().nullish(),
-  terminal_reason: z.string().optional(),
-});
-type Ending = z.infer<typeof Ending>;
 const STOPPED_AS_TOLD = ["error_max_budget_usd", "error_max_turns"];
 
 interface Place {
@@ -108,7 +102,7 @@ export async function replayOnClaudeCode(request: ModelRequest, place: Place): P
   );
   const output = await readFile(join(scratch.path, "output.jsonl"), "utf8");
   const events = relativeTo(folder, output).split("\n").map(parseJson);
-  const result = events.map((event) => Ending.safeParse(event).data).findLast(Boolean);
+  const result = endingIn(events);
   if (!result) throw failureOf(name, { ...outcome, stdout: output }, seconds, false);
   if (result.is_error && !STOPPED_AS_TOLD.includes(result.subtype)) throw errorIn(result, place);
 
@@ -117,7 +111,7 @@ export async function replayOnClaudeCode(request: ModelRequest, place: Place): P
     text: blocks.map(({ text }) => text).join(""),
     calls: blocks.flatMap(({ type, name, input }) => (type === "tool_use" ? { name, input } : [])),
     incomplete: result.stop_reason === "end_turn" ? null : (result.stop_reason ?? result.subtype),
-    tokens: sum(Object.values(result.modelUsage).flatMap((counts) => Object.values(counts))),
+    tokens: result.tokens,
   };
   return replyFrom(raw, request.replay);
 }
@@ -139,8 +133,7 @@ function relativeTo(folder: string, json: string): string {
   return before + after.map((rest) => (/^\/[^\s"'\\;&|)]/.test(rest) ? rest.slice(1) : `.${rest}`)).join("");
 }
 
-function errorIn({ result, errors, api_error_status: status, terminal_reason }: Ending, place: Place): DarwinError {
-  const detail = result || errors.join(" ");
+function errorIn({ error: detail = "", api_error_status: status, terminal_reason }: Ending, place: Place): DarwinError {
   const error = failureOf(place.name, { ending: 1, stdout: detail, stderr: "" }, place.seconds, false);
   if (!(error instanceof ModelReplyError) || terminal_reason !== "api_error") return error;
   // Its own retries are off, so Darwin's take their place.
