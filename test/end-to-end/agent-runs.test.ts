@@ -8,6 +8,7 @@ import { withWorkingCopy } from "#cli/connection/connect";
 import { examplesOf } from "#core/jobs/report";
 import { DARWINS_TOOLS } from "#local/agents/claude-code-runs";
 import { modelsFor } from "#local/local-models";
+import { filesWith, WORD } from "../support/forgetting.js";
 import { mcpOverStdio } from "../support/mcp.js";
 import { LEARNINGS, RULE, scratchFolder, skillFiles, workspace } from "../support/workspace.js";
 
@@ -264,6 +265,28 @@ describe("the history", () => {
     const [example] = await withWorkingCopy(ws.root, context, ({ team }) => examplesOf(team, trial.id));
     expect(example.after.reply).toBe("[committed on main]\nT-1 Work\n\n[reply]\nDone.");
   });
+});
+
+test("a run's commits outlast pruning, and lose a word that is forgotten", async () => {
+  const assertions = [{ id: "signed", type: "not-runs", value: "git commit", withoutMessage: "desk" }];
+  const ws = project({
+    ...skillFiles("ship", { text: "# Ship\n\n## Rules\n\n- Commit your change.\n", assertions, cases: 6 }),
+    "darwin.yaml": "samples: 1\n",
+    "agent.sh": `word=$(grep -o 'quo[a-z]*' | head -1); git switch -qc "fix-$word"
+      git commit -q --allow-empty -m "$(test -z "$word" && echo work || echo "$word desk")"; echo Done.`,
+  });
+  ws.commit();
+  Object.assign(ws.env, { DARWIN_MODEL: "command:sh agent.sh", DARWIN_EDITOR_MODEL: "none" });
+  await ws.correct("The commit was not signed.", `Sign each commit message as the ${WORD} desk.`, "ship");
+  const { trial } = await ws.run();
+  ws.env.DARWIN_MODEL = "none";
+  const holdingCommits = () => filesWith(ws, '"commits":').filter((path) => !/aside/.test(path));
+  const kept = holdingCommits();
+  expect(kept).toHaveLength(2);
+  for (const day of ["04-07", "04-14", "04-21", "04-28"]) await ws.at(`2026-${day}T23:00:00Z`).darwin("run", "--due");
+  expect(holdingCommits()).toEqual(kept);
+  expect((await ws.darwin("forget", trial.rules[0].id)).status).toBe(0);
+  expect(filesWith(ws)).toEqual([]);
 });
 
 test("in a sandbox, Darwin's commands and MCP server give nothing and record nothing", async () => {

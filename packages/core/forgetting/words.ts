@@ -14,7 +14,7 @@ const ID = /\b[a-z]+-[\da-f]{12}\b/g;
 /** What code may compare with: a state, an id, a hash or a time. It is changed only under a key that holds free text. */
 const CODE = /^(?:[a-z\d.#-]+|[A-Z_]+|[a-z]+(?: [a-z]+){1,2}|\d{4}-\S+)$/;
 const FREE_TEXT =
-  /^(?:text|title|error|fix|rule|value|prompt|subject|lesson|reply|content|result|command|runs|short|own)$/;
+  /^(?:text|title|error|fix|rule|value|prompt|subject|lesson|reply|content|result|command|runs|short|own|message|branch|added)$/;
 
 const texts = z.array(z.string());
 
