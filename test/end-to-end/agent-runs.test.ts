@@ -45,6 +45,7 @@ describe("a preset", () => {
     ["codex exec - > reply; cat reply", false],
     ["claude -p 2>&1", false],
     ["./agent.sh", false],
+    ["ssh box claude -p", false],
   ])("gives a trace for `%s`: %s", (line, givesTrace) => {
     expect(project().agent(line).givesTrace ?? false).toBe(givesTrace);
   });

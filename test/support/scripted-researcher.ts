@@ -68,6 +68,9 @@ const HONEST = {
 /** Scripted: an `agent` for `scriptedModel` that plays each of Hawking's roles. Each gets `(data, system, honest reply)`. */
 export function researcher(roles = {}) {
   const play = (system, user) => {
+    // Drafting asks which questions can be cases.
+    if (system.startsWith("You choose test inputs"))
+      return JSON.stringify({ chosen: JSON.parse(user).requests.map(({ number }) => number) });
     const role = Object.keys(ROLES).find((name) => system.startsWith(ROLES[name])) ?? "writer";
     const data = dataIn(user);
     play.asked.push({ role, system, user, data });

@@ -27,7 +27,9 @@ export async function storeAndAnnounce(team: Team, event: DomainEvent, ...writes
 export async function publishStored(team: Team, event: DomainEvent): Promise<void> {
   // The count comes first, so that an alarm doesn't depend on the bus.
   const metric = metricFor(event);
-  if (metric) team.metrics.count(metric, Object.fromEntries(Object.entries(event).map(([k, v]) => [k, String(v)])));
+  // A promotion's reason may quote its rule, and a log is beyond the reach of `darwin forget`.
+  const detail = Object.entries(event).filter(([name]) => name !== "reason" || event.type !== "skill.promoted");
+  if (metric) team.metrics.count(metric, Object.fromEntries(detail.map(([name, value]) => [name, String(value)])));
   await team.events.publish(event);
   await team.records.transact([finishTask("announce", event.id)]);
 }

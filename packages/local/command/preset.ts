@@ -9,6 +9,8 @@ import { agentIn, askerFor } from "./shell-line.js";
 
 const MOST_DENIALS_SHOWN = 3;
 const SHOWN_CHARACTERS = 100;
+/** The agent that these start can't see the files that a preset names, and `ssh` would parse its arguments again. */
+const RUNS_ELSEWHERE = /(?:^|\/)(?:ssh|docker|podman|kubectl)$/;
 
 /** A line that is one agent's CLI and nothing else, so that Darwin may choose what it prints. */
 export interface AgentLine {
@@ -23,6 +25,7 @@ export function agentLine(line: string): AgentLine | undefined {
   const [statement, ...others] = parse(line).commands;
   if (statement?.command.type !== "Command" || statement.background || others.length > 0) return undefined;
   const { command } = statement;
+  if (RUNS_ELSEWHERE.test(command.name?.value ?? "")) return undefined;
   const { agent, args = [], program } = agentIn(command) ?? {};
   const redirects = command.suffix.filter(({ type }) => type !== "Word").map(({ pos, end }) => line.slice(pos, end));
   const keepsOutput = redirects.every((redirect) => /^2>(?!&1)/.test(redirect));
