@@ -200,6 +200,7 @@ export function workflowsContract(open) {
   describe("Workflows", () => {
     const NAMES = [
       "Load",
+      "Replay",
       "Propose",
       "Sandbox",
       "Score",
@@ -226,6 +227,7 @@ export function workflowsContract(open) {
     test.each([
       ["propose sandbox score gate promote check done", "Load Propose Sandbox Score Gate Promote Check"],
       ["sandbox sandbox score gate propose done", "Load Sandbox Sandbox Score Gate Propose"],
+      ["replay replay draft promote check done", "Load Replay Replay Draft Promote Check"],
       ["sandbox draft draft promote check done", "Load Sandbox Draft Draft Promote Check"],
       ["promote check revert done", "Load Promote Check Revert"],
       ["revert done", "Load Revert"],
