@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
-import { contentId } from "#core/base";
+import { contentId, type Model, NO_MODEL } from "#core/base";
 import {
   describeProofs,
   eventAbout,
@@ -23,7 +22,7 @@ import {
   storeAsLatest,
   type TrialReport,
 } from "#core/trials";
-import { type Addition, standingEdit, standingEnding, waitingOffer } from "#core/trials/editing";
+import { type Addition, type StandingEdit, standingEdit, standingEnding, waitingOffer } from "#core/trials/editing";
 import type { Workspace } from "#core/workspace";
 
 export interface StandingSweep {
@@ -41,6 +40,14 @@ export interface StandingResult {
 
 const NOTHING: StandingResult = { offer: null, result: null };
 
+interface Sweeping {
+  team: Team;
+  workspace: Workspace;
+  sweep: StandingSweep;
+  latest: Row<Trial> | undefined;
+  model: Model;
+}
+
 /** Tests the rules for every agent that can be tested, and offers the additions. With none, it may look for idle lines. */
 export async function sweepStanding(
   team: Team,
@@ -49,77 +56,70 @@ export async function sweepStanding(
   additions: readonly Addition[],
   sweep: StandingSweep,
 ): Promise<StandingResult> {
-  const edit = await standingEdit(team, workspace, state, additions);
   const latest = state.latestTrial === null ? undefined : await getTrial(team.records, state.latestTrial);
-  const isSame = latest !== undefined && latest.value.fingerprint === edit?.fingerprint;
-  if (isSame && latest.value.stage !== "done" && !isTesting(latest.value)) return shown(team, latest.value);
-  const isOnOffer = isSame && (waitsForPerson(latest.value) || isTesting(latest.value));
-  const { toProve, proofs, untested, needsYes } = await planProofs(
-    team,
-    workspace,
-    edit?.rules.map(({ id }) => id) ?? [],
-  );
-  const model = team.models.choose("agent", workspace.settings);
-  const opened = (fingerprint: string, name: string): Trial =>
-    newTrial(team, workspace, workspace.standing, {
-      kind: "instructions",
-      sweep: sweep.id,
-      fingerprint,
-      previous: state.latestTrial,
-      model: name,
-    });
+  const sweeping = { team, workspace, sweep, latest, model: team.models.choose("agent", workspace.settings) };
+  const edit = await standingEdit(team, workspace, state, additions);
+  return edit ? offer(sweeping, edit) : withNothingToOffer(sweeping);
+}
 
-  if (edit === undefined) {
-    if (latest && isDropWaiting(workspace, latest.value)) return shown(team, latest.value);
-    await withdrawOffer(team, workspace);
-    if (sweep.shorten && model.replays)
-      return test(team, latest, { ...opened(contentId("f", workspace.snapshot), model.name), prunes: true });
-  }
+/** An offer keeps its id for as long as its edit is the same, whatever is learned of its rules. */
+async function offer(sweeping: Sweeping, edit: StandingEdit): Promise<StandingResult> {
+  const { team, workspace, sweep, latest, model } = sweeping;
+  const same = latest?.value.fingerprint === edit.fingerprint ? latest : undefined;
+  if (same && same.value.stage !== "done" && !isTesting(same.value)) return shown(team, same.value);
+  const onOffer = same && (waitsForPerson(same.value) || isTesting(same.value)) ? same : undefined;
+  const offered = edit.rules.map(({ id }) => id);
+  const { toProve, proofs } = await planProofs(team, workspace, offered);
   if (toProve.length > 0) {
+    if (onOffer === undefined) return test(sweeping, { ...edit, toProve, proofs });
     const again = { toProve, proofs, model: model.name, sweep: sweep.id, snapshot: workspace.snapshot };
-    if (isOnOffer)
-      return shown(
-        team,
-        await restartTrial(team, latest, { ...again, stage: "replay", verdict: null, resumeAt: null }),
-      );
-    return test(team, latest, {
-      ...opened(edit?.fingerprint ?? contentId("f", toProve), model.name),
-      ...edit,
-      ...again,
-    });
-  }
-  if (edit === undefined) {
-    const reason = sweep.shorten
-      ? `To look for idle lines takes a model that calls tools, which ${model.name} doesn't.`
-      : describeProofs(untested, true);
-    const verdict = sweep.shorten ? "unchanged" : "indecisive";
-    const result = { skill: workspace.standing.name, verdict, reason, trial: null } as const;
-    return reason !== "" && (sweep.isNamed || needsYes) ? { offer: null, result } : NOTHING;
+    return shown(team, await restartTrial(team, onOffer, { ...again, stage: "replay", verdict: null, resumeAt: null }));
   }
 
   const ending = { ...standingEnding({ rules: edit.rules, proofs }), proofs, stage: "done", resumeAt: null } as const;
-  if (isOnOffer) {
-    // Only the time differs between two notes that a rule has too few chats.
-    const reasons = ({ proofs: all }: Pick<Trial, "proofs">): string[] => all.map(({ reason }) => reason);
-    if (
-      waitsForPerson(latest.value) &&
-      !latest.value.resumeAt &&
-      isDeepStrictEqual(reasons(latest.value), reasons(ending))
-    )
-      return shown(team, latest.value);
-    await tryWrite(team.records, [trials.put(latest.id, { ...latest.value, ...ending, toProve: [] }, latest)]);
-    return shown(team, (await getTrial(team.records, latest.id)).value);
+  if (onOffer) {
+    if (onOffer.value.stage !== "done" || onOffer.value.reason !== ending.reason)
+      await tryWrite(team.records, [trials.put(onOffer.id, { ...onOffer.value, ...ending, toProve: [] }, onOffer)]);
+    return shown(team, (await getTrial(team.records, onOffer.id)).value);
   }
-  const trial: Trial = { ...opened(edit.fingerprint, proofs[0]?.model ?? "none"), ...edit, ...ending };
+  const trial = trialOf(sweeping, { ...edit, ...ending, model: proofs[0]?.model ?? NO_MODEL });
   const event = eventAbout("approval.needed", trial, trial.reason);
-  if (!(await storeAsLatest(team, trial, state.latestTrial, [storeEvent(team, event)]))) return NOTHING;
+  if (!(await storeAsLatest(team, trial, latest?.id ?? null, [storeEvent(team, event)]))) return NOTHING;
   await announce(team, event);
   return shown(team, trial);
 }
 
-async function test(team: Team, latest: Row<Trial> | undefined, trial: Trial): Promise<StandingResult> {
-  const task = addTask(team, "trial", trial.id);
-  const isStored = await storeAsLatest(team, { ...trial, stage: "replay" }, latest?.id ?? null, [task]);
+/** Looks for idle lines if asked to, and otherwise tests proposals and the rules that are in the instructions. */
+async function withNothingToOffer(sweeping: Sweeping): Promise<StandingResult> {
+  const { team, workspace, sweep, latest, model } = sweeping;
+  if (latest && isDropWaiting(workspace, latest.value)) return shown(team, latest.value);
+  await withdrawOffer(team, workspace);
+  const noTrial = (verdict: Verdict, reason: string): StandingResult => ({
+    offer: null,
+    result: { skill: workspace.standing.name, verdict, reason, trial: null },
+  });
+  if (sweep.shorten && model.replays)
+    return test(sweeping, { fingerprint: contentId("f", workspace.snapshot), prunes: true });
+  if (sweep.shorten && sweep.isNamed)
+    return noTrial("unchanged", `To look for idle lines takes a model that calls tools, which ${model.name} doesn't.`);
+  const { toProve, untested, needsYes } = await planProofs(team, workspace, []);
+  if (toProve.length > 0) return test(sweeping, { fingerprint: contentId("f", toProve), toProve });
+  return untested.length > 0 && (sweep.isNamed || needsYes)
+    ? noTrial("indecisive", describeProofs(untested, true))
+    : NOTHING;
+}
+
+type Given = Partial<Trial> & Pick<Trial, "fingerprint">;
+
+function trialOf({ team, workspace, sweep, latest, model }: Sweeping, given: Given): Trial {
+  const opening = { sweep: sweep.id, fingerprint: given.fingerprint, previous: latest?.id ?? null, model: model.name };
+  return { ...newTrial(team, workspace, workspace.standing, { kind: "instructions", ...opening }), ...given };
+}
+
+async function test(sweeping: Sweeping, given: Given): Promise<StandingResult> {
+  const { team, latest } = sweeping;
+  const trial = trialOf(sweeping, { ...given, stage: "replay" });
+  const isStored = await storeAsLatest(team, trial, latest?.id ?? null, [addTask(team, "trial", trial.id)]);
   return isStored ? shown(team, await startTrial(team, trial.id)) : NOTHING;
 }
 

@@ -19,6 +19,7 @@ export {
   isForInstructions,
   Placement,
   refreshOffer,
+  type StandingEdit,
   standingEdit,
   standingEnding,
   waitingOffer,

@@ -39,7 +39,7 @@ export interface Addition {
   paths: readonly string[];
 }
 
-type StandingEdit = Pick<
+export type StandingEdit = Pick<
   Trial,
   "skill" | "path" | "base" | "snapshot" | "fingerprint" | "rules" | "evidence" | "candidates" | "files"
 >;
