@@ -31,7 +31,7 @@ test("a rule from shared chats is proved by replay on Bedrock, and offered for C
   });
   expect(await fileOf(team, "CLAUDE.md")).toBe("# Shop\n");
 
-  await ws.darwin("approve", "CLAUDE.md");
+  await cloud.whileDelivering(ws.darwin("approve", "CLAUDE.md"));
   await cloud.settle();
   expect(await fileOf(team, "CLAUDE.md")).toContain(PNPM);
   expect(cloud.log.filter(({ level }) => level === "WARN" || level === "ERROR")).toEqual([]);
