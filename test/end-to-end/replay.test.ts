@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { claudeChat } from "../support/chats.js";
+import { claudeCode, idle } from "../support/hooks.js";
 import {
   dayOf,
   haveChats,
@@ -298,6 +299,23 @@ describe("a skill that runs commands, on a model with no agent", () => {
     const { ws } = await correctedSkill({ chats: 0 });
     for (const [n, name] of PACKAGES.slice(0, 6).entries())
       ws.write(`outputs/deps/${name}.jsonl`, claudeChat(name, dayOf(n), npmChat(name)));
+    expect((await ws.run()).verdict).toBe("promoted");
+  });
+
+  it("counts a turn that a hook stored only as its chat, which needs the person's yes", async () => {
+    const { ws, model } = await correctedSkill({ chats: 0 });
+    await ws.darwin("learn", "--stop");
+    const claude = await claudeCode(ws);
+    for (const name of PACKAGES.slice(0, 5)) {
+      await claude.say(`/deps Add ${name} to the project.`, name);
+      await claude.attempt("Bash", { command: `npm install ${name}` }, { session: name });
+      await claude.reply("Added.", name);
+      await idle(ws);
+    }
+    const { scored, skills } = await ws.json("run");
+    expect([scored.length, skills[0].reason]).toEqual([5, expect.stringContaining('"darwin learn" must ask you')]);
+    expect(model.calls).toEqual([]);
+    await ws.darwin("learn", "--yes");
     expect((await ws.run()).verdict).toBe("promoted");
   });
 

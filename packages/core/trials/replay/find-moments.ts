@@ -1,5 +1,5 @@
 import type { Assertion } from "#core/checks";
-import { checkKey, outputs } from "#core/memory";
+import { checkKey, outputs, TURN_PREFIX } from "#core/memory";
 import { chats, getSkillState, traceOfChat } from "#core/records";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { type Trace, toKeep } from "#core/traces";
@@ -59,10 +59,11 @@ export async function findMoments(team: Team, search: Search): Promise<Moments> 
     const passed = inTurn(others, found.passed.length)
       .flatMap((check) => passedMoment(trace, check, all[0]?.step ?? toldAt(trace, subject.checks, said)) ?? [])
       .find(isOwn);
-    // A resumed chat repeats steps under another session, and a skill's output repeats a turn of its chat.
+    // A resumed chat repeats steps under another session, and an output may be a copy of a chat.
     const isNew = (kind: string, moment: Moment | undefined): moment is Moment => {
       const { at, text } = trace.steps[moment?.step ?? -1] ?? {};
-      const keys = [trace.session, at && `${at} ${text}`].flatMap((key) => (key ? `${kind} ${key}` : []));
+      const prompt = trace.steps[turnStart(trace.steps.slice(0, moment?.step))]?.text;
+      const keys = [trace.session, at && `${at} ${prompt} ${text}`].flatMap((key) => (key ? `${kind} ${key}` : []));
       if (moment === undefined || keys.some((key) => seen.has(key))) return false;
       for (const key of keys) seen.add(key);
       return true;
@@ -83,7 +84,9 @@ async function* tracesFor(
 ): AsyncGenerator<{ trace: Trace; isChat: boolean; endedAt: string }> {
   const { recent } = (await getSkillState(team.records, skill.name)).state;
   const ids = isStanding(skill) ? [] : recent.map(({ output }) => output).reverse();
-  for (const { content, madeAt } of await outputs.findMany(team.records, ids)) {
+  // A turn that a hook stored is read in its chat, which shows whether a correction came before it.
+  const own = (await outputs.findMany(team.records, ids)).filter(({ name }) => !name.startsWith(TURN_PREFIX));
+  for (const { content, madeAt } of own) {
     const trace = (await team.blobs.has(content)) && readTrace(await readText(team.blobs, content))?.trace;
     if (trace) yield { trace: toKeep(trace), isChat: false, endedAt: madeAt };
   }
