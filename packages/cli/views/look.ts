@@ -44,7 +44,9 @@ export const statusView: View<Status> = (
     halted ? [paint("yellow", halted)] : [],
     skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
     skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
-    skills.flatMap(({ skill, secondLooks }) => secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint))),
+    skills.flatMap(({ skill, secondLooks }) =>
+      secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),
+    ),
     guardLines(guards, paint),
     waiting.length > 0
       ? [
@@ -80,7 +82,13 @@ export const historyView: View<History> = ({ trials, rollbacks }, paint) => {
   const rows = [
     ...trials.flatMap(({ id, skill, secondLook: look }) =>
       look && look.outcome !== "waiting"
-        ? { at: look.at, id, skill, verdict: look.outcome === "put-back" ? "put back" : "stays out", reason: look.reason }
+        ? {
+            at: look.at,
+            id,
+            skill,
+            verdict: look.outcome === "put-back" ? "put back" : "stays out",
+            reason: look.reason,
+          }
         : [],
     ),
     ...rollbacks.map(({ at, trial, skill, reason }) => ({

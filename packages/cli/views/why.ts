@@ -7,10 +7,9 @@ import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";
+import { proofRows } from "./proof.js";
 import { secondLookLines } from "./second-look.js";
 import { diffLines, paintVerdict } from "./trial.js";
-
-import { proofRows } from "./proof.js";
 
 export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped, cameBack, withoutRule }, paint) => {
   const link = (title: string, lines: readonly string[]): string[] =>

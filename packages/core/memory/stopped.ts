@@ -2,7 +2,7 @@ import { z } from "zod";
 import { earlier, type Records, sum } from "#core/base";
 import type { Assertion, Tally } from "#core/checks";
 import { ruleId } from "#core/formats";
-import {Proof, proofs, 
+import {
   Check,
   type Correction,
   chats,
@@ -10,6 +10,8 @@ import {Proof, proofs,
   getSkillState,
   isForAll,
   latestCorrections,
+  Proof,
+  proofs,
   proposals,
   type Rule,
   stateFor,

@@ -27,7 +27,18 @@ export const Verdict = z.enum([
 export type Verdict = z.infer<typeof Verdict>;
 
 /** The step that a trial takes next. */
-export const Stage = z.enum(["replay", "propose", "sandbox", "score", "gate", "draft", "promote", "check", "revert", "done"]);
+export const Stage = z.enum([
+  "replay",
+  "propose",
+  "sandbox",
+  "score",
+  "gate",
+  "draft",
+  "promote",
+  "check",
+  "revert",
+  "done",
+]);
 export type Stage = z.infer<typeof Stage>;
 
 /** How a trial's testing came out. `promoted` is still to be carried out. */

@@ -1,5 +1,14 @@
 import { NO_MODEL } from "#core/base";
-import { chosenCandidate, describeProofs, type Ending, hasWinner, isSplit, type Stage, type Trial, type Verdict } from "#core/records";
+import {
+  chosenCandidate,
+  describeProofs,
+  type Ending,
+  hasWinner,
+  isSplit,
+  type Stage,
+  type Trial,
+  type Verdict,
+} from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";

@@ -3,7 +3,17 @@ import { casesByKey, checksAt } from "#core/formats";
 import { rubricsOf } from "#core/judging";
 import { callLimits } from "#core/llm";
 import { checksIn, checksOf } from "#core/memory";
-import { proposals, appliesIn, getSkillState, type Rule, skillSays, stateFor, stateOf, type Trial, trials } from "#core/records";
+import {
+  appliesIn,
+  getSkillState,
+  proposals,
+  type Rule,
+  skillSays,
+  stateFor,
+  stateOf,
+  type Trial,
+  trials,
+} from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { FEWEST_CHATS, findMoments, MOST_CHATS, subjectOf } from "#core/trials/replay";

@@ -49,7 +49,10 @@ export const Confirmed = z.strictObject({
   skill: z.string().max(100).nullish(),
   agent: z.string().max(100).nullish(),
   check: Check.nullish().describe("It is added to the standing checklist."),
-  isToWait: z.boolean().optional().describe("It is not written into the instructions, so that a sweep tests and offers it."),
+  isToWait: z
+    .boolean()
+    .optional()
+    .describe("It is not written into the instructions, so that a sweep tests and offers it."),
   contradicts: z.array(z.string().max(100)).max(50).default([]).describe("The rules that it overrules."),
   saidBy: Lines.describe("Lines of the instructions that say it in other words. No copy goes beside one."),
   opposedBy: Lines.describe("Lines that say the opposite. While one is there, the rule is not added."),
@@ -119,7 +122,8 @@ export async function keepProposal(
     .value;
   if (status === "kept" || status === "known") throw new InputError(`${id} is already kept, as the rule ${ruleId}.`);
   const unknown = without.find((name) => !["check", "instructions", check?.id].includes(name));
-  if (unknown) throw new InputError(`A proposal can be kept without "check" or "instructions", and has no "${unknown}".`);
+  if (unknown)
+    throw new InputError(`A proposal can be kept without "check" or "instructions", and has no "${unknown}".`);
   const isRule = ({ where }: { where: string }): boolean => /^r-\w+$/.test(where);
   const kept = await keep({
     rule,

@@ -4,13 +4,13 @@ import { INSTRUCTION_PATHS } from "#core/formats";
 import { allChecks, type Citation, checksIn, checksOf, citationsFor, citationsOf, withoutRules } from "#core/memory";
 import {
   describeProofs,
-  proofs,
   filesOf,
   getSkillState,
   getTrial,
   guardId,
   isActive,
   isLive,
+  proofs,
   type Rule,
   skillSays,
   skillStates,

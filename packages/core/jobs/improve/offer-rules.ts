@@ -40,7 +40,9 @@ export async function offerRules(
   const { state } = await getSkillState(team.records, workspace.standing.name);
   const placement = await Placement.of(team, workspace);
   const lines = new Set((await standingLines(workspace)).map(({ id }) => id));
-  const settled = (await proofs.values(team.records)).filter(({ finding }) => finding === "worse" || finding === "idle");
+  const settled = (await proofs.values(team.records)).filter(
+    ({ finding }) => finding === "worse" || finding === "idle",
+  );
   const rules = (await allRules(team.records))
     .filter(({ id }) => !settled.some(({ rule }) => rule === id))
     .filter(({ contradicts }) => !contradicts.some((id) => lines.has(id)))
@@ -110,4 +112,3 @@ function pathsToOffer(placement: Placement, state: SkillState, rule: Rule, citat
 function wasPlaced({ placed, promotions }: SkillState, { id }: Rule): boolean {
   return placed.some(({ rule }) => rule === id) || promotions.some(({ rules }) => rules.includes(id));
 }
-

@@ -54,7 +54,9 @@ export async function protectiveAmong(
     if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
     return { fault: error.message };
   });
-  return "fault" in answer ? answer : { protective: answer.protective.flatMap((number) => given[number - 1]?.id ?? []) };
+  return "fault" in answer
+    ? answer
+    : { protective: answer.protective.flatMap((number) => given[number - 1]?.id ?? []) };
 }
 
 /** Whether only a person may take out a line of the trial's edit, which may be the editor's wording of a protective rule. */

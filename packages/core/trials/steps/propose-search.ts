@@ -17,13 +17,7 @@ import {
   search,
   shortfall,
 } from "#core/trials/editing";
-import {
-  casesOf,
-  FALSE_PROMOTION_RATE,
-  type TestSetup,
-  unbiasedCases,
-  winsNeeded,
-} from "#core/trials/sandbox";
+import { casesOf, FALSE_PROMOTION_RATE, type TestSetup, unbiasedCases, winsNeeded } from "#core/trials/sandbox";
 import { editRisks, readText } from "#core/workspace";
 import { alphaAfter } from "./after-rules.js";
 

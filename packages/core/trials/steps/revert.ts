@@ -184,7 +184,11 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
 }
 
 /** Where lines were left in the skill a person is involved already, and decides on the rest. */
-function secondLookAfter({ kind, secondLook }: Trial, { by, kept, reworded }: Outcome, at: string): SecondLook | undefined {
+function secondLookAfter(
+  { kind, secondLook }: Trial,
+  { by, kept, reworded }: Outcome,
+  at: string,
+): SecondLook | undefined {
   if (by !== "breaker" || kind !== "edit" || kept || reworded) return undefined;
   if (secondLook?.outcome === "put-back")
     return { outcome: "stays-out", at, reason: "It was put back once, and tripped the breaker again." };
