@@ -41,6 +41,7 @@ export {
   toConsolidate,
   toLog,
 } from "./correction.js";
+export { Feedback, feedback } from "./feedback.js";
 export {
   allForgotten,
   BLANK,

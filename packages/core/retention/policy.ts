@@ -48,6 +48,7 @@ const SweepsBackup = z.object({ id: z.string(), at: z.string(), reason: z.litera
 const Budget = z.object({ startedAt: z.string() });
 const StoredChat = z.object({ storedAt: z.string() });
 const Sessions = z.array(z.object({ until: z.string() }));
+const Served = z.object({ until: z.string() });
 const ActivityId = z.string().startsWith("u-");
 const ExpiringVersion = z.object({ expires: z.literal(true) });
 
@@ -66,6 +67,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     },
   },
   calibration: FOR_GOOD,
+  canary: UNTIL_DONE,
   chat: {
     kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null },
     namesOnlyText: true,
@@ -89,6 +91,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     namesOnlyText: true,
   },
   "editor-answer": CACHE,
+  feedback: FOR_GOOD,
   forgotten: FOR_GOOD,
   "git-commit": FOR_GOOD,
   // Its counts outlive the stops, whose evidence is kept as long as a chat.
@@ -135,6 +138,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   rule: FOR_GOOD,
   "rule-revision": FOR_GOOD,
   run: { kept: { days: 90, since: ({ id }, { work }) => (work.has(id) ? null : timeOfId(id)) } },
+  served: { kept: { days: 0, since: ({ data }) => Served.safeParse(data).data?.until ?? null } },
   session: { kept: { days: 0, since: ({ data }) => Sessions.safeParse(data).data?.at(-1)?.until ?? null } },
   skill: FOR_GOOD,
   // A brief shows what it cost, so the budgets of research stay with it.

@@ -50,5 +50,6 @@ export { HIDDEN } from "./secret-rules.js";
 export { shellQuote } from "./shell-quote.js";
 export { findFrontMatter, frontMatterText, readSkillFile } from "./skill-file.js";
 export { byRelevance, keywordsIn, overlap, relevanceTo, stem, topicsOf } from "./topics.js";
+export { fillVariables, variablesIn } from "./variables.js";
 export { differsByTypo, estimateTokens, gist, isRewording, oneLine, plural, shorten, similarity } from "./wording.js";
 export { offsetFinder, parseYaml } from "./yaml.js";

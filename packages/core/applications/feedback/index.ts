@@ -1,0 +1,3 @@
+// Scores on traces, and the proposals that low ones lead to.
+
+export {};

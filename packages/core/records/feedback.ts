@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { Table } from "#core/store";
+
+/** A score on one trace. It is evidence, and neither a rule nor an error. */
+export const Feedback = z.object({
+  trace: z.string(),
+  score: z.number().min(0).max(1),
+  comment: z.string().nullable().describe("An end user's words, masked, whatever key sent them."),
+  at: z.string(),
+});
+export type Feedback = z.infer<typeof Feedback>;
+
+/** By the trace's id. It may arrive before its trace. */
+export const feedback = new Table("feedback", Feedback);
