@@ -1,3 +1,3 @@
 // Tells which skill and version made a trace, and makes a skill of a prompt that an application keeps in code.
 
-export {};
+export { type Attribution, promptMatcher } from "./matcher.js";
