@@ -92,6 +92,19 @@ await build({
 });
 writeFileSync(join(root, "dist", "packages", "cli", "program.js"), 'export * from "./bundled/program.mjs";\n');
 
+// An application may bundle the client again, even as CommonJS, so it has no `createRequire` banner. yaml would need one.
+await build({
+  ...FUNCTION_OPTIONS,
+  absWorkingDir: root,
+  entryPoints: ["packages/sdk/index.ts", "packages/sdk/guards.ts"],
+  outdir: "dist/packages/sdk",
+  outExtension: {},
+  splitting: false,
+  banner: {},
+  external: ["./guards.js", "yaml"],
+  minifyWhitespace: false,
+});
+
 await (await import("./build-hooks.js")).buildHooks(root);
 await (await import("./build-dashboard.js")).buildDashboard(root);
 

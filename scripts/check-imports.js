@@ -58,6 +58,7 @@ const PACKAGES = {
   aws: ["core", "models", "sources", "api"],
   client: ["core", "models", "sources", "api", "local"],
   cli: ["core", "models", "sources", "api", "local", "aws", "client"],
+  sdk: ["core"],
   web: ["core", "api"],
   functions: ["core", "models", "sources", "api", "aws"],
   infra: ["core", "models", "sources", "api", "aws"],

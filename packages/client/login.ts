@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { InputError, sha256 } from "#core/base";
 import { openStored, stamp } from "#core/store";
-import { teamOfKey } from "#core/teams";
+import { isInTheClear, teamOfKey } from "#core/teams";
 import { readIfPresent, writeAtomically } from "#local/files/files";
 import { configFolder } from "#local/settings/environment";
 import type { Environment } from "#models/catalogue";
@@ -17,7 +17,7 @@ export function newLogin(address: string, key: string): Login {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search)
     throw new InputError(`"${address}" is not a server's address, such as https://darwin.example.com.`);
-  if (url.protocol === "http:" && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname))
+  if (isInTheClear(url))
     throw new InputError(`${url.origin} would be sent your key in the clear. Use https, or a server on this machine.`);
   const apiKey = key.trim();
   const team = teamOfKey(apiKey);

@@ -6,6 +6,7 @@ export { AuditEntry, audit, auditEntry, auditLog, OPERATOR } from "./audit.js";
 export { directory, reserveName, SERVICE, TeamName, teamNames } from "./directory.js";
 export { deleteTeam, eraseTeam } from "./erase.js";
 export { cursorAfter, ExportedRecord, exportRecords } from "./export.js";
+export { isInTheClear, teamOfKey } from "./key-use.js";
 export {
   createKey,
   findKey,
@@ -18,7 +19,6 @@ export {
   Role,
   revokeKey,
   rotateKey,
-  teamOfKey,
 } from "./keys.js";
 export {
   deliverDue,

@@ -35,11 +35,6 @@ type StoredKey = z.infer<typeof StoredKey>;
 /** One record for all of a team's keys, so that no race can repeat a name or take away the last admin. */
 const keyrings = new Table("keyring", z.array(StoredKey));
 
-/** A key names its team, so it is all that a client needs. */
-export function teamOfKey(apiKey: string): string | undefined {
-  return /^dwn_([a-z\d-]{1,40})_[\da-f]{64}$/.exec(apiKey)?.[1];
-}
-
 export async function findKey({ team }: Hosted, apiKey: string): Promise<Key | undefined> {
   const [hash, now] = [sha256(apiKey), team.clock.now()];
   const found = (await keyrings.find(team.records, ONLY))?.find(

@@ -1,0 +1,44 @@
+import type { Assertion } from "#core/checks";
+import { judgeCall, judgeReply, judgeTurn, NO_HISTORY, type Objection, toGuard } from "#core/guards";
+import type { ToolCall } from "#core/traces";
+import { actionOf, stepOfCall } from "#core/traces/readers";
+import type { Call, Skill, Verdict } from "./public.js";
+
+/** Judges as the hooks do, with the code that scores a stored trace. */
+export function checksOf(assertions: readonly Assertion[]): Pick<Skill, "checkReply" | "checkCall"> {
+  const guards = assertions.map((assertion) => toGuard(assertion, ""));
+  const onCalls = guards.filter(({ trigger }) => trigger);
+  const onActions = guards.filter(({ trigger, needsHistory }) => !trigger && needsHistory);
+  const onReply = guards.filter(({ trigger, needsHistory }) => !trigger && !needsHistory);
+  return {
+    checkReply: (text, calls) =>
+      verdictOf([...judgeTurn(onActions, calls?.map(madeCall)), ...judgeReply(onReply, text)]),
+    checkCall: (name, input, earlier) => verdictOf(judgeCall(onCalls, stepOf(name, input), earlier?.map(madeCall))),
+  };
+}
+
+function stepOf(name: string, input: unknown): ToolCall {
+  return stepOfCall(name, actionOf(name, input), { folder: undefined, root: undefined });
+}
+
+function madeCall({ name, input, failed }: Call): ToolCall {
+  return { ...stepOf(name, input), outcome: failed ? "failed" : "ok" };
+}
+
+function verdictOf(objections: readonly Objection[]): Verdict {
+  const broken = objections
+    .filter((each) => each.isBroken)
+    .map(({ guard: { assertion, rule }, evidence }) => ({
+      id: assertion.id,
+      enforce: assertion.enforce ?? "block",
+      rule,
+      evidence,
+    }));
+  const undecided = objections
+    .filter((each) => !each.isBroken)
+    .map(({ guard, doubt }) => ({
+      id: guard.assertion.id,
+      reason: doubt === NO_HISTORY ? "it depends on the turn's tool calls, which were not given" : doubt,
+    }));
+  return { ok: broken.length === 0, broken, undecided };
+}
