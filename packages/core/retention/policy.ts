@@ -121,6 +121,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "own-work": UNTIL_DONE,
   profile: FOR_GOOD,
   project: FOR_GOOD,
+  prompt: { ...FOR_GOOD, namesOnlyText: true },
   proof: FOR_GOOD,
   proposal: FOR_GOOD,
   // The blobs in its list are the very ones that nothing keeps.

@@ -45,6 +45,7 @@ export const COLLECTIONS = [
   "own-work",
   "profile",
   "project",
+  "prompt",
   "proof",
   "proposal",
   "pruning",
