@@ -146,26 +146,26 @@ function textLimit({ type }: Step, limits: Limits, isLast: boolean): number {
 
 function keepStep(step: Step, limits: Limits, isLast: boolean): Step {
   if (step.type === "tool") return keepCall(step, limits);
-  step.text = (step.type === "context" ? start : bothEnds)(step.text, textLimit(step, limits, isLast));
+  step.text = (step.type === "context" ? keptStart : bothEnds)(step.text, textLimit(step, limits, isLast));
   if (step.type !== "context") return step;
-  if (step.skill !== undefined) step.skill = start(step.skill, NAME);
+  if (step.skill !== undefined) step.skill = keptStart(step.skill, NAME);
   if (step.typed !== undefined) step.typed = bothEnds(step.typed, PERSONS_WORDS);
   return step;
 }
 
 function keepCall(call: ToolCall, limits: Limits): ToolCall {
-  call.text = start(call.text, CALL_TEXT);
-  call.name = start(call.name, NAME);
-  call.result = start(call.result, limits.result);
+  call.text = keptStart(call.text, CALL_TEXT);
+  call.name = keptStart(call.name, NAME);
+  call.result = keptStart(call.result, limits.result);
   if (call.command !== undefined) call.command = bothEnds(call.command, COMMAND);
-  if (call.skill !== undefined) call.skill = start(call.skill, NAME);
-  if (call.branch !== undefined) call.branch = start(call.branch, NAME);
-  if (call.folder !== undefined) call.folder = start(call.folder, NAME);
-  if (call.root !== undefined) call.root = start(call.root, NAME);
+  if (call.skill !== undefined) call.skill = keptStart(call.skill, NAME);
+  if (call.branch !== undefined) call.branch = keptStart(call.branch, NAME);
+  if (call.folder !== undefined) call.folder = keptStart(call.folder, NAME);
+  if (call.root !== undefined) call.root = keptStart(call.root, NAME);
   if (call.edits)
     call.edits = call.edits
       .slice(0, EDITS_OF_A_CALL)
-      .map(({ path, added }) => ({ path: start(path, NAME), added: start(added, limits.added) }));
+      .map(({ path, added }) => ({ path: keptStart(path, NAME), added: keptStart(added, limits.added) }));
   return call;
 }
 
@@ -173,7 +173,7 @@ function keepCall(call: ToolCall, limits: Limits): ToolCall {
  * Most of a transcript is long results, so only their start is redacted. That part runs past the limit to the end of a
  * word, and what it ends on is left out, since half a secret may not be recognised.
  */
-function start(text: string, limit: number): string {
+export function keptStart(text: string, limit: number): string {
   if (limit === 0 || text === "") return "";
   const reach = limit + MARGIN;
   const space = text.slice(reach, reach + LONGEST_TOKEN).search(/\s/);

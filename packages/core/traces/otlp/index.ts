@@ -1,4 +1,9 @@
 // Reads the spans of applications' tracing libraries into a trace. Nothing past this folder knows the library.
 
 export { ChatMessage, Conversation, ToolDefinition } from "./conversation.js";
+export { conversationOf } from "./conversation-of.js";
+export { evaluationsIn, refusedEvaluationsIn } from "./evaluations.js";
+export { sessionKeyOf } from "./labels.js";
+export { Part } from "./part.js";
+export { partOf } from "./part-of.js";
 export type { Attributes, Span } from "./span.js";

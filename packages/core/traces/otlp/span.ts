@@ -1,3 +1,5 @@
+import { rowOf, stringOf } from "#core/traces/readers";
+
 /** A span or a log record of an OTLP request, whichever encoding it came in. Nothing in it is masked yet. */
 export interface Span {
   kind: "span" | "log";
@@ -22,3 +24,15 @@ export interface Span {
 
 /** Values are plain: strings, numbers, booleans, null, arrays and objects. */
 export type Attributes = Readonly<Record<string, unknown>>;
+
+/** A span's events, or a log record as the one event that it is, with its body's fields among its attributes. */
+export function eventsOf({ kind, name, end, attributes, body, events }: Span): Span["events"] {
+  if (kind === "span") return events;
+  return [
+    {
+      name: name || (stringOf(attributes["event.name"]) ?? ""),
+      time: end,
+      attributes: { ...attributes, ...rowOf(body) },
+    },
+  ];
+}

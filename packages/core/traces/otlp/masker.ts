@@ -1,0 +1,81 @@
+import { HIDDEN, scrub } from "#core/text";
+import { keptStart } from "#core/traces";
+import { isRow, stringOf } from "#core/traces/readers";
+
+/** These two count bytes, so that a part fits in a record. */
+const LARGEST_PART = 220_000;
+const LONGEST_TEXT = 100_000;
+const LONGEST_NAME = 300;
+/** What a value costs besides its text, so that a part holds only so many. */
+const OVERHEAD = 8;
+const DEEPEST_VALUE = 32;
+
+/** Masks the texts of one part, until that is full. */
+export class Masker {
+  isWhole = true;
+  private room = LARGEST_PART;
+
+  /** `known` has the texts that were masked before. */
+  constructor(private readonly known: Map<string, string>) {}
+
+  get isFull(): boolean {
+    return this.room <= 0;
+  }
+
+  text(raw: string): string {
+    const [size, limit] = [Buffer.byteLength(raw), Math.max(0, Math.min(LONGEST_TEXT, this.room))];
+    this.room -= Math.min(size, limit) + OVERHEAD;
+    if (size <= limit) return this.masked(raw);
+    this.isWhole = false;
+    return keptStart(raw, Math.floor((limit * raw.length) / size));
+  }
+
+  name(raw: unknown): string | null {
+    const text = typeof raw === "number" ? String(raw) : stringOf(raw);
+    if (text === undefined) return null;
+    this.room -= Math.min(text.length, LONGEST_NAME) + OVERHEAD;
+    return text.length > LONGEST_NAME / 2 ? keptStart(text, LONGEST_NAME) : this.masked(text);
+  }
+
+  /** Each text in it is masked by itself, so it stays valid JSON. What has no room is left out. */
+  value(raw: unknown): unknown {
+    const spare = Math.max(0, this.room - LONGEST_TEXT);
+    this.room -= spare;
+    const value = this.within(raw, "", 0);
+    this.room += spare;
+    return value;
+  }
+
+  private within(raw: unknown, key: string, depth: number): unknown {
+    if (typeof raw === "string" || typeof raw === "number") return this.field(raw, key);
+    this.room -= OVERHEAD;
+    if (!isRow(raw) && !Array.isArray(raw)) return raw === true || raw === false ? raw : null;
+    const kept: [string, unknown][] = [];
+    for (const [name, each] of Array.isArray(raw) ? raw.entries() : Object.entries(raw)) {
+      if (this.isFull || depth >= DEEPEST_VALUE) {
+        this.isWhole = false;
+        break;
+      }
+      const label = typeof name === "string" ? this.text(name) : key;
+      kept.push([label, this.within(each, label, depth + 1)]);
+    }
+    return Array.isArray(raw) ? kept.map(([, each]) => each) : Object.fromEntries(kept);
+  }
+
+  /** Only its key may show that a value is a password or a phone number. */
+  private field(raw: string | number, key: string): string | number {
+    const text = this.text(String(raw));
+    if (text !== String(raw)) return text;
+    if (key === "" || key.length > LONGEST_NAME || text.length > LONGEST_TEXT / 100) return raw;
+    const label = `"${key}": "`;
+    const labelled = this.masked(`${label}${text}"`);
+    if (labelled === `${label}${text}"`) return raw;
+    return labelled.startsWith(label) && labelled.endsWith('"') ? labelled.slice(label.length, -1) : HIDDEN;
+  }
+
+  private masked(raw: string): string {
+    const text = this.known.get(raw) ?? scrub(raw);
+    this.known.set(raw, text);
+    return text;
+  }
+}
