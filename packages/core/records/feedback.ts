@@ -7,6 +7,8 @@ export const Feedback = z.object({
   score: z.number().min(0).max(1),
   comment: z.string().nullable().describe("An end user's words, masked, whatever key sent them."),
   at: z.string(),
+  evaluator: z.string().nullable().default(null).describe("The evaluation's name, if it came as an OTLP event."),
+  skill: z.string().nullable().default(null).describe("Its trace's, once that is known."),
 });
 export type Feedback = z.infer<typeof Feedback>;
 

@@ -33,7 +33,10 @@ export type Check = z.infer<typeof Check>;
 export const Citation = z.object({ where: z.string(), text: z.string() });
 export type Citation = z.infer<typeof Citation>;
 
-/** A rule that a model inferred from chat, or a check that it wrote. It is told to no agent, and counts toward nothing. */
+/**
+ * A rule that a model inferred from chat or from feedback, or a check that it wrote. It is told to no agent, and counts
+ * toward nothing.
+ */
 export const Proposal = z.object({
   id: z.string(),
   /**
@@ -55,10 +58,20 @@ export const Proposal = z.object({
   check: Check.nullable().default(null),
   /** Null until a check has been tried for, and when there is one. */
   whyUnchecked: z.string().nullable().default(null),
+  /** The rest is set for one from feedback, which has no quotes: end users' words stay with their traces. */
+  cause: z.string().nullable().default(null).describe("What the application did wrong, as the model put it."),
+  /** The low-scored traces behind it, oldest first, and a short hash of each one's session. */
+  traces: z.array(z.string()).default([]),
+  sessions: z.array(z.string()).default([]),
+  question: z.string().nullable().default(null).describe("For a judge, where code can't decide."),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
 export const proposals = new Table("proposal", Proposal);
+
+export function isFromFeedback({ cause }: Pick<Proposal, "cause">): boolean {
+  return cause !== null;
+}
 
 export function isProposalId(id: string): boolean {
   return /^p-[\da-f]{12}$/.test(id);

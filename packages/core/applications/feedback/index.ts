@@ -1,3 +1,4 @@
 // Scores on traces, and the proposals that low ones lead to.
 
-export {};
+export { latestRatings } from "./ratings.js";
+export { FeedbackResult, NewFeedback, receiveFeedback } from "./record.js";

@@ -1,0 +1,44 @@
+import pLimit from "p-limit";
+import { openCanaries } from "#core/applications/canary";
+import { appTraces } from "#core/applications/traces";
+import { addMinutes } from "#core/base";
+import { feedback } from "#core/records";
+import { READS_AT_ONCE, tryWrite } from "#core/store";
+import { stopIfInterrupted, type Team } from "#core/teams";
+import { listIn, ratingId, ratings } from "./ratings.js";
+import { toCount } from "./record.js";
+
+/** How long feedback is looked at again while its trace is missing or has no skill. After that, `countAgain` brings it back. */
+const WAIT_MINUTES = 10;
+
+/** Gives each new score to its session's canary, and lists it under its trace's skill. */
+export async function countFeedback(team: Team): Promise<void> {
+  const { records, clock } = team;
+  const queued = await toCount.list(records);
+  if (queued.length === 0) return;
+  const canaries = await openCanaries(team);
+  const found = await pLimit(READS_AT_ONCE).map(queued, async (pointer) => ({
+    pointer,
+    row: await feedback.get(records, pointer.id),
+    trace: await appTraces.find(records, pointer.id),
+  }));
+  // Oldest first, so that a canary hears a session's scores in their order.
+  for (const { pointer, row, trace } of found.sort((a, b) =>
+    (a.row?.value.at ?? "").localeCompare(b.row?.value.at ?? ""),
+  )) {
+    stopIfInterrupted(team);
+    if (row && trace) await canaries.countScore(trace.sessionKey, row.value.score);
+    const skill = trace?.skill ?? null;
+    if (row && skill === null && addMinutes(row.value.at, WAIT_MINUTES) > clock.now()) continue;
+    const listing =
+      row && skill !== null && skill !== row.value.skill
+        ? [
+            feedback.put(row.id, { ...row.value, skill }, row),
+            listIn(skill, row.value, trace?.sessionKey ?? undefined),
+            ...(row.value.skill === null ? [] : [ratings.remove(ratingId(row.value.skill, row.value))]),
+          ]
+        : [];
+    // If the feedback has changed since, it is queued again.
+    await tryWrite(records, [...listing, toCount.delete(pointer)]);
+  }
+}
