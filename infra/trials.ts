@@ -19,6 +19,7 @@ function accessByStep({ storage, models }: Deployment, events: DomainEvents): Re
     Score: [...decide, storage.allBlobs, models.name],
     Gate: [...write, models.call],
     Draft: [...write, models.call],
+    Canary: write,
     Promote: write,
     Check: write,
     Revert: [...write, models.call],
@@ -75,7 +76,7 @@ export class Trials extends Construct {
     const { alerts } = this.deployment;
     alerts.onAny(this, "AutoRevert", {
       entry: "An edit was reverted",
-      summary: "Errors followed a promotion, and Darwin took it out.",
+      summary: "An edit did harm, in a canary or after its promotion, and Darwin took it out.",
       metric: alerts.count("AutoReverts"),
     });
     alerts.onAny(this, "FailedRevert", {

@@ -22,6 +22,7 @@ export function runbookLink(runbook: string, entry: RunbookEntry): string {
 export const NOTICES: Partial<Record<DomainEvent["type"], RunbookEntry>> = {
   "score.fell": "A score fell",
   "skill.reverted": "An edit was reverted",
+  "canary.pulled": "An edit was reverted",
   "action.rolled-back": "An edit was reverted",
   "fitness.regressed": "Fitness regressed",
   "revert.failed": "A revert failed",

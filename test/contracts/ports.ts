@@ -201,6 +201,7 @@ export function workflowsContract(open) {
     const NAMES = [
       "Load",
       "Replay",
+      "Canary",
       "Propose",
       "Sandbox",
       "Score",

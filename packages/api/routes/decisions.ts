@@ -122,7 +122,7 @@ export const decide = route({
       .max(100)
       .optional()
       .describe(
-        "Of a draft: assertions by id, and cases by number, to leave out. Of an offer: rules, which stay told.",
+        "Of a draft: assertions by id, and cases by number, to leave out. Of an offer: rules, which stay told. Of an edit: `canary`.",
       ),
     only: z
       .array(z.string().max(100))

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SkillText, serveSkill } from "#core/applications/canary";
 import { AssertionResult, scoreOf } from "#core/checks";
 import { RequestText } from "#core/jobs/capture";
 import { ScoreResult, scoreOutputs, startScoring } from "#core/jobs/improve";
@@ -7,9 +8,10 @@ import { ScheduleShown, scoreOrStartRun, showSchedule } from "#core/jobs/upkeep"
 import { Output, outputs, outputsByTime, submitOutput } from "#core/memory";
 import { getSkillState } from "#core/records";
 import { oneLine } from "#core/text";
+import { sessionKeyOf } from "#core/traces/otlp";
 import { Workspace } from "#core/workspace";
 import { byKey, newestFirst, PageQuery, pageSchema } from "../http/paging.js";
-import { MAX_OUTPUTS_AT_ONCE, MAX_UPLOAD_BYTES, route } from "../http/route.js";
+import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewOutput = z.object({
   name: z.string().max(500).transform(oneLine).default("output").describe("With the text, it tells a repeat."),
@@ -61,6 +63,24 @@ export const getSkill = route({
   access: "read-only",
   answer: SkillDetail,
   handle: ({ team, param }) => skillDetail(team, param("skill")),
+});
+
+export const getSkillText = route({
+  method: "GET",
+  path: "/skills/{skill}/text",
+  summary:
+    "A skill's text for an application. A session keeps its version, unless an edit in that is pulled or reverted.",
+  access: "read-only",
+  query: z.object({
+    session: z
+      .string()
+      .max(MAX_QUERY_WORDS_LENGTH)
+      .optional()
+      .describe("The id that the session's traces have. Without one, it is the current text, and never a canary's."),
+  }),
+  answer: SkillText,
+  handle: ({ team, param, query: { session } }) =>
+    serveSkill(team, param("skill"), session ? sessionKeyOf(session) : null),
 });
 
 export const listScores = route({

@@ -72,7 +72,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .option("--again", AGAIN)
     .option(
       "--without <ids>",
-      `a proposal without its "check", or without writing it into the "instructions" yet; or an offer without these rules, which stay told`,
+      `a proposal without its "check", or without writing it into the "instructions" yet; an edit without its "canary"; or an offer without these rules, which stay told`,
       namesIn,
     )
     .action(async (targets: string[], options: Options & { without?: string[] }) => {
@@ -89,6 +89,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
       session.print(result, decidedView);
       session.failIf(
         "trial" in result &&
+          result.trial.canary?.outcome !== "running" &&
           (result.trial.verdict !== "promoted" || (result.trial.revert !== null && !result.trial.revert.kept)),
       );
     });

@@ -23,12 +23,13 @@ export const statusView: View<Status> = (
     promotions,
     latestTrial,
     watch,
+    canary,
   }: SkillStatus): string[] => [
     skill,
     ...[baseline, score].map((each) => (each === null ? "–" : `${each}%`)),
     standing,
     recurrences > 0 ? paint("red", String(recurrences)) : promotions > 0 ? "0" : "–",
-    latestTrial ? `${paintVerdict(latestTrial.verdict, paint)} ${latestTrial.id}` : "–",
+    latestTrial ? `${paintVerdict(canary ? "in a canary" : latestTrial.verdict, paint)} ${latestTrial.id}` : "–",
     watch?.awaitsMerge
       ? "starts when it is merged"
       : watch
@@ -47,6 +48,7 @@ export const statusView: View<Status> = (
     skills.flatMap(({ skill, secondLooks }) =>
       secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),
     ),
+    skills.flatMap(({ skill, canary }) => (canary ? prose(`${skill}: ${canary.reason}`) : [])),
     guardLines(guards, paint),
     waiting.length > 0
       ? [

@@ -26,6 +26,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
   const label = (name: string, text: string): string[] => [paint("dim", name), text];
   const tally = ({ passed, total }: { passed: number; total: number }): string => `${passed}/${total}`;
   const isOffer = trial.kind === "instructions";
+  const isInCanary = trial.canary?.outcome === "running";
   const facts = [
     ...corrections
       .slice(-SHOWN_CORRECTIONS)
@@ -63,6 +64,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...(trial.secondLook
       ? [label(trial.secondLook.outcome === "put-back" ? "Put back" : "Second look", trial.secondLook.reason)]
       : []),
+    ...(isInCanary ? [label("Next", `Nothing. "darwin reject ${id}" would pull it now.`)] : []),
     ...(trial.waiting && trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
     ...(trial.waiting
       ? [
@@ -81,7 +83,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
         ]
       : []),
   ];
-  const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : trial.verdict, paint)} ${paint("dim", `(${id}, ${trial.model})`)}`;
+  const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : isInCanary ? "in a canary" : trial.verdict, paint)} ${paint("dim", `(${id}, ${trial.model})`)}`;
   const attached = draft?.status === "attached" ? checksView(draft, paint) : [];
   return [heading, ...indent(paragraphs(columns(facts), edit ? diffLines(edit.diff, paint) : [], attached))];
 };

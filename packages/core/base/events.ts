@@ -13,7 +13,15 @@ export const DomainEvent = z.discriminatedUnion("type", [
     correction: z.string(),
   }),
   z.object({
-    type: z.enum(["skill.promoted", "approval.needed", "trial.failed", "revert.failed", "revert.withheld"]),
+    type: z.enum([
+      "skill.promoted",
+      "approval.needed",
+      "trial.failed",
+      "revert.failed",
+      "revert.withheld",
+      "canary.started",
+      "canary.pulled",
+    ]),
     ...aboutTrial,
   }),
   z.object({ type: z.literal("skill.reverted"), ...aboutTrial, automatic: z.boolean() }),
@@ -50,6 +58,10 @@ export function describeEvent(event: DomainEvent): string {
       return `promoted ${event.trial}. ${event.reason}`;
     case "approval.needed":
       return `${event.trial} waits for approval. ${event.reason}`;
+    case "canary.started":
+      return `${event.trial} is in a canary. ${event.reason}`;
+    case "canary.pulled":
+      return `pulled ${event.trial}. ${event.reason}`;
     case "trial.failed":
       return `trial ${event.trial} failed. ${event.reason}`;
     case "revert.failed":

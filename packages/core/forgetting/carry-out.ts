@@ -8,7 +8,9 @@ import {
   type Forgotten,
   forgotten,
   forgottenIds,
+  isInCanary,
   isUnder,
+  isUnfinished,
   joined,
   keyOf,
   proposals,
@@ -208,8 +210,7 @@ async function removeRecords(
   for (const row of await trials.getMany(records, eraser.words.related)) {
     const trial = row.value;
     if (trial.promotedAt === null) {
-      if (trial.stage === "done" && trial.resumeAt === null && !waitsForPerson(trial) && trial.fingerprint !== "")
-        continue;
+      if (!isUnfinished(trial) && !waitsForPerson(trial) && !isInCanary(trial) && trial.fingerprint !== "") continue;
       const ending = {
         verdict: "unchanged" as const,
         reason: "Something that it tested was forgotten.",

@@ -77,4 +77,4 @@ export {
 } from "./learnings.js";
 export { type Checks, readPromptfoo } from "./promptfoo.js";
 export type { ReadBeside } from "./promptfoo-templates.js";
-export { DEFAULT_SETTINGS, readSettings, Settings } from "./settings.js";
+export { type CanarySetting, DEFAULT_SETTINGS, readSettings, Settings } from "./settings.js";

@@ -20,6 +20,25 @@ const logPaths = z
   )
   .default([]);
 
+const IN_PERCENT = "must be a share of sessions from 1 to 50, in percent";
+const CanarySetting = z.preprocess(
+  (value) => (typeof value === "object" ? (value ?? {}) : { share: value }),
+  z.strictObject(
+    {
+      share: z
+        .preprocess(
+          (value) => (typeof value === "string" ? Number(value.replace(/%$/, "")) : value),
+          z.number(IN_PERCENT).min(1, IN_PERCENT).max(50, IN_PERCENT),
+        )
+        .default(10)
+        .describe("The share of new sessions that get the edit, in percent."),
+      days: z.int().min(1).max(90).default(14).describe("How long it may run without a verdict."),
+    },
+    "must be a share such as 10%, or give share and days",
+  ),
+);
+export type CanarySetting = z.infer<typeof CanarySetting>;
+
 const fields = {
   model: z
     .string()
@@ -60,6 +79,12 @@ const fields = {
   tokenBudget: z.int().min(0).optional().describe("The limit on one run's tokens."),
   revertAfterErrors: z.int().min(1).default(3).describe("How many errors revert a promotion that is being watched."),
   watchDays: z.int().min(1).max(365).default(7).describe("How long a promotion is watched."),
+  canary: z
+    .preprocess(
+      (value) => value ?? {},
+      z.record(z.string().max(100), CanarySetting, "must give each skill its share, as in `canary: { support: 10% }`"),
+    )
+    .describe("By name, the skills whose edits go to a share of an application's sessions first."),
   agents: z
     .preprocess((value) => value ?? {}, z.record(z.string().max(100), Declaration))
     .describe("Each agent's affinities and successor, by its name."),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { contentId, DarwinError, type Records } from "#core/base";
 import { Tally } from "#core/checks";
 import { pointers, type Row, Table } from "#core/store";
+import { Canary } from "./canary.js";
 import { Source } from "./correction.js";
 import { Decision, Proof } from "./proof.js";
 import { type Rule, rules, stateFor, stateOf } from "./rule.js";
@@ -34,6 +35,7 @@ export const Stage = z.enum([
   "score",
   "gate",
   "draft",
+  "canary",
   "promote",
   "check",
   "revert",
@@ -165,6 +167,7 @@ export const Trial = z.object({
     reworded: z.array(z.string()).optional().describe("Lines that stay because a person has reworded them."),
   }).nullable(),
   secondLook: SecondLook.optional(),
+  canary: Canary.optional(),
 });
 export type Trial = z.infer<typeof Trial>;
 
@@ -214,7 +217,13 @@ export function filesOf(trial: Trial): FileEdit[] {
 
 /** Whether a person may decide on its edit. */
 export function waitsForPerson(trial: Trial): boolean {
-  return (isOpen(trial) || trial.resumeAt !== null) && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+  const isPending = (isOpen(trial) || trial.resumeAt !== null) && !isInCanary(trial);
+  return isPending && trial.stage === "done" && chosenCandidate(trial) !== undefined;
+}
+
+/** No execution waits while a canary runs. Its trial is `done` and `indecisive` until the test starts it again. */
+export function isInCanary(trial: Trial): trial is Trial & { canary: Canary } {
+  return trial.canary?.outcome === "running" && trial.verdict === "indecisive";
 }
 
 /** The rules in its edit that have been deleted, rejected, held or moved since. Such an edit can't be approved. */

@@ -48,7 +48,6 @@ const SweepsBackup = z.object({ id: z.string(), at: z.string(), reason: z.litera
 const Budget = z.object({ startedAt: z.string() });
 const StoredChat = z.object({ storedAt: z.string() });
 const Sessions = z.array(z.object({ until: z.string() }));
-const Served = z.object({ until: z.string() });
 const ActivityId = z.string().startsWith("u-");
 const ExpiringVersion = z.object({ expires: z.literal(true) });
 
@@ -68,6 +67,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   },
   calibration: FOR_GOOD,
   canary: UNTIL_DONE,
+  "canary-session": { ...UNTIL_DONE, namesOnlyText: true },
   chat: {
     kept: { days: 180, since: ({ data }) => StoredChat.safeParse(data).data?.storedAt ?? null },
     namesOnlyText: true,
@@ -139,7 +139,8 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   rule: FOR_GOOD,
   "rule-revision": FOR_GOOD,
   run: { kept: { days: 90, since: ({ id }, { work }) => (work.has(id) ? null : timeOfId(id)) } },
-  served: { kept: { days: 0, since: ({ data }) => Served.safeParse(data).data?.until ?? null } },
+  // Each is dropped when its session has ended.
+  served: { ...UNTIL_DONE, namesOnlyText: true },
   session: { kept: { days: 0, since: ({ data }) => Sessions.safeParse(data).data?.at(-1)?.until ?? null } },
   skill: FOR_GOOD,
   // A brief shows what it cost, so the budgets of research stay with it.

@@ -8,6 +8,7 @@ export const COLLECTIONS = [
   "backup",
   "calibration",
   "canary",
+  "canary-session",
   "chat",
   "chat-by-content",
   "correction",

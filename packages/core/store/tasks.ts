@@ -10,8 +10,8 @@ export const EXECUTION_MINUTES = 30;
  * while that lasts, and finished with the result. Whatever dies in between, the tick finds the task once it is due.
  */
 export const Task = z.object({
-  kind: z.enum(["trial", "revert", "research", "run", "announce", "deliver"]),
-  /** The id of the trial, research, run or event. For a revert, the skill's name. */
+  kind: z.enum(["trial", "canary", "revert", "research", "run", "announce", "deliver"]),
+  /** The id of the trial, canary, research, run or event. For a revert, the skill's name. */
   target: z.string(),
   addedAt: z.string(),
   /** Until then it is left to whoever added or claimed it. Empty when it is due at once, whatever the clock says. */

@@ -37,6 +37,7 @@ export async function publishStored(team: Team, event: DomainEvent): Promise<voi
 const METRICS: Partial<Record<DomainEvent["type"], Metric>> = {
   "skill.promoted": "Promotions",
   "skill.reverted": "AutoReverts",
+  "canary.pulled": "AutoReverts",
   "revert.failed": "FailedReverts",
   "trial.failed": "FailedTrials",
   "score.fell": "ScoreFalls",

@@ -27,6 +27,8 @@ export const TOLD_EVENTS: DomainEvent["type"][] = [
   "skill.promoted",
   "approval.needed",
   "rule.held",
+  "canary.started",
+  "canary.pulled",
   "skill.reverted",
   "revert.failed",
   "revert.withheld",

@@ -37,7 +37,8 @@ export async function settle(
   // An edit that only ran out of budget needs nobody: the next sweep carries it on.
   const needsPerson = waitsForPerson(trial) && (resumeAt === null || verdict === "not-sandboxed");
   const type = verdict === "failed" ? "trial.failed" : needsPerson ? "approval.needed" : undefined;
-  const event = type && eventAbout(type, trial, reason);
+  const pulled = row.value.stage === "canary" && trial.canary?.outcome === "pulled" ? trial.canary : undefined;
+  const event = pulled ? eventAbout("canary.pulled", trial, pulled.reason) : type && eventAbout(type, trial, reason);
   const isCurrent = async (): Promise<boolean> => (await getTrial(team.records, row.id)).version === row.version;
   const write = trials.put(row.id, trial, row);
   if (verdict === "rejected" || verdict === "unchanged") {

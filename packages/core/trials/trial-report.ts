@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { unifiedDiff } from "#core/memory";
 import {
+  Canary,
   Candidate,
   chosenCandidate,
   corrections,
@@ -16,6 +17,7 @@ import {
 import type { Team } from "#core/teams";
 import { DraftReport, findDraft, invitationTo, reportDraft } from "#core/trials/drafting";
 import { readText } from "#core/workspace";
+import { canaryNow } from "./canary.js";
 import { rulesBehind } from "./settle.js";
 
 /** A trial as people and scripts are shown it. */
@@ -45,6 +47,7 @@ export const TrialReport = z.object({
   promotedAt: z.string().nullable(),
   revert: Trial.shape.revert,
   secondLook: Trial.shape.secondLook,
+  canary: Canary.optional().describe("While it runs, the verdict is `indecisive`."),
 });
 export type TrialReport = z.infer<typeof TrialReport>;
 
@@ -61,7 +64,13 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
   const turnedDown = isTurnedDown
     ? [`Its draft ${draft.id} was rejected, and only a new correction gets another.`]
     : [];
-  const reason = [trial.reason, ...(draft?.status === "waiting" ? [invitationTo(draft)] : turnedDown)].join(" ");
+  const canary = await canaryNow(team, trial);
+  const progress = canary?.outcome === "running" ? [canary.reason, "Before that:"] : [];
+  const reason = [
+    ...progress,
+    trial.reason,
+    ...(draft?.status === "waiting" ? [invitationTo(draft)] : turnedDown),
+  ].join(" ");
   return {
     id,
     kind,
@@ -98,6 +107,7 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     approvedBy: trial.approval?.by ?? null,
     promotedAt,
     revert,
+    ...(canary && { canary }),
     ...(trial.secondLook && { secondLook: trial.secondLook }),
   };
 }

@@ -10,11 +10,11 @@ import {
   ServiceBusyError,
 } from "#core/base";
 import { SliceEnded } from "#core/llm";
-import { eventAbout, getSkillState, getTrial, isTesting, type Stage, type Trial } from "#core/records";
+import { eventAbout, getSkillState, getTrial, isInCanary, isTesting, type Stage, type Trial } from "#core/records";
 import { type Row, renewTask } from "#core/store";
 import { getProfile, refuseIfHalted, storeAndAnnounce, type Team } from "#core/teams";
 import { advance, finishIfDone, type Step, settle, startWaitingTrials, stop } from "#core/trials";
-import { check, draft, gate, promote, propose, replay, revert, sandbox, score } from "#core/trials/steps";
+import { canary, check, draft, gate, promote, propose, replay, revert, sandbox, score } from "#core/trials/steps";
 import { asReason, Failure, readCause } from "./failure.js";
 import { CATCH_ALL, type State, task, type WorkflowDefinition } from "./states.js";
 
@@ -23,20 +23,22 @@ export const RECORDED_FAILURE = "TrialFailed";
 
 /** The steps that may follow each step. A stage that isn't listed ends the execution. */
 const FLOW: { [Name in Exclude<StepName, "RecordFailure">]: Capitalize<Exclude<Stage, "done">>[] } = {
-  Load: ["Replay", "Propose", "Sandbox", "Score", "Gate", "Draft", "Promote", "Check", "Revert"],
-  Replay: ["Replay", "Propose", "Draft", "Promote"],
-  Propose: ["Propose", "Sandbox", "Draft", "Promote"],
-  Sandbox: ["Sandbox", "Score", "Draft", "Promote"],
-  Score: ["Gate", "Draft", "Promote"],
-  Gate: ["Propose", "Sandbox", "Gate", "Draft", "Promote"],
-  Draft: ["Draft", "Sandbox", "Promote"],
+  Load: ["Replay", "Propose", "Sandbox", "Score", "Gate", "Draft", "Canary", "Promote", "Check", "Revert"],
+  Replay: ["Replay", "Propose", "Draft", "Canary", "Promote"],
+  Propose: ["Propose", "Sandbox", "Draft", "Canary", "Promote"],
+  Sandbox: ["Sandbox", "Score", "Draft", "Canary", "Promote"],
+  Score: ["Gate", "Draft", "Canary", "Promote"],
+  Gate: ["Propose", "Sandbox", "Gate", "Draft", "Canary", "Promote"],
+  Draft: ["Draft", "Sandbox", "Canary", "Promote"],
+  Canary: ["Promote"],
   Promote: ["Check"],
   Check: ["Revert"],
   Revert: [],
 };
 
 export const TRIAL_WORKFLOW: WorkflowDefinition = {
-  Comment: "One skill's trial: replay, propose, sandbox, score, gate, draft, promote and check, with a revert branch.",
+  Comment:
+    "One skill's trial: replay, propose, sandbox, score, gate, draft, canary, promote and check, with a revert branch.",
   StartAt: "Load",
   States: {
     ...Object.fromEntries(Object.entries(FLOW).flatMap(([name, next]) => statesFor(name, next))),
@@ -75,6 +77,7 @@ export const STEPS = {
   Score: atStage("score", score),
   Gate: atStage("gate", gate),
   Draft: atStage("draft", draft),
+  Canary: atStage("canary", canary),
   Promote: atStage("promote", promote),
   Check: atStage("check", check),
   Revert: atStage("revert", revert),
@@ -147,8 +150,8 @@ export async function recordFailure(team: Team, row: Row<Trial>, cause: string):
     const event = eventAbout("revert.failed", row.value, reason);
     await storeAndAnnounce(team, event);
   }
-  // Once an edit is live its verdict stands, and the stage is left for the tick or the next job to take up.
-  if (stage === "revert" || stage === "check" || stage === "done") {
+  // Once any session has an edit its verdict stands, and the stage is left for the tick or the next job to take up.
+  if (stage === "revert" || stage === "check" || stage === "done" || isInCanary(row.value)) {
     team.progress.warn(`${skill}: ${reason}`);
     return "done";
   }

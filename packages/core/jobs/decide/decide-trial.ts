@@ -1,3 +1,4 @@
+import { describeScores } from "#core/applications/canary";
 import { DarwinError, InputError, NotFoundError } from "#core/base";
 import { lineKey } from "#core/memory";
 import {
@@ -6,6 +7,7 @@ import {
   filesOf,
   getSkillState,
   getTrial,
+  isInCanary,
   isLive,
   lapsedRules,
   skillStates,
@@ -16,8 +18,10 @@ import {
 import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import {
+  canaryNow,
   changedSince,
   keepOut,
+  needsCanary,
   offeredTargets,
   reportTrial,
   restartTrial,
@@ -43,13 +47,16 @@ export const TRIAL: Approval<{ trial: TrialReport }> = {
     return (await Promise.all(offered.map((target) => waitingEdit(team, target)))).flat();
   },
   async approve(team, decision) {
-    return { trial: await (isPartial(decision) ? approveInPart : approveTrial)(team, decision) };
+    const isWhole = !isPartial(decision) || skipsCanary(decision);
+    return { trial: await (isWhole ? approveTrial : approveInPart)(team, decision) };
   },
   async reject(team, decision) {
     const { id } = decision;
     const row = await findTrial(team, id);
     const hint = isLive(row.value) ? ` "darwin revert ${id}" takes it out.` : "";
     if (waitsForPerson(row.value)) await settle(team, row, "rejected", rejectedBy(decision));
+    else if (isInCanary(row.value))
+      await settle(team, await withCanaryStopped(team, row), "rejected", rejectedBy(decision));
     else if (!(await keepOut(team, id, rejectedBy(decision))))
       throw new InputError(`Trial ${id} is not waiting for a decision.${hint}`);
     return { trial: await reportTrial(team, (await getTrial(team.records, id)).value) };
@@ -87,13 +94,27 @@ async function unfinishedReverts(team: Team, skill: Skill): Promise<Waiting[]> {
   return waiting;
 }
 
-async function approveTrial(team: Team, { id, by, why }: Decision): Promise<TrialReport> {
+function skipsCanary({ without, only }: Decision): boolean {
+  return without.join() === "canary" && only === undefined;
+}
+
+async function withCanaryStopped(team: Team, row: Row<Trial>): Promise<Row<Trial>> {
+  const canary = await canaryNow(team, row.value);
+  if (canary?.outcome !== "running") return row;
+  const reason = `Its canary was ended by a person. ${describeScores(canary)}`.trim();
+  return { ...row, value: { ...row.value, stage: "done", canary: { ...canary, outcome: "stopped", reason } } };
+}
+
+async function approveTrial(team: Team, decision: Decision): Promise<TrialReport> {
+  const { id, by, why } = decision;
   const workspace = await Workspace.current(team);
   const row = await findTrial(team, id);
   const trial = row.value;
   const candidate = chosenCandidate(trial);
   if (candidate === undefined) throw new InputError(`Trial ${id} made no edit, so there is nothing to approve.`);
   if (trial.stage !== "done") throw new InputError(`Trial ${id} has not finished. "darwin sweep" carries it on.`);
+  if (isInCanary(trial) && !skipsCanary(decision))
+    throw new InputError(`Trial ${id} is in a canary. "darwin approve ${id} --without canary" promotes it now.`);
   const skill = (await targetOf(team.records, workspace, trial)) ?? workspace.skill(trial.skill);
   if (await confirmKept(team, skill.name, id)) return reportTrial(team, trial);
   const obstacle = await whyNotEditable(team, workspace, [skill.path]);
@@ -105,14 +126,20 @@ async function approveTrial(team: Team, { id, by, why }: Decision): Promise<Tria
     throw new InputError(
       `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first, with --again.`,
     );
+  const { latestTrial } = (await getSkillState(team.records, skill.name)).state;
+  const hasHadCanary = trial.canary?.outcome === "passed" || trial.canary?.outcome === "undecided";
+  const isToCanary = needsCanary(workspace, { ...trial, skill: skill.name }) && !hasHadCanary && !skipsCanary(decision);
+  if (isToCanary && latestTrial !== id)
+    throw new InputError(`Only a skill's latest trial can have a canary. Add "--without canary" to promote ${id} now.`);
   await backUp(team, `before approving ${id}`);
   const approval = { by, at: team.clock.now(), change: changeId(trial.base, candidate.content) };
   const reason = [
     `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
     candidate.decision?.reason ?? (describeProofs(trial.proofs.filter(({ method }) => method)) || "It was not tested."),
   ].join(" ");
-  const approved = { stage: "promote" as const, skill: skill.name, approval, reason, secondLook: undefined };
-  return reportTrial(team, await restartTrial(team, row, approved));
+  const approved = { skill: skill.name, approval, reason, secondLook: undefined };
+  const stage = isToCanary ? "canary" : "promote";
+  return reportTrial(team, await restartTrial(team, await withCanaryStopped(team, row), { ...approved, stage }));
 }
 
 function refuseIfChanged(workspace: Workspace, trial: Trial, skill: Skill): void {
@@ -168,7 +195,7 @@ export async function revertTrial(team: Team, workspace: Workspace, id: string, 
     if (isConfirmed) return reportTrial(team, trial);
     const state =
       candidate === undefined
-        ? "was never promoted"
+        ? `was never promoted${isInCanary(trial) ? `. "darwin reject ${id}" pulls its canary` : ""}`
         : trial.revert?.at
           ? "is already reverted"
           : `is not in ${skill.path} any more`;
@@ -189,6 +216,11 @@ async function isInPlace(team: Team, { files }: Workspace, skill: Skill, trial: 
 export async function newestPromotion(team: Team, workspace: Workspace, name: string): Promise<string> {
   const skill = await targetNamed(team.records, workspace, name);
   const { state } = await getSkillState(team.records, skill.name);
+  const latest = state.latestTrial === null ? undefined : await trials.find(team.records, state.latestTrial);
+  if (latest && isInCanary(latest))
+    throw new InputError(
+      `${skill.name} has an edit in a canary, and "darwin reject ${latest.id}" pulls it. To revert an earlier promotion, give its trial's id.`,
+    );
   // Their promotions may be in either file.
   for (const { trial } of isStanding(skill) ? state.promotions.toReversed() : [])
     if (await isInPlace(team, workspace, skill, (await getTrial(team.records, trial)).value)) return trial;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
 import { type GuardReport, HeldCorrection } from "#core/memory";
-import { getSkillState, getTrial, rulesOf, stateOf, waitsForPerson } from "#core/records";
+import { getSkillState, getTrial, isInCanary, rulesOf, stateOf, waitsForPerson } from "#core/records";
 import type { Team } from "#core/teams";
 import { TrialReport, targetNamed } from "#core/trials";
 import { DraftReport, waitingDraft } from "#core/trials/drafting";
@@ -112,7 +112,7 @@ async function waitingIn(team: Team, workspace: Workspace, target: string): Prom
   const trial = latestTrial === null ? undefined : (await getTrial(team.records, latestTrial)).value;
   // With the checks in place an undecided edit can be tested, which is better than taking it on trust.
   if (draft && trial?.verdict !== "awaiting-approval") return { kind: DRAFT, id: draft.id };
-  if (trial && waitsForPerson(trial)) return { kind: TRIAL, id: trial.id };
+  if (trial && (waitsForPerson(trial) || isInCanary(trial))) return { kind: TRIAL, id: trial.id };
   const own = await rulesOf(team.records, name);
   const held = own.filter((rule) => stateOf(rule, name) === "held").map(({ id }) => id);
   const withdrawn = own.find((rule) => stateOf(rule, name) === "withdrawn");

@@ -5,11 +5,22 @@ import { isStandingName } from "#core/formats";
 import { ConsolidateResult, consolidate } from "#core/jobs/capture";
 import { type Limits, openBudget, spentOf } from "#core/llm";
 import { publishRules } from "#core/memory";
-import { allRules, hadOtherLimits, isLive, isOpen, isUnfinished, type Rule, type Trial, Verdict } from "#core/records";
+import {
+  allRules,
+  hadOtherLimits,
+  isInCanary,
+  isLive,
+  isOpen,
+  isUnfinished,
+  type Rule,
+  type Trial,
+  Verdict,
+} from "#core/records";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import {
   creditRules,
   enforceWatches,
+  needsCanary,
   openTrial,
   type Plan,
   planSkill,
@@ -135,7 +146,7 @@ async function sweepSkill(
 ): Promise<SkillResult> {
   const { latest } = planned;
   // A promotion or a revert that was cut short is finished before anything new is tried.
-  if (latest && ["promote", "check", "revert"].includes(latest.value.stage))
+  if (latest && ["canary", "promote", "check", "revert"].includes(latest.value.stage))
     return resultOf(team, await restartTrial(team, latest));
   const blocked = await blockedResult(team, workspace, skill, planned, options);
   if (blocked) return blocked;
@@ -161,7 +172,7 @@ async function sweepSkill(
   return resultOf(team, await startTrial(team, trial.id));
 }
 
-/** No call is spent on a skill that can't take the edit. Its rules wait. */
+/** No call is spent on a skill that can't take the edit, or has one in a canary. Its rules wait. */
 export async function blockedResult(
   team: Team,
   workspace: Workspace,
@@ -169,24 +180,31 @@ export async function blockedResult(
   plan: Plan,
   { shorten }: SweepOptions,
 ): Promise<SkillResult | null> {
+  if (plan.latest && isInCanary(plan.latest.value)) return resultOf(team, plan.latest.value);
   if (plan.rules.length + plan.evidence.length + plan.alreadySaid.length === 0 && !shorten) return null;
   const obstacle = await whyNotEditable(team, workspace, [skill.path]);
   if (obstacle === undefined) return null;
   return noTrial(skill, "failed", `${obstacle} Nothing was tried or promoted. Mend that, then sweep again.`);
 }
 
-/** An automatic shortening waits until the last edit's watch ends, because it would replace that watch. */
+/**
+ * An automatic shortening waits until the last edit's watch ends, because it would replace that watch. A skill with a
+ * canary gets none, since it could only tie there, and would hold up real edits meanwhile.
+ */
 export function isToBeShortened(
   { clock }: Team,
-  { settings }: Workspace,
+  workspace: Workspace,
   plan: Plan,
   { shorten, shortenGrown }: SweepOptions,
 ): boolean {
   if (plan.rules.length + plan.evidence.length > 0) return false;
   const trial = plan.latest?.value;
   if (shorten || !shortenGrown || trial === undefined) return shorten ?? false;
+  if (needsCanary(workspace, trial)) return false;
   if (trial.kind === "shortening") return isUnfinished(trial);
-  return isLive(trial) && addDays(trial.secondLook?.at ?? trial.promotedAt ?? "", settings.watchDays) < clock.now();
+  return (
+    isLive(trial) && addDays(trial.secondLook?.at ?? trial.promotedAt ?? "", workspace.settings.watchDays) < clock.now()
+  );
 }
 
 /** The result for a skill that needs no trial now; null for one that does. */

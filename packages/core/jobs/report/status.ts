@@ -18,9 +18,11 @@ import {
 } from "#core/memory";
 import {
   allRules,
+  Canary,
   getSkillState,
   getTrial,
   isGuardId,
+  isInCanary,
   isPassedOn,
   SecondLook,
   stateOf,
@@ -29,7 +31,7 @@ import {
   Verdict,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
-import { awaitingSecondLook } from "#core/trials";
+import { awaitingSecondLook, canaryNow } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
@@ -45,6 +47,7 @@ export const SkillStatus = Production.extend({
     .object({ trial: z.string(), until: z.string(), errors: z.int(), limit: z.int(), awaitsMerge: z.boolean() })
     .nullable()
     .describe("The newest promotion, while errors can still revert it."),
+  canary: Canary.nullable().default(null).describe("That of its latest trial, while it runs."),
   secondLooks: z
     .array(z.object({ id: z.string(), secondLook: SecondLook.optional() }))
     .default([])
@@ -166,6 +169,7 @@ export async function skillStatus(
             awaitsMerge: newest.awaitsMerge,
           }
         : null,
+    canary: (trial && isInCanary(trial) && (await canaryNow(team, trial))) || null,
     secondLooks: (await awaitingSecondLook(team, state)).map(({ trial: { id, secondLook } }) => ({ id, secondLook })),
     problem: await problemOf(workspace, skill),
   };

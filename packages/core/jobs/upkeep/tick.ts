@@ -3,7 +3,7 @@ import { resumeResearch } from "#core/jobs/report";
 import { due, getLastRuns, type ScheduleSettings, scheduleOf } from "#core/schedule";
 import { isDue, migrate, type Task, type TaskKind, tasks } from "#core/store";
 import { publishStored, stopIfInterrupted, type Team } from "#core/teams";
-import { resumeRevert, resumeTrials } from "#core/trials";
+import { resumeRevert, resumeTrials, settleCanaries } from "#core/trials";
 import { Workspace } from "#core/workspace";
 
 type Resume = (team: Team, due: readonly Task[], workspace: Workspace) => Promise<void>;
@@ -14,6 +14,7 @@ const EVENTS_PER_TICK = 50;
 /** What is done about the due tasks of each kind, in this order. `tickHosted` queues runs and deliveries. */
 const RESUME: Record<Exclude<TaskKind, "run" | "deliver">, Resume> = {
   trial: resumeTrials,
+  canary: settleCanaries,
   research: oneByOne((team, { target }) => resumeResearch(team, target)),
   announce: oneByOne(async (team, { event }) => event && publishStored(team, event), EVENTS_PER_TICK),
   revert: oneByOne((team, { target }, workspace) => resumeRevert(team, workspace, target)),

@@ -1,5 +1,6 @@
 // The steps of the trial workflow, from proposing an edit to reverting it. Each can run twice.
 
+export { canary } from "./canary.js";
 export { check } from "./check.js";
 export { draft } from "./draft.js";
 export { gate } from "./gate.js";

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { sha256 } from "#core/base";
+import { isGuard } from "#core/guards";
+import { checksIn } from "#core/memory";
+import {
+  Check,
+  canaryTests,
+  chosenCandidate,
+  getSkillState,
+  isInCanary,
+  type SkillState,
+  type Trial,
+  trials,
+} from "#core/records";
+import { retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { variablesIn } from "#core/text";
+import { readText, type Skill, Workspace } from "#core/workspace";
+import { findServed, type Served, served, servedId } from "./sessions.js";
+
+export const SkillText = z.object({
+  skill: z.string(),
+  text: z.string().describe("The whole SKILL.md, with its {{variables}} unfilled."),
+  version: z.string().describe("Its SHA-256. Put it on the trace."),
+  variables: z.array(z.string()),
+  canary: z.boolean().describe("It is an edit on trial, which may be pulled at any time. Ask again before each use."),
+  guards: z.array(Check.extend({ type: z.string().nullable(), enforce: z.enum(["block", "ask"]).optional() })),
+});
+export type SkillText = z.infer<typeof SkillText>;
+
+/** A session keeps the version that it first got, unless an edit in that is pulled or reverted. */
+export async function serveSkill(team: Team, name: string, sessionKey: string | null): Promise<SkillText> {
+  const workspace = await Workspace.current(team);
+  const skill = workspace.skill(name);
+  const { version, canary } = sessionKey === null ? { version: skill.hash } : await pinned(team, skill, sessionKey);
+  const text = await readText(team.blobs, version);
+  return {
+    skill: skill.name,
+    text,
+    version,
+    variables: variablesIn(text),
+    canary: version !== skill.hash && canary?.isCandidate === true,
+    guards: (await checksIn(team, workspace, skill)).filter(isGuard),
+  };
+}
+
+/** The versions that sessions may be on, the current one first. */
+export async function servedVersions(team: Team, skill: Skill): Promise<string[]> {
+  const { state } = await getSkillState(team.records, skill.name);
+  const latest = await latestTrial(team, state);
+  const candidate = latest?.canary && chosenCandidate(latest)?.content;
+  const earlier = state.promotions.toReversed().flatMap(({ from, to }) => [to, from]);
+  return [...new Set([skill.hash, ...(candidate ? [candidate] : []), ...earlier])];
+}
+
+function pinned(team: Team, skill: Skill, sessionKey: string): Promise<Pick<Served, "version"> & Partial<Served>> {
+  return retryOnConflict(async () => {
+    const id = servedId(team.clock.now(), skill.name, sessionKey);
+    const row = await findServed(team, skill.name, sessionKey);
+    const next = row && (await holds(team, skill, row.value)) ? row.value : await choose(team, skill, row ? null : id);
+    if (row?.id === id && next === row.value) return next;
+    await team.records.transact(
+      row && row.id !== id ? [served.delete(row), served.put(id, next)] : [served.put(id, next, row)],
+    );
+    return next;
+  });
+}
+
+/** `draw` is null for a session that is under way. It joins no canary, since its scores would be of two texts. */
+async function choose(team: Team, skill: Skill, draw: string | null): Promise<Served> {
+  const { state } = await getSkillState(team.records, skill.name);
+  const edits = state.promotions.flatMap(({ trial, kept }) => (kept === null ? trial : []));
+  const current = { version: skill.hash, edits, canary: null };
+  const trial = draw === null ? undefined : await latestTrial(team, state);
+  if (!trial || !isInCanary(trial) || trial.base !== skill.hash || trial.canary.until <= team.clock.now())
+    return current;
+  const [{ id }, candidate] = [trial.canary, chosenCandidate(trial)];
+  const test = await canaryTests.find(team.records, id);
+  if (!candidate || !test || test.finding === "worse") return current;
+  const isCandidate = Number.parseInt(sha256(`${id} ${draw}`).slice(0, 8), 16) / 2 ** 32 < test.share;
+  const canary = { id, isCandidate, feedback: false, checks: false };
+  return isCandidate ? { version: candidate.content, edits: [...edits, trial.id], canary } : { ...current, canary };
+}
+
+async function holds(team: Team, skill: Skill, { version, edits, canary }: Served): Promise<boolean> {
+  if (version === skill.hash) return true;
+  // The test's finding counts from the moment that it is stored, before the workflow has acted on it.
+  if (canary?.isCandidate && (await canaryTests.find(team.records, canary.id))?.finding === "worse") return false;
+  const isOut = ({ verdict, revert }: Trial): boolean =>
+    revert !== null || verdict === "rejected" || verdict === "unchanged";
+  return !(await trials.findMany(team.records, edits)).some(isOut) && team.blobs.has(version);
+}
+
+async function latestTrial({ records }: Team, { latestTrial: id }: SkillState): Promise<Trial | undefined> {
+  return id === null ? undefined : trials.find(records, id);
+}

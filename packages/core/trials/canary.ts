@@ -1,0 +1,98 @@
+import {
+  countQuietSessions,
+  describeScores,
+  EVIDENCE_NEEDED,
+  evidenceFor,
+  judgeCanary,
+} from "#core/applications/canary";
+import type { CanarySetting } from "#core/formats";
+import { Arms, type Canary, canaryTests, isInCanary, lapsedRules, type Trial, trials } from "#core/records";
+import { addTask, finishTask, retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
+import { restartTrial } from "./start.js";
+
+/** Under the tick's period, so that every tick looks. */
+export const CANARY_MINUTES = 10;
+
+const NO_SESSIONS =
+  "No session was counted. The application must fetch the skill with a session's id, put that id on its traces, and send feedback or have checks.";
+
+/** Undefined if its edits go to every session at once. */
+export function canarySetting(workspace: Workspace, skill: string): CanarySetting | undefined {
+  return Object.entries(workspace.settings.canary).find(([name]) => workspace.findSkill(name)?.name === skill)?.[1];
+}
+
+/** A new skill and the standing instructions have no sessions to compare. */
+export function needsCanary(workspace: Workspace, { kind, skill }: Trial): boolean {
+  return (kind === "edit" || kind === "shortening") && canarySetting(workspace, skill) !== undefined;
+}
+
+/** A trial's canary with its latest figures. */
+export async function canaryNow({ records }: Team, trial: Trial): Promise<Canary | undefined> {
+  const { canary } = trial;
+  if (canary?.outcome !== "running") return canary;
+  const test = await canaryTests.find(records, canary.id);
+  if (!isInCanary(trial) || !test) return { ...canary, outcome: "stopped", reason: "Its canary was cut short." };
+  const evidence = Math.min(EVIDENCE_NEEDED, evidenceFor(test, "better")).toFixed(1);
+  const reason = [
+    `It is in a canary on ${canary.share}% of new sessions, until ${canary.until.slice(0, 10)} at the latest.`,
+    describeScores(test) || "No session has been counted yet.",
+    `The evidence for it is ${evidence} of the ${EVIDENCE_NEEDED} needed.`,
+  ].join(" ");
+  return { ...canary, feedback: Arms.parse(test.feedback), checks: Arms.parse(test.checks), reason };
+}
+
+/** How a running canary ends, if it is time, with the verdict of a trial that it doesn't lead to a promotion. */
+export async function canaryEnding(
+  team: Team,
+  workspace: Workspace,
+  trial: Trial & { canary: Canary },
+): Promise<{ canary: Canary; verdict: "promoted" | "rejected" | "indecisive" | "unchanged" } | undefined> {
+  const test = await canaryTests.find(team.records, trial.canary.id);
+  const now = (await canaryNow(team, trial)) ?? trial.canary;
+  const scores = describeScores(now);
+  const as = (outcome: Canary["outcome"], why: string): Canary => ({
+    ...now,
+    outcome,
+    reason: `${why} ${scores}`.trim(),
+  });
+  const outcome = test ? judgeCanary(test, now.until <= team.clock.now()) : "undecided";
+  if (outcome === "pulled")
+    return { verdict: "rejected", canary: as(outcome, "Its canary was pulled, as sessions did worse with it.") };
+  if (workspace.findSkill(trial.skill)?.hash !== trial.base || (await lapsedRules(team.records, trial)).length > 0) {
+    const why = "Its canary was stopped, as the skill or its rules changed. The next sweep tries again.";
+    return { verdict: "unchanged", canary: as("stopped", why) };
+  }
+  if (outcome === "passed") return { verdict: "promoted", canary: as(outcome, "It won its canary.") };
+  if (outcome === "undecided") {
+    const why = scores ? "These sessions were too few, or too alike, to tell the two texts apart." : NO_SESSIONS;
+    const next = "New sessions get the current text, and approving the edit promotes it.";
+    return { verdict: "indecisive", canary: as(outcome, `Its canary ran out of time. ${why} ${next}`) };
+  }
+  return workspace.settingsError || needsCanary(workspace, trial)
+    ? undefined
+    : {
+        verdict: "indecisive",
+        canary: as("stopped", "Its canary was stopped, as darwin.yaml no longer asks for one."),
+      };
+}
+
+/** Counts the sessions that have gone quiet, and has the workflow end each canary whose time has come. */
+export async function settleCanaries(team: Team): Promise<void> {
+  const { records } = team;
+  const running = await canaryTests.list(records);
+  if (running.length === 0) return;
+  await countQuietSessions(team);
+  const workspace = await Workspace.current(team);
+  for (const { id, value } of running)
+    await retryOnConflict(async () => {
+      const row = await trials.get(records, value.trial);
+      const trial = row?.value;
+      if (!row || !trial || !isInCanary(trial) || trial.canary.id !== id)
+        return records.transact([canaryTests.remove(id), finishTask("canary", id)]);
+      await records.transact([addTask(team, "canary", id, { minutes: CANARY_MINUTES })]);
+      if (trial.stage === "done" && (await canaryEnding(team, workspace, trial)))
+        await restartTrial(team, row, { stage: "canary" });
+    });
+}
