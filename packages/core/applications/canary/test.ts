@@ -6,15 +6,16 @@
 // split, and holds when scores drift from day to day.
 import { sum } from "#core/base";
 import type { Arms, CanaryTest, Signal } from "#core/records";
+import { plural } from "#core/text";
 
 export const EVIDENCE_NEEDED = 20;
 /** Each bet is the best one for this difference between the two mean scores. They share the stake. */
 const DIFFERENCES = [0.04, 0.1, 0.2, 0.3];
 const LARGEST_LOSS = 0.9;
-/** A gain is held back while there is this much evidence of harm on either kind of score. */
-const DOUBT = 2;
+/** A gain is held back while the candidate's mean is this far behind on either kind of score. */
+const BEHIND = 0.05;
 /** An edit is written to pass its checks, so a gain on those alone waits until end users could have objected. */
-const FEWEST = { rated: 20, checked: 100 };
+const FEWEST = { rated: 50, checked: 100 };
 
 export type SignalName = "feedback" | "checks";
 type Direction = "better" | "worse";
@@ -70,21 +71,26 @@ function wealthOf(signal: Signal, direction: Direction): number {
 export function judgeCanary(test: CanaryTest, isOver: boolean): "passed" | "pulled" | "undecided" | undefined {
   const { finding, feedback, checks } = test;
   if (finding === "worse") return "pulled";
-  const isDoubted = [feedback, checks].some((signal) => wealthOf(signal, "worse") >= DOUBT);
+  const isBehind = [feedback, checks].some(({ current, candidate }) => meanOf(current) - meanOf(candidate) > BEHIND);
   const wasSeen =
-    wealthOf(feedback, "better") >= EVIDENCE_NEEDED ||
-    feedback.candidate.sessions >= FEWEST.rated ||
-    checks.candidate.sessions >= FEWEST.checked;
-  if (finding === "better" && !isDoubted && (wasSeen || isOver)) return "passed";
+    feedback.current.sessions + feedback.candidate.sessions === 0
+      ? checks.candidate.sessions >= FEWEST.checked
+      : feedback.candidate.sessions >= FEWEST.rated || wealthOf(feedback, "better") >= EVIDENCE_NEEDED;
+  if (finding === "better" && !isBehind && (wasSeen || isOver)) return "passed";
   return isOver ? "undecided" : undefined;
+}
+
+/** NaN with no sessions, which is behind nothing. */
+function meanOf({ sessions, total }: Arms["current"]): number {
+  return total / sessions;
 }
 
 /** Empty if no session has been counted. */
 export function describeScores({ feedback, checks }: Record<SignalName, Arms>): string {
-  const meanOf = ({ sessions, total }: Arms["current"]): string =>
-    sessions === 0 ? "no session" : `${Math.round((100 * total) / sessions)}% of ${sessions}`;
+  const shown = (arm: Arms["current"]): string =>
+    arm.sessions === 0 ? "no session" : `${Math.round(100 * meanOf(arm))}% of ${plural(arm.sessions, "session")}`;
   return Object.entries({ "Rated well": feedback, "Passed the checks": checks })
     .filter(([, { current, candidate }]) => current.sessions + candidate.sessions > 0)
-    .map(([name, { current, candidate }]) => `${name}: ${meanOf(candidate)} with the edit, ${meanOf(current)} without.`)
+    .map(([name, { current, candidate }]) => `${name}: ${shown(candidate)} with the edit, ${shown(current)} without.`)
     .join(" ");
 }
