@@ -3,6 +3,7 @@ import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";
 import * as decisions from "./decisions.js";
+import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
 import * as memory from "./memory.js";
@@ -20,6 +21,7 @@ export const ROUTES = {
   ...memory,
   ...skills,
   ...traces,
+  ...feedback,
   ...workspace,
   ...runs,
   ...research,

@@ -26,6 +26,7 @@ export const DomainEvent = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("skill.reverted"), ...aboutTrial, automatic: z.boolean() }),
   z.object({ type: z.literal("score.fell"), ...aboutSkill, from: z.number(), to: z.number() }),
+  z.object({ type: z.literal("proposal.waits"), ...aboutSkill, proposal: z.string(), reason: z.string() }),
   z.object({
     type: z.literal("rule.held"),
     id: z.string(),
@@ -70,6 +71,8 @@ export function describeEvent(event: DomainEvent): string {
       return `did not revert ${event.trial}, despite ${event.reason}`;
     case "skill.reverted":
       return `reverted ${event.trial}, ${event.reason.replace(/\.$/, "")}.`;
+    case "proposal.waits":
+      return `${event.proposal} waits for approval. ${event.reason}`;
     case "rule.held":
       return `${event.rule} waits for approval. ${event.reason}`;
     case "job.blocked":
