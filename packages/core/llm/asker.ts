@@ -42,12 +42,12 @@ export class Asker {
     this.cache = new ReplyCache(team, model, answers);
   }
 
-  /** Throws if the model can't be used at all, or the budget has run out. */
+  /** Throws if the model can't be used at all, or the budget has run out. An answer is not stored without `keep`. */
   async askFor<Shape extends object>(
     schema: z.ZodType<Shape>,
     system: string,
     user: string,
-    { retry = true } = {},
+    { retry = true, keep = true } = {},
   ): Promise<Shape | Fault> {
     const { team, model, settings, budget, cache } = this;
     const cached = await cache.get([system, user]);
@@ -58,7 +58,7 @@ export class Asker {
       answerOf(askModel(team, budget.id, model, settings, { system, user: message, withoutTools: true }));
     const result = await askForJson(ask, schema, user, (answer, text) => ({ answer, text }), { retry });
     if ("fault" in result) return result;
-    await cache.put([system, user], { text: result.text });
+    if (keep) await cache.put([system, user], { text: result.text });
     return result.answer;
   }
 }
