@@ -6,9 +6,10 @@ import { serveHub } from "../support/hub.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { toyModelFiles } from "../support/toy-model.js";
 import { scratchFolder } from "../support/workspace.js";
+import { expectClientIn } from "./client.js";
 import { expectExampleDashboard, install, PROMOTED, run, runExample } from "./support.js";
 
-test("installed from a tarball, it runs and shows the example, fetches the local model's runtime on first use, and gives a CDK app the construct", async () => {
+test("installed from a tarball, it runs and shows the example, fetches the local model's runtime on first use, and gives a CDK app the construct and an application the client", async () => {
   const packed = scratchFolder();
   const [{ filename }] = JSON.parse(await run(ROOT, "npm", ["pack", "--json", "--pack-destination", packed]));
   const darwin = await install(join(packed, filename));
@@ -26,6 +27,7 @@ test("installed from a tarball, it runs and shows the example, fetches the local
     "darwin.yaml",
   );
   await synthesizeOwnApp(project);
+  await expectClientIn(project);
 });
 
 /** With its types, as a module and as CommonJS. The peers are linked, as installing them again would take a minute. */
