@@ -1,5 +1,5 @@
 // Which version of a skill each session gets, and the test that compares two versions on live sessions.
 
-export { countQuietSessions } from "./count.js";
+export { countQuietSessions, openCanaries } from "./count.js";
 export { SkillText, serveSkill } from "./serve.js";
 export { describeScores, EVIDENCE_NEEDED, evidenceFor, judgeCanary, newTest, withSession } from "./test.js";
