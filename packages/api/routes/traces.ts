@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { type AppTrace, latestAppTraces, listAppTraces, openAppTrace } from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
 import { receiveChat } from "#core/memory";
-import { Chat, chats, traceOfChat } from "#core/records";
-import { audit } from "#core/teams";
+import { Chat, chats, Feedback, feedback, traceOfChat } from "#core/records";
+import { audit, type Team } from "#core/teams";
 import { Trace } from "#core/traces";
-import { newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
+import { cursorAt, PageQuery, pageSchema } from "../http/paging.js";
 import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewTrace = z.strictObject({
@@ -20,7 +21,13 @@ const NewTrace = z.strictObject({
   madeAt: z.iso.datetime().optional().describe("For steps that have no time."),
 });
 
-const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true });
+const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true }).extend({
+  kind: z.enum(["chat", "application"]),
+  session: z.string().nullable(),
+  skill: z.string().nullable().describe("Null for a chat, and until an application's trace has been taken in."),
+  version: z.string().nullable().describe("The SHA-256 of the SKILL.md that it was made with, where that is known."),
+});
+type Listed = z.infer<typeof Listed>;
 
 export const addTrace = route({
   method: "POST",
@@ -40,24 +47,70 @@ export const addTrace = route({
 export const listTraces = route({
   method: "GET",
   path: "/traces",
-  summary: "List chats, latest to begin first",
+  summary: "List chats and applications' traces, newest first",
   access: "read-only",
-  query: PageQuery,
+  query: PageQuery.extend({
+    skill: z.string().max(100).optional().describe("Only applications' traces of this skill."),
+  }),
   answer: pageSchema(Listed),
-  handle: ({ team, query }) => newestFirst(team.records, chats, query, valuesOf),
+  async handle({ team, query: { skill, limit, cursor } }) {
+    const found = await (skill === undefined
+      ? ofEveryKind(team, limit + 1, cursor)
+      : ofSkill(team, skill, limit + 1, cursor));
+    const page = found.slice(0, limit);
+    return {
+      items: page.flatMap(({ item }) => item ?? []),
+      cursor: cursorAt(found.length > limit ? page.at(-1)?.key : undefined),
+    };
+  },
 });
+
+interface Place {
+  key: string;
+  item: Listed | undefined;
+}
+
+async function ofEveryKind(team: Team, limit: number, cursor: string | undefined): Promise<Place[]> {
+  const shared = await chats.values(team.records, { descending: true, limit, cursor });
+  return [
+    ...shared.map((chat) => ({ key: chat.id, item: listedChat(chat) })),
+    ...(await listAppTraces(team, limit, cursor)).map(({ key, trace }) => ({ key, item: trace && listed(trace) })),
+  ].sort((a, b) => (a.key < b.key ? 1 : -1));
+}
+
+async function ofSkill(team: Team, skill: string, limit: number, cursor: string | undefined): Promise<Place[]> {
+  return (await latestAppTraces(team, skill, limit, cursor)).map((trace) => ({ key: trace.key, item: listed(trace) }));
+}
+
+function listed(trace: AppTrace): Listed {
+  return { ...trace, kind: "application", name: trace.session ?? trace.id };
+}
+
+function listedChat(chat: Chat): Listed {
+  return { ...chat, kind: "chat", session: null, skill: null, version: null };
+}
 
 export const getTrace = route({
   method: "GET",
   path: "/traces/{id}",
-  summary: "One chat's steps",
+  summary: "The steps of one chat, or of an application's trace by its id in hex",
   access: "read-only",
-  answer: Listed.extend({ steps: Trace.shape.steps }),
+  answer: Listed.extend({
+    steps: Trace.shape.steps,
+    feedback: Feedback.pick({ score: true, comment: true, at: true }).nullable(),
+  }),
   async handle({ team, param }) {
+    const opened = await openAppTrace(team, param("id"));
+    if (opened) {
+      const { record, conversation } = opened;
+      const rating = (await feedback.find(team.records, record.id)) ?? null;
+      return { ...listed(record), steps: conversation.trace.steps, feedback: rating };
+    }
     const chat = await chats.find(team.records, param("id"));
     const trace = chat && (await traceOfChat(team.blobs, chat));
     if (!chat || !trace) throw new NotFoundError(`There is no trace ${param("id")}.`);
-    return { ...chat, steps: trace.steps };
+    const rating = (await feedback.find(team.records, chat.id)) ?? null;
+    return { ...listedChat(chat), session: trace.session, steps: trace.steps, feedback: rating };
   },
 });
 

@@ -22,7 +22,7 @@ export interface Expiry {
 }
 
 export interface Retention {
-  kept: "for good" | "until its work is done" | Expiry;
+  kept: "for good" | "until its work is done" | "as long as its trace" | Expiry;
   /** A record keeps each blob that it names, and each that those name in turn. With this, they name none and aren't read. */
   namesOnlyText?: true;
   /** Where some records don't keep their blobs: whether this one does. */
@@ -31,6 +31,8 @@ export interface Retention {
 
 const FOR_GOOD: Retention = { kept: "for good" };
 const UNTIL_DONE: Retention = { kept: "until its work is done" };
+/** Applications' traces expire daily, by the team's own settings. They keep no blob, so pruning never reads them. */
+const WITH_TRACES: Retention = { kept: "as long as its trace" };
 const CACHE: Retention = { kept: { days: 90, since: () => FIRST_SEEN, isCache: true }, namesOnlyText: true };
 const EVENT_ID: Retention = { kept: { days: 90, since: () => FIRST_SEEN } };
 
@@ -55,6 +57,12 @@ const ExpiringVersion = z.object({ expires: z.literal(true) });
 export const RETENTION: Readonly<Record<Collection, Retention>> = {
   action: FOR_GOOD,
   activity: USE,
+  "app-trace": WITH_TRACES,
+  "app-trace-by-skill": WITH_TRACES,
+  "app-trace-held": WITH_TRACES,
+  "app-trace-parts": WITH_TRACES,
+  "app-trace-rated": WITH_TRACES,
+  "app-trace-use": FOR_GOOD,
   audit: FOR_GOOD,
   backup: {
     kept: {
@@ -91,7 +99,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
     namesOnlyText: true,
   },
   "editor-answer": CACHE,
-  feedback: FOR_GOOD,
+  feedback: WITH_TRACES,
   forgotten: FOR_GOOD,
   "git-commit": FOR_GOOD,
   // Its counts outlive the stops, whose evidence is kept as long as a chat.
@@ -161,6 +169,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   "to-revert": UNTIL_DONE,
   "to-score": UNTIL_DONE,
   "to-start": UNTIL_DONE,
+  "to-take-in": WITH_TRACES,
   // It outlives its chat, so that a transcript is not read and paid for again.
   transcript: FOR_GOOD,
   trial: FOR_GOOD,

@@ -23,6 +23,7 @@ export async function survey(team: Team, asOf: string): Promise<Survey> {
   const found: Survey = { writes: [], cacheWrites: [], named: new Set(), documents: new Set() };
   for (const collection of COLLECTIONS) {
     const { kept, namesOnlyText, keepsBlobs } = RETENTION[collection];
+    if (kept === "as long as its trace") continue;
     let room = MOST_WRITES;
     for await (const { id, version, body } of recordsIn(team, collection)) {
       const envelope = openEnvelope(body, `${collection} ${id}`);

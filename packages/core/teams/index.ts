@@ -43,6 +43,8 @@ export {
   NEW_PROFILE,
   Profile,
   profiles,
+  type TraceLimits,
+  traceLimitsOf,
 } from "./profile.js";
 export { RateLimiter } from "./rate-limiter.js";
 export { NEXT_SWEEP, Run, RunRequest, refuseIfHalted, runs } from "./run.js";

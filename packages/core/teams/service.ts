@@ -6,7 +6,7 @@ import type { Team } from "./team.js";
 /** A message on a service's queue, for work that is done in the background at least once. */
 export const BackgroundWork = z.union([
   z.object({ kind: z.enum(["run", "screen"]), id: z.string() }),
-  z.object({ kind: z.enum(["deliver", "erase", "forget"]) }),
+  z.object({ kind: z.enum(["deliver", "erase", "forget", "traces"]) }),
 ]);
 export type BackgroundWork = z.infer<typeof BackgroundWork>;
 

@@ -1,3 +1,7 @@
 // Stores applications' traces, within each team's sampling rate, storage limit and retention.
 
-export {};
+export { AppTrace } from "./app-trace.js";
+export { listAppTraces } from "./list.js";
+export { latestAppTraces, openAppTrace } from "./open.js";
+export { type StoredSpans, storeSpans } from "./store-spans.js";
+export { hasTraces, shelveArrivals } from "./take-in.js";

@@ -1,5 +1,6 @@
+import { hasTraces } from "#core/applications/traces";
 import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type JobName, type Jobs } from "#core/base";
-import { screenCorrection } from "#core/jobs/capture";
+import { screenCorrection, takeInTraces } from "#core/jobs/capture";
 import { migrate, ONLY } from "#core/store";
 import {
   type BackgroundWork,
@@ -35,6 +36,7 @@ export async function tickHosted(hosted: Hosted, jobs: Jobs): Promise<void> {
   const due = await tick(team, profile.paused ? { queue: async () => {} } : jobs);
   for (const { kind, target } of due) if (kind === "run") await service.queue(name, { kind, id: target });
   await queueForgetting(hosted);
+  if (await hasTraces(team)) await service.queue(name, { kind: "traces" });
   if (
     due.some(({ kind }) => kind === "deliver") &&
     !isPaused(await destinations.get(team.records, ONLY), team.clock.now())
@@ -78,6 +80,8 @@ export async function performInBackground(service: Service, name: string, task: 
       return service.queue(name, { kind: "erase" });
     case "run":
       return performRun(hosted.team, task.id);
+    case "traces":
+      return takeInTraces(hosted.team);
     default:
       return deliverDue(hosted);
   }

@@ -1,0 +1,68 @@
+import { sha256 } from "#core/base";
+import { feedback } from "#core/records";
+import { type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
+import { type Conversation, conversationOf } from "#core/traces/otlp";
+import { type AppTrace, bySkill, findShelved, skillPrefix } from "./app-trace.js";
+import { traceParts, unpack } from "./parts.js";
+
+export interface OpenedTrace {
+  record: AppTrace;
+  conversation: Conversation;
+}
+
+/** It works as soon as a span is stored, and for a trace that is held. */
+export async function openAppTrace(team: Team, id: string): Promise<OpenedTrace | undefined> {
+  const { record, conversation } = (await readTrace(team, id.toLowerCase(), await traceLimitsOf(team.records))) ?? {};
+  return record && conversation && { record, conversation };
+}
+
+export interface ReadTrace {
+  /** As its spans and its feedback have it now. */
+  record: AppTrace;
+  /** As it was last taken in. */
+  shelved: AppTrace | undefined;
+  /** Undefined while no span shows a model's call. */
+  conversation: Conversation | undefined;
+}
+
+export async function readTrace({ records }: Team, id: string, limits: TraceLimits): Promise<ReadTrace | undefined> {
+  const stored = await traceParts.find(records, id);
+  if (stored === undefined) return undefined;
+  const { key, storedAt, bytes } = stored;
+  const [shelved, rating] = await Promise.all([findShelved(records, key), feedback.get(records, id)]);
+  const conversation = conversationOf(unpack(stored));
+  const { trace, sessionKey = null, startedAt = storedAt, endedAt = storedAt } = conversation ?? {};
+  const isSampled = conversation !== undefined && drawOf(sessionKey ?? id) < limits.sampling;
+  const record: AppTrace = {
+    id,
+    key,
+    client: trace?.client ?? null,
+    session: trace?.session ?? null,
+    sessionKey,
+    startedAt,
+    endedAt,
+    storedAt,
+    skill: shelved?.skill ?? null,
+    version: shelved?.version ?? null,
+    bytes,
+    shelf: rating ? "rated" : isSampled || shelved?.shelf === "sampled" ? "sampled" : "held",
+    isTakenIn: shelved !== undefined,
+  };
+  return { record, shelved, conversation };
+}
+
+/** From 0 to under 1. It is salted, so that it says nothing of which side of a canary a session is on. */
+function drawOf(key: string): number {
+  return Number.parseInt(sha256(`sampling ${key}`).slice(0, 8), 16) / 2 ** 32;
+}
+
+/** The latest to arrive first, of those that have been taken in. A null skill gives those of no skill. */
+export function latestAppTraces(
+  { records }: Team,
+  skill: string | null,
+  limit: number,
+  before = "~",
+): Promise<AppTrace[]> {
+  const from = skillPrefix(skill);
+  return bySkill.values(records, { from, cursor: from + before, descending: true, limit });
+}
