@@ -100,6 +100,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   },
   "editor-answer": CACHE,
   feedback: WITH_TRACES,
+  "feedback-by-time": WITH_TRACES,
   forgotten: FOR_GOOD,
   "git-commit": FOR_GOOD,
   // Its counts outlive the stops, whose evidence is kept as long as a chat.
@@ -163,6 +164,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   team: FOR_GOOD,
   "to-announce": UNTIL_DONE,
   "to-consolidate": UNTIL_DONE,
+  "to-count": UNTIL_DONE,
   "to-deliver": UNTIL_DONE,
   "to-destroy": UNTIL_DONE,
   "to-log": UNTIL_DONE,

@@ -79,8 +79,8 @@ export interface Move {
   to: AppTrace | undefined;
 }
 
-/** A move takes at most four writes, so this many fit one transaction. */
-export const MOVES_AT_ONCE = 24;
+/** A move takes at most five writes, one of them its caller's, so this many fit one transaction. */
+export const MOVES_AT_ONCE = 19;
 
 /** `row` must have been read before each `from` was. */
 export function moveWrites(row: Row<TraceUse> | undefined, moves: readonly Move[]): RecordWrite[] {

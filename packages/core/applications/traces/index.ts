@@ -2,6 +2,6 @@
 
 export { AppTrace } from "./app-trace.js";
 export { listAppTraces } from "./list.js";
-export { latestAppTraces, openAppTrace } from "./open.js";
-export { type StoredSpans, storeSpans } from "./store-spans.js";
+export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
+export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";
 export { hasTraces, shelveArrivals } from "./take-in.js";

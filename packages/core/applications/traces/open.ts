@@ -1,4 +1,4 @@
-import { sha256 } from "#core/base";
+import { type Records, sha256 } from "#core/base";
 import { feedback } from "#core/records";
 import { type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
 import { type Conversation, conversationOf } from "#core/traces/otlp";
@@ -14,6 +14,12 @@ export interface OpenedTrace {
 export async function openAppTrace(team: Team, id: string): Promise<OpenedTrace | undefined> {
   const { record, conversation } = (await readTrace(team, id.toLowerCase(), await traceLimitsOf(team.records))) ?? {};
   return record && conversation && { record, conversation };
+}
+
+/** Undefined until it has been taken in. */
+export async function findAppTrace(records: Records, id: string): Promise<AppTrace | undefined> {
+  const stored = await traceParts.find(records, id);
+  return stored && findShelved(records, stored.key);
 }
 
 export interface ReadTrace {
@@ -32,7 +38,7 @@ export async function readTrace({ records }: Team, id: string, limits: TraceLimi
   const [shelved, rating] = await Promise.all([findShelved(records, key), feedback.get(records, id)]);
   const conversation = conversationOf(unpack(stored));
   const { trace, sessionKey = null, startedAt = storedAt, endedAt = storedAt } = conversation ?? {};
-  const isSampled = conversation !== undefined && drawOf(sessionKey ?? id) < limits.sampling;
+  const isSampled = shelved?.shelf === "sampled" || drawOf(sessionKey ?? id) < limits.sampling;
   const record: AppTrace = {
     id,
     key,
@@ -45,7 +51,7 @@ export async function readTrace({ records }: Team, id: string, limits: TraceLimi
     skill: shelved?.skill ?? null,
     version: shelved?.version ?? null,
     bytes,
-    shelf: rating ? "rated" : isSampled || shelved?.shelf === "sampled" ? "sampled" : "held",
+    shelf: conversation && rating ? "rated" : conversation && isSampled ? "sampled" : "held",
     isTakenIn: shelved !== undefined,
   };
   return { record, shelved, conversation };

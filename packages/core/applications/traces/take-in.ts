@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import type { RecordWrite } from "#core/base";
 import { ONLY, READS_AT_ONCE, retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
 import type { Conversation } from "#core/traces/otlp";
@@ -11,8 +12,14 @@ import { takeInLater } from "./store-spans.js";
 const ARRIVALS_AT_ONCE = 96;
 const ATTRIBUTED_AGAIN = 1000;
 
-/** Is given each trace that isn't held, and again whenever that changes, so it must be safe to repeat. */
-export type Examine = (record: AppTrace, conversation: Conversation) => Promise<Pick<AppTrace, "skill" | "version">>;
+/**
+ * Is given each trace that isn't held, and again whenever that changes, so it must be safe to repeat. Its one write, if
+ * any, is stored with a trace that has changed.
+ */
+export type Examine = (
+  record: AppTrace,
+  conversation: Conversation,
+) => Promise<Pick<AppTrace, "skill" | "version"> & { writes: RecordWrite[] }>;
 
 /** Shelves the traces that had arrived when it began, so that it ends however fast more come. */
 export async function shelveArrivals(team: Team, examine: Examine): Promise<void> {
@@ -35,15 +42,18 @@ export async function shelveArrivals(team: Team, examine: Examine): Promise<void
 
 async function shelve(team: Team, ids: readonly string[], limits: TraceLimits, examine: Examine): Promise<void> {
   const use = await traceUse.get(team.records, ONLY);
-  const moves: Move[] = [];
+  const [moves, also]: [Move[], RecordWrite[]] = [[], []];
   for (const found of await pLimit(READS_AT_ONCE).map(ids, (id) => readTrace(team, id, limits))) {
     if (found === undefined) continue;
     const { record, shelved, conversation } = found;
-    const named = conversation && record.shelf !== "held" ? await examine(record, conversation) : {};
+    const { writes, ...named } =
+      conversation && record.shelf !== "held" ? await examine(record, conversation) : { writes: [] };
     const to = { ...record, ...named, isTakenIn: true };
-    if (!isDeepStrictEqual(shelved, to)) moves.push({ from: shelved, to });
+    if (isDeepStrictEqual(shelved, to)) continue;
+    moves.push({ from: shelved, to });
+    also.push(...writes);
   }
-  if (moves.length > 0) await team.records.transact(moveWrites(use, moves));
+  if (moves.length > 0) await team.records.transact([...moveWrites(use, moves), ...also]);
 }
 
 /** For when there is a new skill, to which the latest traces of no skill may belong. */

@@ -2,7 +2,7 @@
 
 export { ChatMessage, Conversation, ToolDefinition } from "./conversation.js";
 export { conversationOf } from "./conversation-of.js";
-export { evaluationsIn, refusedEvaluationsIn } from "./evaluations.js";
+export { type Evaluation, evaluationsIn, refusedEvaluationsIn } from "./evaluations.js";
 export { sessionKeyOf } from "./labels.js";
 export { Part } from "./part.js";
 export { partOf } from "./part-of.js";
