@@ -6,7 +6,8 @@ import { Diff } from "../widgets/diff.js";
 import { counted, forPage, pathTo, percent, timeInWords } from "../widgets/words.js";
 import { Revert } from "./decisions.js";
 
-export function TrialBadge({ trial: { finished, revert, verdict } }: { trial: TrialReport }): ReactNode {
+export function TrialBadge({ trial: { finished, revert, verdict, canary } }: { trial: TrialReport }): ReactNode {
+  if (canary?.outcome === "running") return <Badge state="in a canary" />;
   return <Badge state={revert?.at ? "reverted" : finished ? verdict : "running"} />;
 }
 

@@ -31,7 +31,7 @@ import {
   Verdict,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
-import { awaitingSecondLook, canaryNow } from "#core/trials";
+import { awaitingSecondLook, canaryNow, canarySetting } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
@@ -47,6 +47,7 @@ export const SkillStatus = Production.extend({
     .object({ trial: z.string(), until: z.string(), errors: z.int(), limit: z.int(), awaitsMerge: z.boolean() })
     .nullable()
     .describe("The newest promotion, while errors can still revert it."),
+  canaryShare: z.number().nullable().default(null).describe("Set if its edits go to this share of sessions first."),
   canary: Canary.nullable().default(null).describe("That of its latest trial, while it runs."),
   secondLooks: z
     .array(z.object({ id: z.string(), secondLook: SecondLook.optional() }))
@@ -169,6 +170,7 @@ export async function skillStatus(
             awaitsMerge: newest.awaitsMerge,
           }
         : null,
+    canaryShare: canarySetting(workspace, skill.name)?.share ?? null,
     canary: (trial && isInCanary(trial) && (await canaryNow(team, trial))) || null,
     secondLooks: (await awaitingSecondLook(team, state)).map(({ trial: { id, secondLook } }) => ({ id, secondLook })),
     problem: await problemOf(workspace, skill),

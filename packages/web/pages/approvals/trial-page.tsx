@@ -76,6 +76,9 @@ function About({ trial }: { trial: TrialReport }): ReactNode {
 
 function Actions({ trial }: { trial: TrialReport }): ReactNode {
   const isStale = useIsStale(trial);
+  const share = useAnswer("getStatus").data?.skills.find(({ skill }) => skill === trial.skill)?.canaryShare;
+  if (trial.canary?.outcome === "running")
+    return <Decision target={trial.id} what="this edit" reject={{ effect: "Its canary ends at once, in every session." }} />;
   if (!trial.waiting) return <Revert trial={trial} />;
   if (isStale) return <StartJob job="sweep" label="Run a sweep" />;
   const watch =
@@ -84,11 +87,15 @@ function Actions({ trial }: { trial: TrialReport }): ReactNode {
     trial.proofs.some(({ rule, finding }) => rule === id && finding === "better");
   const isShown = trial.sandbox?.finding === "better" || (trial.proofs.length > 0 && trial.rules.every(isProved));
   const caution = isShown ? "" : " It has not been shown to help.";
+  const effect =
+    share && trial.canary?.outcome !== "undecided"
+      ? `It goes to ${share}% of new sessions, and is promoted if they do better with it.`
+      : `It goes into ${trial.skill} now${watch}`;
   return (
     <Decision
       target={trial.id}
       what="this edit"
-      approve={{ effect: `It goes into ${trial.skill} now${watch}${caution}` }}
+      approve={{ effect: effect + caution }}
       reject={{ effect: "It is not tried again unless a person asks." }}
     />
   );

@@ -1,0 +1,177 @@
+import { expect, test } from "vitest";
+import { addDays, addMinutes, sha256 } from "#core/base";
+import { served } from "#core/applications/canary";
+import { readSettings } from "#core/formats";
+import { hostedService } from "../support/hosted.js";
+import { sendChat } from "../support/otlp.js";
+import { obedientScout } from "../support/scripted-model.js";
+import { CHECKLIST, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles } from "../support/workspace.js";
+
+const settings = (canary) => `samples: 1\ncanary: ${canary}
+schedule: { scoring: off, consolidation: off, harvest: off, sweep: off, discovery: off, verification: off }\n`;
+
+/** A team whose corrected skill has been swept. */
+async function swept({ canary = `{ ${SCOUT}: 50% }`, fix = RULE, before = async () => {} } = {}) {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  await team.push({ ...skillFiles(SCOUT, { cases: 6 }), "darwin.yaml": settings(canary) });
+  await team.call("PUT", "/outgoing", { url: "https://hooks.example/darwin" });
+  const app = {
+    server,
+    team,
+    text: (session) => team.get(`/skills/${SCOUT}/text?session=${session}`),
+    trial: () => team.get(`/trials/${SCOUT}`),
+    events: () => server.sent.map(({ body }) => JSON.parse(body).type),
+    async decide(decision, more) {
+      const answer = await team.call("POST", "/approvals", { target: SCOUT, decision, ...more });
+      await server.service.idle();
+      return answer;
+    },
+    /** A session that has the edit, and one that hasn't. */
+    async oneOfEach() {
+      const found = {};
+      for (let n = 0; Object.keys(found).length < 2; n++)
+        found[(await app.text(`pick-${n}`)).canary ? "withEdit" : "without"] = `pick-${n}`;
+      return found;
+    },
+    async turn(session, { reply = obedientScout, score } = {}) {
+      const { text, canary } = await app.text(session);
+      const turns = ["Brief me.", reply(text)];
+      const trace = await sendChat(team, { session, system: text, turns, at: server.now });
+      if (score) await team.call("POST", "/feedback", { trace, score: Number(score(canary)) });
+      await server.service.idle();
+    },
+  };
+  await before(app);
+  await team.correct("The star count had no source.", fix);
+  await team.run();
+  return app;
+}
+
+test("a winning edit goes to a share of new sessions, and feedback promotes it", async () => {
+  const app = await swept({ before: ({ text }) => text("early") });
+  const { team, text, trial, turn } = app;
+  expect(await trial()).toMatchObject({ verdict: "indecisive", waiting: false, canary: { outcome: "running" } });
+  expect(await team.file(SKILL)).toBe(SKILL_TEXT);
+  const current = { text: SKILL_TEXT, version: sha256(SKILL_TEXT), canary: false };
+  for (const session of ["early", ""]) expect(await text(session)).toMatchObject(current);
+  const { withEdit, without } = await app.oneOfEach();
+  expect((await team.folder().darwin("status")).stdout).toContain("in a canary on 50% of new sessions");
+
+  // Nothing else is tried meanwhile, and neither a second approval nor a revert is taken for a verdict.
+  await team.correct("It was too long.", "Use at most 100 words.");
+  const { id } = await trial();
+  expect((await team.run()).result.sweep.skills).toMatchObject([{ verdict: "indecisive", trial: { id } }]);
+  expect((await app.decide("approve")).body.detail).toContain("--without canary");
+  expect((await team.call("POST", "/reverts", { target: SCOUT })).body.detail).toContain(`darwin reject ${id}`);
+
+  for (let n = 0; n < 5; n++) await turn(withEdit, { score: () => 1 });
+  await turn("early", { score: () => 0 });
+  expect((await trial()).canary.feedback).toEqual({
+    candidate: { sessions: 1, total: 1 },
+    current: { sessions: 0, total: 0 },
+  });
+  for (let n = 0; n < 40 && (await trial()).canary.outcome === "running"; n++) await turn(`s${n}`, { score: Boolean });
+  expect(await trial()).toMatchObject({ verdict: "promoted", canary: { outcome: "passed" } });
+  expect(app.events()).toEqual(["canary.started", "skill.promoted"]);
+  for (const session of [withEdit, "new"])
+    expect(await text(session)).toMatchObject({ text: await team.file(SKILL), canary: false });
+  expect(await text(without)).toMatchObject(current);
+
+  await team.call("POST", "/reverts", { target: SCOUT });
+  await app.server.service.idle();
+  await team.push({ [SKILL]: `${SKILL_TEXT}\nBe kind.\n` });
+  for (const session of [withEdit, "new"]) expect((await text(session)).text).not.toContain(RULE);
+});
+
+test("a canary whose sessions fail their checks is pulled, even from a session that is under way", async () => {
+  const app = await swept();
+  const { server, text, trial, turn } = app;
+  const { withEdit } = await app.oneOfEach();
+  const good = () => obedientScout(RULE);
+  for (let n = 0; n < 30; n++) {
+    await turn(`s${n}`, { reply: good });
+    await turn(`s${n}`, { reply: (skill) => (skill.includes(RULE) ? "It has 9 stars." : good()) });
+  }
+  await server.tick();
+  expect((await trial()).canary).toMatchObject({ outcome: "running", checks: { candidate: { sessions: 0 } } });
+
+  await server.tick(addMinutes(server.now, 15));
+  const { verdict, canary } = await trial();
+  expect([verdict, canary.outcome, canary.checks.candidate.total]).toEqual(["rejected", "pulled", 0]);
+  expect(canary.checks.candidate.sessions + canary.checks.current.total).toBe(30);
+  expect(await text(withEdit)).toMatchObject({ text: SKILL_TEXT, canary: false });
+  expect(app.events()).toContain("canary.pulled");
+  expect(server.stored()).toContain("AutoReverts");
+  expect((await app.team.get(`/boot?skill=${SCOUT}`)).toString()).not.toContain(RULE);
+});
+
+test("with too little traffic it ends at its time, says why, and waits for a person", async () => {
+  const app = await swept({ canary: `{ ${SCOUT}: { share: 50, days: 1 } }` });
+  const { server, team, text, trial } = app;
+  const { withEdit } = await app.oneOfEach();
+  await server.tick(addDays(server.now, 1));
+  expect(await trial()).toMatchObject({
+    verdict: "indecisive",
+    waiting: true,
+    canary: { outcome: "undecided", reason: expect.stringContaining("No session was counted") },
+  });
+  expect((await text(withEdit)).text).toContain(RULE);
+  for (let n = 0; n < 10; n++) expect((await text(`later-${n}`)).text).toBe(SKILL_TEXT);
+  await app.decide("approve");
+  expect(await team.file(SKILL)).toContain(RULE);
+
+  await server.tick(addDays(server.now, 2));
+  expect(await served.list(server.service.team("acme").records)).toEqual([]);
+});
+
+test("a person can end a canary either way, and an approval leads to one", async () => {
+  const app = await swept({ canary: `{ ${SCOUT}: 50 }` });
+  const { team, text, trial } = app;
+  const { withEdit } = await app.oneOfEach();
+  await app.decide("reject");
+  expect(await trial()).toMatchObject({ verdict: "rejected", canary: { outcome: "stopped" } });
+  expect((await text(withEdit)).text).toBe(SKILL_TEXT);
+  expect(app.events()).not.toContain("canary.pulled");
+
+  const target = (await trial()).id;
+  await app.decide("approve", { target });
+  expect(await trial()).toMatchObject({ approvedBy: "admin", canary: { outcome: "running" } });
+  expect((await text(withEdit)).text).toBe(SKILL_TEXT);
+  await app.decide("approve", { without: ["canary"] });
+  expect(await trial()).toMatchObject({ verdict: "promoted", canary: { outcome: "stopped" } });
+  expect(await team.file(SKILL)).toContain(RULE);
+});
+
+test("a slip in the setting gives the edit to nobody", async () => {
+  const { trial, team } = await swept({ canary: "{ scuot: 10 }" });
+  expect(await trial()).toMatchObject({ verdict: "awaiting-approval", reason: expect.stringContaining('"scuot"') });
+  expect(await team.file(SKILL)).toBe(SKILL_TEXT);
+});
+
+test("a push ends the canary, and the next sweep gives the edit another on the new text", async () => {
+  const app = await swept();
+  const { server, team, text, trial } = app;
+  const { without } = await app.oneOfEach();
+  const guard = { id: "calm", type: "not-contains", value: "!", enforce: "block" };
+  const { assertions } = JSON.parse(await team.file(CHECKLIST));
+  await team.push({ [SKILL]: `${SKILL_TEXT}\nBe kind.\n`, [CHECKLIST]: JSON.stringify({ assertions: [...assertions, guard] }) });
+  for (let n = 0; n < 10; n++) expect(await text(`new-${n}`)).toMatchObject({ canary: false, guards: [guard] });
+  expect((await text(without)).text).toBe(SKILL_TEXT);
+  await server.tick(addMinutes(server.now, 15));
+  expect(await trial()).toMatchObject({ verdict: "unchanged", canary: { outcome: "stopped" } });
+  await team.run();
+  expect(await trial()).toMatchObject({ canary: { outcome: "running" }, edit: { diff: expect.stringContaining(RULE) } });
+});
+
+test("what is forgotten leaves a canary at once", async () => {
+  const app = await swept();
+  const { withEdit } = await app.oneOfEach();
+  await app.team.folder().json("forget", (await app.trial()).rules[0].id, "--yes");
+  for (const session of [withEdit, "a", "b", "c", "d"]) expect((await app.text(session)).text).toBe(SKILL_TEXT);
+});
+
+test.each(["{ support: 0.1 }", "{ support: 80% }", "{ support: true }", "10%", "[support]", "{ support: { percent: 5 } }"])(
+  "the setting `canary: %s` is refused with its cause",
+  (written) => expect(() => readSettings(`canary: ${written}`)).toThrow(/canary.*share/),
+);
