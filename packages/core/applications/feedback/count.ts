@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { openCanaries } from "#core/applications/canary";
-import { appTraces } from "#core/applications/traces";
+import { findAppTrace } from "#core/applications/traces";
 import { addMinutes } from "#core/base";
 import { feedback } from "#core/records";
 import { READS_AT_ONCE, tryWrite } from "#core/store";
@@ -20,7 +20,7 @@ export async function countFeedback(team: Team): Promise<void> {
   const found = await pLimit(READS_AT_ONCE).map(queued, async (pointer) => ({
     pointer,
     row: await feedback.get(records, pointer.id),
-    trace: await appTraces.find(records, pointer.id),
+    trace: await findAppTrace(records, pointer.id),
   }));
   // Oldest first, so that a canary hears a session's scores in their order.
   for (const { pointer, row, trace } of found.sort((a, b) =>

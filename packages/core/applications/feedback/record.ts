@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { takeInLater } from "#core/applications/traces";
 import { InputError, messageOf, type RecordWrite, readInput } from "#core/base";
 import { chats, type Feedback, feedback } from "#core/records";
 import { pointers, storeOnce } from "#core/store";
@@ -70,6 +71,7 @@ export async function recordFeedback(
       ...listed.flatMap((id) => (id === ratingId(null, arrived) ? [] : ratings.remove(id))),
       listIn(null, arrived),
       toCount.overwrite(trace, trace),
+      takeInLater(team, [trace]),
     ];
     return { id: trace, duplicate: false, writes };
   });
