@@ -27,6 +27,7 @@ export const TOLD_EVENTS: DomainEvent["type"][] = [
   "skill.promoted",
   "approval.needed",
   "rule.held",
+  "proposal.waits",
   "canary.started",
   "canary.pulled",
   "skill.reverted",
