@@ -2,4 +2,5 @@
 
 export { countQuietSessions, openCanaries } from "./count.js";
 export { SkillText, serveSkill } from "./serve.js";
+export { served } from "./sessions.js";
 export { describeScores, EVIDENCE_NEEDED, evidenceFor, judgeCanary, newTest, withSession } from "./test.js";
