@@ -2,6 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { ForbiddenError, ServiceOnlyError } from "#core/base";
 import type { Env } from "./http/home.js";
 import type { Route } from "./http/route.js";
+import { OTLP_ROUTES } from "./otlp/routes.js";
 import * as credentials from "./routes/credentials.js";
 import { changeTeam, deleteTeam, exportFiles, exportRecords } from "./routes/team.js";
 import { joinParts, push, upload } from "./routes/workspace.js";
@@ -13,6 +14,7 @@ const REFUSALS: readonly [readonly Route[], string][] = [
   [Object.values(credentials), NO_CREDENTIALS],
   [[deleteTeam], "A folder is not deleted from here. Darwin's records of it are in .darwin/."],
   [[exportRecords, exportFiles], "A folder needs no export: it holds its own files, and its history in .darwin/."],
+  [Object.values(OTLP_ROUTES), 'A folder takes no traces from applications. A service does: see "darwin serve".'],
   [[push, upload, joinParts], "A folder takes no push. Edit its files, and Darwin reads them."],
 ];
 const IN_SETTINGS_FILE = ["timeZone", "schedule"];

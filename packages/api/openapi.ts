@@ -35,7 +35,7 @@ export function openApiDocument(): Json {
     info: { title: "Darwin", version: "1", description: "Turns corrections of AI agents into tested skill edits." },
     paths: pathsOf(Object.entries(ROUTES)),
     components: {
-      securitySchemes: { key: { type: "http", scheme: "bearer" }, session: SESSION_SCHEME },
+      securitySchemes: { key: { type: "http", scheme: "bearer" }, session: SESSION_SCHEME, password: { type: "http", scheme: "basic", description: "The key as the password, with any name." } },
       schemas: { Problem: schemaOf(Problem, "output") },
     },
   };
@@ -74,9 +74,10 @@ function sessionOperations(): Json {
 }
 
 function operationOf(route: Route, path: string): Json {
-  const { summary, access, body, takes, answer, gives, statuses = [200], maxBytes = MAX_BODY_BYTES } = route;
+  const { summary, access, protocol, body, takes, answer, gives, statuses = [200], maxBytes = MAX_BODY_BYTES } = route;
   const text = { type: "string" };
   const query = route.query ? z.toJSONSchema(route.query, { io: "input" }) : { properties: {}, required: [] };
+  const media = Object.fromEntries(protocol?.media.map((type) => [type, {}]) ?? []);
   const signatures = typeof access === "string" ? [] : access.headers;
   return {
     summary,
@@ -84,7 +85,7 @@ function operationOf(route: Route, path: string): Json {
       ? {
           description: `Takes the role ${access}, or a stronger one.`,
           "x-role": access,
-          security: [{ key: [] }, { session: [] }],
+          security: [{ key: [] }, { session: [] }, ...(protocol ? [{ password: [] }] : [])],
         }
       : { description: "Takes a signature in place of a key.", security: [] }),
     parameters: [
@@ -107,16 +108,18 @@ function operationOf(route: Route, path: string): Json {
       description: `At most ${maxBytes} bytes.`,
       // No body is taken for an empty object, or for no bytes.
       required: !takes && !body.safeParse({}).success,
-      content: content(takes, body, "input"),
+      content: protocol ? media : content(takes, body, "input"),
     },
     responses: {
       ...Object.fromEntries(
         statuses.map((status) => [
           status,
-          { description: STATUS_CODES[status], content: content(gives, answer, "output") },
+          { description: STATUS_CODES[status], content: { ...media, ...content(gives, answer, "output") } },
         ]),
       ),
-      default: FAILURE,
+      default: protocol
+        ? { ...FAILURE, content: { ...media, ...content(undefined, protocol.failure, "output") } }
+        : FAILURE,
     },
   };
 }

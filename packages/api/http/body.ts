@@ -6,6 +6,13 @@ import { MAX_NESTING } from "./route.js";
 
 const SHOWN_ISSUES = 5;
 
+interface JsonLimits {
+  nesting: number;
+  values: number;
+}
+
+const USUAL_LIMITS: JsonLimits = { nesting: MAX_NESTING, values: Number.POSITIVE_INFINITY };
+
 /** Stops reading as soon as the limit is passed, whatever length the request claims. */
 export async function readBytes(request: Request, limit: number): Promise<Buffer> {
   if (Number(request.headers.get("content-length")) > limit) throw tooLarge(limit);
@@ -29,10 +36,10 @@ export function tooLarge(limit: number): LimitError {
 }
 
 /** No body at all is an empty object. The content type is not looked at, as `curl -d` sends a wrong one. */
-export function readJson(bytes: Uint8Array): unknown {
+export function readJson(bytes: Uint8Array, limits = USUAL_LIMITS): unknown {
   const { text } = decode(bytes);
   if (hasUndecoded(text) && !isUtf8(bytes)) throw new InputError("The body is not UTF-8.");
-  if (isTooDeep(text)) throw new InputError(`JSON may be nested at most ${MAX_NESTING} deep.`);
+  checkSize(text, limits);
   try {
     return text.trim() === "" ? {} : JSON.parse(text);
   } catch (error) {
@@ -41,16 +48,20 @@ export function readJson(bytes: Uint8Array): unknown {
   }
 }
 
-function isTooDeep(json: string): boolean {
-  let [depth, isInString] = [0, false];
-  for (let index = 0; index < json.length && depth <= MAX_NESTING; index++) {
+/** It is done before parsing, which is what would use up the stack or the heap. */
+function checkSize(json: string, limits: JsonLimits): void {
+  let [depth, values] = [0, 0];
+  for (let index = 0; index < json.length; index++) {
     const character = json[index];
-    if (character === '"') isInString = !isInString;
-    else if (isInString) index += Number(character === "\\");
-    else if (character === "[" || character === "{") depth++;
-    else if (character === "]" || character === "}") depth--;
+    if (character === '"') {
+      for (index++; index < json.length && json[index] !== '"'; index++) if (json[index] === "\\") index++;
+    } else if (character === "]" || character === "}") depth--;
+    else if (character === "," || character === "[" || character === "{") {
+      if (character !== "," && ++depth > limits.nesting)
+        throw new InputError(`JSON may be nested at most ${limits.nesting} deep.`);
+      if (++values > limits.values) throw new LimitError(`JSON may hold at most ${limits.values} values here.`);
+    }
   }
-  return depth > MAX_NESTING;
 }
 
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown, whole: string): z.output<Schema> {

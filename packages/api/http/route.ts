@@ -33,6 +33,25 @@ export interface Signed {
   isSignedBy(secret: string, header: Header, body: Uint8Array): boolean;
 }
 
+/** Why a request failed, before it is put in any format. */
+export interface Refusal {
+  status: number;
+  detail: string;
+  headers: Record<string, string>;
+}
+
+/** For a route that follows a standard with its own formats for answers and errors. */
+export interface Protocol {
+  /** The types of its requests, answers and errors. */
+  media: readonly string[];
+  /** An error, in JSON. */
+  failure: z.ZodType;
+  /** Another place for the key than a bearer token. Empty if it is not there. */
+  keyIn(header: Header): string;
+  answer(answer: object, header: Header): Promise<Response>;
+  refuse(refusal: Refusal, header: Header): Promise<Response>;
+}
+
 /** One definition gives the route's handler, its checks, its OpenAPI entry and the client's types. */
 export interface Route<
   Body extends z.ZodType = z.ZodType,
@@ -49,6 +68,7 @@ export interface Route<
   isUnmetered?: boolean;
   /** A POST that does no harm when it is made twice, so that a client may send it again after a failure. */
   isRepeatable?: boolean;
+  protocol?: Protocol;
   body?: Body;
   /** Where the body is not JSON, the schema is given its bytes. */
   takes?: string;

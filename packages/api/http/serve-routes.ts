@@ -5,8 +5,8 @@ import type { RateLimiter } from "#core/teams";
 import { admitKey, admitSigned, bearerKey } from "./access.js";
 import { check, readBytes, readJson } from "./body.js";
 import type { Env } from "./home.js";
-import { problem, problemFor } from "./problems.js";
-import { type Call, MAX_BODY_BYTES, type Route, TEAM_PATH } from "./route.js";
+import { problem, refusalFor } from "./problems.js";
+import { type Call, MAX_BODY_BYTES, type Protocol, type Route, TEAM_PATH } from "./route.js";
 import { hasSessionHeader, keyInCookie } from "./session-cookie.js";
 
 const NO_QUERY = z.object({});
@@ -18,18 +18,24 @@ export const apiHeaders = secureHeaders({
 /** Adds a team's routes to an app, and the answers to a wrong method, a wrong path and an error. */
 export function serveRoutes(app: Hono<Env>, routes: readonly Route[], limiter: RateLimiter): Hono<Env> {
   const pathOf = ({ path }: Route): string => (TEAM_PATH + path).replace(/\{(\w+)\}/g, ":$1");
-  for (const route of routes) app.on(route.method, pathOf(route), (context) => answer(context, route, limiter));
+  for (const route of routes)
+    app.on(route.method, pathOf(route), (context) =>
+      answer(context, route, limiter).catch((error: unknown) => refuse(error, context, route.protocol)),
+    );
   for (const route of routes) {
     const allow = routes.flatMap(({ path, method }) => (path === route.path ? method : [])).join(", ");
     app.all(pathOf(route), () => problem(405, `This route takes ${allow}.`, { allow }));
   }
   app.notFound(() => problem(404, "There is no such route. /openapi.json lists them."));
-  app.onError((error, { env }) => {
-    const response = problemFor(error);
-    if (response.status >= 500) env.logFault(error);
-    return response;
-  });
+  app.onError((error, context) => refuse(error, context));
   return app;
+}
+
+async function refuse(error: unknown, { env, req: request }: Context<Env>, protocol?: Protocol): Promise<Response> {
+  const refusal = refusalFor(error);
+  if (refusal.status >= 500) env.logFault(error);
+  if (protocol) return protocol.refuse(refusal, (name) => request.header(name));
+  return problem(refusal.status, refusal.detail, refusal.headers);
 }
 
 async function answer(context: Context<Env>, route: Route, limiter: RateLimiter): Promise<Response> {
@@ -55,6 +61,7 @@ async function answer(context: Context<Env>, route: Route, limiter: RateLimiter)
   const headers = { "content-type": route.gives ?? "application/json", "cache-control": "no-store" };
   // Parsing drops every field that the route doesn't document.
   const shown = route.answer.parse(result);
+  if (route.protocol) return route.protocol.answer(Object(shown), call.header);
   const isRaw = typeof shown === "string" || shown instanceof Uint8Array;
   return new Response(isRaw ? shown : JSON.stringify(shown), { status, headers });
 }
@@ -62,14 +69,14 @@ async function answer(context: Context<Env>, route: Route, limiter: RateLimiter)
 /** Only a caller who has proved itself is counted, so no outsider can use up a team's requests. */
 async function admit(
   context: Context<Env>,
-  { access, isUnmetered, maxBytes = MAX_BODY_BYTES }: Route,
+  { access, protocol, isUnmetered, maxBytes = MAX_BODY_BYTES }: Route,
   limiter: RateLimiter,
 ): Promise<Pick<Call<unknown, unknown>, "hosted" | "caller"> & { bytes: Uint8Array }> {
   const { req: request, env: home } = context;
   const name = request.param("team") ?? "";
   const header = (field: string): string | undefined => request.header(field);
   if (typeof access === "string") {
-    const apiKey = bearerKey(header) || (hasSessionHeader(context) && (await keyInCookie(context))) || "";
+    const apiKey = bearerKey(header) || protocol?.keyIn(header) || (hasSessionHeader(context) && (await keyInCookie(context))) || "";
     const admitted = await admitKey(home, name, apiKey, access);
     // An admin must be able to revoke the key that is using up the limit.
     if (access !== "admin" && !isUnmetered && !home.folder) await limiter.admit(admitted.hosted);
