@@ -1,4 +1,5 @@
 import type { Route } from "../http/route.js";
+import { OTLP_ROUTES } from "../otlp/routes.js";
 import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";
@@ -29,5 +30,6 @@ export const ROUTES = {
   ...guards,
   ...fitness,
   ...backups,
+  ...OTLP_ROUTES,
   ...WEBHOOK_ROUTES,
 } satisfies Record<string, Route>;
