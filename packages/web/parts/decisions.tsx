@@ -21,9 +21,19 @@ interface DecisionProps {
   approve: Choice | undefined;
   reject?: Choice;
   isSmall?: boolean;
+  /** False for what a person may end though it doesn't wait for them. */
+  ifWaiting?: boolean;
 }
 
-export function Decision({ target, skill, what, approve, reject, isSmall }: DecisionProps): ReactNode {
+export function Decision({
+  target,
+  skill,
+  what,
+  approve,
+  reject,
+  isSmall,
+  ifWaiting = true,
+}: DecisionProps): ReactNode {
   return Object.entries({ approve, reject }).map(([name, choice]) => {
     if (choice === undefined) return null;
     const decision = name === "approve" ? "approve" : "reject";
@@ -38,7 +48,7 @@ export function Decision({ target, skill, what, approve, reject, isSmall }: Deci
         look={look}
         work={async (call, field) => {
           const decided = await call("decide", {
-            body: { target, skill: skill ?? undefined, decision, reason: reasonIn(field), ifWaiting: true },
+            body: { target, skill: skill ?? undefined, decision, reason: reasonIn(field), ifWaiting },
           });
           const trial = "trial" in decided ? await followTrial(call, decided.trial) : undefined;
           if (trial?.verdict === "promoted") return `The edit is live in ${trial.skill}.`;

@@ -5,7 +5,7 @@ const TONES = {
   good: "promoted,converged,at threshold,verified,passed,pass,active,live,complete,covered,done,on,improving",
   warn: "awaiting-approval,held,overruled,withdrawn,missing,conflict,indecisive,not-sandboxed,incomplete,due,paused,below threshold",
   bad: "failed,fail,reverted,regressed,rolled-back,not-verified,error,declining",
-  busy: "running,queued",
+  busy: "running,queued,in a canary",
 };
 
 /** A state, in the API's own word for it. */

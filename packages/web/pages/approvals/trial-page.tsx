@@ -78,7 +78,15 @@ function Actions({ trial }: { trial: TrialReport }): ReactNode {
   const isStale = useIsStale(trial);
   const share = useAnswer("getStatus").data?.skills.find(({ skill }) => skill === trial.skill)?.canaryShare;
   if (trial.canary?.outcome === "running")
-    return <Decision target={trial.id} what="this edit" reject={{ effect: "Its canary ends at once, in every session." }} />;
+    return (
+      <Decision
+        target={trial.id}
+        what="this edit"
+        ifWaiting={false}
+        approve={undefined}
+        reject={{ label: "Pull", effect: "Its canary ends at once, in every session." }}
+      />
+    );
   if (!trial.waiting) return <Revert trial={trial} />;
   if (isStale) return <StartJob job="sweep" label="Run a sweep" />;
   const watch =
