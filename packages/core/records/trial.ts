@@ -140,6 +140,10 @@ export const Trial = z.object({
   evidence: z.array(z.string()),
   /** For a new skill, the keys of the requests that it answers. */
   requests: z.array(z.string()).default([]),
+  /** The ids of an application's traces that it replays as cases. */
+  traces: z.array(z.string()).default([]),
+  /** An application fills the skill's `{{variables}}`. */
+  isTemplate: z.boolean().default(false),
   stage: Stage,
   attempt: z.int(),
   /** The rules that are still to be tested on their own checks, and what that has shown of the others. */
