@@ -28,6 +28,7 @@ const ROLES = {
   skillWriter: "You write a new skill",
   adviser: "You keep the list of rules",
   screener: "You compare rules",
+  causeFinder: "You find why an application's users",
   protector: "You tell which rules",
 };
 
@@ -113,7 +114,7 @@ export function caseWriter(frame = (text) => text) {
 }
 
 export function answerOf(script, system, user, replay) {
-  const role = roleOf(system);
+  const role = script.checkWriter && system.startsWith("You write checks") ? "checkWriter" : roleOf(system);
   return role === "agent"
     ? script.agent(system, user, replay)
     : (script[role] ?? NOTHING_FOUND[role] ?? noIdea)(role === "judge" ? questionIn(system, user) : user);

@@ -52,7 +52,7 @@ export const learnView: View<LearnResult> = (result, paint) => {
 };
 
 export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOWN): string[] {
-  const { id, rule, ruleId, skill, evidence, check, whyUnchecked, saidBy, contradicts, risks } = proposal;
+  const { id, rule, ruleId, skill, evidence, check, whyUnchecked, saidBy, contradicts, risks, feedback } = proposal;
   const listed = (lines: readonly string[], limit: number): string[] =>
     lines.length > limit ? [...lines.slice(0, limit), `${lines.length - limit} more: "darwin why ${id}"`] : [...lines];
   const rows = (label: string, lines: readonly string[]): string[][] =>
@@ -73,10 +73,28 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
             most.quotes,
           ),
         ),
-        ...rows("Check", check ? [`The agent ${check.demand}. ${describeFiring(check)}`] : []),
+        ...(feedback
+          ? [
+              ...rows("Cause", [feedback.cause]),
+              ...rows("Rated low", [
+                `In ${plural(feedback.sessions, "session")}, by end users, whom nobody vouches for.`,
+              ]),
+              ...rows(
+                "They said",
+                feedback.scores.flatMap(({ trace, at, comment }) =>
+                  comment ? `${at.slice(0, 10)} ${trace}  ${JSON.stringify(oneLine(comment))}` : [],
+                ),
+              ),
+              ...rows("Check", [
+                check
+                  ? `The application ${check.demand}. It catches ${check.fired.length} of ${plural(check.chats, "low-scored trace")}.`
+                  : `A judge is asked: ${feedback.question}`,
+              ]),
+            ]
+          : rows("Check", check ? [`The agent ${check.demand}. ${describeFiring(check)}`] : [])),
         ...rows("", listed(check?.fired.map((each) => `${at(each)}  ${each.text}`) ?? [], most.places)),
         ...proofRows(proposal.proof, paint),
-        ...rows("No check", whyUnchecked === null ? [] : [whyUnchecked]),
+        ...rows(feedback ? "Not by code" : "No check", whyUnchecked === null ? [] : [whyUnchecked]),
         ...rows("Note", [
           ...cited(saidBy, "already says this"),
           ...cited(contradicts, "says the opposite").map((line) => paint("yellow", line)),
@@ -106,7 +124,9 @@ export const decidedProposalView: View<DecidedProposal> = ({ proposal, kept, off
       ...(rule.skills.length > 0
         ? [`"darwin run" tries it as an edit to ${rule.skills.map(({ name }) => name).join(", ")}.`]
         : []),
-      ...(checklist === null ? [] : [`Its check is in ${checklist}, and every chat is scored on it.`]),
+      ...(checklist === null
+        ? []
+        : [`Its check is in ${checklist}${proposal.feedback ? "" : ", and every chat is scored on it"}.`]),
       `"darwin why ${rule.id}" says whether the mistake has stopped.`,
     ]),
     ...offers.flatMap((offer) => offerView(offer, paint)),

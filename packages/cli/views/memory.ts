@@ -41,7 +41,7 @@ export const consolidateView: View<ConsolidateResult> = (result, paint) =>
     ],
   );
 
-export function ruleLines({ rules, held, conflicts, unmatched }: ConsolidateResult, paint: Paint): string[] {
+export function ruleLines({ rules, held, conflicts, unmatched, feedback }: ConsolidateResult, paint: Paint): string[] {
   const added = rules.filter(({ isNew }) => isNew);
   return paragraphs(
     group(paint, `Learned ${plural(added.length, "rule")}`, added, (shown) =>
@@ -56,6 +56,13 @@ export function ruleLines({ rules, held, conflicts, unmatched }: ConsolidateResu
     ]),
     group(paint, `${plural(conflicts.length, "conflict")} to decide`, conflicts, (shown) => conflictLines(shown)),
     unmatchedLines(unmatched, paint),
+    group(
+      paint,
+      `${plural(feedback.proposals.length, "proposal")} from end users' feedback`,
+      feedback.proposals,
+      (shown) => shown.map((id) => `"darwin why ${id}" shows it, and "darwin approve ${id}" keeps it.`),
+    ),
+    feedback.problems.map((problem) => paint("yellow", problem)),
   );
 }
 

@@ -7,6 +7,7 @@ import {
   ChatIds,
   chats,
   type Failure,
+  isFromFeedback,
   proposals,
   stepKey,
   timeOfStep,
@@ -60,8 +61,8 @@ export async function checksIn({ progress }: Team, workspace: Workspace, skill: 
 
 /** What every chat is scored on: the standing checklist, and the checks that wait for approval. */
 export async function checksForChats(team: Team, workspace: Workspace): Promise<Assertion[]> {
-  const waiting = (await proposals.list(team.records)).flatMap(({ value: { status, check } }) =>
-    status === "waiting" && check ? check : [],
+  const waiting = (await proposals.list(team.records)).flatMap(({ value }) =>
+    value.status === "waiting" && value.check && !isFromFeedback(value) ? value.check : [],
   );
   return [...(await checksIn(team, workspace, workspace.standing)), ...waiting];
 }

@@ -190,7 +190,7 @@ function quoteFrom(
 }
 
 /** The quote as the person typed it. A model straightens quotation marks, and a letter or two is in any text. */
-function wordsIn(typed: string, quote: string): string | undefined {
+export function wordsIn(typed: string, quote: string): string | undefined {
   const plain = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
   const start = plain(typed).indexOf(plain(quote));
   const isEnough = Buffer.byteLength(quote) >= SHORTEST_QUOTE_BYTES || (quote !== "" && quote === typed);

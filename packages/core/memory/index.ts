@@ -30,7 +30,7 @@ export {
   standingLines,
 } from "./conflicts.js";
 export { distilRules, queuedCorrections } from "./distil.js";
-export { findRules, type Part, partsOf, tokensOf } from "./find-rules.js";
+export { findRules, type Part, partsOf, shortenMiddle, tokensOf, wordsIn } from "./find-rules.js";
 export { withGuardChats } from "./guard-chats.js";
 export { allChecks, GuardReport, guardsOf, isOverridden, type PlacedCheck, reportGuard } from "./guard-report.js";
 export { NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";

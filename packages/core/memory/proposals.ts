@@ -3,7 +3,17 @@ import { contentId } from "#core/base";
 import { describeAssertion } from "#core/checks";
 import { ruleId as idOfRule } from "#core/formats";
 import type { Asker } from "#core/llm";
-import { Check, type Citation, chats, Proof, Proposal, proofs, proposals } from "#core/records";
+import {
+  Check,
+  type Citation,
+  chats,
+  Feedback,
+  isFromFeedback,
+  Proof,
+  Proposal,
+  proofs,
+  proposals,
+} from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { gist, HIDDEN, MASK, plural, shorten } from "#core/text";
@@ -28,7 +38,7 @@ export async function mergeProposals(team: Team, asker: Asker, existing: Existin
     isDone = await retryOnConflict(async () => {
       const rows = new Map((await proposals.list(team.records)).map((row) => [row.id, row]));
       const all = [...rows.values()]
-        .map(({ value }) => value)
+        .flatMap(({ value }) => (isFromFeedback(value) ? [] : value))
         .sort((a, b) => firstAsked(a).localeCompare(firstAsked(b)));
       const found = all.filter(({ status }) => status === "found").slice(0, COMPARED_AT_ONCE);
       if (found.length === 0) return true;
@@ -133,10 +143,20 @@ export const ProposalReport = Proposal.pick({
     })
     .nullable(),
   proof: Proof.nullable().default(null).describe("Set once a sweep has replayed those places."),
+  feedback: z
+    .object({
+      cause: z.string().describe("What the application did wrong, as the model put it."),
+      sessions: z.int().describe("How many gave a low score for it."),
+      question: z.string().nullable().describe("Its check, for a judge, if code can't decide it."),
+      scores: z.array(Feedback.pick({ trace: true, score: true, comment: true, at: true })).describe("The latest."),
+    })
+    .nullable()
+    .default(null)
+    .describe("Set for one that was drawn from end users' feedback, and not from a member's chats."),
 });
 export type ProposalReport = z.infer<typeof ProposalReport>;
 
-/** Best first: asked for in more chats, then put as a rule, then asked for more often, then more lately. */
+/** Those from chats. Best first: asked for in more chats, then put as a rule, then asked for more often, then more lately. */
 export async function waitingProposals({ records }: Team): Promise<Proposal[]> {
   const rank = ({ quotes, isStated }: Proposal): number[] => [
     new Set(quotes.map(({ chat }) => chat)).size,
@@ -145,7 +165,7 @@ export async function waitingProposals({ records }: Team): Promise<Proposal[]> {
     Date.parse(quotes.at(-1)?.at ?? "") || 0,
   ];
   return (await proposals.list(records))
-    .flatMap(({ value }) => (value.status === "waiting" ? { value, rank: rank(value) } : []))
+    .flatMap(({ value }) => (value.status === "waiting" && !isFromFeedback(value) ? { value, rank: rank(value) } : []))
     .sort((a, b) => b.rank.map((each, index) => each - (a.rank[index] ?? 0)).find(Boolean) ?? 0)
     .map(({ value }) => value);
 }

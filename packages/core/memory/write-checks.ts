@@ -4,7 +4,7 @@ import { assertionFault, describeAssertion, failuresIn, isNegated, scoreTrace } 
 import type { Asker } from "#core/llm";
 import { Check, chats, type Proposal, traceOfChat } from "#core/records";
 import type { Team } from "#core/teams";
-import { oneLine } from "#core/text";
+import { oneLine, plural } from "#core/text";
 import type { Step, Trace } from "#core/traces";
 import { actionIn, shortenMiddle } from "./find-rules.js";
 
@@ -66,6 +66,8 @@ export type Checked = Pick<Proposal, "check" | "whyUnchecked">;
 /** A rule, with the traces of the chats that its quotes are from. */
 export interface Unchecked extends Pick<Proposal, "id" | "rule" | "quotes"> {
   traces: ReadonlyMap<string, Trace>;
+  /** Each trace is a turn that got a low score as a whole, so any of its steps may be the mistake. */
+  isScored?: true;
 }
 
 export async function withTraces({ records, blobs }: Team, proposal: Proposal): Promise<Unchecked> {
@@ -120,7 +122,7 @@ function describe({ rule, quotes, traces }: Unchecked): object {
 }
 
 /** A text says what is wrong with it. */
-function prove(entry: unknown, { rule, quotes, traces }: Unchecked): Checked | string {
+function prove(entry: unknown, { rule, quotes, traces, isScored }: Unchecked): Checked | string {
   const written = Written.safeParse(entry);
   if (!written.success) return entry === undefined ? "there was none" : oneLine(z.prettifyError(written.error));
   const { why, pass, fail } = written.data;
@@ -136,6 +138,13 @@ function prove(entry: unknown, { rule, quotes, traces }: Unchecked): Checked | s
     if (!examples?.length) return `it has no example that must ${wanted}`;
     const wrong = examples.find((example) => scoreTrace([check], traceOfExample(example))[0]?.result !== wanted);
     if (wrong) return `"${describeAssertion(check)}" does not ${wanted} its example ${JSON.stringify(wrong)}`;
+  }
+  if (isScored) {
+    const failed = [...traces.values()].filter((turn) => scoreTrace([check], turn)[0]?.result === "fail").length;
+    // The model may have put a trace under the wrong cause, so it need not be all.
+    return failed > traces.size / 2
+      ? { check, whyUnchecked: null }
+      : `"${describeAssertion(check)}" catches ${failed} of ${plural(traces.size, "mistake")}`;
   }
   const caught = quotes.flatMap(({ chat, step, mistake }) => {
     const trace = traces.get(chat);

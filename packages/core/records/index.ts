@@ -66,7 +66,7 @@ export {
 export { GuardState, guardId, guardStates, guardStops, isGuardId, RecordedStop } from "./guard.js";
 export { GuardStop } from "./guard-stop.js";
 export { Decision, describeProofs, Proof, proofs } from "./proof.js";
-export { Check, Citation, isProposalId, Proposal, proposals, Quote } from "./proposal.js";
+export { Check, Citation, isFromFeedback, isProposalId, Proposal, proposals, Quote } from "./proposal.js";
 export { Change, Dimension, Measurement, Reading, readings } from "./reading.js";
 export {
   latestRequests,

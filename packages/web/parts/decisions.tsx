@@ -107,6 +107,7 @@ const EFFECTS = {
   correction: "Its rule goes too, unless another correction asks for it.",
   rule: "Its corrections go too, and the lines and checks that Darwin wrote for it, guards among them.",
   proposal: "Its quotes go too, also from the stored chats.",
+  "feedback proposal": "The comments behind it go too. Their scores and traces stay.",
 };
 
 export function Forget({ id, what, text }: { id: string; what: keyof typeof EFFECTS; text: string }): ReactNode {

@@ -1,19 +1,18 @@
 import pLimit from "p-limit";
 import { openCanaries } from "#core/applications/canary";
 import { findAppTrace } from "#core/applications/traces";
-import { addMinutes } from "#core/base";
 import { feedback } from "#core/records";
 import { READS_AT_ONCE, tryWrite } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { listIn, ratingId, ratings } from "./ratings.js";
 import { toCount } from "./record.js";
 
-/** How long feedback is looked at again while its trace is missing or has no skill. After that, `countAgain` brings it back. */
-const WAIT_MINUTES = 10;
-
-/** Gives each new score to its session's canary, and lists it under its trace's skill. */
+/**
+ * Gives each new score to its session's canary, and lists it under its trace's skill. One whose trace is yet to come, or
+ * to be given a skill, is queued again then by `countAgain`.
+ */
 export async function countFeedback(team: Team): Promise<void> {
-  const { records, clock } = team;
+  const { records } = team;
   const queued = await toCount.list(records);
   if (queued.length === 0) return;
   const canaries = await openCanaries(team);
@@ -29,7 +28,6 @@ export async function countFeedback(team: Team): Promise<void> {
     stopIfInterrupted(team);
     if (row && trace) await canaries.countScore(trace.sessionKey, row.value.score);
     const skill = trace?.skill ?? null;
-    if (row && skill === null && addMinutes(row.value.at, WAIT_MINUTES) > clock.now()) continue;
     const listing =
       row && skill !== null && skill !== row.value.skill
         ? [

@@ -1,5 +1,8 @@
 // Scores on traces, and the proposals that low ones lead to.
 
 export { countFeedback } from "./count.js";
-export { latestRatings } from "./ratings.js";
+export { FeedbackRead, NO_EDITOR, proposeFromFeedback } from "./propose.js";
+export { ratedTurns } from "./rated-turns.js";
+export { FeedbackFigures, feedbackFigures, latestRatings } from "./ratings.js";
 export { countAgain, FeedbackResult, NewFeedback, receiveFeedback, recordFeedback } from "./record.js";
+export { feedbackProposals, reportFromFeedback, summariseFromFeedback } from "./report.js";

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { FeedbackRead, proposeFromFeedback } from "#core/applications/feedback";
 import { type Limits, spentOf } from "#core/llm";
 import {
   Adviser,
@@ -44,11 +45,15 @@ export const ConsolidateResult = z.object({
     .array(z.object({ path: z.string(), line: z.int(), risks: z.array(z.string()) }))
     .describe("People's own entries in LEARNINGS.md that are too risky for the boot text."),
   oneOffs: z.int().describe("Tool failures that become rules if they recur."),
+  feedback: FeedbackRead.default({ traces: 0, proposals: [], problems: [] }),
   modelCalls: z.int(),
 });
 export type ConsolidateResult = z.infer<typeof ConsolidateResult>;
 
-/** Turns new corrections into rules and writes them to LEARNINGS.md. It needs no model, and uses one if there is. */
+/**
+ * Turns new corrections into rules and writes them to LEARNINGS.md. That needs no model, and uses one if there is. Then
+ * a model turns low scores into proposals.
+ */
 export async function consolidate(
   team: Team,
   { id = randomUUID(), maxCalls, tokenBudget }: Limits & { id?: string | undefined } = {},
@@ -65,6 +70,7 @@ export async function consolidate(
   await distilRules(team, workspace, adviser);
   await closeQuestions(team);
   await publishRules(team);
+  const feedback = await proposeFromFeedback(team, workspace, adviser.budget);
   const rules = await allRules(team.records);
   const { withheld } = await ownLearnings(team, workspace, await riskTestFor(workspace));
   const report = (rule: Rule): RuleReport => RuleReport.parse({ ...rule, isNew: known.get(rule.id) !== isHeld(rule) });
@@ -75,6 +81,7 @@ export async function consolidate(
     unmatched: await unmatchedCorrections(team, workspace),
     withheld: withheld.map(({ path, line, risks }) => ({ path, line, risks })),
     oneOffs: rules.filter(isOneOff).length,
+    feedback,
     modelCalls: (await spentOf(team, id)).modelCalls - before.modelCalls,
   };
 }

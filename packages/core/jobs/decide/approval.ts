@@ -22,6 +22,7 @@ export const Waiting = z.object({
     "action",
     "recommended rollback",
     "proposal",
+    "feedback proposal",
     "guard offer",
     "narrower guard",
     "overridden guard",

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { feedbackProposals, ratedTurns, reportFromFeedback, summariseFromFeedback } from "#core/applications/feedback";
 import { InputError, NotFoundError } from "#core/base";
-import { assertionFault } from "#core/checks";
+import { type Assertion, assertionFault } from "#core/checks";
 import { correct } from "#core/jobs/capture";
 import {
   Citation,
@@ -21,7 +22,9 @@ import {
   allRules,
   Check,
   corrections,
+  currentName,
   isForAll,
+  isFromFeedback,
   isHeld,
   isPassedOn,
   type Proposal,
@@ -32,7 +35,7 @@ import {
 import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { decode } from "#core/text";
-import { instructionFiles, missingFrom, Workspace, withAssertions } from "#core/workspace";
+import { instructionFiles, missingFrom, type Skill, Workspace, withAssertions } from "#core/workspace";
 import { type Approval, commitDecision, Waiting } from "./approval.js";
 import { DecidedRule, decideRules, findRule } from "./change-rules.js";
 import { guardsWaiting, reportGuards } from "./decide-guard.js";
@@ -74,13 +77,15 @@ export const DecidedProposal = z.object({
 });
 export type DecidedProposal = z.infer<typeof DecidedProposal>;
 
-/** A rule or a check that was inferred from chat. */
+/** A rule or a check that was inferred from chat, or from feedback. */
 export const PROPOSAL: Approval<DecidedProposal> = {
   prefix: "p-",
   allowsPartial: true,
-  list: proposalsWaiting,
+  list: async (team) => [...(await proposalsWaiting(team)), ...(await waitingFromFeedback(team))],
   async approve(team, { id, by, without, only }) {
     if (only) throw new InputError(`A proposal is kept whole, or without "check" or "instructions". Nothing was kept.`);
+    const { value } = await findProposal(team, id);
+    if (isFromFeedback(value)) return keepFromFeedback(team, value, without);
     return keepProposal(
       team,
       id,
@@ -97,13 +102,25 @@ export async function proposalsWaiting(team: Team): Promise<Waiting[]> {
   return reports.map((each) => ({ id: each.id, skill: each.skill, kind: "proposal", reason: summaryOf(each) }));
 }
 
+async function waitingFromFeedback(team: Team): Promise<Waiting[]> {
+  return (await feedbackProposals(team))
+    .filter(({ status }) => status === "waiting")
+    .map((each) => ({
+      id: each.id,
+      skill: each.skill,
+      kind: "feedback proposal",
+      reason: summariseFromFeedback(each),
+    }));
+}
+
 export async function findProposal({ records }: Team, id: string): Promise<Row<Proposal>> {
   const row = await proposals.get(records, id);
   if (row) return row;
-  throw new NotFoundError(`There is no proposal ${id} on this machine. "darwin status" shows those that wait.`);
+  throw new NotFoundError(`There is no proposal ${id}. "darwin status" shows those that wait.`);
 }
 
 export async function reportProposal(team: Team, proposal: Proposal): Promise<ProposalReport> {
+  if (isFromFeedback(proposal)) return reportFromFeedback(team, proposal);
   return ProposalReport.parse((await reportProposals(team, [proposal]))[0]);
 }
 
@@ -142,6 +159,30 @@ export async function keepProposal(
   const proposal = await settle(team, id, { status: "kept", ruleId: kept.rule.id });
   const own = (await guards()).filter(({ rule, enforce }) => rule?.id === kept.rule.id && !enforce);
   return { proposal, kept, offers: guardsWaiting(own) };
+}
+
+/** The rule and its check are for the one skill. The logged error is the model's account, and no end user's words. */
+async function keepFromFeedback(team: Team, proposal: Proposal, without: readonly string[]): Promise<DecidedProposal> {
+  const { id, status, ruleId, cause, question, traces, createdAt } = proposal;
+  if (status === "kept") throw new InputError(`${id} is already kept, as the rule ${ruleId}.`);
+  const unknown = without.find((name) => name !== "check" && name !== proposal.check?.id);
+  if (unknown) throw new InputError(`This proposal can be kept without "check", and has no "${unknown}".`);
+  const workspace = await Workspace.currentWithSettings(team);
+  // If its skill is gone this throws, where a rule with no skill would be told to every agent.
+  const skill = workspace.skill(await currentName(team.records, workspace, proposal.skill ?? ""));
+  const judged = { id: `feedback_${id.slice(2, 8)}`, check: question, type: null, value: null, fix: null };
+  const check = without.length > 0 ? null : (proposal.check ?? judged);
+  if (check) await workspace.assertions(skill);
+  const [first] = await ratedTurns(team, traces.slice(0, 1));
+  const confirmed = { rule: proposal.rule, said: cause ?? "", saidAt: first?.madeAt ?? createdAt, skill: skill.name };
+  const rule = await makeRule(team, workspace, Confirmed.parse(confirmed));
+  if (check) await addCheck(team, rule, check, skill);
+  const checklist = check && skill.checklistPath;
+  return {
+    proposal: await settle(team, id, { status: "kept", ruleId: rule.id }),
+    kept: { rule: DecidedRule.parse(rule), opposed: [], checklist, placed: [], trials: [] },
+    offers: [],
+  };
 }
 
 /** It is not proposed again, however often it comes up. Approving it by its id still keeps it. */
@@ -184,7 +225,7 @@ export async function keepRule(team: Team, confirmed: Confirmed, by: string): Pr
   for (const reader of readers) await noteReader(team, reader);
   const isToBePlaced = !ruleId && !confirmed.isToWait && opposed.length === 0 && isForAll(rule) && isPassedOn(rule);
   const placement = isToBePlaced ? await placeRules(team, [rule.id], by, saidBy) : { placed: [], trials: [] };
-  if (check) await addCheck(team, rule, check);
+  if (check) await addCheck(team, rule, check, workspace.standing);
   return {
     rule: DecidedRule.parse(rule),
     opposed,
@@ -219,12 +260,11 @@ async function released(team: Team, id: string, isFree: boolean): Promise<Rule> 
 }
 
 /** Darwin changes no check, so beside an equal one that names no rule, this one is added all the same. */
-async function addCheck(team: Team, rule: Rule, check: Check): Promise<void> {
+async function addCheck(team: Team, rule: Rule, check: Assertion, skill: Skill): Promise<void> {
   await commitDecision(team, `before adding the check ${check.id}`, async (workspace) => {
-    const { standing } = workspace;
-    if (missingFrom(checksOf(rule, await workspace.assertions(standing)), [check]).length === 0) return {};
-    const before = await workspace.bytes(standing.checklistPath);
-    const text = withAssertions(standing, before && decode(before).text, [{ ...check, fix: rule.text }]);
-    return { files: [{ path: standing.checklistPath, after: decode(before).encode(text) }] };
+    if (missingFrom(checksOf(rule, await workspace.assertions(skill)), [check]).length === 0) return {};
+    const before = await workspace.bytes(skill.checklistPath);
+    const text = withAssertions(skill, before && decode(before).text, [{ ...check, fix: rule.text }]);
+    return { files: [{ path: skill.checklistPath, after: decode(before).encode(text) }] };
   });
 }

@@ -9,6 +9,7 @@ import { ProofShown } from "../../parts/proof.js";
 import { Diff } from "../../widgets/diff.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted, pathTo, timeInWords } from "../../widgets/words.js";
+import { FeedbackReview } from "./feedback-review.js";
 import { DraftReview } from "./partial-approval.js";
 import { WhyHeld } from "./trial-page.js";
 
@@ -122,6 +123,23 @@ const CARDS: Readonly<Record<Waiting["kind"], (waiting: Waiting) => CardParts>> 
           reject={{ label: "Drop", effect: "It is not proposed again." }}
         />
         <Forget id={id} what="proposal" text={reason} />
+      </>
+    ),
+  }),
+  "feedback proposal": ({ id, reason }) => ({
+    body: <FeedbackReview id={id} />,
+    actions: (
+      <>
+        <Decision
+          target={id}
+          what="this proposal"
+          approve={{
+            label: "Keep",
+            effect: "It becomes a rule of the skill, with its check, and the next sweep tries it as an edit.",
+          }}
+          reject={{ label: "Drop", effect: "It is not proposed again." }}
+        />
+        <Forget id={id} what="feedback proposal" text={reason} />
       </>
     ),
   }),

@@ -1,0 +1,25 @@
+import pLimit from "p-limit";
+import { openAppTrace } from "#core/applications/traces";
+import { type Feedback, feedback } from "#core/records";
+import { READS_AT_ONCE } from "#core/store";
+import type { Team } from "#core/teams";
+import type { Step, Trace } from "#core/traces";
+
+/** A score, with the turn that it was given to. */
+export interface RatedTurn extends Feedback {
+  turn: Trace;
+  earlier: Step[];
+  madeAt: string;
+}
+
+/** Those of the traces that are still stored. */
+export async function ratedTurns(team: Team, ids: readonly string[]): Promise<RatedTurn[]> {
+  const opened = await pLimit(READS_AT_ONCE).map(await feedback.findMany(team.records, ids), async (given) => {
+    const { conversation } = (await openAppTrace(team, given.trace)) ?? {};
+    if (conversation === undefined) return [];
+    const { trace, turnStart, startedAt } = conversation;
+    const earlier = trace.steps.slice(0, turnStart).filter(({ type }) => type !== "context");
+    return { ...given, turn: { ...trace, steps: trace.steps.slice(turnStart) }, earlier, madeAt: startedAt };
+  });
+  return opened.flat();
+}
