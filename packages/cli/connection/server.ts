@@ -12,8 +12,9 @@ import { changeFor, dropProposal, keepProposal } from "#core/jobs/decide";
 import type { ScoreResult } from "#core/jobs/improve";
 import { type ResearchReport, type Why, whyProposed, withOwnChats, withOwnStatus } from "#core/jobs/report";
 import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
-import { type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
+import { allForgotten, type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
 import { follow } from "#core/research";
+import type { Team } from "#core/teams";
 import { shorten } from "#core/text";
 import { finishForgetting } from "#local/working-copy/forget";
 import { versionAt } from "#local/working-copy/output-versions";
@@ -215,26 +216,35 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
   special(ROUTES.getStatus, async ({ send, link, copy }) =>
     withOwnStatus(link.ports, await copy.inFolder(), await send(ROUTES.getStatus)),
   ),
-  special(ROUTES.explain, ({ send, link: { ports } }, { params: { id = "" } = {} }) => {
+  special(ROUTES.explain, async ({ send, link: { ports } }, { params: { id = "" } = {} }) => {
     const why = async (id: string): Promise<Why> =>
       withOwnChats(ports, await send(ROUTES.explain, { params: { id } }), "unshared");
-    return isProposalId(id) ? whyProposed(ports, id, why) : why(id);
+    return (await isOwnProposal(ports, id)) ? whyProposed(ports, id, why) : why(id);
   }),
   special(ROUTES.decide, async ({ call, send, link: { ports } }, { body }) => {
     const { target, decision, without = [] } = body;
     const guards = () => call(ROUTES.getStatus).then(({ guards, unguarded }) => [...guards, ...unguarded]);
     if (isGuardId(target) && without.length === 0)
       return send(ROUTES.changeGuard, { body: changeFor(await guards(), target, decision) });
-    if (!isProposalId(target)) return send(ROUTES.decide, { body });
+    if (!(await isOwnProposal(ports, target))) return send(ROUTES.decide, { body });
     if (decision === "reject") return dropProposal(ports, target);
     return keepProposal(ports, target, without, (confirmed) => send(ROUTES.confirmRule, { body: confirmed }), guards);
   }),
 ];
 
-/** A proposal is forgotten on this machine, and all else on the server and then in the folder's copies. */
+/** Any other is the server's, as those from feedback are. */
+async function isOwnProposal({ records }: Team, id: string): Promise<boolean> {
+  if (!isProposalId(id)) return false;
+  return (
+    (await proposals.get(records, id)) !== undefined ||
+    (await allForgotten(records)).some(({ ids }) => ids.includes(id))
+  );
+}
+
+/** A proposal from a chat is forgotten on this machine, and all else on the server and then in the folder's copies. */
 async function forget(link: Link, target: ToForget): Promise<ForgetResult> {
   const { client, root, store, ports: team } = link;
-  if ("id" in target && isProposalId(target.id)) {
+  if ("id" in target && (await isOwnProposal(team, target.id))) {
     const { status, ruleId } = (await proposals.find(team.records, target.id)) ?? {};
     const ofRule = status === "kept" && ruleId ? await forget(link, { id: ruleId }) : undefined;
     const id = await askToForget(team, target, "", false);

@@ -44,6 +44,12 @@ export const statusView: View<Status> = (
   return paragraphs(
     halted ? [paint("yellow", halted)] : [],
     skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
+    skills.flatMap(({ skill, feedback }) =>
+      feedback
+        ? `${skill} was rated in ${plural(feedback.sessions, "session")}, with a mean of ${feedback.mean}.${feedback.unread > 0 ? ` Low scores that are still to be read: ${feedback.unread}.` : ""}`
+        : [],
+    ),
+    [...new Set(skills.flatMap(({ feedback }) => (feedback?.problem ? paint("yellow", feedback.problem) : [])))],
     skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
     skills.flatMap(({ skill, secondLooks }) =>
       secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),

@@ -6,6 +6,7 @@ import {
   type Erasure,
   erasureOf,
   type Forgotten,
+  feedback,
   forgotten,
   forgottenIds,
   isInCanary,
@@ -193,7 +194,11 @@ async function removeRecords(
   const scope = scopeOf(said, job.ids);
   const isGone = ({ id }: { id: string }): boolean => scope.gone.has(id);
   const copies = (await requests.list(records)).filter(({ value }) => !value.correction && eraser.isAbout(value.text));
+  const cited = new Set(said.proposals.filter(isGone).flatMap(({ traces }) => traces));
   await write(team, [
+    ...(await feedback.getMany(records, [...cited])).map((row) =>
+      feedback.put(row.id, { ...row.value, comment: null }, row),
+    ),
     ...(await loweredRules(team, workspace, scope)),
     ...said.rules.filter(isGone).map(({ id }) => rules.remove(id)),
     ...said.proposals.filter(isGone).map(({ id }) => proposals.remove(id)),

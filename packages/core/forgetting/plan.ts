@@ -133,7 +133,9 @@ async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: 
   const texts = [
     ...said.corrections.filter(isGone).flatMap((each) => ownTextsOf(each, each.source)),
     ...said.held.filter(isGone).flatMap(({ error, fix }) => textsOf({ error, fix })),
-    ...said.proposals.filter(isGone).flatMap(({ rule, quotes }) => [rule, ...quotes.map(({ text }) => text)]),
+    ...said.proposals
+      .filter(isGone)
+      .flatMap(({ rule, cause, quotes }) => [rule, cause ?? [], quotes.map(({ text }) => text)].flat()),
     ...said.requests.filter(({ correction }) => isGone({ id: correction ?? "" })).map(({ text }) => text),
   ];
   const logs = versionsIn(contents).filter(({ path }) => /^(?:errors|learnings)$/.test(workspace.kindOf(path) ?? ""));
@@ -213,8 +215,8 @@ async function draftedEntries(
   { team, contents, said, scope }: Planning,
   rules: readonly GoneRule[],
 ): Promise<DraftedEntry[]> {
-  const found: DraftedEntry[] = said.proposals.flatMap(({ id, check }) =>
-    check ? { entry: check, sources: [id] } : [],
+  const found: DraftedEntry[] = said.proposals.flatMap(({ id, check, question }) =>
+    check || question ? { entry: check ?? { check: question }, sources: [id] } : [],
   );
   for (const { value } of await drafts.list(team.records)) {
     const { assertions, cases } = await getDocument(team.blobs, DraftedChecks, value.content);

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { FeedbackFigures, feedbackFigures, NO_EDITOR } from "#core/applications/feedback";
 import { InputError, type Records } from "#core/base";
 import { Production } from "#core/formats";
 import { guardsWaiting, listWaiting, proposalsWaiting, Waiting } from "#core/jobs/decide";
+import { namedEditor } from "#core/llm";
 import {
   correctionsWithoutRule,
   GuardReport,
@@ -53,6 +55,10 @@ export const SkillStatus = Production.extend({
     .array(z.object({ id: z.string(), secondLook: SecondLook.optional() }))
     .default([])
     .describe("Edits that the breaker reverted, and that a sweep may still put back."),
+  feedback: FeedbackFigures.extend({ problem: z.string().nullable().describe("Why no run will read those.") })
+    .nullable()
+    .default(null)
+    .describe("What an application's users make of it. Null if none has rated it."),
   problem: z.string().nullable().describe("Why its checklist or cases can't be read."),
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
@@ -150,6 +156,7 @@ export async function skillStatus(
   const trial = state.latestTrial === null ? undefined : (await getTrial(team.records, state.latestTrial)).value;
   const live = await livePromotions(team, skill, state);
   const newest = live.at(-1);
+  const rated = await feedbackFigures(team, skill.name);
   const status = {
     skill: skill.name,
     ...productionOf(state, workspace.settings.threshold),
@@ -173,6 +180,7 @@ export async function skillStatus(
     canaryShare: canarySetting(workspace, skill.name)?.share ?? null,
     canary: (trial && isInCanary(trial) && (await canaryNow(team, trial))) || null,
     secondLooks: (await awaitingSecondLook(team, state)).map(({ trial: { id, secondLook } }) => ({ id, secondLook })),
+    feedback: rated && { ...rated, problem: rated.unread > 0 && !namedEditor(team, workspace) ? NO_EDITOR : null },
     problem: await problemOf(workspace, skill),
   };
   if (!isStanding(skill)) return status;

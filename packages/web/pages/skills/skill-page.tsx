@@ -23,6 +23,7 @@ export function SkillPage(): ReactNode {
         {(found) => (
           <>
             {found.problem && <p className="notice bad">{found.problem}</p>}
+            {found.feedback?.problem && <p className="notice warn">{found.feedback.problem}</p>}
             <Figures detail={found} trials={trials.data ?? []} />
             <Scores detail={found} trials={trials.data ?? []} />
             <Assertions detail={found} />
@@ -69,7 +70,7 @@ interface Shown {
   trials: readonly TrialReport[];
 }
 
-function Figures({ detail: { score, standing, baseline, recurrences, cases }, trials }: Shown): ReactNode {
+function Figures({ detail: { score, standing, baseline, recurrences, cases, feedback }, trials }: Shown): ReactNode {
   const live = trials.find(({ promotedAt, revert }) => promotedAt && !revert?.at);
   const sandbox = live ? live.sandbox?.after : trials.find((each) => each.sandbox)?.sandbox?.before;
   return (
@@ -83,6 +84,11 @@ function Figures({ detail: { score, standing, baseline, recurrences, cases }, tr
       <Figure label="Mistakes that came back" value={recurrences > 0 || live ? recurrences : "–"}>
         {live ? <Link to={pathTo("why", live.id)}>Follow its latest edit</Link> : "No edit is live"}
       </Figure>
+      {feedback && (
+        <Figure label="End users' mean score" value={feedback.mean.toFixed(2)}>
+          Of 1 · {counted(feedback.sessions, "session")}
+        </Figure>
+      )}
     </div>
   );
 }
