@@ -4,6 +4,7 @@ import { hideSecretsOf, redact } from "#core/text";
 import { describeFailure } from "#local/files/files";
 import { isInSandbox } from "#local/git/variables";
 import { addAllowCommand } from "./commands/allow.js";
+import { addApplicationCommands } from "./commands/applications.js";
 import { addBackupCommands } from "./commands/backups.js";
 import { addConnectCommand } from "./commands/connect.js";
 import { addDecisionCommands } from "./commands/decisions.js";
@@ -59,6 +60,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
     addFitnessCommands,
     addBackupCommands,
     addTeamCommands,
+    addApplicationCommands,
     addOperatorCommands,
   ])
     add(program, session);

@@ -42,6 +42,7 @@ const SYNCS = new Map<Route, "push" | "pull" | "both">([
   [ROUTES.takeBackup, "push"],
   [ROUTES.addCorrection, "pull"],
   [ROUTES.decide, "pull"],
+  [ROUTES.adoptPrompt, "pull"],
   [ROUTES.changeGuard, "pull"],
   [ROUTES.decideOnRules, "pull"],
   [ROUTES.assignScope, "pull"],

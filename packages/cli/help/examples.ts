@@ -61,6 +61,8 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   "keys revoke": ["ci"],
   export: ["../acme-copy"],
   logout: [""],
+  traces: ["--skill support --limit 5", "4bf92f3577b34da6a3ce929d0e0e4736"],
+  adopt: ["", "s-8c1f04b7d2e9 --name support"],
   serve: ["--port 4870 --data /srv/darwin"],
   team: ["create acme", "list"],
   "team create": ["acme --data /srv/darwin", "acme --deployment darwin"],

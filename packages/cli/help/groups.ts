@@ -65,6 +65,10 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     export: "copy all of the team's data",
     logout: "work on this folder's own store again",
   },
+  "For applications": {
+    traces: "list the team's traces, or show one",
+    adopt: "make a skill of a prompt that is kept in code",
+  },
   "Operate a service": {
     serve: "run the service on this machine",
     team: "create, list, limit and delete teams",

@@ -2,6 +2,7 @@ import type { History, Inspection, SkillStatus, Status } from "#core/jobs/report
 import { oneLine, plural, shorten } from "#core/text";
 import type { Backup, RestoreResult } from "#core/workspace";
 import type { View } from "../screen/terminal.js";
+import { promptStatusLines } from "./applications.js";
 import { guardLines } from "./guards.js";
 import { columns, indent, paragraphs, prose, when } from "./layout.js";
 import { unmatchedLines, withoutRuleLines } from "./memory.js";
@@ -11,7 +12,7 @@ import { paintVerdict } from "./trial.js";
 const OFFERS_SHOWN = 5;
 
 export const statusView: View<Status> = (
-  { skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted },
+  { skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted, prompts },
   paint,
 ) => {
   const row = ({
@@ -78,6 +79,7 @@ export const statusView: View<Status> = (
           ),
         ]
       : [],
+    promptStatusLines(prompts, paint),
     withoutRuleLines(withoutRule, paint),
     unmatchedLines(unmatched, paint),
     [

@@ -17,6 +17,7 @@ const EXPANSION = /[$`]/;
 /** The commands that stand for a person's yes or no. Where options are listed, only with one of those. */
 const FOR_PERSON = new Map<string, readonly string[]>([
   ["approve", []],
+  ["adopt", []],
   ["reject", []],
   ["revert", []],
   ["forget", []],

@@ -1,3 +1,6 @@
 // Tells which skill and version made a trace, and makes a skill of a prompt that an application keeps in code.
 
+export { MIN_SESSIONS } from "./likeness.js";
 export { type Attribution, promptMatcher } from "./matcher.js";
+export { promptRecords } from "./record.js";
+export { promptsIn, SkillName, skillFrom, UnknownPrompt } from "./unknown.js";

@@ -1,12 +1,14 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { servedVersions } from "#core/applications/canary";
 import { Hash } from "#core/base";
-import { currentName, getSkillState } from "#core/records";
+import { currentName } from "#core/records";
 import { READS_AT_ONCE } from "#core/store";
 import type { Team } from "#core/teams";
 import { bareLines, findFrontMatter, scrub } from "#core/text";
 import type { Conversation } from "#core/traces/otlp";
 import { readText, type Skill, type Workspace } from "#core/workspace";
+import { noteVersion, promptRecords } from "./record.js";
 import { type Match, matchTemplate, type Template, templateOf, withPlainEndings } from "./template.js";
 
 export interface Attribution {
@@ -49,6 +51,7 @@ export async function promptMatcher(
     read.set(skill, candidates);
     return candidates;
   };
+  const noted = new Set<string>();
 
   return async ({ system, stated }) => {
     const name = stated.skill === null ? null : await currentName(team.records, workspace, stated.skill);
@@ -61,7 +64,7 @@ export async function promptMatcher(
     const prompt = withPlainEndings(system);
     const found = bestOf(
       (ofVersion.length > 0 ? ofVersion : all).flatMap((candidate) => {
-        const isTelling = Buffer.byteLength(candidate.anchor) >= (isStated ? 1 : MIN_ANCHOR);
+        const isTelling = isStated ? candidate.anchor !== "" : isLongEnough(candidate);
         const match =
           isTelling && prompt.includes(candidate.anchor) && matchTemplate(candidate, prompt, stated.variables);
         return match ? [{ ...candidate, ...match }] : [];
@@ -70,6 +73,10 @@ export async function promptMatcher(
     const owners = new Set(ofVersion.map(({ skill }) => skill));
     const skill = named?.name ?? found?.skill ?? (owners.size === 1 ? ofVersion[0]?.skill : undefined);
     if (skill === undefined) return undefined;
+    if (found && !noted.has(`${skill} ${found.version}`)) {
+      noted.add(`${skill} ${found.version}`);
+      await noteVersion(team.records, skill, found.version);
+    }
     const unlessBlank = (text: string): string => (text.trim() === "" ? "" : text);
     return {
       skill,
@@ -94,10 +101,9 @@ function bestOf(matches: readonly Found[]): Found | undefined {
 }
 
 async function readCandidates(team: Team, skill: Skill): Promise<Candidate[]> {
-  const { promotions, reverted } = (await getSkillState(team.records, skill.name)).state;
-  const earlier = [...reverted, ...promotions].flatMap(({ from, to }) => [from, to]).reverse();
+  const seen = (await promptRecords.find(team.records, skill.name))?.versions ?? [];
   const candidates: Candidate[] = [];
-  for (const version of new Set([skill.hash, ...earlier]))
+  for (const version of new Set([...(await servedVersions(team, skill)), ...seen]))
     for (const form of await formsOf(team, version)) candidates.push({ ...form, skill: skill.name, version });
   return candidates;
 }
@@ -121,4 +127,13 @@ function formsIn(text: string): Form[] {
     const anchor = template.literals.reduce((longest, each) => (each.length > longest.length ? each : longest)).trim();
     return { ...template, anchor, size: template.literals.join("").length };
   });
+}
+
+function isLongEnough({ anchor }: Form): boolean {
+  return Buffer.byteLength(anchor) >= MIN_ANCHOR;
+}
+
+/** Whether a skill with this text would be recognised in traces that don't name it. */
+export function isRecognisable(text: string): boolean {
+  return formsIn(text).every(isLongEnough);
 }

@@ -4,4 +4,4 @@ export { AppTrace } from "./app-trace.js";
 export { listAppTraces } from "./list.js";
 export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
 export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";
-export { hasTraces, shelveArrivals } from "./take-in.js";
+export { attributeAgain, hasTraces, shelveArrivals } from "./take-in.js";

@@ -5,6 +5,7 @@ export { bootText, DEFAULT_BUDGET, Reader } from "./boot.js";
 export { Fitness, fitness, fitnessFromRows, PastReading, pastReading } from "./fitness.js";
 export { diff, examplesOf, type History } from "./history.js";
 export { INSPECTABLE_KINDS, type Inspection, inspect, inspectTranscript } from "./inspect.js";
+export { PromptStatus } from "./prompts.js";
 export { Reminder, remindersOf } from "./reminders.js";
 export {
   cancelResearch,

@@ -37,6 +37,7 @@ import { awaitingSecondLook, canaryNow, canarySetting } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
+import { PromptStatus, promptStatus } from "./prompts.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),
@@ -73,6 +74,7 @@ export const Status = z.object({
   rules: z.int(),
   unprocessed: z.object({ corrections: z.int(), outputs: z.int() }).describe("What the next run would take in."),
   halted: z.string().nullable().describe("Why a hosted team calls no model now."),
+  prompts: PromptStatus.default({ toAdopt: 0, behind: [] }),
 });
 export type Status = z.infer<typeof Status>;
 
@@ -97,6 +99,7 @@ export async function status(given: Team): Promise<Status> {
       outputs: (await toScore.list(team.records)).length,
     },
     halted: await whyHalted(team),
+    prompts: await promptStatus(team, workspace),
   };
 }
 

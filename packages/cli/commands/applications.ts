@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { list, take } from "#api/routes/client";
+import { ROUTES } from "#api/routes/index";
+import { InputError } from "#core/base";
+import { type Session, wholeNumber } from "../session/session.js";
+import { adoptedView, promptsView, tracesView, traceView } from "../views/applications.js";
+
+export function addApplicationCommands(program: Command, session: Session): void {
+  program
+    .command("traces")
+    .description("the traces that the team has been sent, newest first, or the steps of one")
+    .argument("[id]")
+    .option("--skill <name>", "only this skill's")
+    .option("--limit <n>", "how many to list", wholeNumber, 20)
+    .action((id: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
+      session.withLink(async ({ client }) => {
+        if (id !== undefined) return session.print(await client.call(ROUTES.getTrace, { params: { id } }), traceView);
+        session.print({ traces: await take(list(client, ROUTES.listTraces, { skill }), limit) }, tracesView);
+      }),
+    );
+
+  program
+    .command("adopt")
+    .description("make a skill of a prompt that an application keeps in its code, from its traces")
+    .argument("[id]", "which prompt (default: show them, and change nothing)")
+    .option("--name <name>", "what to call the skill")
+    .action(async (id: string | undefined, { name }: { name?: string }) => {
+      if (id === undefined && name !== undefined)
+        throw new InputError('--name needs the id of a prompt. "darwin adopt" lists them.');
+      // Only a server has traces. The adoption itself goes through the connection, which then fetches the new file.
+      const prompts = await session.withLink(async ({ client }) => (id ? [] : take(list(client, ROUTES.listPrompts))));
+      if (id) session.print(await session.call(ROUTES.adoptPrompt, { params: { id }, body: { name } }), adoptedView);
+      else session.print({ prompts: prompts.sort((a, b) => b.sessions - a.sessions) }, promptsView);
+    });
+}
