@@ -8,6 +8,7 @@ import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
 import * as memory from "./memory.js";
+import * as prompts from "./prompts.js";
 import * as research from "./research.js";
 import * as runs from "./runs.js";
 import * as skills from "./skills.js";
@@ -23,6 +24,7 @@ export const ROUTES = {
   ...skills,
   ...traces,
   ...feedback,
+  ...prompts,
   ...workspace,
   ...runs,
   ...research,
