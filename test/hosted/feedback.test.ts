@@ -196,13 +196,34 @@ test("a cause whose traces were not shown, or whose quote is made up, is left ou
   server.model.causeFinder = () => "I would rather not.";
   expect(await consolidate()).toMatchObject({
     traces: 0,
-    problems: [expect.stringContaining("waits for the next run")],
+    problems: [expect.stringContaining("reads 1 trace of support again")],
   });
   const cited = [{ trace: 2 }, { trace: 1, quote: "Give me my money back" }];
   server.model.causeFinder = () =>
     JSON.stringify({ causes: cited.map((each) => ({ ...NO_TICKET, evidence: [each] })) });
   expect(await consolidate()).toEqual({ traces: 1, proposals: [], problems: [] });
   expect(await waiting()).toEqual([]);
+});
+
+test("a comment that the provider refuses holds up no others", async () => {
+  const { server, rate, consolidate, waiting } = await shop();
+  await rate("a", 0, COMPLAINT);
+  await rate("b", 0, "Unspeakable.");
+  const { causeFinder } = server.model;
+  server.model.causeFinder = (user) => (user.includes("Unspeakable") ? { status: 400 } : causeFinder(user));
+  for (let run = 0; run < 6; run++) await consolidate();
+  expect(await waiting()).toMatchObject([{ reason: expect.stringContaining("Its check: the application") }]);
+});
+
+test("a proposal's comments go when their traces do", async () => {
+  const { server, team, rate, consolidate, proposal } = await shop();
+  const trace = await rate("a", 0, COMPLAINT);
+  const [id] = (await consolidate()).proposals;
+  expect((await team.call("DELETE", `/traces/${trace}`)).status).toBe(200);
+  await server.service.idle();
+  expect(await proposal(id)).toMatchObject({ status: "waiting", feedback: { scores: [] } });
+  expect(JSON.stringify(await team.get("/export/records?limit=1000"))).not.toContain("zeppelin");
+  expect((await team.get("/skills/support")).feedback).toBeNull();
 });
 
 test("a hostile comment that talks the model round gives only a proposal that waits, with its risks", async () => {

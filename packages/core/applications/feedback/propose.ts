@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { contentId, DarwinError, type DomainEvent, InterruptedError, ModelReplyError } from "#core/base";
+import { contentId, DarwinError, type DomainEvent, InterruptedError } from "#core/base";
 import { type Asker, type Budget, namedEditor } from "#core/llm";
 import { CHECKS_AT_ONCE, type RiskTest, riskTestFor, type Unchecked, writeChecks } from "#core/memory";
 import { Proposal, proposals } from "#core/records";
-import { type Row, retryOnConflict } from "#core/store";
+import { type Row, retryOnConflict, tryWrite } from "#core/store";
 import { announce, storeEvent, type Team } from "#core/teams";
 import { gist, plural, variablesIn } from "#core/text";
 import type { Skill, Workspace } from "#core/workspace";
@@ -57,8 +57,8 @@ export async function proposeFromFeedback(team: Team, workspace: Workspace, budg
     const [instructions, risksOf] = [await workspace.text(skill.path), await riskTestFor(workspace)];
     const reading = { team, asker, skill, instructions, risksOf, read };
     try {
-      for (let call = 0; call < CALLS_A_SKILL && unread.length > 0 && Date.now() < until; call++)
-        await readTraces(reading, unread.splice(0, TRACES_A_CALL));
+      for (const batch of batchesOf(unread).slice(0, CALLS_A_SKILL))
+        if (Date.now() < until) await readTraces(reading, batch);
       if (Date.now() < until) await addChecks(reading);
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
@@ -66,6 +66,17 @@ export async function proposeFromFeedback(team: Team, workspace: Workspace, budg
     }
   }
   return read;
+}
+
+/** A provider may refuse a stranger's words. Traces that were in a failed call go last, in halves, so that one holds up no others. */
+function batchesOf(unread: readonly Row<Rating>[]): Row<Rating>[][] {
+  const batches: Row<Rating>[][] = [];
+  for (const row of unread.toSorted((a, b) => a.value.failures - b.value.failures)) {
+    const [{ failures }, last = []] = [row.value, batches.at(-1)];
+    if (last[0]?.value.failures === failures && last.length < TRACES_A_CALL / 2 ** failures) last.push(row);
+    else batches.push([row]);
+  }
+  return batches;
 }
 
 async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Promise<void> {
@@ -76,7 +87,11 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
   );
   const known = (await feedbackProposals(team, skill.name)).slice(0, KNOWN_SHOWN);
   const found = turns.length > 0 ? await findCauses(asker, instructions, known, turns) : { causes: [], dropped: 0 };
-  if ("fault" in found) throw new ModelReplyError(`The model's answer can't be used: ${found.fault}.`);
+  if ("fault" in found) {
+    await tryWrite(team.records, batch.map((row) => ratings.put(row.id, { ...row.value, failures: row.value.failures + 1 }, row)));
+    read.problems.push(`The next run reads ${plural(turns.length, "trace")} of ${skill.name} again, as the model's answer can't be used: ${found.fault}.`);
+    return;
+  }
   if (found.dropped > 0)
     team.progress.warn(`${skill.name}: left out ${plural(found.dropped, "cause")} that the feedback doesn't bear out.`);
   const events = await retryOnConflict(async () => {

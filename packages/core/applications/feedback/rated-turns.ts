@@ -4,6 +4,7 @@ import { type Feedback, feedback } from "#core/records";
 import { READS_AT_ONCE } from "#core/store";
 import type { Team } from "#core/teams";
 import type { Step, Trace } from "#core/traces";
+import { LOW_SCORE } from "./ratings.js";
 
 /** A score, with the turn that it was given to. */
 export interface RatedTurn extends Feedback {
@@ -12,9 +13,10 @@ export interface RatedTurn extends Feedback {
   madeAt: string;
 }
 
-/** Those of the traces that are still stored. */
+/** Those of the traces that are still stored, and whose score is still low. */
 export async function ratedTurns(team: Team, ids: readonly string[]): Promise<RatedTurn[]> {
   const opened = await pLimit(READS_AT_ONCE).map(await feedback.findMany(team.records, ids), async (given) => {
+    if (given.score >= LOW_SCORE) return [];
     const { conversation } = (await openAppTrace(team, given.trace)) ?? {};
     if (conversation === undefined) return [];
     const { trace, turnStart, startedAt } = conversation;

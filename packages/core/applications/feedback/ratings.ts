@@ -17,6 +17,8 @@ const Rating = z.object({
   session: z.string(),
   /** The editor has looked for its cause. */
   isRead: z.boolean().default(false),
+  /** How many calls that held it have failed. */
+  failures: z.int().default(0),
 });
 export type Rating = z.infer<typeof Rating>;
 
@@ -28,7 +30,7 @@ export function ratingId(skill: string | null, { at, trace }: Pick<Feedback, "at
 }
 
 export function listIn(skill: string | null, { trace, at, score }: Feedback, session = trace): RecordWrite {
-  return ratings.overwrite(ratingId(skill, { at, trace }), { trace, at, score, session, isRead: false });
+  return ratings.overwrite(ratingId(skill, { at, trace }), { trace, at, score, session, isRead: false, failures: 0 });
 }
 
 /** Latest first. `after` is a `timeKey`. */
