@@ -80,17 +80,23 @@ test("every team route refuses no key, another team's and too weak a role, and r
     const bearer = (key) => ({ authorization: `Bearer ${key}` });
     const forged = signed(other.webhookSecret, { error: "Forged." });
     const refusal = await send("no-such-team", {});
-    expect(refusal, `${method} ${path}`).toMatchObject({ status: 401, type: "application/problem+json" });
+    const isOtlp = path.includes("/otlp/");
+    const type = isOtlp ? "application/json" : "application/problem+json";
+    expect(refusal, `${method} ${path}`).toMatchObject({ status: 401, type });
     const wrong = [{}, bearer(other.apiKey), bearer(other.apiKey.replace("_other_", "_acme_")), forged.headers];
+    wrong.push({ authorization: `Basic ${btoa(`any:${isOtlp ? other.apiKey : team.apiKey}`)}` });
     // A key is no signature.
     if (needed === undefined) wrong.push(bearer(team.apiKey));
     for (const headers of wrong) expect(await send("acme", headers, forged.body), `${method} ${path}`).toEqual(refusal);
     for (const role of ROLES.slice(0, Math.max(0, ROLES.indexOf(needed)))) {
-      expect((await send("acme", bearer(keys[role]))).body, `${method} ${path} as ${role}`).toEqual({
-        type: "about:blank",
-        title: "Forbidden",
+      const detail = `This takes a key with the role ${needed}, and yours has ${role}.`;
+      const body = isOtlp
+        ? { code: 7, message: detail }
+        : { type: "about:blank", title: "Forbidden", status: 403, detail };
+      expect(await send("acme", bearer(keys[role])), `${method} ${path} as ${role}`).toEqual({
         status: 403,
-        detail: `This takes a key with the role ${needed}, and yours has ${role}.`,
+        type,
+        body,
       });
     }
   }
@@ -105,9 +111,13 @@ test("a read-only key changes nothing, and an agent's key writes only these", as
   expect(writes("agent").sort()).toEqual([
     "addActivity",
     "addCorrection",
+    "addFeedback",
+    "addLangfuseSpans",
+    "addLogs",
     "addOutput",
     "addRequest",
     "addRouting",
+    "addSpans",
     "addStop",
     "addTrace",
     "cancelResearch",
