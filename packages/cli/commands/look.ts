@@ -13,6 +13,7 @@ import { historyView, inspectView, statusView } from "../views/look.js";
 import { trialView } from "../views/trial.js";
 import { whyView } from "../views/why.js";
 import { statusOf } from "./guard.js";
+import { isOtlpFile, readOtlpFile } from "./otlp-file.js";
 
 export function addLookCommands(program: Command, session: Session): void {
   program
@@ -56,12 +57,12 @@ export function addLookCommands(program: Command, session: Session): void {
       const { path } = await findFile(session, file);
       const { encoding } = await settingsIn(session, await findRoot(session.folder));
       const isTranscript = kind === undefined ? /\.jsonl$/i.test(file) : kind === "trace";
-      const read = isTranscript
-        ? inspectTranscript(await readTranscriptFile(path))
-        : inspect(file, (await readGivenFile(session, file)).content, kind, {
-            codePage: encoding,
-            readBeside: filesBeside(path),
-          });
+      const content = async (): Promise<Buffer> => (await readGivenFile(session, file)).content;
+      const isOtlp = (kind ?? "trace") === "trace" && (await isOtlpFile(path));
+      const read =
+        isOtlp || isTranscript
+          ? inspectTranscript(isOtlp ? readOtlpFile(await content(), file) : await readTranscriptFile(path))
+          : inspect(file, await content(), kind, { codePage: encoding, readBeside: filesBeside(path) });
       session.print(read, inspectView);
     });
 }

@@ -1,17 +1,14 @@
 import { keptTrace, type Step } from "#core/traces";
 import { actionOf, stepOfCall } from "#core/traces/readers";
 import type { ChatMessage, Conversation } from "./conversation.js";
-import { mainCall, Spans } from "./main-call.js";
-import type { Item, Labels, Part } from "./part.js";
+import { type Entry, entriesOf } from "./entries.js";
+import { mainCall } from "./main-call.js";
+import type { Labels, Part } from "./part.js";
+import { Spans } from "./spans.js";
 
 const NO_CONTENT =
   "[The spans of this trace hold no messages. Turn on content capture in the tracing library. If it sends messages as log records, export its logs to Darwin too.]";
 const NOWHERE = { folder: undefined, root: undefined };
-
-type Call = Extract<Item, { type: "call" }>;
-type Result = Extract<Item, { type: "result" }>;
-/** A message, or a call with its result. */
-type Entry = { type: "user" | "assistant"; text: string } | (Call & { result?: Result | undefined });
 
 /**
  * The same for parts in any order, and with any repeated. Undefined until there is a call of a model or an agent.
@@ -19,26 +16,19 @@ type Entry = { type: "user" | "assistant"; text: string } | (Call & { result?: R
  */
 export function conversationOf(parts: readonly Part[]): Conversation | undefined {
   const spans = new Spans(parts);
-  const main = mainCall(spans) ?? spans.all.findLast(({ kind }) => kind === "model" || kind === "agent");
+  const chat = mainCall(spans);
+  const main = chat ?? spans.all.findLast(({ kind }) => kind === "model" || kind === "agent");
   if (!main) return undefined;
   const line = spans.lineOf(main);
   const beside = spans.all.filter((span) => !spans.isInTool(span));
-  const items = [...inputOf(main, beside), ...main.output];
-  const entries = entriesOf(items, beside, main);
-  const system = [...new Set(items.flatMap((item) => (item.type === "system" ? item.text : [])))].join("\n\n");
+  const all = chat ? entriesOf(chat, beside) : [];
+  const entries = all.filter(({ type }) => type !== "system");
+  const system = [...new Set(all.flatMap((entry) => (entry.type === "system" ? entry.text : [])))].join("\n\n");
   const { session, sessionKey, ...stated } = labelsOf([...line, ...beside]);
-  const [startedAt, endedAt] = [
-    spans.all[0]?.start ?? 0,
-    spans.all.reduce((last, { end }) => Math.max(last, end), 0),
-  ].map(timeOf) as [string, string];
-  const opening = entries.length > 0 ? system : NO_CONTENT;
-  const steps: Step[] = [
-    ...(opening ? [{ type: "context" as const, text: opening, at: null }] : []),
-    ...entries.map(stepOf),
-  ];
-  const asked = steps.findLastIndex(({ type }) => type === "user");
-  const turnStart =
-    steps.findLastIndex(({ type }, place) => type !== "user" && (asked < 0 ? type === "context" : place < asked)) + 1;
+  const startedAt = timeOf(spans.all[0]?.start ?? 0);
+  const opening = chat ? system : NO_CONTENT;
+  const steps = (opening ? [{ type: "system" as const, text: opening }, ...entries] : entries).map(stepOf);
+  const turnStart = turnStartIn(steps);
   // Nothing says when the earlier turns were.
   for (const step of steps.slice(turnStart)) step.at = step.type === "user" ? startedAt : timeOf(main.end);
   const offered =
@@ -55,64 +45,27 @@ export function conversationOf(parts: readonly Part[]): Conversation | undefined
     agent: line.find(({ agent }) => agent)?.agent ?? null,
     isWhole:
       main.isWhole &&
-      asked >= 0 &&
       main.output.length > 0 &&
+      entries.some(({ type }) => type === "user") &&
       entries.every((entry) => entry.type !== "call" || entry.name !== ""),
     startedAt,
-    endedAt,
+    endedAt: timeOf(spans.all.reduce((last, { end }) => Math.max(last, end), 0)),
   };
+}
+
+/** A user may send several messages before an answer. */
+function turnStartIn(steps: readonly Step[]): number {
+  const asked = steps.findLastIndex(({ type }) => type === "user");
+  return steps.findLastIndex(({ type }, place) => type === "context" || (type !== "user" && place < asked)) + 1;
 }
 
 function timeOf(microseconds: number): string {
   return new Date(microseconds / 1000).toISOString();
 }
 
-/** Where the model's provider keeps the chat, a call is sent only the results that the call before it asked for. */
-function inputOf(main: Part, spans: readonly Part[]): Item[] {
-  let input = main.input;
-  for (const { kind, input: sent, output } of spans.slice(0, spans.indexOf(main)).reverse()) {
-    const first = input.find(({ type }) => type !== "system");
-    if (first?.type !== "result") break;
-    if (kind === "model" && output.some((item) => item.type === "call" && item.id === first.id))
-      input = [...sent, ...output, ...input];
-  }
-  return input;
-}
-
-function entriesOf(items: readonly Item[], spans: readonly Part[], main: Part): Entry[] {
-  const entries: Entry[] = [];
-  let open: Extract<Entry, Call>[] = [];
-  for (const item of items) {
-    if (item.type === "call") {
-      const call = { ...item };
-      open.push(call);
-      entries.push(call);
-    } else if (item.type === "result") {
-      const call = open.find(({ id }) => id === item.id) ?? open.find(({ id }) => id === "" || item.id === "");
-      open = open.filter((each) => each !== call);
-      if (call) call.result = item;
-      else entries.push({ type: "call", id: item.id, name: "", input: {}, result: item });
-    } else if (item.type !== "system") entries.push({ type: item.type, text: item.text });
-  }
-  // Most formats can't tell a model that a tool failed, and the last call's tools have their results only in other spans.
-  const ran = resultsById(spans.flatMap(({ kind, output }) => (kind === "tool" ? output : [])));
-  const sentOn = resultsById(spans.flatMap(({ start, input }) => (start > main.start ? input : [])));
-  for (const entry of entries.toReversed()) {
-    if (entry.type !== "call") continue;
-    const own = ran.get(entry.id);
-    ran.delete(entry.id);
-    const result = entry.result ?? sentOn.get(entry.id) ?? own;
-    entry.result = result && { ...result, isError: result.isError || own?.isError === true };
-  }
-  return entries;
-}
-
-function resultsById(items: readonly Item[]): Map<string, Result> {
-  return new Map(items.flatMap((item) => (item.type === "result" && item.id !== "" ? [[item.id, item]] : [])));
-}
-
 function stepOf(entry: Entry): Step {
-  if (entry.type !== "call") return { ...entry, at: null };
+  if (entry.type !== "call")
+    return { type: entry.type === "system" ? "context" : entry.type, text: entry.text, at: null };
   const { input, result } = entry;
   const name = entry.name || "tool";
   const outcome = result ? (result.isError ? "failed" : "ok") : "unknown";
@@ -120,7 +73,7 @@ function stepOf(entry: Entry): Step {
 }
 
 function messageOf(entry: Entry): ChatMessage {
-  if (entry.type !== "call") return { role: entry.type, text: entry.text };
+  if (entry.type !== "call") return { role: entry.type === "user" ? "user" : "assistant", text: entry.text };
   const { name, input, result } = entry;
   return {
     role: "tool",

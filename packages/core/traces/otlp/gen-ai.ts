@@ -28,10 +28,9 @@ const KINDS = new Map<unknown, Part["kind"]>([
 export const readGenAi: Reader = (span) => {
   const { attributes } = span;
   const events = eventsOf(span);
-  const operation = attributes["gen_ai.operation.name"];
-  const isCall =
-    span.kind === "span" || events.some(({ name }) => [DETAILS, CHOICE, ...MESSAGES.keys()].includes(name));
-  const kind = isCall ? KINDS.get(operation) : undefined;
+  const isPiece = span.kind === "log" && events.some(({ name }) => name === CHOICE || MESSAGES.has(name));
+  if (span.kind === "log" && !isPiece && events[0]?.name !== DETAILS) return undefined;
+  const kind = KINDS.get(attributes["gen_ai.operation.name"]) ?? (span.kind === "log" ? "model" : undefined);
   if (kind === "other") return { kind };
   const details = [attributes, ...span.events.flatMap((event) => (event.name === DETAILS ? [event.attributes] : []))];
   const field = (name: string): unknown => details.findLast((each) => each[name] !== undefined)?.[name];
@@ -50,11 +49,12 @@ export const readGenAi: Reader = (span) => {
     () => choiceIn(events.find(({ name, attributes: { index } }) => name === CHOICE && !Number(index))?.attributes),
     () => itemsOf(unflattened(attributes, "gen_ai.completion.0"), "assistant"),
   );
-  const isEvent = span.kind === "log" && isCall;
-  if (kind === undefined && !isEvent && input.length + output.length === 0) return undefined;
+
+  if (kind === undefined && input.length + output.length === 0) return undefined;
   const system = readJson(field("gen_ai.system_instructions"), (blocks) => contentItems(blocks, "system"));
   return {
     kind: kind ?? "model",
+    isPiece,
     input: [...system, ...input],
     output,
     tools: field("gen_ai.tool.definitions"),
@@ -95,6 +95,7 @@ function readTool(span: Span, field: (name: string) => unknown): Reading {
   const description = stringOf(field("gen_ai.tool.description"));
   return {
     kind: "tool",
+    tool: name,
     output: toolResult({ ...span, isError }, id, value),
     tools: description && [{ name, description, parameters: rowOf(structured(field("gen_ai.tool.json_schema"))) }],
   };

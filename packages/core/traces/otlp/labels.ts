@@ -1,4 +1,5 @@
 import { sha256 } from "#core/base";
+import { parseJson } from "#core/text";
 import { type Row, rowOf, stringOf } from "#core/traces/readers";
 import type { Masker } from "./masker.js";
 import type { Labels } from "./part.js";
@@ -26,7 +27,7 @@ export function sessionKeyOf(raw: string): string {
 export function labelsIn(attributes: Attributes, mask: Masker): Labels | undefined {
   const places: Row[] = [attributes, ...HOLDERS.map((name) => rowOf(structured(attributes[name])))];
   const [skill, version, variables, id] = [SKILL, VERSION, VARIABLES, SESSION].map((names) => {
-    for (const place of places) for (const name of names) if (place[name] !== undefined) return place[name];
+    for (const place of places) for (const name of names) if (place[name] !== undefined) return unquoted(place[name]);
     return undefined;
   });
   if ((skill ?? version ?? variables ?? id) === undefined) return undefined;
@@ -41,4 +42,9 @@ export function labelsIn(attributes: Attributes, mask: Masker): Labels | undefin
     session: mask.name(session),
     sessionKey: session === undefined ? null : sessionKeyOf(session),
   };
+}
+
+/** Langfuse's Python SDK writes even text as JSON. */
+function unquoted(value: unknown): unknown {
+  return typeof value === "string" && value.startsWith('"') ? (parseJson(value) ?? value) : value;
 }

@@ -8,14 +8,21 @@ export const readLangfuse: Reader = (span) => {
   const type = attributes["langfuse.observation.type"];
   const [input, output] = [attributes["langfuse.observation.input"], attributes["langfuse.observation.output"]];
   if (type === undefined || type === "embedding") return undefined;
-  if (type === "tool") return { kind: "tool", output: toolResult(span, undefined, output) };
+  if (type === "tool") {
+    const value = output ?? attributes["langfuse.observation.status_message"];
+    return { kind: "tool", tool: span.name, output: toolResult(span, undefined, value) };
+  }
   if (type !== "generation") return { kind: "other", agent: type === "agent" ? span.name : undefined };
   const request = structured(input);
   return {
     kind: "model",
-    input: readJson(request, requestItems),
+    // The JavaScript SDK moves a Responses call's instructions and tools to its metadata.
+    input: [
+      ...contentItems(attributes["langfuse.observation.metadata.instructions"], "system"),
+      ...readJson(request, requestItems),
+    ],
     output: replyItems(output),
-    tools: rowOf(request).tools,
+    tools: rowOf(request).tools ?? attributes["langfuse.observation.metadata.tools"],
   };
 };
 

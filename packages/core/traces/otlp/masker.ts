@@ -9,14 +9,20 @@ const LONGEST_NAME = 300;
 /** What a value costs besides its text, so that a part holds only so many. */
 const OVERHEAD = 8;
 const DEEPEST_VALUE = 32;
+/** Of a field that may be a secret by its name. */
+const LONGEST_KEY = 64;
+const LONGEST_SECRET = 1000;
+const MOST_KNOWN = 50_000;
 
 /** Masks the texts of one part, until that is full. */
 export class Masker {
   isWhole = true;
-  private room = LARGEST_PART;
 
   /** `known` has the texts that were masked before. */
-  constructor(private readonly known: Map<string, string>) {}
+  constructor(
+    private readonly known: Map<string, string>,
+    private room = LARGEST_PART,
+  ) {}
 
   get isFull(): boolean {
     return this.room <= 0;
@@ -66,16 +72,18 @@ export class Masker {
   private field(raw: string | number, key: string): string | number {
     const text = this.text(String(raw));
     if (text !== String(raw)) return text;
-    if (key === "" || key.length > LONGEST_NAME || text.length > LONGEST_TEXT / 100) return raw;
-    const label = `"${key}": "`;
+    if (key === "" || text.length > LONGEST_SECRET) return raw;
+    const label = `"${key.slice(-LONGEST_KEY)}": "`;
     const labelled = this.masked(`${label}${text}"`);
     if (labelled === `${label}${text}"`) return raw;
     return labelled.startsWith(label) && labelled.endsWith('"') ? labelled.slice(label.length, -1) : HIDDEN;
   }
 
   private masked(raw: string): string {
-    const text = this.known.get(raw) ?? scrub(raw);
-    this.known.set(raw, text);
+    const known = this.known.get(raw);
+    if (known !== undefined) return known;
+    const text = scrub(raw);
+    if (this.known.size < MOST_KNOWN) this.known.set(raw, text);
     return text;
   }
 }

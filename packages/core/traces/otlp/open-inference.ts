@@ -13,7 +13,7 @@ export const readOpenInference: Reader = (span) => {
   if (!kind || kind === "EMBEDDING") return undefined;
   if (kind === "TOOL") {
     const id = attributes["tool.id"] ?? attributes["tool_call.id"];
-    return { kind: "tool", output: toolResult(span, id, attributes["output.value"]) };
+    return { kind: "tool", tool: attributes["tool.name"], output: toolResult(span, id, attributes["output.value"]) };
   }
   if (kind !== "LLM") return { kind: "other", agent: attributes["agent.name"] };
   return {

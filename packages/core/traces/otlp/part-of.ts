@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { sha256 } from "#core/base";
+import { contentId } from "#core/base";
 import { isRow, rowOf, stringOf } from "#core/traces/readers";
 import type { ToolDefinition } from "./conversation.js";
 import { readGenAi } from "./gen-ai.js";
@@ -7,7 +7,7 @@ import { labelsIn } from "./labels.js";
 import { readLangfuse } from "./langfuse.js";
 import { Masker } from "./masker.js";
 import { readOpenInference } from "./open-inference.js";
-import type { Item, Part } from "./part.js";
+import type { Item, Labels, Part } from "./part.js";
 import { type RawItem, type Reading, structured } from "./reading.js";
 import type { Attributes, Span } from "./span.js";
 import { readVercel } from "./vercel.js";
@@ -17,64 +17,87 @@ const READERS = [readVercel, readOpenInference, readLangfuse, readGenAi];
 const MOST_ITEMS = 2000;
 const MOST_TOOLS = 200;
 
-/**
- * Calls repeat the system prompt, the tools and the history, which are masked once a request. Its spans share their
- * resource, so these texts are seen by no other request, and go when it does.
- */
-const MASKED = new WeakMap<Attributes, Map<string, string>>();
+/** In bytes. Each of a resource's parts repeats them. */
+const RESOURCE_VARIABLES = 2000;
+
+/** What the spans of one resource in one request share. */
+interface Sender {
+  service: string | null;
+  labels: Labels | undefined;
+  isWhole: boolean;
+  /** Calls repeat the system prompt, the tools and the history, which are masked only once. */
+  masked: Map<string, string>;
+}
+
+/** By the resource's own object, so no other request sees an entry, and it goes when the request does. */
+const SENDERS = new WeakMap<Attributes, Sender>();
 
 /** Undefined for a span that is not GenAI, unless it names a session or a skill. */
 export function partOf(span: Span): Part | undefined {
-  const known = MASKED.get(span.resource) ?? new Map<string, string>();
-  MASKED.set(span.resource, known);
-  const mask = new Masker(known);
+  const sender = senderOf(span.resource);
+  const mask = new Masker(sender.masked);
   const reading = readingOf(span);
   const isLog = span.kind === "log";
   const labels = labelsIn(span.attributes, mask);
   if (span.traceId === "" || (!reading && (isLog || !labels))) return undefined;
-  const { kind = "other", input = [], output = [], tools, agent } = reading ?? {};
-  // In this order, a part that is too large loses its oldest messages, and nothing else.
-  const content = {
-    resourceLabels: labelsIn(span.resource, mask),
-    output: keptItems(output, mask),
-    system: keptItems(
-      input.filter(({ type }) => type === "system"),
+  const { kind = "other", input: sent = [], isPiece = false } = reading ?? {};
+  // In this order, a part that is too large loses its oldest messages first.
+  const output = keptItems(reading?.output ?? [], mask);
+  const system = keptItems(
+    sent.filter(({ type }) => type === "system"),
+    mask,
+  );
+  const tools = keptTools(reading?.tools, mask);
+  const input = [
+    ...system,
+    ...keptItems(
+      sent.filter(({ type }) => type !== "system"),
       mask,
     ),
-    tools: keptTools(tools, mask),
-    input: keptItems(
-      input.filter(({ type }) => type !== "system"),
-      mask,
-    ),
-  };
-  const { system, ...kept } = content;
+  ];
   return {
     traceId: span.traceId,
     // A span may have many log records, which have no ids of their own.
-    key: isLog ? sha256(`${span.spanId} ${span.end} ${JSON.stringify(content)}`).slice(0, 24) : span.spanId,
+    key: isLog ? contentId("log", span.spanId, String(span.end), input, output) : span.spanId,
     spanId: span.spanId,
     parentId: span.parentId,
     kind,
     isLog,
+    isPiece,
     start: Number((span.start || span.end) / 1000n),
     end: Number((span.end || span.start) / 1000n),
-    service: mask.name(span.resource["service.name"]),
-    agent: mask.name(agent),
+    isWhole: mask.isWhole && sender.isWhole && span.droppedAttributes === 0,
+    input,
+    output,
+    tools,
+    service: sender.service,
+    agent: mask.name(reading?.agent),
+    tool: mask.name(reading?.tool) ?? undefined,
     labels,
-    ...kept,
-    input: [...system, ...kept.input],
-    isWhole: mask.isWhole && span.droppedAttributes === 0,
+    resourceLabels: sender.labels,
   };
 }
 
+function senderOf(resource: Attributes): Sender {
+  const known = SENDERS.get(resource);
+  if (known) return known;
+  const masked = new Map<string, string>();
+  const mask = new Masker(masked, RESOURCE_VARIABLES);
+  const labels = labelsIn(resource, mask);
+  const sender = { service: mask.name(resource["service.name"]), labels, isWhole: mask.isWhole, masked };
+  SENDERS.set(resource, sender);
+  return sender;
+}
+
+/** One library may mark a span whose messages another wrote. */
 function readingOf(span: Span): Reading | undefined {
-  let plain: Reading | undefined;
+  const empty: Reading[] = [];
   for (const read of READERS) {
     const reading = read(span);
-    if (reading && reading.kind !== "other") return reading;
-    plain ??= reading;
+    if (reading?.input?.length || reading?.output?.length) return reading;
+    if (reading) empty.push(reading);
   }
-  return plain;
+  return empty.find(({ kind }) => kind !== "other") ?? empty[0];
 }
 
 function keptItems(items: readonly RawItem[], mask: Masker): Item[] {

@@ -26,6 +26,8 @@ export const Part = z.object({
   /** A model's call, a tool's, an agent's whole run, or a span that only has labels or links the others. */
   kind: z.enum(["model", "tool", "agent", "other"]),
   isLog: z.boolean(),
+  /** A log record with just one of a call's messages. */
+  isPiece: z.boolean().optional(),
   /** Unix time in microseconds. */
   start: z.number(),
   end: z.number(),
@@ -35,6 +37,8 @@ export const Part = z.object({
   tools: z.array(ToolDefinition),
   service: z.string().nullable(),
   agent: z.string().nullable(),
+  /** The name of the tool that it ran. */
+  tool: z.string().optional(),
   labels: Labels.optional(),
   resourceLabels: Labels.optional(),
 });

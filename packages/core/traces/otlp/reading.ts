@@ -19,6 +19,8 @@ export interface Reading {
   /** A list of definitions. It, or each of them, may be JSON. */
   tools?: unknown;
   agent?: unknown;
+  tool?: unknown;
+  isPiece?: boolean;
 }
 
 /** Undefined for a span that is not the library's. */
