@@ -24,9 +24,11 @@ export function addImportCommand(program: Command, session: Session): void {
 async function importFile(session: Session, file: string, name: string): Promise<Imported> {
   const { path, content } = await readGivenFile(session, file);
   refuseUndecoded(content, file);
-  const checks = readChecks(decodeText(content, file), file, filesBeside(path));
+  const text = decodeText(content, file);
   return session.inWorkspace(async (team, root) => {
-    const skill = (await Workspace.current(team)).skill(name);
+    const workspace = await Workspace.current(team);
+    const skill = workspace.skill(name);
+    const checks = readChecks(text, file, filesBeside(path), await workspace.text(skill.path));
     // The files are written as the person's own edit: the store takes only approved drafts.
     const [checklist, evals] = [await open(root, skill.checklistPath), await open(root, skill.evalsPath)];
     const merged = mergeChecks(skill, { checklist: checklist.text, evals: evals.text }, checks);

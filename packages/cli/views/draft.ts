@@ -38,10 +38,10 @@ export const checksView: View<DraftReport> = ({ assertions, cases, tried, notes 
   return paragraphs(
     ...assertions.map(assertion),
     columns(
-      cases.map(({ prompt, origin }, index) => [
+      cases.map(({ prompt, origin, vars }, index) => [
         String(index + 1).padStart(2),
         paint("dim", origin === "real" ? "real" : "written"),
-        oneLine(prompt),
+        oneLine(vars ? `${prompt} ${shown(vars)}` : prompt),
       ]),
     ),
     notes.map((note) => paint("yellow", note)),

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { contentId, describeProblems, InputError, type Problem } from "#core/base";
+import { contentId, describeProblems, InputError, type Message, type Problem, type Tool } from "#core/base";
 import { type Assertion, refusalOfType } from "#core/checks";
 import { claimId, toAssertion, WrittenAssertion, withoutNotes } from "./checklist.js";
 import { readJsonFile } from "./data-file.js";
+import { asText } from "./promptfoo-templates.js";
 
 const CHECK_LISTS = ["expectations", "assertions"] as const;
 
@@ -48,6 +49,9 @@ const WrittenCase = z.object(
     id: z.union([z.string(), z.number()], '"id" must be a number or text.').nullish(),
     prompt: z.string(needsPrompt).regex(/\S/, needsPrompt),
     files: z.preprocess(listOfFiles, z.array(CaseFile, needsFiles)),
+    vars: z
+      .record(z.string(), z.unknown().transform(asText), '"vars" must be an object of names and values.')
+      .nullish(),
     expectations: checkList("expectations"),
     assertions: checkList("assertions"),
   },
@@ -65,6 +69,18 @@ function listOfFiles(files: unknown): unknown {
   return Object.entries(files).map(([path, content]) => ({ path, content }));
 }
 
+/** What an application's trace shows around the user's message that it answered. */
+export interface Recording {
+  /** The rest of the system prompt, on each side of the skill. */
+  before: string;
+  after: string;
+  hasFrontMatter: boolean;
+  earlier: readonly Message[];
+  /** Those of the answered turn. */
+  calls: readonly Extract<Message, { role: "tool" }>[];
+  tools: readonly Tool[];
+}
+
 export interface Case {
   id: string | number;
   prompt: string;
@@ -72,13 +88,27 @@ export interface Case {
   files?: string[];
   /** Those whose text is in the case itself. */
   contents?: { path: string; content: string }[];
+  /** The values of the skill's `{{variables}}`. */
+  vars?: Record<string, string> | undefined;
+  /** Only for a trace, which is never written to a file. */
+  recording?: Recording;
+  /** The ids of the checklist's assertions that other cases can show, and this one can't. */
+  unshown?: string[];
   /** Those that hold for this case alone, beside the checklist's. */
   assertions: Assertion[];
 }
 
-/** A case is known by its prompt and its files, so renumbering moves nothing. */
-export function caseKey({ prompt, files = [], contents = [] }: Pick<Case, "prompt" | "files" | "contents">): string {
-  return contentId("k", prompt.trim(), ...files, ...contents);
+/** A case is known by its prompt, files and vars, so renumbering moves nothing. */
+export function caseKey({
+  prompt,
+  files = [],
+  contents = [],
+  vars = {},
+}: Pick<Case, "prompt" | "files" | "contents" | "vars">): string {
+  const values = Object.keys(vars)
+    .sort()
+    .map((name) => [name, vars[name]]);
+  return contentId("k", prompt.trim(), ...files, ...contents, ...values);
 }
 
 /** A repeat counts once, with the assertions of both. */
@@ -117,7 +147,13 @@ export function readEvals(text: string, path: string): EvalsFile {
     const read = assertionsOf(written, id, ids, at);
     faults.push(...read.faults);
     if (read.faults.length > 0) continue;
-    const found: Case = { id, prompt: written.prompt, ...filesOf(written), assertions: read.assertions };
+    const found: Case = {
+      id,
+      prompt: written.prompt,
+      ...filesOf(written),
+      ...withVars(written.vars),
+      assertions: read.assertions,
+    };
     if (prompts.has(caseKey(found)))
       warnings.push(at([], `case ${id} repeats an earlier prompt, so the two count as one.`));
     prompts.add(caseKey(found));
@@ -128,6 +164,11 @@ export function readEvals(text: string, path: string): EvalsFile {
   if (cases.length === 0 && faults.length > 0) throw new InputError(describeProblems(path, faults));
   const leftOut = faults.map(({ line, message }) => ({ line, message: `${message} This case was left out.` }));
   return { cases, places, leftOut, warnings: [...leftOut, ...warnings] };
+}
+
+/** A case with no values has no `vars`. */
+export function withVars(vars: Case["vars"] | null): Pick<Case, "vars"> {
+  return vars && Object.keys(vars).length > 0 ? { vars } : {};
 }
 
 function filesOf(written: z.infer<typeof WrittenCase>): Pick<Case, "files" | "contents"> {

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { InputError, type Problem } from "#core/base";
 import type { Assertion } from "#core/checks";
+import { hasSingleBraces, variablesIn } from "#core/text";
 import { readYamlFile } from "./data-file.js";
-import type { Case } from "./evals.js";
+import { type Case, withVars } from "./evals.js";
 import {
   attempt,
   convertAssertion,
@@ -66,11 +67,11 @@ const REASONS = new Map([
 
 const placeholder: ReadBeside = (path) => `[the text of ${path}]`;
 
-/** Reads a promptfoo config as data. Nothing that it names is run. */
-export function readPromptfoo(text: string, path: string, readBeside = placeholder): Checks {
+/** Reads a promptfoo config as data. Nothing that it names is run. A case keeps the vars that the skill's text has. */
+export function readPromptfoo(text: string, path: string, readBeside = placeholder, skill = ""): Checks {
   const { value: config, problemAt } = readYamlFile(text, path, Config);
   const leftOut = new Map<string, Problem>();
-  const reader = new ConfigReader(config, readBeside, (place, message) => {
+  const reader = new ConfigReader(config, skill, readBeside, (place, message) => {
     leftOut.set(`${place.join("/")} ${message}`, problemAt(place, message));
   });
   return { ...reader.read(), leftOut: [...leftOut.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
@@ -79,6 +80,7 @@ export function readPromptfoo(text: string, path: string, readBeside = placehold
 class ConfigReader {
   constructor(
     private readonly config: Record<string, unknown>,
+    private readonly skill: string,
     private readonly readBeside: ReadBeside,
     private readonly leaveOut: LeaveOut,
   ) {}
@@ -105,6 +107,7 @@ class ConfigReader {
       const made = attempt(this.leaveOut, place, "a test", () =>
         (options.disableVarExpansion ? [vars] : combinations(vars)).map((each) => ({
           prompt: this.prompt(template, each, options, place),
+          ...withVars(this.valuesForSkill(each, template)),
           assertions: transforms({ options }) ? [] : this.convert(own, each),
         })),
       );
@@ -149,9 +152,21 @@ class ConfigReader {
       attempt(this.leaveOut, place, "a test's prompt, for which its vars stand in", () =>
         renderPrompt(template, vars, this.readBeside),
       );
-    const body = rendered ?? listVars(vars, this.readBeside);
+    const others = Object.entries(vars).filter(([name]) => !variablesIn(this.skill).includes(name));
+    const body = rendered ?? listVars(others.length > 0 ? Object.fromEntries(others) : vars, this.readBeside);
     if (body.trim() === "") throw new InputError("its prompt would be empty");
     return asText(prefix) + body + asText(suffix);
+  }
+
+  private valuesForSkill(vars: Vars, template = ""): Record<string, string> {
+    for (const name of Object.keys(vars))
+      if (hasSingleBraces(this.skill, name) && !variablesIn(template).includes(name))
+        this.leaveOut(
+          ["tests"],
+          `the var "${name}": the skill says {${name}}. Write {{${name}}} there to have it filled.`,
+        );
+    const names = variablesIn(this.skill).filter((name) => Object.hasOwn(vars, name));
+    return Object.fromEntries(names.map((name) => [name, render(`{{${name}}}`, vars, this.readBeside)]));
   }
 
   private test(written: unknown, place: Place): Test | undefined {

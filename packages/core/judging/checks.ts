@@ -9,8 +9,11 @@ const EXPECTATIONS = "(expectations)";
 const CASE_CHECKS = "(case checks)";
 
 /** An assertion, under the id that it is tallied by. */
-export function checksOn(checklist: readonly Assertion[], { assertions }: Case): Assertion[] {
-  return [...checklist, ...assertions.map((each) => ({ ...each, id: isJudged(each) ? EXPECTATIONS : CASE_CHECKS }))];
+export function checksOn(checklist: readonly Assertion[], { assertions, unshown = [] }: Case): Assertion[] {
+  return [
+    ...checklist.filter(({ id }) => !unshown.includes(id)),
+    ...assertions.map((each) => ({ ...each, id: isJudged(each) ? EXPECTATIONS : CASE_CHECKS })),
+  ];
 }
 
 /** The names under which a case's own assertion is the same as another case's: its id, and what it asks. */

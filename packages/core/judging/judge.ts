@@ -145,11 +145,13 @@ export class Panel {
     readonly team: Team,
     private readonly budget: string,
     readonly settings: Settings,
+    private readonly isOfEndUsers = false,
   ) {
     this.model = team.models.choose("judge", settings);
     this.hasJudge = this.model.name !== NO_MODEL && !this.model.standIn;
     this.cache = new ReplyCache(team, this.model, judgments, {
       isValid: ({ scope }) => scope === null || scope === this.errorScope,
+      isOfEndUsers,
     });
   }
 
@@ -179,10 +181,14 @@ export class Panel {
   }
 
   private ask(system: string, user: string, isChained: boolean): Promise<string> {
-    const { team, budget, model, settings } = this;
+    const { team, budget, model, settings, isOfEndUsers } = this;
     const ask = async (): Promise<string> =>
       (await askModel(team, budget, model, settings, { system, user, withoutTools: true })).reply;
     if (!isChained) return ask();
-    return new ReplyCache(team, model, looks).getOrAsk([system, user], ask, (reply) => lookIn(reply) !== undefined);
+    return new ReplyCache(team, model, looks, { isOfEndUsers }).getOrAsk(
+      [system, user],
+      ask,
+      (reply) => lookIn(reply) !== undefined,
+    );
   }
 }

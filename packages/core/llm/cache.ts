@@ -10,7 +10,12 @@ interface Options<Entry> {
   scope?: string;
   /** False for a stored failure that is worth another call. */
   isValid?: (entry: Entry) => boolean;
+  /** An answer may repeat an end user's text, so the next pruning drops it. */
+  isOfEndUsers?: boolean | undefined;
 }
+
+/** How the ids of those entries start. */
+export const OF_END_USERS = "end-users#";
 
 /** One model's stored answers of one kind, so that none is paid for twice. */
 export class ReplyCache<Entry> {
@@ -41,7 +46,8 @@ export class ReplyCache<Entry> {
   }
 
   private keyOf(question: Question): string {
-    const { scope = [] } = this.options;
-    return sha256(JSON.stringify([...[scope].flat(), this.model.endpoint, this.model.name, ...question]));
+    const { scope = [], isOfEndUsers } = this.options;
+    const hash = sha256(JSON.stringify([...[scope].flat(), this.model.endpoint, this.model.name, ...question]));
+    return isOfEndUsers ? OF_END_USERS + hash : hash;
   }
 }

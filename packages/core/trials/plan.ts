@@ -17,7 +17,7 @@ import {
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { FEWEST_CHATS, findMoments, MOST_CHATS, subjectOf } from "#core/trials/replay";
-import { samplesFor } from "#core/trials/sandbox";
+import { chooseTraces, isTemplate, LAST_STEP, samplesFor } from "#core/trials/sandbox";
 import type { Skill, Workspace } from "#core/workspace";
 
 /** An edit is a few lines. Further rules wait for the next sweep. */
@@ -35,6 +35,9 @@ export interface Plan {
   /** Rules that stay out of the skill until a person approves them again: withdrawn, or promoted and gone since. */
   leftOut: Rule[];
   caseKeys: string[];
+  /** The ids of an application's traces to replay as cases. */
+  traces: string[];
+  isTemplate: boolean;
   model: string;
   fingerprint: string;
   limits: string;
@@ -88,9 +91,28 @@ export async function planSkill(
   const judge = team.models.choose("judge", workspace.settings);
   const isJudged = rubricsOf(skill.name, assertions, [...cases.values()]).length > 0;
   const judging = isJudged ? [judge.endpoint, judge.name, workspace.settings.agreement, state.calibrated] : [];
-  const replayable = agent.replays ? await momentsFor(team, workspace, skill, rules) : [];
+  const traces = await chooseTraces(team, workspace, skill, rules);
+  const isFilled = await isTemplate(team, workspace, skill, [...cases.values()]);
+  // A chat's moment has no values for a template.
+  const replayable = agent.replays && !isFilled ? await momentsFor(team, workspace, skill, rules) : [];
   // A few more chats are no reason to try again. Enough for a first test, or for a full one, are.
   const enough = replayable.flatMap(({ id, chats }) => (chats < FEWEST_CHATS ? [] : `${id} ${chats === MOST_CHATS}`));
+  const latest = state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial);
+  const tried = [
+    skill.hash,
+    assertions,
+    caseKeys,
+    ownChecks,
+    materials,
+    models,
+    judging,
+    rules.map((rule) => rule.text),
+    evidence,
+    ...enough,
+  ];
+  const fingerprintAt = (step: number): string => contentId("f", ...tried, ...(step > 0 ? [{ traces: step }] : []));
+  // Nor is it a reason that traces have expired since a trial which had more.
+  const fuller = Array.from({ length: LAST_STEP - traces.step }, (_, index) => fingerprintAt(LAST_STEP - index));
   return {
     alreadySaid,
     rules,
@@ -99,22 +121,12 @@ export async function planSkill(
     held: own.filter((rule) => stateOf(rule, skill.name) === "held"),
     leftOut: own.filter((rule) => ["withdrawn", "missing"].includes(stateOf(rule, skill.name, text))),
     caseKeys,
+    traces: traces.ids,
+    isTemplate: isFilled,
     model: agent.name,
-    fingerprint: contentId(
-      "f",
-      skill.hash,
-      assertions,
-      caseKeys,
-      ownChecks,
-      materials,
-      models,
-      judging,
-      rules.map((rule) => rule.text),
-      evidence,
-      ...enough,
-    ),
+    fingerprint: fuller.find((each) => each === latest?.value.fingerprint) ?? fingerprintAt(traces.step),
     limits: [...new Set([agent, editor, judge].map((model) => callLimits(model, workspace.settings)))].join(", "),
-    latest: state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial),
+    latest,
   };
 }
 

@@ -18,7 +18,7 @@ import {
 } from "#core/records";
 import type { Row } from "#core/store";
 import { getProfile, type Team } from "#core/teams";
-import { decode } from "#core/text";
+import { changeOfVariables, decode } from "#core/text";
 import { makeCandidate, withRules } from "#core/trials/editing";
 import { showsEdit, startWatch, undoEdit } from "#core/watch";
 import { type Change, readText, type Skill, type Workspace } from "#core/workspace";
@@ -44,10 +44,14 @@ export async function withEditBack(
     return { obstacle: "The skill already has its lines, or some like them." };
   const merged = async (): Promise<string | null> =>
     candidate.origin === "rules"
-      ? (await withRules(team, skill.name, file.text))(trial.rules.filter(({ id }) => candidate.rules.includes(id)))
+      ? (await withRules(team, skill.name, file.text, trial.isTemplate))(
+          trial.rules.filter(({ id }) => candidate.rules.includes(id)),
+        )
       : undoEdit(after, before, file.text);
   const text = isSame ? after : await merged();
   if (text === null) return { obstacle: "The skill has changed where its lines were." };
+  const change = trial.isTemplate && changeOfVariables(file.text, text);
+  if (change) return { obstacle: `As things are now, it ${change}.` };
   const state = await forgiven(team, (await getSkillState(team.records, skill.name)).state, trial);
   // Even the same text may go against a safety rule that has since been written in the standing instructions.
   const now = await makeCandidate(team, { file, workspace }, state, text, candidate);
@@ -116,7 +120,15 @@ export async function planPutBack(
   const answered = rulesFallingWith(trial, candidate).filter((id) => !candidate.rules.includes(id));
   return {
     event: eventAbout("skill.promoted", { ...trial, draft: null }, `Put back after a second look. ${reason}`),
-    files: [{ path: skill.path, after: await team.blobs.get(content), sanction: trial.approval?.change }, ...files],
+    files: [
+      {
+        path: skill.path,
+        after: await team.blobs.get(content),
+        sanction: trial.approval?.change,
+        isTemplate: trial.isTemplate,
+      },
+      ...files,
+    ],
     records: [
       trials.put(trial.id, trial, row),
       skillStates.put(skill.name, state, stored.row),

@@ -35,7 +35,7 @@ export async function rerunErrors(
   { trial, watch }: { trial: Trial; watch: Watch },
   { budget, slice }: { budget: string; slice: Slice },
 ): Promise<{ reruns: Rerun[]; lacking: string | undefined }> {
-  const scope = { trial: `${trial.id} second look`, budget };
+  const scope = { trial: `${trial.id} second look`, budget, traces: trial.traces };
   const setup = await setupFor(team, workspace, { ...skill, hash: watch.from }, scope, slice);
   const { model } = setup.sandbox;
   if (model.standIn || model.name === NO_MODEL) return { reruns: [], lacking: "no model is named to run them again" };
@@ -125,7 +125,8 @@ async function requestOf({ records }: Team, { sandbox }: TestSetup, error: strin
   // Nobody has approved it as a case, and an agent with tools would carry it out.
   if (at === null || sandbox.model.hasTools) return [];
   const prompt = (await requests.find(records, timeKey(at, requestIdFor(error))))?.text ?? "";
-  return prompt.trim() === "" ? [] : [{ id: error, prompt, assertions: [] }];
+  const each = { id: error, prompt, assertions: [] };
+  return prompt.trim() === "" || sandbox.materials.obstacleTo(each) ? [] : [each];
 }
 
 /** On fresh replies, since the edit was promoted for those that the gate saw. A reply passes if it passes every check. */

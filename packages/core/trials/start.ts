@@ -113,6 +113,8 @@ export async function openTrial(
     rules: plan.rules.map(({ id, text, source }) => ({ id, text, source })),
     unproven: plan.latest ? unprovenAfter(plan.latest.value) : [],
     evidence: plan.evidence,
+    traces: plan.traces,
+    isTemplate: plan.isTemplate,
     ...(kind === "edit" && toProve.length > 0 && { stage: "replay", toProve }),
     // Each is replaced when its rule is tested, and says until then how much of the 5% is left.
     proofs: plan.latest?.value.proofs.filter(({ rule }) => toProve.includes(rule)) ?? [],
@@ -139,6 +141,8 @@ export function newTrial(
     unproven: [],
     evidence: [],
     requests: [],
+    traces: [],
+    isTemplate: false,
     stage: "propose",
     attempt: 1,
     toProve: [],

@@ -7,7 +7,7 @@ import { mentionOf } from "#core/memory";
 import { type ActionOf, type Finding, failed, latestRequests, passed, pending } from "#core/records";
 import type { Team } from "#core/teams";
 import { plural } from "#core/text";
-import { Materials } from "#core/trials/sandbox";
+import { isTemplate, Materials, Variables } from "#core/trials/sandbox";
 
 // Void asks whether an agent is really unneeded: nothing refers to it, and its successor does its work as well.
 
@@ -45,8 +45,15 @@ export async function replay(
     const asked = (await latestRequests(team.records))
       .filter(({ skill }) => skill === own.name)
       .map(({ text }) => text);
-    const cases = (await workspace.cases(own)).map(({ prompt }) => prompt);
-    const inputs = [...new Set([...asked, ...cases])].slice(0, MOST_REPLAYED);
+    const cases = await workspace.cases(own);
+    const inputs = [...new Set([...asked, ...cases.map(({ prompt }) => prompt)])]
+      .slice(0, MOST_REPLAYED)
+      .map((prompt, id) => ({
+        id,
+        prompt,
+        vars: (cases.find((each) => each.prompt === prompt) ?? cases[0])?.vars,
+        assertions: [],
+      }));
     const assertions = await workspace.assertions(own);
     if (inputs.length === 0) return passed("It has no recorded inputs to replay.");
     if (successor === undefined)
@@ -57,13 +64,17 @@ export async function replay(
     const panel = new Panel(team, budget, workspace.settings);
     const totals = [];
     for (const skill of [own, successor]) {
-      const [materials, text] = [await Materials.of(workspace, skill, [], model), await workspace.text(skill.path)];
+      const text = await workspace.text(skill.path);
+      const variables = new Variables(text, await isTemplate(team, workspace, skill, await workspace.cases(skill)));
+      const materials = await Materials.of(workspace, skill, [], model, variables);
+      const unfilled = inputs.map((each) => variables.obstacleTo(each)).find(Boolean);
+      if (unfilled) return pending(`${skill.name} can't be run on an input that ${unfilled}.`);
       let total = 0;
-      for (const user of inputs) {
+      for (const each of inputs) {
         const work = await askModel(team, budget, model, workspace.settings, {
-          system: materials.systemMessage(text),
-          project: materials.project(text),
-          user,
+          system: materials.systemMessage(text, each),
+          project: materials.project(text, each),
+          user: each.prompt,
         });
         const score = scoreOf(
           (await scoreHybrid(panel, own.name, assertions, accountOf(work), scoreWork(assertions, work))).results,

@@ -14,7 +14,7 @@ import {
   tidyTables,
 } from "#core/formats";
 import { MARKER } from "#core/formats/log";
-import { bareLines, decode, isSubsequence } from "#core/text";
+import { bareLines, changeOfVariables, decode, isSubsequence } from "#core/text";
 import { editRisks } from "./risk.js";
 
 export interface FileWrite {
@@ -28,6 +28,8 @@ export interface FileWrite {
   restoring?: boolean;
   /** The assertion whose guard a person has turned on or off, or narrowed. */
   guard?: string;
+  /** Whether an application fills the skill's `{{variables}}`. Unless that is said, they may change only with a sanction. */
+  isTemplate?: boolean;
 }
 
 /** Names one exact change to one exact text, so that an approval can't be carried over to another. */
@@ -42,7 +44,7 @@ export function guardWrite(write: FileWrite, kind: FileKind | undefined): void {
 }
 
 function refuse(
-  { path, before, after, sanction, restoring, guard }: FileWrite,
+  { path, before, after, sanction, restoring, guard, isTemplate }: FileWrite,
   kind: FileKind | undefined,
 ): string | null {
   if (kind === "identity" || isIdentity(path)) return "it is an identity file";
@@ -73,6 +75,8 @@ function refuse(
       return sanctioned ? null : "standing instructions change only with approval";
     case "skill": {
       if (before === undefined && !sanctioned) return "the skill has been deleted";
+      const change = (isTemplate ?? !sanctioned) && changeOfVariables(oldText, newText);
+      if (change) return `the edit ${change}`;
       const risks = sanctioned ? [] : editRisks(oldText, newText);
       return risks.length === 0 ? null : `the edit needs approval, as it ${risks.join(" and ")}`;
     }

@@ -19,12 +19,13 @@ import type { Skill } from "./workspace.js";
 
 const Expected = z.object({ expected_output: z.union([z.string().min(1), z.array(z.unknown()).min(1), z.object({})]) });
 
-/** Reads a promptfoo config, or skill-creator's evals.json. */
-export function readChecks(text: string, path: string, readBeside: ReadBeside): Checks {
+/** Reads a promptfoo config, or skill-creator's evals.json, for the skill with this text. */
+export function readChecks(text: string, path: string, readBeside: ReadBeside, skill = ""): Checks {
   const mayBeJson = /^\s*[{/]/.test(text);
   if (mayBeJson) refuseDeepJson(text, path);
   const data: unknown = mayBeJson ? parse(text) : null;
-  if (typeof data !== "object" || data === null || !("evals" in data)) return readPromptfoo(text, path, readBeside);
+  if (typeof data !== "object" || data === null || !("evals" in data))
+    return readPromptfoo(text, path, readBeside, skill);
   const { cases, leftOut } = readEvals(text, path);
   const note = (key: string, count: number, reason: string): Problem[] =>
     count === 0 ? [] : [{ line: null, message: `"${key}" of ${plural(count, "case")}: ${reason}.` }];
@@ -86,7 +87,7 @@ function mergeCases(
   const lastId = present.reduce((most, { id }) => Math.max(most, Number(id) || 0), present.length + leftOut.length);
   const newCases: object[] = [];
   let [text, caseAssertions] = [original, 0];
-  for (const [key, { prompt, files = [], contents = [], assertions }] of casesByKey(incoming)) {
+  for (const [key, { prompt, files = [], contents = [], vars, assertions }] of casesByKey(incoming)) {
     const same = present.filter((each) => caseKey(each) === key);
     const known = [...checklist, ...same.flatMap((each) => each.assertions)];
     const fresh = missingFrom(known, assertions).map(asWritten);
@@ -96,6 +97,7 @@ function mergeCases(
       newCases.push({
         id: lastId + newCases.length + 1,
         prompt,
+        ...(vars && { vars }),
         ...(files.length + contents.length > 0 && { files: [...files, ...contents] }),
         ...(fresh.length > 0 && { assertions: fresh }),
       });

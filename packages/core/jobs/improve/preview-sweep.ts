@@ -35,19 +35,28 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
       return noTrial(skill, "unchanged", "Would look for lines to shorten.");
     const standing = await resultWithoutNewTrial(team, skill, plan);
     if (standing) return standing;
-    const setup = await setupFor(team, workspace, skill, { trial: "", budget: "" }, new Slice(team));
+    const setup = await setupFor(
+      team,
+      workspace,
+      skill,
+      { trial: "", budget: "", traces: plan.traces },
+      new Slice(team),
+    );
     const replayed = plan.toProve.filter(({ chats }) => chats >= FEWEST_CHATS);
     if (replayed.length > 0)
       return wouldReplay(team, workspace, skill, replayed.length, sum(replayed.map(({ chats }) => chats)));
-    const [cases, needed] = [casesOf(setup, plan.caseKeys), winsNeeded(FALSE_PROMOTION_RATE)];
+    const [cases, needed] = [casesOf(setup, [...setup.cases.keys()]), winsNeeded(FALSE_PROMOTION_RATE)];
     const persons = plan.rules.filter(({ source }) => source === "person");
     const texts = (persons.length > 0 ? persons : plan.rules).map(({ text }) => text);
     const what = texts.map((text) => `"${text}"`).join(" and ") || "an edit by the editor";
+    const untestable = whyUntestable(setup, needed);
     const obstacle =
       plan.model === NO_MODEL
         ? "no model is set"
-        : whyUntestable(setup, needed)
-          ? "it needs an agent with tools"
+        : untestable
+          ? untestable.needsTools
+            ? "it needs an agent with tools"
+            : untestable.reason.slice(0, -1)
           : cases.length < needed &&
             `it takes ${needed} cases with assertions, and there are ${cases.length}. It would draft what is lacking`;
     // The editor's text isn't known yet, so it stands as one that has no stored reply.

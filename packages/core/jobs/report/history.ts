@@ -6,8 +6,8 @@ import { getDocument } from "#core/store";
 import type { Team } from "#core/teams";
 import { latestTrials, reportTrial, type TrialReport, targetNamed } from "#core/trials";
 import { waitingOffer } from "#core/trials/editing";
-import { type Example, Examples } from "#core/trials/sandbox";
-import { Workspace } from "#core/workspace";
+import { bestExamples, casesOf, type Example, Examples, openSetup, pair } from "#core/trials/sandbox";
+import { readText, Workspace } from "#core/workspace";
 
 export interface History {
   /** Both newest first. */
@@ -28,8 +28,16 @@ export async function diff(team: Team, target: string): Promise<TrialReport> {
   return reportTrial(team, trial);
 }
 
-/** Empty for an edit that was never run in the sandbox. */
+/** Empty for an edit that was never run in the sandbox. Those of traces last only while the traces and replies are stored. */
 export async function examplesOf(team: Team, id: string): Promise<Example[]> {
-  const { examples } = chosenCandidate((await findTrial(team, id)).value) ?? {};
-  return examples === undefined ? [] : getDocument(team.blobs, Examples, examples);
+  const trial = (await findTrial(team, id)).value;
+  const candidate = chosenCandidate(trial);
+  if (candidate?.examples === undefined) return [];
+  const stored = await getDocument(team.blobs, Examples, candidate.examples);
+  if (trial.traces.length === 0) return stored;
+  const setup = await openSetup(team, trial);
+  const versions = { current: setup.file.text, candidate: await readText(team.blobs, candidate.content) };
+  const evaluation = { ...versions, cases: casesOf(setup, candidate.cases), samples: 1 };
+  const { ofEndUsers } = await pair(setup.evaluator, evaluation, await setup.evaluator.agreements());
+  return bestExamples([...stored, ...ofEndUsers]);
 }

@@ -10,6 +10,7 @@ import type { DraftedChecks } from "./draft.js";
 import type { Mistake } from "./mistakes.js";
 import { ENOUGH_CASES } from "./need.js";
 import { writeCases } from "./write-cases.js";
+import { withValues } from "./write-vars.js";
 
 const NEEDED = winsNeeded(FALSE_PROMOTION_RATE);
 /** An edit seldom wins every case that it could. */
@@ -42,8 +43,8 @@ export async function draftChecks(
   const own = [...setup.cases.values()].filter((each) => !sandbox.materials.obstacleTo(each));
   const cases: DraftedChecks["cases"] = [];
   const known = (): string[] => [...own.map(({ prompt }) => prompt), ...cases.map(({ prompt }) => prompt)];
-  const take = (offered: DraftedChecks["cases"]): void => {
-    for (const each of offered) {
+  const take = async (offered: DraftedChecks["cases"]): Promise<void> => {
+    for (const each of await withValues(setup, offered)) {
       // An agent with tools would carry them out: the written ones before anybody has read them.
       const isSafe = !sandbox.model.hasTools || lineRisks(each.prompt, []).length === 0;
       // Real inputs may well be alike, and writeCases has kept its own apart.
@@ -58,17 +59,19 @@ export async function draftChecks(
       mistakes: provoking,
       project,
     });
-    take(prompts.map((prompt) => ({ prompt, origin: "editor" })));
+    await take(prompts.map((prompt) => ({ prompt, origin: "editor" })));
   };
   // A real request was meant for the real project, and may ask for anything.
   const waits = ({ origin }: DraftedChecks["cases"][number]): boolean =>
     origin === "real" && sandbox.model.hasTools === true;
   const all = (): Case[] => [
     ...own.slice(0, MAX_PROBED),
-    ...cases.flatMap((each, id) => (waits(each) ? [] : { id, prompt: each.prompt, assertions: [] })),
+    ...cases
+      .flatMap((each, id) => (waits(each) ? [] : { id, prompt: each.prompt, vars: each.vars, assertions: [] }))
+      .filter((each) => !sandbox.materials.obstacleTo(each)),
   ];
 
-  take(given);
+  await take(given);
   await write(
     ENOUGH_CASES + unfair - own.length - cases.length,
     mistakes.map(({ error }) => error),
@@ -103,6 +106,9 @@ export async function draftChecks(
         ? [
             `The editor wrote too few cases: there are ${total} of the ${ENOUGH_CASES} wanted. Record real ones with "darwin request", or name a stronger DARWIN_EDITOR_MODEL.`,
           ]
+        : []),
+      ...(setup.variables.names.length > 0 && cases.some(({ vars }) => !vars)
+        ? [`The editor gave no values for the skill's variables. Add "vars" to the cases, or they borrow a trace's.`]
         : []),
       ...(cases.some(waits)
         ? ["The real cases have not been run. Once you approve them, your agent carries them out with its tools."]

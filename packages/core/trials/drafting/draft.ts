@@ -31,7 +31,13 @@ export type DraftedAssertion = z.infer<typeof DraftedAssertion>;
 
 export const DraftedChecks = z.object({
   assertions: z.array(DraftedAssertion),
-  cases: z.array(z.object({ prompt: z.string(), origin: z.enum(["real", "editor"]) })),
+  cases: z.array(
+    z.object({
+      prompt: z.string(),
+      origin: z.enum(["real", "editor"]),
+      vars: z.record(z.string(), z.string()).optional(),
+    }),
+  ),
   tried: z.int().describe("How many cases, old and new, the skill was run on."),
   notes: z.array(z.string()).describe("What it falls short of."),
 });
@@ -142,7 +148,7 @@ export async function filesWith(
         fix,
         source,
       })),
-      cases: cases.map(({ prompt }, id) => ({ id, prompt, assertions: [] })),
+      cases: cases.map(({ prompt, vars }, id) => ({ id, prompt, vars, assertions: [] })),
       leftOut: [],
     },
   );

@@ -1,7 +1,7 @@
 import { NO_MODEL } from "#core/base";
-import { type Correction, corrections, type Ending, getSkillState, hasWinner, type Trial } from "#core/records";
+import { type Correction, corrections, type Ending, getSkillState, hasWinner, rules, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
-import { casesOf, type TestSetup } from "#core/trials/sandbox";
+import { casesOf, endpointOf, type TestSetup } from "#core/trials/sandbox";
 
 /** Half are held out, and an edit by the editor must win six of those. */
 export const ENOUGH_CASES = 12;
@@ -16,6 +16,13 @@ export async function isWorthDrafting(team: Team, trial: Trial, setup: TestSetup
     trial.evidence.filter((id) => !drafted.includes(id)),
   );
   const persons = fresh.filter(({ value }) => value.source === "person");
+  // Its traces are its cases, so all that it can lack is a check.
+  if (setup.traces.length > 0) {
+    const uncaught = persons.flatMap(({ value }) => (isCaught(trial, value) ? [] : (value.consolidated?.rules ?? [])));
+    return (
+      uncaught.length > 0 && (await endpointOf(team, setup, await rules.findMany(team.records, uncaught))).length === 0
+    );
+  }
   if (ending.needsTools) return persons.length > 0 && !setup.editor.model.standIn;
   if (!hasWinner(trial))
     return persons.length > 0 || (fresh.length > 0 && casesOf(setup, [...setup.cases.keys()]).length < ENOUGH_CASES);

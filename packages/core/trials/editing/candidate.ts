@@ -13,6 +13,7 @@ import {
 } from "#core/memory";
 import { type Candidate, type Rule, rules, rulesOf, type SkillState, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
+import { changeOfVariables } from "#core/text";
 import type { TestSetup } from "#core/trials/sandbox";
 import { CHANGES_FRONT_MATTER, editRisks, limitPassedBy, quoted, type Workspace } from "#core/workspace";
 
@@ -55,11 +56,12 @@ function opposedLines(text: string, given: readonly Rule[]): Instruction[] {
   return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineKey(each.text)));
 }
 
-/** Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. */
+/** Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. A template keeps a line that it needs for a variable. */
 export async function withRules(
   { records }: Team,
   skill: string,
   text: string,
+  isTemplate = false,
 ): Promise<(rules: Trial["rules"]) => string> {
   const own = await rulesOf(records, skill);
   return (added) => {
@@ -69,10 +71,15 @@ export async function withRules(
       text,
       own.filter(({ id }) => ids.includes(id)),
     ).map(({ own: words }) => ({ id: ruleId(words), text: words }));
-    return addRules(
-      withoutRules(text, [...overruled, ...opposed]),
-      added.map((rule) => rule.text),
-    );
+    const without = (gone: readonly Pick<Rule, "id" | "text">[]): string =>
+      addRules(
+        withoutRules(text, gone),
+        added.map((rule) => rule.text),
+      );
+    const gone: Pick<Rule, "id" | "text">[] = [];
+    for (const each of [...overruled, ...opposed])
+      if (!isTemplate || !changeOfVariables(text, without([...gone, each]))) gone.push(each);
+    return without(gone);
   };
 }
 

@@ -57,12 +57,19 @@ export function askToImprove(editor: StepAsker, brief: Brief): Promise<Edit | Fa
 }
 
 /** `mayChange` counts lines from 0. */
-export function askToShorten(editor: StepAsker, skill: string, mayChange: readonly number[]): Promise<Edit | Fault> {
+export function askToShorten(
+  editor: StepAsker,
+  skill: string,
+  mayChange: readonly number[],
+  faultIn: (text: string) => string | undefined,
+): Promise<Edit | Fault> {
   const data = { skill: numbered(skill), mayChange: mayChange.map((index) => index + 1) };
   return editor.askFor(Answer, SHORTEN, JSON.stringify(data, null, 1), (answer) => {
     const kept = answer.change.find((each) => !data.mayChange.includes(each.line));
     if (kept) return { fault: `line ${kept.line} must stay as it is` };
-    return answer.add.length > 0 ? { fault: "it added a line" } : apply(skill, answer);
+    const edit = answer.add.length > 0 ? { fault: "it added a line" } : apply(skill, answer);
+    const fault = "text" in edit && faultIn(edit.text);
+    return fault ? { fault: `it ${fault}` } : edit;
   });
 }
 

@@ -1,4 +1,5 @@
 import { sum } from "#core/base";
+import type { Case } from "#core/formats";
 import { addedLines } from "#core/memory";
 import { type Correction, type Rule, type SkillState, skillSays } from "#core/records";
 import { bareLines, isRewording, redact } from "#core/text";
@@ -31,7 +32,14 @@ function joins(line: string, rule: Rule): boolean {
 }
 
 /** Why the editor's change from `start` to `text` isn't worth a sandbox, as words that follow "The editor's edit". */
-export function objectTo({ cases, checklist }: TestSetup, known: Known, start: string, text: string): string | null {
+export function objectTo(
+  { cases, checklist, variables }: TestSetup,
+  known: Known,
+  start: string,
+  text: string,
+): string | null {
+  const fault = variables.faultIn(text);
+  if (fault) return fault;
   if (wasRefused(known.state, start, text)) return "was rejected or reverted before";
   if (known.rules.some((rule) => skillSays(start, rule) && !skillSays(text, rule)))
     return "cuts a line that came from a correction";
@@ -41,15 +49,27 @@ export function objectTo({ cases, checklist }: TestSetup, known: Known, start: s
   if (sum(hunks.map(({ added, removed }) => Math.max(added.length, removed.length))) > MAX_LINES)
     return `comes to more than ${MAX_LINES} lines`;
 
+  const added = addedLines(start, text).join("\n");
+  const quotable = [start, JSON.stringify(checklist), ...known.corrections.map(({ fix }) => fix)].join("\n");
+  const ofEndUsers = [...cases.values()].filter(({ recording }) => recording).map(textsOf);
+  // Words that many sessions share are a stranger's all the same. The reason is stored, so it quotes none.
+  const unquotable = ofEndUsers.some((each) => memorisedIn(added, [each], quotable, []));
+  if (unquotable) return "was refused: it copies a name, a figure or a run of words from an end user's chat";
   const copied = memorisedIn(
-    addedLines(start, text).join("\n"),
-    [...cases.values()].map(({ prompt }) => prompt),
+    added,
+    [...cases.values()].flatMap(({ prompt, recording }) => (recording ? [] : prompt)),
     // Words that it shares with a case that it never read are a coincidence.
-    [start, JSON.stringify(checklist), ...known.corrections.map(({ fix }) => fix), ...(known.unseen ?? [])].join("\n"),
+    [quotable, ...(known.unseen ?? [])].join("\n"),
   );
   return copied === undefined
     ? (limitPassedBy(start, text) ?? null)
     : `was refused as memorised: it copies "${redact(copied)}" from one case`;
+}
+
+function textsOf({ prompt, vars = {}, recording }: Case): string {
+  const messages = [...(recording?.earlier ?? []), ...(recording?.calls ?? [])];
+  const said = messages.flatMap((each) => (each.role === "tool" ? each.result : each.role === "user" ? each.text : []));
+  return [prompt, ...Object.values(vars), ...said].join("\n");
 }
 
 /** This many words in a row, from one case alone, are no coincidence. */
@@ -62,10 +82,14 @@ const SINGLED_OUT =
  * What an edit has copied from one particular case, if anything: a name, a figure or a run of words that no other case
  * has, and that isn't in what the editor may rightly quote. Such an edit teaches the answer, not the rule.
  */
-export function memorisedIn(added: string, prompts: readonly string[], quotable: string): string | undefined {
+export function memorisedIn(
+  added: string,
+  prompts: readonly string[],
+  quotable: string,
+  singledOut: readonly string[] = added.match(SINGLED_OUT) ?? [],
+): string | undefined {
   const [edit, allowed] = [flat(added), flat(quotable)];
   const cases = prompts.map(flat);
-  const singledOut = added.match(SINGLED_OUT) ?? [];
   return [
     ...namesIn(added),
     ...singledOut,

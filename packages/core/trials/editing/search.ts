@@ -191,7 +191,7 @@ export async function rate({ evaluator, sandbox }: TestSetup, text: string, case
       const counted = results.filter(({ advisory }) => !advisory);
       const ids = counted.flatMap(({ id, names, result }) => (result === "fail" ? (names[0] ?? id) : []));
       const score = counted.filter(({ result }) => result === "pass").length / (counted.length || 1);
-      const prompt = sandbox.materials.userMessage(each);
+      const prompt = sandbox.materials.taskOf(each, sandbox.materials.userMessage(each));
       return { each, prompt, steps, reply, failed: whyFailed(counted), ids, score, counted };
     }),
   );

@@ -1,18 +1,14 @@
 import { z } from "zod";
-import { type Model, ModelReplyError, UnscorableError } from "#core/base";
+import { type Model, UnscorableError } from "#core/base";
 import { MAX_ERROR_SHARE } from "#core/checks";
 import type { Settings } from "#core/formats";
-import { askForAction, errorScope, inTime, ReplyCache, type Slice } from "#core/llm";
-import { getDocument, putDocument, Table } from "#core/store";
+import { askForAction, inTime, type Slice } from "#core/llm";
+import { getDocument, putDocument } from "#core/store";
 import { persistently, type Team } from "#core/teams";
 import type { Step } from "#core/traces";
-import { samplesFor } from "#core/trials/sandbox";
+import { Replies, samplesFor } from "#core/trials/sandbox";
 import { requestAt, type Secrecy, stepsOf, type Version } from "./context.js";
 import type { Moment } from "./moments.js";
-
-const Stored = z.union([z.object({ content: z.string() }), z.object({ error: z.string(), scope: z.string() })]);
-type Stored = z.infer<typeof Stored>;
-const replies = new Table("reply", Stored);
 
 const Action = z.object({
   reply: z.string(),
@@ -39,19 +35,17 @@ export interface Replaying {
 export class Replayer {
   readonly model: Model;
   readonly samples: number;
-  private readonly cache: ReplyCache<Stored>;
+  private readonly replies: Replies;
   private readonly drawn = new Set<string>();
 
   constructor(
     private readonly replaying: Replaying,
     private readonly secrecy: Secrecy,
   ) {
-    const { team, settings } = replaying;
+    const { team, settings, budget } = replaying;
     this.model = team.models.choose("agent", settings);
     this.samples = samplesFor(this.model, settings);
-    this.cache = new ReplyCache(team, this.model, replies, {
-      isValid: (reply) => "content" in reply || reply.scope === this.errorScope,
-    });
+    this.replies = new Replies(team, this.model, settings, budget);
   }
 
   /** How many different calls it has needed, cached ones too. */
@@ -70,27 +64,18 @@ export class Replayer {
       // Two chats may read alike, and are two cases all the same.
       const key = ["replay", request, moment.trace.session, moment.trace.steps[moment.step]?.at, sample];
       this.drawn.add(JSON.stringify(key));
-      const stored = await this.cache.getOrAsk(key, () => this.ask(request));
+      const stored = await this.replies.getOrAsk(key, () => this.ask(request));
       if ("content" in stored) taken.set(draw, stepsOf(moment, await getDocument(team.blobs, Action, stored.content)));
-      else if (errors.push(stored.error) > Math.max(1, draws.length * MAX_ERROR_SHARE))
+      else if ("error" in stored && errors.push(stored.error) > Math.max(1, draws.length * MAX_ERROR_SHARE))
         throw new UnscorableError(`Too many replies from ${this.model.name} could not be scored: ${stored.error}.`);
     });
     inTime(isDone);
     return taken;
   }
 
-  private get errorScope(): string {
-    return errorScope(this.model, this.replaying.settings, this.replaying.budget);
-  }
-
-  private async ask(request: ReturnType<typeof requestAt>): Promise<Stored> {
+  private async ask(request: ReturnType<typeof requestAt>): Promise<{ content: string }> {
     const { team, budget, settings } = this.replaying;
-    try {
-      const action = await askForAction(team, budget, this.model, settings, request);
-      return { content: await persistently(team, () => putDocument(team.blobs, action)) };
-    } catch (error) {
-      if (!(error instanceof ModelReplyError)) throw error;
-      return { error: error.message, scope: this.errorScope };
-    }
+    const action = await askForAction(team, budget, this.model, settings, request);
+    return { content: await persistently(team, () => putDocument(team.blobs, action)) };
   }
 }

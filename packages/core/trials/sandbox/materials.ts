@@ -1,14 +1,17 @@
 import { posix } from "node:path";
 import type { Model, ModelRequest } from "#core/base";
 import { type Case, checksAt, INSTRUCTION_PATHS, isInside, isLog, isPrivate, OUTPUTS_FOLDER } from "#core/formats";
-import { decode, readSkillFile } from "#core/text";
+import { bareLines, decode, fillVariables, readSkillFile, shorten } from "#core/text";
 import { instructionFiles, type Skill, type Workspace } from "#core/workspace";
+import { chatAsText } from "./playback.js";
+import type { Variables } from "./variables.js";
 
 /** Some providers refuse an empty system message. */
 const NO_SKILL = "You are a helpful assistant.";
 const NOT_FOR_READING = /^(?:evals|scripts)\/|^checklist\.json$|^SKILL\.md$|(?:^|\/)LICEN[CS]E[^/]*$/;
 const REFERENCE_FOLDER = /^references?\//;
 const MAX_CASE_FILE_BYTES = 200_000;
+const LONGEST_VALUE = 4000;
 
 /** Takes the checks, the cases, the logs and past outputs out of an agent's copy of the project. */
 export function withoutAnswers(workspace: Workspace): Map<string, Uint8Array | null> {
@@ -29,6 +32,7 @@ export class Materials {
     private readonly hasTools: boolean,
     /** The agent loads the version on trial by itself, as its standing instructions. */
     readonly isReadFromFile: boolean,
+    readonly variables: Variables,
   ) {
     this.folder = posix.dirname(skill.path);
   }
@@ -38,8 +42,9 @@ export class Materials {
     skill: Skill,
     cases: readonly Case[],
     { hasTools = false, client }: Pick<Model, "hasTools" | "client">,
+    variables: Variables,
   ): Promise<Materials> {
-    const materials = new Materials(workspace, skill, hasTools, await isLoadedBy(client, workspace, skill));
+    const materials = new Materials(workspace, skill, hasTools, await isLoadedBy(client, workspace, skill), variables);
     if (hasTools) return materials;
     await materials.readReferences();
     for (const path of cases.flatMap((each) => materials.pathsOf(each))) await materials.read(path);
@@ -53,7 +58,8 @@ export class Materials {
 
   /** Why this model can't be given a case, as words that follow the case's name. */
   obstacleTo(each: Case): string | undefined {
-    if (this.hasTools) return undefined;
+    const unfilled = this.variables.obstacleTo(each);
+    if (unfilled || this.hasTools) return unfilled;
     const paths = this.pathsOf(each);
     const lacking = paths.find((path) => !this.workspace.files.has(path));
     if (lacking) return `needs ${lacking}, which is not in ${this.folder}`;
@@ -76,7 +82,19 @@ export class Materials {
     ];
   }
 
-  systemMessage(version: string): string {
+  filled(version: string, each: Case): string {
+    return fillVariables(version, this.variables.valuesFor(each));
+  }
+
+  systemMessage(template: string, each: Case): string {
+    const version = this.filled(template, each);
+    if (each.recording) {
+      const { before, after, hasFrontMatter } = each.recording;
+      const body = bareLines(template)
+        .slice(hasFrontMatter ? 0 : readSkillFile(template).bodyStart)
+        .join("\n");
+      return before + this.filled(body.trim(), each) + after;
+    }
     if (this.isReadFromFile) return "";
     if (version === "") return NO_SKILL;
     const hasFiles = this.bundled.some((name) => name.startsWith("scripts/") || !NOT_FOR_READING.test(name));
@@ -84,6 +102,7 @@ export class Materials {
   }
 
   userMessage(each: Case): string {
+    if (each.recording) return chatAsText(each.prompt, each.recording);
     const paths = this.pathsOf(each);
     const prompt = each.prompt + (each.contents ?? []).map(({ path, content }) => quoted(path, content)).join("");
     if (paths.length === 0) return prompt;
@@ -91,17 +110,25 @@ export class Materials {
     return prompt + paths.map((path) => this.quoted(path)).join("");
   }
 
+  /** What was asked, for the judge or the editor, neither of which sees the filled skill. */
+  taskOf(each: Case, request = each.recording ? this.userMessage(each) : each.prompt): string {
+    const values = Object.entries(this.variables.valuesFor(each)).map(
+      ([name, value]) => `${name}: ${JSON.stringify(shorten(value, LONGEST_VALUE))}`,
+    );
+    return values.length === 0 ? request : `The agent was given these values:\n${values.join("\n")}\n\n${request}`;
+  }
+
   /** An agent must read the version on trial. */
-  project(version: string, { contents = [] }: Pick<Case, "contents"> = {}): ModelRequest["project"] {
+  project(version: string, each: Case): ModelRequest["project"] {
     if (!this.hasTools) return undefined;
     const project = withoutAnswers(this.workspace);
-    for (const { path, content } of contents) {
+    for (const { path, content } of each.contents ?? []) {
       const name = posix.normalize(path.replaceAll("\\", "/"));
       // A case may be a stranger's, and a hidden file can give an agent hooks or permissions.
       const isPlain = isInside(name) && !/(?:^|\/)\./.test(name) && !isPrivate(name) && !this.workspace.kindOf(name);
       if (isPlain && !project.has(name)) project.set(name, Buffer.from(content));
     }
-    return project.set(this.skill.path, version === "" ? null : Buffer.from(version));
+    return project.set(this.skill.path, version === "" ? null : Buffer.from(this.filled(version, each)));
   }
 
   /** Those that the skill names come first, as an agent would open no others. */

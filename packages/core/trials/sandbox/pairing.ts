@@ -10,6 +10,8 @@ export interface Pairing {
   cases: PairedCase[];
   scoredReplies: Record<"current" | "candidate", Scored[]>;
   examples: Example[];
+  /** Those that hold an end user's text, and so are never stored. */
+  ofEndUsers: Example[];
   /** How many cases have an assertion that counts. */
   countable: number;
   unscored: { cases: number; onEditAlone: number; onCurrentAlone: number };
@@ -21,9 +23,10 @@ export async function pair(
   evaluation: { current: string; candidate: string; cases: readonly Case[]; samples: number },
   agreements: readonly Agreement[],
 ): Promise<Pairing> {
-  const { cases, scoredReplies, examples, unscored }: Omit<Pairing, "countable"> = {
+  const { cases, scoredReplies, examples, ofEndUsers, unscored }: Omit<Pairing, "countable"> = {
     cases: [],
     examples: [],
+    ofEndUsers: [],
     scoredReplies: { current: [], candidate: [] },
     unscored: { cases: 0, onEditAlone: 0, onCurrentAlone: 0 },
   };
@@ -35,8 +38,14 @@ export async function pair(
     ];
     scoredReplies.current.push(...before);
     scoredReplies.candidate.push(...after);
-    examples.push(...exampleOf(each.prompt, before, after));
-    const paired = { current: tally(before, false), candidate: tally(after, false) };
+    (evaluator.sandbox.materials.variables.isOfEndUser(each) ? ofEndUsers : examples).push(
+      ...exampleOf(each.prompt, before, after),
+    );
+    const paired = {
+      current: tally(before, false),
+      candidate: tally(after, false),
+      ...(each.recording && { isTrace: true }),
+    };
     const { size } = evaluator.countedOn(each, agreements);
     countable += Number(size > 0);
     // An assertion that couldn't be decided might be the one that got worse.
@@ -45,7 +54,7 @@ export async function pair(
     else unscored.cases++;
     if (hasCurrent !== hasEdit) unscored[hasCurrent ? "onEditAlone" : "onCurrentAlone"]++;
   }
-  return { cases, scoredReplies, examples, countable, unscored };
+  return { cases, scoredReplies, examples, ofEndUsers, countable, unscored };
 }
 
 export function tally(scores: readonly Scored[], withAdvisory = true): Tally[] {

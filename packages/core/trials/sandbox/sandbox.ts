@@ -1,20 +1,13 @@
-import { z } from "zod";
-import { type Model, ModelReplyError, UnscorableError } from "#core/base";
-import { type Assertion, ChangedFiles, Deeds, isHeldUp, MAX_ERROR_SHARE, type Work } from "#core/checks";
+import { type Model, UnscorableError } from "#core/base";
+import { type Assertion, ChangedFiles, Deeds, isAction, isHeldUp, MAX_ERROR_SHARE, type Work } from "#core/checks";
 import type { Case, Settings } from "#core/formats";
 import { checksOn } from "#core/judging";
-import { askModel, errorScope, ReplyCache, type Slice } from "#core/llm";
-import { getDocument, putDocument, Table } from "#core/store";
+import { askForAction, askModel, type Slice } from "#core/llm";
+import { getDocument, MAX_RECORD_BYTES, putDocument } from "#core/store";
 import { persistently, type Team } from "#core/teams";
 import type { Materials } from "./materials.js";
-
-const Reply = z.union([
-  z.object({ content: z.string(), files: z.string().optional(), deeds: z.string().optional() }),
-  z.object({ error: z.string(), scope: z.string() }),
-]);
-type Reply = z.infer<typeof Reply>;
-
-const replies = new Table("reply", Reply);
+import { playBack } from "./playback.js";
+import { type Outcome, Replies } from "./replies.js";
 
 export function samplesFor(model: Model, settings: Settings): number {
   return model.deterministic ? 1 : settings.samples;
@@ -31,7 +24,6 @@ export class Sandbox {
   readonly model: Model;
   /** How many replies to one case are worth having. */
   readonly samples: number;
-  private readonly cache: ReplyCache<Reply>;
 
   constructor(
     private readonly team: Team,
@@ -44,9 +36,6 @@ export class Sandbox {
   ) {
     this.model = team.models.choose("agent", settings);
     this.samples = samplesFor(this.model, settings);
-    this.cache = new ReplyCache(team, this.model, replies, {
-      isValid: (reply) => "content" in reply || reply.scope === this.errorScope,
-    });
   }
 
   /** Gets the replies that are still missing. False when the slice ended first. */
@@ -56,7 +45,7 @@ export class Sandbox {
     runs.sort((a, b) => skills.indexOf(a.skill) - skills.indexOf(b.skill));
     const errors: { skill: string; error: string }[] = [];
     return this.slice.forEach(task, runs, this.model.concurrency, async (run) => {
-      const reply = await this.cache.getOrAsk(this.keyOf(run), () => this.ask(run));
+      const reply = await this.repliesOn(run.each).getOrAsk(this.keyOf(run), () => this.ask(run));
       if ("error" in reply) errors.push({ skill: run.skill, error: reply.error });
       // The last version is the edit. Judging it by its surviving replies would hide the ones that it ruins.
       const editsShare = (errors.filter(({ skill }) => skill === skills.at(-1)).length * skills.length) / runs.length;
@@ -70,15 +59,21 @@ export class Sandbox {
   /** The usable replies that `run` got for one skill and case. */
   async repliesTo(skill: string, each: Case, samples: number): Promise<Work[]> {
     const { blobs } = this.team;
-    const found = await Promise.all(runsOf(skill, each, samples).map((run) => this.cache.get(this.keyOf(run))));
+    const found = await Promise.all(
+      runsOf(skill, each, samples).map((run) => this.repliesOn(each).get(this.keyOf(run))),
+    );
     return Promise.all(
       found
-        .flatMap((reply) => (reply && "content" in reply ? reply : []))
-        .map(async ({ content, files, deeds }) => ({
-          reply: Buffer.from(await blobs.get(content)).toString(),
-          files: files === undefined ? [] : await getDocument(blobs, ChangedFiles, files),
-          ...(deeds !== undefined && (await getDocument(blobs, Deeds, deeds))),
-        })),
+        .flatMap((stored) => (stored === undefined || "error" in stored ? [] : stored))
+        .map(async (stored) => {
+          if ("reply" in stored) return stored;
+          const { content, files, deeds } = stored;
+          return {
+            reply: Buffer.from(await blobs.get(content)).toString(),
+            files: files === undefined ? [] : await getDocument(blobs, ChangedFiles, files),
+            ...(deeds !== undefined && (await getDocument(blobs, Deeds, deeds))),
+          };
+        }),
     );
   }
 
@@ -88,42 +83,67 @@ export class Sandbox {
     return model.deterministic ? this : new Sandbox(team, scope, settings, materials, checklist, slice, "apart");
   }
 
+  private repliesOn(each: Case): Replies {
+    return new Replies(
+      this.team,
+      this.model,
+      this.settings,
+      this.scope.budget,
+      this.materials.variables.isOfEndUser(each),
+    );
+  }
+
   private keyOf({ skill, each, sample }: Run): unknown[] {
     const { model, materials, scope } = this;
-    const messages = [materials.isReadFromFile ? skill : materials.systemMessage(skill), materials.userMessage(each)];
+    const system = materials.isReadFromFile ? materials.filled(skill, each) : materials.systemMessage(skill, each);
     const draw = this.series === undefined ? sample : `${this.series} ${sample}`;
+    const key = [system, materials.userMessage(each), draw];
+    // Two sessions may read alike, and are two cases all the same.
+    if (each.recording) return [...key, each.id, this.retakesCalls];
     // An agent reads a project that keeps changing, so both versions must be run afresh in each trial.
-    return [...messages, draw, ...(model.hasTools ? [scope.trial] : [])];
+    return model.hasTools ? [...key, scope.trial] : key;
   }
 
-  private get errorScope(): string {
-    return errorScope(this.model, this.settings, this.scope.budget);
+  /** Retaking a turn's tool calls costs a model call each, which only a check on calls is worth. */
+  private get retakesCalls(): boolean {
+    return this.checklist.some(isAction);
   }
 
-  private async ask(run: Run): Promise<Reply> {
-    try {
-      const { team, materials } = this;
-      const work = await askModel(team, this.scope.budget, this.model, this.settings, {
-        system: materials.systemMessage(run.skill),
-        user: materials.userMessage(run.each),
-        project: materials.project(run.skill, run.each),
-      });
-      const { reply: text, files, steps, commits, denial } = work;
-      // As an error, it counts against neither version, and the next sweep runs it again.
-      if (denial && isHeldUp(checksOn(this.checklist, run.each), work))
-        return { error: denial, scope: this.errorScope };
-      if (denial) team.progress.warn(`${denial}.`);
-      return {
-        content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
-        ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
-        ...((steps ?? commits) && {
-          deeds: await persistently(team, () => putDocument(team.blobs, { steps, commits })),
-        }),
-      };
-    } catch (error) {
-      if (!(error instanceof ModelReplyError)) throw error;
-      return { error: error.message, scope: this.errorScope };
+  private async ask(run: Run): Promise<Outcome> {
+    const { team } = this;
+    const work = await this.workOn(run);
+    const { reply: text, files, steps, commits, denial } = work;
+    // As an error, it counts against neither version, and the next sweep runs it again.
+    if (denial && isHeldUp(checksOn(this.checklist, run.each), work)) return { error: denial };
+    if (denial) team.progress.warn(`${denial}.`);
+    if (this.materials.variables.isOfEndUser(run.each)) {
+      const inline = { reply: text, files: [...files], steps: steps && [...steps], commits: commits && [...commits] };
+      return Buffer.byteLength(JSON.stringify(inline)) < MAX_RECORD_BYTES / 2
+        ? inline
+        : { error: "the reply was too long to keep" };
     }
+    return {
+      content: await persistently(team, () => team.blobs.put(Buffer.from(text))),
+      ...(files.length > 0 && { files: await persistently(team, () => putDocument(team.blobs, files)) }),
+      ...((steps ?? commits) && {
+        deeds: await persistently(team, () => putDocument(team.blobs, { steps, commits })),
+      }),
+    };
+  }
+
+  private workOn({ skill, each }: Run): Promise<Work> {
+    const { team, scope, model, settings, materials } = this;
+    const system = materials.systemMessage(skill, each);
+    if (each.recording && model.replays === true)
+      return playBack(each.prompt, each.recording, this.retakesCalls, (chat) =>
+        askForAction(team, scope.budget, model, settings, { system, ...chat }),
+      );
+    return askModel(team, scope.budget, model, settings, {
+      system,
+      user: materials.userMessage(each),
+      // An agent must not act on a stranger's words.
+      ...(each.recording ? { withoutTools: true } : { project: materials.project(skill, each) }),
+    });
   }
 }
 

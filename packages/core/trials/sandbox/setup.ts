@@ -4,13 +4,15 @@ import { type Assertion, accountOf, showsInSandbox } from "#core/checks";
 import { type Case, caseKey, casesByKey } from "#core/formats";
 import { checksOn, isJudged, Panel } from "#core/judging";
 import { Slice, StepAsker } from "#core/llm";
-import { requestsBehind, type Trial } from "#core/records";
+import { requestsBehind, type SkillState, type Trial } from "#core/records";
 import type { Team } from "#core/teams";
 import { type DecodedFile, decode, estimateTokens, scrub } from "#core/text";
 import { type Skill, Workspace } from "#core/workspace";
 import { Evaluator } from "./evaluator.js";
 import { Materials, withoutAnswers } from "./materials.js";
 import { Sandbox } from "./sandbox.js";
+import { traceCases } from "./trace-cases.js";
+import { isTemplate, Variables } from "./variables.js";
 
 /** Everything that is needed to test one skill. */
 export interface TestSetup {
@@ -20,6 +22,9 @@ export interface TestSetup {
   /** Without the assertions that the sandbox can't decide. */
   checklist: Assertion[];
   cases: Map<string, Case>;
+  /** The keys of those that are an application's traces. */
+  traces: string[];
+  variables: Variables;
   sandbox: Sandbox;
   panel: Panel;
   evaluator: Evaluator;
@@ -35,7 +40,7 @@ export async function openSetup(team: Team, trial: Trial): Promise<TestSetup> {
     team,
     workspace,
     { ...skill, hash: trial.base },
-    { trial: trial.id, budget: trial.sweep },
+    { trial: trial.id, budget: trial.sweep, traces: trial.traces },
     new Slice(team),
   );
 }
@@ -44,31 +49,41 @@ export async function setupFor(
   team: Team,
   workspace: Workspace,
   skill: Skill,
-  scope: { trial: string; budget: string },
+  scope: { trial: string; budget: string; traces?: readonly string[] },
   slice: Slice,
 ): Promise<TestSetup> {
   const { settings } = workspace;
   const model = team.models.choose("agent", settings);
+  const [written, file] = [await workspace.cases(skill), decode(await team.blobs.get(skill.hash))];
+  const traces = await traceCases(team, workspace, skill, scope.traces ?? []);
+  const isOfEndUsers = traces.length > 0;
   // What a run can't show would be undecided on every reply, and leave no case scored.
-  const shown = (assertions: readonly Assertion[]): Assertion[] =>
-    assertions.filter((each) => showsInSandbox(each, model));
-  const checklist = shown(await workspace.assertions(skill));
+  const isShown = (each: Assertion): boolean => showsInSandbox(each, model);
+  const isShownByTraces = (each: Assertion): boolean =>
+    isOfEndUsers && showsInSandbox(each, { givesTrace: model.replays === true });
+  const checklist = (await workspace.assertions(skill)).filter((each) => isShown(each) || isShownByTraces(each));
+  const allBut = (shows: typeof isShown): string[] => checklist.flatMap((each) => (shows(each) ? [] : each.id));
   const cases = casesByKey(
-    (await workspace.cases(skill)).map((each) => ({ ...each, assertions: shown(each.assertions) })),
+    written.map((each) => ({ ...each, assertions: each.assertions.filter(isShown), unshown: allBut(isShown) })),
   );
-  const materials = await Materials.of(workspace, skill, [...cases.values()], model);
+  for (const each of traces) cases.set(String(each.id), { ...each, unshown: allBut(isShownByTraces) });
+  const variables = new Variables(file.text, await isTemplate(team, workspace, skill, [...cases.values()]), traces);
+  const materials = await Materials.of(workspace, skill, [...cases.values()], model, variables);
   const [sandbox, panel] = [
     new Sandbox(team, scope, settings, materials, checklist, slice),
-    new Panel(team, scope.budget, settings),
+    new Panel(team, scope.budget, settings, isOfEndUsers),
   ];
   const evaluator = new Evaluator(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
-  const request = team.models.choose("editor", settings).hasTools ? { project: withoutAnswers(workspace) } : {};
+  const tools = isOfEndUsers ? { withoutTools: true } : { project: withoutAnswers(workspace) };
+  const request = team.models.choose("editor", settings).hasTools ? tools : {};
   return {
     workspace,
     skill,
-    file: decode(await team.blobs.get(skill.hash)),
+    file,
     checklist,
     cases,
+    traces: traces.map(({ id }) => String(id)),
+    variables,
     sandbox,
     panel,
     evaluator,
@@ -78,7 +93,16 @@ export async function setupFor(
       skill: skill.name,
       slice,
       request,
+      isOfEndUsers,
     }),
+  };
+}
+
+/** The skill's own cases keep their sides for good. A trial's traces are dealt in turn, so each side gets some that failed. */
+export function sidesOf({ traces }: TestSetup, { split }: SkillState): SkillState["split"] {
+  return {
+    training: [...traces.filter((_, index) => index % 2 === 1), ...split.training],
+    heldOut: [...traces.filter((_, index) => index % 2 === 0), ...split.heldOut],
   };
 }
 
@@ -93,7 +117,7 @@ export async function unbiasedCases(
   return keys.filter((key) => {
     const each = cases.get(key);
     // Requests are stored masked, and a case that a person wrote is not.
-    return !prompted.includes(each ? caseKey({ ...each, prompt: scrub(each.prompt) }) : key);
+    return !prompted.includes(each ? caseKey({ ...each, prompt: scrub(each.prompt), vars: undefined }) : key);
   });
 }
 
@@ -134,7 +158,7 @@ async function stillToPay(
   version: string,
   samples: number,
 ): Promise<Omit<Cost, "earlyCalls">> {
-  const { prompt: task } = each;
+  const task = sandbox.materials.taskOf(each);
   const checks = panel.hasJudge ? checksOn(checklist, each).filter(isJudged) : [];
   const stored = (await sandbox.repliesTo(version, each, samples)).map(accountOf);
   const judged = await Promise.all(
@@ -145,7 +169,7 @@ async function stillToPay(
   return {
     calls: replies + judgments,
     tokens:
-      replies * (estimateTokens(sandbox.materials.systemMessage(version)) + exchange) +
+      replies * (estimateTokens(sandbox.materials.systemMessage(version, each)) + exchange) +
       judgments * (JUDGE_BRIEF_TOKENS + exchange),
   };
 }

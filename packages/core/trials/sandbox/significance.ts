@@ -26,6 +26,7 @@ export const PairedCase = z.object({
   candidate: z.array(Tally),
   /** The gain on each of the case's own assertions, where a pool could hide that one is lost as another is won. */
   ownGains: z.array(z.tuple([z.string(), z.number()])).optional(),
+  isTrace: z.boolean().optional(),
 });
 export type PairedCase = z.infer<typeof PairedCase>;
 
@@ -71,7 +72,7 @@ export function judgeCandidate(
   const named = idsOf(tested).length < idsOf(cases).length ? listed(idsOf(tested)) : "";
   const own =
     named && `, and ${scoreOf(tested, "current")}% → ${scoreOf(tested, "candidate")}% on its endpoint, ${named}`;
-  const result = `${before}% → ${after}% on ${plural(cases.length, "case")}${own} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
+  const result = `${before}% → ${after}% on ${countOf(cases)}${own} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
   const found = (finding: Decision["finding"], reason: string): Decision => ({ ...figures, finding, reason });
 
   const suspects = harms(cases).filter(({ chance }) => chance <= WORSE_BEYOND_NOISE);
@@ -121,10 +122,15 @@ export function judgeShorter(cases: readonly PairedCase[], unscored: number): De
   const isLost = (each: PairedCase): boolean =>
     each.current.some(({ id }) => gainOn(each, id) < 0) || (each.ownGains ?? []).some(([, gain]) => gain < 0);
   const lost = cases.filter(isLost).length + unscored;
-  const result = `${figures.before}% → ${figures.after}% on ${plural(cases.length, "case")}`;
+  const result = `${figures.before}% → ${figures.after}% on ${countOf(cases)}`;
   return lost === 0
     ? { ...figures, finding: "better", reason: `It is shorter, and no case is worse: ${result}.` }
     : { ...figures, finding: "worse", reason: `The shorter text lost ${plural(lost, "case")}: ${result}.` };
+}
+
+function countOf(cases: readonly PairedCase[]): string {
+  const traces = cases.filter(({ isTrace }) => isTrace).length;
+  return plural(cases.length, "case") + (traces > 0 ? `, with ${plural(traces, "replayed trace")} among them` : "");
 }
 
 function idsOf(cases: readonly PairedCase[]): string[] {

@@ -28,7 +28,8 @@ export const draft: Step = async (team, row) => {
   const trial = row.value;
   if (trial.kind === "new-skill") return draftSkill(team, row);
   if (trial.ending === null) throw new DarwinError(`Trial ${row.id} came to drafting with no verdict.`);
-  const setup = await openSetup(team, trial);
+  // A draft ends in the workspace's files, so it is written without sight of end users' text.
+  const setup = await openSetup(team, { ...trial, traces: [] });
 
   // A skill has one draft at a time, so this one takes over what an earlier one was still waiting with.
   const { state } = await getSkillState(team.records, trial.skill);

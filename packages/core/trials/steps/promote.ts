@@ -87,7 +87,12 @@ export const promote: Step = async (team, { id }) => {
     const placed = trial.files.flatMap(({ path, rules }) => rules.map((rule) => ({ rule, path })));
     return {
       files: [
-        { path: skill.path, after: await team.blobs.get(candidate.content), sanction: trial.approval?.change },
+        {
+          path: skill.path,
+          after: await team.blobs.get(candidate.content),
+          sanction: trial.approval?.change,
+          isTemplate: trial.isTemplate,
+        },
         ...(trial.approval ? others : []).map((file) => sanctioned(workspace, file)),
         ...(trial.approval ? await attachedChecks(team, trial) : [])
           .filter(({ path }) => !workspace.files.has(path))

@@ -39,7 +39,7 @@ export async function proposeFewer(
   };
   const base = (await winningRules(team, trial)) ?? file.text;
   const rulesIn = (text: string): Trial["rules"] => trial.rules.filter((rule) => skillSays(text, rule));
-  const textWith = await withRules(team, trial.skill, file.text);
+  const textWith = await withRules(team, trial.skill, file.text, setup.variables.isTemplate);
   const ownIn = (text: string): Trial["rules"] => rulesIn(text).filter(({ id }) => whole.rules.includes(id));
   const placed = whole.origin === "rules" ? trial.rules.filter(({ id }) => whole.rules.includes(id)) : [];
   // Where the editor chose the edit's endpoint, its answer is stored.
@@ -52,7 +52,9 @@ export async function proposeFewer(
     samples: setup.sandbox.samples,
     partsOf(text) {
       if (whole.origin !== "rules")
-        return partsOf(base, text, trial.rules).map((part) => ({ ...part, endpoint: whole.endpoint ?? [] }));
+        return partsOf(base, text, trial.rules)
+          .filter(({ without }) => !setup.variables.faultIn(without))
+          .map((part) => ({ ...part, endpoint: whole.endpoint ?? [] }));
       const own = ownIn(text);
       return own.map((rule) => ({
         name: rule.text,

@@ -17,7 +17,14 @@ import {
   search,
   shortfall,
 } from "#core/trials/editing";
-import { casesOf, FALSE_PROMOTION_RATE, type TestSetup, unbiasedCases, winsNeeded } from "#core/trials/sandbox";
+import {
+  casesOf,
+  FALSE_PROMOTION_RATE,
+  sidesOf,
+  type TestSetup,
+  unbiasedCases,
+  winsNeeded,
+} from "#core/trials/sandbox";
 import { editRisks, readText } from "#core/workspace";
 import { alphaAfter } from "./after-rules.js";
 
@@ -31,7 +38,8 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   const giveUp = (verdict: "indecisive" | "unchanged", reason: string, note = reason): Promise<Stage> =>
     first ? conclude(team, row, setup, note) : end(team, row, setup, { verdict, reason });
 
-  const heldOut = (await unbiasedCases(team, trial, setup, state.split.heldOut)).filter(
+  const sides = sidesOf(setup, state);
+  const heldOut = (await unbiasedCases(team, trial, setup, sides.heldOut)).filter(
     (key) => casesOf(setup, [key]).length > 0,
   );
   const alpha = alphaAfter(first);
@@ -48,7 +56,10 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     throw error;
   }
 
-  const training = casesOf(setup, state.split.training).slice(0, MAX_TRAINING_CASES);
+  const training = casesOf(setup, sides.training)
+    // What the editor writes after reading end users' words needs approval, which must not hold up a rule that has won.
+    .filter((each) => !hasWinner(trial) || !setup.variables.isOfEndUser(each))
+    .slice(0, MAX_TRAINING_CASES);
   const { current, start, builtOn } = await startingPoint(team, setup, trial, training);
   if (start.failures.length === 0)
     return giveUp("unchanged", "No training case shows the mistake. Add cases that provoke it.", "");
@@ -58,7 +69,11 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
   const own = await rulesOf(team.records, trial.skill);
   const unseen = [...setup.cases.values()].flatMap((each) => (training.includes(each) ? [] : each.prompt));
   const failed = first && !builtOn ? [addedLines(setup.file.text, await readText(team.blobs, first.content))] : [];
-  const { best, steps, miss } = await search(setup, start, {
+  const {
+    best,
+    steps: found,
+    miss,
+  } = await search(setup, start, {
     training,
     evidence,
     withoutRules: builtOn && current,
@@ -75,8 +90,15 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     },
   });
   // The evidence stays open, for another editor or another correction to take up.
-  if (steps.length === 0) return giveUp("indecisive", miss);
+  if (found.length === 0) return giveUp("indecisive", miss);
 
+  // A trial is kept for good, and the editor's own account may retell what an end user said.
+  const hasReadTraces = training.some((each) => setup.variables.isOfEndUser(each));
+  const steps = found.map((step) =>
+    hasReadTraces
+      ? { ...step, diagnosis: `The replies fail ${step.failing.map(({ id }) => id).join(" and ")}.` }
+      : step,
+  );
   const finalist = await makeCandidate(team, setup, state, best.text, {
     origin: "editor",
     diagnosis: [...new Set(steps.map(({ diagnosis }) => diagnosis))].join(" "),
@@ -85,6 +107,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     cases: heldOut,
     alpha,
   });
+  if (hasReadTraces) finalist.risks.push("was written from end users' chats");
   if (hasWinner(trial) && finalist.risks.length > (first?.risks.length ?? 0)) return conclude(team, row, setup);
   const endpoint = mendedBy(hasWinner(trial) ? start : current, best);
   return advance(team, row, "sandbox", { candidates: [...trial.candidates, { ...finalist, endpoint }] });

@@ -48,7 +48,7 @@ export async function proposeShorter(team: Team, row: Row<Trial>, setup: TestSet
     );
     const tested = cuttableLines(file.text, telling, isKept).map(({ line }) => line);
     if (tested.length === 0) return leave(none);
-    const answer = await askToShorten(setup.editor, file.text, tested);
+    const answer = await askToShorten(setup.editor, file.text, tested, (text) => setup.variables.faultIn(text));
     if ("fault" in answer) return leave(`The editor gave no usable edit: ${answer.fault}.`);
     edit = answer;
   }

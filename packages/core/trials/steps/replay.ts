@@ -91,7 +91,7 @@ async function afterReplay(team: Team, row: Row<Trial>, setup: TestSetup): Promi
 }
 
 /** The corrections behind the rules that must wait stay open. */
-async function evidenceLeft({ records }: Team, { evidence }: Trial, later: Trial["rules"]): Promise<string[]> {
+export async function evidenceLeft({ records }: Team, { evidence }: Trial, later: Trial["rules"]): Promise<string[]> {
   const theirs = (await corrections.findMany(records, evidence)).filter(({ consolidated }) =>
     later.some(({ id }) => consolidated?.rules.includes(id)),
   );

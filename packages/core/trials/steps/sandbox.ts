@@ -43,7 +43,9 @@ export const sandbox: Step = async (team, row) => {
     return end(team, row, setup, { verdict: "not-sandboxed", reason: `To test the edit, ${whatIsLacking(setup)}.` });
   // A rule that is tried alone may be unable to win, and can still be found to do harm.
   if (cases.length < needed && !isSplit(row.value)) {
-    const reason = `It takes ${needed} winning cases to rule out chance, and ${setup.skill.evalsPath} has ${plural(cases.length, "case")}.`;
+    const traces = cases.filter(({ recording }) => recording).length;
+    const others = traces > 0 ? `, beside ${plural(traces, "trace")} that can be replayed` : "";
+    const reason = `It takes ${needed} winning cases to rule out chance, and ${setup.skill.evalsPath} has ${plural(cases.length - traces, "case")}${others}.`;
     return end(team, row, setup, { verdict: "indecisive", reason });
   }
   for (const omission of materials.omissions([...setup.cases.values()]))

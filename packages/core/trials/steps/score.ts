@@ -40,7 +40,8 @@ export const score: Step = async (team, stored) => {
   const noted = await withScoredReplies(team, candidate, pairing, agreements);
   const row = { ...stored, value: { ...stored.value, candidates: stored.value.candidates.with(-1, noted) } };
 
-  const mayNeedTools = !sandbox.model.hasTools && !workspace.settings.withoutTools.includes(skill.name);
+  const mayNeedTools =
+    !sandbox.model.hasTools && setup.traces.length === 0 && !workspace.settings.withoutTools.includes(skill.name);
   const need =
     mayNeedTools && row.value.candidates.length === 1 && toolNeedIn(scoredReplies.candidate.map(({ reply }) => reply));
   if (need) {

@@ -86,11 +86,12 @@ export function DraftedChecks({ draft, canChoose }: { draft: DraftReport; canCho
         <details>
           <summary>{counted(cases.length, "new case")}</summary>
           <ul className="plain">
-            {cases.map(({ prompt, origin }, index) =>
+            {cases.map(({ prompt, origin, vars }, index) =>
               line(
                 String(index + 1),
                 <>
-                  {prompt} <span className="quiet">{origin === "real" ? "A real request" : "Model-written"}</span>
+                  {prompt} {vars && <code>{JSON.stringify(vars)}</code>}{" "}
+                  <span className="quiet">{origin === "real" ? "A real request" : "Model-written"}</span>
                 </>,
               ),
             )}
