@@ -167,7 +167,7 @@ test("a push ends the canary, and the next sweep gives the edit another on the n
 test("what is forgotten leaves a canary at once", async () => {
   const app = await swept();
   const { withEdit } = await app.oneOfEach();
-  await app.team.folder().json("forget", (await app.trial()).rules[0].id, "--yes");
+  expect(await app.team.folder().darwin("forget", (await app.trial()).rules[0].id)).toMatchObject({ status: 0 });
   for (const session of [withEdit, "a", "b", "c", "d"]) expect((await app.text(session)).text).toBe(SKILL_TEXT);
 });
 

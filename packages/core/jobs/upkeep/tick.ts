@@ -1,3 +1,4 @@
+import { dropEndedSessions } from "#core/applications/canary";
 import type { Jobs } from "#core/base";
 import { resumeResearch } from "#core/jobs/report";
 import { due, getLastRuns, type ScheduleSettings, scheduleOf } from "#core/schedule";
@@ -43,6 +44,7 @@ export async function tick(team: Team, jobs: Jobs): Promise<Task[]> {
     const own = found.filter((task) => task.kind === kind);
     if (own.length > 0) await resume(team, own, workspace);
   }
+  await dropEndedSessions(team);
   return found;
 }
 
