@@ -15,7 +15,7 @@ export {
 } from "./declaration.js";
 export { type EcosystemTable, rowIds, rowWith, setRows, TABLES, tidyTables, UNMEASURED } from "./ecosystem-tables.js";
 export { appendErrors, type LoggedError, readErrorsLog, tidyErrors, withoutRepeats } from "./errors-log.js";
-export { type Case, caseKey, casesByKey, readEvals } from "./evals.js";
+export { type Case, caseKey, casesByKey, type Recording, readEvals } from "./evals.js";
 export { readFitnessTrend, type TrendRow } from "./fitness-trend.js";
 export {
   Harvest,

@@ -3,6 +3,6 @@
 export { countFeedback } from "./count.js";
 export { FeedbackRead, NO_EDITOR, proposeFromFeedback } from "./propose.js";
 export { ratedTurns } from "./rated-turns.js";
-export { FeedbackFigures, feedbackFigures, latestRatings } from "./ratings.js";
+export { FeedbackFigures, feedbackFigures, LOW_SCORE, latestRatings, ratedTraces } from "./ratings.js";
 export { countAgain, FeedbackResult, NewFeedback, receiveFeedback, recordFeedback } from "./record.js";
 export { feedbackProposals, reportFromFeedback, summariseFromFeedback } from "./report.js";

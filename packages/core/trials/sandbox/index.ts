@@ -5,8 +5,9 @@ export { Evaluator } from "./evaluator.js";
 export { howToGiveTools, Materials, toolNeedIn, toolNeedOf, withoutAnswers } from "./materials.js";
 export { bestExamples, Example, Examples, type Pairing, pair, tally } from "./pairing.js";
 export { type Pruning, prune } from "./prune.js";
+export { Replies } from "./replies.js";
 export { samplesFor } from "./sandbox.js";
-export { Cost, casesOf, costOf, openSetup, setupFor, type TestSetup, unbiasedCases } from "./setup.js";
+export { Cost, casesOf, costOf, openSetup, setupFor, sidesOf, type TestSetup, unbiasedCases } from "./setup.js";
 export {
   ALPHA_FOR_LATER_CANDIDATES,
   differsOnSeveral,
@@ -17,3 +18,5 @@ export {
   PairedCase,
   winsNeeded,
 } from "./significance.js";
+export { chooseTraces, LAST_STEP } from "./trace-cases.js";
+export { isTemplate, Variables } from "./variables.js";
