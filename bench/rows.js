@@ -1,2 +1,12 @@
 /** The folders of rows/, in the order of docs/performance.md, each with the number of figures that it gives. */
-export const ROWS = { scoring: 3, webhooks: 1, "cold-import": 3, sweep: 1, backup: 4, teams: 2, history: 21, cost: 1 };
+export const ROWS = {
+  scoring: 3,
+  webhooks: 1,
+  ingestion: 6,
+  "cold-import": 3,
+  sweep: 1,
+  backup: 4,
+  teams: 2,
+  history: 21,
+  cost: 1,
+};
