@@ -3,4 +3,4 @@
 export { MIN_SESSIONS } from "./likeness.js";
 export { type Attribution, promptMatcher } from "./matcher.js";
 export { promptRecords } from "./record.js";
-export { promptsIn, SkillName, skillFrom, UnknownPrompt } from "./unknown.js";
+export { type PromptUse, promptsIn, promptUseIn, SkillName, skillFrom, UnknownPrompt } from "./unknown.js";

@@ -12,13 +12,10 @@ const CLOSE = 0.8;
  * Groups prompts that share most of their recurring text, and gives the first of each session. Text that few sessions
  * have is a value, and tells nothing.
  */
-export function groupByLikeness<Each extends { system: string }>(
-  samples: readonly Each[],
-  sessionOf: (sample: Each) => string,
-): Each[][] {
+export function groupByLikeness<Each extends { system: string; session: string }>(samples: readonly Each[]): Each[][] {
   const read = samples.map((sample) => ({
     sample,
-    session: sessionOf(sample),
+    session: sample.session,
     phrases: phrasesOf(tokensOf(sample.system)),
   }));
   const bySession = grouped(read, (a, b) => a.session === b.session);

@@ -95,6 +95,6 @@ test("retrieved passages neither part a prompt's sessions nor stay in its templa
     variables: {},
     session: String(at),
   }));
-  const groups = groupByLikeness(samples, ({ session }) => session);
+  const groups = groupByLikeness(samples);
   expect(groups.map(inferTemplate)).toEqual([prompt("{{nothing_else}}")]);
 });

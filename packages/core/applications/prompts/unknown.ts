@@ -31,29 +31,36 @@ export const UnknownPrompt = z.object({
 });
 export type UnknownPrompt = z.infer<typeof UnknownPrompt>;
 
-/** The prompts that several of these conversations' sessions have. */
-export function promptsIn(conversations: readonly Conversation[]): UnknownPrompt[] {
-  const sourceOf = ({ trace, agent, stated }: Conversation): string =>
-    JSON.stringify([trace.client, agent, stated.skill]);
-  return grouped(conversations, (a, b) => sourceOf(a) === sourceOf(b))
+/** The little of a trace that says which prompt it used. */
+export type PromptUse = Pick<Conversation, "system" | "agent" | "stated"> & { service: string | null; session: string };
+
+export function promptUseIn({ system, agent, stated, trace, sessionKey, messages }: Conversation): PromptUse {
+  // Where the application names no sessions, the turns of one chat are known by how it began.
+  const session =
+    sessionKey ??
+    contentId(
+      "s",
+      messages.find(({ role }) => role === "user"),
+    );
+  return { system, agent, stated, service: trace.client, session };
+}
+
+/** The prompts that several sessions have used. */
+export function promptsIn(uses: readonly PromptUse[]): UnknownPrompt[] {
+  return grouped(uses, (a, b) => a.service === b.service && a.agent === b.agent && a.stated.skill === b.stated.skill)
     .flatMap((ofSource) => {
-      const [{ trace, agent, stated }] = ofSource;
-      const name = nameFrom([stated.skill, agent, trace.client]);
-      return groupByLikeness(ofSource, sessionOf).map((sessions) => {
+      const [{ service, agent, stated }] = ofSource;
+      const name = nameFrom([stated.skill, agent, service]);
+      return groupByLikeness(ofSource).map((sessions) => {
         const text = inferTemplate(
           sessions.slice(0, MAX_SAMPLES).map(({ system, stated }) => ({ system, variables: stated.variables })),
         );
-        const id = contentId("s", trace.client, agent, name, text);
+        const id = contentId("s", service, agent, name, text);
         const [variables, warnings] = [variablesIn(text), warningsFor(text)];
-        return { id, name, service: trace.client, agent, sessions: sessions.length, text, variables, warnings };
+        return { id, name, service, agent, sessions: sessions.length, text, variables, warnings };
       });
     })
     .filter(({ id, text }, at, all) => isRecognisable(text) && all.findIndex((each) => each.id === id) === at);
-}
-
-/** Where the application names no sessions, the turns of one chat are known by how it began. */
-function sessionOf({ sessionKey, messages }: Conversation): string {
-  return sessionKey ?? JSON.stringify(messages.find(({ role }) => role === "user") ?? null);
 }
 
 function nameFrom(sources: readonly (string | null)[]): string {

@@ -1,10 +1,11 @@
-import pLimit from "p-limit";
 import { z } from "zod";
 import {
   MIN_SESSIONS,
+  type PromptUse,
   promptMatcher,
   promptRecords,
   promptsIn,
+  promptUseIn,
   skillFrom,
   type UnknownPrompt,
 } from "#core/applications/prompts";
@@ -12,12 +13,11 @@ import { attributeAgain, latestAppTraces, openAppTrace } from "#core/application
 import { InputError, NotFoundError, sha256 } from "#core/base";
 import { READS_AT_ONCE } from "#core/store";
 import { auditEntry, type Team } from "#core/teams";
-import type { Conversation } from "#core/traces/otlp";
 import { checkFileCount, checkGrowth, commit, findTwins, sanctioned, Workspace } from "#core/workspace";
 
 const TRACES_READ = 200;
-/** In characters. It bounds the time and memory that one request takes, however long the prompts are. */
-const TEXT_READ = 1_000_000;
+/** In characters. Of longer prompts fewer are read, which bounds the time and memory that one request takes. */
+const TEXT_A_TRACE = 5000;
 
 export const Adopted = z.object({ skill: z.string(), path: z.string() });
 export type Adopted = z.infer<typeof Adopted>;
@@ -26,15 +26,18 @@ export type Adopted = z.infer<typeof Adopted>;
 export async function unknownPrompts(team: Team, workspace: Workspace, limit = TRACES_READ): Promise<UnknownPrompt[]> {
   const records = await latestAppTraces(team, null, limit);
   if (records.length < MIN_SESSIONS) return [];
-  const opened = await pLimit(READS_AT_ONCE).map(records, ({ id }) => openAppTrace(team, id));
   const match = await promptMatcher(team, workspace);
-  const unknown: Conversation[] = [];
-  let room = TEXT_READ;
-  for (const conversation of opened.flatMap((each) => each?.conversation ?? [])) {
-    // A skill may have been added since the trace came in.
-    if (conversation.system.length > room || (await match(conversation))) continue;
-    unknown.push(conversation);
-    room -= conversation.system.length;
+  const unknown: PromptUse[] = [];
+  let room = limit * TEXT_A_TRACE;
+  while (records.length > 0) {
+    const opened = await Promise.all(records.splice(0, READS_AT_ONCE).map(({ id }) => openAppTrace(team, id)));
+    for (const conversation of opened.flatMap((each) => each?.conversation ?? [])) {
+      // A skill may have been added since the trace came in.
+      if (await match(conversation)) continue;
+      room -= conversation.system.length;
+      if (room < 0) return promptsIn(unknown);
+      unknown.push(promptUseIn(conversation));
+    }
   }
   return promptsIn(unknown);
 }
