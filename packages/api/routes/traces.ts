@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type AppTrace, latestAppTraces, listAppTraces, openAppTrace } from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
+import { deleteTraces } from "#core/jobs/capture";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
 import { receiveChat } from "#core/memory";
 import { Chat, chats, Feedback, feedback, traceOfChat } from "#core/records";
@@ -112,6 +113,31 @@ export const getTrace = route({
     const rating = (await feedback.find(team.records, chat.id)) ?? null;
     return { ...listedChat(chat), session: trace.session, steps: trace.steps, feedback: rating };
   },
+});
+
+const Deleted = z.object({ deleted: z.int() });
+
+export const deleteTrace = route({
+  method: "DELETE",
+  path: "/traces/{id}",
+  summary: "Delete an application's trace and its feedback, for good",
+  access: "approver",
+  answer: Deleted,
+  async handle({ hosted, caller, param }) {
+    const deleted = await deleteTraces(hosted, { id: param("id") }, caller.name);
+    if (deleted === 0) throw new NotFoundError(`There is no application's trace ${param("id")}.`);
+    return { deleted };
+  },
+});
+
+export const deleteSessionTraces = route({
+  method: "DELETE",
+  path: "/traces",
+  summary: "Delete the traces of one end user's session and their feedback, for good",
+  access: "approver",
+  query: z.object({ session: z.string().min(1).describe("Its id, as the application sent it.") }),
+  answer: Deleted,
+  handle: async ({ hosted, caller, query }) => ({ deleted: await deleteTraces(hosted, query, caller.name) }),
 });
 
 export const confirmRule = route({

@@ -26,7 +26,8 @@ export function addOperatorCommands(program: Command, session: Session): void {
   const limiting = (command: Command): Command =>
     command
       .option("--monthly-tokens <n>", "the most model tokens that the team may allow itself in a month", wholeNumber)
-      .option("--requests-per-minute <n>", "the most requests", wholeNumber);
+      .option("--requests-per-minute <n>", "the most requests", wholeNumber)
+      .option("--trace-megabytes <n>", "the most storage for its applications' traces", wholeNumber);
 
   limiting(operation("create <name>", "make a team, with its first admin key and its webhook secret")).action(
     async (name: string, { data, deployment, ...ceiling }: Target & Partial<Allowance>) =>
@@ -59,6 +60,7 @@ export function addOperatorCommands(program: Command, session: Session): void {
     async (name: string, { data, deployment, ...ceiling }: Target & Partial<Allowance>) =>
       session.print(await perform(io, { data, deployment }, limitTeam, { team: name, ceiling }), (set) => [
         `${set.team} may use ${set.ceiling.monthlyTokens} tokens a month, and make ${set.ceiling.requestsPerMinute} requests a minute.`,
+        `It may store ${set.ceiling.traceMegabytes} MB of traces.`,
       ]),
   );
 

@@ -35,6 +35,7 @@ import { plan } from "./plan.js";
 import { Rewrite } from "./rewrite.js";
 import { readSaid, type Scope, scopeOf } from "./scope.js";
 import { markedIn, markerFor, staleCleaner } from "./stale.js";
+import { eraseFromTraces } from "./traces.js";
 import { Eraser, Words } from "./words.js";
 
 const NO_WORDS: Words = { ids: [], related: [], runs: [], short: [], own: [], stems: [], names: [] };
@@ -63,6 +64,8 @@ export async function carryOut(team: Team, id: string, hooks: Hooks): Promise<vo
   const eraser = new Eraser(job.words === null ? NO_WORDS : await getDocument(blobs, Words, job.words));
   const cleaner = await cleanerFor(team, await current(), job, erasure, eraser);
   const stopped = await removeRecords(team, await current(), job, eraser, cleaner);
+  if (job.isNew && job.words !== null)
+    await eraseFromTraces(team, eraser, job.tracesRead, (tracesRead) => save({ tracesRead }));
   const running = (await runningTrials(team)).find((trial) => stopped.includes(trial));
   let pass: Rewrite;
   // Other work goes on meanwhile, so it takes a pass that changes no record to be sure.

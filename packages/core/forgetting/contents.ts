@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { contentId, Hash, hashesIn, type StoredRecord } from "#core/base";
 import type { Version } from "#core/records";
-import { recordsIn } from "#core/retention";
+import { RETENTION, recordsIn } from "#core/retention";
 import { COLLECTIONS, type Collection, openEnvelope, READS_AT_ONCE } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { parseJson } from "#core/text";
@@ -12,7 +12,7 @@ const VERSION_KEYS = ["hash", "base", "content", "from", "to"];
 
 export type AnyRecord = StoredRecord & { collection: Collection; data: unknown };
 
-/** All that a team's store holds. It is found by its shape, so a new collection needs no code here. */
+/** All that a team's store holds, but for applications' traces and their feedback. It is found by its shape, so a new collection needs no code here. */
 export interface Contents {
   records: AnyRecord[];
   blobs: Set<string>;
@@ -32,7 +32,7 @@ export async function readContents(team: Team, known: readonly Version[] = []): 
   const note = (path: string, hash: string): unknown =>
     blobs.has(hash) && contents.paths.set(hash, (contents.paths.get(hash) ?? new Set()).add(path));
   findVersions(known, note);
-  for (const collection of COLLECTIONS) {
+  for (const collection of COLLECTIONS.filter((each) => RETENTION[each].kept !== "as long as its trace")) {
     for await (const record of recordsIn(team, collection)) {
       const { data } = openEnvelope(record.body, `${collection} ${record.id}`);
       contents.records.push({ ...record, collection, data });

@@ -20,6 +20,7 @@ import {
   contentKey,
   type Erasure,
   erasureOf,
+  feedback,
   isLive,
   keyOf,
   type Rule,
@@ -130,12 +131,14 @@ async function goneWords(planning: Planning): Promise<{ texts: string[]; rules: 
   const isGone = ({ id }: { id: string }): boolean => scope.gone.has(id);
   const reworded = scope.lowered.flatMap(({ before, after }) => (before.text === after.text ? [] : before));
   const rules: GoneRule[] = [...said.rules.filter(isGone), ...reworded];
+  const rated = said.proposals.filter(isGone).flatMap(({ traces }) => traces);
   const texts = [
     ...said.corrections.filter(isGone).flatMap((each) => ownTextsOf(each, each.source)),
     ...said.held.filter(isGone).flatMap(({ error, fix }) => textsOf({ error, fix })),
     ...said.proposals
       .filter(isGone)
       .flatMap(({ rule, cause, quotes }) => [rule, cause ?? [], quotes.map(({ text }) => text)].flat()),
+    ...(await feedback.findMany(team.records, rated)).flatMap(({ comment }) => comment ?? []),
     ...said.requests.filter(({ correction }) => isGone({ id: correction ?? "" })).map(({ text }) => text),
   ];
   const logs = versionsIn(contents).filter(({ path }) => /^(?:errors|learnings)$/.test(workspace.kindOf(path) ?? ""));
@@ -271,6 +274,7 @@ async function keptWords(
     ...said.proposals
       .filter(stays)
       .flatMap(({ rule, quotes }) => [rule, ...quotes.map(({ text }) => text).filter((text) => !isCopy(text))]),
+    ...said.proposals.filter(stays).flatMap(({ cause }) => cause ?? []),
     ...said.requests
       .filter(({ correction, text }) => (correction ? stays({ id: correction }) : !isCopy(text)))
       .map(({ text }) => text),

@@ -84,6 +84,7 @@ export {
   Output,
   outputs,
   outputsByTime,
+  queueOutput,
   requestBehind,
   submitOutput,
   TURN_PREFIX,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { contentId, earlier, type Records, sha256 } from "#core/base";
+import { contentId, earlier, type Records, type RecordWrite, sha256 } from "#core/base";
 import { AssertionResult } from "#core/checks";
 import { requestIdFor, requests, storeRequest } from "#core/records";
 import { pointers, retryOnConflict, Table, timeKey } from "#core/store";
@@ -18,6 +18,7 @@ export const Output = z.object({
   name: z.string(),
   /** The blob that holds its text. */
   content: z.string(),
+  trace: z.string().optional().describe("The application's trace that has its text. Its content is then empty."),
   madeAt: z.string(),
   /** The promotion that was being watched when it was made. */
   promotion: z.string().nullable(),
@@ -54,6 +55,12 @@ export interface GivenOutput {
   request?: string | undefined;
 }
 
+/** For an output that is not yet known. */
+export function queueOutput({ clock }: Team, output: Output): RecordWrite[] {
+  const { id } = output;
+  return [outputs.put(id, output), toScore.put(id, id), outputsByTime.put(timeKey(clock.now(), id), id)];
+}
+
 /** Stores an output for the next scoring run, unless it is already known. */
 export async function submitOutput(team: Team, skill: Skill, given: GivenOutput): Promise<Output> {
   const text = redact(given.text).replace(/\r\n?/g, "\n");
@@ -81,9 +88,7 @@ export async function submitOutput(team: Team, skill: Skill, given: GivenOutput)
       results: null,
     };
     await team.records.transact([
-      outputs.put(id, output),
-      toScore.put(id, id),
-      outputsByTime.put(timeKey(team.clock.now(), id), id),
+      ...queueOutput(team, output),
       ...storeRequest(
         { id: requestIdFor(id), at: madeAt, skill: skill.name, correction: null },
         given.request ?? trace?.steps.find(({ type }) => type === "user")?.text,

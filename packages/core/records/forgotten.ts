@@ -47,6 +47,8 @@ export const Forgotten = ForgetResult.omit({ done: true }).extend({
   /** The documents that hold its Erasure, and its Words while it is `planned`. */
   erasure: z.string().nullable().default(null),
   words: z.string().nullable().default(null),
+  /** The last of the applications' traces that has been searched. */
+  tracesRead: z.string().nullable().default(null),
 });
 export type Forgotten = z.infer<typeof Forgotten>;
 

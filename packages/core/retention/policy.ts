@@ -58,10 +58,12 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   action: FOR_GOOD,
   activity: USE,
   "app-trace": WITH_TRACES,
+  "app-trace-by-session": WITH_TRACES,
   "app-trace-by-skill": WITH_TRACES,
   "app-trace-held": WITH_TRACES,
   "app-trace-parts": WITH_TRACES,
   "app-trace-rated": WITH_TRACES,
+  "app-trace-sample": { kept: "for good", namesOnlyText: true },
   "app-trace-use": FOR_GOOD,
   audit: FOR_GOOD,
   backup: {

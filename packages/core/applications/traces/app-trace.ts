@@ -35,6 +35,9 @@ export const SHELVES: Readonly<Record<Shelf, Table<AppTrace>>> = {
 /** A copy of each that isn't held. */
 export const bySkill = new Table("app-trace-by-skill", AppTrace);
 
+/** A copy of each that has a session, so that one end user's can be deleted. */
+export const bySession = new Table("app-trace-by-session", AppTrace);
+
 export function skillPrefix(skill: string | null): string {
   return `${encodeURIComponent(skill ?? "")}#`;
 }
@@ -66,7 +69,7 @@ export const TraceUse = z.object({
 });
 export type TraceUse = z.infer<typeof TraceUse>;
 
-/** Only background work writes it. It changes with every shelf, so it also keeps two such writers apart. */
+/** No request with spans writes it. It changes with every shelf, so it also keeps two such writers apart. */
 export const traceUse = new Table("app-trace-use", TraceUse);
 export const NO_USE: TraceUse = { bytes: 0, ratedBytes: 0, skills: [], expiredOn: "" };
 
@@ -74,13 +77,17 @@ export async function traceUseOf(records: Records): Promise<TraceUse> {
   return (await traceUse.find(records, ONLY)) ?? NO_USE;
 }
 
+export async function tracesOfSkill(records: Records, name: string): Promise<number> {
+  return (await traceUseOf(records)).skills.find(({ skill }) => skill === name)?.traces ?? 0;
+}
+
 export interface Move {
   from: AppTrace | undefined;
   to: AppTrace | undefined;
 }
 
-/** A move takes at most five writes, one of them its caller's, so this many fit one transaction. */
-export const MOVES_AT_ONCE = 19;
+/** A move takes at most seven writes, one of them its caller's, so this many fit one transaction. */
+export const MOVES_AT_ONCE = 14;
 
 /** `row` must have been read before each `from` was. */
 export function moveWrites(row: Row<TraceUse> | undefined, moves: readonly Move[]): RecordWrite[] {
@@ -98,8 +105,11 @@ export function moveWrites(row: Row<TraceUse> | undefined, moves: readonly Move[
 
 function placesOf(trace: AppTrace | undefined): [Table<AppTrace>, string][] {
   if (trace === undefined) return [];
-  const own: [Table<AppTrace>, string] = [SHELVES[trace.shelf], trace.key];
-  return trace.shelf === "held" ? [own] : [own, [bySkill, skillPrefix(trace.skill) + trace.key]];
+  const { shelf, key, skill, sessionKey } = trace;
+  const places: [Table<AppTrace>, string][] = [[SHELVES[shelf], key]];
+  if (shelf !== "held") places.push([bySkill, skillPrefix(skill) + key]);
+  if (sessionKey !== null) places.push([bySession, `${sessionKey}#${key}`]);
+  return places;
 }
 
 function counted(use: TraceUse, trace: AppTrace | undefined, sign: 1 | -1): TraceUse {

@@ -1,7 +1,18 @@
 // Stores applications' traces, within each team's sampling rate, storage limit and retention.
 
-export { AppTrace } from "./app-trace.js";
+export {
+  AppTrace,
+  bySession,
+  moveWrites,
+  SHELVES,
+  type Shelf,
+  tracesOfSkill,
+  traceUse,
+  traceUseOf,
+} from "./app-trace.js";
 export { listAppTraces } from "./list.js";
 export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
+export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
+export { pack, traceParts, unpack } from "./parts.js";
 export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";
-export { attributeAgain, hasTraces, shelveArrivals } from "./take-in.js";
+export { attributeAgain, type Examine, hasTraces, shelveArrivals } from "./take-in.js";

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { RecordWrite } from "#core/base";
 import { MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, MAX_TRANSACTION_WRITES, retryOnConflict } from "#core/store";
 import { type Team, traceLimitsOf } from "#core/teams";
@@ -7,6 +8,7 @@ import { pack, type StoredParts, traceParts, unpack } from "./parts.js";
 
 /** One write is the arrival's. */
 const TRACES_AT_ONCE = MAX_TRANSACTION_WRITES - 1;
+const TRANSACTIONS_AT_ONCE = 4;
 
 export interface StoredSpans {
   rejected: number;
@@ -24,25 +26,32 @@ export async function storeSpans(team: Team, spans: readonly Span[]): Promise<St
       why: "The team's storage for traces is full, and every trace in it drew feedback. Raise traceMegabytes, shorten ratedTraceDays, or delete some.",
     };
 
-  const waiting = new Map<string, Map<string, Part>>();
-  for (const part of parts) waiting.set(part.traceId, (waiting.get(part.traceId) ?? new Map()).set(part.key, part));
+  const byTrace = new Map<string, Map<string, Part>>();
+  for (const part of parts) byTrace.set(part.traceId, (byTrace.get(part.traceId) ?? new Map()).set(part.key, part));
+  const [all, batches]: [Sent[], Sent[][]] = [[...byTrace], []];
+  while (all.length > 0) batches.push(all.splice(0, TRACES_AT_ONCE));
   const result: StoredSpans = { rejected: 0, why: null };
-  while (waiting.size > 0) {
-    for (const { id, rejected } of await retryOnConflict(() => storeSome(team, waiting))) {
-      waiting.delete(id);
-      result.rejected += rejected;
-      if (rejected > 0) result.why = `Trace ${id} is as large as a trace may be. Start a new trace for each turn.`;
+  await pLimit(TRANSACTIONS_AT_ONCE).map(batches, async (batch) => {
+    while (batch.length > 0) {
+      const done = await retryOnConflict(() => storeSome(team, batch));
+      batch.splice(0, done.length);
+      for (const { id, rejected } of done.filter((each) => each.rejected > 0)) {
+        result.rejected += rejected;
+        result.why = `Trace ${id} is as large as a trace may be. Start a new trace for each turn.`;
+      }
     }
-  }
+  });
   return result;
 }
 
-/** As many of the traces as one transaction holds. */
+/** A trace's id, and its parts by key. */
+type Sent = [id: string, parts: ReadonlyMap<string, Part>];
+
+/** As many of the first traces as one transaction holds. */
 async function storeSome(
   { records, clock }: Team,
-  waiting: ReadonlyMap<string, ReadonlyMap<string, Part>>,
+  batch: readonly Sent[],
 ): Promise<{ id: string; rejected: number }[]> {
-  const batch = [...waiting].slice(0, TRACES_AT_ONCE);
   const ids = batch.map(([id]) => id);
   const rows = new Map((await traceParts.getMany(records, ids)).map((row) => [row.id, row]));
   const storedAt = clock.now();

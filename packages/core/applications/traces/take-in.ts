@@ -53,7 +53,8 @@ async function shelve(team: Team, ids: readonly string[], limits: TraceLimits, e
     moves.push({ from: shelved, to });
     also.push(...writes);
   }
-  if (moves.length > 0) await team.records.transact([...moveWrites(use, moves), ...also]);
+  // The first feedback makes the record too, so that the tick comes back for it.
+  if (moves.length > 0 || use === undefined) await team.records.transact([...moveWrites(use, moves), ...also]);
 }
 
 /** For when there is a new skill, to which the latest traces of no skill may belong. */

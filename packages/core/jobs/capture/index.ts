@@ -7,4 +7,4 @@ export { AgentName, CorrectResult, correct, NewCorrection, readCorrection, type 
 export { type Learned, type LearningPlan, learn, planLearning, type TeamMemory } from "./learn.js";
 export { NewRequest, RequestResult, RequestText, recordRequest } from "./request.js";
 export { screenCorrection, screenLater, screenSoon } from "./screen.js";
-export { receiveSpans, takeInTraces } from "./traces.js";
+export { countTraces, deleteTraces, receiveSpans, takeInTraces } from "./traces.js";

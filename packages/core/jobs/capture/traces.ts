@@ -1,13 +1,31 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { openCanaries } from "#core/applications/canary";
 import { countAgain, countFeedback, recordFeedback } from "#core/applications/feedback";
 import { promptMatcher } from "#core/applications/prompts";
-import { hasTraces, type StoredSpans, shelveArrivals, storeSpans } from "#core/applications/traces";
+import {
+  type AppTrace,
+  answeredTurn,
+  type Examine,
+  hasTraces,
+  type Sampler,
+  type StoredSpans,
+  samplerFor,
+  shelveArrivals,
+  storeSpans,
+} from "#core/applications/traces";
 import { messageOf } from "#core/base";
+import { type Assertion, scoreTrace } from "#core/checks";
+import { checksIn } from "#core/memory";
+import { canaryTests } from "#core/records";
+import { expireTraces, removeTraces } from "#core/retention";
 import { READS_AT_ONCE } from "#core/store";
-import type { Hosted, Team } from "#core/teams";
-import { type Evaluation, evaluationsIn, refusedEvaluationsIn, type Span } from "#core/traces/otlp";
-import { Workspace } from "#core/workspace";
+import { audit, type Hosted, type Team } from "#core/teams";
+import { plural } from "#core/text";
+import type { Trace } from "#core/traces";
+import { type Evaluation, evaluationsIn, refusedEvaluationsIn, type Span, sessionKeyOf } from "#core/traces/otlp";
+import { settleCanaries } from "#core/trials";
+import { type Skill, Workspace } from "#core/workspace";
 
 const QUEUED_EVERY_MS = 60_000;
 
@@ -39,11 +57,58 @@ export async function queueTakeIn({ name, team, profile, service }: Hosted): Pro
 
 /** Does all that follows from the traces and feedback that have arrived. It is safe to repeat, and to cut short. */
 export async function takeInTraces(team: Team): Promise<void> {
-  if (!(await hasTraces(team))) return;
-  const match = await promptMatcher(team, await Workspace.current(team));
-  await shelveArrivals(team, async (record, conversation) => {
-    const { skill, version } = (await match(conversation)) ?? record;
-    return { skill, version, writes: await countAgain(team, record.id) };
-  });
+  if (await countTraces(team)) await settleCanaries(team);
+}
+
+/** The same, for a job that may start no workflow. False for a team that has no traces. */
+export async function countTraces(team: Team): Promise<boolean> {
+  if (!(await hasTraces(team))) return false;
+  await shelveArrivals(team, await examinerFor(team));
   await countFeedback(team);
+  await expireTraces(team);
+  return true;
+}
+
+async function examinerFor(team: Team): Promise<Examine> {
+  const workspace = await Workspace.current(team);
+  const [match, canaries] = [await promptMatcher(team, workspace), await openCanaries(team)];
+  const inCanary = (await canaryTests.values(team.records)).map(({ skill }) => skill);
+  const scorers = new Map<string, { checks: Assertion[]; sample: Sampler }>();
+
+  async function score(trace: AppTrace, skill: Skill, turn: Trace): Promise<void> {
+    const scorer = scorers.get(skill.name) ?? {
+      checks: inCanary.includes(skill.name) ? await checksIn(team, workspace, skill) : [],
+      sample: await samplerFor(team, skill),
+    };
+    scorers.set(skill.name, scorer);
+    const decided = scoreTrace(scorer.checks, turn).filter(({ result }) => result !== "error");
+    const passed = decided.every(({ result }) => result === "pass");
+    if (decided.length > 0) await canaries.noteChecks(skill.name, trace.sessionKey, passed);
+    await scorer.sample(trace);
+  }
+
+  return async (record, conversation) => {
+    const { skill: name, version } = (await match(conversation)) ?? record;
+    const [skill, turn] = [workspace.skills.find((each) => each.name === name), answeredTurn(conversation)];
+    if (skill && turn && workspace.files.has(skill.checklistPath)) await score({ ...record, version }, skill, turn);
+    return { skill: name, version, writes: record.shelf === "rated" ? await countAgain(team, record.id) : [] };
+  };
+}
+
+/** Deletes one trace, or all of one session's, for good. Gives how many there were. */
+export async function deleteTraces(
+  { team, service }: Hosted,
+  which: { id: string } | { session: string },
+  by: string,
+): Promise<number> {
+  // Until then, a trace is in no session's list.
+  await shelveArrivals(team, await examinerFor(team));
+  const deleted = await removeTraces(
+    team,
+    "id" in which ? { id: which.id.toLowerCase() } : { sessionKey: sessionKeyOf(which.session) },
+  );
+  if (deleted === 0) return 0;
+  service.flushDeletions?.();
+  await audit(team, by, "purged", "id" in which ? `trace ${which.id}` : `${plural(deleted, "trace")} of a session`);
+  return deleted;
 }

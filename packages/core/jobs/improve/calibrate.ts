@@ -57,7 +57,9 @@ async function calibrateSkill(team: Team, setup: TestSetup, slice: Slice): Promi
     team.records,
     state.recent.map(({ output }) => output),
   );
-  const texts = await Promise.all(real.map(({ value }) => readText(team.blobs, value.content)));
+  const texts = await Promise.all(
+    real.filter(({ value }) => !value.trace).map(({ value }) => readText(team.blobs, value.content)),
+  );
   for (const rubric of evaluator.rubrics) {
     const check = checklist.find(({ id }) => id === rubric.id)?.check;
     const inUse = check ? texts.map((output) => ({ check, task: null, output })) : [];

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { answeredTurn, openAppTrace } from "#core/applications/traces";
 import {
   BudgetError,
+  contentId,
   dayOf,
   InputError,
   ModelThrottledError,
@@ -36,6 +38,7 @@ import type { SweepOptions } from "./sweep.js";
 
 /** Ctrl-C is handled between batches. */
 const SCORED_AT_ONCE = 100;
+const WEEK_MS = 7 * 24 * 60 * 60_000;
 const WORTH_ANOTHER_RUN = [InputError, BudgetError, ModelUnavailableError, ModelThrottledError, NoModelError];
 
 export const ScoredOutput = z.object({
@@ -75,8 +78,7 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
       const panel = await panelFor(team, workspace, assertions, { ...options, id: run });
       for (const [index, output] of own.entries()) {
         stopIfInterrupted(team);
-        const text = await readText(team.blobs, output.content);
-        const { results, outage } = await scoreHybrid(panel, skill.name, assertions, text);
+        const { results, outage } = await scoreStored(team, panel, assertions, output);
         if (outage) {
           result.problems.push({ skill: skill.name, message: `${output.name} waits for the next run, as ${outage}.` });
           continue;
@@ -94,6 +96,20 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
   for (const { name } of skills) await noteFall(team, name, workspace.settings.threshold);
   await publishCorrections(team);
   return { ...result, reverts: await enforceWatches(team) };
+}
+
+async function scoreStored(
+  team: Team,
+  panel: Panel | undefined,
+  assertions: readonly Assertion[],
+  { skill, content, trace }: Output,
+): Promise<Scored> {
+  if (trace === undefined) return scoreHybrid(panel, skill, assertions, await readText(team.blobs, content));
+  const opened = await openAppTrace(team, trace);
+  const turn = opened && answeredTurn(opened.conversation);
+  const { results, outage } = await scoreHybrid(panel, skill, assertions, turn ? JSON.stringify(turn) : "");
+  // A reason may quote the turn, and would outlive it.
+  return { results: results.map(({ reason: _, ...result }) => result), outage };
 }
 
 /** Outputs that code has scored, on their text as it was given. It holds no secret, so it can be stored for a run. */
@@ -252,7 +268,7 @@ async function keepScore(
 async function logFailure(
   team: Team,
   workspace: Workspace,
-  { skill, name, content }: Output,
+  { skill, name, content, trace, madeAt }: Output,
   assertions: readonly Assertion[],
   results: readonly AssertionResult[],
 ): Promise<void> {
@@ -264,11 +280,15 @@ async function logFailure(
     .flatMap((each) => lessonFor(each) ?? [])
     .map(oneLine);
   // Agents read the log too, so a reason that only spells out the test is left out.
-  const named = failed.map(({ id, reason = "" }) => (reason.startsWith("it must ") ? id : `${id} (${reason})`));
+  const named = failed.map(({ id, reason = "" }) =>
+    reason === "" || reason.startsWith("it must ") ? id : `${id} (${reason})`,
+  );
   const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
   const at = team.clock.now();
+  // An application fails the same way many times a day. Once a week is enough for the log.
+  const week = Math.floor(Date.parse(madeAt) / WEEK_MS);
   const { duplicate } = await recordCorrection(team, workspace, {
-    id: failureIdOf({ skill, content }),
+    id: trace ? contentId("c", "traces", skill, week, named) : failureIdOf({ skill, content }),
     source: "scoring",
     date: dayOf(at, workspace.timeZone),
     at,

@@ -29,8 +29,18 @@ export const SkillDetail = SkillStatus.extend({
         passed: z.int(),
         total: z.int(),
         failures: z
-          .array(z.object({ id: z.string(), name: z.string(), madeAt: z.string(), content: z.string() }))
-          .describe("The latest outputs that failed it. Each one's content is the hash of a file."),
+          .array(
+            z.object({
+              id: z.string(),
+              name: z.string(),
+              madeAt: z.string(),
+              content: z.string(),
+              trace: z.string().optional(),
+            }),
+          )
+          .describe(
+            "The latest outputs that failed it. Each one's content is the hash of a file, unless it has a trace.",
+          ),
       }),
     )
     .describe("With their results on its last 50 outputs."),

@@ -1,6 +1,7 @@
 import { isMap, parseDocument } from "yaml";
 import { z } from "zod";
-import { describeTimetable, InputError, JOB_NAMES } from "#core/base";
+import { traceUseOf } from "#core/applications/traces";
+import { describeTimetable, InputError, JOB_NAMES, sum } from "#core/base";
 import { readSettings, SETTINGS_PATH } from "#core/formats";
 import { ONLY, retryOnConflict } from "#core/store";
 import {
@@ -38,6 +39,9 @@ export const TeamReport = z.object({
   ceiling: Allowance.describe("As far as the operator lets the team raise its limits."),
   offeredModels: z.array(z.string()),
   spending: Spending,
+  traces: z
+    .object({ count: z.int(), bytes: z.int(), ratedBytes: z.int().describe("Of those that drew feedback.") })
+    .describe("Applications' traces that have been taken in. Those that were sampled out are only in the bytes."),
   problem: z.string().nullable().describe("Why darwin.yaml can't be read. The schedule shown is then the default one."),
 });
 export type TeamReport = z.infer<typeof TeamReport>;
@@ -45,6 +49,7 @@ export type TeamReport = z.infer<typeof TeamReport>;
 export async function reportTeam({ name, team, service, profile: opened }: Hosted): Promise<TeamReport> {
   const profile = (await getProfile(team.records)) ?? opened;
   const { timeZone, settings, settingsError } = await Workspace.current(team);
+  const { skills, bytes, ratedBytes } = await traceUseOf(team.records);
   return {
     team: name,
     ...Choices.parse(profile),
@@ -55,6 +60,7 @@ export async function reportTeam({ name, team, service, profile: opened }: Hoste
     ceiling: profile.ceiling,
     offeredModels: [...service.offeredModels],
     spending: await spendingOf(team, profile),
+    traces: { count: sum(skills.map(({ traces }) => traces)), bytes, ratedBytes },
   };
 }
 

@@ -1,6 +1,7 @@
 import { hasTraces } from "#core/applications/traces";
 import { contentId, type DomainEvent, dayOf, InputError, InterruptedError, type JobName, type Jobs } from "#core/base";
 import { screenCorrection, takeInTraces } from "#core/jobs/capture";
+import { finishExpiry } from "#core/retention";
 import { migrate, ONLY } from "#core/store";
 import {
   type BackgroundWork,
@@ -81,8 +82,18 @@ export async function performInBackground(service: Service, name: string, task: 
     case "run":
       return performRun(hosted.team, task.id);
     case "traces":
-      return takeInTraces(hosted.team);
+      return keepTraces(hosted);
     default:
       return deliverDue(hosted);
+  }
+}
+
+async function keepTraces({ team, service }: Hosted): Promise<void> {
+  try {
+    await takeInTraces(team);
+    await finishExpiry(team, () => service.flushDeletions?.());
+  } catch (error) {
+    if (!(error instanceof InterruptedError)) throw error;
+    team.progress.warn("Taking in traces was stopped. The next tick carries it on.");
   }
 }

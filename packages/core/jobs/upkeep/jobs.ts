@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ConsolidateResult, consolidate } from "#core/jobs/capture";
+import { ConsolidateResult, consolidate, countTraces, takeInTraces } from "#core/jobs/capture";
 import {
   CalibrateResult,
   calibrate,
@@ -53,8 +53,17 @@ const JOBS: { [Name in Job]: (team: Team, options: JobOptions) => Promise<Result
   verification: verify,
 };
 
+/** These jobs go by applications' traces and feedback, of which some may still wait. */
+const FIRST: Partial<Record<Job, (team: Team) => Promise<unknown>>> = {
+  run: takeInTraces,
+  scoring: takeInTraces,
+  consolidation: countTraces,
+  sweep: takeInTraces,
+};
+
 /** The one way to run a job, whether a command, a request or the schedule asked for it. */
 export async function performJob(team: Team, job: Job, options: JobOptions): Promise<Results> {
+  if (!options.dryRun) await FIRST[job]?.(team);
   const result = await JOBS[job](team, options);
   if (job === "harvest" || job === "run") {
     // Taking the harvest off the schedule is how a team keeps everything.

@@ -31,6 +31,7 @@ export function SettingsPage(): ReactNode {
           <>
             {team.problem ? <p className="notice bad">{team.problem}</p> : <Schedule team={team} />}
             {isService && <Budget team={team} />}
+            {isService && <Traces team={team} />}
             {isService && isAdmin && (
               <>
                 <Keys />
@@ -128,6 +129,31 @@ function Budget({ team }: { team: TeamReport }): ReactNode {
           <input key={String(paused)} type="checkbox" name="paused" defaultChecked={paused} /> Pause the team: run no
           job and call no model
         </label>
+      </SettingsForm>
+    </Card>
+  );
+}
+
+function Traces({ team }: { team: TeamReport }): ReactNode {
+  const fields = [
+    { name: "traceSampling", label: "Share of sessions kept", min: 0, max: 1, step: "any" },
+    { name: "traceDays", label: "Days kept", min: 1 },
+    { name: "ratedTraceDays", label: "Days kept, with feedback", min: 1 },
+    { name: "traceMegabytes", label: "Storage, in MB", min: 0, max: team.ceiling.traceMegabytes },
+  ] as const;
+  const read = (field: Fields): SettingsChange =>
+    Object.fromEntries(
+      fields.flatMap(({ name }) => (Number(field(name)) === team[name] ? [] : [[name, Number(field(name))]])),
+    );
+  const { count, bytes } = team.traces;
+  return (
+    <Card title="Traces from applications" about={`${counted(count, "trace")}, in ${(bytes / 1e6).toFixed(1)} MB.`}>
+      <SettingsForm submit="Save trace limits" read={read}>
+        <div className="fields narrow">
+          {fields.map((each) => (
+            <Field key={each.name + team[each.name]} {...each} type="number" defaultValue={team[each.name]} required />
+          ))}
+        </div>
       </SettingsForm>
     </Card>
   );

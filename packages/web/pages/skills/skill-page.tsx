@@ -166,12 +166,12 @@ function Failures({ failures }: Pick<SkillDetail["assertions"][number], "failure
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>The latest outputs that failed</summary>
       {isOpen &&
-        failures.map(({ id, name, madeAt, content }) => (
+        failures.map(({ id, name, madeAt, content, trace }) => (
           <div key={id}>
             <p className="quiet">
               {name} · {timeInWords(madeAt)}
             </p>
-            <Output content={content} />
+            {trace ? <Reply trace={trace} /> : <Output content={content} />}
           </div>
         ))}
     </details>
@@ -182,6 +182,14 @@ function Output({ content }: { content: string }): ReactNode {
   return (
     <Loaded from={useFileText(content)}>
       {(text) => <pre>{text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text}</pre>}
+    </Loaded>
+  );
+}
+
+function Reply({ trace }: { trace: string }): ReactNode {
+  return (
+    <Loaded from={useAnswer("getTrace", { params: { id: trace } })}>
+      {({ steps }) => <pre>{steps.at(-1)?.text}</pre>}
     </Loaded>
   );
 }
