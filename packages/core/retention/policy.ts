@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { OF_END_USERS } from "#core/llm";
 import { type Collection, timeOfId } from "#core/store";
 import { BEFORE_A_SWEEP } from "#core/workspace";
 import type { Needs } from "./needs.js";
@@ -33,7 +34,11 @@ const FOR_GOOD: Retention = { kept: "for good" };
 const UNTIL_DONE: Retention = { kept: "until its work is done" };
 /** Applications' traces expire daily, by the team's own settings. They keep no blob, so pruning never reads them. */
 const WITH_TRACES: Retention = { kept: "as long as its trace" };
-const CACHE: Retention = { kept: { days: 90, since: () => FIRST_SEEN, isCache: true }, namesOnlyText: true };
+const LONG_AGO = new Date(0).toISOString();
+const CACHE: Retention = {
+  kept: { days: 90, since: ({ id }) => (id.startsWith(OF_END_USERS) ? LONG_AGO : FIRST_SEEN), isCache: true },
+  namesOnlyText: true,
+};
 const EVENT_ID: Retention = { kept: { days: 90, since: () => FIRST_SEEN } };
 
 /** Well past the 120 days that fitness and the checks of actions read. */

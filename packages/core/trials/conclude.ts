@@ -104,7 +104,15 @@ function endingOf(trial: Trial, setup: TestSetup, note: string): Ending {
 /** Set when the skill, or too many of its cases, need what this model can't be given. */
 export function whyUntestable(setup: TestSetup, needed: number): Ending | undefined {
   const { skill, sandbox, workspace, cases, file } = setup;
-  if (sandbox.model.hasTools || sandbox.model.name === NO_MODEL) return undefined;
+  if (sandbox.model.name === NO_MODEL) return undefined;
+  const unfilled = [...cases.values()].flatMap((each) => {
+    const obstacle = setup.variables.obstacleTo(each);
+    return obstacle ? `case ${each.id} ${obstacle}` : [];
+  });
+  if (unfilled.length > 0 && casesOf(setup, [...cases.keys()]).length < needed)
+    return { verdict: "not-sandboxed", reason: `${plural(unfilled.length, "case")} can't be run: ${unfilled[0]}.` };
+  // An application's traces bring their own tools.
+  if (sandbox.model.hasTools || setup.traces.length > 0) return undefined;
   const need = workspace.settings.withoutTools.includes(skill.name)
     ? undefined
     : toolNeedOf(file.text, sandbox.materials.bundled, cases.size > 0);

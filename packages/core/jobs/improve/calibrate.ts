@@ -7,7 +7,7 @@ import { outputs } from "#core/memory";
 import { Agreement, getSkillState, skillStates, trials } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
-import { casesOf, setupFor, type TestSetup } from "#core/trials/sandbox";
+import { casesOf, chooseTraces, setupFor, type TestSetup } from "#core/trials/sandbox";
 import { readText, Workspace } from "#core/workspace";
 import type { SweepOptions } from "./sweep.js";
 
@@ -28,7 +28,8 @@ export async function calibrate(team: Team, options: SweepOptions): Promise<Cali
   for (const skill of options.skill === undefined ? workspace.skills : [workspace.skill(options.skill)]) {
     try {
       const slice = new Slice(team, Number.POSITIVE_INFINITY);
-      const setup = await setupFor(team, workspace, skill, { trial: budget, budget }, slice);
+      const { ids: traces } = await chooseTraces(team, workspace, skill);
+      const setup = await setupFor(team, workspace, skill, { trial: budget, budget, traces }, slice);
       if (setup.panel.hasJudge && setup.evaluator.rubrics.length > 0) await calibrateSkill(team, setup, slice);
       result.assertions.push(...(await setup.evaluator.agreements()).map((each) => ({ ...each, skill: skill.name })));
     } catch (error) {
