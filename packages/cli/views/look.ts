@@ -56,6 +56,9 @@ export const statusView: View<Status> = (
       secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),
     ),
     skills.flatMap(({ skill, canary }) => (canary ? prose(`${skill}: ${canary.reason}`) : [])),
+    skills.flatMap(({ skill, traces }) =>
+      traces > 0 ? [`${skill}: ${plural(traces, "trace")} from applications.`] : [],
+    ),
     guardLines(guards, paint),
     waiting.length > 0
       ? [

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FeedbackFigures, feedbackFigures, NO_EDITOR } from "#core/applications/feedback";
+import { tracesOfSkill } from "#core/applications/traces";
 import { InputError, type Records } from "#core/base";
 import { Production } from "#core/formats";
 import { guardsWaiting, listWaiting, proposalsWaiting, Waiting } from "#core/jobs/decide";
@@ -43,6 +44,7 @@ export const SkillStatus = Production.extend({
   skill: z.string(),
   baseline: z.number().nullable().describe("The score of its first scoring run."),
   recurrences: z.int().describe("How often a corrected mistake has come back."),
+  traces: z.int().default(0).describe("How many traces of it from applications are stored."),
   pendingRules: z.int(),
   promotions: z.int(),
   latestTrial: z.object({ id: z.string(), verdict: z.enum([...Verdict.options, "reverted", "running"]) }).nullable(),
@@ -167,6 +169,7 @@ export async function skillStatus(
     recurrences: await (isStanding(skill)
       ? timesBackIn(team.records, now, null, [])
       : timesBackIn(team.records, now, skill.name, live)),
+    traces: await tracesOfSkill(team.records, skill.name),
     pendingRules: rules.filter((rule) => stateOf(rule, skill.name) === "pending").length,
     promotions: live.length,
     latestTrial: trial ? { id: trial.id, verdict: outcomeOf(trial) } : null,
