@@ -2,5 +2,5 @@
 
 export { countQuietSessions, openCanaries } from "./count.js";
 export { SkillText, servedVersions, serveSkill } from "./serve.js";
-export { served } from "./sessions.js";
+export { dropEndedSessions, served } from "./sessions.js";
 export { describeScores, EVIDENCE_NEEDED, evidenceFor, judgeCanary, newTest, withSession } from "./test.js";
