@@ -12,7 +12,7 @@ import {
   type StoredSpans,
   samplerFor,
   shelveArrivals,
-  storeSpans,
+  storeTogether,
 } from "#core/applications/traces";
 import { messageOf } from "#core/base";
 import { type Assertion, scoreTrace } from "#core/checks";
@@ -34,7 +34,7 @@ const queuedAt = new LRUCache<string, number>({ max: 10_000 });
 
 /** All that becomes of the spans of one OTLP request before it is answered. */
 export async function receiveSpans(hosted: Hosted, spans: readonly Span[]): Promise<StoredSpans> {
-  const stored = await storeSpans(hosted.team, spans);
+  const stored = await storeTogether(hosted, spans);
   // Each trace's evaluations go in turn, as they compete for one record.
   const byTrace = new Map<string, Evaluation[]>();
   for (const each of spans.flatMap(evaluationsIn)) byTrace.set(each.trace, [...(byTrace.get(each.trace) ?? []), each]);
