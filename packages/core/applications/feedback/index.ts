@@ -3,6 +3,14 @@
 export { countFeedback } from "./count.js";
 export { FeedbackRead, NO_EDITOR, proposeFromFeedback } from "./propose.js";
 export { ratedTurns } from "./rated-turns.js";
-export { FeedbackFigures, feedbackFigures, LOW_SCORE, latestRatings, ratedTraces } from "./ratings.js";
+export {
+  FeedbackFigures,
+  feedbackFigures,
+  LOW_SCORE,
+  latestRatings,
+  ratedTraces,
+  ratingId,
+  ratings,
+} from "./ratings.js";
 export { countAgain, FeedbackResult, NewFeedback, receiveFeedback, recordFeedback } from "./record.js";
 export { feedbackProposals, reportFromFeedback, summariseFromFeedback } from "./report.js";

@@ -15,4 +15,5 @@ export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
 export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
 export { pack, traceParts, unpack } from "./parts.js";
 export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";
+export { storeTogether } from "./store-together.js";
 export { attributeAgain, type Examine, hasTraces, shelveArrivals } from "./take-in.js";
