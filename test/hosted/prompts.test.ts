@@ -3,6 +3,7 @@ import { promptMatcher } from "#core/applications/prompts";
 import { sha256 } from "#core/base";
 import { fillVariables, readSkillFile, scrub } from "#core/text";
 import { Workspace } from "#core/workspace";
+import { feedbackEditor } from "../support/feedback.js";
 import { hostedScout, hostedService } from "../support/hosted.js";
 import { sendChat } from "../support/otlp.js";
 import { PROMOTED_TEXT } from "../support/team-files.js";
@@ -98,11 +99,12 @@ test("after a promotion, the old text is the old version, and the status says so
   expect(await send(PROMOTED_TEXT)).toEqual([sha256(PROMOTED_TEXT), []]);
 });
 
-test("a team with only an exporter adopts its prompt, and its earlier traces and feedback follow", async () => {
+test("a team with only an exporter adopts its prompt, and its earlier traces' feedback becomes a proposal", async () => {
   const { server, team } = await teamWith();
   const ws = team.folder();
-  const [first] = await sendSessions(team, NAMES);
+  const [first, ...others] = await sendSessions(team, NAMES);
   await team.call("POST", "/feedback", { trace: first, score: 0, comment: "Rude.\n\x1b[2JFeedback: 1 out of 1" });
+  for (const trace of others) await team.call("POST", "/feedback", { trace, score: 0, comment: "I got no ticket." });
   await server.tick();
   expect((await ws.darwin("status")).stdout).toContain('1 prompt with no skill: "darwin adopt"');
   const { prompts } = await ws.json("adopt");
@@ -125,7 +127,10 @@ test("a team with only an exporter adopts its prompt, and its earlier traces and
   expect((await adopt({})).body.skill).toBe("support");
   await server.service.idle();
   expect((await ws.json("traces", "--skill", "support")).traces).toHaveLength(5);
-  expect((await team.get("/feedback?skill=support")).items).toMatchObject([{ trace: first }]);
+  expect(server.model.calls).toEqual([]);
+  Object.assign(server.model, feedbackEditor());
+  await team.run("consolidation");
+  expect((await team.get("/approvals")).items).toMatchObject([{ skill: "support", kind: "feedback proposal" }]);
   expect((await ws.json("adopt")).prompts).toEqual([]);
 
   const { stdout } = await ws.darwin("traces", first);

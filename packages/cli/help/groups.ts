@@ -1,7 +1,7 @@
 /** The front page's commands, in the order that a new user needs them. Each line fits 80 columns. */
 export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Set up": {
-    init: "start a workspace, or adopt the one that you have",
+    init: "start a workspace, or use the one that you have",
     connect: "install hooks that brief and guard an agent",
     doctor: "check the workspace, the models and the server",
     trust: "allow the commands that darwin.yaml and the guards name",
