@@ -28,6 +28,8 @@ import { settleCanaries } from "#core/trials";
 import { type Skill, Workspace } from "#core/workspace";
 
 const QUEUED_EVERY_MS = 60_000;
+/** In one request, where the last count. Each may be a write, and a batch can hold a hundred thousand. */
+const EVALUATIONS_A_TRACE = 20;
 
 /** When this process last queued each team's traces. */
 const queuedAt = new LRUCache<string, number>({ max: 10_000 });
@@ -37,7 +39,8 @@ export async function receiveSpans(hosted: Hosted, spans: readonly Span[]): Prom
   const stored = await storeTogether(hosted, spans);
   // Each trace's evaluations go in turn, as they compete for one record.
   const byTrace = new Map<string, Evaluation[]>();
-  for (const each of spans.flatMap(evaluationsIn)) byTrace.set(each.trace, [...(byTrace.get(each.trace) ?? []), each]);
+  for (const each of spans.flatMap(evaluationsIn))
+    byTrace.set(each.trace, [...(byTrace.get(each.trace) ?? []), each].slice(-EVALUATIONS_A_TRACE));
   await pLimit(READS_AT_ONCE).map(byTrace.values(), async (evaluations) => {
     for (const each of evaluations) await recordFeedback(hosted.team, each);
   });
