@@ -3,7 +3,7 @@
 import { isRow, rowOf, stringOf } from "#core/traces/readers";
 import { contentItems, itemsOf, type Role, resultOf, toolResult } from "./items.js";
 import type { Part } from "./part.js";
-import { type RawItem, type Reader, type Reading, readJson, structured, unflattened } from "./reading.js";
+import { listOf, type RawItem, type Reader, type Reading, readJson, structured, unflattened } from "./reading.js";
 import { type Attributes, eventsOf, type Span } from "./span.js";
 
 const DETAILS = "gen_ai.client.inference.operation.details";
@@ -43,9 +43,7 @@ export const readGenAi: Reader = (span) => {
   const output = firstOf(
     // Each further message is another choice.
     () =>
-      readJson(field("gen_ai.output.messages"), (all) =>
-        itemsOf(kind === "agent" ? all : [all].flat()[0], "assistant"),
-      ),
+      readJson(field("gen_ai.output.messages"), (all) => itemsOf(kind === "agent" ? all : listOf(all)[0], "assistant")),
     () => choiceIn(events.find(({ name, attributes: { index } }) => name === CHOICE && !Number(index))?.attributes),
     () => itemsOf(unflattened(attributes, "gen_ai.completion.0"), "assistant"),
   );

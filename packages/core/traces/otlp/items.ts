@@ -1,6 +1,6 @@
 // Messages as OpenTelemetry, the Vercel AI SDK, OpenAI, Anthropic and Bedrock write them. Libraries pass on any of these.
 import { isRow, type Row, rowOf, rowsOf, stringOf } from "#core/traces/readers";
-import { GAP, type RawItem } from "./reading.js";
+import { GAP, listOf, type RawItem } from "./reading.js";
 import type { Span } from "./span.js";
 
 export type Role = "system" | "user" | "assistant" | "tool";
@@ -22,7 +22,7 @@ const UNSAID = /reasoning|thinking|^cachePoint$|^tool-approval/;
 
 /** A list of messages or one of them. `role` is for those that name none. */
 export function itemsOf(messages: unknown, role: Role): RawItem[] {
-  return [messages].flat().flatMap((message) => {
+  return listOf(messages).flatMap((message) => {
     if (!isRow(message)) return contentItems(message, role);
     const isBlock = message.role === undefined && stringOf(message.type) !== undefined && message.type !== "message";
     return isBlock ? contentItems(message, role) : messageItems(message, ROLES.get(message.role) ?? role);
@@ -44,11 +44,12 @@ function messageItems(message: Row, role: Role): RawItem[] {
 /** A message's content: text, or blocks. Text that is split into blocks is one item. */
 export function contentItems(content: unknown, role: Role): RawItem[] {
   const items: RawItem[] = [];
-  for (const item of [content].flat().flatMap((block) => blockItems(block, role === "tool" ? "user" : role))) {
-    const before = items.findLast(({ type }) => type !== "gap");
-    if (before && "text" in before && "text" in item) before.text += `\n${item.text}`;
-    else if (item !== GAP || items.at(-1) !== GAP) items.push(item);
-  }
+  for (const block of listOf(content))
+    for (const item of blockItems(block, role === "tool" ? "user" : role)) {
+      const before = items.findLast(({ type }) => type !== "gap");
+      if (before && "text" in before && "text" in item) before.text += `\n${item.text}`;
+      else if (item !== GAP || items.at(-1) !== GAP) items.push(item);
+    }
   return items;
 }
 

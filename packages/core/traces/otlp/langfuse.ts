@@ -1,7 +1,7 @@
 // Langfuse's SDK, whose input and output are whatever the application or its wrapper of a model's client gave.
 import { isRow, rowOf } from "#core/traces/readers";
 import { contentItems, itemsOf, toolResult } from "./items.js";
-import { type RawItem, type Reader, readJson, structured } from "./reading.js";
+import { listOf, type RawItem, type Reader, readJson, structured } from "./reading.js";
 
 export const readLangfuse: Reader = (span) => {
   const { attributes } = span;
@@ -35,7 +35,7 @@ function requestItems(request: unknown): RawItem[] {
 /** A reply that is JSON, and no message, is the model's own text. */
 function replyItems(output: unknown): RawItem[] {
   const value = structured(output);
-  const first = rowOf([value].flat()[0]);
+  const first = rowOf(listOf(value)[0]);
   const isMessage = first.role !== undefined || "tool_calls" in first || (Array.isArray(value) && "type" in first);
   return isMessage ? itemsOf(value, "assistant") : contentItems(output, "assistant");
 }

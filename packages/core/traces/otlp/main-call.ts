@@ -12,13 +12,18 @@ const lastSaid = (items: readonly Item[]): string =>
   items.flatMap((item) => (item.type === "assistant" ? item.text : [])).at(-1) ?? "";
 const replyOf = ({ output }: Part): string => lastSaid(output);
 
+/** The calls of one chat open with the same text. */
+export function chatOf(call: Part, spans: Spans): string {
+  const [first] = call.input;
+  return `${call.kind} ${spans.isInTool(call)} ${first && "text" in first ? first.text : ""}`;
+}
+
 /** The last call of the chat that the end user had. It repeats the earlier ones. Undefined if no call has content. */
 export function mainCall(spans: Spans): Part | undefined {
   const chats = new Map<string, Part>();
   for (const call of spans.all) {
     if ((call.kind !== "model" && call.kind !== "agent") || !hasWords(call)) continue;
-    const [first] = call.input;
-    const chat = `${call.kind} ${spans.isInTool(call)} ${first && "text" in first ? first.text : ""}`;
+    const chat = chatOf(call, spans);
     // A call that failed takes the place of none that was answered.
     if (call.output.length > 0 || !chats.get(chat)?.output.length) chats.set(chat, call);
   }

@@ -17,15 +17,24 @@ const MOST_KNOWN = 50_000;
 /** Masks the texts of one part, until that is full. */
 export class Masker {
   isWhole = true;
+  private room: number;
 
   /** `known` has the texts that were masked before. */
   constructor(
     private readonly known: Map<string, string>,
-    private room = LARGEST_PART,
-  ) {}
+    private readonly size = LARGEST_PART,
+  ) {
+    this.room = size;
+  }
 
   get isFull(): boolean {
     return this.room <= 0;
+  }
+
+  /** Counts what another masked as if it were masked here. */
+  include(other: Masker): void {
+    this.room -= other.size - other.room;
+    this.isWhole &&= other.isWhole;
   }
 
   text(raw: string): string {

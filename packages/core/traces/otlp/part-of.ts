@@ -1,14 +1,13 @@
-import type { z } from "zod";
 import { contentId } from "#core/base";
 import { isRow, rowOf, stringOf } from "#core/traces/readers";
-import type { ToolDefinition } from "./conversation.js";
+
 import { readGenAi } from "./gen-ai.js";
 import { labelsIn } from "./labels.js";
 import { readLangfuse } from "./langfuse.js";
 import { Masker } from "./masker.js";
 import { readOpenInference } from "./open-inference.js";
 import type { Item, Labels, Part } from "./part.js";
-import { type RawItem, type Reading, structured } from "./reading.js";
+import { listOf, type RawItem, type Reading, structured } from "./reading.js";
 import type { Attributes, Span } from "./span.js";
 import { readVercel } from "./vercel.js";
 
@@ -16,6 +15,9 @@ import { readVercel } from "./vercel.js";
 const READERS = [readVercel, readOpenInference, readLangfuse, readGenAi];
 const MOST_ITEMS = 2000;
 const MOST_TOOLS = 200;
+const TOOLS_BYTES = 80_000;
+
+type Tools = Part["tools"];
 
 /** In bytes. Each of a resource's parts repeats them. */
 const RESOURCE_VARIABLES = 2000;
@@ -27,6 +29,7 @@ interface Sender {
   isWhole: boolean;
   /** Calls repeat the system prompt, the tools and the history, which are masked only once. */
   masked: Map<string, string>;
+  tools: Map<string, { tools: Tools; mask: Masker }>;
 }
 
 /** By the resource's own object, so no other request sees an entry, and it goes when the request does. */
@@ -42,12 +45,13 @@ export function partOf(span: Span): Part | undefined {
   if (span.traceId === "" || (!reading && (isLog || !labels))) return undefined;
   const { kind = "other", input: sent = [], isPiece = false } = reading ?? {};
   // In this order, a part that is too large loses its oldest messages first.
+  const tools = reading?.tools ? toolsOf(reading.tools, sender, mask) : [];
   const output = keptItems(reading?.output ?? [], mask);
   const system = keptItems(
     sent.filter(({ type }) => type === "system"),
     mask,
   );
-  const tools = keptTools(reading?.tools, mask);
+
   const input = [
     ...system,
     ...keptItems(
@@ -84,7 +88,13 @@ function senderOf(resource: Attributes): Sender {
   const masked = new Map<string, string>();
   const mask = new Masker(masked, RESOURCE_VARIABLES);
   const labels = labelsIn(resource, mask);
-  const sender = { service: mask.name(resource["service.name"]), labels, isWhole: mask.isWhole, masked };
+  const sender = {
+    service: mask.name(resource["service.name"]),
+    labels,
+    isWhole: mask.isWhole,
+    masked,
+    tools: new Map(),
+  };
   SENDERS.set(resource, sender);
   return sender;
 }
@@ -120,9 +130,21 @@ function keptItem(item: Exclude<RawItem, { type: "gap" }>, mask: Masker): Item {
   return { type: "result", id, text: typeof value === "string" ? value : JSON.stringify(value), isError: item.isError };
 }
 
-function keptTools(given: unknown, mask: Masker): z.infer<typeof ToolDefinition>[] {
-  return [structured(given)]
-    .flat()
+function toolsOf(given: unknown, sender: Sender, mask: Masker): Tools {
+  const texts = listOf(given);
+  const key = texts.every((each) => typeof each === "string") ? texts.join("\n") : undefined;
+  let known = key === undefined ? undefined : sender.tools.get(key);
+  if (!known) {
+    const own = new Masker(sender.masked, TOOLS_BYTES);
+    known = { tools: keptTools(given, own), mask: own };
+    if (key !== undefined) sender.tools.set(key, known);
+  }
+  mask.include(known.mask);
+  return known.tools;
+}
+
+function keptTools(given: unknown, mask: Masker): Tools {
+  return listOf(structured(given))
     .slice(0, MOST_TOOLS)
     .flatMap((each) => {
       const outer = rowOf(structured(each));

@@ -6,6 +6,7 @@ import { evaluationsIn, refusedEvaluationsIn } from "./evaluations.js";
 import { sessionKeyOf } from "./labels.js";
 import { Part } from "./part.js";
 import { partOf } from "./part-of.js";
+import { withoutRepeatedCalls } from "./repeats.js";
 
 const TRACE = "ab".repeat(16);
 const SYSTEM = "You are a support agent.";
@@ -211,6 +212,9 @@ test.each(Object.entries(LIBRARIES))(
     fc.assert(
       fc.property(sent, fc.nat(parts.length), (order, split) => {
         expect(conversationOf(order)).toEqual(whole);
+        let stored = [];
+        for (const part of order) stored = withoutRepeatedCalls([...stored, part]);
+        expect(conversationOf(stored)).toEqual(whole);
         const first = order.slice(0, split);
         expect(conversationOf(first)).toEqual(conversationOf(first.toReversed()));
       }),
@@ -218,6 +222,13 @@ test.each(Object.entries(LIBRARIES))(
     );
   },
 );
+
+test("messages that later calls repeat are kept once", () => {
+  const kept = withoutRepeatedCalls(
+    partsOf([chat(2, SYSTEM, ASKED, asking), span(3, details(HISTORY)), span(5, details(HISTORY, REPLY))]),
+  );
+  expect([kept.length, json(kept).split(ASKED).length - 1]).toEqual([3, 1]);
+});
 
 describe("the chat among a trace's calls", () => {
   const main = chat(3, SYSTEM, ASKED, REPLY);

@@ -34,8 +34,13 @@ export function structured(value: unknown): unknown {
   return typeof value === "string" && JSON_START.test(value) ? (parseJson(value) ?? value) : value;
 }
 
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [value];
+}
+
 /** Reads an attribute that holds messages. Exporters cut long ones short, and then those before the cut are read. */
 export function readJson(attribute: unknown, read: (value: unknown) => RawItem[]): RawItem[] {
+  if (attribute === undefined) return [];
   const value = structured(attribute);
   if (typeof value !== "string" || !/^\s*(?:\[\s*)?\{\s*"/.test(value)) return read(value);
   return [...read(beforeTheCut(value)?.value), GAP];
