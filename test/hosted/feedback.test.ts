@@ -1,45 +1,14 @@
 import { expect, test } from "vitest";
 import { HookFiles } from "#cli/hook-files/hook-files";
 import { postNews } from "#cli/hook-files/post-news";
-import { feedbackEditor, NO_TICKET } from "../support/feedback.js";
-import { hostedService, signed } from "../support/hosted.js";
-import { keyValues, sendChat } from "../support/otlp.js";
-import { briefIn } from "../support/scripted-model.js";
+import { NO_TICKET, shop } from "../support/feedback.js";
+import { signed } from "../support/hosted.js";
+import { keyValues } from "../support/otlp.js";
 import { ERRORS } from "../support/workspace.js";
 
-const SYSTEM = "You answer the customers of a tea shop. Be brief and kind, and never promise a delivery date.";
 const CHECKLIST = "skills/support/checklist.json";
 const TRACE = "ab".repeat(16);
 const COMPLAINT = "You never gave me a ticket for my zeppelin teapot";
-
-async function shop(lessons, env) {
-  const server = await hostedService(env);
-  Object.assign(server.model, feedbackEditor(lessons));
-  const team = await server.addTeam();
-  await team.push({
-    "skills/support/SKILL.md": `---\nname: support\ndescription: Answers customers.\n---\n${SYSTEM}\n`,
-  });
-  const chat = (session, more) =>
-    sendChat(team, { session, system: SYSTEM, turns: ["Where is my parcel?", "It is on its way."], ...more });
-  const send = (trace, score, comment) => team.call("POST", "/feedback", { trace, score, comment });
-  return {
-    server,
-    team,
-    chat,
-    send,
-    async rate(session, score, comment, more) {
-      const trace = await chat(session, more);
-      expect((await send(trace, score, comment)).status).toBe(201);
-      await server.service.idle();
-      return trace;
-    },
-    consolidate: async () => (await team.run("consolidation")).result.consolidation.feedback,
-    waiting: async () => (await team.get("/approvals")).items,
-    proposal: async (id) => (await team.get(`/why/${id}`)).proposal,
-    listed: async (query = "") => (await team.get(`/feedback${query}`)).items,
-    asked: () => server.model.calls.filter(({ role }) => role === "causeFinder").map(({ user }) => briefIn(user)),
-  };
-}
 
 test("feedback may come before its trace, is masked and bounded, and counts once a session", async () => {
   const { server, team, chat, send, rate, listed } = await shop();
@@ -157,6 +126,17 @@ test("low scores become one proposal, which a logged-in folder reads and keeps a
   expect(server.stored()).not.toContain("zeppelin");
 });
 
+test("the sweep after a confirmation tries the rule on the traces that were marked down", async () => {
+  const { server, team, rate, consolidate } = await shop();
+  server.model.agent = (skill) => `It is on its way.${skill.includes(NO_TICKET.rule) ? " Ticket 4711." : ""}`;
+  for (let order = 1; order <= 8; order++)
+    await rate(`session ${order}`, 0, COMPLAINT, { turns: [`Where is order ${order}?`, "It is on its way."] });
+  const [target] = (await consolidate()).proposals;
+  await team.call("POST", "/approvals", { target, decision: "approve" });
+  expect((await team.run()).result.sweep.skills).toMatchObject([{ verdict: "promoted" }]);
+  expect(await team.file("skills/support/SKILL.md")).toContain(NO_TICKET.rule);
+});
+
 test("more sessions rank a proposal higher, a dropped one stays dropped, and a check that misses gives way to a judge", async () => {
   const curt = {
     ...NO_TICKET,
@@ -222,7 +202,9 @@ test("a proposal's comments go when their traces do", async () => {
   expect((await team.call("DELETE", `/traces/${trace}`)).status).toBe(200);
   await server.service.idle();
   expect(await proposal(id)).toMatchObject({ status: "waiting", feedback: { scores: [] } });
-  expect(JSON.stringify(await team.get("/export/records?limit=1000"))).not.toContain("zeppelin");
+  const records = server.stored();
+  expect(records).toContain(NO_TICKET.rule);
+  expect(records).not.toContain("zeppelin");
   expect((await team.get("/skills/support")).feedback).toBeNull();
 });
 

@@ -1,4 +1,9 @@
+import { expect } from "vitest";
+import { hostedService } from "./hosted.js";
+import { sendChat } from "./otlp.js";
 import { briefIn } from "./scripted-model.js";
+
+const SYSTEM = "You answer the customers of a tea shop. Be brief and kind, and never promise a delivery date.";
 
 export const NO_TICKET = {
   when: /[^.]*ticket[^.]*/i,
@@ -36,5 +41,35 @@ export function feedbackEditor(lessons = [NO_TICKET]) {
       });
       return JSON.stringify({ checks });
     },
+  };
+}
+
+/** A team with one application's skill, and the editor above. */
+export async function shop(lessons, env) {
+  const server = await hostedService(env);
+  Object.assign(server.model, feedbackEditor(lessons));
+  const team = await server.addTeam();
+  await team.push({
+    "skills/support/SKILL.md": `---\nname: support\ndescription: Answers customers.\n---\n${SYSTEM}\n`,
+  });
+  const chat = (session, more) =>
+    sendChat(team, { session, system: SYSTEM, turns: ["Where is my parcel?", "It is on its way."], ...more });
+  const send = (trace, score, comment) => team.call("POST", "/feedback", { trace, score, comment });
+  return {
+    server,
+    team,
+    chat,
+    send,
+    async rate(session, score, comment, more) {
+      const trace = await chat(session, more);
+      expect((await send(trace, score, comment)).status).toBe(201);
+      await server.service.idle();
+      return trace;
+    },
+    consolidate: async () => (await team.run("consolidation")).result.consolidation.feedback,
+    waiting: async () => (await team.get("/approvals")).items,
+    proposal: async (id) => (await team.get(`/why/${id}`)).proposal,
+    listed: async (query = "") => (await team.get(`/feedback${query}`)).items,
+    asked: () => server.model.calls.filter(({ role }) => role === "causeFinder").map(({ user }) => briefIn(user)),
   };
 }
