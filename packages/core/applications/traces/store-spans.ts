@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { RecordWrite } from "#core/base";
 import { MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, MAX_TRANSACTION_WRITES, retryOnConflict } from "#core/store";
 import { type Team, traceLimitsOf } from "#core/teams";
-import { type Part, partOf, type Span } from "#core/traces/otlp";
+import { type Part, partOf, type Span, withoutRepeatedCalls } from "#core/traces/otlp";
 import { arrivalId, arrivals, keyOf, traceUseOf } from "./app-trace.js";
 import { pack, type StoredParts, traceParts, unpack } from "./parts.js";
 
@@ -82,7 +82,7 @@ async function storeSome(
 /** The known parts with the first of the new ones, halved until they fit. Nothing is packed if none is added. */
 function fitting(known: Part[], added: Part[]): { packed?: Pick<StoredParts, "parts" | "bytes">; rejected: number } {
   for (let count = added.length; count > 0; count >>= 1) {
-    const packed = pack([...known, ...added.slice(0, count)]);
+    const packed = pack(withoutRepeatedCalls([...known, ...added.slice(0, count)]));
     if (packed) return { packed, rejected: added.length - count };
   }
   return { rejected: added.length };
