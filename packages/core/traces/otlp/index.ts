@@ -6,4 +6,5 @@ export { type Evaluation, evaluationsIn, refusedEvaluationsIn } from "./evaluati
 export { sessionKeyOf } from "./labels.js";
 export { Part } from "./part.js";
 export { partOf } from "./part-of.js";
+export { withoutRepeatedCalls } from "./repeats.js";
 export type { Attributes, Span } from "./span.js";
