@@ -38,7 +38,10 @@ export async function serveLocalModel(id, context) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-function itemsOf({ role, content }) {
+/** A small model has no role for a tool, and uses a result best when the question follows it. */
+function itemsOf({ role, content }, at, messages) {
   if (role === "assistant") return content ? [{ type: "model", response: [content] }] : [];
-  return [role === "tool" ? { type: "system", text: `The tool says: ${content}` } : { type: role, text: content }];
+  if (role !== "tool") return [{ type: role, text: content }];
+  const question = messages.slice(0, at).findLast((each) => each.role === "user").content;
+  return [{ type: "user", text: `Facts: ${content}\n\nAnswer from those facts: ${question}` }];
 }

@@ -24,8 +24,8 @@ const model = createOpenAICompatible({
 const FALLBACK = "You answer the customers of {{shop}}. Be brief, and promise nothing.";
 const HAND_OVER = "I can't help with that here, so I have passed it to a colleague.";
 const ORDERS = new Map([
-  [1001, { item: "blue teapot", price: 38, status: "shipped, and arrives on Friday" }],
-  [1002, { item: "oak bookshelf", price: 240, status: "delivered on Monday" }],
+  [1001, "Order 1001, a blue teapot for £38, has shipped and arrives on Friday."],
+  [1002, "Order 1002, an oak bookshelf for £240, was delivered on Monday."],
 ]);
 
 function toolsFor(skill) {
