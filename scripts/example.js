@@ -76,9 +76,10 @@ Ask "Where is order 1001?", and rate the reply. Then, in another terminal:
   darwin() { node ${shellQuote(cli)} "$@"; }
   cd ${shellQuote(workspace)}
 
-  darwin status    # the skill's score on your chats
+  darwin traces    # your chats, a few seconds after each reply
+  darwin status    # their ratings, and what waits for you
   darwin correct --skill support --error 'No thanks' --fix 'Start every reply with "Thanks for writing in."'
-  darwin sweep     # tests that edit, and gives it to half of new chats
+  darwin sweep     # tests that edit and, if it wins, gives it to half of new chats
 
 docs/applications.md has the rest. Ctrl-C stops all of it.`);
 }
