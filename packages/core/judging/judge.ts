@@ -155,6 +155,11 @@ export class Panel {
     });
   }
 
+  /** The same judge, for texts that may hold an end user's words. */
+  ofEndUsers(): Panel {
+    return new Panel(this.team, this.budget, this.settings, true);
+  }
+
   /** The first rater's judgment is the one that scores. The others only test it. */
   async rate(question: Question, rater = 0): Promise<Judgment> {
     if (!this.hasJudge) return { result: "error", reason: NO_JUDGE };
