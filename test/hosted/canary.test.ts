@@ -15,7 +15,7 @@ async function swept({ canary = `{ ${SCOUT}: 50% }`, fix = RULE, before = async 
   const server = await hostedService();
   const team = await server.addTeam();
   await team.push({ ...skillFiles(SCOUT, { cases: 6 }), "darwin.yaml": settings(canary) });
-  await team.call("PUT", "/outgoing", { url: "https://hooks.example/darwin" });
+  await team.call("PUT", "/webhooks/outgoing", { url: "https://hooks.example/darwin" });
   const app = {
     server,
     team,
