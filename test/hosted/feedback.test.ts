@@ -192,7 +192,7 @@ test("a comment that the provider refuses holds up no others", async () => {
   const { causeFinder } = server.model;
   server.model.causeFinder = (user) => (user.includes("Unspeakable") ? { status: 400 } : causeFinder(user));
   for (let run = 0; run < 6; run++) await consolidate();
-  expect(await waiting()).toMatchObject([{ reason: expect.stringContaining("Its check: the application") }]);
+  expect(await waiting()).toMatchObject([{ reason: expect.stringContaining("Its check: each turn") }]);
 });
 
 test("a proposal's comments go when their traces do", async () => {

@@ -87,7 +87,7 @@ export function proposalView(proposal: ProposalReport, paint: Paint, most = SHOW
               ),
               ...rows("Check", [
                 check
-                  ? `The application ${check.demand}. It catches ${check.fired.length} of ${plural(check.chats, "low-scored trace")}.`
+                  ? `Each turn ${check.demand}. It catches ${check.fired.length} of ${plural(check.chats, "low-scored trace")}.`
                   : `A judge is asked: ${feedback.question}`,
               ]),
             ]

@@ -39,7 +39,7 @@ export function summariseFromFeedback({ id, rule, cause, sessions, check, questi
   return [
     `"${rule}"`,
     `A model drew this from end users' low scores in ${plural(sessions.length, "session")}: ${cause}`,
-    check ? `Its check: the application ${describeAssertion(check)}.` : `Its check, for a judge: ${question}`,
+    check ? `Its check: each turn ${describeAssertion(check)}.` : `Its check, for a judge: ${question}`,
     ...(risks.length > 0 ? [`It ${risks.join(" and ")}.`] : []),
     `"darwin why ${id}" shows their comments.`,
   ].join(" ");

@@ -29,7 +29,7 @@ export function FeedbackReview({ id }: { id: string }): ReactNode {
             </ul>
             <p className="written">
               {proposal.check
-                ? `Its check: the application ${proposal.check.demand}. It catches ${proposal.check.fired.length} of ${counted(proposal.check.chats, "low-scored trace")}.`
+                ? `Its check: each turn ${proposal.check.demand}. It catches ${proposal.check.fired.length} of ${counted(proposal.check.chats, "low-scored trace")}.`
                 : `Its check, for a judge: ${proposal.feedback.question}`}
             </p>
             {proposal.risks.map((risk) => (
