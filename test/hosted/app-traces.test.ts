@@ -220,3 +220,15 @@ test("the breaker counts only the traces that were made with the edit", async ()
   await fail({ system: edited });
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 });
+
+test("why shows a trace in which a corrected mistake came back", async () => {
+  const assertions = [{ id: "sourced", type: "figures-sourced", fix: RULE }];
+  const { server, team, send } = await application({}, skillFiles(SCOUT, { assertions }));
+  await team.correct("The star count had no source.", RULE);
+  const [rule] = (await team.run("consolidation")).result.consolidation.rules;
+  server.now = addMinutes(server.now, 60);
+  const trace = await send();
+  await team.run("scoring");
+  const why = await team.get(`/why/${rule.id}`);
+  expect([why.cameBack, JSON.stringify(why)]).toEqual([true, expect.stringContaining(trace)]);
+});

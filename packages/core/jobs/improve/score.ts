@@ -107,7 +107,12 @@ async function scoreStored(
   if (trace === undefined) return scoreHybrid(panel, skill, assertions, await readText(team.blobs, content));
   const opened = await openAppTrace(team, trace);
   const turn = opened && answeredTurn(opened.conversation);
-  const { results, outage } = await scoreHybrid(panel, skill, assertions, turn ? JSON.stringify(turn) : "");
+  const { results, outage } = await scoreHybrid(
+    panel?.ofEndUsers(),
+    skill,
+    assertions,
+    turn ? JSON.stringify(turn) : "",
+  );
   // A reason may quote the turn, and would outlive it.
   return { results: results.map(({ reason: _, ...result }) => result), outage };
 }
