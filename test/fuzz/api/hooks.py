@@ -171,6 +171,18 @@ def name_by_hash(request):
     return request
 
 
+def send_spans(request):
+    """The document leaves these bodies to OTLP, so what was generated mostly goes where a user's words do."""
+    if request.headers.get("Content-Type") == "application/json" and chance.random() < REAL_SHARE:
+        said = [{"role": "user", "parts": [{"type": "text", "content": bytes_of(request).decode(errors="replace")}]}]
+        attributes = [{"key": "gen_ai.input.messages", "value": {"stringValue": json.dumps(said)}}]
+        items = [{"traceId": chance.randbytes(16).hex(), "spanId": chance.randbytes(8).hex(), "attributes": attributes}]
+        spans, logs = [{"scopeSpans": [{"spans": items}]}], [{"scopeLogs": [{"logRecords": items}]}]
+        request.body = json.dumps({"resourceSpans": spans, "resourceLogs": logs})
+        request.prepare_content_length(request.body)
+    return request
+
+
 def accept_as_mcp(request):
     request.headers["Accept"] = "application/json, text/event-stream"
     return request
@@ -181,5 +193,8 @@ FINISHERS = {
     "githubWebhook": sign_github,
     "slackWebhook": sign_slack,
     "upload": name_by_hash,
+    "addSpans": send_spans,
+    "addLogs": send_spans,
+    "addLangfuseSpans": send_spans,
     "mcp": accept_as_mcp,
 }

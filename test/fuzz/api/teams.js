@@ -1,5 +1,6 @@
 import { operate } from "#core/jobs/upkeep";
 import { EXAMPLE } from "../example.js";
+import { OTLP_JSON } from "../parsers/otlp-seeds.js";
 import { FACT } from "./scripted-model.js";
 
 const TEAMS_TO_DELETE = 3;
@@ -62,6 +63,9 @@ export async function seedTeams(service, url) {
   ];
   const steps = [{ type: "user", text: "Fix the cart.", at: null }];
   await call("POST", "traces", { trace: { client: null, session: null, steps } });
+  await call("POST", "otlp/v1/traces", OTLP_JSON[0]);
+  const traces = await listed("traces");
+  await call("POST", "feedback", { trace: traces[0], score: 0, comment: "Too slow." });
   const [rules, hashes] = [await listed("rules"), await listed("workspace", "hash")];
   return {
     busy,
@@ -79,7 +83,7 @@ export async function seedTeams(service, url) {
       runs: await listed("runs"),
       research: await listed("research"),
       actions: await listed("actions"),
-      traces: await listed("traces"),
+      traces,
       files: hashes,
       versions: hashes,
       keys: SPARE_KEYS,
@@ -92,6 +96,7 @@ export async function seedTeams(service, url) {
       error: ["It gave no source."],
       target: [...(await listed("approvals")), ...trials, ...rules, "scout-research"],
       rules,
+      trace: traces,
       parts: hashes,
       path: await listed("workspace", "path"),
       snapshot: await listed("backups", "snapshot"),

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { EXAMPLE } from "../example.js";
+import { OTLP_ATTRIBUTES, OTLP_JSON, OTLP_PROTOBUF } from "./otlp-seeds.js";
 
 const LONGEST_CORPUS_SEED = 6000;
 
@@ -279,6 +280,9 @@ const TRANSCRIPTS = [
 
 export const SEEDS = {
   transcripts: [...TRANSCRIPTS, ...corpus("transcripts")],
+  otlpJson: OTLP_JSON.map(json),
+  otlpProtobuf: OTLP_PROTOBUF,
+  otlpAttributes: OTLP_ATTRIBUTES.map(json),
   errors: [...ERRORS, ...corpus("errors")],
   learnings: [...LEARNINGS, ...ERRORS, ...corpus("learnings")],
   tables: [...TABLES, ...corpus("activity")],

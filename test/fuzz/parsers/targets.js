@@ -7,6 +7,9 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readJson } from "#api/http/body";
 import { CursorQuery } from "#api/http/paging";
+import { AS_JSON } from "#api/otlp/encodings";
+import { decodeProtobuf } from "#api/otlp/protobuf";
+import { LOGS, spansIn, TRACES } from "#api/otlp/signals";
 import { readCommand } from "#api/webhooks/command";
 import { HookFiles } from "#cli/hook-files/hook-files";
 import { answerCodingAgent } from "#cli/hooks/quick/coding-agent";
@@ -55,6 +58,7 @@ import {
   unescapeMarkdown,
 } from "#core/text";
 import { Trace, toKeep, turnsOf } from "#core/traces";
+import { Conversation, conversationOf, evaluationsIn, Part, partOf } from "#core/traces/otlp";
 import { traceOf } from "#core/traces/readers";
 import { checksIn, checksInMistake } from "#core/trials/drafting";
 import { undoEdit } from "#core/watch";
@@ -71,6 +75,7 @@ import { readSafetensors } from "#models/local/safetensors";
 import { sectionsOf } from "#sources/documents/sections";
 import { termsOf, wordsIn } from "#sources/documents/terms";
 import { extractPage } from "#sources/reading/page";
+import { OTLP_EVENTS, OTLP_JSON } from "./otlp-seeds.js";
 
 /**
  * @typedef {import("./inputs.js").Input} Input
@@ -131,6 +136,27 @@ export const TARGETS = {
         turnsOf(kept).flatMap(({ steps }) => steps),
         kept.steps,
       );
+    },
+  ],
+  "otlp-json": ["otlpJson", exporting(AS_JSON.decode, "utf8")],
+  "otlp-protobuf": ["otlpProtobuf", exporting(decodeProtobuf, "latin1")],
+  "otlp-attributes": [
+    "otlpAttributes",
+    ({ text, ours }) => {
+      const [span] = spansIn(TRACES, OTLP_JSON[0]);
+      const spans = [text, ours].flatMap((each, index) => {
+        const values = Object.entries(Object(readJson(Buffer.from(each))));
+        const asText = values.map(([key, value]) => [key, typeof value === "object" ? JSON.stringify(value) : value]);
+        const attributes = Object.fromEntries(index === 0 ? asText : values);
+        const events = OTLP_EVENTS.map((name) => ({ name, time: span.end, attributes }));
+        return [[], events].map((some) => ({
+          ...span,
+          spanId: `${index}${some.length}`.repeat(8),
+          attributes,
+          events: some,
+        }));
+      });
+      readSpans(spans);
     },
   ],
   journal: ["learnings", ({ text }) => readJournal(text)],
@@ -305,6 +331,25 @@ function reading(kind, signalFor) {
         throw error.cause?.stack?.split("\n")[1]?.includes("/packages/") ? error.cause : error;
       },
     );
+}
+
+/** @type {(decoder: typeof decodeProtobuf, encoding: BufferEncoding) => Target[1]} */
+function exporting(decoder, encoding) {
+  return ({ text }) => {
+    const signals = text.length % 2 === 0 ? [TRACES, LOGS] : [LOGS, TRACES];
+    // Bytes that are right for one signal are wrong for the other, so each is often first.
+    for (const signal of signals)
+      readSpans(spansIn(signal, decoder(`${signal.name}Request`, Buffer.from(text, encoding))));
+  };
+}
+
+/** @param {import("#core/traces/otlp").Span[]} spans */
+function readSpans(spans) {
+  for (const { score } of spans.flatMap(evaluationsIn)) ok(score >= 0 && score <= 1, "a score is from 0 to 1");
+  const parts = spans.flatMap((span) => partOf(span) ?? []).map((part) => Part.parse(JSON.parse(JSON.stringify(part))));
+  const conversation = conversationOf(parts);
+  if (conversation) Conversation.parse(conversation);
+  deepEqual(conversationOf([...parts, ...parts]), conversation, "spans that are sent twice change nothing");
 }
 
 /** @type {(syntax: "JSON" | "JSON5") => Target[1]} */
