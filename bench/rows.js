@@ -8,5 +8,5 @@ export const ROWS = {
   backup: 4,
   teams: 2,
   history: 21,
-  cost: 1,
+  cost: 2,
 };

@@ -24,7 +24,11 @@ export function simulatedModel() {
 
   /** By how the role's instructions start. @type {Record<string, (user: string) => string | string[] | object>} */
   const roles = {
-    "You judge one output": (user) => ({ quote: firstSentence(JSON.parse(user).output), answer: "yes" }),
+    "You judge one output": (user) => {
+      // A trace is shown as an outline, and it looks into that once.
+      const { output = "Summary:", looked } = JSON.parse(user);
+      return looked?.length === 0 ? { search: output } : { quote: firstSentence(output), answer: "yes" };
+    },
     "You improve the instructions": (user) => ({
       diagnosis: "The skill does not stress what the checks ask for.",
       add: JSON.parse(user.split("\n")[0])
@@ -51,6 +55,7 @@ export function simulatedModel() {
     "You challenge research": () => [`Point: ${sentence(random)}`, ...lines(3, () => "Search:")],
     "You weigh evidence": () => "FOR",
     "You tell which rules": () => ({ protective: [] }),
+    "You find why an application": () => ({ causes: [] }),
     "You compare claims": () => "NONE",
   };
 

@@ -48,15 +48,15 @@ export class SimulatedTeam {
     return team;
   }
 
-  /** @param {string} route A name in ROUTES. */
-  async call(route, { body, query = {}, params = {} } = {}) {
+  /** @param {string} route A name in ROUTES. `raw` stands in for a body of JSON. */
+  async call(route, { body, raw, query = {}, params = {} } = {}) {
     const { method, path } = ROUTES[route];
     const url = `https://api/v1/teams/${this.name}${path.replace(/\{(\w+)\}/g, (_, name) => params[name])}`;
-    const headers = { authorization: `Bearer ${this.key}` };
+    const headers = { authorization: `Bearer ${this.key}`, ...raw?.headers };
     const request = new Request(`${url}?${new URLSearchParams(query)}`, {
       method,
       headers,
-      body: JSON.stringify(body),
+      body: raw?.body ?? JSON.stringify(body),
     });
     const response = await this.service.answer(request, route);
     if (!response.ok) throw new Error(`${route} answered ${response.status}: ${await response.text()}`);

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
@@ -13,7 +14,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { AS_JSON, JSON_TYPE, PROTOBUF } from "#api/otlp/encodings";
 import { decodeProtobuf } from "#api/otlp/protobuf";
 import { LOGS, spansIn, TRACES } from "#api/otlp/signals";
+import { storeTogether } from "#core/applications/traces";
 import { ServiceBusyError } from "#core/base";
+import { openTeam } from "#core/teams";
 import { hostedService } from "../support/hosted.js";
 import { batchOf, exportTo, field } from "../support/otlp-wire.js";
 
@@ -132,6 +135,23 @@ test.each([PROTOBUF, JSON_TYPE])("%s is taken plain, compressed and in chunks, a
   expect(partialSuccess).toEqual({ rejectedSpans: "2", errorMessage: expect.stringContaining("trace id of 16 bytes") });
   await server.service.idle();
   expect((await team.get("/traces")).items.map(({ id }) => id).sort()).toEqual([...ids, TRACE_ID].sort());
+});
+
+test("requests that arrive together share a transaction, and each hears only of its own rejected spans", async () => {
+  const { server } = await hostedExport();
+  const hosted = await openTeam(server.service, "acme");
+  const transact = vi.spyOn(hosted.team.records, "transact");
+  const spansOf = (...given) => spansIn(TRACES, decodeProtobuf("TracesRequest", batchOf(...given).body));
+  const kept = { rejected: 0, why: null };
+  expect(await Promise.all([1, 2].map((count) => storeTogether(hosted, spansOf(count))))).toEqual([kept, kept]);
+  expect(transact).toHaveBeenCalledOnce();
+
+  const tooLarge = Array.from({ length: 8 }, (_, index) => ({
+    ...spansOf(1, { ids: [TRACE_ID], system: randomBytes(70_000).toString("base64").replace(/.{4}/g, "$& ") })[0],
+    spanId: `${index + 1}`.repeat(16),
+  }));
+  const [large, small] = await Promise.all([tooLarge, spansOf(1)].map((spans) => storeTogether(hosted, spans)));
+  expect([large.rejected > 0, large.why, small]).toEqual([true, expect.stringContaining(TRACE_ID), kept]);
 });
 
 test("Langfuse's SDK is taken at its own path, with the key as its secret key, which no other route takes", async () => {

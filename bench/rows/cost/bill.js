@@ -8,7 +8,7 @@ const LARGEST_SHOWN = 10;
 /** @typedef {ReturnType<import("./stack.js").readStack>} Stack @typedef {import("./measure.js").Month} Month */
 
 /** @param {number} amount */
-function money(amount) {
+export function money(amount) {
   const digits = amount > 0 && amount < 0.1 ? 4 : 2;
   return `$${amount.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
 }

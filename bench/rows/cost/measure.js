@@ -1,8 +1,10 @@
-// Prints the tables of docs/cost.md, from a month of one active team and a week of the same team at rest.
+// Prints the tables of docs/cost.md, from a month of one active team and a week of the same team at rest,
+// and a day of an application in production.
 
 import { SimulatedTeam } from "../../service/team.js";
 import { FIRST_DAY, live, skip } from "../../service/workload.js";
 import { sized } from "../../size.js";
+import { measureApplication } from "./application.js";
 import { MONTH_DAYS } from "./assumptions.js";
 import { dollarsFor, printBill } from "./bill.js";
 import { MeteredService } from "./metered-service.js";
@@ -68,5 +70,6 @@ export async function measure() {
       peer: "the target",
       target: { atMost: 1 },
     },
+    await measureApplication(stack),
   ];
 }
