@@ -67,7 +67,9 @@ export async function setupFor(
     written.map((each) => ({ ...each, assertions: each.assertions.filter(isShown), unshown: allBut(isShown) })),
   );
   for (const each of traces) cases.set(String(each.id), { ...each, unshown: allBut(isShownByTraces) });
-  const variables = new Variables(file.text, await isTemplate(team, workspace, skill, [...cases.values()]), traces);
+  // A trace's values may be a stranger's words, which an agent with tools must not get.
+  const lenders = model.hasTools ? [] : traces;
+  const variables = new Variables(file.text, await isTemplate(team, workspace, skill, [...cases.values()]), lenders);
   const materials = await Materials.of(workspace, skill, [...cases.values()], model, variables);
   const [sandbox, panel] = [
     new Sandbox(team, scope, settings, materials, checklist, slice),

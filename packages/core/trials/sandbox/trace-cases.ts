@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { LOW_SCORE, ratedTraces } from "#core/applications/feedback";
 import { promptMatcher } from "#core/applications/prompts";
-import { latestAppTraces, openAppTrace } from "#core/applications/traces";
+import { answeredTurn, latestAppTraces, openAppTrace } from "#core/applications/traces";
 import { type Assertion, scoreTrace } from "#core/checks";
 import type { Case } from "#core/formats";
 import { checksIn, checksOf } from "#core/memory";
@@ -110,8 +110,9 @@ async function open(team: Team, workspace: Workspace, skill: Skill, ids: readonl
   return opened.flat();
 }
 
-function fails({ trace, turnStart }: Conversation, checks: readonly Assertion[]): boolean {
-  return scoreTrace(checks, { ...trace, steps: trace.steps.slice(turnStart) }).some(({ result }) => result === "fail");
+function fails(conversation: Conversation, checks: readonly Assertion[]): boolean {
+  const turn = answeredTurn(conversation);
+  return turn !== undefined && scoreTrace(checks, turn).some(({ result }) => result === "fail");
 }
 
 function onePerSession(traces: readonly Opened[]): Opened[] {

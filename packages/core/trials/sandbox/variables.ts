@@ -48,7 +48,7 @@ export class Variables {
       return `has a value for ${miswritten}, and the skill says {${miswritten}}: write {{${miswritten}}} there`;
     const lacking = this.lenderTo(each) ? [] : this.lackedBy(each).map((name) => `{{${name}}}`);
     return lacking.length > 0
-      ? `has no value for ${lacking.join(" or ")} in its "vars", and no stored trace has one`
+      ? `has no value for ${lacking.join(" or ")} in its "vars", and no trace can lend one`
       : undefined;
   }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_ERROR_SHARE, tallyOf } from "#core/checks";
+import { isAction, MAX_ERROR_SHARE, tallyOf } from "#core/checks";
 import type { Agreement, Candidate } from "#core/records";
 import { putDocument } from "#core/store";
 import type { Team } from "#core/teams";
@@ -91,10 +91,13 @@ export async function withScoredReplies(
   };
 }
 
-function whyUnscored({ skill }: TestSetup, { cases, scoredReplies, countable }: Pairing): string {
+function whyUnscored({ skill, traces, checklist }: TestSetup, { cases, scoredReplies, countable }: Pairing): string {
   const undecided = [...scoredReplies.current, ...scoredReplies.candidate]
     .flatMap(({ results }) => results)
     .find(({ result, advisory }) => result === "error" && !advisory);
-  const cause = undecided ? ` In ${skill.checklistPath} or its cases, ${undecided.id}: ${undecided.reason}.` : "";
+  // An action's reason quotes the call, which may hold an end user's words.
+  const mayQuote = traces.length > 0 && checklist.some((each) => each.id === undecided?.id && isAction(each));
+  const why = mayQuote ? "its calls don't decide it" : undecided?.reason;
+  const cause = undecided ? ` In ${skill.checklistPath} or its cases, ${undecided.id}: ${why}.` : "";
   return `Only ${cases.length} of ${plural(countable, "case")} could be scored on both versions.${cause}`;
 }
