@@ -1,6 +1,5 @@
 import { operate } from "#core/jobs/upkeep";
 import { EXAMPLE } from "../example.js";
-import { OTLP_JSON } from "../parsers/otlp-seeds.js";
 import { FACT } from "./scripted-model.js";
 
 const TEAMS_TO_DELETE = 3;
@@ -63,7 +62,7 @@ export async function seedTeams(service, url) {
   ];
   const steps = [{ type: "user", text: "Fix the cart.", at: null }];
   await call("POST", "traces", { trace: { client: null, session: null, steps } });
-  await call("POST", "otlp/v1/traces", OTLP_JSON[0]);
+  await call("POST", "otlp/v1/traces", { resourceSpans: [{ scopeSpans: [{ spans: [..."12345"].map(modelCall) }] }] });
   const traces = await listed("traces");
   await call("POST", "feedback", { trace: traces[0], score: 0, comment: "Too slow." });
   const [rules, hashes] = [await listed("rules"), await listed("workspace", "hash")];
@@ -84,6 +83,7 @@ export async function seedTeams(service, url) {
       research: await listed("research"),
       actions: await listed("actions"),
       traces,
+      prompts: await listed("prompts"),
       files: hashes,
       versions: hashes,
       keys: SPARE_KEYS,
@@ -104,6 +104,19 @@ export async function seedTeams(service, url) {
       apiKey: [busy.apiKey],
     },
   };
+}
+
+/** Of an application whose prompt is no skill yet. @param {string} digit */
+function modelCall(digit) {
+  const said = (role, content) => ({ role, parts: [{ type: "text", content }] });
+  const system = "You answer for a bicycle shop. Look each order up before you speak of it, and promise no date.";
+  const attributes = Object.entries({
+    "gen_ai.operation.name": "chat",
+    "session.id": digit,
+    "gen_ai.input.messages": JSON.stringify([said("system", system), said("user", `Where is order ${digit}?`)]),
+    "gen_ai.output.messages": JSON.stringify([said("assistant", "On its way.")]),
+  }).map(([key, stringValue]) => ({ key, value: { stringValue } }));
+  return { traceId: digit.repeat(32), spanId: digit.repeat(16), attributes };
 }
 
 /** Takes the example through the loop, so that there is one of everything. */
