@@ -35,7 +35,11 @@ export function openApiDocument(): Json {
     info: { title: "Darwin", version: "1", description: "Turns corrections of AI agents into tested skill edits." },
     paths: pathsOf(Object.entries(ROUTES)),
     components: {
-      securitySchemes: { key: { type: "http", scheme: "bearer" }, session: SESSION_SCHEME, password: { type: "http", scheme: "basic", description: "The key as the password, with any name." } },
+      securitySchemes: {
+        key: { type: "http", scheme: "bearer" },
+        session: SESSION_SCHEME,
+        password: { type: "http", scheme: "basic", description: "The key as the password, with any name." },
+      },
       schemas: { Problem: schemaOf(Problem, "output") },
     },
   };

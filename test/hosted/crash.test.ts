@@ -108,9 +108,10 @@ test("with a heap of 200 MB, batches that would fill it are refused, and an expo
     [Buffer.alloc(16_000_001), {}, 413, "at most 16000000 bytes"],
     [ReadableStream.from([Buffer.alloc(16_000_001)]), {}, 413, "at most 16000000 bytes"],
     [gzipSync(inScope(times(7_000_000, field(2, "")))), gzip, 413, "1000000 values"],
-    [gzipSync(inSpans(`${"{},".repeat(5_000_000)}{}`)), { ...gzip, ...json }, 413, "1000000 values"],
+    [gzipSync(inSpans(`${"{},".repeat(1_500_000)}{}`)), { ...gzip, ...json }, 413, "1000000 values"],
     [gzipSync(inSpans(`${"{},".repeat(490_000)}{}`)), { ...gzip, ...json }, 413, "10000 spans"],
     [inScope(field(2, field(9, field(2, nested)))), {}, 400, "depth"],
+    [gzipSync(batchOf(1, { system: "{},".repeat(5_000_000) }).body), gzip, 413, "its texts included"],
     ["[".repeat(1_000_000), json, 400, "nested"],
   ];
   await Promise.all(

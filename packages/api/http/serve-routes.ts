@@ -76,7 +76,8 @@ async function admit(
   const name = request.param("team") ?? "";
   const header = (field: string): string | undefined => request.header(field);
   if (typeof access === "string") {
-    const apiKey = bearerKey(header) || protocol?.keyIn(header) || (hasSessionHeader(context) && (await keyInCookie(context))) || "";
+    const apiKey =
+      bearerKey(header) || protocol?.keyIn(header) || (hasSessionHeader(context) && (await keyInCookie(context))) || "";
     const admitted = await admitKey(home, name, apiKey, access);
     // An admin must be able to revoke the key that is using up the limit.
     if (access !== "admin" && !isUnmetered && !home.folder) await limiter.admit(admitted.hosted);

@@ -1,9 +1,9 @@
 import { unzipSync } from "node:zlib";
-import { InputError, messageOf } from "#core/base";
+import { InputError, LimitError, messageOf } from "#core/base";
 import { readJson } from "../http/body.js";
 import { UnsupportedMediaError } from "../http/problems.js";
 import type { Header } from "../http/route.js";
-import { MAX_BATCH_NESTING, MAX_BATCH_VALUES } from "./limits.js";
+import { MAX_BATCH_JSON_PARTS, MAX_BATCH_NESTING, MAX_BATCH_VALUES, SEND_FEWER } from "./limits.js";
 import type { MessageName } from "./protobuf.js";
 
 export const PROTOBUF = "application/x-protobuf";
@@ -35,6 +35,19 @@ export async function encodingOf(header: Header): Promise<Encoding | undefined> 
     encode: encodeProtobuf,
   }));
   return asProtobuf;
+}
+
+/** It reads the bytes as they are, so it finds JSON however deep in texts that is, and a bracket that is escaped. */
+export function checkJsonParts(bytes: Uint8Array): void {
+  if (bytes.length <= MAX_BATCH_JSON_PARTS) return;
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+  const part = /[[{]|"\s{0,8}:|u00[57]b/gi;
+  for (let count = 1; part.test(text); count++) {
+    if (count > MAX_BATCH_JSON_PARTS)
+      throw new LimitError(
+        `A batch may hold at most ${MAX_BATCH_JSON_PARTS} lists, objects and fields of JSON, its texts included. ${SEND_FEWER}`,
+      );
+  }
 }
 
 /** Undefined if the result is over the limit, where it stops. */

@@ -4,6 +4,8 @@ export const MAX_BATCH_BYTES = 16_000_000;
 export const MAX_BATCH_SPANS = 10_000;
 /** Two bytes on the wire can become an object, so bytes alone don't bound memory. An attribute counts as four. */
 export const MAX_BATCH_VALUES = 1_000_000;
+/** Texts may hold JSON, which is parsed in its turn. This counts its lists, objects and fields with the batch's own. */
+export const MAX_BATCH_JSON_PARTS = 2_000_000;
 /** Each level of a structured attribute is four of JSON. This allows about as many as protobuf's own limit of 100. */
 export const MAX_BATCH_NESTING = 128;
 

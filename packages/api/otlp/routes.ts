@@ -4,7 +4,7 @@ import { LimitError } from "#core/base";
 import { receiveSpans } from "#core/jobs/capture";
 import { UnsupportedMediaError } from "../http/problems.js";
 import { type Call, route } from "../http/route.js";
-import { decompress, encodingOf, JSON_TYPE, PROTOBUF } from "./encodings.js";
+import { checkJsonParts, decompress, encodingOf, JSON_TYPE, PROTOBUF } from "./encodings.js";
 import { MAX_BATCH_BYTES, SEND_FEWER } from "./limits.js";
 import { otlpProtocol } from "./protocol.js";
 import { LOGS, type Signal, spansIn, TRACES } from "./signals.js";
@@ -48,9 +48,14 @@ function tooLarge(): never {
   throw new LimitError(`A batch may be at most ${MAX_BATCH_BYTES} bytes once it is decompressed. ${SEND_FEWER}`);
 }
 
-async function receive(signal: Signal, { hosted, header }: Call<unknown, unknown>, bytes: Uint8Array): Promise<Exported> {
+async function receive(
+  signal: Signal,
+  { hosted, header }: Call<unknown, unknown>,
+  bytes: Uint8Array,
+): Promise<Exported> {
   const encoding = await encodingOf(header);
   if (!encoding) throw new UnsupportedMediaError(`Content-Type must be ${PROTOBUF} or ${JSON_TYPE}.`);
+  checkJsonParts(bytes);
   const all = spansIn(signal, encoding.decode(`${signal.name}Request`, bytes));
   const valid = all.filter(({ kind, traceId, spanId }) => kind === "log" || (traceId && spanId));
   const { rejected, why } = await receiveSpans(hosted, valid);
