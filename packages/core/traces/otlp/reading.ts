@@ -28,6 +28,8 @@ export type Reader = (span: Span) => Reading | undefined;
 
 const JSON_START = /^\s*[[{]/;
 const DEEPEST_NAME = 12;
+/** Each may become a dozen maps. A chat with more is past the number of messages that a part holds. */
+const MOST_NAMES = 20_000;
 
 /** Libraries send a list or an object either as it is or as JSON. Other text stays text. */
 export function structured(value: unknown): unknown {
@@ -52,7 +54,7 @@ type Tree = Map<string, unknown>;
 export function unflattened(attributes: Attributes, name: string): unknown {
   const root: Tree = new Map();
   const prefix = `${name}.`;
-  for (const key of Object.keys(attributes)) {
+  for (const key of Object.keys(attributes).slice(0, MOST_NAMES)) {
     if (!key.startsWith(prefix)) continue;
     const path = key.slice(prefix.length).split(".", DEEPEST_NAME);
     const last = path.pop() ?? "";
