@@ -186,6 +186,17 @@ describe.each(FORMATS)("%s", (format) => {
     expect((await ws.json("approve", offer)).trial.reason).toContain("Proved by replay of 5 chats");
   });
 
+  test("a service with traces, feedback and a canary opens whole, and the canary goes on", async () => {
+    const { server, lines, answers, now, apiKey } = await service(format, "service-application");
+    await expectWhole(server.service.team("acme"), lines, "acme");
+    const team = server.teamOf("acme", { apiKey });
+    for (const { ask, answer } of answers) expect(await team.get(ask), ask).toMatchObject(answer);
+    await server.tick(addMinutes(now, 15));
+    const { outcome, feedback, checks } = (await team.get(`/trials/${SCOUT}`)).canary;
+    const counted = ({ current, candidate }) => current.sessions + candidate.sessions;
+    expect([outcome, counted(feedback), counted(checks)]).toEqual(["running", 4, 4]);
+  });
+
   test("a webhook that a service had yet to deliver is sent once, when its next attempt is due", async () => {
     const { server, now, outgoingSecret } = await service(format, "service");
     const held = () =>

@@ -7,12 +7,15 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { sendNotice } from "#aws/lambda/notices";
 import { enqueue } from "#cli/connection/queue";
 import { HookFiles } from "#cli/hook-files/hook-files";
+import { recordFeedback } from "#core/applications/feedback";
 import { FORMAT_VERSION } from "#core/store";
 import { DESK, DESK_SKILL, DESK_TEXT, deskAgent, THANK } from "../support/bare-skill.js";
 import { CORRECTED, claudeChat } from "../support/chats.js";
 import { embeddedTeam } from "../support/embedded-team.js";
+import { feedbackEditor } from "../support/feedback.js";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService, SCOUT_FILES, signed } from "../support/hosted.js";
+import { sendChat } from "../support/otlp.js";
 import { dayOf, installer, npmChat, PACKAGES, PNPM, PNPM_CHECK, STANDING_CHECKLIST } from "../support/replays.js";
 import { scriptedLearner } from "../support/scripted-learner.js";
 import { caseWriter, fairJudge, obedientScout, scriptedModel } from "../support/scripted-model.js";
@@ -332,4 +335,40 @@ store("laptop-proofs", async () => {
   const answers = [];
   for (const ask of asks) answers.push({ ask, answer: await ws.json(...ask) });
   return [dump(ws.root), { now: ws.env.DARWIN_NOW, offer: offer.id }, answers];
+});
+
+store("service-application", async () => {
+  const server = await newService();
+  const team = await server.addTeam();
+  Object.assign(server.model, feedbackEditor());
+  const schedule = "{ scoring: off, consolidation: off, harvest: off, sweep: off, discovery: off, verification: off }";
+  const settings = `samples: 1\ncanary: { ${SCOUT}: 50 }\nschedule: ${schedule}\n`;
+  await team.push({ ...skillFiles(SCOUT, { cases: 6 }), "darwin.yaml": settings });
+  await team.correct("The star count had no source.");
+  await team.run();
+  async function chat(session, score, comment) {
+    const { text } = await team.get(`/skills/${SCOUT}/text?session=${session}`);
+    const turns = ["Brief me.", obedientScout(text)];
+    const trace = await sendChat(team, { session, system: text, turns, at: server.now });
+    if (score !== undefined) await team.call("POST", "/feedback", { trace, score, comment });
+    await server.tick();
+    return trace;
+  }
+  const traces = [await chat("first", 0, "I got no ticket"), await chat("second", 1), await chat("third")];
+  await chat("fourth", 0, "Where is my ticket?");
+  await team.run("consolidation");
+  await team.call("PATCH", "", { traceSampling: 0 });
+  await chat("held");
+  // This score is stored, and has yet to be counted.
+  await recordFeedback(server.service.team("acme"), { trace: traces[2], score: 1 });
+
+  const asks = [
+    ...traces.map((id) => `/traces/${id}`),
+    ...["first", "second", "third"].map((session) => `/skills/${SCOUT}/text?session=${session}`),
+    `/trials/${SCOUT}`,
+    "/approvals",
+  ];
+  const answers = [];
+  for (const ask of asks) answers.push({ ask, answer: await team.get(ask) });
+  return [dump(server.data), { now: server.now, apiKey: team.apiKey }, answers];
 });
