@@ -30,6 +30,8 @@ interface Sender {
   /** Calls repeat the system prompt, the tools and the history, which are masked only once. */
   masked: Map<string, string>;
   tools: Map<string, { tools: Tools; mask: Masker }>;
+  /** Log records of one message each, by all that they say. */
+  pieces: Map<string, Span[]>;
 }
 
 /** By the resource's own object, so no other request sees an entry, and it goes when the request does. */
@@ -59,10 +61,11 @@ export function partOf(span: Span): Part | undefined {
       mask,
     ),
   ];
+  // A span may have many log records, which have no ids of their own.
+  const key = isLog ? contentId("log", span.spanId, String(span.end), input, output) : span.spanId;
   return {
     traceId: span.traceId,
-    // A span may have many log records, which have no ids of their own.
-    key: isLog ? contentId("log", span.spanId, String(span.end), input, output) : span.spanId,
+    key: isPiece ? `${key}-${placeAmongEquals(span, `${span.traceId} ${key}`, sender)}` : key,
     spanId: span.spanId,
     parentId: span.parentId,
     kind,
@@ -82,6 +85,13 @@ export function partOf(span: Span): Part | undefined {
   };
 }
 
+/** A user may say "yes" twice in a chat whose records all have one time. A batch that is sent again has the same places. */
+function placeAmongEquals(piece: Span, key: string, { pieces }: Sender): number {
+  const equals = pieces.get(key) ?? [];
+  pieces.set(key, equals);
+  return equals.includes(piece) ? equals.indexOf(piece) : equals.push(piece) - 1;
+}
+
 function senderOf(resource: Attributes): Sender {
   const known = SENDERS.get(resource);
   if (known) return known;
@@ -94,6 +104,7 @@ function senderOf(resource: Attributes): Sender {
     isWhole: mask.isWhole,
     masked,
     tools: new Map(),
+    pieces: new Map(),
   };
   SENDERS.set(resource, sender);
   return sender;

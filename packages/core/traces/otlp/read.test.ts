@@ -230,6 +230,26 @@ test("messages that later calls repeat are kept once", () => {
   expect([kept.length, json(kept).split(ASKED).length - 1]).toEqual([3, 1]);
 });
 
+test("a call's tools stay when its log record repeats its messages", () => {
+  const asked = details([said("user", ASKED)], REPLY);
+  const parts = partsOf([
+    span(2, { ...asked, "gen_ai.tool.definitions": [{ name: "get_order" }] }),
+    log(2, 1, DETAILS, asked),
+  ]);
+  expect(conversationOf(withoutRepeatedCalls(parts)).tools).toMatchObject([{ name: "get_order" }]);
+});
+
+test("equal messages of one instant all count, and a batch that is sent again adds none", () => {
+  const turns = ["Yes.", "Are you sure?", "Yes."];
+  const batch = (resource = {}) =>
+    turns.map((content, n) => ({
+      ...log(5, 1, `gen_ai.${n % 2 ? "assistant" : "user"}.message`, {}, { content }),
+      resource,
+    }));
+  const first = batch();
+  expect(read(...first, ...first, ...batch()).messages.map(({ text }) => text)).toEqual(turns);
+});
+
 describe("the chat among a trace's calls", () => {
   const main = chat(3, SYSTEM, ASKED, REPLY);
   const long = "A long report. ".repeat(20);

@@ -18,6 +18,7 @@ export function withoutRepeatedCalls(parts: readonly Part[]): Part[] {
     const later = isCall(part) && latest.get(chatOf(part, spans));
     const isRepeated =
       later && later.start > part.start && isDeepStrictEqual(part.input, later.input.slice(0, part.input.length));
-    return isRepeated ? { ...part, input: [], output: [], tools: [] } : part;
+    // The later one may be this span's log record, which need not name the tools.
+    return isRepeated ? { ...part, input: [], output: [], tools: later.tools.length > 0 ? [] : part.tools } : part;
   });
 }
