@@ -21,18 +21,24 @@ export async function exportTeam(
   folder: string,
 ): Promise<{ folder: string; records: number; files: number }> {
   // The records come first, so that every file which they name is in the list that follows.
-  const records = await take(list(client, ROUTES.exportRecords));
+  const records = list(client, ROUTES.exportRecords);
+  // A refusal must leave the folder empty.
+  let next = await records.next();
   const store = await EmbeddedStore.open(join(folder, STORE_FOLDER));
   try {
     const team = store.team(LOCAL_TEAM, ports);
-    // With the profile, the copy would keep to the team's pause and budget.
-    for (const record of records)
-      if (record.collection !== "profile") await team.records.transact(withRevision([{ ...record, expect: "any" }]));
-    const lines = records.map(
-      ({ collection, id, body }) => `${JSON.stringify({ collection, id, record: parseJson(body) })}\n`,
-    );
-    await writeFile(join(folder, RECORDS_FILE), lines);
-    return { folder, records: records.length, files: await copyFiles(client, team, folder) };
+    let count = 0;
+    // A team's traces may be more than memory holds.
+    async function* copied(): AsyncGenerator<string> {
+      for (; !next.done; next = await records.next(), count++) {
+        const { collection, id, body } = next.value;
+        // With the profile, the copy would keep to the team's pause and budget.
+        if (collection !== "profile") await team.records.transact(withRevision([{ ...next.value, expect: "any" }]));
+        yield `${JSON.stringify({ collection, id, record: parseJson(body) })}\n`;
+      }
+    }
+    await writeFile(join(folder, RECORDS_FILE), copied());
+    return { folder, records: count, files: await copyFiles(client, team, folder) };
   } finally {
     store.close();
   }
