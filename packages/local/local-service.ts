@@ -120,6 +120,10 @@ export class LocalService implements Service {
     this.store.flushDeletions();
   }
 
+  emptyLog(): void {
+    this.store.emptyLog();
+  }
+
   /** With `isFirst`, it takes up at once what the last process left at work. */
   async tick(isFirst = false): Promise<void> {
     const { live, deleted } = await teamNames(this.directory);

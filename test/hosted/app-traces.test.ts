@@ -90,12 +90,17 @@ test("a trace that grows too large keeps what it had, and holds up no other", as
   expect([await status(idOf(1)), await status(idOf(2))]).toEqual([200, 200]);
 });
 
-test("many requests queue one piece of background work", async () => {
-  const { server, send } = await application();
+test("many requests queue one piece of background work, and a burst of scores only so many", async () => {
+  const { server, team, send, rate } = await application();
   const queued = [];
   server.service.queue = async (_, { kind }) => void queued.push(kind);
   for (let n = 0; n < 5; n++) await send();
   expect(queued).toEqual(["traces"]);
+  await Promise.all(Array.from({ length: 70 }, (_, n) => rate(idOf(4096 + n))));
+  expect([queued.length, (await team.get("/feedback?limit=100")).items.length]).toEqual([60, 70]);
+  server.now = addMinutes(server.now, 1);
+  await rate(idOf(1));
+  expect(queued).toHaveLength(61);
 });
 
 test("sampling keeps sessions whole, and feedback keeps a trace that was sampled out", async () => {
@@ -157,15 +162,34 @@ test("retention destroys the words, later for a trace with feedback, and whereve
 test("a trace or a session can be deleted, even before it is taken in", async () => {
   const { server, team, send, rate, listed, holds } = await application();
   server.service.queue = async () => {};
+  server.service.flushDeletions = () => expect.unreachable("A rebuild holds up every team.");
   const [alone, stays] = [await send({ turns: ["Quokka?", "No."] }), await send({ session: "bob" })];
   for (let n = 0; n < 12; n++)
     await rate(await send({ session: "ann@example.com", turns: ["Wombat?", "No."] }), "Numbat!");
+  await rate(idOf(1), "Narwhal, and its trace never came.");
+  for (const id of [alone, idOf(1)]) expect((await team.call("DELETE", `/traces/${id}`)).body).toEqual({ deleted: 1 });
   expect((await team.call("DELETE", "/traces?session=ann@example.com")).body).toEqual({ deleted: 12 });
-  expect((await team.call("DELETE", `/traces/${alone}`)).body).toEqual({ deleted: 1 });
-  expect([await listed(), holds("Quokka", "Wombat", "Numbat")]).toEqual([[stays], []]);
+  expect([await listed(), holds("Quokka", "Wombat", "Numbat", "Narwhal")]).toEqual([[stays], []]);
   expect((await team.call("DELETE", `/traces/${alone}`)).status).toBe(404);
   expect((await team.call("DELETE", "/traces")).status).toBe(400);
   expect(JSON.stringify(await team.get("/audit"))).not.toContain("ann@");
+});
+
+test("no copy of an end user's words stays in a page that was split", async () => {
+  const { server } = await application();
+  const { records } = server.service.team("acme");
+  const write = async (count, bodyOf) => {
+    for (let from = 0; from < count; from += 100) {
+      const numbers = Array.from({ length: 100 }, (_, n) => from + n);
+      await records.transact(
+        numbers.map((n) => ({ collection: "feedback", id: sha256(`${n}`), body: bodyOf(n), expect: "any" })),
+      );
+    }
+  };
+  await write(2000, (n) => (n < 1000 ? "Quokka " : "Wombat ").repeat(10 + ((n * 37) % 100)));
+  await write(1000, () => null);
+  server.service.emptyLog();
+  expect(["Quokka", "Wombat"].filter((word) => server.stored().includes(word))).toEqual(["Wombat"]);
 });
 
 test("forgetting reaches packed traces and comments, and so do an export and erasing the team", async () => {

@@ -27,7 +27,7 @@ export const listFeedback = route({
   summary: "List feedback, newest first. A page may be short, and still have a cursor.",
   access: "read-only",
   query: PageQuery.extend({ skill: z.string().optional() }),
-  answer: pageSchema(Feedback),
+  answer: pageSchema(Feedback.omit({ deliveries: true })),
   async handle({ team, query }) {
     const skill = query.skill ? (await Workspace.current(team)).skill(query.skill).name : null;
     const limit = Math.min(query.limit, LARGEST_PAGE);

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { pack, traceParts, unpack } from "#core/applications/traces";
@@ -58,5 +59,7 @@ async function rewriteAll<T>(
     if (last === undefined) return;
     await onPage?.(last);
     cursor = last;
+    // On one machine, other teams' requests get in only here.
+    await setImmediate();
   }
 }

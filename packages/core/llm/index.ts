@@ -2,7 +2,7 @@
 
 export { Asker, editorFor, excerpt, namedEditor, StepAsker } from "./asker.js";
 export { type Budget, Limits, openBudget, spentOf } from "./budget.js";
-export { OF_END_USERS, ReplyCache } from "./cache.js";
+export { ReplyCache } from "./cache.js";
 export { answersIn, type Fault, readAnswer, withFault } from "./json-reply.js";
 export { askForAction, askModel, callLimits, errorScope, tryModelsAgain } from "./model-calls.js";
 export { inParallel, inTime, Slice, SliceEnded } from "./slices.js";

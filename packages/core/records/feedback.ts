@@ -9,6 +9,8 @@ export const Feedback = z.object({
   at: z.string(),
   evaluator: z.string().nullable().default(null).describe("The evaluation's name, if it came as an OTLP event."),
   skill: z.string().nullable().default(null).describe("Its trace's, once that is known."),
+  /** Hashes of the latest webhooks' ids. They are kept here so that they go when it does. */
+  deliveries: z.array(z.string()).default([]),
 });
 export type Feedback = z.infer<typeof Feedback>;
 

@@ -3,4 +3,4 @@
 export { RETENTION } from "./policy.js";
 export { prune } from "./prune.js";
 export { recordsIn } from "./survey.js";
-export { expireTraces, finishExpiry, removeTraces } from "./traces.js";
+export { expireTraces, finishExpiry, removeSession, removeTrace } from "./traces.js";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { OF_END_USERS } from "#core/llm";
-import { type Collection, timeOfId } from "#core/store";
+import { type Collection, OF_END_USERS, timeOfId } from "#core/store";
 import { BEFORE_A_SWEEP } from "#core/workspace";
 import type { Needs } from "./needs.js";
 

@@ -66,8 +66,8 @@ async function removalOf(
   { records }: Team,
   use: Parameters<typeof moveWrites>[0],
   gone: readonly AppTrace[],
+  ids = gone.map(({ id }) => id),
 ): Promise<RecordWrite[]> {
-  const ids = gone.map(({ id }) => id);
   const moves = gone.map((from) => ({ from, to: undefined }));
   const rated = await feedback.findMany(records, ids);
   return [...moveWrites(use, moves), ...ids.map((id) => traceParts.remove(id)), ...rated.flatMap(removalOfFeedback)];
@@ -78,17 +78,26 @@ function removalOfFeedback(given: Feedback): RecordWrite[] {
   return [feedback.remove(given.trace), ...lists.map((skill) => ratings.remove(ratingId(skill, given)))];
 }
 
-/** Removes one trace or one session's, of those that have been taken in, with their feedback. Gives how many. */
-export async function removeTraces(team: Team, which: { id: string } | { sessionKey: string }): Promise<number> {
+/** Removes a trace and its feedback, whether or not it has arrived or been taken in. Gives 1 if there was either. */
+export function removeTrace(team: Team, id: string): Promise<number> {
   const { records } = team;
-  async function next(): Promise<AppTrace[]> {
-    if ("id" in which) return [(await findAppTrace(records, which.id)) ?? []].flat();
-    const found = await bySession.values(records, { from: which.sessionKey, limit: AT_ONCE });
-    return found.filter(({ sessionKey }) => sessionKey === which.sessionKey);
-  }
+  return retryOnConflict(async () => {
+    const use = await traceUse.get(records, ONLY);
+    const [shelved, parts] = [await findAppTrace(records, id), await traceParts.get(records, id)];
+    if (!parts && (!(await feedback.get(records, id)) || (await chats.get(records, id)))) return 0;
+    await records.transact(await removalOf(team, use, shelved ? [shelved] : [], [id]));
+    return 1;
+  });
+}
+
+/** Removes those of a session's traces that have been taken in, with their feedback. Gives how many. */
+export async function removeSession(team: Team, sessionKey: string): Promise<number> {
+  const { records } = team;
   for (let removed = 0; ; ) {
     const count = await retryOnConflict(async () => {
-      const [use, gone] = [await traceUse.get(records, ONLY), await next()];
+      const use = await traceUse.get(records, ONLY);
+      const found = await bySession.values(records, { from: sessionKey, limit: AT_ONCE });
+      const gone = found.filter((each) => each.sessionKey === sessionKey);
       if (gone.length > 0) await records.transact(await removalOf(team, use, gone));
       return gone.length;
     });
@@ -129,6 +138,7 @@ async function dropFeedback(
       const given = (await goes(value.trace)) ? await feedback.find(records, value.trace) : undefined;
       if (given?.at === value.at) await records.transact(removalOfFeedback(given));
       before = timeKey(value.at, value.trace);
+      await setImmediate();
     }
   }
 }

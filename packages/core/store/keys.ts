@@ -100,6 +100,13 @@ export const COLLECTIONS = [
 ] as const;
 export type Collection = (typeof COLLECTIONS)[number];
 
+/** It starts the id of a cached answer that may repeat an end user's words. */
+export const OF_END_USERS = "end-users#";
+
+export function holdsEndUsersWords(collection: string, id: string): boolean {
+  return collection === "app-trace-parts" || collection === "feedback" || id.startsWith(OF_END_USERS);
+}
+
 /** The id in a collection that holds one record. */
 export const ONLY = "current";
 

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { addMinutes } from "#core/base";
 import { COLLECTIONS, MAX_TRANSACTION_WRITES, ONLY, retryOnConflict } from "#core/store";
 import { directory } from "./directory.js";
@@ -33,6 +34,8 @@ export async function eraseTeam(service: Service, name: string): Promise<void> {
       const page = await records.query(collection, { limit: MAX_TRANSACTION_WRITES, cursor });
       await records.transact(page.items.map(({ id }) => ({ collection, id, body: null, expect: "any" })));
       cursor = page.cursor;
+      // On one machine, other teams' requests get in only here.
+      await setImmediate();
     } while (cursor !== undefined);
   }
   while (await blobs.eraseSome()) if (signal.aborted) return;

@@ -22,8 +22,10 @@ export interface Service {
   /** Set where its one team is a folder on this machine. */
   root?: string;
   team(name: string, models?: ModelNames): Team;
-  /** Where the database keeps what was deleted until it is told not to. */
+  /** Where the database keeps what was deleted until it is told not to. It holds up every team meanwhile. */
   flushDeletions?(): void;
+  /** The same for traces and feedback alone, which takes no time. */
+  emptyLog?(): void;
   queue(team: string, task: BackgroundWork): Promise<void>;
 }
 

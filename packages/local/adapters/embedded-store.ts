@@ -123,6 +123,10 @@ export class EmbeddedStore {
     this.database.flushDeletions();
   }
 
+  emptyLog(): void {
+    this.database.emptyLog();
+  }
+
   close(): void {
     this.database.close();
   }

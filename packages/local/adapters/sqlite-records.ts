@@ -11,10 +11,22 @@ import {
   type RecordWrite,
   type StoredRecord,
 } from "#core/base";
-import { checkTransaction, DAMAGE_ADVICE, FORMAT_VERSION, partitionKey, refuseNewerFormat } from "#core/store";
+import {
+  checkTransaction,
+  DAMAGE_ADVICE,
+  FORMAT_VERSION,
+  holdsEndUsersWords,
+  partitionKey,
+  refuseNewerFormat,
+} from "#core/store";
 
 const BUSY_TIMEOUT_MS = 30_000;
-const Row = z.object({ id: z.string(), version: z.int(), body: z.string() });
+/**
+ * SQLite keeps up to 1,002 bytes of a row in its tree, where a split leaves copies that only a rebuild removes. The rest
+ * is in pages of its own, which are zeroed when the row goes. This keeps end users' words out of the tree.
+ */
+const PADDING = " ".repeat(1002);
+const Row = z.object({ id: z.string(), version: z.int(), body: z.string().transform((body) => body.trimStart()) });
 const [RowIfAny, Rows] = [Row.optional(), z.array(Row)];
 
 /**
@@ -49,7 +61,13 @@ export class RecordsDatabase {
 
   /** Until this, what was deleted can still be read in the write-ahead log, or in a page that was split. */
   flushDeletions(): void {
-    this.database.exec("VACUUM store; PRAGMA store.wal_checkpoint(TRUNCATE)");
+    this.database.exec("VACUUM store");
+    this.emptyLog();
+  }
+
+  /** It is quick at any size, and enough for end users' words. */
+  emptyLog(): void {
+    this.database.exec("PRAGMA store.wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {
@@ -117,7 +135,7 @@ class SqliteRecords implements Records {
     }
     const part = partitionKey(this.team, collection);
     if (body === null) this.prepared(SQL.delete).run(part, id);
-    else this.prepared(SQL.put).run(part, id, body);
+    else this.prepared(SQL.put).run(part, id, holdsEndUsersWords(collection, id) ? PADDING + body : body);
   }
 
   private read({ collection, id }: RecordKey): StoredRecord | undefined {

@@ -1,8 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { openCanaries } from "#core/applications/canary";
-import { findAppTrace } from "#core/applications/traces";
-import { feedback } from "#core/records";
-import { READS_AT_ONCE, tryWrite } from "#core/store";
+import { type AppTrace, findAppTrace } from "#core/applications/traces";
+import type { Records, RecordWrite } from "#core/base";
+import { type Feedback, feedback } from "#core/records";
+import { READS_AT_ONCE, type Row, tryWrite } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { listIn, ratingId, ratings } from "./ratings.js";
 import { toCount } from "./record.js";
@@ -27,16 +29,29 @@ export async function countFeedback(team: Team): Promise<void> {
   )) {
     stopIfInterrupted(team);
     if (row && trace) await canaries.countScore(trace.sessionKey, row.value.score);
-    const skill = trace?.skill ?? null;
-    const listing =
-      row && skill !== null && skill !== row.value.skill
-        ? [
-            feedback.put(row.id, { ...row.value, skill }, row),
-            listIn(skill, row.value, trace?.sessionKey ?? undefined),
-            ...(row.value.skill === null ? [] : [ratings.remove(ratingId(row.value.skill, row.value))]),
-          ]
-        : [];
-    // If the feedback has changed since, it is queued again.
-    await tryWrite(records, [...listing, toCount.delete(pointer)]);
+    // If the feedback has changed since, it is still queued.
+    await tryWrite(records, [...(row && trace ? await listing(records, row, trace) : []), toCount.delete(pointer)]);
+    // Lets requests and a signal in.
+    await setImmediate();
   }
+}
+
+/** A late span may have given the trace another skill, or its session. */
+async function listing(
+  records: Records,
+  row: Row<Feedback>,
+  { id, skill, sessionKey }: AppTrace,
+): Promise<RecordWrite[]> {
+  const [given, session] = [row.value, sessionKey ?? id];
+  if (skill === null) return [];
+  if (skill !== given.skill)
+    return [
+      feedback.put(id, { ...given, skill }, row),
+      listIn(skill, given, session),
+      ...(given.skill === null ? [] : [ratings.remove(ratingId(given.skill, given))]),
+    ];
+  const listed = await ratings.get(records, ratingId(skill, given));
+  return listed && listed.value.session !== session
+    ? [ratings.put(listed.id, { ...listed.value, session }, listed)]
+    : [];
 }

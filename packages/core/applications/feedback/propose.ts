@@ -8,7 +8,7 @@ import { announce, storeEvent, type Team } from "#core/teams";
 import { gist, plural, variablesIn } from "#core/text";
 import type { Skill, Workspace } from "#core/workspace";
 import { type Cause, findCauses } from "./find-causes.js";
-import { ratedTurns } from "./rated-turns.js";
+import { type RatedTurn, ratedTurns } from "./rated-turns.js";
 import { latestRatings, type Rating, ratings, unreadAmong } from "./ratings.js";
 import { feedbackProposals, TRACES_SHOWN } from "./report.js";
 
@@ -88,8 +88,13 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
   const known = (await feedbackProposals(team, skill.name)).slice(0, KNOWN_SHOWN);
   const found = turns.length > 0 ? await findCauses(asker, instructions, known, turns) : { causes: [], dropped: 0 };
   if ("fault" in found) {
-    await tryWrite(team.records, batch.map((row) => ratings.put(row.id, { ...row.value, failures: row.value.failures + 1 }, row)));
-    read.problems.push(`The next run reads ${plural(turns.length, "trace")} of ${skill.name} again, as the model's answer can't be used: ${found.fault}.`);
+    await tryWrite(
+      team.records,
+      batch.map((row) => ratings.put(row.id, { ...row.value, failures: row.value.failures + 1 }, row)),
+    );
+    read.problems.push(
+      `The next run reads ${plural(turns.length, "trace")} of ${skill.name} again, as the model's answer can't be used: ${found.fault}.`,
+    );
     return;
   }
   if (found.dropped > 0)
@@ -106,6 +111,7 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
     const changed = gather(
       reading,
       found.causes,
+      turns,
       rows.map(({ value }) => value),
       stored.map(({ value }) => value),
     );
@@ -127,6 +133,7 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
 function gather(
   reading: Reading,
   causes: readonly Cause[],
+  shown: readonly RatedTurn[],
   unread: readonly Rating[],
   stored: readonly Proposal[],
 ): Proposal[] {
@@ -136,7 +143,9 @@ function gather(
     if (cited.length === 0) continue;
     const id = cause.known ?? contentId("p", "feedback", reading.skill.name, gist(cause.rule));
     const home =
-      changed.get(id) ?? stored.find((each) => each.id === id) ?? (cause.known ? null : begin(reading, id, cause));
+      changed.get(id) ??
+      stored.find((each) => each.id === id) ??
+      (cause.known ? null : begin(reading, id, cause, shown));
     if (home === null) continue;
     const withLatest = (old: readonly string[], added: readonly string[]): string[] =>
       [...new Set([...old, ...added])].slice(-KEPT_TRACES);
@@ -155,8 +164,14 @@ function gather(
   return [...changed.values()];
 }
 
-function begin({ team, skill, risksOf }: Reading, id: string, { cause, rule, question, turns }: Cause): Proposal {
-  const theirs = turns.flatMap(({ comment, earlier, turn }) => [
+function begin(
+  { team, skill, risksOf }: Reading,
+  id: string,
+  { cause, rule, question }: Cause,
+  shown: readonly RatedTurn[],
+): Proposal {
+  // Not only the cited ones, since a comment may tell the model to cite another.
+  const theirs = shown.flatMap(({ comment, earlier, turn }) => [
     gist(comment ?? ""),
     ...[...earlier, ...turn.steps].flatMap(({ type, text }) => (type === "user" ? gist(text) : [])),
   ]);

@@ -1,13 +1,16 @@
 import { z } from "zod";
-import { takeInLater } from "#core/applications/traces";
-import { InputError, messageOf, type RecordWrite, readInput } from "#core/base";
+import { queueTakeIn, takeInLater } from "#core/applications/traces";
+import { InputError, type RecordWrite, readInput, sha256 } from "#core/base";
 import { chats, type Feedback, feedback } from "#core/records";
-import { pointers, storeOnce } from "#core/store";
+import { pointers, retryOnConflict } from "#core/store";
 import type { Hosted, Team } from "#core/teams";
 import { oneLine, scrub, shorten } from "#core/text";
 import { listIn, ratingId, ratings } from "./ratings.js";
 
 const LONGEST_COMMENT = 2000;
+const DELIVERIES_KEPT = 20;
+/** A quiet team sees each score counted at once, and a busy one doesn't pay for a take-in with each. */
+const TAKE_INS_A_MINUTE = 60;
 const OTLP_TRACE_ID = /^(?!0+$)[\da-f]{32}$/;
 const SCORE = "must be a number from 0 to 1";
 
@@ -36,13 +39,12 @@ export const toCount = pointers("to-count");
 
 /** For a request. The count is only hurried by the queue, as the tick makes it too. */
 export async function receiveFeedback(
-  { team, service, name }: Hosted,
+  hosted: Hosted,
   given: NewFeedback,
   keys: readonly string[] = [],
 ): Promise<FeedbackResult> {
-  const result = await recordFeedback(team, given, keys);
-  if (!result.duplicate)
-    await service.queue(name, { kind: "traces" }).catch((error: unknown) => team.progress.warn(messageOf(error)));
+  const result = await recordFeedback(hosted.team, given, keys);
+  if (!result.duplicate) await queueTakeIn(hosted, TAKE_INS_A_MINUTE);
   return result;
 }
 
@@ -61,19 +63,26 @@ export async function recordFeedback(
     at: team.clock.now(),
     evaluator: name === undefined ? null : oneLine(asText(name ?? "", 100)),
     skill: null,
+    deliveries: keys.map((key) => sha256(key)),
   };
-  return storeOnce(team.records, keys, async () => {
+  return retryOnConflict(async () => {
     const row = await feedback.get(team.records, trace);
-    if (row && !replaces(arrived, row.value)) return { id: trace, duplicate: true, writes: [] };
+    const known = row?.value.deliveries ?? [];
+    if (arrived.deliveries.some((each) => known.includes(each))) return { id: trace, duplicate: true };
+    const deliveries = [...known, ...arrived.deliveries].slice(-DELIVERIES_KEPT);
+    if (row && !replaces(arrived, row.value)) {
+      if (keys.length > 0) await team.records.transact([feedback.put(trace, { ...row.value, deliveries }, row)]);
+      return { id: trace, duplicate: true };
+    }
     const listed = row ? [...new Set([null, row.value.skill])].map((skill) => ratingId(skill, row.value)) : [];
-    const writes = [
-      feedback.put(trace, arrived, row),
+    await team.records.transact([
+      feedback.put(trace, { ...arrived, deliveries }, row),
       ...listed.flatMap((id) => (id === ratingId(null, arrived) ? [] : ratings.remove(id))),
       listIn(null, arrived),
       toCount.overwrite(trace, trace),
       takeInLater(team, [trace]),
-    ];
-    return { id: trace, duplicate: false, writes };
+    ]);
+    return { id: trace, duplicate: false };
   });
 }
 

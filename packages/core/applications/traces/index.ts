@@ -14,6 +14,7 @@ export { listAppTraces } from "./list.js";
 export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
 export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
 export { pack, traceParts, unpack } from "./parts.js";
+export { queueTakeIn } from "./queue.js";
 export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";
 export { storeTogether } from "./store-together.js";
 export { attributeAgain, type Examine, hasTraces, shelveArrivals } from "./take-in.js";

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { openCanaries } from "#core/applications/canary";
 import { countAgain, countFeedback, recordFeedback } from "#core/applications/feedback";
@@ -8,17 +7,17 @@ import {
   answeredTurn,
   type Examine,
   hasTraces,
+  queueTakeIn,
   type Sampler,
   type StoredSpans,
   samplerFor,
   shelveArrivals,
   storeTogether,
 } from "#core/applications/traces";
-import { messageOf } from "#core/base";
 import { type Assertion, scoreTrace } from "#core/checks";
 import { checksIn } from "#core/memory";
 import { canaryTests } from "#core/records";
-import { expireTraces, removeTraces } from "#core/retention";
+import { expireTraces, removeSession, removeTrace } from "#core/retention";
 import { READS_AT_ONCE } from "#core/store";
 import { audit, type Hosted, type Team } from "#core/teams";
 import { plural } from "#core/text";
@@ -27,12 +26,8 @@ import { type Evaluation, evaluationsIn, refusedEvaluationsIn, type Span, sessio
 import { settleCanaries } from "#core/trials";
 import { type Skill, Workspace } from "#core/workspace";
 
-const QUEUED_EVERY_MS = 60_000;
 /** In one request, where the last count. Each may be a write, and a batch can hold a hundred thousand. */
 const EVALUATIONS_A_TRACE = 20;
-
-/** When this process last queued each team's traces. */
-const queuedAt = new LRUCache<string, number>({ max: 10_000 });
 
 /** All that becomes of the spans of one OTLP request before it is answered. */
 export async function receiveSpans(hosted: Hosted, spans: readonly Span[]): Promise<StoredSpans> {
@@ -44,18 +39,9 @@ export async function receiveSpans(hosted: Hosted, spans: readonly Span[]): Prom
   await pLimit(READS_AT_ONCE).map(byTrace.values(), async (evaluations) => {
     for (const each of evaluations) await recordFeedback(hosted.team, each);
   });
-  await queueTakeIn(hosted);
+  await queueTakeIn(hosted, 1);
   const refused = spans.flatMap(refusedEvaluationsIn);
   return { rejected: stored.rejected + refused.length, why: stored.why ?? refused[0] ?? null };
-}
-
-/** At most once a minute. What arrives in between waits for the next request, or for the tick. */
-export async function queueTakeIn({ name, team, profile, service }: Hosted): Promise<void> {
-  const [key, now] = [`${name} ${profile.origin}`, Date.parse(team.clock.now())];
-  if (Math.abs(now - (queuedAt.get(key) ?? 0)) < QUEUED_EVERY_MS) return;
-  queuedAt.set(key, now);
-  // What was sent is stored, so its sender must not hear of a failure.
-  await service.queue(name, { kind: "traces" }).catch((error: unknown) => team.progress.warn(messageOf(error)));
 }
 
 /** Does all that follows from the traces and feedback that have arrived. It is safe to repeat, and to cut short. */
@@ -105,13 +91,12 @@ export async function deleteTraces(
   by: string,
 ): Promise<number> {
   // Until then, a trace is in no session's list.
-  await shelveArrivals(team, await examinerFor(team));
-  const deleted = await removeTraces(
-    team,
-    "id" in which ? { id: which.id.toLowerCase() } : { sessionKey: sessionKeyOf(which.session) },
-  );
+  if ("session" in which) await shelveArrivals(team, await examinerFor(team));
+  const deleted = await ("id" in which
+    ? removeTrace(team, which.id.toLowerCase())
+    : removeSession(team, sessionKeyOf(which.session)));
   if (deleted === 0) return 0;
-  service.flushDeletions?.();
+  service.emptyLog?.();
   await audit(team, by, "purged", "id" in which ? `trace ${which.id}` : `${plural(deleted, "trace")} of a session`);
   return deleted;
 }

@@ -91,7 +91,7 @@ export async function performInBackground(service: Service, name: string, task: 
 async function keepTraces({ team, service }: Hosted): Promise<void> {
   try {
     await takeInTraces(team);
-    await finishExpiry(team, () => service.flushDeletions?.());
+    await finishExpiry(team, () => service.emptyLog?.());
   } catch (error) {
     if (!(error instanceof InterruptedError)) throw error;
     team.progress.warn("Taking in traces was stopped. The next tick carries it on.");
