@@ -1,5 +1,5 @@
 import { type Model, sha256 } from "#core/base";
-import type { Table } from "#core/store";
+import { OF_END_USERS, type Table } from "#core/store";
 import { persistently, type Team } from "#core/teams";
 
 /** Whatever decides a model's answer, such as the two messages. Its JSON is part of the stored key. */
@@ -13,9 +13,6 @@ interface Options<Entry> {
   /** An answer may repeat an end user's text, so the next pruning drops it. */
   isOfEndUsers?: boolean | undefined;
 }
-
-/** How the ids of those entries start. */
-export const OF_END_USERS = "end-users#";
 
 /** One model's stored answers of one kind, so that none is paid for twice. */
 export class ReplyCache<Entry> {
