@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { applicationStory } from "../support/application-story.js";
-import { SCOUT, SKILL_TEXT } from "../support/workspace.js";
 import { request } from "../support/hosted.js";
 import { otlpChat } from "../support/otlp.js";
+import { SCOUT, SKILL_TEXT } from "../support/workspace.js";
 import { emulatedCloud } from "./support/cloud.js";
 import { correctedTeam, SWEEPS_ONLY, WEDNESDAY } from "./support/teams.js";
 
@@ -17,7 +17,9 @@ test("thumbs-downs become a rule that is confirmed, replayed, given a canary and
     settle: cloud.settle,
     during: cloud.whileDelivering,
   });
-  expect(cloud.invoked.filter((name) => /^[A-Z]/.test(name)).join(" ")).toMatch(/Gate .*Canary Load Canary Promote Check$/);
+  expect(cloud.invoked.filter((name) => /^[A-Z]/.test(name)).join(" ")).toMatch(
+    /Gate .*Canary Load Canary Promote Check$/,
+  );
   expect(cloud.log.filter(({ level }) => level === "WARN" || level === "ERROR")).toEqual([]);
   expect(cloud.alarms()).not.toContain("darwin-AutoRevert");
 });

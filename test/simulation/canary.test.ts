@@ -38,7 +38,14 @@ test.each([
   ["Checks 80% → 60%", 400, 50, { checks: move(0.8, 0.6) }, "pulled"],
   ["Feedback 60% → 80%", 1200, 10, { feedback: move(0.6, 0.8) }, "passed"],
   ["Checks 30% → 95%, feedback stays 70%", 400, 50, { checks: move(0.3, 0.95), feedback: move(0.7, 0.7) }, "passed"],
-  ["Checks 30% → 95%, feedback 80% → 60%", 400, 50, { checks: move(0.3, 0.95), feedback: move(0.8, 0.6) }, "pulled", 85],
+  [
+    "Checks 30% → 95%, feedback 80% → 60%",
+    400,
+    50,
+    { checks: move(0.3, 0.95), feedback: move(0.8, 0.6) },
+    "pulled",
+    85,
+  ],
 ])("most are settled the right way. %s, in %d sessions", (name, sessions, share, chances, outcome, least = 90) => {
   expect(simulate(name, sessions, share, chances)[outcome]).toBeGreaterThanOrEqual(least);
 });

@@ -12,7 +12,7 @@ export const JSON_TYPE = "application/json";
 export interface Encoding {
   type: string;
   decode(name: MessageName, bytes: Uint8Array): unknown;
-  encode(name: MessageName, message: object): string | Uint8Array;
+  encode(name: MessageName, message: object): string | Uint8Array<ArrayBuffer>;
 }
 
 export const AS_JSON: Encoding = {

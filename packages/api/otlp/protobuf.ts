@@ -85,6 +85,6 @@ export function decodeProtobuf(name: MessageName, bytes: Uint8Array): unknown {
   }
 }
 
-export function encodeProtobuf(name: MessageName, message: object): Uint8Array {
-  return root.lookupType(name).encode(message).finish();
+export function encodeProtobuf(name: MessageName, message: object): Uint8Array<ArrayBuffer> {
+  return Buffer.from(root.lookupType(name).encode(message).finish());
 }
