@@ -136,6 +136,45 @@ describe("an application's traces as cases", () => {
     expect(calls().some(({ user }) => user === "All is well.")).toBe(true);
   });
 
+  it("reopen no trial whose test could have passed by chance", async () => {
+    const { server, chats, sweep, correct } = await shop();
+    server.model.agent = (system) => (system.includes(RULE) === /level[0-2] /.test(system) ? "Ticket 1." : "Sorry.");
+    await chats(6);
+    await correct();
+    const { trial } = await sweep();
+    expect(trial).toMatchObject({ verdict: "indecisive", sandbox: { wins: 3, losses: 3 } });
+    await chats(10);
+    expect((await sweep()).trial.id).toBe(trial.id);
+  });
+
+  it("take with them the stored answers that may quote them", async () => {
+    const { server, team, chats, sweep, correct } = await shop({
+      assertions: [TICKET, { id: "fits_plan", check: "Does it fit the customer's plan?" }],
+    });
+    const [first, second] = await chats(6);
+    await team.run("scoring");
+    await correct();
+    await sweep();
+    const { records } = server.service.team("acme");
+    const stored = async () =>
+      JSON.stringify(await Promise.all(["reply", "judgment"].map((each) => records.query(each, { limit: 99 }))));
+    expect(await stored()).toContain(first);
+    await team.call("DELETE", `/traces/${first}`);
+    expect(await stored()).not.toContain(first);
+    expect(await stored()).toContain(second);
+
+    await team.push({ "darwin.yaml": "schedule: { scoring: off, harvest: off, sweep: off }\n" });
+    await server.tick("2026-05-01T09:00:00.000Z");
+    expect(await stored()).not.toContain("end-users");
+  });
+
+  it("show the judge of a real turn its values and the chat before it", async () => {
+    const { team, chats, calls } = await shop({ assertions: [{ id: "fits_plan", check: "Does it fit the plan?" }] });
+    await chats(1);
+    await team.run("scoring");
+    expect(calls("judge")[0].user).toMatch(/"task":.*tier: .*level0.*How can I help.*parcel 0/);
+  });
+
   it("start with those behind the rule's proposal, then those that fail, then other low-scored ones", async () => {
     const { server, team, chats, sweep, correct } = await shop();
     const passing = { turns: ["Well?", "Ticket 9."] };

@@ -71,6 +71,7 @@ function listOfFiles(files: unknown): unknown {
 
 /** What an application's trace shows around the user's message that it answered. */
 export interface Recording {
+  trace: string;
   /** The rest of the system prompt, on each side of the skill. */
   before: string;
   after: string;

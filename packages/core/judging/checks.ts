@@ -2,7 +2,7 @@ import { type Assertion, type AssertionResult, describeAssertion, isAction, scor
 import type { Case } from "#core/formats";
 import { shorten } from "#core/text";
 import { agreementOn, type Rubric } from "./agreement.js";
-import type { Panel } from "./judge.js";
+import type { Panel, Question } from "./judge.js";
 
 /** One case's own assertions have too few outputs to test, so those of all cases are pooled under these two ids. */
 const EXPECTATIONS = "(expectations)";
@@ -55,13 +55,14 @@ export async function scoreHybrid(
   checklist: readonly Assertion[],
   output: string,
   byCode = scoreOutput(checklist, output),
+  asked: Pick<Question, "task" | "trace"> = { task: null },
 ): Promise<Scored> {
   let outage: string | undefined;
   const results = [...byCode];
   for (const [index, assertion] of checklist.entries()) {
     const [rubric] = isJudged(assertion) ? rubricsOf(skill, [assertion], []) : [];
     if (panel === undefined || rubric === undefined) continue;
-    const { isOutage, ...judgment } = await panel.rate({ check: assertion.check ?? "", task: null, output });
+    const { isOutage, ...judgment } = await panel.rate({ check: assertion.check ?? "", ...asked, output });
     if (isOutage) outage = judgment.reason;
     const isAdvisory = judgment.result !== "error" && !(await agreementOn(panel, rubric)).counts;
     results[index] = { id: assertion.id, ...judgment, ...(isAdvisory ? { advisory: true } : {}) };

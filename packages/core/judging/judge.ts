@@ -49,6 +49,8 @@ export interface Question {
   /** What the agent was asked, where that is known. */
   task: string | null;
   output: string;
+  /** The application's trace that the task is from, if it is. */
+  trace?: string | undefined;
 }
 
 export const Judgment = z.object({
@@ -139,33 +141,23 @@ export class Panel {
   readonly model: Model;
   /** The default model is too small to judge, and must not be downloaded just to score. */
   readonly hasJudge: boolean;
-  private readonly cache: ReplyCache<z.infer<typeof StoredJudgment>>;
 
   constructor(
     readonly team: Team,
     private readonly budget: string,
     readonly settings: Settings,
-    private readonly isOfEndUsers = false,
   ) {
     this.model = team.models.choose("judge", settings);
     this.hasJudge = this.model.name !== NO_MODEL && !this.model.standIn;
-    this.cache = new ReplyCache(team, this.model, judgments, {
-      isValid: ({ scope }) => scope === null || scope === this.errorScope,
-      isOfEndUsers,
-    });
-  }
-
-  /** The same judge, for texts that may hold an end user's words. */
-  ofEndUsers(): Panel {
-    return new Panel(this.team, this.budget, this.settings, true);
   }
 
   /** The first rater's judgment is the one that scores. The others only test it. */
   async rate(question: Question, rater = 0): Promise<Judgment> {
     if (!this.hasJudge) return { result: "error", reason: NO_JUDGE };
     if (question.output.trim() === "") return { result: "error", reason: "the output is empty" };
-    const stored = await this.cache.getOrAsk([rater, question.check, question.task, question.output], async () => {
-      const judgment = await judge(question, rater, (...call) => this.ask(...call)).catch(
+    const { check, task, output, trace } = question;
+    const stored = await this.cacheOn(trace).getOrAsk([rater, check, task, output], async () => {
+      const judgment = await judge(question, rater, (...call) => this.ask(trace, ...call)).catch(
         (error: unknown): Judgment => {
           if (!(error instanceof ModelReplyError)) throw error;
           return { result: "error", reason: `the judge failed: ${error.message}`, isOutage: !this.model.deterministic };
@@ -177,20 +169,27 @@ export class Panel {
   }
 
   /** The first rater's cached judgment. Calls no model. */
-  async recall({ check, task, output }: Question): Promise<Judgment | undefined> {
-    return Judgment.optional().parse(await this.cache.get([0, check, task, output]));
+  async recall({ check, task, output, trace }: Question): Promise<Judgment | undefined> {
+    return Judgment.optional().parse(await this.cacheOn(trace).get([0, check, task, output]));
+  }
+
+  private cacheOn(trace: string | undefined): ReplyCache<z.infer<typeof StoredJudgment>> {
+    return new ReplyCache(this.team, this.model, judgments, {
+      isValid: ({ scope }) => scope === null || scope === this.errorScope,
+      quotes: trace,
+    });
   }
 
   private get errorScope(): string {
     return errorScope(this.model, this.settings, this.budget);
   }
 
-  private ask(system: string, user: string, isChained: boolean): Promise<string> {
-    const { team, budget, model, settings, isOfEndUsers } = this;
+  private ask(trace: string | undefined, system: string, user: string, isChained: boolean): Promise<string> {
+    const { team, budget, model, settings } = this;
     const ask = async (): Promise<string> =>
       (await askModel(team, budget, model, settings, { system, user, withoutTools: true })).reply;
     if (!isChained) return ask();
-    return new ReplyCache(team, model, looks, { isOfEndUsers }).getOrAsk(
+    return new ReplyCache(team, model, looks, { quotes: trace }).getOrAsk(
       [system, user],
       ask,
       (reply) => lookIn(reply) !== undefined,

@@ -89,7 +89,7 @@ interface Step {
   skill: string;
   slice: Slice;
   request: Pick<ModelRequest, "project" | "withoutTools">;
-  isOfEndUsers?: boolean;
+  quotes?: string | undefined;
 }
 
 /**
@@ -130,10 +130,10 @@ export class StepAsker {
 
   private answerTo(system: string, user: string): Promise<Answer> {
     const { team, model, settings } = this;
-    const { scope, budget, skill, slice, request, isOfEndUsers } = this.step;
+    const { scope, budget, skill, slice, request, quotes } = this.step;
     const limits = callLimits(model, settings);
     const isValid = (answer: Answer): boolean => "text" in answer || answer.limits === limits;
-    return new ReplyCache(team, model, answers, { scope, isValid, isOfEndUsers }).getOrAsk([system, user], async () => {
+    return new ReplyCache(team, model, answers, { scope, isValid, quotes }).getOrAsk([system, user], async () => {
       const answer = await slice.run(`${skill}: asking the editor`, () =>
         answerOf(askModel(team, budget, model, settings, { system, user, ...request })),
       );

@@ -10,8 +10,8 @@ interface Options<Entry> {
   scope?: string;
   /** False for a stored failure that is worth another call. */
   isValid?: (entry: Entry) => boolean;
-  /** An answer may repeat an end user's text, so the next pruning drops it. */
-  isOfEndUsers?: boolean | undefined;
+  /** The id of the trace whose text an answer may repeat, or of a trial with several. The entry goes when a trace does. */
+  quotes?: string | undefined;
 }
 
 /** One model's stored answers of one kind, so that none is paid for twice. */
@@ -43,8 +43,8 @@ export class ReplyCache<Entry> {
   }
 
   private keyOf(question: Question): string {
-    const { scope = [], isOfEndUsers } = this.options;
+    const { scope = [], quotes } = this.options;
     const hash = sha256(JSON.stringify([...[scope].flat(), this.model.endpoint, this.model.name, ...question]));
-    return isOfEndUsers ? OF_END_USERS + hash : hash;
+    return quotes === undefined ? hash : `${OF_END_USERS}${quotes}#${hash}`;
   }
 }

@@ -26,6 +26,10 @@ export const SkillState = z.object({
   /** The last scoring run that was checked for a fall. */
   compared: z.object({ run: z.string(), score: z.number() }).nullable().default(null),
   latestTrial: z.string().nullable().default(null),
+  /** An application has fetched its text. */
+  isServed: z.boolean().default(false),
+  /** How often a backup has been restored over that text since. */
+  restores: z.int().default(0),
   /** The draft that waits, and the evidence whose drafts have been decided. */
   draft: z.string().nullable().default(null),
   drafted: z.array(z.string()).default([]),

@@ -17,7 +17,7 @@ import {
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
 import { FEWEST_CHATS, findMoments, MOST_CHATS, subjectOf } from "#core/trials/replay";
-import { chooseTraces, isTemplate, LAST_STEP, samplesFor } from "#core/trials/sandbox";
+import { chooseTraces, isTemplate, LAST_STEP, samplesFor, tookChance } from "#core/trials/sandbox";
 import type { Skill, Workspace } from "#core/workspace";
 
 /** An edit is a few lines. Further rules wait for the next sweep. */
@@ -111,8 +111,9 @@ export async function planSkill(
     ...enough,
   ];
   const fingerprintAt = (step: number): string => contentId("f", ...tried, ...(step > 0 ? [{ traces: step }] : []));
-  // Nor is it a reason that traces have expired since a trial which had more.
-  const fuller = Array.from({ length: LAST_STEP - traces.step }, (_, index) => fingerprintAt(LAST_STEP - index));
+  // Fewer traces are no reason to try again. More are one only until a test has used its chance of a false promotion.
+  const lowest = latest?.value.candidates.some(tookChance) ? 0 : traces.step;
+  const asGood = Array.from({ length: LAST_STEP + 1 }, (_, step) => fingerprintAt(step)).slice(lowest);
   return {
     alreadySaid,
     rules,
@@ -124,7 +125,7 @@ export async function planSkill(
     traces: traces.ids,
     isTemplate: isFilled,
     model: agent.name,
-    fingerprint: fuller.find((each) => each === latest?.value.fingerprint) ?? fingerprintAt(traces.step),
+    fingerprint: asGood.find((each) => each === latest?.value.fingerprint) ?? fingerprintAt(traces.step),
     limits: [...new Set([agent, editor, judge].map((model) => callLimits(model, workspace.settings)))].join(", "),
     latest,
   };

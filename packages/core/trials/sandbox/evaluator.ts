@@ -93,10 +93,10 @@ export class Evaluator {
     const questions: Question[] = [];
     for (const each of cases) {
       const checks = checksOn(this.checklist, each).filter((check) => check.id === id && isJudged(check));
-      const task = this.sandbox.materials.taskOf(each);
+      const asked = this.sandbox.materials.askedIn(each);
       for (const version of checks.length > 0 ? versions : []) {
         for (const output of (await this.sandbox.repliesTo(version, each, samples)).map(accountOf))
-          questions.push(...checks.map(({ check }) => ({ check: check ?? "", task, output })));
+          questions.push(...checks.map(({ check }) => ({ check: check ?? "", ...asked, output })));
       }
     }
     return questions;
@@ -105,7 +105,7 @@ export class Evaluator {
   /** Calls no model. */
   async scores(version: string, each: Case, samples: number, agreements: readonly Agreement[]): Promise<Scored[]> {
     const checks = checksOn(this.checklist, each);
-    const task = this.sandbox.materials.taskOf(each);
+    const asked = this.sandbox.materials.askedIn(each);
     const replies = await this.sandbox.repliesTo(version, each, samples);
     return Promise.all(
       replies.map(async (work) => {
@@ -113,7 +113,7 @@ export class Evaluator {
         const results = scoreWork(checks, work).map(async (result, index) => {
           const { check = null, type } = checks[index] ?? {};
           const judgment =
-            type === null ? await this.panel.recall({ check: check ?? "", task, output: account }) : undefined;
+            type === null ? await this.panel.recall({ check: check ?? "", ...asked, output: account }) : undefined;
           const own = each.assertions[index - checks.length + each.assertions.length];
           return {
             ...result,

@@ -13,6 +13,13 @@ const REFERENCE_FOLDER = /^references?\//;
 const MAX_CASE_FILE_BYTES = 200_000;
 const LONGEST_VALUE = 4000;
 
+export function withValues(values: Record<string, string>, request: string): string {
+  const lines = Object.entries(values).map(
+    ([name, value]) => `${name}: ${JSON.stringify(shorten(value, LONGEST_VALUE))}`,
+  );
+  return lines.length === 0 ? request : `The agent was given these values:\n${lines.join("\n")}\n\n${request}`;
+}
+
 /** Takes the checks, the cases, the logs and past outputs out of an agent's copy of the project. */
 export function withoutAnswers(workspace: Workspace): Map<string, Uint8Array | null> {
   const hidden = [...workspace.files.keys()].filter((path) => checksAt(path) ?? isLog(workspace.kindOf(path)));
@@ -112,10 +119,12 @@ export class Materials {
 
   /** What was asked, for the judge or the editor, neither of which sees the filled skill. */
   taskOf(each: Case, request = each.recording ? this.userMessage(each) : each.prompt): string {
-    const values = Object.entries(this.variables.valuesFor(each)).map(
-      ([name, value]) => `${name}: ${JSON.stringify(shorten(value, LONGEST_VALUE))}`,
-    );
-    return values.length === 0 ? request : `The agent was given these values:\n${values.join("\n")}\n\n${request}`;
+    return withValues(this.variables.valuesFor(each), request);
+  }
+
+  /** A question to the judge, but for the check and the output. */
+  askedIn(each: Case): { task: string; trace: string | undefined } {
+    return { task: this.taskOf(each), trace: this.variables.traceOf(each) };
   }
 
   /** An agent must read the version on trial. */

@@ -22,11 +22,11 @@ export class Replies {
   private readonly cache: ReplyCache<Reply>;
   private readonly scope: string;
 
-  constructor(team: Team, model: Model, settings: Settings, budget: string, isOfEndUsers = false) {
+  constructor(team: Team, model: Model, settings: Settings, budget: string, quotes?: string) {
     this.scope = errorScope(model, settings, budget);
     this.cache = new ReplyCache(team, model, replies, {
       isValid: (reply) => !("error" in reply) || reply.scope === this.scope,
-      isOfEndUsers,
+      quotes,
     });
   }
 

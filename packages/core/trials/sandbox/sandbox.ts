@@ -84,13 +84,7 @@ export class Sandbox {
   }
 
   private repliesOn(each: Case): Replies {
-    return new Replies(
-      this.team,
-      this.model,
-      this.settings,
-      this.scope.budget,
-      this.materials.variables.isOfEndUser(each),
-    );
+    return new Replies(this.team, this.model, this.settings, this.scope.budget, this.materials.variables.traceOf(each));
   }
 
   private keyOf({ skill, each, sample }: Run): unknown[] {

@@ -73,7 +73,7 @@ export async function setupFor(
   const materials = await Materials.of(workspace, skill, [...cases.values()], model, variables);
   const [sandbox, panel] = [
     new Sandbox(team, scope, settings, materials, checklist, slice),
-    new Panel(team, scope.budget, settings, isOfEndUsers),
+    new Panel(team, scope.budget, settings),
   ];
   const evaluator = new Evaluator(skill.name, checklist, [...cases.values()], sandbox, panel, slice);
   const tools = isOfEndUsers ? { withoutTools: true } : { project: withoutAnswers(workspace) };
@@ -95,7 +95,7 @@ export async function setupFor(
       skill: skill.name,
       slice,
       request,
-      isOfEndUsers,
+      quotes: isOfEndUsers ? scope.trial : undefined,
     }),
   };
 }
@@ -160,11 +160,11 @@ async function stillToPay(
   version: string,
   samples: number,
 ): Promise<Omit<Cost, "earlyCalls">> {
-  const task = sandbox.materials.taskOf(each);
+  const asked = sandbox.materials.askedIn(each);
   const checks = panel.hasJudge ? checksOn(checklist, each).filter(isJudged) : [];
   const stored = (await sandbox.repliesTo(version, each, samples)).map(accountOf);
   const judged = await Promise.all(
-    stored.flatMap((output) => checks.map(({ check }) => panel.recall({ check: check ?? "", task, output }))),
+    stored.flatMap((output) => checks.map(({ check }) => panel.recall({ check: check ?? "", ...asked, output }))),
   );
   const [replies, judgments] = [samples - stored.length, samples * checks.length - judged.filter(Boolean).length];
   const exchange = estimateTokens(sandbox.materials.userMessage(each)) + REPLY_TOKENS;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { attainedLevel, chanceOfGain, sum } from "#core/base";
 import { passRate, Tally, tallyOf } from "#core/checks";
-import type { Decision } from "#core/records";
+import type { Candidate, Decision } from "#core/records";
 import { plural } from "#core/text";
 
 /** The significance level for one skill's sweep, which all its candidates share. */
@@ -38,6 +38,15 @@ export type Endpoint = readonly string[];
 /** The fewest winning cases that can pass a test at this level. */
 export function winsNeeded(alpha: number): number {
   return Math.ceil(-Math.log2(alpha) - 1e-9);
+}
+
+/** False if the versions differed on too few cases for any result to have passed, so that the test used none of its level. */
+export function tookChance({
+  decision,
+  alpha,
+  spentEarly,
+}: Pick<Candidate, "decision" | "alpha" | "spentEarly">): boolean {
+  return Boolean(spentEarly) || (decision !== null && decision.wins + decision.losses >= winsNeeded(alpha));
 }
 
 /**

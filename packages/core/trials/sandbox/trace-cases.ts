@@ -11,6 +11,8 @@ import type { Team } from "#core/teams";
 import { bareLines, findFrontMatter, variablesIn } from "#core/text";
 import type { Conversation } from "#core/traces/otlp";
 import type { Skill, Workspace } from "#core/workspace";
+import { withValues } from "./materials.js";
+import { chatAsText } from "./playback.js";
 import { FALSE_PROMOTION_RATE, winsNeeded } from "./significance.js";
 
 const MOST_TRACES = 24;
@@ -22,7 +24,7 @@ const RATINGS_READ = 200;
 /** In characters. Each version is sent the whole chat for every sample. */
 const LONGEST_CHAT = 60_000;
 
-/** What a trial's traces may reach, in turn. Each is a reason to test an edit again, and one more trace is none. */
+/** What a trial's traces may reach, in turn. Each may be a reason to test an edit again, and one more trace is none. */
 const STEPS: readonly ((all: number, suspects: number) => boolean)[] = [
   (all) => all >= winsNeeded(FALSE_PROMOTION_RATE),
   (_, suspects) => suspects >= winsNeeded(FALSE_PROMOTION_RATE),
@@ -76,6 +78,12 @@ export async function traceCases(
   return (await open(team, workspace, skill, ids)).map(({ each }) => each);
 }
 
+/** What the judge is told of a trace's own turn: the same as of a replay of it. Null if that can't be put together. */
+export async function taskOfTrace(team: Team, workspace: Workspace, skill: Skill, id: string): Promise<string | null> {
+  const [each] = await traceCases(team, workspace, skill, [id]);
+  return each?.recording ? withValues(each.vars ?? {}, chatAsText(each.prompt, each.recording)) : null;
+}
+
 async function open(team: Team, workspace: Workspace, skill: Skill, ids: readonly string[]): Promise<Opened[]> {
   if (ids.length === 0) return [];
   const match = await promptMatcher(team, workspace);
@@ -97,6 +105,7 @@ async function open(team: Team, workspace: Workspace, skill: Skill, ids: readonl
       vars: { ...Object.fromEntries(literal), ...found.variables },
       assertions: [],
       recording: {
+        trace: id,
         before: found.before,
         after: found.after,
         hasFrontMatter: opening ? bareLines(system).join("\n").includes(opening) : true,

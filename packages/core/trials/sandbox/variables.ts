@@ -1,6 +1,7 @@
 import { latestAppTraces } from "#core/applications/traces";
 import { sha256 } from "#core/base";
 import type { Case } from "#core/formats";
+import { getSkillState } from "#core/records";
 import type { Team } from "#core/teams";
 import { changeOfVariables, hasSingleBraces, variablesIn } from "#core/text";
 import type { Skill, Workspace } from "#core/workspace";
@@ -12,8 +13,9 @@ export async function isTemplate(
   skill: Skill,
   cases: readonly Case[],
 ): Promise<boolean> {
-  const hasCanary = Object.hasOwn(workspace.settings.canary, skill.name);
-  return hasCanary || cases.some(({ vars }) => vars) || (await latestAppTraces(team, skill.name, 1)).length > 0;
+  if (Object.hasOwn(workspace.settings.canary, skill.name) || cases.some(({ vars }) => vars)) return true;
+  const { isServed } = (await getSkillState(team.records, skill.name)).state;
+  return isServed || (await latestAppTraces(team, skill.name, 1)).length > 0;
 }
 
 /** What a skill's variables are filled with, case by case. */
@@ -38,7 +40,12 @@ export class Variables {
 
   /** Whether its runs hold an end user's text. */
   isOfEndUser(each: Case): boolean {
-    return (each.recording ?? this.lenderTo(each)) !== undefined;
+    return this.traceOf(each) !== undefined;
+  }
+
+  /** The id of the trace that it is, or borrows from. */
+  traceOf(each: Case): string | undefined {
+    return (each.recording ?? this.lenderTo(each)?.recording)?.trace;
   }
 
   /** Why it can't be run, as words that follow the case's name. */

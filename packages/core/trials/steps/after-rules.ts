@@ -9,7 +9,7 @@ import {
   type PairedCase,
   pair,
   type TestSetup,
-  winsNeeded,
+  tookChance,
 } from "#core/trials/sandbox";
 
 /**
@@ -24,9 +24,7 @@ export const BESIDE_RULES = 1 / 2;
  */
 export function alphaAfter(rules: Pick<Candidate, "decision" | "alpha" | "spentEarly"> | undefined): number {
   if (!rules?.decision) return FALSE_PROMOTION_RATE;
-  const { finding, wins, losses } = rules.decision;
-  const tookNoChance = !rules.spentEarly && wins + losses < winsNeeded(rules.alpha);
-  return finding === "better" || tookNoChance ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
+  return rules.decision.finding === "better" || !tookChance(rules) ? FALSE_PROMOTION_RATE : ALPHA_FOR_LATER_CANDIDATES;
 }
 
 /** Whether a version wins more than it loses, and does no harm. */
