@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { addDays, addMinutes, sha256 } from "#core/base";
 import { served } from "#core/applications/canary";
+import { addDays, addMinutes, sha256 } from "#core/base";
 import { readSettings } from "#core/formats";
+import { commit } from "#core/workspace";
 import { hostedService } from "../support/hosted.js";
 import { sendChat } from "../support/otlp.js";
 import { obedientScout } from "../support/scripted-model.js";
@@ -144,9 +145,76 @@ test("a person can end a canary either way, and an approval leads to one", async
 });
 
 test("a slip in the setting gives the edit to nobody", async () => {
-  const { trial, team } = await swept({ canary: "{ scuot: 10 }" });
+  const { trial, team, decide } = await swept({ canary: "{ scuot: 10 }" });
   expect(await trial()).toMatchObject({ verdict: "awaiting-approval", reason: expect.stringContaining('"scuot"') });
+  expect((await decide("approve")).body.detail).toContain('"scuot"');
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
+});
+
+test("so does a setting that can't be read, if it comes while the edit is being tested", async () => {
+  const files = [{ path: "darwin.yaml", after: Buffer.from(`canary: { ${SCOUT}: 80% }`), restoring: true }];
+  const before = ({ server }) => {
+    server.model.agent = async (system) => {
+      await commit(server.service.team("acme"), async () => ({ files }));
+      return obedientScout(system);
+    };
+  };
+  const { trial } = await swept({ canary: "{}", before });
+  expect(await trial()).toMatchObject({ verdict: "awaiting-approval", reason: expect.stringContaining("1 to 50") });
+});
+
+test("an undecided edit is not sent round again by the failures of the current text", async () => {
+  const { server, team, trial, turn } = await swept({ canary: `{ ${SCOUT}: { share: 50, days: 1 } }` });
+  for (let n = 0; n < 6; n++) await turn(`s${n}`);
+  server.now = addMinutes(server.now, 15);
+  await team.run("scoring");
+  const why = await team.folder().darwin("why", (await trial()).rules[0].id);
+  expect(why.stdout).toMatch(/Verdict\s+in a canary.*nothing to watch until it is promoted/s);
+
+  await server.tick(addDays(server.now, 1));
+  const { id } = await trial();
+  await team.run();
+  expect(await trial()).toMatchObject({ id, waiting: true, canary: { outcome: "undecided" } });
+});
+
+test("sessions lose an edit at once when its rule is rejected", async () => {
+  const { text, trial, decide, oneOfEach } = await swept();
+  const { withEdit } = await oneOfEach();
+  expect((await decide("reject", { target: (await trial()).rules[0].id })).status).toBeLessThan(300);
+  for (const session of [withEdit, "a", "b", "c", "d"]) expect((await text(session)).text).toBe(SKILL_TEXT);
+});
+
+test("a restore reaches sessions that are under way, and a reverted edit needs another canary", async () => {
+  const { server, team, text, trial, decide } = await swept({ canary: `{ ${SCOUT}: { days: 1 } }` });
+  await server.tick(addDays(server.now, 1));
+  const backup = (await team.call("POST", "/backups", {})).body.id;
+  await decide("approve");
+  await team.call("POST", "/reverts", { target: SCOUT });
+  await server.service.idle();
+  await decide("approve", { target: (await trial()).id });
+  expect(await trial()).toMatchObject({ promotedAt: null, canary: { outcome: "running" } });
+
+  await decide("approve", { without: ["canary"] });
+  expect((await text("s")).text).toContain(RULE);
+  await team.call("POST", `/backups/${backup}/restore`, {});
+  expect((await text("s")).text).toBe(SKILL_TEXT);
+});
+
+test("a rename ends the canary, whose sessions could no longer be counted", async () => {
+  const { server, team } = await swept();
+  const { items } = await team.get("/workspace");
+  const files = [];
+  for (const { path, hash } of items.filter((each) => each.path.includes(SCOUT)))
+    files.push({ path, hash: null, from: hash }, { path: path.replace(SCOUT, "ranger"), from: null, hash });
+  expect((await team.call("POST", "/workspace", { files })).body).toMatchObject({ conflicts: [] });
+  await team.push({ "darwin.yaml": settings("{ ranger: 50 }") });
+  await server.tick(addMinutes(server.now, 15));
+  expect(await team.get("/trials/ranger")).toMatchObject({ verdict: "unchanged", canary: { outcome: "stopped" } });
+});
+
+test("a skill that an application has only fetched keeps its variables", async () => {
+  const { team } = await swept({ canary: "{}", fix: `${RULE} Greet {{name}}.`, before: ({ text }) => text("") });
+  expect((await team.get("/trials")).items).toMatchObject([{ reason: expect.stringContaining("adds {{name}}") }]);
 });
 
 test("a push ends the canary, and the next sweep gives the edit another on the new text", async () => {
@@ -155,13 +223,19 @@ test("a push ends the canary, and the next sweep gives the edit another on the n
   const { without } = await app.oneOfEach();
   const guard = { id: "calm", type: "not-contains", value: "!", enforce: "block" };
   const { assertions } = JSON.parse(await team.file(CHECKLIST));
-  await team.push({ [SKILL]: `${SKILL_TEXT}\nBe kind.\n`, [CHECKLIST]: JSON.stringify({ assertions: [...assertions, guard] }) });
+  await team.push({
+    [SKILL]: `${SKILL_TEXT}\nBe kind.\n`,
+    [CHECKLIST]: JSON.stringify({ assertions: [...assertions, guard] }),
+  });
   for (let n = 0; n < 10; n++) expect(await text(`new-${n}`)).toMatchObject({ canary: false, guards: [guard] });
   expect((await text(without)).text).toBe(SKILL_TEXT);
   await server.tick(addMinutes(server.now, 15));
   expect(await trial()).toMatchObject({ verdict: "unchanged", canary: { outcome: "stopped" } });
   await team.run();
-  expect(await trial()).toMatchObject({ canary: { outcome: "running" }, edit: { diff: expect.stringContaining(RULE) } });
+  expect(await trial()).toMatchObject({
+    canary: { outcome: "running" },
+    edit: { diff: expect.stringContaining(RULE) },
+  });
 });
 
 test("what is forgotten leaves a canary at once", async () => {
@@ -171,7 +245,13 @@ test("what is forgotten leaves a canary at once", async () => {
   for (const session of [withEdit, "a", "b", "c", "d"]) expect((await app.text(session)).text).toBe(SKILL_TEXT);
 });
 
-test.each(["{ support: 0.1 }", "{ support: 80% }", "{ support: true }", "10%", "[support]", "{ support: { percent: 5 } }"])(
-  "the setting `canary: %s` is refused with its cause",
-  (written) => expect(() => readSettings(`canary: ${written}`)).toThrow(/canary.*share/),
+test.each([
+  "{ support: 0.1 }",
+  "{ support: 80% }",
+  "{ support: true }",
+  "10%",
+  "[support]",
+  "{ support: { percent: 5 } }",
+])("the setting `canary: %s` is refused with its cause", (written) =>
+  expect(() => readSettings(`canary: ${written}`)).toThrow(/canary.*share/),
 );

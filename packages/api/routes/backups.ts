@@ -1,3 +1,4 @@
+import { unpinning } from "#core/applications/canary";
 import { noteGuards } from "#core/memory";
 import { audit } from "#core/teams";
 import { Backup, backUp, backups, findBackup, RestoreResult, restore, Workspace } from "#core/workspace";
@@ -41,7 +42,7 @@ export const restoreBackup = route({
   answer: RestoreResult,
   async handle({ team, caller, param }) {
     const before = await Workspace.current(team);
-    const result = await restore(team, param("id"));
+    const result = await restore(team, param("id"), unpinning);
     await noteGuards(team, before, await Workspace.current(team));
     await audit(team, caller.name, "restored", result.backup);
     return result;

@@ -43,7 +43,7 @@ export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopp
       ),
       link(`Edit ${trial.id}`, trial.edit ? diffLines(trial.edit.diff, paint) : []),
       link("Verdict", [
-        `${paintVerdict(trial.verdict, paint)}${trial.promotedAt ? ` on ${when(trial.promotedAt)}` : ""}. ${trial.reason}`,
+        `${paintVerdict(trial.canary?.outcome === "running" ? "in a canary" : trial.verdict, paint)}${trial.promotedAt ? ` on ${when(trial.promotedAt)}` : ""}. ${trial.reason}`,
         ...(trial.revert?.at
           ? [`${paint("red", "reverted")} on ${when(trial.revert.at)}: ${trial.revert.reason}.`]
           : []),

@@ -14,6 +14,7 @@ import {
   proofs,
   proposals,
   type Rule,
+  skillSays,
   stateFor,
   type Watch,
 } from "#core/records";
@@ -46,6 +47,7 @@ export const Stopped = z.object({
   since: z.string().describe("When it was first corrected or confirmed, or else promoted into its skill."),
   checks: z.array(Check).describe("Those that every chat is scored on."),
   isChecked: z.boolean(),
+  awaitsPromotion: z.boolean().default(false).describe("An application fetches its skill, which does not say it yet."),
   guards: z.array(GuardReport).default([]).describe("Its checks that are guards, or could be."),
   proof: Proof.nullable().default(null).describe("For a rule for every agent, once a sweep has tested it."),
   before: Period,
@@ -90,6 +92,7 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
     since,
     checks: z.array(Check).parse(checks),
     isChecked: checks.length > 0,
+    awaitsPromotion: false,
     guards: (await guardsOf(team, workspace, [rule])).filter((each) => each.rule?.id === rule.id),
     proof: (checks.length > 0 && (await proofs.find(team.records, rule.id))) || null,
     before: { ...none, corrections: logged.length - repeats.length },
@@ -101,18 +104,21 @@ export async function stoppedFor(team: Team, workspace: Workspace, rule: Rule): 
       text: error ?? fix ?? "",
     })),
   };
-  for (const { skill, recent } of skills) {
+  for (const { skill, recent, isServed } of skills) {
     const ids = checksOf(rule, await checksIn(team, workspace, skill)).map(({ id }) => id);
     stopped.isChecked ||= ids.length > 0;
     const rows = await outputs.getMany(
       team.records,
       recent.map(({ output }) => output),
     );
+    const lacksIt = isServed && !skillSays(await workspace.text(skill.path), rule) && promotedAt === undefined;
+    stopped.awaitsPromotion ||= lacksIt;
     for (const { id, name, madeAt, results } of rows.map(({ value }) => value).filter(({ isStale }) => !isStale)) {
       const own = (results ?? []).filter((each) => ids.includes(each.id) && each.result !== "error");
       const failed = own.some(({ result }) => result === "fail");
-      count(stopped[madeAt > since ? "after" : "before"], own.length > 0, Number(failed));
-      if (failed && madeAt > since) stopped.latest.push({ at: madeAt, by: "check", where: id, text: name });
+      const isAfter = madeAt > since && !lacksIt;
+      count(stopped[isAfter ? "after" : "before"], own.length > 0, Number(failed));
+      if (failed && isAfter) stopped.latest.push({ at: madeAt, by: "check", where: id, text: name });
     }
   }
   return stopped;
@@ -209,6 +215,8 @@ function verdictWithGuards(stopped: Stopped, unit: string): string {
 function verdictOn(stopped: Stopped, unit: string): string {
   const [times, { checked }] = [timesBack(stopped), stopped.after];
   if (times > 0) return `It has come back ${plural(times, "time")}.`;
+  if (stopped.awaitsPromotion && checked === 0)
+    return "It is not in the application's current text, so there is nothing to watch until it is promoted.";
   const undecided = stopped.checks.length > 0 ? stopped.after.chats - checked : 0;
   if (undecided > 0)
     return `It has not been seen again, but its check could not decide on ${undecided} of ${plural(stopped.after.chats, "chat")}.`;

@@ -2,5 +2,6 @@
 
 export { RETENTION } from "./policy.js";
 export { prune } from "./prune.js";
+export { dropQuotes } from "./quotes.js";
 export { recordsIn } from "./survey.js";
 export { expireTraces, finishExpiry, removeSession, removeTrace } from "./traces.js";

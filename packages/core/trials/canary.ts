@@ -3,10 +3,20 @@ import {
   describeScores,
   EVIDENCE_NEEDED,
   evidenceFor,
+  isBehind,
   judgeCanary,
 } from "#core/applications/canary";
-import type { CanarySetting } from "#core/formats";
-import { Arms, type Canary, canaryTests, isInCanary, lapsedRules, type Trial, trials } from "#core/records";
+import { type CanarySetting, SETTINGS_PATH } from "#core/formats";
+import {
+  Arms,
+  type Canary,
+  canaryTests,
+  isInCanary,
+  lapsedRules,
+  type Trial,
+  trials,
+  waitsForPerson,
+} from "#core/records";
 import { addTask, finishTask, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
@@ -24,8 +34,27 @@ export function canarySetting(workspace: Workspace, skill: string): CanarySettin
 }
 
 /** A new skill and the standing instructions have no sessions to compare. */
-export function needsCanary(workspace: Workspace, { kind, skill }: Trial): boolean {
-  return (kind === "edit" || kind === "shortening") && canarySetting(workspace, skill) !== undefined;
+function hasSessions({ kind }: Trial): boolean {
+  return kind === "edit" || kind === "shortening";
+}
+
+export function needsCanary(workspace: Workspace, trial: Trial): boolean {
+  return hasSessions(trial) && canarySetting(workspace, trial.skill) !== undefined;
+}
+
+/** One that has been rejected or reverted since needs another. */
+export function hasHadCanary(trial: Trial): boolean {
+  return waitsForPerson(trial) && (trial.canary?.outcome === "passed" || trial.canary?.outcome === "undecided");
+}
+
+/** A slip in the setting, or a skill's new name, must not give an edit to every session. */
+export async function doubtAboutCanary(workspace: Workspace, trial: Trial): Promise<string | undefined> {
+  if (!hasSessions(trial)) return undefined;
+  const { settings, settingsError } = workspace;
+  if (settingsError && /canary/i.test(await workspace.text(SETTINGS_PATH)))
+    return `It may be meant for a canary, and darwin.yaml can't be read. ${settingsError.message}`;
+  const unknown = Object.keys(settings.canary).find((name) => !workspace.findSkill(name));
+  return unknown && `It may be meant for a canary: darwin.yaml asks for one on "${unknown}", which is no skill.`;
 }
 
 /** A trial's canary with its latest figures. */
@@ -38,7 +67,9 @@ export async function canaryNow({ records }: Team, trial: Trial): Promise<Canary
   const reason = [
     `It is in a canary on ${canary.share}% of new sessions, until ${canary.until.slice(0, 10)} at the latest.`,
     describeScores(test) || "No session has been counted yet.",
-    `The evidence for it is ${evidence} of the ${EVIDENCE_NEEDED} needed.`,
+    test.finding === "better"
+      ? `It has shown a gain, which is held back ${isBehind(test) ? "while it is behind on one score" : "until more sessions have had it"}.`
+      : `The evidence for it is ${evidence} of the ${EVIDENCE_NEEDED} needed.`,
   ].join(" ");
   return { ...canary, feedback: Arms.parse(test.feedback), checks: Arms.parse(test.checks), reason };
 }
@@ -60,13 +91,17 @@ export async function canaryEnding(
   const outcome = test ? judgeCanary(test, now.until <= team.clock.now()) : "undecided";
   if (outcome === "pulled")
     return { verdict: "rejected", canary: as(outcome, "Its canary was pulled, as sessions did worse with it.") };
-  if (workspace.findSkill(trial.skill)?.hash !== trial.base || (await lapsedRules(team.records, trial)).length > 0) {
+  // Sessions are stored under the name that the skill had.
+  const isSame = workspace.findSkill(trial.skill)?.hash === trial.base && (test ?? trial).skill === trial.skill;
+  if (!isSame || (await lapsedRules(team.records, trial)).length > 0) {
     const why = "Its canary was stopped, as the skill or its rules changed. The next sweep tries again.";
     return { verdict: "unchanged", canary: as("stopped", why) };
   }
   if (outcome === "passed") return { verdict: "promoted", canary: as(outcome, "It won its canary.") };
   if (outcome === "undecided") {
-    const why = scores ? "These sessions were too few, or too alike, to tell the two texts apart." : NO_SESSIONS;
+    const mixed = test?.finding === "better" && "It showed a gain, but ended behind on one score.";
+    const why =
+      mixed || (scores ? "These sessions were too few, or too alike, to tell the two texts apart." : NO_SESSIONS);
     const next = "New sessions get the current text, and approving the edit promotes it.";
     return { verdict: "indecisive", canary: as(outcome, `Its canary ran out of time. ${why} ${next}`) };
   }

@@ -15,7 +15,7 @@ import { plural } from "#core/text";
 import { isWorthDrafting } from "#core/trials/drafting";
 import { casesOf, howToGiveTools, openSetup, type TestSetup, toolNeedOf } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
-import { needsCanary } from "./canary.js";
+import { doubtAboutCanary, needsCanary } from "./canary.js";
 import { settle } from "./settle.js";
 import { advance } from "./step.js";
 
@@ -41,14 +41,12 @@ function withReplays({ proofs, candidates }: Trial, ending: Ending): Ending {
 
 export async function finish(team: Team, row: Row<Trial>, { verdict, reason }: Ending): Promise<Stage> {
   if (verdict !== "promoted") return settle(team, row, verdict, reason);
-  const current = await Workspace.current(team);
-  const workspace = current.settingsError ? await Workspace.at(team, row.value.snapshot) : current;
-  if (needsCanary(workspace, row.value)) return advance(team, row, "canary", { reason });
-  // A slip in the setting, or a skill's new name, must not give an edit to every session.
-  const unknown = Object.keys(workspace.settings.canary).find((name) => !workspace.findSkill(name));
-  if (unknown === undefined) return advance(team, row, "promote", { reason });
-  const doubt = `It may be meant for a canary: darwin.yaml asks for one on "${unknown}", which is no skill.`;
-  return settle(team, row, "awaiting-approval", `${reason} ${doubt}`);
+  const workspace = await Workspace.current(team);
+  if (needsCanary(workspace, row.value)) return advance(team, row, "canary", { reason, ending: { verdict, reason } });
+  const doubt = await doubtAboutCanary(workspace, row.value);
+  return doubt
+    ? settle(team, row, "awaiting-approval", `${reason} ${doubt}`)
+    : advance(team, row, "promote", { reason });
 }
 
 /** For work that can't go on now. The next sweep takes it up at `resumeAt`; but an edit that has won is not kept waiting. */

@@ -1,7 +1,16 @@
 // A trial is one attempt to improve one skill. This opens, starts, settles and reports it, and starts
 // its revert when the breaker trips.
 
-export { CANARY_MINUTES, canaryEnding, canaryNow, canarySetting, needsCanary, settleCanaries } from "./canary.js";
+export {
+  CANARY_MINUTES,
+  canaryEnding,
+  canaryNow,
+  canarySetting,
+  doubtAboutCanary,
+  hasHadCanary,
+  needsCanary,
+  settleCanaries,
+} from "./canary.js";
 export { conclude, end, finish, stop, whyUntestable } from "./conclude.js";
 export { draftSkill } from "./draft-skill.js";
 export { enforceWatches, resumeRevert, startTrippedReverts } from "./enforce-watches.js";

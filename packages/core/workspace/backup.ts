@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { DarwinError, messageOf, NotFoundError } from "#core/base";
+import { DarwinError, messageOf, NotFoundError, type RecordWrite } from "#core/base";
 import { isLog, PLUGINS_FOLDER } from "#core/formats";
 import { READS_AT_ONCE, retryOnConflict, Table } from "#core/store";
 import type { Team } from "#core/teams";
@@ -88,7 +88,11 @@ export const RestoreResult = z.object({
 export type RestoreResult = z.infer<typeof RestoreResult>;
 
 /** Puts skills, checks, cases, instructions and settings back exactly. Logs and records are never rewound. */
-export async function restore(team: Team, id: string): Promise<RestoreResult> {
+export async function restore(
+  team: Team,
+  id: string,
+  alsoWrite?: (team: Team, workspace: Workspace, paths: string[]) => Promise<RecordWrite[]>,
+): Promise<RestoreResult> {
   const backup = await findBackup(team, id);
   const saved = await Workspace.at(team, backup.snapshot);
   const undo = await backUp(team, `before restoring ${backup.id}`);
@@ -114,6 +118,7 @@ export async function restore(team: Team, id: string): Promise<RestoreResult> {
     }
     return {
       files: await Promise.all(paths.map(async (path) => ({ path, after: await saved.bytes(path), restoring: true }))),
+      records: (await alsoWrite?.(team, workspace, paths)) ?? [],
     };
   });
   for (const { path, reason } of leftAlone) team.progress.warn(`${path} ${reason}, so it was left as it is.`);

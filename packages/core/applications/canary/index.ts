@@ -1,6 +1,6 @@
 // Which version of a skill each session gets, and the test that compares two versions on live sessions.
 
 export { countQuietSessions, openCanaries } from "./count.js";
-export { SkillText, servedVersions, serveSkill } from "./serve.js";
+export { SkillText, servedVersions, serveSkill, unpinning } from "./serve.js";
 export { dropEndedSessions, served } from "./sessions.js";
-export { describeScores, EVIDENCE_NEEDED, evidenceFor, judgeCanary, newTest, withSession } from "./test.js";
+export { describeScores, EVIDENCE_NEEDED, evidenceFor, isBehind, judgeCanary, newTest, withSession } from "./test.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sha256 } from "#core/base";
+import { type RecordWrite, sha256 } from "#core/base";
 import { isGuard } from "#core/guards";
 import { checksIn } from "#core/memory";
 import {
@@ -8,7 +8,9 @@ import {
   chosenCandidate,
   getSkillState,
   isInCanary,
+  lapsedRules,
   type SkillState,
+  skillStates,
   type Trial,
   trials,
 } from "#core/records";
@@ -28,11 +30,13 @@ export const SkillText = z.object({
 });
 export type SkillText = z.infer<typeof SkillText>;
 
-/** A session keeps the version that it first got, unless an edit in that is pulled or reverted. */
+/** A session keeps the version that it first got, unless an edit in that is taken out, or a backup is restored over it. */
 export async function serveSkill(team: Team, name: string, sessionKey: string | null): Promise<SkillText> {
   const workspace = await Workspace.current(team);
   const skill = workspace.skill(name);
-  const { version, canary } = sessionKey === null ? { version: skill.hash } : await pinned(team, skill, sessionKey);
+  const { version, canary } = await retryOnConflict(() =>
+    sessionKey === null ? choose(team, skill, null) : pinned(team, skill, sessionKey),
+  );
   const text = await readText(team.blobs, version);
   return {
     skill: skill.name,
@@ -53,42 +57,59 @@ export async function servedVersions(team: Team, skill: Skill): Promise<string[]
   return [...new Set([skill.hash, ...(candidate ? [candidate] : []), ...earlier])];
 }
 
-function pinned(team: Team, skill: Skill, sessionKey: string): Promise<Pick<Served, "version"> & Partial<Served>> {
-  return retryOnConflict(async () => {
-    const id = servedId(team.clock.now(), skill.name, sessionKey);
-    const row = await findServed(team, skill.name, sessionKey);
-    const next = row && (await holds(team, skill, row.value)) ? row.value : await choose(team, skill, row ? null : id);
-    if (row?.id === id && next === row.value) return next;
-    await team.records.transact(
-      row && row.id !== id ? [served.delete(row), served.put(id, next)] : [served.put(id, next, row)],
-    );
-    return next;
-  });
+async function pinned(team: Team, skill: Skill, sessionKey: string): Promise<Served> {
+  const id = servedId(team.clock.now(), skill.name, sessionKey);
+  const row = await findServed(team, skill.name, sessionKey);
+  const next = row && (await holds(team, skill, row.value)) ? row.value : await choose(team, skill, row ? null : id);
+  if (row?.id === id && next === row.value) return next;
+  await team.records.transact(
+    row && row.id !== id ? [served.delete(row), served.put(id, next)] : [served.put(id, next, row)],
+  );
+  return next;
 }
 
-/** `draw` is null for a session that is under way. It joins no canary, since its scores would be of two texts. */
+/** `draw` is null for a session that joins no canary: it has no id, or is under way and its scores would be of two texts. */
 async function choose(team: Team, skill: Skill, draw: string | null): Promise<Served> {
-  const { state } = await getSkillState(team.records, skill.name);
+  const { records } = team;
+  const { state, row } = await getSkillState(records, skill.name);
+  if (!state.isServed) await records.transact([skillStates.put(skill.name, { ...state, isServed: true }, row)]);
   const edits = state.promotions.flatMap(({ trial, kept }) => (kept === null ? trial : []));
-  const current = { version: skill.hash, edits, canary: null };
+  const current = { version: skill.hash, edits, restores: state.restores, canary: null };
   const trial = draw === null ? undefined : await latestTrial(team, state);
   if (!trial || !isInCanary(trial) || trial.base !== skill.hash || trial.canary.until <= team.clock.now())
     return current;
   const [{ id }, candidate] = [trial.canary, chosenCandidate(trial)];
-  const test = await canaryTests.find(team.records, id);
-  if (!candidate || !test || test.finding === "worse") return current;
+  const test = await canaryTests.find(records, id);
+  if (!candidate || test?.skill !== skill.name || test.finding === "worse") return current;
   const isCandidate = Number.parseInt(sha256(`${id} ${draw}`).slice(0, 8), 16) / 2 ** 32 < test.share;
   const canary = { id, isCandidate, feedback: false, checks: false };
-  return isCandidate ? { version: candidate.content, edits: [...edits, trial.id], canary } : { ...current, canary };
+  if (!isCandidate) return { ...current, canary };
+  if (await isOut(team, trial)) return current;
+  return { ...current, version: candidate.content, edits: [...edits, trial.id], canary };
 }
 
-async function holds(team: Team, skill: Skill, { version, edits, canary }: Served): Promise<boolean> {
+async function holds(team: Team, skill: Skill, { version, edits, restores, canary }: Served): Promise<boolean> {
+  const { records } = team;
   if (version === skill.hash) return true;
   // The test's finding counts from the moment that it is stored, before the workflow has acted on it.
-  if (canary?.isCandidate && (await canaryTests.find(team.records, canary.id))?.finding === "worse") return false;
-  const isOut = ({ verdict, revert }: Trial): boolean =>
-    revert !== null || verdict === "rejected" || verdict === "unchanged";
-  return !(await trials.findMany(team.records, edits)).some(isOut) && team.blobs.has(version);
+  if (canary?.isCandidate && (await canaryTests.find(records, canary.id))?.finding === "worse") return false;
+  if ((await getSkillState(records, skill.name)).state.restores !== restores) return false;
+  for (const trial of await trials.findMany(records, edits)) if (await isOut(team, trial)) return false;
+  return team.blobs.has(version);
+}
+
+async function isOut({ records }: Team, trial: Trial): Promise<boolean> {
+  const { verdict, revert } = trial;
+  if (revert !== null || verdict === "rejected" || verdict === "unchanged") return true;
+  return verdict !== "promoted" && (await lapsedRules(records, trial)).length > 0;
+}
+
+/** For a restore of these paths: the writes that move every session of their skills to the restored text. */
+export async function unpinning({ records }: Team, { skills }: Workspace, paths: string[]): Promise<RecordWrite[]> {
+  const names = skills.flatMap(({ name, path }) => (paths.includes(path) ? name : []));
+  return (await skillStates.getMany(records, names))
+    .filter(({ value }) => value.isServed)
+    .map((row) => skillStates.put(row.id, { ...row.value, restores: row.value.restores + 1 }, row));
 }
 
 async function latestTrial({ records }: Team, { latestTrial: id }: SkillState): Promise<Trial | undefined> {

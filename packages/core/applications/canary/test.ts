@@ -71,13 +71,16 @@ function wealthOf(signal: Signal, direction: Direction): number {
 export function judgeCanary(test: CanaryTest, isOver: boolean): "passed" | "pulled" | "undecided" | undefined {
   const { finding, feedback, checks } = test;
   if (finding === "worse") return "pulled";
-  const isBehind = [feedback, checks].some(({ current, candidate }) => meanOf(current) - meanOf(candidate) > BEHIND);
   const wasSeen =
     feedback.current.sessions + feedback.candidate.sessions === 0
       ? checks.candidate.sessions >= FEWEST.checked
       : feedback.candidate.sessions >= FEWEST.rated || wealthOf(feedback, "better") >= EVIDENCE_NEEDED;
-  if (finding === "better" && !isBehind && (wasSeen || isOver)) return "passed";
+  if (finding === "better" && !isBehind(test) && (wasSeen || isOver)) return "passed";
   return isOver ? "undecided" : undefined;
+}
+
+export function isBehind({ feedback, checks }: CanaryTest): boolean {
+  return [feedback, checks].some(({ current, candidate }) => meanOf(current) - meanOf(candidate) > BEHIND);
 }
 
 /** NaN with no sessions, which is behind nothing. */

@@ -20,6 +20,8 @@ import type { Team } from "#core/teams";
 import {
   canaryNow,
   changedSince,
+  doubtAboutCanary,
+  hasHadCanary,
   keepOut,
   needsCanary,
   offeredTargets,
@@ -127,8 +129,10 @@ async function approveTrial(team: Team, decision: Decision): Promise<TrialReport
       `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first, with --again.`,
     );
   const { latestTrial } = (await getSkillState(team.records, skill.name)).state;
-  const hasHadCanary = trial.canary?.outcome === "passed" || trial.canary?.outcome === "undecided";
-  const isToCanary = needsCanary(workspace, { ...trial, skill: skill.name }) && !hasHadCanary && !skipsCanary(decision);
+  const isExcused = skipsCanary(decision) || hasHadCanary(trial);
+  const isToCanary = !isExcused && needsCanary(workspace, { ...trial, skill: skill.name });
+  const doubt = !isExcused && !isToCanary && (await doubtAboutCanary(workspace, trial));
+  if (doubt) throw new InputError(`Trial ${id} was not promoted. ${doubt} Mend that, or add "--without canary".`);
   if (isToCanary && latestTrial !== id)
     throw new InputError(`Only a skill's latest trial can have a canary. Add "--without canary" to promote ${id} now.`);
   await backUp(team, `before approving ${id}`);
@@ -137,7 +141,7 @@ async function approveTrial(team: Team, decision: Decision): Promise<TrialReport
     `Approved by ${by}${why ? `: ${asReason(why).replace(/\.$/, "")}` : ""}.`,
     candidate.decision?.reason ?? (describeProofs(trial.proofs.filter(({ method }) => method)) || "It was not tested."),
   ].join(" ");
-  const approved = { skill: skill.name, approval, reason, secondLook: undefined };
+  const approved = { skill: skill.name, approval, reason, ending: null, secondLook: undefined };
   const stage = isToCanary ? "canary" : "promote";
   return reportTrial(team, await restartTrial(team, await withCanaryStopped(team, row), { ...approved, stage }));
 }

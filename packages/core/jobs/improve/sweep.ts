@@ -12,15 +12,17 @@ import {
   isLive,
   isOpen,
   isUnfinished,
+  lapsedRules,
   type Rule,
   type Trial,
   Verdict,
 } from "#core/records";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import {
+  canarySetting,
   creditRules,
   enforceWatches,
-  needsCanary,
+  hasHadCanary,
   openTrial,
   type Plan,
   planSkill,
@@ -156,9 +158,12 @@ async function sweepSkill(
   const existing = kind === "edit" ? await resultWithoutNewTrial(team, skill, plan) : null;
   if (existing) return existing;
   if (latest?.value.fingerprint === plan.fingerprint && isUnfinished(latest.value)) {
-    const stage = latest.value.resumeAt ?? latest.value.stage;
+    const { resumeAt, ending, approval } = latest.value;
+    // darwin.yaml may have come to ask for a canary since the promotion failed.
+    const isEarly = resumeAt === "promote" && !approval && !hasHadCanary(latest.value);
+    const stage = isEarly ? "canary" : (resumeAt ?? latest.value.stage);
     const fresh = { sweep: options.id, snapshot: workspace.snapshot, path: skill.path, verdict: null, resumeAt: null };
-    const reason = (stage === "promote" && latest.value.ending?.reason) || latest.value.reason;
+    const reason = ((stage === "promote" || stage === "canary") && ending?.reason) || latest.value.reason;
     return resultOf(team, await restartTrial(team, latest, { ...fresh, stage, reason, limits: plan.limits }));
   }
   if (
@@ -200,7 +205,7 @@ export function isToBeShortened(
   if (plan.rules.length + plan.evidence.length > 0) return false;
   const trial = plan.latest?.value;
   if (shorten || !shortenGrown || trial === undefined) return shorten ?? false;
-  if (needsCanary(workspace, trial)) return false;
+  if (canarySetting(workspace, trial.skill)) return false;
   if (trial.kind === "shortening") return isUnfinished(trial);
   return (
     isLive(trial) && addDays(trial.secondLook?.at ?? trial.promotedAt ?? "", workspace.settings.watchDays) < clock.now()
@@ -211,6 +216,7 @@ export function isToBeShortened(
 export async function resultWithoutNewTrial(team: Team, skill: Skill, plan: Plan): Promise<SkillResult | null> {
   if (plan.rules.length > 0 || plan.evidence.length > 0) {
     const trial = plan.latest?.value;
+    if (trial && (await waitsAfterCanary(team, skill, plan, trial))) return resultOf(team, trial);
     return trial?.fingerprint === plan.fingerprint &&
       isOpen(trial) &&
       !isUnfinished(trial) &&
@@ -230,6 +236,17 @@ export async function resultWithoutNewTrial(team: Team, skill: Skill, plan: Plan
     return noTrial(skill, "unchanged", `The skill already says what ${ids(plan.alreadySaid)} asks for.`);
   const waiting = plan.leftOut.length > 0 ? ` Left out of the skill until you approve: ${ids(plan.leftOut)}.` : "";
   return noTrial(skill, "unchanged", `No new evidence.${waiting}`);
+}
+
+/** The current text goes on failing during a canary. As new evidence, that would send the same edit round again for ever. */
+async function waitsAfterCanary({ records }: Team, { hash }: Skill, plan: Plan, trial: Trial): Promise<boolean> {
+  return (
+    trial.canary?.outcome === "undecided" &&
+    trial.verdict === "indecisive" &&
+    trial.base === hash &&
+    plan.rules.every(({ id, source }) => source !== "person" || trial.rules.some((rule) => rule.id === id)) &&
+    (await lapsedRules(records, trial)).length === 0
+  );
 }
 
 export function noTrial({ name }: Skill, verdict: Verdict, reason: string): SkillResult {

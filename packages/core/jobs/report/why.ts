@@ -96,7 +96,8 @@ export async function why(team: Team, id: string): Promise<Why> {
   for (const rule of found.filter(({ status }) => status !== "latent"))
     stopped.push(await stoppedFor(team, workspace, rule));
   const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
-  const isWatched = live.length > 0 || (trial === undefined && found.some(isPassedOn));
+  const isWatched =
+    live.length > 0 || (trial === undefined && found.some(isPassedOn) && !stopped.some((each) => each.awaitsPromotion));
   const chain = Why.parse({
     corrections: await corrections.findMany(records, [...behind]),
     rules: await withStates(workspace, found),

@@ -16,7 +16,8 @@ export {
   judgeEarly,
   judgeShorter,
   PairedCase,
+  tookChance,
   winsNeeded,
 } from "./significance.js";
-export { chooseTraces, LAST_STEP } from "./trace-cases.js";
+export { chooseTraces, LAST_STEP, taskOfTrace } from "./trace-cases.js";
 export { isTemplate, Variables } from "./variables.js";

@@ -4,7 +4,7 @@ import { Arms, canaryTests, eventAbout, isInCanary, type Stage, type Trial, tria
 import { addTask, type Row } from "#core/store";
 import { storeAndAnnounce, type Team } from "#core/teams";
 import { plural } from "#core/text";
-import { advance, CANARY_MINUTES, canaryEnding, canarySetting, type Step, settle } from "#core/trials";
+import { advance, CANARY_MINUTES, canaryEnding, canarySetting, finish, type Step, settle } from "#core/trials";
 import { Workspace } from "#core/workspace";
 
 /** An execution enters here twice: to give the edit to a share of sessions, and to act on what they showed. */
@@ -15,7 +15,8 @@ export const canary: Step = async (team, row) => {
   if (ending === undefined) return advance(team, row, "done");
   const { verdict, canary: ended } = ending;
   const reason = `${ended.reason} Before that: ${trial.reason}`;
-  if (verdict === "promoted") return advance(team, row, "promote", { canary: ended, reason });
+  if (verdict === "promoted")
+    return advance(team, row, "promote", { canary: ended, reason, ending: { verdict, reason } });
   // Its evidence stays open, for the next sweep.
   if (verdict === "unchanged") return advance(team, row, "done", { canary: ended, verdict, reason });
   return settle(team, { ...row, value: { ...trial, canary: ended } }, verdict, reason);
@@ -23,10 +24,11 @@ export const canary: Step = async (team, row) => {
 
 async function start(team: Team, row: Row<Trial>): Promise<Stage> {
   const { id: trial, skill, base, attempt } = row.value;
-  const workspace = await Workspace.currentWithSettings(team);
+  const workspace = await Workspace.current(team);
   const setting = canarySetting(workspace, skill);
+  if (setting === undefined) return finish(team, row, { verdict: "promoted", reason: row.value.reason });
   // The next step refuses an edit whose skill has changed.
-  if (setting === undefined || workspace.findSkill(skill)?.hash !== base) return advance(team, row, "promote");
+  if (workspace.findSkill(skill)?.hash !== base) return advance(team, row, "promote");
   const [{ share, days }, id, startedAt] = [setting, `${trial}-${attempt}`, team.clock.now()];
   const test = newTest(share / 100);
   const reason = `It goes to ${share}% of new sessions, for up to ${plural(days, "day")}.`;
@@ -36,6 +38,7 @@ async function start(team: Team, row: Row<Trial>): Promise<Stage> {
     stage: "done",
     verdict: "indecisive",
     resumeAt: null,
+    promotedAt: null,
     revert: null,
     canary: {
       id,

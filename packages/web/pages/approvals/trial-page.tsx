@@ -96,7 +96,7 @@ function Actions({ trial }: { trial: TrialReport }): ReactNode {
   const isShown = trial.sandbox?.finding === "better" || (trial.proofs.length > 0 && trial.rules.every(isProved));
   const caution = isShown ? "" : " It has not been shown to help.";
   const effect =
-    share && trial.canary?.outcome !== "undecided"
+    share && trial.canary?.outcome !== "undecided" && trial.canary?.outcome !== "passed"
       ? `It goes to ${share}% of new sessions, and is promoted if they do better with it.`
       : `It goes into ${trial.skill} now${watch}`;
   return (

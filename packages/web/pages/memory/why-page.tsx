@@ -61,7 +61,9 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRu
         )}
       </Card>
       <Card title="4. Did it work?">
-        {cameBack === null && <Empty>No agent is told a rule from it, so there is nothing to watch.</Empty>}
+        {cameBack === null && !stopped.some((each) => each.awaitsPromotion) && (
+          <Empty>No agent is told a rule from it, so there is nothing to watch.</Empty>
+        )}
         {cameBack !== null && (
           <p className={cameBack ? "notice warn" : "notice good"}>
             {cameBack ? "The mistake has come back." : "The mistake has not come back."}
