@@ -14,6 +14,7 @@ import { addDays, dayOf, type RecordWrite } from "#core/base";
 import { chats, type Feedback, feedback } from "#core/records";
 import { MAX_RECORD_BYTES, MAX_TRANSACTION_BYTES, ONLY, retryOnConflict, timeKey } from "#core/store";
 import { stopIfInterrupted, type Team, traceLimitsOf } from "#core/teams";
+import { dropQuotes } from "./quotes.js";
 
 /** How long a trace that was sampled out waits for feedback, and feedback for its trace. */
 const WAIT_DAYS = 1;
@@ -116,6 +117,7 @@ export async function finishExpiry(team: Team, flush: () => void): Promise<void>
   await dropFeedback(team, last && addDays(last, -WAIT_DAYS), addDays(now, -WAIT_DAYS), isAlone);
   // What is left by then is on chats.
   await dropFeedback(team, "", addDays(now, -(await traceLimitsOf(records)).ratedDays), async () => true);
+  await dropQuotes(team);
   flush();
   await retryOnConflict(async () => {
     const row = await traceUse.get(records, ONLY);

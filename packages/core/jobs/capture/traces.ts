@@ -17,7 +17,7 @@ import {
 import { type Assertion, scoreTrace } from "#core/checks";
 import { checksIn } from "#core/memory";
 import { canaryTests } from "#core/records";
-import { expireTraces, removeSession, removeTrace } from "#core/retention";
+import { dropQuotes, expireTraces, removeSession, removeTrace } from "#core/retention";
 import { READS_AT_ONCE } from "#core/store";
 import { audit, type Hosted, type Team } from "#core/teams";
 import { plural } from "#core/text";
@@ -96,6 +96,7 @@ export async function deleteTraces(
     ? removeTrace(team, which.id.toLowerCase())
     : removeSession(team, sessionKeyOf(which.session)));
   if (deleted === 0) return 0;
+  await dropQuotes(team);
   service.emptyLog?.();
   await audit(team, by, "purged", "id" in which ? `trace ${which.id}` : `${plural(deleted, "trace")} of a session`);
   return deleted;

@@ -12,7 +12,7 @@ import {
   messageOf,
   NoModelError,
 } from "#core/base";
-import { type Assertion, AssertionResult, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
+import { type Assertion, AssertionResult, accountOf, mapWithinLimits, scoreOf, scoreOutput } from "#core/checks";
 import { isStandingName, OUTPUTS_FOLDER } from "#core/formats";
 import { isJudged, Panel, type Scored, scoreHybrid } from "#core/judging";
 import { type Budget, openBudget, Slice } from "#core/llm";
@@ -32,6 +32,7 @@ import { retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { oneLine, plural, redact, shorten } from "#core/text";
 import { enforceWatches, TrialReport } from "#core/trials";
+import { taskOfTrace } from "#core/trials/sandbox";
 import { noteFall, noteOutput, putCounts } from "#core/watch";
 import { readText, type Skill, Workspace } from "#core/workspace";
 import type { SweepOptions } from "./sweep.js";
@@ -78,7 +79,7 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
       const panel = await panelFor(team, workspace, assertions, { ...options, id: run });
       for (const [index, output] of own.entries()) {
         stopIfInterrupted(team);
-        const { results, outage } = await scoreStored(team, panel, assertions, output);
+        const { results, outage } = await scoreStored(team, workspace, skill, panel, assertions, output);
         if (outage) {
           result.problems.push({ skill: skill.name, message: `${output.name} waits for the next run, as ${outage}.` });
           continue;
@@ -100,19 +101,22 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
 
 async function scoreStored(
   team: Team,
+  workspace: Workspace,
+  skill: Skill,
   panel: Panel | undefined,
   assertions: readonly Assertion[],
-  { skill, content, trace }: Output,
+  { content, trace }: Output,
 ): Promise<Scored> {
-  if (trace === undefined) return scoreHybrid(panel, skill, assertions, await readText(team.blobs, content));
+  if (trace === undefined) return scoreHybrid(panel, skill.name, assertions, await readText(team.blobs, content));
   const opened = await openAppTrace(team, trace);
   const turn = opened && answeredTurn(opened.conversation);
-  const { results, outage } = await scoreHybrid(
-    panel?.ofEndUsers(),
-    skill,
-    assertions,
-    turn ? JSON.stringify(turn) : "",
-  );
+  const task = panel ? await taskOfTrace(team, workspace, skill, trace) : null;
+  const whole = turn ? JSON.stringify(turn) : "";
+  // The judge's raters were calibrated on replays, which it is shown in this form.
+  const judged =
+    turn && task ? accountOf({ reply: turn.steps.at(-1)?.text ?? "", files: [], steps: turn.steps }) : whole;
+  const byCode = scoreOutput(assertions, whole);
+  const { results, outage } = await scoreHybrid(panel, skill.name, assertions, judged, byCode, { task, trace });
   // A reason may quote the turn, and would outlive it.
   return { results: results.map(({ reason: _, ...result }) => result), outage };
 }
