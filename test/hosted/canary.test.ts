@@ -177,6 +177,17 @@ test("an undecided edit is not sent round again by the failures of the current t
   expect(await trial()).toMatchObject({ id, waiting: true, canary: { outcome: "undecided" } });
 });
 
+test("a late score on a session's earlier visit counts for neither text", async () => {
+  const { server, team, text, trial } = await swept();
+  const turns = ["Brief me.", "Done."];
+  const trace = await sendChat(team, { session: "back", system: (await text("back")).text, turns });
+  server.now = addDays(server.now, 2);
+  await text("back");
+  await team.call("POST", "/feedback", { trace, score: 0 });
+  await server.tick();
+  expect((await trial()).canary.feedback).toMatchObject({ candidate: { sessions: 0 }, current: { sessions: 0 } });
+});
+
 test("sessions lose an edit at once when its rule is rejected", async () => {
   const { text, trial, decide, oneOfEach } = await swept();
   const { withEdit } = await oneOfEach();

@@ -19,7 +19,7 @@ const unsettled = new Table("canary-session", Unsettled);
 export interface Canaries {
   noteChecks(skill: string, sessionKey: string | null, passed: boolean): Promise<void>;
   /** A score is of the whole session, so it counts in the canary of each skill that the session used. */
-  countScore(sessionKey: string | null, score: number): Promise<void>;
+  countScore(sessionKey: string | null, score: number, tracedAt?: string): Promise<void>;
 }
 
 export async function openCanaries(team: Team): Promise<Canaries> {
@@ -29,9 +29,10 @@ export async function openCanaries(team: Team): Promise<Canaries> {
       for (const { id } of running.filter(({ value }) => value.skill === skill))
         if (sessionKey !== null) await retryOnConflict(() => noteChecks(team, { id, skill }, sessionKey, passed));
     },
-    async countScore(sessionKey, score) {
+    async countScore(sessionKey, score, tracedAt = team.clock.now()) {
       for (const { id, value } of running)
-        if (sessionKey !== null) await retryOnConflict(() => countScore(team, { ...value, id }, sessionKey, score));
+        if (sessionKey !== null)
+          await retryOnConflict(() => countScore(team, { ...value, id }, sessionKey, score, tracedAt));
     },
   };
 }
@@ -41,10 +42,18 @@ interface Running {
   skill: string;
 }
 
-async function countScore(team: Team, { id, skill }: Running, sessionKey: string, score: number): Promise<void> {
+async function countScore(
+  team: Team,
+  { id, skill }: Running,
+  sessionKey: string,
+  score: number,
+  tracedAt: string,
+): Promise<void> {
   const session = await findServed(team, skill, sessionKey);
   const canary = session?.value.canary;
-  const test = canary?.id === id && !canary.feedback && (await canaryTests.get(team.records, id));
+  // An id may come back after its session has ended, and then its earlier traces were made with another text.
+  const test =
+    canary?.id === id && !canary.feedback && canary.since <= tracedAt && (await canaryTests.get(team.records, id));
   if (!session || !test) return;
   await team.records.transact([
     served.put(session.id, { ...session.value, canary: { ...canary, feedback: true } }, session),

@@ -82,7 +82,7 @@ async function choose(team: Team, skill: Skill, draw: string | null): Promise<Se
   const test = await canaryTests.find(records, id);
   if (!candidate || test?.skill !== skill.name || test.finding === "worse") return current;
   const isCandidate = Number.parseInt(sha256(`${id} ${draw}`).slice(0, 8), 16) / 2 ** 32 < test.share;
-  const canary = { id, isCandidate, feedback: false, checks: false };
+  const canary = { id, since: team.clock.now(), isCandidate, feedback: false, checks: false };
   if (!isCandidate) return { ...current, canary };
   if (await isOut(team, trial)) return current;
   return { ...current, version: candidate.content, edits: [...edits, trial.id], canary };

@@ -11,7 +11,15 @@ export const Served = z.object({
   /** The skill's `restores` when the session got it. */
   restores: z.int().default(0),
   /** Set for a session that began while a canary ran, with the kinds of score that it has been counted for. */
-  canary: z.object({ id: z.string(), isCandidate: z.boolean(), feedback: z.boolean(), checks: z.boolean() }).nullable(),
+  canary: z
+    .object({
+      id: z.string(),
+      since: z.string().default(""),
+      isCandidate: z.boolean(),
+      feedback: z.boolean(),
+      checks: z.boolean(),
+    })
+    .nullable(),
 });
 export type Served = z.infer<typeof Served>;
 
