@@ -28,7 +28,7 @@ export async function countFeedback(team: Team): Promise<void> {
     (a.row?.value.at ?? "").localeCompare(b.row?.value.at ?? ""),
   )) {
     stopIfInterrupted(team);
-    if (row && trace) await canaries.countScore(trace.sessionKey, row.value.score);
+    if (row && trace) await canaries.countScore(trace.sessionKey, row.value.score, trace.storedAt);
     // If the feedback has changed since, it is still queued.
     await tryWrite(records, [...(row && trace ? await listing(records, row, trace) : []), toCount.delete(pointer)]);
     // Lets requests and a signal in.
