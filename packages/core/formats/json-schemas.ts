@@ -3,7 +3,7 @@ import { describeTimetable, JOB_NAMES, Schedule } from "#core/base";
 import { CONDITION_NAMES, TYPE_NAMES, typesTaking } from "#core/checks";
 import { Checklist, ChecklistItem, toAssertion } from "./checklist.js";
 import { DECLARED } from "./declaration.js";
-import { DEFAULT_SETTINGS, Settings } from "./settings.js";
+import { CanarySetting, CanaryShare, DEFAULT_SETTINGS, Settings } from "./settings.js";
 
 type JsonSchema = Record<string, unknown>;
 
@@ -12,16 +12,20 @@ type Addition = readonly [field: z.core.$ZodType, keywords: JsonSchema];
 
 const TIMETABLE = String.raw`^\s*([Oo][Ff][Ff]|([A-Za-z]+[\s,]+)*([01]?\d|2[0-3]):[0-5]\d([\s,]+daily)?)\s*$`;
 const LIST_OR_TEXT = { type: ["array", "string"] };
+const SHARE = { type: ["number", "string"], minimum: 1, maximum: 50, pattern: "^([1-9]|[1-4][0-9]|50) ?%?$" };
 const OBJECT_OR_EMPTY = { type: ["object", "null"] };
 
 export function settingsSchema(): JsonSchema {
-  const { schedule, agents, withoutTools, errorLogs, learnings } = Settings.shape;
+  const { schedule, canary, agents, withoutTools, errorLogs, learnings } = Settings.shape;
   const list = (description: string): JsonSchema => ({ type: ["array", "string", "null"], description });
   return generate("darwin.yaml", Settings, [
     // Darwin only warns of a setting that it lacks, and so should an editor.
     [Settings, { ...OBJECT_OR_EMPTY, additionalProperties: false, required: undefined }],
     [schedule, OBJECT_OR_EMPTY],
     [agents, OBJECT_OR_EMPTY],
+    [canary, OBJECT_OR_EMPTY],
+    [CanarySetting, { ...SHARE, type: ["object", "null", ...SHARE.type], required: undefined }],
+    [CanaryShare, SHARE],
     ...[withoutTools, errorLogs, learnings].map((field): Addition => [field, LIST_OR_TEXT]),
     ...JOB_NAMES.map(
       (job): Addition => [

@@ -21,17 +21,15 @@ const logPaths = z
   .default([]);
 
 const IN_PERCENT = "must be a share of sessions from 1 to 50, in percent";
-const CanarySetting = z.preprocess(
+export const CanaryShare = z.preprocess(
+  (value) => (typeof value === "string" ? Number(value.replace(/%$/, "")) : value),
+  z.number(IN_PERCENT).min(1, IN_PERCENT).max(50, IN_PERCENT),
+);
+export const CanarySetting = z.preprocess(
   (value) => (typeof value === "object" ? (value ?? {}) : { share: value }),
   z.strictObject(
     {
-      share: z
-        .preprocess(
-          (value) => (typeof value === "string" ? Number(value.replace(/%$/, "")) : value),
-          z.number(IN_PERCENT).min(1, IN_PERCENT).max(50, IN_PERCENT),
-        )
-        .default(10)
-        .describe("The share of new sessions that get the edit, in percent."),
+      share: CanaryShare.default(10).describe("The share of new sessions that get the edit, in percent."),
       days: z.int().min(1).max(90).default(14).describe("How long it may run without a verdict."),
     },
     "must be a share such as 10%, or give share and days",
