@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { hostedService } from "../support/hosted.js";
 import { workspace } from "../support/workspace.js";
 import "../support/corpus.js";
 
-const folder = join(process.env.DARWIN_CORPUS, "otlp");
+const folder = resolve(process.env.DARWIN_CORPUS, "otlp");
 const STEPS = [
   { type: "context", text: "You are a support agent." },
   { type: "user", text: "Where is order A1?" },
