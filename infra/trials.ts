@@ -9,21 +9,20 @@ import { addStateMachine, failedExecutions } from "./state-machine.js";
 import { Worker } from "./worker.js";
 
 function accessByStep({ storage, models }: Deployment, events: DomainEvents): Record<StepName, Access[]> {
-  const decide = [storage.records("get", "put", "delete"), events.publish];
   const write = [storage.allRecords, storage.allBlobs, events.publish];
   return {
     Load: [storage.records("get")],
     Replay: [...write, models.call],
     Propose: [...write, models.call],
-    Sandbox: [...decide, storage.allBlobs, models.call],
-    Score: [...decide, storage.allBlobs, models.name],
+    Sandbox: [...write, models.call],
+    Score: [...write, models.name],
     Gate: [...write, models.call],
     Draft: [...write, models.call],
     Canary: write,
     Promote: write,
     Check: write,
     Revert: [...write, models.call],
-    RecordFailure: decide,
+    RecordFailure: [storage.records("get", "put", "delete"), events.publish],
   };
 }
 
