@@ -53,6 +53,23 @@ test("spans that race, repeat or come out of order give one masked trace, with n
   expect([await listed(), holds("ann@example.com", "Found.")]).toEqual([[idOf(2), idOf(1)], ["Found."]]);
 });
 
+test("a trace shows its skill and version at once, and feedback that came first doesn't delay its take-in", async () => {
+  const { server, team, send, rate, listed } = await application();
+  await rate(idOf(1));
+  await server.service.idle();
+  await send({ traceId: idOf(1) });
+  await server.service.idle();
+  await send({ traceId: idOf(2) });
+  await server.service.idle();
+  expect(await listed(`?skill=${SCOUT}`)).toEqual([idOf(1)]);
+  const made = { skill: SCOUT, version: sha256(SKILL_TEXT) };
+  expect([await team.get(`/traces/${idOf(2)}`), ...(await team.get("/traces")).items]).toMatchObject([
+    made,
+    made,
+    made,
+  ]);
+});
+
 test("one cursor runs through chats and traces, while they are taken in", async () => {
   const { server, team, post, send, listed } = await application();
   server.service.queue = async () => {};
@@ -97,10 +114,10 @@ test("many requests queue one piece of background work, and a burst of scores on
   for (let n = 0; n < 5; n++) await send();
   expect(queued).toEqual(["traces"]);
   await Promise.all(Array.from({ length: 70 }, (_, n) => rate(idOf(4096 + n))));
-  expect([queued.length, (await team.get("/feedback?limit=100")).items.length]).toEqual([60, 70]);
+  expect([queued.length, (await team.get("/feedback?limit=100")).items.length]).toEqual([1 + 60, 70]);
   server.now = addMinutes(server.now, 1);
   await rate(idOf(1));
-  expect(queued).toHaveLength(61);
+  expect(queued).toHaveLength(1 + 60 + 1);
 });
 
 test("sampling keeps sessions whole, and feedback keeps a trace that was sampled out", async () => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type AppTrace, latestAppTraces, listAppTraces, openAppTrace } from "#core/applications/traces";
+import { type AppTrace, attributorFor, latestAppTraces, listAppTraces, openAppTrace } from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
 import { deleteTraces } from "#core/jobs/capture";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
@@ -25,7 +25,7 @@ const NewTrace = z.strictObject({
 const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true }).extend({
   kind: z.enum(["chat", "application"]),
   session: z.string().nullable(),
-  skill: z.string().nullable().describe("Null for a chat, and until an application's trace has been taken in."),
+  skill: z.string().nullable().describe("Null for a chat, and for a trace whose prompt is no skill's."),
   version: z.string().nullable().describe("The SHA-256 of the SKILL.md that it was made with, where that is known."),
 });
 type Listed = z.infer<typeof Listed>;
@@ -103,9 +103,9 @@ export const getTrace = route({
   async handle({ team, param }) {
     const opened = await openAppTrace(team, param("id"));
     if (opened) {
-      const { record, conversation } = opened;
+      const record = await (await attributorFor(team))(opened);
       const rating = (await feedback.find(team.records, record.id)) ?? null;
-      return { ...listed(record), steps: conversation.trace.steps, feedback: rating };
+      return { ...listed(record), steps: opened.conversation.trace.steps, feedback: rating };
     }
     const chat = await chats.find(team.records, param("id"));
     const trace = chat && (await traceOfChat(team.blobs, chat));

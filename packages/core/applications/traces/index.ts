@@ -11,7 +11,7 @@ export {
   traceUseOf,
 } from "./app-trace.js";
 export { listAppTraces } from "./list.js";
-export { findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
+export { attributorFor, findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
 export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
 export { pack, traceParts, unpack } from "./parts.js";
 export { queueTakeIn } from "./queue.js";

@@ -3,7 +3,7 @@ import type { Records } from "#core/base";
 import { READS_AT_ONCE } from "#core/store";
 import { type Team, traceLimitsOf } from "#core/teams";
 import { type AppTrace, arrivals, keyOf, SHELVES } from "./app-trace.js";
-import { readTrace } from "./open.js";
+import { attributorFor, readTrace } from "./open.js";
 
 /** A place in the list. It has no trace where that turned out to be held, or is gone. */
 export interface Listing {
@@ -21,9 +21,10 @@ export async function listAppTraces(team: Team, limit: number, before: string | 
     for (const each of await table.values(records, { descending: true, cursor: before, limit }))
       shelved.set(each.key, each);
   const keys = [...new Set([...waiting.keys(), ...shelved.keys()])].sort().reverse().slice(0, limit);
-  const limits = await traceLimitsOf(records);
+  const [limits, attributed] = [await traceLimitsOf(records), await attributorFor(team)];
   return pLimit(READS_AT_ONCE).map(keys, async (key) => {
-    const trace = shelved.get(key) ?? (await readTrace(team, waiting.get(key) ?? "", limits))?.record;
+    const read = shelved.has(key) ? undefined : await readTrace(team, waiting.get(key) ?? "", limits);
+    const trace = read ? await attributed(read) : shelved.get(key);
     return { key, trace: trace?.key === key && trace.shelf !== "held" ? trace : undefined };
   });
 }

@@ -1,7 +1,9 @@
+import { promptMatcher } from "#core/applications/prompts";
 import { type Records, sha256 } from "#core/base";
 import { feedback } from "#core/records";
 import { type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
 import { type Conversation, conversationOf } from "#core/traces/otlp";
+import { Workspace } from "#core/workspace";
 import { type AppTrace, bySkill, findShelved, skillPrefix } from "./app-trace.js";
 import { traceParts, unpack } from "./parts.js";
 
@@ -14,6 +16,15 @@ export interface OpenedTrace {
 export async function openAppTrace(team: Team, id: string): Promise<OpenedTrace | undefined> {
   const { record, conversation } = (await readTrace(team, id.toLowerCase(), await traceLimitsOf(team.records))) ?? {};
   return record && conversation && { record, conversation };
+}
+
+/** Gives a trace with its skill and version as they are now, which may be ahead of its take-in. */
+export async function attributorFor(team: Team): Promise<(trace: Omit<ReadTrace, "shelved">) => Promise<AppTrace>> {
+  const match = await promptMatcher(team, await Workspace.current(team));
+  return async ({ record, conversation }) => {
+    const { skill, version } = (conversation && (await match(conversation))) ?? record;
+    return { ...record, skill, version };
+  };
 }
 
 /** Undefined until it has been taken in. */
