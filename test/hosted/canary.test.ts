@@ -5,7 +5,7 @@ import { readSettings } from "#core/formats";
 import { commit } from "#core/workspace";
 import { hostedService } from "../support/hosted.js";
 import { sendChat } from "../support/otlp.js";
-import { obedientScout } from "../support/scripted-model.js";
+import { caseWriter, obedientScout } from "../support/scripted-model.js";
 import { CHECKLIST, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles } from "../support/workspace.js";
 
 const settings = (canary) => `samples: 1\ncanary: ${canary}
@@ -186,6 +186,19 @@ test("a late score on a session's earlier visit counts for neither text", async 
   await team.call("POST", "/feedback", { trace, score: 0 });
   await server.tick();
   expect((await trial()).canary.feedback).toMatchObject({ candidate: { sessions: 0 }, current: { sessions: 0 } });
+});
+
+test("a skill's name decides nothing while it has both a canary and a draft", async () => {
+  const { team, trial, decide } = await swept({
+    before({ server, team }) {
+      server.model.caseWriter = caseWriter();
+      return team.correct("It gave no thanks.", 'Always say "Thank you".');
+    },
+  });
+  const [{ id }, [draft]] = [await trial(), (await team.get("/drafts")).items];
+  expect((await decide("reject")).body.detail).toContain(`canary, ${id}, and drafted checks, ${draft.id}`);
+  await decide("reject", { target: id });
+  expect([(await trial()).verdict, (await team.get("/drafts")).items.length]).toEqual(["rejected", 1]);
 });
 
 test("sessions lose an edit at once when its rule is rejected", async () => {

@@ -12,7 +12,10 @@ const VERSION_KEYS = ["hash", "base", "content", "from", "to"];
 
 export type AnyRecord = StoredRecord & { collection: Collection; data: unknown };
 
-/** All that a team's store holds, but for applications' traces and their feedback. It is found by its shape, so a new collection needs no code here. */
+/**
+ * All that a team's store holds, but for applications' traces and their feedback. It is found by its shape, so a new
+ * collection needs no code here.
+ */
 export interface Contents {
   records: AnyRecord[];
   blobs: Set<string>;

@@ -1,4 +1,5 @@
 import {
+  canarySetting,
   countQuietSessions,
   describeScores,
   EVIDENCE_NEEDED,
@@ -6,7 +7,7 @@ import {
   isBehind,
   judgeCanary,
 } from "#core/applications/canary";
-import { type CanarySetting, SETTINGS_PATH } from "#core/formats";
+import { SETTINGS_PATH } from "#core/formats";
 import {
   Arms,
   type Canary,
@@ -27,11 +28,6 @@ export const CANARY_MINUTES = 10;
 
 const NO_SESSIONS =
   "No session was counted. The application must fetch the skill with a session's id, put that id on its traces, and send feedback or have checks.";
-
-/** Undefined if its edits go to every session at once. */
-export function canarySetting(workspace: Workspace, skill: string): CanarySetting | undefined {
-  return Object.entries(workspace.settings.canary).find(([name]) => workspace.findSkill(name)?.name === skill)?.[1];
-}
 
 /** A new skill and the standing instructions have no sessions to compare. */
 function hasSessions({ kind }: Trial): boolean {

@@ -5,7 +5,6 @@ export {
   CANARY_MINUTES,
   canaryEnding,
   canaryNow,
-  canarySetting,
   doubtAboutCanary,
   hasHadCanary,
   needsCanary,

@@ -110,6 +110,8 @@ async function waitingIn(team: Team, workspace: Workspace, target: string): Prom
   const { state } = await getSkillState(team.records, name);
   const [{ latestTrial }, draft] = [state, await waitingDraft(team, state)];
   const trial = latestTrial === null ? undefined : (await getTrial(team.records, latestTrial)).value;
+  if (draft && trial && isInCanary(trial))
+    throw new InputError(`${name} has an edit in a canary, ${trial.id}, and drafted checks, ${draft.id}. Name one.`);
   // With the checks in place an undecided edit can be tested, which is better than taking it on trust.
   if (draft && trial?.verdict !== "awaiting-approval") return { kind: DRAFT, id: draft.id };
   if (trial && (waitsForPerson(trial) || isInCanary(trial))) return { kind: TRIAL, id: trial.id };

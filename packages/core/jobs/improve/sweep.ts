@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { canarySetting } from "#core/applications/canary";
 import { addDays, InputError, MODEL_ROLES } from "#core/base";
 import { isStandingName } from "#core/formats";
 import { ConsolidateResult, consolidate } from "#core/jobs/capture";
@@ -19,7 +20,6 @@ import {
 } from "#core/records";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import {
-  canarySetting,
   creditRules,
   enforceWatches,
   hasHadCanary,

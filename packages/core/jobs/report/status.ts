@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { canarySetting } from "#core/applications/canary";
 import { FeedbackFigures, feedbackFigures, NO_EDITOR } from "#core/applications/feedback";
 import { tracesOfSkill } from "#core/applications/traces";
 import { InputError, type Records } from "#core/base";
@@ -34,7 +35,7 @@ import {
   Verdict,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
-import { awaitingSecondLook, canaryNow, canarySetting } from "#core/trials";
+import { awaitingSecondLook, canaryNow } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";

@@ -56,7 +56,10 @@ function opposedLines(text: string, given: readonly Rule[]): Instruction[] {
   return ids.size === 0 ? [] : instructionsIn(text).filter((each) => ids.has(lineKey(each.text)));
 }
 
-/** Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. A template keeps a line that it needs for a variable. */
+/**
+ * Gives a skill's text with some rules added, and without the rules and the single lines that they overrule. A template
+ * keeps a line that it needs for a variable.
+ */
 export async function withRules(
   { records }: Team,
   skill: string,

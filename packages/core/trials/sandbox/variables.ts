@@ -1,3 +1,4 @@
+import { canarySetting } from "#core/applications/canary";
 import { latestAppTraces } from "#core/applications/traces";
 import { sha256 } from "#core/base";
 import type { Case } from "#core/formats";
@@ -13,7 +14,7 @@ export async function isTemplate(
   skill: Skill,
   cases: readonly Case[],
 ): Promise<boolean> {
-  if (Object.hasOwn(workspace.settings.canary, skill.name) || cases.some(({ vars }) => vars)) return true;
+  if (canarySetting(workspace, skill.name) || cases.some(({ vars }) => vars)) return true;
   const { isServed } = (await getSkillState(team.records, skill.name)).state;
   return isServed || (await latestAppTraces(team, skill.name, 1)).length > 0;
 }

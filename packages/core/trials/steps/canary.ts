@@ -1,10 +1,10 @@
-import { newTest } from "#core/applications/canary";
+import { canarySetting, newTest } from "#core/applications/canary";
 import { addDays } from "#core/base";
 import { Arms, canaryTests, eventAbout, isInCanary, type Stage, type Trial, trials } from "#core/records";
 import { addTask, type Row } from "#core/store";
 import { storeAndAnnounce, type Team } from "#core/teams";
 import { plural } from "#core/text";
-import { advance, CANARY_MINUTES, canaryEnding, canarySetting, finish, type Step, settle } from "#core/trials";
+import { advance, CANARY_MINUTES, canaryEnding, finish, type Step, settle } from "#core/trials";
 import { Workspace } from "#core/workspace";
 
 /** An execution enters here twice: to give the edit to a share of sessions, and to act on what they showed. */
