@@ -6,7 +6,7 @@ import { Darwin } from "./index.js";
 
 const apiKey = `dwn_acme_${"0".repeat(64)}`;
 const text = (version, others) => ({
-  body: { text: `Text ${version}`, version, canary: false, guards: [], ...others },
+  body: { text: `Text ${version}`, version, current: !others?.canary, canary: false, guards: [], ...others },
 });
 const DOWN = { status: 503, body: { detail: "The service is busy." } };
 const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
@@ -65,6 +65,19 @@ test("callers share one request, and a stale text is served while it is refreshe
   expect(service.requests).toHaveLength(2);
 });
 
+test("a session that comes back after a day waits for its text, and has the old one if the service is down", async () => {
+  const service = await connected();
+  await service.version("a");
+  service.answer = text("2", { canary: true });
+  pass(24 * 3600);
+  expect(await service.version("a")).toBe("2");
+  service.answer = text("3", { current: false });
+  await service.version("a");
+  service.answer = DOWN;
+  pass(24 * 3600);
+  expect([await service.version("a"), await service.version("b")]).toEqual(["3", "1"]);
+});
+
 test("the cache is bounded", async () => {
   const service = await connected(text("1", { text: "x".repeat(6_000_000) }));
   for (const session of ["a", "b", "c", "c", "a"]) await service.version(session);
@@ -82,13 +95,13 @@ test("a canary is checked at each use, kept through an outage, and ends once it 
   expect(await service.version("a")).toBe("1");
 });
 
-test("a session that begins in an outage gets the latest text that was no canary's, and keeps it", async () => {
+test("a session that begins in an outage gets the text that was last seen to be current, and keeps it", async () => {
   const service = await connected(text("0"));
   await service.version("old");
   pass(60);
   service.answer = text("1");
   await service.version("a");
-  service.answer = text("0", { text: "Refreshed" });
+  service.answer = text("0", { text: "Refreshed", current: false });
   const old = async () => (await service.darwin.skill("support", { session: "old" })).text;
   await expect.poll(old, { timeout: 30_000 }).toBe("Refreshed");
   service.answer = text("2", { canary: true });

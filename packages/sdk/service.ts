@@ -8,6 +8,7 @@ const FEEDBACK_TIMEOUT_MS = 10_000;
 const Served = z.object({
   text: z.string(),
   version: z.string(),
+  current: z.boolean(),
   canary: z.boolean(),
   guards: z.array(z.custom<Assertion>()),
 });

@@ -8,6 +8,8 @@ const CACHE_CHARACTERS = 16_000_000;
 const RETRY_MS = 10_000;
 /** How long a session that began in an outage keeps its text. The service doesn't know of it, and might give another. */
 const OUTAGE_SESSION_MS = 60 * 60_000;
+/** After a day with no request the service may take a session for a new one, and give it another text. */
+const SESSION_MS = 23 * 60 * 60_000;
 const REPORT_MS = 60_000;
 
 interface Settings {
@@ -18,11 +20,11 @@ interface Settings {
 
 /** Decides when to ask the service for a skill's text, and what to use when it gives none. */
 export class Texts {
-  readonly #cache = new LRUCache<string, { served: Served; refreshAt: number }>({
+  readonly #cache = new LRUCache<string, { served: Served; refreshAt: number; waitFrom: number }>({
     maxSize: CACHE_CHARACTERS,
     sizeCalculation: ({ served }, key) => key.length + JSON.stringify(served).length,
   });
-  /** By skill: its latest text that was no canary's. */
+  /** By skill: its current text, as last seen. */
   readonly #stable = new LRUCache<string, Served>({ max: 1000 });
   readonly #reportedAt = new LRUCache<string, number>({ max: 100 });
   readonly #requests = new Map<string, Promise<Served | DarwinError>>();
@@ -39,7 +41,7 @@ export class Texts {
     const key = JSON.stringify([skill, session]);
     const cached = this.#cache.get(key);
     // A canary may be pulled at any moment, so its text is never used unchecked.
-    if (cached && !cached.served.canary) {
+    if (cached && !cached.served.canary && Date.now() < cached.waitFrom) {
       if (Date.now() >= cached.refreshAt && this.#mayAsk()) {
         cached.refreshAt = Date.now() + Math.min(RETRY_MS, this.settings.refreshMs);
         void this.#ask(key, skill, session).then((answer) => answer instanceof DarwinError && this.#report(answer));
@@ -55,8 +57,7 @@ export class Texts {
     const spare = this.#cache.get(key)?.served ?? this.#stable.get(skill);
     if (answer && !spare && !hasFallback) throw answer;
     if (answer) this.#report(answer);
-    if (spare && !this.#cache.has(key))
-      this.#cache.set(key, { served: spare, refreshAt: Date.now() + (session === undefined ? 0 : OUTAGE_SESSION_MS) });
+    if (spare && !this.#cache.has(key)) this.#keep(key, spare, session === undefined ? 0 : OUTAGE_SESSION_MS);
     return spare;
   }
 
@@ -82,12 +83,13 @@ export class Texts {
     const isDown = answer instanceof DarwinError && answer.code === "unreachable";
     this.#retryAt = isDown ? Date.now() + RETRY_MS : undefined;
     if (answer instanceof DarwinError) return answer;
-    const earlier = this.#cache.get(key)?.served;
-    // A session that has kept its version says nothing of the skill's latest.
-    const mayBeOld = session !== undefined && earlier?.version === answer.version && !earlier.canary;
-    if (!answer.canary && !mayBeOld) this.#stable.set(skill, answer);
-    this.#cache.set(key, { served: answer, refreshAt: Date.now() + this.settings.refreshMs });
+    if (answer.current) this.#stable.set(skill, answer);
+    this.#keep(key, answer, this.settings.refreshMs);
     return answer;
+  }
+
+  #keep(key: string, served: Served, freshMs: number): void {
+    this.#cache.set(key, { served, refreshAt: Date.now() + freshMs, waitFrom: Date.now() + SESSION_MS });
   }
 
   #report(error: DarwinError): void {

@@ -70,6 +70,22 @@ test("a trace shows its skill and version at once, and feedback that came first 
   ]);
 });
 
+test("traces are listed by session, and by a skill's name in any case", async () => {
+  const { server, team, send, listed } = await application();
+  for (const [place, session] of ["a", "b", "a"].entries()) {
+    await send({ traceId: idOf(place), session });
+    server.now = addMinutes(server.now, 1);
+  }
+  await server.tick();
+  expect(await listed("?session=a")).toEqual([idOf(2), idOf(0)]);
+  expect(await listed(`?session=a&limit=1&cursor=${(await team.get("/traces?session=a&limit=1")).cursor}`)).toEqual([
+    idOf(0),
+  ]);
+  expect(await listed(`?session=b&skill=${SCOUT.toUpperCase()}`)).toEqual([idOf(1)]);
+  expect(await listed("?session=b&skill=other")).toEqual([]);
+  expect((await team.call("POST", "/otlp", {})).body.detail).toContain("/otlp/v1/traces");
+});
+
 test("one cursor runs through chats and traces, while they are taken in", async () => {
   const { server, team, post, send, listed } = await application();
   server.service.queue = async () => {};

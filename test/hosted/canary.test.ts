@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { served } from "#core/applications/canary";
 import { addDays, addMinutes, sha256 } from "#core/base";
 import { readSettings } from "#core/formats";
+import { getSkillState } from "#core/records";
 import { commit } from "#core/workspace";
+import { feedbackEditor } from "../support/feedback.js";
 import { hostedService } from "../support/hosted.js";
 import { sendChat } from "../support/otlp.js";
 import { caseWriter, obedientScout } from "../support/scripted-model.js";
@@ -104,6 +106,9 @@ test("a canary whose sessions fail their checks is pulled, even from a session t
   expect(await text(withEdit)).toMatchObject({ text: SKILL_TEXT, canary: false });
   expect(app.events()).toContain("canary.pulled");
   expect(server.stored()).toContain("AutoReverts");
+  expect((await getSkillState(server.service.team("acme").records, SCOUT)).state.refusedFixes).toContain(
+    "all_claims_sourced",
+  );
   expect((await app.team.get(`/boot?skill=${SCOUT}`)).toString()).not.toContain(RULE);
 });
 
@@ -132,6 +137,7 @@ test("a person can end a canary either way, and an approval leads to one", async
   const { withEdit } = await app.oneOfEach();
   await app.decide("reject");
   expect(await trial()).toMatchObject({ verdict: "rejected", canary: { outcome: "stopped" } });
+  expect((await trial()).reason).toBe("Rejected by admin. Its canary was ended by a person.");
   expect((await text(withEdit)).text).toBe(SKILL_TEXT);
   expect(app.events()).not.toContain("canary.pulled");
 
@@ -151,7 +157,26 @@ test("a slip in the setting gives the edit to nobody", async () => {
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 });
 
-test("so does a setting that can't be read, if it comes while the edit is being tested", async () => {
+test.each([`canaries: { ${SCOUT}: 10 }`, `canary:\n${SCOUT}: 10`])(
+  "so does one in its name or its place: %j",
+  async (slip) => {
+    const before = async ({ team, text }) => {
+      await text("early");
+      await team.push({ "darwin.yaml": settings("{}").replace("canary: {}", slip) });
+    };
+    const { trial, text } = await swept({ before });
+    expect(await trial()).toMatchObject({ verdict: "awaiting-approval", reason: expect.stringContaining("canary") });
+    expect((await text("new")).text).toBe(SKILL_TEXT);
+  },
+);
+
+test("a name that is no skill is pointed out when it is synced", async () => {
+  const team = await (await hostedService()).addTeam();
+  const folder = team.folder({ ...skillFiles(SCOUT), "darwin.yaml": settings("{ scuot: 10 }") });
+  expect((await folder.darwin("sync")).stderr).toMatch(/asks for a canary.*"scuot"/s);
+});
+
+test("a setting that breaks while the edit is being tested gives it to nobody", async () => {
   const files = [{ path: "darwin.yaml", after: Buffer.from(`canary: { ${SCOUT}: 80% }`), restoring: true }];
   const before = ({ server }) => {
     server.model.agent = async (system) => {
@@ -177,15 +202,21 @@ test("an undecided edit is not sent round again by the failures of the current t
   expect(await trial()).toMatchObject({ id, waiting: true, canary: { outcome: "undecided" } });
 });
 
-test("a late score on a session's earlier visit counts for neither text", async () => {
-  const { server, team, text, trial } = await swept();
-  const turns = ["Brief me.", "Done."];
-  const trace = await sendChat(team, { session: "back", system: (await text("back")).text, turns });
-  server.now = addDays(server.now, 2);
+test("a session's earlier visit counts for neither text, even when it gets a late score", async () => {
+  const trace = "ab".repeat(16);
+  const before = async ({ server, team, text }) => {
+    const turns = ["Brief me.", "9 stars."];
+    await sendChat(team, { traceId: trace, session: "back", system: (await text("back")).text, turns });
+    await server.tick();
+    server.now = addDays(server.now, 2);
+  };
+  const { server, team, text, trial } = await swept({ before });
   await text("back");
   await team.call("POST", "/feedback", { trace, score: 0 });
   await server.tick();
-  expect((await trial()).canary.feedback).toMatchObject({ candidate: { sessions: 0 }, current: { sessions: 0 } });
+  await server.tick(addMinutes(server.now, 15));
+  const none = { candidate: { sessions: 0 }, current: { sessions: 0 } };
+  expect((await trial()).canary).toMatchObject({ feedback: none, checks: none });
 });
 
 test("a skill's name decides nothing while it has both a canary and a draft", async () => {
@@ -206,6 +237,79 @@ test("sessions lose an edit at once when its rule is rejected", async () => {
   const { withEdit } = await oneOfEach();
   expect((await decide("reject", { target: (await trial()).rules[0].id })).status).toBeLessThan(300);
   for (const session of [withEdit, "a", "b", "c", "d"]) expect((await text(session)).text).toBe(SKILL_TEXT);
+});
+
+test("so do they when it has been promoted", async () => {
+  const { text, trial, decide } = await swept({ canary: "{}" });
+  expect((await text("s")).text).toContain(RULE);
+  await decide("reject", { target: (await trial()).rules[0].id });
+  expect((await text("s")).text).toBe(SKILL_TEXT);
+});
+
+test("a session that had a reverted edit has no place in its next canary", async () => {
+  const { server, team, text, trial, decide } = await swept();
+  await decide("approve", { without: ["canary"] });
+  expect((await text("s")).text).toContain(RULE);
+  await team.call("POST", "/reverts", { target: SCOUT });
+  await server.service.idle();
+  await decide("approve", { target: (await trial()).id });
+  expect([(await trial()).canary.outcome, (await text("s")).text]).toEqual(["running", SKILL_TEXT]);
+});
+
+test("a session keeps its text through a push, until that drops one of its variables", async () => {
+  const team = await (await hostedService()).addTeam();
+  const after = async (line) => {
+    await team.push({ [SKILL]: `${SKILL_TEXT}${line}\n` });
+    return team.get(`/skills/${SCOUT}/text?session=s`);
+  };
+  expect(await after("{{plan}}")).toMatchObject({ current: true, variables: ["plan"] });
+  expect(await after("{{plan}} {{name}}")).toMatchObject({ current: false, variables: ["plan"] });
+  expect(await after("{{name}}")).toMatchObject({ current: true, variables: ["name"] });
+});
+
+test.each([[[]], [["canary"]]])(
+  "an edit that waited while the skill became a template adds no variable: without %j",
+  async (without) => {
+    const { team, text, trial, decide } = await swept({ canary: "{ scuot: 10 }", fix: `${RULE} Greet {{name}}.` });
+    await team.push({ "darwin.yaml": settings(`{ ${SCOUT}: 50 }`) });
+    await decide("approve", { without });
+    expect(await trial()).toMatchObject({ verdict: "unchanged", reason: expect.stringContaining("adds {{name}}") });
+    expect((await text("s")).variables).toEqual([]);
+    expect((await team.run()).result.sweep.skills).toMatchObject([
+      { verdict: "rejected", reason: expect.stringContaining("adds {{name}}") },
+    ]);
+  },
+);
+
+test("a canary that wins in a paused team is promoted once that resumes", async () => {
+  const { server, team, turn, trial } = await swept();
+  await team.call("PATCH", "", { paused: true });
+  for (let n = 0; n < 40; n++) await turn(`s${n}`, { score: Boolean });
+  expect((await trial()).canary.outcome).toBe("running");
+  await team.call("PATCH", "", { paused: false });
+  await server.tick();
+  expect((await trial()).verdict).toBe("promoted");
+});
+
+test("complaints about the text that a session kept don't count against the new one", async () => {
+  const { server, team, trial, text } = await swept({ canary: "{}", before: (app) => app.text("old") });
+  const lessons = ["Open with the answer.", "Give distances in kilometres."].map((rule, place) => ({
+    when: new RegExp(`From the ${["old", "new"][place]} session`),
+    cause: `It broke this: ${rule}`,
+    rule,
+    question: `Is this kept? ${rule}`,
+  }));
+  Object.assign(server.model, feedbackEditor(lessons));
+  server.now = addMinutes(server.now, 60);
+  for (const session of ["old", "new"]) {
+    const { text: system } = await text(session);
+    const trace = await sendChat(team, { session, system, turns: ["Brief me.", "Done."], at: server.now });
+    await team.call("POST", "/feedback", { trace, score: 0, comment: `From the ${session} session.` });
+  }
+  const { proposals } = (await team.run("consolidation")).result.consolidation.feedback;
+  for (const target of proposals) await team.call("POST", "/approvals", { target, decision: "approve" });
+  const { watch } = await team.get(`/skills/${SCOUT}`);
+  expect([proposals.length, watch.trial, watch.errors]).toEqual([2, (await trial()).id, 1]);
 });
 
 test("a restore reaches sessions that are under way, and a reverted edit needs another canary", async () => {
@@ -253,6 +357,7 @@ test("a push ends the canary, and the next sweep gives the edit another on the n
   });
   for (let n = 0; n < 10; n++) expect(await text(`new-${n}`)).toMatchObject({ canary: false, guards: [guard] });
   expect((await text(without)).text).toBe(SKILL_TEXT);
+  expect((await trial()).reason).toContain("no new session gets the edit");
   await server.tick(addMinutes(server.now, 15));
   expect(await trial()).toMatchObject({ verdict: "unchanged", canary: { outcome: "stopped" } });
   await team.run();

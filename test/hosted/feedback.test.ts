@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { HookFiles } from "#cli/hook-files/hook-files";
 import { postNews } from "#cli/hook-files/post-news";
+import { recordFeedback } from "#core/applications/feedback";
 import { NO_TICKET, shop } from "../support/feedback.js";
 import { signed } from "../support/hosted.js";
 import { keyValues, otlpChat } from "../support/otlp.js";
@@ -208,6 +209,43 @@ test("a comment that the provider refuses holds up no others", async () => {
   server.model.causeFinder = (user) => (user.includes("Unspeakable") ? { status: 400 } : causeFinder(user));
   for (let run = 0; run < 6; run++) await consolidate();
   expect(await waiting()).toMatchObject([{ reason: expect.stringContaining("Its check: each turn") }]);
+});
+
+test("a proposal is shown only with its check, which is the judge's if the model's answer can't be used", async () => {
+  const { server, rate, consolidate, waiting } = await shop();
+  await rate("a", 0, COMPLAINT);
+  const shown = [];
+  server.model.checkWriter = async () => {
+    shown.push(await waiting());
+    return "I would rather not.";
+  };
+  await consolidate();
+  expect(shown).toEqual([[], []]);
+  expect(await waiting()).toMatchObject([{ reason: expect.stringContaining(`for a judge: ${NO_TICKET.question}`) }]);
+});
+
+test("a comment stays when the API repeats an event's score", async () => {
+  const { server, send, listed } = await shop();
+  await recordFeedback(server.service.team("acme"), { trace: TRACE, score: 0, comment: COMPLAINT, name: "thumbs" });
+  await send(TRACE, 0);
+  expect(await listed()).toMatchObject([{ comment: COMPLAINT, evaluator: null }]);
+});
+
+test("a renamed skill keeps its traces, its scores and what was read of them", async () => {
+  const { team, rate, consolidate, waiting } = await shop();
+  for (let n = 0; n < 15; n++) await rate(`read-${n}`, 0, COMPLAINT);
+  await consolidate();
+  await rate("unread", 0, COMPLAINT);
+  const files = (await team.get("/workspace")).items
+    .filter(({ path }) => path.includes("support"))
+    .flatMap(({ path, hash }) => [
+      { path, hash: null, from: hash },
+      { path: path.replace("support", "desk"), hash, from: null },
+    ]);
+  await team.call("POST", "/workspace", { files });
+  expect(await consolidate()).toEqual({ traces: 1, proposals: [], problems: [] });
+  expect(await team.get("/skills/desk")).toMatchObject({ traces: 16, feedback: { sessions: 16, unread: 0 } });
+  expect(await waiting()).toMatchObject([{ skill: "desk", reason: expect.stringContaining("16 sessions") }]);
 });
 
 test("a proposal's comments go when their traces do", async () => {

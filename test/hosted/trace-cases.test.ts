@@ -237,6 +237,18 @@ describe("an application's traces as cases", () => {
     expect(tasks).toContainEqual(expect.stringMatching(/tier: "level2".*How can I help.*parcel 2.*shipped on Monday/s));
   });
 
+  it("leave an edit waiting for approval even once it has been cut down", async () => {
+    const { server, team, chats, sweep } = await shop({ assertions: [{ ...TICKET, fix: undefined }] });
+    server.model.editor = () =>
+      JSON.stringify({ diagnosis: "None.", add: ["Always give a ticket.", "Keep a warm tone."] });
+    await chats(16);
+    await team.correct("It was wrong.", "Be helpful.", "support");
+    expect(await sweep()).toMatchObject({
+      verdict: "awaiting-approval",
+      reason: expect.stringMatching(/Left out.*warm tone.*written from end users' chats/),
+    });
+  });
+
   it("are not copied by the editor, whose edit waits for approval and retells none of them", async () => {
     const { server, chats, sweep, calls, correct } = await shop({
       assertions: [{ id: "has_ticket", type: "regex", value: "Ticket" }],

@@ -26,7 +26,12 @@ export function serveRoutes(app: Hono<Env>, routes: readonly Route[], limiter: R
     const allow = routes.flatMap(({ path, method }) => (path === route.path ? method : [])).join(", ");
     app.all(pathOf(route), () => problem(405, `This route takes ${allow}.`, { allow }));
   }
-  app.notFound(() => problem(404, "There is no such route. /openapi.json lists them."));
+  app.notFound(({ req: { path } }) => {
+    const hint = /otlp|\/v1\/(?:traces|logs)$/.test(path)
+      ? " Spans go to /v1/teams/{team}/otlp/v1/traces, and logs beside them."
+      : "";
+    return problem(404, `There is no such route. /openapi.json lists them.${hint}`);
+  });
   app.onError((error, context) => refuse(error, context));
   return app;
 }

@@ -1,14 +1,23 @@
 import { z } from "zod";
-import { type AppTrace, attributorFor, latestAppTraces, listAppTraces, openAppTrace } from "#core/applications/traces";
+import {
+  type AppTrace,
+  attributorFor,
+  latestAppTraces,
+  listAppTraces,
+  openAppTrace,
+  tracesOfSession,
+} from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
 import { deleteTraces } from "#core/jobs/capture";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
 import { receiveChat } from "#core/memory";
-import { Chat, chats, Feedback, feedback, traceOfChat } from "#core/records";
+import { Chat, chats, currentName, Feedback, feedback, traceOfChat } from "#core/records";
 import { audit, type Team } from "#core/teams";
 import { Trace } from "#core/traces";
+import { sessionKeyOf } from "#core/traces/otlp";
+import { Workspace } from "#core/workspace";
 import { cursorAt, PageQuery, pageSchema } from "../http/paging.js";
-import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
+import { MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewTrace = z.strictObject({
   trace: Trace.refine(
@@ -52,12 +61,17 @@ export const listTraces = route({
   access: "read-only",
   query: PageQuery.extend({
     skill: z.string().max(100).optional().describe("Only applications' traces of this skill."),
+    session: z
+      .string()
+      .max(MAX_QUERY_WORDS_LENGTH)
+      .optional()
+      .describe("Only those of this session, by the id that the application sent."),
   }),
   answer: pageSchema(Listed),
-  async handle({ team, query: { skill, limit, cursor } }) {
-    const found = await (skill === undefined
+  async handle({ team, query: { limit, cursor, ...only } }) {
+    const found = await (only.skill === undefined && only.session === undefined
       ? ofEveryKind(team, limit + 1, cursor)
-      : ofSkill(team, skill, limit + 1, cursor));
+      : ofApplications(team, only, limit + 1, cursor));
     const page = found.slice(0, limit);
     return {
       items: page.flatMap(({ item }) => item ?? []),
@@ -79,8 +93,20 @@ async function ofEveryKind(team: Team, limit: number, cursor: string | undefined
   ].sort((a, b) => (a.key < b.key ? 1 : -1));
 }
 
-async function ofSkill(team: Team, skill: string, limit: number, cursor: string | undefined): Promise<Place[]> {
-  return (await latestAppTraces(team, skill, limit, cursor)).map((trace) => ({ key: trace.key, item: listed(trace) }));
+async function ofApplications(
+  team: Team,
+  { skill, session }: { skill?: string | undefined; session?: string | undefined },
+  limit: number,
+  cursor: string | undefined,
+): Promise<Place[]> {
+  const name = skill === undefined ? null : await currentName(team.records, await Workspace.current(team), skill);
+  const traces = await (session === undefined
+    ? latestAppTraces(team, name, limit, cursor)
+    : tracesOfSession(team, sessionKeyOf(session), limit, cursor));
+  return traces.map((trace) => ({
+    key: trace.key,
+    item: name === null || trace.skill === name ? listed(trace) : undefined,
+  }));
 }
 
 function listed(trace: AppTrace): Listed {

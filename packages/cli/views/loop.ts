@@ -94,6 +94,7 @@ export const runView: View<RunResult> = (result, paint) =>
 
 function scoredLines(scored: readonly ScoredOutput[], paint: Paint): string[] {
   const rows = scored.map(({ file, score, assertions }) => {
+    if (assertions.every(({ result }) => result === "error")) return ["   –", file, "nothing could be checked"];
     const failed = assertions.filter(({ result }) => result === "fail").map(({ id }) => id);
     return [`${score}%`.padStart(4), file, failed.length > 0 ? paint("red", `failed ${failed.join(", ")}`) : ""];
   });

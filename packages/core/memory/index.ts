@@ -92,4 +92,4 @@ export {
 } from "./submit-output.js";
 export { globsOfTie, hasTies, NO_TIES, Ties, tiesIn } from "./ties.js";
 export { askAgain, correctionsWithoutRule, WithoutRule } from "./without-rule.js";
-export { CHECKS_AT_ONCE, type Unchecked, withTraces, writeChecks } from "./write-checks.js";
+export { CHECKS_AT_ONCE, type Checked, type Unchecked, withTraces, writeChecks } from "./write-checks.js";

@@ -28,8 +28,8 @@ export const SkillState = z.object({
   latestTrial: z.string().nullable().default(null),
   /** An application has fetched its text. */
   isServed: z.boolean().default(false),
-  /** How often a backup has been restored over that text since. */
-  restores: z.int().default(0),
+  /** How often every session has had to give up its text since, as a backup was restored or a rule was taken out. */
+  recalls: z.int().default(0),
   /** The draft that waits, and the evidence whose drafts have been decided. */
   draft: z.string().nullable().default(null),
   drafted: z.array(z.string()).default([]),
@@ -43,7 +43,7 @@ export const SkillState = z.object({
     .default({ training: [], heldOut: [] }),
   /** The lines of rejected and reverted edits, as `lineKey` names them. */
   refusedLines: z.array(z.string()).default([]),
-  /** The assertions that were mended by edits which a person then turned down. */
+  /** The assertions that were mended by edits which a person then turned down, or a canary pulled. */
   refusedFixes: z.array(z.string()).default([]),
   /** For the standing instructions: the latest rules that were put in, each with its file. */
   placed: z.array(z.object({ rule: z.string(), path: z.string() })).default([]),

@@ -7,11 +7,12 @@ import {
   isBehind,
   judgeCanary,
 } from "#core/applications/canary";
-import { SETTINGS_PATH } from "#core/formats";
+import { readSettings, SETTINGS_PATH } from "#core/formats";
 import {
   Arms,
   type Canary,
   canaryTests,
+  getSkillState,
   isInCanary,
   lapsedRules,
   type Trial,
@@ -19,7 +20,7 @@ import {
   waitsForPerson,
 } from "#core/records";
 import { addTask, finishTask, retryOnConflict } from "#core/store";
-import type { Team } from "#core/teams";
+import { getProfile, type Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
 import { restartTrial } from "./start.js";
 
@@ -44,21 +45,38 @@ export function hasHadCanary(trial: Trial): boolean {
 }
 
 /** A slip in the setting, or a skill's new name, must not give an edit to every session. */
-export async function doubtAboutCanary(workspace: Workspace, trial: Trial): Promise<string | undefined> {
+export async function doubtAboutCanary(
+  { records }: Team,
+  workspace: Workspace,
+  trial: Trial,
+): Promise<string | undefined> {
   if (!hasSessions(trial)) return undefined;
   const { settings, settingsError } = workspace;
-  if (settingsError && /canary/i.test(await workspace.text(SETTINGS_PATH)))
-    return `It may be meant for a canary, and darwin.yaml can't be read. ${settingsError.message}`;
+  const text = await workspace.text(SETTINGS_PATH);
+  const { isServed } = (await getSkillState(records, trial.skill)).state;
+  if (settingsError)
+    return isServed || /canary/i.test(text)
+      ? `It may be meant for a canary, and darwin.yaml can't be read. ${settingsError.message}`
+      : undefined;
+  const [ignored] = isServed ? readSettings(text).warnings : [];
+  if (ignored) return `It may be meant for a canary: in darwin.yaml, ${ignored.message}`;
   const unknown = Object.keys(settings.canary).find((name) => !workspace.findSkill(name));
   return unknown && `It may be meant for a canary: darwin.yaml asks for one on "${unknown}", which is no skill.`;
 }
 
 /** A trial's canary with its latest figures. */
-export async function canaryNow({ records }: Team, trial: Trial): Promise<Canary | undefined> {
+export async function canaryNow(team: Team, trial: Trial): Promise<Canary | undefined> {
   const { canary } = trial;
   if (canary?.outcome !== "running") return canary;
-  const test = await canaryTests.find(records, canary.id);
+  const test = await canaryTests.find(team.records, canary.id);
   if (!isInCanary(trial) || !test) return { ...canary, outcome: "stopped", reason: "Its canary was cut short." };
+  const arms = { feedback: Arms.parse(test.feedback), checks: Arms.parse(test.checks) };
+  if ((await Workspace.current(team)).findSkill(trial.skill)?.hash !== trial.base)
+    return {
+      ...canary,
+      ...arms,
+      reason: "The skill has changed, so no new session gets the edit, and its canary is about to stop.",
+    };
   const evidence = Math.min(EVIDENCE_NEEDED, evidenceFor(test, "better")).toFixed(1);
   const reason = [
     `It is in a canary on ${canary.share}% of new sessions, until ${canary.until.slice(0, 10)} at the latest.`,
@@ -67,7 +85,7 @@ export async function canaryNow({ records }: Team, trial: Trial): Promise<Canary
       ? `It has shown a gain, which is held back ${isBehind(test) ? "while it is behind on one score" : "until more sessions have had it"}.`
       : `The evidence for it is ${evidence} of the ${EVIDENCE_NEEDED} needed.`,
   ].join(" ");
-  return { ...canary, feedback: Arms.parse(test.feedback), checks: Arms.parse(test.checks), reason };
+  return { ...canary, ...arms, reason };
 }
 
 /** How a running canary ends, if it is time, with the verdict of a trial that it doesn't lead to a promotion. */
@@ -123,7 +141,9 @@ export async function settleCanaries(team: Team): Promise<void> {
       if (!row || !trial || !isInCanary(trial) || trial.canary.id !== id)
         return records.transact([canaryTests.remove(id), finishTask("canary", id)]);
       await records.transact([addTask(team, "canary", id, { minutes: CANARY_MINUTES })]);
-      if (trial.stage === "done" && (await canaryEnding(team, workspace, trial)))
+      const ending = trial.stage === "done" && (await canaryEnding(team, workspace, trial));
+      // A pause holds a promotion back, as it does a sweep's. A pull goes on, as reverts do.
+      if (ending && !(ending.verdict === "promoted" && (await getProfile(records))?.paused))
         await restartTrial(team, row, { stage: "canary" });
     });
 }

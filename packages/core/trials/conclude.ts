@@ -43,7 +43,7 @@ export async function finish(team: Team, row: Row<Trial>, { verdict, reason }: E
   if (verdict !== "promoted") return settle(team, row, verdict, reason);
   const workspace = await Workspace.current(team);
   if (needsCanary(workspace, row.value)) return advance(team, row, "canary", { reason, ending: { verdict, reason } });
-  const doubt = await doubtAboutCanary(workspace, row.value);
+  const doubt = await doubtAboutCanary(team, workspace, row.value);
   return doubt
     ? settle(team, row, "awaiting-approval", `${reason} ${doubt}`)
     : advance(team, row, "promote", { reason });

@@ -34,4 +34,5 @@ export {
   storeAsLatest,
 } from "./start.js";
 export { advance, type Step } from "./step.js";
+export { whyUnservable } from "./template.js";
 export { hasFailedRevert, reportTrial, TrialReport } from "./trial-report.js";

@@ -23,6 +23,7 @@ import { makeCandidate, withRules } from "#core/trials/editing";
 import { showsEdit, startWatch, undoEdit } from "#core/watch";
 import { type Change, readText, type Skill, type Workspace } from "#core/workspace";
 import { rulesFallingWith } from "./settle.js";
+import { isTemplateNow } from "./template.js";
 
 /** The skill as it is now, with a reverted edit in it again; or why that is for a person to decide. */
 export async function withEditBack(
@@ -42,15 +43,16 @@ export async function withEditBack(
   const [before, after] = [await readText(team.blobs, trial.base), await readText(team.blobs, candidate.content)];
   if (!isSame && showsEdit(before, after, file.text))
     return { obstacle: "The skill already has its lines, or some like them." };
+  const isTemplate = await isTemplateNow(team, workspace, skill, trial);
   const merged = async (): Promise<string | null> =>
     candidate.origin === "rules"
-      ? (await withRules(team, skill.name, file.text, trial.isTemplate))(
+      ? (await withRules(team, skill.name, file.text, isTemplate))(
           trial.rules.filter(({ id }) => candidate.rules.includes(id)),
         )
       : undoEdit(after, before, file.text);
   const text = isSame ? after : await merged();
   if (text === null) return { obstacle: "The skill has changed where its lines were." };
-  const change = trial.isTemplate && changeOfVariables(file.text, text);
+  const change = isTemplate && changeOfVariables(file.text, text);
   if (change) return { obstacle: `As things are now, it ${change}.` };
   const state = await forgiven(team, (await getSkillState(team.records, skill.name)).state, trial);
   // Even the same text may go against a safety rule that has since been written in the standing instructions.

@@ -83,7 +83,7 @@ export async function closeEvidence(
     (await Promise.all(losers.map(keysOf))).flat(),
     promoted ? await keysOf(promoted) : [],
   ];
-  const refusedFixes = isByPerson ? fixedIn(refused) : [];
+  const refusedFixes = isByPerson || trial.canary?.outcome === "pulled" ? fixedIn(refused) : [];
   const acceptedFixes = fixedIn(promoted);
   const { state, row } = await getSkillState(team.records, trial.skill);
   const next = {

@@ -66,9 +66,11 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     : [];
   const canary = await canaryNow(team, trial);
   const progress = canary?.outcome === "running" ? [canary.reason, "Before that:"] : [];
+  const isByPerson = trial.verdict === "rejected" && canary?.outcome === "stopped";
   const reason = [
     ...progress,
     trial.reason,
+    ...(isByPerson ? [canary.reason] : []),
     ...(draft?.status === "waiting" ? [invitationTo(draft)] : turnedDown),
   ].join(" ");
   return {
@@ -81,12 +83,15 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     reason: trial.verdict === null ? `It has not finished; its next step is ${trial.stage}.` : reason,
     model,
     waiting: waitsForPerson(trial),
-    corrections: rows.map(({ value }) => ({
-      id: value.id,
-      source: value.source,
-      error: value.error ?? value.title,
-      fix: value.fix,
-    })),
+    // A rule's other failures may be another skill's.
+    corrections: rows
+      .filter(({ id, value }) => value.source === "person" || trial.evidence.includes(id))
+      .map(({ value }) => ({
+        id: value.id,
+        source: value.source,
+        error: value.error ?? value.title,
+        fix: value.fix,
+      })),
     requests: (await requests.getMany(team.records, trial.requests)).map(({ value }) => value.text),
     rules: used.map((rule) => ({ id: rule.id, text: rule.text })),
     edit:

@@ -15,21 +15,25 @@ type Unsettled = z.infer<typeof Unsettled>;
 /** Sessions whose checks have yet to be counted. Ids begin with a hash, so their order owes nothing to their text. */
 const unsettled = new Table("canary-session", Unsettled);
 
-/** A session counts once for each kind of score, and only if it asked for the skill after the canary began. */
+/**
+ * A session counts once for each kind of score, and only if it asked for the skill after the canary began. An id may
+ * come back after its session has ended, and then its earlier traces were made with another text.
+ */
 export interface Canaries {
-  noteChecks(skill: string, sessionKey: string | null, passed: boolean): Promise<void>;
+  noteChecks(skill: string, sessionKey: string | null, passed: boolean, tracedAt: string): Promise<void>;
   /** A score is of the whole session, so it counts in the canary of each skill that the session used. */
-  countScore(sessionKey: string | null, score: number, tracedAt?: string): Promise<void>;
+  countScore(sessionKey: string | null, score: number, tracedAt: string): Promise<void>;
 }
 
 export async function openCanaries(team: Team): Promise<Canaries> {
   const running = await canaryTests.list(team.records);
   return {
-    async noteChecks(skill, sessionKey, passed) {
+    async noteChecks(skill, sessionKey, passed, tracedAt) {
       for (const { id } of running.filter(({ value }) => value.skill === skill))
-        if (sessionKey !== null) await retryOnConflict(() => noteChecks(team, { id, skill }, sessionKey, passed));
+        if (sessionKey !== null)
+          await retryOnConflict(() => noteChecks(team, { id, skill }, sessionKey, passed, tracedAt));
     },
-    async countScore(sessionKey, score, tracedAt = team.clock.now()) {
+    async countScore(sessionKey, score, tracedAt) {
       for (const { id, value } of running)
         if (sessionKey !== null)
           await retryOnConflict(() => countScore(team, { ...value, id }, sessionKey, score, tracedAt));
@@ -51,7 +55,6 @@ async function countScore(
 ): Promise<void> {
   const session = await findServed(team, skill, sessionKey);
   const canary = session?.value.canary;
-  // An id may come back after its session has ended, and then its earlier traces were made with another text.
   const test =
     canary?.id === id && !canary.feedback && canary.since <= tracedAt && (await canaryTests.get(team.records, id));
   if (!session || !test) return;
@@ -61,10 +64,16 @@ async function countScore(
   ]);
 }
 
-async function noteChecks(team: Team, { id, skill }: Running, sessionKey: string, passed: boolean): Promise<void> {
+async function noteChecks(
+  team: Team,
+  { id, skill }: Running,
+  sessionKey: string,
+  passed: boolean,
+  tracedAt: string,
+): Promise<void> {
   const session = await findServed(team, skill, sessionKey);
   const canary = session?.value.canary;
-  if (!session || canary?.id !== id) return;
+  if (!session || canary?.id !== id || tracedAt < canary.since) return;
   const key = `${sessionKey}#${id}`;
   const row = await unsettled.get(team.records, key);
   if (canary.checks && !row) return;

@@ -25,12 +25,13 @@ export const SkillText = z.object({
   text: z.string().describe("The whole SKILL.md, with its {{variables}} unfilled."),
   version: z.string().describe("Its SHA-256. Put it on the trace."),
   variables: z.array(z.string()),
+  current: z.boolean().describe("False for a canary, and for an earlier text that the session has kept."),
   canary: z.boolean().describe("It is an edit on trial, which may be pulled at any time. Ask again before each use."),
   guards: z.array(Check.extend({ type: z.string().nullable(), enforce: z.enum(["block", "ask"]).optional() })),
 });
 export type SkillText = z.infer<typeof SkillText>;
 
-/** A session keeps the version that it first got, unless an edit in that is taken out, or a backup is restored over it. */
+/** A session keeps the version that it first got, unless an edit or a rule is taken out, or a backup is restored. */
 export async function serveSkill(team: Team, name: string, sessionKey: string | null): Promise<SkillText> {
   const workspace = await Workspace.current(team);
   const skill = workspace.skill(name);
@@ -43,6 +44,7 @@ export async function serveSkill(team: Team, name: string, sessionKey: string | 
     text,
     version,
     variables: variablesIn(text),
+    current: version === skill.hash,
     canary: version !== skill.hash && canary?.isCandidate === true,
     guards: (await checksIn(team, workspace, skill)).filter(isGuard),
   };
@@ -74,7 +76,7 @@ async function choose(team: Team, skill: Skill, draw: string | null): Promise<Se
   const { state, row } = await getSkillState(records, skill.name);
   if (!state.isServed) await records.transact([skillStates.put(skill.name, { ...state, isServed: true }, row)]);
   const edits = state.promotions.flatMap(({ trial, kept }) => (kept === null ? trial : []));
-  const current = { version: skill.hash, edits, restores: state.restores, canary: null };
+  const current = { version: skill.hash, edits, recalls: state.recalls, canary: null };
   const trial = draw === null ? undefined : await latestTrial(team, state);
   if (!trial || !isInCanary(trial) || trial.base !== skill.hash || trial.canary.until <= team.clock.now())
     return current;
@@ -88,14 +90,21 @@ async function choose(team: Team, skill: Skill, draw: string | null): Promise<Se
   return { ...current, version: candidate.content, edits: [...edits, trial.id], canary };
 }
 
-async function holds(team: Team, skill: Skill, { version, edits, restores, canary }: Served): Promise<boolean> {
+async function holds(team: Team, skill: Skill, { version, edits, recalls, canary }: Served): Promise<boolean> {
   const { records } = team;
   if (version === skill.hash) return true;
   // The test's finding counts from the moment that it is stored, before the workflow has acted on it.
   if (canary?.isCandidate && (await canaryTests.find(records, canary.id))?.finding === "worse") return false;
-  if ((await getSkillState(records, skill.name)).state.restores !== restores) return false;
-  for (const trial of await trials.findMany(records, edits)) if (await isOut(team, trial)) return false;
-  return team.blobs.has(version);
+  if ((await getSkillState(records, skill.name)).state.recalls !== recalls) return false;
+  for (const trial of await trials.findMany(records, edits)) {
+    // An edit that was taken out may be in a new canary, which has its own draw.
+    const isDrawn = trial.verdict === "promoted" || trial.canary?.id === canary?.id;
+    if (!isDrawn || (await isOut(team, trial))) return false;
+  }
+  if (!(await team.blobs.has(version))) return false;
+  // The application may stop passing a variable once the skill has dropped it.
+  const filled = variablesIn(await readText(team.blobs, skill.hash));
+  return variablesIn(await readText(team.blobs, version)).every((name) => filled.includes(name));
 }
 
 async function isOut({ records }: Team, trial: Trial): Promise<boolean> {
@@ -109,7 +118,7 @@ export async function unpinning({ records }: Team, { skills }: Workspace, paths:
   const names = skills.flatMap(({ name, path }) => (paths.includes(path) ? name : []));
   return (await skillStates.getMany(records, names))
     .filter(({ value }) => value.isServed)
-    .map((row) => skillStates.put(row.id, { ...row.value, restores: row.value.restores + 1 }, row));
+    .map((row) => skillStates.put(row.id, { ...row.value, recalls: row.value.recalls + 1 }, row));
 }
 
 async function latestTrial({ records }: Team, { latestTrial: id }: SkillState): Promise<Trial | undefined> {

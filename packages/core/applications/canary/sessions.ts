@@ -8,8 +8,8 @@ export const Served = z.object({
   version: z.string(),
   /** The trials whose edits are in that version. */
   edits: z.array(z.string()),
-  /** The skill's `restores` when the session got it. */
-  restores: z.int().default(0),
+  /** The skill's `recalls` when the session got it. */
+  recalls: z.int().default(0),
   /** Set for a session that began while a canary ran, with the kinds of score that it has been counted for. */
   canary: z
     .object({

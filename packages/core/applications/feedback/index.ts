@@ -13,4 +13,5 @@ export {
   ratings,
 } from "./ratings.js";
 export { countAgain, FeedbackResult, NewFeedback, receiveFeedback, recordFeedback } from "./record.js";
+export { followRenamedSkills } from "./rename.js";
 export { feedbackProposals, reportFromFeedback, summariseFromFeedback } from "./report.js";

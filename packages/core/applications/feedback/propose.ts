@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { contentId, DarwinError, type DomainEvent, InterruptedError } from "#core/base";
+import { contentId, DarwinError, type DomainEvent, InterruptedError, ModelReplyError } from "#core/base";
 import { type Asker, type Budget, namedEditor } from "#core/llm";
-import { CHECKS_AT_ONCE, type RiskTest, riskTestFor, type Unchecked, writeChecks } from "#core/memory";
+import { type Checked, type RiskTest, riskTestFor, type Unchecked, writeChecks } from "#core/memory";
 import { Proposal, proposals } from "#core/records";
 import { type Row, retryOnConflict, tryWrite } from "#core/store";
 import { announce, storeEvent, type Team } from "#core/teams";
@@ -45,10 +45,9 @@ export async function proposeFromFeedback(team: Team, workspace: Workspace, budg
   const read: FeedbackRead = { traces: 0, proposals: [], problems: [] };
   const until = Date.now() + MOST_MINUTES * 60_000;
   const editor = namedEditor(team, workspace, budget);
-  const known = await feedbackProposals(team);
   for (const skill of workspace.skills) {
     const unread = unreadAmong(await latestRatings(team.records, skill.name));
-    if (unread.length === 0 && !known.some((each) => each.skill === skill.name && needsCheck(each))) continue;
+    if (unread.length === 0) continue;
     if (editor === undefined) return { ...read, problems: [NO_EDITOR] };
     // Its answers quote end users, and the cache would keep their words for longer than their traces.
     const asker: Reading["asker"] = {
@@ -59,7 +58,6 @@ export async function proposeFromFeedback(team: Team, workspace: Workspace, budg
     try {
       for (const batch of batchesOf(unread).slice(0, CALLS_A_SKILL))
         if (Date.now() < until) await readTraces(reading, batch);
-      if (Date.now() < until) await addChecks(reading);
     } catch (error) {
       if (!(error instanceof DarwinError) || error instanceof InterruptedError) throw error;
       read.problems.push(`The rest of ${skill.name}'s feedback waits for the next run. ${error.message}`);
@@ -99,6 +97,7 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
   }
   if (found.dropped > 0)
     team.progress.warn(`${skill.name}: left out ${plural(found.dropped, "cause")} that the feedback doesn't bear out.`);
+  const checked = await checksFor(reading, found.causes);
   const events = await retryOnConflict(async () => {
     // Another run may have read some meanwhile, or their scores have changed.
     const rows = (
@@ -119,7 +118,9 @@ async function readTraces(reading: Reading, batch: readonly Row<Rating>[]): Prom
     const events = changed.filter((each) => !rowOf(each)).map((each) => eventFor(skill, each));
     await team.records.transact([
       ...rows.map((row) => ratings.put(row.id, { ...row.value, isRead: true }, row)),
-      ...changed.map((each) => proposals.put(each.id, each, rowOf(each))),
+      ...changed.map((each) =>
+        proposals.put(each.id, rowOf(each) ? each : { ...each, ...checked.get(each.id) }, rowOf(each)),
+      ),
       ...events.map((event) => storeEvent(team, event)),
     ]);
     return events;
@@ -141,7 +142,7 @@ function gather(
   for (const cause of causes) {
     const cited = unread.filter(({ trace }) => cause.turns.some((each) => each.trace === trace)).reverse();
     if (cited.length === 0) continue;
-    const id = cause.known ?? contentId("p", "feedback", reading.skill.name, gist(cause.rule));
+    const id = idOf(reading.skill, cause);
     const home =
       changed.get(id) ??
       stored.find((each) => each.id === id) ??
@@ -203,23 +204,23 @@ function eventFor({ name }: Skill, { id, sessions }: Proposal): Extract<DomainEv
   return { type: "proposal.waits", id: contentId("e", id, sessions), skill: name, proposal: id, reason };
 }
 
-function needsCheck({ status, check, whyUnchecked }: Proposal): boolean {
-  return status === "waiting" && check === null && whyUnchecked === null;
+function idOf({ name }: Skill, { known, rule }: Cause): string {
+  return known ?? contentId("p", "feedback", name, gist(rule));
 }
 
-async function addChecks({ team, asker, skill }: Reading): Promise<void> {
-  const left = (await feedbackProposals(team, skill.name)).filter(needsCheck).slice(0, CHECKS_AT_ONCE);
-  const checked = await writeChecks(asker, await Promise.all(left.map((each) => withTurns(team, each))));
-  await retryOnConflict(async () => {
-    const rows = (await proposals.getMany(team.records, [...checked.keys()])).filter(({ value }) => needsCheck(value));
-    await team.records.transact(
-      rows.map((row) => proposals.put(row.id, { ...row.value, ...checked.get(row.id) }, row)),
-    );
-  });
+/** For the causes that are new. A proposal is stored with its check, so that an approver has seen the one that is kept. */
+async function checksFor({ asker, skill }: Reading, causes: readonly Cause[]): Promise<Map<string, Checked>> {
+  const unchecked = causes.flatMap((cause) => (cause.known ? [] : withTurns(idOf(skill, cause), cause)));
+  try {
+    return await writeChecks(asker, unchecked);
+  } catch (error) {
+    if (!(error instanceof ModelReplyError)) throw error;
+    return new Map(unchecked.map(({ id }) => [id, { check: null, whyUnchecked: error.message }]));
+  }
 }
 
-async function withTurns(team: Team, { id, rule, traces }: Proposal): Promise<Unchecked> {
-  const turns = await ratedTurns(team, traces.slice(-TRACES_SHOWN));
+function withTurns(id: string, { rule, turns: cited }: Cause): Unchecked {
+  const turns = cited.slice(0, TRACES_SHOWN).reverse();
   const quotes = turns.map(({ trace, comment, at, turn: { steps } }) => {
     const reply = steps.findLastIndex(({ type }) => type === "assistant");
     return { text: comment ?? "", chat: trace, at, turn: trace, step: steps.length, mistake: reply < 0 ? null : reply };

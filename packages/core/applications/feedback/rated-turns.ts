@@ -11,17 +11,19 @@ export interface RatedTurn extends Feedback {
   turn: Trace;
   earlier: Step[];
   madeAt: string;
+  version: string | null;
 }
 
 /** Those of the traces that are still stored, and whose score is still low. */
 export async function ratedTurns(team: Team, ids: readonly string[]): Promise<RatedTurn[]> {
   const opened = await pLimit(READS_AT_ONCE).map(await feedback.findMany(team.records, ids), async (given) => {
     if (given.score >= LOW_SCORE) return [];
-    const { conversation } = (await openAppTrace(team, given.trace)) ?? {};
-    if (conversation === undefined) return [];
+    const { record, conversation } = (await openAppTrace(team, given.trace)) ?? {};
+    if (!record || !conversation) return [];
     const { trace, turnStart, startedAt } = conversation;
     const earlier = trace.steps.slice(0, turnStart).filter(({ type }) => type !== "context");
-    return { ...given, turn: { ...trace, steps: trace.steps.slice(turnStart) }, earlier, madeAt: startedAt };
+    const turn = { ...trace, steps: trace.steps.slice(turnStart) };
+    return { ...given, turn, earlier, madeAt: startedAt, version: record.version };
   });
   return opened.flat();
 }

@@ -54,12 +54,12 @@ export async function recordFeedback(
   { name, ...given }: NewFeedback & { name?: string | null },
   keys: readonly string[] = [],
 ): Promise<FeedbackResult> {
-  const { trace: typed, score, comment } = readInput(NewFeedback, given);
+  const { trace: typed, score, comment: words } = readInput(NewFeedback, given);
   const trace = await traceMeantBy(team, typed);
   const arrived: Feedback = {
     trace,
     score,
-    comment: asText(comment ?? "", LONGEST_COMMENT) || null,
+    comment: asText(words ?? "", LONGEST_COMMENT) || null,
     at: team.clock.now(),
     evaluator: name === undefined ? null : oneLine(asText(name ?? "", 100)),
     skill: null,
@@ -75,8 +75,9 @@ export async function recordFeedback(
       return { id: trace, duplicate: true };
     }
     const listed = row ? [...new Set([null, row.value.skill])].map((skill) => ratingId(skill, row.value)) : [];
+    const comment = arrived.comment ?? (row?.value.score === score ? row.value.comment : null);
     await team.records.transact([
-      feedback.put(trace, { ...arrived, deliveries }, row),
+      feedback.put(trace, { ...arrived, comment, deliveries }, row),
       ...listed.flatMap((id) => (id === ratingId(null, arrived) ? [] : ratings.remove(id))),
       listIn(null, arrived),
       toCount.overwrite(trace, trace),

@@ -3,6 +3,7 @@
 export {
   AppTrace,
   bySession,
+  MOVES_AT_ONCE,
   moveWrites,
   SHELVES,
   type Shelf,
@@ -11,7 +12,7 @@ export {
   traceUseOf,
 } from "./app-trace.js";
 export { listAppTraces } from "./list.js";
-export { attributorFor, findAppTrace, latestAppTraces, openAppTrace } from "./open.js";
+export { attributorFor, findAppTrace, latestAppTraces, openAppTrace, tracesOfSession } from "./open.js";
 export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
 export { pack, traceParts, unpack } from "./parts.js";
 export { queueTakeIn } from "./queue.js";

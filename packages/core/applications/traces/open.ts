@@ -4,7 +4,7 @@ import { feedback } from "#core/records";
 import { type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
 import { type Conversation, conversationOf } from "#core/traces/otlp";
 import { Workspace } from "#core/workspace";
-import { type AppTrace, bySkill, findShelved, skillPrefix } from "./app-trace.js";
+import { type AppTrace, bySession, bySkill, findShelved, skillPrefix } from "./app-trace.js";
 import { traceParts, unpack } from "./parts.js";
 
 export interface OpenedTrace {
@@ -82,4 +82,15 @@ export function latestAppTraces(
 ): Promise<AppTrace[]> {
   const from = skillPrefix(skill);
   return bySkill.values(records, { from, cursor: from + before, descending: true, limit });
+}
+
+/** The same for one session, with those that are held. */
+export function tracesOfSession(
+  { records }: Team,
+  sessionKey: string,
+  limit: number,
+  before = "~",
+): Promise<AppTrace[]> {
+  const from = `${sessionKey}#`;
+  return bySession.values(records, { from, cursor: from + before, descending: true, limit });
 }

@@ -52,5 +52,9 @@ async function review({ progress }: Team, workspace: Workspace, path: string): P
   if (path === SETTINGS_PATH && workspace.settingsError === null) {
     const { warnings } = readSettings(text);
     if (warnings.length > 0) progress.warn(describeProblems(path, warnings));
+    for (const name of Object.keys(workspace.settings.canary).filter((each) => !workspace.findSkill(each)))
+      progress.warn(
+        `${path}: it asks for a canary, and edits wait until that is mended. ${workspace.describeUnknownSkill(name)}`,
+      );
   }
 }

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { openCanaries } from "#core/applications/canary";
-import { countAgain, countFeedback, recordFeedback } from "#core/applications/feedback";
+import { countAgain, countFeedback, followRenamedSkills, recordFeedback } from "#core/applications/feedback";
 import { promptMatcher } from "#core/applications/prompts";
 import {
   type AppTrace,
@@ -52,6 +52,7 @@ export async function takeInTraces(team: Team): Promise<void> {
 /** The same, for a job that may start no workflow. False for a team that has no traces. */
 export async function countTraces(team: Team): Promise<boolean> {
   if (!(await hasTraces(team))) return false;
+  await followRenamedSkills(team);
   await shelveArrivals(team, await examinerFor(team));
   await countFeedback(team);
   await expireTraces(team);
@@ -72,7 +73,7 @@ async function examinerFor(team: Team): Promise<Examine> {
     scorers.set(skill.name, scorer);
     const decided = scoreTrace(scorer.checks, turn).filter(({ result }) => result !== "error");
     const passed = decided.every(({ result }) => result === "pass");
-    if (decided.length > 0) await canaries.noteChecks(skill.name, trace.sessionKey, passed);
+    if (decided.length > 0) await canaries.noteChecks(skill.name, trace.sessionKey, passed, trace.storedAt);
     await scorer.sample(trace);
   }
 

@@ -19,6 +19,7 @@ import {
   isHeld,
   Rule,
   rules,
+  type SkillState,
   skillSays,
   skillStates,
   stateFor,
@@ -180,9 +181,10 @@ async function changeSkill(
     refusedLines: state.refusedLines.filter((key) => !forgiven.includes(key)),
     evidence: state.evidence.filter((id) => !leaving.some(({ corrections }) => corrections.includes(id))),
   };
-  const records = isDeepStrictEqual(next, state) ? [] : [skillStates.put(name, next, row)];
+  const writesOf = (changed: SkillState): RecordWrite[] =>
+    isDeepStrictEqual(changed, state) ? [] : [skillStates.put(name, changed, row)];
   const path = workspace.findSkill(name)?.path;
-  if (path === undefined) return { files: [], records, left: [] };
+  if (path === undefined) return { files: [], records: writesOf(next), left: [] };
 
   const left: Left[] = [];
   let text = await workspace.text(path);
@@ -196,7 +198,8 @@ async function changeSkill(
     const isReworded = stateOf({ ...rule, status: "active" }, name, text) === "live";
     if (text !== was || isReworded) left.push({ rule: rule.id, path, isRemoved: text !== was });
   }
-  return { files: await rewrite(workspace, path, () => text), records, left };
+  const recalls = state.recalls + Number(state.isServed && left.some(({ isRemoved }) => isRemoved));
+  return { files: await rewrite(workspace, path, () => text), records: writesOf({ ...next, recalls }), left };
 }
 
 function withoutAdded(before: string, after: string, current: string): string {

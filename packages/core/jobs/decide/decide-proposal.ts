@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { feedbackProposals, ratedTurns, reportFromFeedback, summariseFromFeedback } from "#core/applications/feedback";
-import { InputError, NotFoundError } from "#core/base";
+import { addMinutes, earlier, InputError, NotFoundError } from "#core/base";
 import { type Assertion, assertionFault } from "#core/checks";
 import { correct } from "#core/jobs/capture";
 import {
@@ -23,6 +23,7 @@ import {
   Check,
   corrections,
   currentName,
+  getSkillState,
   isForAll,
   isFromFeedback,
   isHeld,
@@ -35,6 +36,7 @@ import {
 import { type Row, retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { decode } from "#core/text";
+import { promotionsBehind } from "#core/watch";
 import { instructionFiles, missingFrom, type Skill, Workspace, withAssertions } from "#core/workspace";
 import { type Approval, commitDecision, Waiting } from "./approval.js";
 import { DecidedRule, decideRules, findRule } from "./change-rules.js";
@@ -173,8 +175,9 @@ async function keepFromFeedback(team: Team, proposal: Proposal, without: readonl
   const judged = { id: `feedback_${id.slice(2, 8)}`, check: question, type: null, value: null, fix: null };
   const check = without.length > 0 ? null : (proposal.check ?? judged);
   if (check) await workspace.assertions(skill);
-  const [first] = await ratedTurns(team, traces.slice(0, 1));
-  const confirmed = { rule: proposal.rule, said: cause ?? "", saidAt: first?.madeAt ?? createdAt, skill: skill.name };
+  const [first = { madeAt: createdAt, version: null }] = await ratedTurns(team, traces.slice(0, 1));
+  const saidAt = await dateOfComplaint(team, skill, first);
+  const confirmed = { rule: proposal.rule, said: cause ?? "", saidAt, skill: skill.name };
   const rule = await makeRule(team, workspace, Confirmed.parse(confirmed));
   if (check) await addCheck(team, rule, check, skill);
   const checklist = check && skill.checklistPath;
@@ -183,6 +186,18 @@ async function keepFromFeedback(team: Team, proposal: Proposal, without: readonl
     kept: { rule: DecidedRule.parse(rule), opposed: [], checklist, placed: [], trials: [] },
     offers: [],
   };
+}
+
+/** A session keeps its text through a promotion, and a complaint about that text must not count against the new one. */
+async function dateOfComplaint(
+  team: Team,
+  skill: Skill,
+  turn: { madeAt: string; version: string | null },
+): Promise<string> {
+  const { madeWith } = await promotionsBehind(team, skill, turn);
+  const { promotions } = (await getSkillState(team.records, skill.name)).state;
+  const lacked = promotions.filter(({ trial, until }) => !madeWith.includes(trial) && turn.madeAt <= until);
+  return lacked.reduce((at, { liveAt }) => earlier(at, addMinutes(liveAt, -1)), turn.madeAt);
 }
 
 /** It is not proposed again, however often it comes up. Approving it by its id still keeps it. */

@@ -131,7 +131,7 @@ async function approveTrial(team: Team, decision: Decision): Promise<TrialReport
   const { latestTrial } = (await getSkillState(team.records, skill.name)).state;
   const isExcused = skipsCanary(decision) || hasHadCanary(trial);
   const isToCanary = !isExcused && needsCanary(workspace, { ...trial, skill: skill.name });
-  const doubt = !isExcused && !isToCanary && (await doubtAboutCanary(workspace, trial));
+  const doubt = !isExcused && !isToCanary && (await doubtAboutCanary(team, workspace, trial));
   if (doubt) throw new InputError(`Trial ${id} was not promoted. ${doubt} Mend that, or add "--without canary".`);
   if (isToCanary && latestTrial !== id)
     throw new InputError(`Only a skill's latest trial can have a canary. Add "--without canary" to promote ${id} now.`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { canarySetting } from "#core/applications/canary";
 import { promptRecords } from "#core/applications/prompts";
 import { latestAppTraces } from "#core/applications/traces";
 import { unknownPrompts } from "#core/jobs/decide";
@@ -21,6 +22,8 @@ export async function promptStatus(team: Team, workspace: Workspace): Promise<Pr
   const used = new Set((await promptRecords.list(team.records)).map(({ id }) => id));
   const behind: PromptStatus["behind"] = [];
   for (const { name, path, hash } of workspace.skills.filter(({ name }) => used.has(name))) {
+    // Its application fetches the text, and the other one may be newer.
+    if (canarySetting(workspace, name)) continue;
     const latest = await latestAppTraces(team, name, LATEST);
     if (latest.length > 0 && latest.every(({ version }) => version !== null && version !== hash))
       behind.push({ skill: name, path });

@@ -4,7 +4,7 @@ import { Arms, canaryTests, eventAbout, isInCanary, type Stage, type Trial, tria
 import { addTask, type Row } from "#core/store";
 import { storeAndAnnounce, type Team } from "#core/teams";
 import { plural } from "#core/text";
-import { advance, CANARY_MINUTES, canaryEnding, finish, type Step, settle } from "#core/trials";
+import { advance, CANARY_MINUTES, canaryEnding, finish, type Step, settle, whyUnservable } from "#core/trials";
 import { Workspace } from "#core/workspace";
 
 /** An execution enters here twice: to give the edit to a share of sessions, and to act on what they showed. */
@@ -27,8 +27,10 @@ async function start(team: Team, row: Row<Trial>): Promise<Stage> {
   const workspace = await Workspace.current(team);
   const setting = canarySetting(workspace, skill);
   if (setting === undefined) return finish(team, row, { verdict: "promoted", reason: row.value.reason });
-  // The next step refuses an edit whose skill has changed.
-  if (workspace.findSkill(skill)?.hash !== base) return advance(team, row, "promote");
+  // The next step refuses these two.
+  const target = workspace.findSkill(skill);
+  if (target?.hash !== base || (await whyUnservable(team, workspace, target, row.value)))
+    return advance(team, row, "promote");
   const [{ share, days }, id, startedAt] = [setting, `${trial}-${attempt}`, team.clock.now()];
   const test = newTest(share / 100);
   const reason = `It goes to ${share}% of new sessions, for up to ${plural(days, "day")}.`;

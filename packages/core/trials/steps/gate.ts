@@ -167,7 +167,7 @@ function unscoredRisks({
     : [];
 }
 
-/** The checks go on failing after a person's "no", and would bring the same edit back in other words. */
+/** The checks go on failing after a person's "no" or a pulled canary, and would bring the same edit back in other words. */
 async function undoesRefusal(
   { records }: Team,
   trial: Trial,
@@ -178,7 +178,7 @@ async function undoesRefusal(
   if (trial.rules.some(({ id, source }) => source === "person" && behind.includes(id))) return [];
   const { refusedFixes } = (await getSkillState(records, trial.skill)).state;
   const again = fixedIn({ decision }).filter((id) => refusedFixes.includes(id));
-  return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that a person turned down`] : [];
+  return again.length > 0 ? [`mends ${again.join(", ")}, like an edit that was turned down or pulled`] : [];
 }
 
 /** Whether a winner mostly fails an assertion on some held-out case, where a further edit could beat it. */

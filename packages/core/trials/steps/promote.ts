@@ -11,7 +11,7 @@ import {
   trials,
 } from "#core/records";
 import { getProfile, type Team } from "#core/teams";
-import { changedSince, closeEvidence, rulesBehind, type Step, targetOf } from "#core/trials";
+import { changedSince, closeEvidence, rulesBehind, type Step, targetOf, whyUnservable } from "#core/trials";
 import { whyNotEditable } from "#core/trials/editing";
 import { startWatch } from "#core/watch";
 import { commit, sanctioned, skillAtPath, Workspace } from "#core/workspace";
@@ -48,6 +48,13 @@ export const promote: Step = async (team, { id }) => {
     if (skill?.hash !== trial.base || changed) {
       const reason = `${changed ?? trial.path} changed while the edit was on trial, so nothing was promoted. The next sweep tries again.`;
       return { records: [trials.put(id, { ...trial, stage: "done", verdict: "failed", reason }, row)] };
+    }
+    const fault = await whyUnservable(team, workspace, skill, trial);
+    if (fault) {
+      const reason = `An application has begun to use the skill, and the edit ${fault}. Nothing was promoted. The next sweep tries again.`;
+      return {
+        records: [trials.put(id, { ...trial, stage: "done", verdict: "unchanged", reason }, row)],
+      };
     }
     const lapsed = await lapsedRules(team.records, trial);
     if (lapsed.length > 0) {

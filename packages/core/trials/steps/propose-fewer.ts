@@ -18,6 +18,7 @@ import {
 import { readText } from "#core/workspace";
 import { isTooFewBeside, pairWithoutRules } from "./after-rules.js";
 import { afterDecision } from "./gate.js";
+import { FROM_END_USERS } from "./propose-search.js";
 import { candidateInPlay, winningRules } from "./sandbox.js";
 import { withScoredReplies } from "./score.js";
 
@@ -89,6 +90,7 @@ export async function proposeFewer(
       unscored: pairing.unscored,
       results: await putDocument(team.blobs, pairing.cases),
     };
+    if (whole.risks.includes(FROM_END_USERS)) candidate.risks.push(FROM_END_USERS);
     const kept = pruning.partsOf(edit).map(({ name }) => name);
     const cut = pruning.partsOf(await readText(team.blobs, whole.content)).filter(({ name }) => !kept.includes(name));
     decision = judgeCandidate(pairing.cases, alpha, 0, candidate.endpoint);

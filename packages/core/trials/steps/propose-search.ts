@@ -31,6 +31,9 @@ import { alphaAfter } from "./after-rules.js";
 /** More would cost more for each edit, and choose no better among so few. */
 const MAX_TRAINING_CASES = 10;
 
+/** A risk that an edit's text doesn't show, so whatever is cut from that edit must be given it too. */
+export const FROM_END_USERS = "was written from end users' chats";
+
 /** Has the editor reflect on the training cases that fail, and puts the best that it finds to the gate. */
 export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetup, state: SkillState): Promise<Stage> {
   const trial = row.value;
@@ -107,7 +110,7 @@ export async function proposeSearch(team: Team, row: Row<Trial>, setup: TestSetu
     cases: heldOut,
     alpha,
   });
-  if (hasReadTraces) finalist.risks.push("was written from end users' chats");
+  if (hasReadTraces) finalist.risks.push(FROM_END_USERS);
   if (hasWinner(trial) && finalist.risks.length > (first?.risks.length ?? 0)) return conclude(team, row, setup);
   const endpoint = mendedBy(hasWinner(trial) ? start : current, best);
   return advance(team, row, "sandbox", { candidates: [...trial.candidates, { ...finalist, endpoint }] });

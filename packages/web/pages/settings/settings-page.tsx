@@ -136,7 +136,7 @@ function Budget({ team }: { team: TeamReport }): ReactNode {
 
 function Traces({ team }: { team: TeamReport }): ReactNode {
   const fields = [
-    { name: "traceSampling", label: "Share of sessions kept", min: 0, max: 1, step: "any" },
+    { name: "traceSampling", label: "Share of sessions kept, 0 to 1", min: 0, max: 1, step: "any" },
     { name: "traceDays", label: "Days kept", min: 1 },
     { name: "ratedTraceDays", label: "Days kept, with feedback", min: 1 },
     { name: "traceMegabytes", label: "Storage, in MB", min: 0, max: team.ceiling.traceMegabytes },

@@ -79,7 +79,7 @@ function Figures({ detail: { score, standing, baseline, recurrences, cases, feed
         <Badge state={standing} /> {baseline !== null && baseline !== score && `from ${percent(baseline)}`}
       </Figure>
       <Figure label="In the sandbox" value={sandbox === undefined ? "–" : percent(sandbox)}>
-        {live ? "With its latest edit" : "With no edit of Darwin's"} · {counted(cases, "case")}
+        {live ? "With its latest edit" : "With no edit of Darwin's"} {cases > 0 && `· ${counted(cases, "case")}`}
       </Figure>
       <Figure label="Mistakes that came back" value={recurrences > 0 || live ? recurrences : "–"}>
         {live ? <Link to={pathTo("why", live.id)}>Follow its latest edit</Link> : "No edit is live"}

@@ -45,10 +45,10 @@ export function SkillsTable({ skills }: { skills: readonly SkillStatus[] }): Rea
         ),
         State: ({ standing, problem }) =>
           problem ? <Badge state="failed">Broken file</Badge> : <Badge state={standing} />,
-        "Latest trial": ({ latestTrial: trial }) =>
+        "Latest trial": ({ latestTrial: trial, canary }) =>
           trial && (
             <Link to={pathTo("edits", trial.id)} className="bare">
-              <Badge state={trial.verdict} />
+              <Badge state={canary ? "in a canary" : trial.verdict} />
             </Link>
           ),
         Watch: ({ watch }) =>
