@@ -112,6 +112,12 @@ test("a canary whose sessions fail their checks is pulled, even from a session t
   expect((await app.team.get(`/boot?skill=${SCOUT}`)).toString()).not.toContain(RULE);
 });
 
+test("traces with the edit are not taken for those of an older text", async () => {
+  const { team, turn, oneOfEach } = await swept();
+  await turn((await oneOfEach()).withEdit);
+  expect((await team.get("/status")).prompts.behind).toEqual([]);
+});
+
 test("with too little traffic it ends at its time, says why, and waits for a person", async () => {
   const app = await swept({ canary: `{ ${SCOUT}: { share: 50, days: 1 } }` });
   const { server, team, text, trial } = app;

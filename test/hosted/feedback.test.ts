@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { HookFiles } from "#cli/hook-files/hook-files";
 import { postNews } from "#cli/hook-files/post-news";
 import { recordFeedback } from "#core/applications/feedback";
+import { rules, trials } from "#core/records";
+import { reportTrial } from "#core/trials";
 import { NO_TICKET, shop } from "../support/feedback.js";
 import { signed } from "../support/hosted.js";
 import { keyValues, otlpChat } from "../support/otlp.js";
@@ -151,6 +153,18 @@ test("the sweep after a confirmation tries the rule on the traces that were mark
   await team.call("POST", "/approvals", { target, decision: "approve" });
   expect((await team.run()).result.sweep.skills).toMatchObject([{ verdict: "promoted" }]);
   expect(await team.file("skills/support/SKILL.md")).toContain(NO_TICKET.rule);
+});
+
+test("a trial with no evidence of its own shows its rule's corrections, and none of the failures since", async () => {
+  const { server, team, rate, consolidate } = await shop();
+  await rate("a", 0, COMPLAINT);
+  await team.call("POST", "/approvals", { target: (await consolidate()).proposals[0], decision: "approve" });
+  await rate("b", 0);
+  await team.run("run");
+  const own = server.service.team("acme");
+  const [[trial], [rule]] = [await trials.values(own.records), await rules.values(own.records)];
+  const { corrections } = await reportTrial(own, { ...trial, evidence: [] });
+  expect([rule.corrections.length, corrections.map(({ source }) => source)]).toEqual([2, ["person"]]);
 });
 
 test("more sessions rank a proposal higher, a dropped one stays dropped, and a check that misses gives way to a judge", async () => {
