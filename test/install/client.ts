@@ -13,7 +13,9 @@ const APPLICATION = `import { Darwin, type Skill } from "darwin-loop/client";
 /** The client's types compile, and it runs a guard: as a module, as CommonJS, and bundled as for Lambda. */
 export async function expectClientIn(project) {
   const guards = [{ id: "object", type: "is-json", value: { type: "object" }, enforce: "block" }];
-  const { url } = await serve(() => ({ body: { text: "Hello, {{name}}.", version: "1", canary: false, guards } }));
+  const { url } = await serve(() => ({
+    body: { text: "Hello, {{name}}.", version: "1", current: true, canary: false, guards },
+  }));
   const sources = ["agent.mts", "agent.cts"];
   for (const source of sources) writeFileSync(join(project, source), APPLICATION);
   await run(project, join(ROOT, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", ...sources]);
