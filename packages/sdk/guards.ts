@@ -1,7 +1,7 @@
 import type { Assertion } from "#core/checks";
 import { judgeCall, judgeReply, judgeTurn, NO_HISTORY, type Objection, toGuard } from "#core/guards";
 import type { ToolCall } from "#core/traces";
-import { actionOf, stepOfCall } from "#core/traces/readers";
+import { stepOfUse } from "#core/traces/readers";
 import type { Call, Skill, Verdict } from "./public.js";
 
 /** Judges as the hooks do, with the code that scores a stored trace. */
@@ -13,16 +13,12 @@ export function checksOf(assertions: readonly Assertion[]): Pick<Skill, "checkRe
   return {
     checkReply: (text, calls) =>
       verdictOf([...judgeTurn(onActions, calls?.map(madeCall)), ...judgeReply(onReply, text)]),
-    checkCall: (name, input, earlier) => verdictOf(judgeCall(onCalls, stepOf(name, input), earlier?.map(madeCall))),
+    checkCall: (name, input, earlier) => verdictOf(judgeCall(onCalls, stepOfUse(name, input), earlier?.map(madeCall))),
   };
 }
 
-function stepOf(name: string, input: unknown): ToolCall {
-  return stepOfCall(name, actionOf(name, input), { folder: undefined, root: undefined });
-}
-
 function madeCall({ name, input, failed }: Call): ToolCall {
-  return { ...stepOf(name, input), outcome: failed ? "failed" : "ok" };
+  return { ...stepOfUse(name, input), outcome: failed ? "failed" : "ok" };
 }
 
 function verdictOf(objections: readonly Objection[]): Verdict {

@@ -1,7 +1,7 @@
 // OTLP requests to `darwin serve` and to a bare route, in turns. This process is the load.
 
 import Database from "libsql";
-import { openAppTrace } from "#core/applications/traces";
+import { findAppTrace, openAppTrace } from "#core/applications/traces";
 import { takeInTraces } from "#core/jobs/capture";
 import { openTeam } from "#core/teams";
 import { LocalService } from "#local/local-service";
@@ -82,7 +82,7 @@ async function secondsToTakeInOne({ data, env }, ids) {
   try {
     const { team } = await openTeam(service, "acme");
     let waiting = 0;
-    for (const id of ids) if (!(await openAppTrace(team, id))?.record.isTakenIn) waiting++;
+    for (const id of ids) if (!(await findAppTrace(team.records, id))) waiting++;
     if (waiting === 0) throw new Error("No trace was left to take in.");
     const start = performance.now();
     await takeInTraces(team);

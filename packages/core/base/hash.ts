@@ -7,6 +7,11 @@ export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
+/** A whole number under 2 ** 32, for a draw that must come out the same each time. */
+export function hash32(text: string): number {
+  return Number.parseInt(sha256(text).slice(0, 8), 16);
+}
+
 /** Whatever in a text has the form of a hash. */
 export function hashesIn(text: string): string[] {
   // A match is a view of its text, and would keep all of that in memory.

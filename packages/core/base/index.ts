@@ -37,7 +37,7 @@ export {
   UnscorableError,
 } from "./errors.js";
 export { DomainEvent, describeEvent, headlineOf } from "./events.js";
-export { contentId, EMPTY_HASH, Hash, hashesIn, isSameSecret, sha256 } from "./hash.js";
+export { contentId, EMPTY_HASH, Hash, hash32, hashesIn, isSameSecret, sha256 } from "./hash.js";
 export { waitAfter } from "./polling.js";
 export {
   type Blobs,

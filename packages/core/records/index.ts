@@ -109,6 +109,7 @@ export {
   eventAbout,
   FileEdit,
   filesOf,
+  findLatestTrial,
   getTrial,
   hadOtherLimits,
   hasWinner,

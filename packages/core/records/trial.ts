@@ -6,7 +6,7 @@ import { Canary } from "./canary.js";
 import { Source } from "./correction.js";
 import { Decision, Proof } from "./proof.js";
 import { type Rule, rules, stateFor, stateOf } from "./rule.js";
-import { getSkillState } from "./skill-state.js";
+import { getSkillState, type SkillState } from "./skill-state.js";
 
 export const Agreement = z.object({
   id: z.string(),
@@ -182,6 +182,10 @@ export async function getTrial(records: Records, id: string): Promise<Row<Trial>
   const row = await trials.get(records, id);
   if (row === undefined) throw new DarwinError(`There is no trial ${id}.`);
   return row;
+}
+
+export async function findLatestTrial(records: Records, { latestTrial }: SkillState): Promise<Row<Trial> | undefined> {
+  return latestTrial === null ? undefined : trials.get(records, latestTrial);
 }
 
 /** When several rules did harm together, each is tried alone, so that a good one doesn't fall with a bad one. */

@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
-import { latestRatings, ratingId, ratings } from "#core/applications/feedback";
+import { latestRatings, ratingIdsOf, ratings } from "#core/applications/feedback";
 import {
   type AppTrace,
-  bySession,
   findAppTrace,
   moveWrites,
   SHELVES,
   type Shelf,
   traceParts,
+  tracesOfSession,
   traceUse,
 } from "#core/applications/traces";
 import { addDays, dayOf, type RecordWrite } from "#core/base";
@@ -75,8 +75,7 @@ async function removalOf(
 }
 
 function removalOfFeedback(given: Feedback): RecordWrite[] {
-  const lists = [...new Set([null, given.skill])];
-  return [feedback.remove(given.trace), ...lists.map((skill) => ratings.remove(ratingId(skill, given)))];
+  return [feedback.remove(given.trace), ...ratingIdsOf(given).map((id) => ratings.remove(id))];
 }
 
 /** Removes a trace and its feedback, whether or not it has arrived or been taken in. Gives 1 if there was either. */
@@ -97,8 +96,7 @@ export async function removeSession(team: Team, sessionKey: string): Promise<num
   for (let removed = 0; ; ) {
     const count = await retryOnConflict(async () => {
       const use = await traceUse.get(records, ONLY);
-      const found = await bySession.values(records, { from: sessionKey, limit: AT_ONCE });
-      const gone = found.filter((each) => each.sessionKey === sessionKey);
+      const gone = await tracesOfSession(team, sessionKey, AT_ONCE);
       if (gone.length > 0) await records.transact(await removalOf(team, use, gone));
       return gone.length;
     });

@@ -31,7 +31,7 @@ const NO_SESSIONS =
   "No session was counted. The application must fetch the skill with a session's id, put that id on its traces, and send feedback or have checks.";
 
 /** A new skill and the standing instructions have no sessions to compare. */
-function hasSessions({ kind }: Trial): boolean {
+export function hasSessions({ kind }: Trial): boolean {
   return kind === "edit" || kind === "shortening";
 }
 

@@ -5,6 +5,7 @@ import { callLimits } from "#core/llm";
 import { checksIn, checksOf } from "#core/memory";
 import {
   appliesIn,
+  findLatestTrial,
   getSkillState,
   proposals,
   type Rule,
@@ -12,7 +13,6 @@ import {
   stateFor,
   stateOf,
   type Trial,
-  trials,
 } from "#core/records";
 import type { Row } from "#core/store";
 import type { Team } from "#core/teams";
@@ -97,7 +97,7 @@ export async function planSkill(
   const replayable = agent.replays && !isFilled ? await momentsFor(team, workspace, skill, rules) : [];
   // A few more chats are no reason to try again. Enough for a first test, or for a full one, are.
   const enough = replayable.flatMap(({ id, chats }) => (chats < FEWEST_CHATS ? [] : `${id} ${chats === MOST_CHATS}`));
-  const latest = state.latestTrial === null ? undefined : await trials.get(team.records, state.latestTrial);
+  const latest = await findLatestTrial(team.records, state);
   const tried = [
     skill.hash,
     assertions,

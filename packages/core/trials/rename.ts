@@ -1,4 +1,4 @@
-import { getSkillState, rules, SkillState, skillStates, trials } from "#core/records";
+import { findLatestTrial, getSkillState, rules, SkillState, skillStates, trials } from "#core/records";
 import { retryOnConflict, withRevision } from "#core/store";
 import type { Team } from "#core/teams";
 import { isSameSkill, type Workspace } from "#core/workspace";
@@ -29,7 +29,7 @@ async function rename({ records }: Team, from: string, to: string): Promise<void
       .map((each) => (each.name === from ? { ...each, name: to } : each));
     await records.transact(withRevision([rules.put(row.id, { ...row.value, skills }, row)]));
   }
-  const latest = old.state.latestTrial === null ? undefined : await trials.get(records, old.state.latestTrial);
+  const latest = await findLatestTrial(records, old.state);
   await records.transact([
     skillStates.put(to, { ...old.state, renamedTo: null }, next.row),
     skillStates.put(from, SkillState.parse({ renamedTo: to }), old.row),

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { type RecordWrite, sha256 } from "#core/base";
+import { hash32, type RecordWrite } from "#core/base";
 import { isGuard } from "#core/guards";
 import { checksIn } from "#core/memory";
 import {
   Check,
   canaryTests,
   chosenCandidate,
+  findLatestTrial,
   getSkillState,
   isInCanary,
   lapsedRules,
-  type SkillState,
   skillStates,
   type Trial,
   trials,
@@ -53,7 +53,7 @@ export async function serveSkill(team: Team, name: string, sessionKey: string | 
 /** The versions that sessions may be on, the current one first. */
 export async function servedVersions(team: Team, skill: Skill): Promise<string[]> {
   const { state } = await getSkillState(team.records, skill.name);
-  const latest = await latestTrial(team, state);
+  const latest = (await findLatestTrial(team.records, state))?.value;
   const candidate = latest?.canary && chosenCandidate(latest)?.content;
   const earlier = state.promotions.toReversed().flatMap(({ from, to }) => [to, from]);
   return [...new Set([skill.hash, ...(candidate ? [candidate] : []), ...earlier])];
@@ -77,13 +77,13 @@ async function choose(team: Team, skill: Skill, draw: string | null): Promise<Se
   if (!state.isServed) await records.transact([skillStates.put(skill.name, { ...state, isServed: true }, row)]);
   const edits = state.promotions.flatMap(({ trial, kept }) => (kept === null ? trial : []));
   const current = { version: skill.hash, edits, recalls: state.recalls, canary: null };
-  const trial = draw === null ? undefined : await latestTrial(team, state);
+  const trial = draw === null ? undefined : (await findLatestTrial(records, state))?.value;
   if (!trial || !isInCanary(trial) || trial.base !== skill.hash || trial.canary.until <= team.clock.now())
     return current;
   const [{ id }, candidate] = [trial.canary, chosenCandidate(trial)];
   const test = await canaryTests.find(records, id);
   if (!candidate || test?.skill !== skill.name || test.finding === "worse") return current;
-  const isCandidate = Number.parseInt(sha256(`${id} ${draw}`).slice(0, 8), 16) / 2 ** 32 < test.share;
+  const isCandidate = hash32(`${id} ${draw}`) / 2 ** 32 < test.share;
   const canary = { id, since: team.clock.now(), isCandidate, feedback: false, checks: false };
   if (!isCandidate) return { ...current, canary };
   if (await isOut(team, trial)) return current;
@@ -119,8 +119,4 @@ export async function unpinning({ records }: Team, { skills }: Workspace, paths:
   return (await skillStates.getMany(records, names))
     .filter(({ value }) => value.isServed)
     .map((row) => skillStates.put(row.id, { ...row.value, recalls: row.value.recalls + 1 }, row));
-}
-
-async function latestTrial({ records }: Team, { latestTrial: id }: SkillState): Promise<Trial | undefined> {
-  return id === null ? undefined : trials.find(records, id);
 }

@@ -9,12 +9,12 @@ export const Served = z.object({
   /** The trials whose edits are in that version. */
   edits: z.array(z.string()),
   /** The skill's `recalls` when the session got it. */
-  recalls: z.int().default(0),
+  recalls: z.int(),
   /** Set for a session that began while a canary ran, with the kinds of score that it has been counted for. */
   canary: z
     .object({
       id: z.string(),
-      since: z.string().default(""),
+      since: z.string(),
       isCandidate: z.boolean(),
       feedback: z.boolean(),
       checks: z.boolean(),

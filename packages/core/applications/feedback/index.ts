@@ -10,6 +10,7 @@ export {
   latestRatings,
   ratedTraces,
   ratingId,
+  ratingIdsOf,
   ratings,
 } from "./ratings.js";
 export { countAgain, FeedbackResult, NewFeedback, receiveFeedback, recordFeedback } from "./record.js";

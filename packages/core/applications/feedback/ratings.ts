@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Records, RecordWrite } from "#core/base";
+import { skillPrefix } from "#core/applications/traces";
+import { type Records, type RecordWrite, sum } from "#core/base";
 import { type Feedback, feedback } from "#core/records";
 import { type Row, Table, timeKey } from "#core/store";
 import type { Team } from "#core/teams";
@@ -26,7 +27,12 @@ export type Rating = z.infer<typeof Rating>;
 export const ratings = new Table("feedback-by-time", Rating);
 
 export function ratingId(skill: string | null, { at, trace }: Pick<Feedback, "at" | "trace">): string {
-  return `${encodeURIComponent(skill ?? "")}#${timeKey(at, trace)}`;
+  return skillPrefix(skill) + timeKey(at, trace);
+}
+
+/** Each place where it is listed. */
+export function ratingIdsOf(given: Feedback): string[] {
+  return [...new Set([null, given.skill])].map((skill) => ratingId(skill, given));
 }
 
 export function listIn(skill: string | null, { trace, at, score }: Feedback, session = trace): RecordWrite {
@@ -40,7 +46,7 @@ export function latestRatings(
   limit = SCORES_READ,
   after = "~",
 ): Promise<Row<Rating>[]> {
-  const from = `${encodeURIComponent(skill ?? "")}#`;
+  const from = skillPrefix(skill);
   return ratings.list(records, { from, cursor: from + after, descending: true, limit });
 }
 
@@ -85,6 +91,6 @@ export async function feedbackFigures({ records }: Team, skill: string): Promise
   const rows = await latestRatings(records, skill);
   const scores = onePerSession(rows).map(({ score }) => score);
   if (scores.length === 0) return null;
-  const mean = Math.round((100 * scores.reduce((sum, score) => sum + score)) / scores.length) / 100;
+  const mean = Math.round((100 * sum(scores)) / scores.length) / 100;
   return { sessions: scores.length, mean, unread: unreadAmong(rows).length };
 }

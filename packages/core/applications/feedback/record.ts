@@ -5,7 +5,7 @@ import { chats, type Feedback, feedback } from "#core/records";
 import { pointers, retryOnConflict } from "#core/store";
 import type { Hosted, Team } from "#core/teams";
 import { oneLine, scrub, shorten } from "#core/text";
-import { listIn, ratingId, ratings } from "./ratings.js";
+import { listIn, ratingId, ratingIdsOf, ratings } from "./ratings.js";
 
 const LONGEST_COMMENT = 2000;
 const DELIVERIES_KEPT = 20;
@@ -74,7 +74,7 @@ export async function recordFeedback(
       if (keys.length > 0) await team.records.transact([feedback.put(trace, { ...row.value, deliveries }, row)]);
       return { id: trace, duplicate: true };
     }
-    const listed = row ? [...new Set([null, row.value.skill])].map((skill) => ratingId(skill, row.value)) : [];
+    const listed = row ? ratingIdsOf(row.value) : [];
     const comment = arrived.comment ?? (row?.value.score === score ? row.value.comment : null);
     await team.records.transact([
       feedback.put(trace, { ...arrived, comment, deliveries }, row),

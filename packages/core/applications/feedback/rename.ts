@@ -10,13 +10,12 @@ import type { Records, RecordWrite } from "#core/base";
 import { currentName, feedback, isFromFeedback, proposals } from "#core/records";
 import { ONLY, retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
-import { Workspace } from "#core/workspace";
+import type { Workspace } from "#core/workspace";
 import { ratingId, ratings } from "./ratings.js";
 
 /** Carries traces, their feedback and its proposals over to a skill's new name. Traces left under the old one show work to do. */
-export async function followRenamedSkills(team: Team): Promise<void> {
+export async function followRenamedSkills(team: Team, workspace: Workspace): Promise<void> {
   const { records } = team;
-  const workspace = await Workspace.current(team);
   for (const { skill: from } of (await traceUseOf(records)).skills) {
     const to = from && (await currentName(records, workspace, from));
     if (!from || !to || to === from) continue;

@@ -19,8 +19,6 @@ export const AppTrace = z.object({
   bytes: z.int(),
   /** `held` was sampled out, and waits in case feedback comes. `rated` drew feedback. */
   shelf: z.enum(["held", "sampled", "rated"]),
-  /** Until then it has no skill, and counts toward nothing. */
-  isTakenIn: z.boolean(),
 });
 export type AppTrace = z.infer<typeof AppTrace>;
 export type Shelf = AppTrace["shelf"];

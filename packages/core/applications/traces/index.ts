@@ -7,6 +7,7 @@ export {
   moveWrites,
   SHELVES,
   type Shelf,
+  skillPrefix,
   tracesOfSkill,
   traceUse,
   traceUseOf,

@@ -1,5 +1,5 @@
 import { promptMatcher } from "#core/applications/prompts";
-import { type Records, sha256 } from "#core/base";
+import { hash32, type Records } from "#core/base";
 import { feedback } from "#core/records";
 import { type Team, type TraceLimits, traceLimitsOf } from "#core/teams";
 import { type Conversation, conversationOf } from "#core/traces/otlp";
@@ -63,14 +63,13 @@ export async function readTrace({ records }: Team, id: string, limits: TraceLimi
     version: shelved?.version ?? null,
     bytes,
     shelf: conversation && rating ? "rated" : conversation && isSampled ? "sampled" : "held",
-    isTakenIn: shelved !== undefined,
   };
   return { record, shelved, conversation };
 }
 
 /** From 0 to under 1. It is salted, so that it says nothing of which side of a canary a session is on. */
 function drawOf(key: string): number {
-  return Number.parseInt(sha256(`sampling ${key}`).slice(0, 8), 16) / 2 ** 32;
+  return hash32(`sampling ${key}`) / 2 ** 32;
 }
 
 /** The latest to arrive first, of those that have been taken in. A null skill gives those of no skill. */

@@ -48,7 +48,7 @@ async function shelve(team: Team, ids: readonly string[], limits: TraceLimits, e
     const { record, shelved, conversation } = found;
     const { writes, ...named } =
       conversation && record.shelf !== "held" ? await examine(record, conversation) : { writes: [] };
-    const to = { ...record, ...named, isTakenIn: true };
+    const to = { ...record, ...named };
     if (isDeepStrictEqual(shelved, to)) continue;
     moves.push({ from: shelved, to });
     also.push(...writes);

@@ -52,15 +52,15 @@ export async function takeInTraces(team: Team): Promise<void> {
 /** The same, for a job that may start no workflow. False for a team that has no traces. */
 export async function countTraces(team: Team): Promise<boolean> {
   if (!(await hasTraces(team))) return false;
-  await followRenamedSkills(team);
-  await shelveArrivals(team, await examinerFor(team));
+  const workspace = await Workspace.current(team);
+  await followRenamedSkills(team, workspace);
+  await shelveArrivals(team, await examinerFor(team, workspace));
   await countFeedback(team);
   await expireTraces(team);
   return true;
 }
 
-async function examinerFor(team: Team): Promise<Examine> {
-  const workspace = await Workspace.current(team);
+async function examinerFor(team: Team, workspace: Workspace): Promise<Examine> {
   const [match, canaries] = [await promptMatcher(team, workspace), await openCanaries(team)];
   const inCanary = (await canaryTests.values(team.records)).map(({ skill }) => skill);
   const scorers = new Map<string, { checks: Assertion[]; sample: Sampler }>();
@@ -92,7 +92,7 @@ export async function deleteTraces(
   by: string,
 ): Promise<number> {
   // Until then, a trace is in no session's list.
-  if ("session" in which) await shelveArrivals(team, await examinerFor(team));
+  if ("session" in which) await shelveArrivals(team, await examinerFor(team, await Workspace.current(team)));
   const deleted = await ("id" in which
     ? removeTrace(team, which.id.toLowerCase())
     : removeSession(team, sessionKeyOf(which.session)));

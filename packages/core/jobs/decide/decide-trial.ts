@@ -5,6 +5,7 @@ import {
   chosenCandidate,
   describeProofs,
   filesOf,
+  findLatestTrial,
   getSkillState,
   getTrial,
   isInCanary,
@@ -220,7 +221,7 @@ async function isInPlace(team: Team, { files }: Workspace, skill: Skill, trial: 
 export async function newestPromotion(team: Team, workspace: Workspace, name: string): Promise<string> {
   const skill = await targetNamed(team.records, workspace, name);
   const { state } = await getSkillState(team.records, skill.name);
-  const latest = state.latestTrial === null ? undefined : await trials.find(team.records, state.latestTrial);
+  const latest = (await findLatestTrial(team.records, state))?.value;
   if (latest && isInCanary(latest))
     throw new InputError(
       `${skill.name} has an edit in a canary, and "darwin reject ${latest.id}" pulls it. To revert an earlier promotion, give its trial's id.`,

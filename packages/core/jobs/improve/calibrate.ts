@@ -4,7 +4,7 @@ import { BudgetError, InputError, ModelUnavailableError, NO_MODEL } from "#core/
 import { calibrate as calibrateRubric } from "#core/judging";
 import { openBudget, Slice, spentOf } from "#core/llm";
 import { outputs } from "#core/memory";
-import { Agreement, getSkillState, skillStates, trials } from "#core/records";
+import { Agreement, findLatestTrial, getSkillState, skillStates } from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import { casesOf, chooseTraces, setupFor, type TestSetup } from "#core/trials/sandbox";
@@ -51,7 +51,7 @@ async function calibrateSkill(team: Team, setup: TestSetup, slice: Slice): Promi
   if (sandbox.model.name !== NO_MODEL && !sandbox.model.standIn)
     await sandbox.run(`${skill.name}: sandbox`, [file.text], cases, 1);
   // The latest trial's replies are paid for, and are the likeliest to fall on the other side.
-  const trial = state.latestTrial === null ? undefined : await trials.find(team.records, state.latestTrial);
+  const trial = (await findLatestTrial(team.records, state))?.value;
   const tried = trial ? [trial.base, ...trial.candidates.map(({ content }) => content)] : [];
   const versions = [file.text, ...(await Promise.all(tried.map((hash) => readText(team.blobs, hash))))];
   const real = await outputs.getMany(

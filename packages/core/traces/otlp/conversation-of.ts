@@ -1,5 +1,5 @@
 import { keptTrace, type Step } from "#core/traces";
-import { actionOf, stepOfCall } from "#core/traces/readers";
+import { stepOfUse } from "#core/traces/readers";
 import type { ChatMessage, Conversation } from "./conversation.js";
 import { type Entry, entriesOf } from "./entries.js";
 import { mainCall } from "./main-call.js";
@@ -8,7 +8,6 @@ import { Spans } from "./spans.js";
 
 const NO_CONTENT =
   "[The spans of this trace hold no messages. Turn on content capture in the tracing library. If it sends messages as log records, export its logs to Darwin too.]";
-const NOWHERE = { folder: undefined, root: undefined };
 
 /**
  * The same for parts in any order, and with any repeated. Undefined until there is a call of a model or an agent.
@@ -69,7 +68,7 @@ function stepOf(entry: Entry): Step {
   const { input, result } = entry;
   const name = entry.name || "tool";
   const outcome = result ? (result.isError ? "failed" : "ok") : "unknown";
-  return { ...stepOfCall(name, actionOf(name, input), NOWHERE), outcome, result: result?.text ?? "" };
+  return { ...stepOfUse(name, input), outcome, result: result?.text ?? "" };
 }
 
 function messageOf(entry: Entry): ChatMessage {

@@ -1,4 +1,4 @@
-import { rowOf, stringOf } from "#core/traces/readers";
+import { rowOf } from "#core/traces/readers";
 
 /** A span or a log record of an OTLP request, whichever encoding it came in. Nothing in it is masked yet. */
 export interface Span {
@@ -30,7 +30,7 @@ export function eventsOf({ kind, name, end, attributes, body, events }: Span): S
   if (kind === "span") return events;
   return [
     {
-      name: name || (stringOf(attributes["event.name"]) ?? ""),
+      name,
       time: end,
       attributes: { ...attributes, ...rowOf(body) },
     },

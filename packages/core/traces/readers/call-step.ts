@@ -1,6 +1,6 @@
 import type { Edit, ToolCall } from "#core/traces";
 import { fromRoot, resolved } from "./paths.js";
-import type { Action } from "./tools.js";
+import { type Action, actionOf } from "./tools.js";
 
 /** The folder that the agent is in, and its project's root, where those are known. */
 export interface Place {
@@ -22,6 +22,11 @@ export function stepOfCall(name: string, action: Action, place: Place): ToolCall
   if (edits?.length) step.edits = edits;
   if (action.skill !== undefined) step.skill = action.skill;
   return step;
+}
+
+/** For an application's tool, which runs in no project. */
+export function stepOfUse(name: string, input: unknown): ToolCall {
+  return stepOfCall(name, actionOf(name, input), { folder: undefined, root: undefined });
 }
 
 /** Gives the edits, whose paths start in `from`, with their paths from the project's root. */

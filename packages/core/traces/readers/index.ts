@@ -1,7 +1,7 @@
 // One reader for each client's transcripts. Nothing past this folder knows the client.
 
 export { beforeAddedBlocks, SENT_BACK } from "./added-blocks.js";
-export { stepOfCall } from "./call-step.js";
+export { stepOfCall, stepOfUse } from "./call-step.js";
 export type { CursorRow } from "./cursor.js";
 export { skillLoadedBy, typedInGemini } from "./gemini.js";
 export { fromRoot, isWithin, resolved, worktreeOf } from "./paths.js";

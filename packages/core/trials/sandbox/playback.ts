@@ -4,7 +4,7 @@ import type { Work } from "#core/checks";
 import type { Recording } from "#core/formats";
 import { shorten } from "#core/text";
 import { type Step, toKeep } from "#core/traces";
-import { actionOf, stepOfCall } from "#core/traces/readers";
+import { stepOfUse } from "#core/traces/readers";
 
 // The model takes a recorded turn again. No tool is run: each call gets the result that the trace has for it.
 
@@ -35,7 +35,7 @@ export async function playBack(prompt: string, recording: Recording, retakesCall
   }
   const steps = made.map(
     ({ call: { name, input }, result, isError }): Step => ({
-      ...stepOfCall(name, actionOf(name, input), { folder: undefined, root: undefined }),
+      ...stepOfUse(name, input),
       outcome: isError ? "failed" : "ok",
       result,
     }),

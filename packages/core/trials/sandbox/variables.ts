@@ -1,6 +1,6 @@
 import { canarySetting } from "#core/applications/canary";
 import { latestAppTraces } from "#core/applications/traces";
-import { sha256 } from "#core/base";
+import { hash32 } from "#core/base";
 import type { Case } from "#core/formats";
 import { getSkillState } from "#core/records";
 import type { Team } from "#core/teams";
@@ -72,6 +72,6 @@ export class Variables {
   /** One trace lends all that a case lacks, so that the values go together. */
   private lenderTo(each: Case): Case | undefined {
     if (this.lackedBy(each).length === 0) return undefined;
-    return this.lenders[Number.parseInt(sha256(each.prompt).slice(0, 8), 16) % this.lenders.length];
+    return this.lenders[hash32(each.prompt) % this.lenders.length];
   }
 }
