@@ -4,8 +4,8 @@ import { hostedService } from "../support/hosted.js";
 import { accessibilityFaults, openBrowser, PHONE, WIDE } from "./support/browser.js";
 import { busyTeam } from "./support/busy-team.js";
 
-const LISTS = ["approvals", "skills", "corrections", "rules", "runs", "verification", "research", "settings"];
-const PAGES = { overview: "/", ...Object.fromEntries(LISTS.map((name) => [name, `/${name}`])) };
+const LISTS = ["inbox", "skills", "corrections", "rules", "runs", "fitness", "research", "settings"];
+const PAGES = { mistakes: "/", ...Object.fromEntries(LISTS.map((name) => [name, `/${name}`])) };
 const LOOKS = [
   ["wide", WIDE, "light"],
   ["phone", PHONE, "dark"],

@@ -56,7 +56,7 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
 
   await addCorrection(page, "The star count had no source.", LINKED_RULE);
   await runJob(page, "sweep");
-  await page.getByRole("link", { name: /^Approvals/ }).click();
+  await page.getByRole("link", { name: /^Inbox/ }).click();
   await page.card("Held rule").getByRole("button", { name: "Release" }).click();
   await page.confirm("Release");
   await produce("The project has 180K stars.");
@@ -128,7 +128,7 @@ test("scripts and links in a correction, a skill, an output or a brief stay text
   for (const path of [
     "/corrections",
     "/rules",
-    `/why/${id}`,
+    `/mistakes/${id}`,
     `/skills/${SCOUT}`,
     `/edits/${SCOUT}`,
     `/research/${research}`,
@@ -166,7 +166,7 @@ test("search, retag, settle a conflict, approve drafted checks, and follow a cor
   await page.sees("The conflict is settled.");
   expect(await team.get("/boot")).toContain("- Give times in UTC.");
 
-  await page.getByRole("link", { name: /^Approvals/ }).click();
+  await page.getByRole("link", { name: /^Inbox/ }).click();
   const ticks = page.card("Drafted checks").getByRole("checkbox");
   await ticks.last().waitFor();
   const drafted = await ticks.count();
@@ -257,7 +257,7 @@ test("a decision that someone else has made meanwhile is not overridden, and foc
   for (const what of ["build", "cache"]) await team.correct(`It left the ${what}.`, `Run rm -rf ${what} first.`);
   await team.run("consolidation");
   const page = await signedIn(hosted);
-  await page.visit("/approvals");
+  await page.visit("/inbox");
   const release = (what) =>
     page
       .locator("section", { hasText: `It left the ${what}.` })

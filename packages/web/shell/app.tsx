@@ -4,10 +4,11 @@ import { Link, Route, Routes, useLocation } from "react-router";
 import { callSession, SESSION_KEY, SessionContext } from "../api/queries.js";
 import { ApprovalsPage } from "../pages/approvals/approvals-page.js";
 import { TrialPage } from "../pages/approvals/trial-page.js";
+import { FitnessPage } from "../pages/fitness/fitness-page.js";
 import { CorrectionsPage } from "../pages/memory/corrections-page.js";
 import { RulesPage } from "../pages/memory/rules-page.js";
-import { WhyPage } from "../pages/memory/why-page.js";
-import { OverviewPage } from "../pages/overview/overview-page.js";
+import { MistakePage } from "../pages/mistakes/mistake-page.js";
+import { MistakesPage } from "../pages/mistakes/mistakes-page.js";
 import { BriefPage } from "../pages/research/brief-page.js";
 import { ResearchPage } from "../pages/research/research-page.js";
 import { RunPage } from "../pages/runs/run-page.js";
@@ -15,7 +16,6 @@ import { RunsPage } from "../pages/runs/runs-page.js";
 import { SettingsPage } from "../pages/settings/settings-page.js";
 import { SkillPage } from "../pages/skills/skill-page.js";
 import { SkillsPage } from "../pages/skills/skills-page.js";
-import { VerificationPage } from "../pages/verification/verification-page.js";
 import { Empty, Loaded, Page } from "../widgets/layout.js";
 import { Frame } from "./frame.js";
 import { SignIn } from "./sign-in.js";
@@ -32,17 +32,17 @@ export function App(): ReactNode {
           <SessionContext value={signedIn}>
             <Routes>
               <Route element={<Frame />}>
-                <Route index element={<OverviewPage />} />
-                <Route path="approvals" element={<ApprovalsPage />} />
+                <Route index element={<MistakesPage />} />
+                <Route path="mistakes/:id" element={<MistakePage />} />
+                <Route path="inbox" element={<ApprovalsPage />} />
                 <Route path="edits/:id" element={<TrialPage />} />
                 <Route path="skills" element={<SkillsPage />} />
                 <Route path="skills/:skill" element={<SkillPage />} />
                 <Route path="corrections" element={<CorrectionsPage />} />
                 <Route path="rules" element={<RulesPage />} />
-                <Route path="why/:id" element={<WhyPage />} />
                 <Route path="runs" element={<RunsPage />} />
                 <Route path="runs/:id" element={<RunPage />} />
-                <Route path="verification" element={<VerificationPage />} />
+                <Route path="fitness" element={<FitnessPage />} />
                 <Route path="research" element={<ResearchPage />} />
                 <Route path="research/:id" element={<BriefPage />} />
                 <Route path="settings" element={<SettingsPage />} />
@@ -60,7 +60,7 @@ function NoSuchPage(): ReactNode {
   return (
     <Page title="No such page">
       <Empty>
-        Go to the <Link to="/">overview</Link>.
+        Go to the <Link to="/">first page</Link>.
       </Empty>
     </Page>
   );

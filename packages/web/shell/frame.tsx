@@ -6,7 +6,8 @@ import { announce, Toast } from "../widgets/action.js";
 import { capitalised } from "../widgets/words.js";
 import { applyTheme, storedTheme, THEMES, themeNamed } from "./theme.js";
 
-const PAGES = ["approvals", "skills", "corrections", "rules", "runs", "verification", "research", "settings"];
+const EVERYDAY = ["inbox", "skills", "guards", "traces"];
+const OTHERS = ["rules", "corrections", "runs", "fitness", "research", "settings"];
 
 export function Frame(): ReactNode {
   const { team, name, role, home } = useSession();
@@ -38,12 +39,18 @@ export function Frame(): ReactNode {
           Menu
         </button>
         <nav aria-label="Pages">
-          <NavLink to="/" end>
-            Overview
-          </NavLink>
-          {PAGES.map((page) => (
+          <Link to="/" aria-current={pathname === "/" || pathname.startsWith("/mistakes/") ? "page" : undefined}>
+            Mistakes
+          </Link>
+          {EVERYDAY.map((page) => (
             <NavLink key={page} to={`/${page}`}>
-              {capitalised(page)} {page === "approvals" && waiting > 0 && <span className="count">{waiting}</span>}
+              {capitalised(page)} {page === "inbox" && waiting > 0 && <span className="count">{waiting}</span>}
+            </NavLink>
+          ))}
+          <hr />
+          {OTHERS.map((page) => (
+            <NavLink key={page} to={`/${page}`} className="lesser">
+              {capitalised(page)}
             </NavLink>
           ))}
         </nav>

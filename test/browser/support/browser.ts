@@ -59,7 +59,7 @@ export async function openBrowser(url, options = {}) {
     async signIn(key) {
       await page.getByLabel("API key").fill(key);
       await page.keyboard.press("Enter");
-      await page.getByRole("heading", { name: "Overview" }).waitFor();
+      await page.getByRole("heading", { name: "Mistakes", level: 1 }).waitFor();
     },
     /** Goes to a page, and waits for all that it fetches. */
     async visit(path) {

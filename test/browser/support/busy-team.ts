@@ -86,7 +86,7 @@ export async function busyTeam() {
     skill: `/skills/${SCOUT}`,
     "waiting-edit": `/edits/${waiting.find(({ kind }) => kind === "edit").id}`,
     "live-edit": `/edits/${(await team.get(`/trials?skill=${SCOUT}&withEdit=true`)).items.find((each) => each.promotedAt).id}`,
-    why: `/why/${corrections[0].id}`,
+    mistake: `/mistakes/${corrections[0].id}`,
     run: `/runs/${run.id}`,
     brief: `/research/${research.id}`,
   };

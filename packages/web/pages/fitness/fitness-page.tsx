@@ -15,11 +15,11 @@ const IN_FORCE = ["pending", "verified", "not-verified", "regressed"];
 /** Under this, a dimension alone would get a C. */
 const LOW = 70;
 
-export function VerificationPage(): ReactNode {
+export function FitnessPage(): ReactNode {
   const actions = useWholeList("listActions");
   return (
     <Page
-      title="Verification"
+      title="Fitness"
       about="Every change is checked at once, and after 7, 30 and 90 days."
       actions={<StartJob job="verification" label="Verify now" look="primary" />}
     >
@@ -52,7 +52,7 @@ function Actions({ actions }: { actions: readonly ActionReport[] }): ReactNode {
             </div>
             <div className="row">
               {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
-              {status === "awaiting-approval" && <Link to="/approvals">Review</Link>}
+              {status === "awaiting-approval" && <Link to="/inbox">Review</Link>}
               {IN_FORCE.includes(status) && <RollBack id={id} look="small" />}
             </div>
           </div>

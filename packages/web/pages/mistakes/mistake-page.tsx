@@ -7,9 +7,9 @@ import { ProofShown } from "../../parts/proof.js";
 import { Versions } from "../../parts/trials.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
 import { dayInWords, timeInWords } from "../../widgets/words.js";
-import { RuleScopes } from "./scopes.js";
+import { RuleScopes } from "../memory/scopes.js";
 
-export function WhyPage(): ReactNode {
+export function MistakePage(): ReactNode {
   const { id = "" } = useParams();
   return (
     <Page title="From correction to promotion">
@@ -45,10 +45,7 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRu
           {rules.map(({ id, text, scopes }) => (
             <li key={id}>
               <p className="written">{text}</p>
-              <RuleScopes
-                scopes={scopes}
-                beside={({ state }) => state === "held" && <Link to="/approvals">Decide</Link>}
-              />
+              <RuleScopes scopes={scopes} beside={({ state }) => state === "held" && <Link to="/inbox">Decide</Link>} />
             </li>
           ))}
         </ul>
@@ -80,7 +77,7 @@ function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRu
             {each.guards.map(({ id, enforce, summary, isOffered }) => (
               <li key={id}>
                 {enforce ? `Its guard ${enforce}s. ${summary}.` : "Its check is no guard."}{" "}
-                {isOffered && <Link to="/approvals">See the offer</Link>}
+                {isOffered && <Link to="/inbox">See the offer</Link>}
               </li>
             ))}
             <li>Before: {each.inWords.before}.</li>

@@ -6,27 +6,21 @@ import { RunLoop } from "../../parts/start-run.js";
 import { Card, Empty, Figure, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { type Mark, TimeChart } from "../../widgets/time-chart.js";
 import { counted, pathTo } from "../../widgets/words.js";
-import { SkillsTable } from "../skills/skills-page.js";
-import { NeedsYou } from "./needs-you.js";
 
 const READINGS_SHOWN = 120;
 
 const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact" });
 
-export function OverviewPage(): ReactNode {
+export function MistakesPage(): ReactNode {
   return (
-    <Page title="Overview" actions={<RunLoop />}>
+    <Page title="Mistakes" actions={<RunLoop />}>
       <Loaded from={useAnswer("getStatus")}>
         {(status) => (
           <>
             <Headlines status={status} />
             <div className="columns">
-              <NeedsYou status={status} />
               <FitnessChart />
             </div>
-            <Card title="Skills">
-              <SkillsTable skills={status.skills} />
-            </Card>
             <CameBack status={status} />
           </>
         )}
@@ -46,7 +40,7 @@ function Headlines({ status: { skills, rules } }: { status: Status }): ReactNode
         {!fitness ? null : fitness.efs === null ? (
           "Nothing is measured yet"
         ) : (
-          <Link to="/verification">
+          <Link to="/fitness">
             {[`Grade ${fitness.grade}`, fitness.regression ? "regressed" : fitness.trend?.toLowerCase()]
               .filter(Boolean)
               .join(", ")}
@@ -111,8 +105,8 @@ function FitnessChart(): ReactNode {
         from={{ ...readings, more: undefined }}
         empty={
           <>
-            There is no reading yet. <Link to="/verification">Verification</Link> takes one each day, once there are
-            scores or activity to measure.
+            There is no reading yet. <Link to="/fitness">Verification</Link> takes one each day, once there are scores
+            or activity to measure.
           </>
         }
       >
