@@ -1,0 +1,5 @@
+import type { ReactNode } from "react";
+
+export function AddSkill(_: { look?: "primary" | "small" }): ReactNode {
+  return null;
+}
