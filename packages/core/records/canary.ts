@@ -39,3 +39,18 @@ export const Canary = z.object({
   reason: z.string(),
 });
 export type Canary = z.infer<typeof Canary>;
+
+/** A canary as people are shown it. */
+export const CanaryReport = Canary.extend({
+  progress: z
+    .object({
+      toPromote: z.int().describe("How much of the evidence that promotes the edit it has, in percent."),
+      toPull: z.int().describe("The same for the evidence that pulls it."),
+      daysLeft: z.int(),
+      terms: z.string().describe("Who gets the edit, and for how long."),
+      outlook: z.string().describe("Which way it is going."),
+    })
+    .optional()
+    .describe("While new sessions still get the edit."),
+});
+export type CanaryReport = z.infer<typeof CanaryReport>;

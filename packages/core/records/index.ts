@@ -21,7 +21,7 @@ export {
   pending,
   waitingActions,
 } from "./action.js";
-export { Arms, Canary, CanaryTest, canaryTests, Signal } from "./canary.js";
+export { Arms, Canary, CanaryReport, CanaryTest, canaryTests, Signal } from "./canary.js";
 export { Chat, chats, Failure, stepKey, timeOfStep, traceOfChat, unreadTurns } from "./chat.js";
 export { ChatIds } from "./chat-ids.js";
 export {

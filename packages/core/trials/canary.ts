@@ -2,15 +2,17 @@ import {
   canarySetting,
   countQuietSessions,
   describeScores,
-  EVIDENCE_NEEDED,
-  evidenceFor,
   isBehind,
   judgeCanary,
+  progressToward,
 } from "#core/applications/canary";
+import { daysFrom } from "#core/base";
 import { readSettings, SETTINGS_PATH } from "#core/formats";
 import {
   Arms,
-  type Canary,
+  Canary,
+  type CanaryReport,
+  type CanaryTest,
   canaryTests,
   getSkillState,
   isInCanary,
@@ -21,6 +23,7 @@ import {
 } from "#core/records";
 import { addTask, finishTask, retryOnConflict } from "#core/store";
 import { getProfile, type Team } from "#core/teams";
+import { plural } from "#core/text";
 import { Workspace } from "#core/workspace";
 import { restartTrial } from "./start.js";
 
@@ -65,7 +68,7 @@ export async function doubtAboutCanary(
 }
 
 /** A trial's canary with its latest figures. */
-export async function canaryNow(team: Team, trial: Trial): Promise<Canary | undefined> {
+export async function canaryNow(team: Team, trial: Trial): Promise<CanaryReport | undefined> {
   const { canary } = trial;
   if (canary?.outcome !== "running") return canary;
   const test = await canaryTests.find(team.records, canary.id);
@@ -77,15 +80,29 @@ export async function canaryNow(team: Team, trial: Trial): Promise<Canary | unde
       ...arms,
       reason: "The skill has changed, so no new session gets the edit, and its canary is about to stop.",
     };
-  const evidence = Math.min(EVIDENCE_NEEDED, evidenceFor(test, "better")).toFixed(1);
-  const reason = [
-    `It is in a canary on ${canary.share}% of new sessions, until ${canary.until.slice(0, 10)} at the latest.`,
-    describeScores(test) || "No session has been counted yet.",
-    test.finding === "better"
-      ? `It has shown a gain, which is held back ${isBehind(test) ? "while it is behind on one score" : "until more sessions have had it"}.`
-      : `The evidence for it is ${evidence} of the ${EVIDENCE_NEEDED} needed.`,
-  ].join(" ");
-  return { ...canary, ...arms, reason };
+  const progress = progressOf(canary, test, team.clock.now());
+  const reason = [progress.terms, describeScores(test), progress.outlook].filter(Boolean).join(" ");
+  return { ...canary, ...arms, reason, progress };
+}
+
+function progressOf({ share, until }: Canary, test: CanaryTest, now: string): NonNullable<CanaryReport["progress"]> {
+  const [toPromote, toPull] = [progressToward(test, "better"), progressToward(test, "worse")];
+  const daysLeft = Math.max(0, Math.ceil(daysFrom(now, until)));
+  const time = daysLeft > 0 ? `with ${plural(daysLeft, "day")} left at most` : "and its time is up";
+  const terms = `It is in a canary on ${share}% of new sessions, ${time}.`;
+  return { toPromote, toPull, daysLeft, terms, outlook: outlookOf(test, toPromote, toPull) };
+}
+
+function outlookOf(test: CanaryTest, toPromote: number, toPull: number): string {
+  if (describeScores(test) === "") return "No session has been counted yet.";
+  if (test.finding === "worse") return "Sessions did worse with the edit, so it is being pulled.";
+  if (judgeCanary(test, false) === "passed") return "Sessions did better with the edit, so it is due to be promoted.";
+  if (test.finding === "better")
+    return `It has shown a gain, which is held back ${isBehind(test) ? "while it is behind on one score" : "until more sessions have had it"}.`;
+  if (toPromote === toPull) return "So far, chance could explain any difference.";
+  return toPromote > toPull
+    ? `It has ${toPromote}% of the evidence needed to promote it.`
+    : `It has ${toPull}% of the evidence needed to pull it.`;
 }
 
 /** How a running canary ends, if it is time, with the verdict of a trial that it doesn't lead to a promotion. */
@@ -98,7 +115,7 @@ export async function canaryEnding(
   const now = (await canaryNow(team, trial)) ?? trial.canary;
   const scores = describeScores(now);
   const as = (outcome: Canary["outcome"], why: string): Canary => ({
-    ...now,
+    ...Canary.parse(now),
     outcome,
     reason: `${why} ${scores}`.trim(),
   });

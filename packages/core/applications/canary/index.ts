@@ -4,4 +4,4 @@ export { countQuietSessions, openCanaries } from "./count.js";
 export { SkillText, servedVersions, serveSkill, unpinning } from "./serve.js";
 export { dropEndedSessions, served } from "./sessions.js";
 export { canarySetting } from "./setting.js";
-export { describeScores, EVIDENCE_NEEDED, evidenceFor, isBehind, judgeCanary, newTest, withSession } from "./test.js";
+export { describeScores, evidenceFor, isBehind, judgeCanary, newTest, progressToward, withSession } from "./test.js";

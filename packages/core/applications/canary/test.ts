@@ -8,7 +8,7 @@ import { sum } from "#core/base";
 import type { Arms, CanaryTest, Signal } from "#core/records";
 import { plural } from "#core/text";
 
-export const EVIDENCE_NEEDED = 20;
+const EVIDENCE_NEEDED = 20;
 /** Each bet is the best one for this difference between the two mean scores. They share the stake. */
 const DIFFERENCES = [0.04, 0.1, 0.2, 0.3];
 const LARGEST_LOSS = 0.9;
@@ -61,6 +61,12 @@ function withBets(signal: Signal, share: number, isCandidate: boolean, score: nu
 /** How many times the bets have multiplied their stake. Feedback and checks each get half of it. */
 export function evidenceFor({ feedback, checks }: CanaryTest, direction: Direction): number {
   return (wealthOf(feedback, direction) + wealthOf(checks, direction)) / 2;
+}
+
+/** In percent. It follows the logarithm, which a real difference raises by about as much with each session. */
+export function progressToward(test: CanaryTest, direction: Direction): number {
+  const share = Math.log(evidenceFor(test, direction)) / Math.log(EVIDENCE_NEEDED);
+  return test.finding === direction ? 100 : Math.floor(100 * Math.min(1, Math.max(0, share)));
 }
 
 function wealthOf(signal: Signal, direction: Direction): number {
