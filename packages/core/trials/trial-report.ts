@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { unifiedDiff } from "#core/memory";
 import {
-  Canary,
+  CanaryReport,
   Candidate,
   chosenCandidate,
   corrections,
@@ -47,7 +47,7 @@ export const TrialReport = z.object({
   promotedAt: z.string().nullable(),
   revert: Trial.shape.revert,
   secondLook: Trial.shape.secondLook,
-  canary: Canary.optional().describe("While it runs, the verdict is `indecisive`."),
+  canary: CanaryReport.optional().describe("While it runs, the verdict is `indecisive`."),
 });
 export type TrialReport = z.infer<typeof TrialReport>;
 

@@ -22,7 +22,7 @@ import {
 } from "#core/memory";
 import {
   allRules,
-  Canary,
+  CanaryReport,
   getSkillState,
   getTrial,
   isGuardId,
@@ -54,7 +54,7 @@ export const SkillStatus = Production.extend({
     .nullable()
     .describe("The newest promotion, while errors can still revert it."),
   canaryShare: z.number().nullable().default(null).describe("Set if its edits go to this share of sessions first."),
-  canary: Canary.nullable().default(null).describe("That of its latest trial, while it runs."),
+  canary: CanaryReport.nullable().default(null).describe("That of its latest trial, while it runs."),
   secondLooks: z
     .array(z.object({ id: z.string(), secondLook: SecondLook.optional() }))
     .default([])
