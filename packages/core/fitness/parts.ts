@@ -25,8 +25,8 @@ export const PROMPT_INVOCATIONS = 2;
 const LOSS_PER_INVOCATION = 5;
 const DAYS_TO_DECIDE = 14;
 
-const HOW_TO_SHOW_USE = 'Put outputs in outputs/<skill>/, keep .agents/PROJECT.md, or use "darwin activity".';
-const HOW_TO_SCORE = 'Give a skill a checklist and outputs, and run "darwin score".';
+const HOW_TO_SHOW_USE = "Connect an agent, put outputs in outputs/<skill>/, or log work in .agents/PROJECT.md.";
+const HOW_TO_SCORE = "Give a skill a checklist, and have its outputs scored.";
 
 /** One part of the EFS. */
 export interface Measured {
@@ -114,7 +114,7 @@ export function listed(names: readonly string[]): string {
 function served({ activities, routings, agents, now }: Evidence): Measured {
   const tasks = since([...activities, ...routings], addDays(now, -QUARTER));
   const seen = [...new Set(tasks.flatMap(({ taskType }) => taskType ?? []))];
-  if (seen.length === 0) return unmeasured('Record tasks with their type: "darwin activity --task-type".');
+  if (seen.length === 0) return unmeasured("Have agents log the type of each task.");
   const done = since(activities, addDays(now, -QUARTER)).filter(
     ({ agent, outcome }) => outcome !== "failure" && agents.some(({ name }) => isSame(name, agent)),
   );
@@ -135,7 +135,7 @@ function chains({ activities, now }: Evidence): Measured {
   const { passed, total } = rateOf(lately(chainsIn(activities), now));
   if (total < FEWEST_CHAINS)
     return unmeasured(
-      'Record how five tasks or more end: "darwin activity --outcome", or the Outcome in .agents/PROJECT.md.',
+      "Have agents log how five tasks or more end, such as under Outcome in .agents/PROJECT.md.",
     );
   return {
     value: percent(passed, total),
@@ -149,7 +149,7 @@ function handoffs(evidence: Evidence): Measured {
   const { activities, now, workspace } = evidence;
   const current = clarity(evidence);
   if (current.total === 0)
-    return unmeasured('Record what agents pass on, with "darwin activity --handoff", and set a judge model.');
+    return unmeasured("Have agents log what they hand to each other, and set a judge model.");
   const alpha = krippendorffAlpha(activities.flatMap(({ votes }) => (votes ? [votes] : [])));
   if (alpha !== null && alpha < workspace.settings.agreement)
     return unmeasured(`The judge's raters disagree on handoffs (α = ${alpha.toFixed(2)}). Try another judge model.`);
@@ -246,14 +246,14 @@ function uncorrected({ agents, uses, corrected, activities, outputs, now }: Evid
   const from = addDays(earlier(counted[0]?.at ?? now, addDays(now, -MONTH)), -1e-6);
   const hasFeedback = corrected.length + outputs.length > 0 || activities.some(({ feedback }) => feedback);
   if (counted.length === 0 || !hasFeedback)
-    return unmeasured('It needs both uses and a way to object: "darwin correct", or "darwin activity --feedback".');
+    return unmeasured("It needs both logged uses, and corrections or feedback on them.");
   // Corrections of an agent whose uses are unknown are left out.
   const counting = corrected.filter(({ agent }) => agent === null || agents.some(({ name }) => isSame(name, agent)));
   const objections = since([...counting, ...activities.filter(({ feedback }) => feedback === "negative")], from).length;
   return {
     value: percent(Math.max(0, counted.length - objections), counted.length),
     basis: `${plural(objections, "objection")} in ${plural(counted.length, "use")}`,
-    advice: '"darwin run" turns corrections into edits.',
+    advice: "A run turns corrections into edits.",
   };
 }
 
@@ -265,7 +265,7 @@ function overSkills(
   if (scores.length === 0) return unmeasured(HOW_TO_SCORE);
   const values = scores.map(({ name, score, baseline }) => [name, pick(score, baseline)] as const);
   return {
-    ...overAgents(values, basis, (lowest) => `Improve ${lowest}: "darwin status" shows how each stands.`),
+    ...overAgents(values, basis, (lowest) => `Improve ${lowest}.`),
     claimed: mean(scores.map(({ claimed, baseline }) => pick(claimed, baseline))),
   };
 }
@@ -311,7 +311,7 @@ function overrides({ actions, now }: Evidence): Measured {
   return {
     value: percent(fresh, live.length),
     basis: `${fresh} of ${plural(live.length, "override")} made for the present phase`,
-    advice: '"darwin verify" renews them.',
+    advice: "A verification renews them.",
   };
 }
 
@@ -354,7 +354,7 @@ function gaps({ trials, now }: Evidence): Measured {
     const isFilled = promotedAt !== null && promotedAt < now;
     if (isFilled || age > DAYS_TO_DECIDE) filled.set(skill, isFilled || (filled.get(skill) ?? false));
   }
-  if (filled.size === 0) return unmeasured('No gap has been found. "darwin discover" looks for them.');
+  if (filled.size === 0) return unmeasured("Discovery has found no task that lacks a skill.");
   const open = [...filled].flatMap(([name, isFilled]) => (isFilled ? [] : name));
   return {
     value: percent(filled.size - open.length, filled.size),

@@ -19,7 +19,7 @@ export const SkillState = z.object({
   runs: z.array(z.object({ run: z.string(), outputs: z.int(), tallies: z.array(Tally) })).default([]),
   /** Its latest days of real use, oldest first. */
   days: z.array(z.object({ day: z.string(), outputs: z.int(), passed: z.int(), total: z.int() })).default([]),
-  /** The score of its first scoring run. */
+  /** The score of its first day of real use. */
   baseline: z.number().nullable().default(null),
   /** The judged assertions that counted after the last `darwin calibrate`. A change is reason to try an edit again. */
   calibrated: z.array(z.string()).default([]),

@@ -79,8 +79,11 @@ export async function noteFall(team: Team, skill: string, threshold: number): Pr
       from !== undefined && hasFallen(from, to, threshold)
         ? { type: "score.fell", id: contentId("e", skill, run), skill, from, to }
         : undefined;
+    // A first run may take in many days, and their mean would hide a rise.
+    const [first] = state.days;
+    const baseline = state.baseline ?? (first ? Math.round((100 * first.passed) / first.total) : to);
     await team.records.transact([
-      skillStates.put(skill, { ...state, baseline: state.baseline ?? to, compared: { run, score: to } }, row),
+      skillStates.put(skill, { ...state, baseline, compared: { run, score: to } }, row),
       ...(event ? [storeEvent(team, event)] : []),
     ]);
     return event;

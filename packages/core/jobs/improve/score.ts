@@ -84,7 +84,7 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
           result.problems.push({ skill: skill.name, message: `${output.name} waits for the next run, as ${outage}.` });
           continue;
         }
-        await keepScore(team, workspace, output, assertions, results, run);
+        await keepScore(team, workspace, output, assertions, results, runFor(output, own.at(-1), run));
         result.results.push(scored(skill, `${OUTPUTS_FOLDER}/${skill.name}/${output.name}`, results));
         team.progress.update(`${skill.name}: scoring`, index + 1, own.length);
       }
@@ -97,6 +97,12 @@ export async function scoreNewOutputs(team: Team, options: SweepOptions = {}): P
   for (const { name } of skills) await noteFall(team, name, workspace.settings.threshold);
   await publishCorrections(team);
   return { ...result, reverts: await enforceWatches(team) };
+}
+
+/** A backlog counts as one run for each week, so that a skill's score says how it does now. */
+function runFor({ madeAt }: Output, newest: Output | undefined, run: string): string {
+  const weeks = Math.floor((Date.parse(newest?.madeAt ?? madeAt) - Date.parse(madeAt)) / WEEK_MS);
+  return weeks === 0 ? run : `${run}-${weeks}`;
 }
 
 async function scoreStored(
@@ -182,15 +188,18 @@ export async function finishScoring(team: Team, scoring: Scoring, run: string): 
   const panel = await panelFor(team, workspace, assertions, { id: run });
   const judged = panel ? await judgeAll(panel, assertions, scoring) : [];
   const { results, problems }: Omit<ScoreResult, "reverts"> = { results: [], problems: [] };
+  const toKeep: { kept: Output; decided: AssertionResult[] }[] = [];
   for (const [index, { file, byCode, kept }] of scoring.outputs.entries()) {
     const { results: decided = byCode, outage } = judged[index] ?? {};
     if (outage) problems.push({ skill: skill.name, message: `${file} is not fully scored, as ${outage}.` });
-    else if (kept) {
-      stopIfInterrupted(team);
-      await keepScore(team, workspace, kept, assertions, decided, run);
-    }
+    else if (kept) toKeep.push({ kept, decided });
     results.push(scored(skill, file, decided));
-    team.progress.update(`${skill.name}: scoring`, results.length, scoring.outputs.length);
+  }
+  toKeep.sort((a, b) => a.kept.madeAt.localeCompare(b.kept.madeAt));
+  for (const [index, { kept, decided }] of toKeep.entries()) {
+    stopIfInterrupted(team);
+    await keepScore(team, workspace, kept, assertions, decided, runFor(kept, toKeep.at(-1)?.kept, run));
+    team.progress.update(`${skill.name}: scoring`, index + 1, toKeep.length);
   }
   if (!scoring.keep) return { results, problems, reverts: [] };
   await noteFall(team, skill.name, workspace.settings.threshold);
