@@ -29,8 +29,8 @@ export const CanarySetting = z.preprocess(
   (value) => (typeof value === "object" ? (value ?? {}) : { share: value }),
   z.strictObject(
     {
-      share: CanaryShare.default(10).describe("The share of new sessions that get the edit, in percent."),
-      days: z.int().min(1).max(90).default(14).describe("How long it may run without a verdict."),
+      share: CanaryShare.default(10).describe("The share of new sessions that get the edit, from 1% to 50%. It defaults to 10%."),
+      days: z.int().min(1).max(90).default(14).describe("For how many days it may run without a verdict."),
     },
     "must be a share such as 10%, or give share and days",
   ),
@@ -42,41 +42,41 @@ const fields = {
     .string()
     .optional()
     .describe(
-      "Runs skills in the sandbox, such as anthropic:<name>, command:<line> or none. DARWIN_MODEL overrides it.",
+      "The model that skills are tested on, such as anthropic:<name>, command:<line> or none. DARWIN_MODEL overrides it.",
     ),
   editorModel: z
     .string()
     .optional()
-    .describe("Writes edits, rules and briefs. By default, model. DARWIN_EDITOR_MODEL overrides it."),
+    .describe("The model that reads chats and writes rules, checks, edits and briefs. It defaults to model. DARWIN_EDITOR_MODEL overrides it."),
   judgeModel: z
     .string()
     .optional()
-    .describe("Answers judged assertions. By default, editorModel. DARWIN_JUDGE_MODEL overrides it."),
+    .describe("The model that answers judged assertions. It defaults to editorModel. DARWIN_JUDGE_MODEL overrides it."),
   agreement: z
     .number()
     .min(0)
     .max(1)
     .default(0.8)
-    .describe("The raters' agreement (α) from which a judged assertion counts."),
+    .describe("How well the judge must agree with itself (Krippendorff's α) before a judged assertion counts."),
   timeZone: z
     .string()
     .refine(isTimeZone, 'must be a time zone such as "Europe/London"')
     .optional()
-    .describe("Such as Europe/London. It decides which day an entry has, and when jobs run."),
-  schedule: z.preprocess((value) => value ?? {}, Schedule).describe("When each job runs."),
+    .describe("The zone for dates and the schedule, such as Europe/London. It defaults to the machine's."),
+  schedule: z.preprocess((value) => value ?? {}, Schedule).describe('When each job runs: a 24-hour time, days and a time such as "Wed Sun 02:00", or "off".'),
   threshold: z.number().min(0).max(100).default(80).describe("The score under which a skill shows as below threshold."),
-  samples: z.int().min(1).max(20).default(3).describe("The most replies for each case and version."),
-  maxTokens: z.int().min(16).default(32_000).describe("The limit on one reply, with the model's thinking."),
-  maxReferenceBytes: z.int().min(0).default(60_000).describe("How much of a skill's reference files the sandbox gets."),
+  samples: z.int().min(1).max(20).default(3).describe("The most times that each version of a skill is run on each case."),
+  maxTokens: z.int().min(16).default(32_000).describe("The most tokens in one reply, including the model's thinking."),
+  maxReferenceBytes: z.int().min(0).default(60_000).describe("How many bytes of a skill's reference files a test includes."),
   withoutTools: z
     .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()))
     .default([])
     .describe("Skills to test in a single call, though they seem to need tools."),
-  commandSeconds: z.int().min(1).max(600).default(300).describe("The time limit on one run of a command: model."),
-  maxCalls: z.int().min(0).default(1000).describe("The limit on one run's model calls."),
-  tokenBudget: z.int().min(0).optional().describe("The limit on one run's tokens."),
+  commandSeconds: z.int().min(1).max(600).default(300).describe("The time limit on one run of an agent's CLI, up to 600."),
+  maxCalls: z.int().min(0).default(1000).describe("The most model calls in one run."),
+  tokenBudget: z.int().min(0).optional().describe("The most tokens in one run. There is no limit by default."),
   revertAfterErrors: z.int().min(1).default(3).describe("How many errors revert a promotion that is being watched."),
-  watchDays: z.int().min(1).max(365).default(7).describe("How long a promotion is watched."),
+  watchDays: z.int().min(1).max(365).default(7).describe("For how many days a promotion is watched."),
   canary: z
     .preprocess(
       (value) => value ?? {},
@@ -85,7 +85,7 @@ const fields = {
     .describe("By name, the skills whose edits go to a share of an application's sessions first."),
   agents: z
     .preprocess((value) => value ?? {}, z.record(z.string().max(100), Declaration))
-    .describe("Each agent's affinities and successor, by its name."),
+    .describe("By name, what each agent is suited to, for routing. A skill's metadata takes the same fields."),
   encoding: z
     .string()
     .refine(isCodePage, 'must be a code page such as "windows-1252" or "shift_jis". UTF-16 needs a byte order mark')
