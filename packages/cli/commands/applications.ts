@@ -9,7 +9,7 @@ export function addApplicationCommands(program: Command, session: Session): void
   program
     .command("traces")
     .description("the traces that the team has been sent, newest first, or the steps of one")
-    .argument("[id]")
+    .argument("[id]", "the trace to show")
     .option("--skill <name>", "only this skill's")
     .option("--limit <n>", "how many to list", wholeNumber, 20)
     .action((id: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
