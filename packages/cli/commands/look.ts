@@ -25,7 +25,7 @@ export function addLookCommands(program: Command, session: Session): void {
     .command("history")
     .description("past trials, promotions and rollbacks, newest first")
     .argument("[skill]", "only this skill's")
-    .option("--skill <name>", "the same")
+    .option("--skill <name>", "only this skill's")
     .option("--limit <n>", "how many trials", wholeNumber, 20)
     .action(async (name: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
       session.print(await session.connect((team) => historyOf(team, name ?? skill, limit)), historyView),
@@ -51,7 +51,7 @@ export function addLookCommands(program: Command, session: Session): void {
   program
     .command("inspect")
     .description("what Darwin reads in a file; changes nothing")
-    .argument("<file>")
+    .argument("<file>", "a log, skill, checklist, file of cases or transcript")
     .option("--kind <kind>", `${INSPECTABLE_KINDS.join(", ")} (default: by the file's name or content)`)
     .action(async (file: string, { kind }: { kind?: string }) => {
       const { path } = await findFile(session, file);
