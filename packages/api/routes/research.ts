@@ -16,7 +16,7 @@ import { MAX_UPLOAD_BYTES, route } from "../http/route.js";
 export const startResearch = route({
   method: "POST",
   path: "/research",
-  summary: "Hand Hawking a question. One that is still running, or has failed, is carried on and keeps its id.",
+  summary: "Start research on a question. One that is still running, or has failed, is carried on and keeps its id.",
   access: "agent",
   isRepeatable: true,
   body: NewResearch.strict(),
