@@ -8,7 +8,7 @@ import { findRoot } from "#local/working-copy/working-copy";
 import type { Session } from "../session/session.js";
 import { changedGuardView, guardsView } from "../views/guards.js";
 
-const TARGET = "of an assertion, or of a rule that has one check";
+const TARGET = "the id of an assertion, or of a rule that has one check";
 const SKILL = "whose checklist has it, if several have that id";
 
 export function addGuardCommands(program: Command, session: Session): void {
