@@ -21,7 +21,7 @@ export function addResearchCommands(program: Command, session: Session): void {
     program
       .command("research")
       .description("research a question, and write a brief whose every citation is checked")
-      .argument("<question>")
+      .argument("<question>", "what you want to know")
       .option("--sources <dir>", "the folder of documents to search (default: the workspace)")
       .addOption(new Option("--web", "search the web, with Brave or SearXNG").conflicts("sources")),
   ).action(async (question: string, { sources, web, ...limits }: Limits & { sources?: string; web?: boolean }) => {
@@ -42,7 +42,7 @@ export function addResearchCommands(program: Command, session: Session): void {
   program
     .command("briefs")
     .description("list the questions that were researched, or show one's brief")
-    .argument("[id]")
+    .argument("[id]", "the brief to show")
     .option("--limit <n>", "how many", wholeNumber, 20)
     .action(async (id: string | undefined, { limit }: { limit: number }) => {
       if (id !== undefined) return show(await session.call(ROUTES.getResearch, { params: { id } }));
