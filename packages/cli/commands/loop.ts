@@ -51,7 +51,7 @@ export function addLoopCommands(program: Command, session: Session): void {
   program
     .command("request")
     .description("record what an agent was asked, as a real case or a sign of a missing skill")
-    .argument("<text>")
+    .argument("<text>", "the request, word for word")
     .option("--skill <name>", "the skill that answered it, if one did")
     .action(async (text: string, { skill }: { skill?: string }) =>
       session.print(await session.call(ROUTES.addRequest, { body: { text, skill } }), ({ id }) => [`Recorded ${id}.`]),
