@@ -115,7 +115,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
   program
     .command("assign")
     .description("say who a correction or a rule is for")
-    .argument("<id>", "of a correction or a rule")
+    .argument("<id>", "the id of a correction or a rule")
     .option("--skill <name>", "one skill")
     .option("--agent <name>", "one agent")
     .option("--all", "all agents")
