@@ -42,7 +42,7 @@ export const listKeys = route({
 export const createKey = route({
   method: "POST",
   path: "/keys",
-  summary: "Create a key. Its name stands on all that is done with it.",
+  summary: "Create a key. The audit log shows its name.",
   access: "admin",
   body: Key.pick({ name: true, role: true }).strict(),
   answer: IssuedKey,
