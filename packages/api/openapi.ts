@@ -11,7 +11,7 @@ type Json = Record<string, unknown>;
 export const OPEN_PATHS = {
   "/": "The dashboard",
   "/healthz": "Whether the service is up",
-  "/openapi.json": "This document",
+  "/openapi.json": "The OpenAPI description of this API",
 };
 
 const SESSION_SCHEME = {

@@ -19,7 +19,7 @@ export const listPrompts = route({
 export const adoptPrompt = route({
   method: "POST",
   path: "/prompts/{id}/adoption",
-  summary: "Make a skill of such a prompt, and attribute its earlier traces to it",
+  summary: "Make a skill of a prompt found in traces, and attribute its earlier traces to it",
   access: "approver",
   isRepeatable: true,
   body: z.strictObject({ name: SkillName.optional() }),

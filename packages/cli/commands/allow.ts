@@ -10,7 +10,7 @@ export function addAllowCommand(program: Command, session: Session): void {
   program
     .command("allow")
     .description("let a call that a guard stopped pass once")
-    .argument("[id]", "that came with the stop (default: the last call that was stopped)")
+    .argument("[id]", "the id that came with the stop (default: the last call that was stopped)")
     .action(async (id: string | undefined) => {
       const files = new HookFiles(await findRoot(session.folder));
       const stopped = allowOnce(files, { id }, clockFrom(session.io.env).now());

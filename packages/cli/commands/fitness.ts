@@ -40,7 +40,7 @@ export function addFitnessCommands(program: Command, session: Session): void {
   program
     .command("route")
     .description("rank the agents for a task, and log the decision")
-    .argument("<task>")
+    .argument("<task>", "the task, in words")
     .option("--task-type <type>", "the kind of task, as agents declare it")
     .action(async (task: string, { taskType }: { taskType?: string }) =>
       session.print(await session.call(ROUTES.addRouting, { body: { task, taskType } }), routedView),
@@ -51,12 +51,12 @@ export function addFitnessCommands(program: Command, session: Session): void {
     .description("record an invocation of an agent, or a task that none served")
     .option("--agent <name>", "the agent that did it; leave it out for a task done by hand")
     .option("--task-type <type>", "a short name for the kind of task")
-    .option("--chain <id>", "the same for each step of one chain")
-    .addOption(new Option("--outcome <outcome>").choices(["success", "failure"]))
-    .addOption(new Option("--feedback <feedback>").choices(["positive", "negative"]))
+    .option("--chain <id>", "an id that all the steps of one chain of agents share")
+    .addOption(new Option("--outcome <outcome>", "how it ended").choices(["success", "failure"]))
+    .addOption(new Option("--feedback <feedback>", "what a person said of it").choices(["positive", "negative"]))
     .option("--handoff <text>", "what it passed to the next agent")
     .option("--routing <id>", "the routing decision that it followed, or went against")
-    .option("--rubric <id=pass|fail>", "an outside rubric's result", rubricResult)
+    .option("--rubric <id=pass|fail>", "the result of a rubric that was graded elsewhere", rubricResult)
     .option("--at <time>", "an ISO time (default: now)")
     .action(async (body: NewActivity) =>
       session.print(await session.call(ROUTES.addActivity, { body }), ({ id }) => [`Recorded ${id}.`]),

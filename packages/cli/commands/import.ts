@@ -14,7 +14,7 @@ export function addImportCommand(program: Command, session: Session): void {
   program
     .command("import")
     .description("add the tests of a promptfoo config, or of an evals.json, to a skill's checklist and cases")
-    .argument("<file>")
+    .argument("<file>", "a promptfoo config or an evals.json")
     .requiredOption("--skill <name>", "the skill that they test")
     .action(async (file: string, { skill }: { skill: string }) =>
       session.print(await importFile(session, file, skill), importView),

@@ -20,8 +20,8 @@ export function addKeyCommands(program: Command, session: Session): void {
   keys
     .command("add")
     .description("make a key for a person, an agent or a CI job")
-    .argument("<name>", "stands on all that is done with it")
-    .addOption(new Option("--role <role>").choices(Role.options).makeOptionMandatory())
+    .argument("<name>", "who or what it is for; the audit log shows this name")
+    .addOption(new Option("--role <role>", "what it may do").choices(Role.options).makeOptionMandatory())
     .action(async (name: string, { role }: { role: Role }) =>
       session.print(await call(ROUTES.createKey, { body: { name, role } }), issuedKeyView),
     );
@@ -29,7 +29,7 @@ export function addKeyCommands(program: Command, session: Session): void {
   keys
     .command("rotate")
     .description("replace a key, keeping its name and role")
-    .argument("<name>")
+    .argument("<name>", "the key's name")
     .option("--overlap <minutes>", "how long the old key still works", wholeNumber, 0)
     .action(async (name: string, { overlap }: { overlap: number }) => {
       const request = { params: { name }, body: { overlapMinutes: overlap } };
@@ -39,7 +39,7 @@ export function addKeyCommands(program: Command, session: Session): void {
   keys
     .command("revoke")
     .description("stop a key from working, at once")
-    .argument("<name>")
+    .argument("<name>", "the key's name")
     .action(async (name: string) =>
       session.print(await call(ROUTES.revokeKey, { params: { name } }), (key) => [`Revoked ${key.name}.`]),
     );

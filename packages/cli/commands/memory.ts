@@ -30,7 +30,7 @@ export function addMemoryCommands(program: Command, session: Session): void {
   program
     .command("forget")
     .description("remove a correction, rule or proposal, and its words, from all that Darwin holds and writes")
-    .argument("[id]", "of the correction, rule or proposal")
+    .argument("[id]", "the id of the correction, rule or proposal")
     .option("--file <path>", "purge every version of this file or folder instead")
     .action(async (id: string | undefined, { file }: { file?: string }) => {
       if (!id === !file) throw new InputError("Give either an id, or --file and a path.");

@@ -26,7 +26,7 @@ export function addOperatorCommands(program: Command, session: Session): void {
   const limiting = (command: Command): Command =>
     command
       .option("--monthly-tokens <n>", "the most model tokens that the team may allow itself in a month", wholeNumber)
-      .option("--requests-per-minute <n>", "the most requests", wholeNumber)
+      .option("--requests-per-minute <n>", "the most requests that it may allow itself in a minute", wholeNumber)
       .option("--trace-megabytes <n>", "the most storage for its applications' traces", wholeNumber);
 
   limiting(operation("create <name>", "make a team, with its first admin key and its webhook secret")).action(

@@ -33,9 +33,9 @@ export function addScoreCommand(program: Command, session: Session): void {
       new Option("--staged", "check the staged change, and fail if it breaks a guard").conflicts(["diff", "patch"]),
     )
     .addOption(
-      new Option("--diff <range>", "the same for a range or since a revision: main...HEAD, HEAD~1").conflicts("patch"),
+      new Option("--diff <range>", "check a range, such as main...HEAD, or all since a revision").conflicts("patch"),
     )
-    .option("--patch <file>", "the same for a patch, or with - for standard input")
+    .option("--patch <file>", "check a patch; - is standard input")
     .option("--message-file <file>", "with --staged: the commit's message, as a commit-msg hook gets it")
     .option("--allow <ids>", "let the change fail these assertions", (ids, all: string[] = []) => [...all, ids])
     .option("--project <dir>", "the folder whose change is checked (default: the workspace)")

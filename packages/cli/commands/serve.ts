@@ -11,7 +11,7 @@ export function addServeCommand(program: Command, session: Session): void {
   program
     .command("serve")
     .description("run the service for many teams on this machine")
-    .option("--port <n>", "0 takes any that is free", portNumber, 4870)
+    .option("--port <n>", "the port to listen on; 0 takes any that is free", portNumber, 4870)
     .option("--host <address>", "others can reach it only through a proxy of yours that speaks https", "127.0.0.1")
     .option("--data <dir>", DATA_HELP)
     .action(async ({ port, host, data }: { port: number; host: string; data?: string }) => {

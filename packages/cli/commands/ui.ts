@@ -13,7 +13,7 @@ export function addUiCommand(program: Command, session: Session): void {
   program
     .command("ui")
     .description("open the dashboard for this workspace in a browser")
-    .option("--port <n>", "0 takes any that is free (default: 4871, or any that is free)", portNumber)
+    .option("--port <n>", "the port to listen on (default: 4871, or any that is free)", portNumber)
     .option("--no-open", "only print the link")
     .option("--example", "show a throwaway copy of the example workspace")
     .action(async ({ port, open, example }: Options) => {
