@@ -8,6 +8,7 @@ import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
 import * as memory from "./memory.js";
+import { listEvidence, listMistakes } from "./mistakes.js";
 import * as prompts from "./prompts.js";
 import * as research from "./research.js";
 import * as runs from "./runs.js";
@@ -20,6 +21,8 @@ import * as workspace from "./workspace.js";
 export const ROUTES = {
   ...team,
   ...credentials,
+  listMistakes,
+  listEvidence,
   ...memory,
   ...skills,
   ...traces,

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { MAX_OUTPUTS_AT_ONCE, MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, type Route } from "#api/http/route";
-import type { BodyOf, RouteRequest } from "#api/routes/client";
+import { type BodyOf, list, type RouteRequest, take } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
+import { MistakeQuery, pageOfMistakes } from "#api/routes/mistakes";
 import { ApiClient } from "#client/api-client";
 import { awaitRun, followRun, followTrial, withTrialsEnded } from "#client/follow";
 import { sendSignals } from "#client/signals";
@@ -10,9 +11,17 @@ import type { Link } from "#client/team-folder";
 import { InterruptedError, messageOf, waitAfter } from "#core/base";
 import { changeFor, dropProposal, keepProposal } from "#core/jobs/decide";
 import type { ScoreResult } from "#core/jobs/improve";
-import { type ResearchReport, type Why, whyProposed, withOwnChats, withOwnStatus } from "#core/jobs/report";
+import {
+  type Account,
+  ownAccount,
+  type ResearchReport,
+  type Why,
+  whyProposed,
+  whyWithOwnChats,
+  withOwnStatus,
+} from "#core/jobs/report";
 import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
-import { allForgotten, type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
+import { allForgotten, chats, type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
 import { follow } from "#core/research";
 import type { Team } from "#core/teams";
 import { shorten } from "#core/text";
@@ -215,11 +224,15 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
 
   // Chats, and the proposals that were drawn from them, stay on this machine.
   special(ROUTES.getStatus, async ({ send, link, copy }) =>
-    withOwnStatus(link.ports, await copy.inFolder(), await send(ROUTES.getStatus)),
+    withOwnStatus(link.ports, await copy.inFolder(), await send(ROUTES.getStatus), await accountWithOwnChats(link)),
   ),
+  special(ROUTES.listMistakes, async ({ send, link }, { query = {} }) => {
+    const account = await accountWithOwnChats(link);
+    return account ? pageOfMistakes(account, MistakeQuery.parse(query)) : send(ROUTES.listMistakes, { query });
+  }),
   special(ROUTES.explain, async ({ send, link: { ports } }, { params: { id = "" } = {} }) => {
     const why = async (id: string): Promise<Why> =>
-      withOwnChats(ports, await send(ROUTES.explain, { params: { id } }), "unshared");
+      whyWithOwnChats(ports, await send(ROUTES.explain, { params: { id } }));
     return (await isOwnProposal(ports, id)) ? whyProposed(ports, id, why) : why(id);
   }),
   special(ROUTES.decide, async ({ call, send, link: { ports } }, { body }) => {
@@ -232,6 +245,12 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
     return keepProposal(ports, target, without, (confirmed) => send(ROUTES.confirmRule, { body: confirmed }), guards);
   }),
 ];
+
+/** Undefined if this machine has no chats to add. */
+async function accountWithOwnChats({ client, ports }: Link): Promise<Account | undefined> {
+  if ((await chats.list(ports.records, { limit: 1 })).length === 0) return undefined;
+  return ownAccount(ports, await take(list(client, ROUTES.listEvidence, { limit: 500 })));
+}
 
 /** Any other is the server's, as those from feedback are. */
 async function isOwnProposal({ records }: Team, id: string): Promise<boolean> {

@@ -36,6 +36,15 @@ const soundAssertions = remembering((text): readonly Assertion[] => {
   }
 });
 
+/** A check belongs to the rule that is its `fix` or its `check`. */
+export function checksOf<Each extends Assertion>(
+  { id, text, wordings = [] }: Pick<Rule, "id" | "text"> & { wordings?: readonly string[] },
+  assertions: readonly Each[],
+): Each[] {
+  const ids = [id, ruleId(text), ...wordings];
+  return assertions.filter(({ fix, check }) => [fix, check].some((words) => words && ids.includes(ruleId(words))));
+}
+
 /** The other way round from `checksOf`. Of two rules that have a check, one that agents are told comes first. */
 export function ruleFinder(rules: readonly Rule[]): (check: Assertion) => Rule | undefined {
   let byWords: Map<string, Rule> | undefined;

@@ -31,14 +31,16 @@ export {
 } from "./conflicts.js";
 export { distilRules, queuedCorrections } from "./distil.js";
 export { findRules, type Part, partsOf, shortenMiddle, tokensOf, wordsIn } from "./find-rules.js";
-export { withGuardChats } from "./guard-chats.js";
+export { type GuardsInChats, withGuardChats } from "./guard-chats.js";
 export { allChecks, GuardReport, guardsOf, isOverridden, type PlacedCheck, reportGuard } from "./guard-report.js";
-export { NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";
+export { checksOf, NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";
 export { HeldCorrection, heldCorrections } from "./held-correction.js";
 export { FailureIndex, likeness, type Topics, together, topicsIn } from "./incidents.js";
 export { type Instruction, instructionLines, instructionsIn, noteReader, readersOf } from "./instructions.js";
+export { inWords, judgeMistake } from "./judge-mistake.js";
 export { mentionOf, skillMatcherFor, Unmatched, unmatchedCorrections } from "./match-skill.js";
 export { clausesOf, meaningOf } from "./meaning.js";
+export { Mistake, MistakeCounts, Outcome } from "./mistake.js";
 export { Narrowing } from "./narrow-guard.js";
 export { type OwnLearning, ownLearnings } from "./own-learnings.js";
 export { lessonsOf } from "./own-words.js";
@@ -66,18 +68,16 @@ export { type Tieable, tiesOfRules } from "./rule-ties.js";
 export { type Asking, onlyProtects, screen, unhurried } from "./screening.js";
 export { FoundRules, RuleSearch, searchCorrections, searchRules } from "./search.js";
 export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules } from "./skill-edit.js";
+export { Stopped, timesBack } from "./stopped.js";
+export { scoreInChats, withChats } from "./stopped-in-chats.js";
 export {
-  checksOf,
-  InWords,
-  inWords,
-  type RulesNow,
-  Stopped,
-  scoreInChats,
+  type Histories,
+  hasHistory,
+  promotionsOf,
+  readHistories,
   stoppedFor,
-  timesBack,
-  timesBackIn,
-  withChats,
-} from "./stopped.js";
+  stoppedWithoutRule,
+} from "./stopped-in-records.js";
 export {
   failureIdOf,
   type GivenOutput,

@@ -57,7 +57,7 @@ export function whyNotTold(rule: Rule, skill: string | null): string | null {
   return `Its rule is ${state}. ${describeState(rule, skill, state)} No agent is told it${skill ? ` for ${skill}` : ""}; ${next}.`;
 }
 
-function describeState(rule: Rule, skill: string | null, state: State): string {
+export function describeState(rule: Rule, skill: string | null, state: State): string {
   const rival = rivalIn(rule, skill);
   const opponent = rival && isLineId(rival) ? "a line of the standing instructions" : (rival ?? "another rule");
   switch (state) {

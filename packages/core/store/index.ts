@@ -36,6 +36,7 @@ export {
 } from "./limits.js";
 export { migrate } from "./migrate.js";
 export { type Recorded, storeOnce } from "./once.js";
+export { withReadCache } from "./read-cache.js";
 export { ruleRevision, withRevision } from "./rule-revision.js";
 export { pointers, READS_AT_ONCE, type Row, retryOnConflict, Table, tryWrite } from "./table.js";
 export {

@@ -5,6 +5,7 @@ export { bootText, DEFAULT_BUDGET, Reader } from "./boot.js";
 export { Fitness, fitness, fitnessFromRows, PastReading, pastReading } from "./fitness.js";
 export { diff, examplesOf, type History } from "./history.js";
 export { INSPECTABLE_KINDS, type Inspection, inspect, inspectTranscript } from "./inspect.js";
+export { type Account, countsOf, mistakesOf, ownAccount, readAccount, readSources } from "./mistakes.js";
 export { PromptStatus } from "./prompts.js";
 export { Reminder, remindersOf } from "./reminders.js";
 export {
@@ -22,4 +23,4 @@ export {
 } from "./research.js";
 export { SkillDetail, skillDetail } from "./skill-detail.js";
 export { SkillStatus, Status, status, withOwnStatus } from "./status.js";
-export { Why, why, whyProposed, withOwnChats } from "./why.js";
+export { Why, why, whyProposed, whyWithOwnChats } from "./why.js";

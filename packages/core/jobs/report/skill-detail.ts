@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
 import { addResults, tallyOf } from "#core/checks";
-import { guardsOf, outputs, RuleStates, scoreInChats, withGuardChats, withStates } from "#core/memory";
+import { outputs, RuleStates, scoreInChats, withStates } from "#core/memory";
 import { getSkillState, Rule, rulesOf } from "#core/records";
 import type { Team } from "#core/teams";
-import { isStanding, Workspace } from "#core/workspace";
-import { rulesNow, SkillStatus, skillStatus } from "./status.js";
+import { isStanding } from "#core/workspace";
+import { readAccount, readSources } from "./mistakes.js";
+import { SkillStatus, skillStatus } from "./status.js";
 
 const FAILURES_LISTED = 5;
 
@@ -47,15 +48,14 @@ export const SkillDetail = SkillStatus.extend({
 });
 export type SkillDetail = z.infer<typeof SkillDetail>;
 
-export async function skillDetail(team: Team, name: string): Promise<SkillDetail> {
-  const workspace = await Workspace.currentWithSettings(team);
+export async function skillDetail(given: Team, name: string): Promise<SkillDetail> {
+  const sources = await readSources(given);
+  const { team, workspace } = sources;
   const skill = workspace.skill(name);
-  const now = await rulesNow(team, workspace);
-  const guards = isStanding(skill) ? await guardsOf(team, workspace, now.all) : [];
-  const standing = await skillStatus(team, workspace, skill, now, (await withGuardChats(team, guards, "all")).excused);
+  const standing = await skillStatus(team, workspace, skill, await readAccount(sources));
   const { recent, days } = (await getSkillState(team.records, skill.name)).state;
   const tallies = isStanding(skill)
-    ? (await scoreInChats(team, workspace, [])).tallies
+    ? (await scoreInChats(team, workspace)).tallies
     : addResults(
         [],
         recent.flatMap(({ results }) => results),

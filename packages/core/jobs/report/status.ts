@@ -2,18 +2,18 @@ import { z } from "zod";
 import { canarySetting } from "#core/applications/canary";
 import { FeedbackFigures, feedbackFigures, NO_EDITOR } from "#core/applications/feedback";
 import { tracesOfSkill } from "#core/applications/traces";
-import { InputError, type Records } from "#core/base";
+import { InputError, sum } from "#core/base";
 import { Production } from "#core/formats";
-import { guardsWaiting, listWaiting, proposalsWaiting, Waiting } from "#core/jobs/decide";
+import { guardsWaiting, proposalsWaiting, Waiting } from "#core/jobs/decide";
 import { namedEditor } from "#core/llm";
 import {
   correctionsWithoutRule,
   GuardReport,
   guardsOf,
-  type RulesNow,
-  riskTestFor,
+  Mistake,
+  MistakeCounts,
   scoreInChats,
-  timesBackIn,
+  timesBack,
   toScore,
   Unmatched,
   unmatchedCorrections,
@@ -33,12 +33,13 @@ import {
   type Trial,
   toConsolidate,
   Verdict,
+  type Watch,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
 import { awaitingSecondLook, canaryNow } from "#core/trials";
 import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
-import { isStanding, type Skill, Workspace } from "#core/workspace";
-import { rulesAsOfNow } from "./boot.js";
+import { isStanding, type Skill, type Workspace } from "#core/workspace";
+import { type Account, countsOf, mistakesOf, readAccount, readSources } from "./mistakes.js";
 import { PromptStatus, promptStatus } from "./prompts.js";
 
 export const SkillStatus = Production.extend({
@@ -67,7 +68,10 @@ export const SkillStatus = Production.extend({
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
 
+const FIRST_MISTAKES = 5;
+
 export const Status = z.object({
+  mistakes: z.object({ counts: MistakeCounts, first: z.array(Mistake).describe("The start of their list.") }),
   skills: z.array(SkillStatus),
   waiting: z.array(Waiting),
   guards: z.array(GuardReport).default([]),
@@ -82,18 +86,18 @@ export const Status = z.object({
 export type Status = z.infer<typeof Status>;
 
 export async function status(given: Team): Promise<Status> {
-  const team = { ...given, records: withReadCache(given.records) };
-  const workspace = await Workspace.currentWithSettings(team);
+  const sources = await readSources(given);
+  const { team, workspace, inChats, waiting } = sources;
   const { skills, standing, files } = workspace;
   const shown = files.has(standing.checklistPath) ? [...skills, standing] : skills;
-  const now = await rulesNow(team, workspace);
-  const { guards, excused } = await withGuardChats(team, await guardsOf(team, workspace, now.all), "all");
+  const account = await readAccount(sources);
   const statuses: SkillStatus[] = [];
-  for (const skill of shown) statuses.push(await skillStatus(team, workspace, skill, now, excused));
+  for (const skill of shown) statuses.push(await skillStatus(team, workspace, skill, account));
   return {
+    mistakes: await firstMistakes(account),
     skills: statuses,
-    waiting: await listWaiting(team, workspace, guards),
-    ...byEnforcement(guards),
+    waiting,
+    ...byEnforcement(inChats.guards),
     unmatched: await unmatchedCorrections(team, workspace),
     withoutRule: await correctionsWithoutRule(team),
     rules: (await allRules(team.records)).filter(isPassedOn).length,
@@ -107,7 +111,12 @@ export async function status(given: Team): Promise<Status> {
 }
 
 /** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
-export async function withOwnStatus(team: Team, folder: Workspace, shared: Status): Promise<Status> {
+export async function withOwnStatus(
+  team: Team,
+  folder: Workspace,
+  shared: Status,
+  account: Account | undefined,
+): Promise<Status> {
   // Hooks go by the folder's checklists, so a guard holds here that the team has yet to get, or has turned off since.
   const own = (await guardsOf(team, folder, [])).filter(({ id }) => !shared.guards.some((each) => each.id === id));
   const known = [...shared.guards, ...shared.unguarded].filter(({ id }) => !own.some((each) => each.id === id));
@@ -120,42 +129,35 @@ export async function withOwnStatus(team: Team, folder: Workspace, shared: Statu
     ...(await proposalsWaiting(team)),
     ...guardsWaiting(guards),
   ];
-  return { ...shared, waiting, ...byEnforcement(guards) };
+  const mistakes = account ? await firstMistakes(account) : shared.mistakes;
+  return { ...shared, mistakes, waiting, ...byEnforcement(guards) };
 }
 
 function byEnforcement(all: readonly GuardReport[]): Pick<Status, "guards" | "unguarded"> {
   return { guards: all.filter(({ enforce }) => enforce), unguarded: all.filter(({ enforce }) => !enforce) };
 }
 
-/**
- * Fetches each record once. The parts of the status overlap: two of them go through the latest hundred corrections, and
- * several read each skill's state. It is only for a job that doesn't read back what it writes.
- */
-function withReadCache(records: Records): Records {
-  const cache = new Map<string, ReturnType<Records["get"]>>();
-  return {
-    get(key) {
-      const name = `${key.collection} ${key.id}`;
-      const record = cache.get(name) ?? records.get(key);
-      cache.set(name, record);
-      return record;
-    },
-    query: (collection, query) => records.query(collection, query),
-    transact: (writes) => records.transact(writes),
-  };
+async function firstMistakes(account: Account): Promise<Status["mistakes"]> {
+  const { entries } = account;
+  return { counts: countsOf(entries), first: await mistakesOf(account, entries.slice(0, FIRST_MISTAKES)) };
 }
 
-export async function rulesNow(team: Team, workspace: Workspace): Promise<RulesNow> {
-  const { book, behind } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
-  return { all: book.all, behind };
+/** How often its mistakes have come back. A promotion also counts the failures of what it mended for no one rule. */
+function recurrencesIn(skill: Skill, { entries }: Account, live: readonly Watch[]): number {
+  const all = entries.flatMap(({ stopped }) => stopped ?? []);
+  if (isStanding(skill))
+    return sum(
+      all.map((each) => (each.skills.length > 0 ? 0 : timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
+    );
+  const named = all.flatMap(({ backIn }) => backIn.filter((each) => each.skill === skill.name));
+  return Math.max(sum(named.map(({ times }) => times)), sum(live.map(({ recurrence }) => recurrence.count)));
 }
 
 export async function skillStatus(
   team: Team,
   workspace: Workspace,
   skill: Skill,
-  now: RulesNow,
-  excused: ReadonlySet<string>,
+  account: Account,
 ): Promise<SkillStatus> {
   const rules = await allRules(team.records);
   const { state } = await getSkillState(team.records, skill.name);
@@ -167,9 +169,7 @@ export async function skillStatus(
     skill: skill.name,
     ...productionOf(state, workspace.settings.threshold),
     baseline: state.baseline,
-    recurrences: await (isStanding(skill)
-      ? timesBackIn(team.records, now, null, [])
-      : timesBackIn(team.records, now, skill.name, live)),
+    recurrences: recurrencesIn(skill, account, live),
     traces: await tracesOfSkill(team.records, skill.name),
     pendingRules: rules.filter((rule) => stateOf(rule, skill.name) === "pending").length,
     promotions: live.length,
@@ -191,10 +191,10 @@ export async function skillStatus(
     problem: await problemOf(workspace, skill),
   };
   if (!isStanding(skill)) return status;
-  const { tallies, chats, recurrences } = await scoreInChats(team, workspace, rules.filter(isPassedOn), excused);
+  const { tallies, chats } = await scoreInChats(team, workspace);
   const runs = [{ run: "chats", outputs: chats, tallies }];
   const production = productionOf({ runs }, workspace.settings.threshold);
-  return { ...status, ...production, recurrences: recurrences + status.recurrences, watch: null };
+  return { ...status, ...production, watch: null };
 }
 
 async function whyHalted(team: Team): Promise<string | null> {

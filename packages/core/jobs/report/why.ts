@@ -3,15 +3,13 @@ import { NotFoundError } from "#core/base";
 import { findProposal, findTrial, reportProposal } from "#core/jobs/decide";
 import {
   correctionsWithoutRule,
-  InWords,
   inWords,
+  judgeMistake,
+  Mistake,
   ProposalReport,
   RuleStates,
-  riskTestFor,
   Stopped,
-  stoppedFor,
   timesBack,
-  withChats,
   withStates,
 } from "#core/memory";
 import {
@@ -30,9 +28,9 @@ import {
 import type { Team } from "#core/teams";
 import { latestTrials, reportTrial, TrialReport } from "#core/trials";
 import { showsIn } from "#core/watch";
-import { Workspace } from "#core/workspace";
-import { rulesAsOfNow } from "./boot.js";
+import type { Workspace } from "#core/workspace";
 import { diff } from "./history.js";
+import { evidenceOn, readSources, withOwnChats } from "./mistakes.js";
 
 const TRIALS_SEARCHED = 200;
 
@@ -52,9 +50,10 @@ export const Why = z.object({
   withoutRule: z.string().optional().describe("For a correction that has made no rule: why, and what to do."),
   trials: z.array(Link).describe("Oldest first."),
   proposal: ProposalReport.nullable().describe("If the id is that of one which has not been kept."),
+  mistakes: z.array(Mistake).describe("One for each rule, or for a correction that has made none."),
   stopped: z
-    .array(Stopped.extend({ inWords: InWords }))
-    .describe("For each rule that agents are told, that has a guard, or that has come back."),
+    .array(Stopped.extend({ inWords: z.object({ verdict: z.string(), before: z.string(), after: z.string() }) }))
+    .describe("The evidence behind each of those."),
   cameBack: z
     .boolean()
     .nullable()
@@ -65,21 +64,20 @@ export const Why = z.object({
 export type Why = z.infer<typeof Why>;
 
 /** The chain that a correction, a rule or a trial is a link of. A skill's name stands for its latest edit. */
-export async function why(team: Team, id: string): Promise<Why> {
-  if (isProposalId(id)) return whyProposed(team, id, (rule) => why(team, rule));
+export async function why(given: Team, id: string): Promise<Why> {
+  if (isProposalId(id)) return whyProposed(given, id, (rule) => why(given, rule));
+  const sources = await readSources(given);
+  const { team, workspace, rules, behind: unconsolidated } = sources;
   const { records } = team;
-  const workspace = await Workspace.current(team);
   const trial =
     /^[cr]-/.test(id) && !workspace.findSkill(id)
       ? undefined
       : (await findTrial(team, (await diff(team, id)).id)).value;
   const correction = trial ? undefined : await corrections.find(records, id);
-  // A repeat counts at once, and not only after the next consolidation.
-  const { book, behind: unconsolidated } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
   const ruleIds =
     trial?.rules.map((rule) => rule.id) ??
     (correction ? (unconsolidated.get(id) ?? correction.consolidated?.rules ?? []) : [id]);
-  const found = ruleIds.flatMap((each) => book.get(each) ?? []);
+  const found = ruleIds.flatMap((each) => rules.find((rule) => rule.id === each) ?? []);
   if (!trial && !correction && found.length === 0)
     throw new NotFoundError(`There is no ${id.startsWith("c-") ? "correction" : "rule"} ${id}.`);
 
@@ -92,39 +90,37 @@ export async function why(team: Team, id: string): Promise<Why> {
   const behind = new Set(
     [correction?.id ?? [], trial?.evidence ?? [], found.flatMap((rule) => rule.corrections)].flat(),
   );
-  const stopped: Stopped[] = [];
-  for (const rule of found.filter(({ status }) => status !== "latent"))
-    stopped.push(await stoppedFor(team, workspace, rule));
+  const ruleless =
+    correction && found.length === 0 ? (await correctionsWithoutRule(team)).filter((each) => each.id === id) : [];
+  const stopped = await evidenceOn(sources, [...found.filter(({ status }) => status !== "latent"), ...ruleless], true);
   const live = trials.flatMap(({ recurrence }) => recurrence ?? []);
   const isWatched =
     live.length > 0 || (trial === undefined && found.some(isPassedOn) && !stopped.some((each) => each.awaitsPromotion));
   const chain = Why.parse({
     corrections: await corrections.findMany(records, [...behind]),
     rules: await withStates(workspace, found),
-    withoutRule:
-      correction && found.length === 0
-        ? (await correctionsWithoutRule(team)).find((each) => each.id === id)?.reason
-        : undefined,
+    withoutRule: ruleless[0]?.reason,
     trials,
     proposal: null,
+    mistakes: [],
     stopped: [],
     cameBack: isWatched ? live.some(({ count }) => count > 0) : null,
   });
-  return withOwnChats(team, { ...chain, stopped }, "all");
+  return concluded(chain, stopped, team.clock.now());
 }
 
-/** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
-export async function withOwnChats(
-  team: Team,
-  chain: Omit<Why, "stopped"> & { stopped: readonly Stopped[] },
-  which: "all" | "unshared",
-): Promise<Why> {
-  const counted = await Promise.all(chain.stopped.map((each) => withChats(team, each, which)));
-  const isTold = ({ rule }: Stopped): boolean => chain.rules.some(({ id, state }) => id === rule && state === "active");
-  const stopped = counted
-    .filter((each) => isTold(each) || timesBack(each) > 0 || each.guards.length > 0)
-    .map((each) => ({ ...each, inWords: inWords(each) }));
-  return { ...chain, stopped, cameBack: stopped.some((each) => timesBack(each) > 0) || chain.cameBack };
+/** For a folder that is logged in. */
+export async function whyWithOwnChats(team: Team, chain: Why): Promise<Why> {
+  return concluded(chain, await withOwnChats(team, chain.stopped, true), team.clock.now());
+}
+
+function concluded(chain: Why, counted: readonly Stopped[], now: string): Why {
+  return {
+    ...chain,
+    mistakes: counted.map((each) => judgeMistake(each, now)),
+    stopped: counted.map((each) => ({ ...each, inWords: inWords(each, now) })),
+    cameBack: counted.some((each) => timesBack(each) > 0) || chain.cameBack,
+  };
 }
 
 /** A proposal that has been kept stands for its rule. */
@@ -132,7 +128,7 @@ export async function whyProposed(team: Team, id: string, whyOfRule: (id: string
   const { value } = await findProposal(team, id);
   const proposal = ["kept", "known"].includes(value.status) ? null : await reportProposal(team, value);
   if (value.ruleId !== null) return { ...(await whyOfRule(value.ruleId)), proposal };
-  return { corrections: [], rules: [], trials: [], proposal, stopped: [], cameBack: null };
+  return { corrections: [], rules: [], trials: [], proposal, mistakes: [], stopped: [], cameBack: null };
 }
 
 async function linkOf(team: Team, workspace: Workspace, trial: Trial): Promise<z.infer<typeof Link>> {

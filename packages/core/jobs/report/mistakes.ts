@@ -1,0 +1,172 @@
+// The one account of the mistakes that people corrected, which every screen and report shows.
+import { listWaiting, type Waiting } from "#core/jobs/decide";
+import {
+  correctionsWithoutRule,
+  type GuardsInChats,
+  guardsOf,
+  type Histories,
+  hasHistory,
+  judgeMistake,
+  type Mistake,
+  type MistakeCounts,
+  type Outcome,
+  promotionsOf,
+  readHistories,
+  riskTestFor,
+  type Stopped,
+  stoppedFor,
+  stoppedWithoutRule,
+  type WithoutRule,
+  withChats,
+  withGuardChats,
+} from "#core/memory";
+import { proposals, type Rule, stateOf } from "#core/records";
+import { withReadCache } from "#core/store";
+import type { Team } from "#core/teams";
+import { Workspace } from "#core/workspace";
+import { rulesAsOfNow } from "./boot.js";
+
+/** What the account rests on, read once. */
+export interface Sources {
+  /** Reads each record once. */
+  team: Team;
+  workspace: Workspace;
+  /** As a consolidation would leave them, so that a correction counts at once. */
+  rules: readonly Rule[];
+  /** The rules that each correction would go into, for those that are still to be consolidated. */
+  behind: ReadonlyMap<string, readonly string[]>;
+  inChats: GuardsInChats;
+  waiting: Waiting[];
+  histories: Histories;
+}
+
+/** A mistake's place in the list. Its evidence is read only if it is needed to place it, or when it is shown. */
+export interface Entry {
+  /** Sorts as text: those that came back, then those that stopped, then the rest, each with the latest first. */
+  key: string;
+  outcome: Outcome;
+  skills: readonly string[];
+  stopped?: Stopped;
+  source?: Rule | WithoutRule;
+}
+
+export interface Account {
+  now: string;
+  entries: Entry[];
+  evidenceOf(entries: readonly Entry[]): Promise<Stopped[]>;
+}
+
+const ORDER: readonly Outcome[] = ["came-back", "stopped", "unknown"];
+
+export async function readSources(given: Team): Promise<Sources> {
+  const team = { ...given, records: withReadCache(given.records) };
+  const workspace = await Workspace.currentWithSettings(team);
+  const { book, behind } = await rulesAsOfNow(team, [], await riskTestFor(workspace));
+  const rules = book.all;
+  const inChats = await withGuardChats(team, await guardsOf(team, workspace, rules), "all");
+  const waiting = await listWaiting(team, workspace, inChats.guards);
+  const histories = await readHistories(team, workspace, rules, inChats.guards);
+  return { team, workspace, rules, behind, inChats, waiting, histories };
+}
+
+export async function readAccount(sources: Sources): Promise<Account> {
+  const { team, rules, histories } = sources;
+  const now = team.clock.now();
+  const mistakes = rules.filter((rule) => isMistake(rule, histories));
+  const asked = new Set((await proposals.values(team.records)).map(({ ruleId }) => ruleId));
+  const counted = new Set(mistakes.filter((rule) => asked.has(rule.id) || hasHistory(rule, histories)));
+  const unknown = (source: Rule | WithoutRule, at: string, skills: readonly string[]): Entry => ({
+    ...{ key: keyOf("unknown", at, source.id), outcome: "unknown", skills, source },
+  });
+  const entries = [
+    ...(await evidenceOn(sources, [...counted])).map((stopped) => entryOf(stopped, now)),
+    ...mistakes
+      .filter((rule) => !counted.has(rule))
+      .map((rule) =>
+        unknown(
+          rule,
+          rule.askedAt || rule.createdAt,
+          rule.skills.map(({ name }) => name),
+        ),
+      ),
+    ...(await correctionsWithoutRule(team)).map((each) => unknown(each, "9999", each.skill ? [each.skill] : [])),
+  ];
+  const evidenceOf: Account["evidenceOf"] = async (shown) => {
+    const read = await evidenceOn(
+      sources,
+      shown.flatMap(({ source }) => source ?? []),
+    );
+    return shown.flatMap(({ stopped }) => stopped ?? read.shift() ?? []);
+  };
+  return { now, entries: inOrder(entries), evidenceOf };
+}
+
+/** A failed assertion's rule, or a tool failure's, is listed once it has changed a skill. */
+function isMistake(rule: Rule, { skills }: Histories): boolean {
+  if (rule.text === "" || ["latent", "deleted", "rejected"].includes(stateOf(rule))) return false;
+  const own = rule.skills.flatMap(({ name }) => skills.get(name) ?? []);
+  return rule.source === "person" || own.some((each) => promotionsOf(rule, each).length > 0);
+}
+
+function entryOf(stopped: Stopped, now: string): Entry {
+  const { outcome, lastSeen, since, id, skills } = judgeMistake(stopped, now);
+  return { key: keyOf(outcome, stopped.text === null ? "9999" : (lastSeen ?? since), id), outcome, skills, stopped };
+}
+
+function keyOf(outcome: Outcome, at: string, id: string): string {
+  const latestFirst = at.slice(0, 10).replace(/\d/g, (digit) => String(9 - Number(digit)));
+  return `${ORDER.indexOf(outcome)} ${latestFirst} ${id}`;
+}
+
+function inOrder(entries: readonly Entry[]): Entry[] {
+  return entries.toSorted((a, b) => (a.key < b.key ? -1 : 1));
+}
+
+export async function evidenceOn(
+  { team, inChats, waiting, histories }: Sources,
+  sources: readonly (Rule | WithoutRule)[],
+  isQuoted = false,
+): Promise<Stopped[]> {
+  const counted: Stopped[] = [];
+  for (const each of sources) {
+    const stopped = await ("reason" in each ? stoppedWithoutRule(team, each) : stoppedFor(team, each, histories));
+    counted.push({ ...stopped, waiting: decisionFor(stopped, waiting) });
+  }
+  return withChats(team, counted, { ...inChats, which: "all", isQuoted });
+}
+
+/** One on the rule itself, or else on the checks or the edit of the skill that it is to go into. */
+function decisionFor({ rule, untriedIn }: Stopped, waiting: readonly Waiting[]): string | null {
+  const inSkill = ({ skill, kind }: Waiting): boolean => skill === untriedIn && (kind === "draft" || kind === "edit");
+  return (
+    (waiting.find(({ id }) => id === rule) ?? (untriedIn === null ? undefined : waiting.find(inSkill)))?.id ?? null
+  );
+}
+
+export async function mistakesOf({ evidenceOf, now }: Account, entries: readonly Entry[]): Promise<Mistake[]> {
+  return (await evidenceOf(entries)).map((each) => judgeMistake(each, now));
+}
+
+export function countsOf(all: readonly { outcome: Outcome }[]): MistakeCounts {
+  const count = (wanted: Outcome): number => all.filter(({ outcome }) => outcome === wanted).length;
+  return { total: all.length, cameBack: count("came-back"), stopped: count("stopped"), unknown: count("unknown") };
+}
+
+/** Chats are in a person's own store, so a folder that is logged in adds its own to what the server says. */
+export async function withOwnChats(team: Team, shared: readonly Stopped[], isQuoted = false): Promise<Stopped[]> {
+  const inChats = await withGuardChats(
+    team,
+    shared.flatMap(({ guards }) => guards),
+    "unshared",
+  );
+  return withChats(team, shared, { ...inChats, which: "unshared", isQuoted });
+}
+
+export async function ownAccount(team: Team, shared: readonly Stopped[]): Promise<Account> {
+  const now = team.clock.now();
+  return {
+    now,
+    entries: inOrder((await withOwnChats(team, shared)).map((each) => entryOf(each, now))),
+    evidenceOf: async (entries) => entries.flatMap(({ stopped }) => stopped ?? []),
+  };
+}

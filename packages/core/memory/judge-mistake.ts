@@ -1,0 +1,177 @@
+// Whether a mistake has stopped, and what to do next. It claims no more than was looked at.
+import { addDays, daysFrom, sum } from "#core/base";
+import { plural } from "#core/text";
+import type { Bar, Mistake, NextStep, Outcome, Stage } from "./mistake.js";
+import { type Period, type Stopped, timesBack, timesIn } from "./stopped.js";
+
+/** A clean run counts once chance would give it this seldom, had the mistake gone on at its earlier rate. */
+const BY_CHANCE = 0.05;
+/** The most is as many outputs as a skill keeps results for. */
+const CLEAN_RUN = { least: 5, most: 50 };
+/** A mistake that came back, and has been neither seen nor ruled out for this long, is unknown again. */
+const QUIET_DAYS = 30;
+const BARS_A_SIDE = 6;
+const BAR_DAYS = [1, 2, 7, 14, 30, 90, 365];
+
+interface Finding {
+  outcome: Outcome;
+  times: number;
+  caught: number;
+  lastSeen: string | null;
+  /** The chats or outputs that passed its check since it was last seen, and how many of them would settle it. */
+  clean: number;
+  needed: number;
+  /** A guard has been on since it was last seen. */
+  isGuardedSince: boolean;
+}
+
+export function judgeMistake(stopped: Stopped, now: string): Mistake {
+  const { rule: id, text: rule, words, skills, agent, since, before } = stopped;
+  const finding = findingOn(stopped, now);
+  const { outcome, times: timesSince, caught, lastSeen } = finding;
+  return {
+    ...{ id, words, rule, skills, agent, stage: stageOf(stopped), outcome, verdict: verdictOn(stopped, finding) },
+    ...{ since, timesBefore: timesIn(before), timesSince, caught, lastSeen },
+    bars: barsOf(stopped, now),
+    next: nextStep(stopped, finding),
+  };
+}
+
+function findingOn(stopped: Stopped, now: string): Finding {
+  const { before, after, guards, since } = stopped;
+  const times = timesBack(stopped);
+  const lastSeen = stopped.latest.at(-1)?.at ?? null;
+  const lastDay =
+    Object.keys(after.days)
+      .filter((day) => after.days[day]?.times)
+      .sort()
+      .at(-1) ?? "";
+  const later = Object.entries(after.days).flatMap(([day, { checked }]) => (day > lastDay ? checked : []));
+  const clean = times === 0 ? after.checked : lastSeen === null ? 0 : sum(later);
+  // Laplace's estimate, so that a check which has seldom run gives neither 0 nor 1.
+  const rate = (before.failed + after.failed + 1) / (before.checked + after.checked - clean + 2);
+  const byChance = Math.ceil(Math.log(BY_CHANCE) / Math.log(1 - rate));
+  const needed = Math.min(CLEAN_RUN.most, Math.max(CLEAN_RUN.least, byChance));
+  const caught = sum(guards.map((guard) => guard.stopped));
+  const onSince = guards.flatMap(({ enforce, periods }) => (enforce && periods.at(-1)?.from) || []);
+  const isGuardedSince = onSince.some((from) => times === 0 || (lastSeen !== null && from > lastSeen));
+  const isCaught = isGuardedSince && caught > sum(guards.map(({ overridden }) => overridden));
+  const isRecent = times > 0 && daysFrom(lastSeen ?? since, now) <= QUIET_DAYS;
+  const outcome = isCaught || clean >= needed ? "stopped" : isRecent ? "came-back" : "unknown";
+  return { outcome, times, caught, lastSeen, clean, needed, isGuardedSince };
+}
+
+function stageOf({ whyUntold, awaitsPromotion, guards, isProved, isChecked }: Stopped): Stage {
+  if (guards.some(({ enforce }) => enforce)) return "guarded";
+  if (whyUntold !== null || awaitsPromotion) return "untold";
+  return isProved ? "proved" : isChecked ? "checked" : "told";
+}
+
+/** Only a skill's own check is run on outputs. */
+function unitOf({ checks }: Stopped): string {
+  return checks.length > 0 ? "chat" : "output";
+}
+
+function verdictOn(stopped: Stopped, finding: Finding): string {
+  const { times, caught, lastSeen, clean, outcome } = finding;
+  const overridden = sum(stopped.guards.map((guard) => guard.overridden));
+  const passed = overridden > 0 ? `, and a person let ${overridden} of those pass` : "";
+  const guarded = caught > 0 ? ` Its guard stopped ${plural(caught, "attempt")}${passed}.` : "";
+  if (times === 0) return caught > 0 ? `No mistake has been seen to get through.${guarded}` : notSeen(stopped, finding);
+  const last = lastSeen === null ? "" : `${times > 1 ? ", last" : ","} on ${lastSeen.slice(0, 10)}`;
+  const since = clean > 0 ? ` The ${plural(clean, unitOf(stopped))} since then passed its check.` : "";
+  return `It ${outcome === "came-back" ? "has come" : "came"} back ${plural(times, "time")}${last}.${since}${guarded}`;
+}
+
+function notSeen(stopped: Stopped, { outcome }: Finding): string {
+  const { before, after, checks, isChecked, awaitsPromotion, text } = stopped;
+  const unit = unitOf(stopped);
+  if (text === null) return "It has made no rule yet, so no agent has been told.";
+  if (awaitsPromotion && after.checked === 0)
+    return "It is not in the application's current text, so there is nothing to watch until it is promoted.";
+  const undecided = checks.length > 0 ? after.chats - after.checked : 0;
+  if (undecided > 0 && outcome !== "stopped")
+    return `It has not been seen again, but its check could not decide on ${undecided} of ${plural(after.chats, "chat")}.`;
+  const earlier = before.failed > 0 ? ` Before, it happened in ${before.failed} of ${before.checked}.` : "";
+  if (after.checked > 0)
+    return `It has not come back, in ${plural(after.checked, unit)} that its check was run on.${earlier}`;
+  if (!isChecked) return "Nobody has asked for it again. It has no check, so only a person would notice.";
+  return before.failed > 0
+    ? `It happened in ${before.failed} of ${plural(before.checked, unit)} before. There has been none to check since.`
+    : "Nobody has asked for it again. Its check has had nothing to run on since.";
+}
+
+function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: Finding): NextStep {
+  const { text, waiting, whyUntold, untriedIn, guards, isChecked, checks, before, after } = stopped;
+  const step = (kind: NextStep["kind"], text: string, target: string | null = null): NextStep => ({
+    kind,
+    target,
+    text,
+  });
+  if (text === null) return step("add-fix", "Say what the agent should do instead.");
+  if (waiting !== null)
+    return step(
+      "decide",
+      whyUntold === null ? "Review what Darwin has prepared for it." : "Decide on its rule.",
+      waiting,
+    );
+  if (whyUntold !== null) return step("reword", `No agent is told its rule. ${whyUntold}`);
+  if (stopped.isInCanary) return step("wait", "Its edit is being tried on a share of live sessions.");
+  if (outcome === "stopped") return step("none", "Nothing to do.");
+  const offer = guards.some(({ enforce }) => enforce) ? undefined : guards.find(({ isOffered }) => isOffered);
+  if (offer) return step("guard", "Turn on its guard, to stop it as it happens.", offer.id);
+  if (untriedIn !== null) return step("run", `Test the rule as an edit to ${untriedIn}.`, untriedIn);
+  if (!isChecked) return step("add-check", "Give it a check, so that Darwin can see whether it stops.");
+  if (outcome === "came-back" && !isGuardedSince)
+    return step("reword", "Put the rule, or its check, in clearer words.");
+  if (checks.length > 0 && before.chats + after.chats === 0)
+    return step("connect", "Connect an agent, so that its chats are checked.");
+  return step("wait", `It counts as stopped after ${plural(needed - clean, `more clean ${unitOf(stopped)}`)}.`);
+}
+
+/** Bars of equal length, on either side of the day of the correction. That day is in two of them. */
+function barsOf({ since, before, after }: Stopped, now: string): Bar[] {
+  const middle = since.slice(0, 10);
+  const day = (offset: number): string => addDays(middle, offset).slice(0, 10);
+  const known = [...Object.keys(before.days), ...Object.keys(after.days), now.slice(0, 10), middle].sort();
+  const [back, ahead] = [daysFrom(known[0] ?? middle, middle), daysFrom(middle, known.at(-1) ?? middle)];
+  const length = BAR_DAYS.find((days) => days * BARS_A_SIDE > Math.max(back, ahead)) ?? Math.max(...BAR_DAYS);
+  const count = (span: number): number => Math.min(BARS_A_SIDE, Math.floor(span / length) + 1);
+  const bars = [
+    ...Array.from({ length: count(back) }, (_, n) => ({
+      from: day(1 - (n + 1) * length),
+      until: day(-n * length),
+      isSince: false,
+    })).reverse(),
+    ...Array.from({ length: count(ahead) }, (_, n) => ({
+      from: day(n * length),
+      until: day((n + 1) * length - 1),
+      isSince: true,
+    })),
+  ];
+  return bars.map((bar) => {
+    // A day on the wrong side of the correction, as from a clock that was off, counts in the nearest bar.
+    const clamped = (each: string): string => (each < middle === bar.isSince ? middle : each);
+    const within = Object.entries((bar.isSince ? after : before).days).flatMap(([each, counts]) =>
+      clamped(each) >= bar.from && clamped(each) <= bar.until ? counts : [],
+    );
+    return { ...bar, times: sum(within.map(({ times }) => times)), checked: sum(within.map(({ checked }) => checked)) };
+  });
+}
+
+/** Every screen shows these same sentences. */
+export function inWords(stopped: Stopped, now: string): Record<"verdict" | "before" | "after", string> {
+  const describe = ({ chats, checked, failed, failures, asked, corrections }: Period): string =>
+    [
+      ...(checked > 0
+        ? [`its check failed ${plural(failures, "time")}, in ${failed} of ${plural(checked, unitOf(stopped))}`]
+        : []),
+      chats + asked > 0 ? `asked for ${plural(asked, "time")} in ${plural(chats, "chat")}` : "no chats",
+      `logged ${plural(corrections, "time")}`,
+    ].join("; ");
+  return {
+    verdict: verdictOn(stopped, findingOn(stopped, now)),
+    before: describe(stopped.before),
+    after: describe(stopped.after),
+  };
+}

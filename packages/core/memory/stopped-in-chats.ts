@@ -1,0 +1,90 @@
+// What the stored chats say of a mistake.
+import type { Tally } from "#core/checks";
+import { type Chat, chats, type Proposal, proposals } from "#core/records";
+import type { Team } from "#core/teams";
+import type { Workspace } from "#core/workspace";
+import { checkKey, checksIn, placesIn, scoredChats, withResults } from "./chats.js";
+import type { GuardsInChats } from "./guard-chats.js";
+import { countChecked, countOnDay, latestOf, type Stopped } from "./stopped.js";
+
+const LATEST_CHATS = 50;
+
+export interface ChatReading extends GuardsInChats {
+  /** A folder that is logged in leaves out what its server has counted. */
+  which: "all" | "unshared";
+  /** Whether to open traces, for the words of each time that it came back. */
+  isQuoted: boolean;
+}
+
+/** Adds the chats in this store. */
+export async function withChats(team: Team, counted: readonly Stopped[], reading: ChatReading): Promise<Stopped[]> {
+  if (counted.length === 0) return [];
+  const checks = counted.flatMap((each) => each.checks);
+  const all = checks.length > 0 ? await scoredChats(team, checks) : await chats.values(team.records);
+  const proposed = await proposals.values(team.records);
+  const results: Stopped[] = [];
+  for (const each of counted) {
+    const guards = each.guards.map((guard) => reading.guards.find(({ id }) => id === guard.id) ?? guard);
+    const stopped = {
+      ...each,
+      ...structuredClone({ before: each.before, after: each.after }),
+      guards,
+      latest: [...each.latest],
+    };
+    await countChats(team, stopped, all, reading);
+    countAsking(stopped, all, proposed);
+    results.push({ ...stopped, latest: latestOf(stopped.latest) });
+  }
+  return results;
+}
+
+async function countChats(team: Team, stopped: Stopped, all: readonly Chat[], reading: ChatReading): Promise<void> {
+  const { since, checks } = stopped;
+  const sideOf = (at: string): "before" | "after" => (at < since ? "before" : "after");
+  const seen = new Set(reading.excused);
+  for (const chat of all) {
+    const places = await placesIn(team, chat, checks, seen, reading.isQuoted ? since : null);
+    const tally = (until: string, sign: 1 | -1): void => {
+      // A chat that was going on at the time is in both periods.
+      for (const side of new Set([chat.startedAt, until].map(sideOf))) {
+        stopped[side].chats += sign;
+        const failures = places?.flatMap(({ at }) => (at <= until && sideOf(at) === side ? at : []));
+        if (failures) countChecked(stopped[side], side === "after" ? until : chat.startedAt, failures, sign);
+      }
+    };
+    const sharedUntil = reading.which === "all" ? null : chat.sharedUntil;
+    tally(chat.endedAt, 1);
+    if (sharedUntil !== null) tally(sharedUntil, -1);
+    for (const { at, text } of places ?? [])
+      if (at >= since && at > (sharedUntil ?? ""))
+        stopped.latest.push({ at, by: "check", where: chat.name, text, trace: traceOf(chat) });
+  }
+}
+
+function countAsking(stopped: Stopped, all: readonly Chat[], proposed: readonly Proposal[]): void {
+  const quotes = proposed.flatMap(({ ruleId, quotes }) => (ruleId === stopped.rule ? quotes : []));
+  for (const { at, chat: id, text } of quotes) {
+    const period = at > stopped.since ? stopped.after : stopped.before;
+    period.asked++;
+    countOnDay(period, at, 1);
+    const chat = all.find((each) => each.id === id);
+    if (at > stopped.since)
+      stopped.latest.push({ at, by: "chat", where: chat?.name ?? id, text, trace: traceOf(chat) });
+  }
+}
+
+function traceOf(chat: Chat | undefined): string | null {
+  return chat?.trace ? chat.id : null;
+}
+
+/** How the standing checklist fares in the latest chats. */
+export async function scoreInChats(team: Team, workspace: Workspace): Promise<{ chats: number; tallies: Tally[] }> {
+  const checks = await checksIn(team, workspace, workspace.standing);
+  const stored = await chats.values(team.records, { descending: true, limit: LATEST_CHATS });
+  const latest = await Promise.all(stored.map((chat) => withResults(team, chat, checks)));
+  const tallies = checks.map((check) => {
+    const decided = latest.map(({ failures }) => failures[checkKey(check)]).filter((each) => !!each);
+    return { id: check.id, passed: decided.filter(({ length }) => length === 0).length, total: decided.length };
+  });
+  return { chats: latest.length, tallies };
+}

@@ -1,0 +1,253 @@
+// What a team's corrections, outputs and promotions say of a mistake.
+import { earlier, NotFoundError } from "#core/base";
+import { type Assertion, tallyOf } from "#core/checks";
+import {
+  Check,
+  type Correction,
+  chosenCandidate,
+  corrections,
+  findLatestTrial,
+  fixedBy,
+  getSkillState,
+  isForAll,
+  isInCanary,
+  isPassedOn,
+  LISTED_CORRECTIONS,
+  latestCorrections,
+  proofs,
+  type Rule,
+  type SkillState,
+  skillSays,
+  stateOf,
+  trials,
+  type Watch,
+} from "#core/records";
+import type { Team } from "#core/teams";
+import { livePromotions } from "#core/watch";
+import type { Skill, Workspace } from "#core/workspace";
+import { errorWords } from "./briefing.js";
+import { checksIn } from "./chats.js";
+import type { GuardReport } from "./guard-report.js";
+import { assertionsAt, checksOf } from "./guards.js";
+import { describeState } from "./rule-report.js";
+import { countChecked, countOnDay, emptyPeriod, latestOf, type Stopped } from "./stopped.js";
+import { outputs } from "./submit-output.js";
+import type { WithoutRule } from "./without-rule.js";
+
+/** A rule lists only its last few corrections. Earlier ones are looked for among this many, and the rest have no day. */
+const CORRECTIONS_SEARCHED = 100;
+/** From the start of a day in UTC until that day has ended everywhere. */
+const LONGEST_DAY_MS = 36 * 3_600_000;
+
+/** What is read once of a skill, for all of its rules. */
+export interface SkillHistory {
+  skill: Skill;
+  text: string;
+  state: SkillState;
+  live: Watch[];
+  assertions: readonly Assertion[];
+}
+
+/** What is read once, for all rules. */
+export interface Histories {
+  skills: ReadonlyMap<string, SkillHistory>;
+  standing: Assertion[];
+  guards: readonly GuardReport[];
+}
+
+type Made = Correction & { madeAt: string };
+
+export async function readHistories(
+  team: Team,
+  workspace: Workspace,
+  rules: readonly Rule[],
+  guards: readonly GuardReport[],
+): Promise<Histories> {
+  const skills = new Map<string, SkillHistory>();
+  for (const name of new Set(rules.flatMap((rule) => rule.skills.map((each) => each.name)))) {
+    const skill = workspace.findSkill(name);
+    if (skill === undefined) continue;
+    const { state } = await getSkillState(team.records, skill.name);
+    const [text, live] = [await workspace.text(skill.path), await livePromotions(team, skill, state)];
+    skills.set(name, { skill, text, state, live, assertions: await assertionsAt(workspace, skill.checklistPath) });
+  }
+  return { skills, standing: await checksIn(team, workspace, workspace.standing), guards };
+}
+
+/** Whether anything but its first correction is on record. If not, there is nothing to count. */
+export function hasHistory(rule: Rule, { skills, standing }: Histories): boolean {
+  const own = rule.skills.flatMap(({ name }) => skills.get(name) ?? []);
+  const assertions = [...(isForAll(rule) ? standing : []), ...own.flatMap((each) => each.assertions)];
+  return rule.count > 1 || checksOf(rule, assertions).length > 0 || own.some((each) => promotionsOf(rule, each).length);
+}
+
+export function promotionsOf({ id }: Rule, { live }: SkillHistory): Watch[] {
+  return live.filter(({ rules, awaitsMerge }) => rules.includes(id) && !awaitsMerge);
+}
+
+/** `withChats` adds what chats say. */
+export async function stoppedFor(team: Team, rule: Rule, histories: Histories): Promise<Stopped> {
+  const skills = rule.skills.flatMap(({ name }) => histories.skills.get(name) ?? []);
+  const promotions = skills.flatMap((each) => promotionsOf(rule, each));
+  const [promotedAt] = promotions.map(({ liveAt }) => liveAt).sort();
+  const { first, repeats, undated } = await correctionsOf(team, rule, promotions);
+  const since =
+    promotedAt ??
+    earlier(
+      (rule.source === "incident" ? first.at(-1) : first[0])?.madeAt ?? repeats[0]?.madeAt ?? rule.createdAt,
+      rule.createdAt,
+    );
+  const checks = isForAll(rule) ? checksOf(rule, histories.standing) : [];
+  const proof = (checks.length > 0 && (await proofs.find(team.records, rule.id))) || null;
+  const untried = skills.find(({ skill, text }) => stateOf(rule, skill.name, text) === "pending");
+  const latestTrial = untried && (await findLatestTrial(team.records, untried.state))?.value;
+  const won = await trials.findMany(
+    team.records,
+    promotions.map(({ trial }) => trial),
+  );
+  const [said] = [...first, ...repeats];
+  const stopped: Stopped = {
+    rule: rule.id,
+    text: rule.text,
+    words: errorWords(said?.error ?? said?.title ?? rule.text),
+    skills: isForAll(rule) ? [] : rule.skills.map(({ name }) => name),
+    agent: rule.agent,
+    since,
+    whyUntold: isPassedOn(rule) ? null : describeState(rule, null, stateOf(rule)),
+    untriedIn: untried?.skill.name ?? null,
+    isInCanary: !!latestTrial && isInCanary(latestTrial) && latestTrial.rules.some(({ id }) => id === rule.id),
+    waiting: null,
+    checks: Check.array().parse(checks),
+    isChecked: checks.length > 0,
+    isProved: proof?.finding === "better" || won.some((each) => chosenCandidate(each)?.decision?.finding === "better"),
+    awaitsPromotion: false,
+    guards: histories.guards.filter((each) => each.rule?.id === rule.id),
+    proof,
+    before: { ...emptyPeriod(), corrections: undated.before },
+    after: { ...emptyPeriod(), corrections: undated.after },
+    backIn: [],
+    latest: [],
+  };
+  if (!isForAll(rule) && rule.skills.length === 1) countBack(stopped, rule.skills[0]?.name ?? null, undated.after);
+  for (const each of [...first, ...repeats]) {
+    const { id, madeAt, skill, error, fix } = each;
+    const isBack =
+      repeats.includes(each) && (promotedAt === undefined || madeAt > promotedAt || isHeard(id, promotions));
+    const period = isBack ? stopped.after : stopped.before;
+    period.corrections++;
+    countOnDay(period, each.at ?? each.date ?? madeAt, 1);
+    if (!isBack) continue;
+    countBack(stopped, skill, 1);
+    stopped.latest.push({
+      at: each.at ?? madeAt,
+      by: "correction",
+      where: id,
+      text: errorWords(error ?? fix),
+      trace: null,
+    });
+  }
+  for (const each of skills) await countOutputs(team, stopped, rule, each);
+  return { ...stopped, latest: latestOf(stopped.latest) };
+}
+
+/** For a correction that has made no rule. */
+export async function stoppedWithoutRule(
+  { records }: Team,
+  { id, skill, text, reason }: WithoutRule,
+): Promise<Stopped> {
+  const value = await corrections.find(records, id);
+  if (value === undefined) throw new NotFoundError(`There is no correction ${id}.`);
+  const before = { ...emptyPeriod(), corrections: 1 };
+  countOnDay(before, value.at ?? value.date ?? value.recordedAt, 1);
+  return {
+    ...{ rule: id, text: null, words: text, skills: skill === null ? [] : [skill], agent: null, since: madeBy(value) },
+    ...{ whyUntold: reason, untriedIn: null, isInCanary: false, waiting: null, awaitsPromotion: false },
+    ...{ checks: [], isChecked: false, isProved: false, guards: [], proof: null },
+    ...{ before, after: emptyPeriod(), backIn: [], latest: [] },
+  };
+}
+
+function countBack({ backIn }: Stopped, skill: string | null, times: number): void {
+  const known = backIn.find((each) => each.skill === skill);
+  if (known) known.times += times;
+  else if (skill !== null && times > 0) backIn.push({ skill, times });
+}
+
+function isHeard(id: string, promotions: readonly Watch[]): boolean {
+  return promotions.some(({ recurrence }) => recurrence.latest.some((each) => each.id === id));
+}
+
+/** A skill's latest outputs, on the rule's own checks or else on those that its promotion mended. */
+async function countOutputs(team: Team, stopped: Stopped, rule: Rule, history: SkillHistory): Promise<void> {
+  const { skill, text, state, assertions } = history;
+  const promotions = promotionsOf(rule, history);
+  const lacksIt = state.isServed && promotions.length === 0 && !skillSays(text, rule);
+  stopped.awaitsPromotion ||= lacksIt;
+  const own = checksOf(rule, assertions).map(({ id }) => id);
+  const mended = promotions.flatMap(({ rules, sandbox }) => (rules.length === 1 ? fixedBy(sandbox) : []));
+  const ids = own.length > 0 ? own : mended.filter((id) => assertions.some((each) => each.id === id));
+  if (ids.length === 0) return;
+  stopped.isChecked = true;
+  const scored = await outputs.findMany(
+    team.records,
+    state.recent.map(({ output }) => output),
+  );
+  for (const { id, name, madeAt, madeWith, isStale, results, trace } of scored) {
+    const decided = (results ?? []).filter((each) => ids.includes(each.id) && each.result !== "error");
+    if (isStale || decided.length === 0) continue;
+    const hasFailed = decided.some(({ result }) => result === "fail");
+    const isMadeWith = promotions.some(({ trial }) => madeWith?.includes(trial));
+    const isAfter = !lacksIt && (promotions.length > 0 && madeWith ? isMadeWith : madeAt > stopped.since);
+    countChecked(isAfter ? stopped.after : stopped.before, madeAt, hasFailed ? [madeAt] : []);
+    if (!hasFailed || !isAfter) continue;
+    countBack(stopped, skill.name, 1);
+    stopped.latest.push({ at: madeAt, by: "check", where: id, text: name, trace: trace ?? null });
+  }
+  // On a busy skill, the outputs from before the edit are soon no longer among the latest.
+  const tallies = ids.map((id) => tallyOf(promotions[0]?.production.before ?? [], id));
+  const [worst] = tallies.sort((a, b) => b.total - b.passed - (a.total - a.passed));
+  if (worst && worst.total > stopped.before.checked) {
+    const failed = worst.total - worst.passed;
+    Object.assign(stopped.before, { checked: worst.total, failed, failures: failed });
+  }
+}
+
+/** A person's corrections, oldest first: those that first asked for the rule, and those that asked again. */
+async function correctionsOf(
+  { records }: Team,
+  rule: Rule,
+  promotions: readonly Watch[],
+): Promise<{ first: Made[]; repeats: Made[]; undated: Record<"before" | "after", number> }> {
+  const isCut = rule.corrections.length >= LISTED_CORRECTIONS && rule.count > rule.corrections.length;
+  const latest = isCut ? await latestCorrections(records, CORRECTIONS_SEARCHED) : [];
+  // A promotion may hear of a repeat before consolidation does.
+  const heard = promotions.flatMap(({ recurrence }) => recurrence.latest.map(({ id }) => id));
+  const ids = new Set([
+    ...latest.flatMap(({ id, consolidated }) => (consolidated?.rules.includes(rule.id) ? id : [])).reverse(),
+    ...rule.corrections,
+    ...heard.filter((id) => id.startsWith("c-")),
+  ]);
+  const found = await corrections.findMany(records, [...ids]);
+  // A failed output is counted by its check.
+  const given = found.filter(({ source }) => source !== "scoring").map((each) => ({ ...each, madeAt: madeBy(each) }));
+  given.sort((a, b) => a.madeAt.localeCompare(b.madeAt));
+  const missing = given.length < found.length ? 0 : Math.max(0, rule.count - found.length);
+  const lacksFirst = isCut && missing > 0;
+  // A rule for one skill is not told in another, so the first correction there is no repeat.
+  const isFirst = ({ id, skill }: Made, index: number): boolean =>
+    !lacksFirst &&
+    !heard.includes(id) &&
+    // A tool failure becomes a rule only when it happens again.
+    (rule.source === "incident"
+      ? index < 2
+      : !given.slice(0, index).some((each) => each.skill === null || each.skill === skill));
+  const first = given.filter(isFirst);
+  const after = lacksFirst && promotions.length === 0 ? missing - 1 : 0;
+  return { first, repeats: given.filter((each) => !first.includes(each)), undated: { before: missing - after, after } };
+}
+
+/** The latest time at which it can have been made, so that the mistake which it corrected is never taken for a repeat. */
+function madeBy({ at, date, recordedAt }: Correction): string {
+  const dayEnded = date === null ? recordedAt : new Date(Date.parse(date) + LONGEST_DAY_MS).toISOString();
+  return at ?? earlier(dayEnded, recordedAt);
+}
