@@ -14,7 +14,7 @@ const SUBMIT = {
 test.each(Object.keys(SUBMIT))("weeks of outputs that are scored in %s show their rise", async (way) => {
   const { team } = await hostedScout();
   const made = (day, text) => ({ name: `${day}.md`, text, madeAt: `2026-03-${day}T09:00:00.000Z` });
-  const [poor, good] = ["It has 180K stars.", `It has 180K stars ${CITATION}.`];
+  const [poor, good] = ["The project has 180K stars.", `The project has 180K stars ${CITATION}.`];
   await SUBMIT[way](team, [made("29", good), made("09", poor), made("28", good), made("10", poor)]);
   expect((await team.get("/status")).skills).toMatchObject([{ baseline: 33, score: 100, outputs: 2 }]);
 });
