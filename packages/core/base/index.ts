@@ -36,6 +36,7 @@ export {
   UnreadableError,
   UnscorableError,
 } from "./errors.js";
+export { EVENT_MEANINGS } from "./event-meanings.js";
 export { DomainEvent, describeEvent, headlineOf } from "./events.js";
 export { contentId, EMPTY_HASH, Hash, hash32, hashesIn, isSameSecret, sha256 } from "./hash.js";
 export { waitAfter } from "./polling.js";

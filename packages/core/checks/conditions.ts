@@ -13,16 +13,16 @@ function pattern(name: string) {
 
 const narrowing = {
   without: oneOrMore("without", "a word").describe("A command counts only if it has none of these arguments."),
-  matching: pattern("matching").describe("A command counts only if its arguments match; a call, if its input does."),
-  message: pattern("message").describe("Only a git commit whose message matches counts."),
-  withoutMessage: pattern("withoutMessage").describe("Only a git commit whose message doesn't match counts."),
-  branch: oneOrMore("branch", "a glob").describe("Only what was done on such a git branch counts."),
-  files: oneOrMore("files", "a glob").describe("Only edits of such files count."),
-  before: oneOrMore("before", "a command").describe("Each such command must come after a run of the value."),
+  matching: pattern("matching").describe("A command counts only if its arguments match this pattern. For a call, its input must match."),
+  message: pattern("message").describe("Only a git commit whose message matches this pattern counts."),
+  withoutMessage: pattern("withoutMessage").describe("Only a git commit whose message doesn't match this pattern counts."),
+  branch: oneOrMore("branch", "a glob").describe("Only what was done on a git branch that matches this glob counts."),
+  files: oneOrMore("files", "a glob").describe("Only edits of files that match this glob count."),
+  before: oneOrMore("before", "a command").describe("A command, such as git commit, that may run only after the value has. It is not for not-runs."),
   after: oneOrMore("after", "a tool's name").describe(
     "A call counts only once these tools were called, in this order.",
   ),
-  skill: oneOrMore("skill", "a skill's name").describe("Only a call that loads such a skill counts."),
+  skill: oneOrMore("skill", "a skill's name").describe("Only a call that loads this skill counts."),
 };
 
 const needsWhen = '"when" must be an action assertion, with a "type", a "value" and no "when" of its own.';

@@ -1,7 +1,7 @@
 // Assertions on a reply or a trace, and tallies of their results. All of it is pure.
 
 export { WRITERS } from "./action-filters.js";
-export { actionTest, type Finding, isNegated, typesTaking } from "./action-types.js";
+export { ACTION_TYPES, actionTest, type Finding, isNegated, typesTaking } from "./action-types.js";
 export { actionsIn, excerpt } from "./actions.js";
 export { splitAtCommas } from "./assertion-types.js";
 export {
@@ -31,6 +31,7 @@ export { sentencesOf } from "./sentences.js";
 export { commandsIn, readScript, type Script, wordsOf } from "./shell.js";
 export { addResults, MAX_ERROR_SHARE, passRate, Tally, tallyOf } from "./tally.js";
 export { touchesOf } from "./touches.js";
+export { TYPE_MEANINGS } from "./type-meanings.js";
 export {
   accountOf,
   ChangedFiles,

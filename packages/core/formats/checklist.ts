@@ -18,13 +18,13 @@ export const WrittenAssertion = z.object({
   check: z
     .string('"check" must be text.')
     .nullish()
-    .describe("The question that it answers. With no type, a judge is asked it."),
+    .describe("The rule or the question, in words. With no type, a judge model answers it."),
   type: z
     .string('"type" must be text.')
     .trim()
     .toLowerCase()
     .nullish()
-    .describe("How code decides it: from the reply, by promptfoo's names, or from what the agent did."),
+    .describe("How code decides it, from the reply or from what the agent did. With llm-rubric, a judge answers the value."),
   value: z
     .json()
     .optional()
@@ -42,7 +42,7 @@ export const WrittenAssertion = z.object({
     .nullish()
     .describe("The Unicode form in which equals and contains compare. True is NFC."),
   ...Conditions.shape,
-  fix: z.string('"fix" must be text.').nullish().describe("The rule to log when it fails."),
+  fix: z.string('"fix" must be text.').nullish().describe("The rule that agents are told when it fails. It also ties the assertion to that rule."),
   // Checked with its assertion, so that one slip doesn't turn off the file's other guards.
   enforce: z
     .unknown()

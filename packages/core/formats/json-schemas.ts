@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { describeTimetable, JOB_NAMES, Schedule } from "#core/base";
-import { CONDITION_NAMES, TYPE_NAMES, typesTaking } from "#core/checks";
+import { describeTimetable, JOB_NAMES, type JobName, Schedule } from "#core/base";
+import { CONDITION_NAMES, TYPE_MEANINGS, TYPE_NAMES, typesTaking } from "#core/checks";
 import { Checklist, ChecklistItem, toAssertion } from "./checklist.js";
-import { DECLARED } from "./declaration.js";
+import { DECLARED, Phase } from "./declaration.js";
 import { CanarySetting, CanaryShare, DEFAULT_SETTINGS, Settings } from "./settings.js";
 
 type JsonSchema = Record<string, unknown>;
@@ -14,6 +14,15 @@ const TIMETABLE = String.raw`^\s*([Oo][Ff][Ff]|([A-Za-z]+[\s,]+)*([01]?\d|2[0-3]
 const LIST_OR_TEXT = { type: ["array", "string"] };
 const SHARE = { type: ["number", "string"], minimum: 1, maximum: 50, pattern: "^([1-9]|[1-4][0-9]|50) ?%?$" };
 const OBJECT_OR_EMPTY = { type: ["object", "null"] };
+
+const JOBS: Readonly<Record<JobName, string>> = {
+  scoring: "When new outputs are scored.",
+  consolidation: "When new corrections are made into rules.",
+  harvest: "When the report is written and old records are pruned.",
+  sweep: "When edits are tested.",
+  discovery: "When new skills are proposed.",
+  verification: "When fitness is measured and earlier changes are checked.",
+};
 
 export function settingsSchema(): JsonSchema {
   const { schedule, canary, agents, withoutTools, errorLogs, learnings } = Settings.shape;
@@ -31,16 +40,16 @@ export function settingsSchema(): JsonSchema {
       (job): Addition => [
         Schedule.shape[job],
         {
-          description: 'A 24-hour time, days and a time such as "Wed Sun 02:00", or "off".',
+          description: JOBS[job],
           anyOf: [{ type: "string", pattern: TIMETABLE }, { const: false }],
           default: describeTimetable(DEFAULT_SETTINGS.schedule[job]),
         },
       ],
     ),
-    [DECLARED.affinity, { description: "How well it suits this project: high, medium or low." }],
+    [DECLARED.affinity, { description: "How well it suits this project: H (high), M or L." }],
     [DECLARED.projects, list("The types of project that it suits best.")],
     [DECLARED.tasks, list("The types of task that it takes.")],
-    [DECLARED.leads, list("The phases in which it leads.")],
+    [DECLARED.leads, list(`The project's phases in which it leads: ${Phase.options.join(", ")}.`)],
     [DECLARED.supports, list("The phases in which it supports.")],
     [DECLARED.successor, { description: "The agent that takes over when it is retired." }],
   ]);
@@ -56,8 +65,9 @@ export function checklistSchema(): JsonSchema {
   const { type, value, enforce, transform, contextTransform } = ChecklistItem.shape;
   const refused = { description: "Refused, as it runs code.", not: { type: "string", minLength: 1 } };
   const judged = { properties: { check: { type: "string", pattern: "\\S" }, value: { type: "null" } } };
+  const meanings = Object.entries(TYPE_MEANINGS).map(([name, [, passesWhen]]) => `${name}: ${passesWhen}`);
   return generate("checklist.json", Checklist, [
-    [type, { anyOf: undefined, enum: [...types, null] }],
+    [type, { anyOf: undefined, enum: [...types, null], description: [type.description, ...meanings].join("\n") }],
     [value, { not: { type: "string", pattern: "^(file://|package:)" } }],
     [enforce, { enum: ["block", "ask", false, null] }],
     [transform, refused],

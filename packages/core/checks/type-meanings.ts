@@ -1,0 +1,23 @@
+/** What each type of assertion takes and when it passes, for editors and the reference. A `not-` form is the opposite. */
+export const TYPE_MEANINGS: Readonly<Record<string, readonly [value: string, passesWhen: string]>> = {
+  equals: ["Text, or JSON", "The reply is exactly that text, or parses to that JSON."],
+  contains: ["Text", "The reply contains it."],
+  icontains: ["Text", "The reply contains it, in any letter case."],
+  "contains-any": ["A list", "The reply contains one of them."],
+  "contains-all": ["A list", "The reply contains each of them."],
+  "icontains-any": ["A list", "The reply contains one of them, in any letter case."],
+  "icontains-all": ["A list", "The reply contains each of them, in any letter case."],
+  "starts-with": ["Text", "The reply starts with it."],
+  regex: ["A JavaScript pattern, without flags", "The reply matches it."],
+  "is-json": ["An optional JSON Schema (draft 7)", "The reply is JSON, without a code fence, and fits the schema."],
+  "contains-json": ["An optional JSON Schema (draft 7)", "The reply contains a JSON object that fits the schema."],
+  "word-count": ["A number, or `min` and `max`", "The reply has that many words."],
+  levenshtein: ["Text", "The reply is within `threshold` edits of it."],
+  "figures-sourced": ["None", "Each figure in the reply is given with a source. The source itself is not checked."],
+  "figures-dated": ["None", "Each figure in the reply is given with a date."],
+  runs: ["A command, or a list", "The agent runs that program with all those arguments, in any order."],
+  edits: ["A glob from the project's root, or a list", "The agent creates, changes or deletes a matching file."],
+  writes: ["A JavaScript pattern, or a list", "The agent adds matching text to a file."],
+  calls: ["A tool's name or a glob, or a list", "The agent calls that tool."],
+  "runs-after-edits": ["A command, or a list", "The agent edits nothing, or the command succeeds after its last edit."],
+};
