@@ -7,6 +7,7 @@ import {
   Decided,
   DecidedRules,
   decideAndPlace,
+  decisionsIn,
   MarkedConflict,
   markConflict,
   NewConflict,
@@ -15,6 +16,7 @@ import {
   RulesOutcome,
   reject,
   revert,
+  ruleDecisions,
   Waiting,
   waitingDrafts,
 } from "#core/jobs/decide";
@@ -140,16 +142,10 @@ export const decide = route({
     const decided = await (decision === "approve"
       ? approve(team, target, name, without, reason, only, scope)
       : reject(team, target, name, reason, scope));
-    const id =
-      "proposal" in decided
-        ? decided.proposal.id
-        : "guard" in decided
-          ? decided.guard.id
-          : Object.values(decided)
-              .flat()
-              .flatMap((each) => ("id" in each ? each.id : []))
-              .join();
-    await audit(team, name, decision === "approve" ? "approved" : "rejected", reason ? `${id}: ${reason}` : id);
+    const action = decision === "approve" ? "approved" : "rejected";
+    const logged = decisionsIn(decided, { action, reason, skill: scope.skill });
+    const id = logged.map((each) => each.id).join();
+    await audit(team, name, action, reason ? `${id}: ${reason}` : id, logged);
     return decided;
   },
 });
@@ -165,7 +161,15 @@ export const decideOnRules = route({
   answer: RulesOutcome,
   async handle({ team, caller: { name }, body }) {
     const decided = await decideAndPlace(team, body, name);
-    await audit(team, name, body.decision === "approve" ? "approved" : "rejected", [body.rules].flat().join());
+    const { rules, decision, reason, skill } = body;
+    const action = decision === "approve" ? "approved" : "rejected";
+    await audit(
+      team,
+      name,
+      action,
+      [rules].flat().join(),
+      ruleDecisions(decided.rules, rules, { action, reason, skill }),
+    );
     return decided;
   },
 });
@@ -208,7 +212,9 @@ export const assignScope = route({
   answer: DecidedRules,
   async handle({ team, caller: { name }, body }) {
     const assigned = await assign(team, body);
-    await audit(team, name, "assigned", `${body.target} to ${body.skill ?? (body.agent || "all agents")}`);
+    await audit(team, name, "assigned", `${body.target} to ${body.skill ?? (body.agent || "all agents")}`, [
+      { id: body.target, action: "assigned", skill: body.skill },
+    ]);
     return assigned;
   },
 });
@@ -224,7 +230,9 @@ export const startRevert = route({
   statuses: [202],
   async handle({ team, caller: { name }, body: { target, reason } }) {
     const trial = await revert(team, target, name, reason);
-    await audit(team, name, "reverted", reason ? `${trial.id}: ${reason}` : trial.id);
+    await audit(team, name, "reverted", reason ? `${trial.id}: ${reason}` : trial.id, [
+      { id: trial.id, action: "reverted", reason },
+    ]);
     return { trial };
   },
 });

@@ -5,7 +5,7 @@ import { askedBy, rollBackAction } from "#core/jobs/decide";
 import { Fitness, fitness, PastReading, pastReading } from "#core/jobs/report";
 import { actions, readings } from "#core/records";
 import { audit } from "#core/teams";
-import { ActionReport, reportAction, Task } from "#core/verification";
+import { ActionReport, reportAction, Task, withReverts } from "#core/verification";
 import { Workspace } from "#core/workspace";
 import { byKey, newestFirst, PageQuery, pageSchema, valuesOf } from "../http/paging.js";
 import { idempotencyKeyOf, KEYED, route } from "../http/route.js";
@@ -92,7 +92,9 @@ export const listActions = route({
   answer: pageSchema(ActionReport),
   async handle({ team, query }) {
     const { timeZone } = await Workspace.current(team);
-    const all = valuesOf(await actions.list(team.records)).map((action) => reportAction(action, timeZone));
+    const all = (await withReverts(team.records, await actions.values(team.records))).map((action) =>
+      reportAction(action, timeZone),
+    );
     return byKey(all, query, ({ date, id }) => `${date} ${id}`);
   },
 });
@@ -107,7 +109,9 @@ export const rollBack = route({
   answer: ActionReport,
   async handle({ team, caller: { name }, body: { reason }, param }) {
     const action = await rollBackAction(team, param("id"), askedBy(name, reason));
-    await audit(team, name, "rolled back", reason ? `${action.id}: ${reason}` : action.id);
+    await audit(team, name, "rolled back", reason ? `${action.id}: ${reason}` : action.id, [
+      { id: action.trial ?? action.id, action: "rolled back", reason },
+    ]);
     return action;
   },
 });

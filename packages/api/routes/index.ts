@@ -7,6 +7,7 @@ import * as decisions from "./decisions.js";
 import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
+import * as inbox from "./inbox.js";
 import * as memory from "./memory.js";
 import { listEvidence, listMistakes } from "./mistakes.js";
 import * as prompts from "./prompts.js";
@@ -32,6 +33,7 @@ export const ROUTES = {
   ...runs,
   ...research,
   ...decisions,
+  ...inbox,
   ...guards,
   ...fitness,
   ...backups,

@@ -23,7 +23,7 @@ import { eachTurnOnce } from "./find-rules.js";
 import type { RiskTest } from "./rule-risks.js";
 
 const KEPT_QUOTES = 200;
-const HAS_MASK = 'has a masked detail in it, which "darwin correct" would let you spell out';
+const HAS_MASK = "has a masked detail in it, which a correction of your own could spell out";
 
 /** What a new proposal may repeat or contradict, beside other proposals. */
 interface Existing {
@@ -205,22 +205,11 @@ export async function reportProposals(
 }
 
 /** What a person needs to decide, on one line. */
-export function summaryOf({
-  id,
-  rule,
-  ruleId,
-  quotes,
-  check,
-  proof,
-  saidBy,
-  contradicts,
-  risks,
-}: ProposalReport): string {
-  const where = check && check.fired.length > 0 ? ` "darwin why ${id}" shows where.` : "";
+export function summaryOf({ rule, ruleId, quotes, check, proof, saidBy, contradicts, risks }: ProposalReport): string {
   return [
     `"${rule}"`,
     ruleId === null ? `You said: "${shorten(quotes[0] ?? "", 200)}"` : "It is a rule already.",
-    ...(check ? [`Its check: the agent ${check.demand}. ${describeFiring(check)}${where}`] : []),
+    ...(check ? [`Its check: the agent ${check.demand}. ${describeFiring(check)}`] : []),
     ...(proof ? [proof.reason] : []),
     ...saidBy.slice(0, 1).map(({ where }) => `${where} already says this.`),
     ...contradicts.slice(0, 1).map(({ where }) => `${where} says the opposite.`),

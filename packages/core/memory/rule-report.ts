@@ -1,5 +1,16 @@
 import { z } from "zod";
-import { isForAll, type Rule, State, skillSays, stateOf } from "#core/records";
+import {
+  chosenCandidate,
+  closedIn,
+  findLatestTrial,
+  getSkillState,
+  isForAll,
+  isInCanary,
+  type Rule,
+  State,
+  skillSays,
+  stateOf,
+} from "#core/records";
 import type { Workspace } from "#core/workspace";
 import { isLineId, rivalIn } from "./conflicts.js";
 
@@ -12,7 +23,7 @@ export const RuleStates = z.object({
     .array(
       z.object({
         skill: z.string().nullable().describe("Null for work with any other skill, or with none."),
-        state: State,
+        state: z.enum([...State.options, "in a canary"]),
         reason: z.string().describe("The state in a sentence."),
       }),
     )
@@ -32,11 +43,14 @@ export async function skillTexts(workspace: Workspace, rules: readonly Rule[]): 
 
 export async function withStates(workspace: Workspace, rules: readonly Rule[]): Promise<(Rule & RuleStates)[]> {
   const texts = await skillTexts(workspace, rules);
+  const canaries = await rulesInCanaries(workspace, rules);
   return rules.map((rule) => ({
     ...rule,
     state: stateOf(rule),
     scopes: [...rule.skills.map(({ name }) => name), ...(isForAll(rule) ? [null] : [])].map((skill) => {
       const state = stateOf(rule, skill, texts.get(skill));
+      if (state === "pending" && canaries.get(skill)?.includes(rule.id))
+        return { skill, state: "in a canary" as const, reason: "Its edit is being tried on a share of live sessions." };
       const isLeftOver = state !== "live" && skillSays(texts.get(skill) ?? "", rule);
       return {
         skill,
@@ -45,6 +59,19 @@ export async function withStates(workspace: Workspace, rules: readonly Rule[]): 
       };
     }),
   }));
+}
+
+/** By skill, the ids of the rules whose edit is in a canary. */
+async function rulesInCanaries({ team }: Workspace, rules: readonly Rule[]): Promise<Map<string | null, string[]>> {
+  const pending = rules.flatMap(({ skills }) => skills.filter(({ state }) => state === "pending"));
+  const found = new Map<string | null, string[]>();
+  for (const name of new Set(pending.map((each) => each.name))) {
+    const trial = (await findLatestTrial(team.records, (await getSkillState(team.records, name)).state))?.value;
+    if (!trial || !isInCanary(trial)) continue;
+    const placed = chosenCandidate(trial)?.rules ?? [];
+    found.set(name, placed.length > 0 ? placed : trial.rules.map(({ id }) => id));
+  }
+  return found;
 }
 
 /** For the answer to a correction that asks for this rule: why no agent is told it, and what to do. Null if it is told. */
@@ -72,7 +99,7 @@ export function describeState(rule: Rule, skill: string | null, state: State): s
     case "missing":
       return "It was promoted, and is not in the skill now. Approve it to try it again.";
     case "withdrawn":
-      return "Its edit was rejected or reverted.";
+      return `Its edit was rejected or reverted. ${closedIn(rule, skill) ?? ""}`.trim();
     case "held":
       return `It ${rule.risks.join(" and ")}.`;
     case "overruled":

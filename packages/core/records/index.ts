@@ -83,6 +83,7 @@ export {
   allRules,
   appliesIn,
   askedFor,
+  closedIn,
   isActive,
   isForAll,
   isHeld,

@@ -44,6 +44,7 @@ export const Rule = z.object({
       name: z.string(),
       state: RuleState,
       rival: z.string().optional().describe("The rule that it gives way to in this skill alone."),
+      closed: z.string().optional().describe("Who had it withdrawn, and why. With this it waits for nobody."),
     }),
   ),
   isUnapproved: z.boolean().default(false).describe("Risky words were typed into its line of LEARNINGS.md."),
@@ -159,9 +160,15 @@ export function stateFor(rule: Rule, skill: string): RuleState | undefined {
   return rule.skills.find(({ name }) => name === skill)?.state;
 }
 
-export function withState(rule: Rule, skill: string, state: RuleState): Rule {
+export function withState(rule: Rule, skill: string, state: RuleState, closed?: string): Rule {
   const skills = stateFor(rule, skill) === undefined ? [...rule.skills, { name: skill, state }] : rule.skills;
-  return { ...rule, skills: skills.map((entry) => (entry.name === skill ? { name: skill, state } : entry)) };
+  const next = { name: skill, state, ...(state === "withdrawn" && closed && { closed }) };
+  return { ...rule, skills: skills.map((entry) => (entry.name === skill ? next : entry)) };
+}
+
+/** Set if it is withdrawn from the skill at a person's word. */
+export function closedIn(rule: Rule, skill: string | null): string | undefined {
+  return rule.skills.find(({ name, state }) => name === skill && state === "withdrawn")?.closed;
 }
 
 /** The rule once a correction has asked for it in a skill. One that was turned down there waits for a person again. */
@@ -171,6 +178,7 @@ export function askedFor(rule: Rule, skill: string, skillText: string, source: S
     if (source !== "person") return rule;
     return withState(rule, skill, rule.status === "held" ? "pending" : "withdrawn");
   }
+  if (source === "person" && closedIn(rule, skill)) return withState(rule, skill, "withdrawn");
   const isSettled = state === "withdrawn" || (state === "live" && skillSays(skillText, rule));
   return isSettled ? rule : withState(rule, skill, "pending");
 }
@@ -181,11 +189,12 @@ export async function moveRules(
   ids: readonly string[],
   skill: string,
   state: RuleState,
+  closed?: string,
 ): Promise<RecordWrite[]> {
   const rows = await rules.getMany(records, ids);
   return rows
     .filter(({ value }) => (stateFor(value, skill) ?? "rejected") !== "rejected")
-    .map((row) => rules.put(row.id, withState(row.value, skill, state), row));
+    .map((row) => rules.put(row.id, withState(row.value, skill, state, closed), row));
 }
 
 /** Whether a skill has the rule as a line, in its present words or those that gave it its id. */

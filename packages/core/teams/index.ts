@@ -2,7 +2,7 @@
 // usage, events and webhooks.
 
 export { announce, metricFor, publishStored, storeAndAnnounce, storeEvent } from "./announce.js";
-export { AuditEntry, audit, auditEntry, auditLog, OPERATOR } from "./audit.js";
+export { AuditEntry, audit, auditEntry, auditLog, LoggedDecision, OPERATOR } from "./audit.js";
 export { directory, reserveName, SERVICE, TeamName, teamNames } from "./directory.js";
 export { deleteTeam, eraseTeam } from "./erase.js";
 export { cursorAfter, ExportedRecord, exportRecords } from "./export.js";

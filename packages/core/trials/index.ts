@@ -36,3 +36,4 @@ export {
 export { advance, type Step } from "./step.js";
 export { whyUnservable } from "./template.js";
 export { hasFailedRevert, reportTrial, TrialReport } from "./trial-report.js";
+export { Choice, standingOf, TrialStanding } from "./trial-state.js";

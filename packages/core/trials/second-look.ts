@@ -9,14 +9,17 @@ import {
   currentName,
   getSkillState,
   getTrial,
+  moveRules,
+  rules,
   type SecondLook,
   type SkillState,
   skillStates,
+  stateFor,
   type Trial,
   trials,
   type Watch,
 } from "#core/records";
-import { type Row, retryOnConflict } from "#core/store";
+import { type Row, retryOnConflict, withRevision } from "#core/store";
 import { getProfile, stopIfInterrupted, type Team } from "#core/teams";
 import { whyNotEditable } from "#core/trials/editing";
 import { historyStart, judgeSecondLook, type Seen } from "#core/watch";
@@ -87,7 +90,15 @@ export function keepOut(team: Team, id: string, reason: string): Promise<boolean
     const row = await trials.get(records, id);
     if (row === undefined || !awaitsSecondLook(row.value)) return false;
     const name = await currentName(records, await Workspace.current(team), row.value.skill);
-    await records.transact((await planNote(team, name, row, { outcome: "stays-out", reason })).records);
+    const note = await planNote(team, name, row, { outcome: "stays-out", reason });
+    const own = await rules.findMany(
+      records,
+      row.value.rules.map((rule) => rule.id),
+    );
+    const withdrawn = own.filter((rule) => stateFor(rule, name) === "withdrawn").map((rule) => rule.id);
+    await records.transact(
+      withRevision([...note.records, ...(await moveRules(records, withdrawn, name, "withdrawn", reason))]),
+    );
     return true;
   });
 }

@@ -95,7 +95,13 @@ export async function closeEvidence(
   return [
     skillStates.put(trial.skill, alsoChange(next), row),
     ...(await moveTrialsRules(team, trial, live, "live")),
-    ...(await moveTrialsRules(team, trial, [...new Set(withdrawn)], "withdrawn")),
+    ...(await moveTrialsRules(
+      team,
+      trial,
+      [...new Set(withdrawn)],
+      "withdrawn",
+      isByPerson ? trial.reason : undefined,
+    )),
     ...(await moveTrialsRules(team, trial, tried, "tried")),
   ];
 }
@@ -106,8 +112,9 @@ export async function moveTrialsRules(
   { kind, skill }: Pick<Trial, "kind" | "skill">,
   ids: readonly string[],
   state: RuleState,
+  closed?: string,
 ): Promise<RecordWrite[]> {
-  return kind === "edit" ? moveRules(records, ids, skill, state) : [];
+  return kind === "edit" ? moveRules(records, ids, skill, state, closed) : [];
 }
 
 /** A skill's refused lines or fixes, with some more. */

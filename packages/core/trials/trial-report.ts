@@ -19,6 +19,7 @@ import { DraftReport, findDraft, invitationTo, reportDraft } from "#core/trials/
 import { readText } from "#core/workspace";
 import { canaryNow } from "./canary.js";
 import { rulesBehind } from "./settle.js";
+import { standingOf, TrialStanding } from "./trial-state.js";
 
 /** A trial as people and scripts are shown it. */
 export const TrialReport = z.object({
@@ -31,6 +32,7 @@ export const TrialReport = z.object({
   reason: z.string(),
   model: z.string(),
   waiting: z.boolean().describe("A person may approve or reject it."),
+  ...TrialStanding.shape,
   corrections: z.array(
     z.object({ id: z.string(), source: z.string(), error: z.string().nullable(), fix: z.string().nullable() }),
   ),
@@ -61,9 +63,8 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     diff += unifiedDiff(path, await readText(team.blobs, base), await readText(team.blobs, content));
   const draft = trial.draft === null ? null : await reportDraft(team, (await findDraft(team, trial.draft)).value);
   const isTurnedDown = draft?.status === "rejected" && waitsForPerson(trial);
-  const turnedDown = isTurnedDown
-    ? [`Its draft ${draft.id} was rejected, and only a new correction gets another.`]
-    : [];
+  const turnedDown = isTurnedDown ? ["Its drafted checks were rejected."] : [];
+  const standing = await standingOf(team, trial);
   const canary = await canaryNow(team, trial);
   const progress = canary?.outcome === "running" ? [canary.reason, "Before that:"] : [];
   const isByPerson = trial.verdict === "rejected" && canary?.outcome === "stopped";
@@ -82,7 +83,8 @@ export async function reportTrial(team: Team, trial: Trial): Promise<TrialReport
     verdict: trial.verdict ?? "indecisive",
     reason: trial.verdict === null ? `It has not finished; its next step is ${trial.stage}.` : reason,
     model,
-    waiting: waitsForPerson(trial),
+    waiting: waitsForPerson(trial) && standing.state !== "outdated",
+    ...standing,
     // A rule's other failures may be another skill's.
     corrections: rows
       .filter(({ id, value }) => value.source === "person" || trial.evidence.includes(id))

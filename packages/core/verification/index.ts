@@ -7,7 +7,7 @@ export { guidanceFor } from "./guidance.js";
 export { blame, lastingFall } from "./harm.js";
 export { Ledger } from "./ledger.js";
 export { endOverrides, peoplesOverrides, proposeOverrides, proposeTransition } from "./overrides.js";
-export { followPromotions } from "./promotions.js";
+export { followPromotions, withReverts } from "./promotions.js";
 export { publish } from "./publish.js";
 export { followEdits, rollBack } from "./roll-back.js";
 export { overrideOf, Ranked, rank, Task } from "./router.js";

@@ -48,7 +48,7 @@ export class Workspace {
   readonly standing: Skill;
 
   private constructor(
-    private readonly team: Team,
+    readonly team: Team,
     readonly snapshot: string,
     readonly files: Manifest,
     /** The defaults when darwin.yaml is broken, so that a correction can still be taken. */

@@ -35,12 +35,11 @@ export async function reportFromFeedback(team: Team, proposal: Proposal): Promis
 }
 
 /** What a person needs to decide, on one line, with none of the comments. */
-export function summariseFromFeedback({ id, rule, cause, sessions, check, question, risks }: Proposal): string {
+export function summariseFromFeedback({ rule, cause, sessions, check, question, risks }: Proposal): string {
   return [
     `"${rule}"`,
     `A model drew this from end users' low scores in ${plural(sessions.length, "session")}: ${cause}`,
     check ? `Its check: each turn ${describeAssertion(check)}.` : `Its check, for a judge: ${question}`,
     ...(risks.length > 0 ? [`It ${risks.join(" and ")}.`] : []),
-    `"darwin why ${id}" shows their comments.`,
   ].join(" ");
 }

@@ -17,6 +17,7 @@ import {
   statusOf,
   summarise,
   takeReading,
+  withReverts,
 } from "#core/verification";
 import { type Approval, rejectedBy } from "./approval.js";
 
@@ -24,12 +25,14 @@ import { type Approval, rejectedBy } from "./approval.js";
 export const ACTION: Approval<{ action: ActionReport }> = {
   prefix: "a-",
   list: async ({ records }, { timeZone }) =>
-    (await actions.findMany(records, await waitingActions.values(records))).flatMap((action) => {
-      const { status, evidence } = statusOf(action, timeZone);
-      if (status !== "awaiting-approval" && status !== "regressed") return [];
-      const kind = status === "regressed" ? "recommended rollback" : "action";
-      return { id: action.id, skill: action.agent, kind, reason: `${action.title}. ${evidence}` };
-    }),
+    (await withReverts(records, await actions.findMany(records, await waitingActions.values(records)))).flatMap(
+      (action) => {
+        const { status, evidence } = statusOf(action, timeZone);
+        if (status !== "awaiting-approval" && status !== "regressed") return [];
+        const kind = status === "regressed" ? "recommended rollback" : "action";
+        return { id: action.id, skill: action.agent, kind, reason: `${action.title}. ${evidence}` };
+      },
+    ),
   approve: async (team, { id }) => ({ action: await changeAction(team, id, ROUTINE, approveAction) }),
   reject: async (team, decision) => ({
     action: await changeAction(team, decision.id, ROUTINE, (ledger, action) => {

@@ -20,7 +20,7 @@ import {
   withGuardChats,
 } from "#core/memory";
 import { allRules, guardId, guardStates, type Rule } from "#core/records";
-import type { Team } from "#core/teams";
+import type { LoggedDecision, Team } from "#core/teams";
 import { plural } from "#core/text";
 import { rewrite, Workspace } from "#core/workspace";
 import { type Approval, commitDecision, type Waiting } from "./approval.js";
@@ -60,6 +60,17 @@ export const GUARD: Approval<ChangedGuard> = {
   reject: async (team, { id }) => changeGuard(team, changeFor(await reportGuards(team), id, "reject")),
 };
 
+/** What a change comes to, for the list of decisions. */
+export function guardDecision({ guard, outcome }: ChangedGuard, reason?: string): LoggedDecision {
+  const actions = {
+    on: "turned on",
+    off: "turned off",
+    narrowed: "narrowed",
+    unchanged: guard.enforce ? "kept" : "turned down",
+  };
+  return { id: guard.id, action: actions[outcome], reason };
+}
+
 export async function reportGuards(team: Team): Promise<GuardReport[]> {
   const guards = await guardsOf(team, await Workspace.current(team), await allRules(team.records));
   return (await withGuardChats(team, guards, "all")).guards;
@@ -76,6 +87,11 @@ export function guardsWaiting(guards: readonly GuardReport[]): Waiting[] {
     .filter(({ enforce, isOffered }) => enforce || isOffered)
     .flatMap((guard) => questionOn(guard) ?? [])
     .map(({ id, skill, kind, reason }) => ({ id, skill, kind, reason }));
+}
+
+/** The guard that one of those is about. */
+export function guardAsked(guards: readonly GuardReport[], id: string): GuardReport | undefined {
+  return guards.find((guard) => questionOn(guard)?.id === id);
 }
 
 /** What an answer to one of those changes. An offer that was turned down can still be approved by its id. */
@@ -127,7 +143,7 @@ function questionOn(guard: GuardReport): Question | undefined {
           : ". No stop was upheld to test it on.",
         " Approve to change the guard, or reject to leave it.",
       ].join("")
-    : `Darwin found no narrower guard that passes just those calls. ${waysOut(guard)} Reject to leave it.`;
+    : `Darwin found no narrower guard that passes just those calls. Reject to leave it, or turn it off.`;
   return {
     id: contentId("g", id, narrower?.fields ?? null),
     skill,

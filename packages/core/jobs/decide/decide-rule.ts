@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Conflict, conflictsAmong, standingLines, withStates } from "#core/memory";
-import { allRules, isHeld } from "#core/records";
+import { allRules, closedIn, isHeld } from "#core/records";
 import type { Team } from "#core/teams";
 import { isForInstructions, refreshOffer } from "#core/trials/editing";
 import { Workspace } from "#core/workspace";
@@ -73,18 +73,19 @@ export async function decideAndPlace(team: Team, decision: RuleDecision, by: str
   return { ...decided, unplaced, opposed, placed: [], trials: [] };
 }
 
-/** The rules that wait for a person. A withdrawn or missing one waits once for each skill. */
+/** The rules that wait for a person. A withdrawn or missing one waits once for each skill, unless a person took it out. */
 async function waitingRules({ records }: Team, workspace: Workspace): Promise<Waiting[]> {
   const rules = await allRules(records);
   const reports = await withStates(workspace, rules);
-  const stalled = reports.flatMap(({ id, text, scopes }): Waiting[] => {
+  const stalled = reports.flatMap((rule): Waiting[] => {
+    const { id, text, scopes } = rule;
     const [first, ...others] = scopes.filter(({ state }) => state === "held");
     const also =
       others.length > 0 ? ` It is also for ${others.map(({ skill }) => skill ?? "all agents").join(" and ")}.` : "";
     return scopes.flatMap((scope) => {
       const { skill, state, reason } = scope;
       if (scope === first) return { id, skill, kind: "held rule", reason: `"${text}" ${reason}${also}` };
-      if (state !== "withdrawn" && state !== "missing") return [];
+      if ((state !== "withdrawn" && state !== "missing") || closedIn(rule, skill)) return [];
       return { id, skill, kind: `${state} rule`, reason: `"${text}" ${reason}` };
     });
   });

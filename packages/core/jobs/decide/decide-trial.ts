@@ -29,6 +29,7 @@ import {
   reportTrial,
   restartTrial,
   settle,
+  standingOf,
   type TrialReport,
   targetNamed,
   targetOf,
@@ -72,11 +73,9 @@ export async function findTrial(team: Team, id: string): Promise<Row<Trial>> {
   return row;
 }
 
-async function waitingEdit({ records }: Team, { name, hash }: Skill): Promise<Waiting[]> {
-  const { latestTrial } = (await getSkillState(records, name)).state;
-  const trial = latestTrial === null ? undefined : (await getTrial(records, latestTrial)).value;
-  if (!trial || !waitsForPerson(trial) || trial.base !== hash || (await lapsedRules(records, trial)).length > 0)
-    return [];
+async function waitingEdit(team: Team, { name }: Skill): Promise<Waiting[]> {
+  const trial = (await findLatestTrial(team.records, (await getSkillState(team.records, name)).state))?.value;
+  if (!trial || !waitsForPerson(trial) || !(await standingOf(team, trial)).needsDecision) return [];
   return [{ id: trial.id, skill: name, kind: trial.kind === "new-skill" ? "new skill" : "edit", reason: trial.reason }];
 }
 
@@ -87,7 +86,7 @@ async function unfinishedReverts(team: Team, skill: Skill): Promise<Waiting[]> {
   const live = await livePromotions(team, skill, state);
   for (const { trial: id } of live.filter(({ kept }) => kept === "waiting")) {
     const { revert } = (await getTrial(team.records, id)).value;
-    const reason = `Errors followed its edit: ${revert?.reason}. ${describeLeft(id, revert ?? {})}`;
+    const reason = `Errors followed its edit: ${revert?.reason}. ${describeLeft(revert ?? {})}`;
     waiting.push({ id, skill: skill.name, kind: "kept rule", reason });
   }
   for (const { trial: id } of live.filter(({ alarmed }) => alarmed)) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "#core/base";
 import { type GuardReport, HeldCorrection } from "#core/memory";
 import { getSkillState, getTrial, isInCanary, rulesOf, stateOf, waitsForPerson } from "#core/records";
-import type { Team } from "#core/teams";
+import type { LoggedDecision, Team } from "#core/teams";
 import { TrialReport, targetNamed } from "#core/trials";
 import { DraftReport, waitingDraft } from "#core/trials/drafting";
 import { ActionReport } from "#core/verification";
@@ -11,7 +11,7 @@ import { type Approval, askedBy, isPartial, notPartial, type RuleScope, type Wai
 import { ACTION } from "./decide-action.js";
 import { HELD_CORRECTION } from "./decide-correction.js";
 import { DRAFT } from "./decide-draft.js";
-import { ChangedGuard, GUARD } from "./decide-guard.js";
+import { ChangedGuard, GUARD, guardDecision } from "./decide-guard.js";
 import { DecidedProposal, PROPOSAL } from "./decide-proposal.js";
 import { RULE, RuleOutcome } from "./decide-rule.js";
 import { newestPromotion, revertTrial, TRIAL } from "./decide-trial.js";
@@ -73,6 +73,28 @@ export async function reject(
   // A rule that was found by its skill's name is turned down for that skill alone.
   const skill = id === target ? scope.skill : target;
   return kind.reject(team, { id, by, why, without: [], only: undefined, scope: { ...scope, skill } });
+}
+
+/** What a person decided on, for the list of decisions. A conflict's other side is in it too. */
+export function decisionsIn(decided: Decided, asked: Omit<LoggedDecision, "id">): LoggedDecision[] {
+  if ("guard" in decided) return [guardDecision(decided, asked.reason)];
+  if ("proposal" in decided) return [{ ...asked, id: decided.proposal.id }];
+  if ("rule" in decided) return ruleDecisions([decided.rule, ...decided.rivals], [decided.rule.id], asked);
+  if ("draft" in decided) return [{ ...asked, id: decided.draft.id }];
+  const { id } = "trial" in decided ? decided.trial : "action" in decided ? decided.action : decided.correction;
+  return [{ ...asked, id }];
+}
+
+export function ruleDecisions(
+  changed: readonly { id: string }[],
+  named: readonly string[] | "held",
+  asked: Omit<LoggedDecision, "id">,
+): LoggedDecision[] {
+  return changed.map(({ id }) => ({
+    ...asked,
+    id,
+    action: named === "held" || named.includes(id) ? asked.action : "rejected",
+  }));
 }
 
 /** Takes out one promotion, or a skill's newest. */

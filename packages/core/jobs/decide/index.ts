@@ -4,11 +4,20 @@ export { Adopted, adopt, unknownPrompts } from "./adopt.js";
 export { askedBy, RuleScope, Waiting } from "./approval.js";
 export { Assignment, assign } from "./assign.js";
 export { DecidedRules, RuleDecision } from "./change-rules.js";
-export { approve, Decided, isId, listWaiting, reject, revert } from "./decide.js";
+export type { Act } from "./choices.js";
+export { approve, Decided, decisionsIn, isId, listWaiting, reject, revert, ruleDecisions } from "./decide.js";
 export { rollBackAction } from "./decide-action.js";
 export { holdCorrection } from "./decide-correction.js";
 export { waitingDrafts } from "./decide-draft.js";
-export { ChangedGuard, changeFor, changeGuard, GuardChange, guardsWaiting, offerId } from "./decide-guard.js";
+export {
+  ChangedGuard,
+  changeFor,
+  changeGuard,
+  GuardChange,
+  guardDecision,
+  guardsWaiting,
+  offerId,
+} from "./decide-guard.js";
 export {
   Confirmed,
   DecidedProposal,
@@ -22,5 +31,7 @@ export {
 } from "./decide-proposal.js";
 export { decideAndPlace, RulesOutcome } from "./decide-rule.js";
 export { findTrial } from "./decide-trial.js";
+export { InboxItem, listInbox } from "./inbox.js";
 export { MarkedConflict, markConflict, NewConflict } from "./mark-conflict.js";
 export { PlacedRules } from "./place-rules.js";
+export { RecentDecision, recentDecisions } from "./recent.js";

@@ -102,7 +102,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   });
 
   if (kept.length > 0 && reworded.length === 0 && undos.every(({ isSame }) => isSame)) {
-    const event = eventAbout("revert.withheld", trial, `${cause.reason}. ${describeLeft(id, { kept })}`);
+    const event = eventAbout("revert.withheld", trial, `${cause.reason}. ${describeLeft({ kept })}`);
     return leave(event, { failure: null, kept }, { kept: "waiting", alarmed: false });
   }
   const obstacle = await whyNotEditable(
@@ -113,7 +113,7 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
   if (skill === undefined || stuck || obstacle) {
     const failure = obstacle
       ? `${obstacle} Nothing was reverted. Mend that, then ${cause.by === "person" ? "revert it again" : "the next run reverts it"}.`
-      : `Its lines in ${stuck?.path ?? trial.path} have been changed or removed since. Take out what is left by hand: "darwin diff ${id}" shows them.`;
+      : `Its lines in ${stuck?.path ?? trial.path} have been changed or removed since. Take out what is left by hand: the edit's diff shows them.`;
     const alarm = cause.by === "person" ? {} : { alarmed: true, isBlocked: obstacle !== undefined };
     return leave(eventAbout("revert.failed", trial, failure), { failure }, alarm);
   }
@@ -141,14 +141,15 @@ async function planRevert(team: Team, workspace: Workspace, row: Row<Trial>, cau
     ...(kept.length > 0 && { kept }),
     ...(reworded.length > 0 && { reworded }),
   };
-  const left = describeLeft(id, outcome);
+  const left = describeLeft(outcome);
   const secondLook = secondLookAfter(trial, outcome, at);
   const reverted = [
     ...state.reverted.filter((watch) => watch.trial !== id),
     ...state.promotions.filter((watch) => watch.trial === id && secondLook?.outcome === "waiting"),
   ].slice(-KEPT_REVERTS);
+  const closed = cause.by === "person" ? `Its revert was ${cause.reason.replace(/\.$/, "")}.` : undefined;
   const move = (ids: readonly string[], to: RuleState): Promise<RecordWrite[]> =>
-    moveTrialsRules(team, { ...trial, skill: name }, ids, to);
+    moveTrialsRules(team, { ...trial, skill: name }, ids, to, closed);
   const states = new Map(evidence.states).set(name, { ...state, promotions });
   const entry = {
     id: contentId("x", id, trial.attempt, at),

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { correctionsWithoutRule, GuardReport, type Unmatched, unmatchedCorrections } from "#core/memory";
+import { getTrial } from "#core/records";
+import type { Team } from "#core/teams";
+import { standingOf } from "#core/trials";
+import { Workspace } from "#core/workspace";
+import { Waiting } from "./approval.js";
+import {
+  choicesOfConflict,
+  choicesOfKind,
+  choicesOfSkill,
+  choicesOfTrial,
+  KINDS,
+  NamedChoice,
+  type Offered,
+  turningOff,
+} from "./choices.js";
+import { listWaiting } from "./decide.js";
+import { guardAsked, reportGuards } from "./decide-guard.js";
+import { subjectOf } from "./subject.js";
+
+export const InboxItem = Waiting.extend({
+  key: z.string().describe("No other item has it. One id may wait in several skills or conflicts."),
+  kind: z.enum([...Waiting.shape.kind.options, "no rule", "no skill"]),
+  title: z.string().describe("Its kind, in plain words."),
+  subject: z.string().describe("The rule, correction or change that it is about."),
+  guard: GuardReport.optional(),
+  choices: z.array(NamedChoice),
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+type Listed = Omit<InboxItem, "choices"> & { choices: Offered[] };
+
+/** All that needs a person, each thing once, and the most pressing first. */
+export async function listInbox(team: Team): Promise<Listed[]> {
+  const workspace = await Workspace.currentWithSettings(team);
+  const guards = await reportGuards(team);
+  const waiting = await listWaiting(team, workspace, guards);
+  const inOrder = Object.keys(KINDS).flatMap((kind) => waiting.filter((each) => each.kind === kind));
+  const withoutRule = await correctionsWithoutRule(team);
+  const unmatched = await unmatchedCorrections(team, workspace);
+  return [
+    ...(await Promise.all(inOrder.map((each) => itemOf(team, each, guards)))),
+    ...withoutRule.map(({ id, skill, text, reason }) => ({
+      ...{ key: id, id, kind: "no rule" as const, title: "Correction with no rule" },
+      ...{ skill, subject: text, reason, choices: [] },
+    })),
+    ...unmatched.filter(({ id }) => !withoutRule.some((each) => each.id === id)).map(unplaced),
+  ];
+}
+
+async function itemOf(team: Team, waiting: Waiting, guards: readonly GuardReport[]): Promise<Listed> {
+  const { id, kind, skill, reason, conflict } = waiting;
+  const guard = guardAsked(guards, id);
+  const subject = await subjectOf(team, guard?.id ?? id, guards);
+  const trial = id.startsWith("t-") ? (await getTrial(team.records, id)).value : undefined;
+  return {
+    ...waiting,
+    key: [id, kind, skill ?? [], conflict ? [conflict.newer.id, conflict.older.id] : []].flat().join(" "),
+    title: KINDS[kind].title,
+    subject,
+    reason: reason.replace(`"${subject}" `, ""),
+    ...(guard && { guard }),
+    choices: [
+      ...choicesOfKind(waiting),
+      ...(trial ? choicesOfTrial(id, await standingOf(team, trial)) : []),
+      ...(conflict ? choicesOfConflict(conflict) : []),
+      ...(guard?.enforce && kind !== "leftover guard" ? [turningOff(guard.id)] : []),
+    ],
+  };
+}
+
+function unplaced(correction: Unmatched): Listed {
+  const { id, text, tag, nearest } = correction;
+  const guess = nearest.length > 0 ? ` It may be about ${nearest.join(" or ")}.` : "";
+  return {
+    key: id,
+    id,
+    kind: "no skill",
+    title: "Correction with no skill",
+    skill: null,
+    subject: text,
+    reason: `${tag === null ? "It names no skill." : `It names "${tag}", and there is no such skill.`}${guess}`,
+    choices: choicesOfSkill(correction),
+  };
+}
