@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChangedGuard, changeGuard as change, GuardChange } from "#core/jobs/decide";
+import { ChangedGuard, changeGuard as change, GuardChange, guardDecision } from "#core/jobs/decide";
 import { recordStop } from "#core/memory";
 import { GuardStop } from "#core/records";
 import { audit } from "#core/teams";
@@ -16,7 +16,7 @@ export const changeGuard = route({
   answer: ChangedGuard,
   async handle({ team, caller: { name }, body }) {
     const changed = await change(team, body);
-    await audit(team, name, "changed a guard", `${changed.guard.id}: ${changed.outcome}`);
+    await audit(team, name, "changed a guard", `${changed.guard.id}: ${changed.outcome}`, [guardDecision(changed)]);
     return changed;
   },
 });
