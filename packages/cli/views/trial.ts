@@ -59,7 +59,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...(edit?.wrote.length ? [label("Wrote", `${edit.wrote.join(", ")}, in throwaway copies of the project`)] : []),
     ...paragraphsOf(trial).map((text, index) => label(index === 0 ? "Result" : "", text)),
     ...(revert
-      ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(id, revert)].filter(Boolean).join(". "))]
+      ? [label("Revert", revert.failure ?? [revert.reason, describeLeft(revert)].filter(Boolean).join(". "))]
       : []),
     ...(trial.secondLook
       ? [label(trial.secondLook.outcome === "put-back" ? "Put back" : "Second look", trial.secondLook.reason)]
@@ -98,7 +98,11 @@ export const revertView: View<TrialReport> = ({ id, skill, revert, secondLook },
   if (revert === null) return [`${paint("bold", skill)}: ${id} stays, as the corrections ask for its rule again.`];
   const [name, reason] = [paint("bold", skill), revert.reason.replace(/\.$/, "")];
   const next = secondLook && secondLook.outcome !== "put-back" ? secondLook.reason : "";
-  const left = [describeLeft(id, revert), next].filter(Boolean);
+  const left = [
+    describeLeft(revert),
+    revert.kept ? `"darwin revert ${id}" or "darwin approve ${id}"` : "",
+    next,
+  ].filter(Boolean);
   if (revert.at)
     return [`${name}: ${paint("red", "reverted")} ${id}, ${reason}. Logged in ${ECOSYSTEM_PATH}.`, ...left];
   if (revert.kept) return [`${name}: ${paint("yellow", "did not revert")} ${id}, despite ${reason}.`, ...left];
