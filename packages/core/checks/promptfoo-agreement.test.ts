@@ -10,6 +10,8 @@ test("the record is of today's table; scripts/record-promptfoo.js renews it", ()
   expect([record.table, record.passes.length]).toEqual([fingerprint(outputs), assertions.length]);
 });
 
+// The table leaves out the deliberate differences. Darwin gives `error` for an empty output or an endless pattern, refuses
+// a broken pattern or schema, takes `{{ … }}` as plain text, ignores weights, and reads a number as text.
 test(`every verdict is that of promptfoo ${record.version}`, () => {
   const file = JSON.stringify({ assertions: assertions.map((assertion, id) => ({ id, ...assertion })) });
   const checklist = readChecklist(file, "checklist.json").assertions;

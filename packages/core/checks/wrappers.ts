@@ -18,6 +18,7 @@ interface Wrapper {
 const TIMEOUT: Wrapper = { valued: "-s -k --signal --kill-after", operands: 1 };
 
 // Project runners such as `npx` and `uv run` are left out: "use `uv run python`, not `python`" must stay checkable.
+// Nothing looks inside `ssh`, `tmux`, containers, aliases or other script files.
 const WRAPPERS = new Map<string, Wrapper>([
   [
     "sudo",

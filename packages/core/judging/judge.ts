@@ -64,7 +64,10 @@ export type Judgment = z.infer<typeof Judgment>;
 /** `isChained` says that this is one of several calls for the judgment. */
 type Ask = (system: string, user: string, isChained: boolean) => Promise<string>;
 
-/** An answer counts only with a passage that is really there. One that can't be used is asked for once more. */
+/**
+ * An answer counts only with a passage that is really there. One that can't be used is asked for once more.
+ * A judge that the output talks round, and that then quotes an innocent passage, is not caught.
+ */
 export async function judge(question: Question, rater: number, ask: Ask): Promise<Judgment> {
   // Redacting comes first, since a secret that has been quoted as JSON may no longer be recognised.
   const scrub = scrubberFor(question.check);

@@ -141,7 +141,10 @@ function change(sunset: Sunset, detail: Partial<Sunset["detail"]>): Sunset {
   return { ...sunset, detail: { ...sunset.detail, ...detail } };
 }
 
-/** The SKILL.md is renamed where it is, so that no agent loads it and its checks and files stay beside it. */
+/**
+ * The SKILL.md is renamed where it is, so that no agent loads it and its checks and files stay beside it.
+ * `sync --commit` doesn't carry this, so a team whose skills live in git renames the file itself.
+ */
 export async function moveSkill(
   workspace: Workspace,
   { detail: { path } }: Sunset,

@@ -65,7 +65,10 @@ function endingOf({ tool_name: name, tool_output: given }: Row): ToolEnding {
   return { outcome, result: stringOf(stdout ?? output) ?? "" };
 }
 
-/** It never says "allow", which might stand for the person's approval. With no answer, Cursor's own rules decide. */
+/**
+ * It never says "allow", which might stand for the person's approval. With no answer, Cursor's own rules decide.
+ * So its entries must not have `failClosed`, under which no answer blocks the call.
+ */
 function write({ kind }: AgentEvent, { context, news, reply, deny, sendBack }: HookAnswer): string {
   if (deny) return JSON.stringify({ permission: "deny", agent_message: deny, user_message: `${deny}\n${news ?? ""}` });
   if (reply) return JSON.stringify({ continue: false, user_message: reply });

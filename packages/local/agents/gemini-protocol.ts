@@ -1,4 +1,5 @@
-// The events and answers of Gemini CLI's hooks.
+// The events and answers of Gemini CLI's hooks. Its undocumented "ask" ends a `--prompt` run in silence, so a call is
+// refused instead. Its subagents get no boot text, and nor does a chat after it is compressed.
 import { actionOf, type Row, rowOf, skillLoadedBy, stringOf, typedInGemini } from "#core/traces/readers";
 import { lastRow } from "./last-row.js";
 import type { AgentEvent, HookAnswer, HookProtocol, ToolUse } from "./protocol.js";

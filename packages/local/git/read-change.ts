@@ -35,7 +35,10 @@ const PLAIN_DIFF = ["-p", "-U0", "-M", "-l1000", "--irreversible-delete", "--ign
 const FETCH_MORE = 'This clone is shallow: run "git fetch --unshallow", or give actions/checkout "fetch-depth: 0".';
 const SCISSORS = /^. -{24} >8 -{24}$.*/ms;
 
-/** Reads the changes under one folder of a repository, and writes nothing. */
+/**
+ * Reads the changes under one folder of a repository, and writes nothing. A range is compared at its two ends, so text
+ * that one commit adds and another removes is not seen.
+ */
 export class ChangeReader {
   private constructor(
     readonly checkout: Checkout,

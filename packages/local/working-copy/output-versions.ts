@@ -51,7 +51,10 @@ export async function versionAt(team: Team, root: string, name: string, time: st
   return skill ? versionSince(root, skill.path, Date.now() - age) : null;
 }
 
-/** Tells which version of its skill made a file. Git and copying both give an old file a new time. */
+/**
+ * Tells which version of its skill made a file. Git and copying both give an old file a new time. A copy of a file that
+ * neither Darwin nor git has seen passes for a new output.
+ */
 export class OutputVersions {
   private history: Promise<History | undefined> | undefined;
   private readonly answers = new Map<string, Promise<string | undefined>>();

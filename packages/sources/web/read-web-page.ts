@@ -27,6 +27,8 @@ const KINDS = new Map<string, Kind>([
   ["text/x-markdown", "markdown"],
   ["text/x-rst", "text"],
 ]);
+// A fetch uses no proxy, and doesn't consult robots.txt.
+
 /** What servers call any file, so the name and the content have to say. */
 const VAGUE = ["", "text/plain", "application/octet-stream", "binary/octet-stream"];
 

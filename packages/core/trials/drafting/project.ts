@@ -54,6 +54,7 @@ export function pictureOf({ paths, openings }: Project): object {
 /**
  * For each task, the files and folders that it needs and the project lacks. Code finds the names, and the editor may
  * excuse those that are to be created, or are no paths. Nothing excuses a path that leads out of the project.
+ * Only names are known, so a task about a function that doesn't exist passes.
  */
 export async function lackedBy(editor: StepAsker, project: Project, tasks: readonly string[]): Promise<string[][]> {
   const missing = tasks.map(missingPathsIn(project));

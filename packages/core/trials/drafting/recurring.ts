@@ -30,7 +30,7 @@ export interface Recurring<Each extends Ask> {
   members: Each[];
 }
 
-/** The groups of three or more that ask for the same thing, by their words. The largest come first. */
+/** The groups of three or more that ask for the same thing, largest first. The same request in other words is missed. */
 export function findRecurring<Each extends Ask>(asks: readonly Each[]): Recurring<Each>[] {
   const topics = new Map(asks.map((ask) => [ask, leadingTopics(ask.text)]));
   const byWords = new Map<string, Each[]>();

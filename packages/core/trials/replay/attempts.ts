@@ -16,7 +16,8 @@ export function traceOfSteps(steps: readonly Step[]): Trace {
 
 /**
  * Whether these steps do the job of the `original` one, as far as a `not-` check is about that job. Doing nothing, or
- * something else, would pass every such check.
+ * something else, would pass every such check. A replacement that the rule doesn't name, and that shares no words with
+ * the mistake, is missed, as with `make app` for `gcc`.
  */
 export function attempts(check: Assertion, original: Step, steps: readonly Step[]): boolean {
   const named = namedBy(check);

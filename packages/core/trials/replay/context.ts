@@ -19,7 +19,10 @@ const CALLS_DARWIN = /(?:^|: |__|[;&|] *)darwin(?:[ _]|$)/m;
 /** Their results are a person's answers. */
 const ASKS_PERSON = /^(?:AskUserQuestion|request_user_input|ask_user)$/;
 
-/** Tells what a context must not hold: the rule, and instructions other than those on trial. */
+/**
+ * Tells what a context must not hold: the rule, and instructions other than those on trial. The rule in other words may
+ * get through. Both versions then see it, which makes it harder to prove, not easier.
+ */
 export class Secrecy {
   private constructor(
     private readonly files: readonly string[],

@@ -13,6 +13,7 @@ const QUIET_DAYS = 30;
 
 /**
  * Shows that the model keeps a line's check without the line, and breaks no other. `candidate` is the text without it.
+ * A mistake that comes one time in five escapes its 15 actions at most 4% of the time, and a rarer one more often.
  * Undefined unless it is shown. Throws `SliceEnded`.
  */
 export async function proveIdle(replaying: Replaying, search: Search, versions: Versions): Promise<Proof | undefined> {

@@ -220,7 +220,7 @@ export function toolNeedOf(text: string, bundled: readonly string[], hasCases: b
     : undefined;
 }
 
-/** Why it seems to need tools, judging by its replies. */
+/** Why it seems to need tools, judging by its replies. A model that makes up a tool's output gives no sign. */
 export function toolNeedIn(replies: readonly string[]): string | undefined {
   const reaching = replies.filter((reply) => REACHES_FOR_TOOL.test(reply)).length;
   return reaching * 2 > replies.length ? `asked for a tool in ${reaching} of ${replies.length} replies` : undefined;
