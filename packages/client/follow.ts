@@ -19,13 +19,20 @@ export async function followRun<Job extends keyof Results>(
 }
 
 export async function awaitRun(client: ApiClient, progress: Progress, id: string): Promise<RunReport> {
+  let wasWaiting = false;
   for (let polls = 0; ; polls++) {
     await client.pause(waitAfter(polls));
-    const run = await client.call(ROUTES.getRun, { params: { id } });
-    const trials = (run.result?.run ?? run.result?.sweep)?.skills.flatMap(({ trial }) => trial ?? []) ?? [];
-    if (trials.length > 0)
-      progress.update(`Trials of ${id}`, trials.filter(({ finished }) => finished).length, trials.length);
-    if (run.finished) return run;
+    const { progress: now } = await client.call(ROUTES.getRun, { params: { id }, query: { result: "false" } });
+    if (now === null) return client.call(ROUTES.getRun, { params: { id } });
+    const {
+      steps: [first],
+      ended,
+      total,
+      waiting,
+    } = now;
+    if (first) progress.update(`${first.skill}: ${first.step}`, ended, total);
+    if (waiting && !wasWaiting) progress.warn(waiting);
+    wasWaiting = waiting !== null;
   }
 }
 

@@ -8,14 +8,14 @@ import {
   ModelUnreachableError,
   RequestAdjustedError,
 } from "#core/base";
-import { redact } from "#core/text";
+import { durationInWords, redact } from "#core/text";
 import { type Chat, chatOf, type RawReply, replyFrom, withTextsApart } from "./chat.js";
 import { errorFor, type Refusal, toolsRefusedBy } from "./refusals.js";
 import { type Provider, REMOTE, rootCause } from "./remote.js";
 import { withOwnReplyLimit } from "./reply-limit.js";
 
 /** Some models send nothing while they think. Node's `fetch` itself waits no longer than this. */
-const SILENCE_MINUTES = 5;
+const LONGEST_SILENCE_SECONDS = 300;
 /** For a stream that never ends. A call must fit in one run of a Lambda function. */
 const CALL_MINUTES = 14;
 const MAX_BYTES = 64_000_000;
@@ -72,8 +72,8 @@ function refusesStreams({ status = 200, detail, cannotStream }: Refusal): boolea
   return cannotStream || ([400, 422, 501].includes(status) && /\bstream/i.test(detail));
 }
 
-function silence(name: string): ModelTimeoutError {
-  return new ModelTimeoutError(`${name} sent nothing for ${SILENCE_MINUTES} minutes`, true);
+function silence(name: string, seconds = LONGEST_SILENCE_SECONDS): ModelTimeoutError {
+  return new ModelTimeoutError(`${name} sent nothing for ${durationInWords(seconds)}`, true);
 }
 
 function connectionError(name: string, endpoint: string, error: unknown): DarwinError {
@@ -88,7 +88,11 @@ function connectionError(name: string, endpoint: string, error: unknown): Darwin
 /** Runs one call under the caller's signal and the time limits. `call` uses `onData` whenever something arrives. */
 export async function withTimeLimits<T>(
   name: string,
-  { signal, onQuiet }: Pick<ModelRequest, "signal" | "onQuiet">,
+  {
+    signal,
+    onQuiet,
+    silenceSeconds = LONGEST_SILENCE_SECONDS,
+  }: Pick<ModelRequest, "signal" | "onQuiet" | "silenceSeconds">,
   call: (signal: AbortSignal, onData: () => void) => Promise<T>,
 ): Promise<T> {
   const limits = new AbortController();
@@ -96,10 +100,10 @@ export async function withTimeLimits<T>(
   // Data doesn't put this off, as a proxy may send keep-alives for a model that never answers.
   const notice = after(1, () =>
     onQuiet?.(
-      `${name} has not finished after a minute. It may be thinking, and has ${CALL_MINUTES} minutes, or ${SILENCE_MINUTES} if it sends nothing.`,
+      `${name} has not finished after a minute. It may be thinking, and has ${CALL_MINUTES} minutes, or ${durationInWords(silenceSeconds)} if it sends nothing.`,
     ),
   );
-  const ofSilence = after(SILENCE_MINUTES, () => limits.abort(silence(name)));
+  const ofSilence = after(silenceSeconds / 60, () => limits.abort(silence(name, silenceSeconds)));
   const whole = after(CALL_MINUTES, () =>
     limits.abort(new ModelTimeoutError(`${name} had not finished after ${CALL_MINUTES} minutes`)),
   );

@@ -8,8 +8,8 @@ import { awaitRun, followRun, followTrial, withTrialsEnded } from "#client/follo
 import { sendSignals } from "#client/signals";
 import { type SyncOptions, sync } from "#client/sync";
 import type { Link } from "#client/team-folder";
-import { InterruptedError, messageOf, waitAfter } from "#core/base";
-import { changeFor, dropProposal, keepProposal } from "#core/jobs/decide";
+import { DarwinError, InterruptedError, messageOf, waitAfter } from "#core/base";
+import { changeFor, dropProposal, keepProposal, type SkillTest } from "#core/jobs/decide";
 import type { ScoreResult } from "#core/jobs/improve";
 import {
   type Account,
@@ -20,7 +20,7 @@ import {
   whyWithOwnChats,
   withOwnStatus,
 } from "#core/jobs/report";
-import { askToForget, reportForgetting, type ToForget } from "#core/jobs/upkeep";
+import { askToForget, type RunReport, reportForgetting, resultOfRun, type ToForget } from "#core/jobs/upkeep";
 import { allForgotten, chats, type ForgetResult, isGuardId, isProposalId, proposals } from "#core/records";
 import { follow } from "#core/research";
 import type { Team } from "#core/teams";
@@ -51,6 +51,7 @@ const SYNCS = new Map<Route, "push" | "pull" | "both">([
   [ROUTES.takeBackup, "push"],
   [ROUTES.addCorrection, "pull"],
   [ROUTES.decide, "pull"],
+  [ROUTES.redraft, "both"],
   [ROUTES.adoptPrompt, "pull"],
   [ROUTES.changeGuard, "pull"],
   [ROUTES.decideOnRules, "pull"],
@@ -105,6 +106,21 @@ class ServerConnection implements Connection {
     return this.cancelIfInterrupted(ROUTES.cancelResearch, id, follow(look, new AbortController().signal, onProgress));
   }
 
+  finishRun(id: string): Promise<RunReport> {
+    return this.cancelIfInterrupted(ROUTES.cancelRun, id, awaitRun(this.link.client, this.link.ports.progress, id));
+  }
+
+  /** Waits for the test that a decision on a draft has started. The decision stands whatever becomes of that. */
+  async withVerdict<Answer extends Partial<SkillTest>>(answer: Answer): Promise<Answer> {
+    if (!answer.run) return answer;
+    try {
+      return { ...answer, tested: resultOfRun(await this.finishRun(answer.run.id), "sweep").skills[0] ?? null };
+    } catch (error) {
+      if (!(error instanceof DarwinError)) throw error;
+      return { ...answer, notTested: error instanceof InterruptedError ? "It was interrupted." : error.message };
+    }
+  }
+
   /** Ctrl-C stops the work, as it does in a folder. */
   async cancelIfInterrupted<T>(cancel: Route, id: string, waiting: Promise<T>): Promise<T> {
     try {
@@ -157,9 +173,16 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
   special(ROUTES.startRun, async (server, { body }) => {
     const { client, ports } = server.link;
     if (body.job === "verification") await sendSignals(server.link);
-    const { id } = await server.send(ROUTES.startRun, { body });
-    return server.cancelIfInterrupted(ROUTES.cancelRun, id, awaitRun(client, ports.progress, id));
+    for (;;) {
+      const { id, by, state, duplicate } = await server.send(ROUTES.startRun, { body });
+      if (!duplicate) return { ...(await server.finishRun(id)), duplicate };
+      ports.progress.warn(`${by} has started the same run (${id}). Waiting for it.`);
+      const ended = await awaitRun(client, ports.progress, id);
+      // One that had begun may have missed what this command has just pushed.
+      if (state === "queued") return { ...ended, duplicate };
+    }
   }),
+  special(ROUTES.redraft, async (server, request) => server.withVerdict(await server.send(ROUTES.redraft, request))),
   special(ROUTES.rollBack, async ({ send, link }, request) => {
     const action = await send(ROUTES.rollBack, request);
     if (action.trial === null || action.status === "rolled-back") return action;
@@ -235,12 +258,17 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
       whyWithOwnChats(ports, await send(ROUTES.explain, { params: { id } }));
     return (await isOwnProposal(ports, id)) ? whyProposed(ports, id, why) : why(id);
   }),
-  special(ROUTES.decide, async ({ call, send, link: { ports } }, { body }) => {
+  special(ROUTES.decide, async (server, { body }) => {
+    const { call, send } = server;
+    const { ports } = server.link;
     const { target, decision, without = [] } = body;
     const guards = () => call(ROUTES.getStatus).then(({ guards, unguarded }) => [...guards, ...unguarded]);
     if (isGuardId(target) && without.length === 0)
       return send(ROUTES.changeGuard, { body: changeFor(await guards(), target, decision) });
-    if (!(await isOwnProposal(ports, target))) return send(ROUTES.decide, { body });
+    if (!(await isOwnProposal(ports, target))) {
+      const decided = await send(ROUTES.decide, { body });
+      return "draft" in decided ? server.withVerdict(decided) : decided;
+    }
     if (decision === "reject") return dropProposal(ports, target);
     return keepProposal(ports, target, without, (confirmed) => send(ROUTES.confirmRule, { body: confirmed }), guards);
   }),

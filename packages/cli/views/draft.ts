@@ -1,4 +1,5 @@
 import { conditionsOf } from "#core/checks";
+import type { DecidedDraft } from "#core/jobs/decide";
 import { oneLine, plural } from "#core/text";
 import { type DraftedAssertion, type DraftReport, describeDraft } from "#core/trials/drafting";
 import type { View } from "../screen/terminal.js";
@@ -53,8 +54,17 @@ export const draftView: View<DraftReport> = (draft, paint) => [
   ...indent(checksView(draft, paint)),
 ];
 
-export const decidedDraftView: View<DraftReport> = (draft) => [
-  draft.status === "approved"
-    ? `Added ${describeDraft(draft) || "nothing"} to ${draft.skill}. "darwin run" tests its edit with them.`
-    : `Rejected the checks drafted for ${draft.skill}. Its next correction drafts others.`,
-];
+/** The trial that an approval led to is shown after this. */
+export const decidedDraftView: View<DecidedDraft> = ({ draft, notTested, tested }) => {
+  const { id, skill, status } = draft;
+  if (status !== "approved")
+    return [
+      `Rejected the checks drafted for ${skill}.`,
+      `"darwin review ${skill} --again" drafts new ones, and "darwin approve ${id}" takes these after all.`,
+    ];
+  return [
+    `Added ${describeDraft(draft) || "nothing"} to ${skill}.`,
+    ...(notTested ? [`It was not tested. ${notTested} "darwin run" tests it later.`] : []),
+    ...(tested && !tested.trial ? [`${skill}: ${tested.verdict}. ${tested.reason}`] : []),
+  ];
+};

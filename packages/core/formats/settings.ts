@@ -29,7 +29,9 @@ export const CanarySetting = z.preprocess(
   (value) => (typeof value === "object" ? (value ?? {}) : { share: value }),
   z.strictObject(
     {
-      share: CanaryShare.default(10).describe("The share of new sessions that get the edit, from 1% to 50%. It defaults to 10%."),
+      share: CanaryShare.default(10).describe(
+        "The share of new sessions that get the edit, from 1% to 50%. It defaults to 10%.",
+      ),
       days: z.int().min(1).max(90).default(14).describe("For how many days it may run without a verdict."),
     },
     "must be a share such as 10%, or give share and days",
@@ -47,7 +49,9 @@ const fields = {
   editorModel: z
     .string()
     .optional()
-    .describe("The model that reads chats and writes rules, checks, edits and briefs. It defaults to model. DARWIN_EDITOR_MODEL overrides it."),
+    .describe(
+      "The model that reads chats and writes rules, checks, edits and briefs. It defaults to model. DARWIN_EDITOR_MODEL overrides it.",
+    ),
   judgeModel: z
     .string()
     .optional()
@@ -63,16 +67,33 @@ const fields = {
     .refine(isTimeZone, 'must be a time zone such as "Europe/London"')
     .optional()
     .describe("The zone for dates and the schedule, such as Europe/London. It defaults to the machine's."),
-  schedule: z.preprocess((value) => value ?? {}, Schedule).describe('When each job runs: a 24-hour time, days and a time such as "Wed Sun 02:00", or "off".'),
+  schedule: z
+    .preprocess((value) => value ?? {}, Schedule)
+    .describe('When each job runs: a 24-hour time, days and a time such as "Wed Sun 02:00", or "off".'),
   threshold: z.number().min(0).max(100).default(80).describe("The score under which a skill shows as below threshold."),
-  samples: z.int().min(1).max(20).default(3).describe("The most times that each version of a skill is run on each case."),
+  samples: z
+    .int()
+    .min(1)
+    .max(20)
+    .default(3)
+    .describe("The most times that each version of a skill is run on each case."),
   maxTokens: z.int().min(16).default(32_000).describe("The most tokens in one reply, including the model's thinking."),
-  maxReferenceBytes: z.int().min(0).default(60_000).describe("How many bytes of a skill's reference files a test includes."),
+  maxReferenceBytes: z
+    .int()
+    .min(0)
+    .default(60_000)
+    .describe("How many bytes of a skill's reference files a test includes."),
   withoutTools: z
     .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()))
     .default([])
     .describe("Skills to test in a single call, though they seem to need tools."),
-  commandSeconds: z.int().min(1).max(600).default(300).describe("The time limit on one run of an agent's CLI, up to 600."),
+  commandSeconds: z
+    .int()
+    .min(1)
+    .max(600)
+    .default(300)
+    .describe("The time limit on one run of an agent's CLI, up to 600."),
+  silenceSeconds: z.int().min(1).max(300).default(300).describe("How long a hosted model may send nothing, up to 300."),
   maxCalls: z.int().min(0).default(1000).describe("The most model calls in one run."),
   tokenBudget: z.int().min(0).optional().describe("The most tokens in one run. There is no limit by default."),
   revertAfterErrors: z.int().min(1).default(3).describe("How many errors revert a promotion that is being watched."),

@@ -43,6 +43,8 @@ const StoredBudget = z.object({
   inFlight: z.array(z.string()).default([]),
   /** By model: why the run calls it no more. */
   stopped: z.record(z.string(), z.string()).default({}),
+  /** Set from a call until an answer. Calls that fail or are refused don't end it. */
+  silence: z.object({ model: z.string(), since: z.string() }).nullable().default(null),
 });
 
 const budgets = new Table("sweep", StoredBudget);
@@ -60,6 +62,19 @@ export function openBudget({ records, clock }: Team, id: string, limits: Limits,
 export async function spentOf({ records }: Team, id: string): Promise<{ modelCalls: number; tokens: number }> {
   const { calls = 0, tokens = 0 } = (await budgets.find(records, id)) ?? {};
   return { modelCalls: calls, tokens };
+}
+
+/** How a run's calls are faring, for whoever follows it. */
+export async function callsOf({ records }: Team, id: string): Promise<Calls> {
+  const { calls = 0, silence = null, stopped = {} } = (await budgets.find(records, id)) ?? {};
+  return { modelCalls: calls, silence, refusals: Object.values(stopped) };
+}
+
+export interface Calls {
+  modelCalls: number;
+  silence: { model: string; since: string } | null;
+  /** Why each model that was given up on can't be used. */
+  refusals: string[];
 }
 
 /** In tokens: the most that a call's prompt could cost, and the range of limits that its reply could be given. */
@@ -157,8 +172,9 @@ export class Account {
     if (mayWait && most < wanted) return false;
     reservation.most = most;
     const counted = { calls: calls + 1, reserved: reserved + most, inFlight: [...inFlight, reservation.call] };
+    const silence = { model, since: row.value.silence?.since ?? team.clock.now() };
     await team.records.transact([
-      budgets.put(id, { ...row.value, ...counted }, row),
+      budgets.put(id, { ...row.value, ...counted, silence }, row),
       ...(month ? [addUsage(month, { calls: 1, tokens: 0, reserved: most })] : []),
     ]);
     return true;
@@ -177,8 +193,10 @@ export class Account {
         change.reserved -= most;
       }
       const [tokens, reserved] = [row.value.tokens + change.tokens, row.value.reserved + change.reserved];
+      let { silence } = row.value;
+      if (silence && change.tokens > 0) silence = inFlight.size > 0 ? { ...silence, since: team.clock.now() } : null;
       await team.records.transact([
-        budgets.put(id, { ...row.value, tokens, reserved, inFlight: [...inFlight] }, row),
+        budgets.put(id, { ...row.value, tokens, reserved, silence, inFlight: [...inFlight] }, row),
         ...(profile ? [addUsage(await monthlyRoom(team, profile), change)] : []),
       ]);
     }

@@ -81,6 +81,7 @@ async function ask(
     withoutTools,
     maxTokens: replyLimit(model, settings),
     seconds: settings.commandSeconds,
+    silenceSeconds: settings.silenceSeconds,
     onQuiet: retries.onQuiet,
   };
   const reply = await retries

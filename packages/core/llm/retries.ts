@@ -141,7 +141,7 @@ export class Retries {
   private afterTimeOut(tries: Tries, error: ModelTimeoutError): void {
     if (tries.answersAtStart === this.answers) this.timedOut.push(tries.prompt);
     if ((this.answers === 0 ? this.timedOut.length : new Set(this.timedOut).size) >= TIME_OUTS) {
-      const advice = `It has timed out ${TIME_OUTS} times with no answer in between, so this run calls it no more. "darwin doctor --call" tries it.`;
+      const advice = `It has timed out ${TIME_OUTS} times with no answer in between, so this run calls it no more. Check that its server is up, and run again.`;
       this.silent.abort();
       this.giveUp(new ModelUnavailableError(`${error.message}. ${advice}`));
     }

@@ -127,6 +127,8 @@ export const Trial = z.object({
   sweep: z.string(),
   /** Everything that its outcome depends on. While this stays the same there is nothing new to try. */
   fingerprint: z.string(),
+  /** How it stood for each sweep that had it before, when the next one took it over. */
+  handovers: z.array(Ending.extend({ sweep: z.string() })).optional(),
   /** The limits on its model calls. They are kept out of the fingerprint, as they can't undo a win. */
   limits: z.string().nullable().default(null),
   /** The workspace that it was tried on, and the skill's path and hash there. */
@@ -223,8 +225,10 @@ export function filesOf(trial: Trial): FileEdit[] {
   return [{ path: trial.path, base: trial.base, content: candidate.content, rules: candidate.rules }];
 }
 
-/** Whether a person may decide on its edit. */
+/** Whether a person may decide on its edit. A test that failed, as on a bad key, needs mending and no decision. */
 export function waitsForPerson(trial: Trial): boolean {
+  if (trial.verdict === "failed" && trial.kind !== "instructions" && isTesting({ stage: trial.resumeAt ?? "done" }))
+    return false;
   const isPending = (isOpen(trial) || trial.resumeAt !== null) && !isInCanary(trial);
   return isPending && trial.stage === "done" && chosenCandidate(trial) !== undefined;
 }
@@ -261,7 +265,7 @@ export function isLive({ promotedAt, revert }: Trial): boolean {
 }
 
 /** Whether it is still looking for an edit that passes the gate. */
-export function isTesting({ stage }: Trial): boolean {
+export function isTesting({ stage }: Pick<Trial, "stage">): boolean {
   return ["replay", "propose", "sandbox", "score", "gate", "draft"].includes(stage);
 }
 

@@ -16,6 +16,19 @@ export const RunRequest = z.object({
 });
 export type RunRequest = z.infer<typeof RunRequest>;
 
+/** How a run stands, in the words that every page and command shows. */
+export const RunStanding = z.object({
+  outcome: z
+    .enum(["queued", "running", "done", "partly-failed", "stopped", "failed", "cancelled"])
+    .describe("`stopped` is by a budget, a pause, the lack of a model or a later run. The next run carries on."),
+  summary: z.string(),
+  causes: z
+    .array(z.object({ message: z.string(), skills: z.array(z.string()) }))
+    .describe("Why work failed or stopped: each cause once, with the skills that it held up."),
+  modelCalls: z.int(),
+});
+export type RunStanding = z.infer<typeof RunStanding>;
+
 /** A job that someone asked the service for. If it sweeps, the sweep has the run's id. */
 export const Run = RunRequest.extend({
   job: z.enum([...RunRequest.shape.job.unwrap().options, "push"]),
@@ -27,6 +40,8 @@ export const Run = RunRequest.extend({
   /** The documents that hold what a push was given, and what the job gave. */
   input: z.string().nullable(),
   output: z.string().nullable(),
+  /** Kept once its job and its trials have all ended. */
+  ending: RunStanding.nullable().default(null),
 });
 export type Run = z.infer<typeof Run>;
 

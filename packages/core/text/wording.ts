@@ -53,3 +53,8 @@ export function estimateTokens(text: string): number {
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }
+
+/** Whole seconds, or from two minutes on, whole minutes. */
+export function durationInWords(seconds: number): string {
+  return seconds < 120 ? plural(Math.floor(seconds), "second") : plural(Math.floor(seconds / 60), "minute");
+}

@@ -29,6 +29,8 @@ import { stopIfInterrupted, type Team } from "#core/teams";
 import type { Skill, Workspace } from "#core/workspace";
 import type { Plan } from "./plan.js";
 
+const KEPT_HANDOVERS = 10;
+
 // A trial has a task from when it is stored until it is done. The task is claimed when an execution starts.
 
 /**
@@ -53,9 +55,15 @@ export async function startTrial(team: Team, id: string): Promise<Trial> {
 export async function restartTrial(team: Team, row: Row<Trial>, changes: Partial<Trial> = {}): Promise<Trial> {
   const { id } = row;
   const trial = { ...row.value, ...changes, attempt: row.value.attempt + 1 };
+  if (trial.sweep !== row.value.sweep) trial.handovers = handoversAfter(row.value);
   const isOurs = await tryWrite(team.records, [trials.put(id, trial, row), addTask(team, "trial", id)]);
   // Otherwise whoever got there first carries it on.
   return isOurs ? startTrial(team, id) : (await getTrial(team.records, id)).value;
+}
+
+function handoversAfter({ handovers = [], sweep, verdict, reason }: Trial): Trial["handovers"] {
+  const ending = verdict ? { verdict, reason } : { verdict: "indecisive" as const, reason: "A later run took over." };
+  return [...handovers, { sweep, ...ending }].slice(-KEPT_HANDOVERS);
 }
 
 /** Starts again each trial whose execution was lost, and then those that wait. */

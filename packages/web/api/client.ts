@@ -11,12 +11,21 @@ export interface Request<Name extends Operation> {
   params?: Readonly<Record<string, string>>;
   query?: Readonly<Record<string, string | number | undefined>>;
   body?: z.input<NonNullable<Routes[Name]["body"]>>;
+  /** The request is still sent if the page is closed. */
+  keepalive?: boolean;
 }
 
 /** The build takes this from the API's own table, so the server's code stays out of the page. */
 declare const ROUTE_TABLE: Record<Operation, { method: string; path: string; allowed: Role[] }>;
 
 const TOKEN_STORED_AS = "darwin-browser";
+
+/** These are answered at once, so a server that keeps them waiting is as good as down. */
+const QUICK: readonly Operation[] = ["getRun", "listRuns"];
+const QUICK_WITHIN_MS = 15_000;
+
+export const SERVER_DOWN =
+  "The server can't be reached, so this page may be out of date. Check that it is still running.";
 
 export class ApiError extends Error {
   constructor(
@@ -39,10 +48,10 @@ function browserToken(): string {
   return token;
 }
 
-export async function send(method: string, url: string, body?: unknown): Promise<Response> {
+export async function send(method: string, url: string, body?: unknown, options: RequestInit = {}): Promise<Response> {
   const headers = { "x-darwin-session": browserToken(), "content-type": "application/json" };
-  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new ApiError("The server can't be reached. Check that it is still running.", 0);
+  const response = await fetch(url, { ...options, method, headers, body: JSON.stringify(body) }).catch(() => {
+    throw new ApiError(SERVER_DOWN, 0);
   });
   if (response.ok) return response;
   const problem: { detail?: string } = await response.json().catch(() => ({}));
@@ -52,12 +61,16 @@ export async function send(method: string, url: string, body?: unknown): Promise
 export function request<Name extends Operation>(
   team: string,
   name: Name,
-  { params = {}, query = {}, body }: Request<Name> = {},
+  { params = {}, query = {}, body, keepalive = false }: Request<Name> = {},
 ): Promise<Response> {
   const { method, path } = ROUTE_TABLE[name];
   const filled = path.replace(/\{(\w+)\}/g, (_, part: string) => encodeURIComponent(params[part] ?? ""));
   const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
-  return send(method, `v1/teams/${team}${filled}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`, body);
+  const url = `v1/teams/${team}${filled}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
+  return send(method, url, body, {
+    keepalive,
+    signal: QUICK.includes(name) ? AbortSignal.timeout(QUICK_WITHIN_MS) : null,
+  });
 }
 
 export function isUnreachable(error: Error | null): boolean {

@@ -1,6 +1,7 @@
 import {
   keepPreviousData,
   MutationCache,
+  notifyManager,
   QueryCache,
   QueryClient,
   type UseMutationResult,
@@ -9,10 +10,20 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { createContext, useContext } from "react";
+import { createContext, useContext, useSyncExternalStore } from "react";
 import type { z } from "zod";
 import type { SessionAnswer } from "#api/http/session";
-import { type Answer, ApiError, type Item, mayCall, type Operation, type Request, request, send } from "./client.js";
+import {
+  type Answer,
+  ApiError,
+  type Item,
+  isUnreachable,
+  mayCall,
+  type Operation,
+  type Request,
+  request,
+  send,
+} from "./client.js";
 
 const USUAL_POLL_MS = 30_000;
 /** Fitness is worked out from months of records each time, and moves slowly. */
@@ -61,6 +72,21 @@ export const queries: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
+
+/** Whether the latest fetch of anything on the page got no answer. */
+export function useServerDown(): boolean {
+  return useSyncExternalStore(onAnyFetch, () => {
+    const states = queries
+      .getQueryCache()
+      .getAll()
+      .map(({ state }) => state);
+    const lastAnswer = Math.max(0, ...states.map(({ dataUpdatedAt }) => dataUpdatedAt));
+    return states.some(({ error, errorUpdatedAt }) => isUnreachable(error) && errorUpdatedAt >= lastAnswer);
+  });
+}
+
+const onAnyFetch = (listener: () => void): (() => void) =>
+  queries.getQueryCache().subscribe(notifyManager.batchCalls(listener));
 
 export type Call = <Name extends Operation>(name: Name, given?: Request<Name>) => Promise<Answer<Name>>;
 

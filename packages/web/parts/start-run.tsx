@@ -32,8 +32,9 @@ export function StartJob({ job, label, skill, look }: StartProps): ReactNode {
       label={label}
       look={look}
       work={async (call) => {
-        await navigate(pathTo("runs", (await call("startRun", { body: { job, skill } })).id));
-        return "";
+        const { id, duplicate, by } = await call("startRun", { body: { job, skill } });
+        await navigate(pathTo("runs", id));
+        return duplicate ? `This run was already going. It was started by ${by}.` : "";
       }}
     />
   );
@@ -41,4 +42,21 @@ export function StartJob({ job, label, skill, look }: StartProps): ReactNode {
 
 export function RunLoop({ skill }: { skill?: string }): ReactNode {
   return <StartJob job="run" skill={skill} label={skill ? "Run the loop on it" : "Run the loop"} look="primary" />;
+}
+
+/** For a skill whose drafted checks were rejected. */
+export function DraftAgain({ skill }: { skill: string }): ReactNode {
+  const navigate = useNavigate();
+  return (
+    <Action
+      needs="redraft"
+      label="Draft new checks"
+      look="small"
+      work={async (call) => {
+        const { run, notTested } = await call("redraft", { body: { skill } });
+        if (run) await navigate(pathTo("runs", run.id));
+        return notTested ? `The next run drafts them. ${notTested}` : "";
+      }}
+    />
+  );
 }

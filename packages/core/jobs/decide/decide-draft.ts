@@ -1,15 +1,30 @@
+import { z } from "zod";
 import { didYouMean, InputError } from "#core/base";
-import { corrections, currentName, getSkillState, moveRules, rules, skillStates, stateFor } from "#core/records";
-import { putDocument } from "#core/store";
-import type { Team } from "#core/teams";
 import {
-  type DraftReport,
+  corrections,
+  currentName,
+  findLatestTrial,
+  getSkillState,
+  moveRules,
+  rules,
+  skillStates,
+  stateFor,
+  trials,
+  Verdict,
+} from "#core/records";
+import { putDocument, retryOnConflict } from "#core/store";
+import type { Team } from "#core/teams";
+import { TrialReport } from "#core/trials";
+import {
+  type Draft,
+  DraftReport,
   drafts,
   filesWith,
   findDraft,
   invitationTo,
   reportDraft,
   reportWaiting,
+  stillWanted,
   waitingDraft,
 } from "#core/trials/drafting";
 import { FALSE_PROMOTION_RATE, winsNeeded } from "#core/trials/sandbox";
@@ -17,6 +32,20 @@ import { type Skill, Workspace } from "#core/workspace";
 import { type Approval, commitDecision } from "./approval.js";
 
 const KEPT_DECISIONS = 200;
+
+/** The run of one skill that a decision on its checks leads to. */
+export const SkillTest = z.object({
+  run: z.object({ id: z.string() }).nullable().describe("The run that tests the skill. Follow it for the verdict."),
+  notTested: z.string().nullable().describe("Why no run was started. The next run of the loop tests the skill."),
+  tested: z
+    .object({ verdict: Verdict, reason: z.string(), trial: TrialReport.nullable() })
+    .nullable()
+    .describe("The verdict, for a command, which waits for it."),
+});
+export type SkillTest = z.infer<typeof SkillTest>;
+
+export const DecidedDraft = SkillTest.partial().extend({ draft: DraftReport });
+export type DecidedDraft = z.infer<typeof DecidedDraft>;
 
 /** Assertions and cases that a model drafted for a skill. */
 export const DRAFT: Approval<{ draft: DraftReport }> = {
@@ -54,10 +83,13 @@ async function draftsFor(team: Team, skills: readonly Skill[]): Promise<DraftRep
  */
 async function decideDraft(team: Team, id: string, without: readonly string[] | null): Promise<DraftReport> {
   await commitDecision(team, `before approving ${id}`, async (workspace) => {
-    const row = await refuseIfDecided(team, id);
+    const row = await findDraft(team, id);
     const name = await currentName(team.records, workspace, row.value.skill);
     const { state, row: stateRow } = await getSkillState(team.records, name);
-    const next = { ...state, draft: null, drafted: [...state.drafted, ...row.value.evidence].slice(-KEPT_DECISIONS) };
+    const isReconsidered = without !== null && row.value.status === "rejected";
+    refuseIfDecided(isReconsidered ? { ...row.value, status: state.draft ? "replaced" : "waiting" } : row.value);
+    const earlier = state.drafted.filter((each) => !row.value.evidence.includes(each));
+    const next = { ...state, draft: null, drafted: [...earlier, ...row.value.evidence].slice(-KEPT_DECISIONS) };
     if (without === null)
       return {
         records: [drafts.put(id, { ...row.value, status: "rejected" }, row), skillStates.put(name, next, stateRow)],
@@ -80,7 +112,7 @@ async function decideDraft(team: Team, id: string, without: readonly string[] | 
       files,
       records: [
         drafts.put(id, { ...row.value, status: "approved", content: await putDocument(team.blobs, kept) }, row),
-        skillStates.put(name, { ...next, evidence, drafted: isEnough ? next.drafted : state.drafted }, stateRow),
+        skillStates.put(name, { ...next, evidence, drafted: isEnough ? next.drafted : earlier }, stateRow),
         ...(await moveRules(team.records, passedOver, name, "pending")),
       ],
     };
@@ -88,13 +120,34 @@ async function decideDraft(team: Team, id: string, without: readonly string[] | 
   return reportDraft(team, (await findDraft(team, id)).value);
 }
 
-async function refuseIfDecided(team: Team, id: string): ReturnType<typeof findDraft> {
-  const row = await findDraft(team, id);
-  const { status, skill } = row.value;
-  if (status === "waiting") return row;
+function refuseIfDecided({ id, status, skill }: Draft): void {
+  if (status === "waiting") return;
   if (status === "attached") throw new InputError(`Draft ${id} comes with a new skill. Decide on ${skill} itself.`);
-  const next = status === "replaced" ? ` "darwin review ${skill}" shows the newer one.` : "";
-  throw new InputError(`Draft ${id} has been ${status}.${next}`);
+  throw new InputError(`Draft ${id} has been ${status}${status === "replaced" ? " by a newer one" : ""}.`);
+}
+
+/** Has a skill's next trial draft checks again, for the corrections whose draft was decided. Gives the skill's name. */
+export async function askForNewDraft(team: Team, skill: string): Promise<string> {
+  const { records } = team;
+  const { name } = (await Workspace.current(team)).skill(skill);
+  await retryOnConflict(async () => {
+    const { state, row } = await getSkillState(records, name);
+    if (await waitingDraft(team, state)) throw new InputError(`${name} has a draft that waits. Decide on that first.`);
+    const latest = await findLatestTrial(records, state);
+    if (latest && latest.value.stage !== "done") throw new InputError(`${name} is being tested. Wait for its verdict.`);
+    const last = latest?.value.draft ? await findDraft(team, latest.value.draft) : undefined;
+    const behind = new Set([...(last?.value.evidence ?? []), ...(latest?.value.evidence ?? [])]);
+    const wanted = (await stillWanted(team, [...behind])).map(({ id }) => id);
+    if (latest === undefined || wanted.length === 0)
+      throw new InputError(`${name} has no correction to draft checks for.`);
+    const drafted = state.drafted.filter((id) => !wanted.includes(id));
+    await records.transact([
+      skillStates.put(name, { ...state, drafted, evidence: [...new Set([...state.evidence, ...wanted])] }, row),
+      // With its fingerprint unchanged, a sweep would find nothing new to try.
+      trials.put(latest.id, { ...latest.value, fingerprint: `${latest.id} drafted again` }, latest),
+    ]);
+  });
+  return name;
 }
 
 /** An assertion is named by its id, and a case by its number. */
@@ -105,9 +158,10 @@ function leaveOut(draft: DraftReport, without: readonly string[]): DraftReport {
     throw new InputError(
       `Draft ${draft.id} has no assertion or case "${unknown}", so nothing was approved.${didYouMean(unknown, ids)}`,
     );
-  return {
-    ...draft,
-    assertions: draft.assertions.filter(({ id }) => !without.includes(id)),
-    cases: draft.cases.filter((_, index) => !without.includes(String(index + 1))),
-  };
+  const assertions = draft.assertions.filter(({ id }) => !without.includes(id));
+  const cases = draft.cases.filter((_, index) => !without.includes(String(index + 1)));
+  const [part, kept] = ids.length > 0 ? ["assertion", assertions] : ["case", cases];
+  if (without.length > 0 && kept.length === 0)
+    throw new InputError(`Every ${part} is left out, so nothing was approved. Keep at least one, or reject the draft.`);
+  return { ...draft, assertions, cases };
 }

@@ -1,16 +1,15 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { DarwinError, InputError, NotFoundError } from "#core/base";
 import { resultOf } from "#core/jobs/improve";
 import { spentOf } from "#core/llm";
-import { getTrial } from "#core/records";
-import { findTask, getDocument, type Row } from "#core/store";
-import { Run, runs, type Team } from "#core/teams";
-import { reportTrial, type TrialReport } from "#core/trials";
+import { trials } from "#core/records";
+import { getDocument, type Row, tryWrite } from "#core/store";
+import { type Run, RunStanding, runs, type Team } from "#core/teams";
+import type { TrialReport } from "#core/trials";
 import { Results } from "./jobs.js";
+import { accountFor, handoverOf, RunSummary, summaryOf } from "./run-account.js";
 
-export const RunSummary = Run.omit({ input: true, output: true });
 export const RunReport = RunSummary.extend({
-  finished: z.boolean().describe("Its job has ended, and so has each trial that it started."),
   result: Results.nullable().describe("What is known so far, under the job's name."),
 });
 export type RunReport = z.infer<typeof RunReport>;
@@ -31,39 +30,44 @@ export async function findRun({ records }: Team, id: string): Promise<Row<Run>> 
   return row;
 }
 
+/** The first reader to find a run ended keeps that on its record, so a list of past runs costs one query. */
+export async function summariseRun(team: Team, row: Row<Run>): Promise<RunSummary> {
+  const { value: run } = row;
+  if (run.ending) return summaryOf(run, run.ending, null);
+  const summary = await accountFor(team, run, await resultsOf(team, run));
+  if (summary.finished)
+    await tryWrite(team.records, [runs.put(run.id, { ...run, ending: RunStanding.parse(summary) }, row)]);
+  return summary;
+}
+
 /** A job only starts its trials, so what it gave is brought up to date from them. */
-export async function reportRun(team: Team, run: Run): Promise<RunReport> {
-  const summary = RunSummary.parse(run);
-  if (run.output === null) {
-    const isOpen = run.state === "cancelled" ? await findTask(team.records, "run", run.id) : run.state !== "failed";
-    return { ...summary, finished: !isOpen, result: null };
-  }
-  const result = await getDocument(team.blobs, Results, run.output);
-  const trials: TrialReport[] = [];
+export async function reportRun(team: Team, row: Row<Run>): Promise<RunReport> {
+  const { id, dryRun } = row.value;
+  const [summary, result] = [await summariseRun(team, row), await resultsOf(team, row.value)];
+  if (result === null || dryRun) return { ...summary, result };
+  const afresh = (reports: readonly TrialReport[]): Promise<TrialReport[]> =>
+    Promise.all(reports.map(async (report) => (await resultNow(team, id, report)).trial ?? report));
+  const { discovery, scoring } = result;
   const swept = result.run ?? result.sweep;
   if (swept) {
-    for (const [index, { trial }] of swept.skills.entries()) {
-      if (trial && !trial.finished)
-        swept.skills[index] = await resultOf(team, (await getTrial(team.records, trial.id)).value);
-    }
-    trials.push(...swept.skills.flatMap(({ trial }) => trial ?? []));
-    Object.assign(swept, await spentOf(team, run.id));
+    swept.skills = await Promise.all(swept.skills.map((each) => (each.trial ? resultNow(team, id, each.trial) : each)));
+    swept.offer = swept.skills.find(({ trial }) => trial && trial.id === swept.offer?.id)?.trial ?? swept.offer;
   }
-  const afresh = (reports: readonly TrialReport[]): Promise<TrialReport[]> =>
-    Promise.all(reports.map(async ({ id }) => reportTrial(team, (await getTrial(team.records, id)).value)));
-  if (result.discovery) {
-    Object.assign(
-      result.discovery,
-      { proposals: await afresh(result.discovery.proposals) },
-      await spentOf(team, run.id),
-    );
-    trials.push(...result.discovery.proposals);
-  }
-  const reverting = swept ?? result.scoring;
-  if (reverting) {
-    reverting.reverts = await afresh(reverting.reverts);
-    trials.push(...reverting.reverts);
-  }
-  const finished = trials.every((trial) => trial.finished);
-  return { ...summary, state: run.state === "done" && !finished ? "running" : run.state, finished, result };
+  if (discovery) discovery.proposals = await afresh(discovery.proposals);
+  for (const each of [swept, discovery]) if (each) Object.assign(each, await spentOf(team, id));
+  for (const each of [swept, scoring]) if (each) each.reverts = await afresh(each.reverts);
+  return { ...summary, result };
+}
+
+async function resultsOf({ blobs }: Team, { output }: Run): Promise<Results | null> {
+  return output === null ? null : getDocument(blobs, Results, output);
+}
+
+/** What a later run made of a trial is that run's to show. */
+async function resultNow(team: Team, run: string, stored: TrialReport): ReturnType<typeof resultOf> {
+  const trial = await trials.find(team.records, stored.id);
+  const own = trial && handoverOf(trial, run);
+  if (trial && !own) return resultOf(team, trial);
+  const { skill, verdict, reason } = { ...stored, ...own };
+  return { skill, verdict, reason, trial: { ...stored, verdict, reason, finished: true, waiting: false } };
 }

@@ -1,4 +1,13 @@
-import { InputError, InterruptedError, messageOf, PausedError, TooManyError } from "#core/base";
+import { z } from "zod";
+import {
+  contentId,
+  InputError,
+  InterruptedError,
+  messageOf,
+  PausedError,
+  type RecordWrite,
+  TooManyError,
+} from "#core/base";
 import { finishScoring, type ScoreResult, Scoring } from "#core/jobs/improve";
 import { finishPush, Push } from "#core/jobs/sync";
 import { CLAIM_MINUTES } from "#core/schedule";
@@ -11,31 +20,65 @@ import {
   isDue,
   listTasks,
   newId,
+  pointers,
   putDocument,
   retryOnConflict,
 } from "#core/store";
-import { audit, auditEntry, type Hosted, type Run, type RunRequest, runs, type Team } from "#core/teams";
+import { audit, auditEntry, type Hosted, type Run, RunRequest, runs, type Team } from "#core/teams";
 import { redact, shorten } from "#core/text";
 import { Workspace } from "#core/workspace";
 import { performJob, type Results } from "./jobs.js";
-import { findRun, type RunReport, reportRun } from "./run-report.js";
+import { accountFor } from "./run-account.js";
+import { findRun, RunReport, reportRun, summariseRun } from "./run-report.js";
 
 const MAX_OPEN_RUNS = 20;
 
-export async function startRun(hosted: Hosted, by: string, request: RunRequest): Promise<RunReport> {
+/** The newest run of each job and skill. Two requests at once both write it, so one of them finds the other's run. */
+const latestRequests = pointers("latest-request");
+
+export const StartedRun = RunReport.extend({
+  duplicate: z.boolean().describe("The same run was already going. This is that one, and no other was started."),
+});
+export type StartedRun = z.infer<typeof StartedRun>;
+
+/** With `isAfterChange`, a run that has begun won't do, since it may have read the files before they changed. */
+export async function startRun(
+  hosted: Hosted,
+  by: string,
+  request: RunRequest,
+  { isAfterChange = false } = {},
+): Promise<StartedRun> {
   await checkRun(hosted, request);
-  return queueRun(hosted, by, { ...request, input: null });
+  const { team } = hosted;
+  const key = contentId("k", request.job, request.skill ?? null);
+  return retryOnConflict(async () => {
+    const latest = await latestRequests.get(team.records, key);
+    const row = latest && (await runs.get(team.records, latest.value));
+    if (row && asksTheSame(row.value, request)) {
+      const { state } = await summariseRun(team, row);
+      if (state === "queued" || (state === "running" && !isAfterChange))
+        return { ...(await reportRun(team, row)), duplicate: true };
+    }
+    const id = newId("run", team.clock.now());
+    const run = await queueRun(hosted, by, { ...request, input: null }, id, [latestRequests.put(key, id, latest)]);
+    return { ...run, duplicate: false };
+  });
+}
+
+function asksTheSame(run: Run, request: RunRequest): boolean {
+  return RunRequest.keyof().options.every((field) => (run[field] ?? false) === (request[field] ?? false));
 }
 
 /** For a command in a folder, which waits for the job and hears its errors. Nobody need follow it, so no run is stored. */
-export async function runAtOnce(hosted: Hosted, by: string, request: RunRequest): Promise<RunReport> {
+export async function runAtOnce(hosted: Hosted, by: string, request: RunRequest): Promise<StartedRun> {
   await checkRun(hosted, request);
   const { team } = hosted;
   const createdAt = team.clock.now();
   const id = newId("run", createdAt);
   await audit(team, by, "run.started", `${id}, ${request.job}`);
   const result = await work(team, { ...request, id, input: null });
-  return { ...request, id, by, createdAt, state: "done", failure: null, finished: true, result };
+  const run = { ...request, id, by, createdAt, state: "done", failure: null } as const;
+  return { ...(await accountFor(team, run, result)), finished: true, result, duplicate: false };
 }
 
 async function checkRun({ team, profile }: Hosted, { job, skill, dryRun }: RunRequest): Promise<void> {
@@ -76,19 +119,21 @@ async function queueRun(
   by: string,
   what: Pick<Run, "job" | "skill" | "input">,
   id = newId("run", team.clock.now()),
+  writes: readonly RecordWrite[] = [],
 ): Promise<RunReport> {
   if ((await listTasks(team.records, "run")).length >= MAX_OPEN_RUNS)
     throw new TooManyError(`A team may have ${MAX_OPEN_RUNS} runs waiting. Cancel some, or wait for them.`, 30);
   const createdAt = team.clock.now();
-  const run: Run = { ...what, id, by, createdAt, state: "queued", failure: null, output: null };
+  const run: Run = { ...what, id, by, createdAt, state: "queued", failure: null, output: null, ending: null };
   await team.records.transact([
+    ...writes,
     runs.put(id, run),
     addTask(team, "run", id, { minutes: 1 }),
     auditEntry(team, by, "run.started", `${id}, ${run.job}`),
   ]);
   // The run is stored, so the tick finds it if the queue is down.
   await service.queue(name, { kind: "run", id }).catch((error: unknown) => team.progress.warn(messageOf(error)));
-  return reportRun(team, run);
+  return { ...(await accountFor(team, run, null)), result: null };
 }
 
 export async function performRun(team: Team, id: string): Promise<void> {
@@ -145,12 +190,12 @@ function end({ records }: Team, id: string, ending: Partial<Run>): Promise<void>
 export async function cancelRun(team: Team, by: string, id: string): Promise<RunReport> {
   await retryOnConflict(async () => {
     const row = await findRun(team, id);
-    if (row.value.state === "cancelled" || (await reportRun(team, row.value)).finished) return;
+    if (row.value.state === "cancelled" || (await summariseRun(team, row)).finished) return;
     await team.records.transact([
       runs.put(id, { ...row.value, state: "cancelled" }, row),
       ...(row.value.state === "queued" ? [finishTask("run", id)] : []),
       auditEntry(team, by, "run.cancelled", id),
     ]);
   });
-  return reportRun(team, (await findRun(team, id)).value);
+  return reportRun(team, await findRun(team, id));
 }

@@ -117,7 +117,7 @@ export async function reportWaiting(team: Team, draft: Draft, skill: Skill): Pro
 }
 
 export function invitationTo(draft: DraftReport): string {
-  return `Darwin drafted ${describeDraft(draft)}: "darwin review ${draft.skill}".`;
+  return `Darwin drafted ${describeDraft(draft)}. Approving them starts the test.`;
 }
 
 export function describeDraft({ assertions, cases }: Pick<DraftedChecks, "assertions" | "cases">): string {
