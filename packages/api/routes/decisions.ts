@@ -30,6 +30,7 @@ import { Examples } from "#core/trials/sandbox";
 import { Workspace } from "#core/workspace";
 import { byKey, newestFirst, PageQuery, pageOf, pageSchema, valuesOf } from "../http/paging.js";
 import { route } from "../http/route.js";
+import { withTest } from "./drafts.js";
 
 const Target = z.strictObject({
   target: z.string().min(1).max(200).describe("An id, or a skill that has just one thing that it could mean."),
@@ -135,7 +136,12 @@ export const decide = route({
   answer: Decided,
   statuses: [200, 202],
   statusOf: (decided) => ("trial" in decided && !decided.trial.finished ? 202 : 200),
-  async handle({ team, caller: { name }, body: { target, decision, reason, without, only, ifWaiting, ...scope } }) {
+  async handle(call) {
+    const {
+      team,
+      caller: { name },
+    } = call;
+    const { target, decision, reason, without, only, ifWaiting, ...scope } = call.body;
     const isMeant = ({ id, skill }: Waiting): boolean => id === target && skill === (scope.skill ?? skill);
     if (ifWaiting && !(await status(team)).waiting.some(isMeant))
       throw new InputError("This no longer waits. Someone has decided on it, or its skill has changed.");
@@ -146,7 +152,7 @@ export const decide = route({
     const logged = decisionsIn(decided, { action, reason, skill: scope.skill });
     const id = logged.map((each) => each.id).join();
     await audit(team, name, action, reason ? `${id}: ${reason}` : id, logged);
-    return decided;
+    return withTest(call, decided);
   },
 });
 

@@ -4,6 +4,7 @@ import { WEBHOOK_ROUTES } from "../webhooks/routes.js";
 import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";
 import * as decisions from "./decisions.js";
+import { redraft } from "./drafts.js";
 import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
@@ -34,6 +35,7 @@ export const ROUTES = {
   ...research,
   ...decisions,
   ...inbox,
+  redraft,
   ...guards,
   ...fitness,
   ...backups,

@@ -6,7 +6,7 @@ import { isGuardId, isProposalId } from "#core/records";
 import type { Session } from "../session/session.js";
 import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
-import { addReviewCommand, namesIn } from "./review.js";
+import { addReviewCommand, hasFailedTest, namesIn } from "./review.js";
 
 const WAITING =
   "the id of a trial, a draft, an action or a held correction; the ids of rules, of proposals or of guards that are on offer; or a skill that has one waiting";
@@ -87,6 +87,7 @@ export function addDecisionCommands(program: Command, session: Session): void {
         body: { target, decision: "approve", without, skill, again },
       });
       session.print(result, decidedView);
+      session.failIf(hasFailedTest(result));
       session.failIf(
         "trial" in result &&
           result.trial.canary?.outcome !== "running" &&

@@ -65,14 +65,10 @@ export const trialView: View<TrialReport> = (trial, paint) => {
       ? [label(trial.secondLook.outcome === "put-back" ? "Put back" : "Second look", trial.secondLook.reason)]
       : []),
     ...(isInCanary ? [label("Next", `Nothing. "darwin reject ${id}" would pull it now.`)] : []),
-    ...(trial.waiting && trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
-    ...(trial.waiting
-      ? [
-          label(
-            draft?.status === "waiting" || trial.verdict === "failed" ? "Or" : "Next",
-            `"darwin approve ${id}" or "darwin reject ${id}"${draft?.status === "waiting" ? ", to decide without them" : ""}`,
-          ),
-        ]
+    ...(trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
+    ...(draft?.status === "waiting" ? [label("Next", `"darwin review ${skill}" shows the drafted checks`)] : []),
+    ...(trial.waiting && (draft?.status !== "waiting" || trial.verdict === "awaiting-approval")
+      ? [label(trial.verdict === "failed" ? "Or" : "Next", `"darwin approve ${id}" or "darwin reject ${id}"`)]
       : []),
     ...(trial.waiting && isOffer && rules.length > 1
       ? [
@@ -116,7 +112,11 @@ export const decidedView: View<Decided> = (decided, paint) => {
   if ("proposal" in decided) return decidedProposalView(decided, paint);
   if ("guard" in decided) return changedGuardView(decided, paint);
   if ("action" in decided) return actionView(decided.action, paint);
-  if ("draft" in decided) return decidedDraftView(decided.draft, paint);
+  if ("draft" in decided)
+    return paragraphs(
+      decidedDraftView(decided, paint),
+      decided.tested?.trial ? trialView(decided.tested.trial, paint) : [],
+    );
   if ("correction" in decided) {
     const { id, sentBy, isApproved } = decided.correction;
     return [`${isApproved ? "Recorded" : "Dropped"} the correction from ${sentBy} (${id}).`];

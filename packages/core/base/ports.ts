@@ -191,6 +191,8 @@ export interface ModelRequest {
   project?: ReadonlyMap<string, Uint8Array | null> | undefined;
   /** For a model with tools: how long it may work. */
   seconds?: number | undefined;
+  /** For a hosted model: how long it may send nothing. */
+  silenceSeconds?: number | undefined;
   /** The model is only to read and answer. An agent gets no copy of the project, and its tools are turned off. */
   withoutTools?: boolean | undefined;
   /** Told when the call has gone quiet, well before it times out. */

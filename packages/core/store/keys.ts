@@ -44,6 +44,7 @@ export const COLLECTIONS = [
   "keyring",
   "last-delivery",
   "last-run",
+  "latest-request",
   "lease",
   "notice",
   "offer",

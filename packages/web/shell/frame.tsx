@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, NavLink, Outlet, useLocation } from "react-router";
-import { isUnreachable } from "../api/client.js";
-import { callSession, queries, SESSION_KEY, useAnswer, useSession } from "../api/queries.js";
+import { SERVER_DOWN } from "../api/client.js";
+import { callSession, queries, SESSION_KEY, useAnswer, useServerDown, useSession } from "../api/queries.js";
 import { announce, Toast } from "../widgets/action.js";
 import { capitalised } from "../widgets/words.js";
 import { applyTheme, storedTheme, THEMES, themeNamed } from "./theme.js";
@@ -11,7 +11,8 @@ const OTHERS = ["rules", "corrections", "runs", "fitness", "research", "settings
 
 export function Frame(): ReactNode {
   const { team, name, role, home } = useSession();
-  const { data: status, error } = useAnswer("getStatus");
+  const { data: status } = useAnswer("getStatus");
+  const isDown = useServerDown();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
@@ -79,9 +80,9 @@ export function Frame(): ReactNode {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        {isUnreachable(error) && (
+        {isDown && (
           <p className="notice bad" role="alert">
-            {error?.message}
+            {SERVER_DOWN}
           </p>
         )}
         {status?.halted && <p className="notice warn">{status.halted}</p>}

@@ -4,13 +4,13 @@ import { type GuardReport, HeldCorrection } from "#core/memory";
 import { getSkillState, getTrial, isInCanary, rulesOf, stateOf, waitsForPerson } from "#core/records";
 import type { LoggedDecision, Team } from "#core/teams";
 import { TrialReport, targetNamed } from "#core/trials";
-import { DraftReport, waitingDraft } from "#core/trials/drafting";
+import { waitingDraft } from "#core/trials/drafting";
 import { ActionReport } from "#core/verification";
 import { Workspace } from "#core/workspace";
 import { type Approval, askedBy, isPartial, notPartial, type RuleScope, type Waiting } from "./approval.js";
 import { ACTION } from "./decide-action.js";
 import { HELD_CORRECTION } from "./decide-correction.js";
-import { DRAFT } from "./decide-draft.js";
+import { DecidedDraft, DRAFT } from "./decide-draft.js";
 import { ChangedGuard, GUARD, guardDecision } from "./decide-guard.js";
 import { DecidedProposal, PROPOSAL } from "./decide-proposal.js";
 import { RULE, RuleOutcome } from "./decide-rule.js";
@@ -19,7 +19,7 @@ import { newestPromotion, revertTrial, TRIAL } from "./decide-trial.js";
 export const Decided = z.union([
   z.object({ trial: TrialReport }),
   DecidedProposal,
-  z.object({ draft: DraftReport }),
+  DecidedDraft,
   z.object({ action: ActionReport }),
   RuleOutcome,
   ChangedGuard,
