@@ -47,7 +47,7 @@ export {
   traceLimitsOf,
 } from "./profile.js";
 export { RateLimiter } from "./rate-limiter.js";
-export { NEXT_SWEEP, Run, RunRequest, refuseIfHalted, runs } from "./run.js";
+export { NEXT_SWEEP, Run, RunRequest, RunStanding, refuseIfHalted, runs } from "./run.js";
 export { BackgroundWork, type Hosted, openTeam, type Service } from "./service.js";
 export { endSession, isSessionOpen, SESSION_DAYS, type Session, startSession } from "./sessions.js";
 export { type Project, stopIfInterrupted, type Team } from "./team.js";

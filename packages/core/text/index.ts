@@ -52,5 +52,15 @@ export { findFrontMatter, frontMatterText, readSkillFile } from "./skill-file.js
 export { changeOfVariables, hasSingleBraces } from "./template-edits.js";
 export { byRelevance, keywordsIn, overlap, relevanceTo, stem, topicsOf } from "./topics.js";
 export { fillVariables, variablesIn } from "./variables.js";
-export { differsByTypo, estimateTokens, gist, isRewording, oneLine, plural, shorten, similarity } from "./wording.js";
+export {
+  differsByTypo,
+  durationInWords,
+  estimateTokens,
+  gist,
+  isRewording,
+  oneLine,
+  plural,
+  shorten,
+  similarity,
+} from "./wording.js";
 export { offsetFinder, parseYaml } from "./yaml.js";

@@ -8,7 +8,7 @@ export type { Act } from "./choices.js";
 export { approve, Decided, decisionsIn, isId, listWaiting, reject, revert, ruleDecisions } from "./decide.js";
 export { rollBackAction } from "./decide-action.js";
 export { holdCorrection } from "./decide-correction.js";
-export { waitingDrafts } from "./decide-draft.js";
+export { askForNewDraft, DecidedDraft, SkillTest, waitingDrafts } from "./decide-draft.js";
 export {
   ChangedGuard,
   changeFor,

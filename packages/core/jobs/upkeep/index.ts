@@ -21,7 +21,8 @@ export {
   removeTeam,
   type Standing,
 } from "./operate.js";
-export { findRun, RunReport, RunSummary, reportRun, resultOfRun } from "./run-report.js";
-export { cancelRun, performRun, runAtOnce, scoreOrStartRun, startPush, startRun } from "./runs.js";
+export { RunSummary } from "./run-account.js";
+export { findRun, RunReport, reportRun, resultOfRun, summariseRun } from "./run-report.js";
+export { cancelRun, performRun, runAtOnce, StartedRun, scoreOrStartRun, startPush, startRun } from "./runs.js";
 export { type JobResult, runScheduled, ScheduleShown, showSchedule } from "./scheduled.js";
 export { needsTick, tick } from "./tick.js";

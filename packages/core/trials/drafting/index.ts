@@ -2,6 +2,7 @@
 
 export { MOST_ASSERTIONS } from "./choose-assertions.js";
 export {
+  Draft,
   DraftedAssertion,
   DraftedChecks,
   DraftReport,
