@@ -1,28 +1,20 @@
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 import type { Conflict as Sides } from "#core/memory";
 import { useWholeList } from "../api/queries.js";
-import { Action, DialogAction } from "../widgets/action.js";
+import { DialogAction } from "../widgets/action.js";
 import { Choice } from "../widgets/form.js";
 
-export function Conflict({ conflict: { newer, older, applies, skills } }: { conflict: Sides }): ReactNode {
-  const settle = (label: string, decision: "approve" | "reject", ...sides: Sides["newer"][]): ReactNode => (
-    <Action
-      needs="decideOnRules"
-      label={label}
-      look="small"
-      work={async (call) => {
-        const body = { rules: sides.map(({ id }) => id), decision, between: [newer.id, older.id] };
-        const { left, opposed } = await call("decideOnRules", { body });
-        return [
-          "The conflict is settled.",
-          ...left.map(({ path, isRemoved }) =>
-            isRemoved ? `The other rule is out of ${path}.` : `${path} may still say the other rule in other words.`,
-          ),
-          ...opposed.map(({ place }) => `${place} still says the opposite, and that line is yours to change.`),
-        ].join(" ");
-      }}
-    />
+export function Conflict({ conflict }: { conflict: Sides }): ReactNode {
+  return (
+    <>
+      <ConflictSides conflict={conflict} />
+      <Link to={`/inbox?item=${conflict.newer.id}`}>Settle it in the inbox</Link>
+    </>
   );
+}
+
+export function ConflictSides({ conflict: { newer, older, applies, skills } }: { conflict: Sides }): ReactNode {
   const side = (label: string, { id, text }: Sides["newer"]): ReactNode => (
     <div>
       <p className="quiet">{id === applies ? `${label}, which applies for now` : label}</p>
@@ -35,11 +27,6 @@ export function Conflict({ conflict: { newer, older, applies, skills } }: { conf
       <div className="sides">
         {side(older.place ?? "Older", older)}
         {side(older.place ? "The rule" : "Newer", newer)}
-      </div>
-      <div className="row">
-        {older.place ? settle("Keep the line", "reject", newer) : settle("Keep the older", "approve", older)}
-        {settle(older.place ? "Keep the rule" : "Keep the newer", "approve", newer)}
-        {!older.place && settle("Keep both", "approve", older, newer)}
       </div>
     </>
   );
@@ -60,7 +47,7 @@ export function MarkConflict({ rule, others }: MarkProps): ReactNode {
       title="What is this rule at odds with?"
       work={async (call, field) => {
         await call("addConflict", { body: { rule: rule.id, with: field("with") } });
-        return "The conflict now waits for a decision.";
+        return "The conflict now waits in the inbox.";
       }}
     >
       <p className="written">{rule.text}</p>

@@ -17,6 +17,8 @@ interface DecisionProps {
   skill?: string | null;
   /** As in "Approve this edit?" */
   what: string;
+  /** Its own words. */
+  subject?: string;
   /** What each button says and does. One that is left out has no button. */
   approve: Choice | undefined;
   reject?: Choice;
@@ -29,6 +31,7 @@ export function Decision({
   target,
   skill,
   what,
+  subject,
   approve,
   reject,
   isSmall,
@@ -44,7 +47,7 @@ export function Decision({
         key={name}
         needs="decide"
         label={label}
-        title={`${label} ${what}?`}
+        title={`${decision === "approve" ? "Approve" : "Reject"} ${what}?`}
         look={look}
         work={async (call, field) => {
           const decided = await call("decide", {
@@ -55,6 +58,7 @@ export function Decision({
           return trial?.reason ?? "Your decision is recorded.";
         }}
       >
+        {subject && <p className="prompt">{subject}</p>}
         <p>{effect}</p>
         <Reason />
       </DialogAction>
@@ -64,12 +68,13 @@ export function Decision({
 
 /** Nothing unless the edit is live. */
 export function Revert({ trial, look }: { trial: TrialReport; look?: "small" }): ReactNode {
-  if (trial.promotedAt === null || (trial.revert?.at && !trial.revert.kept)) return null;
+  const { revert } = trial.choices;
+  if (revert === undefined) return null;
   return (
     <DialogAction
       needs="startRevert"
-      label="Revert"
-      title="Revert this edit?"
+      label={revert.label}
+      title={`Revert the edit to ${trial.skill}?`}
       look={look}
       isDangerous
       work={async (call, field) => {
@@ -78,13 +83,14 @@ export function Revert({ trial, look }: { trial: TrialReport; look?: "small" }):
         return `The edit is out of ${trial.skill}.`;
       }}
     >
-      <p>Its lines are taken out of {trial.skill}, and later edits are kept. It is not tried again without approval.</p>
+      <p className="prompt">{trial.rules.map(({ text }) => text).join("\n")}</p>
+<p>{revert.effect}</p>
       <Reason />
     </DialogAction>
   );
 }
 
-export function RollBack({ id, look }: { id: string; look?: "small" }): ReactNode {
+export function RollBack({ id, subject, look }: { id: string; subject?: string; look?: "small" }): ReactNode {
   return (
     <DialogAction
       needs="rollBack"
@@ -98,6 +104,7 @@ export function RollBack({ id, look }: { id: string; look?: "small" }): ReactNod
         return "It is rolled back.";
       }}
     >
+      {subject && <p className="prompt">{subject}</p>}
       <Reason />
     </DialogAction>
   );

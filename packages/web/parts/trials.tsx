@@ -6,9 +6,15 @@ import { Diff } from "../widgets/diff.js";
 import { counted, forPage, pathTo, percent, timeInWords } from "../widgets/words.js";
 import { Revert } from "./decisions.js";
 
-export function TrialBadge({ trial: { finished, revert, verdict, canary } }: { trial: TrialReport }): ReactNode {
-  if (canary?.outcome === "running") return <Badge state="in a canary" />;
-  return <Badge state={revert?.at ? "reverted" : finished ? verdict : "running"} />;
+const STATES: Partial<Record<TrialReport["state"], { like: string; words: string }>> = {
+  "awaiting-checks": { like: "held", words: "Waits for checks" },
+  "awaiting-test": { like: "queued", words: "Waits for its test" },
+  "not-sandboxed": { like: "held", words: "Not tested" },
+  reverting: { like: "running", words: "Being reverted" },
+};
+
+export function TrialBadge({ trial: { state } }: { trial: Pick<TrialReport, "state"> }): ReactNode {
+  return <Badge state={STATES[state]?.like ?? state}>{STATES[state]?.words}</Badge>;
 }
 
 export function effectOf({ sandbox, proofs, finished }: TrialReport): string {
@@ -47,7 +53,7 @@ export function Versions({ trials }: { trials: readonly TrialReport[] }): ReactN
               {trial.secondLook && <p className="quiet">{secondLookInWords(trial)}</p>}
             </div>
             <div className="row">
-              <Link to={pathTo("edits", trial.id)}>{trial.waiting ? "Review" : "Evidence"}</Link>
+              <Link to={pathTo("edits", trial.id)}>{trial.needsDecision ? "Review" : "Evidence"}</Link>
               <Revert trial={trial} look="small" />
             </div>
           </div>
