@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, Route, Routes, useLocation } from "react-router";
 import { callSession, SESSION_KEY, SessionContext } from "../api/queries.js";
-import { ApprovalsPage } from "../pages/approvals/approvals-page.js";
-import { TrialPage } from "../pages/approvals/trial-page.js";
+import { EditPage } from "../pages/edits/edit-page.js";
 import { FitnessPage } from "../pages/fitness/fitness-page.js";
+import { InboxPage } from "../pages/inbox/inbox-page.js";
 import { CorrectionsPage } from "../pages/memory/corrections-page.js";
 import { RulesPage } from "../pages/memory/rules-page.js";
 import { MistakePage } from "../pages/mistakes/mistake-page.js";
@@ -34,8 +34,8 @@ export function App(): ReactNode {
               <Route element={<Frame />}>
                 <Route index element={<MistakesPage />} />
                 <Route path="mistakes/:id" element={<MistakePage />} />
-                <Route path="inbox" element={<ApprovalsPage />} />
-                <Route path="edits/:id" element={<TrialPage />} />
+                <Route path="inbox" element={<InboxPage />} />
+                <Route path="edits/:id" element={<EditPage />} />
                 <Route path="skills" element={<SkillsPage />} />
                 <Route path="skills/:skill" element={<SkillPage />} />
                 <Route path="corrections" element={<CorrectionsPage />} />
