@@ -1,4 +1,4 @@
-// Prints the table of docs/performance.md. Usage: npm run bench [-- ROW...]
+// Prints the figures behind docs/performance.md. Usage: npm run bench [-- ROW...]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";

@@ -1,4 +1,4 @@
-/** The folders of rows/, in the order of docs/performance.md, each with the number of figures that it gives. */
+/** The folders of rows/, each with the number of figures that it gives. */
 export const ROWS = {
   scoring: 3,
   webhooks: 1,

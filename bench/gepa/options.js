@@ -52,6 +52,6 @@ export function readOptions() {
   if (!report && reflector !== "scripted" && !reflector.startsWith(COMMAND_PREFIX))
     command.error("Name a command as the reflector, such as --reflector 'command:claude -p'.");
   if (!report && tasks.includes("ifeval") && !(ifeval && existsSync(join(ifeval, "input_data.jsonl"))))
-    command.error("The task ifeval needs --ifeval with a folder that holds input_data.jsonl. See docs/gepa.md.");
+    command.error("The task ifeval needs --ifeval with a folder that holds input_data.jsonl. See docs/figures.md.");
   return command.opts();
 }

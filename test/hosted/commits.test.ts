@@ -161,7 +161,7 @@ test("commits on a laptop count as merged only once origin has them, and touch n
 
 test("the manual's workflow opens one pull request, leaves it while nothing changes, and closes it when it is moot", async () => {
   const { team, origin, clone, merge } = await inGit();
-  const [, workflow] = /```yaml\n([^`]*)```/.exec(readFileSync(join(ROOT, "docs/sync.md"), "utf8"));
+  const [, workflow] = /```yaml\n([^`]*)```/.exec(readFileSync(join(ROOT, "docs/teams.md"), "utf8"));
   const script = parse(workflow).jobs.sync.steps.at(-1).run;
   // A scripted `gh`, which keeps the open pull request in a file.
   const tools = workspace({

@@ -67,9 +67,7 @@ function sweep(
     const paired = (total) =>
       candidate.map((each, n) => ({ current: tallies(current[n], total), candidate: tallies(each, total) }));
     const early = judgeEarly(paired(1), share, endpoints[0]);
-    return "spent" in early
-      ? judgeCandidate(paired(samples), share, early.spent, endpoints[1])
-      : { ...early, isEarly: true };
+    return "spent" in early ? judgeCandidate(paired(samples), share, early.spent, endpoints[1]) : early;
   }
 
   const heldOut = Math.ceil(cases / 2);
@@ -89,16 +87,8 @@ test.each(Object.keys(AGENTS).flatMap((agent) => [8, 24, 60].map((cases) => [age
     const [useless, good, harmful] = [sweeps(0.6, 0.6, 0.6), sweeps(0.4, 0.8), sweeps(0.8, 0.4)];
     expect(percent(useless, isPromoted)).toBeLessThanOrEqual(5);
     if (agent === "Noisy" && cases === 24) expect(percent(good, isPromoted)).toBeGreaterThanOrEqual(80);
-    const early = percent(good, (each) => isPromoted(each) && each.isEarly);
     expect(MANUAL).toContain(
-      row(
-        agent,
-        String(cases),
-        percent(useless, isPromoted),
-        percent(good, isPromoted),
-        early,
-        percent(harmful, isPromoted),
-      ),
+      row(agent, String(cases), ...[useless, good, harmful].map((edits) => percent(edits, isPromoted))),
     );
   },
 );

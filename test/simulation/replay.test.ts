@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { judgeReplay } from "../../packages/core/trials/replay/verdict.js";
-import { percent, RUNS, row, seeded, times } from "./support.js";
+import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
-const MANUAL = readFileSync(new URL("../../docs/replay.md", import.meta.url), "utf8");
 const SAMPLES = 3;
 const STALLS = 0.2;
 

@@ -24,9 +24,9 @@ async function trial(replies, random, cases, good, idle, flaky) {
   const versions = new Map();
   function results(rules, total) {
     const draw = () => times(good + flaky, (id) => replies(random, id >= good ? 0.7 : rules.includes(id) ? 0.8 : 0.4));
-    const version = versions.get(String(rules)) ?? { drawn: times(cases, draw), paid: 0 };
-    versions.set(String(rules), { ...version, paid: Math.max(version.paid, total) });
-    return version.drawn.map((assertions) =>
+    const version = versions.get(String(rules)) ?? times(cases, draw);
+    versions.set(String(rules), version);
+    return version.map((assertions) =>
       assertions.map((each, id) => ({ id: `a${id}`, passed: each.slice(0, total).filter(Boolean).length, total })),
     );
   }
@@ -48,11 +48,7 @@ async function trial(replies, random, cases, good, idle, flaky) {
       endpoint: endpointOf([rule]),
     }));
   const pruned = finding === "better" && (await prune(whole, { base: [], alpha, samples, partsOf, endpointOf, pair }));
-  return {
-    passedWhole: finding === "better",
-    promoted: pruned && pruned.doubtful.length === 0 ? pruned.edit : [],
-    calls: [...versions.values()].reduce((total, { paid }) => total + paid * cases, 0),
-  };
+  return { promoted: pruned && pruned.doubtful.length === 0 ? pruned.edit : [] };
 }
 
 test.each([
@@ -72,10 +68,8 @@ test.each([
       flaky > 0 ? `${agent}, with three flaky assertions` : agent,
       String(cases),
       `${good} + ${idle}`,
-      percent(trials, ({ passedWhole }) => passedWhole),
       percent(trials, ({ promoted }) => promoted.filter((rule) => rule < good).length === good),
       anyIdle,
-      String(Math.round(trials.reduce((total, { calls }) => total + calls, 0) / RUNS)),
     );
     expect(anyIdle).toBeLessThanOrEqual(5);
     expect(MANUAL).toContain(figures);

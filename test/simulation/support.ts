@@ -20,7 +20,7 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
 /** The share of the runs, in percent, of which this holds. */
 export const percent = (runs, holds) => (100 * runs.filter(holds).length) / runs.length;
 
-export const MANUAL = readFileSync(join(ROOT, "docs/evidence.md"), "utf8");
+export const MANUAL = readFileSync(join(ROOT, "docs/figures.md"), "utf8");
 
 export const row = (...cells) =>
   `| ${cells.map((cell) => (typeof cell === "number" ? `${cell.toFixed(1)}%` : cell)).join(" | ")} |`;

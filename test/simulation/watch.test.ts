@@ -145,14 +145,17 @@ test.each(Object.entries(SKILLS))("%s", (name, skill) => {
   const reverted = edits.map((stories) => percent(stories, Boolean));
   if (skill.isTarget) expect([reverted[0] <= 5, reverted[2] >= 80]).toEqual([true, true]);
   expect.soft(MANUAL).toContain(row(name, ...reverted));
-  for (const sandbox of Object.keys(SANDBOXES)) {
+  const cells = Object.keys(SANDBOXES).map((sandbox) => {
     const shares = (...outcomes) =>
       edits.map((stories) => percent(stories, (each) => outcomes.includes(each?.[sandbox])));
-    const [[halved, same, tripled], atLast] = [shares("stays reverted"), shares("stays reverted", "trips again")];
+    const [[halved, , tripled], atLast] = [shares("stays reverted"), shares("stays reverted", "trips again")];
     if (sandbox === "Reruns show what real use does") expect.soft(halved).toBeLessThanOrEqual(5);
     if (sandbox !== "Reruns miss the harm") expect.soft(tripled).toBeGreaterThanOrEqual(95);
-    expect.soft(MANUAL).toContain(row(sandbox, name, halved, same, tripled, atLast[0], atLast[2]));
-  }
+    expect.soft(atLast[0]).toBeLessThanOrEqual(Number(/up to ([\d.]+)% of\sgood edits end up out/.exec(MANUAL)[1]));
+    expect.soft(atLast[2]).toBe(100);
+    return `${halved.toFixed(1)}%, ${tripled.toFixed(1)}%`;
+  });
+  expect.soft(MANUAL).toContain(row(name, ...cells));
 });
 
 test("on a quiet skill, with under two corrections a week, the third always trips it and the second never does", () => {
