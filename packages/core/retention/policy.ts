@@ -57,7 +57,7 @@ const Sessions = z.array(z.object({ until: z.string() }));
 const ActivityId = z.string().startsWith("u-");
 const ExpiringVersion = z.object({ expires: z.literal(true) });
 
-/** What becomes of each kind of record. docs/retention.md says the same for people. */
+/** What becomes of each kind of record. docs/operating.md sums it up for users. */
 export const RETENTION: Readonly<Record<Collection, Retention>> = {
   action: FOR_GOOD,
   activity: USE,
