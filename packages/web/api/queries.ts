@@ -126,17 +126,17 @@ interface Page<Each> {
   cursor: string | null;
 }
 
-/** A page at a time. */
+/** A page at a time. `first` is the whole first answer, for what it says of all the pages. */
 export function useList<Name extends Operation>(
   name: Name,
   query: Request<Name>["query"] = {},
   isLive: (item: Item<Name>) => boolean = () => false,
-): List<Item<Name>> {
+): List<Item<Name>> & { first: Answer<Name> | undefined } {
   const { team } = useSession();
   const list = useInfiniteQuery({
     queryKey: [name, "pages", query],
     initialPageParam: "",
-    queryFn: async ({ pageParam: cursor }): Promise<Page<Item<Name>>> =>
+    queryFn: async ({ pageParam: cursor }): Promise<Page<Item<Name>> & Answer<Name>> =>
       (await request(team, name, { query: { limit: PAGE_SIZE, ...query, cursor } })).json(),
     getNextPageParam: ({ cursor }) => cursor,
     placeholderData: keepPreviousData,
@@ -144,7 +144,7 @@ export function useList<Name extends Operation>(
   });
   const { data, error, refetch, hasNextPage, fetchNextPage } = list;
   const more = hasNextPage ? () => fetchNextPage() : undefined;
-  return { data: data?.pages.flatMap(({ items }) => items), error, refetch, more };
+  return { data: data?.pages.flatMap(({ items }) => items), error, refetch, more, first: data?.pages[0] };
 }
 
 export function useWholeList<Name extends Operation>(name: Name): UseQueryResult<Item<Name>[]> {
