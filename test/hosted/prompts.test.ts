@@ -162,6 +162,6 @@ test("one customer's chat is never offered, with or without a session id, and no
 });
 
 test("a folder that is not logged in is told to log in", async () => {
-  for (const args of [["traces"], ["adopt"], ["adopt", "s-0"]])
+  for (const args of [["adopt"], ["adopt", "s-0"]])
     expect(await workspace({}).darwin(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining("login") });
 });

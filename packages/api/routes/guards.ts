@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { ChangedGuard, changeGuard as change, GuardChange, guardDecision } from "#core/jobs/decide";
+import { findStops, StopReport } from "#core/jobs/report";
 import { recordStop } from "#core/memory";
 import { GuardStop } from "#core/records";
 import { audit } from "#core/teams";
+import { cursorAt, PageQuery, pageSchema } from "../http/paging.js";
 import { idempotencyKeyOf, KEYED, route } from "../http/route.js";
 
 export const changeGuard = route({
@@ -18,6 +20,22 @@ export const changeGuard = route({
     const changed = await change(team, body);
     await audit(team, name, "changed a guard", `${changed.guard.id}: ${changed.outcome}`, [guardDecision(changed)]);
     return changed;
+  },
+});
+
+export const listStops = route({
+  method: "GET",
+  path: "/stops",
+  summary: "List what the guards did, newest first",
+  access: "read-only",
+  query: PageQuery.extend({
+    limit: PageQuery.shape.limit.unwrap().max(200, "may be at most 200").default(100),
+    guard: z.string().max(100).optional().describe("Only this guard's, by its id in the status. A page may be short."),
+  }),
+  answer: pageSchema(StopReport),
+  async handle({ team, query }) {
+    const { items, position } = await findStops(team, query);
+    return { items, cursor: cursorAt(position) };
   },
 });
 

@@ -1,22 +1,12 @@
 import { z } from "zod";
-import {
-  type AppTrace,
-  attributorFor,
-  latestAppTraces,
-  listAppTraces,
-  openAppTrace,
-  tracesOfSession,
-} from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
 import { deleteTraces } from "#core/jobs/capture";
 import { Confirmed, KeptRule, keepRule } from "#core/jobs/decide";
+import { Findings, findTraces, ListedTrace, reportTrace, TraceReport, withFindings } from "#core/jobs/report";
 import { receiveChat } from "#core/memory";
-import { Chat, chats, currentName, Feedback, feedback, traceOfChat } from "#core/records";
-import { audit, type Team } from "#core/teams";
+import { audit } from "#core/teams";
 import { Trace } from "#core/traces";
-import { sessionKeyOf } from "#core/traces/otlp";
-import { Workspace } from "#core/workspace";
-import { cursorAt, PageQuery, pageSchema } from "../http/paging.js";
+import { CursorQuery, cursorAt, PageQuery, pageOf, pageSchema } from "../http/paging.js";
 import { MAX_QUERY_WORDS_LENGTH, MAX_UPLOAD_BYTES, route } from "../http/route.js";
 
 const NewTrace = z.strictObject({
@@ -30,14 +20,6 @@ const NewTrace = z.strictObject({
   name: z.string().max(500).default("chat").describe("What to call it, if it names no session."),
   madeAt: z.iso.datetime().optional().describe("For steps that have no time."),
 });
-
-const Listed = Chat.pick({ id: true, client: true, name: true, startedAt: true, endedAt: true }).extend({
-  kind: z.enum(["chat", "application"]),
-  session: z.string().nullable(),
-  skill: z.string().nullable().describe("Null for a chat, and for a trace whose prompt is no skill's."),
-  version: z.string().nullable().describe("The SHA-256 of the SKILL.md that it was made with, where that is known."),
-});
-type Listed = z.infer<typeof Listed>;
 
 export const addTrace = route({
   method: "POST",
@@ -65,79 +47,35 @@ export const listTraces = route({
       .string()
       .max(MAX_QUERY_WORDS_LENGTH)
       .optional()
-      .describe("Only those of this session, by the id that the application sent."),
+      .describe("Only those of this session, by the id that the application or the agent gave it."),
+    findings: z.stringbool().default(false).describe("Add each one's `findings`, which takes longer."),
   }),
-  answer: pageSchema(Listed),
-  async handle({ team, query: { limit, cursor, ...only } }) {
-    const found = await (only.skill === undefined && only.session === undefined
-      ? ofEveryKind(team, limit + 1, cursor)
-      : ofApplications(team, only, limit + 1, cursor));
+  answer: pageSchema(ListedTrace.extend({ findings: Findings.optional() })),
+  async handle({ team, query: { limit, cursor, findings, ...only } }) {
+    const found = await findTraces(team, only, limit + 1, cursor);
     const page = found.slice(0, limit);
+    const items = page.flatMap(({ item }) => item ?? []);
     return {
-      items: page.flatMap(({ item }) => item ?? []),
+      items: findings ? await withFindings(team, items) : items,
       cursor: cursorAt(found.length > limit ? page.at(-1)?.key : undefined),
     };
   },
 });
 
-interface Place {
-  key: string;
-  item: Listed | undefined;
-}
-
-async function ofEveryKind(team: Team, limit: number, cursor: string | undefined): Promise<Place[]> {
-  const shared = await chats.values(team.records, { descending: true, limit, cursor });
-  return [
-    ...shared.map((chat) => ({ key: chat.id, item: listedChat(chat) })),
-    ...(await listAppTraces(team, limit, cursor)).map(({ key, trace }) => ({ key, item: trace && listed(trace) })),
-  ].sort((a, b) => (a.key < b.key ? 1 : -1));
-}
-
-async function ofApplications(
-  team: Team,
-  { skill, session }: { skill?: string | undefined; session?: string | undefined },
-  limit: number,
-  cursor: string | undefined,
-): Promise<Place[]> {
-  const name = skill === undefined ? null : await currentName(team.records, await Workspace.current(team), skill);
-  const traces = await (session === undefined
-    ? latestAppTraces(team, name, limit, cursor)
-    : tracesOfSession(team, sessionKeyOf(session), limit, cursor));
-  return traces.map((trace) => ({
-    key: trace.key,
-    item: name === null || trace.skill === name ? listed(trace) : undefined,
-  }));
-}
-
-function listed(trace: AppTrace): Listed {
-  return { ...trace, kind: "application", name: trace.session ?? trace.id };
-}
-
-function listedChat(chat: Chat): Listed {
-  return { ...chat, kind: "chat", session: null, skill: null, version: null };
-}
-
 export const getTrace = route({
   method: "GET",
   path: "/traces/{id}",
-  summary: "The steps of one chat, or of an application's trace by its id in hex",
+  summary: "The steps of a chat, an application's trace or a skill's output, with those that failed a check marked",
   access: "read-only",
-  answer: Listed.extend({
-    steps: Trace.shape.steps,
-    feedback: Feedback.pick({ score: true, comment: true, at: true }).nullable(),
+  query: CursorQuery,
+  answer: TraceReport.extend({
+    cursor: z.string().nullable().default(null).describe("Null, unless the steps are too large for one answer."),
   }),
-  async handle({ team, param }) {
-    const opened = await openAppTrace(team, param("id"));
-    if (opened) {
-      const record = await (await attributorFor(team))(opened);
-      const rating = (await feedback.find(team.records, record.id)) ?? null;
-      return { ...listed(record), steps: opened.conversation.trace.steps, feedback: rating };
-    }
-    const chat = await chats.find(team.records, param("id"));
-    const trace = chat && (await traceOfChat(team.blobs, chat));
-    if (!chat || !trace) throw new NotFoundError(`There is no trace ${param("id")}.`);
-    const rating = (await feedback.find(team.records, chat.id)) ?? null;
-    return { ...listedChat(chat), session: trace.session, steps: trace.steps, feedback: rating };
+  async handle({ team, param, query }) {
+    const report = await reportTrace(team, param("id"));
+    const start = Number(query.cursor) || 0;
+    const { items, cursor } = pageOf(report.steps.slice(start), false, (index) => String(start + index + 1));
+    return { ...report, steps: items, cursor };
   },
 });
 

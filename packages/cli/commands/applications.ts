@@ -1,21 +1,33 @@
 import type { Command } from "commander";
-import { list, take } from "#api/routes/client";
+import { type Client, list, take } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
+import type { TraceReport } from "#core/jobs/report";
 import { type Session, wholeNumber } from "../session/session.js";
 import { adoptedView, promptsView, tracesView, traceView } from "../views/applications.js";
+
+const PAGE = 100;
+
+async function wholeTrace(client: Client, id: string): Promise<TraceReport> {
+  const first = await client.call(ROUTES.getTrace, { params: { id } });
+  const { cursor: _, ...trace } = first;
+  for (let page = first; page.cursor !== null; trace.steps = trace.steps.concat(page.steps))
+    page = await client.call(ROUTES.getTrace, { params: { id }, query: { cursor: page.cursor } });
+  return trace;
+}
 
 export function addApplicationCommands(program: Command, session: Session): void {
   program
     .command("traces")
-    .description("the traces that the team has been sent, newest first, or the steps of one")
+    .description("chats and applications' traces, newest first, or the steps of one with its failures marked")
     .argument("[id]", "the trace to show")
     .option("--skill <name>", "only this skill's")
     .option("--limit <n>", "how many to list", wholeNumber, 20)
     .action((id: string | undefined, { skill, limit }: { skill?: string; limit: number }) =>
-      session.withLink(async ({ client }) => {
-        if (id !== undefined) return session.print(await client.call(ROUTES.getTrace, { params: { id } }), traceView);
-        session.print({ traces: await take(list(client, ROUTES.listTraces, { skill }), limit) }, tracesView);
+      session.connect(async (client) => {
+        if (id !== undefined) return session.print(await wholeTrace(client, id), traceView);
+        const query = { skill, limit: Math.min(Math.max(limit, 1), PAGE), findings: "true" };
+        session.print({ traces: await take(list(client, ROUTES.listTraces, query), limit) }, tracesView);
       }),
     );
 

@@ -2,13 +2,12 @@ import type { z } from "zod";
 import type { ROUTES } from "#api/routes/index";
 import { MIN_SESSIONS, type UnknownPrompt } from "#core/applications/prompts";
 import type { Adopted } from "#core/jobs/decide";
-import type { PromptStatus } from "#core/jobs/report";
+import type { PromptStatus, TraceReport } from "#core/jobs/report";
 import { oneLine, plural, shorten } from "#core/text";
 import type { View } from "../screen/terminal.js";
 import { columns, paragraphs, prose, when } from "./layout.js";
 
 type Listed = z.output<typeof ROUTES.listTraces.answer>["items"][number];
-type Opened = z.output<typeof ROUTES.getTrace.answer>;
 
 /** Every line of a stranger's text is marked, so that none can pass for Darwin's own. */
 function quote(text: string): string[] {
@@ -23,15 +22,36 @@ function skillOf({ skill, version }: Listed): string {
   return skill === null ? "–" : `${skill} ${version?.slice(0, 8) ?? "(version unknown)"}`;
 }
 
+function foundIn({ findings }: Listed): string {
+  const failed = findings?.failed ? [`failed ${plural(findings.failed, "check")}`] : [];
+  return [...failed, ...(findings?.rating?.isLow ? ["rated low"] : [])].join(", ");
+}
+
+function markLines({ marks = [] }: TraceReport["steps"][number], { checks }: TraceReport): string[] {
+  return marks.map(({ check, stop }) => {
+    const { name, rule } = checks.find(({ id }) => id === check) ?? {};
+    return `  Failed: ${name}${rule ? ` (${rule})` : ""}.${stop ? ` Guard: ${stop.label.toLowerCase()}.` : ""}`;
+  });
+}
+
 export const tracesView: View<{ traces: Listed[] }> = ({ traces }, paint) =>
   traces.length === 0
-    ? prose("There are no such traces yet. An application sends them to /v1/teams/<team>/otlp/v1/traces.")
+    ? prose(
+        'There are no such traces yet. "darwin learn" reads past chats, and an application sends its traces to a service.',
+      )
     : columns([
-        ["Trace", "Began", "From", "Session", "Skill"].map((title) => paint("bold", title)),
-        ...traces.map((each) => [each.id, when(each.startedAt), cell(each.client), cell(each.session), skillOf(each)]),
+        ["Trace", "Began", "From", "Session", "Skill", "Found"].map((title) => paint("bold", title)),
+        ...traces.map((each) => [
+          each.id,
+          when(each.startedAt),
+          cell(each.client),
+          cell(each.session),
+          skillOf(each),
+          paint("red", foundIn(each)),
+        ]),
       ]);
 
-export const traceView: View<Opened> = (trace, paint) =>
+export const traceView: View<TraceReport> = (trace, paint) =>
   paragraphs(
     columns([
       ["Trace", trace.id],
@@ -39,10 +59,12 @@ export const traceView: View<Opened> = (trace, paint) =>
       ["From", cell(trace.client)],
       ["Session", cell(trace.session)],
       ["Skill", skillOf(trace)],
+      ["Checks", trace.summary],
     ]),
     trace.steps.flatMap((step) => [
       paint("bold", step.type === "tool" ? `tool, ${step.outcome}` : step.type),
       ...quote(step.type === "tool" ? `${step.text}\n${step.result}`.trim() : step.text),
+      ...markLines(step, trace).map((line) => paint("red", line)),
     ]),
     trace.feedback
       ? [

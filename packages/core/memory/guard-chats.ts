@@ -1,9 +1,11 @@
 // Sets the places where a guard's check failed in the stored chats beside what the guard says that it did.
 import { contentId } from "#core/base";
+import type { Assertion } from "#core/checks";
 import { stopsCalls } from "#core/guards";
-import { type Chat, type Failure, guardId, guardStops, proposals, type RecordedStop } from "#core/records";
+import { type Chat, type Failure, guardId, guardStops, proposals, type RecordedStop, timeOfStep } from "#core/records";
 import type { Team } from "#core/teams";
-import { checkKey, type Place, placesIn, scoredChats } from "./chats.js";
+import type { Trace } from "#core/traces";
+import { checkKey, type Place, placesIn, scoredChats, withResults } from "./chats.js";
 import { type GuardReport, isOverridden, withSummary } from "./guard-report.js";
 import { narrowGuard } from "./narrow-guard.js";
 
@@ -65,6 +67,31 @@ async function latestIn(team: Team, chats: readonly Chat[], { check, latest }: G
     .slice(-QUOTED.places);
 }
 
+/** What the guards did while a chat went on, newest first. */
+export function stopsDuring({ records }: Team, { startedAt, endedAt }: Chat): Promise<RecordedStop[]> {
+  const [from, cursor] = [shifted(startedAt, -HOOK_LAG_MS), shifted(endedAt, HOOK_LAG_MS)];
+  return guardStops.values(records, { descending: true, from, cursor, limit: STOPS_READ });
+}
+
+/** By step, what one guard did in a chat. A call gets the stop that its guard's figures count for it. */
+export async function stopsBySteps(
+  team: Team,
+  chat: Chat,
+  trace: Trace,
+  check: Assertion,
+  stops: readonly RecordedStop[],
+): Promise<Map<number, RecordedStop>> {
+  if (!stopsCalls(check)) {
+    const replyBefore = (time: string): number =>
+      trace.steps.findLastIndex(({ type }, index) => type === "assistant" && timeOfStep(chat, trace, index) <= time);
+    const own = stops.filter(({ session }) => session === chat.name);
+    return new Map(own.reverse().map((stop) => [replyBefore(stop.at), stop]));
+  }
+  const failures = (await withResults(team, chat, [check])).failures[checkKey(check)] ?? [];
+  const matched = matchStops(chat, stops, attemptsIn(failures, new Set(), null), new Set());
+  return new Map([...matched].map(([{ failures }, stop]) => [failures[0]?.step ?? -1, stop]));
+}
+
 /** The failures of one step. A script may break a check several times, and is stopped once. */
 interface Attempt {
   at: string;
@@ -107,9 +134,7 @@ class Tally {
 
   private count(chat: Chat, attempts: readonly Attempt[], which: "all" | "unshared"): void {
     const { guard } = this;
-    const [from, until] = [shifted(chat.startedAt, -HOOK_LAG_MS), shifted(chat.endedAt, HOOK_LAG_MS)];
-    // A resumed chat repeats calls that were stopped under another session.
-    const near = this.stops.filter(({ session, at }) => session === chat.name || (at >= from && at <= until));
+    const near = stopsNear(chat, this.stops);
     const own = near.filter((stop) => isOf(chat, stop));
     // The call that was stopped first was written just before its stop, which may be what made the guard known.
     const stoppedAt = own.at(-1)?.at ?? "";
@@ -133,15 +158,9 @@ class Tally {
 
   private callsThrough(chat: Chat, stops: readonly RecordedStop[], attempts: readonly Attempt[]): Attempt[] {
     const { guard } = this;
-    // A stop that has one call's words is not left to another that is only near it in time.
-    const worded = new Set(stops.filter((stop) => attempts.some((attempt) => hasWordsOf(attempt, stop))));
+    const matched = matchStops(chat, stops, attempts, this.passed);
     return attempts.filter((attempt) => {
-      const stop = this.stopOf(
-        chat,
-        stops.filter((each) => !worded.has(each) || hasWordsOf(attempt, each)),
-        attempt,
-      );
-      if (stop && !attempt.refused) this.passed.add(stop);
+      const stop = matched.get(attempt);
       // A pass is counted when it is used. A yes shows only in the chat.
       if (stop?.outcome === "asked" && !attempt.refused && attempt.counts) {
         guard.overridden++;
@@ -150,22 +169,6 @@ class Tally {
       if (stop || (attempt.refused && this.wasOn(attempt.at))) this.excuse(attempt);
       return !stop && !attempt.refused;
     });
-  }
-
-  /** The stop that fits a call best, by two or more of its chat, its words and its time. */
-  private stopOf(chat: Chat, stops: readonly RecordedStop[], attempt: Attempt): RecordedStop | undefined {
-    const { at, refused } = attempt;
-    let best: { stop: RecordedStop; fit: number } | undefined;
-    for (const stop of stops) {
-      if (this.passed.has(stop) || (stop.outcome !== "asked" && stop.outcome !== (refused ? "blocked" : "allowed")))
-        continue;
-      const lag = Math.abs(Date.parse(stop.at) - Date.parse(at));
-      const signs = Number(isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
-      if (signs === 0) continue;
-      const fit = signs + Number(hasWordsOf(attempt, stop)) + 1 / (2 + lag);
-      if (fit > (best?.fit ?? 2)) best = { stop, fit };
-    }
-    return best?.stop;
   }
 
   /** A turn that the guard gave up on is counted from its stop, so only the failures that it never saw are left. */
@@ -183,6 +186,46 @@ class Tally {
   private wasOn(at: string): boolean {
     return this.guard.periods.some(({ from, until }) => at >= from && (until === null || at < until));
   }
+}
+
+/** A resumed chat repeats calls that were stopped under another session. */
+function stopsNear(chat: Chat, stops: readonly RecordedStop[]): RecordedStop[] {
+  const [from, until] = [shifted(chat.startedAt, -HOOK_LAG_MS), shifted(chat.endedAt, HOOK_LAG_MS)];
+  return stops.filter(({ session, at }) => session === chat.name || (at >= from && at <= until));
+}
+
+/** Each call's stop, if it has one. `passed` gains those after which the call ran, and which no other call can have. */
+function matchStops(
+  chat: Chat,
+  stops: readonly RecordedStop[],
+  attempts: readonly Attempt[],
+  passed: Set<RecordedStop>,
+): Map<Attempt, RecordedStop> {
+  // A stop that has one call's words is not left to another that is only near it in time.
+  const worded = new Set(stops.filter((stop) => attempts.some((attempt) => hasWordsOf(attempt, stop))));
+  const matched = new Map<Attempt, RecordedStop>();
+  for (const attempt of attempts) {
+    const free = stops.filter((each) => !passed.has(each) && (!worded.has(each) || hasWordsOf(attempt, each)));
+    const stop = stopOf(chat, free, attempt);
+    if (stop) matched.set(attempt, stop);
+    if (stop && !attempt.refused) passed.add(stop);
+  }
+  return matched;
+}
+
+/** The stop that fits a call best, by two or more of its chat, its words and its time. */
+function stopOf(chat: Chat, stops: readonly RecordedStop[], attempt: Attempt): RecordedStop | undefined {
+  const { at, refused } = attempt;
+  let best: { stop: RecordedStop; fit: number } | undefined;
+  for (const stop of stops) {
+    if (stop.outcome !== "asked" && stop.outcome !== (refused ? "blocked" : "allowed")) continue;
+    const lag = Math.abs(Date.parse(stop.at) - Date.parse(at));
+    const signs = Number(isOf(chat, stop)) + Number(lag <= HOOK_LAG_MS);
+    if (signs === 0) continue;
+    const fit = signs + Number(hasWordsOf(attempt, stop)) + 1 / (2 + lag);
+    if (fit > (best?.fit ?? 2)) best = { stop, fit };
+  }
+  return best?.stop;
 }
 
 function hasWordsOf({ at, failures }: Attempt, { evidence }: RecordedStop): boolean {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Assertion, describeAssertion, isAction } from "#core/checks";
+import { demandsCommand, stopsCalls } from "#core/guards";
 import { Check, GuardState, guardId, guardStates, isPassedOn, type Rule } from "#core/records";
 import type { Team } from "#core/teams";
 import { oneLine, plural, redact, shorten } from "#core/text";
@@ -21,6 +22,8 @@ export const GuardReport = z.object({
   demand: z.string().describe('As words that follow "The agent".'),
   enforce: z.enum(["block", "ask"]).nullable().describe("Null if it is no guard now."),
   name: z.string().describe("Its rule, in short."),
+  stopsCalls: z.boolean().default(true).describe("It acts before a call runs. Any other acts at the end of a turn."),
+  needsTrust: z.boolean().default(false).describe("It demands a command, so each person must trust it once."),
   rule: z.object({ id: z.string(), isTold: z.boolean() }).nullable(),
   ...GuardState.pick({ periods: true, declinedAt: true, reviewedAt: true, outlivesRule: true }).shape,
   before: z
@@ -74,7 +77,6 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     overridden: allowed,
   });
   const askedAt = rule?.askedAt.split(" ")[1] ?? "";
-  const words = rule?.text || check.fix?.trim() || check.check?.trim() || check.id;
   return withSummary({
     id: guardId(skill.checklistPath, check.id),
     checklist: skill.checklistPath,
@@ -82,7 +84,9 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     check: Check.parse(check),
     demand: redact(describeAssertion(check)),
     enforce: check.enforce ?? null,
-    name: shorten(oneLine(redact(words)).replace(/\.$/, ""), NAME_LENGTH),
+    name: nameOfCheck(check, rule),
+    stopsCalls: stopsCalls(check),
+    needsTrust: demandsCommand(check),
     rule: rule ? { id: rule.id, isTold: isPassedOn(rule) } : null,
     ...{ periods, declinedAt, reviewedAt, outlivesRule },
     before: { chats: 0, broken: 0, times: 0 },
@@ -93,6 +97,12 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     latest: [],
     narrower: null,
   });
+}
+
+/** Its rule, or else its own words, on one line. */
+export function nameOfCheck(check: Assertion, rule: Rule | undefined, length = NAME_LENGTH): string {
+  const words = rule?.text || check.fix?.trim() || check.check?.trim() || check.id;
+  return shorten(oneLine(redact(words)).replace(/\.$/, ""), length);
 }
 
 /** Every screen shows this same sentence. */

@@ -15,6 +15,7 @@ export {
   scoreChats,
   storeChats,
   updateChat,
+  withResults,
 } from "./chats.js";
 export { Citation, citationsByModel, citationsFor, citationsIn, citationsOf, describeCitation } from "./citations.js";
 export { COMPARED_AT_ONCE, type Known } from "./compare.js";
@@ -31,8 +32,16 @@ export {
 } from "./conflicts.js";
 export { distilRules, queuedCorrections } from "./distil.js";
 export { findRules, type Part, partsOf, shortenMiddle, tokensOf, wordsIn } from "./find-rules.js";
-export { type GuardsInChats, withGuardChats } from "./guard-chats.js";
-export { allChecks, GuardReport, guardsOf, isOverridden, type PlacedCheck, reportGuard } from "./guard-report.js";
+export { type GuardsInChats, stopsBySteps, stopsDuring, withGuardChats } from "./guard-chats.js";
+export {
+  allChecks,
+  GuardReport,
+  guardsOf,
+  isOverridden,
+  nameOfCheck,
+  type PlacedCheck,
+  reportGuard,
+} from "./guard-report.js";
 export { checksOf, NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";
 export { HeldCorrection, heldCorrections } from "./held-correction.js";
 export { FailureIndex, likeness, type Topics, together, topicsIn } from "./incidents.js";

@@ -14,7 +14,7 @@ export {
 } from "./app-trace.js";
 export { listAppTraces } from "./list.js";
 export { attributorFor, findAppTrace, latestAppTraces, openAppTrace, tracesOfSession } from "./open.js";
-export { answeredTurn, type Sampler, samplerFor } from "./outputs.js";
+export { answeredTurn, outputIdOf, type Sampler, samplerFor } from "./outputs.js";
 export { pack, traceParts, unpack } from "./parts.js";
 export { queueTakeIn } from "./queue.js";
 export { type StoredSpans, storeSpans, takeInLater } from "./store-spans.js";

@@ -29,6 +29,11 @@ export function answeredTurn({ trace, turnStart }: Conversation): Trace | undefi
   return steps.at(-1)?.type === "assistant" ? { ...trace, session: null, steps } : undefined;
 }
 
+/** The id that a trace has among its skill's outputs, if it was sampled. */
+export function outputIdOf(skill: string, trace: string): string {
+  return contentId("o", skill, trace);
+}
+
 /** Makes a trace one of its skill's real outputs, if the day's sample has room and lacks its session. */
 export type Sampler = (trace: AppTrace) => Promise<void>;
 
@@ -53,7 +58,7 @@ async function addToSample(team: Team, skill: Skill, { id, sessionKey, version, 
   const taken = row?.value.day === day ? row.value.taken : [];
   if (taken.some((each) => each.trace === id || each.session === session)) return;
   if (taken.filter((each) => each.version === version).length >= OUTPUTS_A_DAY) return;
-  const output = contentId("o", skill.name, id);
+  const output = outputIdOf(skill.name, id);
   // A trace that was removed may be sent again.
   if (await outputs.get(team.records, output)) return;
   await team.records.transact([

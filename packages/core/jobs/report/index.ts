@@ -23,4 +23,8 @@ export {
 } from "./research.js";
 export { SkillDetail, skillDetail } from "./skill-detail.js";
 export { SkillStatus, Status, status, withOwnStatus } from "./status.js";
+export { findStops, StopReport } from "./stops.js";
+export { findTraces, ListedTrace } from "./trace-list.js";
+export { Mark } from "./trace-marks.js";
+export { Findings, reportTrace, TraceReport, withFindings } from "./trace-report.js";
 export { Why, why, whyProposed, whyWithOwnChats } from "./why.js";
