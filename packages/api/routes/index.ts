@@ -5,6 +5,7 @@ import * as backups from "./backups.js";
 import * as credentials from "./credentials.js";
 import * as decisions from "./decisions.js";
 import { redraft } from "./drafts.js";
+import * as editing from "./editing.js";
 import * as feedback from "./feedback.js";
 import * as fitness from "./fitness.js";
 import * as guards from "./guards.js";
@@ -27,6 +28,7 @@ export const ROUTES = {
   listEvidence,
   ...memory,
   ...skills,
+  ...editing,
   ...traces,
   ...feedback,
   ...prompts,
