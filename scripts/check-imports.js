@@ -44,6 +44,7 @@ const LAYERS = [
   "jobs/improve",
   "jobs/decide",
   "jobs/sync",
+  "jobs/edit",
   "jobs/report",
   "jobs/upkeep",
 ].map((layer) => `packages/core/${layer}`);

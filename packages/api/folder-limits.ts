@@ -9,12 +9,12 @@ import { joinParts, push, upload } from "./routes/workspace.js";
 
 const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
-const NO_CREDENTIALS = 'A folder has no keys or webhooks. Those belong to a team on a service: see "darwin serve".';
+const NO_CREDENTIALS = 'A folder has no keys or webhooks. Those belong to a team on a service. "darwin serve" runs one.';
 const REFUSALS: readonly [readonly Route[], string][] = [
   [Object.values(credentials), NO_CREDENTIALS],
   [[deleteTeam], "A folder is not deleted from here. Darwin's records of it are in .darwin/."],
   [[exportRecords, exportFiles], "A folder needs no export: it holds its own files, and its history in .darwin/."],
-  [Object.values(OTLP_ROUTES), 'A folder takes no traces from applications. A service does: see "darwin serve".'],
+  [Object.values(OTLP_ROUTES), 'A folder takes no traces from applications. A service does. "darwin serve" runs one.'],
   [[push, upload, joinParts], "A folder takes no push. Edit its files, and Darwin reads them."],
 ];
 const IN_SETTINGS_FILE = ["timeZone", "schedule"];

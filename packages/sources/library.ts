@@ -44,9 +44,12 @@ export function createLibrary(options: LibraryOptions): Library {
       };
       return web;
     },
-    folder(path) {
+    folder(path, also) {
       if (!folder) throw new InputError("A service can't read a folder. Search the workspace or the web instead.");
-      return keep(`folder:${path}`, () => folder(path));
+      return keep(`folder:${also?.key}:${path}`, async () => [
+        ...(await folder(path)),
+        ...((await also?.list()) ?? []),
+      ]);
     },
     documents: (key, list) => keep(`documents:${key}`, list),
   };

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { z } from "zod";
-import { InputError, LimitError, messageOf } from "#core/base";
+import { InputError, inPlainWords, LimitError, messageOf } from "#core/base";
 import { decode, hasUndecoded } from "#core/text";
 import { MAX_NESTING } from "./route.js";
 
@@ -65,7 +65,7 @@ function checkSize(json: string, limits: JsonLimits): void {
 }
 
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown, whole: string): z.output<Schema> {
-  const parsed = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "is missing" : undefined) });
+  const parsed = schema.safeParse(value, { error: inPlainWords });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues
     .slice(0, SHOWN_ISSUES)

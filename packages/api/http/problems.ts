@@ -15,6 +15,7 @@ import {
   ServiceOnlyError,
   TooManyError,
   UnauthorizedError,
+  UnconfirmedError,
 } from "#core/base";
 import { redact, shorten } from "#core/text";
 import type { Refusal } from "./route.js";
@@ -34,6 +35,7 @@ const STATUSES = [
   [BudgetError, 409],
   [LimitError, 413],
   [UnsupportedMediaError, 415],
+  [UnconfirmedError, 422],
   [InputError, 400],
   [TooManyError, 429],
   [ModelUnavailableError, 502],
@@ -49,6 +51,14 @@ export function problem(status: number, detail: string, headers: Record<string, 
 
 function refusal(status: number, detail: string, headers: Record<string, string> = {}): Refusal {
   return { status, detail: redact(shorten(detail, 4000)), headers };
+}
+
+const NAMES_A_COMMAND = /"darwin [a-z]|(?:with|give|add) "?--[a-z]/;
+
+/** An error may end with the command that mends it, which is of no use to someone in the dashboard. */
+export function withoutCommands(detail: string): string {
+  const sentences = detail.split(/(?<=[.?]) (?=["A-Z])/);
+  return sentences.filter((each, index) => index === 0 || !NAMES_A_COMMAND.test(each)).join(" ");
 }
 
 /** What went wrong on the service's side may name its tables and folders, so only the log is told that. */

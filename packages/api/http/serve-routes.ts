@@ -5,7 +5,7 @@ import type { RateLimiter } from "#core/teams";
 import { admitKey, admitSigned, bearerKey } from "./access.js";
 import { check, readBytes, readJson } from "./body.js";
 import type { Env } from "./home.js";
-import { problem, refusalFor } from "./problems.js";
+import { problem, refusalFor, withoutCommands } from "./problems.js";
 import { type Call, MAX_BODY_BYTES, type Protocol, type Route, TEAM_PATH } from "./route.js";
 import { hasSessionHeader, keyInCookie } from "./session-cookie.js";
 
@@ -36,11 +36,13 @@ export function serveRoutes(app: Hono<Env>, routes: readonly Route[], limiter: R
   return app;
 }
 
-async function refuse(error: unknown, { env, req: request }: Context<Env>, protocol?: Protocol): Promise<Response> {
+async function refuse(error: unknown, context: Context<Env>, protocol?: Protocol): Promise<Response> {
+  const { env, req: request } = context;
   const refusal = refusalFor(error);
   if (refusal.status >= 500) env.logFault(error);
   if (protocol) return protocol.refuse(refusal, (name) => request.header(name));
-  return problem(refusal.status, refusal.detail, refusal.headers);
+  const detail = hasSessionHeader(context) ? withoutCommands(refusal.detail) : refusal.detail;
+  return problem(refusal.status, detail, refusal.headers);
 }
 
 async function answer(context: Context<Env>, route: Route, limiter: RateLimiter): Promise<Response> {

@@ -26,7 +26,7 @@ const Overlap = z
   .int()
   .min(0)
   .max(30 * MINUTES_A_DAY)
-  .describe("For how many minutes the old one still works.");
+  .describe("For how many minutes the old one still works. Any before it get no longer than this either.");
 const Secret = z.object({ secret: z.string().describe("Shown this once.") });
 
 export const listKeys = route({
@@ -136,7 +136,8 @@ export const removeWebhook = route({
 export const setDestination = route({
   method: "PUT",
   path: "/webhooks/outgoing",
-  summary: "Say where the team hears of its promotions, approvals and regressions. It gets a new secret.",
+  summary:
+    "Say where the team hears of its promotions, approvals and regressions, and gets the weekly digest. It gets a new secret.",
   access: "admin",
   body: z.strictObject({
     url: z.string().trim().max(2000).describe("A public https address, such as a Slack incoming webhook."),

@@ -22,6 +22,9 @@ export class PausedError extends InputError {
   }
 }
 
+/** A risky change, which goes ahead if the person asks again and confirms it. */
+export class UnconfirmedError extends InputError {}
+
 /** Asked of a folder, it means something only for a team on a service. */
 export class ServiceOnlyError extends InputError {}
 

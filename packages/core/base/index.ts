@@ -33,6 +33,7 @@ export {
   ServiceOnlyError,
   TooManyError,
   UnauthorizedError,
+  UnconfirmedError,
   UnreadableError,
   UnscorableError,
 } from "./errors.js";
@@ -79,7 +80,7 @@ export {
   type Workflow,
   type Workflows,
 } from "./ports.js";
-export { readInput } from "./read-input.js";
+export { inPlainWords, readInput } from "./read-input.js";
 export { retryAfter } from "./retry-after.js";
 export { attainedLevel, chanceOfFewerPasses, chanceOfGain, poissonBound, sum } from "./statistics.js";
 export { withinTime } from "./time-limit.js";

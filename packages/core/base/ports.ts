@@ -153,8 +153,8 @@ export interface Document {
 export interface Library {
   /** Contacts nothing. Throws InputError unless a web search is set up. */
   web(): Sources;
-  /** Throws InputError on a service. */
-  folder(path: string): Sources;
+  /** Throws InputError on a service. The documents in `also` are read with the folder's. */
+  folder(path: string, also?: { key: string; list(): Promise<Document[]> }): Sources;
   /** The same key always stands for the same documents, so their index may be kept. */
   documents(key: string, list: () => Promise<Document[]>): Sources;
 }

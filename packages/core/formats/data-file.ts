@@ -117,40 +117,68 @@ export function appendToList(text: string, path: (string | number)[], items: rea
  * jsonc-parser's `modify` would lay the neighbours out anew and drop their comments.
  */
 export function withAssertionField(text: string, id: string, field: string, value: unknown): string {
-  const tree = parseTree(text, [], { allowTrailingComma: true });
-  const items = (tree && findNodeAtLocation(tree, ["assertions"])?.children) ?? [];
-  const own = items.filter((item) => String(findNodeAtLocation(item, ["id"])?.value).trim() === id);
-  const edited = own.reduceRight((json, item) => withField(json, item.children ?? [], field, value), text);
+  const edited = placesOf(text, id).reduceRight((json, at) => withItemField(json, at, field, value), text);
   // A key that is there twice goes twice.
   return value === undefined && edited !== text ? withAssertionField(edited, id, field, value) : edited;
 }
 
-function withField(text: string, properties: readonly Node[], field: string, value: unknown): string {
-  const endOf = ({ offset, length }: Node): number => offset + length;
-  const spaceBefore = ({ offset }: Node): string => text.slice(text.slice(0, offset).trimEnd().length, offset);
-  const splice = (start: number, end: number, put = ""): string => text.slice(0, start) + put + text.slice(end);
+export function withoutAssertion(text: string, id: string): string {
+  return placesOf(text, id).reduceRight(withoutItem, text);
+}
+
+/** One of a file's lists, and a place in it. */
+type Place = [list: string, index: number];
+
+function itemsOf(text: string, list: string): Node[] {
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  return (tree && findNodeAtLocation(tree, [list])?.children) ?? [];
+}
+
+function placesOf(text: string, id: string): Place[] {
+  return itemsOf(text, "assertions").flatMap((item, index): Place[] =>
+    String(findNodeAtLocation(item, ["id"])?.value).trim() === id ? [["assertions", index]] : [],
+  );
+}
+
+export function withoutItem(text: string, [list, index]: Place): string {
+  return withoutNode(text, itemsOf(text, list), index);
+}
+
+export function withItemField(text: string, [list, place]: Place, field: string, value: unknown): string {
+  const properties = itemsOf(text, list)[place]?.children ?? [];
+  const index = properties.findLastIndex(({ children }) => children?.[0]?.value === field);
+  if (value === undefined) return withoutNode(text, properties, index);
   const written = Array.isArray(value)
     ? `[${value.map((each) => JSON.stringify(each)).join(", ")}]`
     : JSON.stringify(value);
-  const index = properties.findLastIndex(({ children }) => children?.[0]?.value === field);
-  const [property, last] = [properties[index], properties.at(-1)];
-  if (value !== undefined) {
-    const old = property?.children?.[1];
-    if (old) return splice(old.offset, endOf(old), written);
-    return last ? splice(endOf(last), endOf(last), `,${spaceBefore(last)}"${field}": ${written}`) : text;
+  const [old, last] = [properties[index]?.children?.[1], properties.at(-1)];
+  if (old) return text.slice(0, old.offset) + written + text.slice(endOf(old));
+  if (!last) return text;
+  return `${text.slice(0, endOf(last))},${spaceBefore(text, last)}"${field}": ${written}${text.slice(endOf(last))}`;
+}
+
+/** Takes one of an object's properties, or of a list's items, out with its comma. */
+function withoutNode(text: string, siblings: readonly Node[], index: number): string {
+  const node = siblings[index];
+  if (!node) return text;
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(siblings[index - 1] ?? node));
+  scanner.scan();
+  const comma = scanner.getTokenOffset();
+  if (index === 0) {
+    const rest = text.slice(endOf(node), comma) + text.slice(comma + Number(text[comma] === ","));
+    return text.slice(0, node.offset) + rest.trimStart();
   }
-  if (!property) return text;
-  const commaAfter = (node: Node): number => {
-    const scanner = createScanner(text, true);
-    scanner.setPosition(endOf(node));
-    scanner.scan();
-    return scanner.getTokenOffset();
-  };
-  const comma = commaAfter(properties[index - 1] ?? property);
-  if (index === 0)
-    return text.slice(0, property.offset) + (text.slice(endOf(property), comma) + text.slice(comma + 1)).trimStart();
-  const start = property.offset - spaceBefore(property).length;
+  const start = node.offset - spaceBefore(text, node).length;
   // The line break that ends a comment must stay, unless another follows.
-  const isBreakNeeded = start > comma + 1 && !/^[ \t]*[\r\n]/.test(text.slice(endOf(property)));
-  return splice(comma, endOf(property), text.slice(comma + 1, isBreakNeeded ? property.offset : start));
+  const isBreakNeeded = start > comma + 1 && !/^[ \t]*[\r\n]/.test(text.slice(endOf(node)));
+  return text.slice(0, comma) + text.slice(comma + 1, isBreakNeeded ? node.offset : start) + text.slice(endOf(node));
+}
+
+function endOf({ offset, length }: Node): number {
+  return offset + length;
+}
+
+function spaceBefore(text: string, { offset }: Node): string {
+  return text.slice(text.slice(0, offset).trimEnd().length, offset);
 }

@@ -68,11 +68,19 @@ export function readErrorsLog(text: string): { entries: LoggedError[]; warnings:
 }
 
 export function appendErrors(text: string, entries: readonly (ErrorEntry & { marker: Marker })[]): string {
-  const blocks = entries.flatMap((entry) => ["", ...linesOf(entry)]);
+  const blocks = entries.flatMap((entry) => ["", ...entryLines(entry)]);
   return appendBlock(text, text.trim() === "" ? ["# Errors", ...blocks] : blocks.slice(1), asRead(text));
 }
 
-function linesOf({ date, title, agent, skill, error, fix, marker }: ErrorEntry & { marker: Marker }): string[] {
+export function entryLines({
+  date,
+  title,
+  agent,
+  skill,
+  error,
+  fix,
+  marker,
+}: ErrorEntry & { marker: Marker }): string[] {
   // A closing bracket or # would be read back as the agent or as part of the heading's own syntax.
   const words = escapeMarkdown(oneLine(title ?? "")).replace(/[)#]$/, "\\$&");
   const heading = ["##", date && `${date}:`, words, agent && `(${escapeMarkdown(agent)})`, skill && writeTag(skill)];

@@ -1,8 +1,8 @@
 // Users' files: where each kind is in a workspace, and how it is read and written.
 
 export { readActivity } from "./activity.js";
-export { claimId, parseChecklist, readChecklist } from "./checklist.js";
-export { appendToList, withAssertionField } from "./data-file.js";
+export { claimId, parseChecklist, readChecklist, toAssertion } from "./checklist.js";
+export { appendToList, withAssertionField, withItemField, withoutAssertion, withoutItem } from "./data-file.js";
 export {
   AFFINITY,
   baseLevel,
@@ -14,7 +14,7 @@ export {
   phaseAffinity,
 } from "./declaration.js";
 export { type EcosystemTable, rowIds, rowWith, setRows, TABLES, tidyTables, UNMEASURED } from "./ecosystem-tables.js";
-export { appendErrors, type LoggedError, readErrorsLog, tidyErrors, withoutRepeats } from "./errors-log.js";
+export { appendErrors, entryLines, type LoggedError, readErrorsLog, tidyErrors, withoutRepeats } from "./errors-log.js";
 export { type Case, caseKey, casesByKey, type Recording, readEvals } from "./evals.js";
 export { readFitnessTrend, type TrendRow } from "./fitness-trend.js";
 export {

@@ -42,11 +42,22 @@ export {
   type PlacedCheck,
   reportGuard,
 } from "./guard-report.js";
-export { checksOf, NEVER_ON, noteGuards, recordStop, reviewed, ruleFinder, turnedOff, turnedOn } from "./guards.js";
+export {
+  assertionsAt,
+  checksOf,
+  NEVER_ON,
+  noteGuards,
+  recordStop,
+  reviewed,
+  ruleFinder,
+  turnedOff,
+  turnedOn,
+} from "./guards.js";
 export { HeldCorrection, heldCorrections } from "./held-correction.js";
 export { FailureIndex, likeness, type Topics, together, topicsIn } from "./incidents.js";
 export { type Instruction, instructionLines, instructionsIn, noteReader, readersOf } from "./instructions.js";
 export { inWords, judgeMistake } from "./judge-mistake.js";
+export { withWording } from "./learn.js";
 export { mentionOf, skillMatcherFor, Unmatched, unmatchedCorrections } from "./match-skill.js";
 export { clausesOf, meaningOf } from "./meaning.js";
 export { Mistake, MistakeCounts, Outcome } from "./mistake.js";
@@ -63,9 +74,10 @@ export {
   waitingProposals,
 } from "./proposals.js";
 export { commitAndPublish, publishCorrections, publishRules } from "./publish.js";
-export { entriesOf, readErrors } from "./read-errors.js";
+export { type Entry, entriesOf, readErrors } from "./read-errors.js";
 export { type EditedLines, readRules } from "./read-rules.js";
-export { placeCorrection, recordCorrection, removeCorrections } from "./record.js";
+export { reconsider } from "./reconsider.js";
+export { amendCorrection, placeCorrection, recordCorrection, removeCorrections } from "./record.js";
 export { closeQuestions, revisitRules, rewordTests } from "./revisit.js";
 export { RuleBook } from "./rule-book.js";
 export { applyChoice } from "./rule-decision.js";
@@ -74,9 +86,9 @@ export { RuleStates, skillTexts, whyNotTold, withStates } from "./rule-report.js
 export { type RiskTest, riskTestFor, standingSafetyRules } from "./rule-risks.js";
 export { ruleTexts } from "./rule-text.js";
 export { type Tieable, tiesOfRules } from "./rule-ties.js";
-export { type Asking, onlyProtects, screen, unhurried } from "./screening.js";
+export { type Asking, onlyProtects, screen, screenRewording, unhurried } from "./screening.js";
 export { FoundRules, RuleSearch, searchCorrections, searchRules } from "./search.js";
-export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules } from "./skill-edit.js";
+export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules, withRuleReworded } from "./skill-edit.js";
 export { Stopped, timesBack } from "./stopped.js";
 export { scoreInChats, withChats } from "./stopped-in-chats.js";
 export {

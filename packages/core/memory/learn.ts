@@ -111,10 +111,7 @@ function noting(rule: Rule, correction: Correction, text: string, context: Conte
     ),
   };
   const id = ruleId(text);
-  if (source !== "incident") {
-    const isKnown = id === rule.id || id === ruleId(rule.text);
-    return isKnown ? noted : { ...noted, wordings: [...new Set([...rule.wordings, id])].slice(0, KEPT_WORDINGS) };
-  }
+  if (source !== "incident") return id === ruleId(rule.text) ? noted : withWording(noted, id);
   const topics = together(rule.topics, topicsIn(correction));
   const fit = (fix: string): number =>
     FOR_NOW.test(fix) ? 0 : likeness(topicsIn({ title: null, error: null, fix }), topics);
@@ -122,6 +119,11 @@ function noting(rule: Rule, correction: Correction, text: string, context: Conte
   const isOpen = !wasSeen && rule.source === "incident" && rule.status !== "held";
   const isBetter = isOpen && fit(text) > fit(rule.text) && risksOf(text, skill).length === 0;
   return { ...noted, topics, text: isBetter ? text : rule.text };
+}
+
+/** Words with this id are known as the rule's from now on. */
+export function withWording(rule: Rule, id: string): Rule {
+  return id === rule.id ? rule : { ...rule, wordings: [...new Set([...rule.wordings, id])].slice(0, KEPT_WORDINGS) };
 }
 
 function takeIn(

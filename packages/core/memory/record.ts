@@ -27,6 +27,7 @@ import type { Team } from "#core/teams";
 import { gist } from "#core/text";
 import { newestLive, putCounts, withCorrection, withTrueDates } from "#core/watch";
 import type { Skill, Workspace } from "#core/workspace";
+import { questions } from "./questions.js";
 import { RuleBook } from "./rule-book.js";
 import { ruleTexts } from "./rule-text.js";
 
@@ -146,6 +147,20 @@ export function reviseCorrection(team: Team, workspace: Workspace, id: string, c
     const filing = known.placed?.tag === content.skill ? { skill: known.skill } : { placed: null };
     return filed({ ...known, ...content, ...filing, at: content.date === known.date ? known.at : null });
   });
+}
+
+/** Stores new words, which are screened anew. With `keepsRules`, its rules already have what they need of them. */
+export async function amendCorrection(
+  team: Team,
+  workspace: Workspace,
+  { id, title, error, fix }: Correction,
+  keepsRules: boolean,
+): Promise<void> {
+  await revise(team, workspace, id, (known) => {
+    const consolidated = keepsRules && known.consolidated ? { ...known.consolidated, fix } : known.consolidated;
+    return { ...known, title, error, fix, consolidated };
+  });
+  if (!keepsRules) await team.records.transact([questions.remove(id)]);
 }
 
 /** Files a correction under a skill, or under none, and leaves its entry as it is. */

@@ -1,7 +1,7 @@
 import { addMinutes, DarwinError, IncompleteReplyError, InterruptedError, NoModelError } from "#core/base";
 import { ruleId } from "#core/formats";
 import { type Asker, type Budget, inParallel, namedEditor } from "#core/llm";
-import { allRules, appliesIn, askedAt, type Correction, isPassedOn, latestCorrections } from "#core/records";
+import { allRules, appliesIn, askedAt, Correction, isPassedOn, latestCorrections, type Rule } from "#core/records";
 import { MAX_TRANSACTION_WRITES, retryOnConflict } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { directionOf, instructionFiles, isProtective, quoted, type Workspace } from "#core/workspace";
@@ -25,6 +25,7 @@ const WAIT_MINUTES = 60;
 const NO_EXCEPTIONS = "Safety rule, which allows no exception:";
 
 const AT_ODDS = "is at odds with the safety rule";
+const UNSCREENED = "could not be compared with the safety rules, because the editor model gave no answer";
 
 export interface Asking {
   budget: Budget;
@@ -102,6 +103,37 @@ export async function screen(
     return isHurried && earlier === "slow" && addMinutes(at, WAIT_MINUTES) > now;
   };
   return new Set(open.filter((each) => isAwaited(each) && !onlyProtects(each.fix ?? "")).map(({ id }) => id));
+}
+
+/**
+ * Asks the same about a rule's new words, and stores nothing. Undefined with no model. Nothing asks again later, so an
+ * answer that doesn't come is itself a risk.
+ */
+export async function screenRewording(
+  team: Team,
+  workspace: Workspace,
+  rule: Rule,
+  { text, error }: { text: string; error: string | null },
+  { budget, seconds }: Asking,
+): Promise<Pick<Screening, "risks" | "contradicts"> | undefined> {
+  const signal = AbortSignal.any([team.signal, AbortSignal.timeout(seconds * 1000)]);
+  const asker = namedEditor({ ...team, signal }, workspace, budget);
+  if (asker === undefined) return undefined;
+  const skill = rule.skills.length === 1 && !rule.alsoForAll ? (rule.skills[0]?.name ?? null) : null;
+  const unknown = { date: null, at: null, foundIn: null, title: null, agent: null, consolidated: null };
+  const said = { id: rule.id, source: "person", recordedAt: team.clock.now(), skill, error, fix: text };
+  const asked = [Correction.parse({ ...unknown, ...said })];
+  const book = RuleBook.of(await allRules(team.records));
+  const known = (await knownFor(team, workspace, book, asked, await riskTestFor(workspace)))(asked);
+  try {
+    const others = known.filter((each) => ruleId(each.text) !== ruleId(rule.text));
+    return (await ask(asker, asked, others))[0];
+  } catch (failure) {
+    stopIfInterrupted(team);
+    if (!(failure instanceof DarwinError)) throw failure;
+    if (failure instanceof NoModelError || onlyProtects(text)) return undefined;
+    return { risks: [UNSCREENED], contradicts: rule.contradicts };
+  }
 }
 
 /** Whether a rule does nothing but restrict risky actions, so that telling it needs no model's word. */

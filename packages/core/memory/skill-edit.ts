@@ -43,6 +43,15 @@ export function withoutRules(skill: string, rules: readonly Pick<Rule, "id" | "t
   return gone.length === 0 ? skill : withoutEmptyList(spliceLines(skill, gone));
 }
 
+/** Puts new words in each line that is this rule. */
+export function withRuleReworded(skill: string, rule: Pick<Rule, "id" | "text">, text: string): string {
+  const splices = bareLines(skill).flatMap((line, start) => {
+    const mark = /^\s*(?:(?:[-*+]|\d+[.)]) +)?/.exec(line)?.[0];
+    return skillSays(line, rule) ? { start, end: start + 1, lines: [mark + escapeMarkdown(text)] } : [];
+  });
+  return spliceLines(skill, splices);
+}
+
 /** Darwin's own heading goes with its last rule. */
 function withoutEmptyList(skill: string): string {
   const lines = bareLines(skill);

@@ -1,12 +1,16 @@
 import { z } from "zod";
-import { NotFoundError, type Records } from "#core/base";
+import { NotFoundError, type RecordQuery, type Records } from "#core/base";
 import { Limits } from "#core/llm";
 import { Claim, Unverified } from "#core/research/checking";
 import { type Row, Table } from "#core/store";
 
+/** The blob that lists the added documents, which are read too. */
+const Added = z.string().optional();
+
 export const Where = z.discriminatedUnion("kind", [
-  z.object({ kind: z.enum(["web", "workspace"]) }),
-  z.object({ kind: z.literal("folder"), path: z.string() }),
+  z.object({ kind: z.literal("web") }),
+  z.object({ kind: z.literal("workspace"), added: Added }),
+  z.object({ kind: z.literal("folder"), path: z.string(), added: Added }),
   z.object({ kind: z.literal("documents"), blob: z.string() }),
 ]);
 export type Where = z.infer<typeof Where>;
@@ -57,6 +61,11 @@ export type Inquiry = z.infer<typeof Inquiry>;
 export const inquiries = new Table("inquiry", Inquiry);
 
 export const OTHER_SIDE = "other-side";
+
+/** The range of one research's records in a collection. "$" is the character after "#". */
+export function keysOf(research: string): Partial<RecordQuery> {
+  return { descending: true, cursor: `${research}$`, from: `${research}#` };
+}
 
 export function inquiryKey(research: string, which: number | typeof OTHER_SIDE): string {
   return `${research}#${which}`;

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { type Document, SearchFailedError, type Sources, sha256, UnreadableError } from "#core/base";
+import { type Document, type RecordWrite, SearchFailedError, type Sources, sha256, UnreadableError } from "#core/base";
 import { isHawkingsOwn } from "#core/formats";
 import { getDocument, putDocument, Table } from "#core/store";
 import { stopIfInterrupted, type Team } from "#core/teams";
 import { oneLine, redact, shorten } from "#core/text";
 import type { Workspace } from "#core/workspace";
-import type { Where } from "./research.js";
+import { documentsIn } from "./documents.js";
+import { keysOf, type Where } from "./research.js";
 
 export const GivenDocuments = z
   .array(
@@ -28,13 +29,14 @@ export function sourcesAt({ library, blobs }: Team, where: Where, workspace: Wor
     case "web":
       return library.web();
     case "folder":
-      return library.folder(where.path);
+      return library.folder(where.path, { key: where.added ?? "", list: () => documentsIn(blobs, where.added) });
     case "workspace":
-      return library.documents(workspace.snapshot, async () =>
-        [...workspace.files]
+      return library.documents(workspace.snapshot + (where.added ?? ""), async () => [
+        ...[...workspace.files]
           .filter(([path]) => !isHawkingsOwn(path))
           .map(([name, hash]) => ({ name, url: urlOf("workspace", name), bytes: () => blobs.get(hash) })),
-      );
+        ...(await documentsIn(blobs, where.added)),
+      ]);
     case "documents":
       return library.documents(where.blob, async () =>
         (await getDocument(blobs, GivenDocuments, where.blob)).map(asDocument),
@@ -66,6 +68,28 @@ const searches = new Table("research-search", Searched);
 const Fetched = z.object({ url: z.string(), title: z.string(), text: z.string(), at: z.string() });
 export type Fetched = z.infer<typeof Fetched>;
 const pages = new Table("research-page", z.union([z.object({ document: z.string() }), Failure]));
+
+/** A source as one research read it, unless that has been pruned. It may have been asked for at another address. */
+export async function fetchedFor(
+  { records, blobs }: Team,
+  research: string,
+  url: string,
+): Promise<Fetched | undefined> {
+  const direct = await pages.find(records, `${research}#${sha256(url)}`);
+  for (const kept of direct ? [direct] : await pages.values(records, keysOf(research))) {
+    const page =
+      "document" in kept && (await blobs.has(kept.document)) && (await getDocument(blobs, Fetched, kept.document));
+    if (page && page.url === url) return page;
+  }
+  return undefined;
+}
+
+export async function lookupRemovals({ records }: Team, research: string): Promise<RecordWrite[]> {
+  const lists = [searches, pages].map(async (table) =>
+    (await table.list(records, keysOf(research))).map(({ id }) => table.remove(id)),
+  );
+  return (await Promise.all(lists)).flat();
+}
 
 /** Each search and page is stored as it arrives, so research that is taken up again repeats none. */
 export class Lookups {

@@ -148,6 +148,7 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   reply: CACHE,
   request: FOR_GOOD,
   research: FOR_GOOD,
+  "research-document": FOR_GOOD,
   "research-page": LOOKUP,
   "research-search": LOOKUP,
   rollback: FOR_GOOD,

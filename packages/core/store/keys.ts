@@ -66,6 +66,7 @@ export const COLLECTIONS = [
   "reply",
   "request",
   "research",
+  "research-document",
   "research-page",
   "research-search",
   "rollback",

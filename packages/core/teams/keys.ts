@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { addMinutes, InputError, isSameSecret, NotFoundError, sha256 } from "#core/base";
+import { InputError, isSameSecret, NotFoundError, sha256 } from "#core/base";
 import { ONLY, retryOnConflict, Table } from "#core/store";
 import { auditEntry, OPERATOR } from "./audit.js";
+import { afterRotation, stillTaken } from "./rotation.js";
 import type { Hosted } from "./service.js";
 
 const MAX_KEYS = 500;
@@ -25,10 +26,13 @@ export type Key = z.infer<typeof Key>;
 export const IssuedKey = Key.extend({ apiKey: z.string().describe("Shown this once. Only its hash is kept.") });
 export type IssuedKey = z.infer<typeof IssuedKey>;
 
+const OldKey = z.object({ hash: z.string(), until: z.string() });
 const StoredKey = Key.extend({
   hash: z.string(),
   /** The key that this one replaced, while that is still taken. */
-  previous: z.object({ hash: z.string(), until: z.string() }).nullable(),
+  previous: OldKey.nullable(),
+  /** Those before it that are still taken too. */
+  earlier: z.array(OldKey).default([]),
 });
 type StoredKey = z.infer<typeof StoredKey>;
 
@@ -37,10 +41,8 @@ const keyrings = new Table("keyring", z.array(StoredKey));
 
 export async function findKey({ team }: Hosted, apiKey: string): Promise<Key | undefined> {
   const [hash, now] = [sha256(apiKey), team.clock.now()];
-  const found = (await keyrings.find(team.records, ONLY))?.find(
-    (key) =>
-      isSameSecret(key.hash, hash) ||
-      (key.previous && now < key.previous.until && isSameSecret(key.previous.hash, hash)),
+  const found = (await keyrings.find(team.records, ONLY))?.find((key) =>
+    [key, ...stillTaken(key, now)].some((each) => isSameSecret(each.hash, hash)),
   );
   return found && Key.parse(found);
 }
@@ -56,7 +58,7 @@ export async function createKey(hosted: Hosted, by: string, name: string, role: 
     if (keys.some((each) => each.name.toLowerCase() === name.toLowerCase()))
       throw new InputError(`There is already a key named "${name}". Rotate it, or choose another name.`);
     if (keys.length >= MAX_KEYS) throw new InputError(`A team may have at most ${MAX_KEYS} keys.`);
-    return [...keys, { ...key, hash, previous: null }];
+    return [...keys, { ...key, hash, previous: null, earlier: [] }];
   });
   return { ...key, apiKey };
 }
@@ -66,8 +68,8 @@ export async function rotateKey(hosted: Hosted, by: string, name: string, overla
   const createdAt = hosted.team.clock.now();
   const keys = await changeKeys(hosted, by, "key.rotated", name, (keys) => {
     const old = named(keys, name);
-    const previous = overlapMinutes > 0 ? { hash: old.hash, until: addMinutes(createdAt, overlapMinutes) } : null;
-    return keys.map((key) => (key === old ? { ...old, createdAt, createdBy: by, hash, previous } : key));
+    const replaced = afterRotation(old, { hash: old.hash }, createdAt, overlapMinutes);
+    return keys.map((key) => (key === old ? { ...old, createdAt, createdBy: by, hash, ...replaced } : key));
   });
   return { ...Key.parse(named(keys, name)), apiKey };
 }

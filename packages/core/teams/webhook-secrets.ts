@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { addMinutes, InputError } from "#core/base";
+import { InputError } from "#core/base";
 import { retryOnConflict, Table } from "#core/store";
 import { auditEntry } from "./audit.js";
+import { afterRotation, stillTaken } from "./rotation.js";
 import type { Hosted } from "./service.js";
 import type { Team } from "./team.js";
 import { MASTER_KEY, type Owner, seal, unseal } from "./vault.js";
@@ -12,15 +13,17 @@ export type Webhook = z.infer<typeof Webhook>;
 
 const STANDARD_SECRET = /^whsec_[A-Za-z\d+/]{32,}={0,2}$/;
 
+const OldSecret = z.object({ sealed: z.string(), until: z.string() });
 const Signing = z.object({
   sealed: z.string(),
   setAt: z.string(),
-  previous: z.object({ sealed: z.string(), until: z.string() }).nullable(),
+  previous: OldSecret.nullable(),
+  earlier: z.array(OldSecret).default([]),
 });
 
 export const signingSecrets = new Table("webhook-secret", Signing);
 
-/** The secrets that sign for a webhook now: its own, and for a while the one before. None if it isn't set up. */
+/** The secrets that sign for a webhook now: its own, and for a while those before. None if it isn't set up. */
 export async function secretsOf(
   hosted: Owner & { team: Pick<Team, "records" | "clock" | "progress"> },
   webhook: Webhook,
@@ -28,9 +31,8 @@ export async function secretsOf(
   const { records, clock, progress } = hosted.team;
   const signing = await signingSecrets.find(records, webhook);
   if (signing === undefined) return [];
-  const { sealed, previous } = signing;
-  const valid = previous && clock.now() < previous.until ? [sealed, previous.sealed] : [sealed];
-  const opened = await Promise.all(valid.map((each) => unseal(hosted, each)));
+  const valid = [signing, ...stillTaken(signing, clock.now())];
+  const opened = await Promise.all(valid.map(({ sealed }) => unseal(hosted, sealed)));
   if (opened[0] === undefined)
     progress.warn(
       `The ${webhook} webhook's secret was stored under another ${MASTER_KEY}. Put that back, or set the secret again.`,
@@ -54,10 +56,11 @@ export async function setSecret(
   const [sealed, setAt] = [await seal(hosted, secret), team.clock.now()];
   await retryOnConflict(async () => {
     const row = await signingSecrets.get(team.records, webhook);
-    const previous =
-      row && overlapMinutes > 0 ? { sealed: row.value.sealed, until: addMinutes(setAt, overlapMinutes) } : null;
+    const replaced = row
+      ? afterRotation(row.value, { sealed: row.value.sealed }, setAt, overlapMinutes)
+      : { previous: null, earlier: [] };
     await team.records.transact([
-      signingSecrets.put(webhook, { sealed, setAt, previous }, row),
+      signingSecrets.put(webhook, { sealed, setAt, ...replaced }, row),
       auditEntry(team, by, "webhook.secret-set", webhook),
     ]);
   });

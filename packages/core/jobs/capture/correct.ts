@@ -30,7 +30,7 @@ const TITLE_LENGTH = 72;
 const SCREENING_PENDING =
   "The editor model has yet to say whether it goes against a safety rule. Agents are told it after that.";
 
-const words = z
+export const CorrectionWords = z
   .string()
   .max(MAX_CORRECTION_LENGTH, `is over ${MAX_CORRECTION_LENGTH} characters long`)
   .transform((text) =>
@@ -50,8 +50,8 @@ const MadeAt = z
 export const NewCorrection = z.object({
   skill: z.string().max(100, "is over 100 characters long").nullish(),
   agent: AgentName.nullish(),
-  error: words.refine(Boolean, "is empty: say what went wrong"),
-  fix: words.nullish(),
+  error: CorrectionWords.refine(Boolean, "is empty: say what went wrong"),
+  fix: CorrectionWords.nullish(),
   request: RequestText.nullish().describe("What the agent had been asked. It becomes a case."),
   madeAt: MadeAt.nullish().describe("When it was made, if not just now. It counts against no edit that came later."),
 });
@@ -95,8 +95,7 @@ export async function correct(
   const { tag, skill, warning: wrongSkill } = tagFor(workspace, named ?? "", rejectsUnknownSkill);
   const now = team.clock.now();
   const { date, at } = dating(madeAt ?? now, now, workspace.timeZone);
-  const title = shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH);
-  const content = { ...said, date, title, skill: tag, requestKey: requestKeyOf(request) };
+  const content = { ...said, date, title: titleOf(error), skill: tag, requestKey: requestKeyOf(request) };
 
   const id = await idToGive(team.records, contentKey(content), at);
   const recorded = await recordCorrection(
@@ -122,6 +121,20 @@ export async function correct(
   if (isLocal) await publishCorrections(team);
   const reverts = await (isLocal ? enforceWatches(team) : startTrippedReverts(team, skill ? [skill] : []));
   return { ...recorded, ...(held !== null && { held: true }), ...(warning !== "" && { warning }), reverts };
+}
+
+export function titleOf(error: string): string {
+  return shorten(oneLine(error).replace(/\.$/, ""), TITLE_LENGTH);
+}
+
+/** Why no agent is told a correction's rule, for now or until a person decides. */
+export async function warningOn(
+  team: Team,
+  workspace: Workspace,
+  id: string,
+  isScreeningPending: boolean,
+): Promise<string | undefined> {
+  return (await whyHeld(team, workspace, id)) ?? (isScreeningPending ? SCREENING_PENDING : undefined);
 }
 
 export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {
@@ -176,5 +189,5 @@ function tagFor(
   if (rejectsUnknownSkill)
     throw new InputError(`${problem} Nothing was recorded. Leave out the skill to correct every agent.`);
   const tag = redact(typed).replace(/[^\p{L}\d_.-]+/gu, "-");
-  return { tag, warning: `${problem} It is stored under "${tag}", and "darwin assign" can move it.` };
+  return { tag, warning: `${problem} It is stored under "${tag}". "darwin assign" moves it.` };
 }

@@ -3,8 +3,19 @@
 export { acceptSnapshot } from "./accept.js";
 export { ActivityResult, Routed, recordActivity, routeTask } from "./activity.js";
 export { ConsolidateResult, consolidate } from "./consolidate.js";
-export { AgentName, CorrectResult, correct, NewCorrection, readCorrection, type Sender, UNDATED } from "./correct.js";
+export {
+  AgentName,
+  CorrectionWords,
+  CorrectResult,
+  correct,
+  NewCorrection,
+  readCorrection,
+  type Sender,
+  titleOf,
+  UNDATED,
+  warningOn,
+} from "./correct.js";
 export { type Learned, type LearningPlan, learn, planLearning, type TeamMemory } from "./learn.js";
 export { NewRequest, RequestResult, RequestText, recordRequest } from "./request.js";
-export { screenCorrection, screenLater, screenSoon } from "./screen.js";
+export { askingSoon, type Screen, screenCorrection, screenLater, screenSoon } from "./screen.js";
 export { countTraces, deleteTraces, receiveSpans, takeInTraces } from "./traces.js";

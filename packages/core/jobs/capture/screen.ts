@@ -18,15 +18,15 @@ export function screenLater({ service, name, team }: Hosted): Screen {
   };
 }
 
-/** For a request or a command, which waits a little for the answer. A folder has no background, so it waits longer. */
+/** A folder has no background, so it waits longer. Only a folder has a project to read. */
+export function askingSoon({ readProject }: Team): Asking {
+  return { budget: { id: randomUUID() }, seconds: readProject ? SECONDS.folder : SECONDS.service, isHurried: true };
+}
+
+/** For a request or a command, which waits a little for the answer. */
 export function screenSoon(hosted: Hosted): Screen {
-  const seconds = hosted.service.root ? SECONDS.folder : SECONDS.service;
   return async (id) => {
-    const isScreeningPending = await screenCorrection(hosted.team, id, {
-      budget: { id: randomUUID() },
-      seconds,
-      isHurried: true,
-    });
+    const isScreeningPending = await screenCorrection(hosted.team, id, askingSoon(hosted.team));
     if (isScreeningPending) await screenLater(hosted)(id);
     return isScreeningPending;
   };

@@ -1,7 +1,7 @@
 // Use cases in which a person decides: approving, rejecting, reverting and moving rules.
 
 export { Adopted, adopt, unknownPrompts } from "./adopt.js";
-export { askedBy, RuleScope, Waiting } from "./approval.js";
+export { askedBy, commitDecision, RuleScope, Waiting } from "./approval.js";
 export { Assignment, assign } from "./assign.js";
 export { DecidedRules, RuleDecision } from "./change-rules.js";
 export type { Act } from "./choices.js";

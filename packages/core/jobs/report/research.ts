@@ -6,6 +6,7 @@ import { Limits } from "#core/llm";
 import {
   Brief,
   findResearch,
+  fixDocuments,
   GivenDocuments,
   handOverWritingSkill,
   inquiriesOf,
@@ -49,7 +50,10 @@ export const Question = z
 
 export const NewResearch = Limits.extend({
   question: Question,
-  sources: z.enum(["workspace", "web"]).optional().describe("Where to look. By default, the team's workspace."),
+  sources: z
+    .enum(["workspace", "web"])
+    .optional()
+    .describe("Where to look. By default, the team's workspace and its added documents."),
   documents: GivenDocuments.optional().describe("Look in these instead."),
 });
 export type NewResearch = z.infer<typeof NewResearch>;
@@ -147,6 +151,31 @@ export async function runResearch(team: Team, id: string): Promise<void> {
     await team.researchWorkflow.start(`${id}-${attempt}`, { research: id, attempt });
 }
 
+/** The folder, or on a service the team's workspace, with the documents that were added. */
+export async function ownSources(team: Team, root: string | undefined): Promise<Where> {
+  const added = await fixDocuments(team);
+  return root === undefined ? { kind: "workspace", ...added } : { kind: "folder", path: root, ...added };
+}
+
+export const ResearchSources = z.object({
+  workspace: z.string().describe("What is read unless the web is chosen, in a sentence or two."),
+  hasWeb: z.boolean().describe("A web search is set up."),
+});
+
+export function reportSources({ team, service }: Hosted): z.infer<typeof ResearchSources> {
+  const workspace =
+    service.root === undefined
+      ? "The added documents, and the team's skills, instructions, logs and reports. Other files of your repositories, such as those in docs/, are read only if you add them."
+      : "The added documents, and each Markdown, text, HTML and PDF file in this folder that is not hidden.";
+  try {
+    team.library.web();
+    return { workspace, hasWeb: true };
+  } catch (error) {
+    if (error instanceof InputError) return { workspace, hasWeb: false };
+    throw error;
+  }
+}
+
 /** For a service, which doesn't wait. */
 export async function startResearch(
   { team, profile, service }: Hosted,
@@ -161,8 +190,7 @@ export async function startResearch(
     (await listTasks(team.records, "research")).map(({ value }) => value.target),
   );
   const kept = documents?.map((each) => ({ ...each, text: redact(each.text) }));
-  const own: Where = service.root === undefined ? { kind: "workspace" } : { kind: "folder", path: service.root };
-  const named: Where = sources === "web" ? { kind: "web" } : own;
+  const named: Where = sources === "web" ? { kind: "web" } : await ownSources(team, service.root);
   const where: Where = kept ? { kind: "documents", blob: await putDocument(team.blobs, kept) } : named;
   if (running.length >= MOST_AT_ONCE && !running.some(({ value }) => isSame(value, asked, where)))
     throw new TooManyError(`A team may research ${MOST_AT_ONCE} questions at once. Cancel one, or wait for it.`, 60);

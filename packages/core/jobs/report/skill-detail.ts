@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { InputError } from "#core/base";
+import { Hash, InputError } from "#core/base";
 import { addResults, tallyOf } from "#core/checks";
+import { casesByKey } from "#core/formats";
 import { outputs, RuleStates, scoreInChats, withStates } from "#core/memory";
 import { getSkillState, Rule, rulesOf } from "#core/records";
 import type { Team } from "#core/teams";
@@ -9,12 +10,17 @@ import { readAccount, readSources } from "./mistakes.js";
 import { SkillStatus, skillStatus } from "./status.js";
 
 const FAILURES_LISTED = 5;
+const CASES_LISTED = 200;
 
 export const SkillDetail = SkillStatus.extend({
   path: z.string(),
   text: z.string(),
   threshold: z.number(),
   cases: z.int(),
+  prompts: z.array(z.object({ id: z.string(), prompt: z.string() })).describe("Those of its first 200 cases."),
+  versions: z
+    .object({ text: Hash.nullable(), assertions: Hash.nullable(), cases: Hash.nullable() })
+    .describe("Of its three files. A change says which version it was made from."),
   rules: z
     .array(Rule.pick({ id: true, text: true }).extend(RuleStates.shape.scopes.element.omit({ skill: true }).shape))
     .describe("Each with its state in this skill."),
@@ -27,6 +33,9 @@ export const SkillDetail = SkillStatus.extend({
         id: z.string(),
         check: z.string().nullable(),
         type: z.string().nullable(),
+        value: z.json(),
+        fix: z.string().nullable(),
+        isGuard: z.boolean(),
         passed: z.int(),
         total: z.int(),
         failures: z
@@ -66,12 +75,19 @@ export async function skillDetail(given: Team, name: string): Promise<SkillDetai
       .map(({ output }) => output)
       .slice(-FAILURES_LISTED)
       .reverse();
-  const assertions = (await workspace.assertions(skill).catch(noneIfBroken)).map(async ({ id, check, type }) => ({
-    ...tallyOf(tallies, id),
-    check,
-    type,
-    failures: await outputs.findMany(team.records, failing(id)),
-  }));
+  const assertions = (await workspace.assertions(skill).catch(noneIfBroken)).map(
+    async ({ id, check, type, value, fix, enforce }) => ({
+      ...tallyOf(tallies, id),
+      check,
+      type,
+      value,
+      fix,
+      isGuard: enforce !== undefined,
+      failures: await outputs.findMany(team.records, failing(id)),
+    }),
+  );
+  const cases = await workspace.cases(skill).catch(noneIfBroken);
+  const versionOf = (path: string): string | null => workspace.files.get(path) ?? null;
   return {
     ...standing,
     path: skill.path,
@@ -82,7 +98,13 @@ export async function skillDetail(given: Team, name: string): Promise<SkillDetai
         name === skill.name && text && state !== "latent" ? { id, text, state, reason } : [],
       ),
     ),
-    cases: (await workspace.cases(skill).catch(noneIfBroken)).length,
+    cases: cases.length,
+    prompts: [...casesByKey(cases)].slice(0, CASES_LISTED).map(([id, { prompt }]) => ({ id, prompt })),
+    versions: {
+      text: versionOf(skill.path),
+      assertions: versionOf(skill.checklistPath),
+      cases: versionOf(skill.evalsPath),
+    },
     days: days.map(({ day, outputs: count, passed, total }) => ({
       day,
       outputs: count,
