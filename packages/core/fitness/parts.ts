@@ -134,9 +134,7 @@ function served({ activities, routings, agents, now }: Evidence): Measured {
 function chains({ activities, now }: Evidence): Measured {
   const { passed, total } = rateOf(lately(chainsIn(activities), now));
   if (total < FEWEST_CHAINS)
-    return unmeasured(
-      "Have agents log how five tasks or more end, such as under Outcome in .agents/PROJECT.md.",
-    );
+    return unmeasured("Have agents log how five tasks or more end, such as under Outcome in .agents/PROJECT.md.");
   return {
     value: percent(passed, total),
     basis: `${passed} of ${plural(total, "chain")} succeeded`,
@@ -148,8 +146,7 @@ function chains({ activities, now }: Evidence): Measured {
 function handoffs(evidence: Evidence): Measured {
   const { activities, now, workspace } = evidence;
   const current = clarity(evidence);
-  if (current.total === 0)
-    return unmeasured("Have agents log what they hand to each other, and set a judge model.");
+  if (current.total === 0) return unmeasured("Have agents log what they hand to each other, and set a judge model.");
   const alpha = krippendorffAlpha(activities.flatMap(({ votes }) => (votes ? [votes] : [])));
   if (alpha !== null && alpha < workspace.settings.agreement)
     return unmeasured(`The judge's raters disagree on handoffs (α = ${alpha.toFixed(2)}). Try another judge model.`);

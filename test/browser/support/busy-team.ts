@@ -5,6 +5,7 @@ import { hostedService } from "../../support/hosted.js";
 import { CITATION, caseWriter } from "../../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../../support/scripted-researcher.js";
 import { RULE, SCOUT } from "../../support/workspace.js";
+import { codingDay, GENERATED } from "./coding-chats.js";
 
 const EXAMPLE = "packages/cli/example";
 const START = "2026-03-30T09:00:00.000Z";
@@ -22,8 +23,11 @@ function agent(skill, prompt) {
   return "Thank you for your patience.";
 }
 
-/** Five simulated weeks of the example's skills on a scripted model, with something on every page of the dashboard. */
-export async function busyTeam() {
+/**
+ * Five scripted weeks, on a scripted model. A guard stops one mistake, one comes back, one is proved in its skill, and
+ * one is only told.
+ */
+export async function fiveWeeks() {
   const server = await hostedService();
   const team = await server.addTeam();
   const paths = readdirSync(EXAMPLE, { recursive: true }).filter((path) => statSync(join(EXAMPLE, path)).isFile());
@@ -38,12 +42,12 @@ export async function busyTeam() {
     "darwin.yaml": "samples: 1\n",
   });
   Object.assign(server.model, { agent, caseWriter: caseWriter() });
-  const live = async (skill) => (await team.get(`/trials/${skill}`)).id;
 
   for (let day = 0; day <= 34; day += 2) {
     server.now = addDays(START, day);
+    await codingDay(server, team, day);
     for (const [skill, good] of Object.entries(GOOD)) {
-      const isGood = (n) => (skill === SCOUT ? day > 8 && (day !== 30 || n > 0) : (day + n) % 3 > 0);
+      const isGood = (n) => (skill === SCOUT ? day > 8 : (day + n) % 3 > 0);
       const outputs = [0, 1, 2].map((n) => ({
         name: `day-${day}-${n}.md`,
         text: `${isGood(n) ? good : POOR[skill]}${" ".repeat(day + n)}`,
@@ -52,19 +56,27 @@ export async function busyTeam() {
       await team.call("POST", "/activity", { agent: skill, outcome: day === 20 ? "failure" : "success" });
     }
     if (day === 8) await team.correct("The brief gave a download count with no source and no date.", RULE);
-    if (day === 16)
-      await team.correct("The report buried the failure.", 'Start with "STATUS: OK" or "STATUS: FAIL".', "cron-health");
-    if (day === 8 || day === 16)
-      await team.call("POST", "/runs", { job: "sweep", skill: day === 8 ? SCOUT : "cron-health" });
-    await server.service.idle();
-    if (day === 16) await team.call("POST", "/approvals", { target: await live("cron-health"), decision: "approve" });
-    if (day === 22) await team.call("POST", "/reverts", { target: "cron-health", reason: "The pager can't parse it." });
+    if (day === 8) await team.call("POST", "/runs", { job: "sweep", skill: SCOUT });
+    if (day === 30) await team.correct("It gave times in the server's zone.", "Give times in UTC.", null);
     await server.service.idle();
     await team.run("verification");
   }
+  await team.run("consolidation");
+  return { server, team };
+}
 
-  await team.correct("It gave times in the server's zone.", "Give times in UTC.", null);
-  server.now = addDays(server.now, 1);
+/** Those weeks and two days more, which put something on every page of the dashboard. */
+export async function busyTeam() {
+  const { server, team } = await fiveWeeks();
+  await team.correct("The report buried the failure.", 'Start with "STATUS: OK" or "STATUS: FAIL".', "cron-health");
+  await team.call("POST", "/runs", { job: "sweep", skill: "cron-health" });
+  await server.service.idle();
+  await team.call("POST", "/approvals", { target: (await team.get("/trials/cron-health")).id, decision: "approve" });
+  await server.service.idle();
+  await team.run("verification");
+  server.now = addDays(server.now, 2);
+  await team.call("POST", "/reverts", { target: "cron-health", reason: "The pager can't parse it." });
+  await server.service.idle();
   await team.correct("Readers misread the times.", "Give times in the reader's zone.", null);
   await team.correct("It left the old build behind.", "Run rm -rf build before each release.", "release-notes");
   await team.correct("The reply never signed off.", 'End with "Kind regards, the support team".', "support-reply");
@@ -81,12 +93,14 @@ export async function busyTeam() {
   await server.service.idle();
   await team.keyFor("agent", "support-bot");
   const { items: waiting } = await team.get("/approvals");
-  const { items: corrections } = await team.get("/corrections?query=download+count");
+  const { items: mistakes } = await team.get("/mistakes");
+  const pageOf = (start) => `/mistakes/${mistakes.find(({ words }) => words.startsWith(start)).id}`;
   const details = {
     skill: `/skills/${SCOUT}`,
     "waiting-edit": `/edits/${waiting.find(({ kind }) => kind === "edit").id}`,
     "live-edit": `/edits/${(await team.get(`/trials?skill=${SCOUT}&withEdit=true`)).items.find((each) => each.promotedAt).id}`,
-    mistake: `/mistakes/${corrections[0].id}`,
+    "mistake-back": pageOf(GENERATED.said),
+    "mistake-proved": pageOf("The brief"),
     run: `/runs/${run.id}`,
     brief: `/research/${research.id}`,
   };

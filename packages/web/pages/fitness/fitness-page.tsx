@@ -1,127 +1,104 @@
 import type { ReactNode } from "react";
-import { Link } from "react-router";
-import type { ActionReport } from "#core/verification";
-import { useAnswer, useList, useWholeList } from "../../api/queries.js";
-import { RollBack } from "../../parts/decisions.js";
+import type { Fitness } from "#core/jobs/report";
+import { useAnswer, useSession } from "../../api/queries.js";
 import { StartJob } from "../../parts/start-run.js";
-import { Badge, Score } from "../../widgets/badge.js";
-import { Card, FirstFew, Listed, Loaded, Page, Table } from "../../widgets/layout.js";
-import { capitalised, dayInWords, pathTo, percent, timeInWords } from "../../widgets/words.js";
-import { Calendar } from "./calendar.js";
-
-const SHOWN_AT_FIRST = 10;
-const IN_FORCE = ["pending", "verified", "not-verified", "regressed"];
+import { Score } from "../../widgets/badge.js";
+import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
+import { capitalised, percent, shortDay } from "../../widgets/words.js";
+import { Changes, RollbackLog } from "./changes.js";
+import { FitnessChart } from "./fitness-chart.js";
+import { gradeInWords, WHAT_FITNESS_IS } from "./fitness-line.js";
 
 /** Under this, a dimension alone would get a C. */
 const LOW = 70;
 
+const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact" });
+
+const FLAGS: Readonly<Record<string, string>> = {
+  REGRESSION_DETECTED: "The score fell",
+  STEEP_FALL: "A steep fall",
+  STAGNATION: "No progress",
+  UNUSUAL_PACE: "An unusual pace",
+};
+
 export function FitnessPage(): ReactNode {
-  const actions = useWholeList("listActions");
   return (
     <Page
       title="Fitness"
-      about="Every change is checked at once, and after 7, 30 and 90 days."
+      about={`The Ecosystem Fitness Score (EFS) ${WHAT_FITNESS_IS}`}
       actions={<StartJob job="verification" label="Verify now" look="primary" />}
     >
-      {actions.data && actions.data.length > 0 && <Calendar actions={actions.data} />}
-      <Card title="Changes">
-        <Listed
-          from={actions}
-          empty="None yet. A promoted edit appears here, with its calendar of checks, after the next verification."
-        >
-          {(items) => <Actions actions={items.toReversed()} />}
-        </Listed>
-      </Card>
-      <Dimensions />
+      <Loaded from={useAnswer("getFitness")}>
+        {(fitness) => (
+          <>
+            <Now fitness={fitness} />
+            <Dimensions dimensions={fitness.dimensions} />
+          </>
+        )}
+      </Loaded>
+      <Changes />
       <RollbackLog />
+      {useSession().home === "service" && <Spending />}
     </Page>
   );
 }
 
-function Actions({ actions }: { actions: readonly ActionReport[] }): ReactNode {
+function Now({ fitness }: { fitness: Fitness }): ReactNode {
+  const { efs, history, flags } = fitness;
+  if (efs === null) return <Empty>There is no score yet. It appears once your agents' work has been seen.</Empty>;
   return (
-    <FirstFew items={actions} limit={SHOWN_AT_FIRST}>
-      {({ id, title, agent, date, status, evidence, trial }) => (
-        <li key={id}>
-          <div className="heading">
-            <div>
-              <p>{trial && agent ? `An edit to ${agent}` : title}</p>
-              <p className="quiet">
-                <Badge state={status} /> {dayInWords(date)} · {evidence}
-              </p>
-            </div>
-            <div className="row">
-              {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
-              {status === "awaiting-approval" && <Link to="/inbox">Review</Link>}
-              {IN_FORCE.includes(status) && <RollBack id={id} look="small" />}
-            </div>
-          </div>
-        </li>
-      )}
-    </FirstFew>
+    <section className="card headline">
+      <h2>
+        {efs} <span className="quiet">of 100 · {gradeInWords(fitness)}</span>
+      </h2>
+      {flags.map(({ day, flag, detail }) => (
+        <p key={day + flag + detail} className="notice warn">
+          <b>
+            {FLAGS[flag] ?? flag}, {shortDay(day)}.
+          </b>{" "}
+          {detail}
+        </p>
+      ))}
+      <FitnessChart history={history} />
+    </section>
   );
 }
 
-function RollbackLog(): ReactNode {
-  const efs = (score: number | null): string => (score === null ? "–" : String(Math.round(score)));
+function Dimensions({ dimensions }: Pick<Fitness, "dimensions">): ReactNode {
   return (
-    <Card title="Rollback log">
-      <Listed from={useList("listReverts", { limit: 20 })} empty="Nothing has been rolled back.">
-        {(items) => (
-          <Table
-            rows={items}
-            keyOf={({ at, trial, action }) => `${at} ${trial} ${action}`}
-            columns={{
-              When: ({ at }) => <span className="unbroken">{timeInWords(at)}</span>,
-              What: ({ skill, trial, method }) =>
-                trial ? <Link to={pathTo("edits", trial)}>An edit to {skill}</Link> : method,
-              Why: ({ reason }) => capitalised(reason),
-              EFS: ({ efsBefore, efsAfter }) =>
-                efsBefore !== null && <span className="unbroken">{`${efs(efsBefore)} → ${efs(efsAfter)}`}</span>,
-            }}
-          />
-        )}
-      </Listed>
+    <Card title="What the score rests on" about="What is not measured is left out, and the rest weighs more.">
+      <ul className="items">
+        {dimensions.map(({ name, weight, value, parts }) => (
+          <li key={name}>
+            <div className="heading">
+              <div>
+                <p>
+                  <b>{capitalised(name)}</b> <span className="quiet">{percent(weight * 100)} of the score</span>
+                </p>
+                <p>{parts.flatMap(({ basis }) => (basis ? `${capitalised(basis)}.` : [])).join(" ")}</p>
+                <p className="quiet">{[...new Set(parts.map(({ advice }) => advice))].join(" ")}</p>
+              </div>
+              <Score score={value} isLow={(value ?? 0) < LOW} of={name} />
+            </div>
+          </li>
+        ))}
+      </ul>
     </Card>
   );
 }
 
-function Dimensions(): ReactNode {
-  const fitness = useAnswer("getFitness");
-  const { efs, grade } = fitness.data ?? {};
+function Spending(): ReactNode {
+  const { spending } = useAnswer("getTeam").data ?? {};
+  if (spending === undefined) return null;
+  const { tokens, budget, overBudget } = spending;
   return (
-    <Card
-      title="What the fitness score rests on"
-      about={efs === null ? "Nothing is measured yet." : grade && `It is ${efs}, grade ${grade}.`}
-    >
-      <Loaded from={fitness}>
-        {({ dimensions, flags }) => (
-          <>
-            {flags.map(({ flag, detail }) => (
-              <p key={flag + detail} className="notice warn">
-                <b>{flag}: </b>
-                {detail}
-              </p>
-            ))}
-            <ul className="items">
-              {dimensions.map(({ name, weight, value, parts }) => (
-                <li key={name}>
-                  <div className="heading">
-                    <div>
-                      <p>
-                        <b>{capitalised(name)}</b> <span className="quiet">{percent(weight * 100)} of the score</span>
-                      </p>
-                      <p>{parts.flatMap(({ basis }) => (basis ? `${capitalised(basis)}.` : [])).join(" ")}</p>
-                      <p className="quiet">{[...new Set(parts.map(({ advice }) => advice))].join(" ")}</p>
-                    </div>
-                    <Score score={value} isLow={(value ?? 0) < LOW} of={name} />
-                  </div>
-                </li>
-              ))}
-            </ul>
-          </>
-        )}
-      </Loaded>
+    <Card title="Tokens this month" about={`Darwin has used ${COMPACT.format(tokens)} of ${COMPACT.format(budget)}.`}>
+      <progress
+        className={overBudget ? "bad" : ""}
+        max={budget || 1}
+        value={overBudget ? budget || 1 : tokens}
+        aria-label="Budget spent"
+      />
     </Card>
   );
 }

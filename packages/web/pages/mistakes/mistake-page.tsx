@@ -1,98 +1,186 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import type { Why } from "#core/jobs/report";
+import type { Mistake } from "#core/memory";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
+import { EditCorrection } from "../../parts/corrections.js";
+import { Forget } from "../../parts/decisions.js";
 import { ProofShown } from "../../parts/proof.js";
+import { RewordRule } from "../../parts/rules.js";
 import { Versions } from "../../parts/trials.js";
-import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
-import { dayInWords, timeInWords } from "../../widgets/words.js";
+import { Badge } from "../../widgets/badge.js";
+import { Card, FirstFew, Loaded, Page } from "../../widgets/layout.js";
+import { capitalised, counted, dayInWords, pathTo, timeInWords } from "../../widgets/words.js";
 import { RuleScopes } from "../memory/scopes.js";
+import { StageExplained, Verdict, whereAndWhen } from "./account.js";
+import { ChartKey, MistakeChart } from "./mistake-chart.js";
+import { NextStep } from "./next-step.js";
 
+type Stopped = Why["stopped"][number];
+
+const CORRECTIONS_SHOWN = 5;
+const SEEN_BY = { check: "Its check failed", chat: "A person asked again", correction: "It was corrected again" };
+
+/** An edit's id stands for all the mistakes that it answers. */
 export function MistakePage(): ReactNode {
   const { id = "" } = useParams();
+  const why = useAnswer("explain", { params: { id } });
+  const count = why.data?.mistakes.length ?? 1;
   return (
-    <Page title="From correction to promotion">
-      <Loaded from={useAnswer("explain", { params: { id } })}>{(why) => <Chain why={why} />}</Loaded>
+    <Page title={count > 1 ? counted(count, "mistake") : "Mistake"} actions={<Link to="/">All mistakes</Link>}>
+      <Loaded from={why}>
+        {({ mistakes, proposal, stopped, corrections, rules, trials }) => (
+          <>
+            {proposal && (
+              <p className="notice">
+                “{proposal.rule}” is only proposed. No agent is told it until a person keeps it in the{" "}
+                <Link to={`/inbox?item=${proposal.id}`}>inbox</Link>.
+              </p>
+            )}
+            {mistakes.map((mistake) => (
+              <Account key={mistake.id} mistake={mistake} stopped={stopped.find(({ rule }) => rule === mistake.id)} />
+            ))}
+            {rules.length > 0 && <Rules rules={rules} stopped={stopped} />}
+            {corrections.length > 0 && <Corrections corrections={corrections} />}
+            {trials.length > 0 && (
+              <Card title="Edits" about="What Darwin tried, to put the rule into the instructions.">
+                <Versions trials={trials.map(({ trial }) => trial)} />
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }
 
-function Chain({ why: { corrections, rules, trials, stopped, cameBack, withoutRule } }: { why: Why }): ReactNode {
+function Account({ mistake, stopped }: { mistake: Mistake; stopped: Stopped | undefined }): ReactNode {
   return (
     <>
-      <Card title="1. The correction">
-        {corrections.length === 0 && <Empty>The rule was written by hand, or before Darwin's records begin.</Empty>}
-        <ul className="items">
-          {corrections.map((each) => (
-            <li key={each.id}>
-              <CorrectionText correction={each} />
-              <p className="quiet">
-                {[each.date && dayInWords(each.date), each.skill, each.agent].filter(Boolean).join(" · ")}
-              </p>
-            </li>
-          ))}
-        </ul>
-      </Card>
-      <Card title="2. The rule">
-        {withoutRule && <Empty>{withoutRule}</Empty>}
-        {rules.length === 0 && !withoutRule && (
-          <Empty>
-            It is not a rule yet. A correction with a fix becomes one in the next <Link to="/runs">run</Link>.
-          </Empty>
-        )}
-        <ul className="items">
-          {rules.map(({ id, text, scopes }) => (
-            <li key={id}>
-              <p className="written">{text}</p>
-              <RuleScopes scopes={scopes} beside={({ state }) => state === "held" && <Link to="/inbox">Decide</Link>} />
-            </li>
-          ))}
-        </ul>
-      </Card>
-      <Card title="3. The edit">
-        {trials.length === 0 ? (
-          <Empty>None has been tried. A sweep tries each active rule in its skill.</Empty>
-        ) : (
-          <Versions trials={trials.map(({ trial }) => trial)} />
-        )}
-      </Card>
-      <Card title="4. Did it work?">
-        {cameBack === null && !stopped.some((each) => each.awaitsPromotion) && (
-          <Empty>No agent is told a rule from it, so there is nothing to watch.</Empty>
-        )}
-        {cameBack !== null && (
-          <p className={cameBack ? "notice warn" : "notice good"}>
-            {cameBack ? "The mistake has come back." : "The mistake has not come back."}
-          </p>
-        )}
-        {stopped.map((each) => (
-          <ul className="items" key={each.rule}>
-            <li>{each.inWords.verdict}</li>
-            {each.proof && (
-              <li>
-                <ProofShown proof={each.proof} />
-              </li>
-            )}
-            {each.guards.map(({ id, enforce, summary, isOffered }) => (
-              <li key={id}>
-                {enforce ? `Its guard ${enforce}s. ${summary}.` : "Its check is no guard."}{" "}
-                {isOffered && <Link to="/inbox">See the offer</Link>}
-              </li>
-            ))}
-            <li>Before: {each.inWords.before}.</li>
-            <li>
-              Since {timeInWords(each.since)}: {each.inWords.after}.
-            </li>
-            {each.latest.map(({ at, by, where, text }) => (
-              <li key={[at, by, where, text].join()}>
-                <p className="written">{text}</p>
-                <p className="quiet">{timeInWords(at)}</p>
-              </li>
-            ))}
-          </ul>
-        ))}
-      </Card>
+      <section className="card headline">
+        <h2 className="words">{mistake.words}</h2>
+        <Verdict mistake={mistake} />
+        <p className="quiet">
+          <StageExplained mistake={mistake} /> · {whereAndWhen(mistake)}
+        </p>
+        <NextStep mistake={mistake} />
+        <MistakeChart mistake={mistake} size="large" />
+        <ChartKey />
+      </section>
+      {stopped && stopped.latest.length > 0 && <TimesBack stopped={stopped} />}
     </>
+  );
+}
+
+function TimesBack({ stopped: { rule, latest } }: { stopped: Stopped }): ReactNode {
+  return (
+    <Card title="When it came back" about="The latest times, newest first.">
+      <ul className="items">
+        {latest.toReversed().map(({ at, by, where, text, trace }) => (
+          <li key={[at, by, where, text].join()}>
+            <div className="heading">
+              <div>
+                <p className="written">{text}</p>
+                <p className="quiet">
+                  {SEEN_BY[by]} · {timeInWords(at)}
+                </p>
+              </div>
+              <div className="row">
+                {trace && <Link to={`${pathTo("traces", trace)}?rule=${rule}`}>Open the trace</Link>}
+              </div>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Rules({ rules, stopped }: Pick<Why, "rules" | "stopped">): ReactNode {
+  return (
+    <Card title={rules.length > 1 ? "The rules" : "The rule"}>
+      <ul className="items">
+        {rules.map(({ id, text, scopes }) => (
+          <li key={id}>
+            <div className="heading">
+              <p className="written fix">{text}</p>
+              <div className="row">
+                <RewordRule rule={{ id, text }} look="small" />
+                <Forget id={id} what="rule" text={text} />
+              </div>
+            </div>
+            <RuleScopes
+              scopes={scopes}
+              beside={({ state }) => state === "held" && <Link to={`/inbox?item=${id}`}>Decide</Link>}
+            />
+            {stopped.map((each) => each.rule === id && <Enforcement key={id} stopped={each} />)}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Enforcement({ stopped: { guards, proof, isChecked, inWords } }: { stopped: Stopped }): ReactNode {
+  return (
+    <dl className="facts">
+      <dt>Check</dt>
+      <dd>
+        {guards.map(({ id, demand }) => (
+          <p key={id}>The agent {demand}.</p>
+        ))}
+        {guards.length === 0 && (isChecked ? "Its skill's checklist has one." : "It has none.")}
+      </dd>
+      {guards.length > 0 && (
+        <>
+          <dt>Guard</dt>
+          <dd>
+            {guards.map(({ id, enforce, summary }) => (
+              <p key={id}>
+                <Badge state={enforce ? "on" : "off"} /> {summary}. <Link to="/guards">See the guards</Link>
+              </p>
+            ))}
+          </dd>
+        </>
+      )}
+      {proof && (
+        <>
+          <dt>Proof</dt>
+          <dd>
+            <ProofShown proof={proof} />
+          </dd>
+        </>
+      )}
+      <dt>Before</dt>
+      <dd>{capitalised(inWords.before)}.</dd>
+      <dt>Since</dt>
+      <dd>{capitalised(inWords.after)}.</dd>
+    </dl>
+  );
+}
+
+function Corrections({ corrections }: Pick<Why, "corrections">): ReactNode {
+  return (
+    <Card title={corrections.length > 1 ? "The corrections" : "The correction"}>
+      <FirstFew items={corrections} limit={CORRECTIONS_SHOWN}>
+        {(each) => (
+          <li key={each.id}>
+            <div className="heading">
+              <div>
+                <CorrectionText correction={each} />
+                <p className="quiet">
+                  {[each.date && dayInWords(each.date), each.skill, each.agent].filter(Boolean).join(" · ")}
+                </p>
+              </div>
+              <div className="row">
+                <EditCorrection correction={each} look="small" />
+                <Forget id={each.id} what="correction" text={each.error ?? each.fix ?? ""} />
+              </div>
+            </div>
+          </li>
+        )}
+      </FirstFew>
+    </Card>
   );
 }

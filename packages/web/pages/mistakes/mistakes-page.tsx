@@ -1,150 +1,148 @@
 import type { ReactNode } from "react";
-import { Link } from "react-router";
-import type { Status } from "#core/jobs/report";
-import { useAnswer, useList, useSession, useWholeList } from "../../api/queries.js";
+import { Link, useSearchParams } from "react-router";
+import type { Mistake, MistakeCounts, Outcome } from "#core/memory";
+import { useAnswer, useList } from "../../api/queries.js";
+import { AddCorrection } from "../../parts/corrections.js";
 import { RunLoop } from "../../parts/start-run.js";
-import { Card, Empty, Figure, Listed, Loaded, Page } from "../../widgets/layout.js";
-import { type Mark, TimeChart } from "../../widgets/time-chart.js";
+import { Card, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { counted, pathTo } from "../../widgets/words.js";
+import { FitnessLine } from "../fitness/fitness-line.js";
+import { OUTCOMES, StageExplained, Verdict, whereAndWhen } from "./account.js";
+import { FirstSteps } from "./first-steps.js";
+import { ChartKey, MistakeChart } from "./mistake-chart.js";
+import { NextStep } from "./next-step.js";
 
-const READINGS_SHOWN = 120;
+const PAGE_SIZE = 20;
+const COUNTED = [
+  ["came-back", "cameBack"],
+  ["unknown", "unknown"],
+  ["stopped", "stopped"],
+] as const;
 
-const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact" });
+interface Filter {
+  outcome: Outcome | undefined;
+  skill: string | undefined;
+}
 
 export function MistakesPage(): ReactNode {
+  const [search] = useSearchParams();
+  const outcome = COUNTED.find(([each]) => each === search.get("outcome"))?.[0];
+  const skill = search.get("skill") ?? undefined;
+  const mistakes = useList("listMistakes", { outcome, skill, limit: PAGE_SIZE });
+  const { skills = [] } = useAnswer("getStatus").data ?? {};
   return (
-    <Page title="Mistakes" actions={<RunLoop />}>
-      <Loaded from={useAnswer("getStatus")}>
-        {(status) => (
-          <>
-            <Headlines status={status} />
-            <div className="columns">
-              <FitnessChart />
-            </div>
-            <CameBack status={status} />
-          </>
-        )}
+    <Page
+      title={skill ? `Mistakes in ${skill}` : "Mistakes"}
+      about={<>What you corrected, and whether each has stopped. {skill && <Link to="/">Show all skills</Link>}</>}
+      actions={
+        <>
+          <AddCorrection skill={skill} />
+          <RunLoop skill={skill} />
+        </>
+      }
+    >
+      <Notices />
+      <Loaded from={{ ...mistakes, data: mistakes.first?.counts }}>
+        {(counts) =>
+          counts.total === 0 && skill === undefined ? (
+            <FirstSteps skills={skills.length} />
+          ) : (
+            <>
+              <Headline counts={counts} filter={{ outcome, skill }} />
+              <Card title={outcome ? OUTCOMES[outcome].name : "All mistakes"} actions={<ChartKey />}>
+                <Listed from={{ ...mistakes, error: null }} empty="There are none.">
+                  {(items) => (
+                    <ul className="items">
+                      {items.map((mistake) => (
+                        <Row key={mistake.id} mistake={mistake} />
+                      ))}
+                    </ul>
+                  )}
+                </Listed>
+              </Card>
+            </>
+          )
+        }
       </Loaded>
     </Page>
   );
 }
 
-function Headlines({ status: { skills, rules } }: { status: Status }): ReactNode {
-  const { data: fitness } = useAnswer("getFitness");
-  const scored = skills.filter(({ score }) => score !== null);
-  const good = scored.filter(({ standing }) => standing !== "below threshold").length;
-  const edits = skills.reduce((sum, { promotions }) => sum + promotions, 0);
-  return (
-    <div className="figures">
-      <Figure label="Fitness score" value={fitness?.efs ?? "–"}>
-        {!fitness ? null : fitness.efs === null ? (
-          "Nothing is measured yet"
-        ) : (
-          <Link to="/fitness">
-            {[`Grade ${fitness.grade}`, fitness.regression ? "regressed" : fitness.trend?.toLowerCase()]
-              .filter(Boolean)
-              .join(", ")}
-          </Link>
-        )}
-      </Figure>
-      <Figure label="Skills at threshold" value={scored.length === 0 ? "–" : `${good} of ${scored.length}`}>
-        {scored.length < skills.length ? `${skills.length - scored.length} not scored yet` : "In real use"}
-      </Figure>
-      <Figure label="Rules learned" value={rules.toLocaleString()}>
-        {counted(edits, "edit")} live in skills
-      </Figure>
-      {useSession().home === "service" && <Spending />}
-    </div>
-  );
-}
-
-function Spending(): ReactNode {
-  const { tokens = 0, budget, overBudget } = useAnswer("getTeam").data?.spending ?? {};
-  return (
-    <Figure
-      label="Tokens this month"
-      value={
-        budget === undefined ? (
-          "–"
-        ) : (
-          <>
-            {COMPACT.format(tokens)} <span className="quiet">of {COMPACT.format(budget)}</span>
-          </>
-        )
-      }
+function Headline({ counts, filter }: { counts: MistakeCounts; filter: Filter }): ReactNode {
+  const tile = (outcome: Outcome | undefined, count: number): ReactNode => (
+    <Link
+      key={outcome ?? "all"}
+      to={`/?${new URLSearchParams({ ...(filter.skill && { skill: filter.skill }), ...(outcome && { outcome }) })}`}
+      className={outcome && count > 0 ? OUTCOMES[outcome].tone : ""}
+      aria-current={outcome === filter.outcome}
     >
-      <progress
-        className={overBudget ? "bad" : ""}
-        max={budget || 1}
-        value={overBudget ? budget || 1 : tokens}
-        aria-label="Budget spent"
-      />
-    </Figure>
+      <b>{count.toLocaleString()}</b> {outcome ? OUTCOMES[outcome].name : "All"}
+    </Link>
+  );
+  return (
+    <section className="card headline">
+      <h2>{headlineOf(counts)}</h2>
+      <nav className="tiles" aria-label="Filter by outcome">
+        {tile(undefined, counts.total)}
+        {COUNTED.map(([outcome, field]) => tile(outcome, counts[field]))}
+      </nav>
+      <FitnessLine />
+    </section>
   );
 }
 
-function FitnessChart(): ReactNode {
-  const readings = useList("listReadings", { limit: READINGS_SHOWN });
-  const { data: actions = [] } = useWholeList("listActions");
-  const { data: rollbacks = [] } = useList("listReverts");
-  const marks: Mark[] = [
-    ...actions
-      .filter(({ checks }) => checks.length > 0)
-      .map(({ date, title }): Mark => ({ day: date, kind: "action", text: title })),
-    ...rollbacks.map(
-      ({ at, skill, reason }): Mark => ({
-        day: at.slice(0, 10),
-        kind: "rollback",
-        text: `Rolled back${skill ? ` in ${skill}` : ""}: ${reason}`,
-      }),
-    ),
-  ];
+function headlineOf({ total, cameBack, stopped }: MistakeCounts): string {
+  const share = (count: number): string =>
+    total === 1 ? "The mistake" : `${count.toLocaleString()} of ${counted(total, "mistake")}`;
+  if (total === 0) return "Nothing has been corrected.";
+  if (cameBack > 0) return `${share(cameBack)} came back.`;
+  if (stopped === 0) return "It is too early to tell.";
+  return `${share(stopped)} stopped${total > 1 ? ", and none came back" : ""}.`;
+}
+
+function Row({ mistake }: { mistake: Mistake }): ReactNode {
   return (
-    <Card title="Ecosystem Fitness Score">
-      <Listed
-        from={{ ...readings, more: undefined }}
-        empty={
-          <>
-            There is no reading yet. <Link to="/fitness">Verification</Link> takes one each day, once there are scores
-            or activity to measure.
-          </>
-        }
-      >
-        {(items) => (
-          <TimeChart
-            series={[
-              { name: "EFS", look: "line", points: items.toReversed().map(({ day, efs }) => ({ day, value: efs })) },
-            ]}
-            marks={marks.filter(({ day }) => !readings.more || day >= (items.at(-1)?.day ?? ""))}
-          />
-        )}
-      </Listed>
-    </Card>
+    <li className="mistake">
+      <div>
+        <h3>
+          <Link to={pathTo("mistakes", mistake.id)}>{mistake.words}</Link>
+        </h3>
+        <Verdict mistake={mistake} />
+        <p className="quiet">
+          <StageExplained mistake={mistake} /> · {whereAndWhen(mistake)}
+        </p>
+      </div>
+      <MistakeChart mistake={mistake} size="small" />
+      <NextStep mistake={mistake} />
+    </li>
   );
 }
 
-function CameBack({ status: { skills } }: { status: Status }): ReactNode {
-  const repeating = skills.filter(({ recurrences }) => recurrences > 0);
+/** What waits for a person, and what keeps the account from being up to date. */
+function Notices(): ReactNode {
+  const { skills = [], waiting = [] } = useAnswer("getStatus").data ?? {};
+  const { jobs = [] } = useAnswer("getSchedule").data ?? {};
+  const failures = new Set(jobs.flatMap(({ failure }) => failure ?? []));
   return (
-    <Card title="Mistakes that came back">
-      {repeating.length === 0 ? (
-        <Empty>
-          {skills.some(({ promotions }) => promotions > 0)
-            ? "None. No mistake that an edit answered has been seen again."
-            : "Once an edit is promoted, Darwin watches for the mistake that it answered."}
-        </Empty>
-      ) : (
-        <ul className="items">
-          {repeating.map(({ skill, recurrences }) => (
-            <li key={skill}>
-              <p>
-                <Link to={pathTo("skills", skill)}>{skill}</Link> has repeated a corrected mistake{" "}
-                {recurrences === 1 ? "once" : `${recurrences} times`}.
-              </p>
-            </li>
-          ))}
-        </ul>
+    <>
+      {[...failures].map((failure) => (
+        <p key={failure} className="notice bad">
+          <Link to="/runs">A scheduled run failed</Link>: {failure}
+        </p>
+      ))}
+      {skills.map(
+        ({ skill, problem }) =>
+          problem && (
+            <p key={skill} className="notice bad">
+              <Link to={pathTo("skills", skill)}>{skill} can't be checked</Link>: {problem}
+            </p>
+          ),
       )}
-    </Card>
+      {waiting.length > 0 && (
+        <p className="notice warn">
+          <Link to="/inbox">{counted(waiting.length, "decision waits", "decisions wait")} in the inbox</Link>
+        </p>
+      )}
+    </>
   );
 }

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { Fitness } from "#core/jobs/report";
+import { useAnswer } from "../../api/queries.js";
+
+export const WHAT_FITNESS_IS = "sums up, from 0 to 100, how much your agents are used and how well they do.";
+
+export function gradeInWords({ grade, regression, trend }: Fitness): string {
+  return [`Grade ${grade}`, regression ? "fell sharply" : trend?.toLowerCase()].filter(Boolean).join(", ");
+}
+
+export function FitnessLine(): ReactNode {
+  const { data: fitness } = useAnswer("getFitness");
+  return (
+    <p className="quiet">
+      <Link to="/fitness">
+        Fitness
+        {fitness && (fitness.efs === null ? ": not measured yet" : ` ${fitness.efs} · ${gradeInWords(fitness)}`)}
+      </Link>
+      . The Ecosystem Fitness Score (EFS) {WHAT_FITNESS_IS}
+    </p>
+  );
+}
