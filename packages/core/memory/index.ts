@@ -60,7 +60,7 @@ export { inWords, judgeMistake } from "./judge-mistake.js";
 export { withWording } from "./learn.js";
 export { mentionOf, skillMatcherFor, Unmatched, unmatchedCorrections } from "./match-skill.js";
 export { clausesOf, meaningOf } from "./meaning.js";
-export { Mistake, MistakeCounts, Outcome } from "./mistake.js";
+export { Bar, Mistake, MistakeCounts, Outcome, Stage } from "./mistake.js";
 export { Narrowing } from "./narrow-guard.js";
 export { type OwnLearning, ownLearnings } from "./own-learnings.js";
 export { lessonsOf } from "./own-words.js";
