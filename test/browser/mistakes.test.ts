@@ -20,7 +20,7 @@ test("the first page names the mistake that came back, leads to its trace, and g
   await page.sees("1 of 4 mistakes came back.");
   // The README's picture.
   if (process.env.SCREENSHOTS) {
-    await page.getByRole("link", { name: /^Fitness \d+/ }).waitFor();
+    await page.getByRole("link", { name: /EFS\) \d+/ }).waitFor();
     await page.screenshot({ path: `${process.env.SCREENSHOTS}/dashboard.png`, fullPage: true });
   }
   expect((await page.listed())[0]).toBe(GENERATED.said);
@@ -42,7 +42,6 @@ test("the first page names the mistake that came back, leads to its trace, and g
   expect(page.url()).toMatch(/#\/traces\/.+\?rule=r-/);
   await page.goBack();
   await page.button("Turn on the guard").click();
-  await page.confirm("Turn on the guard");
   await page.sees("a guard steps in");
   expect((await hosted.team.get("/status")).guards).toHaveLength(2);
 });

@@ -190,7 +190,7 @@ function rate({ uses, now }: Evidence): Measured {
   });
   const [recent, usual] = [median(weeks.slice(0, WEEKS.recent)), median(weeks.slice(WEEKS.recent))];
   if (weeks.length < WEEKS.recent + WEEKS.fewestUsual || usual === 0)
-    return unmeasured(uses.length > 0 ? "It needs six weeks of regular use." : HOW_TO_SHOW_USE);
+    return unmeasured(uses.length > 0 ? "The pace of use is measured after six weeks of it." : HOW_TO_SHOW_USE);
   // A count that is within chance of the usual one is the usual one.
   const allowed = Math.min(usual, recent + Math.min(recent, Math.sqrt(usual)));
   return {

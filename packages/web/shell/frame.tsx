@@ -25,7 +25,7 @@ export function Frame(): ReactNode {
     main.current?.focus({ preventScroll: true });
     window.scrollTo(0, 0);
   }, [pathname]);
-  const waiting = status?.waiting.length ?? 0;
+  const waiting = useAnswer("getInbox").data?.items.length ?? 0;
 
   return (
     <div className="frame">

@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { addDays } from "#core/base";
 import { readTrace } from "#core/traces/readers";
 import { claudeChat, STANDING } from "../../support/chats.js";
@@ -40,6 +41,9 @@ export async function codingDay(server, team, day) {
     const stop = { checklist: STANDING, guard: PNPM.check.id, outcome: "blocked", agent: "claude-code", session };
     await team.call("POST", "/stops", { ...stop, at: addDays(startedAt, 1 / 86_400), call: null, evidence: NPM });
   }
-  if (lesson) await team.call("POST", "/rules", lesson);
+  if (lesson) {
+    const check = { ...lesson.check, check: null, fix: lesson.rule };
+    expect(await team.call("POST", "/rules", { ...lesson, check })).toMatchObject({ status: 200 });
+  }
   if (day === GUARDED_FROM) await team.call("POST", "/guards", { target: PNPM.check.id, change: "block" });
 }

@@ -39,7 +39,7 @@ export function Calendar({ actions }: { actions: readonly ActionReport[] }): Rea
   );
   return (
     <Card
-      title={`Checks in ${MONTH.format(first)}`}
+      title={`Verifications in ${MONTH.format(first)}`}
       actions={
         <>
           {turn("Earlier", -1)}
@@ -74,7 +74,7 @@ export function Calendar({ actions }: { actions: readonly ActionReport[] }): Rea
           );
         })}
       </div>
-      {!checks.some(({ on }) => on.startsWith(month)) && <Empty>No check falls in this month.</Empty>}
+      {!checks.some(({ on }) => on.startsWith(month)) && <Empty>None falls in this month.</Empty>}
     </Card>
   );
 }

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import type { Fitness } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 
-export const WHAT_FITNESS_IS = "sums up, from 0 to 100, how much your agents are used and how well they do.";
+export const WHAT_FITNESS_IS = "how much your agents are used, and how well they do.";
 
 export function gradeInWords({ grade, regression, trend }: Fitness): string {
   return [`Grade ${grade}`, regression ? "fell sharply" : trend?.toLowerCase()].filter(Boolean).join(", ");
@@ -14,10 +14,9 @@ export function FitnessLine(): ReactNode {
   return (
     <p className="quiet">
       <Link to="/fitness">
-        Fitness
-        {fitness && (fitness.efs === null ? ": not measured yet" : ` ${fitness.efs} · ${gradeInWords(fitness)}`)}
+        Fitness (EFS){fitness && (fitness.efs === null ? " is not measured yet" : ` ${fitness.efs} of 100`)}
       </Link>
-      . The Ecosystem Fitness Score (EFS) {WHAT_FITNESS_IS}
+      {fitness?.grade && ` · ${gradeInWords(fitness)}`}. It sums up {WHAT_FITNESS_IS}
     </p>
   );
 }

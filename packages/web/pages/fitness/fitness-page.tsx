@@ -14,6 +14,14 @@ const LOW = 70;
 
 const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact" });
 
+const QUESTIONS: Readonly<Record<Fitness["dimensions"][number]["name"], string>> = {
+  coverage: "Is there an agent for each kind of task?",
+  coherence: "Do tasks succeed from start to end?",
+  activity: "Are the agents used?",
+  quality: "Is their work good, and getting better?",
+  adaptability: "Do they keep up as the project changes?",
+};
+
 const FLAGS: Readonly<Record<string, string>> = {
   REGRESSION_DETECTED: "The score fell",
   STEEP_FALL: "A steep fall",
@@ -25,7 +33,7 @@ export function FitnessPage(): ReactNode {
   return (
     <Page
       title="Fitness"
-      about={`The Ecosystem Fitness Score (EFS) ${WHAT_FITNESS_IS}`}
+      about={`The Ecosystem Fitness Score (EFS) sums up ${WHAT_FITNESS_IS}`}
       actions={<StartJob job="verification" label="Verify now" look="primary" />}
     >
       <Loaded from={useAnswer("getFitness")}>
@@ -73,7 +81,10 @@ function Dimensions({ dimensions }: Pick<Fitness, "dimensions">): ReactNode {
             <div className="heading">
               <div>
                 <p>
-                  <b>{capitalised(name)}</b> <span className="quiet">{percent(weight * 100)} of the score</span>
+                  <b>{capitalised(name)}</b>{" "}
+                  <span className="quiet">
+                    {QUESTIONS[name]} {percent(weight * 100)} of the score.
+                  </span>
                 </p>
                 <p>{parts.flatMap(({ basis }) => (basis ? `${capitalised(basis)}.` : [])).join(" ")}</p>
                 <p className="quiet">{[...new Set(parts.map(({ advice }) => advice))].join(" ")}</p>

@@ -7,8 +7,8 @@ const HEIGHTS = { small: 44, large: 150 };
 const HEADROOM = 14;
 const DOT = 2.5;
 const BAR_WIDTH = 0.7;
-/** Few bars keep their width, and don't stretch. */
-const FEWEST_SLOTS = 8;
+/** The correction is always in the middle, so that the charts of a list line up. */
+const FEWEST_A_SIDE = 4;
 
 interface ChartProps {
   mistake: Pick<Mistake, "bars" | "timesBefore" | "timesSince">;
@@ -19,9 +19,9 @@ interface ChartProps {
 export function MistakeChart({ mistake: { bars, timesBefore, timesSince }, size }: ChartProps): ReactNode {
   const floor = HEIGHTS[size] - 1;
   const most = Math.max(1, ...bars.map(({ times }) => times));
-  const slots = Math.max(bars.length, FEWEST_SLOTS);
-  const across = (slot: number): string => `${(100 * (slot + (slots - bars.length) / 2)) / slots}%`;
-  const corrected = across(bars.filter(({ isSince }) => !isSince).length);
+  const before = bars.filter(({ isSince }) => !isSince).length;
+  const slots = 2 * Math.max(before, bars.length - before, FEWEST_A_SIDE);
+  const across = (slot: number): string => `${50 + (100 * (slot - before)) / slots}%`;
   const totals = `It happened ${counted(timesBefore, "time")} before the correction, and ${counted(timesSince, "time")} since.`;
   return (
     <figure className="bars">
@@ -51,7 +51,7 @@ export function MistakeChart({ mistake: { bars, timesBefore, timesSince }, size 
             </g>
           );
         })}
-        <line className="corrected" x1={corrected} x2={corrected} y1={0} y2={floor} />
+        <line className="corrected" x1="50%" x2="50%" y1={0} y2={floor} />
       </svg>
       <figcaption aria-hidden="true">
         <span>

@@ -6,10 +6,11 @@ import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
 import { EditCorrection } from "../../parts/corrections.js";
 import { Forget } from "../../parts/decisions.js";
+import { GuardCard } from "../../parts/guard.js";
 import { ProofShown } from "../../parts/proof.js";
+import { RawText, spelledOut } from "../../parts/raw-text.js";
 import { RewordRule } from "../../parts/rules.js";
 import { Versions } from "../../parts/trials.js";
-import { Badge } from "../../widgets/badge.js";
 import { Card, FirstFew, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted, dayInWords, pathTo, timeInWords } from "../../widgets/words.js";
 import { RuleScopes } from "../memory/scopes.js";
@@ -42,6 +43,9 @@ export function MistakePage(): ReactNode {
               <Account key={mistake.id} mistake={mistake} stopped={stopped.find(({ rule }) => rule === mistake.id)} />
             ))}
             {rules.length > 0 && <Rules rules={rules} stopped={stopped} />}
+            {stopped
+              .flatMap(({ guards }) => guards)
+              .map((guard) => guard.enforce && <GuardCard key={guard.id} guard={guard} linksToMistake={false} />)}
             {corrections.length > 0 && <Corrections corrections={corrections} />}
             {trials.length > 0 && (
               <Card title="Edits" about="What Darwin tried, to put the rule into the instructions.">
@@ -59,7 +63,7 @@ function Account({ mistake, stopped }: { mistake: Mistake; stopped: Stopped | un
   return (
     <>
       <section className="card headline">
-        <h2 className="words">{mistake.words}</h2>
+        <h2 className="words">{spelledOut(mistake.words)}</h2>
         <Verdict mistake={mistake} />
         <p className="quiet">
           <StageExplained mistake={mistake} /> · {whereAndWhen(mistake)}
@@ -81,13 +85,15 @@ function TimesBack({ stopped: { rule, latest } }: { stopped: Stopped }): ReactNo
           <li key={[at, by, where, text].join()}>
             <div className="heading">
               <div>
-                <p className="written">{text}</p>
+                <RawText text={text} />
                 <p className="quiet">
                   {SEEN_BY[by]} · {timeInWords(at)}
                 </p>
               </div>
               <div className="row">
-                {trace && <Link to={`${pathTo("traces", trace)}?rule=${rule}`}>Open the trace</Link>}
+                {trace && (
+                  <Link to={`${pathTo("traces", trace)}?${new URLSearchParams({ rule, at })}`}>Open the trace</Link>
+                )}
               </div>
             </div>
           </li>
@@ -127,23 +133,9 @@ function Enforcement({ stopped: { guards, proof, isChecked, inWords } }: { stopp
     <dl className="facts">
       <dt>Check</dt>
       <dd>
-        {guards.map(({ id, demand }) => (
-          <p key={id}>The agent {demand}.</p>
-        ))}
-        {guards.length === 0 && (isChecked ? "Its skill's checklist has one." : "It has none.")}
+        {guards.map(({ demand }) => `The agent ${demand}.`).join(" ") ||
+          (isChecked ? "Its skill's checklist has one." : "It has none.")}
       </dd>
-      {guards.length > 0 && (
-        <>
-          <dt>Guard</dt>
-          <dd>
-            {guards.map(({ id, enforce, summary }) => (
-              <p key={id}>
-                <Badge state={enforce ? "on" : "off"} /> {summary}. <Link to="/guards">See the guards</Link>
-              </p>
-            ))}
-          </dd>
-        </>
-      )}
       {proof && (
         <>
           <dt>Proof</dt>

@@ -3,6 +3,7 @@ import { Link, useSearchParams } from "react-router";
 import type { Mistake, MistakeCounts, Outcome } from "#core/memory";
 import { useAnswer, useList } from "../../api/queries.js";
 import { AddCorrection } from "../../parts/corrections.js";
+import { spelledOut } from "../../parts/raw-text.js";
 import { RunLoop } from "../../parts/start-run.js";
 import { Card, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { counted, pathTo } from "../../widgets/words.js";
@@ -15,8 +16,8 @@ import { NextStep } from "./next-step.js";
 const PAGE_SIZE = 20;
 const COUNTED = [
   ["came-back", "cameBack"],
-  ["unknown", "unknown"],
   ["stopped", "stopped"],
+  ["unknown", "unknown"],
 ] as const;
 
 interface Filter {
@@ -97,7 +98,7 @@ function headlineOf({ total, cameBack, stopped }: MistakeCounts): string {
   if (total === 0) return "Nothing has been corrected.";
   if (cameBack > 0) return `${share(cameBack)} came back.`;
   if (stopped === 0) return "It is too early to tell.";
-  return `${share(stopped)} stopped${total > 1 ? ", and none came back" : ""}.`;
+  return `${share(stopped)} stopped.`;
 }
 
 function Row({ mistake }: { mistake: Mistake }): ReactNode {
@@ -105,7 +106,7 @@ function Row({ mistake }: { mistake: Mistake }): ReactNode {
     <li className="mistake">
       <div>
         <h3>
-          <Link to={pathTo("mistakes", mistake.id)}>{mistake.words}</Link>
+          <Link to={pathTo("mistakes", mistake.id)}>{spelledOut(mistake.words)}</Link>
         </h3>
         <Verdict mistake={mistake} />
         <p className="quiet">
@@ -120,7 +121,8 @@ function Row({ mistake }: { mistake: Mistake }): ReactNode {
 
 /** What waits for a person, and what keeps the account from being up to date. */
 function Notices(): ReactNode {
-  const { skills = [], waiting = [] } = useAnswer("getStatus").data ?? {};
+  const { skills = [] } = useAnswer("getStatus").data ?? {};
+  const { items: waiting = [] } = useAnswer("getInbox").data ?? {};
   const { jobs = [] } = useAnswer("getSchedule").data ?? {};
   const failures = new Set(jobs.flatMap(({ failure }) => failure ?? []));
   return (
@@ -140,7 +142,7 @@ function Notices(): ReactNode {
       )}
       {waiting.length > 0 && (
         <p className="notice warn">
-          <Link to="/inbox">{counted(waiting.length, "decision waits", "decisions wait")} in the inbox</Link>
+          <Link to="/inbox">{counted(waiting.length, "thing waits", "things wait")} for you in the inbox</Link>
         </p>
       )}
     </>

@@ -2,10 +2,9 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Mistake } from "#core/memory";
 import { EditCorrection } from "../../parts/corrections.js";
+import { SwitchGuard } from "../../parts/guard.js";
 import { AddCheck, RewordRule } from "../../parts/rules.js";
 import { StartJob } from "../../parts/start-run.js";
-import { DialogAction } from "../../widgets/action.js";
-import { Choice } from "../../widgets/form.js";
 import { HowToConnect } from "./how-to-connect.js";
 
 export function NextStep({ mistake }: { mistake: Mistake }): ReactNode {
@@ -22,7 +21,8 @@ export function NextStep({ mistake }: { mistake: Mistake }): ReactNode {
 }
 
 function Control({ mistake: { id, words, rule, skills, outcome, next } }: { mistake: Mistake }): ReactNode {
-  const look = outcome === "came-back" ? "small primary" : "small";
+  const isUrgent = outcome === "came-back";
+  const look = isUrgent ? "small primary" : "small";
   const text = rule ?? words;
   switch (next.kind) {
     case "decide":
@@ -32,7 +32,7 @@ function Control({ mistake: { id, words, rule, skills, outcome, next } }: { mist
         </Link>
       );
     case "guard":
-      return <TurnOnGuard target={next.target ?? id} rule={text} look={look} />;
+      return <SwitchGuard id={next.target ?? id} to="block" label="Turn on the guard" isPrimary={isUrgent} />;
     case "run":
       return <StartJob job="run" skill={next.target ?? undefined} label="Run now" look="small" />;
     case "add-fix":
@@ -47,30 +47,4 @@ function Control({ mistake: { id, words, rule, skills, outcome, next } }: { mist
     case "none":
       return null;
   }
-}
-
-function TurnOnGuard(props: { target: string; rule: string; look: "small" | "small primary" }): ReactNode {
-  const { target, rule, look } = props;
-  return (
-    <DialogAction
-      needs="changeGuard"
-      label="Turn on the guard"
-      look={look}
-      title="Guard this rule?"
-      work={async (call, field) => {
-        await call("changeGuard", { body: { target, change: field("change") === "ask" ? "ask" : "block" } });
-        return "The guard is on.";
-      }}
-    >
-      <p className="written">{rule}</p>
-      <Choice
-        label="When an agent is about to break it"
-        name="change"
-        options={[
-          ["block", "Stop the agent"],
-          ["ask", "Ask the person"],
-        ]}
-      />
-    </DialogAction>
-  );
 }
