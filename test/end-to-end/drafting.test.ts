@@ -2,6 +2,7 @@ import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { runCli } from "#cli/program";
 import {
+  approveDraft,
   bareDesk,
   DESK,
   DESK_CHECKLIST,
@@ -23,12 +24,11 @@ const writing =
 async function promotedDesk(options) {
   const made = await bareDesk(options);
   await made.ws.run();
-  await made.ws.darwin("review", "--yes");
-  expect((await made.ws.run()).verdict).toBe("promoted");
+  expect((await approveDraft(made.ws)).verdict).toBe("promoted");
   return made;
 }
 
-test("a bare skill goes from one correction to a promotion in four commands", async () => {
+test("a bare skill goes from one correction to a promotion in three commands", async () => {
   const { ws, id } = await bareDesk();
   const { verdict, trial } = await ws.run();
   expect(verdict).toBe("not-sandboxed");
@@ -49,16 +49,17 @@ test("a bare skill goes from one correction to a promotion in four commands", as
   const { stdout } = await ws.darwin("review", "--yes");
   expect(promptsIn(ws)).toHaveLength(12);
   for (const prompt of promptsIn(ws)) expect(stdout).toContain(prompt);
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { sandbox: { wins: 12 }, draft: null } });
+  expect(stdout).toMatch(/Added 3 assertions and 12 cases to desk\.\s+desk: promoted/);
   expect(ws.read(DESK_SKILL)).toBe(`${DESK_TEXT}- ${THANK}\n`);
   expect((await ws.json("status")).waiting).toEqual([]);
 });
 
 test("the gate draws its own replies, not those that the assertions were chosen for failing", async () => {
-  const { ws } = await bareDesk();
+  const { ws, model } = await bareDesk();
   await ws.run();
-  await ws.darwin("approve", DESK);
-  expect((await ws.run()).modelCalls).toBe(24);
+  model.calls.length = 0;
+  expect((await ws.darwin("approve", DESK)).stdout).toContain("desk: promoted");
+  expect(model.calls).toHaveLength(24);
 });
 
 test("real inputs come first, redacted: a correction's, a request, and a transcript's", async () => {
@@ -83,12 +84,11 @@ test("real inputs come first, redacted: a correction's, a request, and a transcr
   expect(cases.slice(3).map(({ origin }) => origin)).toEqual(Array(10).fill("editor"));
 
   // The rule was written for the corrected request, so that case is no evidence for it.
-  await ws.darwin("review", "--yes");
-  expect([promptsIn(ws).length, (await ws.run()).trial.sandbox.cases]).toEqual([13, 12]);
+  expect([(await approveDraft(ws)).trial.sandbox.cases, promptsIn(ws).length]).toEqual([12, 13]);
 });
 
 test("a later correction drafts the assertion that would have caught it, and keeps every byte of the checklist", async () => {
-  const { ws } = await promotedDesk();
+  const { ws, model } = await promotedDesk();
   ws.edit(DESK_CHECKLIST, (text) => `// Ours.\n${text}`);
   const before = ws.read(DESK_CHECKLIST);
   await ws.correct("Too much jargon.", 'Never say "leverage".', DESK);
@@ -96,9 +96,9 @@ test("a later correction drafts the assertion that would have caught it, and kee
     verdict: "indecisive",
     trial: { draft: { assertions: [{ type: "not-icontains", value: "leverage", failed: 12 }], cases: [] } },
   });
-  await ws.darwin("review", DESK, "--yes");
+  model.calls.length = 0;
+  expect([(await approveDraft(ws, DESK)).verdict, model.calls]).toEqual(["promoted", []]);
   expect(ws.read(DESK_CHECKLIST).startsWith(before.replace(/\s*\]\s*\}\s*$/, ""))).toBe(true);
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", modelCalls: 0 });
 });
 
 test("a mistake that few cases provoke gets more, and none is dropped for passing", async () => {
@@ -112,8 +112,7 @@ test("a mistake that few cases provoke gets more, and none is dropped for passin
   const { draft } = (await ws.run()).trial;
   expect(draft.assertions[0].failed).toBeGreaterThanOrEqual(8);
   expect(model.calls.findLast(({ role }) => role === "caseWriter").user).toContain("synergy");
-  await ws.darwin("review", "--yes");
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { sandbox: { cases: 12 + draft.cases.length } } });
+  expect(await approveDraft(ws)).toMatchObject({ verdict: "promoted", trial: { sandbox: { cases: 12 + draft.cases.length } } });
 });
 
 test("a mistake that the sandbox never shows is said to be so", async () => {
@@ -149,8 +148,7 @@ test("a correction with no fix gets checks too, and then the editor's edit", asy
     correction: ["--error", 'It said "leverage".'],
   });
   await ws.run();
-  await ws.darwin("review", "--yes");
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", trial: { edit: { origin: "editor" } } });
+  expect(await approveDraft(ws)).toMatchObject({ verdict: "promoted", trial: { edit: { origin: "editor" } } });
 });
 
 test("a rule that rode along with a winner gets its assertion drafted", async () => {
@@ -200,7 +198,7 @@ test.each([
     stderr: screen,
     signal: new AbortController().signal,
   });
-  expect(shown.join("")).toMatch(/teapot[\s\S]*Approve\?/);
+  expect(shown.join("")).toMatch(/teapot[\s\S]*Approve them and test the skill\?/);
   expect(ws.has(DESK_CHECKLIST)).toBe(isApproved);
 });
 
@@ -216,6 +214,42 @@ test("a rejected draft is not made again, and a newer one replaces one that wait
   await ws.darwin("reject", second.id);
   ws.edit(DESK_SKILL, (text) => `${text}- Be kind.\n`);
   expect(await ws.run()).toMatchObject({ verdict: "not-sandboxed", modelCalls: 0, trial: { draft: null } });
+});
+
+test("leaving out every assertion approves nothing", async () => {
+  const { ws } = await bareDesk();
+  const { assertions } = (await ws.run()).trial.draft;
+  expect(await ws.darwin("review", "--without", assertions.map(({ id }) => id).join())).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Every assertion is left out"),
+  });
+  expect([ws.has(DESK_EVALS), (await ws.json("review")).drafts.length]).toEqual([false, 1]);
+});
+
+test("a first run points at the draft, and a rejected one can be drafted again or approved after all", async () => {
+  const { ws } = await bareDesk();
+  const { stdout } = await ws.darwin("run");
+  expect([stdout.includes("darwin review"), stdout.includes("darwin approve")]).toEqual([true, false]);
+  const [first] = (await ws.json("review")).drafts;
+  expect((await ws.darwin("review", DESK, "--again")).stderr).toContain("has a draft that waits");
+  expect((await ws.darwin("reject", first.id)).stdout).toContain(`darwin review ${DESK} --again`);
+  const [second] = (await ws.json("review", DESK, "--again")).drafts;
+  expect(second).toMatchObject({ id: expect.not.stringMatching(first.id), status: "waiting", cases: { length: 12 } });
+  expect((await ws.darwin("approve", first.id)).stderr).toContain("replaced by a newer one");
+  await ws.darwin("reject", second.id);
+  expect((await ws.json("approve", second.id)).tested.verdict).toBe("promoted");
+});
+
+test.each([
+  ["a bad key", ({ model }) => Object.assign(model, { agent: () => ({ status: 401 }) }), "answered 401", 1],
+  ["no model", ({ ws }) => Object.assign(ws, { env: { ...ws.env, DARWIN_MODEL: "none" } }), "No model is set", 0],
+  ["a small budget", ({ ws }) => ws.write("darwin.yaml", "maxCalls: 2\n"), "budget of 2 model calls", 0],
+])("with %s the checks are still added, and the command says why there is no verdict", async (_, spoil, why, status) => {
+  const made = await bareDesk();
+  await made.ws.run();
+  spoil(made);
+  expect(await made.ws.darwin("review", "--yes")).toMatchObject({ status, stdout: expect.stringContaining(why) });
+  expect([made.ws.has(DESK_CHECKLIST), made.ws.read(DESK_SKILL)]).toEqual([true, DESK_TEXT]);
 });
 
 test("drafting keeps to the budget, and the next sweep pays only for the rest", async () => {
@@ -235,9 +269,8 @@ test("an editor that fails is reported, and is asked again by the next run", asy
 test("assertions that were approved with no cases get them from a better editor", async () => {
   const { ws, model } = await bareDesk({ caseWriter: () => "No." });
   expect((await ws.run()).trial.draft.notes).toContainEqual(expect.stringContaining("too few cases"));
-  await ws.darwin("review", "--yes");
   model.caseWriter = caseWriter();
-  expect((await ws.run()).trial.draft).toMatchObject({ assertions: [], cases: { length: 12 } });
+  expect((await approveDraft(ws)).trial.draft).toMatchObject({ assertions: [], cases: { length: 12 } });
 });
 
 test("an assertion leaves a draft when its rule is rejected or its line is gone", async () => {
@@ -260,8 +293,7 @@ test("corrections past the sixth wait for the next draft", async () => {
   for (const word of ["alpha", "bravo", "charlie", "delta", "foxtrot", "hotel"])
     await ws.correct(`Jargon like ${word}.`, `Never say "${word}".`, DESK);
   expect((await ws.run()).trial.draft.notes).toContain("The next draft takes up 1 more correction.");
-  await ws.darwin("review", "--yes");
-  await ws.run();
-  await ws.darwin("review", "--yes");
+  await approveDraft(ws);
+  await approveDraft(ws);
   expect(JSON.parse(ws.read(DESK_CHECKLIST)).assertions).toHaveLength(7);
 });

@@ -32,9 +32,9 @@ test("a check that is drafted for a correction with no fix carries the rule that
   const { assertions } = (await ws.run()).trial.draft;
   expect(assertions[0]).toMatchObject({ id: "short", fix: RULE });
   expect(assertions.filter(({ fix }) => fix === null)).toEqual([]);
-  await ws.darwin("review", "--yes");
+  expect((await ws.json("review", "--yes")).skills[0].verdict).toBe("promoted");
   ws.write("outputs/plan/a.md", LONG_PLAN);
-  expect((await ws.run()).verdict).toBe("promoted");
+  await ws.run();
   expect(ws.read(SKILL)).toBe(`${TEXT}- ${RULE}\n`);
   expect((await ws.json("rules")).rules.map(({ text }) => text)).toEqual([RULE]);
 });

@@ -46,3 +46,8 @@ export const MINUTES_SCRIPT = () => ({
       rules: ['Start with "Decisions:".', "Keep it under 80 words.", "Use no emojis."],
     }),
 });
+
+/** Approves the draft that waits, and gives the verdict of the test that follows. */
+export async function approveDraft(ws, ...args) {
+  return (await ws.json("review", ...args, "--yes")).skills[0];
+}

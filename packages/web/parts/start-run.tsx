@@ -16,6 +16,11 @@ export const JOBS: Readonly<Record<Run["job"], { name: string; does: string }>> 
   push: { name: "Push", does: "Merges a folder's files" },
 };
 
+export function nameOf({ job, skill }: Pick<Run, "job" | "skill">): string {
+  if (skill === undefined) return JOBS[job].name;
+  return job === "sweep" ? `Test of ${skill}` : `${JOBS[job].name} for ${skill}`;
+}
+
 interface StartProps {
   job: RunRequest["job"];
   label: string;

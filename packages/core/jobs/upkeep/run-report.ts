@@ -51,7 +51,8 @@ export async function reportRun(team: Team, row: Row<Run>): Promise<RunReport> {
   const swept = result.run ?? result.sweep;
   if (swept) {
     swept.skills = await Promise.all(swept.skills.map((each) => (each.trial ? resultNow(team, id, each.trial) : each)));
-    swept.offer = swept.skills.find(({ trial }) => trial && trial.id === swept.offer?.id)?.trial ?? swept.offer;
+    swept.offer &&= (await resultNow(team, id, swept.offer)).trial;
+    swept.secondLooks = await afresh(swept.secondLooks);
   }
   if (discovery) discovery.proposals = await afresh(discovery.proposals);
   for (const each of [swept, discovery]) if (each) Object.assign(each, await spentOf(team, id));
@@ -69,5 +70,6 @@ async function resultNow(team: Team, run: string, stored: TrialReport): ReturnTy
   const own = trial && handoverOf(trial, run);
   if (trial && !own) return resultOf(team, trial);
   const { skill, verdict, reason } = { ...stored, ...own };
-  return { skill, verdict, reason, trial: { ...stored, verdict, reason, finished: true, waiting: false } };
+  const closed = { finished: true, state: verdict, waiting: false, needsDecision: false, choices: {} };
+  return { skill, verdict, reason, trial: { ...stored, verdict, reason, ...closed } };
 }

@@ -33,8 +33,11 @@ import { findRun, RunReport, reportRun, summariseRun } from "./run-report.js";
 
 const MAX_OPEN_RUNS = 20;
 
-/** The newest run of each job and skill. Two requests at once both write it, so one of them finds the other's run. */
-const latestRequests = pointers("latest-request");
+/**
+ * The newest run of each job and skill, kept beside the other keys that tell a repeated request. Two requests at once
+ * both write it, so one of them finds the other's run.
+ */
+const latestRequests = pointers("delivery");
 
 export const StartedRun = RunReport.extend({
   duplicate: z.boolean().describe("The same run was already going. This is that one, and no other was started."),
@@ -50,7 +53,7 @@ export async function startRun(
 ): Promise<StartedRun> {
   await checkRun(hosted, request);
   const { team } = hosted;
-  const key = contentId("k", request.job, request.skill ?? null);
+  const key = contentId("run", request.job, request.skill ?? null);
   return retryOnConflict(async () => {
     const latest = await latestRequests.get(team.records, key);
     const row = latest && (await runs.get(team.records, latest.value));

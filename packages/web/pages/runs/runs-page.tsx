@@ -1,33 +1,35 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useAnswer, useList, useMay, useSession } from "../../api/queries.js";
-import { JOBS, RunLoop, StartJob } from "../../parts/start-run.js";
+import { RunBadge, summaryOf } from "../../parts/run-status.js";
+import { JOBS, nameOf, RunLoop, StartJob } from "../../parts/start-run.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Listed, Loaded, Page, Table } from "../../widgets/layout.js";
 import { pathTo, timeInWords } from "../../widgets/words.js";
 
 export function RunsPage(): ReactNode {
-  const runs = useList("listRuns", { limit: 6 }, ({ state }) => state === "queued" || state === "running");
+  const runs = useList("listRuns", { limit: 6 }, ({ finished }) => !finished);
+  const isStale = runs.error !== null;
   return (
-    <Page title="Runs" actions={<RunLoop />}>
-      <Card title="Started by hand">
-        <Listed from={runs} empty="None yet. Run the loop to score new outputs and test your corrections.">
+    <Page title="Runs" about="A run scores new outputs, turns corrections into rules, and tests them." actions={<RunLoop />}>
+      <Card title="Started by a person">
+        <Listed from={runs} empty="None yet. Run the loop to test your corrections now, or leave it to the schedule.">
           {(items) => (
-            <Table
-              rows={items}
-              keyOf={({ id }) => id}
-              columns={{
-                Job: ({ id, job, skill }) => (
-                  <Link to={pathTo("runs", id)}>
-                    {JOBS[job].name}
-                    {skill && ` · ${skill}`}
-                  </Link>
-                ),
-                State: ({ state }) => <Badge state={state} />,
-                Started: ({ createdAt }) => timeInWords(createdAt),
-                By: ({ by }) => by,
-              }}
-            />
+            <ul className="items runs">
+              {items.map((run) => (
+                <li key={run.id}>
+                  <RunBadge run={run} isStale={isStale} />
+                  <div>
+                    <Link to={pathTo("runs", run.id)}>{nameOf(run)}</Link>
+                    <p>{summaryOf({ run, isStale })}</p>
+                    <p className="clamped">{(!isStale && run.progress?.waiting) || run.causes[0]?.message}</p>
+                  </div>
+                  <p className="quiet">
+                    {timeInWords(run.createdAt)} · {run.by}
+                  </p>
+                </li>
+              ))}
+            </ul>
           )}
         </Listed>
       </Card>
