@@ -31,7 +31,7 @@ async function addCorrection(page, error, fix, skill = SCOUT) {
 async function runJob(page, job) {
   await page.link("Runs").click();
   await page.button(`Run ${job}`).click();
-  await page.sees("It has finished.");
+  await page.locator(".run .badge", { hasText: "Done" }).waitFor();
 }
 
 test("sign in, add a correction, run a sweep, approve a held edit, see the score change, and revert it", async () => {
@@ -69,7 +69,7 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
   await page.card("Assertions").getByText("The project has 180K stars.").waitFor();
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 
-  await page.link("Review").click();
+  await page.link("Review the edit").click();
   await page.sees("Why it waits");
   expect(await page.locator("ins").allTextContents()).toEqual([`+ - ${LINKED_RULE}`]);
   await page.card("What led to it").getByText("The star count had no source.").waitFor();
@@ -300,7 +300,7 @@ test("untick a rule that is on offer for the standing instructions, and approve 
   await ws.darwin("sync");
   await runJob(page, "sweep");
   await page.card("In the standing instructions").getByText("CLAUDE.md:3").waitFor();
-  await page.link("Review").click();
+  await page.link("Review the edit").click();
   await page.getByLabel("Indent with tabs.").uncheck();
   await page.button("Approve those ticked").click();
   await page.sees("Those ticked are in CLAUDE.md.");

@@ -123,7 +123,6 @@ export const RETENTION: Readonly<Record<Collection, Retention>> = {
   keyring: FOR_GOOD,
   "last-delivery": FOR_GOOD,
   "last-run": FOR_GOOD,
-  "latest-request": FOR_GOOD,
   lease: UNTIL_DONE,
   notice: EVENT_ID,
   offer: FOR_GOOD,

@@ -44,7 +44,6 @@ export const COLLECTIONS = [
   "keyring",
   "last-delivery",
   "last-run",
-  "latest-request",
   "lease",
   "notice",
   "offer",
