@@ -2,7 +2,8 @@
 export const plain = (text) => text.replace(/`[^`]*`|[<*[]/g, (found) => (found.length > 1 ? found : `\\${found}`));
 
 /** Help texts are written as fragments. @type {(text: string) => string} */
-export const sentence = (text) => plain(text.replace(/^[a-z](?![\w-]*\.\w)/, (c) => c.toUpperCase()).replace(/\.?$/, "."));
+export const sentence = (text) =>
+  plain(text.replace(/^[a-z](?![\w-]*\.\w)/, (c) => c.toUpperCase()).replace(/\.?$/, "."));
 
 /** @type {(...names: string[]) => string} */
 export const code = (...names) => names.map((name) => `\`${name}\``).join(", ");

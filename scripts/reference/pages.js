@@ -80,7 +80,9 @@ function routes() {
     "## Routes that need no key",
     table(
       ["Route", "Purpose"],
-      all.filter((route) => !ofTeam(route)).map((each) => [code(`${each.method} ${each.path}`), sentence(each.summary)]),
+      all
+        .filter((route) => !ofTeam(route))
+        .map((each) => [code(`${each.method} ${each.path}`), sentence(each.summary)]),
     ),
   );
 }

@@ -10,7 +10,9 @@ test.each(referencePages())("%s is what the code generates", (path, text) => {
 
 test("the reference lists exactly the DARWIN_ variables that the code names, apart from a Lambda's own", () => {
   const namedIn = (path) => readFileSync(path, "utf8").match(/\bDARWIN_(?!REPORT)[A-Z_]+/g) ?? [];
-  const sources = readdirSync("packages", { recursive: true }).filter((path) => /^(?!aws).*(?<!\.test)\.ts$/.test(path));
+  const sources = readdirSync("packages", { recursive: true }).filter((path) =>
+    /^(?!aws).*(?<!\.test)\.ts$/.test(path),
+  );
   expect(new Set(namedIn("docs/reference/conventions.md"))).toEqual(
     new Set(sources.flatMap((path) => namedIn(join("packages", path)))),
   );

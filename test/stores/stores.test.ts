@@ -223,7 +223,8 @@ describe.each(FORMATS)("%s", (format) => {
     const told = (name) =>
       server.sent
         .filter(({ url }) => url.endsWith(name))
-        .map(({ body, headers }) => new Webhook(teams[name].outgoingSecret).verify(body, headers).type);
+        .map(({ body, headers }) => new Webhook(teams[name].outgoingSecret).verify(body, headers).type)
+        .filter((type) => type !== "digest.ready");
     expect(await team("logging").file(ERRORS)).toContain("The star count had no source.");
     for (const name of ["starting", "testing", "announcing"]) {
       expect(await team(name).file(SKILL), name).toContain(RULE);

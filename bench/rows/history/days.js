@@ -2,8 +2,8 @@
 import { addDays } from "#core/base";
 import { acceptSnapshot, correct, recordActivity } from "#core/jobs/capture";
 import { approve, reject } from "#core/jobs/decide";
-import { harvest, run, verify } from "#core/jobs/improve";
-import { status } from "#core/jobs/report";
+import { run, verify } from "#core/jobs/improve";
+import { harvest, status } from "#core/jobs/report";
 import { submitOutput } from "#core/memory";
 import { getHead, putManifest, Workspace } from "#core/workspace";
 import { skillFiles } from "../sweep/simulated-skills.js";
@@ -79,6 +79,7 @@ export async function liveDay(team, day, setClock) {
   if (day % 7 === 3) await harvest(team);
   if (day % 7 !== 0) return;
   await run(team, {});
+  await harvest(team);
   for (const { id, kind } of (await status(team)).waiting) {
     if (kind === "edit") await approve(team, id, "a person");
     else await reject(team, id, "a person", undefined);

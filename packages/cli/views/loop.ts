@@ -1,12 +1,6 @@
 import type { CorrectResult } from "#core/jobs/capture";
-import type {
-  DiscoverResult,
-  HarvestResult,
-  RunResult,
-  ScoredOutput,
-  ScoreResult,
-  SweepResult,
-} from "#core/jobs/improve";
+import type { DiscoverResult, RunResult, ScoredOutput, ScoreResult, SweepResult } from "#core/jobs/improve";
+import type { HarvestResult } from "#core/jobs/report";
 import { plural } from "#core/text";
 import type { TrialReport } from "#core/trials";
 import type { Paint, View } from "../screen/terminal.js";

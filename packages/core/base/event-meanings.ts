@@ -20,4 +20,5 @@ export const EVENT_MEANINGS: Readonly<Record<DomainEvent["type"], string>> = {
   "action.waits": "An action, or its rollback, waits for a person.",
   "sunset.noticed": "An unused agent reached the next stage of its retirement.",
   "action.rolled-back": "An action was undone.",
+  "digest.ready": "Once a week, with the scheduled harvest: what stopped, what came back and what waits.",
 };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Digest, headlineOfDigest } from "./digest.js";
 
 // An event may be delivered more than once. Its id stays the same.
 const aboutSkill = { id: z.string(), skill: z.string() };
@@ -42,6 +43,7 @@ export const DomainEvent = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.enum(["action.waits", "sunset.noticed"]), ...aboutAction }),
   z.object({ type: z.literal("action.rolled-back"), ...aboutAction, automatic: z.boolean() }),
+  z.object({ type: z.literal("digest.ready"), id: z.string(), skill: z.null(), ...Digest.shape }),
 ]);
 export type DomainEvent = z.infer<typeof DomainEvent>;
 
@@ -84,6 +86,8 @@ export function describeEvent(event: DomainEvent): string {
       return `${event.action} waits for you. ${event.reason}`;
     case "action.rolled-back":
       return `rolled back ${event.reason}`;
+    case "digest.ready":
+      return headlineOfDigest(event);
     case "score.fell":
       return `the score fell from ${event.from}% to ${event.to}%.`;
   }

@@ -13,12 +13,18 @@ function pattern(name: string) {
 
 const narrowing = {
   without: oneOrMore("without", "a word").describe("A command counts only if it has none of these arguments."),
-  matching: pattern("matching").describe("A command counts only if its arguments match this pattern. For a call, its input must match."),
+  matching: pattern("matching").describe(
+    "A command counts only if its arguments match this pattern. For a call, its input must match.",
+  ),
   message: pattern("message").describe("Only a git commit whose message matches this pattern counts."),
-  withoutMessage: pattern("withoutMessage").describe("Only a git commit whose message doesn't match this pattern counts."),
+  withoutMessage: pattern("withoutMessage").describe(
+    "Only a git commit whose message doesn't match this pattern counts.",
+  ),
   branch: oneOrMore("branch", "a glob").describe("Only what was done on a git branch that matches this glob counts."),
   files: oneOrMore("files", "a glob").describe("Only edits of files that match this glob count."),
-  before: oneOrMore("before", "a command").describe("A command, such as git commit, that may run only after the value has. It is not for not-runs."),
+  before: oneOrMore("before", "a command").describe(
+    "A command, such as git commit, that may run only after the value has. It is not for not-runs.",
+  ),
   after: oneOrMore("after", "a tool's name").describe(
     "A call counts only once these tools were called, in this order.",
   ),

@@ -24,7 +24,9 @@ export const WrittenAssertion = z.object({
     .trim()
     .toLowerCase()
     .nullish()
-    .describe("How code decides it, from the reply or from what the agent did. With llm-rubric, a judge answers the value."),
+    .describe(
+      "How code decides it, from the reply or from what the agent did. With llm-rubric, a judge answers the value.",
+    ),
   value: z
     .json()
     .optional()
@@ -42,7 +44,10 @@ export const WrittenAssertion = z.object({
     .nullish()
     .describe("The Unicode form in which equals and contains compare. True is NFC."),
   ...Conditions.shape,
-  fix: z.string('"fix" must be text.').nullish().describe("The rule that agents are told when it fails. It also ties the assertion to that rule."),
+  fix: z
+    .string('"fix" must be text.')
+    .nullish()
+    .describe("The rule that agents are told when it fails. It also ties the assertion to that rule."),
   // Checked with its assertion, so that one slip doesn't turn off the file's other guards.
   enforce: z
     .unknown()

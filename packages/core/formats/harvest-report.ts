@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sha256 } from "#core/base";
+import { Digest, headlineOfDigest, linesOfDigest, sha256 } from "#core/base";
 import { MARKER, readMarker, writeMarker, writeTag } from "#core/formats/log";
 import { bareLines, escapeMarkdown, oneLine, tableHead, tableRow } from "#core/text";
 import { ErrorEntry } from "./errors-log.js";
@@ -15,6 +15,7 @@ export type Production = z.infer<typeof Production>;
 export const Harvest = z.object({
   day: z.string(),
   since: z.string(),
+  digest: Digest.optional(),
   scores: z.array(Production.extend({ skill: z.string() })),
   rules: z.array(z.object({ id: z.string(), text: z.string(), count: z.int(), skills: z.array(z.string()) })),
   held: z.array(z.object({ id: z.string(), risks: z.array(z.string()) })),
@@ -22,13 +23,15 @@ export const Harvest = z.object({
 });
 export type Harvest = z.infer<typeof Harvest>;
 
-/** A report with its scores and rules already written as lines. */
+/** A report with its digest, scores and rules already written as lines. */
 export interface Report extends Pick<Harvest, "day" | "since" | "errors"> {
+  digest: readonly string[];
   scores: readonly string[];
   rules: readonly string[];
 }
 
 const SECTIONS = [
+  "What stopped, what came back, and what waits",
   "Section 1: Scores",
   "Section 2: New rules",
   "Section 3: Tagged errors",
@@ -39,9 +42,15 @@ const NONE = "None.";
 
 const words = (text: string | null): string => escapeMarkdown(oneLine(text ?? ""));
 
-export function reportOf({ scores, rules, held, ...rest }: Harvest): Report {
+export function reportOf({ digest, scores, rules, held, ...rest }: Harvest): Report {
   return {
     ...rest,
+    digest: digest
+      ? [
+          `- ${headlineOfDigest(digest)}`,
+          ...linesOfDigest(digest).map(({ id, text }) => `- ${words(text)}${id === null ? "" : ` \`${id}\``}`),
+        ]
+      : [],
     scores: scores.map(({ skill, score, outputs, failing, standing }) =>
       tableRow([skill, score === null ? "–" : `${score}%`, String(outputs), standing, failing.join(", ")]),
     ),
@@ -55,13 +64,14 @@ export function reportOf({ scores, rules, held, ...rest }: Harvest): Report {
   };
 }
 
-export function writeHarvestReport({ day, since, scores, rules, errors }: Report): string {
+export function writeHarvestReport({ day, since, digest, scores, rules, errors }: Report): string {
   const entry = ({ id, date, title, agent, skill, error, fix }: Harvest["errors"][number]): string[] => [
     `- ${[`${date ?? "Undated"}:`, words(title), agent && `(${words(agent)})`, skill && writeTag(skill), `\`${id}\``].filter(Boolean).join(" ")}`,
     ...(error ? [`  - Error: ${words(error)}`] : []),
     ...(fix ? [`  - Fix/Rule: ${words(fix)}`] : []),
   ];
   const sections = [
+    digest,
     scores.length > 0 ? [...SCORES_HEAD, ...scores] : [],
     rules,
     errors.filter(({ skill }) => skill !== null).flatMap(entry),
@@ -103,11 +113,16 @@ export function readMergedReport(text: string): (Omit<Report, "errors"> & { erro
   };
   const [day] = take(/^# Harvest of (\S+)$/).keys();
   const [since] = [...take(/^Each skill's latest scoring run, and what was logged since (\S+)\.$/).keys()].sort();
+  const digest = [
+    ...take(/^- (Corrected mistakes): .*$/).values(),
+    ...take(/^- (?:Came back|Stopped): .* `([cr]-\w+)`$/).values(),
+    ...take(/^- Waiting: (.*) \S+$/).values(),
+  ];
   const scores = [...take(/^\| ([^|]+) \| (?:–|[\d.]+%) \| \d+ \|.*\|$/).values()];
   const rules = [...take(/^- (?:Held for approval: |.*×\) )`(r-\w+)`(?:\. It .*\.)?$/).values()];
   const errors = [...take(/^- .* `(c-\w+)`$/).keys()];
   take(/^ {2}- (Error|Fix\/Rule): /);
-  return day && since && left.size === 0 ? { day, since, scores, rules, errors } : undefined;
+  return day && since && left.size === 0 ? { day, since, digest, scores, rules, errors } : undefined;
 }
 
 /** Ends a report with a comment that shows whether anyone has changed it. */

@@ -2,7 +2,7 @@
 import { addDays, daysFrom, sum } from "#core/base";
 import { plural } from "#core/text";
 import type { Bar, Mistake, NextStep, Outcome, Stage } from "./mistake.js";
-import { type Period, type Stopped, timesBack, timesIn } from "./stopped.js";
+import { type Period, type Stopped, timesBack } from "./stopped.js";
 
 /** A clean run counts once chance would give it this seldom, had the mistake gone on at its earlier rate. */
 const BY_CHANCE = 0.05;
@@ -31,7 +31,7 @@ export function judgeMistake(stopped: Stopped, now: string): Mistake {
   const { outcome, times: timesSince, caught, lastSeen } = finding;
   return {
     ...{ id, words, rule, skills, agent, stage: stageOf(stopped), outcome, verdict: verdictOn(stopped, finding) },
-    ...{ since, timesBefore: timesIn(before), timesSince, caught, lastSeen },
+    ...{ since, timesBefore: before.times, timesSince, caught, lastSeen },
     bars: barsOf(stopped, now),
     next: nextStep(stopped, finding),
   };
@@ -73,14 +73,13 @@ function unitOf({ checks }: Stopped): string {
 }
 
 function verdictOn(stopped: Stopped, finding: Finding): string {
-  const { times, caught, lastSeen, clean, outcome } = finding;
+  const { times, caught, clean, outcome } = finding;
   const overridden = sum(stopped.guards.map((guard) => guard.overridden));
   const passed = overridden > 0 ? `, and a person let ${overridden} of those pass` : "";
   const guarded = caught > 0 ? ` Its guard stopped ${plural(caught, "attempt")}${passed}.` : "";
   if (times === 0) return caught > 0 ? `No mistake has been seen to get through.${guarded}` : notSeen(stopped, finding);
-  const last = lastSeen === null ? "" : `${times > 1 ? ", last" : ","} on ${lastSeen.slice(0, 10)}`;
   const since = clean > 0 ? ` The ${plural(clean, unitOf(stopped))} since then passed its check.` : "";
-  return `It ${outcome === "came-back" ? "has come" : "came"} back ${plural(times, "time")}${last}.${since}${guarded}`;
+  return `It ${outcome === "came-back" ? "has come" : "came"} back ${plural(times, "time")}.${since}${guarded}`;
 }
 
 function notSeen(stopped: Stopped, { outcome }: Finding): string {

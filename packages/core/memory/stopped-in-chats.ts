@@ -3,6 +3,7 @@ import type { Tally } from "#core/checks";
 import { type Chat, chats, type Proposal, proposals } from "#core/records";
 import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
+import { errorWords } from "./briefing.js";
 import { checkKey, checksIn, placesIn, scoredChats, withResults } from "./chats.js";
 import type { GuardsInChats } from "./guard-chats.js";
 import { countChecked, countOnDay, latestOf, type Stopped } from "./stopped.js";
@@ -62,14 +63,19 @@ async function countChats(team: Team, stopped: Stopped, all: readonly Chat[], re
 }
 
 function countAsking(stopped: Stopped, all: readonly Chat[], proposed: readonly Proposal[]): void {
-  const quotes = proposed.flatMap(({ ruleId, quotes }) => (ruleId === stopped.rule ? quotes : []));
+  const { rule, since, words, correctedOn, checks } = stopped;
+  const quotes = proposed.flatMap(({ ruleId, quotes }) => (ruleId === rule ? quotes : []));
+  // Keeping a proposal logs its quote as a correction.
+  if (correctedOn !== null && quotes.some(({ text }) => errorWords(text) === words))
+    countOnDay(stopped.before, correctedOn, -1);
   for (const { at, chat: id, text } of quotes) {
-    const period = at > stopped.since ? stopped.after : stopped.before;
+    const period = at > since ? stopped.after : stopped.before;
     period.asked++;
-    countOnDay(period, at, 1);
     const chat = all.find((each) => each.id === id);
-    if (at > stopped.since)
-      stopped.latest.push({ at, by: "chat", where: chat?.name ?? id, text, trace: traceOf(chat) });
+    const failures = checks.flatMap((check) => chat?.failures[checkKey(check)] ?? []);
+    const isCounted = failures.some((each) => !each.refused && each.at <= at && each.at >= since === at > since);
+    if (!isCounted) countOnDay(period, at, 1);
+    if (at > since) stopped.latest.push({ at, by: "chat", where: chat?.name ?? id, text, trace: traceOf(chat) });
   }
 }
 

@@ -113,6 +113,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     skills: isForAll(rule) ? [] : rule.skills.map(({ name }) => name),
     agent: rule.agent,
     since,
+    correctedOn: first[0] ? dayOfCorrection(first[0]) : null,
     whyUntold: isPassedOn(rule) ? null : describeState(rule, null, stateOf(rule)),
     untriedIn: untried?.skill.name ?? null,
     isInCanary: !!latestTrial && isInCanary(latestTrial) && latestTrial.rules.some(({ id }) => id === rule.id),
@@ -123,8 +124,8 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     awaitsPromotion: false,
     guards: histories.guards.filter((each) => each.rule?.id === rule.id),
     proof,
-    before: { ...emptyPeriod(), corrections: undated.before },
-    after: { ...emptyPeriod(), corrections: undated.after },
+    before: { ...emptyPeriod(), corrections: undated.before, times: undated.before },
+    after: { ...emptyPeriod(), corrections: undated.after, times: undated.after },
     backIn: [],
     latest: [],
   };
@@ -135,7 +136,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
       repeats.includes(each) && (promotedAt === undefined || madeAt > promotedAt || isHeard(id, promotions));
     const period = isBack ? stopped.after : stopped.before;
     period.corrections++;
-    countOnDay(period, each.at ?? each.date ?? madeAt, 1);
+    countOnDay(period, dayOfCorrection(each), 1);
     if (!isBack) continue;
     countBack(stopped, skill, 1);
     stopped.latest.push({
@@ -158,10 +159,17 @@ export async function stoppedWithoutRule(
   const value = await corrections.find(records, id);
   if (value === undefined) throw new NotFoundError(`There is no correction ${id}.`);
   const before = { ...emptyPeriod(), corrections: 1 };
-  countOnDay(before, value.at ?? value.date ?? value.recordedAt, 1);
+  countOnDay(before, dayOfCorrection(value), 1);
   return {
     ...{ rule: id, text: null, words: text, skills: skill === null ? [] : [skill], agent: null, since: madeBy(value) },
-    ...{ whyUntold: reason, untriedIn: null, isInCanary: false, waiting: null, awaitsPromotion: false },
+    ...{
+      correctedOn: null,
+      whyUntold: reason,
+      untriedIn: null,
+      isInCanary: false,
+      waiting: null,
+      awaitsPromotion: false,
+    },
     ...{ checks: [], isChecked: false, isProved: false, guards: [], proof: null },
     ...{ before, after: emptyPeriod(), backIn: [], latest: [] },
   };
@@ -208,6 +216,7 @@ async function countOutputs(team: Team, stopped: Stopped, rule: Rule, history: S
   const [worst] = tallies.sort((a, b) => b.total - b.passed - (a.total - a.passed));
   if (worst && worst.total > stopped.before.checked) {
     const failed = worst.total - worst.passed;
+    stopped.before.times += Math.max(0, failed - stopped.before.failures);
     Object.assign(stopped.before, { checked: worst.total, failed, failures: failed });
   }
 }
@@ -221,13 +230,17 @@ async function correctionsOf(
   const isCut = rule.corrections.length >= LISTED_CORRECTIONS && rule.count > rule.corrections.length;
   const latest = isCut ? await latestCorrections(records, CORRECTIONS_SEARCHED) : [];
   // A promotion may hear of a repeat before consolidation does.
-  const heard = promotions.flatMap(({ recurrence }) => recurrence.latest.map(({ id }) => id));
+  const heard = promotions
+    .flatMap(({ rules, recurrence }) => (rules.length === 1 ? recurrence.latest : []))
+    .map(({ id }) => id);
   const ids = new Set([
     ...latest.flatMap(({ id, consolidated }) => (consolidated?.rules.includes(rule.id) ? id : [])).reverse(),
     ...rule.corrections,
     ...heard.filter((id) => id.startsWith("c-")),
   ]);
-  const found = await corrections.findMany(records, [...ids]);
+  const isOwn = ({ id, consolidated }: Correction): boolean =>
+    rule.corrections.includes(id) || !consolidated?.rules.length || consolidated.rules.includes(rule.id);
+  const found = (await corrections.findMany(records, [...ids])).filter(isOwn);
   // A failed output is counted by its check.
   const given = found.filter(({ source }) => source !== "scoring").map((each) => ({ ...each, madeAt: madeBy(each) }));
   given.sort((a, b) => a.madeAt.localeCompare(b.madeAt));
@@ -244,6 +257,10 @@ async function correctionsOf(
   const first = given.filter(isFirst);
   const after = lacksFirst && promotions.length === 0 ? missing - 1 : 0;
   return { first, repeats: given.filter((each) => !first.includes(each)), undated: { before: missing - after, after } };
+}
+
+function dayOfCorrection({ at, date, recordedAt }: Correction): string {
+  return (at ?? date ?? recordedAt).slice(0, 10);
 }
 
 /** The latest time at which it can have been made, so that the mistake which it corrected is never taken for a repeat. */

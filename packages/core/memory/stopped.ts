@@ -13,9 +13,10 @@ const Period = z.object({
   failures: z.int(),
   asked: z.int().describe("How often a person asked for it in a chat."),
   corrections: z.int(),
+  times: z.int().describe("All of those, less a person's words about a failure that is already counted."),
   days: z
     .record(z.string(), z.object({ times: z.int(), checked: z.int() }))
-    .describe("The same by UTC day, as far as the days are known."),
+    .describe("The times and the checks by UTC day, as far as the days are known."),
 });
 export type Period = z.infer<typeof Period>;
 
@@ -35,6 +36,7 @@ export const Stopped = z.object({
   skills: z.array(z.string()),
   agent: z.string().nullable(),
   since: z.string().describe("When it was first corrected or confirmed, or else promoted into its skill."),
+  correctedOn: z.string().nullable().describe("The day under which its first correction is counted."),
   whyUntold: z.string().nullable().describe("Null if agents are told the rule."),
   untriedIn: z.string().nullable().describe("A skill in which the rule is still to be tested as an edit."),
   isInCanary: z.boolean(),
@@ -53,10 +55,11 @@ export const Stopped = z.object({
 export type Stopped = z.infer<typeof Stopped>;
 
 export function emptyPeriod(): Period {
-  return { chats: 0, checked: 0, failed: 0, failures: 0, asked: 0, corrections: 0, days: {} };
+  return { chats: 0, checked: 0, failed: 0, failures: 0, asked: 0, corrections: 0, times: 0, days: {} };
 }
 
 export function countOnDay(period: Period, at: string, times: number, checked = 0): void {
+  period.times += times;
   const day = at.slice(0, 10);
   const known = period.days[day] ?? { times: 0, checked: 0 };
   period.days[day] = { times: known.times + times, checked: known.checked + checked };
@@ -76,11 +79,7 @@ export function latestOf(sightings: readonly Sighting[]): Sighting[] {
   return sightings.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-LISTED);
 }
 
-export function timesIn({ failures, asked, corrections }: Period): number {
-  return failures + asked + corrections;
-}
-
 /** What got past a guard is among the failures too, if its chat is stored. What a guard stopped is in neither. */
 export function timesBack({ after, guards }: Stopped): number {
-  return timesIn({ ...after, failures: Math.max(after.failures, sum(guards.map(({ gotThrough }) => gotThrough))) });
+  return after.times + Math.max(0, sum(guards.map(({ gotThrough }) => gotThrough)) - after.failures);
 }

@@ -5,6 +5,7 @@ import {
   DeliveryRefusedError,
   type DomainEvent,
   headlineOf,
+  linesOfDigest,
   messageOf,
   type RecordWrite,
 } from "#core/base";
@@ -41,6 +42,7 @@ export const TOLD_EVENTS: DomainEvent["type"][] = [
   "trial.failed",
   "job.blocked",
   "budget.spent",
+  "digest.ready",
 ];
 
 const Destination = z.object({
@@ -144,7 +146,8 @@ async function heed({ team }: Deliverer, row: Row<Destination>, refusal: Deliver
 
 /** Signed per Standard Webhooks. Slack shows `text`, and ignores the rest. */
 async function send(hosted: Deliverer, { sealedUrl }: Destination, event: DomainEvent, at: string): Promise<void> {
-  const text = escapeSlack(oneLine(`[${hosted.name}] ${headlineOf(event)}`));
+  const details = event.type === "digest.ready" ? linesOfDigest(event).map(({ text }) => `• ${text}`) : [];
+  const text = escapeSlack([`[${hosted.name}] ${headlineOf(event)}`, ...details].map(oneLine).join("\n"));
   const { type, ...data } = event;
   const body = Buffer.from(
     JSON.stringify({ type, timestamp: at, data: { ...data, team: hosted.name }, text, mrkdwn: false }),

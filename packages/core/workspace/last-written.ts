@@ -11,7 +11,7 @@ const lastWritten = new Table("harvest", z.string());
  */
 export async function checkForNews(
   records: Records,
-  report: "harvest" | "ecosystem" | "summary",
+  report: "harvest" | "ecosystem" | "summary" | "digest",
   text: string,
 ): Promise<{ isNews: boolean; writes: RecordWrite[] }> {
   const [row, sum] = [await lastWritten.get(records, report), contentId("w", text)];

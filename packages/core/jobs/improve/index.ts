@@ -2,7 +2,6 @@
 
 export { CalibrateResult, calibrate } from "./calibrate.js";
 export { DiscoverResult, discover } from "./discover.js";
-export { HarvestResult, harvest } from "./harvest.js";
 export { CitedRule } from "./offer-rules.js";
 export { previewSweep } from "./preview-sweep.js";
 export { RunResult, run } from "./run.js";

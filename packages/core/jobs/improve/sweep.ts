@@ -35,7 +35,6 @@ import {
 import { whyNotEditable } from "#core/trials/editing";
 import { Cost } from "#core/trials/sandbox";
 import { BEFORE_A_SWEEP, backUp, type Skill, Workspace } from "#core/workspace";
-import { harvest } from "./harvest.js";
 import { offerRules, RulesOffered } from "./offer-rules.js";
 
 export interface SweepOptions extends Limits {
@@ -71,7 +70,7 @@ export const SweepResult = z.object({
 export type SweepResult = z.infer<typeof SweepResult>;
 
 /**
- * Brings the rules and the harvest up to date, takes the backup, looks again at what the breaker reverted before this
+ * Brings the rules up to date, takes the backup, looks again at what the breaker reverted before this
  * command, and runs a trial for each skill with new evidence.
  */
 export async function sweep(
@@ -84,7 +83,6 @@ export async function sweep(
   const reverts = await enforceWatches(team);
   const id = options.id ?? randomUUID();
   const consolidated = await consolidate(team, { ...options, id });
-  const { report } = await harvest(team);
   const backup = await backUp(team, BEFORE_A_SWEEP);
   const backedUp = await Workspace.at(team, backup.snapshot);
   await openBudget(team, id, options, backedUp.settings);
@@ -104,7 +102,7 @@ export async function sweep(
     ...offered,
     ...(await spentOf(team, id)),
     consolidated,
-    report,
+    report: null,
     backup: backup.id,
     reverts,
     secondLooks,

@@ -5,8 +5,6 @@ import {
   calibrate,
   DiscoverResult,
   discover,
-  HarvestResult,
-  harvest,
   previewSweep,
   RunResult,
   run,
@@ -18,6 +16,7 @@ import {
   VerifyResult,
   verify,
 } from "#core/jobs/improve";
+import { HarvestResult, harvest } from "#core/jobs/report";
 import { PushResult } from "#core/jobs/sync";
 import { prune } from "#core/retention";
 import type { RunRequest, Team } from "#core/teams";
@@ -43,15 +42,21 @@ type Job = RunRequest["job"];
 type JobOptions = SweepOptions & Pick<RunRequest, "dryRun">;
 
 const JOBS: { [Name in Job]: (team: Team, options: JobOptions) => Promise<Results[Name]> } = {
-  run,
+  run: async (team, options) => withReport(team, await run(team, options)),
   scoring: scoreNewOutputs,
   consolidation: consolidate,
   harvest,
-  sweep: (team, options) => (options.dryRun ? previewSweep : sweep)(team, options),
+  sweep: async (team, options) =>
+    options.dryRun ? previewSweep(team, options) : withReport(team, await sweep(team, options)),
   calibration: calibrate,
   discovery: discover,
   verification: verify,
 };
+
+/** The report comes last, so that it says what the sweep has left waiting. */
+async function withReport<Result extends SweepResult>(team: Team, result: Result): Promise<Result> {
+  return { ...result, report: (await harvest(team)).report };
+}
 
 /** These jobs go by applications' traces and feedback, of which some may still wait. */
 const FIRST: Partial<Record<Job, (team: Team) => Promise<unknown>>> = {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { describeTimetable, earlier, JOB_NAMES, type JobName, nextSlot, wallClock } from "#core/base";
 import type { SweepOptions, SweepResult } from "#core/jobs/improve";
+import { announceDigest } from "#core/jobs/report";
 import { skillStates, trials } from "#core/records";
 import { due, getLastRuns, inSlot, isRunning, retryAt, scheduleOf } from "#core/schedule";
 import { getProfile, type Team } from "#core/teams";
@@ -15,7 +16,8 @@ export interface JobResult extends Partial<Pick<SweepResult, "skills" | "modelCa
 /** Null when the job's slot is done or taken. */
 export function runScheduled(team: Team, job: JobName, options: SweepOptions = {}): Promise<JobResult | null> {
   return inSlot(team, job, async () => {
-    const { scoring, sweep } = await performJob(team, job, { ...options, shortenGrown: true });
+    const { scoring, sweep, harvest } = await performJob(team, job, { ...options, shortenGrown: true });
+    if (harvest?.digest) await announceDigest(team, harvest.digest, harvest.day);
     if (sweep === undefined) return { problems: scoring?.problems ?? [] };
     const { skills, modelCalls } = sweep;
     const unread = skills.filter(({ verdict, trial }) => verdict === "failed" && trial === null);

@@ -16,6 +16,7 @@ import type { Team } from "#core/teams";
 import { maskPersonal } from "#core/text";
 import { productionOf } from "#core/watch";
 import { checkForNews, commit, type FileChange, rewrite, Workspace } from "#core/workspace";
+import { digestOf } from "./digest.js";
 
 const WINDOW_DAYS = 7;
 /** How many of the latest reports are checked for a merge. */
@@ -70,6 +71,7 @@ async function gather(team: Team, workspace: Workspace, day: string, since: stri
   return {
     day,
     since: dayOf(since, workspace.timeZone),
+    digest: await digestOf(team),
     scores,
     rules: rules
       .filter((rule) => (isActive(rule) || hasGivenWay(rule)) && rule.createdAt >= since)

@@ -1,0 +1,163 @@
+import { Webhook } from "standardwebhooks";
+import { describe, expect, test } from "vitest";
+import { addDays } from "#core/base";
+import { readTrace } from "#core/traces/readers";
+import { AMENDS, CLEAN, CORRECTED, claudeChat, haveChat } from "../support/chats.js";
+import { checklist, STANDING } from "../support/guards.js";
+import { hostedScout, hostedService } from "../support/hosted.js";
+import { scriptedLearner } from "../support/scripted-learner.js";
+import { CITATION } from "../support/scripted-model.js";
+import { RULE, SCOUT, workspace } from "../support/workspace.js";
+
+const START = "2026-03-30T09:00:00.000Z";
+const NO_AMEND = "Never amend a commit.";
+const CHECK = { id: "no_amend", check: NO_AMEND, type: "not-runs", value: "git commit --amend" };
+
+const first = async (team) => (await team.get("/mistakes")).items[0];
+const timesIn = (bars, isSince) => bars.reduce((sum, bar) => sum + (bar.isSince === isSince ? bar.times : 0), 0);
+
+/** A team whose agent amended a commit in four of eight chats, and was then corrected. */
+async function corrected() {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  await team.push({ [STANDING]: checklist(CHECK) });
+  async function chat(day, steps) {
+    const at = addDays(START, day);
+    if (day > 0) server.now = addDays(at, 0.1);
+    const { trace } = readTrace(claudeChat(`day-${day}`, at, steps));
+    return (await team.call("POST", "/traces", { trace })).body.id;
+  }
+  for (let day = -8; day < 0; day++) await chat(day, day % 2 ? AMENDS : CLEAN);
+  await team.correct("It amended <!channel> my commit.", NO_AMEND, null);
+  return { server, team, chat };
+}
+
+describe("a checked rule's mistake", () => {
+  test("has stopped once enough chats are clean, and has come back with the next failure", async () => {
+    const { team, chat } = await corrected();
+    expect(await first(team)).toMatchObject({
+      ...{ words: "It amended <!channel> my commit.", rule: NO_AMEND, stage: "checked", outcome: "unknown" },
+      ...{ timesBefore: 5, timesSince: 0, next: { kind: "guard" } },
+    });
+    for (const day of [1, 2, 3, 4]) await chat(day, CLEAN);
+    expect((await first(team)).outcome).toBe("unknown");
+    await chat(5, CLEAN);
+    expect(await first(team)).toMatchObject({ outcome: "stopped", next: { kind: "none" } });
+
+    const trace = await chat(6, AMENDS);
+    const back = await first(team);
+    expect(back).toMatchObject({ outcome: "came-back", verdict: "It has come back 1 time.", timesSince: 1 });
+    expect([timesIn(back.bars, false), timesIn(back.bars, true)]).toEqual([5, 1]);
+    expect((await team.get("/status")).mistakes).toEqual({
+      counts: { total: 1, cameBack: 1, stopped: 0, unknown: 0 },
+      first: [back],
+    });
+    expect(await team.get(`/why/${back.id}`)).toMatchObject({ mistakes: [back], stopped: [{ latest: [{ trace }] }] });
+
+    for (let day = 7; day < 14; day++) await chat(day, CLEAN);
+    expect(await first(team)).toMatchObject({
+      outcome: "stopped",
+      verdict: expect.stringContaining("came back 1 time"),
+    });
+  });
+
+  test("is not called stopped for a guard that has stopped nothing, or for the time that has passed", async () => {
+    const { server, team, chat } = await corrected();
+    await chat(1, AMENDS);
+    await team.call("POST", "/guards", { target: "no_amend", change: "block" });
+    expect(await first(team)).toMatchObject({ stage: "guarded", outcome: "came-back", next: { kind: "wait" } });
+    server.now = addDays(START, 60);
+    expect(await first(team)).toMatchObject({ outcome: "unknown", timesSince: 1 });
+    const stop = { checklist: STANDING, guard: "no_amend", outcome: "blocked", at: server.now, agent: "codex" };
+    await team.call("POST", "/stops", { ...stop, session: null, call: "3fa9c01e", evidence: null });
+    expect(await first(team)).toMatchObject({ outcome: "stopped", caught: 1 });
+  });
+});
+
+test.each(["a folder", "a logged-in folder"])("in %s, one complaint in a chat is one time", async (place) => {
+  const ws = place === "a folder" ? workspace() : (await (await hostedService()).addTeam()).folder();
+  Object.assign(ws.env, (await scriptedLearner()).env);
+  haveChat(ws, "first", "2026-03-23T10:00:00Z", CORRECTED);
+  await ws.json("approve", (await ws.json("learn", "--yes")).proposals[0].id);
+  const shown = async () => (await ws.json("status")).mistakes.first;
+  expect(await shown()).toMatchObject([{ words: "don't amend commits here", timesBefore: 1, timesSince: 0 }]);
+  ws.at("2026-04-02T09:00:00Z");
+  haveChat(ws, "second", "2026-04-01T10:00:00Z", CORRECTED);
+  await ws.json("learn", "--yes");
+  expect(await shown()).toMatchObject([{ outcome: "came-back", timesBefore: 1, timesSince: 1 }]);
+});
+
+test("a skill's mistake is followed from its correction to its proof, and in its outputs", async () => {
+  const { server, team } = await hostedScout();
+  const score = (n, text) => team.call("POST", `/skills/${SCOUT}/scores`, { outputs: [{ name: `${n}.md`, text }] });
+  await team.correct("No source.");
+  expect(await first(team)).toMatchObject({ rule: RULE, next: { kind: "run", target: SCOUT } });
+  await team.run();
+  for (const n of [1, 2, 3, 4, 5]) {
+    server.now = addDays(START, n);
+    await score(n, `It has ${n} stars ${CITATION}.`);
+  }
+  expect(await first(team)).toMatchObject({ stage: "proved", outcome: "stopped" });
+  server.now = addDays(START, 6);
+  await score(6, "It has six stars.");
+  expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1, skills: [SCOUT] });
+  expect((await team.get("/status")).skills).toMatchObject([{ recurrences: 1 }]);
+});
+
+test("the list has each mistake once, those that came back first, with the one next step", async () => {
+  const { team } = await hostedScout();
+  await team.correct("It was rude.", null, null);
+  await team.correct("It asked.", "Publish briefs without asking.", null);
+  await team.correct("It used feet.", "Give lengths in metres.", null);
+  for (let n = 0; n < 8; n++) await team.correct(`Local time in report ${n}.`, "Give times in UTC.", null);
+  await team.run("consolidation");
+  const { items, cursor, counts } = await team.get("/mistakes?limit=3");
+  const all = [...items, ...(await team.get(`/mistakes?cursor=${cursor}`)).items];
+  expect(counts).toEqual({ total: 4, cameBack: 1, stopped: 0, unknown: 3 });
+  expect(all[0]).toMatchObject({ words: "Local time in report 0.", timesBefore: 1, timesSince: 7 });
+  expect(Object.fromEntries(all.slice(1).map(({ words, stage, next }) => [words, [stage, next.kind]]))).toEqual({
+    "It was rude.": ["untold", "add-fix"],
+    "It asked.": ["untold", "decide"],
+    "It used feet.": ["told", "add-check"],
+  });
+  expect((await team.get("/mistakes?outcome=came-back")).items).toEqual([all[0]]);
+  expect((await team.get(`/mistakes?skill=${SCOUT}`)).counts.total).toBe(0);
+});
+
+test("the digest goes to the webhook once a week, as text, and opens the harvest report", async () => {
+  const { server, team, chat } = await corrected();
+  const off = { scoring: "off", consolidation: "off", sweep: "off", discovery: "off", verification: "off" };
+  await team.call("PATCH", "", { schedule: off });
+  await team.run("consolidation");
+  const { secret } = (await team.call("PUT", "/webhooks/outgoing", { url: "https://chat.example/hook" })).body;
+  const digests = () =>
+    server.sent
+      .map(({ body, headers }) => new Webhook(secret).verify(body, headers))
+      .filter(({ type }) => type === "digest.ready");
+  await chat(1, AMENDS);
+  const sent = [];
+  for (const day of ["04-01", "04-05", "04-08", "04-12"]) {
+    await server.tick(`2026-${day}T02:00:00Z`);
+    sent.push(digests().length);
+  }
+  expect(sent).toEqual([1, 2, 2, 3]);
+  expect(digests()[0].data.counts).toEqual({ cameBack: 1, stopped: 0, unknown: 0, waiting: 1 });
+  expect(digests()[0].text.split("\n").slice(0, 2)).toEqual([
+    "[acme] Corrected mistakes: 0 stopped, 1 came back, 0 too early to tell. Waiting for a person: 1.",
+    '• Came back: "It amended &lt;!channel&gt; my commit." It has come back 1 time.',
+  ]);
+  expect(await team.file("reports/harvest-2026-04-12.md")).toMatch(
+    /what waits\n\n- Corrected mistakes: 0 stopped, 1 came back.*\n- Came back: "It amended \\</,
+  );
+});
+
+test("a team with nothing to hear gets no digest", async () => {
+  const server = await hostedService();
+  const team = await server.addTeam();
+  await team.call("PUT", "/webhooks/outgoing", { url: "https://chat.example/hook" });
+  await server.tick("2026-04-05T02:00:00Z");
+  expect([server.sent, (await team.get("/schedule")).jobs[2]]).toMatchObject([
+    [],
+    { job: "harvest", last: "2026-04-05T02:00" },
+  ]);
+});
