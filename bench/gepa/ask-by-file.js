@@ -1,6 +1,8 @@
 // A `command:` model for a reflector that has no API: writes the prompt to FOLDER/NAME.prompt, and prints FOLDER/NAME.answer
 // once that appears. Whoever answers must put the file there whole, by renaming it.
 // Usage: node ask-by-file.js FOLDER < prompt
+// The manual's figures used --reflector "command:node $PWD/bench/gepa/ask-by-file.js $HOME/prompts/\$BENCH_RUN", with one
+// fresh session of the model for each task and arm.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

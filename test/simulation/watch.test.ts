@@ -15,6 +15,7 @@ import {
 import { MANUAL, percent, RUNS, row, seeded, times } from "./support.js";
 
 // Simulated weeks of a skill's life, put through the watch's own bookkeeping and the decisions of the breaker and its second look.
+// Every request is as likely to fail as any other, and corrections are weighed by their rate alone: none is run again.
 
 const LIVE_AT = "2026-04-01T02:00:00.000Z";
 const OUTPUTS_A_DAY = 3;

@@ -1,4 +1,5 @@
 // What a team with one skill costs when an application in production uses it.
+// The pace is even, so no two traces share a request or a take-in. That is the dearest case.
 import { latestAppTraces } from "#core/applications/traces";
 import { openTeam } from "#core/teams";
 import { RATED_ONE_IN, serveUsers } from "../../service/application.js";

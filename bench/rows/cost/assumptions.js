@@ -1,4 +1,5 @@
 // All that the bill takes on trust. None of it was measured on AWS.
+// Left out: incoming webhooks, web search, Logs Insights, the dashboard's files, a KMS key of your own, and key rotation.
 
 export const MONTH_DAYS = 30;
 
