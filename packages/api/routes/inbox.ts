@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { InputError } from "#core/base";
-import { type Act, InboxItem, listInbox, RecentDecision, recentDecisions } from "#core/jobs/decide";
+import {
+  type Act,
+  type Decided,
+  InboxItem,
+  listInbox,
+  RecentDecision,
+  recentDecisions,
+  SkillTest,
+} from "#core/jobs/decide";
 import { refusalFor } from "../http/problems.js";
 import { type Call, route } from "../http/route.js";
 import { assignScope, decide, decideOnRules, startRevert } from "./decisions.js";
@@ -11,6 +19,13 @@ const Asked = z.strictObject({
   key: z.string().min(1).max(1000).describe("Of an item of the inbox, or of a recent decision."),
   choice: z.string().max(200).describe("The name of one of its choices."),
   without: z.array(z.string().max(100)).max(100).optional().describe("The parts to leave out of a draft or an offer."),
+});
+
+const Outcomes = z.object({
+  refused: z.array(z.object({ key: z.string(), reason: z.string() })),
+  tests: z
+    .array(SkillTest.omit({ tested: true }).extend({ skill: z.string() }))
+    .describe("One for each draft that was approved."),
 });
 
 export const getInbox = route({
@@ -38,13 +53,16 @@ export const addDecisions = route({
   access: "approver",
   isUnmetered: true,
   body: z.strictObject({ decisions: z.array(Asked).min(1).max(10), reason: z.string().max(2000).optional() }),
-  answer: z.object({ refused: z.array(z.object({ key: z.string(), reason: z.string() })) }),
+  answer: Outcomes,
   async handle(call) {
     const { decisions, reason } = call.body;
-    const [refused, faults] = [[] as { key: string; reason: string }[], [] as unknown[]];
+    const { refused, tests }: z.infer<typeof Outcomes> = { refused: [], tests: [] };
+    const faults: unknown[] = [];
     for (const { key, choice, without } of decisions) {
       try {
-        await carryOut(call, await actOf(call, key, choice), reason, without);
+        const decided = await carryOut(call, await actOf(call, key, choice), reason, without);
+        if (decided && "draft" in decided && decided.draft.status === "approved")
+          tests.push({ skill: decided.draft.skill, run: decided.run ?? null, notTested: decided.notTested ?? null });
       } catch (error) {
         const { status, detail } = refusalFor(error);
         if (status === 500) faults.push(error);
@@ -52,7 +70,7 @@ export const addDecisions = route({
       }
     }
     if (faults.length > 0) throw faults[0];
-    return { refused };
+    return { refused, tests };
   },
 });
 
@@ -67,31 +85,24 @@ async function actOf({ team }: Call<unknown, unknown>, key: string, name: string
   throw new InputError(`"${name}" is not one of its choices: ${item.choices.map((each) => each.name).join(", ")}.`);
 }
 
-function carryOut(
+async function carryOut(
   given: Call<unknown, unknown>,
   act: Act,
   reason: string | undefined,
   without: string[] | undefined,
-): Promise<unknown> {
+): Promise<Decided | undefined> {
   const call = { ...given, query: {} };
-  switch (act.do) {
-    case "approve":
-    case "reject": {
-      const { do: decision, ...scope } = act;
-      return decide.handle({ ...call, body: { ...scope, decision, reason, without } });
-    }
-    case "settle":
-      return decideOnRules.handle({
-        ...call,
-        body: { rules: act.rules, between: act.between, decision: act.decision, reason },
-      });
-    case "revert":
-      return startRevert.handle({ ...call, body: { target: act.target, reason } });
-    case "roll back":
-      return rollBack.handle({ ...call, param: () => act.target, body: { reason } });
-    case "turn off":
-      return changeGuard.handle({ ...call, body: { target: act.target, change: "off" } });
-    case "assign":
-      return assignScope.handle({ ...call, body: { target: act.target, skill: act.skill } });
+  if (act.do === "approve" || act.do === "reject") {
+    const { do: decision, ...scope } = act;
+    return decide.handle({ ...call, body: { ...scope, decision, reason, without } });
   }
+  if (act.do === "settle") {
+    const { rules, between, decision } = act;
+    await decideOnRules.handle({ ...call, body: { rules, between, decision, reason } });
+  }
+  if (act.do === "revert") await startRevert.handle({ ...call, body: { target: act.target, reason } });
+  if (act.do === "roll back") await rollBack.handle({ ...call, param: () => act.target, body: { reason } });
+  if (act.do === "turn off") await changeGuard.handle({ ...call, body: { target: act.target, change: "off" } });
+  if (act.do === "assign") await assignScope.handle({ ...call, body: { target: act.target, skill: act.skill } });
+  return undefined;
 }

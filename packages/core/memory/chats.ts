@@ -224,6 +224,7 @@ export const Place = z.object({
   chat: z.string().describe("Its session, or else its file's name."),
   at: z.string(),
   text: z.string().describe("The command, path or reply. Empty if the trace was not kept."),
+  trace: z.string().nullish().describe("The id of the stored trace, if it was kept."),
 });
 export type Place = z.infer<typeof Place>;
 
@@ -250,5 +251,10 @@ export async function placesIn(
         .flatMap((check) => failuresIn(check, trace))
         .map(({ step, text }) => [stepKey(chat.id, trace, step, text), text]),
   );
-  return failures.map(({ key, at }) => ({ chat: chat.name, at, text: texts.get(key) ?? "" }));
+  return failures.map(({ key, at }) => ({
+    chat: chat.name,
+    at,
+    text: texts.get(key) ?? "",
+    trace: chat.trace && chat.id,
+  }));
 }

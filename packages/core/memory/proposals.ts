@@ -177,7 +177,7 @@ export async function reportProposals(
   isQuoted = true,
 ): Promise<ProposalReport[]> {
   const all = shown.length > 0 ? await chats.values(team.records) : [];
-  const names = new Map(all.map(({ id, name }) => [id, name]));
+  const byId = new Map(all.map((chat) => [chat.id, chat]));
   const reports: ProposalReport[] = [];
   for (const { check, quotes, status, ...proposal } of shown) {
     const [decided, seen] = [[] as Place[][], new Set<string>()];
@@ -191,7 +191,12 @@ export async function reportProposals(
         status: status === "known" ? "kept" : status === "found" ? "waiting" : status,
         quotes: quotes.map(({ text }) => text),
         proof: check && ((await proofs.find(team.records, proposal.ruleId ?? idOfRule(proposal.rule))) ?? null),
-        evidence: quotes.map(({ text, at, chat }) => ({ text, at, chat: names.get(chat) ?? chat })),
+        evidence: quotes.map(({ text, at, chat }) => ({
+          text,
+          at,
+          chat: byId.get(chat)?.name ?? chat,
+          trace: byId.get(chat)?.trace ? chat : null,
+        })),
         check: check && {
           assertion: check,
           demand: describeAssertion(check),

@@ -15,7 +15,6 @@ export const LoggedDecision = z.object({
   action: z.string(),
   skill: z.string().optional().describe("Set if it was for this skill alone."),
   reason: z.string().optional(),
-  run: z.string().optional().describe("The run that it started."),
 });
 export type LoggedDecision = z.infer<typeof LoggedDecision>;
 

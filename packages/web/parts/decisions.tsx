@@ -84,7 +84,7 @@ export function Revert({ trial, look }: { trial: TrialReport; look?: "small" }):
       }}
     >
       <p className="prompt">{trial.rules.map(({ text }) => text).join("\n")}</p>
-<p>{revert.effect}</p>
+      <p>{revert.effect}</p>
       <Reason />
     </DialogAction>
   );

@@ -26,7 +26,10 @@ export function Ticks({ noun, lines, choosing }: TicksProps): ReactNode {
           type="checkbox"
           checked={some.every((name) => ticked.includes(name))}
           onChange={({ target }) =>
-            choosing.onChange([...choosing.without.filter((name) => !some.includes(name)), ...(target.checked ? [] : some)])
+            choosing.onChange([
+              ...choosing.without.filter((name) => !some.includes(name)),
+              ...(target.checked ? [] : some),
+            ])
           }
         />
         <span>{words}</span>

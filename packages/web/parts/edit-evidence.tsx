@@ -17,7 +17,8 @@ export function WhereItStands({ trial }: { trial: TrialReport }): ReactNode {
   if (state === "awaiting-checks")
     return (
       <p className="notice warn">
-        It can't be tested until its skill has checks. Darwin has drafted some: <Link to={`/inbox?item=${trial.draft?.id ?? encodeURIComponent(trial.skill)}`}>review them in the inbox</Link>.
+        It can't be tested until its skill has checks. Darwin has drafted some:{" "}
+        <Link to={`/inbox?item=${trial.draft?.id ?? encodeURIComponent(trial.skill)}`}>review them in the inbox</Link>.
       </p>
     );
   if (state === "awaiting-test")
@@ -81,7 +82,8 @@ export function Behind({ trial: { corrections, rules, requests } }: { trial: Tri
 
 export function Effect({ trial }: { trial: TrialReport }): ReactNode {
   return (
-    <>{trial.sandbox && <p className="quiet">{effectOf(trial)}</p>}
+    <>
+      {trial.sandbox && <p className="quiet">{effectOf(trial)}</p>}
       {trial.sandbox ? (
         <Table
           rows={trial.sandbox.assertions}
@@ -105,4 +107,3 @@ export function Effect({ trial }: { trial: TrialReport }): ReactNode {
     </>
   );
 }
-

@@ -1,6 +1,16 @@
 import { z } from "zod";
 import type { GuardReport } from "#core/memory";
-import { actions, getSkillState, isActive, proposals, rules, stateOf, trials } from "#core/records";
+import {
+  actions,
+  findLatestTrial,
+  getSkillState,
+  isActive,
+  proposals,
+  rules,
+  stateOf,
+  type Trial,
+  trials,
+} from "#core/records";
 import { auditLog, type LoggedDecision, type Team } from "#core/teams";
 import { standingOf, TrialStanding } from "#core/trials";
 import { drafts } from "#core/trials/drafting";
@@ -36,8 +46,7 @@ export const RecentDecision = z.object({
   edit: TrialStanding.pick({ state: true })
     .extend({ id: z.string(), isGoing: z.boolean() })
     .nullable()
-    .describe("For an edit, where it stands now."),
-  run: z.string().nullable().describe("For drafted checks, the run that tests the edit on them."),
+    .describe("Where the edit stands now. For drafted checks, that is their skill's latest."),
   choices: z.array(NamedChoice).describe("The way back, if there still is one."),
 });
 export type RecentDecision = z.infer<typeof RecentDecision>;
@@ -55,21 +64,27 @@ export async function recentDecisions(team: Team): Promise<Listed[]> {
   const guards = latest.some(({ id }) => id.startsWith("g-")) ? await reportGuards(team) : [];
   return Promise.all(
     latest.map(async (each): Promise<Listed> => {
-      const { id, skill = null, reason = null, run = null } = each;
+      const { id, skill = null, reason = null } = each;
       const isLastWord = each === latest.find((other) => other.id === id && other.skill === each.skill);
-      const trial = id.startsWith("t-") ? await trials.find(team.records, id) : undefined;
+      const trial = await editOf(team, each);
       const standing = trial && (await standingOf(team, trial));
-      const choices = standing ? choicesOfTrial(id, standing) : await wayBack(team, each, guards);
+      const choices = standing && trial.id === id ? choicesOfTrial(id, standing) : await wayBack(team, each, guards);
       return {
         ...each,
         noun: NOUNS[id.charAt(0)] ?? "",
         subject: await subjectOf(team, id, guards),
-        ...{ skill: skill ?? trial?.skill ?? null, reason, run },
-        edit: standing && isLastWord ? { id, state: standing.state, isGoing: trial.stage !== "done" } : null,
+        ...{ skill: skill ?? trial?.skill ?? null, reason },
+        edit: standing && isLastWord ? { id: trial.id, state: standing.state, isGoing: trial.stage !== "done" } : null,
         choices: isLastWord && !standing?.needsDecision ? choices : [],
       };
     }),
   );
+}
+
+async function editOf({ records }: Team, { id, action }: LoggedDecision): Promise<Trial | undefined> {
+  if (id.startsWith("t-")) return trials.find(records, id);
+  const draft = id.startsWith("d-") && action === "approved" ? await drafts.find(records, id) : undefined;
+  return draft && (await findLatestTrial(records, (await getSkillState(records, draft.skill)).state))?.value;
 }
 
 /** Offered only while what was decided still holds. */

@@ -34,8 +34,14 @@ export function EditPage(): ReactNode {
               {trial.edit ? <Diff diff={trial.edit.diff} /> : <Empty>No edit has been made.</Empty>}
             </Card>
             <div className="columns even">
-              <Card title="What led to it"><Behind trial={trial} /></Card>
-              {(trial.sandbox || trial.proofs.length === 0) && <Card title="In the sandbox"><Effect trial={trial} /></Card>}
+              <Card title="What led to it">
+                <Behind trial={trial} />
+              </Card>
+              {(trial.sandbox || trial.proofs.length === 0) && (
+                <Card title="In the sandbox">
+                  <Effect trial={trial} />
+                </Card>
+              )}
             </div>
             {trial.draft?.status === "attached" && (
               <Card title="Its checks" about="These are added with the skill.">

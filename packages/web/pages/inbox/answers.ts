@@ -19,5 +19,11 @@ export function decisionOn(item: InboxItem, name: string, { without = [], obstac
       ? `It takes another answer: ${choices.map(({ label }) => `“${label}”`).join(" or ")}.`
       : "It needs a fix from you, or forgetting.";
   if (name === "approve" && obstacle) return obstacle;
-  return { key, subject, choice: name, label: choice.label, ...(name === "approve" && without.length > 0 && { without }) };
+  return {
+    key,
+    subject,
+    choice: name,
+    label: choice.label,
+    ...(name === "approve" && without.length > 0 && { without }),
+  };
 }

@@ -42,7 +42,7 @@ export function Detail({ item, filled, onFill, onChoose }: DetailProps): ReactNo
           {choices.map(({ name, label, effect }) => {
             const obstacle = name === "approve" ? filled.obstacle : undefined;
             return (
-              <div key={name}>
+              <div key={name} className="choice">
                 <button
                   type="button"
                   className={name === "approve" && !obstacle ? "primary" : undefined}
@@ -68,7 +68,9 @@ export function Detail({ item, filled, onFill, onChoose }: DetailProps): ReactNo
             />
           )}
           <span className="row">
-            {kind === "no rule" && <EditCorrection correction={{ id, error: subject, fix: null }} look="small primary" />}
+            {kind === "no rule" && (
+              <EditCorrection correction={{ id, error: subject, fix: null }} look="small primary" />
+            )}
             {what && <Forget id={id} what={what} text={subject} />}
           </span>
         </div>

@@ -31,7 +31,9 @@ export function Evidence({ item, ...ticking }: { item: InboxItem } & Ticking): R
   if (kind === "proposal" || kind === "feedback proposal") return <OfProposal id={id} />;
   return (
     <>
-      <p className="written">{reason.split("`").map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}</p>
+      <p className="written">
+        {reason.split("`").map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}
+      </p>
       {guard && <Places places={guard.latest.toReversed()} rule={guard.rule?.id} />}
       {id.startsWith("t-") && <EditDiff id={id} heading="The edit" />}
       {(id.startsWith("r-") || kind === "no skill") && <Corrections id={id} />}
@@ -203,7 +205,8 @@ function Places({ places, rule }: { places: readonly Place[]; rule?: string | un
         <li key={chat + at + text}>
           {text && <p className="written">{text}</p>}
           <p className="quiet">
-            {timeInWords(at)} · {trace ? <Link to={pathTo("traces", trace) + (rule ? `?rule=${rule}` : "")}>{chat}</Link> : chat}
+            {timeInWords(at)} ·{" "}
+            {trace ? <Link to={pathTo("traces", trace) + (rule ? `?rule=${rule}` : "")}>{chat}</Link> : chat}
           </p>
         </li>
       )}

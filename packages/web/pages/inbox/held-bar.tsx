@@ -57,7 +57,12 @@ export function Outcomes(): ReactNode {
         </div>
       )}
       {tests.map(({ skill, run, notTested }) => (
-        <Card key={run?.id ?? skill} title={`The test of ${skill}`} about="Its checks are added." actions={close("tests")}>
+        <Card
+          key={run?.id ?? skill}
+          title={`The test of ${skill}`}
+          about="Its checks are added."
+          actions={close("tests")}
+        >
           {run ? <RunStatus id={run.id} /> : <p className="notice warn">It could not start. {notTested}</p>}
         </Card>
       ))}

@@ -36,7 +36,8 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
   const items = all.filter(({ key }) => !decided.includes(key));
   const selected = items.filter(({ key }) => selection.includes(key));
   const wanted = parameters.get("item");
-  const named = items.find(({ key }) => key === wanted) ?? items.find(({ key }) => key.split(" ").includes(wanted ?? ""));
+  const named =
+    items.find(({ key }) => key === wanted) ?? items.find(({ key }) => key.split(" ").includes(wanted ?? ""));
   const current = named ?? items[0];
   const focusSoon = useFocusOnOpen(current?.key);
 
@@ -91,7 +92,7 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
         <div className="inbox" data-shows={named ? "item" : "list"}>
           <section className="inbox-list" aria-label="What waits">
             <div className="row">
-              <label className="tick">
+              <div className="tick">
                 {mayDecide && (
                   <input
                     type="checkbox"
@@ -103,7 +104,7 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
                 <span role="status">
                   {selected.length > 0 ? `${selected.length} selected` : counted(items.length, "item")}
                 </span>
-              </label>
+              </div>
               {selected.length > 0 &&
                 (["approve", "reject"] as const).map((answer) => (
                   <Bulk key={answer} answer={answer} items={selected} filled={filled} onDecide={decide} />
@@ -120,7 +121,11 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
                       onChange={() => toggle(key)}
                     />
                   )}
-                  <Link to={`?${new URLSearchParams({ item: key })}`} aria-current={key === current.key} onClick={() => focusSoon(key)}>
+                  <Link
+                    to={`?${new URLSearchParams({ item: key })}`}
+                    aria-current={key === current.key}
+                    onClick={() => focusSoon(key)}
+                  >
                     <span className="quiet">{[title, skill ?? []].flat().join(" · ")}</span>{" "}
                     <span className="subject">{subject}</span>
                   </Link>

@@ -16,7 +16,8 @@ interface RecentProps {
 
 export function Recent({ hidden, onDecide }: RecentProps): ReactNode {
   const mayDecide = useMay("addDecisions");
-  const { items = [] } = useAnswer("listDecisions", {}, ({ items }) => items.some(({ edit }) => edit?.isGoing)).data ?? {};
+  const { items = [] } =
+    useAnswer("listDecisions", {}, ({ items }) => items.some(({ edit }) => edit?.isGoing)).data ?? {};
   const isGoing = items.some(({ edit }) => edit?.isGoing);
   // What waits may change when a promotion or a revert ends.
   useEffect(() => (isGoing ? () => void queries.invalidateQueries({ queryKey: ["getInbox"] }) : undefined), [isGoing]);
@@ -24,7 +25,7 @@ export function Recent({ hidden, onDecide }: RecentProps): ReactNode {
   return (
     <Card title="Decided lately">
       <FirstFew items={items} limit={SHOWN_AT_FIRST}>
-        {({ key, at, by, action, noun, subject, skill, reason, edit, run, choices }) => (
+        {({ key, at, by, action, noun, subject, skill, reason, edit, choices }) => (
           <li key={key}>
             <div className="heading">
               <div>
@@ -37,7 +38,7 @@ export function Recent({ hidden, onDecide }: RecentProps): ReactNode {
               <div className="row">
                 {edit && <TrialBadge trial={edit} />}
                 {edit && <Link to={pathTo("edits", edit.id)}>Open the edit</Link>}
-                {run && <Link to={pathTo("runs", run)}>Open its test</Link>}
+
                 {(mayDecide && !hidden.includes(key) ? choices : []).map(({ name, label, effect }) => (
                   <button
                     key={name}
