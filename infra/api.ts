@@ -44,6 +44,7 @@ export class Api extends Construct {
         models.call,
       ],
     });
+    // A smaller bundle starts sooner, and Slack waits only three seconds. An OTLP exporter waits ten and retries.
     const intake = new DarwinFunction(this, "IncomingWebhooks", parts, {
       entry: "incoming-webhook",
       description: "Stores the corrections that webhooks bring.",

@@ -19,12 +19,16 @@ export interface DarwinProps {
   readonly judgeModel?: string;
   /** Other models that a team may choose for any role. */
   readonly teamModels?: readonly string[];
-  /** A Secrets Manager secret whose JSON holds `ANTHROPIC_API_KEY`, `OPENAI_API_KEY` or `BRAVE_API_KEY`. */
+  /**
+   * A Secrets Manager secret whose JSON holds `ANTHROPIC_API_KEY`, `OPENAI_API_KEY` or `BRAVE_API_KEY`. A role that reads
+   * one of them can read all. If it has a KMS key of yours, that key's policy must let those roles decrypt.
+   */
   readonly modelKeysSecretArn?: string;
   /** An OpenAI-compatible server for `openai:` models. */
   readonly openAiBaseUrl?: string;
   /**
-   * How research searches the web: `brave`, with its key in `modelKeysSecretArn`, or `searxng:<URL>`.
+   * How research searches the web: `brave`, with its key in `modelKeysSecretArn`, or `searxng:<URL>`. The functions are in
+   * no VPC, so that URL must be public. Sub-questions search in parallel, so Brave's plan must allow several a second.
    * @default research reads only the workspace, and documents that are sent with the question
    */
   readonly webSearch?: string;
@@ -36,7 +40,8 @@ export interface DarwinProps {
    */
   readonly runbookUrl?: string;
   /**
-   * Encrypts the table and the bucket.
+   * Encrypts the table and the bucket. Its policy must let the account's IAM policies grant its use. Queues, logs and the
+   * topic hold no files, and keep their own keys.
    * @default keys that AWS manages
    */
   readonly kmsKeyArn?: string;

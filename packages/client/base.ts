@@ -106,6 +106,7 @@ export class Base {
 
   /** A service that was restored to an earlier time has lost changes, and has not undone them. They are pushed again. */
   follow({ files, revision = this.revision }: Listing): void {
+    // This can tell only until the team has made as many changes as were lost.
     const isRestored = revision < this.revision;
     this.revision = revision;
     for (const [path, shared] of isRestored ? [...this.files] : []) {

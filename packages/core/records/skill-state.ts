@@ -6,7 +6,10 @@ import { type Row, Table } from "#core/store";
 import type { Workspace } from "#core/workspace";
 import { Watch } from "./watch.js";
 
-/** What Darwin knows of one skill. Each list is bounded, so status never reads a skill's whole history. */
+/**
+ * What Darwin knows of one skill. Each list is bounded, so status never reads a skill's whole history. It is one record
+ * because scoring, a promotion and a revert each change several of its parts at once.
+ */
 export const SkillState = z.object({
   renamedTo: z.string().nullable().default(null),
   /** Corrections and failures that no edit has answered yet. */

@@ -23,7 +23,10 @@ export function whoChanged({ base, ours, theirs }: Versions): "neither" | "ours"
   return base === ours ? "theirs" : "both";
 }
 
-/** What a file becomes in any sync: a folder's with its own store, a push, or a commit. */
+/**
+ * What a file becomes in any sync: a folder's with its own store, a push, or a commit. Each has its own caller, because
+ * they keep their bases in different places and different sides win a conflict.
+ */
 export async function reconcile(
   blobs: Blobs,
   { base = null, ours, theirs }: Versions,

@@ -83,7 +83,7 @@ export async function runCommand(call: Call, scratch: Scratch): Promise<Outcome>
   };
 }
 
-/** Stops the process group that `leader` started, and those of its descendants. */
+/** Stops the process group that `leader` started, and those of its descendants. A daemon that left both is missed. */
 async function stopProcesses(leader: number): Promise<void> {
   if (!send(leader, 0)) return;
   let groups = (await groupsUnder(leader)).filter((group) => send(group, "SIGTERM"));

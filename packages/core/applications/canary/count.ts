@@ -18,6 +18,8 @@ const unsettled = new Table("canary-session", Unsettled);
 /**
  * A session counts once for each kind of score, and only if it asked for the skill after the canary began. An id may
  * come back after its session has ended, and then its earlier traces were made with another text.
+ * It counts for the text that it drew, even if an outage made the client use the other. Leaving such sessions out
+ * could favour one side.
  */
 export interface Canaries {
   noteChecks(skill: string, sessionKey: string | null, passed: boolean, tracedAt: string): Promise<void>;

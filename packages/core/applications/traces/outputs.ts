@@ -11,7 +11,10 @@ import { promotionsBehind } from "#core/watch";
 import type { Skill } from "#core/workspace";
 import type { AppTrace } from "./app-trace.js";
 
-/** For each version, so that the watch on a promotion need not wait for the next day. A judge is paid for each. */
+/**
+ * For each version, so that the watch on a promotion need not wait for the next day. A judge is paid for each. They are
+ * the first sessions of the UTC day, so traffic that differs by the hour biases the score.
+ */
 const OUTPUTS_A_DAY = 20;
 
 /** By skill: the traces that became outputs on the latest day that any did. */

@@ -77,6 +77,7 @@ class ClaudeCodeReader {
 
   private readUser(row: Row, isSubagent: boolean): void {
     const { content } = rowOf(row.message);
+    // An answer to the agent's multiple-choice question comes as a tool's result, so it is not a person's turn.
     const results = rowsOf(content).filter(({ type }) => type === "tool_result");
     for (const result of results) this.readResult(result, row, isSubagent);
     const texts = textsIn(content);

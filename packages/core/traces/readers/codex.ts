@@ -72,6 +72,7 @@ class CodexReader {
     if (chat.session !== null && chat.session !== header.id) return;
     chat.session = stringOf(header.id) ?? null;
     chat.isSubagent = stringOf(header.parent_thread_id) !== undefined || "subagent" in rowOf(header.source);
+    // Codex reports the branch only here, when a chat starts.
     chat.branch = stringOf(rowOf(header.git).branch);
     chat.movedTo(stringOf(header.cwd));
   }
