@@ -2,7 +2,9 @@
 // resumed and cancelled here too.
 
 export { bootText, DEFAULT_BUDGET, Reader } from "./boot.js";
+export { announceDigest } from "./digest.js";
 export { Fitness, fitness, fitnessFromRows, PastReading, pastReading } from "./fitness.js";
+export { HarvestResult, harvest } from "./harvest.js";
 export { diff, examplesOf, type History } from "./history.js";
 export { INSPECTABLE_KINDS, type Inspection, inspect, inspectTranscript } from "./inspect.js";
 export { type Account, countsOf, mistakesOf, ownAccount, readAccount, readSources } from "./mistakes.js";
