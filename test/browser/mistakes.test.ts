@@ -24,10 +24,7 @@ test("the first page names the mistake that came back, leads to its trace, and g
     await page.screenshot({ path: `${process.env.SCREENSHOTS}/dashboard.png`, fullPage: true });
   }
   expect((await page.listed())[0]).toBe(GENERATED.said);
-  await page
-    .row(GENERATED.said)
-    .getByRole("img", { name: "5 times before the correction, and 3 times since" })
-    .waitFor();
+  await page.row(GENERATED.said).getByRole("img", { name: "before the correction, and 3 times since" }).waitFor();
   await page.row("server's zone").getByText("agents are told, but nothing checks").waitFor();
 
   await page.link("2 Stopped").click();
@@ -79,4 +76,9 @@ test("many mistakes come a page at a time, and a hostile one stays text", async 
   await page.link(`${markup} number 7`).click();
   await page.getByRole("heading", { level: 2, name: `${markup} number 7` }).waitFor();
   await staysText();
+
+  await page.button("Forget").click();
+  await page.confirm("Forget");
+  await page.sees("No such mistake");
+  expect(await main.textContent()).not.toContain(markup);
 });

@@ -4,12 +4,14 @@ import { AddCorrection } from "../../parts/corrections.js";
 import { Card } from "../../widgets/layout.js";
 import { counted } from "../../widgets/words.js";
 import { HowToConnect } from "./how-to-connect.js";
+import { InboxLink } from "./inbox-link.js";
 
 export function FirstSteps({ skills }: { skills: number }): ReactNode {
   return (
     <Card
       title="Nothing has been corrected yet"
       about="Correct an agent once. Darwin makes a rule of it, and shows here whether the mistake has stopped."
+      actions={<InboxLink />}
     >
       <ol className="first-steps">
         <li data-done={skills > 0}>

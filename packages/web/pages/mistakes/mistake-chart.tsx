@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import type { Bar, Mistake } from "#core/memory";
 import { counted, shortDay } from "../../widgets/words.js";
 
-const HEIGHTS = { small: 44, large: 150 };
+const DAY_MS = 86_400_000;
+const HEIGHTS = { small: 44, large: 120 };
 /** Above the tallest bar, for its number. */
 const HEADROOM = 14;
 const DOT = 2.5;
@@ -55,23 +56,25 @@ export function MistakeChart({ mistake: { bars, timesBefore, timesSince }, size 
       </svg>
       <figcaption aria-hidden="true">
         <span>
-          <b>{timesBefore}</b> before{size === "large" && bars[0] && `, from ${shortDay(bars[0].from)}`}
+          <b>{timesBefore}</b> before
         </span>
         <span>
-          <b>{timesSince}</b> since{size === "large" && bars[0] && `, to ${shortDay(bars.at(-1)?.until ?? "")}`}
+          <b>{timesSince}</b> since
         </span>
       </figcaption>
     </figure>
   );
 }
 
-export function ChartKey(): ReactNode {
+/** With a bar, it also says how long each is. */
+export function ChartKey({ bar }: { bar?: Bar | undefined }): ReactNode {
   return (
     <ul className="legend">
       <li className="before">Happened before</li>
       <li className="corrected">You corrected it</li>
       <li className="since">Happened since</li>
       <li className="clean">Checked, and not seen</li>
+      {bar && <li>Each bar is {counted(1 + (Date.parse(bar.until) - Date.parse(bar.from)) / DAY_MS, "day")}</li>}
     </ul>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import type { Why } from "#core/jobs/report";
 import type { Mistake } from "#core/memory";
+import { ApiError } from "../../api/client.js";
 import { useAnswer } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
 import { EditCorrection } from "../../parts/corrections.js";
@@ -11,7 +12,7 @@ import { ProofShown } from "../../parts/proof.js";
 import { RawText, spelledOut } from "../../parts/raw-text.js";
 import { RewordRule } from "../../parts/rules.js";
 import { Versions } from "../../parts/trials.js";
-import { Card, FirstFew, Loaded, Page } from "../../widgets/layout.js";
+import { Card, Empty, FirstFew, Loaded, Page } from "../../widgets/layout.js";
 import { capitalised, counted, dayInWords, pathTo, timeInWords } from "../../widgets/words.js";
 import { RuleScopes } from "../memory/scopes.js";
 import { StageExplained, Verdict, whereAndWhen } from "./account.js";
@@ -27,6 +28,15 @@ const SEEN_BY = { check: "Its check failed", chat: "A person asked again", corre
 export function MistakePage(): ReactNode {
   const { id = "" } = useParams();
   const why = useAnswer("explain", { params: { id } });
+  // What was fetched before it was forgotten must not stay in view.
+  if (why.error instanceof ApiError && why.error.status === 404)
+    return (
+      <Page title="No such mistake">
+        <Empty>
+          It may have been forgotten, or reworded. See <Link to="/">all mistakes</Link>.
+        </Empty>
+      </Page>
+    );
   const count = why.data?.mistakes.length ?? 1;
   return (
     <Page title={count > 1 ? counted(count, "mistake") : "Mistake"} actions={<Link to="/">All mistakes</Link>}>
@@ -70,7 +80,7 @@ function Account({ mistake, stopped }: { mistake: Mistake; stopped: Stopped | un
         </p>
         <NextStep mistake={mistake} />
         <MistakeChart mistake={mistake} size="large" />
-        <ChartKey />
+        <ChartKey bar={mistake.bars[0]} />
       </section>
       {stopped && stopped.latest.length > 0 && <TimesBack stopped={stopped} />}
     </>

@@ -10,6 +10,7 @@ import { counted, pathTo } from "../../widgets/words.js";
 import { FitnessLine } from "../fitness/fitness-line.js";
 import { OUTCOMES, StageExplained, Verdict, whereAndWhen } from "./account.js";
 import { FirstSteps } from "./first-steps.js";
+import { InboxLink } from "./inbox-link.js";
 import { ChartKey, MistakeChart } from "./mistake-chart.js";
 import { NextStep } from "./next-step.js";
 
@@ -42,7 +43,7 @@ export function MistakesPage(): ReactNode {
         </>
       }
     >
-      <Notices />
+      <Faults />
       <Loaded from={{ ...mistakes, data: mistakes.first?.counts }}>
         {(counts) =>
           counts.total === 0 && skill === undefined ? (
@@ -82,7 +83,10 @@ function Headline({ counts, filter }: { counts: MistakeCounts; filter: Filter })
   );
   return (
     <section className="card headline">
-      <h2>{headlineOf(counts)}</h2>
+      <div className="heading">
+        <h2>{headlineOf(counts)}</h2>
+        <InboxLink />
+      </div>
       <nav className="tiles" aria-label="Filter by outcome">
         {tile(undefined, counts.total)}
         {COUNTED.map(([outcome, field]) => tile(outcome, counts[field]))}
@@ -119,10 +123,9 @@ function Row({ mistake }: { mistake: Mistake }): ReactNode {
   );
 }
 
-/** What waits for a person, and what keeps the account from being up to date. */
-function Notices(): ReactNode {
+/** What keeps the account from being up to date. */
+function Faults(): ReactNode {
   const { skills = [] } = useAnswer("getStatus").data ?? {};
-  const { items: waiting = [] } = useAnswer("getInbox").data ?? {};
   const { jobs = [] } = useAnswer("getSchedule").data ?? {};
   const failures = new Set(jobs.flatMap(({ failure }) => failure ?? []));
   return (
@@ -139,11 +142,6 @@ function Notices(): ReactNode {
               <Link to={pathTo("skills", skill)}>{skill} can't be checked</Link>: {problem}
             </p>
           ),
-      )}
-      {waiting.length > 0 && (
-        <p className="notice warn">
-          <Link to="/inbox">{counted(waiting.length, "thing waits", "things wait")} for you in the inbox</Link>
-        </p>
       )}
     </>
   );
