@@ -87,9 +87,8 @@ test.each(Object.keys(AGENTS).flatMap((agent) => [8, 24, 60].map((cases) => [age
     const [useless, good, harmful] = [sweeps(0.6, 0.6, 0.6), sweeps(0.4, 0.8), sweeps(0.8, 0.4)];
     expect(percent(useless, isPromoted)).toBeLessThanOrEqual(5);
     if (agent === "Noisy" && cases === 24) expect(percent(good, isPromoted)).toBeGreaterThanOrEqual(80);
-    expect(MANUAL).toContain(
-      row(agent, String(cases), ...[useless, good, harmful].map((edits) => percent(edits, isPromoted))),
-    );
+    expect(percent(harmful, isPromoted)).toBe(0);
+    expect(MANUAL).toContain(row(agent, String(cases), percent(useless, isPromoted), percent(good, isPromoted)));
   },
 );
 
