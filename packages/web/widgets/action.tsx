@@ -31,13 +31,24 @@ export function Action({ label, needs, look, work }: ActionProps & { work(call: 
 
 interface DialogProps extends ActionProps {
   title: string;
+  /** What its own button says, if not the label. */
+  submit?: string;
   isDangerous?: boolean;
   work(call: Call, field: Fields): Promise<string>;
   children?: ReactNode;
 }
 
 /** A button that asks first. */
-export function DialogAction({ label, needs, look, title, isDangerous, work, children }: DialogProps): ReactNode {
+export function DialogAction({
+  label,
+  needs,
+  look,
+  title,
+  submit,
+  isDangerous,
+  work,
+  children,
+}: DialogProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
@@ -84,7 +95,7 @@ export function DialogAction({ label, needs, look, title, isDangerous, work, chi
           <Form
             change={change}
             read={(field) => field}
-            submit={label}
+            submit={submit ?? label}
             isDangerous={isDangerous}
             beside={
               <button type="button" onClick={close}>

@@ -14,29 +14,18 @@ const parser = new MarkdownIt("zero").enable([
 
 const CITATION = /\[Source: ([^,\]]*), (\S+), (\d{4}-\d\d-\d\d)\]/;
 
-/** `sources` are the addresses that code has checked, and the only ones that become links. */
-export function Markdown({ text, sources }: { text: string; sources: ReadonlyMap<string, string> }): ReactNode {
+interface MarkdownProps {
+  text: string;
+  /** Draws a citation, given its source's name and the words before it. */
+  cite(citation: string, name: string, lead: string): ReactNode;
+}
+
+export function Markdown({ text, cite }: MarkdownProps): ReactNode {
   function withCitations(words: string): ReactNode[] {
     const found = CITATION.exec(words);
     if (!found) return [words];
-    const [citation, name, , date] = found;
-    const source = sources.get(citation);
-    const title = `${source}, fetched ${date}`;
-    const cite =
-      source === undefined ? (
-        citation
-      ) : (
-        <cite key={words.length} title={title}>
-          {/^https?:/.test(source) ? (
-            <a href={source} target="_blank" rel="noreferrer">
-              {name}
-            </a>
-          ) : (
-            name
-          )}
-        </cite>
-      );
-    return [words.slice(0, found.index), cite, ...withCitations(words.slice(found.index + citation.length))];
+    const [[citation, name = ""], lead] = [found, words.slice(0, found.index)];
+    return [lead, cite(citation, name, lead), ...withCitations(words.slice(found.index + citation.length))];
   }
 
   function render(tokens: readonly Token[]): ReactNode[] {
