@@ -1,7 +1,8 @@
 import { expect } from "vitest";
 import { addDays } from "#core/base";
 import { readTrace } from "#core/traces/readers";
-import { claudeChat, STANDING } from "../../support/chats.js";
+import { claudeChat } from "../../support/chats.js";
+import { STANDING } from "../../support/guards.js";
 
 const NPM = "npm install date-fns";
 const TASKS = ["Show delivery dates at checkout.", "Add a gift note to orders.", "Let customers filter by size."];

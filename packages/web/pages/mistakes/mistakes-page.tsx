@@ -1,18 +1,17 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "react-router";
-import type { Mistake, MistakeCounts, Outcome } from "#core/memory";
+import type { MistakeCounts, Outcome } from "#core/memory";
 import { useAnswer, useList } from "../../api/queries.js";
 import { AddCorrection } from "../../parts/corrections.js";
-import { spelledOut } from "../../parts/raw-text.js";
 import { RunLoop } from "../../parts/start-run.js";
 import { Card, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { counted, pathTo } from "../../widgets/words.js";
 import { FitnessLine } from "../fitness/fitness-line.js";
-import { OUTCOMES, StageExplained, Verdict, whereAndWhen } from "./account.js";
+import { OUTCOMES } from "./account.js";
 import { FirstSteps } from "./first-steps.js";
 import { InboxLink } from "./inbox-link.js";
-import { ChartKey, MistakeChart } from "./mistake-chart.js";
-import { NextStep } from "./next-step.js";
+import { ChartKey } from "./mistake-chart.js";
+import { MistakeRow } from "./mistake-row.js";
 
 const PAGE_SIZE = 20;
 const COUNTED = [
@@ -56,7 +55,7 @@ export function MistakesPage(): ReactNode {
                   {(items) => (
                     <ul className="items">
                       {items.map((mistake) => (
-                        <Row key={mistake.id} mistake={mistake} />
+                        <MistakeRow key={mistake.id} mistake={mistake} />
                       ))}
                     </ul>
                   )}
@@ -103,24 +102,6 @@ function headlineOf({ total, cameBack, stopped }: MistakeCounts): string {
   if (cameBack > 0) return `${share(cameBack)} came back.`;
   if (stopped === 0) return "It is too early to tell.";
   return `${share(stopped)} stopped.`;
-}
-
-function Row({ mistake }: { mistake: Mistake }): ReactNode {
-  return (
-    <li className="mistake">
-      <div>
-        <h3>
-          <Link to={pathTo("mistakes", mistake.id)}>{spelledOut(mistake.words)}</Link>
-        </h3>
-        <Verdict mistake={mistake} />
-        <p className="quiet">
-          <StageExplained mistake={mistake} /> · {whereAndWhen(mistake)}
-        </p>
-      </div>
-      <MistakeChart mistake={mistake} size="small" />
-      <NextStep mistake={mistake} />
-    </li>
-  );
 }
 
 /** What keeps the account from being up to date. */
