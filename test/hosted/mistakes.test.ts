@@ -99,7 +99,7 @@ test("a skill's mistake is followed from its correction to its proof, and in its
   }
   expect(await first(team)).toMatchObject({ stage: "proved", outcome: "stopped" });
   server.now = addDays(START, 6);
-  await score(6, "It has six stars.");
+  await score(6, "It has 600 stars.");
   expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1, skills: [SCOUT] });
   expect((await team.get("/status")).skills).toMatchObject([{ recurrences: 1 }]);
 });
@@ -147,7 +147,7 @@ test("the digest goes to the webhook once a week, as text, and opens the harvest
     '• Came back: "It amended &lt;!channel&gt; my commit." It has come back 1 time.',
   ]);
   expect(await team.file("reports/harvest-2026-04-12.md")).toMatch(
-    /what waits\n\n- Corrected mistakes: 0 stopped, 1 came back.*\n- Came back: "It amended \\</,
+    /^# Harvest of \S+\n\n- Corrected mistakes: 0 stopped, 1 came back.*\n- Came back: "It amended \\</,
   );
 });
 

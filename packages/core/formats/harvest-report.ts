@@ -31,7 +31,6 @@ export interface Report extends Pick<Harvest, "day" | "since" | "errors"> {
 }
 
 const SECTIONS = [
-  "What stopped, what came back, and what waits",
   "Section 1: Scores",
   "Section 2: New rules",
   "Section 3: Tagged errors",
@@ -71,7 +70,6 @@ export function writeHarvestReport({ day, since, digest, scores, rules, errors }
     ...(fix ? [`  - Fix/Rule: ${words(fix)}`] : []),
   ];
   const sections = [
-    digest,
     scores.length > 0 ? [...SCORES_HEAD, ...scores] : [],
     rules,
     errors.filter(({ skill }) => skill !== null).flatMap(entry),
@@ -80,6 +78,7 @@ export function writeHarvestReport({ day, since, digest, scores, rules, errors }
   const lines = [
     `# Harvest of ${day}`,
     "",
+    ...(digest.length > 0 ? [...digest, ""] : []),
     `Each skill's latest scoring run, and what was logged since ${since}.`,
     ...sections.flatMap((section, index) => [
       "",

@@ -196,20 +196,18 @@ async function countOutputs(team: Team, stopped: Stopped, rule: Rule, history: S
   const ids = own.length > 0 ? own : mended.filter((id) => assertions.some((each) => each.id === id));
   if (ids.length === 0) return;
   stopped.isChecked = true;
-  const scored = await outputs.findMany(
-    team.records,
-    state.recent.map(({ output }) => output),
-  );
-  for (const { id, name, madeAt, madeWith, isStale, results, trace } of scored) {
-    const decided = (results ?? []).filter((each) => ids.includes(each.id) && each.result !== "error");
-    if (isStale || decided.length === 0) continue;
+  for (const entry of state.recent) {
+    const decided = entry.results.filter(({ id, result }) => ids.includes(id) && result !== "error");
+    if (decided.length === 0) continue;
+    const { madeAt, isStale } = entry.madeAt ? entry : ((await outputs.find(team.records, entry.output)) ?? entry);
+    if (madeAt === undefined || isStale) continue;
     const hasFailed = decided.some(({ result }) => result === "fail");
-    const isMadeWith = promotions.some(({ trial }) => madeWith?.includes(trial));
-    const isAfter = !lacksIt && (promotions.length > 0 && madeWith ? isMadeWith : madeAt > stopped.since);
+    const isAfter = !lacksIt && madeAt > stopped.since;
     countChecked(isAfter ? stopped.after : stopped.before, madeAt, hasFailed ? [madeAt] : []);
     if (!hasFailed || !isAfter) continue;
     countBack(stopped, skill.name, 1);
-    stopped.latest.push({ at: madeAt, by: "check", where: id, text: name, trace: trace ?? null });
+    const { name = "", trace = null } = (await outputs.find(team.records, entry.output)) ?? {};
+    stopped.latest.push({ at: madeAt, by: "check", where: entry.output, text: name, trace });
   }
   // On a busy skill, the outputs from before the edit are soon no longer among the latest.
   const tallies = ids.map((id) => tallyOf(promotions[0]?.production.before ?? [], id));

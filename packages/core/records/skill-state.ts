@@ -16,8 +16,18 @@ export const SkillState = z.object({
   evidence: z.array(z.string()).default([]),
   /** The days of its latest corrections, for the breaker's limit. */
   correctionDays: z.array(z.string()).default([]),
-  /** Its latest scored outputs, oldest first. */
-  recent: z.array(z.object({ output: z.string(), run: z.string(), results: z.array(AssertionResult) })).default([]),
+  /** Its latest scored outputs, oldest first. For an entry with no `madeAt`, that and `isStale` are on the output. */
+  recent: z
+    .array(
+      z.object({
+        output: z.string(),
+        run: z.string(),
+        results: z.array(AssertionResult),
+        madeAt: z.string().optional(),
+        isStale: z.literal(true).optional(),
+      }),
+    )
+    .default([]),
   /** Its latest scoring runs, oldest first, however many outputs each had. */
   runs: z.array(z.object({ run: z.string(), outputs: z.int(), tallies: z.array(Tally) })).default([]),
   /** Its latest days of real use, oldest first. */

@@ -28,7 +28,7 @@ const KEPT = { outputs: 50, days: 120 };
 /** Adds a scored output to its skill's latest outputs, runs and days. */
 export function withScores(
   state: SkillState,
-  output: { id: string; madeAt: string },
+  output: { id: string; madeAt: string; isStale?: boolean | undefined },
   results: AssertionResult[],
   run: string,
 ): SkillState {
@@ -37,11 +37,12 @@ export function withScores(
     ...state.runs.filter((each) => each.run !== run),
     { run, outputs: outputs + 1, tallies: addResults(tallies, results) },
   ];
+  const { id, madeAt, isStale } = output;
   return {
     ...state,
-    recent: [...state.recent, { output: output.id, run, results }].slice(-KEPT.outputs),
+    recent: [...state.recent, { output: id, run, results, madeAt, ...(isStale && { isStale }) }].slice(-KEPT.outputs),
     runs: runs.slice(-RUNS_TO_CONVERGE),
-    days: withOutput(state.days, output.madeAt, results),
+    days: withOutput(state.days, madeAt, results),
   };
 }
 

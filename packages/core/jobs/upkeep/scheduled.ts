@@ -17,7 +17,8 @@ export interface JobResult extends Partial<Pick<SweepResult, "skills" | "modelCa
 export function runScheduled(team: Team, job: JobName, options: SweepOptions = {}): Promise<JobResult | null> {
   return inSlot(team, job, async () => {
     const { scoring, sweep, harvest } = await performJob(team, job, { ...options, shortenGrown: true });
-    if (harvest?.digest) await announceDigest(team, harvest.digest, harvest.day);
+    // A folder has no webhook, and its reader has the report.
+    if (harvest?.digest && (await getProfile(team.records))) await announceDigest(team, harvest.digest, harvest.day);
     if (sweep === undefined) return { problems: scoring?.problems ?? [] };
     const { skills, modelCalls } = sweep;
     const unread = skills.filter(({ verdict, trial }) => verdict === "failed" && trial === null);
