@@ -39,7 +39,9 @@ export function showGuard(darwin) {
     console.log("Claude Code's hook is handed the same mistake again, by this script and not by an agent.\n");
     attempt("cd app && npm install zod");
     attempt("cd app && pnpm add zod");
-    console.log(`\n  darwin status\n${run("status").replace(/^[\s\S]*?^Guards\n(.*)[\s\S]*/m, "  $1")}\n`);
+    console.log(
+      `\n  darwin status --all\n${run("status", "--all").replace(/^[\s\S]*?^Guards\n(.*)[\s\S]*/m, "  $1")}\n`,
+    );
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -20,7 +20,7 @@ import { addResearchCommands } from "./commands/research.js";
 import { addSetUpCommands } from "./commands/set-up.js";
 import { addTeamCommands } from "./commands/team.js";
 import { addUiCommand } from "./commands/ui.js";
-import { answeredAtOnce, frontPage, GLOBAL_OPTIONS, VERSION } from "./help/front-page.js";
+import { answeredAtOnce, everyCommand, GLOBAL_OPTIONS, VERSION } from "./help/front-page.js";
 import { GuidedCommand } from "./help/guided-command.js";
 import { type Io, painterFor, printable } from "./screen/terminal.js";
 import { Session } from "./session/session.js";
@@ -42,7 +42,7 @@ export function buildProgram(io: Io): { program: Command; session: Session } {
     })
     .exitOverride();
   for (const [flags, description] of Object.entries(GLOBAL_OPTIONS)) program.option(flags, description);
-  program.helpInformation = () => frontPage(painterFor(io.stdout, io.env));
+  program.helpInformation = () => everyCommand(painterFor(io.stdout, io.env));
   const session = new Session(io, program);
   for (const add of [
     addSetUpCommands,

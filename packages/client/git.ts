@@ -1,11 +1,10 @@
 import { existsSync, lstatSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { InputError, sha256 } from "#core/base";
 import { kindOf, type Settings } from "#core/formats";
 import { KNOWN_COMMITS } from "#core/jobs/sync";
-import { bareLines } from "#core/text";
 import { MAX_LOG_BYTES, namesIn, toStoredCopy } from "#core/workspace";
-import { hasCode, readIfPresent, resolveLinks, writeAtomically } from "#local/files/files";
+import { hasCode, resolveLinks } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
 import { askGit, mayBeInRepository, runGit } from "#local/git/run-git";
 import { sharedFiles } from "#local/git/shared-files";
@@ -84,15 +83,6 @@ export class Repository {
         return paths.map((path) => [path, `${commit}^`] as const);
       }),
     );
-  }
-
-  /** Has this clone ignore a pattern, so that `git clean` leaves such files and `git add` passes them over. */
-  async exclude(pattern: string): Promise<void> {
-    const found = await this.ask(["rev-parse", "--git-path", "info/exclude"]);
-    if (found === undefined) return;
-    const path = resolve(this.root, found);
-    const text = (await readIfPresent(path))?.toString() ?? "";
-    if (!bareLines(text).includes(pattern)) await writeAtomically(path, `${text}\n${pattern}\n`);
   }
 
   /** Only git's history tells a file that was reverted from one that is out of date, and a shallow clone lacks it. */

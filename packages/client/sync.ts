@@ -4,6 +4,9 @@ import { type FileChange, mayPush } from "#core/jobs/sync";
 import { decode } from "#core/text";
 import { describeTwin, findTwins } from "#core/workspace";
 import { writeAtomically } from "#local/files/files";
+import { keepOutOfGit } from "#local/git/exclude";
+import { hideOwnReports } from "#local/git/own-reports";
+import { gitForReading } from "#local/git/run-git";
 import { forgetWithTeam } from "#local/working-copy/forget";
 import { type Decide, settleDeletions } from "./deletions.js";
 import { type Listing, listFiles } from "./team-files.js";
@@ -39,6 +42,7 @@ export function sync(link: Link, options: SyncOptions): Promise<SyncReport> {
       const { changes, kept } = await sortEdits(copy, options);
       if (changes.length > 0) listing = await pushChanges(copy, changes, kept);
       await copy.pull(listing, (path) => kept.has(path) || copy.isInConflict(path));
+      await hideOwnReports(link.root, copy.report.pulled, link.ports.progress);
       copy.report.conflicts = copy.base.paths().filter((path) => copy.isInConflict(path));
       for (const path of copy.base.paths()) copy.base.notesOn(path).isInConflict = copy.report.conflicts.includes(path);
       if (decide) nameIgnoredCopies(copy, listing);
@@ -142,7 +146,7 @@ function nameIgnoredCopies(copy: TeamFolder, { files }: Listing): void {
 async function markConflict(copy: TeamFolder, path: string, teams: string | undefined): Promise<void> {
   if (teams === undefined) return;
   await copy.files.fetch([teams]);
-  await copy.repository.exclude(`*${CONFLICT_SUFFIX}`);
+  await keepOutOfGit(gitForReading(), copy.root, [`*${CONFLICT_SUFFIX}`]);
   await writeAtomically(join(copy.root, path + CONFLICT_SUFFIX), await copy.files.cache.get(teams));
   copy.base.set(path, teams);
 }

@@ -21,6 +21,7 @@ import { changedPaths, type Skill, type Versions, Workspace, whoChanged } from "
 import { type EmbeddedStore, exclusively } from "#local/adapters/embedded-store";
 import { hasCode, resolveLinks, writeAtomically } from "#local/files/files";
 import { pathWithin } from "#local/files/walk";
+import { isOwnReport } from "#local/git/own-reports";
 import { noteArrivals } from "#local/guards/arrivals";
 import { dropCopies } from "#local/working-copy/forget";
 import { type Folder, readFolder, whyLeftOut } from "#local/working-copy/read-folder";
@@ -183,7 +184,7 @@ export class TeamFolder {
   staysHere(path: string): boolean {
     const kind = kindOf(path, this.folder.settings);
     const isNeeded = ["skill", "errors", "learnings", "ecosystem"].includes(kind ?? "") || path === ACTIVITY_PATH;
-    return this.ignored.has(path) && !isNeeded && checksAt(path) === undefined;
+    return this.ignored.has(path) && !isNeeded && !isOwnReport(path) && checksAt(path) === undefined;
   }
 
   /** The copy beside the file is the whole mark of a conflict. Deleting it says that the file is now as it should be. */

@@ -12,6 +12,7 @@ import { HookFiles } from "../hook-files/hook-files.js";
 import { joinedFolders } from "../hook-files/log-marks.js";
 import { removeChatFiles } from "../hooks/quick/chat-paths.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
+import { printNextStep } from "./next-step.js";
 import type { Session } from "../session/session.js";
 import { type ChatUse, type Connected, connectView, type Gateway } from "../views/connect.js";
 import { trustedGuardsView } from "../views/trusted-guards.js";
@@ -82,6 +83,7 @@ async function connect(session: Session, agent: Agent, options: Options): Promis
   const state = { tool: agent.name, connected: isWanted && !obstacle, changed: changed || hasNewUse };
   const result: Connected = { ...state, workspace: root, settings, ...joined, ...use };
   session.print({ ...result, trusted }, (shown) => [...connectView(agent, shown), ...trustedGuardsView(shown.trusted)]);
+  if (state.connected) await printNextStep(session);
 }
 
 /** A project's chats belong to the workspace for as long as any agent has hooks there. */

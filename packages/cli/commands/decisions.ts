@@ -7,6 +7,7 @@ import type { Session } from "../session/session.js";
 import { assignedView, decidedRulesView, markedView } from "../views/memory.js";
 import { decidedView, revertView } from "../views/trial.js";
 import { addReviewCommand, hasFailedTest, namesIn } from "./review.js";
+import { keepAndGuard } from "./first-guard.js";
 
 const WAITING =
   "the id of a trial, a draft, an action or a held correction; the ids of rules, of proposals or of guards that are on offer; or a skill that has one waiting";
@@ -75,8 +76,10 @@ export function addDecisionCommands(program: Command, session: Session): void {
       `a proposal without its "check", or without writing it into the "instructions" yet; an edit without its "canary"; or an offer without these rules, which stay told`,
       namesIn,
     )
-    .action(async (targets: string[], options: Options & { without?: string[] }) => {
+    .option("--guard", "keep a proposal, and have a guard enforce its check")
+    .action(async (targets: string[], options: Options & { without?: string[]; guard?: boolean }) => {
       const { without, skill, again } = options;
+      if (options.guard) return keepAndGuard(session, targets, without);
       if (without && (targets.length !== 1 || without.length === 0))
         throw new InputError(
           '--without takes one offer and its rules, as in "darwin approve CLAUDE.md --without r-…,r-…", or one proposal.',

@@ -7,12 +7,14 @@ import { readGuards } from "#local/guards/read-guards";
 import { findRoot } from "#local/working-copy/working-copy";
 import type { Session } from "../session/session.js";
 import { changedGuardView, guardsView } from "../views/guards.js";
+import { forbidCommand } from "./first-guard.js";
 
 const TARGET = "the id of an assertion, or of a rule that has one check";
+const ASK = "put a call that breaks it to you, instead of refusing it";
 const SKILL = "whose checklist has it, if several have that id";
 
 export function addGuardCommands(program: Command, session: Session): void {
-  const guard = program.command("guard").description("list the guards, and turn one on or off");
+  const guard = program.command("guard").description("list the guards, add one, or turn one on or off");
   const change = async (body: GuardChange): Promise<void> =>
     session.print(await session.call(ROUTES.changeGuard, { body }), changedGuardView);
 
@@ -25,10 +27,17 @@ export function addGuardCommands(program: Command, session: Session): void {
     });
 
   guard
+    .command("add")
+    .description("forbid a command: it becomes a rule, a check and a guard")
+    .argument("<command>", "a program, and any words that must be among its arguments")
+    .option("--ask", ASK)
+    .action((command: string, options: { ask?: boolean }) => forbidCommand(session, command, options));
+
+  guard
     .command("on")
     .description("enforce a check while agents work")
     .argument("<id>", TARGET)
-    .option("--ask", "put a call that breaks it to you, instead of refusing it")
+    .option("--ask", ASK)
     .option("--skill <name>", SKILL)
     .action((target: string, { ask, skill }: { ask?: boolean; skill?: string }) =>
       change({ target, skill, change: ask ? "ask" : "block" }),

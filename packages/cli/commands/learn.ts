@@ -1,14 +1,16 @@
 import { type Command, Option } from "commander";
 import { ROUTES } from "#api/routes/index";
 import { InputError } from "#core/base";
+import type { Waiting } from "#core/jobs/decide";
 import type { ProposalReport } from "#core/memory";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
 import type { LearnOptions } from "../learn/learn-chats.js";
+import { printNextStep } from "./next-step.js";
 import { askInTerminal } from "../session/ask.js";
 import type { Session } from "../session/session.js";
-import { offerView } from "../views/guards.js";
-import { learnSummary, learnView, proposalView } from "../views/learn.js";
+import { offerQuestionView } from "../views/guards.js";
+import { guardableFirst, learnSummary, learnView, proposalView } from "../views/learn.js";
 import { decidedView } from "../views/trial.js";
 import { budgeted } from "./loop.js";
 
@@ -36,24 +38,21 @@ export function addLearnCommand(program: Command, session: Session): void {
     const { learnChats } = await import("../learn/learn-chats.js");
     const result = await session.connect((team) => learnChats(session, team, paths, options));
     session.failIf(result.problems.length > 0);
-    const waiting = [...result.proposals, ...result.checks];
-    if (!session.isInteractive) return session.print(result, learnView);
-    session.print(result, waiting.length === 0 ? learnView : learnSummary);
-    // These chats may have shown a rule coming back.
-    const offers = (await session.call(ROUTES.getStatus)).waiting.filter(({ kind }) => kind === "guard offer");
-    for (const [index, proposal] of waiting.entries()) {
-      session.print(proposal, (shown, paint) => [
-        "",
-        `${index + 1} of ${waiting.length}`,
-        ...proposalView(shown, paint),
-      ]);
-      if (!(await decideAtPrompt(session, proposal))) return;
-    }
-    for (const offer of offers) {
-      session.print(offer, (shown, paint) => ["", ...offerView(shown, paint)]);
-      if (!(await offerAtPrompt(session, offer.id))) return;
-    }
+    const waiting = guardableFirst(result);
+    session.print(result, session.isInteractive && waiting.length > 0 ? learnSummary : learnView);
+    if (session.isInteractive) await askAboutEach(session, waiting);
+    await printNextStep(session, true);
   });
+}
+
+async function askAboutEach(session: Session, waiting: readonly ProposalReport[]): Promise<void> {
+  // These chats may have shown a rule coming back.
+  const offers = (await session.call(ROUTES.getStatus)).waiting.filter(({ kind }) => kind === "guard offer");
+  for (const [index, proposal] of waiting.entries()) {
+    session.print(proposal, (shown, paint) => ["", `${index + 1} of ${waiting.length}`, ...proposalView(shown, paint)]);
+    if (!(await decideAtPrompt(session, proposal))) return;
+  }
+  for (const offer of offers) if (!(await offerAtPrompt(session, offer))) return;
 }
 
 async function stopLearning(session: Session, paths: readonly string[]): Promise<void> {
@@ -81,21 +80,21 @@ async function decideAtPrompt(session: Session, proposal: ProposalReport): Promi
   const decision = isKept || isRuleAlone ? "approve" : "reject";
   const without = isRuleAlone ? ["check"] : [];
   const decided = await session.call(ROUTES.decide, { body: { target: id, decision, without } });
-  session.print(decided, decidedView);
-  for (const offer of "offers" in decided ? decided.offers : [])
-    if (!(await offerAtPrompt(session, offer.id))) return false;
+  session.print({ ...decided, offers: [] }, decidedView);
+  for (const offer of "offers" in decided ? decided.offers : []) if (!(await offerAtPrompt(session, offer))) return false;
   return true;
 }
 
 const CHANGES: Readonly<Record<string, "block" | "ask" | "off">> = { y: "block", a: "ask", n: "off" };
 
 /** False if the person has had enough. */
-async function offerAtPrompt(session: Session, target: string): Promise<boolean> {
+async function offerAtPrompt(session: Session, offer: Waiting): Promise<boolean> {
+  session.print(offer, (shown, paint) => ["", ...offerQuestionView(shown, paint)]);
   const question = "Guard: [y]es, block it, [a]sk me each time, [n]o, [l]ater, [q]uit: ";
   const answer = (await askInTerminal(session.io, question)).toLowerCase();
   if (/^(?:l|later|q|quit|)$/.test(answer)) return !answer.startsWith("q");
   const change = /^(?:y|yes|a|ask|n|no)$/.test(answer) ? CHANGES[answer.charAt(0)] : undefined;
-  if (change === undefined) return offerAtPrompt(session, target);
-  session.print(await session.call(ROUTES.changeGuard, { body: { target, change } }), decidedView);
+  if (change === undefined) return offerAtPrompt(session, offer);
+  session.print(await session.call(ROUTES.changeGuard, { body: { target: offer.id, change } }), decidedView);
   return true;
 }

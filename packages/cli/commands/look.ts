@@ -1,7 +1,9 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { list, take } from "#api/routes/client";
 import { ROUTES } from "#api/routes/index";
 import { NotFoundError } from "#core/base";
 import { INSPECTABLE_KINDS, inspect, inspectTranscript } from "#core/jobs/report";
+import { Outcome } from "#core/memory";
 import type { TrialReport } from "#core/trials";
 import { readTranscriptFile } from "#local/transcripts/index";
 import { settingsIn } from "#local/working-copy/read-folder";
@@ -9,7 +11,9 @@ import { findRoot } from "#local/working-copy/working-copy";
 import { historyOf } from "../connection/calls.js";
 import { filesBeside, findFile, readGivenFile } from "../session/find-file.js";
 import { type Session, wholeNumber } from "../session/session.js";
-import { historyView, inspectView, statusView } from "../views/look.js";
+import { historyView, inspectView } from "../views/look.js";
+import { mistakesView } from "../views/mistakes.js";
+import { fullStatusView, statusView } from "../views/status.js";
 import { trialView } from "../views/trial.js";
 import { whyView } from "../views/why.js";
 import { statusOf } from "./guard.js";
@@ -18,8 +22,24 @@ import { isOtlpFile, readOtlpFile } from "./otlp-file.js";
 export function addLookCommands(program: Command, session: Session): void {
   program
     .command("status")
-    .description("each skill's score and state, and what waits for you")
-    .action(async () => session.print(await statusOf(session), statusView));
+    .description("which mistakes came back or stopped, and what waits for you")
+    .option("--all", "also every skill and guard, and all that waits")
+    .action(async ({ all }: { all?: boolean }) =>
+      session.print(await statusOf(session), all ? fullStatusView : statusView),
+    );
+
+  program
+    .command("mistakes")
+    .description("every mistake that you corrected, and whether it has stopped")
+    .addOption(new Option("--outcome <outcome>", "only these").choices(Outcome.options))
+    .option("--skill <name>", "only this skill's")
+    .action(async (query: { outcome?: Outcome; skill?: string }) => {
+      const listed = await session.connect(async (team) => ({
+        counts: (await team.call(ROUTES.listMistakes, { query: { ...query, limit: 1 } })).counts,
+        mistakes: await take(list(team, ROUTES.listMistakes, { ...query, limit: 100 })),
+      }));
+      session.print(listed, mistakesView);
+    });
 
   program
     .command("history")
@@ -44,8 +64,8 @@ export function addLookCommands(program: Command, session: Session): void {
 
   program
     .command("why")
-    .description("the chain from a correction to its rule and its edit, and whether the mistake came back")
-    .argument("<id>", "of a correction, a proposal, a rule or a trial; or a skill, for its latest edit")
+    .description("whether a mistake has stopped, with its corrections, rule, check and edits")
+    .argument("<id>", "of a mistake, a correction, a proposal, a rule or an edit; or a skill, for its latest edit")
     .action(async (id: string) => session.print(await session.call(ROUTES.explain, { params: { id } }), whyView));
 
   program

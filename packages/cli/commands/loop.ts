@@ -7,8 +7,9 @@ import { hasFailedRevert } from "#core/trials";
 import { runJob } from "../connection/calls.js";
 import { dryRun } from "../session/dry-run.js";
 import { type Session, wholeNumber } from "../session/session.js";
-import { correctView, discoverView, harvestView, runView, sweepView } from "../views/loop.js";
+import { correctView, discoverView, fullRunView, harvestView, sweepView } from "../views/loop.js";
 import { consolidateView } from "../views/memory.js";
+import { runView } from "../views/run.js";
 import { calibrateView } from "../views/why.js";
 import { addScheduleCommand, runDue } from "./schedule.js";
 import { addScoreCommand } from "./score.js";
@@ -20,12 +21,17 @@ export function addLoopCommands(program: Command, session: Session): void {
     session.failIf(hasFailedRevert(result));
   };
 
-  sweeping(program.command("run").description("the whole loop once: score, consolidate, harvest, sweep"))
+  sweeping(
+    program
+      .command("run")
+      .description("score new outputs, turn new corrections into rules, and test each as an edit to its skill"),
+  )
     .addOption(new Option("--due", "only what the schedule has due, and quietly: for cron").conflicts("skill"))
-    .action(async ({ due, ...options }: SweepOptions & { due?: boolean }) => {
+    .option("--all", "show every edit, rule and score in full")
+    .action(async ({ due, all, ...options }: SweepOptions & { due?: boolean; all?: boolean }) => {
       if (due) return runDue(session, options);
       const result = await runJob(session, "run", options);
-      session.print(result, runView);
+      session.print(result, all ? fullRunView : runView);
       checkSweep(result);
     });
 

@@ -19,7 +19,7 @@ export async function checkFiles(setup: Setup): Promise<Finding[]> {
   const { workspace } = setup;
   const findings = await checkSettings(workspace);
   if (workspace.skills.length === 0)
-    findings.push(warning("skills", "There are none.", 'Add skills/<name>/SKILL.md, or try "darwin init --example".'));
+    findings.push(off("skills", "There are none.", 'Add skills/<name>/SKILL.md, or try "darwin init --example".'));
   for (const skill of workspace.skills) findings.push(...(await checkSkill(workspace, skill)));
   return [
     ...findings,
@@ -66,11 +66,9 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
         .catch(unreadable)
     : { cases: [], warnings: [] };
   findings.push(...warnOf(name, evalsPath, evals?.warnings ?? [], `"darwin inspect ${evalsPath}" shows what is read.`));
-  if (assertions?.length === 0)
-    findings.push(warning(name, "It has no assertions, so its outputs aren't scored.", `${DRAFTS} ${checklistPath}.`));
-  if (evals?.cases.length === 0)
-    findings.push(warning(name, "It has no cases, so no edit can be tested.", `${DRAFTS} ${evalsPath}.`));
   if (findings.length > 0 || !assertions || !evals) return findings;
+  if (assertions.length === 0) return [off(name, "It has no checks yet.", `${DRAFTS} ${checklistPath}.`)];
+  if (evals.cases.length === 0) return [off(name, "It has no cases to test an edit on.", `${DRAFTS} ${evalsPath}.`)];
   const judged = assertions.filter(isJudged).length;
   const counted = `${plural(assertions.length, "assertion")}${judged > 0 ? ` (${judged} judged)` : ""}`;
   return [ok(name, `${counted}, ${plural(evals.cases.length, "case")}`)];

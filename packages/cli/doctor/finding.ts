@@ -4,7 +4,7 @@ import type { Scratch } from "../session/scratch-store.js";
 
 export interface Finding {
   subject: string;
-  /** A fault stops something that the user has set up. `off` is something optional that they haven't. */
+  /** A fault stops something that the user has set up, and a warning is theirs to mend too. `off` is optional. */
   status: "ok" | "off" | "warning" | "fault";
   message: string;
   mend: string | null;

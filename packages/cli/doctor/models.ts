@@ -32,7 +32,7 @@ export async function checkModels(setup: Setup, mayCall: boolean): Promise<Findi
   for (const named of chosen) {
     const sharing = chosen.filter(({ name, isTrusted }) => name === named.name && isTrusted === named.isTrusted);
     if (sharing[0] !== named) continue;
-    const subject = sharing.length === chosen.length ? "every role" : sharing.map(({ role }) => role).join(", ");
+    const subject = sharing.length === chosen.length ? "model" : sharing.map(({ role }) => role).join(", ");
     findings.push(await checkModel(setup, subject, named, mayCall));
   }
   return findings;
@@ -67,7 +67,7 @@ async function checkModel(
       });
     const state = `${shown} ${mayCall ? "answered." : 'is set up. "darwin doctor --call" tries it.'}`;
     return model.standIn
-      ? warning(subject, `${state} It can't judge, and its wins wait for you.`, NAME_ONE)
+      ? off(subject, `${state} It is small: it reads no chats, and its edits wait for you.`, NAME_ONE)
       : ok(subject, state);
   } catch (error) {
     if (error instanceof InterruptedError) throw error;
@@ -96,13 +96,11 @@ async function findLack(
     const { isThere } = await locateWeights(fromSettings && id.startsWith(".") ? resolve(root, id) : id, env);
     if (isThere && hasRuntime(setup)) return undefined;
     const message = `${isThere ? `The runtime for ${name}` : name} is not downloaded yet.`;
-    if (isThere || !isOffline(env))
-      return warning(
-        subject,
-        message,
-        `"darwin run" fetches it when it is first needed.${model.standIn ? ` ${NAME_ONE}` : ""}`,
-      );
-    return (model.standIn ? warning : fault)(subject, message, "Unset HF_HUB_OFFLINE, or name another model.");
+    if (model.standIn)
+      return off(subject, `No model is named. The small default, ${name}, is not downloaded yet.`, NAME_ONE);
+    return isThere || !isOffline(env)
+      ? off(subject, message, '"darwin run" fetches it when it is first needed.')
+      : fault(subject, message, "Unset HF_HUB_OFFLINE, or name another model.");
   }
   await model.ready();
   const lost = await missingProgram(name, root, env.PATH);

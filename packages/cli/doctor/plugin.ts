@@ -9,7 +9,7 @@ import { type Finding, off, ok, type Setup } from "./finding.js";
 const PLUGIN = "darwin@darwin-loop";
 
 /** For a workspace that Claude Code is not connected to. Undefined unless the plugin is installed and enabled. */
-export async function checkPlugin({ env, root }: Setup): Promise<Finding | undefined> {
+export async function checkPlugin({ env, root }: Pick<Setup, "env" | "root">): Promise<Finding | undefined> {
   const home = env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude");
   const record = await read(env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(home, "plugins"), "installed_plugins.json");
   // The later ones win.

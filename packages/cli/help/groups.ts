@@ -1,4 +1,4 @@
-/** The front page's commands, in the order that a new user needs them. Each line fits 80 columns. */
+/** Every command, in the order that a new user needs them. Each line fits 80 columns. */
 export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Set up": {
     init: "start a workspace, or use the one that you have",
@@ -8,28 +8,29 @@ export const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> 
     schedule: "show what runs when, and the line for cron",
   },
   "Every day": {
-    learn: "find the rules in your chats with agents",
+    learn: "find the corrections in your past chats",
     correct: "record a mistake and its fix",
     run: "turn corrections into tested skill edits",
-    status: "show each skill's score, and what waits for you",
+    status: "show which mistakes came back or stopped, and what waits",
+    mistakes: "list every mistake that you corrected",
     ui: "open the dashboard",
     score: "score outputs on their checklist, or check a git change",
   },
   Decide: {
     diff: "show an edit, its corrections and its scores",
     review: "read and approve drafted checks",
-    approve: "accept a proposal, a guard, an edit, a draft or rules",
-    reject: "turn one down",
-    guard: "list the guards, and turn one on or off",
+    approve: "say yes to something that waits for you",
+    reject: "say no to it",
+    guard: "list the guards, add one, or turn one on or off",
     allow: "let a call that a guard stopped pass once",
-    revert: "take a promotion out again",
+    revert: "take one of Darwin's edits out again",
     forget: "remove a correction, a rule or a file for good",
     assign: "say who a correction or a rule is for",
     conflict: "mark a rule as at odds with another, or with an instruction",
   },
   "Look closer": {
-    history: "list trials, promotions and rollbacks",
-    why: "say where a rule came from, and whether the mistake stopped",
+    history: "list the edits that were tried, made and reverted",
+    why: "show the evidence on one mistake",
     rules: "list or search the rules",
     inspect: "show what Darwin reads in a file",
   },

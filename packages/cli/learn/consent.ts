@@ -53,7 +53,8 @@ export async function askToSend(
     ].join("\n"),
   );
   if (yes || session.isInteractive) return yes || goesAhead(session);
-  if (hasWork(plan)) throw new InputError("Nothing was sent. To agree, run it again with --yes.");
+  if (hasWork(plan))
+    throw new InputError("Nothing was sent. To agree, run it again with --yes.\nNext: darwin learn --yes");
   return undefined;
 }
 
@@ -65,7 +66,7 @@ export async function askToReplay(session: Session, model: Model, yes: boolean):
 }
 
 function describeReplay({ name }: Model): string {
-  return `To test a rule, a sweep would replay moments of this project's chats on ${name}. That sends the steps before each moment, redacted, with the first 200 characters of each tool's result. No tool is run.`;
+  return `To test a rule, "darwin run" would replay moments of this project's chats on ${name}. That sends the steps before each moment, redacted, with the first 200 characters of each tool's result. No tool is run.`;
 }
 
 async function goesAhead({ io }: Session): Promise<boolean> {

@@ -1,10 +1,12 @@
-import { padTo, widthOf, wrap } from "./width.js";
+import { clip, padTo, USUAL_WIDTH, widthOf, wrap } from "./width.js";
 
 /**
  * Starts each cell. A view indents its tables after making them, so they can be fitted only when they are printed.
  * Users' text can't hold this character by then.
  */
 const CELL = "\x1f";
+/** Likewise marks a line that is cut at the edge of the screen. */
+const CLIPPED = "\x1e";
 const GAP = "  ";
 /** Sentences are hard to read in a narrower column. */
 const PROSE_WIDTH = 30;
@@ -18,8 +20,16 @@ export function columns(rows: Rows): string[] {
   return flat.map((row) => row.map((cell, column) => CELL + padTo(widths[column] ?? 0, cell)).join(""));
 }
 
+/** A text that takes one line at most. */
+export function clipped(text: string): string {
+  return CLIPPED + text.replace(/[^\S\n]*\n\s*|\t/g, " ");
+}
+
 /** With no width, as in a pipe, each row stays on one line. */
-export function fitTables(lines: readonly string[], width: number | undefined): string[] {
+export function fitTables(marked: readonly string[], width: number | undefined): string[] {
+  const lines = marked.map((line) =>
+    line.includes(CLIPPED) ? clip(line.replace(CLIPPED, ""), width || USUAL_WIDTH) : line,
+  );
   if (!width) return lines.map(plain);
   const blocks: { margin: string; rows: string[][] }[] = [];
   for (const line of lines) {

@@ -5,6 +5,8 @@ const load = createRequire(import.meta.url);
 let stringWidth: typeof import("string-width") | undefined;
 let wrapAnsi: typeof import("wrap-ansi") | undefined;
 
+export const USUAL_WIDTH = 80;
+
 /** The terminal columns that a text takes. */
 export function widthOf(text: string): number {
   stringWidth ??= load("string-width") as typeof import("string-width");
@@ -20,4 +22,11 @@ export function wrap(text: string, width: number): string[] {
   if (widthOf(text) <= width) return [text];
   wrapAnsi ??= load("wrap-ansi") as typeof import("wrap-ansi");
   return wrapAnsi.default(text, width, { hard: true }).split("\n");
+}
+
+/** As much of a text as fits on one line, with its colours closed. */
+export function clip(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  wrapAnsi ??= load("wrap-ansi") as typeof import("wrap-ansi");
+  return `${wrapAnsi.default(text, width - 1, { hard: true, wordWrap: false, trim: false }).split("\n")[0]}…`;
 }

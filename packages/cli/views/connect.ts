@@ -1,5 +1,5 @@
 import type { Agent } from "#local/agents/agent";
-import { columns, indent } from "./layout.js";
+import { columns, indent, prose } from "./layout.js";
 
 export interface ChatUse {
   correctionsOnly: boolean;
@@ -26,16 +26,16 @@ export function connectView(agent: Agent, result: Connected | (Connected & Gatew
   const { connected, changed, workspace, settings } = result;
   if (!connected)
     return [changed ? `Took Darwin's hooks out of ${settings}.` : `${settings} has no hooks of Darwin's.`];
-  return [
+  return prose(
     ...(changed
       ? [
           `Connected ${agent.title} to ${workspace}, from its next session.`,
-          `The hooks are in ${settings}, which names paths on this machine: keep it out of git.`,
+          `The hooks are in ${settings.replace(`${workspace}/`, "")}, which names paths on this machine: keep it out of git.`,
         ]
       : [`${agent.title} is already connected to ${workspace}.`]),
     ...chatLines(result),
     ...(agent.hooks.nextStep ? [agent.hooks.nextStep] : []),
-  ];
+  );
 }
 
 function gatewayLines({ title, hooks }: Agent, result: Connected & Gateway): string[] {
@@ -56,5 +56,5 @@ function gatewayLines({ title, hooks }: Agent, result: Connected & Gateway): str
 function chatLines({ correctionsOnly, sharesTraces }: ChatUse): string[] {
   const kept = correctionsOnly ? "No chat is kept once it has been read" : "Chats are kept, redacted";
   const sent = sharesTraces ? "chat text may go to your team's server" : "no chat text goes to a team's server";
-  return [`${kept}, and ${sent}.`, 'Once you have run "darwin learn", a model proposes rules from each new chat.'];
+  return [`${kept}, and ${sent}.`, 'A model reads each new chat for corrections only if you agreed to that in "darwin learn".'];
 }

@@ -19,7 +19,10 @@ export const guardsView: View<Pick<Status, "guards" | "unguarded">> = ({ guards,
   return paragraphs(
     guards.length > 0 ? rows(guards) : ["No guard is on."],
     unguarded.length > 0 ? [paint("bold", "Checks of rules that could be guards"), ...indent(rows(unguarded))] : [],
-    ['"darwin guard on ID" enforces a check, and "darwin guard off ID" stops that.'],
+    [
+      '"darwin guard on ID" enforces a check, and "darwin guard off ID" stops that.',
+      '"darwin guard add COMMAND" forbids a command.',
+    ],
   );
 };
 
@@ -37,9 +40,14 @@ export function guardLines(guards: readonly GuardReport[], paint: Paint): string
   ];
 }
 
-export const offerView: View<Waiting> = ({ id, reason }, paint) => [
+export const offerQuestionView: View<Waiting> = ({ reason }, paint) => [
   paint("bold", "Make it a guard?"),
-  ...indent(prose(reason, `"darwin approve ${id}" turns it on, and "darwin reject ${id}" turns it down.`)),
+  ...indent(prose(reason)),
+];
+
+export const offerView: View<Waiting> = (offer, paint) => [
+  ...offerQuestionView(offer, paint),
+  ...indent(prose(`"darwin approve ${offer.id}" turns it on, and "darwin reject ${offer.id}" turns it down.`)),
 ];
 
 export const changedGuardView: View<ChangedGuard> = ({ guard, outcome }, paint) => {
@@ -50,7 +58,7 @@ export const changedGuardView: View<ChangedGuard> = ({ guard, outcome }, paint) 
     ];
   const state = outcome === "unchanged" ? "stays on" : paint("green", outcome === "on" ? "is on" : "is narrowed");
   return [
-    `The guard ${check.id} ${state}, in ${checklist}: the agent ${demand}.`,
+    ...prose(`The guard ${check.id} ${state}, in ${checklist}: the agent ${demand}.`),
     ...indent([
       `It holds for connected agents${skill === null ? "" : ` while ${skill} is in use`}${enforce === "ask" ? ", and asks you about a call that breaks it" : ""}.`,
     ]),

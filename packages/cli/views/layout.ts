@@ -1,6 +1,6 @@
-import { columns } from "../screen/tables.js";
+import { clipped, columns } from "../screen/tables.js";
 
-export { columns };
+export { clipped, columns };
 
 /** Text that a narrow terminal breaks between words, keeping its indent. */
 export function prose(...texts: readonly string[]): string[] {

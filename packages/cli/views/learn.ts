@@ -2,10 +2,10 @@ import type { Learned } from "#core/jobs/capture";
 import type { DecidedProposal } from "#core/jobs/decide";
 import { describeFiring, type ProposalReport } from "#core/memory";
 import { oneLine, plural, shorten } from "#core/text";
+import { CURRENT_MODELS } from "#models/current";
 import type { Paint, View } from "../screen/terminal.js";
 import { offerView } from "./guards.js";
-import { columns, indent, paragraphs } from "./layout.js";
-
+import { columns, indent, paragraphs, prose } from "./layout.js";
 import { proofRows } from "./proof.js";
 
 export interface LearnResult extends Learned {
@@ -22,24 +22,33 @@ export interface LearnResult extends Learned {
   tokens: number;
 }
 
+const NEEDS_MODEL = `No model has read them, so no rule is proposed. To have them read, run "darwin learn" again with the "claude" or "codex" command installed, or with a model in DARWIN_EDITOR_MODEL, such as ${CURRENT_MODELS.anthropic}. Guards need no model.`;
+
 const SHOWN = { quotes: 3, places: 10 };
 
 export const learnSummary: View<LearnResult> = (result, paint) => {
   const { transcripts, changed, model, read, modelCalls, shared, problems } = result;
   return [
     transcripts === 0
-      ? "Found no chats of Claude Code, Codex or Gemini CLI for this project."
-      : `Found ${plural(transcripts, "transcript")}, ${changed} new or changed.`,
-    model === null
-      ? 'No model has read them, so no rule is proposed. Name one in DARWIN_EDITOR_MODEL, and run "darwin learn" again.'
-      : `${model} read ${plural(read, "chat")}, in ${plural(modelCalls, "model call")}.`,
+      ? 'Found no chats of Claude Code, Codex or Gemini CLI for this project. "darwin learn FOLDER" reads some from elsewhere.'
+      : `Found ${plural(transcripts, "chat")}, ${changed} new or changed.`,
+    ...(model !== null
+      ? [`${model} read ${plural(read, "chat")}, in ${plural(modelCalls, "model call")}.`]
+      : transcripts > 0
+        ? prose(NEEDS_MODEL)
+        : []),
     ...(shared > 0 ? [`Sent ${plural(shared, "chat")} to the team's server.`] : []),
     ...problems.map((problem) => paint("red", problem)),
   ];
 };
 
+/** A person who stops after the first few has then met those that a guard can enforce. */
+export function guardableFirst({ proposals, checks }: LearnResult): ProposalReport[] {
+  return [...proposals.filter(({ check }) => check), ...checks, ...proposals.filter(({ check }) => !check)];
+}
+
 export const learnView: View<LearnResult> = (result, paint) => {
-  const waiting = [...result.proposals, ...result.checks];
+  const waiting = guardableFirst(result);
   return paragraphs(
     learnSummary(result, paint),
     ...waiting.map((each) => proposalView(each, paint)),

@@ -1,95 +1,9 @@
-import type { History, Inspection, SkillStatus, Status } from "#core/jobs/report";
+import type { History, Inspection } from "#core/jobs/report";
 import { oneLine, plural, shorten } from "#core/text";
 import type { Backup, RestoreResult } from "#core/workspace";
 import type { View } from "../screen/terminal.js";
-import { promptStatusLines } from "./applications.js";
-import { guardLines } from "./guards.js";
-import { columns, indent, paragraphs, prose, when } from "./layout.js";
-import { unmatchedLines, withoutRuleLines } from "./memory.js";
-import { secondLookLines } from "./second-look.js";
+import { columns, paragraphs, when } from "./layout.js";
 import { paintVerdict } from "./trial.js";
-
-const OFFERS_SHOWN = 5;
-
-export const statusView: View<Status> = (
-  { skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted, prompts },
-  paint,
-) => {
-  const row = ({
-    skill,
-    baseline,
-    score,
-    standing,
-    recurrences,
-    promotions,
-    latestTrial,
-    watch,
-    canary,
-  }: SkillStatus): string[] => [
-    skill,
-    ...[baseline, score].map((each) => (each === null ? "–" : `${each}%`)),
-    standing,
-    recurrences > 0 ? paint("red", String(recurrences)) : promotions > 0 ? "0" : "–",
-    latestTrial ? `${paintVerdict(canary ? "in a canary" : latestTrial.verdict, paint)} ${latestTrial.id}` : "–",
-    watch?.awaitsMerge
-      ? "starts when it is merged"
-      : watch
-        ? `${watch.errors} of ${watch.limit} errors, until ${watch.until.slice(0, 10)}`
-        : "–",
-  ];
-  const head = ["Skill", "Baseline", "In use", "Standing", "Came back", "Latest trial", "Watch"].map((title) =>
-    paint("bold", title),
-  );
-  const unshown = waiting.filter(({ kind }) => kind === "guard offer").slice(OFFERS_SHOWN);
-  const queue = `${plural(unprocessed.corrections, "correction")} and ${plural(unprocessed.outputs, "output")}`;
-  return paragraphs(
-    halted ? [paint("yellow", halted)] : [],
-    skills.length > 0 ? columns([head, ...skills.map(row)]) : ["There are no skills here."],
-    skills.flatMap(({ skill, feedback }) =>
-      feedback
-        ? `${skill} was rated in ${plural(feedback.sessions, "session")}, with a mean of ${feedback.mean}.${feedback.unread > 0 ? ` Low scores that are still to be read: ${feedback.unread}.` : ""}`
-        : [],
-    ),
-    [...new Set(skills.flatMap(({ feedback }) => (feedback?.problem ? paint("yellow", feedback.problem) : [])))],
-    skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
-    skills.flatMap(({ skill, secondLooks }) =>
-      secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),
-    ),
-    skills.flatMap(({ skill, canary }) => (canary ? prose(`${skill}: ${canary.reason}`) : [])),
-    skills.flatMap(({ skill, traces }) =>
-      traces > 0 ? [`${skill}: ${plural(traces, "trace")} from applications.`] : [],
-    ),
-    guardLines(guards, paint),
-    waiting.length > 0
-      ? [
-          paint("bold", "Waiting for you"),
-          ...indent(
-            waiting
-              .filter((each) => !unshown.includes(each))
-              .flatMap(({ id, skill, kind, reason }) => [
-                `${id}  ${kind}, ${skill ?? "all agents"}`,
-                ...indent(prose(reason)),
-                ...(kind === "withdrawn rule" || kind === "missing rule"
-                  ? indent([
-                      `"darwin approve ${id} --skill ${skill}" retries it there, and "darwin reject" likewise drops it.`,
-                    ])
-                  : []),
-                ...(kind === "guard offer" ? indent([`"darwin approve ${id}" turns it on.`]) : []),
-              ]),
-          ),
-          ...indent(
-            unshown.length > 0 ? [`${plural(unshown.length, "more guard offer")}: "darwin guard" lists them.`] : [],
-          ),
-        ]
-      : [],
-    promptStatusLines(prompts, paint),
-    withoutRuleLines(withoutRule, paint),
-    unmatchedLines(unmatched, paint),
-    [
-      `${plural(rules, "active rule")}.${unprocessed.corrections + unprocessed.outputs > 0 ? ` ${queue} wait for "darwin run".` : ""}`,
-    ],
-  );
-};
 
 export const historyView: View<History> = ({ trials, rollbacks }, paint) => {
   const rows = [

@@ -5,10 +5,11 @@ import { plural } from "#core/text";
 import type { TrialReport } from "#core/trials";
 import type { Paint, View } from "../screen/terminal.js";
 import { citedView } from "./instructions.js";
-import { columns, indent, paragraphs, prose } from "./layout.js";
+import { columns, indent, paragraphs } from "./layout.js";
 import { ruleLines } from "./memory.js";
+import { byReason, groupLines } from "./run.js";
 import { secondLookLines } from "./second-look.js";
-import { paintVerdict, revertView, trialView } from "./trial.js";
+import { revertView, trialView } from "./trial.js";
 
 export const correctView: View<CorrectResult> = ({ id, duplicate, warning, reverts }, paint) => [
   duplicate ? `Already recorded, as ${id}.` : `Recorded ${id}.`,
@@ -57,10 +58,7 @@ export const sweepView: View<SweepResult> = (
     ...skills.map(({ trial }) => (isWorthShowing(trial) ? trialView(trial, paint) : [])),
     offer && !skills.some(({ trial }) => trial?.id === offer.id) ? trialView(offer, paint) : [],
     ...cited.map((each) => citedView(each, paint)),
-    brief.flatMap(({ skill, verdict, reason, cost }) => [
-      `${paint("bold", skill)}: ${cost ? "planned" : paintVerdict(verdict, paint)}`,
-      ...indent(prose(reason)),
-    ]),
+    byReason(brief).flatMap((group) => groupLines(group, paint, Number.POSITIVE_INFINITY)),
     skills.length === 0 && (offer || cited.length > 0)
       ? []
       : skills.length === 0
@@ -70,7 +68,7 @@ export const sweepView: View<SweepResult> = (
 };
 
 function isWorthShowing(trial: TrialReport | null): trial is TrialReport {
-  return Boolean(trial?.edit ?? trial?.draft ?? trial?.proofs[0]);
+  return trial?.verdict !== "failed" && Boolean(trial?.edit ?? trial?.draft ?? trial?.proofs[0]);
 }
 
 export const discoverView: View<DiscoverResult> = ({ proposals, considered, modelCalls }, paint) => {
@@ -83,7 +81,7 @@ export const discoverView: View<DiscoverResult> = ({ proposals, considered, mode
   ]);
 };
 
-export const runView: View<RunResult> = (result, paint) =>
+export const fullRunView: View<RunResult> = (result, paint) =>
   paragraphs(scoredLines(result.scored, paint), sweepView(result, paint));
 
 function scoredLines(scored: readonly ScoredOutput[], paint: Paint): string[] {

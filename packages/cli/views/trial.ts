@@ -16,6 +16,7 @@ import { replayedLines } from "./proof.js";
 const SHOWN_CORRECTIONS = 3;
 
 export function paintVerdict(verdict: string, paint: Paint): string {
+  if (verdict === "not-sandboxed") return paint("yellow", "not tested");
   if (verdict === "promoted") return paint("green", verdict);
   if (verdict === "unchanged") return paint("dim", verdict);
   return paint(verdict === "failed" || verdict === "rejected" || verdict === "reverted" ? "red" : "yellow", verdict);

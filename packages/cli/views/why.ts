@@ -7,15 +7,20 @@ import type { Paint, View } from "../screen/terminal.js";
 import { columns, indent, paragraphs, when } from "./layout.js";
 import { proposalView } from "./learn.js";
 import { scopeLines } from "./memory.js";
+import { accountView } from "./mistakes.js";
 import { proofRows } from "./proof.js";
 import { secondLookLines } from "./second-look.js";
 import { diffLines, paintVerdict } from "./trial.js";
+import { yesOrNo } from "./waiting.js";
 
-export const whyView: View<Why> = ({ corrections, rules, trials, proposal, stopped, cameBack, withoutRule }, paint) => {
+export const whyView: View<Why> = (why, paint) => {
+  const { mistakes, corrections, rules, trials, proposal, stopped, cameBack, withoutRule } = why;
   const link = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [paint("bold", title), ...indent(lines)] : [];
   return paragraphs(
+    ...mistakes.map((mistake) => accountView(mistake, paint)),
     link(`Proposal, ${proposal?.status}`, proposal ? proposalView(proposal, paint, EVERY) : []),
+    proposal?.status === "waiting" ? [yesOrNo(proposal.id)] : [],
     link(
       "Correction",
       columns(
@@ -91,7 +96,7 @@ function whyUntried({ corrections, rules }: Pick<Why, "corrections" | "rules">):
   const hasSkill = rules.some(({ skills }) => skills.length > 0) || corrections.some(({ skill }) => skill !== null);
   return hasSkill
     ? 'No edit has been tried yet. "darwin run" does that.'
-    : "It names no skill, so it is a rule for every agent. A sweep offers it for the standing instructions.";
+    : 'It names no skill, so it is a rule for every agent. "darwin run" offers to add it to AGENTS.md or CLAUDE.md.';
 }
 
 export const calibrateView: View<CalibrateResult> = ({ assertions, problems, modelCalls }, paint) =>

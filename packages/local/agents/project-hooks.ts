@@ -1,14 +1,14 @@
 // Hooks that are commands in a project's settings, in the format that Claude Code began, or one close to it.
 import { existsSync } from "node:fs";
-import { appendFile, mkdir } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "#core/base";
 import { commandsIn } from "#core/checks";
 import { shellQuote } from "#core/text";
 import { rowOf, stringOf } from "#core/traces/readers";
 import type { Environment } from "#models/catalogue";
-import { checkoutOf, type Git, gitWith } from "../git/run-git.js";
+import { keepOutOfGit } from "../git/exclude.js";
+import { gitWith } from "../git/run-git.js";
 import type { Connection, Health, HookProfile, Hooks } from "./agent.js";
 import { builtHook, builtWorker } from "./paths.js";
 import { type Part, readToolSettings, setPart } from "./settings-file.js";
@@ -51,7 +51,7 @@ export function projectHooks(agent: string, dialect: Dialect): Hooks {
       const path = join(project, dialect.settings);
       if (isWanted) dialect.checkPath?.(path, env);
       // The hooks name paths on this machine. A file that was there before is its owner's to commit or not.
-      if (isWanted && !existsSync(path)) await keepOutOfGit(gitWith(env, signal), project, dialect.settings);
+      if (isWanted && !existsSync(path)) await keepOutOfGit(gitWith(env, signal), project, [`/${dialect.settings}`]);
       return {
         settings: path,
         changed: await setPart(env, hooksPart(agent, dialect, { root, project, keepsAll }), isWanted),
@@ -153,13 +153,4 @@ function commandOf(hook: unknown): string {
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
-}
-
-/** Has this clone alone ignore a file, given from the project's root. No committed file changes. */
-async function keepOutOfGit(git: Git, project: string, path: string): Promise<void> {
-  const checkout = await checkoutOf(git, project);
-  if (!checkout || (await git(project, ["check-ignore", path]).catch(() => "")) !== "") return;
-  const exclude = resolve(project, (await git(project, ["rev-parse", "--git-path", "info/exclude"])).trim());
-  await mkdir(dirname(exclude), { recursive: true });
-  await appendFile(exclude, `\n/${(checkout.prefix + path).replace(/[\\*?[]/g, "\\$&")}\n`);
 }

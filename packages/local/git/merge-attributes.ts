@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BoundaryError, messageOf, type Progress } from "#core/base";
@@ -5,10 +6,10 @@ import { ACTIVITY_PATH, ECOSYSTEM_PATH, type LogPaths, logPaths, REPORT_PATH, RE
 import { lineEnding } from "#core/text";
 import { readIfPresent, resolveLinks } from "../files/files.js";
 import { pathWithin } from "../files/walk.js";
+import { isOwnReport } from "./own-reports.js";
 import { gitForReading, mayBeInRepository } from "./run-git.js";
 
 const HEADING = "# Added by Darwin: when two clones both change one of these logs, git keeps both sides.";
-/** Agents write this one, so the first that Darwin sees of it may be a conflict. */
 
 /**
  * Has git merge the logs beside those that were `written` with its built-in union driver, which needs no config.
@@ -23,7 +24,11 @@ export async function setMergeAttributes(
   const logs = [...logPaths("errors", settings), ...logPaths("learnings", settings)];
   const patterns = [...logs, ECOSYSTEM_PATH, ACTIVITY_PATH, REPORT_PATH, `${REPORTS_FOLDER}/harvest-*.md`];
   if (written.length === 0 || !mayBeInRepository(root)) return;
-  const folders = [...written, ACTIVITY_PATH].map((path) => dirname(path));
+  const hidden = await ignoredAmong(root, written.filter(isOwnReport));
+  // Agents write the activity log, so the first that Darwin sees of it may be a conflict.
+  const folders = [...written.filter((path) => !hidden.includes(path)), ACTIVITY_PATH]
+    .map((path) => dirname(path))
+    .filter((folder) => existsSync(join(root, folder)));
   const wanted = patterns.filter((pattern) => folders.includes(dirname(pattern)));
   try {
     const unset = await withoutMergeAttribute(root, await realPaths(root, wanted));
@@ -35,6 +40,16 @@ export async function setMergeAttributes(
   } catch (error) {
     progress.warn(`.gitattributes was not written, so the logs may conflict in git: ${messageOf(error)}.`);
   }
+}
+
+async function ignoredAmong(root: string, paths: readonly string[]): Promise<string[]> {
+  const ignored: string[] = [];
+  for (const path of paths) {
+    // Git refuses a path that goes through a link, so it is asked in the file's own folder.
+    const answer = await gitForReading()(join(root, dirname(path)), ["check-ignore", basename(path)]).catch(() => "");
+    if (answer) ignored.push(path);
+  }
+  return ignored;
 }
 
 /** Git merges the file that a link leads to. */

@@ -9,6 +9,7 @@ import { CONFLICT, changedPaths, getHead, getManifest, type Manifest, putManifes
 import { describeFailure, writeAtomically } from "../files/files.js";
 import { editedRuleLines, mendEntries } from "../git/log-history.js";
 import { setMergeAttributes } from "../git/merge-attributes.js";
+import { hideOwnReports } from "../git/own-reports.js";
 import { gitPosition } from "../git/reflog.js";
 import { describeLeftOut, type Folder, readFolder, whyLeftOut } from "./read-folder.js";
 import { writeBack } from "./write-file.js";
@@ -138,6 +139,7 @@ async function writeOut(
       checkouts.overwrite(ONLY, { ...checkout, base: await putManifest(team.blobs, base) }),
     ]);
   const logs = paths.filter((path) => isLog(kindOf(path, folder.settings)));
+  await hideOwnReports(root, logs, team.progress);
   await setMergeAttributes(root, logs, folder.settings, team.progress);
   return failures;
 }

@@ -26,7 +26,7 @@ const FOR_PERSON = new Map<string, readonly string[]>([
   ["trust", []],
   ["connect", []],
   ["allow", []],
-  ["guard", ["on", "off"]],
+  ["guard", ["add", "on", "off"]],
   ["review", ["--yes", "--without"]],
   ["sync", ["--yes"]],
   ["learn", ["--yes", "--share-traces"]],

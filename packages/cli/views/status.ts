@@ -1,0 +1,132 @@
+import type { Waiting } from "#core/jobs/decide";
+import type { SkillStatus, Status } from "#core/jobs/report";
+import { plural } from "#core/text";
+import { onOneScreen, type Section } from "../screen/one-screen.js";
+import type { Paint, View } from "../screen/terminal.js";
+import { promptStatusLines } from "./applications.js";
+import { guardLines } from "./guards.js";
+import { clipped, columns, indent, paragraphs, prose } from "./layout.js";
+import { unmatchedLines, withoutRuleLines } from "./memory.js";
+import { countsView, mistakeLines } from "./mistakes.js";
+import { secondLookLines } from "./second-look.js";
+import { paintVerdict } from "./trial.js";
+import { waitingView } from "./waiting.js";
+
+const WAITING_SHOWN = 3;
+/** While no mistake has come back or stopped. */
+const UNKNOWN_SHOWN = 3;
+
+/** One screen: the mistakes, what waits, and whatever else there is to say. */
+export const statusView: View<Status> = (status, paint) => {
+  const { mistakes, waiting, halted } = status;
+  const hasOutcome = mistakes.first.filter(({ outcome }) => outcome !== "unknown");
+  return onOneScreen(
+    halted ? prose(paint("yellow", halted)) : [],
+    mistakes.first.length === 0
+      ? countsView(mistakes.counts, paint)
+      : {
+          title: countsView(mistakes.counts, paint),
+          items: (hasOutcome.length > 0 ? hasOutcome : mistakes.first.slice(0, UNKNOWN_SHOWN)).map((each) => mistakeLines(each, paint)),
+        },
+    waitingSection(waiting, paint),
+    { items: notesOn(status, paint).map((note) => [note]), more: (count) => `And ${plural(count, "more note")}.` },
+    [paint("dim", '"darwin mistakes" lists every mistake, and "darwin status --all" all the rest.')],
+  );
+};
+
+function waitingSection(waiting: readonly Waiting[], paint: Paint): Section {
+  const title = paint("bold", `${plural(waiting.length, "decision waits", "decisions wait")} for you.`);
+  return {
+    title: [`${title} "darwin status --all" explains each.`],
+    items: waiting
+      .slice(0, WAITING_SHOWN)
+      .map(({ id, kind, skill, reason }) => [clipped(`  ${id}  ${kind}${skill ? `, ${skill}` : ""}: ${reason}`)]),
+  };
+}
+
+/** A line each, the gravest first. */
+function notesOn({ skills, guards, unmatched, unprocessed, prompts }: Status, paint: Paint): string[] {
+  const problems = new Set(skills.flatMap(({ problem, feedback }) => [problem ?? [], feedback?.problem ?? []].flat()));
+  const misnamed = [...new Set(unmatched.flatMap(({ tag }) => tag ?? []))];
+  const sum = (field: "stopped" | "gotThrough"): number => guards.reduce((total, each) => total + each[field], 0);
+  const guarded = `${plural(guards.length, "guard is", "guards are")} on: ${plural(sum("stopped"), "attempt")} stopped, and ${sum("gotThrough")} got through.`;
+  return [
+    ...[...problems].map((problem) => clipped(paint("red", problem))),
+    ...queueLines(unprocessed),
+    ...(guards.length > 0 ? [clipped(guarded)] : []),
+    ...skills.flatMap((each) => newsOf(each).map((news) => clipped(`${paint("bold", each.skill)}: ${news}`))),
+    ...misnamed.map((tag) => clipped(`A correction names "${tag}", which is no skill here.`)),
+    ...promptStatusLines(prompts, paint),
+  ];
+}
+
+function newsOf({ canary, secondLooks, watch, standing, score, baseline, latestTrial }: SkillStatus): string[] {
+  const news = [
+    canary?.reason,
+    secondLooks[0] && `${secondLooks[0].id} is reverted for now. The next run looks into it.`,
+    latestTrial?.verdict === "failed" && `its last test failed. "darwin diff ${latestTrial.id}" says why.`,
+    watch?.awaitsMerge && `its edit ${watch.trial} takes effect when it is merged.`,
+    watch && watch.errors > 0 && `${watch.errors} of the ${watch.limit} errors that would revert its last edit.`,
+    score !== null && baseline !== null && score !== baseline && `its outputs score ${score}%, from ${baseline}%.`,
+    standing === "below threshold" && `its outputs score only ${score}%.`,
+  ];
+  return news.flatMap((each) => each || []).slice(0, 1);
+}
+
+function queueLines({ corrections, outputs }: Status["unprocessed"]): string[] {
+  const parts = [
+    corrections > 0 ? plural(corrections, "new correction") : [],
+    outputs > 0 ? plural(outputs, "new output") : [],
+  ];
+  return corrections + outputs > 0 ? [`"darwin run" takes in ${parts.flat().join(" and ")}.`] : [];
+}
+
+export const fullStatusView: View<Status> = (status, paint) => {
+  const { mistakes, skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted, prompts } = status;
+  return paragraphs(
+    halted ? [paint("yellow", halted)] : [],
+    [...countsView(mistakes.counts, paint), ...mistakes.first.flatMap((each) => mistakeLines(each, paint))],
+    waiting.length > 0
+      ? [paint("bold", "Waiting for you"), ...indent(waiting.flatMap((each) => waitingView(each, paint)))]
+      : [],
+    guardLines(guards, paint),
+    skillTable(skills, paint),
+    skills.flatMap(({ skill, feedback }) =>
+      feedback
+        ? `${skill} was rated in ${plural(feedback.sessions, "session")}, with a mean of ${feedback.mean}.${feedback.unread > 0 ? ` Low scores that are still to be read: ${feedback.unread}.` : ""}`
+        : [],
+    ),
+    [...new Set(skills.flatMap(({ feedback }) => (feedback?.problem ? paint("yellow", feedback.problem) : [])))],
+    skills.flatMap(({ problem }) => (problem ? [paint("red", problem)] : [])),
+    skills.flatMap(({ skill, secondLooks }) =>
+      secondLooks.flatMap((each) => secondLookLines({ ...each, skill }, paint)),
+    ),
+    skills.flatMap(({ skill, canary }) => (canary ? prose(`${skill}: ${canary.reason}`) : [])),
+    skills.flatMap(({ skill, traces }) =>
+      traces > 0 ? [`${skill}: ${plural(traces, "trace")} from applications.`] : [],
+    ),
+    promptStatusLines(prompts, paint),
+    withoutRuleLines(withoutRule, paint),
+    unmatchedLines(unmatched, paint),
+    [`${plural(rules, "active rule")}.`, ...queueLines(unprocessed)],
+  );
+};
+
+function skillTable(skills: readonly SkillStatus[], paint: Paint): string[] {
+  const head = ["Skill", "Baseline", "In use", "Standing", "Came back", "Latest trial", "Watch"];
+  const rows = skills.map(
+    ({ skill, baseline, score, standing, recurrences, promotions, latestTrial, watch, canary }) => [
+      skill,
+      ...[baseline, score].map((each) => (each === null ? "–" : `${each}%`)),
+      standing,
+      recurrences > 0 ? paint("red", String(recurrences)) : promotions > 0 ? "0" : "–",
+      latestTrial ? `${paintVerdict(canary ? "in a canary" : latestTrial.verdict, paint)} ${latestTrial.id}` : "–",
+      watch?.awaitsMerge
+        ? "starts when it is merged"
+        : watch
+          ? `${watch.errors} of ${watch.limit} errors, until ${watch.until.slice(0, 10)}`
+          : "–",
+    ],
+  );
+  return rows.length > 0 ? columns([head.map((title) => paint("bold", title)), ...rows]) : [];
+}
