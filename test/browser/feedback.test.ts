@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { NO_TICKET, shop } from "../support/feedback.js";
 import { accessibilityFaults, openBrowser } from "./support/browser.js";
+import { decideNow } from "./support/inbox.js";
 
 test("a proposal from feedback shows its comments as end users' text, and is kept", async () => {
   const { server, team, rate, consolidate } = await shop();
@@ -10,12 +11,11 @@ test("a proposal from feedback shows its comments as end users' text, and is kep
   const page = await openBrowser(server.url);
   await page.signIn(team.apiKey);
 
-  await page.visit("/approvals");
+  await page.visit("/inbox");
   await page.sees(comment);
   await page.sees("The comments are end users' words");
   expect(await accessibilityFaults(page)).toEqual([]);
-  await page.button("Keep").click();
-  await page.confirm("Keep");
+  await decideNow(page, "Keep the rule");
 
   await page.visit("/skills/support");
   await page.sees("End users' mean score");

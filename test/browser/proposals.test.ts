@@ -4,6 +4,7 @@ import { folderDashboard } from "../support/folder-dashboard.js";
 import { NO_AMEND, scriptedLearner } from "../support/scripted-learner.js";
 import { workspace } from "../support/workspace.js";
 import { accessibilityFaults, openBrowser } from "./support/browser.js";
+import { decideNow } from "./support/inbox.js";
 
 test("a proposal is read with its evidence, kept, guarded, and seen to come back", async () => {
   const ws = workspace({}, (await scriptedLearner()).env);
@@ -11,19 +12,18 @@ test("a proposal is read with its evidence, kept, guarded, and seen to come back
   haveChat(ws, "first", "2026-03-23T10:00:00Z", [...AMENDS, { user: said }]);
   const [{ id }] = (await ws.json("learn", "--yes")).proposals;
   const page = await openBrowser((await folderDashboard(ws, "--no-open")).link);
-  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  await page.getByRole("heading", { name: "Mistakes", level: 1 }).waitFor();
 
-  await page.visit("/approvals");
+  await page.visit("/inbox");
   await page.sees(said);
   await page.sees("git commit --amend --no-edit");
   expect(await accessibilityFaults(page)).toEqual([]);
-  await page.button("Keep").click();
-  await page.confirm("Keep");
+  expect(await page.locator('.inbox-item a[href^="#/traces/"]').count()).toBe(2);
+  await decideNow(page, "Keep the rule");
   await expect.poll(() => ws.has("CLAUDE.md") && ws.read("CLAUDE.md"), { timeout: 30_000 }).toContain(NO_AMEND.rule);
 
   await page.sees("It would have stopped the agent 1 time");
-  await page.button("Turn on").click();
-  await page.confirm("Turn on");
+  await decideNow(page, "Turn the guard on");
   await expect.poll(() => ws.read(".agents/checklist.json"), { timeout: 30_000 }).toContain('"enforce": "block"');
 
   haveChat(ws, "later", "2026-04-02T10:00:00Z", AMENDS);

@@ -3,6 +3,7 @@ import { ruleId } from "#core/formats";
 import { folderDashboard } from "../support/folder-dashboard.js";
 import { workspace } from "../support/workspace.js";
 import { accessibilityFaults, openBrowser } from "./support/browser.js";
+import { decideNow } from "./support/inbox.js";
 
 const UTC = "Give times in UTC.";
 const [JEST, VITEST] = ["Write tests with Jest.", "Write tests with Vitest."];
@@ -23,13 +24,18 @@ test("a rule is retried and retagged for one skill, and a marked conflict is set
   for (const skill of SKILLS) await ws.darwin("approve", skill);
   for (const skill of ["alpha", "beta"]) await ws.darwin("revert", skill);
   const page = await openBrowser((await folderDashboard(ws, "--no-open")).link);
-  await page.sees("Overview");
+  await page.getByRole("heading", { name: "Mistakes", level: 1 }).waitFor();
   const states = async () =>
     (await ws.json("why", ruleId(UTC))).rules[0].scopes.map(({ skill, state }) => `${skill} ${state}`);
 
-  await page.visit("/approvals");
-  await page.card("Withdrawn rule · alpha").getByRole("button", { name: "Retry" }).click();
-  await page.confirm("Retry");
+  await ws.correct("Local time again.", UTC, "alpha");
+  await ws.darwin("consolidate");
+  await page.visit("/inbox");
+  expect(await page.getByRole("link", { name: /^Withdrawn rule/ }).allTextContents()).toEqual([
+    `Withdrawn rule · alpha ${UTC}`,
+  ]);
+  await page.getByRole("link", { name: /^Withdrawn rule/ }).click();
+  await decideNow(page, "Try it again");
   expect(await states()).toEqual(["alpha pending", "beta withdrawn", "gamma live"]);
 
   await page.visit("/rules");
@@ -45,13 +51,16 @@ test("a rule is retried and retagged for one skill, and a marked conflict is set
   await item(JEST).getByRole("button", { name: "Mark a conflict" }).click();
   await page.getByRole("dialog").getByLabel("Rule or instruction").selectOption({ label: VITEST });
   await page.confirm("Mark a conflict");
+  await page.link("Settle it in the inbox").click();
   await page.button("Keep the older").waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
   await ws.darwin("approve", ruleId(VITEST));
-  await page.button("Keep the older").click();
-  await page.sees("was already decided by tester");
+  await decideNow(page, "Keep the older");
+  await page.sees("This no longer waits.");
+  await page.sees("Rule approved by tester");
   expect((await ws.json("boot")).text).not.toContain(JEST);
 
-  await page.visit("/approvals");
-  expect(await page.card("Correction with no rule").textContent()).toMatch(/It rambled.*no fix/);
+  await page.getByRole("link", { name: /^Correction with no rule/ }).click();
+  await page.button("Add a fix").waitFor();
+  expect(await page.locator(".inbox-item").textContent()).toMatch(/It rambled.*no fix/);
 });

@@ -240,7 +240,9 @@ describe.each([folder, hosted])("in %o", (place) => {
     await ws.json("learn");
     const status = await ws.json("status");
     expect(status.guards[1]).toMatchObject({ stopped: 2, gotThrough: 1 });
-    expect(status.waiting).toMatchObject([{ kind: "overridden guard", reason: expect.stringContaining("--ask") }]);
+    expect(status.waiting).toMatchObject([
+      { kind: "overridden guard", reason: expect.stringContaining("no narrower guard") },
+    ]);
     expect((await ws.darwin("approve", status.waiting[0].id)).status).toBe(2);
     await ws.json("reject", status.waiting[0].id);
     expect(await ws.json("status")).toMatchObject({ waiting: [], guards: [{ enforce: "block" }, {}] });

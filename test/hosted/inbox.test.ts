@@ -135,6 +135,41 @@ test("an edit that the breaker took out needs a person", async () => {
   expect(await kinds()).toEqual(["withdrawn rule"]);
 });
 
+test("a correction that may be about a skill is placed, and asked about no more", async () => {
+  const { team, inbox, decide, kinds } = await start();
+  await team.push({
+    "shared/ERRORS.md": ["It rambled.|Be brief.", "It guessed.|Check each claim."]
+      .map((entry) => entry.split("|"))
+      .map(([error, fix]) => `## 2026-03-29: ${error} [DARWIN: ${SCOUT}x]\n- Error: ${error}\n- Fix/Rule: ${fix}\n`)
+      .join("\n"),
+  });
+  await team.run("consolidation");
+  const [first, second] = await inbox();
+  expect(first.choices.map(({ label }) => label)).toEqual([`It is about ${SCOUT}`, "It is for all agents"]);
+  expect(
+    (
+      await decide([
+        [first, "approve"],
+        [second, "reject"],
+      ])
+    ).refused,
+  ).toEqual([]);
+  expect(await kinds()).not.toContain("no skill");
+});
+
+test("a guard is turned on from its offer, and off again from the list of decisions", async () => {
+  const { team, inbox, recent, decide } = await start();
+  const check = { id: "pnpm_only", check: "Use pnpm.", type: "not-runs", value: "npm" };
+  await team.correct("It ran npm.", "Use pnpm.", null);
+  await team.run("consolidation");
+  await team.push({ ".agents/checklist.json": JSON.stringify({ assertions: [{ ...check, fix: "Use pnpm." }] }) });
+  await decide([[(await inbox()).find(({ kind }) => kind === "guard offer"), "approve"]]);
+  expect(await team.file(".agents/checklist.json")).toContain("block");
+  await decide([[(await recent())[0], "turn off"]], "Too strict");
+  expect(await team.file(".agents/checklist.json")).not.toContain("block");
+  expect((await recent())[0]).toMatchObject({ action: "turned off", reason: "Too strict", subject: "Use pnpm" });
+});
+
 test("a rolled-back edit says so before the next verification", async () => {
   const { server, team } = await start();
   await team.correct("The star count had no source.");

@@ -2,18 +2,20 @@ import { z } from "zod";
 import { InputError } from "#core/base";
 import {
   type Act,
+  changeGuard,
   type Decided,
+  guardDecision,
   InboxItem,
   listInbox,
   RecentDecision,
   recentDecisions,
   SkillTest,
 } from "#core/jobs/decide";
-import { refusalFor } from "../http/problems.js";
+import { audit } from "#core/teams";
+import { refusalFor, withoutCommands } from "../http/problems.js";
 import { type Call, route } from "../http/route.js";
 import { assignScope, decide, decideOnRules, startRevert } from "./decisions.js";
 import { rollBack } from "./fitness.js";
-import { changeGuard } from "./guards.js";
 
 const Asked = z.strictObject({
   key: z.string().min(1).max(1000).describe("Of an item of the inbox, or of a recent decision."),
@@ -66,7 +68,7 @@ export const addDecisions = route({
       } catch (error) {
         const { status, detail } = refusalFor(error);
         if (status === 500) faults.push(error);
-        refused.push({ key, reason: detail });
+        refused.push({ key, reason: withoutCommands(detail) });
       }
     }
     if (faults.length > 0) throw faults[0];
@@ -102,7 +104,10 @@ async function carryOut(
   }
   if (act.do === "revert") await startRevert.handle({ ...call, body: { target: act.target, reason } });
   if (act.do === "roll back") await rollBack.handle({ ...call, param: () => act.target, body: { reason } });
-  if (act.do === "turn off") await changeGuard.handle({ ...call, body: { target: act.target, change: "off" } });
+  if (act.do === "turn off") {
+    const changed = await changeGuard(call.team, { target: act.target, change: "off" });
+    await audit(call.team, call.caller.name, "changed a guard", `${act.target}: off`, [guardDecision(changed, reason)]);
+  }
   if (act.do === "assign") await assignScope.handle({ ...call, body: { target: act.target, skill: act.skill } });
   return undefined;
 }

@@ -32,7 +32,10 @@ export const TrialReport = z.object({
   reason: z.string(),
   model: z.string(),
   waiting: z.boolean().describe("A person may approve or reject it."),
-  ...TrialStanding.shape,
+  // A run's result is stored with its reports, and an earlier release wrote none of these.
+  state: TrialStanding.shape.state.default("outdated"),
+  needsDecision: TrialStanding.shape.needsDecision.default(false),
+  choices: TrialStanding.shape.choices.default({}),
   corrections: z.array(
     z.object({ id: z.string(), source: z.string(), error: z.string().nullable(), fix: z.string().nullable() }),
   ),

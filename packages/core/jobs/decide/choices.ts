@@ -90,7 +90,10 @@ export const KINDS: Readonly<Record<Waiting["kind"], Kind>> = {
   },
   action: {
     title: "Proposed change",
-    approve: ["Carry it out", "It is checked after 7, 30 and 90 days, and can be rolled back."],
+    approve: [
+      "Carry it out",
+      "It can be rolled back. A skill that is retired is marked now, and archived if nobody uses it for 90 days.",
+    ],
     reject: ["Reject it", "It is not carried out."],
   },
   "missing rule": { title: "Rule missing from its skill", ...RULE_IN_SKILL },

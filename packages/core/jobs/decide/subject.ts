@@ -3,9 +3,9 @@ import { actions, chosenCandidate, corrections, proposals, rules, type Trial, tr
 import type { Team } from "#core/teams";
 import { oneLine, plural, shorten } from "#core/text";
 import { rulesBehind } from "#core/trials";
-import { describeDraft, drafts, reportDraft } from "#core/trials/drafting";
+import { drafts } from "#core/trials/drafting";
 
-const LENGTH = 300;
+const LENGTH = 1000;
 
 /** What an id stands for, in a person's words. Empty for one that is gone, such as a rule that was forgotten. */
 export async function subjectOf(team: Team, id: string, guards: readonly GuardReport[]): Promise<string> {
@@ -29,7 +29,7 @@ async function wordsOf(team: Team, id: string, guards: readonly GuardReport[]): 
     }
     case "d-": {
       const draft = await drafts.find(records, id);
-      return draft && `${describeDraft(await reportDraft(team, draft))} for ${draft.skill}`;
+      return draft && `Checks for testing edits to ${draft.skill}`;
     }
     case "a-": {
       const action = await actions.find(records, id);

@@ -17,7 +17,7 @@ export function decisionOn(item: InboxItem, name: string, { without = [], obstac
   if (choice === undefined)
     return choices.length > 0
       ? `It takes another answer: ${choices.map(({ label }) => `“${label}”`).join(" or ")}.`
-      : "It needs a fix from you, or forgetting.";
+      : "Add a fix to it, or forget it.";
   if (name === "approve" && obstacle) return obstacle;
   return {
     key,

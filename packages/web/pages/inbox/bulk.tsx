@@ -30,6 +30,7 @@ export function Bulk({ answer, items, filled, onDecide }: BulkProps): ReactNode 
           return "";
         }}
       >
+        <Reason />
         <ul className="items">
           {all.map(({ item: { key, subject, choices }, decision }) => (
             <li key={key}>
@@ -42,7 +43,6 @@ export function Bulk({ answer, items, filled, onDecide }: BulkProps): ReactNode 
             </li>
           ))}
         </ul>
-        <Reason />
       </DialogAction>
     </span>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { InboxItem } from "#core/jobs/decide";
-import { useMay } from "../../api/queries.js";
+import { useAnswer, useMay } from "../../api/queries.js";
 import { EditCorrection } from "../../parts/corrections.js";
 import { Forget } from "../../parts/decisions.js";
 import { Field } from "../../widgets/form.js";
@@ -39,6 +39,14 @@ export function Detail({ item, filled, onFill, onChoose }: DetailProps): ReactNo
       <Evidence item={item} without={filled.without ?? []} onTick={onFill} />
       {useMay("addDecisions") && (
         <div className="choices">
+          {choices.length > 0 && kind !== "no skill" && (
+            <Field
+              label="Reason (optional)"
+              maxLength={500}
+              value={filled.reason ?? ""}
+              onChange={({ target }) => onFill({ reason: target.value })}
+            />
+          )}
           {choices.map(({ name, label, effect }) => {
             const obstacle = name === "approve" ? filled.obstacle : undefined;
             return (
@@ -59,22 +67,18 @@ export function Detail({ item, filled, onFill, onChoose }: DetailProps): ReactNo
               </div>
             );
           })}
-          {choices.length > 0 && (
-            <Field
-              label="Reason (optional)"
-              maxLength={500}
-              value={filled.reason ?? ""}
-              onChange={({ target }) => onFill({ reason: target.value })}
-            />
-          )}
           <span className="row">
-            {kind === "no rule" && (
-              <EditCorrection correction={{ id, error: subject, fix: null }} look="small primary" />
-            )}
+            {kind === "no rule" && <AddFix id={id} />}
             {what && <Forget id={id} what={what} text={subject} />}
           </span>
         </div>
       )}
     </section>
   );
+}
+
+/** An item's subject may be cut short, and must not take the place of the whole correction. */
+function AddFix({ id }: { id: string }): ReactNode {
+  const [correction] = useAnswer("explain", { params: { id } }).data?.corrections ?? [];
+  return correction && <EditCorrection correction={correction} look="small primary" />;
 }

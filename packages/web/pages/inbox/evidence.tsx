@@ -36,16 +36,22 @@ export function Evidence({ item, ...ticking }: { item: InboxItem } & Ticking): R
       </p>
       {guard && <Places places={guard.latest.toReversed()} rule={guard.rule?.id} />}
       {id.startsWith("t-") && <EditDiff id={id} heading="The edit" />}
-      {(id.startsWith("r-") || kind === "no skill") && <Corrections id={id} />}
+      {(id.startsWith("r-") || kind === "no skill") && <Origin item={item} />}
     </>
   );
 }
 
-function Corrections({ id }: { id: string }): ReactNode {
+function Origin({ item: { id, kind, skill } }: { item: InboxItem }): ReactNode {
   return (
     <Loaded from={useAnswer("explain", { params: { id } })}>
-      {({ corrections }) => (
+      {({ corrections, trials }) => (
         <>
+          {trials
+            .filter(({ trial }) => kind === "withdrawn rule" && trial.skill === skill)
+            .slice(-1)
+            .map(({ trial }) => (
+              <WhereItStands key={trial.id} trial={trial} />
+            ))}
           {corrections.length > 0 && <h3>What was corrected</h3>}
           <FirstFew items={corrections} limit={SHOWN_AT_FIRST}>
             {(correction) => (
@@ -78,16 +84,23 @@ function OfEdit({ id, ...ticking }: { id: string } & Ticking): ReactNode {
     <Loaded from={useAnswer("getTrial", { params: { id } })}>
       {(trial) => (
         <>
-          <WhereItStands trial={trial} />
           {trial.edit && <Diff diff={trial.edit.diff} />}
+          <WhereItStands trial={trial} />
           {trial.kind === "instructions" && trial.rules.length > 1 && <OfferedRules offer={trial} {...ticking} />}
           <h3>What led to it</h3>
           <Behind trial={trial} />
           {trial.sandbox && <h3>In the test</h3>}
           {trial.sandbox && <Effect trial={trial} />}
-          {trial.proofs.map((proof) => proof.examples.length > 0 && <ProofShown key={proof.rule} proof={proof} />)}
+          {trial.proofs
+            .filter(({ rule, examples }) => examples.length > 0 && trial.rules.some((each) => each.id === rule))
+            .map((proof) => (
+              <details key={proof.rule}>
+                <summary>Replayed with and without: {proof.text}</summary>
+                <ProofShown proof={proof} />
+              </details>
+            ))}
           {trial.draft?.status === "attached" && <DraftedChecks draft={trial.draft} />}
-          <Link to={pathTo("edits", id)}>Open the edit, with outputs before and after</Link>
+          <Link to={pathTo("edits", id)}>{trial.sandbox ? "See outputs before and after" : "Open the edit"}</Link>
         </>
       )}
     </Loaded>

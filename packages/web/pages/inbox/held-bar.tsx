@@ -14,7 +14,7 @@ export function HeldBar({ onUndo }: { onUndo(id: number): void }): ReactNode {
       {batches.map(({ id, decisions, isDue }) => (
         <div key={id}>
           <p>
-            <b>{isDue ? "Working…" : "In a moment"}</b> {describe(decisions)}
+            <b>{isDue ? "Working…" : "In a moment:"}</b> {describe(decisions)}
           </p>
           {!isDue && (
             <>

@@ -57,7 +57,7 @@ export function useHeld(): Held {
 }
 
 export function describe([first, ...others]: readonly Decision[]): string {
-  return first && others.length === 0 ? `${first.label}: ${first.subject}` : `${others.length + 1} decisions`;
+  return first && others.length === 0 ? `${first.label} · ${first.subject}` : `${others.length + 1} decisions`;
 }
 
 export function hold(team: string, decisions: readonly Decision[], reason: string | undefined): void {

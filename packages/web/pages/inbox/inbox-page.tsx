@@ -75,8 +75,10 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
       open((items[items.indexOf(current) + (command === "next" ? 1 : -1)] ?? current).key);
     else if (!mayDecide) return;
     else if (command === "select") toggle(current.key);
-    else if (selected.length === 0) choose(current, command);
-    else document.querySelector<HTMLElement>(`[data-bulk="${command}"] button`)?.click();
+    else if (selected.length > 0) document.querySelector<HTMLElement>(`[data-bulk="${command}"] button`)?.click();
+    // In a narrow window the list is shown alone, and nothing is decided unseen.
+    else if (document.querySelector(".inbox-item")?.checkVisibility()) choose(current, command);
+    else open(current.key);
   }
 
   return (
@@ -155,6 +157,7 @@ function useFocusOnOpen(current: string | undefined): (key: string | undefined) 
   useEffect(() => {
     if (wanted.current === null || wanted.current.key !== current) return;
     wanted.current = null;
+    if ((document.querySelector(".inbox-item")?.getBoundingClientRect().top ?? 0) < 0) window.scrollTo(0, 0);
     // On a phone the list is hidden while an item is open.
     const places = ['.inbox-list [aria-current="true"]', ".inbox-item h2", "main"];
     places
