@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { screenSoon } from "#core/jobs/capture";
+import { CorrectResult, screenSoon } from "#core/jobs/capture";
 import {
   AssertionChange,
   addAssertion as addAssertionJob,
@@ -39,10 +39,10 @@ export const editCorrection = route({
   summary: "Change a correction's words, or give it a fix. A rule that has its words from it follows.",
   access: "approver",
   body: CorrectionChange,
-  answer: Changed.extend({ warning: z.string().optional() }),
+  answer: CorrectResult.pick({ id: true, warning: true, held: true }),
   async handle({ hosted, team, caller, param, body }) {
     const id = param("id");
-    return { id, warning: await editCorrectionJob(team, caller.name, id, body, screenSoon(hosted)) };
+    return { id, ...(await editCorrectionJob(team, caller.name, id, body, screenSoon(hosted))) };
   },
 });
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { MAX_UPLOAD_BYTES } from "#api/http/route";
@@ -11,6 +12,13 @@ import { kindOfName } from "#sources/reading/kinds";
 
 /** For the question and the limits that travel with them. */
 const SPARE_BYTES = 20_000;
+
+export function warnOfUnsentDocs(progress: Progress, root: string): void {
+  if (existsSync(join(root, "docs")))
+    progress.warn(
+      'docs/ is not read, as the server has only the workspace and its added documents. "--sources docs" sends it.',
+    );
+}
 
 /** A server can't read a folder here, so its documents go with the question. A PDF goes as its text. */
 export async function documentsToSend(folder: string, progress: Progress, root: string): Promise<GivenDocuments> {

@@ -153,12 +153,12 @@ export function reviseCorrection(team: Team, workspace: Workspace, id: string, c
 export async function amendCorrection(
   team: Team,
   workspace: Workspace,
-  { id, title, error, fix }: Correction,
+  { id, source, title, error, fix }: Correction,
   keepsRules: boolean,
 ): Promise<void> {
   await revise(team, workspace, id, (known) => {
     const consolidated = keepsRules && known.consolidated ? { ...known.consolidated, fix } : known.consolidated;
-    return { ...known, title, error, fix, consolidated };
+    return { ...known, source, title, error, fix, consolidated };
   });
   if (!keepsRules) await team.records.transact([questions.remove(id)]);
 }

@@ -47,7 +47,8 @@ export function withoutRules(skill: string, rules: readonly Pick<Rule, "id" | "t
 export function withRuleReworded(skill: string, rule: Pick<Rule, "id" | "text">, text: string): string {
   const splices = bareLines(skill).flatMap((line, start) => {
     const mark = /^\s*(?:(?:[-*+]|\d+[.)]) +)?/.exec(line)?.[0];
-    return skillSays(line, rule) ? { start, end: start + 1, lines: [mark + escapeMarkdown(text)] } : [];
+    const isOld = skillSays(line, rule) && line !== mark + escapeMarkdown(text);
+    return isOld ? { start, end: start + 1, lines: [mark + escapeMarkdown(text)] } : [];
   });
   return spliceLines(skill, splices);
 }

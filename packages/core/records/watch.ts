@@ -21,6 +21,8 @@ export const Watch = z.object({
   /** The skill's hash before and after the edit. */
   from: z.string(),
   to: z.string(),
+  /** The same two with the present words of its rules, once a person has reworded one. */
+  reworded: z.object({ from: z.string(), to: z.string() }).optional(),
   liveAt: z.string(),
   until: z.string(),
   limit: z.int(),

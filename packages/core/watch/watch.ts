@@ -135,8 +135,9 @@ export async function livePromotions(team: Team, skill: Skill, { promotions }: S
 export async function showsIn(
   { blobs }: Team,
   skill: Skill,
-  { from, to }: Pick<Watch, "from" | "to">,
+  watch: Pick<Watch, "from" | "to" | "reworded">,
 ): Promise<boolean> {
+  const { from, to } = watch.reworded ?? watch;
   if (to === skill.hash) return true;
   const key = `${from} ${to} ${skill.hash}`;
   const shows =

@@ -133,8 +133,10 @@ export async function warningOn(
   workspace: Workspace,
   id: string,
   isScreeningPending: boolean,
-): Promise<string | undefined> {
-  return (await whyHeld(team, workspace, id)) ?? (isScreeningPending ? SCREENING_PENDING : undefined);
+): Promise<Pick<CorrectResult, "held" | "warning">> {
+  const held = await whyHeld(team, workspace, id);
+  if (held !== null) return { held: true, warning: held };
+  return isScreeningPending ? { warning: SCREENING_PENDING } : {};
 }
 
 export function readCorrection(input: unknown): z.infer<typeof NewCorrection> {

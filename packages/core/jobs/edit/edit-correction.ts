@@ -41,16 +41,18 @@ export async function editCorrection(
   id: string,
   given: z.infer<typeof CorrectionChange>,
   screen: Screen,
-): Promise<string | undefined> {
+): ReturnType<typeof warningOn> {
   await publishCorrections(team);
   const workspace = await Workspace.currentWithSettings(team);
   const was = await corrections.find(team.records, id);
   if (was === undefined) throw new NotFoundError(`There is no correction ${id}.`);
   if (was.source === "scoring") throw new InputError("Scoring found this one. Edit the assertion that failed instead.");
   const words = { error: given.error ?? was.error, fix: given.fix === undefined ? was.fix : given.fix || null };
-  if (words.error === was.error && words.fix === was.fix) return undefined;
+  if (words.error === was.error && words.fix === was.fix) return {};
   const logged = await loggedAnew(workspace, was, words);
-  const next = { ...was, ...words, title: logged?.title ?? (words.error ? titleOf(words.error) : was.title) };
+  // A tool failure that a person has given a fix need not recur to count.
+  const source = words.fix === was.fix ? was.source : "person";
+  const next = { ...was, ...words, source, title: logged?.title ?? (words.error ? titleOf(words.error) : was.title) };
   if (((await correctionsByContent.find(team.records, contentKey(asLogged(next)))) ?? id) !== id)
     throw new InputError("Another correction of that day says just the same. Forget this one instead.");
 
@@ -70,7 +72,7 @@ async function ruleToKeep(
   next: Correction,
 ): Promise<{ rule: Rule; text: string } | undefined> {
   const [rule, ...more] = await rules.findMany(team.records, was.consolidated?.rules ?? []);
-  if (rule === undefined || more.length > 0) return undefined;
+  if (rule === undefined || more.length > 0 || rule.status === "latent") return undefined;
   if (next.fix === was.fix) return { rule, text: rule.text };
   const [text] = ruleTexts(next);
   if (text === undefined || (await otherRuleSaying(team, rule, text))) return undefined;
@@ -112,7 +114,8 @@ async function loggedAnew(
 /** Darwin's own entry is written anew. In a person's, only the words themselves are replaced. */
 function linesAnew(lines: readonly string[], { content, marker }: Entry, words: Words): string[] {
   const block = lines.join("\n");
-  if (marker && block === entryLines({ ...content, marker }).join("\n"))
+  const untagged = (text: string): string => text.replace(/<!-- e-\w+ -->/g, "").trim();
+  if (marker && untagged(block) === untagged(entryLines({ ...content, marker }).join("\n")))
     return entryLines({ ...content, ...words, title: titleOf(words.error ?? ""), marker });
   const replace = (text: string, field: keyof Words, label: string): string => {
     const [from, to] = [content[field], escapeMarkdown(oneLine(words[field] ?? ""))];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError, NotFoundError, UnconfirmedError } from "#core/base";
+import { InputError, NotFoundError, type RecordWrite, UnconfirmedError } from "#core/base";
 import { INSTRUCTION_PATHS, ruleId } from "#core/formats";
 import { askingSoon, CorrectionWords } from "#core/jobs/capture";
 import { commitDecision } from "#core/jobs/decide";
@@ -14,10 +14,10 @@ import {
   withRuleReworded,
   withWording,
 } from "#core/memory";
-import { allRules, isForAll, isHeld, type Rule, rules } from "#core/records";
+import { allRules, getSkillState, isForAll, isHeld, type Rule, rules, skillStates } from "#core/records";
 import { auditEntry, type Team } from "#core/teams";
 import { refreshOffer, whyNotEditable } from "#core/trials/editing";
-import { rewrite, Workspace } from "#core/workspace";
+import { readText, rewrite, Workspace } from "#core/workspace";
 import { changeAssertion } from "./edit-checks.js";
 import type { Editor } from "./save-files.js";
 
@@ -95,17 +95,44 @@ export async function giveWords(
     const next: Rule = {
       ...withWording(row.value, ruleId(rule.text)),
       text,
+      rewordedAt: team.clock.now(),
       risks,
       source: rule.source === "scoring" ? "person" : rule.source,
       status: row.value.status === "held" && !staysHeld ? "active" : row.value.status,
       isUnapproved: row.value.isUnapproved && staysHeld,
       contradicts: found?.contradicts ?? row.value.contradicts,
     };
-    return { files, records: [rules.put(rule.id, next, row), auditEntry(team, by, "rule.reworded", rule.id)] };
+    const watches = await Promise.all(
+      (staysHeld ? [] : [...rule.skills, current.standing]).map(({ name }) => rewordWatches(team, name, rule, text)),
+    );
+    return {
+      files,
+      records: [rules.put(rule.id, next, row), ...watches.flat(), auditEntry(team, by, "rule.reworded", rule.id)],
+    };
   });
   await rewordChecks(team, by, rule, text);
   await publishRules(team);
   await refreshOffer(team);
+}
+
+/** A promotion is live, and watched, only while its lines are found in the skill. */
+async function rewordWatches(
+  { records, blobs }: Team,
+  skill: string,
+  rule: Rule,
+  text: string,
+): Promise<RecordWrite[]> {
+  const { state, row } = await getSkillState(records, skill);
+  if (!state.promotions.some((watch) => watch.rules.includes(rule.id))) return [];
+  const anew = async (hash: string): Promise<string> =>
+    blobs.put(Buffer.from(withRuleReworded(await readText(blobs, hash), rule, text)));
+  const promotions = state.promotions.map(async (watch) => {
+    const { from, to } = watch.reworded ?? watch;
+    return watch.rules.includes(rule.id)
+      ? { ...watch, reworded: { from: await anew(from), to: await anew(to) } }
+      : watch;
+  });
+  return [skillStates.put(skill, { ...state, promotions: await Promise.all(promotions) }, row)];
 }
 
 /** A guard tells the agent its assertion's words. */

@@ -58,7 +58,7 @@ export const promote: Step = async (team, { id }) => {
     }
     const lapsed = await lapsedRules(team.records, trial);
     if (lapsed.length > 0) {
-      const reason = `It adds ${lapsed.join(" and ")}, which was turned down while the edit was on trial.`;
+      const reason = `It adds ${lapsed.join(" and ")}, which was turned down or reworded while the edit was on trial.`;
       return { records: [trials.put(id, { ...trial, stage: "done", verdict: "rejected", reason }, row)] };
     }
     const obstacle = await whyNotEditable(team, workspace, [skill.path, ...trial.files.map(({ path }) => path)]);

@@ -1,15 +1,15 @@
 import type { ReactNode } from "react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import type { Item } from "../../api/client.js";
-import { useAnswer, useChange, useList, useMay } from "../../api/queries.js";
+import { useAnswer, useList } from "../../api/queries.js";
 import { CorrectionText } from "../../parts/correction-text.js";
+import { AddCorrection, EditCorrection } from "../../parts/corrections.js";
 import { Forget } from "../../parts/decisions.js";
-import { announce } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
-import { Field, type Fields, Form, LongField, useSearch } from "../../widgets/form.js";
+import { useSearch } from "../../widgets/form.js";
 import { Card, Listed, Page } from "../../widgets/layout.js";
 import { dayInWords, pathTo } from "../../widgets/words.js";
-import { Retag, SkillChoice } from "./scopes.js";
+import { Retag } from "./scopes.js";
 
 const SOURCES = { person: null, scoring: "Found by scoring", incident: "Tool failure" };
 
@@ -17,19 +17,18 @@ export function CorrectionsPage(): ReactNode {
   const { words: query, box: search } = useSearch("Search corrections");
   const corrections = useList("listCorrections", { query: query || undefined });
   return (
-    <Page title="Corrections" about="What agents got wrong. Each becomes a rule, and then a tested edit.">
-      {useMay("addCorrection") && <AddCorrection />}
+    <Page
+      title="Corrections"
+      about="What agents got wrong. Each becomes a rule, and then a tested edit."
+      actions={<AddCorrection look="primary" />}
+    >
       <Card title="Logged" actions={search}>
         <Listed
           from={corrections}
           empty={
-            query ? (
-              "No correction has all those words."
-            ) : (
-              <>
-                None yet. To catch them as you chat, run <code>darwin connect claude-code</code>.
-              </>
-            )
+            query
+              ? "No correction has all those words."
+              : "None yet. Add what an agent got wrong, and the rule from now on."
           }
         >
           {(items) => (
@@ -45,48 +44,9 @@ export function CorrectionsPage(): ReactNode {
   );
 }
 
-function AddCorrection(): ReactNode {
-  const [search] = useSearchParams();
-  const add = useChange((call, field: Fields) =>
-    call("addCorrection", {
-      body: {
-        error: field("error"),
-        fix: field("fix") || null,
-        skill: field("skill") || null,
-        agent: field("agent") || null,
-      },
-    }),
-  );
-  return (
-    <Card title="Add a correction">
-      <Form
-        change={add}
-        read={(field) => field}
-        submit="Add correction"
-        onDone={({ duplicate, warning, reverts }, form) => {
-          form.reset();
-          const undone = reverts.map(({ skill }) => `It set off a revert in ${skill}.`);
-          announce([duplicate ? "That is already recorded." : "Recorded.", warning ?? "", ...undone].join(" ").trim());
-        }}
-      >
-        <div className="fields">
-          <LongField label="What went wrong" name="error" required maxLength={10_000} />
-          <LongField
-            label="The rule from now on"
-            name="fix"
-            maxLength={10_000}
-            placeholder="Quote prices in the customer's currency."
-          />
-          <SkillChoice none="Let Darwin work it out" chosen={search.get("skill")} />
-          <Field label="Agent (optional)" name="agent" maxLength={100} />
-        </div>
-      </Form>
-    </Card>
-  );
-}
-
 function Logged({ correction }: { correction: Item<"listCorrections"> }): ReactNode {
   const { id, date, skill, agent, source, sentBy } = correction;
+  const words = correction.error ?? correction.fix ?? correction.title ?? "";
   const unmatched = useAnswer("getStatus").data?.unmatched.find((each) => each.id === id);
   const about = [date && dayInWords(date), agent, SOURCES[source], sentBy && `from ${sentBy}`].filter(Boolean);
   return (
@@ -106,9 +66,10 @@ function Logged({ correction }: { correction: Item<"listCorrections"> }): ReactN
           </p>
         </div>
         <div className="row">
-          <Link to={pathTo("why", id)}>Follow</Link>
-          <Retag target={id} skill={unmatched?.nearest[0] ?? skill} />
-          <Forget id={id} what="correction" text={correction.error ?? correction.fix ?? correction.title ?? ""} />
+          <Link to={pathTo("mistakes", id)}>Follow</Link>
+          {source !== "scoring" && <EditCorrection correction={correction} look="small" />}
+          <Retag target={id} words={words} skill={unmatched?.nearest[0] ?? skill} />
+          <Forget id={id} what="correction" text={words} />
         </div>
       </div>
     </li>

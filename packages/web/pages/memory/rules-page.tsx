@@ -4,6 +4,7 @@ import type { Item } from "../../api/client.js";
 import { useAnswer, useWholeList } from "../../api/queries.js";
 import { Conflict, MarkConflict } from "../../parts/conflict.js";
 import { Decision, Forget } from "../../parts/decisions.js";
+import { RewordRule } from "../../parts/rules.js";
 import { StartJob } from "../../parts/start-run.js";
 import { useSearch } from "../../widgets/form.js";
 import { Card, Listed, Page } from "../../widgets/layout.js";
@@ -80,7 +81,7 @@ export function RulesPage(): ReactNode {
 
 function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactNode {
   const { id, text, state, scopes, count, agent } = rule;
-  const retag = (skill: string | null): ReactNode => <Retag target={id} skill={skill} agent={agent} />;
+  const retag = (skill: string | null): ReactNode => <Retag target={id} words={text} skill={skill} agent={agent} />;
   return (
     <li>
       <div className="heading">
@@ -96,16 +97,18 @@ function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactN
           </p>
         </div>
         <div className="row">
-          <Link to={pathTo("why", id)}>Follow</Link>
+          <Link to={pathTo("mistakes", id)}>Follow</Link>
           {state === "held" && (
             <Decision
               isSmall
               target={id}
               what="this rule"
+              subject={text}
               approve={{ label: "Release", effect: "Agents are told it from now on." }}
               reject={{ effect: "No agent is told it." }}
             />
           )}
+          <RewordRule rule={rule} look="small" />
           {state === "active" && <MarkConflict rule={rule} others={told} />}
           <Forget id={id} what="rule" text={text} />
         </div>

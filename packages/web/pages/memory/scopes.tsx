@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import type { RuleStates } from "#core/memory";
-import { useAnswer } from "../../api/queries.js";
+import { SkillChoice } from "../../parts/corrections.js";
+import { Subject } from "../../parts/editing.js";
 import { DialogAction } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
-import { Choice, Field } from "../../widgets/form.js";
+import { Field } from "../../widgets/form.js";
 
 type Scope = RuleStates["scopes"][number];
 
@@ -23,31 +24,17 @@ export function RuleScopes({ scopes, beside }: ScopesProps): ReactNode {
   ));
 }
 
-export function SkillChoice({ none, chosen }: { none: string; chosen?: string | null | undefined }): ReactNode {
-  const { skills = [] } = useAnswer("getStatus").data ?? {};
-  const options = skills.map(({ skill }) => [skill, skill] as const);
-  // A default is taken only once, so the list starts afresh when its options arrive.
-  return (
-    <Choice
-      key={skills.length}
-      label="Skill"
-      name="skill"
-      defaultValue={chosen ?? ""}
-      options={[["", none], ...options]}
-    />
-  );
-}
-
 interface RetagProps {
   /** A correction or a rule. */
   target: string;
+  words: string;
   /** Of a rule, the one of its skills that this moves. */
   skill: string | null | undefined;
   /** Only a rule has one. */
   agent?: string | null;
 }
 
-export function Retag({ target, skill, agent: own }: RetagProps): ReactNode {
+export function Retag({ target, words, skill, agent: own }: RetagProps): ReactNode {
   return (
     <DialogAction
       needs="assignScope"
@@ -62,6 +49,7 @@ export function Retag({ target, skill, agent: own }: RetagProps): ReactNode {
         return `It is now for ${[toSkill, agent].filter(Boolean).join(", ") || "all agents"}.${removed.join("")}`;
       }}
     >
+      <Subject>{words}</Subject>
       <SkillChoice none="No one skill" chosen={skill} />
       {own !== undefined && (
         <Field

@@ -1,16 +1,20 @@
-import type { ReactNode } from "react";
-import { Link, useParams } from "react-router";
+import { type ReactNode, useState } from "react";
+import { useNavigate, useParams } from "react-router";
 import type { ResearchReport } from "#core/jobs/report";
 import type { Brief } from "#core/research";
 import { useAnswer } from "../../api/queries.js";
-import { Action } from "../../widgets/action.js";
+import { AddCorrection } from "../../parts/corrections.js";
+import { Subject } from "../../parts/editing.js";
+import { Action, DialogAction } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Loaded, Page } from "../../widgets/layout.js";
 import { Markdown } from "../../widgets/markdown.js";
 import { counted, dayInWords, timeInWords } from "../../widgets/words.js";
+import { type Cited, Passages } from "./passages.js";
 
 export function BriefPage(): ReactNode {
   const { id = "" } = useParams();
+  const navigate = useNavigate();
   const fetched = useAnswer("getResearch", { params: { id } }, ({ state }) => state === "running");
   const { data: found } = fetched;
   const about = found && (
@@ -27,10 +31,24 @@ export function BriefPage(): ReactNode {
         work={(call) => call("cancelResearch", { params: { id } }).then(() => "It is cancelled.")}
       />
     ) : (
-      found?.brief && (
-        <Link className="button" to="/corrections?skill=hawking">
-          Correct this brief
-        </Link>
+      found && (
+        <>
+          {found.brief && <AddCorrection skill="hawking" />}
+          <DialogAction
+            needs="removeResearch"
+            label="Remove"
+            title="Remove this research?"
+            isDangerous
+            work={async (call) => {
+              await call("removeResearch", { params: { id } });
+              await navigate("/research");
+              return "The research is removed.";
+            }}
+          >
+            <Subject>{found.question}</Subject>
+            <p>The question and what was found go for good. Backups keep the brief's file.</p>
+          </DialogAction>
+        </>
       )
     );
   return (
@@ -39,7 +57,7 @@ export function BriefPage(): ReactNode {
         {(report) => (
           <>
             {report.failure && <p className="notice bad">{report.failure} Ask the same question again to carry on.</p>}
-            {report.brief && <Written brief={report.brief} />}
+            {report.brief && <Written id={id} brief={report.brief} />}
             <Steps report={report} />
           </>
         )}
@@ -48,16 +66,26 @@ export function BriefPage(): ReactNode {
   );
 }
 
-function Written({ brief: { markdown, claims, report } }: { brief: Brief }): ReactNode {
+function Written({ id, brief: { markdown, claims, report } }: { id: string; brief: Brief }): ReactNode {
+  const [cited, setCited] = useState<Cited>();
+  function cite(citation: string, name: string, lead: string): ReactNode {
+    const claim = claims.find((each) => each.citation === citation);
+    if (claim === undefined) return citation;
+    return (
+      <cite>
+        <button type="button" aria-haspopup="dialog" onClick={() => setCited({ claim, lead })}>
+          {name}
+        </button>
+      </cite>
+    );
+  }
   const sources = [...new Map(claims.map((claim) => [claim.source, claim])).values()];
   return (
     <>
       <article className="card">
-        <Markdown
-          text={markdown.replace(/^# .*\n/, "")}
-          sources={new Map(claims.map(({ citation, source }) => [citation, source]))}
-        />
+        <Markdown text={markdown.replace(/^# .*\n/, "")} cite={cite} />
       </article>
+      {cited && <Passages id={id} cited={cited} onClose={() => setCited(undefined)} />}
       {sources.length > 0 && (
         <Card title="Sources" about={`The brief is saved as ${report}.`}>
           <ul className="plain">

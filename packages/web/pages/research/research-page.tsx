@@ -1,15 +1,16 @@
 import type { ReactNode } from "react";
 import { Link, useNavigate } from "react-router";
-import { useChange, useList, useMay, useSession } from "../../api/queries.js";
+import { useAnswer, useChange, useList, useMay } from "../../api/queries.js";
 import { Badge } from "../../widgets/badge.js";
 import { Choice, type Fields, Form, LongField } from "../../widgets/form.js";
 import { Card, Listed, Page, Table } from "../../widgets/layout.js";
 import { pathTo, timeInWords } from "../../widgets/words.js";
+import { Documents } from "./documents.js";
 
 export function ResearchPage(): ReactNode {
   const research = useList("listResearch", {}, ({ state }) => state === "running");
   return (
-    <Page title="Research" about="Hawking writes briefs in which every citation is checked.">
+    <Page title="Research" about="Hawking, Darwin's researcher, writes briefs in which every citation is checked.">
       {useMay("startResearch") && <Ask />}
       <Card title="Briefs">
         <Listed from={research} empty="None yet. Ask a question that needs depth and sources.">
@@ -27,13 +28,14 @@ export function ResearchPage(): ReactNode {
           )}
         </Listed>
       </Card>
+      <Documents />
     </Page>
   );
 }
 
 function Ask(): ReactNode {
   const navigate = useNavigate();
-  const own = useSession().home === "folder" ? "The documents in this folder" : "The team's workspace";
+  const { data: sources } = useAnswer("getResearchSources");
   const ask = useChange((call, field: Fields) =>
     call("startResearch", {
       body: { question: field("question"), sources: field("sources") === "web" ? "web" : undefined },
@@ -47,17 +49,24 @@ function Ask(): ReactNode {
         submit="Start research"
         onDone={({ id }) => navigate(pathTo("research", id))}
       >
-        <div className="fields">
+        <div className={sources?.hasWeb ? "fields" : undefined}>
           <LongField label="Question" name="question" required maxLength={2000} />
-          <Choice
-            label="Where to look"
-            name="sources"
-            options={[
-              ["", own],
-              ["web", "The web"],
-            ]}
-          />
+          {sources?.hasWeb && (
+            <Choice
+              label="Where to look"
+              name="sources"
+              options={[
+                ["", "Our own documents"],
+                ["web", "The web"],
+              ]}
+            />
+          )}
         </div>
+        {sources && (
+          <p className="quiet">
+            <b>{sources.hasWeb ? "Our own documents:" : "Where it looks:"}</b> {sources.workspace}
+          </p>
+        )}
       </Form>
     </Card>
   );

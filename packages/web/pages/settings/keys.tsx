@@ -1,24 +1,25 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { IssuedKey, Role } from "#core/teams";
-import { callSession, useSession, useWholeList } from "../../api/queries.js";
+import { callSession, queries, SESSION_KEY, useSession, useWholeList } from "../../api/queries.js";
 import { DialogAction } from "../../widgets/action.js";
 import { Choice, Field } from "../../widgets/form.js";
 import { Card, Loaded, Table } from "../../widgets/layout.js";
 import { timeInWords } from "../../widgets/words.js";
-import { type Secret, ShownOnce } from "./shown-once.js";
+import { ShownOnce, useSecrets } from "./shown-once.js";
 
+const MINUTES_A_DAY = 24 * 60;
 const ROLES: readonly (readonly [Role, string])[] = [
   ["agent", "agent: logs corrections and outputs"],
   ["read-only", "read-only: only looks"],
-  ["approver", "approver: also runs, approves and reverts"],
+  ["approver", "approver: also edits, runs, approves and reverts"],
   ["admin", "admin: also changes these settings"],
 ];
 
 export function Keys(): ReactNode {
-  const [secret, setSecret] = useState<Secret>();
+  const secrets = useSecrets();
   const { name: own } = useSession();
   function show({ name, apiKey }: IssuedKey): string {
-    setSecret({ name: `The key of ${name}`, value: apiKey });
+    secrets.show("key", `The key of ${name}`, apiKey);
     return `Copy the key of ${name} now.`;
   }
   const add = (
@@ -45,8 +46,7 @@ export function Keys(): ReactNode {
         work={async (call, field) => {
           const key = await call("rotateKey", { params: { name }, body: { overlapMinutes: Number(field("overlap")) } });
           const told = show(key);
-          // Being signed out now would take the only copy of the new key off the page.
-          if (name === own) await callSession("POST", key.apiKey);
+          if (name === own) await signInAgain(key.apiKey);
           return told;
         }}
       >
@@ -55,7 +55,8 @@ export function Keys(): ReactNode {
           name="overlap"
           type="number"
           min={0}
-          defaultValue={0}
+          defaultValue={MINUTES_A_DAY}
+          hint="Time to put the new key in its place. If the old one has leaked, give 0."
           required
         />
       </DialogAction>
@@ -65,7 +66,14 @@ export function Keys(): ReactNode {
         look="small"
         title={`Revoke the key of ${name}?`}
         isDangerous
-        work={(call) => call("revokeKey", { params: { name } }).then(() => `The key of ${name} is revoked.`)}
+        work={async (call) => {
+          if (name === own && secrets.shown.length > 0)
+            throw new Error(
+              "This would sign you out. First copy each new key or secret on this page, and press its Done.",
+            );
+          await call("revokeKey", { params: { name } });
+          return `The key of ${name} is revoked.`;
+        }}
       >
         <p>It stops working at once{name === own && ", and you are signed out"}.</p>
       </DialogAction>
@@ -73,7 +81,7 @@ export function Keys(): ReactNode {
   );
   return (
     <Card title="Keys" actions={add}>
-      {secret && <ShownOnce secret={secret} onDone={() => setSecret(undefined)} />}
+      <ShownOnce of="key" />
       <Loaded from={useWholeList("listKeys")}>
         {(keys) => (
           <Table
@@ -90,4 +98,11 @@ export function Keys(): ReactNode {
       </Loaded>
     </Card>
   );
+}
+
+/** A request that left with the old key may yet be refused, which would sign the person out. */
+async function signInAgain(apiKey: string): Promise<void> {
+  const session = await callSession("POST", apiKey);
+  await queries.cancelQueries();
+  queries.setQueryData(SESSION_KEY, session);
 }

@@ -20,8 +20,8 @@ export function SettingsPage(): ReactNode {
     !isAdmin && "Changing these, and seeing keys and webhooks, takes a key with the role admin."
   ) : (
     <>
-      A folder's other settings are in <code>darwin.yaml</code>. Keys, webhooks and a monthly budget belong to a team,
-      on <code>darwin serve</code>.
+      A folder's other settings are in <code>darwin.yaml</code>. Keys, webhooks and a monthly budget belong to a team on
+      a service.
     </>
   );
   return (

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Answer } from "../../api/client.js";
 import { useAnswer, useSession } from "../../api/queries.js";
 import { DialogAction } from "../../widgets/action.js";
@@ -6,18 +6,18 @@ import { Badge } from "../../widgets/badge.js";
 import { Field } from "../../widgets/form.js";
 import { Card, Loaded } from "../../widgets/layout.js";
 import { timeInWords } from "../../widgets/words.js";
-import { type Secret, ShownOnce } from "./shown-once.js";
+import { ShownOnce, useSecrets } from "./shown-once.js";
 
 const NAMES = { standard: "Standard Webhooks", github: "GitHub", slack: "Slack", outgoing: "Outgoing" };
 
 export function Webhooks(): ReactNode {
-  const [secret, setSecret] = useState<Secret>();
+  const { show } = useSecrets();
   return (
     <Card
       title="Webhooks"
-      about="Corrections come in by the first three. Promotions, approvals and regressions go out by the last."
+      about="Corrections come in by the first three. The outgoing one gets the weekly digest, and news of promotions, approvals and regressions."
     >
-      {secret && <ShownOnce secret={secret} onDone={() => setSecret(undefined)} />}
+      <ShownOnce of="webhook" />
       <Loaded from={useAnswer("getWebhooks")}>
         {(set) => (
           <ul className="items">
@@ -27,7 +27,7 @@ export function Webhooks(): ReactNode {
                 webhook={webhook}
                 name={name}
                 set={set}
-                onSecret={(value) => setSecret({ name: `The ${name} secret`, value })}
+                onSecret={(value) => show("webhook", `The ${name} secret`, value)}
               />
             ))}
           </ul>
@@ -51,6 +51,7 @@ function Webhook({ webhook, name, set, onSecret }: WebhookProps): ReactNode {
   const isOn = isOutgoing
     ? destination !== null && stoppedAt === null
     : secrets.some((each) => each.webhook === webhook);
+  const verb = isOn ? (isOutgoing ? "Change" : "Rotate") : "Set up";
   const last = lastDelivery && ` Last tried ${timeInWords(lastDelivery.at)}: ${lastDelivery.failure ?? "delivered."}`;
   return (
     <li>
@@ -66,9 +67,9 @@ function Webhook({ webhook, name, set, onSecret }: WebhookProps): ReactNode {
         <div className="row">
           <DialogAction
             needs="setWebhookSecret"
-            label={isOn ? (isOutgoing ? "Change" : "Rotate") : "Set up"}
+            label={verb}
             look="small"
-            title={`${name} webhook`}
+            title={`${verb} the ${name} webhook${verb === "Rotate" ? "'s secret?" : ""}`}
             work={async (call, field) => {
               const { secret } = await (isOutgoing
                 ? call("setDestination", { body: { url: field("url") } })
@@ -95,6 +96,7 @@ function Webhook({ webhook, name, set, onSecret }: WebhookProps): ReactNode {
                 required
               />
             )}
+            {isOutgoing && isOn && <p>The new address gets a new secret, and the old one signs nothing more.</p>}
             {!isOutgoing && (
               <p>{isOn ? "The old secret works for one more day." : "Its messages must be signed with the secret."}</p>
             )}

@@ -1,37 +1,34 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { SkillStatus } from "#core/jobs/report";
-import { useAnswer, useSession } from "../../api/queries.js";
+import { useAnswer } from "../../api/queries.js";
+import { AddSkill } from "../../parts/add-skill.js";
 import { Badge, Score } from "../../widgets/badge.js";
 import { Empty, Loaded, Page, Table } from "../../widgets/layout.js";
 import { pathTo, shortDay } from "../../widgets/words.js";
+import { FoundPrompts } from "./found-prompts.js";
 
 export function SkillsPage(): ReactNode {
   return (
-    <Page title="Skills" about="Scores are from real use, in the latest scoring run.">
+    <Page
+      title="Skills"
+      about="Scores are from real use, in the latest scoring run."
+      actions={<AddSkill look="primary" />}
+    >
       <div className="card">
         <Loaded from={useAnswer("getStatus")}>{({ skills }) => <SkillsTable skills={skills} />}</Loaded>
       </div>
+      <FoundPrompts />
     </Page>
   );
 }
 
-export function SkillsTable({ skills }: { skills: readonly SkillStatus[] }): ReactNode {
-  const isFolder = useSession().home === "folder";
+function SkillsTable({ skills }: { skills: readonly SkillStatus[] }): ReactNode {
   if (skills.length === 0)
     return (
       <Empty>
-        There are no skills yet. Darwin looks for <code>skills/&lt;name&gt;/SKILL.md</code>, also under{" "}
-        <code>.claude/</code>.{" "}
-        {isFolder ? (
-          <>
-            To look around first, run <code>darwin ui --example</code>.
-          </>
-        ) : (
-          <>
-            In a folder that has some, run <code>darwin login {location.origin}</code> and <code>darwin sync</code>.
-          </>
-        )}
+        There are no skills yet. A skill tells agents how to do one kind of task. Add yours, and Darwin improves it as
+        you correct them.
       </Empty>
     );
   return (
@@ -45,7 +42,7 @@ export function SkillsTable({ skills }: { skills: readonly SkillStatus[] }): Rea
         ),
         State: ({ standing, problem }) =>
           problem ? <Badge state="failed">Broken file</Badge> : <Badge state={standing} />,
-        "Latest trial": ({ latestTrial: trial, canary }) =>
+        "Latest edit": ({ latestTrial: trial, canary }) =>
           trial && (
             <Link to={pathTo("edits", trial.id)} className="bare">
               <Badge state={canary ? "in a canary" : trial.verdict} />
