@@ -30,7 +30,7 @@ import { versionAt } from "#local/working-copy/output-versions";
 import type { WorkingCopy } from "#local/working-copy/working-copy";
 import { HookFiles } from "../hook-files/hook-files.js";
 import type { Connection } from "./connect.js";
-import { documentsToSend } from "./documents-to-send.js";
+import { documentsToSend, warnOfUnsentDocs } from "./documents-to-send.js";
 import { impliedSync } from "./implied-sync.js";
 import { CORRECT_WITHIN_MS, correctOrQueue } from "./typed-corrections.js";
 
@@ -226,6 +226,7 @@ const SPECIAL_CALLS: readonly SpecialCall[] = [
   // Files that the server can't see, or that differ from the team's.
   special(ROUTES.startResearch, async ({ send, link }, { params, body }) => {
     const documents = params?.folder ? await documentsToSend(params.folder, link.ports.progress, link.root) : undefined;
+    if (!documents && body.sources !== "web") warnOfUnsentDocs(link.ports.progress, link.root);
     return send(ROUTES.startResearch, { body: { ...body, documents } });
   }),
   special(ROUTES.addOutput, async ({ send, link: { ports, root } }, { body }) => {

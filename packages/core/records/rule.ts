@@ -56,6 +56,7 @@ export const Rule = z.object({
   keptWith: z.array(z.string()).default([]),
   /** The ids that the other wordings merged into it would have had. */
   wordings: z.array(z.string()).default([]),
+  rewordedAt: z.string().optional().describe("When a person last gave it new words."),
   /** When a person last asked for it, as text that sorts, and the agents that they were correcting. */
   askedAt: z.string().default(""),
   askedOf: z.array(z.string()).default([]),

@@ -238,13 +238,14 @@ export function isInCanary(trial: Trial): trial is Trial & { canary: Canary } {
   return trial.canary?.outcome === "running" && trial.verdict === "indecisive";
 }
 
-/** The rules in its edit that have been deleted, rejected, held or moved since. Such an edit can't be approved. */
+/** The rules in its edit that have been deleted, rejected, held, moved or reworded since. Such an edit can't be approved. */
 export async function lapsedRules(records: Records, trial: Trial): Promise<string[]> {
   const rows = await rules.getMany(records, chosenCandidate(trial)?.rules ?? []);
   const { renamedTo } = (await getSkillState(records, trial.skill)).state;
   const skill = trial.kind === "edit" ? (renamedTo ?? trial.skill) : null;
   const hasLapsed = (rule: Rule): boolean =>
     rule.status !== "active" ||
+    (rule.rewordedAt ?? "") > trial.createdAt ||
     (skill !== null &&
       (stateFor(rule, skill) === undefined || ["rejected", "overruled"].includes(stateOf(rule, skill))));
   return rows.filter(({ value }) => hasLapsed(value)).map(({ id }) => id);

@@ -126,7 +126,7 @@ async function approveTrial(team: Team, decision: Decision): Promise<TrialReport
   const lapsed = await lapsedRules(team.records, trial);
   if (lapsed.length > 0)
     throw new InputError(
-      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since. Approve the rule first, with --again.`,
+      `Trial ${id} adds ${lapsed.join(" and ")}, which has been turned down since, or reworded. Approve a rule that was turned down first, with --again. The next run tries new words.`,
     );
   const { latestTrial } = (await getSkillState(team.records, skill.name)).state;
   const isExcused = skipsCanary(decision) || hasHadCanary(trial);
@@ -211,8 +211,10 @@ export async function revertTrial(team: Team, workspace: Workspace, id: string, 
 
 /** Whether any of its edit shows in any of its files. */
 async function isInPlace(team: Team, { files }: Workspace, skill: Skill, trial: Trial): Promise<boolean> {
+  const { promotions } = (await getSkillState(team.records, skill.name)).state;
+  const { reworded } = promotions.find((watch) => watch.trial === trial.id) ?? {};
   for (const { path, base, content } of filesOf(trial))
-    if (await showsIn(team, isStanding(skill) ? standingAt(path, files) : skill, { from: base, to: content }))
+    if (await showsIn(team, isStanding(skill) ? standingAt(path, files) : skill, { from: base, to: content, reworded }))
       return true;
   return false;
 }

@@ -2,7 +2,17 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { contentId, type DomainEvent, type RecordWrite, sha256 } from "#core/base";
 import { gatherEvidence, logRollback } from "#core/fitness";
-import { Adviser, addedLines, commitAndPublish, distilRules, editKeys, lineKey, withoutRules } from "#core/memory";
+import { ruleId } from "#core/formats";
+import {
+  Adviser,
+  addedLines,
+  commitAndPublish,
+  distilRules,
+  editKeys,
+  lineKey,
+  withoutRules,
+  withRuleReworded,
+} from "#core/memory";
 import {
   actionIdOf,
   allRules,
@@ -212,7 +222,7 @@ interface Undo {
 }
 
 async function undo(
-  { blobs }: Team,
+  { blobs, records }: Team,
   workspace: Workspace,
   { kind }: Trial,
   { path, base, content }: FileEdit,
@@ -222,7 +232,15 @@ async function undo(
   const file = decode(await workspace.bytes(path));
   // The line of a rule that has been turned down since is neither looked for nor put back.
   const absent = rejectedRules.filter((rule) => !skillSays(file.text, rule));
-  const read = async (hash: string): Promise<string> => withoutRules(await readText(blobs, hash), absent);
+  // That of a rule which a person has reworded is looked for in its new words.
+  const renewed = (await allRules(records)).filter(
+    ({ id, text }) => id !== ruleId(text) && skillSays(file.text, { id: "", text }),
+  );
+  const read = async (hash: string): Promise<string> =>
+    renewed.reduce(
+      (text, rule) => withRuleReworded(text, rule, rule.text),
+      withoutRules(await readText(blobs, hash), absent),
+    );
   const [before, after] = [await read(base), await read(content)];
   // A new skill that has been edited since can't be reverted line by line.
   const text = kind !== "new-skill" || file.text === after ? undoEdit(before, after, file.text, stays) : null;
