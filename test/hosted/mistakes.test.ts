@@ -37,7 +37,7 @@ describe("a checked rule's mistake", () => {
     const { team, chat } = await corrected();
     expect(await first(team)).toMatchObject({
       ...{ words: "It amended <!channel> my commit.", rule: NO_AMEND, stage: "checked", outcome: "unknown" },
-      ...{ timesBefore: 5, timesSince: 0, next: { kind: "guard" } },
+      ...{ timesBefore: 4, timesSince: 0, next: { kind: "guard" } },
     });
     for (const day of [1, 2, 3, 4]) await chat(day, CLEAN);
     expect((await first(team)).outcome).toBe("unknown");
@@ -47,7 +47,7 @@ describe("a checked rule's mistake", () => {
     const trace = await chat(6, AMENDS);
     const back = await first(team);
     expect(back).toMatchObject({ outcome: "came-back", verdict: "It has come back 1 time.", timesSince: 1 });
-    expect([timesIn(back.bars, false), timesIn(back.bars, true)]).toEqual([5, 1]);
+    expect([timesIn(back.bars, false), timesIn(back.bars, true)]).toEqual([4, 1]);
     expect((await team.get("/status")).mistakes).toEqual({
       counts: { total: 1, cameBack: 1, stopped: 0, unknown: 0 },
       first: [back],
@@ -102,6 +102,24 @@ test("a skill's mistake is followed from its correction to its proof, and in its
   await score(6, "It has 600 stars.");
   expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1, skills: [SCOUT] });
   expect((await team.get("/status")).skills).toMatchObject([{ recurrences: 1 }]);
+});
+
+test("a busy skill's chart still shows the days before its edit", async () => {
+  const { server, team } = await hostedScout();
+  async function score(day, count, text) {
+    server.now = addDays(START, day);
+    const outputs = Array.from({ length: count }, (_, n) => ({ name: `${day}-${n}.md`, text }));
+    await team.call("POST", `/skills/${SCOUT}/scores`, { outputs });
+  }
+  await score(0, 4, "The project has 600 stars.");
+  server.now = addDays(START, 1);
+  await team.correct("No source.");
+  await team.run();
+  await score(2, 30, `The project has 600 stars ${CITATION}.`);
+  await score(3, 30, `The project has 600 stars ${CITATION}.`);
+  const { outcome, verdict, bars } = (await team.get("/mistakes")).items.find(({ rule }) => rule === RULE);
+  expect([outcome, timesIn(bars, false), timesIn(bars, true)]).toEqual(["stopped", 4, 0]);
+  expect(verdict).toBe("It has not come back, in 60 outputs that its check was run on. Before, it happened in 4 of 4.");
 });
 
 test("the list has each mistake once, those that came back first, with the one next step", async () => {

@@ -2,11 +2,10 @@
 import { addDays, daysFrom, sum } from "#core/base";
 import { plural } from "#core/text";
 import type { Bar, Mistake, NextStep, Outcome, Stage } from "./mistake.js";
-import { type Period, type Stopped, timesBack } from "./stopped.js";
+import { countOnDay, type Period, type Stopped, timesBack } from "./stopped.js";
 
 /** A clean run counts once chance would give it this seldom, had the mistake gone on at its earlier rate. */
 const BY_CHANCE = 0.05;
-/** The most is as many outputs as a skill keeps results for. */
 const CLEAN_RUN = { least: 5, most: 50 };
 /** A mistake that came back, and has been neither seen nor ruled out for this long, is unknown again. */
 const QUIET_DAYS = 30;
@@ -25,27 +24,37 @@ interface Finding {
   isGuardedSince: boolean;
 }
 
-export function judgeMistake(stopped: Stopped, now: string): Mistake {
-  const { rule: id, text: rule, words, skills, agent, since, before } = stopped;
+export function judgeMistake(given: Stopped, now: string): Mistake {
+  const stopped = withFirstCorrection(given);
+  const { rule: id, text: rule, words, skills, agent, correctedOn, since, before } = stopped;
   const finding = findingOn(stopped, now);
   const { outcome, times: timesSince, caught, lastSeen } = finding;
   return {
     ...{ id, words, rule, skills, agent, stage: stageOf(stopped), outcome, verdict: verdictOn(stopped, finding) },
-    ...{ since, timesBefore: before.times, timesSince, caught, lastSeen },
+    ...{ correctedOn, since, timesBefore: before.times, timesSince, caught, lastSeen },
     bars: barsOf(stopped, now),
     next: nextStep(stopped, finding),
   };
 }
 
+/** The mistake that was corrected happened once at least, whether or not a check saw it. */
+function withFirstCorrection(stopped: Stopped): Stopped {
+  const { before: known, correctedOn } = stopped;
+  if (known.corrections === 0 || known.failures + known.asked > 0) return stopped;
+  const before = structuredClone(known);
+  countOnDay(before, correctedOn, 1);
+  return { ...stopped, before };
+}
+
 function findingOn(stopped: Stopped, now: string): Finding {
   const { before, after, guards, since } = stopped;
   const times = timesBack(stopped);
-  const lastSeen = stopped.latest.at(-1)?.at ?? null;
   const lastDay =
     Object.keys(after.days)
       .filter((day) => after.days[day]?.times)
       .sort()
       .at(-1) ?? "";
+  const lastSeen = stopped.latest.at(-1)?.at ?? (lastDay ? new Date(lastDay).toISOString() : null);
   const later = Object.entries(after.days).flatMap(([day, { checked }]) => (day > lastDay ? checked : []));
   const clean = times === 0 ? after.checked : lastSeen === null ? 0 : sum(later);
   // Laplace's estimate, so that a check which has seldom run gives neither 0 nor 1.
@@ -114,15 +123,17 @@ function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: 
       whyUntold === null ? "Review what Darwin has prepared for it." : "Decide on its rule.",
       waiting,
     );
-  if (whyUntold !== null) return step("reword", `No agent is told its rule. ${whyUntold}`);
+  if (whyUntold !== null) return step("reword", `No agent is told its rule. ${whyUntold} Reword it, or forget it.`);
   if (stopped.isInCanary) return step("wait", "Its edit is being tried on a share of live sessions.");
   if (outcome === "stopped") return step("none", "Nothing to do.");
   const offer = guards.some(({ enforce }) => enforce) ? undefined : guards.find(({ isOffered }) => isOffered);
   if (offer) return step("guard", "Turn on its guard, to stop it as it happens.", offer.id);
   if (untriedIn !== null) return step("run", `Test the rule as an edit to ${untriedIn}.`, untriedIn);
-  if (!isChecked) return step("add-check", "Give it a check, so that Darwin can see whether it stops.");
+  if (!isChecked && !stopped.isUncheckable)
+    return step("add-check", "Give it a check, so that Darwin can see whether it stops.");
   if (outcome === "came-back" && !isGuardedSince)
     return step("reword", "Put the rule, or its check, in clearer words.");
+  if (!isChecked) return step("none", "Code can't check this rule. Correct the agent again if it comes back.");
   if (checks.length > 0 && before.chats + after.chats === 0)
     return step("connect", "Connect an agent, so that its chats are checked.");
   return step("wait", `It counts as stopped after ${plural(needed - clean, `more clean ${unitOf(stopped)}`)}.`);

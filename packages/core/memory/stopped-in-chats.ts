@@ -3,7 +3,6 @@ import type { Tally } from "#core/checks";
 import { type Chat, chats, type Proposal, proposals } from "#core/records";
 import type { Team } from "#core/teams";
 import type { Workspace } from "#core/workspace";
-import { errorWords } from "./briefing.js";
 import { checkKey, checksIn, placesIn, scoredChats, withResults } from "./chats.js";
 import type { GuardsInChats } from "./guard-chats.js";
 import { countChecked, countOnDay, latestOf, type Stopped } from "./stopped.js";
@@ -63,11 +62,10 @@ async function countChats(team: Team, stopped: Stopped, all: readonly Chat[], re
 }
 
 function countAsking(stopped: Stopped, all: readonly Chat[], proposed: readonly Proposal[]): void {
-  const { rule, since, words, correctedOn, checks } = stopped;
-  const quotes = proposed.flatMap(({ ruleId, quotes }) => (ruleId === rule ? quotes : []));
-  // Keeping a proposal logs its quote as a correction.
-  if (correctedOn !== null && quotes.some(({ text }) => errorWords(text) === words))
-    countOnDay(stopped.before, correctedOn, -1);
+  const { rule, since, checks } = stopped;
+  const own = proposed.filter(({ ruleId }) => ruleId === rule);
+  stopped.isUncheckable ||= own.some(({ whyUnchecked }) => whyUnchecked !== null);
+  const quotes = own.flatMap((each) => each.quotes);
   for (const { at, chat: id, text } of quotes) {
     const period = at > since ? stopped.after : stopped.before;
     period.asked++;

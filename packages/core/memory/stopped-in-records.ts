@@ -1,13 +1,12 @@
-// What a team's corrections, outputs and promotions say of a mistake.
+// What a team's corrections and promotions say of a mistake.
 import { earlier, NotFoundError } from "#core/base";
-import { type Assertion, tallyOf } from "#core/checks";
+import type { Assertion } from "#core/checks";
 import {
   Check,
   type Correction,
   chosenCandidate,
   corrections,
   findLatestTrial,
-  fixedBy,
   getSkillState,
   isForAll,
   isInCanary,
@@ -16,22 +15,20 @@ import {
   latestCorrections,
   proofs,
   type Rule,
-  type SkillState,
-  skillSays,
   stateOf,
   trials,
   type Watch,
 } from "#core/records";
 import type { Team } from "#core/teams";
 import { livePromotions } from "#core/watch";
-import type { Skill, Workspace } from "#core/workspace";
+import type { Workspace } from "#core/workspace";
 import { errorWords } from "./briefing.js";
 import { checksIn } from "./chats.js";
 import type { GuardReport } from "./guard-report.js";
 import { assertionsAt, checksOf } from "./guards.js";
 import { describeState } from "./rule-report.js";
-import { countChecked, countOnDay, emptyPeriod, latestOf, type Stopped } from "./stopped.js";
-import { outputs } from "./submit-output.js";
+import { countBack, countOnDay, emptyPeriod, latestOf, type Stopped } from "./stopped.js";
+import { countOutputs, promotionsOf, type SkillHistory } from "./stopped-in-outputs.js";
 import type { WithoutRule } from "./without-rule.js";
 
 /** A rule lists only its last few corrections. Earlier ones are looked for among this many, and the rest have no day. */
@@ -39,21 +36,27 @@ const CORRECTIONS_SEARCHED = 100;
 /** From the start of a day in UTC until that day has ended everywhere. */
 const LONGEST_DAY_MS = 36 * 3_600_000;
 
-/** What is read once of a skill, for all of its rules. */
-export interface SkillHistory {
-  skill: Skill;
-  text: string;
-  state: SkillState;
-  live: Watch[];
-  assertions: readonly Assertion[];
-}
-
 /** What is read once, for all rules. */
 export interface Histories {
   skills: ReadonlyMap<string, SkillHistory>;
   standing: Assertion[];
   guards: readonly GuardReport[];
 }
+
+const UNCHECKED = {
+  untriedIn: null,
+  isInCanary: false,
+  waiting: null,
+  checks: [],
+  isChecked: false,
+  isUncheckable: false,
+  isProved: false,
+  awaitsPromotion: false,
+  guards: [],
+  proof: null,
+  backIn: [],
+  latest: [],
+} satisfies Partial<Stopped>;
 
 type Made = Correction & { madeAt: string };
 
@@ -79,10 +82,6 @@ export function hasHistory(rule: Rule, { skills, standing }: Histories): boolean
   const own = rule.skills.flatMap(({ name }) => skills.get(name) ?? []);
   const assertions = [...(isForAll(rule) ? standing : []), ...own.flatMap((each) => each.assertions)];
   return rule.count > 1 || checksOf(rule, assertions).length > 0 || own.some((each) => promotionsOf(rule, each).length);
-}
-
-export function promotionsOf({ id }: Rule, { live }: SkillHistory): Watch[] {
-  return live.filter(({ rules, awaitsMerge }) => rules.includes(id) && !awaitsMerge);
 }
 
 /** `withChats` adds what chats say. */
@@ -113,13 +112,14 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     skills: isForAll(rule) ? [] : rule.skills.map(({ name }) => name),
     agent: rule.agent,
     since,
-    correctedOn: first[0] ? dayOfCorrection(first[0]) : null,
+    correctedOn: first[0]?.date ?? null,
     whyUntold: isPassedOn(rule) ? null : describeState(rule, null, stateOf(rule)),
     untriedIn: untried?.skill.name ?? null,
     isInCanary: !!latestTrial && isInCanary(latestTrial) && latestTrial.rules.some(({ id }) => id === rule.id),
     waiting: null,
     checks: Check.array().parse(checks),
     isChecked: checks.length > 0,
+    isUncheckable: false,
     isProved: proof?.finding === "better" || won.some((each) => chosenCandidate(each)?.decision?.finding === "better"),
     awaitsPromotion: false,
     guards: histories.guards.filter((each) => each.rule?.id === rule.id),
@@ -136,7 +136,8 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
       repeats.includes(each) && (promotedAt === undefined || madeAt > promotedAt || isHeard(id, promotions));
     const period = isBack ? stopped.after : stopped.before;
     period.corrections++;
-    countOnDay(period, dayOfCorrection(each), 1);
+    // The first is most likely about a failure that is counted already. See `withFirstCorrection`.
+    if (each !== first[0]) countOnDay(period, each.at ?? each.date, 1);
     if (!isBack) continue;
     countBack(stopped, skill, 1);
     stopped.latest.push({
@@ -158,65 +159,23 @@ export async function stoppedWithoutRule(
 ): Promise<Stopped> {
   const value = await corrections.find(records, id);
   if (value === undefined) throw new NotFoundError(`There is no correction ${id}.`);
-  const before = { ...emptyPeriod(), corrections: 1 };
-  countOnDay(before, dayOfCorrection(value), 1);
   return {
-    ...{ rule: id, text: null, words: text, skills: skill === null ? [] : [skill], agent: null, since: madeBy(value) },
-    ...{
-      correctedOn: null,
-      whyUntold: reason,
-      untriedIn: null,
-      isInCanary: false,
-      waiting: null,
-      awaitsPromotion: false,
-    },
-    ...{ checks: [], isChecked: false, isProved: false, guards: [], proof: null },
-    ...{ before, after: emptyPeriod(), backIn: [], latest: [] },
+    ...UNCHECKED,
+    rule: id,
+    text: null,
+    words: text,
+    skills: skill === null ? [] : [skill],
+    agent: null,
+    since: madeBy(value),
+    correctedOn: value.date,
+    whyUntold: reason,
+    before: { ...emptyPeriod(), corrections: 1 },
+    after: emptyPeriod(),
   };
-}
-
-function countBack({ backIn }: Stopped, skill: string | null, times: number): void {
-  const known = backIn.find((each) => each.skill === skill);
-  if (known) known.times += times;
-  else if (skill !== null && times > 0) backIn.push({ skill, times });
 }
 
 function isHeard(id: string, promotions: readonly Watch[]): boolean {
   return promotions.some(({ recurrence }) => recurrence.latest.some((each) => each.id === id));
-}
-
-/** A skill's latest outputs, on the rule's own checks or else on those that its promotion mended. */
-async function countOutputs(team: Team, stopped: Stopped, rule: Rule, history: SkillHistory): Promise<void> {
-  const { skill, text, state, assertions } = history;
-  const promotions = promotionsOf(rule, history);
-  const lacksIt = state.isServed && promotions.length === 0 && !skillSays(text, rule);
-  stopped.awaitsPromotion ||= lacksIt;
-  const own = checksOf(rule, assertions).map(({ id }) => id);
-  const mended = promotions.flatMap(({ rules, sandbox }) => (rules.length === 1 ? fixedBy(sandbox) : []));
-  const ids = own.length > 0 ? own : mended.filter((id) => assertions.some((each) => each.id === id));
-  if (ids.length === 0) return;
-  stopped.isChecked = true;
-  for (const entry of state.recent) {
-    const decided = entry.results.filter(({ id, result }) => ids.includes(id) && result !== "error");
-    if (decided.length === 0) continue;
-    const { madeAt, isStale } = entry.madeAt ? entry : ((await outputs.find(team.records, entry.output)) ?? entry);
-    if (madeAt === undefined || isStale) continue;
-    const hasFailed = decided.some(({ result }) => result === "fail");
-    const isAfter = !lacksIt && madeAt > stopped.since;
-    countChecked(isAfter ? stopped.after : stopped.before, madeAt, hasFailed ? [madeAt] : []);
-    if (!hasFailed || !isAfter) continue;
-    countBack(stopped, skill.name, 1);
-    const { name = "", trace = null } = (await outputs.find(team.records, entry.output)) ?? {};
-    stopped.latest.push({ at: madeAt, by: "check", where: entry.output, text: name, trace });
-  }
-  // On a busy skill, the outputs from before the edit are soon no longer among the latest.
-  const tallies = ids.map((id) => tallyOf(promotions[0]?.production.before ?? [], id));
-  const [worst] = tallies.sort((a, b) => b.total - b.passed - (a.total - a.passed));
-  if (worst && worst.total > stopped.before.checked) {
-    const failed = worst.total - worst.passed;
-    stopped.before.times += Math.max(0, failed - stopped.before.failures);
-    Object.assign(stopped.before, { checked: worst.total, failed, failures: failed });
-  }
 }
 
 /** A person's corrections, oldest first: those that first asked for the rule, and those that asked again. */
@@ -255,10 +214,6 @@ async function correctionsOf(
   const first = given.filter(isFirst);
   const after = lacksFirst && promotions.length === 0 ? missing - 1 : 0;
   return { first, repeats: given.filter((each) => !first.includes(each)), undated: { before: missing - after, after } };
-}
-
-function dayOfCorrection({ at, date, recordedAt }: Correction): string {
-  return (at ?? date ?? recordedAt).slice(0, 10);
 }
 
 /** The latest time at which it can have been made, so that the mistake which it corrected is never taken for a repeat. */

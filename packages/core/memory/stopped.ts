@@ -36,13 +36,14 @@ export const Stopped = z.object({
   skills: z.array(z.string()),
   agent: z.string().nullable(),
   since: z.string().describe("When it was first corrected or confirmed, or else promoted into its skill."),
-  correctedOn: z.string().nullable().describe("The day under which its first correction is counted."),
+  correctedOn: z.string().nullable().describe("The day of its first correction, if that is known."),
   whyUntold: z.string().nullable().describe("Null if agents are told the rule."),
   untriedIn: z.string().nullable().describe("A skill in which the rule is still to be tested as an edit."),
   isInCanary: z.boolean(),
   waiting: z.string().nullable().describe("The id of the decision that the rule waits for."),
   checks: z.array(Check).describe("Those that every chat is scored on."),
   isChecked: z.boolean(),
+  isUncheckable: z.boolean().describe("A model tried to write a check for it, and could not."),
   isProved: z.boolean().describe("It won a test, and is in the skill or the instructions that were tested."),
   awaitsPromotion: z.boolean().describe("An application fetches its skill, which does not say it yet."),
   guards: z.array(GuardReport).describe("Its checks that are guards, or could be."),
@@ -58,8 +59,9 @@ export function emptyPeriod(): Period {
   return { chats: 0, checked: 0, failed: 0, failures: 0, asked: 0, corrections: 0, times: 0, days: {} };
 }
 
-export function countOnDay(period: Period, at: string, times: number, checked = 0): void {
+export function countOnDay(period: Period, at: string | null, times: number, checked = 0): void {
   period.times += times;
+  if (at === null) return;
   const day = at.slice(0, 10);
   const known = period.days[day] ?? { times: 0, checked: 0 };
   period.days[day] = { times: known.times + times, checked: known.checked + checked };
@@ -73,6 +75,12 @@ export function countChecked(period: Period, at: string, failures: readonly stri
   // One that failed is counted on the day of its failure, so that a later day has only clean ones.
   countOnDay(period, failures.toSorted().at(-1) ?? at, 0, sign);
   for (const failedAt of failures) countOnDay(period, failedAt, sign);
+}
+
+export function countBack({ backIn }: Stopped, skill: string | null, times: number): void {
+  const known = backIn.find((each) => each.skill === skill);
+  if (known) known.times += times;
+  else if (skill !== null && times > 0) backIn.push({ skill, times });
 }
 
 export function latestOf(sightings: readonly Sighting[]): Sighting[] {

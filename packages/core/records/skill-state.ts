@@ -30,8 +30,18 @@ export const SkillState = z.object({
     .default([]),
   /** Its latest scoring runs, oldest first, however many outputs each had. */
   runs: z.array(z.object({ run: z.string(), outputs: z.int(), tallies: z.array(Tally) })).default([]),
-  /** Its latest days of real use, oldest first. */
-  days: z.array(z.object({ day: z.string(), outputs: z.int(), passed: z.int(), total: z.int() })).default([]),
+  /** Its latest days of real use, oldest first, each with how often each assertion failed. */
+  days: z
+    .array(
+      z.object({
+        day: z.string(),
+        outputs: z.int(),
+        passed: z.int(),
+        total: z.int(),
+        failures: z.array(z.tuple([z.string(), z.int()])).default([]),
+      }),
+    )
+    .default([]),
   /** The score of its first day of real use. */
   baseline: z.number().nullable().default(null),
   /** The judged assertions that counted after the last `darwin calibrate`. A change is reason to try an edit again. */

@@ -42,19 +42,27 @@ export function withScores(
     ...state,
     recent: [...state.recent, { output: id, run, results, madeAt, ...(isStale && { isStale }) }].slice(-KEPT.outputs),
     runs: runs.slice(-RUNS_TO_CONVERGE),
-    days: withOutput(state.days, madeAt, results),
+    days: withOutput(state.days, madeAt, results, !isStale),
   };
 }
 
-function withOutput(days: SkillState["days"], madeAt: string, results: readonly AssertionResult[]): SkillState["days"] {
+function withOutput(
+  days: SkillState["days"],
+  madeAt: string,
+  results: readonly AssertionResult[],
+  isCurrent: boolean,
+): SkillState["days"] {
   const day = dayOf(madeAt, "UTC");
-  const { outputs = 0, passed = 0, total = 0 } = days.find((each) => each.day === day) ?? {};
+  const { outputs = 0, passed = 0, total = 0, failures = [] } = days.find((each) => each.day === day) ?? {};
+  const failed = new Map(failures);
+  for (const { id, result } of results) if (isCurrent && result === "fail") failed.set(id, (failed.get(id) ?? 0) + 1);
   const count = (wanted: string): number => results.filter(({ result }) => result === wanted).length;
   const added = {
     day,
     outputs: outputs + 1,
     passed: passed + count("pass"),
     total: total + count("pass") + count("fail"),
+    failures: [...failed],
   };
   if (added.total === 0) return days;
   return [...days.filter((each) => each.day !== day), added]

@@ -13,6 +13,7 @@ import {
   promotionsOf,
   readHistories,
   riskTestFor,
+  type Stage,
   type Stopped,
   stoppedFor,
   stoppedWithoutRule,
@@ -20,7 +21,7 @@ import {
   withChats,
   withGuardChats,
 } from "#core/memory";
-import { proposals, type Rule, stateOf } from "#core/records";
+import { isForAll, isPassedOn, proposals, type Rule, stateOf } from "#core/records";
 import { withReadCache } from "#core/store";
 import type { Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
@@ -57,6 +58,7 @@ export interface Account {
 }
 
 const ORDER: readonly Outcome[] = ["came-back", "stopped", "unknown"];
+const STAGES: readonly Stage[] = ["guarded", "proved", "checked", "told", "untold"];
 
 export async function readSources(given: Team): Promise<Sources> {
   const team = { ...given, records: withReadCache(given.records) };
@@ -75,21 +77,10 @@ export async function readAccount(sources: Sources): Promise<Account> {
   const mistakes = rules.filter((rule) => isMistake(rule, histories));
   const asked = new Set((await proposals.values(team.records)).map(({ ruleId }) => ruleId));
   const counted = new Set(mistakes.filter((rule) => asked.has(rule.id) || hasHistory(rule, histories)));
-  const unknown = (source: Rule | WithoutRule, at: string, skills: readonly string[]): Entry => ({
-    ...{ key: keyOf("unknown", at, source.id), outcome: "unknown", skills, source },
-  });
   const entries = [
     ...(await evidenceOn(sources, [...counted])).map((stopped) => entryOf(stopped, now)),
-    ...mistakes
-      .filter((rule) => !counted.has(rule))
-      .map((rule) =>
-        unknown(
-          rule,
-          rule.askedAt || rule.createdAt,
-          rule.skills.map(({ name }) => name),
-        ),
-      ),
-    ...(await correctionsWithoutRule(team)).map((each) => unknown(each, "9999", each.skill ? [each.skill] : [])),
+    ...mistakes.filter((rule) => !counted.has(rule)).map(entryWithoutHistory),
+    ...(await correctionsWithoutRule(team)).map(entryWithoutRule),
   ];
   const evidenceOf: Account["evidenceOf"] = async (shown) => {
     const read = await evidenceOn(
@@ -109,13 +100,29 @@ function isMistake(rule: Rule, { skills }: Histories): boolean {
 }
 
 function entryOf(stopped: Stopped, now: string): Entry {
-  const { outcome, lastSeen, since, id, skills } = judgeMistake(stopped, now);
-  return { key: keyOf(outcome, stopped.text === null ? "9999" : (lastSeen ?? since), id), outcome, skills, stopped };
+  const { outcome, stage, lastSeen, since, id, skills } = judgeMistake(stopped, now);
+  return { key: keyOf(outcome, stage, lastSeen ?? since, id), outcome, skills, stopped };
 }
 
-function keyOf(outcome: Outcome, at: string, id: string): string {
-  const latestFirst = at.slice(0, 10).replace(/\d/g, (digit) => String(9 - Number(digit)));
-  return `${ORDER.indexOf(outcome)} ${latestFirst} ${id}`;
+function entryWithoutHistory(rule: Rule): Entry {
+  const key = keyOf("unknown", isPassedOn(rule) ? "told" : "untold", rule.askedAt || rule.createdAt, rule.id);
+  return { key, outcome: "unknown", skills: isForAll(rule) ? [] : rule.skills.map(({ name }) => name), source: rule };
+}
+
+function entryWithoutRule(correction: WithoutRule): Entry {
+  const { id, skill } = correction;
+  return {
+    key: keyOf("unknown", "untold", "", id),
+    outcome: "unknown",
+    skills: skill ? [skill] : [],
+    source: correction,
+  };
+}
+
+/** Among the rest, an old log's many rules mustn't bury the one that has just been given a guard. */
+function keyOf(outcome: Outcome, stage: Stage, at: string, id: string): string {
+  const latestFirst = at.slice(0, 19).replace(/\d/g, (digit) => String(9 - Number(digit)));
+  return `${ORDER.indexOf(outcome)}${outcome === "unknown" ? STAGES.indexOf(stage) : 0} ${latestFirst} ${id}`;
 }
 
 function inOrder(entries: readonly Entry[]): Entry[] {

@@ -44,7 +44,7 @@ import { PromptStatus, promptStatus } from "./prompts.js";
 
 export const SkillStatus = Production.extend({
   skill: z.string(),
-  baseline: z.number().nullable().describe("The score of its first scoring run."),
+  baseline: z.number().nullable().describe("The score of its first day of real use."),
   recurrences: z.int().describe("How often a corrected mistake has come back."),
   traces: z.int().default(0).describe("How many traces of it from applications are stored."),
   pendingRules: z.int(),
