@@ -4,6 +4,7 @@ import { Link, Route, Routes, useLocation } from "react-router";
 import { callSession, SESSION_KEY, SessionContext } from "../api/queries.js";
 import { EditPage } from "../pages/edits/edit-page.js";
 import { FitnessPage } from "../pages/fitness/fitness-page.js";
+import { GuardsPage } from "../pages/guards/guards-page.js";
 import { InboxPage } from "../pages/inbox/inbox-page.js";
 import { CorrectionsPage } from "../pages/memory/corrections-page.js";
 import { RulesPage } from "../pages/memory/rules-page.js";
@@ -16,6 +17,8 @@ import { RunsPage } from "../pages/runs/runs-page.js";
 import { SettingsPage } from "../pages/settings/settings-page.js";
 import { SkillPage } from "../pages/skills/skill-page.js";
 import { SkillsPage } from "../pages/skills/skills-page.js";
+import { TracePage } from "../pages/traces/trace-page.js";
+import { TracesPage } from "../pages/traces/traces-page.js";
 import { Empty, Loaded, Page } from "../widgets/layout.js";
 import { Frame } from "./frame.js";
 import { SignIn } from "./sign-in.js";
@@ -38,6 +41,9 @@ export function App(): ReactNode {
                 <Route path="edits/:id" element={<EditPage />} />
                 <Route path="skills" element={<SkillsPage />} />
                 <Route path="skills/:skill" element={<SkillPage />} />
+                <Route path="guards" element={<GuardsPage />} />
+                <Route path="traces" element={<TracesPage />} />
+                <Route path="traces/:id" element={<TracePage />} />
                 <Route path="corrections" element={<CorrectionsPage />} />
                 <Route path="rules" element={<RulesPage />} />
                 <Route path="runs" element={<RunsPage />} />
