@@ -129,7 +129,7 @@ test("an unreachable model fails the trial with the cause, and the next run carr
   const { status, stdout, stderr } = await ws.darwin("run");
   expect(status).toBe(1);
   expect(stdout).toContain(`openai:scripted can't be reached at ${address} (connect ECONNREFUSED`);
-  expect(stdout).toContain("writer: unchanged");
+  expect(stdout).toContain("1 skill is unchanged");
   expect(stdout + stderr).not.toMatch(STACK_FRAME);
   expect(ws.read(SKILL)).toBe(SKILL_TEXT);
   Object.assign(ws.env, model.env);
@@ -140,7 +140,7 @@ test("when the default model can't be had, Darwin says so and carries on with no
   const { ws } = await correctedScout();
   Object.assign(ws.env, { DARWIN_MODEL: "", HF_HUB_OFFLINE: "", HF_ENDPOINT: await deadAddress() });
   const { status, stdout, stderr } = await ws.darwin("run", "--json");
-  expect(stderr).toMatch(/SmolLM2.* can't be had: .*ECONNREFUSED.*Carrying on with no model/);
+  expect(stderr).toMatch(/SmolLM2.* is not available: .*ECONNREFUSED.*Carrying on with no model/);
   expect([status, JSON.parse(stdout).skills[0].verdict]).toEqual([0, "not-sandboxed"]);
   expect(ws.read(LEARNINGS)).toContain(RULE);
 });

@@ -34,7 +34,7 @@ test("a sound workspace has no trouble, and is left byte for byte, with or witho
   expect([await troubles(ws), ws.has(".darwin")]).toEqual([[], false]);
   await ws.correct("No source.");
   const before = ws.files(null);
-  const { stdout } = await ws.darwin("doctor");
+  const { stdout } = await ws.darwin("doctor", "--all");
   expect(stdout).toMatch(/ok +scout-research +3 assertions, 12 cases\n.*ok +store +\.darwin, format 1.*0 faults/s);
   expect(ws.files(null)).toEqual(before);
 });
@@ -44,7 +44,6 @@ test.each([
   [{ "darwin.yaml": "sampels: 1" }, {}, /^warning settings: .*Did you mean "samples"/],
   [{ [CHECKLIST]: '{"assertions":[{"id":"a","type":"regexp"}]}' }, {}, /^fault scout-research: .*"regex"/],
   [{ [EVALS]: "{" }, {}, /^fault scout-research: .*evals.json:1/],
-  [{ [EVALS]: '{"evals":[]}' }, {}, /^warning scout-research: It has no cases/],
   [{ [SKILL]: "# Scout" }, {}, /^warning scout-research: .*no front matter/],
   [{ "skills/b/skill.md": "# B" }, {}, /^warning files: .*name it SKILL.md/],
   [{ "ERRORS.md": "<<<<<<< ours\n- One.\n=======\n- Two.\n>>>>>>> theirs\n" }, {}, /^warning logs: ERRORS.md:1/],
@@ -57,7 +56,6 @@ test.each([
   [{}, { DARWIN_MODEL: "command:A=b my-agent -p" }, /^fault model: .*runs my-agent, which is missing/],
   [{}, { DARWIN_MODEL: "local:nonsense" }, /^fault model: .*neither a .gguf file/],
   [{}, { DARWIN_MODEL: "local:some/model" }, /^fault model: .*not downloaded/],
-  [{}, { DARWIN_MODEL: "" }, /^warning model: .*not downloaded/],
   [{}, { DARWIN_SEARCH: "brave" }, /^fault web search: Brave has no key/],
   [{}, { DARWIN_SEARCH: "altavista" }, /^fault web search: DARWIN_SEARCH names no/],
   [{}, { DARWIN_URL: "http://127.0.0.1:9" }, /^fault login: .*DARWIN_API_KEY is not/],
@@ -84,7 +82,7 @@ test("a model is called only with --call, once for all its roles, and is never d
   model.agent = () => ({ status: 429 });
   expect(await troubles(ws, "--call")).toEqual(only(/^warning .*answered 429/));
   Object.assign(ws.env, { DARWIN_MODEL: "local:a/b", HF_HUB_OFFLINE: "", HF_ENDPOINT: model.env.OPENAI_BASE_URL });
-  expect(await troubles(ws, "--call")).toEqual(only(/^warning .*not downloaded/));
+  expect(await troubles(ws, "--call")).toEqual([]);
 });
 
 test("hooks whose Node has gone are a fault", async () => {

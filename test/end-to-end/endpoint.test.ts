@@ -38,7 +38,7 @@ test("a rule is tested on the assertion whose fix it is, and the verdict names t
   const { ws, choices } = await corrected();
   expect(await ws.run()).toMatchObject({
     verdict: "promoted",
-    reason: expect.stringContaining("0% → 58% on its endpoint, alpha (7 better, 0 worse"),
+    reason: expect.stringContaining("0% → 58% on what it is meant to mend, alpha (7 better, 0 worse"),
   });
   expect(choices()).toEqual([]);
 });

@@ -163,7 +163,7 @@ test("why gives one chain from any of its links, and says when the mistake comes
     cameBack: true,
     trials: [{ recurrence: { outputs: 2, count: 2 } }],
   });
-  expect((await ws.darwin("status")).stdout).toMatch(
+  expect((await ws.darwin("status", "--all")).stdout).toMatch(
     /Baseline +In use +Standing +Came back.*\nscout-research +33% +33% +below threshold +2 /,
   );
 });

@@ -39,15 +39,18 @@ async function decisionsOn(ws, ...commands) {
   return decisions;
 }
 
-test.each(["a folder", "a folder that is logged in"])("in %s, three commands lead from chats to a guard", async (kind) => {
-  const { env } = await scriptedLearner([BRIEF, NO_AMEND]);
-  const ws = kind === "a folder" ? workspace(FILES) : (await (await hostedService()).addTeam()).folder(FILES);
-  Object.assign(withChats(ws).env, env);
-  expect(nextIn((await ws.darwin("learn")).stderr)).toEqual(["learn", "--yes"]);
-  expect(await follow(ws, "learn", "--yes")).toEqual(["learn", "approve", "connect"]);
-  expect(await decisionsOn(ws, "git commit --amend", "git commit -m x")).toEqual(["deny", undefined]);
-  expect(ws.read("CLAUDE.md")).toContain(NO_AMEND.rule);
-});
+test.each(["a folder", "a folder that is logged in"])(
+  "in %s, three commands lead from chats to a guard",
+  async (kind) => {
+    const { env } = await scriptedLearner([BRIEF, NO_AMEND]);
+    const ws = kind === "a folder" ? workspace(FILES) : (await (await hostedService()).addTeam()).folder(FILES);
+    Object.assign(withChats(ws).env, env);
+    expect(nextIn((await ws.darwin("learn")).stderr)).toEqual(["learn", "--yes"]);
+    expect(await follow(ws, "learn", "--yes")).toEqual(["learn", "approve", "connect"]);
+    expect(await decisionsOn(ws, "git commit --amend", "git commit -m x")).toEqual(["deny", undefined]);
+    expect(ws.read("CLAUDE.md")).toContain(NO_AMEND.rule);
+  },
+);
 
 test("on a terminal, the first rule that is asked about can be a guard, so it takes two", async () => {
   const ws = withChats(workspace(FILES, (await scriptedLearner([BRIEF, NO_AMEND])).env));
@@ -55,7 +58,13 @@ test("on a terminal, the first rule that is asked about can be a guard, so it ta
   let printed = "";
   const stream = { isTTY: true, columns: 80, write: (text) => (printed += text) };
   await runCli(["learn"], {
-    ...{ env: ws.env, cwd: ws.root, stdout: stream, stderr: stream, signal: new AbortController().signal },
+    ...{
+      env: { ...ws.env, NO_COLOR: "1" },
+      cwd: ws.root,
+      stdout: stream,
+      stderr: stream,
+      signal: new AbortController().signal,
+    },
     get stdin() {
       const typed = new Readable({ read: () => typed.push(`${answers.shift()}\n`) && typed.push(null) });
       return Object.assign(typed, { isTTY: true });
@@ -86,6 +95,9 @@ test("with no model, a person names the command, and an agent can't do that for 
 test("a proposal with no check is not kept by --guard", async () => {
   const ws = withChats(workspace(FILES, (await scriptedLearner([BRIEF])).env));
   const [{ id }] = (await ws.json("learn", "--yes")).proposals;
-  expect(await ws.darwin("approve", id, "--guard")).toMatchObject({ status: 2, stderr: expect.stringContaining("no check") });
+  expect(await ws.darwin("approve", id, "--guard")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("no check"),
+  });
   expect((await ws.json("status")).waiting).toMatchObject([{ id }]);
 });

@@ -17,6 +17,8 @@ function committed(ws) {
 }
 
 async function writeReports(ws, folder = ".") {
+  // A report of verification takes some activity to measure.
+  await ws.darwin("activity", "--agent", "scout", "--outcome", "success", "--workspace", folder);
   for (const command of ["run", "verify"])
     expect(await ws.darwin(command, "--workspace", folder)).toMatchObject({ status: 0 });
   expect([HARVEST, "reports/DARWIN_REPORT.md"].map((path) => ws.has(`${folder}/${path}`))).toEqual([true, true]);

@@ -16,7 +16,7 @@ const commandsIn = ({ commands }, above = []) =>
 const NAMES = commandsIn(newProgram()).map(([name]) => name);
 const tooLong = (page) => page.split("\n").filter(({ length }) => length > 80);
 
-test("every command is on the front page once, and has examples", () => {
+test("every command is in the list once, and has examples", () => {
   expect(Object.keys(EXAMPLES).sort()).toEqual(NAMES.toSorted());
   expect(Object.values(GROUPS).flatMap(Object.keys).sort()).toEqual(NAMES.filter((n) => !/ /.test(n)).sort());
 });
@@ -42,12 +42,12 @@ test("each command's help ends in its examples, and fits 80 columns", async () =
   }
 });
 
-test("the front page is what a bare darwin shows, however it is asked for", async () => {
+test("the list of every command is the same however it is asked for", async () => {
   const ws = workspace();
-  const bare = await ws.darwin();
+  const bare = await ws.darwin("help");
   expect([bare.status, bare.stderr, tooLong(bare.stdout)]).toEqual([0, "", []]);
-  expect(bare.stdout).toMatch(/Start here:\n {2}darwin init --example/);
-  for (const args of [["--help"], ["help"], ["--workspace", ".", "-h"]]) expect(await ws.darwin(...args)).toEqual(bare);
+  expect(bare.stdout).toMatch(/Set up:\n {2}init /);
+  for (const args of [["--help"], ["--workspace", ".", "-h"]]) expect(await ws.darwin(...args)).toEqual(bare);
   expect(await ws.darwin("--json")).toMatchObject({ status: 2, stdout: '{"error":"error: name a command"}\n' });
   expect(ws.files(null)).toEqual({});
 });

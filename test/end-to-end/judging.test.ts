@@ -130,7 +130,7 @@ const fickleJudge = (question) => {
 
 test("while its raters disagree it is shown as advisory and promotes nothing, and a lower bar lets it count", async () => {
   const { ws } = await correctedScout({ files: judged(), judge: fickleJudge });
-  const { stdout } = await ws.darwin("run");
+  const { stdout } = await ws.darwin("run", "--all");
   expect(stdout).toMatch(
     /indecisive[\s\S]*Advisory +cites 0\/12 → 12\/12: its raters disagree: α = 0\.34 on 24 outputs/,
   );

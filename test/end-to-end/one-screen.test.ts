@@ -20,14 +20,21 @@ async function onScreen(ws, ...args) {
 
 test("with 40 skills, 200 corrections and dozens of decisions, run and status each fit a screen", async () => {
   const log = Array.from({ length: 200 }, (_, index) =>
-    entry("2026-03-20", `It used ${word(index)}, ${LONG}`, `Write ${word(index)} as ${word(index + 500)}.`, NAMES[index % 30]),
+    entry(
+      "2026-03-20",
+      `It used ${word(index)}, ${LONG}`,
+      `Write ${word(index)} as ${word(index + 500)}.`,
+      NAMES[index % 30],
+    ),
   );
   const ws = workspace({ ...BARE_SKILLS, [ERRORS]: log.join("") });
   const run = await onScreen(ws, "run");
   expect(run).toMatch(/^200 rules learned\..*skill-0, skill-1, skill-10 and 27 more: .*10 skills are unchanged/s);
   await ws.at("2026-03-31T09:00:00Z").correct(`又是 ${word(3)}`, `Write ${word(3)} as ${word(503)}.`, NAMES[3]);
   const status = await onScreen(ws, "status");
-  expect(status).toMatch(new RegExp(`^You corrected 200 mistakes: 1 came back.*\nCame back +It used ${word(3)}.*\n.*\n +Next: darwin `));
+  expect(status).toMatch(
+    new RegExp(`^You corrected 200 mistakes: 1 came back.*\nCame back +It used ${word(3)}.*\n.*\n +Next: darwin `),
+  );
   expect(status).toMatch(/30 decisions wait for you/);
   expect((await ws.darwin("status", "--all")).stdout).toContain("skill-39");
   const [all, back] = [await ws.json("mistakes"), await ws.json("mistakes", "--outcome", "came-back")];

@@ -275,7 +275,9 @@ describe.each(Object.keys(HOMES))("on a %s", (home) => {
     const { call } = await api();
     const listed = async () => (await call("GET", "/status")).body.withoutRule.map((each) => each.id).sort();
     expect(await listed()).toEqual([id, other.id].sort());
-    expect((await ws.darwin("status")).stdout).toMatch(/2 corrections with no rule[\s\S]*It rambled.\s+It has no fix/);
+    expect((await ws.darwin("status", "--all")).stdout).toMatch(
+      /2 corrections with no rule[\s\S]*It rambled.\s+It has no fix/,
+    );
     expect((await ws.darwin("why", id)).stdout).toContain("It has no fix");
     await ws.json("correct", "--error", "It rambled.", "--fix", "Be brief.");
     await ws.darwin("forget", other.id);

@@ -57,13 +57,13 @@ test("an unsourced figure on Monday is a promoted edit by Sunday, and the next b
   expect((await ws.json("status")).skills).toMatchObject([{ score: 100, watch: { errors: 0, limit: 3 } }]);
 });
 
-test("the example shows the correction, the rule, the diff and both scores, and holds the risky rule", async () => {
+test("the example shows the correction, the diff and both scores, and holds the risky rule", async () => {
   const ws = workspace({}, (await scriptedModel()).env);
   await ws.darwin("init", "--example");
   const { stdout, status } = await ws.darwin("run");
   expect(status).toBe(0);
   expect(stdout).toMatch(/scout-research: promoted.*Correction +The brief gave a download count/s);
-  expect(stdout).toMatch(/Rule +End the brief with its source.*33% → 100%.*\n {2}\+- End the brief with its source/s);
+  expect(stdout).toMatch(/Result +33% → 100%.*\n {2}\+- End the brief with its source/s);
   expect(stdout).toMatch(/Held back 1 rule.*Restart a failed job/s);
   expect(ws.read(LEARNINGS)).not.toContain("Restart");
 });

@@ -37,13 +37,13 @@ test("a narrow terminal loses no text and splits no id, and a pipe keeps each ro
   const ws = workspace({ ...skillFiles(), ...skillFiles("調査"), [ERRORS]: entry("2026-03-29", "No source.", fix) });
   await ws.run();
   const letters = (text) => [...stripVTControlCharacters(text).replace(/\s/g, "")].sort().join("");
-  for (const command of ["status", "history", "rules"]) {
+  for (const command of ["status --all", "history", "rules"]) {
     ws.terminal = {};
-    const piped = (await ws.darwin(command)).stdout;
+    const piped = (await ws.darwin(...command.split(" "))).stdout;
     if (command === "rules") expect(piped).toContain(fix);
     for (const width of [80, 60, 40]) {
       ws.terminal = { isTTY: true, columns: width };
-      const { stdout } = await ws.darwin(command);
+      const { stdout } = await ws.darwin(...command.split(" "));
       expect(stdout.split("\n").filter((line) => widthOf(line) > width)).toEqual([]);
       expect(letters(stdout)).toBe(letters(piped));
       for (const id of piped.match(/\b[tr]-\w{12}/g)) expect(stdout).toContain(id);

@@ -59,7 +59,7 @@ test("a winning edit goes to a share of new sessions, and feedback promotes it",
   const current = { text: SKILL_TEXT, version: sha256(SKILL_TEXT), canary: false };
   for (const session of ["early", ""]) expect(await text(session)).toMatchObject(current);
   const { withEdit, without } = await app.oneOfEach();
-  expect((await team.folder().darwin("status")).stdout).toContain("in a canary on 50% of new sessions");
+  expect((await team.folder().darwin("status", "--all")).stdout).toContain("in a canary on 50% of new sessions");
 
   // Nothing else is tried meanwhile, and neither a second approval nor a revert is taken for a verdict.
   await team.correct("It was too long.", "Use at most 100 words.");

@@ -123,7 +123,7 @@ test("low scores become one proposal, which a logged-in folder reads and keeps a
 
   const ws = team.folder();
   await ws.darwin("sync");
-  const [status, why] = [(await ws.darwin("status")).stdout, (await ws.darwin("why", id)).stdout];
+  const [status, why] = [(await ws.darwin("status", "--all")).stdout, (await ws.darwin("why", id)).stdout];
   expect(status).toContain("low scores in 2 sessions");
   expect(status).not.toContain(COMPLAINT);
   expect(why).toContain(COMPLAINT);
@@ -338,7 +338,7 @@ test("with no model, feedback is shown, and the team is told why it leads to not
   await rate("a", 0, COMPLAINT);
   expect(await listed("?skill=support")).toMatchObject([{ comment: COMPLAINT }]);
   expect((await consolidate()).problems).toEqual([expect.stringContaining("no editor model is named")]);
-  expect((await team.folder().darwin("status")).stdout).toMatch(
+  expect((await team.folder().darwin("status", "--all")).stdout).toMatch(
     /rated in 1 session, with a mean of 0\..*no editor model/s,
   );
 });

@@ -220,7 +220,7 @@ describe("GitHub", () => {
     await team.run();
     expect([held.outcome, await stored(team), await team.file(LEARNINGS)]).toEqual(["held", [], undefined]);
     const ws = team.folder();
-    expect((await ws.darwin("status")).stdout).toMatch(
+    expect((await ws.darwin("status", "--all")).stdout).toMatch(
       /held correction, scout-research\n.*No source.*github:Test-Login/,
     );
     await ws.darwin("approve", held.id);

@@ -30,6 +30,8 @@ export async function sharedRepository(files = {}, { env = {}, prepare = async (
     });
   }
   const first = clone();
+  // This team commits its reports, so that those are merged too.
+  first.write(".gitignore", "!reports/*.md\n");
   for (const [path, content] of Object.entries(files)) first.write(path, content);
   await prepare(first);
   first.push();

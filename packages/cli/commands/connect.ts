@@ -12,10 +12,10 @@ import { HookFiles } from "../hook-files/hook-files.js";
 import { joinedFolders } from "../hook-files/log-marks.js";
 import { removeChatFiles } from "../hooks/quick/chat-paths.js";
 import { takeLock } from "../hooks/quick/worker-lock.js";
-import { printNextStep } from "./next-step.js";
 import type { Session } from "../session/session.js";
 import { type ChatUse, type Connected, connectView, type Gateway } from "../views/connect.js";
 import { trustedGuardsView } from "../views/trusted-guards.js";
+import { printNextStep } from "./next-step.js";
 
 interface Options {
   remove?: boolean;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Session } from "../session/session.js";
 import { doctorView, fullDoctorView } from "../doctor/view.js";
+import type { Session } from "../session/session.js";
 
 export function addDoctorCommand(program: Command, session: Session): void {
   program

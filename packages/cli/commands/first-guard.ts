@@ -5,10 +5,10 @@ import type { Decided } from "#core/jobs/decide";
 import { readersOf } from "#core/memory";
 import { isProposalId } from "#core/records";
 import { oneLine } from "#core/text";
-import { printNextStep } from "./next-step.js";
 import type { Session } from "../session/session.js";
 import { changedGuardView } from "../views/guards.js";
 import { decidedView } from "../views/trial.js";
+import { printNextStep } from "./next-step.js";
 
 /** `darwin approve ID --guard` */
 export async function keepAndGuard(

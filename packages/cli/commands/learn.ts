@@ -6,13 +6,13 @@ import type { ProposalReport } from "#core/memory";
 import { readChatSettings, updateChatSettings } from "#local/settings/chat-settings";
 import { findRoot } from "#local/working-copy/working-copy";
 import type { LearnOptions } from "../learn/learn-chats.js";
-import { printNextStep } from "./next-step.js";
 import { askInTerminal } from "../session/ask.js";
 import type { Session } from "../session/session.js";
 import { offerQuestionView } from "../views/guards.js";
 import { guardableFirst, learnSummary, learnView, proposalView } from "../views/learn.js";
 import { decidedView } from "../views/trial.js";
 import { budgeted } from "./loop.js";
+import { printNextStep } from "./next-step.js";
 
 export function addLearnCommand(program: Command, session: Session): void {
   budgeted(
@@ -81,7 +81,8 @@ async function decideAtPrompt(session: Session, proposal: ProposalReport): Promi
   const without = isRuleAlone ? ["check"] : [];
   const decided = await session.call(ROUTES.decide, { body: { target: id, decision, without } });
   session.print({ ...decided, offers: [] }, decidedView);
-  for (const offer of "offers" in decided ? decided.offers : []) if (!(await offerAtPrompt(session, offer))) return false;
+  for (const offer of "offers" in decided ? decided.offers : [])
+    if (!(await offerAtPrompt(session, offer))) return false;
   return true;
 }
 

@@ -1,8 +1,8 @@
 import { plural } from "#core/text";
-import type { DoctorReport } from "./examine.js";
-import type { Finding } from "./finding.js";
 import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "../views/layout.js";
+import type { DoctorReport } from "./examine.js";
+import type { Finding } from "./finding.js";
 
 const STYLES = { ok: "green", off: "dim", warning: "yellow", fault: "red" } as const;
 

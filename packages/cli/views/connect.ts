@@ -56,5 +56,8 @@ function gatewayLines({ title, hooks }: Agent, result: Connected & Gateway): str
 function chatLines({ correctionsOnly, sharesTraces }: ChatUse): string[] {
   const kept = correctionsOnly ? "No chat is kept once it has been read" : "Chats are kept, redacted";
   const sent = sharesTraces ? "chat text may go to your team's server" : "no chat text goes to a team's server";
-  return [`${kept}, and ${sent}.`, 'A model reads each new chat for corrections only if you agreed to that in "darwin learn".'];
+  return [
+    `${kept}, and ${sent}.`,
+    'A model reads each new chat for corrections only if you agreed to that in "darwin learn".',
+  ];
 }

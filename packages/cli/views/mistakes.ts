@@ -1,7 +1,7 @@
 import type { Mistake, MistakeCounts } from "#core/memory";
 import { plural, shellQuote } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
-import { clipped, columns, indent, paragraphs } from "./layout.js";
+import { clipped, columns, indent, paragraphs, prose } from "./layout.js";
 import { commandToRead, yesOrNo } from "./waiting.js";
 
 const OUTCOMES = {
@@ -20,9 +20,9 @@ export const countsView: View<MistakeCounts> = ({ total, cameBack, stopped, unkn
     stopped > 0 ? paint("green", `${stopped} stopped`) : [],
     unknown > 0 ? `${unknown} not known yet` : [],
   ].flat();
-  return [
+  return prose(
     total === 0 ? NO_MISTAKES : `${paint("bold", `You corrected ${plural(total, "mistake")}:`)} ${parts.join(", ")}.`,
-  ];
+  );
 };
 
 /** Three lines: the person's words, where it stands, and what to type next. */
@@ -57,7 +57,7 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
     ["", command !== `darwin why ${id}` ? command : next.kind === "decide" ? yesOrNo(id) : ""],
   ];
   return [
-    `${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}, corrected on ${since.slice(0, 10)}`,
+    ...prose(`${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}, corrected on ${since.slice(0, 10)}`),
     ...indent(columns(rows.flatMap(([name = "", text]) => (text ? [[paint("dim", name), text]] : [])))),
   ];
 }

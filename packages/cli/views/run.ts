@@ -29,7 +29,9 @@ export const runView: View<RunResult> = (result, paint) => {
   const tried = skills
     .filter((each) => !unchanged.includes(each) && !failed.includes(each))
     .toSorted((a, b) => rank(a) - rank(b));
-  const shown = tried.find(({ trial }) => trial?.edit && (trial.sandbox || trial.promotedAt || tried.length === 1))?.trial;
+  const shown = tried.find(
+    ({ trial }) => trial?.edit && (trial.sandbox || trial.promotedAt || tried.length === 1),
+  )?.trial;
   const others = byReason(tried.filter(({ trial }) => !shown || trial !== shown));
   const quiet = unchanged.length > 0 ? `${plural(unchanged.length, "skill is", "skills are")} unchanged. ` : "";
   return onOneScreen(
@@ -46,7 +48,9 @@ export const runView: View<RunResult> = (result, paint) => {
       items: [
         ...(shown ? [editLines(shown, paint)] : []),
         ...others.map((group) =>
-          others.length <= EXPLAINED ? groupLines(group, paint) : [clipped(`${titleOf(group, paint)}. ${group.reason}`)],
+          others.length <= EXPLAINED
+            ? groupLines(group, paint)
+            : [clipped(`${titleOf(group, paint)}. ${group.reason}`)],
         ),
       ],
       more: (count) => `And ${plural(count, "more result")}: "darwin history" lists them.`,

@@ -7,7 +7,7 @@ import { promptStatusLines } from "./applications.js";
 import { guardLines } from "./guards.js";
 import { clipped, columns, indent, paragraphs, prose } from "./layout.js";
 import { unmatchedLines, withoutRuleLines } from "./memory.js";
-import { countsView, mistakeLines } from "./mistakes.js";
+import { accountView, countsView, mistakeLines } from "./mistakes.js";
 import { secondLookLines } from "./second-look.js";
 import { paintVerdict } from "./trial.js";
 import { waitingView } from "./waiting.js";
@@ -26,7 +26,9 @@ export const statusView: View<Status> = (status, paint) => {
       ? countsView(mistakes.counts, paint)
       : {
           title: countsView(mistakes.counts, paint),
-          items: (hasOutcome.length > 0 ? hasOutcome : mistakes.first.slice(0, UNKNOWN_SHOWN)).map((each) => mistakeLines(each, paint)),
+          items: (hasOutcome.length > 0 ? hasOutcome : mistakes.first.slice(0, UNKNOWN_SHOWN)).map((each) =>
+            mistakeLines(each, paint),
+          ),
         },
     waitingSection(waiting, paint),
     { items: notesOn(status, paint).map((note) => [note]), more: (count) => `And ${plural(count, "more note")}.` },
@@ -85,7 +87,8 @@ export const fullStatusView: View<Status> = (status, paint) => {
   const { mistakes, skills, waiting, guards, unmatched, withoutRule, rules, unprocessed, halted, prompts } = status;
   return paragraphs(
     halted ? [paint("yellow", halted)] : [],
-    [...countsView(mistakes.counts, paint), ...mistakes.first.flatMap((each) => mistakeLines(each, paint))],
+    countsView(mistakes.counts, paint),
+    ...mistakes.first.map((each) => accountView(each, paint)),
     waiting.length > 0
       ? [paint("bold", "Waiting for you"), ...indent(waiting.flatMap((each) => waitingView(each, paint)))]
       : [],

@@ -63,7 +63,7 @@ export async function distilRules(team: Team, workspace: Workspace, adviser?: Ad
     const batch = new Batch(team, workspace, await RuleBook.open(team.records), risksOf, adviser);
     for (const [index, each] of queued.entries()) {
       await batch.add(each, asked.get(each.row.id), queued.length - index);
-      team.progress.update("Consolidating", index + 1, queued.length);
+      team.progress.update("Making rules of corrections", index + 1, queued.length);
     }
     await batch.write();
   });

@@ -49,7 +49,7 @@ export function localModel(id: string, context: LocalContext): Provider {
       return new runtime.LlamaChat({ contextSequence: memory.getSequence() });
     } catch (error) {
       if (context.signal.aborted) throw new InterruptedError();
-      const message = `${name} can't be had: ${shorten(oneLine(rootCause(error)), 300)}.`;
+      const message = `${name} is not available: ${shorten(oneLine(rootCause(error)), 300)}.`;
       if (name !== DEFAULT_MODEL) throw new ModelUnavailableError(message);
       context.progress.warn(`${message} Carrying on with no model; set DARWIN_MODEL to use another.`);
       throw new NoModelError("No model could be had.");

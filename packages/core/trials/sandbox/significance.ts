@@ -80,7 +80,8 @@ export function judgeCandidate(
   const { before, after, wins, losses, p } = figures;
   const named = idsOf(tested).length < idsOf(cases).length ? listed(idsOf(tested)) : "";
   const own =
-    named && `, and ${scoreOf(tested, "current")}% → ${scoreOf(tested, "candidate")}% on its endpoint, ${named}`;
+    named &&
+    `, and ${scoreOf(tested, "current")}% → ${scoreOf(tested, "candidate")}% on what it is meant to mend, ${named}`;
   const result = `${before}% → ${after}% on ${countOf(cases)}${own} (${wins} better, ${losses} worse, p = ${Number(p.toPrecision(2))})`;
   const found = (finding: Decision["finding"], reason: string): Decision => ({ ...figures, finding, reason });
 
