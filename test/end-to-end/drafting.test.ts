@@ -112,7 +112,10 @@ test("a mistake that few cases provoke gets more, and none is dropped for passin
   const { draft } = (await ws.run()).trial;
   expect(draft.assertions[0].failed).toBeGreaterThanOrEqual(8);
   expect(model.calls.findLast(({ role }) => role === "caseWriter").user).toContain("synergy");
-  expect(await approveDraft(ws)).toMatchObject({ verdict: "promoted", trial: { sandbox: { cases: 12 + draft.cases.length } } });
+  expect(await approveDraft(ws)).toMatchObject({
+    verdict: "promoted",
+    trial: { sandbox: { cases: 12 + draft.cases.length } },
+  });
 });
 
 test("a mistake that the sandbox never shows is said to be so", async () => {
@@ -228,7 +231,7 @@ test("leaving out every assertion approves nothing", async () => {
 
 test("a first run points at the draft, and a rejected one can be drafted again or approved after all", async () => {
   const { ws } = await bareDesk();
-  const { stdout } = await ws.darwin("run");
+  const { stdout } = await ws.darwin("run", "--all");
   expect([stdout.includes("darwin review"), stdout.includes("darwin approve")]).toEqual([true, false]);
   const [first] = (await ws.json("review")).drafts;
   expect((await ws.darwin("review", DESK, "--again")).stderr).toContain("has a draft that waits");
@@ -244,13 +247,16 @@ test.each([
   ["a bad key", ({ model }) => Object.assign(model, { agent: () => ({ status: 401 }) }), "answered 401", 1],
   ["no model", ({ ws }) => Object.assign(ws, { env: { ...ws.env, DARWIN_MODEL: "none" } }), "No model is set", 0],
   ["a small budget", ({ ws }) => ws.write("darwin.yaml", "maxCalls: 2\n"), "budget of 2 model calls", 0],
-])("with %s the checks are still added, and the command says why there is no verdict", async (_, spoil, why, status) => {
-  const made = await bareDesk();
-  await made.ws.run();
-  spoil(made);
-  expect(await made.ws.darwin("review", "--yes")).toMatchObject({ status, stdout: expect.stringContaining(why) });
-  expect([made.ws.has(DESK_CHECKLIST), made.ws.read(DESK_SKILL)]).toEqual([true, DESK_TEXT]);
-});
+])(
+  "with %s the checks are still added, and the command says why there is no verdict",
+  async (_, spoil, why, status) => {
+    const made = await bareDesk();
+    await made.ws.run();
+    spoil(made);
+    expect(await made.ws.darwin("review", "--yes")).toMatchObject({ status, stdout: expect.stringContaining(why) });
+    expect([made.ws.has(DESK_CHECKLIST), made.ws.read(DESK_SKILL)]).toEqual([true, DESK_TEXT]);
+  },
+);
 
 test("drafting keeps to the budget, and the next sweep pays only for the rest", async () => {
   const { ws, model } = await bareDesk();

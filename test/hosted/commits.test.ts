@@ -149,7 +149,7 @@ test("commits on a laptop count as merged only once origin has them, and touch n
     "A  staged.txt\n",
     false,
   ]);
-  expect((await ws.darwin("status")).stdout).toContain("starts when it is merged");
+  expect((await ws.darwin("status", "--all")).stdout).toContain("starts when it is merged");
 
   ws.edit(SKILL, (text) => `${text}Unfinished.\n`);
   await ws.darwin("run");

@@ -79,7 +79,7 @@ describe.each([folder, hosted])("in %o", (place) => {
     stop(ws, "no_amend", "blocked", "stopped", "2026-04-01T10:00:02.200Z", AMEND);
     stop(ws, "no_amend", "allowed", "stopped", "2026-04-01T10:00:03.200Z", AMEND);
     await ws.json("learn");
-    expect((await ws.darwin("status")).stdout).toContain(
+    expect((await ws.darwin("status", "--all")).stdout).toContain(
       "Never amend a commit; make a new one: broken in 1 of 2 chats before, stopped 2 times since, got through 0, overridden 1",
     );
     expect(await ws.json("why", rule)).toMatchObject({

@@ -88,7 +88,7 @@ export async function screen(
     if (!isLate) outcome = "failed";
     if (outcome === "failed" && !(error instanceof NoModelError))
       team.progress.warn(
-        `New rules are checked by patterns alone, until a consolidation gets the editor model's answer. ${isLate ? `It gave none in ${seconds} s.` : error.message}`,
+        `New rules are checked by patterns alone, until the model answers. ${isLate ? `It gave no answer in ${seconds} s.` : error.message}`,
       );
   }
   await storeScreenings(
