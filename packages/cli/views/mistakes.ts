@@ -44,7 +44,7 @@ export const mistakesView: View<{ mistakes: Mistake[]; counts: MistakeCounts }> 
 
 /** The same account with nothing cut. */
 export function accountView(mistake: Mistake, paint: Paint): string[] {
-  const { id, words, rule, skills, stage, outcome, verdict, since, next } = mistake;
+  const { id, words, rule, skills, stage, outcome, verdict, correctedOn, next } = mistake;
   const command = commandFor(mistake);
   const isRuleAlone = rule?.startsWith(words.replace(/…$/, "")) === true;
   const rows = [
@@ -57,7 +57,7 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
     ["", command !== `darwin why ${id}` ? command : next.kind === "decide" ? yesOrNo(id) : ""],
   ];
   return [
-    ...prose(`${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}, corrected on ${since.slice(0, 10)}`),
+    ...prose(`${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}${correctedOn ? `, corrected on ${correctedOn}` : ""}`),
     ...indent(columns(rows.flatMap(([name = "", text]) => (text ? [[paint("dim", name), text]] : [])))),
   ];
 }
