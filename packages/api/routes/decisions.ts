@@ -150,7 +150,7 @@ export const decide = route({
       : reject(team, target, name, reason, scope));
     const action = decision === "approve" ? "approved" : "rejected";
     const logged = decisionsIn(decided, { action, reason, skill: scope.skill });
-    const id = logged.map((each) => each.id).join();
+    const id = [...logged, ...("trials" in decided ? decided.trials : [])].map((each) => each.id).join();
     await audit(team, name, action, reason ? `${id}: ${reason}` : id, logged);
     return withTest(call, decided);
   },
