@@ -4,7 +4,18 @@ import { hostedService } from "../support/hosted.js";
 import { accessibilityFaults, openBrowser, PHONE, WIDE } from "./support/browser.js";
 import { busyTeam } from "./support/busy-team.js";
 
-const LISTS = ["inbox", "skills", "corrections", "rules", "runs", "fitness", "research", "settings"];
+const LISTS = [
+  "inbox",
+  "skills",
+  "guards",
+  "traces",
+  "corrections",
+  "rules",
+  "runs",
+  "fitness",
+  "research",
+  "settings",
+];
 const PAGES = { mistakes: "/", ...Object.fromEntries(LISTS.map((name) => [name, `/${name}`])) };
 const LOOKS = [
   ["wide", WIDE, "light"],

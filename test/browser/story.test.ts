@@ -3,10 +3,11 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { BUILT_CLI } from "../support/built.js";
 import { hostedScout, hostedService } from "../support/hosted.js";
-import { CITATION, caseWriter } from "../support/scripted-model.js";
+import { CITATION } from "../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../support/scripted-researcher.js";
 import { ERRORS, RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles, workspace } from "../support/workspace.js";
 import { openBrowser, PHONE } from "./support/browser.js";
+import { decideNow } from "./support/inbox.js";
 
 const LINKED_RULE =
   "Follow every figure with [Source: name, URL, YYYY-MM-DD], as https://style.acme-corp.com/sources shows.";
@@ -18,14 +19,13 @@ async function signedIn({ server, team }, key = team.apiKey, options = {}) {
 }
 
 async function addCorrection(page, error, fix, skill = SCOUT) {
-  await page.link("Corrections").click();
+  await page.link("Mistakes").click();
+  await page.button("Add a correction").first().click();
   await page.getByLabel("What went wrong").fill(error);
   await page.getByLabel("The rule from now on").fill(fix);
   await page.getByLabel("Skill").selectOption(skill);
-  await page.button("Add correction").click();
-  // An earlier entry may hold the same error, so the new one is known by its fix.
-  const added = page.card("Logged").getByRole("listitem").filter({ hasText: fix });
-  await added.getByText(error, { exact: true }).waitFor();
+  await page.confirm("Add a correction");
+  await page.locator(".mistake").getByText(error, { exact: true }).waitFor();
 }
 
 async function runJob(page, job) {
@@ -42,7 +42,7 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
   const openSkill = async () => {
     await page.link("Skills").click();
     await page.link(SCOUT).click();
-    await page.card("Versions").locator(".items, .empty").waitFor();
+    await page.card("Edits").locator(".items, .empty").waitFor();
   };
   const page = await openBrowser(server.url);
   await page.getByLabel("API key").fill("dwn_wrong");
@@ -57,19 +57,20 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
   await addCorrection(page, "The star count had no source.", LINKED_RULE);
   await runJob(page, "sweep");
   await page.getByRole("link", { name: /^Inbox/ }).click();
-  await page.card("Held rule").getByRole("button", { name: "Release" }).click();
-  await page.confirm("Release");
+  await decideNow(page, "Release");
   await produce("The project has 180K stars.");
   await runJob(page, "scoring");
   await runJob(page, "sweep");
-  await page.card("Trials").getByText("Awaiting approval").waitFor();
+  await page.link("Review the edit").waitFor();
   await openSkill();
   await expect.poll(() => Promise.all([figure("In real use"), figure("In the sandbox")])).toEqual(["33%", "33%"]);
   await page.getByText("The latest outputs that failed").first().click();
-  await page.card("Assertions").getByText("The project has 180K stars.").waitFor();
+  await page.card("Checks").getByRole("link").first().click();
+  await page.sees("The project has 180K stars.");
+  await page.goBack();
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 
-  await page.link("Review the edit").click();
+  await page.link("Review").click();
   await page.sees("Why it waits");
   expect(await page.locator("ins").allTextContents()).toEqual([`+ - ${LINKED_RULE}`]);
   await page.card("What led to it").getByText("The star count had no source.").waitFor();
@@ -93,7 +94,7 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
 
   await page.button("Revert").click();
   await page.confirm("Revert");
-  await page.card("Versions").getByText("Reverted", { exact: true }).waitFor();
+  await page.card("Edits").getByText("Reverted", { exact: true }).waitFor();
   expect(await team.file(SKILL)).toBe(SKILL_TEXT);
 
   await page.button("Sign out").click();
@@ -141,16 +142,13 @@ test("scripts and links in a correction, a skill, an output or a brief stay text
   expect(await page.locator("article").textContent()).toContain(`${markup} ${forged}`);
 });
 
-test("search, retag, settle a conflict, approve drafted checks, and follow a correction", async () => {
+test("search, retag, settle a conflict, and follow a correction", async () => {
   const hosted = await hostedScout();
   const { server, team } = hosted;
-  server.model.caseWriter = caseWriter();
-  await team.push({ "skills/notes/SKILL.md": "---\nname: notes\ndescription: Takes notes.\n---\n\nBe brief.\n" });
   await team.correct("It used local time.", "Give times in UTC.", null);
   server.now = "2026-04-30T09:00:00.000Z";
   await team.correct("Readers were confused.", "Give times in the reader's zone.", null);
   await team.correct("A number came from nowhere.", RULE, null);
-  await team.correct("It never signed off.", 'End with "Kind regards".', "notes");
   const page = await signedIn(hosted);
 
   await page.link("Corrections").click();
@@ -162,23 +160,14 @@ test("search, retag, settle a conflict, approve drafted checks, and follow a cor
   await runJob(page, "sweep");
 
   await page.link("Rules").click();
-  await page.button("Keep the older").click();
-  await page.sees("The conflict is settled.");
+  await page.link("Settle it in the inbox").click();
+  await decideNow(page, "Keep the older");
   expect(await team.get("/boot")).toContain("- Give times in UTC.");
-
-  await page.getByRole("link", { name: /^Inbox/ }).click();
-  const ticks = page.card("Drafted checks").getByRole("checkbox");
-  await ticks.last().waitFor();
-  const drafted = await ticks.count();
-  await ticks.last().uncheck();
-  await page.button("Approve those ticked").click();
-  await page.sees("Those ticked are added to notes.");
-  expect(JSON.parse(await team.file("skills/notes/checklist.json")).assertions).toHaveLength(drafted - 1);
 
   await page.link("Corrections").click();
   await page.getByRole("listitem").filter({ hasText: "from nowhere" }).getByRole("link", { name: "Follow" }).click();
-  await page.card("The edit").getByText("Promoted").waitFor();
-  await page.sees("The mistake has not come back.");
+  await page.card("Edits").getByText("Promoted").waitFor();
+  await page.sees("a test showed that the rule helps");
 });
 
 test("an admin manages keys, webhooks, the schedule and the budget, and a read-only key is offered none of it", async () => {
@@ -254,23 +243,15 @@ test("research shows its progress, by keyboard alone and at a phone's width", as
 test("a decision that someone else has made meanwhile is not overridden, and focus is never lost", async () => {
   const hosted = await hostedScout();
   const { team } = hosted;
-  for (const what of ["build", "cache"]) await team.correct(`It left the ${what}.`, `Run rm -rf ${what} first.`);
+  await team.correct("It left the cache.", "Run rm -rf cache first.");
   await team.run("consolidation");
   const page = await signedIn(hosted);
-  await page.visit("/inbox");
-  const release = (what) =>
-    page
-      .locator("section", { hasText: `It left the ${what}.` })
-      .getByRole("button", { name: "Release" })
-      .click();
-  await release("build");
-  await page.confirm("Release");
-  await expect.poll(() => page.evaluate(() => document.activeElement.tagName)).toBe("MAIN");
-
-  await release("cache");
+  await page.link("Decide").click();
+  await page.button("Release").waitFor();
   await team.call("POST", "/rules/decisions", { rules: "held", decision: "reject" });
-  await page.confirm("Release");
+  await decideNow(page, "Release");
   await page.sees("This no longer waits.");
+  await expect.poll(() => page.evaluate(() => document.activeElement.tagName)).toBe("MAIN");
   expect(await team.get("/boot")).not.toContain("rm -rf cache");
 });
 
@@ -282,7 +263,7 @@ test("darwin ui signs in by its link, and writes a correction to the folder", as
   });
   onTestFinished(() => void child.kill("SIGKILL"));
   const page = await openBrowser(JSON.parse((await once(child.stdout, "data"))[0]).url);
-  await page.card("Skills").getByText(SCOUT).waitFor();
+  await page.sees("you have 1 skill");
   expect(page.url()).not.toContain("key");
   await addCorrection(page, "The star count had no source.", RULE);
   expect(ws.read(ERRORS)).toContain(RULE);
@@ -302,8 +283,7 @@ test("untick a rule that is on offer for the standing instructions, and approve 
   await page.card("In the standing instructions").getByText("CLAUDE.md:3").waitFor();
   await page.link("Review the edit").click();
   await page.getByLabel("Indent with tabs.").uncheck();
-  await page.button("Approve those ticked").click();
-  await page.sees("Those ticked are in CLAUDE.md.");
+  await decideNow(page, "Approve");
   await ws.darwin("sync");
   expect(ws.read("CLAUDE.md")).toBe("## Rules\n\n- Be brief.\n- Give times in UTC.\n");
 });

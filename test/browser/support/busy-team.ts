@@ -101,6 +101,7 @@ export async function busyTeam() {
     "live-edit": `/edits/${(await team.get(`/trials?skill=${SCOUT}&withEdit=true`)).items.find((each) => each.promotedAt).id}`,
     "mistake-back": pageOf(GENERATED.said),
     "mistake-proved": pageOf("The brief"),
+    trace: `/traces/${(await team.get("/traces?session=shop-32")).items[0].id}`,
     run: `/runs/${run.id}`,
     brief: `/research/${research.id}`,
   };

@@ -37,6 +37,7 @@ export function StageExplained({ mistake: { stage } }: { mistake: Mistake }): Re
   );
 }
 
-export function whereAndWhen({ skills, agent, since }: Mistake): string {
-  return `${[...skills, agent].filter(Boolean).join(", ") || "All agents"} · corrected ${dayInWords(since)}`;
+export function whereAndWhen({ skills, agent, correctedOn }: Mistake): string {
+  const where = [...skills, agent].filter(Boolean).join(", ") || "All agents";
+  return correctedOn === null ? where : `${where} · corrected ${dayInWords(correctedOn)}`;
 }

@@ -33,7 +33,7 @@ export function MistakePage(): ReactNode {
     return (
       <Page title="No such mistake">
         <Empty>
-          It may have been forgotten, or reworded. See <Link to="/">all mistakes</Link>.
+          It may have been forgotten. See <Link to="/">all mistakes</Link>.
         </Empty>
       </Page>
     );
