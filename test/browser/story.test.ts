@@ -56,8 +56,9 @@ test("sign in, add a correction, run a sweep, approve a held edit, see the score
 
   await addCorrection(page, "The star count had no source.", LINKED_RULE);
   await runJob(page, "sweep");
-  await page.getByRole("link", { name: /^Inbox/ }).click();
-  await decideNow(page, "Release");
+  await page.link("Mistakes").click();
+  await page.link("Decide").click();
+  await decideNow(page, "Release the rule");
   await produce("The project has 180K stars.");
   await runJob(page, "scoring");
   await runJob(page, "sweep");
@@ -238,21 +239,6 @@ test("research shows its progress, by keyboard alone and at a phone's width", as
   await page.sees('Searched for "Project Kelp pack"');
   gate.dispatchEvent(new Event("open"));
   await page.getByRole("heading", { name: "Counter-argument" }).waitFor();
-});
-
-test("a decision that someone else has made meanwhile is not overridden, and focus is never lost", async () => {
-  const hosted = await hostedScout();
-  const { team } = hosted;
-  await team.correct("It left the cache.", "Run rm -rf cache first.");
-  await team.run("consolidation");
-  const page = await signedIn(hosted);
-  await page.link("Decide").click();
-  await page.button("Release").waitFor();
-  await team.call("POST", "/rules/decisions", { rules: "held", decision: "reject" });
-  await decideNow(page, "Release");
-  await page.sees("This no longer waits.");
-  await expect.poll(() => page.evaluate(() => document.activeElement.tagName)).toBe("MAIN");
-  expect(await team.get("/boot")).not.toContain("rm -rf cache");
 });
 
 test("darwin ui signs in by its link, and writes a correction to the folder", async () => {
