@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, NavLink, Outlet, useLocation } from "react-router";
 import { SERVER_DOWN } from "../api/client.js";
 import { callSession, queries, SESSION_KEY, useAnswer, useServerDown, useSession } from "../api/queries.js";
+import { sendHeld } from "../pages/inbox/held.js";
 import { announce, Toast } from "../widgets/action.js";
 import { capitalised } from "../widgets/words.js";
 import { applyTheme, storedTheme, THEMES, themeNamed } from "./theme.js";
@@ -94,10 +95,13 @@ export function Frame(): ReactNode {
 }
 
 function signOut(): void {
-  callSession("DELETE").then(
-    () => queries.setQueryData(SESSION_KEY, null),
-    (error: Error) => announce(`You are still signed in. ${error.message}`),
-  );
+  // Decisions that are still held for undo need the session.
+  sendHeld()
+    .then(() => callSession("DELETE"))
+    .then(
+      () => queries.setQueryData(SESSION_KEY, null),
+      (error: Error) => announce(`You are still signed in. ${error.message}`),
+    );
 }
 
 export function Logo(): ReactNode {

@@ -30,7 +30,9 @@ export function Changes(): ReactNode {
                     <div className="row">
                       {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
                       {status === "awaiting-approval" && <Link to={`/inbox?item=${id}`}>Decide</Link>}
-                      {IN_FORCE.includes(status) && <RollBack id={id} look="small" />}
+                      {IN_FORCE.includes(status) && (
+                        <RollBack id={id} subject={trial && agent ? `An edit to ${agent}` : title} look="small" />
+                      )}
                     </div>
                   </div>
                 </li>
