@@ -16,6 +16,7 @@ async function start({ more = async () => {}, path = () => "/inbox", options = {
   const items = await waiting();
   const page = await openBrowser(server.url, options);
   await page.signIn(team.apiKey);
+  await page.clock.install();
   await page.visit(path(items));
   const opens = ({ subject }) => page.locator(".inbox-item").getByRole("heading", { name: subject }).waitFor();
   const left = async () => (await waiting()).map(({ subject }) => subject);
@@ -39,7 +40,7 @@ test("the keyboard moves, decides and undoes, and is left alone while a person t
   await page.keyboard.press("r");
   await expect.poll(focused).toContain(second.subject);
   expect(await accessibilityFaults(page)).toEqual([]);
-  // Nothing is pressed, so it is sent when its time is up.
+  await page.clock.fastForward(10_000);
   await page.card("Decided lately").getByText("Reason: a risk, jk").waitFor();
   expect(await left()).toEqual([second.subject, third.subject]);
 

@@ -76,9 +76,12 @@ export const KINDS: Readonly<Record<Waiting["kind"], Kind>> = {
     title: "Drafted checks",
     approve: [
       "Add them and test",
-      "Those that are ticked are added to the skill, and its edit is then tested on them.",
+      "Those that are ticked are added to the skill, and any edit that waits is tested on them.",
     ],
-    reject: ["Reject them all", "None is added, and you decide on the edit untested. You can still add them later."],
+    reject: [
+      "Reject them all",
+      "None is added, and any edit that waits comes here untested. You can still add them later.",
+    ],
   },
   edit: { title: "Edit" },
   "new skill": { title: "New skill" },

@@ -220,7 +220,7 @@ export function standingEnding(
     untested > 0 &&
       `${all.length > 0 ? "Any other rule was" : "It was"} not tested: that takes a check, and a model that calls tools.`,
     rules.length > 0 && "Edits to the standing instructions are made only with your approval.",
-    toKeep.length > 0 && `No agent is told a proposal until you keep it: "darwin approve ${toKeep.join(" ")}".`,
+    toKeep.length > 0 && "No agent is told a proposal until you keep it.",
   ]
     .filter(Boolean)
     .join(" ");
