@@ -1,5 +1,5 @@
 import type { UseMutationResult } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useDeferredValue, useId, useState } from "react";
+import { type ComponentProps, type ReactNode, useDeferredValue, useId, useRef, useState } from "react";
 import { useSearchParams } from "react-router";
 
 /** A field's trimmed text. `all` is for several that share a name. */
@@ -19,8 +19,10 @@ interface FormProps<Input, Result> {
 /** What was typed stays when the server refuses it. */
 export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode {
   const { change, read, submit, isDangerous, beside, onDone, children } = props;
+  const element = useRef<HTMLFormElement>(null);
   return (
     <form
+      ref={element}
       onSubmit={(event) => {
         event.preventDefault();
         if (change.isPending) return;
@@ -34,7 +36,7 @@ export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode 
       {children}
       {change.error && (
         <p className="notice bad" role="alert">
-          {change.error.message}
+          {withLabels(change.error.message, element.current)}
         </p>
       )}
       <div className="row">
@@ -45,6 +47,14 @@ export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode 
       </div>
     </form>
   );
+}
+
+/** The server starts a sentence about a field with the field's name in the API. */
+function withLabels(message: string, form: HTMLFormElement | null): string {
+  return message.replace(/(?<=^|\. )\w+(?= (?:must|is|may) )/g, (name) => {
+    const field = form?.querySelector<HTMLInputElement>(`[name="${name}"]`);
+    return field?.labels?.[0]?.textContent ?? name;
+  });
 }
 
 interface Labelled {
