@@ -45,7 +45,8 @@ test.each(["a folder", "a folder that is logged in"])(
     const { env } = await scriptedLearner([BRIEF, NO_AMEND]);
     const ws = kind === "a folder" ? workspace(FILES) : (await (await hostedService()).addTeam()).folder(FILES);
     Object.assign(withChats(ws).env, env);
-    expect(nextIn((await ws.darwin("learn")).stderr)).toEqual(["learn", "--yes"]);
+    const unasked = await ws.darwin("learn", "--max-calls", "20");
+    expect(nextIn(unasked.stderr)).toEqual(["learn", "--max-calls", "20", "--yes"]);
     expect(await follow(ws, "learn", "--yes")).toEqual(["learn", "approve", "connect"]);
     expect(await decisionsOn(ws, "git commit --amend", "git commit -m x")).toEqual(["deny", undefined]);
     expect(ws.read("CLAUDE.md")).toContain(NO_AMEND.rule);

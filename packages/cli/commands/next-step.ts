@@ -13,14 +13,18 @@ import { prose } from "../views/layout.js";
 
 interface Step {
   why: string;
-  command: string;
+  args: string[];
 }
 
 /** Ends a command with the one that leads on to a first guard, in whatever order the person has gone so far. */
 export async function printNextStep(session: Session, hasLearned = false): Promise<void> {
   if (session.printsJson) return;
   const step = await session.withWorkingCopy((copy) => nextStep(copy, session.io.env, hasLearned));
-  session.print(step, ({ why, command }, paint) => ["", ...prose(why), `Next: ${paint("bold", command)}`]);
+  session.print(step, ({ why, args }, paint) => [
+    "",
+    ...prose(why),
+    `Next: ${paint("bold", session.commandLine(...args))}`,
+  ]);
 }
 
 async function nextStep(copy: WorkingCopy, env: Environment, hasLearned: boolean): Promise<Step> {
@@ -34,22 +38,21 @@ async function nextStep(copy: WorkingCopy, env: Environment, hasLearned: boolean
   if (guards.length === 0 && guardable)
     return {
       why: `Keep "${shorten(guardable.rule, 200)}", and have a guard enforce it.`,
-      command: `darwin approve ${guardable.id} --guard`,
+      args: ["approve", guardable.id, "--guard"],
     };
   if (guards.length === 0 && readers.length === 0 && !hasLearned && chat === undefined)
-    return { why: "Find the corrections in your past chats.", command: "darwin learn" };
+    return { why: "Find the corrections in your past chats.", args: ["learn"] };
   const isConnected =
     (await hooksAt(hookPlaces({ env, root }, projects))).length > 0 ||
     (await checkPlugin({ env, root }))?.status === "ok";
   if (!isConnected)
     return {
       why: `No agent is connected yet, so none is ${guards.length > 0 ? "stopped by a guard" : "watched or guarded"}.`,
-      command: `darwin connect ${AGENTS.find(({ name }) => name === chat?.client)?.name ?? "claude-code"}`,
+      args: ["connect", AGENTS.find(({ name }) => name === chat?.client)?.name ?? "claude-code"],
     };
-  if (guards.length > 0)
-    return { why: "As your agent works, see whether each mistake has stopped.", command: "darwin status" };
+  if (guards.length > 0) return { why: "As your agent works, see whether each mistake has stopped.", args: ["status"] };
   return {
     why: "No guard is on yet. Name a command that your agent must never run, such as this one.",
-    command: 'darwin guard add "git push --force"',
+    args: ["guard", "add", "git push --force"],
   };
 }

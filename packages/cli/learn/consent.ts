@@ -54,7 +54,9 @@ export async function askToSend(
   );
   if (yes || session.isInteractive) return yes || goesAhead(session);
   if (hasWork(plan))
-    throw new InputError("Nothing was sent. To agree, run it again with --yes.\nNext: darwin learn --yes");
+    throw new InputError(
+      `Nothing was sent. To agree, run it again with --yes.\nNext: ${session.commandLine(...session.args, "--yes")}`,
+    );
   return undefined;
 }
 

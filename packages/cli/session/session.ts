@@ -14,6 +14,7 @@ import { HookFiles, ifPossible } from "../hook-files/hook-files.js";
 import { takeBackDecided } from "../hook-files/post-news.js";
 import { fitTables } from "../screen/tables.js";
 import { type Io, painterFor, printable, TerminalProgress, type View } from "../screen/terminal.js";
+import { commandLine } from "../views/layout.js";
 
 /** One invocation of the CLI: where it works, how it prints, and how it ends. */
 export class Session {
@@ -33,6 +34,16 @@ export class Session {
 
   get printsJson(): boolean {
     return this.program.opts<{ json?: boolean }>().json === true;
+  }
+
+  /** The command and its own arguments, as they were typed. */
+  get args(): readonly string[] {
+    return this.program.args;
+  }
+
+  /** A line to paste, which works on this same workspace. */
+  commandLine(...args: readonly string[]): string {
+    return commandLine(...args, ...(this.folder === resolve(this.io.cwd) ? [] : ["--workspace", this.folder]));
   }
 
   /** Whether a person is there to be asked. */

@@ -1,3 +1,4 @@
+import { shellQuote } from "#core/text";
 import { clipped, columns } from "../screen/tables.js";
 
 export { clipped, columns };
@@ -22,4 +23,9 @@ export function paragraphs(...groups: readonly (readonly string[])[]): string[] 
 /** An ISO time to the minute. */
 export function when(time: string): string {
   return `${time.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** A line to paste into a shell. */
+export function commandLine(...args: readonly string[]): string {
+  return ["darwin", ...args.map((word) => (/^[\w.:/=-]+$/.test(word) ? word : shellQuote(word)))].join(" ");
 }

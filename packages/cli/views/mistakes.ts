@@ -1,7 +1,7 @@
 import type { Mistake, MistakeCounts } from "#core/memory";
-import { plural, shellQuote } from "#core/text";
+import { plural } from "#core/text";
 import type { Paint, View } from "../screen/terminal.js";
-import { clipped, columns, indent, paragraphs, prose } from "./layout.js";
+import { clipped, columns, commandLine, indent, paragraphs, prose } from "./layout.js";
 import { commandToRead, yesOrNo } from "./waiting.js";
 
 const OUTCOMES = {
@@ -57,26 +57,27 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
     ["", command !== `darwin why ${id}` ? command : next.kind === "decide" ? yesOrNo(id) : ""],
   ];
   return [
-    ...prose(`${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}${correctedOn ? `, corrected on ${correctedOn}` : ""}`),
+    ...prose(
+      `${paint(OUTCOMES[outcome].style, OUTCOMES[outcome].label)}  ${id}${correctedOn ? `, corrected on ${correctedOn}` : ""}`,
+    ),
     ...indent(columns(rows.flatMap(([name = "", text]) => (text ? [[paint("dim", name), text]] : [])))),
   ];
 }
 
 function commandFor({ id, skills: [skill], next: { kind, target } }: Mistake): string {
-  const scope = (name: string | null | undefined): string =>
-    name ? ` --skill ${/^[\w.:-]+$/.test(name) ? name : shellQuote(name)}` : "";
+  const scope = (name: string | null | undefined): string[] => (name ? ["--skill", name] : []);
   switch (kind) {
     case "decide":
       return commandToRead(target ?? id);
     case "guard":
       return `darwin guard on ${target ?? id}`;
     case "run":
-      return `darwin run${scope(target)}`;
+      return commandLine("run", ...scope(target));
     case "add-check":
-      return skill ? `darwin run${scope(skill)}` : "darwin learn";
+      return skill ? commandLine("run", ...scope(skill)) : "darwin learn";
     case "add-fix":
     case "reword":
-      return `darwin correct${scope(skill)} --error "…" --fix "…"`;
+      return `${commandLine("correct", ...scope(skill))} --error "…" --fix "…"`;
     case "connect":
       return "darwin connect claude-code";
     case "wait":

@@ -42,7 +42,7 @@ export const runView: View<RunResult> = (result, paint) => {
         ...byReason(failed).map((group) => groupLines(group, paint)),
         ...secondLooks.map((each) => secondLookLines(each, paint)),
       ],
-      more: (count) => `And ${count} more like that: "darwin history" lists them.`,
+      more: (count) => `And ${count} more: "darwin run --all" shows every failure.`,
     },
     {
       items: [
