@@ -60,7 +60,7 @@ export async function agreementOn(panel: Panel, rubric: Rubric): Promise<Agreeme
   if (!panel.hasJudge) return { id, alpha: null, counts: false, reason: NO_JUDGE };
   const found = await calibrations.find(panel.team.records, keyOf(panel, rubric));
   if (found === undefined)
-    return { id, alpha: null, counts: false, reason: 'not calibrated yet; a sweep or "darwin calibrate" does that' };
+    return { id, alpha: null, counts: false, reason: "not calibrated yet; the next sweep does that" };
   if (found.alpha === null)
     return { id, alpha: null, counts: false, reason: found.fault ?? `calibrating it takes ${WHAT_RATERS_NEED}` };
   const { agreement } = panel.settings;

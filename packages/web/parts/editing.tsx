@@ -54,7 +54,7 @@ export function useConfirming(): Confirming {
       }
     },
     box: objectedTo !== undefined && (
-      <label className="tick" key={objectedTo}>
+      <label className="tick confirming" key={objectedTo}>
         <input type="checkbox" name="confirmed" /> Use these words anyway
       </label>
     ),

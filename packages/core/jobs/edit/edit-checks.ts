@@ -69,7 +69,7 @@ export function changeAssertion(
     );
     // The file may spell it another way, as it does a rubric.
     if (!parseChecklist(next, path).assertions.some((each) => each.id === id))
-      throw new InputError(`This change would break ${path}. Remove the assertion, and add it anew.`);
+      throw new InputError(`This change would break ${path}. Remove the check, and add it anew.`);
     return next;
   };
   return editFile(editor, path, edit, from);
@@ -82,13 +82,13 @@ export function removeAssertion(editor: Editor, name: string, id: string, { from
 
 function assertionIn(text: string, path: string, id: string): Assertion {
   const found = text === "" ? undefined : parseChecklist(text, path).assertions.find((each) => each.id === id);
-  if (found === undefined) throw new NotFoundError(`There is no assertion "${id}" in ${path}.`);
+  if (found === undefined) throw new NotFoundError(`There is no check "${id}" in ${path}.`);
   return found;
 }
 
 function sound({ assertion, fault }: ReturnType<typeof toAssertion>): Assertion {
   if (fault?.field === "enforce") throw new InputError("A guard can't be left to a judge. Turn the guard off first.");
-  if (fault) throw new InputError(`This assertion ${fault.message}`);
+  if (fault) throw new InputError(`This check ${fault.message}`);
   return assertion;
 }
 

@@ -46,7 +46,7 @@ export async function editCorrection(
   const workspace = await Workspace.currentWithSettings(team);
   const was = await corrections.find(team.records, id);
   if (was === undefined) throw new NotFoundError(`There is no correction ${id}.`);
-  if (was.source === "scoring") throw new InputError("Scoring found this one. Edit the assertion that failed instead.");
+  if (was.source === "scoring") throw new InputError("Scoring found this one. Edit the check that failed instead.");
   const words = { error: given.error ?? was.error, fix: given.fix === undefined ? was.fix : given.fix || null };
   if (words.error === was.error && words.fix === was.fix) return {};
   const logged = await loggedAnew(workspace, was, words);

@@ -104,7 +104,7 @@ export async function draftChecks(
     notes: [
       ...(total < ENOUGH_CASES
         ? [
-            `The editor wrote too few cases: there are ${total} of the ${ENOUGH_CASES} wanted. Record real ones with "darwin request", or name a stronger DARWIN_EDITOR_MODEL.`,
+            `The editor wrote too few cases: there are ${total} of the ${ENOUGH_CASES} wanted. Add real ones, or choose a stronger editor model.`,
           ]
         : []),
       ...(setup.variables.names.length > 0 && cases.some(({ vars }) => !vars)

@@ -4,7 +4,7 @@ import type { Item } from "../../api/client.js";
 import { useAnswer, useWholeList } from "../../api/queries.js";
 import { Conflict, MarkConflict } from "../../parts/conflict.js";
 import { Decision, Forget } from "../../parts/decisions.js";
-import { RewordRule } from "../../parts/rules.js";
+import { AddCheck, RewordRule } from "../../parts/rules.js";
 import { StartJob } from "../../parts/start-run.js";
 import { useSearch } from "../../widgets/form.js";
 import { Card, Listed, Page } from "../../widgets/layout.js";
@@ -109,6 +109,9 @@ function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactN
             />
           )}
           <RewordRule rule={rule} look="small" />
+          {state === "active" && (
+            <AddCheck rule={rule} skills={scopes.flatMap(({ skill }) => skill ?? [])} look="small" />
+          )}
           {state === "active" && <MarkConflict rule={rule} others={told} />}
           <Forget id={id} what="rule" text={text} />
         </div>

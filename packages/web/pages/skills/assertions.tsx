@@ -26,11 +26,7 @@ export function Assertions({ detail }: { detail: SkillDetail }): ReactNode {
     </DialogAction>
   );
   return (
-    <Card
-      title="Checks"
-      about="The assertions that every output must pass, with results for the last 50."
-      actions={add}
-    >
+    <Card title="Checks" about="What every output must pass, with results for the last 50." actions={add}>
       {assertions.length === 0 && (
         <Empty>None yet. Add one, or add a correction and run the loop to have some drafted.</Empty>
       )}
