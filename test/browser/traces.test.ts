@@ -31,9 +31,11 @@ test("a long chat opens at the step that failed, and goes from failure to failur
   expect(await page.locator("li:focus").evaluate((step) => step.getBoundingClientRect().bottom < innerHeight)).toBe(
     true,
   );
-  await page.button("Next failure").click();
+  await page.button("Next (j)").click();
   await focused("git commit --amend");
   await page.sees("Failure 2 of 2");
+  await page.keyboard.press("k");
+  await focused("npm ci");
 
   const rule = (await team.get("/rules")).items.find(({ text }) => text.includes("amend")).id;
   await page.visit(`/traces/${id}?rule=${rule}`);

@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { addMinutes } from "#core/base";
 import { readTrace } from "#core/traces/readers";
 import { claudeChat } from "./chats.js";
@@ -73,6 +74,7 @@ export async function addApplication(server, team, assertions = [HAS_TICKET]) {
 
 /** For a skill whose canary is running, as many rated sessions on each side. Half of those without the edit are rated low. */
 export async function addCanarySessions(server, team, skill, each) {
+  expect((await team.get(`/trials/${skill}`)).canary).toMatchObject({ outcome: "running" });
   for (let n = 0, sent = 0; sent < 2 * each; n++) {
     const session = `visitor-${n}`;
     const { text, canary } = await team.get(`/skills/${skill}/text?session=${session}`);
@@ -81,4 +83,23 @@ export async function addCanarySessions(server, team, skill, each) {
     await team.call("POST", "/feedback", { trace, score: Number(sent++ % 4 !== 1) });
     await server.service.idle();
   }
+}
+
+/** An application with a trace that was rated low, and an edit in a canary. It replaces darwin.yaml. */
+export async function addApplicationInCanary(server, team) {
+  const send = await addApplication(server, team);
+  const comment = "There is no ticket, so I can't follow it up.";
+  const trace = await send("customer-1", ["Where is my parcel?", "It is on its way."], { score: 0, comment });
+  await team.push({
+    "darwin.yaml": "samples: 1\ncanary: { tea-shop: 50% }\n",
+    "skills/tea-shop/evals/evals.json": JSON.stringify({ evals: [{ id: 1, prompt: "Where is my tea?" }] }),
+  });
+  await team.correct("The reply gave no ticket number.", HAS_TICKET.fix, "tea-shop");
+  await team.call("POST", "/runs", { job: "sweep", skill: "tea-shop" });
+  await server.service.idle();
+  const { id } = await team.get("/trials/tea-shop");
+  await team.call("POST", "/approvals", { target: id, decision: "approve" });
+  await server.service.idle();
+  await addCanarySessions(server, team, "tea-shop", 3);
+  return { canary: `/edits/${id}`, "rated-trace": `/traces/${trace}` };
 }

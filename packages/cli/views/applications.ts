@@ -45,7 +45,7 @@ export const tracesView: View<{ traces: Listed[] }> = ({ traces }, paint) =>
           each.id,
           when(each.startedAt),
           cell(each.client),
-          cell(each.session),
+          cell(each.kind === "chat" ? each.name : each.session),
           skillOf(each),
           paint("red", foundIn(each)),
         ]),

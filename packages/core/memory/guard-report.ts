@@ -22,6 +22,7 @@ export const GuardReport = z.object({
   demand: z.string().describe('As words that follow "The agent".'),
   enforce: z.enum(["block", "ask"]).nullable().describe("Null if it is no guard now."),
   name: z.string().describe("Its rule, in short."),
+  effect: z.string().default("").describe("What it asks for and, if it is on, what it does, as sentences."),
   stopsCalls: z.boolean().default(true).describe("It acts before a call runs. Any other acts at the end of a turn."),
   needsTrust: z.boolean().default(false).describe("It demands a command, so each person must trust it once."),
   rule: z.object({ id: z.string(), isTold: z.boolean() }).nullable(),
@@ -85,6 +86,7 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     demand: redact(describeAssertion(check)),
     enforce: check.enforce ?? null,
     name: nameOfCheck(check, rule),
+    effect: effectOf({ skill, check }),
     stopsCalls: stopsCalls(check),
     needsTrust: demandsCommand(check),
     rule: rule ? { id: rule.id, isTold: isPassedOn(rule) } : null,
@@ -97,6 +99,18 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     latest: [],
     narrower: null,
   });
+}
+
+export function demandOf(check: Assertion): string {
+  return `The ${isAction(check) ? "agent" : "reply"} ${redact(describeAssertion(check))}.`;
+}
+
+function effectOf({ skill, check }: PlacedCheck): string {
+  const action = stopsCalls(check)
+    ? `A call that breaks this is ${check.enforce === "ask" ? "put to a person" : "refused"}.`
+    : "If a turn ends with this broken, the agent is sent back to mend it.";
+  const scope = !isStanding(skill) && `This holds while ${skill.name} is in use.`;
+  return [demandOf(check), check.enforce && action, scope].filter(Boolean).join(" ");
 }
 
 /** Its rule, or else its own words, on one line. */

@@ -57,7 +57,7 @@ export function GuardCard({
       title={spelledOut(name)}
       about={
         <>
-          {spelledOut(effectOf(guard))}{" "}
+          {spelledOut(guard.effect)}{" "}
           {linksToMistake && rule && <Link to={pathTo("mistakes", rule.id)}>See the mistake</Link>}
         </>
       }
@@ -67,7 +67,7 @@ export function GuardCard({
           {enforce === null && <SwitchGuard id={id} to="block" label="Turn on" isPrimary />}
           {stopsCalls && enforce === "ask" && <SwitchGuard id={id} to="block" label="Block instead" />}
           {stopsCalls && enforce !== "ask" && (
-            <SwitchGuard id={id} to="ask" label={enforce ? "Ask instead" : "Ask first"} />
+            <SwitchGuard id={id} to="ask" label={enforce ? "Ask instead" : "Only ask"} />
           )}
           {enforce !== null && <SwitchGuard id={id} to="off" label="Turn off" />}
         </>
@@ -94,13 +94,6 @@ export function GuardCard({
       {enforce !== null && stopped + overridden > 0 && <Stops guard={guard} />}
     </Card>
   );
-}
-
-function effectOf({ demand, skill, enforce, stopsCalls }: GuardReport): string {
-  const rule = `${skill === null ? "The" : `While ${skill} is in use, the`} agent ${demand}.`;
-  if (enforce === null) return rule;
-  if (!stopsCalls) return `${rule} If it ends a turn without that, it is sent back.`;
-  return `${rule} A call that breaks this is ${enforce === "ask" ? "put to a person" : "refused"}.`;
 }
 
 function Count({ label, value, isBad }: { label: string; value: string; isBad?: boolean }): ReactNode {

@@ -1,11 +1,20 @@
 // Which steps of a trace failed a check, and what a guard did there. No model is asked.
 import { z } from "zod";
 import { answeredTurn, outputIdOf } from "#core/applications/traces";
-import { type Assertion, type AssertionResult, describeAssertion, failuresIn, scoreTrace } from "#core/checks";
-import { allChecks, nameOfCheck, outputs, type PlacedCheck, ruleFinder, stopsBySteps, stopsDuring } from "#core/memory";
+import { type Assertion, type AssertionResult, failuresIn, scoreTrace } from "#core/checks";
+import {
+  allChecks,
+  demandOf,
+  nameOfCheck,
+  outputs,
+  type PlacedCheck,
+  ruleFinder,
+  stopsBySteps,
+  stopsDuring,
+} from "#core/memory";
 import { allRules, type Chat, guardId, RecordedStop } from "#core/records";
 import type { Team } from "#core/teams";
-import { redact, shorten } from "#core/text";
+import { shorten } from "#core/text";
 import type { Trace } from "#core/traces";
 import type { Conversation } from "#core/traces/otlp";
 import { isStanding, Workspace } from "#core/workspace";
@@ -16,14 +25,14 @@ const WORDS_LENGTH = 300;
 export const TraceCheck = z.object({
   id: z.string().describe("The id that it has, or would have, as a guard."),
   name: z.string().describe("Its rule, or else its own words."),
-  demand: z.string().nullable().describe('As words that follow "The agent". Null if a model judges it.'),
+  demand: z.string().nullable().describe("What it asks for, as a sentence. Null if a model judges it."),
   rule: z.string().nullable(),
 });
 export type TraceCheck = z.infer<typeof TraceCheck>;
 
 export const Mark = z.object({
   check: z.string().describe("Its id among the trace's checks."),
-  evidence: z.string().nullable().describe("The command or path that failed it."),
+  evidence: z.string().nullable().describe("The command or path that failed it, unless that is the whole step."),
   stop: RecordedStop.pick({ outcome: true, at: true })
     .extend({ label: z.string().describe("The outcome, in words.") })
     .nullable()
@@ -67,7 +76,7 @@ export class Marker {
       const check = this.placed.get(id)?.check;
       if (!check) return [];
       const rule = this.ruleOf(check);
-      const demand = check.type === null ? null : shorten(redact(describeAssertion(check)), WORDS_LENGTH);
+      const demand = check.type === null ? null : shorten(demandOf(check), WORDS_LENGTH);
       return { id, name: nameOfCheck(check, rule, WORDS_LENGTH), demand, rule: rule?.id ?? null };
     });
   }
@@ -113,8 +122,11 @@ export class Marker {
       const result = now === "error" ? stored.find((each) => each.id === check.id)?.result : now;
       if (result === "fail" && places.size === 0) places.set(Math.max(lastReply, 0), "");
       if (result !== "fail") marking[result === "pass" ? "passed" : "undecided"]++;
-      for (const [step, text] of places)
-        marking.marks.push({ step, check: id, evidence: trace.steps[step]?.type === "tool" ? text : null, stop: null });
+      for (const [step, text] of places) {
+        const call = trace.steps[step];
+        const evidence = (call?.type === "tool" && call.command !== text && text) || null;
+        marking.marks.push({ step, check: id, evidence, stop: null });
+      }
     }
     return marking;
   }

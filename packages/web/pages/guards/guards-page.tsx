@@ -33,15 +33,15 @@ function FirstGuard(): ReactNode {
     <Card title="Get your first guard" about="A guard starts as something that you told an agent not to do.">
       <ol className="how-to">
         <li>
-          In your repository, run <code>darwin connect claude-code</code>, or name the agent that you use.
-        </li>
-        <li>
-          Run <code>darwin learn</code>. It finds the rules that you gave in past chats, and writes a check for each
-          that it can.
+          In your repository, run <code>darwin learn</code>. It finds the rules that you gave in past chats, and writes
+          a check for each that it can.
         </li>
         <li>
           Keep a rule, there or in the <Link to="/inbox">inbox</Link>. Its check then shows here with what it would have
           stopped, and you can turn it on.
+        </li>
+        <li>
+          Run <code>darwin connect claude-code</code>, or name the agent that you use. The guard holds from then on.
         </li>
       </ol>
     </Card>

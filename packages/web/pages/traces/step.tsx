@@ -42,10 +42,7 @@ export const StepItem = memo(({ trace, step, number, isOpen }: StepProps): React
         {type === "tool" ? (
           <Call call={step} />
         ) : type === "context" ? (
-          <Folded
-            label={step.skill ? `/${step.skill} ${step.typed ?? ""}` : "Added by the agent's program"}
-            text={text}
-          />
+          <Folded label={step.skill ? `/${step.skill} ${step.typed ?? ""}` : startOf(text)} text={text} />
         ) : (
           <RawText text={text} />
         )}
@@ -53,6 +50,15 @@ export const StepItem = memo(({ trace, step, number, isOpen }: StepProps): React
     </li>
   );
 });
+
+function startOf(text: string): string {
+  return (
+    text
+      .trim()
+      .replace(/\s+/g, " ")
+      .replace(/^(.{60}).+/u, "$1…") || "Empty"
+  );
+}
 
 function Failure({ mark: { check, evidence, stop }, trace }: { mark: Mark; trace: TraceReport }): ReactNode {
   const { name = "", demand, rule } = trace.checks.find(({ id }) => id === check) ?? {};
@@ -63,7 +69,7 @@ function Failure({ mark: { check, evidence, stop }, trace }: { mark: Mark; trace
         {stop && <Badge state={STOP_STATES[stop.outcome]}>Guard: {stop.label.toLowerCase()}</Badge>}
       </p>
       <p className="quiet">
-        {demand ? `The agent ${spelledOut(demand)}.` : "A model judged this."}{" "}
+        {demand ? spelledOut(demand) : "A model judged this."}{" "}
         {evidence && (
           <>
             It failed at <code>{spelledOut(evidence)}</code>.{" "}
@@ -88,7 +94,7 @@ function Call({ call: { name, text, command, edits = [], outcome, result } }: { 
           <Badge state="incomplete">{OUTCOMES[outcome]}</Badge>
         </p>
       )}
-      {result && <Folded label="Start of the result" text={result} />}
+      {result && <Folded label="Result" text={result} />}
     </>
   );
 }

@@ -7,6 +7,10 @@ import { StepItem } from "./step.js";
 /** Thousands of steps take seconds to draw, so only those near the open one are drawn until more are asked for. */
 const AROUND = 100;
 const MORE = 500;
+const KEYS = new Map([
+  ["j", 1],
+  ["k", -1],
+]);
 
 /** `wanted` may name a `rule` or a `check`, and with `at`, the time of one of its failures. */
 export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearchParams }): ReactNode {
@@ -31,7 +35,14 @@ export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearch
   };
   if (steps.length === 0) return <Empty>It has no steps.</Empty>;
   return (
-    <section className="card steps" aria-label="Steps">
+    <section
+      className="card steps"
+      aria-label="Steps"
+      onKeyDown={({ key, ctrlKey, metaKey, altKey }) => {
+        const by = KEYS.get(key);
+        if (by && failures.length > 0 && !(ctrlKey || metaKey || altKey)) move(by);
+      }}
+    >
       <div className="heading">
         <p>
           <b>{summary}</b>
@@ -45,17 +56,12 @@ export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearch
               Failure {place + 1} of {failures.length.toLocaleString()}
             </span>
             {failures.length > 1 && (
-              <button type="button" className="small" aria-label="Previous failure" onClick={() => move(-1)}>
-                Previous
+              <button type="button" className="small" onClick={() => move(-1)}>
+                Previous (k)
               </button>
             )}
-            <button
-              type="button"
-              className="small"
-              aria-label={failures.length > 1 ? "Next failure" : undefined}
-              onClick={() => move(1)}
-            >
-              {failures.length > 1 ? "Next" : "Go to it"}
+            <button type="button" className="small" onClick={() => move(1)}>
+              {failures.length > 1 ? "Next (j)" : "Go to it"}
             </button>
           </div>
         )}

@@ -8,7 +8,7 @@ import { RawText, spelledOut } from "../../parts/raw-text.js";
 import { DialogAction } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, Loaded, Page } from "../../widgets/layout.js";
-import { counted, pathTo, percent, timeInWords } from "../../widgets/words.js";
+import { counted, pathTo, timeInWords } from "../../widgets/words.js";
 import { Steps } from "./steps.js";
 import { titleOf } from "./title.js";
 
@@ -73,8 +73,8 @@ function Rating({ score, isLow, comment, evaluator, at }: NonNullable<TraceRepor
   return (
     <Card
       title={evaluator === null ? "An end user's feedback" : `Feedback from the evaluation ${spelledOut(evaluator)}`}
-      about={`${timeInWords(at)}${comment ? ". These words come from outside your team, and no agent is told them." : ""}`}
-      actions={<Badge state={isLow ? "failed" : "passed"}>Rated {percent(100 * score)}</Badge>}
+      about={`${timeInWords(at)}${comment ? ". These words come from outside your team." : ""}`}
+      actions={<Badge state={isLow ? "failed" : "passed"}>Rated {score.toLocaleString()} of 1</Badge>}
     >
       {comment && (
         <blockquote className="outsider">

@@ -7,7 +7,7 @@ import { DialogAction } from "../../widgets/action.js";
 import { Badge } from "../../widgets/badge.js";
 import { Choice, Field } from "../../widgets/form.js";
 import { Listed, Page, Table } from "../../widgets/layout.js";
-import { counted, pathTo, percent, timeInWords } from "../../widgets/words.js";
+import { counted, pathTo, timeInWords } from "../../widgets/words.js";
 import { titleOf } from "./title.js";
 
 export function TracesPage(): ReactNode {
@@ -99,7 +99,7 @@ function Found({ failed, names, rating }: NonNullable<Item<"listTraces">["findin
       {failed > 0 && <Badge state="failed">Failed {counted(failed, "check")}</Badge>}{" "}
       {rating && (
         <Badge state={rating.isLow ? "failed" : ""}>
-          {rating.isLow ? "Rated low" : `Rated ${percent(100 * rating.score)}`}
+          {rating.isLow ? "Rated low" : `Rated ${rating.score.toLocaleString()} of 1`}
         </Badge>
       )}
       {failed > 0 && <p className="clamped">{spelledOut(names.join(" · "))}</p>}
