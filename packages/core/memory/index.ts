@@ -35,6 +35,7 @@ export { findRules, type Part, partsOf, shortenMiddle, tokensOf, wordsIn } from 
 export { type GuardsInChats, stopsBySteps, stopsDuring, withGuardChats } from "./guard-chats.js";
 export {
   allChecks,
+  demandOf,
   GuardReport,
   guardsOf,
   isOverridden,
