@@ -92,6 +92,7 @@ export { FoundRules, RuleSearch, searchCorrections, searchRules } from "./search
 export { addedLines, addRules, editKeys, lineKey, unifiedDiff, withoutRules, withRuleReworded } from "./skill-edit.js";
 export { Stopped, timesBack } from "./stopped.js";
 export { scoreInChats, withChats } from "./stopped-in-chats.js";
+export { promotionsOf } from "./stopped-in-outputs.js";
 export { type Histories, hasHistory, readHistories, stoppedFor, stoppedWithoutRule } from "./stopped-in-records.js";
 export {
   failureIdOf,

@@ -1,0 +1,69 @@
+// What a skill's outputs say of a mistake.
+import type { Assertion } from "#core/checks";
+import { fixedBy, type Rule, type SkillState, skillSays, type Watch } from "#core/records";
+import type { Team } from "#core/teams";
+import type { Skill } from "#core/workspace";
+import { checksOf } from "./guards.js";
+import { countBack, countChecked, countOnDay, type Stopped } from "./stopped.js";
+import { outputs } from "./submit-output.js";
+
+/** What is read once of a skill, for all of its rules. */
+export interface SkillHistory {
+  skill: Skill;
+  text: string;
+  state: SkillState;
+  live: Watch[];
+  assertions: readonly Assertion[];
+}
+
+export function promotionsOf({ id }: Rule, { live }: SkillHistory): Watch[] {
+  return live.filter(({ rules, awaitsMerge }) => rules.includes(id) && !awaitsMerge);
+}
+
+/** They are counted on the rule's own checks, or else on those that its promotion mended. */
+export async function countOutputs(team: Team, stopped: Stopped, rule: Rule, history: SkillHistory): Promise<void> {
+  const { skill, text, state, assertions } = history;
+  const promotions = promotionsOf(rule, history);
+  const lacksIt = state.isServed && promotions.length === 0 && !skillSays(text, rule);
+  stopped.awaitsPromotion ||= lacksIt;
+  const own = checksOf(rule, assertions).map(({ id }) => id);
+  const mended = promotions.flatMap(({ rules, sandbox }) => (rules.length === 1 ? fixedBy(sandbox) : []));
+  const ids = own.length > 0 ? own : mended.filter((id) => assertions.some((each) => each.id === id));
+  if (ids.length === 0) return;
+  stopped.isChecked = true;
+  const isAfter = (at: string): boolean => !lacksIt && at > stopped.since;
+  const earlierDays = daysOf(state, ids);
+  for (const entry of state.recent) {
+    const { madeAt, isStale } = entry.madeAt ? entry : ((await outputs.find(team.records, entry.output)) ?? entry);
+    if (madeAt === undefined) continue;
+    const decided = entry.results.filter(({ id, result }) => ids.includes(id) && result !== "error");
+    const hasFailed = !isStale && decided.some(({ result }) => result === "fail");
+    const ofDay = earlierDays.get(madeAt.slice(0, 10));
+    if (ofDay) Object.assign(ofDay, { outputs: ofDay.outputs - 1, failed: ofDay.failed - Number(hasFailed) });
+    if (isStale || decided.length === 0) continue;
+    countChecked(isAfter(madeAt) ? stopped.after : stopped.before, madeAt, hasFailed ? [madeAt] : []);
+    if (!hasFailed || !isAfter(madeAt)) continue;
+    countBack(stopped, skill.name, 1);
+    const { name = "", trace = entry.output } = (await outputs.find(team.records, entry.output)) ?? {};
+    stopped.latest.push({ at: madeAt, by: "check", where: entry.output, text: name, trace });
+  }
+  for (const [day, left] of earlierDays) {
+    if (left.outputs <= 0) continue;
+    const [period, failed] = [isAfter(day) ? stopped.after : stopped.before, Math.max(0, left.failed)];
+    period.checked += left.outputs;
+    period.failed += failed;
+    period.failures += failed;
+    countOnDay(period, day, failed, left.outputs);
+    if (isAfter(day)) countBack(stopped, skill.name, failed);
+  }
+}
+
+/** Outputs beyond the latest are known only by the day. The checks are taken to have run since one first failed. */
+function daysOf({ days }: SkillState, ids: readonly string[]): Map<string, { outputs: number; failed: number }> {
+  const all = days.map(({ day, outputs, failures }) => {
+    const counts = failures.flatMap(([id, times]) => (ids.includes(id) ? times : []));
+    return [day, { outputs, failed: Math.max(0, ...counts) }] as const;
+  });
+  const first = all.findIndex(([, { failed }]) => failed > 0);
+  return new Map(first < 0 ? [] : all.slice(first));
+}
