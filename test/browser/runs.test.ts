@@ -6,7 +6,7 @@ import { folderDashboard } from "../support/folder-dashboard.js";
 import { hostedService } from "../support/hosted.js";
 import { caseWriter, obedientScout } from "../support/scripted-model.js";
 import { badKey, holdReplies } from "../support/troubled-model.js";
-import { correctedScout, RULE, SCOUT, skillFiles } from "../support/workspace.js";
+import { correctedScout, RULE, SCOUT, SKILL_TEXT, skillFiles } from "../support/workspace.js";
 import { accessibilityFaults, openBrowser, PHONE, WIDE } from "./support/browser.js";
 
 async function onRunsPage(files, corrections) {
@@ -22,7 +22,10 @@ async function onRunsPage(files, corrections) {
 
 const withScouts = (names = [SCOUT], settings = "") =>
   onRunsPage(
-    Object.assign({ "darwin.yaml": `samples: 1\n${settings}` }, ...names.map((name) => skillFiles(name))),
+    Object.assign(
+      { "darwin.yaml": `samples: 1\n${settings}` },
+      ...names.map((name) => skillFiles(name, { text: SKILL_TEXT.replace(SCOUT, name) })),
+    ),
     names.map((name) => [name, RULE]),
   );
 
@@ -34,7 +37,10 @@ async function examine(page, name) {
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
   mkdirSync(folder, { recursive: true });
-  for (const [size, colorScheme] of [[PHONE, "dark"], [WIDE, "light"]] as const) {
+  for (const [size, colorScheme] of [
+    [PHONE, "dark"],
+    [WIDE, "light"],
+  ] as const) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
     await page.screenshot({ path: join(folder, `run-${name}-${size.width}.png`), fullPage: true });
@@ -45,7 +51,10 @@ test("on a slow model a double click gives one run, which shows its progress and
   const { server, team, page } = await withScouts();
   const release = holdReplies(server.model);
   await page.button("Run the loop").dblclick();
-  await page.getByRole("listitem").filter({ hasText: `${SCOUT} Running the cases` }).waitFor();
+  await page
+    .getByRole("listitem")
+    .filter({ hasText: `${SCOUT} Running the cases` })
+    .waitFor();
   await page.sees(/\d model calls so far/);
   await examine(page, "slow");
   await page.link("Runs").click();
@@ -94,7 +103,7 @@ test("on a refusing model a run fails with the cause once, and there is nothing 
   await page.card("Verdicts").getByText("Promoted").waitFor();
   await examine(page, "partly-failed");
   await page.link("Runs").click();
-  await page.sees("2 skills failed.");
+  await page.sees("2 skills ran into an error.");
   expect(await page.locator(".runs .badge").allTextContents()).toEqual(["Partly failed", "Failed"]);
   await examine(page, "list");
 });
@@ -117,13 +126,21 @@ test("a cancelled run keeps its own results after the next one has carried its t
   await examine(page, "cancelled");
 });
 
-test("a first run on a bare skill leads to its drafted checks, and not to the untested edit", async () => {
-  const { server, page } = await onRunsPage({ [DESK_SKILL]: DESK_TEXT }, [[DESK, THANK]]);
+test("a first run on a bare skill leads to its drafted checks, and approving them leads to the verdict", async () => {
+  const { server, team, page } = await onRunsPage({ [DESK_SKILL]: DESK_TEXT }, [[DESK, THANK]]);
   Object.assign(server.model, { agent: deskAgent, caseWriter: caseWriter() });
   await page.button("Run the loop").click();
   await page.link("Review the checks").waitFor();
   expect(await page.card("Verdicts").getByRole("link").allTextContents()).toEqual(["Review the checks"]);
   await examine(page, "drafted");
+  await page.link("Review the checks").click();
+  await page
+    .getByRole("button", { name: /^Approve/ })
+    .first()
+    .click();
+  await page.sees("1 skill improved.");
+  await examine(page, "approved");
+  expect(await team.file(DESK_SKILL)).toContain(THANK);
 });
 
 test("when the server stops, a page that said Running warns and claims no more", async () => {

@@ -28,6 +28,8 @@ test("a folder that is logged in takes a bare skill to a promotion with the same
   });
   expect(byAgent.status).toBe(403);
 
+  await ws.darwin("reject", draft.id);
+  expect((await ws.json("review", DESK, "--again")).drafts).toMatchObject([{ status: "waiting" }]);
   expect((await ws.darwin("review", "--without", "still_answers")).stdout).toContain("desk: promoted");
   expect(JSON.parse(ws.read(DESK_CHECKLIST)).assertions).toHaveLength(2);
   expect(ws.read(DESK_SKILL)).toContain(THANK);
@@ -40,9 +42,10 @@ async function draftedTeam() {
   await team.push({ [DESK_SKILL]: DESK_TEXT, "darwin.yaml": "samples: 1\n" });
   await team.correct("No thanks.", THANK, DESK);
   const { summary, result } = await team.run();
-  expect(summary).toBe("1 skill got checks drafted.");
+  expect(summary).toBe("1 skill needed checks first.");
   const approve = async () =>
-    (await team.call("POST", "/approvals", { target: result.sweep.skills[0].trial.draft.id, decision: "approve" })).body;
+    (await team.call("POST", "/approvals", { target: result.sweep.skills[0].trial.draft.id, decision: "approve" }))
+      .body;
   return { server, team, approve };
 }
 

@@ -1,8 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { hostedScout } from "../support/hosted.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { badKey, holdReplies } from "../support/troubled-model.js";
-import { RULE, SCOUT, SKILL_TEXT, skillFiles } from "../support/workspace.js";
+import { RULE, SCOUT, SKILL, SKILL_TEXT, skillFiles } from "../support/workspace.js";
 
 async function correctedTeam(others = []) {
   const { server, team } = await hostedScout();
@@ -35,10 +35,17 @@ test("a run is running until its trials end, and says when the model has gone si
     progress: { ended: 0, total: 1, steps: [{ skill: SCOUT, step: "Running the cases" }], waiting: null },
   });
   server.now = "2026-03-30T09:03:00.000Z";
-  expect((await account(id)).progress.waiting).toBe("Waiting for openai:scripted, which has not answered for 3 minutes.");
+  expect((await account(id)).progress.waiting).toBe(
+    "Waiting for openai:scripted, which has not answered for 3 minutes.",
+  );
   release();
   await server.service.idle();
-  expect(await account(id)).toMatchObject({ outcome: "done", summary: "1 skill improved.", causes: [], progress: null });
+  expect(await account(id)).toMatchObject({
+    outcome: "done",
+    summary: "1 skill improved.",
+    causes: [],
+    progress: null,
+  });
 });
 
 test("a bad key fails the run with its cause once, offers no edit, and stays that run's result", async () => {
@@ -63,13 +70,16 @@ test("a bad key fails the run with its cause once, offers no edit, and stays tha
 
 test("one skill that fails beside one that improves is partly failed", async () => {
   const { server, team } = await correctedTeam();
-  await team.push({ ...skillFiles("other"), "skills/other/SKILL.md": `${SKILL_TEXT.replace(SCOUT, "other")}\nRefused.\n` });
+  await team.push({
+    ...skillFiles("other"),
+    "skills/other/SKILL.md": `${SKILL_TEXT.replace(SCOUT, "other")}\nRefused.\n`,
+  });
   await team.correct("A figure had no source here either.", RULE, "other");
   server.model.agent = (skill) => (skill.includes("Refused.") ? { status: 400 } : obedientScout(skill));
   expect(await team.run()).toMatchObject({
     state: "done",
     outcome: "partly-failed",
-    summary: "1 skill improved, 1 failed.",
+    summary: "1 skill improved, 1 ran into an error.",
     causes: [{ skills: ["other"] }],
   });
 });
@@ -91,7 +101,11 @@ test.each([
   const { server, team, start, startHeld } = await correctedTeam();
   const { id, release } = await startHeld();
   await team.call("POST", `/runs/${id}/cancel`);
-  if (hasStopped) await Promise.all([release(), server.service.idle()]);
+  if (hasStopped) {
+    release();
+    await server.service.idle();
+    expect((await team.get("/approvals")).items).toEqual([]);
+  }
   const next = await start();
   await expect.poll(async () => (await team.get(`/runs/${next.id}`)).result).not.toBeNull();
   release();
@@ -118,6 +132,25 @@ test("the same run asked for at once, or while its trials go on, is one run", as
   release();
   await server.service.idle();
   expect((await start()).duplicate).toBe(false);
+});
+
+test("a command that finds the same run going waits for it, and then runs what that one missed", async () => {
+  const { team, startHeld } = await correctedTeam();
+  const { release } = await startHeld();
+  const ws = team.folder();
+  await ws.darwin("sync");
+  const polls = vi.spyOn(globalThis, "fetch");
+  onTestFinished(() => polls.mockRestore());
+  const command = ws.darwin("sweep");
+  await expect.poll(() => polls.mock.calls.join(), { timeout: 20_000 }).toContain("result=false");
+  expect((await team.get("/runs")).items).toHaveLength(1);
+  release();
+  expect(await command).toMatchObject({ status: 0, stderr: expect.stringContaining("has started the same run") });
+  expect((await team.get("/runs")).items.map(({ summary }) => summary)).toEqual([
+    "1 skill unchanged.",
+    "1 skill improved.",
+  ]);
+  expect(ws.read(SKILL)).toContain(RULE);
 });
 
 test("following a run reads a few records, and listing ended runs reads none but the list", async () => {

@@ -83,15 +83,10 @@ async function whyNoDraft(team: Client, only: string | undefined): Promise<strin
     .map(({ id, skill }) => `${skill}: ${id} is held, and gets no checks until "darwin approve ${id}".`);
   for (const { skill, latestTrial } of unprocessed.corrections > 0 ? [] : skills) {
     if (!isWanted(skill) || latestTrial === null) continue;
-    const {
-      waiting: isOpen,
-      draft,
-      reason,
-      verdict,
-    } = await team.call(ROUTES.getTrial, { params: { id: latestTrial.id } });
+    const { waiting: isOpen, draft, reason } = await team.call(ROUTES.getTrial, { params: { id: latestTrial.id } });
     if (draft?.status === "rejected")
       reasons.push(`${skill}: its draft was rejected. "darwin review ${skill} --again" drafts new checks.`);
-    else if ((isOpen || verdict === "failed") && draft?.status !== "approved") reasons.push(`${skill}: ${reason}`);
+    else if (isOpen && draft?.status !== "approved") reasons.push(`${skill}: ${reason}`);
   }
   const isToRun = reasons.length === 0 || unprocessed.corrections > 0;
   return isToRun ? [...reasons, '"darwin run" makes one when a correction has no check.'] : reasons;

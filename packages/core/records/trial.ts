@@ -225,10 +225,13 @@ export function filesOf(trial: Trial): FileEdit[] {
   return [{ path: trial.path, base: trial.base, content: candidate.content, rules: candidate.rules }];
 }
 
-/** Whether a person may decide on its edit. A test that failed, as on a bad key, needs mending and no decision. */
+/** Its test failed, was cancelled or ran out of budget. The next sweep carries it on, so nobody need decide on it. */
+export function wasCutShort({ kind, verdict, resumeAt }: Trial): boolean {
+  return kind !== "instructions" && verdict !== "not-sandboxed" && resumeAt !== null && isTesting({ stage: resumeAt });
+}
+
+/** Whether a person may decide on its edit. */
 export function waitsForPerson(trial: Trial): boolean {
-  if (trial.verdict === "failed" && trial.kind !== "instructions" && isTesting({ stage: trial.resumeAt ?? "done" }))
-    return false;
   const isPending = (isOpen(trial) || trial.resumeAt !== null) && !isInCanary(trial);
   return isPending && trial.stage === "done" && chosenCandidate(trial) !== undefined;
 }

@@ -12,7 +12,7 @@ export const JOBS: Readonly<Record<Run["job"], { name: string; does: string }>> 
   sweep: { name: "Sweep", does: "Tests an edit for each skill with new evidence" },
   calibration: { name: "Calibration", does: "Measures whether judged assertions can count" },
   discovery: { name: "Discovery", does: "Proposes skills for what keeps being asked" },
-  verification: { name: "Verification", does: "Takes a reading, and checks past changes" },
+  verification: { name: "Verification", does: "Measures fitness, and checks that past changes held" },
   push: { name: "Push", does: "Merges a folder's files" },
 };
 

@@ -18,13 +18,13 @@ const ENDS: Record<NonNullable<Part["end"]>, string> = {
   promoted: "improved",
   canary: "in a canary",
   "awaiting-approval": "left for a person to decide",
-  drafted: "got checks drafted",
+  drafted: "needed checks first",
   rejected: "had an edit rejected",
   reverted: "had an edit taken out",
   indecisive: "showed no clear gain",
   "not-sandboxed": "could not be tested",
   stopped: "stopped early",
-  failed: "failed",
+  failed: "ran into an error",
   unchanged: "unchanged",
 };
 
@@ -44,18 +44,8 @@ export function judgeRun(facts: Facts): RunStanding {
   return { outcome: outcomeOf(facts), summary: summarise(facts), causes, modelCalls: calls.modelCalls };
 }
 
-/** The failed skills of a sweep, with each cause once. */
-export function causesOf(
-  skills: readonly { skill: string; verdict: Verdict; reason: string }[],
-): RunStanding["causes"] {
-  return grouped(
-    skills.filter(({ verdict }) => verdict === "failed"),
-    [],
-  );
-}
-
 /** A model's refusal is a cause even if no trial failed for it, and a trial may give it among other words. */
-function grouped(parts: readonly Pick<Part, "skill" | "reason">[], refusals: readonly string[]): RunStanding["causes"] {
+function grouped(parts: readonly Part[], refusals: readonly string[]): RunStanding["causes"] {
   const causes = new Map<string, string[]>(refusals.map((message) => [message, []]));
   for (const { skill, reason } of parts) {
     const message = refusals.find((each) => reason.includes(each)) ?? reason;
@@ -79,7 +69,8 @@ function summarise({ state, isOpen, parts, results }: Facts): string {
   if (isOpen && state === "cancelled") return "It stops once the model calls under way have ended.";
   if (results === null) return isOpen ? "It is under way." : "It ended before it had any result.";
   const tested = parts.filter(({ hasTrial }) => hasTrial);
-  if (isOpen) return `Testing ${plural(tested.length, "skill")}: ${tested.filter(({ end }) => end).length} finished.`;
+  const ended = tested.filter(({ end }) => end).length;
+  if (isOpen) return `Testing ${plural(tested.length, "skill")}${ended > 0 ? `: ${ended} finished` : ""}.`;
   const counts = Object.entries(ENDS)
     .map(([end, words]) => ({ words, count: parts.filter((part) => part.end === end).length }))
     .filter(({ count }) => count > 0)
