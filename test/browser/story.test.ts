@@ -268,7 +268,7 @@ test("untick a rule that is on offer for the standing instructions, and approve 
   await runJob(page, "sweep");
   await page.card("In the standing instructions").getByText("CLAUDE.md:3").waitFor();
   await page.link("Review the edit").click();
-  await page.getByLabel("Indent with tabs.").uncheck();
+  await page.locator(".inbox-item").getByLabel("Indent with tabs.").uncheck();
   await decideNow(page, "Approve");
   await ws.darwin("sync");
   expect(ws.read("CLAUDE.md")).toBe("## Rules\n\n- Be brief.\n- Give times in UTC.\n");
