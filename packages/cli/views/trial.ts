@@ -69,7 +69,11 @@ export const trialView: View<TrialReport> = (trial, paint) => {
     ...(trial.verdict === "failed" ? [label("Next", 'Mend that, and "darwin run" carries on')] : []),
     ...(draft?.status === "waiting" ? [label("Next", `"darwin review ${skill}" shows the drafted checks`)] : []),
     ...(trial.waiting && (draft?.status !== "waiting" || trial.verdict === "awaiting-approval")
-      ? [label(trial.verdict === "failed" ? "Or" : "Next", `"darwin approve ${id}" or "darwin reject ${id}"`)]
+      ? [
+          trial.verdict === "failed"
+            ? label("Or", `"darwin reject ${id}", if the edit is the cause`)
+            : label("Next", `"darwin approve ${id}" or "darwin reject ${id}"`),
+        ]
       : []),
     ...(trial.waiting && isOffer && rules.length > 1
       ? [

@@ -9,6 +9,7 @@ import {
   type Trial,
   Verdict,
   waitsForPerson,
+  wasCutShort,
 } from "#core/records";
 import type { Team } from "#core/teams";
 import { findDraft, waitingDraft } from "#core/trials/drafting";
@@ -79,7 +80,10 @@ export async function standingOf(team: Team, trial: Trial): Promise<TrialStandin
       return settled("awaiting-test");
   }
   const reject = { label: "Reject", effect: "It is not tried again unless a person asks." };
-  return { state, needsDecision: true, choices: { approve: { label: "Approve", effect }, reject } };
+  const choices = { approve: { label: "Approve", effect }, reject };
+  // The edit itself may be what makes its test fail.
+  if (wasCutShort(trial)) return settled(state, state === "failed" ? { reject } : choices);
+  return { state, needsDecision: true, choices };
 }
 
 function effectOfApproval(workspace: Workspace, trial: Trial): string {
