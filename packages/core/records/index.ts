@@ -131,5 +131,6 @@ export {
   trialsByTime,
   Verdict,
   waitsForPerson,
+  wasCutShort,
 } from "./trial.js";
 export { fixedBy, fixedIn, NO_RECURRENCE, Recurrence, recurred, sandboxOf, Watch } from "./watch.js";
