@@ -27,6 +27,12 @@ test("the first page names the mistake that came back, leads to its trace, and g
   await page.row(GENERATED.said).getByRole("img", { name: "before the correction, and 3 times since" }).waitFor();
   await page.row("server's zone").getByText("agents are told, but nothing checks").waitFor();
 
+  await page.button("Add a check").click();
+  await page.getByLabel("Question").fill("Does it keep to UTC?");
+  await page.getByRole("dialog").locator('[name="value"]').fill("date +%Z");
+  await page.confirm("Add a check");
+  await page.row("server's zone").getByText("their work is checked").waitFor();
+
   await page.link("2 Stopped").click();
   await expect.poll(async () => (await page.listed()).length).toBe(2);
   expect(await page.row(PNPM.said).textContent()).toMatch(/Stopped.*stopped 3 attempts.*Guarded/);
@@ -73,6 +79,10 @@ test("many mistakes come a page at a time, and a hostile one stays text", async 
   await page.button("Show more").click();
   await expect.poll(async () => new Set(await page.listed()).size).toBe(25);
   await staysText();
+  await page.row("number 9").getByRole("button", { name: "Add a fix" }).click();
+  await page.getByLabel("The rule from now on").fill("Write plain text.");
+  await page.confirm("Save");
+  await page.row("number 9").getByRole("button", { name: "Run now" }).waitFor();
   await page.link(`${markup} number 7`).click();
   await page.getByRole("heading", { level: 2, name: `${markup} number 7` }).waitFor();
   await staysText();

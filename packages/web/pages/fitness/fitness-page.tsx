@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Fitness } from "#core/jobs/report";
-import { useAnswer, useSession } from "../../api/queries.js";
+import { useAnswer } from "../../api/queries.js";
 import { StartJob } from "../../parts/start-run.js";
 import { Score } from "../../widgets/badge.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
@@ -11,8 +11,6 @@ import { gradeInWords, WHAT_FITNESS_IS } from "./fitness-line.js";
 
 /** Under this, a dimension alone would get a C. */
 const LOW = 70;
-
-const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact" });
 
 const QUESTIONS: Readonly<Record<Fitness["dimensions"][number]["name"], string>> = {
   coverage: "Is there an agent for each kind of task?",
@@ -46,7 +44,6 @@ export function FitnessPage(): ReactNode {
       </Loaded>
       <Changes />
       <RollbackLog />
-      {useSession().home === "service" && <Spending />}
     </Page>
   );
 }
@@ -94,22 +91,6 @@ function Dimensions({ dimensions }: Pick<Fitness, "dimensions">): ReactNode {
           </li>
         ))}
       </ul>
-    </Card>
-  );
-}
-
-function Spending(): ReactNode {
-  const { spending } = useAnswer("getTeam").data ?? {};
-  if (spending === undefined) return null;
-  const { tokens, budget, overBudget } = spending;
-  return (
-    <Card title="Tokens this month" about={`Darwin has used ${COMPACT.format(tokens)} of ${COMPACT.format(budget)}.`}>
-      <progress
-        className={overBudget ? "bad" : ""}
-        max={budget || 1}
-        value={overBudget ? budget || 1 : tokens}
-        aria-label="Budget spent"
-      />
     </Card>
   );
 }

@@ -2,6 +2,8 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useSession } from "../../api/queries.js";
 
+const CONNECT = "darwin connect claude-code";
+
 export function HowToConnect(): ReactNode {
   const { team, home } = useSession();
   const server = new URL(".", location.href).href.replace(/\/$/, "");
@@ -11,8 +13,9 @@ export function HowToConnect(): ReactNode {
       <p>
         For a coding agent, run this in the project's folder. In place of <code>claude-code</code> you can name{" "}
         <code>codex</code> or another agent.
+        {home === "service" && " The last option shares its chats with the team, so that they are checked here."}
       </p>
-      <pre>{`${home === "service" ? `darwin login ${server}\n` : ""}darwin connect claude-code`}</pre>
+      <pre>{home === "service" ? `darwin login ${server}\n${CONNECT} --share-traces` : CONNECT}</pre>
       {home === "service" && (
         <>
           <p>

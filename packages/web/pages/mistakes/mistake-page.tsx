@@ -43,7 +43,8 @@ export function MistakePage(): ReactNode {
       <Loaded from={why}>
         {({ mistakes, proposal, stopped, corrections, rules, trials }) => (
           <>
-            {proposal && (
+            {proposal?.status === "dropped" && <p className="notice">“{proposal.rule}” was proposed, and dropped.</p>}
+            {proposal && proposal.status !== "dropped" && (
               <p className="notice">
                 “{proposal.rule}” is only proposed. No agent is told it until a person keeps it in the{" "}
                 <Link to={`/inbox?item=${proposal.id}`}>inbox</Link>.
