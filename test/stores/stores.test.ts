@@ -197,6 +197,13 @@ describe.each(FORMATS)("%s", (format) => {
     expect([outcome, counted(feedback), counted(checks)]).toEqual(["running", 4, 4]);
   });
 
+  test("a team's added documents open whole", async () => {
+    const { server, lines, answers, apiKey } = await service(format, "service-documents");
+    await expectWhole(server.service.team("acme"), lines, "acme");
+    for (const { ask, answer } of answers)
+      expect(await server.teamOf("acme", { apiKey }).get(ask)).toMatchObject(answer);
+  });
+
   test("a webhook that a service had yet to deliver is sent once, when its next attempt is due", async () => {
     const { server, now, outgoingSecret } = await service(format, "service");
     const held = () =>

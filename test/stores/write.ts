@@ -372,3 +372,11 @@ store("service-application", async () => {
   for (const ask of asks) answers.push({ ask, answer: await team.get(ask) });
   return [dump(server.data), { now: server.now, apiKey: team.apiKey }, answers];
 });
+
+store("service-documents", async () => {
+  const server = await newService();
+  const team = await server.addTeam();
+  await team.call("POST", "/documents", { name: "ferry.md", text: "The ferry leaves at nine." });
+  const answers = [{ ask: "/documents", answer: await team.get("/documents") }];
+  return [dump(server.data), { now: server.now, apiKey: team.apiKey }, answers];
+});

@@ -30,7 +30,8 @@ type Seen = z.infer<typeof Seen>;
 export const NewAssertion = z.strictObject({
   check: Words.pipe(z.string().min(1)).describe("The question that it answers. With no type, a judge is asked it."),
   type: z.string().max(100).nullish(),
-  value: z.json().optional(),
+  // It comes from JSON. An OpenAPI operation can't hold z.json(), which is recursive.
+  value: z.unknown().optional() as z.ZodOptional<z.ZodType<Assertion["value"], Assertion["value"]>>,
   fix: Words.nullish().describe("The rule to log when it fails. This ties it to the rule with those words."),
 });
 export const AssertionChange = NewAssertion.partial().extend(Seen.shape);

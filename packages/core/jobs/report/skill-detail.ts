@@ -3,7 +3,7 @@ import { Hash, InputError } from "#core/base";
 import { addResults, tallyOf } from "#core/checks";
 import { casesByKey } from "#core/formats";
 import { outputs, RuleStates, scoreInChats, withStates } from "#core/memory";
-import { getSkillState, Rule, rulesOf } from "#core/records";
+import { Check, getSkillState, Rule, rulesOf } from "#core/records";
 import type { Team } from "#core/teams";
 import { isStanding } from "#core/workspace";
 import { readAccount, readSources } from "./mistakes.js";
@@ -33,7 +33,7 @@ export const SkillDetail = SkillStatus.extend({
         id: z.string(),
         check: z.string().nullable(),
         type: z.string().nullable(),
-        value: z.json(),
+        value: Check.shape.value,
         fix: z.string().nullable(),
         isGuard: z.boolean(),
         passed: z.int(),
