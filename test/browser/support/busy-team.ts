@@ -4,6 +4,7 @@ import { addDays } from "#core/base";
 import { hostedService } from "../../support/hosted.js";
 import { CITATION, caseWriter } from "../../support/scripted-model.js";
 import { FACT_FILES, QUESTION, researcher } from "../../support/scripted-researcher.js";
+import { addApplicationInCanary } from "../../support/traced-team.js";
 import { RULE, SCOUT } from "../../support/workspace.js";
 import { codingDay, GENERATED } from "./coding-chats.js";
 
@@ -82,6 +83,7 @@ export async function busyTeam() {
   await team.correct("The reply never signed off.", 'End with "Kind regards, the support team".', "support-reply");
   await team.correct("The notes named no owner.", 'End each action with "Owner:" and a name.', "meeting-notes");
   const run = await team.run("run");
+  const application = await addApplicationInCanary(server, team);
 
   server.model.agent = researcher();
   const documents = Object.entries(FACT_FILES).map(([name, text]) => ({
@@ -102,6 +104,7 @@ export async function busyTeam() {
     "mistake-back": pageOf(GENERATED.said),
     "mistake-proved": pageOf("The brief"),
     trace: `/traces/${(await team.get("/traces?session=shop-32")).items[0].id}`,
+    ...application,
     run: `/runs/${run.id}`,
     brief: `/research/${research.id}`,
   };
