@@ -158,5 +158,5 @@ test("the guide for coding agents works as it is written, and prints what it sho
   if (process.env.SHOW) console.log(printed);
   const spaced = (text) => text.replace(/\s+/g, " ").trim();
   const samples = blocksIn(guide, "text").flatMap((block) => block.split("\n").map(spaced));
-  expect(samples.filter((line) => line !== "…" && !spaced(printed).includes(line))).toEqual([]);
+  expect(samples.filter((line) => !spaced(printed).includes(line))).toEqual([]);
 });
