@@ -87,7 +87,7 @@ function verdictOn(stopped: Stopped, finding: Finding): string {
   const passed = overridden > 0 ? `, and a person let ${overridden} of those pass` : "";
   const guarded = caught > 0 ? ` Its guard stopped ${plural(caught, "attempt")}${passed}.` : "";
   if (times === 0) return caught > 0 ? `No mistake has been seen to get through.${guarded}` : notSeen(stopped, finding);
-  const since = clean > 0 ? ` The ${plural(clean, unitOf(stopped))} since then passed its check.` : "";
+  const since = clean > 0 ? ` Its check has passed in ${plural(clean, unitOf(stopped))} since the last.` : "";
   return `It ${outcome === "came-back" ? "has come" : "came"} back ${plural(times, "time")}.${since}${guarded}`;
 }
 
@@ -103,10 +103,10 @@ function notSeen(stopped: Stopped, { outcome }: Finding): string {
   const earlier = before.failed > 0 ? ` Before, it happened in ${before.failed} of ${before.checked}.` : "";
   if (after.checked > 0)
     return `It has not come back, in ${plural(after.checked, unit)} that its check was run on.${earlier}`;
-  if (!isChecked) return "Nobody has asked for it again. It has no check, so only a person would notice.";
+  if (!isChecked) return "Nobody has corrected it again. It has no check, so only a person would notice.";
   return before.failed > 0
     ? `It happened in ${before.failed} of ${plural(before.checked, unit)} before. There has been none to check since.`
-    : "Nobody has asked for it again. Its check has had nothing to run on since.";
+    : "Nobody has corrected it again. Its check has had nothing to run on since.";
 }
 
 function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: Finding): NextStep {
@@ -117,12 +117,7 @@ function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: 
     text,
   });
   if (text === null) return step("add-fix", "Say what the agent should do instead.");
-  if (waiting !== null)
-    return step(
-      "decide",
-      whyUntold === null ? "Review what Darwin has prepared for it." : "Decide on its rule.",
-      waiting,
-    );
+  if (waiting !== null) return step("decide", toDecide(waiting.kind, untriedIn), waiting.id);
   if (whyUntold !== null) return step("reword", `No agent is told its rule. ${whyUntold} Reword it, or forget it.`);
   if (stopped.isInCanary) return step("wait", "Its edit is being tried on a share of live sessions.");
   if (outcome === "stopped") return step("none", "Nothing to do.");
@@ -137,6 +132,15 @@ function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: 
   if (checks.length > 0 && before.chats + after.chats === 0)
     return step("connect", "Connect an agent, so that its chats are checked.");
   return step("wait", `It counts as stopped after ${plural(needed - clean, `more clean ${unitOf(stopped)}`)}.`);
+}
+
+function toDecide(kind: string, skill: string | null): string {
+  if (kind === "draft") return `Review the checks that will test the rule in ${skill}.`;
+  if (kind === "edit") return `Decide on its edit to ${skill}.`;
+  if (kind === "conflict") return "Its rule conflicts with another. Choose between them.";
+  return kind === "held rule"
+    ? "Its rule is held as risky. Release or reject it."
+    : "Decide whether to try its rule again.";
 }
 
 /** Bars of equal length, on either side of the day of the correction. That day is in two of them. */

@@ -40,7 +40,7 @@ export const Stopped = z.object({
   whyUntold: z.string().nullable().describe("Null if agents are told the rule."),
   untriedIn: z.string().nullable().describe("A skill in which the rule is still to be tested as an edit."),
   isInCanary: z.boolean(),
-  waiting: z.string().nullable().describe("The id of the decision that the rule waits for."),
+  waiting: z.object({ id: z.string(), kind: z.string() }).nullable().describe("The decision that the rule waits for."),
   checks: z.array(Check).describe("Those that every chat is scored on."),
   isChecked: z.boolean(),
   isUncheckable: z.boolean().describe("A model tried to write a check for it, and could not."),

@@ -143,11 +143,11 @@ export async function evidenceOn(
 }
 
 /** One on the rule itself, or else on the checks or the edit of the skill that it is to go into. */
-function decisionFor({ rule, untriedIn }: Stopped, waiting: readonly Waiting[]): string | null {
-  const inSkill = ({ skill, kind }: Waiting): boolean => skill === untriedIn && (kind === "draft" || kind === "edit");
-  return (
-    (waiting.find(({ id }) => id === rule) ?? (untriedIn === null ? undefined : waiting.find(inSkill)))?.id ?? null
-  );
+function decisionFor({ rule, untriedIn }: Stopped, waiting: readonly Waiting[]): Stopped["waiting"] {
+  const inSkill = ({ skill, kind }: Waiting): boolean =>
+    untriedIn !== null && skill === untriedIn && (kind === "draft" || kind === "edit");
+  const found = waiting.find(({ id }) => id === rule) ?? waiting.find(inSkill);
+  return found ? { id: found.id, kind: found.kind } : null;
 }
 
 export async function mistakesOf({ evidenceOf, now }: Account, entries: readonly Entry[]): Promise<Mistake[]> {
