@@ -27,7 +27,7 @@ test.each([
   ["a long page", "GET /corrections?limit=1001", undefined, 400, "limit may be at most 1000"],
   ["broken JSON", "POST /corrections", '{"error": nope}', 400, "not valid JSON"],
   ["no body", "POST /corrections", undefined, 400, "error is missing"],
-  ["a list for a body", "POST /corrections", [], 400, "expected object"],
+  ["a list for a body", "POST /corrections", [], 400, "must be an object"],
   ["an empty error", "POST /corrections", { error: " " }, 400, "error is empty"],
   ["a made-up cursor", "GET /corrections?cursor=abc", undefined, 400, "cursor is not one"],
   ["a path that leaves the workspace", "POST /workspace", file("skills/../../x.md"), 400, "no part of a workspace"],
