@@ -165,16 +165,6 @@ export function useWholeList<Name extends Operation>(name: Name): UseQueryResult
   });
 }
 
-export function useFileText(hash: string): UseQueryResult<string> {
-  const { team } = useSession();
-  return useQuery({
-    queryKey: ["file", hash],
-    queryFn: async () => (await request(team, "download", { params: { hash } })).text(),
-    staleTime: "static",
-    refetchInterval: false,
-  });
-}
-
 /** Any change may bear on anything that is shown, so all of it is fetched again. */
 export function useChange<Input = void, Result = unknown>(
   work: (call: Call, input: Input) => Promise<Result>,
