@@ -17,7 +17,7 @@ import { gist, redact } from "#core/text";
 import { mergeChecks, withAssertions } from "#core/workspace";
 import { type Editor, editFile } from "./save-files.js";
 
-const ID_WORDS = 4;
+const ID_WORDS = 8;
 
 const Words = z.string().trim().max(10_000).transform(redact);
 export const Seen = z.object({

@@ -84,37 +84,35 @@ function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactN
   const retag = (skill: string | null): ReactNode => <Retag target={id} words={text} skill={skill} agent={agent} />;
   return (
     <li>
-      <div className="heading">
-        <div>
-          <p className="written">{text}</p>
-          <RuleScopes
-            scopes={scopes}
-            beside={({ skill }) => state === "active" && (skill !== null || scopes.length === 1) && retag(skill)}
+      <div>
+        <p className="written">{text}</p>
+        <RuleScopes
+          scopes={scopes}
+          beside={({ skill }) => state === "active" && (skill !== null || scopes.length === 1) && retag(skill)}
+        />
+        <p className="quiet">
+          {counted(count, "correction")}
+          {agent !== null && ` · ${agent} only`}
+        </p>
+      </div>
+      <div className="row">
+        <Link to={pathTo("mistakes", id)}>Follow</Link>
+        {state === "held" && (
+          <Decision
+            isSmall
+            target={id}
+            what="this rule"
+            subject={text}
+            approve={{ label: "Release", effect: "Agents are told it from now on." }}
+            reject={{ effect: "No agent is told it." }}
           />
-          <p className="quiet">
-            {counted(count, "correction")}
-            {agent !== null && ` · ${agent} only`}
-          </p>
-        </div>
-        <div className="row">
-          <Link to={pathTo("mistakes", id)}>Follow</Link>
-          {state === "held" && (
-            <Decision
-              isSmall
-              target={id}
-              what="this rule"
-              subject={text}
-              approve={{ label: "Release", effect: "Agents are told it from now on." }}
-              reject={{ effect: "No agent is told it." }}
-            />
-          )}
-          <RewordRule rule={rule} look="small" />
-          {state === "active" && (
-            <AddCheck rule={rule} skills={scopes.flatMap(({ skill }) => skill ?? [])} look="small" />
-          )}
-          {state === "active" && <MarkConflict rule={rule} others={told} />}
-          <Forget id={id} what="rule" text={text} />
-        </div>
+        )}
+        <RewordRule rule={rule} look="small" />
+        {state === "active" && (
+          <AddCheck rule={rule} skills={scopes.flatMap(({ skill }) => skill ?? [])} look="small" />
+        )}
+        {state === "active" && <MarkConflict rule={rule} others={told} />}
+        <Forget id={id} what="rule" text={text} />
       </div>
     </li>
   );

@@ -26,37 +26,41 @@ export function Cases({ detail: { skill, prompts, cases, versions } }: { detail:
       {cases === 0 && <Empty>None yet. Add some, or add a correction and run the loop to have them drafted.</Empty>}
       <FirstFew items={prompts} limit={SHOWN_AT_FIRST}>
         {({ id, prompt }) => (
-          <li key={id} className="heading">
-            <p className="subject">{prompt}</p>
-            <div className="row">
-              <DialogAction
-                needs="changeCase"
-                label="Edit"
-                submit="Save"
-                look="small"
-                title={`Edit a case of ${skill}`}
-                work={async (call, field) => {
-                  await call("changeCase", {
-                    params: { skill, id },
-                    body: { prompt: field("prompt"), ...seenIn(field, version) },
-                  });
-                  return "Saved.";
-                }}
-              >
-                <AsOpened value={version}>{() => <Prompt prompt={prompt} />}</AsOpened>
-              </DialogAction>
-              <DialogAction
-                needs="removeCase"
-                label="Remove"
-                look="small"
-                title={`Remove this case from ${skill}?`}
-                isDangerous
-                work={(call) =>
-                  call("removeCase", { params: { skill, id }, query: version }).then(() => "The case is removed.")
-                }
-              >
-                <Subject>{prompt}</Subject>
-              </DialogAction>
+          <li key={id}>
+            <div className="heading">
+              <div>
+                <p className="subject">{prompt}</p>
+              </div>
+              <div className="row">
+                <DialogAction
+                  needs="changeCase"
+                  label="Edit"
+                  submit="Save"
+                  look="small"
+                  title={`Edit a case of ${skill}`}
+                  work={async (call, field) => {
+                    await call("changeCase", {
+                      params: { skill, id },
+                      body: { prompt: field("prompt"), ...seenIn(field, version) },
+                    });
+                    return "Saved.";
+                  }}
+                >
+                  <AsOpened value={version}>{() => <Prompt prompt={prompt} />}</AsOpened>
+                </DialogAction>
+                <DialogAction
+                  needs="removeCase"
+                  label="Remove"
+                  look="small"
+                  title={`Remove this case from ${skill}?`}
+                  isDangerous
+                  work={(call) =>
+                    call("removeCase", { params: { skill, id }, query: version }).then(() => "The case is removed.")
+                  }
+                >
+                  <Subject>{prompt}</Subject>
+                </DialogAction>
+              </div>
             </div>
           </li>
         )}

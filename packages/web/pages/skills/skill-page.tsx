@@ -42,9 +42,9 @@ export function SkillPage(): ReactNode {
             <CanaryProgress canary={found.canary} />
             <Mistakes skill={found.skill} />
             <Scores detail={found} trials={trials.data ?? []} />
-            <SkillText detail={found} />
             <Assertions detail={found} />
             <Cases detail={found} />
+            <SkillText detail={found} />
             <Rules detail={found} />
             <Card title="Edits" about="Each edit that Darwin has tried, newest first.">
               <Listed from={trials} empty="None yet. Add a correction, and run the loop.">
