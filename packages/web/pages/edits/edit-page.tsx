@@ -28,7 +28,7 @@ export function EditPage(): ReactNode {
       <Loaded from={fetched}>
         {(trial) => (
           <>
-            <WhereItStands trial={trial} />
+            {!trial.canary?.progress && <WhereItStands trial={trial} />}
             <CanaryProgress canary={trial.canary} />
             <Card title="The change" about={trial.edit?.diagnosis}>
               {trial.edit ? <Diff diff={trial.edit.diff} /> : <Empty>No edit has been made.</Empty>}
