@@ -155,7 +155,6 @@ test("the guide for coding agents works as it is written, and prints what it sho
   await followUntil();
   expect(ws.read("skills/desk/SKILL.md")).not.toContain("Thanks for writing in.");
   expect(Object.values(ws.files()).join()).not.toContain(PNPM.rule);
-  if (process.env.SHOW) console.log(printed);
   const spaced = (text) => text.replace(/\s+/g, " ").trim();
   const samples = blocksIn(guide, "text").flatMap((block) => block.split("\n").map(spaced));
   expect(samples.filter((line) => !spaced(printed).includes(line))).toEqual([]);
