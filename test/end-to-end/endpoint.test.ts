@@ -50,20 +50,26 @@ test("so is a rule that came from a failing output", async () => {
     text.replace('"id": "alpha"', '$&, "check": "Does it say alpha?"'),
   );
   ws.write(`outputs/${SCOUT}/one.md`, "beta red green blue");
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", reason: expect.stringContaining("endpoint, alpha") });
+  expect(await ws.run()).toMatchObject({
+    verdict: "promoted",
+    reason: expect.stringContaining("meant to mend, alpha"),
+  });
 });
 
 test("of several rules each is tested on its own, and one that mends nothing is left out", async () => {
   const agent = (skill, prompt) => flaky(skill, prompt).replace("beta", "");
   const { ws } = await corrected({ fixes: [ALPHA, BETA], agent });
-  expect((await ws.run()).reason).toMatch(/endpoint, alpha \(.*Left out.*Say beta/);
+  expect((await ws.run()).reason).toMatch(/meant to mend, alpha \(.*Left out.*Say beta/);
   expect([ALPHA, BETA].map((rule) => ws.read(SKILL).includes(rule))).toEqual([true, false]);
 });
 
 test("for a rule in free words the editor picks it, in one call that shows no case or reply", async () => {
   const choice = JSON.stringify({ rules: [{ number: 1, assertions: ["alpha"] }] });
   const { ws, choices } = await corrected({ isTied: false, choice });
-  expect(await ws.run()).toMatchObject({ verdict: "promoted", reason: expect.stringContaining("endpoint, alpha") });
+  expect(await ws.run()).toMatchObject({
+    verdict: "promoted",
+    reason: expect.stringContaining("meant to mend, alpha"),
+  });
   expect(choices()).toMatchObject([{ user: expect.not.stringMatching(/topic|So:/) }]);
 });
 

@@ -7,7 +7,7 @@ import { commandToRead, yesOrNo } from "./waiting.js";
 const OUTCOMES = {
   "came-back": { label: "Came back", style: "red" },
   stopped: { label: "Stopped", style: "green" },
-  unknown: { label: "Not known", style: "dim" },
+  unknown: { label: "Too early", style: "dim" },
 } as const;
 const STAGES = { untold: "Not told", told: "Told", checked: "Checked", proved: "Proved", guarded: "Guarded" };
 const MARGIN = " ".repeat("Came back  ".length);
@@ -18,7 +18,7 @@ export const countsView: View<MistakeCounts> = ({ total, cameBack, stopped, unkn
   const parts = [
     cameBack > 0 ? paint("red", `${cameBack} came back`) : [],
     stopped > 0 ? paint("green", `${stopped} stopped`) : [],
-    unknown > 0 ? `${unknown} not known yet` : [],
+    unknown > 0 ? `${unknown} too early to tell` : [],
   ].flat();
   return prose(
     total === 0 ? NO_MISTAKES : `${paint("bold", `You corrected ${plural(total, "mistake")}:`)} ${parts.join(", ")}.`,

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { RunResult, SweepResult } from "#core/jobs/improve";
 import { describeCitation } from "#core/memory";
-import { plural, shorten } from "#core/text";
+import { oneLine, plural, shorten } from "#core/text";
 import type { TrialReport } from "#core/trials";
 import { onOneScreen } from "../screen/one-screen.js";
 import type { Paint, View } from "../screen/terminal.js";
@@ -83,7 +83,6 @@ function editLines(
   { id, skill, verdict, reason, corrections, edit, draft, waiting, canary }: TrialReport,
   paint: Paint,
 ) {
-  const label = (name: string): string => paint("dim", name.padEnd("Correction".length));
   const said = corrections.findLast(({ source }) => source === "person") ?? corrections.at(-1);
   const changes = (edit?.diff ?? "").split("\n").filter((line, index) => index > 1 && /^[+-]\s*[^\s#]/.test(line));
   const next = draft?.status === "waiting" ? `darwin review ${skill}` : waiting ? `darwin diff ${id}` : undefined;
@@ -91,8 +90,11 @@ function editLines(
   return [
     `${paint("bold", skill)}: ${paintVerdict(canary?.outcome === "running" ? "in a canary" : verdict, paint)} ${paint("dim", `(${id})`)}`,
     ...indent([
-      ...(said?.error ? [clipped(`${label("Correction")}  ${said.error}`)] : []),
-      ...columns([[label("Result"), shorten(reason, 300)], ...(next ? [[label("Next"), next]] : [])]),
+      ...columns([
+        ...(said?.error ? [[paint("dim", "Correction"), shorten(oneLine(said.error), 130)]] : []),
+        [paint("dim", "Result"), shorten(reason, 300)],
+        ...(next ? [[paint("dim", "Next"), next]] : []),
+      ]),
       ...changes.slice(0, CHANGES_SHOWN).map((line) => clipped(paint(line.startsWith("+") ? "green" : "red", line))),
       ...more,
     ]),

@@ -1,3 +1,4 @@
+import { isStandingName } from "#core/formats";
 import type { Waiting } from "#core/jobs/decide";
 import type { SkillStatus, Status } from "#core/jobs/report";
 import { plural } from "#core/text";
@@ -62,15 +63,17 @@ function notesOn({ skills, guards, unmatched, unprocessed, prompts }: Status, pa
   ];
 }
 
-function newsOf({ canary, secondLooks, watch, standing, score, baseline, latestTrial }: SkillStatus): string[] {
+function newsOf({ skill, canary, secondLooks, watch, standing, score, baseline, latestTrial }: SkillStatus): string[] {
+  // The score of the standing instructions includes the chats from before each rule.
+  const isScored = score !== null && !isStandingName(skill);
   const news = [
     canary?.reason,
     secondLooks[0] && `${secondLooks[0].id} is reverted for now. The next run looks into it.`,
     latestTrial?.verdict === "failed" && `its last test failed. "darwin diff ${latestTrial.id}" says why.`,
     watch?.awaitsMerge && `its edit ${watch.trial} takes effect when it is merged.`,
     watch && watch.errors > 0 && `${watch.errors} of the ${watch.limit} errors that would revert its last edit.`,
-    score !== null && baseline !== null && score !== baseline && `its outputs score ${score}%, from ${baseline}%.`,
-    standing === "below threshold" && `its outputs score only ${score}%.`,
+    isScored && baseline !== null && score !== baseline && `its outputs score ${score}%, from ${baseline}%.`,
+    isScored && standing === "below threshold" && `its outputs score only ${score}%.`,
   ];
   return news.flatMap((each) => each || []).slice(0, 1);
 }
