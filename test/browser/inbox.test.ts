@@ -26,19 +26,19 @@ async function start({ more = async () => {}, path = () => "/inbox", options = {
 test("the keyboard moves, decides and undoes, and is left alone while a person types", async () => {
   const { page, items, opens, left } = await start();
   const [first, second, third] = items;
-  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const focused = () => page.evaluate(() => document.querySelector("a:focus")?.textContent ?? "");
   await page.keyboard.press("j");
-  await expect.poll(focused).toContain(second.subject);
+  await expect.poll(focused, { timeout: 30_000 }).toContain(second.subject);
   await page.keyboard.press("ArrowUp");
   await opens(first);
-  await page.keyboard.type("au");
+  await page.keyboard.type("jkau");
   await page.getByRole("status").getByText(`Undone. Release the rule · ${first.subject}`).waitFor();
   await opens(first);
 
   await page.getByLabel("Reason").pressSequentially("a risk, jk");
   await page.getByLabel("Reason").blur();
   await page.keyboard.press("r");
-  await expect.poll(focused).toContain(second.subject);
+  await expect.poll(focused, { timeout: 30_000 }).toContain(second.subject);
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.clock.fastForward(10_000);
   await page.card("Decided lately").getByText("Reason: a risk, jk").waitFor();

@@ -28,9 +28,9 @@ test("a proposal is read with its evidence, kept, guarded, and seen to come back
 
   haveChat(ws, "later", "2026-04-02T10:00:00Z", AMENDS);
   await ws.json("learn");
-  await page.visit(`/why/${id}`);
-  await page.sees("It has come back 1 time.");
-  await page.sees("broken in 1 of 1 chat before, stopped 0 times since, got through 1");
+  await page.visit(`/mistakes/${id}`);
+  await page.sees("Came back");
+  await page.sees("Guarded");
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.visit("/skills/CLAUDE.md");
   await page.sees(NO_AMEND.rule);

@@ -29,20 +29,19 @@ export function InboxPage(): ReactNode {
 function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
   const { team } = useSession();
   const mayDecide = useMay("addDecisions");
-  const [parameters, setParameters] = useSearchParams();
+  const [wanted, setWanted] = useItemInAddress();
   const [selection, setSelection] = useState<readonly string[]>([]);
   const [filled, setFilled] = useState<Readonly<Record<string, Filled>>>({});
   const decided = useHeld().batches.flatMap(({ decisions }) => decisions.map(({ key }) => key));
   const items = all.filter(({ key }) => !decided.includes(key));
   const selected = items.filter(({ key }) => selection.includes(key));
-  const wanted = parameters.get("item");
   const named =
     items.find(({ key }) => key === wanted) ?? items.find(({ key }) => key.split(" ").includes(wanted ?? ""));
   const current = named ?? items[0];
   const focusSoon = useFocusOnOpen(current?.key);
 
   function open(key: string | undefined): void {
-    setParameters(key === undefined ? {} : { item: key }, { replace: true });
+    setWanted(key ?? null);
     focusSoon(key);
   }
 
@@ -149,6 +148,17 @@ function Inbox({ all }: { all: readonly InboxItem[] }): ReactNode {
       <HeldBar onUndo={takeBack} />
     </>
   );
+}
+
+/** The address changes a moment late, and a key that is pressed meanwhile must not decide on the item before. */
+function useItemInAddress(): [string | null, (item: string | null) => void] {
+  const [parameters, setParameters] = useSearchParams();
+  const [ahead, setAhead] = useState<{ item: string | null; of: URLSearchParams }>();
+  function set(item: string | null): void {
+    setAhead({ item, of: parameters });
+    setParameters(item === null ? {} : { item }, { replace: true });
+  }
+  return [ahead?.of === parameters ? ahead.item : parameters.get("item"), set];
 }
 
 /** Gives a function that moves the focus to an item once it is open. A screen reader then reads it out. */
