@@ -9,7 +9,7 @@ test.each(["/corrections", "/rules"])("a mistyped correction is forgotten from %
   await ws.darwin("correct", ...MISTAKE);
   await ws.darwin("consolidate");
   const page = await openBrowser((await folderDashboard(ws, "--no-open")).link);
-  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  await page.getByRole("heading", { name: "Mistakes", level: 1 }).waitFor();
   await page.visit(path);
   await page.button("Forget").click();
   await page.confirm("Forget");
