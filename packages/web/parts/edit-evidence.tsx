@@ -23,6 +23,17 @@ export function WhereItStands({ trial }: { trial: TrialReport }): ReactNode {
     );
   if (state === "awaiting-test")
     return <p className="notice">Its checks have been added, and the next run of {trial.skill} tests it on them.</p>;
+  // Its reason gives the figures of every rule that was replayed, on offer or not.
+  if (needsDecision && trial.kind === "instructions" && trial.proofs.length > 0)
+    return (
+      <div className="notice warn">
+        <b>Why it waits: </b>The standing instructions change only with your approval.
+        <details>
+          <summary>What was tested</summary>
+          <p>{forPage(reason)}</p>
+        </details>
+      </div>
+    );
   if (revert?.failure) return <p className="notice bad">It could not be reverted. {revert.failure}</p>;
   if (revert?.at)
     return (

@@ -26,7 +26,7 @@ function Action({ name, taken: { text, outcome } }: { name: string; taken: Taken
   return (
     <div>
       <p className="quiet">
-        {name} <Badge state={outcome === "undecided" ? "error" : outcome}>{OUTCOMES[outcome]}</Badge>
+        {name} <Badge state={outcome}>{OUTCOMES[outcome]}</Badge>
       </p>
       <pre>{text}</pre>
     </div>

@@ -33,7 +33,7 @@ export function EditPage(): ReactNode {
             <Card title="The change" about={trial.edit?.diagnosis}>
               {trial.edit ? <Diff diff={trial.edit.diff} /> : <Empty>No edit has been made.</Empty>}
             </Card>
-            <div className="columns even">
+            <div className={trial.sandbox || trial.proofs.length === 0 ? "columns even" : undefined}>
               <Card title="What led to it">
                 <Behind trial={trial} />
               </Card>
