@@ -134,10 +134,8 @@ test("a first run on a bare skill leads to its drafted checks, and approving the
   expect(await page.card("Verdicts").getByRole("link").allTextContents()).toEqual(["Review the checks"]);
   await examine(page, "drafted");
   await page.link("Review the checks").click();
-  await page
-    .getByRole("button", { name: /^Approve/ })
-    .first()
-    .click();
+  await page.button("Add them and test").click();
+  await page.button("Do it now").click();
   await page.sees("1 skill improved.");
   await examine(page, "approved");
   expect(await team.file(DESK_SKILL)).toContain(THANK);

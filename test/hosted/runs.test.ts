@@ -84,6 +84,15 @@ test("one skill that fails beside one that improves is partly failed", async () 
   });
 });
 
+test("a revert that a person makes afterwards is not told as the run's doing", async () => {
+  const { server, team, account, start } = await correctedTeam();
+  const { id } = await start();
+  await server.service.idle();
+  expect((await team.call("POST", "/reverts", { target: SCOUT })).status).toBe(202);
+  await server.service.idle();
+  expect((await account(id)).summary).toBe("1 skill improved.");
+});
+
 test("a run that its budget stops says so", async () => {
   const { server, account, start } = await correctedTeam();
   const { id } = await start({ job: "sweep", maxCalls: 3 });

@@ -78,7 +78,8 @@ async function isJobOpen({ records }: Team, { id, state }: Asked): Promise<boole
 
 async function partsOf({ records }: Team, run: string, results: Results): Promise<Part[]> {
   const swept = results.run ?? results.sweep;
-  const others = [...(results.discovery?.proposals ?? []), ...((swept ?? results.scoring)?.reverts ?? [])];
+  const reverts = (swept ?? results.scoring)?.reverts ?? [];
+  const others = [...(results.discovery?.proposals ?? []), ...reverts];
   const ids = [...(swept?.skills.flatMap(({ trial }) => trial ?? []) ?? []), ...others].map(({ id }) => id);
   const found = await trials.findMany(records, [...new Set(ids)]);
   const tasks = found.some(({ stage }) => stage !== "done") ? await listTasks(records, "trial") : [];
@@ -86,7 +87,12 @@ async function partsOf({ records }: Team, run: string, results: Results): Promis
   const untried = swept?.skills.filter(({ trial }) => trial === null) ?? [];
   const { problems = [] } = results.scoring ?? results.calibration ?? {};
   return [
-    ...found.map((trial) => ({ ...partOf(trial, run, inLine), skill: trial.skill, hasTrial: true })),
+    ...found.map((trial) => {
+      // A revert that came afterwards is not this run's doing.
+      const isOwnRevert = trial.revert?.by === "check" || reverts.some(({ id }) => id === trial.id);
+      const part = partOf(isOwnRevert ? trial : { ...trial, revert: null }, run, inLine);
+      return { ...part, skill: trial.skill, hasTrial: true };
+    }),
     ...untried.map(({ skill, verdict, reason }) => ({ skill, end: verdict, reason })),
     ...problems.map(({ skill, message }) => ({ skill, end: "failed" as const, reason: message })),
   ];
@@ -99,6 +105,7 @@ function partOf(trial: Trial, run: string, inLine: readonly string[]): Omit<Part
   if (stage !== "done") return { step: inLine.includes(id) ? "Waiting its turn" : STEPS[stage], reason };
   if (revert?.failure) return { end: "failed", reason: revert.failure };
   if (revert?.at) return { end: "reverted", reason };
+  if (trial.approval && verdict === "promoted") return { end: "awaiting-approval", reason };
   if (isInCanary(trial)) return { end: "canary", reason };
   if (verdict === "failed") return { end: verdict, reason };
   if (resumeAt !== null) return { end: "stopped", reason };
