@@ -2,9 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { Hash, InputError, NotFoundError } from "#core/base";
-import type { Assertion } from "#core/checks";
+import { type Assertion, meaningOf } from "#core/checks";
 import {
   caseKey,
+  claimId,
   parseChecklist,
   readEvals,
   toAssertion,
@@ -13,7 +14,7 @@ import {
   withoutAssertion,
   withoutItem,
 } from "#core/formats";
-import { gist, redact } from "#core/text";
+import { redact } from "#core/text";
 import { mergeChecks, withAssertions } from "#core/workspace";
 import { type Editor, editFile } from "./save-files.js";
 
@@ -42,15 +43,20 @@ export const CaseChange = NewCase.extend(Seen.shape);
 /** Gives its id. */
 export async function addAssertion(editor: Editor, name: string, given: z.infer<typeof NewAssertion>): Promise<string> {
   const skill = editor.workspace.skill(name);
-  let id = gist(given.check).split(" ").slice(0, ID_WORDS).join("_").slice(0, 60) || "check";
-  const added = sound(toAssertion(id, given));
-  await editFile(editor, skill.checklistPath, (text) => {
-    const next = withAssertions(skill, text || undefined, [added]);
-    const all = parseChecklist(next, skill.checklistPath).assertions;
-    const same = all.find((each) => isDeepStrictEqual({ ...each, id }, added));
-    id = same?.id ?? id;
-    return same === all.at(-1) ? next : text;
-  });
+  const wanted =
+    given.check
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu)
+      ?.slice(0, ID_WORDS)
+      .join("_")
+      .slice(0, 60) ?? "check";
+  const added = sound(toAssertion(wanted, given));
+  const present = await editor.workspace.assertions(skill);
+  const says = (each: Assertion): unknown[] => [meaningOf(each), each.check, each.fix];
+  const same = present.find((each) => isDeepStrictEqual(says(each), says(added)));
+  if (same) return same.id;
+  const id = claimId(wanted, new Set(present.map((each) => each.id)));
+  await editFile(editor, skill.checklistPath, (text) => withAssertions(skill, text || undefined, [{ ...added, id }]));
   return id;
 }
 
