@@ -196,7 +196,10 @@ describe.each(Object.keys(HOMES))("on a %s", (home) => {
     });
 
     test("has the same states in every answer, and a decision on one skill is not made twice", async () => {
-      const { ws, api, states, told } = await withdrawn();
+      const { ws, api, ask, states, told } = await withdrawn();
+      // A person's revert leaves nothing waiting, until the rule is asked for again.
+      await ask(UTC, "beta");
+      await ws.darwin("consolidate");
       const { call } = await api();
       const decide = (decision) =>
         call("POST", "/approvals", { target: utc, skill: "beta", decision, ifWaiting: true });
