@@ -118,7 +118,7 @@ test("drafted checks and their edit are one item, which leads to the verdict", a
   await page.card("The test of notes").getByText("Done", { exact: true }).waitFor();
   await page
     .card("The test of notes")
-    .getByText((await team.get("/trials/notes")).sandbox.reason)
+    .getByText((await team.get("/trials?skill=notes")).items.find(({ sandbox }) => sandbox).sandbox.reason)
     .waitFor();
   expect(JSON.parse(await team.file("skills/notes/checklist.json")).assertions).toHaveLength(1);
   expect(JSON.parse(await team.file("skills/notes/evals/evals.json")).evals).toHaveLength(cases.length - 1);
