@@ -167,10 +167,11 @@ test("a reworded rule keeps its count, its place in the skill and its check", as
   });
   await team.run();
   const { stage, since, timesBefore, timesSince } = (await team.get("/mistakes")).items[0];
+  expect(stage).toBe("proved");
   expect((await team.call("PUT", `/rules/${id}/text`, { text, from: RULE })).body).toEqual({ id, text });
   expect((await team.get("/rules")).items).toMatchObject([{ id, text, count: 2, scopes: [{ state: "live" }] }]);
   expect((await team.get("/mistakes")).items).toMatchObject([
-    { id, rule: text, stage, since, timesBefore, timesSince },
+    { id, rule: text, stage: "checked", since, timesBefore, timesSince },
   ]);
   for (const path of [SKILL, CHECKLIST, LEARNINGS]) {
     expect(await team.file(path)).toContain("after each figure");

@@ -1,6 +1,7 @@
 // What a team's corrections and promotions say of a mistake.
 import { earlier, NotFoundError } from "#core/base";
 import type { Assertion } from "#core/checks";
+import { ruleId } from "#core/formats";
 import {
   Check,
   type Correction,
@@ -104,6 +105,11 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     team.records,
     promotions.map(({ trial }) => trial),
   );
+  // A proof is of the words that were tested, and the rule may have been reworded since.
+  const provedWords = [
+    ...(proof?.finding === "better" ? [proof] : []),
+    ...won.flatMap((each) => (chosenCandidate(each)?.decision?.finding === "better" ? each.rules : [])),
+  ];
   const [said] = [...first, ...repeats];
   const stopped: Stopped = {
     rule: rule.id,
@@ -120,7 +126,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     checks: Check.array().parse(checks),
     isChecked: checks.length > 0,
     isUncheckable: false,
-    isProved: proof?.finding === "better" || won.some((each) => chosenCandidate(each)?.decision?.finding === "better"),
+    isProved: provedWords.some(({ text }) => ruleId(text) === ruleId(rule.text)),
     awaitsPromotion: false,
     guards: histories.guards.filter((each) => each.rule?.id === rule.id),
     proof,
