@@ -7,7 +7,7 @@ import { checklist, STANDING } from "../support/guards.js";
 import { hostedScout, hostedService } from "../support/hosted.js";
 import { scriptedLearner } from "../support/scripted-learner.js";
 import { CITATION } from "../support/scripted-model.js";
-import { RULE, SCOUT, workspace } from "../support/workspace.js";
+import { ERRORS, RULE, SCOUT, workspace } from "../support/workspace.js";
 
 const START = "2026-03-30T09:00:00.000Z";
 const NO_AMEND = "Never amend a commit.";
@@ -29,7 +29,10 @@ async function corrected() {
   }
   for (let day = -8; day < 0; day++) await chat(day, day % 2 ? AMENDS : CLEAN);
   await team.correct("It amended <!channel> my commit.", NO_AMEND, null);
-  return { server, team, chat };
+  const guard = (change) => team.call("POST", "/guards", { target: "no_amend", change });
+  const hook = { checklist: STANDING, guard: "no_amend", agent: "codex", session: null, call: null, evidence: null };
+  const stop = (outcome) => team.call("POST", "/stops", { ...hook, outcome, at: server.now });
+  return { server, team, chat, guard, stop };
 }
 
 describe("a checked rule's mistake", () => {
@@ -62,15 +65,52 @@ describe("a checked rule's mistake", () => {
   });
 
   test("is not called stopped for a guard that has stopped nothing, or for the time that has passed", async () => {
-    const { server, team, chat } = await corrected();
+    const { server, team, chat, guard, stop } = await corrected();
+    await guard("block");
+    await stop("blocked");
+    await guard("off");
     await chat(1, AMENDS);
-    await team.call("POST", "/guards", { target: "no_amend", change: "block" });
+    await guard("block");
     expect(await first(team)).toMatchObject({ stage: "guarded", outcome: "came-back", next: { kind: "wait" } });
     server.now = addDays(START, 60);
     expect(await first(team)).toMatchObject({ outcome: "unknown", timesSince: 1 });
-    const stop = { checklist: STANDING, guard: "no_amend", outcome: "blocked", at: server.now, agent: "codex" };
-    await team.call("POST", "/stops", { ...stop, session: null, call: "3fa9c01e", evidence: null });
-    expect(await first(team)).toMatchObject({ outcome: "stopped", caught: 1 });
+    await stop("blocked");
+    expect(await first(team)).toMatchObject({ outcome: "stopped", caught: 2 });
+  });
+
+  test("has come back when its guard gives up, though the chat is not shared", async () => {
+    const { server, team, chat, guard, stop } = await corrected();
+    await chat(1, AMENDS);
+    await guard("block");
+    for (let day = 2; day < 10; day++) await chat(day, CLEAN);
+    expect((await first(team)).outcome).toBe("stopped");
+    server.now = addDays(START, 40);
+    await stop("gave-up");
+    const back = await first(team);
+    expect(back).toMatchObject({ outcome: "came-back", timesSince: 2, lastSeen: server.now });
+    expect(timesIn(back.bars, true)).toBe(2);
+  });
+
+  test("counts once when a check sees it and a person corrects it", async () => {
+    const { team, chat } = await corrected();
+    await chat(1, AMENDS);
+    await team.correct("It amended again.", NO_AMEND, null);
+    expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1 });
+  });
+
+  test.each([
+    ["no fix", (team) => team.correct("It amended <!channel> my commit.", null, null)],
+    [
+      "no date",
+      async (team) =>
+        team.push({ [ERRORS]: `${await team.file(ERRORS)}\n## Again\n- Error: Once more.\n- Fix/Rule: ${NO_AMEND}\n` }),
+    ],
+  ])("has come back with a repeat that has %s, however clean the chats before it", async (_, repeat) => {
+    const { team, chat } = await corrected();
+    await team.run("consolidation");
+    for (let day = 1; day < 10; day++) await chat(day, CLEAN);
+    await repeat(team);
+    expect((await team.get("/mistakes")).items).toMatchObject([{ outcome: "came-back", timesSince: 1 }]);
   });
 });
 
@@ -102,6 +142,24 @@ test("a skill's mistake is followed from its correction to its proof, and in its
   await score(6, "It has 600 stars.");
   expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1, skills: [SCOUT] });
   expect((await team.get("/status")).skills).toMatchObject([{ recurrences: 1 }]);
+});
+
+test("a skill's mistake has come back with a repeat that names no skill", async () => {
+  const { team } = await hostedScout();
+  await team.correct("No source.");
+  await team.correct("No source again.", RULE, null);
+  expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1 });
+});
+
+test("a failure on the day of a promotion still counts after many more outputs", async () => {
+  const { server, team } = await hostedScout();
+  await team.correct("No source.");
+  await team.run();
+  server.now = addDays(START, 0.1);
+  const clean = Array.from({ length: 50 }, (_, n) => ({ name: `${n}.md`, text: `It has 6 stars ${CITATION}.` }));
+  for (const outputs of [[{ name: "bad.md", text: "It has 600 stars." }], clean])
+    await team.call("POST", `/skills/${SCOUT}/scores`, { outputs });
+  expect(await first(team)).toMatchObject({ outcome: "came-back", timesSince: 1 });
 });
 
 test("a busy skill's chart still shows the days before its edit", async () => {

@@ -7,6 +7,7 @@ import type { Team } from "#core/teams";
 import type { Trace } from "#core/traces";
 import { checkKey, type Place, placesIn, scoredChats, withResults } from "./chats.js";
 import { type GuardReport, isOverridden, withSummary } from "./guard-report.js";
+import { latestTimes } from "./guards.js";
 import { narrowGuard } from "./narrow-guard.js";
 
 const STOPS_READ = 2000;
@@ -143,7 +144,9 @@ class Tally {
     const since = attempts.filter(({ at }) => start !== undefined && at >= start);
     const through = stopsCalls(guard.check) ? this.callsThrough(chat, near, since) : this.turnsThrough(own, since);
     if (guard.skill !== null) return;
-    guard.gotThrough += through.filter(({ at, counts }) => counts && this.wasOn(at)).length;
+    const times = through.flatMap(({ at, counts }) => (counts && this.wasOn(at) ? at : []));
+    guard.gotThrough += times.length;
+    guard.gotThroughAt = latestTimes([...guard.gotThroughAt, ...times]);
     const before = guard.enforce ? attempts.filter((each) => !since.includes(each)) : attempts;
     // A chat that was first stopped within moments of its start most likely began under the guard.
     const beganBy = first ? shifted(chat.startedAt, HOOK_LAG_MS) : chat.startedAt;

@@ -27,6 +27,7 @@ export const GuardReport = z.object({
   needsTrust: z.boolean().default(false).describe("It demands a command, so each person must trust it once."),
   rule: z.object({ id: z.string(), isTold: z.boolean() }).nullable(),
   ...GuardState.pick({ periods: true, declinedAt: true, reviewedAt: true, outlivesRule: true }).shape,
+  ...GuardState.pick({ lastStoppedAt: true, gotThroughAt: true }).shape,
   before: z
     .object({ chats: z.int(), broken: z.int(), times: z.int() })
     .describe("The stored chats from before it was first on, or all of them while it is off."),
@@ -72,7 +73,7 @@ export async function guardsOf(team: Team, workspace: Workspace, rules: readonly
 }
 
 export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefined, state: GuardState): GuardReport {
-  const { periods, declinedAt, reviewedAt, outlivesRule, counts, sinceReview } = state;
+  const { periods, declinedAt, reviewedAt, outlivesRule, lastStoppedAt, gotThroughAt, counts, sinceReview } = state;
   const tally = ({ blocked = 0, asked = 0, allowed = 0, "sent-back": sentBack = 0 }: GuardState["counts"]) => ({
     stopped: blocked + asked + sentBack,
     overridden: allowed,
@@ -90,7 +91,7 @@ export function reportGuard({ skill, check }: PlacedCheck, rule: Rule | undefine
     stopsCalls: stopsCalls(check),
     needsTrust: demandsCommand(check),
     rule: rule ? { id: rule.id, isTold: isPassedOn(rule) } : null,
-    ...{ periods, declinedAt, reviewedAt, outlivesRule },
+    ...{ periods, declinedAt, reviewedAt, outlivesRule, lastStoppedAt, gotThroughAt },
     before: { chats: 0, broken: 0, times: 0 },
     ...tally(counts),
     gotThrough: counts["gave-up"] ?? 0,

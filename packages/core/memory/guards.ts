@@ -60,6 +60,8 @@ export function ruleFinder(rules: readonly Rule[]): (check: Assertion) => Rule |
   };
 }
 
+const KEPT_TIMES = 50;
+
 export const NEVER_ON = GuardState.parse({});
 
 export function turnedOn(state: GuardState, at: string): GuardState {
@@ -128,6 +130,7 @@ export async function recordStop(
   );
   const rule = check && ruleFinder(await allRules(records))(check);
   const stop = { ...given, at: sentAt, evidence: evidence && scrub(evidence).slice(0, 1000), rule: rule?.id ?? null };
+  const isStop = outcome !== "gave-up" && outcome !== "allowed";
   const plusOne = (counts: GuardState["counts"]) => ({ ...counts, [outcome]: (counts[outcome] ?? 0) + 1 });
   return retryOnConflict(async () => {
     if (await guardStops.get(records, place)) return { id, duplicate: true };
@@ -137,11 +140,17 @@ export async function recordStop(
       ...state,
       periods: check?.enforce ? startingBy(at, state.periods) : state.periods,
       counts: plusOne(state.counts),
+      ...(outcome === "gave-up" && { gotThroughAt: latestTimes([...state.gotThroughAt, at]) }),
+      ...(isStop && at > (state.lastStoppedAt ?? "") && { lastStoppedAt: at }),
       sinceReview: sentAt > (state.reviewedAt ?? "") ? plusOne(state.sinceReview) : state.sinceReview,
     };
     await records.transact([guardStops.put(place, stop), guardStates.put(stateId, next, row)]);
     return { id, duplicate: false };
   });
+}
+
+export function latestTimes(times: readonly string[]): string[] {
+  return times.toSorted().slice(-KEPT_TIMES);
 }
 
 /** Hooks read the checklist itself, so a stop can come before Darwin has seen its guard. */

@@ -2,7 +2,7 @@
 import { addDays, daysFrom, sum } from "#core/base";
 import { plural } from "#core/text";
 import type { Bar, Mistake, NextStep, Outcome, Stage } from "./mistake.js";
-import { countOnDay, type Period, type Stopped, timesBack } from "./stopped.js";
+import { countOnDay, type Period, type Stopped, timesThrough, withGuardsCounted } from "./stopped.js";
 
 /** A clean run counts once chance would give it this seldom, had the mistake gone on at its earlier rate. */
 const BY_CHANCE = 0.05;
@@ -25,7 +25,7 @@ interface Finding {
 }
 
 export function judgeMistake(given: Stopped, now: string): Mistake {
-  const stopped = withFirstCorrection(given);
+  const stopped = withFirstCorrection(withGuardsCounted(given));
   const { rule: id, text: rule, words, skills, agent, correctedOn, since, before } = stopped;
   const finding = findingOn(stopped, now);
   const { outcome, times: timesSince, caught, lastSeen } = finding;
@@ -42,19 +42,16 @@ function withFirstCorrection(stopped: Stopped): Stopped {
   const { before: known, correctedOn } = stopped;
   if (known.corrections === 0 || known.failures + known.asked > 0) return stopped;
   const before = structuredClone(known);
-  countOnDay(before, correctedOn, 1);
+  countOnDay(before, correctedOn, { corrected: 1 });
   return { ...stopped, before };
 }
 
 function findingOn(stopped: Stopped, now: string): Finding {
   const { before, after, guards, since } = stopped;
-  const times = timesBack(stopped);
-  const lastDay =
-    Object.keys(after.days)
-      .filter((day) => after.days[day]?.times)
-      .sort()
-      .at(-1) ?? "";
-  const lastSeen = stopped.latest.at(-1)?.at ?? (lastDay ? new Date(lastDay).toISOString() : null);
+  const { times } = after;
+  const days = Object.entries(after.days).flatMap(([day, each]) => (each.times > 0 ? new Date(day).toISOString() : []));
+  const lastSeen = [...days, ...stopped.latest.map(({ at }) => at), ...timesThrough(stopped)].sort().at(-1) ?? null;
+  const lastDay = lastSeen?.slice(0, 10) ?? "";
   const later = Object.entries(after.days).flatMap(([day, { checked }]) => (day > lastDay ? checked : []));
   const clean = times === 0 ? after.checked : lastSeen === null ? 0 : sum(later);
   // Laplace's estimate, so that a check which has seldom run gives neither 0 nor 1.
@@ -64,7 +61,8 @@ function findingOn(stopped: Stopped, now: string): Finding {
   const caught = sum(guards.map((guard) => guard.stopped));
   const onSince = guards.flatMap(({ enforce, periods }) => (enforce && periods.at(-1)?.from) || []);
   const isGuardedSince = onSince.some((from) => times === 0 || (lastSeen !== null && from > lastSeen));
-  const isCaught = isGuardedSince && caught > sum(guards.map(({ overridden }) => overridden));
+  const hasStoppedOne = guards.some(({ lastStoppedAt }) => lastSeen === null || (lastStoppedAt ?? "") > lastSeen);
+  const isCaught = isGuardedSince && hasStoppedOne && caught > sum(guards.map(({ overridden }) => overridden));
   const isRecent = times > 0 && daysFrom(lastSeen ?? since, now) <= QUIET_DAYS;
   const outcome = isCaught || clean >= needed ? "stopped" : isRecent ? "came-back" : "unknown";
   return { outcome, times, caught, lastSeen, clean, needed, isGuardedSince };
@@ -103,10 +101,14 @@ function notSeen(stopped: Stopped, { outcome }: Finding): string {
   const earlier = before.failed > 0 ? ` Before, it happened in ${before.failed} of ${before.checked}.` : "";
   if (after.checked > 0)
     return `It has not come back, in ${plural(after.checked, unit)} that its check was run on.${earlier}`;
-  if (!isChecked) return "Nobody has corrected it again. It has no check, so only a person would notice.";
+  const quiet =
+    before.corrections > 1
+      ? `It was corrected ${before.corrections} times, and not since agents were told.`
+      : "Nobody has corrected it again.";
+  if (!isChecked) return `${quiet} It has no check, so only a person would notice.`;
   return before.failed > 0
     ? `It happened in ${before.failed} of ${plural(before.checked, unit)} before. There has been none to check since.`
-    : "Nobody has corrected it again. Its check has had nothing to run on since.";
+    : `${quiet} Its check has had nothing to run on since.`;
 }
 
 function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: Finding): NextStep {
@@ -184,7 +186,7 @@ export function inWords(stopped: Stopped, now: string): Record<"verdict" | "befo
       `logged ${plural(corrections, "time")}`,
     ].join("; ");
   return {
-    verdict: verdictOn(stopped, findingOn(stopped, now)),
+    verdict: judgeMistake(stopped, now).verdict,
     before: describe(stopped.before),
     after: describe(stopped.after),
   };

@@ -72,7 +72,7 @@ function countAsking(stopped: Stopped, all: readonly Chat[], proposed: readonly 
     const chat = all.find((each) => each.id === id);
     const failures = checks.flatMap((check) => chat?.failures[checkKey(check)] ?? []);
     const isCounted = failures.some((each) => !each.refused && each.at <= at && each.at >= since === at > since);
-    if (!isCounted) countOnDay(period, at, 1);
+    if (!isCounted) countOnDay(period, at, { seen: 1 });
     if (at > since) stopped.latest.push({ at, by: "chat", where: chat?.name ?? id, text, trace: traceOf(chat) });
   }
 }

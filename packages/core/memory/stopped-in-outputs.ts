@@ -4,7 +4,7 @@ import { fixedBy, type Rule, type SkillState, skillSays, type Watch } from "#cor
 import type { Team } from "#core/teams";
 import type { Skill } from "#core/workspace";
 import { checksOf } from "./guards.js";
-import { countBack, countChecked, countOnDay, type Stopped } from "./stopped.js";
+import { countBack, countChecked, countOnDay, type Period, type Stopped } from "./stopped.js";
 import { outputs } from "./submit-output.js";
 
 /** What is read once of a skill, for all of its rules. */
@@ -47,15 +47,27 @@ export async function countOutputs(team: Team, stopped: Stopped, rule: Rule, his
     const { name = "", trace = entry.output } = (await outputs.find(team.records, entry.output)) ?? {};
     stopped.latest.push({ at: madeAt, by: "check", where: entry.output, text: name, trace });
   }
+  // The day of a promotion is on both sides of it, and only its watch knows which failures came after.
+  const heard = promotions
+    .flatMap(({ recurrence }) => recurrence.latest)
+    .filter(({ id, at }) => !id.startsWith("c-") && isAfter(at) && !state.recent.some(({ output }) => output === id));
   for (const [day, left] of earlierDays) {
     if (left.outputs <= 0) continue;
-    const [period, failed] = [isAfter(day) ? stopped.after : stopped.before, Math.max(0, left.failed)];
-    period.checked += left.outputs;
-    period.failed += failed;
-    period.failures += failed;
-    countOnDay(period, day, failed, left.outputs);
-    if (isAfter(day)) countBack(stopped, skill.name, failed);
+    const failed = Math.max(0, left.failed);
+    const back = isAfter(day) ? failed : Math.min(failed, heard.filter(({ at }) => at.startsWith(day)).length);
+    const since = isAfter(day) ? left.outputs : back;
+    countDay(stopped.before, day, left.outputs - since, failed - back);
+    countDay(stopped.after, day, since, back);
+    countBack(stopped, skill.name, back);
   }
+}
+
+function countDay(period: Period, day: string, checked: number, failed: number): void {
+  if (checked <= 0) return;
+  period.checked += checked;
+  period.failed += failed;
+  period.failures += failed;
+  countOnDay(period, day, { seen: failed, checked });
 }
 
 /** Outputs beyond the latest are known only by the day. The checks are taken to have run since one first failed. */

@@ -30,7 +30,7 @@ import { assertionsAt, checksOf } from "./guards.js";
 import { describeState } from "./rule-report.js";
 import { countBack, countOnDay, emptyPeriod, latestOf, type Stopped } from "./stopped.js";
 import { countOutputs, promotionsOf, type SkillHistory } from "./stopped-in-outputs.js";
-import type { WithoutRule } from "./without-rule.js";
+import { repeatsWithoutFix, type WithoutRule } from "./without-rule.js";
 
 /** A rule lists only its last few corrections. Earlier ones are looked for among this many, and the rest have no day. */
 const CORRECTIONS_SEARCHED = 100;
@@ -42,6 +42,8 @@ export interface Histories {
   skills: ReadonlyMap<string, SkillHistory>;
   standing: Assertion[];
   guards: readonly GuardReport[];
+  /** By rule, from `repeatsWithoutFix`. */
+  withoutFix: ReadonlyMap<string, readonly string[]>;
 }
 
 const UNCHECKED = {
@@ -66,6 +68,7 @@ export async function readHistories(
   workspace: Workspace,
   rules: readonly Rule[],
   guards: readonly GuardReport[],
+  behind: ReadonlyMap<string, readonly string[]>,
 ): Promise<Histories> {
   const skills = new Map<string, SkillHistory>();
   for (const name of new Set(rules.flatMap((rule) => rule.skills.map((each) => each.name)))) {
@@ -75,14 +78,20 @@ export async function readHistories(
     const [text, live] = [await workspace.text(skill.path), await livePromotions(team, skill, state)];
     skills.set(name, { skill, text, state, live, assertions: await assertionsAt(workspace, skill.checklistPath) });
   }
-  return { skills, standing: await checksIn(team, workspace, workspace.standing), guards };
+  const standing = await checksIn(team, workspace, workspace.standing);
+  return { skills, standing, guards, withoutFix: await repeatsWithoutFix(team.records, behind) };
 }
 
 /** Whether anything but its first correction is on record. If not, there is nothing to count. */
-export function hasHistory(rule: Rule, { skills, standing }: Histories): boolean {
+export function hasHistory(rule: Rule, { skills, standing, withoutFix }: Histories): boolean {
   const own = rule.skills.flatMap(({ name }) => skills.get(name) ?? []);
   const assertions = [...(isForAll(rule) ? standing : []), ...own.flatMap((each) => each.assertions)];
-  return rule.count > 1 || checksOf(rule, assertions).length > 0 || own.some((each) => promotionsOf(rule, each).length);
+  return (
+    rule.count > 1 ||
+    withoutFix.has(rule.id) ||
+    checksOf(rule, assertions).length > 0 ||
+    own.some((each) => promotionsOf(rule, each).length)
+  );
 }
 
 /** `withChats` adds what chats say. */
@@ -90,7 +99,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
   const skills = rule.skills.flatMap(({ name }) => histories.skills.get(name) ?? []);
   const promotions = skills.flatMap((each) => promotionsOf(rule, each));
   const [promotedAt] = promotions.map(({ liveAt }) => liveAt).sort();
-  const { first, repeats, undated } = await correctionsOf(team, rule, promotions);
+  const { first, repeats, undated } = await correctionsOf(team, rule, promotions, histories.withoutFix.get(rule.id));
   const since =
     promotedAt ??
     earlier(
@@ -143,7 +152,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     const period = isBack ? stopped.after : stopped.before;
     period.corrections++;
     // The first is most likely about a failure that is counted already. See `withFirstCorrection`.
-    if (each !== first[0]) countOnDay(period, each.at ?? each.date, 1);
+    if (each !== first[0]) countOnDay(period, each.at ?? each.date, { corrected: 1 });
     if (!isBack) continue;
     countBack(stopped, skill, 1);
     stopped.latest.push({
@@ -189,6 +198,7 @@ async function correctionsOf(
   { records }: Team,
   rule: Rule,
   promotions: readonly Watch[],
+  withoutFix: readonly string[] = [],
 ): Promise<{ first: Made[]; repeats: Made[]; undated: Record<"before" | "after", number> }> {
   const isCut = rule.corrections.length >= LISTED_CORRECTIONS && rule.count > rule.corrections.length;
   const latest = isCut ? await latestCorrections(records, CORRECTIONS_SEARCHED) : [];
@@ -200,6 +210,7 @@ async function correctionsOf(
     ...latest.flatMap(({ id, consolidated }) => (consolidated?.rules.includes(rule.id) ? id : [])).reverse(),
     ...rule.corrections,
     ...heard.filter((id) => id.startsWith("c-")),
+    ...withoutFix,
   ]);
   const isOwn = ({ id, consolidated }: Correction): boolean =>
     rule.corrections.includes(id) || !consolidated?.rules.length || consolidated.rules.includes(rule.id);
@@ -207,16 +218,16 @@ async function correctionsOf(
   // A failed output is counted by its check.
   const given = found.filter(({ source }) => source !== "scoring").map((each) => ({ ...each, madeAt: madeBy(each) }));
   given.sort((a, b) => a.madeAt.localeCompare(b.madeAt));
-  const missing = given.length < found.length ? 0 : Math.max(0, rule.count - found.length);
+  const missing = given.length < found.length ? 0 : Math.max(0, rule.count + withoutFix.length - found.length);
   const lacksFirst = isCut && missing > 0;
-  // A rule for one skill is not told in another, so the first correction there is no repeat.
+  // A rule for one skill is not told in another, so the first correction there is no repeat. With no skill, all are told.
   const isFirst = ({ id, skill }: Made, index: number): boolean =>
     !lacksFirst &&
     !heard.includes(id) &&
     // A tool failure becomes a rule only when it happens again.
     (rule.source === "incident"
       ? index < 2
-      : !given.slice(0, index).some((each) => each.skill === null || each.skill === skill));
+      : !given.slice(0, index).some((each) => skill === null || each.skill === null || each.skill === skill));
   const first = given.filter(isFirst);
   const after = lacksFirst && promotions.length === 0 ? missing - 1 : 0;
   return { first, repeats: given.filter((each) => !first.includes(each)), undated: { before: missing - after, after } };

@@ -1,10 +1,17 @@
 // The evidence of whether a mistake has stopped. `mistake.ts` draws the conclusion.
 import { z } from "zod";
-import { sum } from "#core/base";
 import { Check, Proof } from "#core/records";
 import { GuardReport } from "./guard-report.js";
 
 const LISTED = 10;
+
+const Day = z.object({
+  seen: z.int().describe("By a check, or in a person's words in a chat."),
+  corrected: z.int(),
+  times: z.int().describe("The greater of the two, as a correction is most likely about what was seen that day."),
+  checked: z.int(),
+});
+type Day = z.infer<typeof Day>;
 
 const Period = z.object({
   chats: z.int(),
@@ -14,9 +21,7 @@ const Period = z.object({
   asked: z.int().describe("How often a person asked for it in a chat."),
   corrections: z.int(),
   times: z.int().describe("All of those, less a person's words about a failure that is already counted."),
-  days: z
-    .record(z.string(), z.object({ times: z.int(), checked: z.int() }))
-    .describe("The times and the checks by UTC day, as far as the days are known."),
+  days: z.record(z.string(), Day).describe("The times and the checks by UTC day, as far as the days are known."),
 });
 export type Period = z.infer<typeof Period>;
 
@@ -59,12 +64,13 @@ export function emptyPeriod(): Period {
   return { chats: 0, checked: 0, failed: 0, failures: 0, asked: 0, corrections: 0, times: 0, days: {} };
 }
 
-export function countOnDay(period: Period, at: string | null, times: number, checked = 0): void {
-  period.times += times;
-  if (at === null) return;
-  const day = at.slice(0, 10);
-  const known = period.days[day] ?? { times: 0, checked: 0 };
-  period.days[day] = { times: known.times + times, checked: known.checked + checked };
+export function countOnDay(period: Period, at: string | null, added: Partial<Omit<Day, "times">>): void {
+  const day = at?.slice(0, 10);
+  const known = day === undefined ? undefined : period.days[day];
+  const total = (field: keyof typeof added): number => (known?.[field] ?? 0) + (added[field] ?? 0);
+  const times = Math.max(total("seen"), total("corrected"));
+  period.times += times - (known?.times ?? 0);
+  if (day) period.days[day] = { seen: total("seen"), corrected: total("corrected"), times, checked: total("checked") };
 }
 
 /** Counts one chat or output that a check decided on, with the time of each failure. With -1 it takes that back. */
@@ -73,8 +79,8 @@ export function countChecked(period: Period, at: string, failures: readonly stri
   period.failed += sign * Number(failures.length > 0);
   period.failures += sign * failures.length;
   // One that failed is counted on the day of its failure, so that a later day has only clean ones.
-  countOnDay(period, failures.toSorted().at(-1) ?? at, 0, sign);
-  for (const failedAt of failures) countOnDay(period, failedAt, sign);
+  countOnDay(period, failures.toSorted().at(-1) ?? at, { checked: sign });
+  for (const failedAt of failures) countOnDay(period, failedAt, { seen: sign });
 }
 
 export function countBack({ backIn }: Stopped, skill: string | null, times: number): void {
@@ -87,7 +93,22 @@ export function latestOf(sightings: readonly Sighting[]): Sighting[] {
   return sightings.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-LISTED);
 }
 
-/** What got past a guard is among the failures too, if its chat is stored. What a guard stopped is in neither. */
-export function timesBack({ after, guards }: Stopped): number {
-  return after.times + Math.max(0, sum(guards.map(({ gotThrough }) => gotThrough)) - after.failures);
+/** When it got past a guard since. What a guard stopped was no mistake in the end. */
+export function timesThrough({ guards, since }: Stopped): string[] {
+  return guards.flatMap(({ gotThroughAt }) => gotThroughAt.filter((at) => at > since)).sort();
+}
+
+/** What got past a guard has been seen already, if its chat is stored. */
+export function withGuardsCounted(stopped: Stopped): Stopped {
+  const after = structuredClone(stopped.after);
+  const days = timesThrough(stopped).map((at) => at.slice(0, 10));
+  for (const day of new Set(days)) {
+    const unseen = days.filter((each) => each === day).length - (after.days[day]?.seen ?? 0);
+    countOnDay(after, day, { seen: Math.max(0, unseen) });
+  }
+  return { ...stopped, after };
+}
+
+export function timesBack(stopped: Stopped): number {
+  return withGuardsCounted(stopped).after.times;
 }

@@ -36,6 +36,26 @@ export async function correctionsWithoutRule({ records }: Team): Promise<Without
   });
 }
 
+/** By rule, those with no fix that tell of the same error as an earlier one, which made that rule. */
+export async function repeatsWithoutFix(
+  records: Records,
+  behind: ReadonlyMap<string, readonly string[]>,
+): Promise<Map<string, string[]>> {
+  const [ruleOf, repeats] = [new Map<string, string>(), new Map<string, string[]>()];
+  const latest = (await latestCorrections(records, LATEST_READ)).filter(({ source }) => source === "person");
+  for (const each of latest.reverse()) {
+    const [made] = behind.get(each.id) ?? each.consolidated?.rules ?? [];
+    const known = ruleOf.get(errorKey(each));
+    if (made && errorKey(each)) ruleOf.set(errorKey(each), made);
+    else if (known && ruleTexts(each).length === 0) repeats.set(known, [...(repeats.get(known) ?? []), each.id]);
+  }
+  return repeats;
+}
+
+function errorKey({ error, title }: Correction): string {
+  return gist(error ?? title ?? "");
+}
+
 /** Puts back in the queue up to `most` that this model has not answered on. */
 export async function askAgain({ records }: Team, model: string, most: number): Promise<void> {
   const unanswered = (await lackingRule(records)).filter(
@@ -60,14 +80,13 @@ export async function lackingRule(records: Records): Promise<{ correction: Corre
     noRule && !latest.some((each) => each.id === id) ? id : [],
   );
   const older = await corrections.findMany(records, olderIds);
-  const keyOf = ({ error, title }: Correction): string => gist(error ?? title ?? "");
   const all = [...latest, ...older].filter(({ source }) => source === "person");
   const hasRule = (each: Correction): boolean => ruleTexts(each).length + (each.consolidated?.rules.length ?? 0) > 0;
   // A person answers one by making the same correction again, with a fix.
   const answered = new Set<string>();
   return all.flatMap((correction) => {
-    if (hasRule(correction)) answered.add(keyOf(correction));
-    if (answered.has(keyOf(correction))) return [];
+    if (hasRule(correction)) answered.add(errorKey(correction));
+    if (answered.has(errorKey(correction))) return [];
     return { correction, question: questionOn(correction, stored.get(correction.id)) };
   });
 }

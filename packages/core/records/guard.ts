@@ -9,6 +9,8 @@ const Counts = z.partialRecord(GuardStop.shape.outcome, z.int());
 export const GuardState = z.object({
   periods: z.array(z.object({ from: z.string(), until: z.string().nullable() })).default([]),
   counts: Counts.default({}),
+  lastStoppedAt: z.string().nullable().default(null).describe("When it last refused, asked or sent back."),
+  gotThroughAt: z.array(z.string()).default([]).describe("The latest times that it was broken all the same."),
   /** When a person last turned it off, or turned its offer down. */
   declinedAt: z.string().nullable().default(null),
   /** When a person last changed it, or chose to leave it as it is; and what it has done since. */

@@ -67,7 +67,7 @@ export async function readSources(given: Team): Promise<Sources> {
   const rules = book.all;
   const inChats = await withGuardChats(team, await guardsOf(team, workspace, rules), "all");
   const waiting = await listWaiting(team, workspace, inChats.guards);
-  const histories = await readHistories(team, workspace, rules, inChats.guards);
+  const histories = await readHistories(team, workspace, rules, inChats.guards, behind);
   return { team, workspace, rules, behind, inChats, waiting, histories };
 }
 
@@ -77,10 +77,11 @@ export async function readAccount(sources: Sources): Promise<Account> {
   const mistakes = rules.filter((rule) => isMistake(rule, histories));
   const asked = new Set((await proposals.values(team.records)).map(({ ruleId }) => ruleId));
   const counted = new Set(mistakes.filter((rule) => asked.has(rule.id) || hasHistory(rule, histories)));
+  const repeats = mistakes.flatMap(({ id }) => histories.withoutFix.get(id) ?? []);
   const entries = [
     ...(await evidenceOn(sources, [...counted])).map((stopped) => entryOf(stopped, now)),
     ...mistakes.filter((rule) => !counted.has(rule)).map(entryWithoutHistory),
-    ...(await correctionsWithoutRule(team)).map(entryWithoutRule),
+    ...(await correctionsWithoutRule(team)).filter(({ id }) => !repeats.includes(id)).map(entryWithoutRule),
   ];
   const evidenceOf: Account["evidenceOf"] = async (shown) => {
     const read = await evidenceOn(

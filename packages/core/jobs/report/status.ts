@@ -147,7 +147,9 @@ function recurrencesIn(skill: Skill, { entries }: Account, live: readonly Watch[
   const all = entries.flatMap(({ stopped }) => stopped ?? []);
   if (isStanding(skill))
     return sum(
-      all.map((each) => (each.skills.length > 0 ? 0 : timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
+      all
+        .filter(({ skills }) => skills.length === 0)
+        .map((each) => Math.max(0, timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
     );
   const named = all.flatMap(({ backIn }) => backIn.filter((each) => each.skill === skill.name));
   return Math.max(sum(named.map(({ times }) => times)), sum(live.map(({ recurrence }) => recurrence.count)));
