@@ -25,6 +25,7 @@ interface Kind {
 
 const DROP: Words = ["Drop it", "It is not proposed again."];
 const LEAVE_GUARD: Words = ["Leave the guard", "It stays as it is, and its overrides are counted afresh."];
+const GUARD_OFF: Words = ["Turn the guard off", "It stops no agent. Its check stays."];
 const RULE_IN_SKILL = {
   approve: ["Try it again", "The next run tests it in this skill again."],
   reject: ["Drop the rule", "No agent is told it for this skill, and it is not tried there. Its other skills keep it."],
@@ -70,7 +71,7 @@ export const KINDS: Readonly<Record<Waiting["kind"], Kind>> = {
   "leftover guard": {
     title: "Guard with no rule",
     approve: ["Keep the guard", "It stays on, and you are not asked again."],
-    reject: ["Turn the guard off", "It stops no agent. Its check stays."],
+    reject: GUARD_OFF,
   },
   draft: {
     title: "Drafted checks",
@@ -112,7 +113,7 @@ export function rollingBack(target: string): Offered {
 }
 
 export function turningOff(target: string): Offered {
-  return offer("turn off", ["Turn the guard off", "It stops no agent. Its check stays."], { do: "turn off", target });
+  return offer("turn off", GUARD_OFF, { do: "turn off", target });
 }
 
 export function choicesOfKind({ id: target, kind, skill }: Pick<Waiting, "id" | "kind" | "skill">): Offered[] {

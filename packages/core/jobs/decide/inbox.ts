@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { correctionsWithoutRule, GuardReport, type Unmatched, unmatchedCorrections } from "#core/memory";
 import { getTrial } from "#core/records";
+import { withReadCache } from "#core/store";
 import type { Team } from "#core/teams";
 import { standingOf } from "#core/trials";
 import { Workspace } from "#core/workspace";
@@ -32,7 +33,8 @@ export type InboxItem = z.infer<typeof InboxItem>;
 type Listed = Omit<InboxItem, "choices"> & { choices: Offered[] };
 
 /** All that needs a person, each thing once, and the most pressing first. */
-export async function listInbox(team: Team): Promise<Listed[]> {
+export async function listInbox(given: Team): Promise<Listed[]> {
+  const team = { ...given, records: withReadCache(given.records) };
   const workspace = await Workspace.currentWithSettings(team);
   const guards = await reportGuards(team);
   const waiting = await listWaiting(team, workspace, guards);

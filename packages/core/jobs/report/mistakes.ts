@@ -1,4 +1,5 @@
 // The one account of the mistakes that people corrected, which every screen and report shows.
+import pLimit from "p-limit";
 import { listWaiting, type Waiting } from "#core/jobs/decide";
 import {
   correctionsWithoutRule,
@@ -22,7 +23,7 @@ import {
   withGuardChats,
 } from "#core/memory";
 import { isForAll, isPassedOn, proposals, type Rule, stateOf } from "#core/records";
-import { withReadCache } from "#core/store";
+import { READS_AT_ONCE, withReadCache } from "#core/store";
 import type { Team } from "#core/teams";
 import { Workspace } from "#core/workspace";
 import { rulesAsOfNow } from "./boot.js";
@@ -135,11 +136,10 @@ export async function evidenceOn(
   sources: readonly (Rule | WithoutRule)[],
   isQuoted = false,
 ): Promise<Stopped[]> {
-  const counted: Stopped[] = [];
-  for (const each of sources) {
+  const counted = await pLimit(READS_AT_ONCE).map(sources, async (each): Promise<Stopped> => {
     const stopped = await ("reason" in each ? stoppedWithoutRule(team, each) : stoppedFor(team, each, histories));
-    counted.push({ ...stopped, waiting: decisionFor(stopped, waiting) });
-  }
+    return { ...stopped, waiting: decisionFor(stopped, waiting) };
+  });
   return withChats(team, counted, { ...inChats, which: "all", isQuoted });
 }
 
