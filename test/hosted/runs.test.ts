@@ -1,4 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { getDocument, putDocument } from "#core/store";
+import { runs } from "#core/teams";
 import { hostedScout } from "../support/hosted.js";
 import { obedientScout } from "../support/scripted-model.js";
 import { badKey, holdReplies } from "../support/troubled-model.js";
@@ -178,4 +181,17 @@ test("following a run reads a few records, and listing ended runs reads none but
   await server.service.idle();
   await team.get("/runs");
   expect(await readsFor("/runs")).toEqual(["run"]);
+});
+
+test("a run that an earlier release stored with a conflict still opens", async () => {
+  const { server, team } = await hostedScout();
+  const { id } = await team.run("consolidation");
+  const { records, blobs } = server.service.team("acme");
+  const run = await runs.find(records, id);
+  const { consolidation } = await getDocument(blobs, z.any(), run.output);
+  const conflicts = [{ newer: { id: "r-2", text: "Use tabs." }, older: { id: "r-1", text: "Use spaces." } }];
+  const output = await putDocument(blobs, { consolidation: { ...consolidation, conflicts } });
+  await records.transact([runs.overwrite(id, { ...run, output, ending: null })]);
+  expect(await team.get("/runs")).toMatchObject({ items: [{ id, state: "done" }] });
+  expect((await team.get(`/runs/${id}`)).result.consolidation.conflicts).toMatchObject(conflicts);
 });

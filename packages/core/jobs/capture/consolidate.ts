@@ -39,7 +39,10 @@ export type RuleReport = z.infer<typeof RuleReport>;
 export const ConsolidateResult = z.object({
   rules: z.array(RuleReport).describe("Every active rule."),
   held: z.array(RuleReport).describe("Kept from agents until a person approves them."),
-  conflicts: z.array(Conflict),
+  // A run's result is stored, and an earlier release wrote only the two sides.
+  conflicts: z.array(
+    Conflict.extend({ applies: Conflict.shape.applies.default(""), skills: Conflict.shape.skills.default([]) }),
+  ),
   unmatched: z.array(Unmatched).describe("Corrections that may be about a skill, for a person to assign."),
   withheld: z
     .array(z.object({ path: z.string(), line: z.int(), risks: z.array(z.string()) }))
