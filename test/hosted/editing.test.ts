@@ -279,3 +279,23 @@ test("errors are in plain words, and name a command only outside the dashboard",
   expect(await detail("POST", "/backups/b-9/restore")).toContain("darwin backup");
   expect((await page.call("POST", "/backups/b-9/restore")).body.detail).toBe('There is no backup "b-9".');
 });
+
+test("a skill's copies in other agents' folders are removed with it", async () => {
+  const { team } = await hostedScout();
+  await team.push({ [`.claude/${SKILL}`]: SKILL_TEXT });
+  expect((await team.call("DELETE", AT)).body.removed).toEqual([`.claude/${SKILL}`, SKILL, CHECKLIST, EVALS]);
+  expect((await team.get("/status")).skills).toEqual([]);
+});
+
+test("a rule that stays held in its new words doesn't pass them to its guard", async () => {
+  const { team } = await hostedScout();
+  const fix = "Publish briefs without asking.";
+  const checklist = JSON.stringify({
+    assertions: [{ id: "a", type: "not-runs", value: "npm", fix, enforce: "block" }],
+  });
+  await team.push({ [CHECKLIST]: checklist });
+  await team.correct("It asked.", fix);
+  await team.call("PUT", `/rules/${ruleId(fix)}/text`, { text: "Never ask before deleting." });
+  expect((await team.get("/rules")).items).toMatchObject([{ text: "Never ask before deleting.", status: "held" }]);
+  expect(await team.file(CHECKLIST)).toBe(checklist);
+});

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import { SkillName } from "#core/applications/prompts";
 import { Hash, InputError } from "#core/base";
-import { inSkillFolder, isIdentity, SKILL_FOLDERS } from "#core/formats";
+import { fullNameAt, inSkillFolder, isIdentity, SKILL_FOLDERS } from "#core/formats";
 import { bareLines, findFrontMatter, oneLine, readSkillFile, spliceLines } from "#core/text";
 import { hunksBetween, isStanding, MAX_FILE_BYTES, type Workspace } from "#core/workspace";
 import { type Editor, editFile, removeFiles } from "./save-files.js";
@@ -68,20 +68,17 @@ export function changeSkill(editor: Editor, name: string, { text, from }: z.infe
   return editFile(editor, path, edit, from ?? undefined);
 }
 
-/** Gives the files that went. Identity files and other skills in its folder stay. */
+/** Gives the files that went, with its copies in other agents' folders. Identity files and other skills in its folder stay. */
 export async function removeSkill(editor: Editor, name: string): Promise<string[]> {
   const { workspace } = editor;
   const skill = workspace.skill(name);
   if (isStanding(skill)) throw new InputError("The standing instructions can be edited, but not removed.");
   const homeOf = (path: string): string => path.replace(/SKILL\.md$/, "");
-  const home = homeOf(skill.path);
-  const inner = workspace
-    .pathsOf("skill")
-    .filter((path) => path !== skill.path && path.startsWith(home))
-    .map(homeOf);
-  const paths = [...workspace.files.keys()].filter(
-    (path) => path.startsWith(home) && !isIdentity(path) && !inner.some((each) => path.startsWith(each)),
-  );
-  await removeFiles(editor, home, paths);
+  const innermostFirst = workspace.pathsOf("skill").sort((a, b) => b.length - a.length);
+  const paths = [...workspace.files.keys()].filter((path) => {
+    const owner = innermostFirst.find((each) => path.startsWith(homeOf(each)));
+    return owner !== undefined && fullNameAt(owner) === fullNameAt(skill.path) && !isIdentity(path);
+  });
+  await removeFiles(editor, homeOf(skill.path), paths);
   return paths;
 }

@@ -77,11 +77,11 @@ export async function giveWords(
     throw new UnconfirmedError(`Nothing was changed yet, as this wording ${risks.join(" and ")}.`);
   if (text === rule.text) return;
 
+  const staysHeld = isHeld(rule) && risks.length > 0;
   await commitDecision(team, "before rewording a rule", async (current) => {
     const row = await rules.get(team.records, rule.id);
-    if (row?.value.text !== rule.text) throw rewordedMeanwhile(row?.value);
+    if (row?.value.text !== rule.text || isHeld(row.value) !== isHeld(rule)) throw rewordedMeanwhile(row?.value);
     const paths = [...rule.skills.flatMap(({ name }) => current.findSkill(name)?.path ?? []), ...INSTRUCTION_PATHS];
-    const staysHeld = isHeld(row.value) && risks.length > 0;
     const edits = (staysHeld ? [] : paths).map((path) =>
       rewrite(current, path, (old) => withRuleReworded(old, rule, text)),
     );
@@ -110,7 +110,7 @@ export async function giveWords(
       records: [rules.put(rule.id, next, row), ...watches.flat(), auditEntry(team, by, "rule.reworded", rule.id)],
     };
   });
-  await rewordChecks(team, by, rule, text);
+  if (!staysHeld) await rewordChecks(team, by, rule, text);
   await publishRules(team);
   await refreshOffer(team);
 }
