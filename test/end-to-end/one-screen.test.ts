@@ -33,7 +33,9 @@ test("with 40 skills, 200 corrections and dozens of decisions, run and status ea
   await ws.at("2026-03-31T09:00:00Z").correct(`又是 ${word(3)}`, `Write ${word(3)} as ${word(503)}.`, NAMES[3]);
   const status = await onScreen(ws, "status");
   expect(status).toMatch(
-    new RegExp(`^You corrected 200 mistakes: 1 came back.*\nCame back +It used ${word(3)}.*\n.*\n +Next: darwin `),
+    new RegExp(
+      `^You corrected 200 mistakes: 1 came back.*\nCame back +It used ${word(3)}.*\n(?:.*\n){1,2} +Next: darwin `,
+    ),
   );
   expect(status).toMatch(/30 decisions wait for you/);
   expect((await ws.darwin("status", "--all")).stdout).toContain("skill-39");
@@ -42,12 +44,21 @@ test("with 40 skills, 200 corrections and dozens of decisions, run and status ea
   expect((await ws.darwin("why", back.mistakes[0].id)).stdout).toMatch(/^Came back +r-\w+, corrected on/);
 });
 
-test("a mistake that has stopped is named", async () => {
+test("a mistake that has stopped is named, however many came back", async () => {
   const { ws, model } = await promotedScout();
   for (let index = 0; index < 12; index++)
     ws.write(`outputs/${SCOUT}/${index}.md`, `${model.agent(ws.read(`skills/${SCOUT}/SKILL.md`))} ${word(index)}`);
   await ws.darwin("run");
   expect(await onScreen(ws, "status")).toMatch(/1 stopped\.\nStopped +The star count had no source\.\n +Proved\./);
+
+  const slips = (day) =>
+    NAMES.slice(0, 6).map((_, n) =>
+      entry(day, `It used ${word(n)} on ${day}.`, `Write ${word(n)} as ${word(n + 500)}.`, "skill-0"),
+    );
+  ws.write(".claude/skills/skill-0/SKILL.md", SKILL_TEXT);
+  ws.write(ERRORS, [ws.read(ERRORS), ...slips("2026-03-24"), ...slips("2026-03-28")].join("\n"));
+  expect(await onScreen(ws, "status")).toMatch(/6 came back, 1 stopped\.\nCame back .*\nStopped +The star count/s);
+  expect((await ws.darwin("mistakes")).stdout).toMatch(/Mistake +The star count had no source/);
 });
 
 test("a key that is refused for every skill is one failure", async () => {

@@ -12,7 +12,7 @@ const OUTCOMES = {
 const STAGES = { untold: "Not told", told: "Told", checked: "Checked", proved: "Proved", guarded: "Guarded" };
 const MARGIN = " ".repeat("Came back  ".length);
 
-const NO_MISTAKES = 'No mistake has been corrected yet. "darwin correct" records one.';
+const NO_MISTAKES = 'No mistake is on record. "darwin learn" finds some, "darwin correct" adds one.';
 
 export const countsView: View<MistakeCounts> = ({ total, cameBack, stopped, unknown }, paint) => {
   const parts = [
@@ -25,12 +25,12 @@ export const countsView: View<MistakeCounts> = ({ total, cameBack, stopped, unkn
   );
 };
 
-/** Three lines: the person's words, where it stands, and what to type next. */
+/** What went wrong, where it stands, and what to type next. */
 export const mistakeLines: View<Mistake> = (mistake, paint) => {
   const { label, style } = OUTCOMES[mistake.outcome];
   return [
     clipped(`${paint(style, label.padEnd(MARGIN.length))}${paint("bold", mistake.words)}`),
-    clipped(`${MARGIN}${STAGES[mistake.stage]}. ${mistake.verdict}`),
+    ...prose(`${STAGES[mistake.stage]}. ${mistake.verdict}`).map((line) => MARGIN + line),
     `${MARGIN}${paint("dim", "Next:")} ${commandFor(mistake)}`,
   ];
 };
@@ -48,8 +48,8 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
   const command = commandFor(mistake);
   const isRuleAlone = rule?.startsWith(words.replace(/…$/, "")) === true;
   const rows = [
-    ["You said", isRuleAlone ? rule : words],
-    ["Rule", isRuleAlone ? "" : (rule ?? "")],
+    ["Mistake", isRuleAlone ? "" : words],
+    ["Rule", rule ?? ""],
     ["For", skills.join(", ")],
     ["Stage", STAGES[stage]],
     ["Verdict", verdict],

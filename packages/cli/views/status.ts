@@ -20,17 +20,17 @@ const UNKNOWN_SHOWN = 3;
 /** One screen: the mistakes, what waits, and whatever else there is to say. */
 export const statusView: View<Status> = (status, paint) => {
   const { mistakes, waiting, halted } = status;
-  const hasOutcome = mistakes.first.filter(({ outcome }) => outcome !== "unknown");
+  const [back = [], stopped = [], unknown = []] = ["came-back", "stopped", "unknown"].map((wanted) =>
+    mistakes.first.filter(({ outcome }) => outcome === wanted).map((each) => mistakeLines(each, paint)),
+  );
+  // As two lists, so that a full screen still names one of each.
+  const [first = unknown.slice(0, UNKNOWN_SHOWN), second = []] = [back, stopped].filter(({ length }) => length > 0);
   return onOneScreen(
     halted ? prose(paint("yellow", halted)) : [],
     mistakes.first.length === 0
       ? countsView(mistakes.counts, paint)
-      : {
-          title: countsView(mistakes.counts, paint),
-          items: (hasOutcome.length > 0 ? hasOutcome : mistakes.first.slice(0, UNKNOWN_SHOWN)).map((each) =>
-            mistakeLines(each, paint),
-          ),
-        },
+      : { title: countsView(mistakes.counts, paint), items: first },
+    { items: second },
     waitingSection(waiting, paint),
     { items: notesOn(status, paint).map((note) => [note]), more: (count) => `And ${plural(count, "more note")}.` },
     [paint("dim", '"darwin mistakes" lists every mistake, and "darwin status --all" all the rest.')],
@@ -92,6 +92,7 @@ export const fullStatusView: View<Status> = (status, paint) => {
     halted ? [paint("yellow", halted)] : [],
     countsView(mistakes.counts, paint),
     ...mistakes.first.map((each) => accountView(each, paint)),
+    mistakes.counts.total > mistakes.first.length ? [`"darwin mistakes" lists all ${mistakes.counts.total}.`] : [],
     waiting.length > 0
       ? [paint("bold", "Waiting for you"), ...indent(waiting.flatMap((each) => waitingView(each, paint)))]
       : [],

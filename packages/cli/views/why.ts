@@ -26,7 +26,7 @@ export const whyView: View<Why> = (why, paint) => {
       columns(
         corrections.map(({ id, date, source, error, fix }) => [
           id,
-          `${date ?? "undated"}, ${SOURCES[source]}: ${shorten(oneLine(error ?? fix ?? ""), 200)}`,
+          `${date ?? "undated"}${SOURCES[source]}: ${shorten(oneLine(error ?? fix ?? ""), 200)}`,
         ]),
       ),
     ),
@@ -36,7 +36,7 @@ export const whyView: View<Why> = (why, paint) => {
     ),
     ...trials.flatMap(({ trial, assertions, recurrence }) => [
       link(
-        "Assertion",
+        "Checks",
         columns(
           (trial.sandbox?.assertions ?? [])
             .filter(({ id }) => assertions.includes(id))
@@ -71,7 +71,7 @@ export const whyView: View<Why> = (why, paint) => {
 };
 
 const EVERY = { quotes: Number.POSITIVE_INFINITY, places: Number.POSITIVE_INFINITY };
-const SOURCES = { person: "from a person", scoring: "a failed output", incident: "a tool failure" };
+const SOURCES = { person: "", scoring: ", a failed output", incident: ", a tool failure" };
 
 function sinceLines(
   { outputs, count, latest }: NonNullable<Why["trials"][number]["recurrence"]>,
@@ -112,7 +112,7 @@ export const calibrateView: View<CalibrateResult> = ({ assertions, problems, mod
     problems.map(({ skill, message }) => paint("red", `${skill}: ${message}`)),
     [
       assertions.length + problems.length === 0
-        ? "There is no judged assertion to calibrate."
+        ? "There is no judged check to calibrate."
         : `${plural(modelCalls, "model call")}.`,
     ],
   );

@@ -37,7 +37,7 @@ export type Sighting = z.infer<typeof Sighting>;
 export const Stopped = z.object({
   rule: z.string().describe("Its rule's id, or its correction's while there is no rule."),
   text: z.string().nullable().describe("The rule."),
-  words: z.string().describe("What the person said when they corrected it."),
+  words: z.string().describe("What went wrong, as its first correction or failed check put it."),
   skills: z.array(z.string()),
   agent: z.string().nullable(),
   since: z.string().describe("When it was first corrected or confirmed, or else promoted into its skill."),

@@ -69,9 +69,14 @@ export const SkillStatus = Production.extend({
 export type SkillStatus = z.infer<typeof SkillStatus>;
 
 const FIRST_MISTAKES = 5;
+/** Of those, the places that are kept for mistakes that stopped. */
+const KEPT_FOR_STOPPED = 2;
 
 export const Status = z.object({
-  mistakes: z.object({ counts: MistakeCounts, first: z.array(Mistake).describe("The start of their list.") }),
+  mistakes: z.object({
+    counts: MistakeCounts,
+    first: z.array(Mistake).describe("Up to five: those that came back, then those that stopped, then the rest."),
+  }),
   skills: z.array(SkillStatus),
   waiting: z.array(Waiting),
   guards: z.array(GuardReport).default([]),
@@ -139,7 +144,10 @@ function byEnforcement(all: readonly GuardReport[]): Pick<Status, "guards" | "un
 
 async function firstMistakes(account: Account): Promise<Status["mistakes"]> {
   const { entries } = account;
-  return { counts: countsOf(entries), first: await mistakesOf(account, entries.slice(0, FIRST_MISTAKES)) };
+  const counts = countsOf(entries);
+  const back = Math.min(counts.cameBack, FIRST_MISTAKES - Math.min(counts.stopped, KEPT_FOR_STOPPED));
+  const first = [...entries.slice(0, back), ...entries.slice(counts.cameBack)].slice(0, FIRST_MISTAKES);
+  return { counts, first: await mistakesOf(account, first) };
 }
 
 /** How often its mistakes have come back. A promotion also counts the failures of what it mended for no one rule. */
