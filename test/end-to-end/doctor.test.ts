@@ -35,7 +35,7 @@ test("a sound workspace has no trouble, and is left byte for byte, with or witho
   await ws.correct("No source.");
   const before = ws.files(null);
   const { stdout } = await ws.darwin("doctor", "--all");
-  expect(stdout).toMatch(/ok +scout-research +3 assertions, 12 cases\n.*ok +store +\.darwin, format 1.*0 faults/s);
+  expect(stdout).toMatch(/ok +scout-research +3 checks, 12 cases\n.*ok +store +\.darwin, format 1.*0 faults/s);
   expect(ws.files(null)).toEqual(before);
 });
 

@@ -49,7 +49,7 @@ test("a bare skill goes from one correction to a promotion in three commands", a
   const { stdout } = await ws.darwin("review", "--yes");
   expect(promptsIn(ws)).toHaveLength(12);
   for (const prompt of promptsIn(ws)) expect(stdout).toContain(prompt);
-  expect(stdout).toMatch(/Added 3 assertions and 12 cases to desk\.\s+desk: promoted/);
+  expect(stdout).toMatch(/Added 3 checks and 12 cases to desk\.\s+desk: promoted/);
   expect(ws.read(DESK_SKILL)).toBe(`${DESK_TEXT}- ${THANK}\n`);
   expect((await ws.json("status")).waiting).toEqual([]);
 });
@@ -224,7 +224,7 @@ test("leaving out every assertion approves nothing", async () => {
   const { assertions } = (await ws.run()).trial.draft;
   expect(await ws.darwin("review", "--without", assertions.map(({ id }) => id).join())).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("Every assertion is left out"),
+    stderr: expect.stringContaining("Every check is left out"),
   });
   expect([ws.has(DESK_EVALS), (await ws.json("review")).drafts.length]).toEqual([false, 1]);
 });

@@ -24,7 +24,7 @@ test("init reports what a workspace holds, and adds only darwin.yaml", async () 
   const before = ws.files();
   const { stdout, stderr, status } = await ws.darwin("init");
   expect([status, ws.files()]).toEqual([0, { ...before, "darwin.yaml": expect.any(String) }]);
-  expect(stdout).toMatch(/scout-research +3 assertions +12 cases/);
+  expect(stdout).toMatch(/scout-research +3 checks +12 cases/);
   expect(stdout).toMatch(/\.learnings\/ERRORS\.md +1 correction, 1 tool failure, 1 warning/);
   expect(stdout).toMatch(/Suggested for AGENTS\.md[\s\S]*`\.learnings\/ERRORS\.md`[\s\S]*darwin init --protocol/);
   expect(stderr.match(/never closed/g)).toHaveLength(1);

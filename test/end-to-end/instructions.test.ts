@@ -79,7 +79,7 @@ describe("as a skill", () => {
       passed: false,
       results: [{ outcome: "under-minimum" }],
     });
-    expect((await ws.darwin("doctor", "--all")).stdout).toContain("1 assertion, 1 case");
+    expect((await ws.darwin("doctor", "--all")).stdout).toContain("1 check, 1 case");
 
     const [{ id }, cases] = [await ws.json("backup"), ws.read(".agents/evals/evals.json")];
     ws.write(".agents/checklist.json", CHECKS.replace("not-icontains", "regexp"));

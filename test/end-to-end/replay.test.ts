@@ -80,6 +80,7 @@ describe("a rule that was learned from chats", () => {
     expect(ws.read("CLAUDE.md")).toBe(INSTRUCTIONS);
     const { offer } = await ws.json("sweep");
     expect(offer).toMatchObject({ verdict: "awaiting-approval", proofs: [{ finding: "better", method: "replay" }] });
+    expect(offer.reason).toMatch(/^Adding 1 rule takes your approval\. .*Proved by replay/);
     expect((await ws.json("sweep")).offer.id).toBe(offer.id);
     expect((await ws.json("approve", "CLAUDE.md")).trial.reason).toContain("Proved by replay");
     expect(ws.read("CLAUDE.md")).toContain(PNPM);
@@ -160,7 +161,7 @@ describe("a replay", () => {
   it.each([
     ["stalls", () => "Let me think about that.", "0 right, 0 wrong, 18 undecided"],
     ["looks around", () => running("cat package.json"), "seldom attempted the step"],
-    ["ignores it", (user) => installer("", user), "That could be chance"],
+    ["ignores it", (user) => installer("", user), "could be chance"],
   ])("proves nothing of a model that %s", async (_, withRule, reason) => {
     const agent = (system, user) => (system.includes(PNPM) ? withRule(user) : installer(system, user));
     const { ws, model } = await corrected({ agent });

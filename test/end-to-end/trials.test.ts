@@ -126,7 +126,7 @@ test("an edit that no assertion notices is indecisive, costs nothing more, and m
   const { ws } = await correctedScout({ fix: "Use British spelling." });
   expect(await ws.run()).toMatchObject({
     verdict: "indecisive",
-    reason: expect.stringContaining("No assertion tells"),
+    reason: expect.stringContaining("No check tells"),
   });
   const again = await ws.run();
   expect(again).toMatchObject({ verdict: "indecisive", modelCalls: 0 });
@@ -150,7 +150,7 @@ test("a skill with no checks or cases says what it lacks, if there is no editor 
   ws.remove(EVALS);
   expect(await ws.run()).toMatchObject({
     verdict: "not-sandboxed",
-    reason: `To test the edit, add assertions in ${CHECKLIST} and cases in ${EVALS}.`,
+    reason: `To test the edit, add checks in ${CHECKLIST} and cases in ${EVALS}.`,
   });
 });
 

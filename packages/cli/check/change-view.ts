@@ -48,7 +48,7 @@ function summaryOf({ results: [{ assertions }], change, shortfall }: ChangeResul
   const commits = change.commits > 0 ? ` and ${plural(change.commits, "commit")}` : "";
   const broken = assertions.filter(({ outcome }) => outcome === "broken").length;
   return [
-    `Checked ${checked} of ${plural(assertions.length, "assertion")} on ${plural(change.files, "file")}${commits}${where}.`,
+    `Ran ${checked} of ${plural(assertions.length, "check")} on ${plural(change.files, "file")}${commits}${where}.`,
     broken > 0 && `The change breaks ${plural(broken, "guard")}.`,
     shortfall,
   ]

@@ -107,6 +107,6 @@ function exceptionsIn({ commits }: Change, { allowed }: ChangeCheck): Map<string
 }
 
 function shortfallOf(score: number | null, min: number): string | null {
-  if (score === null) return "No assertion could be decided, so it has no score.";
+  if (score === null) return "No check could be decided, so it has no score.";
   return score < min ? `It scored ${score}%, under the minimum of ${min}%.` : null;
 }

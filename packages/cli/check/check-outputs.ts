@@ -76,7 +76,7 @@ export async function checkOutputsFolder(
 }
 
 function whyUndecided({ assertions }: ScoredOutput): string {
-  return `No assertion could be decided: ${[...new Set(assertions.map(({ reason }) => reason))].join("; ")}.`;
+  return `No check could be decided: ${[...new Set(assertions.map(({ reason }) => reason))].join("; ")}.`;
 }
 
 function notScored(skill: string, file: string, { message }: Error): CheckedOutput {

@@ -9,7 +9,7 @@ import type { Session } from "../session/session.js";
 import { changedGuardView, guardsView } from "../views/guards.js";
 import { forbidCommand } from "./first-guard.js";
 
-const TARGET = "the id of an assertion, or of a rule that has one check";
+const TARGET = "the id of a check, or of a rule that has only one";
 const ASK = "put a call that breaks it to you, instead of refusing it";
 const SKILL = "whose checklist has it, if several have that id";
 

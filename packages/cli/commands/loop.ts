@@ -94,7 +94,7 @@ export function addLoopCommands(program: Command, session: Session): void {
   sweeping(
     program
       .command("calibrate")
-      .description("measure whether the judge's raters agree, so that judged assertions can count"),
+      .description("measure whether the judge's raters agree, so that judged checks can count"),
   ).action(async (options: SweepOptions) => {
     const result = await runJob(session, "calibration", options);
     session.print(result, calibrateView);

@@ -27,7 +27,7 @@ export function addReviewCommand(program: Command, session: Session): void {
     .description("read the checks that Darwin has drafted and the rules on offer; approving checks tests the skill")
     .argument("[skill]", "only this skill's")
     .option("--yes", "approve without being asked")
-    .option("--without <names>", "approve all but these assertion ids and case numbers, with commas between", namesIn)
+    .option("--without <names>", "approve all but these check ids and case numbers, with commas between", namesIn)
     .option("--again", "draft new checks for the skill, as after you rejected a draft")
     .action(async (skill: string | undefined, { yes, without, again }: Options) => {
       if (again) await draftAgain(session, skill);

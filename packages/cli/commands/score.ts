@@ -37,7 +37,7 @@ export function addScoreCommand(program: Command, session: Session): void {
     )
     .option("--patch <file>", "check a patch; - is standard input")
     .option("--message-file <file>", "with --staged: the commit's message, as a commit-msg hook gets it")
-    .option("--allow <ids>", "let the change fail these assertions", (ids, all: string[] = []) => [...all, ids])
+    .option("--allow <ids>", "let the change fail these checks", (ids, all: string[] = []) => [...all, ids])
     .option("--project <dir>", "the folder whose change is checked (default: the workspace)")
     .action(async (files: string[], options: CheckOptions & ChangeOptions & { log: boolean }) => {
       const { skill, log, min, junit } = options;

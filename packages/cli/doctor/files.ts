@@ -70,7 +70,7 @@ async function checkSkill(workspace: Workspace, skill: Skill): Promise<Finding[]
   if (assertions.length === 0) return [off(name, "It has no checks yet.", `${DRAFTS} ${checklistPath}.`)];
   if (evals.cases.length === 0) return [off(name, "It has no cases to test an edit on.", `${DRAFTS} ${evalsPath}.`)];
   const judged = assertions.filter(isJudged).length;
-  const counted = `${plural(assertions.length, "assertion")}${judged > 0 ? ` (${judged} judged)` : ""}`;
+  const counted = `${plural(assertions.length, "check")}${judged > 0 ? ` (${judged} judged)` : ""}`;
   return [ok(name, `${counted}, ${plural(evals.cases.length, "case")}`)];
 }
 
@@ -99,7 +99,7 @@ async function checkStanding(workspace: Workspace): Promise<Finding[]> {
     if (files.length + assertions.length + cases.length === 0) return [];
     const lines = files.flatMap(({ text }) => instructionsIn(text));
     const read = `${plural(lines.length, "instruction")} in ${plural(files.length, "file")}`;
-    return [ok(standing.name, `${read}, ${plural(assertions.length, "assertion")}, ${plural(cases.length, "case")}`)];
+    return [ok(standing.name, `${read}, ${plural(assertions.length, "check")}, ${plural(cases.length, "case")}`)];
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return [fault(standing.name, error.message, "Mend the line. Until then, no chat can be scored.")];

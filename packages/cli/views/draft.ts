@@ -5,7 +5,7 @@ import { type DraftedAssertion, type DraftReport, describeDraft } from "#core/tr
 import type { View } from "../screen/terminal.js";
 import { columns, indent, paragraphs } from "./layout.js";
 
-const BASIS = { correction: "Catches", reply: "Catches", guard: "Guards" };
+const BASIS = { correction: "Catches", reply: "Catches", guard: "Because" };
 
 function shown(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
@@ -28,7 +28,10 @@ export const checksView: View<DraftReport> = ({ assertions, cases, tried, notes 
     `${paint("bold", id)}  ${check}`,
     ...indent(
       columns([
-        [paint("dim", "Decided"), type === null ? "by a judge" : `${type}${value === null ? "" : ` ${shown(value)}`}`],
+        [
+          paint("dim", "Test"),
+          type === null ? "A judge model answers it." : `${type}${value === null ? "" : ` ${shown(value)}`}`,
+        ],
         ...Object.entries(conditionsOf(rest)).map(([name, each]) => ["", `${name} ${shown(each)}`]),
         ...(fix === null || fix === check ? [] : [[paint("dim", "Rule"), fix]]),
         [paint("dim", BASIS[basis]), `${source}: ${failure}`],

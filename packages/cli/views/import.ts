@@ -17,7 +17,7 @@ export const importView: View<Imported> = ({ skill, added, written, leftOut }, p
     written.length === 0
       ? [`There is nothing new for ${skill}.`]
       : [
-          `Added to ${skill}: ${plural(added.checklistAssertions, "assertion")} in its checklist, ${plural(added.cases, "case")}, and ${plural(added.caseAssertions, "assertion")} on single cases.`,
+          `Added to ${skill}: ${plural(added.checklistAssertions, "check")} in its checklist, ${plural(added.cases, "case")}, and ${plural(added.caseAssertions, "check")} on single cases.`,
           ...written.map((path) => `Wrote ${path}`),
         ],
     reasons.length > 0 ? [paint("yellow", "Not carried over:"), ...indent(reasons)] : [],

@@ -26,7 +26,7 @@ export const foundView: View<Adopted> = (result, paint) => {
     section(
       "Skills",
       columns(
-        skills.map(({ name, assertions, cases }) => [name, counted(assertions, "assertion"), counted(cases, "case")]),
+        skills.map(({ name, assertions, cases }) => [name, counted(assertions, "check"), counted(cases, "case")]),
       ),
     ),
     section("Logs", columns(logs.map(logRow))),

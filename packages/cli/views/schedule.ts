@@ -21,7 +21,7 @@ export const scheduleView: View<ScheduleShown & { crontab: Crontab | null }> = (
       failure === null ? [] : [paint("red", `The ${job} failed:`), ...indent([failure])],
     ),
     failedTrials.map((failure) => paint("red", failure)),
-    skills === 0 ? [paint("yellow", "There are no skills here, so a sweep has nothing to improve.")] : [],
+    skills === 0 ? ["There are no skills here, so a sweep only offers rules for your instructions."] : [],
     crontab ? crontabLines(crontab) : ["The server runs these by itself."],
   );
 };

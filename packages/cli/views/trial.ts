@@ -1,3 +1,4 @@
+import { NO_MODEL } from "#core/base";
 import { ECOSYSTEM_PATH } from "#core/formats";
 import type { Decided } from "#core/jobs/decide";
 import { oneLine, shorten } from "#core/text";
@@ -84,7 +85,7 @@ export const trialView: View<TrialReport> = (trial, paint) => {
         ]
       : []),
   ];
-  const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : isInCanary ? "in a canary" : trial.verdict, paint)} ${paint("dim", `(${id}, ${trial.model})`)}`;
+  const heading = `${paint("bold", skill)}: ${paintVerdict(revert?.at ? "reverted" : isInCanary ? "in a canary" : trial.verdict, paint)} ${paint("dim", trial.model === NO_MODEL ? `(${id})` : `(${id}, ${trial.model})`)}`;
   const attached = draft?.status === "attached" ? checksView(draft, paint) : [];
   return [heading, ...indent(paragraphs(columns(facts), edit ? diffLines(edit.diff, paint) : [], attached))];
 };

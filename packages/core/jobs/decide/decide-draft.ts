@@ -156,11 +156,11 @@ function leaveOut(draft: DraftReport, without: readonly string[]): DraftReport {
   const unknown = without.find((name) => !ids.includes(name) && !numbers.includes(name));
   if (unknown !== undefined)
     throw new InputError(
-      `Draft ${draft.id} has no assertion or case "${unknown}", so nothing was approved.${didYouMean(unknown, ids)}`,
+      `Draft ${draft.id} has no check or case "${unknown}", so nothing was approved.${didYouMean(unknown, ids)}`,
     );
   const assertions = draft.assertions.filter(({ id }) => !without.includes(id));
   const cases = draft.cases.filter((_, index) => !without.includes(String(index + 1)));
-  const [part, kept] = ids.length > 0 ? ["assertion", assertions] : ["case", cases];
+  const [part, kept] = ids.length > 0 ? ["check", assertions] : ["case", cases];
   if (without.length > 0 && kept.length === 0)
     throw new InputError(`Every ${part} is left out, so nothing was approved. Keep at least one, or reject the draft.`);
   return { ...draft, assertions, cases };

@@ -240,6 +240,6 @@ async function findCheck(
     if ((await workspace.text(each.checklistPath)).includes(target)) await workspace.assertions(each);
   const ids = all.map(({ check }) => check.id);
   throw new NotFoundError(
-    `There is no assertion or rule "${target}"${only ? ` in ${only.checklistPath}` : ""}.${didYouMean(target, ids)}`,
+    `There is no check or rule "${target}"${only ? ` in ${only.checklistPath}` : ""}.${didYouMean(target, ids)}`,
   );
 }

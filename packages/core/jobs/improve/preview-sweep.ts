@@ -58,7 +58,7 @@ export async function previewSweep(stored: Team, options: SweepOptions): Promise
             ? "it needs an agent with tools"
             : untestable.reason.slice(0, -1)
           : cases.length < needed &&
-            `it takes ${needed} cases with assertions, and there are ${cases.length}. It would draft what is lacking`;
+            `it takes ${needed} cases with checks, and there are ${cases.length}. It would draft what is lacking`;
     // The editor's text isn't known yet, so it stands as one that has no stored reply.
     const edited = addRules(setup.file.text, texts.length > 0 ? texts : [what]);
     const cost = await costOf(setup, obstacle ? [] : cases, edited);

@@ -86,7 +86,7 @@ function jobInWords({ run, sweep, scoring, consolidation, harvest, calibration, 
   if (consolidation)
     return `${plural(consolidation.rules.length, "rule")} in force, and ${consolidation.held.length} held.`;
   if (harvest) return `Wrote ${harvest.report}.`;
-  if (calibration) return `Measured ${plural(calibration.assertions.length, "judged assertion")}.`;
+  if (calibration) return `Measured ${plural(calibration.assertions.length, "judged check")}.`;
   if (verification)
     return verification.efs === null ? "Nothing is measured yet." : `The fitness score is ${verification.efs}.`;
   if (push) return "Merged the folder's files.";

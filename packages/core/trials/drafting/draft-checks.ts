@@ -120,7 +120,7 @@ export async function draftChecks(
       ...chosen.filter((each) => !showsInSandbox(each, sandbox.model)).map((each) => notShown(each, setup)),
       ...unanswered.map(
         ({ source }) =>
-          `No assertion catches ${source}. Quote the exact words in its rule, or name a stronger DARWIN_EDITOR_MODEL.`,
+          `No check catches ${source}. Quote the exact words in its rule, or name a stronger DARWIN_EDITOR_MODEL.`,
       ),
     ],
   };

@@ -122,7 +122,7 @@ export function invitationTo(draft: DraftReport): string {
 
 export function describeDraft({ assertions, cases }: Pick<DraftedChecks, "assertions" | "cases">): string {
   const counts = [
-    assertions.length > 0 && plural(assertions.length, "assertion"),
+    assertions.length > 0 && plural(assertions.length, "check"),
     cases.length > 0 && plural(cases.length, "case"),
   ];
   return counts.filter(Boolean).join(" and ");

@@ -215,12 +215,12 @@ export function standingEnding(
   const toKeep = found("better").flatMap((id) => proposed.get(id) ?? []);
   const waits = toKeep.length > 0 || found("better").some(isOffered);
   const reason = [
-    describeProofs(all, true),
+    rules.length > 0 && `Adding ${plural(rules.length, "rule")} takes your approval.`,
+    toKeep.length > 0 && "No agent is told a proposal until you keep it.",
     found("worse").length > 0 && "A rule that did harm is not offered.",
     untested > 0 &&
-      `${all.length > 0 ? "Any other rule was" : "It was"} not tested: that takes a check, and a model that calls tools.`,
-    rules.length > 0 && "Edits to the standing instructions are made only with your approval.",
-    toKeep.length > 0 && "No agent is told a proposal until you keep it.",
+      `${rules.length === 1 ? "It was" : `${untested} of them ${untested === 1 ? "was" : "were"}`} not tested: that takes a check, and a model that calls tools.`,
+    describeProofs(all, true),
   ]
     .filter(Boolean)
     .join(" ");

@@ -98,16 +98,17 @@ export async function proveByReplay(
       ...(await brokenChecks(replayer, versions, moments.passed, others)),
       ...(await brokenChecks(replayer, versions, firsts, bystanders)),
     ];
-    if (broken.length > 0) [finding, why] = ["indecisive", `But it made ${[...new Set(broken)].join(" and ")} worse.`];
+    if (broken.length > 0)
+      [finding, why] = ["indecisive", `It helped, but it made ${[...new Set(broken)].join(" and ")} worse.`];
   }
   const figures = `${decision.wins} better, ${decision.losses} worse, p = ${Number(p.toPrecision(2))}`;
   const reason = [
     `${finding === "better" ? "Proved by replay of" : "Replayed"} ${plural(chats.length, "chat")}.`,
-    `Without the rule: ${outcomes("current")}. With it: ${outcomes("candidate")} (by chat: ${figures}).`,
     why,
+    `Without the rule: ${outcomes("current")}. With it: ${outcomes("candidate")} (by chat: ${figures}).`,
   ]
-    .join(" ")
-    .trim();
+    .filter(Boolean)
+    .join(" ");
   return {
     ...open,
     finding,

@@ -109,7 +109,7 @@ function findingOf(finding: Decision["finding"], chats: readonly Chat[], couldHa
   const repeated = chats.filter(({ current }) => count(current, "fail") > 0);
   const attempted = repeated.filter(({ candidate }) => count(candidate, "undecided") < candidate.length);
   if ((couldHavePassed && finding === "indecisive") || attempted.length >= FEWEST_CHATS)
-    return { finding: "indecisive", why: "That could be chance." };
+    return { finding: "indecisive", why: "Any difference could be chance." };
   const why =
     repeated.length < FEWEST_CHATS
       ? `The model made the mistake again in only ${repeated.length} of them, so replay can't decide.`

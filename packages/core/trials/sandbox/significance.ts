@@ -102,7 +102,7 @@ export function judgeCandidate(
     );
   // Small losses on many assertions pass each one's own test.
   return Number(sum(overall).toFixed(6)) < 0
-    ? found("indecisive", `${result}. The other assertions lost more than that gained.`)
+    ? found("indecisive", `${result}. The other checks lost more than that gained.`)
     : found("better", `${result}.`);
 }
 
@@ -194,7 +194,7 @@ function whatWouldSettle(gains: readonly number[], alpha: number, endpoint: stri
   if (gains.every((gain) => gain === 0)) {
     return endpoint
       ? "Its endpoint doesn't tell the two versions apart: add cases that provoke the mistake."
-      : "No assertion tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
+      : "No check tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
   }
   const typical = Math.max(...gains.map(Math.abs));
   let more = 1;

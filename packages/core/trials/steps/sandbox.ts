@@ -62,9 +62,9 @@ export const sandbox: Step = async (team, row) => {
 
 function whatIsLacking({ skill, checklist, cases, evaluator }: TestSetup): string {
   if (cases.size > 0 && evaluator.rubrics.length > 0)
-    return `set DARWIN_JUDGE_MODEL, or add assertions with a "type" in ${skill.checklistPath}`;
+    return `set DARWIN_JUDGE_MODEL, or add checks with a "type" in ${skill.checklistPath}`;
   const lacking = [
-    checklist.length === 0 && `assertions in ${skill.checklistPath}`,
+    checklist.length === 0 && `checks in ${skill.checklistPath}`,
     cases.size === 0 && `cases in ${skill.evalsPath}`,
   ];
   return `add ${lacking.filter(Boolean).join(" and ")}`;

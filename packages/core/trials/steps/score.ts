@@ -50,7 +50,7 @@ export const score: Step = async (team, stored) => {
   }
   if (countable === 0) {
     const why = agreements.map(({ id, reason }) => `${id}: ${reason}.`).join(" ");
-    const reason = `Every assertion is advisory, so nothing counts toward a promotion. ${why}`;
+    const reason = `Every check is advisory, so nothing counts toward a promotion. ${why}`;
     return finish(team, row, { verdict: "indecisive", reason });
   }
   if (cases.length * 2 < countable || unscored.onEditAlone > countable * MAX_ERROR_SHARE)
