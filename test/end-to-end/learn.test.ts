@@ -167,7 +167,22 @@ describe("what is sent", () => {
     expect(model.calls).toHaveLength(calls);
   });
 
-  test("someone with only an agent's CLI is offered it once", async () => {
+  test("a long log goes to no model before the yes, and then takes no more calls than were named", async () => {
+    const entries = Array.from(
+      { length: 30 },
+      (_, n) =>
+        `## 2026-03-01: Slip ${n}\n- Error: Missed step ${n}.\n- Rule: Do step ${n} of the ${"abcdef"[n % 6].repeat(4 + n)} list.\n`,
+    );
+    const { ws, model, learn } = await project({ [ERRORS]: entries.join("\n") });
+    const { stderr } = await ws.darwin("learn");
+    expect(model.calls).toEqual([]);
+    const { modelCalls, proposals } = await learn();
+    expect(proposals).toHaveLength(1);
+    expect((await ws.json("status")).rules).toBe(30);
+    expect([modelCalls, Number(/about (\d+) calls/.exec(stderr)[1])]).toEqual([11, 11]);
+  });
+
+  test("someone with only an agent's CLI is offered it until they say yes", async () => {
     const script = "#!/bin/sh\nwhile read -r _; do :; done\necho '{\"rules\": []}'\n";
     const ws = workspace({}, { DARWIN_MODEL: "" });
     ws.write("bin/claude", script);
@@ -175,8 +190,9 @@ describe("what is sent", () => {
     ws.env.PATH = ws.path("bin");
     haveChat(ws, "first", MONDAY, CORRECTED);
     const other = workspace({}, ws.env);
-    expect((await typing(other, ["n"], "learn")).shown).toContain('your own "claude"');
-    expect((await typing(other, [], "learn")).shown).not.toContain('your own "claude"');
+    haveChat(other, "first", MONDAY, CORRECTED);
+    expect((await typing(other, ["n"], "learn")).shown).toMatch(/your own "claude".*"darwin learn" will ask again/s);
+    expect((await typing(other, ["y"], "learn")).shown).toMatch(/your own "claude".* read \d chat/s);
 
     expect((await typing(ws, ["y"], "learn")).shown).toMatch(/command:claude.* read 1 chat/);
     haveChat(ws, "second", TUESDAY, CLEAN);
@@ -232,6 +248,7 @@ describe("code checks the model", () => {
     model.read = (asked) => (asked.turns.length === 2 ? "Sorry." : read(asked));
     const failed = await ws.darwin("learn", "--yes");
     expect(failed).toMatchObject({ status: 1, stdout: expect.stringContaining("The chat first is still to be read") });
+    expect(failed.stdout + failed.stderr).toMatch(/^(?!.*(?:No proposal waits|Next:)).*"darwin learn" carries on/s);
     model.read = read;
     expect(await learn("--max-calls", "1")).toMatchObject({
       modelCalls: 1,

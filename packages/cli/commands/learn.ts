@@ -41,6 +41,10 @@ export function addLearnCommand(program: Command, session: Session): void {
     const waiting = guardableFirst(result);
     session.print(result, session.isInteractive && waiting.length > 0 ? learnSummary : learnView);
     if (session.isInteractive) await askAboutEach(session, waiting);
+    if (result.problems.length > 0 && waiting.length === 0)
+      return session.progress.say(
+        '"darwin learn" carries on from here. DARWIN_EDITOR_MODEL names another model for it.',
+      );
     await printNextStep(session, true);
   });
 }

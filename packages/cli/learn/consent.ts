@@ -7,16 +7,16 @@ import type { Session } from "../session/session.js";
 
 /** A mid-priced frontier model's, in dollars a million. */
 const PRICE = { input: 3, output: 15 };
-/** Guesses: an answer with its thinking, and the calls that merge the rules and write their checks. */
+/** Guesses: an answer with its thinking, and a call that merges rules or writes their checks. */
 const ANSWER_TOKENS = 1000;
-const LATER = { calls: 2, tokens: 8000 };
+const OTHER_CALL_TOKENS = 4000;
 
 export function hasWork({ calls, rules }: LearningPlan): boolean {
   return calls + rules > 0;
 }
 
 export function describeCost(plan: LearningPlan, { name }: Model): string {
-  const [calls, tokens] = [plan.calls + LATER.calls, plan.tokens + LATER.tokens];
+  const [calls, tokens] = [plan.calls + plan.otherCalls, plan.tokens + plan.otherCalls * OTHER_CALL_TOKENS];
   const dollars = (tokens * PRICE.input + calls * ANSWER_TOKENS * PRICE.output) / 1e6;
   const price = name.startsWith("local:")
     ? "on this machine"
@@ -40,7 +40,7 @@ export async function askToSend(
   session.progress.say(
     [
       `Darwin would send this project's chats to ${model.name}: now, and each new one as it ends once you have run "darwin connect".`,
-      "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules and instructions.",
+      "It sends what you typed; the agent's last reply, commands, tool inputs and edited paths around that; and your rules, logged corrections and instructions.",
       "It sends no tool results. Secrets, email addresses, phone and card numbers, and <private> text are hidden.",
       "What you typed may also be drafted as test cases for a skill. No agent with tools runs one until you have approved it.",
       ...(model.hasTools

@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { InputError } from "#core/base";
-import { type Learned, learn, planLearning } from "#core/jobs/capture";
-import { performJob } from "#core/jobs/upkeep";
+import { type Learned, learn, makeRulesOfLogs, planLearning, type TeamMemory } from "#core/jobs/capture";
 import { type Asker, type Limits, spentOf } from "#core/llm";
 import { reportProposals, scoreChats, waitingProposals } from "#core/memory";
 import { plural } from "#core/text";
@@ -45,7 +44,7 @@ export async function learnChats(
     (await hasCorrectionsOnlyHook(env, root, agreed.projects))
   );
   const isUnnamed = team.models.choose("editor", settings).standIn && agreed.readers.length === 0;
-  const offered = isUnnamed && !agreed.hasDeclinedCli ? findAgentCli(env) : undefined;
+  const offered = isUnnamed ? findAgentCli(env) : undefined;
   const budget = { ...limits, id: randomUUID() };
   const agent = team.models.choose("agent", settings);
   // A folder that is logged in runs no trials of its own.
@@ -60,20 +59,18 @@ export async function learnChats(
   }
 
   async function withModel(asker: Asker, ids: ReadonlySet<string>): Promise<Learned | undefined> {
-    // A correction that is no rule yet would be proposed again.
-    if (!link) await performJob(team, "consolidation", budget);
-    const memory = { workspace, rules: await rulesOf(connection) };
-    const plan = await planLearning(team, memory, ids);
+    const memory = async (): Promise<TeamMemory> => ({ workspace, rules: await rulesOf(connection) });
+    const plan = await planLearning(team, await memory(), ids, !link);
     if (!isAmong(agreed.readers, asker.model)) {
       if (offered)
         session.progress.say(`No model is named, so your own "${offered.name}" can do it, with its tools off.`);
       const isAllowed = await askToSend(session, plan, { reader: asker.model, replayer }, yes);
       await answerForReplay(isAllowed);
-      if (isAllowed === false && offered) await updateChatSettings(env, root, { hasDeclinedCli: true });
       if (!isAllowed) return undefined;
       await updateChatSettings(env, root, { readers: [...agreed.readers, agreedTo(asker.model)] });
     } else if (hasWork(plan)) session.progress.say(describeCost(plan, asker.model));
-    return learn(team, asker, memory, ids);
+    if (!link) await makeRulesOfLogs(team, workspace, budget);
+    return learn(team, asker, await memory(), ids);
   }
 
   const fallback = offered?.model ?? agreed.readers.at(-1)?.model;
@@ -89,6 +86,7 @@ export async function learnChats(
       transcripts: paths.length - skipped.length,
       changed,
       model: learned ? (asker?.model.name ?? null) : null,
+      awaitsYes: asker !== undefined && learned === undefined,
       ...(learned ?? { read: 0, problems: [] }),
       proposals: waiting.filter(({ ruleId }) => ruleId === null),
       checks: waiting.filter(({ ruleId }) => ruleId !== null),

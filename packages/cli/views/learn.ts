@@ -14,6 +14,8 @@ export interface LearnResult extends Learned {
   changed: number;
   /** Null if none was allowed to read them. */
   model: string | null;
+  /** There is a model, and the person has not agreed to it. */
+  awaitsYes: boolean;
   proposals: ProposalReport[];
   /** Checks for rules that exist. */
   checks: ProposalReport[];
@@ -24,10 +26,13 @@ export interface LearnResult extends Learned {
 
 const NEEDS_MODEL = `No model has read them, so no rule is proposed. To have them read, run "darwin learn" again with the "claude" or "codex" command installed, or with a model in DARWIN_EDITOR_MODEL, such as ${CURRENT_MODELS.anthropic}. Guards need no model.`;
 
+const NEEDS_YES = 'Nothing was sent, so no rule is proposed. "darwin learn" will ask again. Guards need no model.';
+
 const SHOWN = { quotes: 3, places: 10 };
+const PROBLEMS_SHOWN = 3;
 
 export const learnSummary: View<LearnResult> = (result, paint) => {
-  const { transcripts, changed, model, read, modelCalls, shared, problems } = result;
+  const { transcripts, changed, model, awaitsYes, read, modelCalls, shared, problems } = result;
   return [
     transcripts === 0
       ? 'Found no chats of Claude Code, Codex or Gemini CLI for this project. "darwin learn FOLDER" reads some from elsewhere.'
@@ -35,10 +40,14 @@ export const learnSummary: View<LearnResult> = (result, paint) => {
     ...(model !== null
       ? [`${model} read ${plural(read, "chat")}, in ${plural(modelCalls, "model call")}.`]
       : transcripts > 0
-        ? prose(NEEDS_MODEL)
+        ? prose(awaitsYes ? NEEDS_YES : NEEDS_MODEL)
         : []),
     ...(shared > 0 ? [`Sent ${plural(shared, "chat")} to the team's server.`] : []),
-    ...problems.map((problem) => paint("red", problem)),
+    // What stopped the work comes last.
+    ...problems.slice(-PROBLEMS_SHOWN).map((problem) => paint("red", problem)),
+    ...(problems.length > PROBLEMS_SHOWN
+      ? [`${plural(problems.length - PROBLEMS_SHOWN, "more chat")} could not be read either.`]
+      : []),
   ];
 };
 
@@ -54,7 +63,7 @@ export const learnView: View<LearnResult> = (result, paint) => {
     ...waiting.map((each) => proposalView(each, paint)),
     waiting.length > 0
       ? ['No agent is told any of this until you keep it: "darwin approve ID…" keeps, and "darwin reject ID…" drops.']
-      : result.model === null
+      : result.model === null || result.problems.length > 0
         ? []
         : ["No proposal waits."],
   );

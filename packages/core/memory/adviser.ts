@@ -56,6 +56,7 @@ export class Adviser {
     private readonly team: Team,
     workspace: Workspace,
     readonly budget: Budget,
+    private readonly mostAsked = MOST_ASKED,
   ) {
     this.asker = namedEditor(team, workspace, budget);
     this.model = this.asker && `${this.asker.model.name}, ${callLimits(this.asker.model, workspace.settings)}`;
@@ -70,7 +71,7 @@ export class Adviser {
     beforeAsking: () => Promise<void>,
   ): Promise<Advice | undefined> {
     if (this.given.has(correction.id)) return this.given.get(correction.id);
-    if (left > MOST_ASKED || Date.now() > this.until) return;
+    if (left > this.mostAsked || Date.now() > this.until) return;
     const answeredBy = this.model;
     if (answeredBy === undefined || !isUnsettled(correction, book, context)) return;
     const neighbours = neighboursOf(correction, book);

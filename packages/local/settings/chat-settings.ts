@@ -21,8 +21,6 @@ const ChatSettings = z.object({
   /** Those that may replay them. */
   replayers: z.array(Agreed).default([]),
   hasDeclinedReplay: z.boolean().default(false),
-  /** They were offered their agent's CLI as the model, and said no. */
-  hasDeclinedCli: z.boolean().default(false),
 });
 export type ChatSettings = z.infer<typeof ChatSettings>;
 

@@ -1,10 +1,14 @@
 import { DarwinError, InterruptedError } from "#core/base";
-import { type Asker, Slice } from "#core/llm";
+import { type Asker, type Budget, inParallel, namedEditor, Slice } from "#core/llm";
 import {
+  Adviser,
   CHECKS_AT_ONCE,
+  COMPARED_AT_ONCE,
   checksForChats,
   checksIn,
   checksOf,
+  closeQuestions,
+  distilRules,
   type FoundRules,
   findRules,
   instructionLines,
@@ -13,6 +17,7 @@ import {
   type Part,
   partsOf,
   proposalFor,
+  publishRules,
   riskTestFor,
   scoreChats,
   tokensOf,
@@ -20,7 +25,16 @@ import {
   withTraces,
   writeChecks,
 } from "#core/memory";
-import { type Chat, chats, isForAll, type Proposal, proposals, traceOfChat, unreadTurns } from "#core/records";
+import {
+  type Chat,
+  chats,
+  isForAll,
+  type Proposal,
+  proposals,
+  toConsolidate,
+  traceOfChat,
+  unreadTurns,
+} from "#core/records";
 import { retryOnConflict } from "#core/store";
 import type { Team } from "#core/teams";
 import type { Trace } from "#core/traces";
@@ -28,6 +42,8 @@ import type { Workspace } from "#core/workspace";
 
 /** Of the rules that exist, only this many, the most often asked for, get a check written unasked. */
 const RULES_CHECKED = 50;
+/** Each correction that a model merges is a call that the next waits for. Older ones are merged by their wording. */
+const MERGED_BY_MODEL = 3;
 
 /** What the team has. The chats and proposals are in a person's own store, which may not be the team's. */
 export interface TeamMemory {
@@ -39,9 +55,12 @@ export interface TeamMemory {
 export interface LearningPlan {
   chats: number;
   turns: number;
+  /** To read the chats. */
   calls: number;
   tokens: number;
-  /** Proposals and rules that are still to be compared, or to have a check written. */
+  /** A guess at the calls that merge rules and write their checks. */
+  otherCalls: number;
+  /** Proposals, rules and logged corrections that are still to be compared, or to have a check written. */
   rules: number;
 }
 
@@ -50,8 +69,13 @@ export interface Learned {
   problems: string[];
 }
 
-/** `only` names the chats to read. It calls no model. */
-export async function planLearning(team: Team, memory: TeamMemory, only: ReadonlySet<string>): Promise<LearningPlan> {
+/** `only` names the chats to read. `makesRules` is whether `makeRulesOfLogs` will run first. It calls no model. */
+export async function planLearning(
+  team: Team,
+  memory: TeamMemory,
+  only: ReadonlySet<string>,
+  makesRules: boolean,
+): Promise<LearningPlan> {
   const plan = { chats: 0, turns: 0, calls: 0, tokens: 0, rules: 0 };
   for (const { load } of await unreadChats(team, memory, only)) {
     const { parts = [] } = (await load()) ?? {};
@@ -63,7 +87,29 @@ export async function planLearning(team: Team, memory: TeamMemory, only: Readonl
     }
   }
   const found = (await proposals.list(team.records)).filter(({ value }) => value.status === "found");
-  return { ...plan, rules: found.length + (await unchecked(team, memory)).length };
+  const toCheck = (await unchecked(team, memory)).length;
+  const logged = makesRules ? (await toConsolidate.list(team.records)).length : 0;
+  const toMerge = namedEditor(team, memory.workspace) ? logged : 0;
+  const loggedToCheck = (await hasChats(team)) ? Math.min(logged, RULES_CHECKED) : 0;
+  // Few chats give more than one rule.
+  const toCompare = found.length + plan.chats;
+  const otherCalls =
+    Math.ceil(toMerge / COMPARED_AT_ONCE) +
+    Math.min(toMerge, MERGED_BY_MODEL) +
+    Math.ceil(toCompare / COMPARED_AT_ONCE) +
+    Math.ceil((toCompare + toCheck + loggedToCheck) / CHECKS_AT_ONCE);
+  return { ...plan, otherCalls, rules: found.length + toCheck + Math.max(toMerge, loggedToCheck) };
+}
+
+/** Comes before `learn`, which would propose a correction that is no rule yet. It calls the editor model, if one is named. */
+export async function makeRulesOfLogs(team: Team, workspace: Workspace, budget: Budget): Promise<void> {
+  await distilRules(team, workspace, new Adviser(team, workspace, budget, MERGED_BY_MODEL));
+  await closeQuestions(team);
+  await publishRules(team);
+}
+
+async function hasChats({ records }: Team): Promise<boolean> {
+  return (await chats.list(records, { limit: 1 })).length > 0;
 }
 
 /** Reads the chats, merges what it finds, and writes checks. Each step is stored, so a second run carries on. */
@@ -151,7 +197,7 @@ function rulesIn({ rules }: TeamMemory): (Known & TeamMemory["rules"][number])[]
 
 /** A skill's own rules get their checks with its cases, in a sweep. With no chats there is nothing to try one on. */
 async function unchecked(team: Team, memory: TeamMemory): Promise<Proposal[]> {
-  if ((await chats.list(team.records, { limit: 1 })).length === 0) return [];
+  if (!(await hasChats(team))) return [];
   const all = await proposals.values(team.records);
   const standing = await checksIn(team, memory.workspace, memory.workspace.standing);
   const ofRules = rulesIn(memory)
@@ -165,9 +211,12 @@ async function unchecked(team: Team, memory: TeamMemory): Promise<Proposal[]> {
 
 async function addChecks(team: Team, asker: Asker, memory: TeamMemory): Promise<void> {
   const left = await unchecked(team, memory);
-  for (let start = 0; start < left.length; start += CHECKS_AT_ONCE) {
-    team.progress.update("Writing checks", start, left.length);
-    const batch = left.slice(start, start + CHECKS_AT_ONCE);
+  const batches = Array.from({ length: Math.ceil(left.length / CHECKS_AT_ONCE) }, (_, index) =>
+    left.slice(index * CHECKS_AT_ONCE, (index + 1) * CHECKS_AT_ONCE),
+  );
+  let done = 0;
+  team.progress.update("Writing checks", done, left.length);
+  await inParallel(batches, asker.model.concurrency, async (batch) => {
     const checked = await writeChecks(asker, await Promise.all(batch.map((each) => withTraces(team, each))));
     await retryOnConflict(async () => {
       const writes = batch.map(async (each) => {
@@ -178,6 +227,7 @@ async function addChecks(team: Team, asker: Asker, memory: TeamMemory): Promise<
       });
       await team.records.transact(await Promise.all(writes));
     });
-  }
-  team.progress.update("Writing checks", left.length, left.length);
+    done += batch.length;
+    team.progress.update("Writing checks", done, left.length);
+  });
 }
