@@ -15,7 +15,7 @@ export {
   UNDATED,
   warningOn,
 } from "./correct.js";
-export { type Learned, type LearningPlan, learn, planLearning, type TeamMemory } from "./learn.js";
+export { type Learned, type LearningPlan, learn, makeRulesOfLogs, planLearning, type TeamMemory } from "./learn.js";
 export { NewRequest, RequestResult, RequestText, recordRequest } from "./request.js";
 export { askingSoon, type Screen, screenCorrection, screenLater, screenSoon } from "./screen.js";
 export { countTraces, deleteTraces, receiveSpans, takeInTraces } from "./traces.js";
