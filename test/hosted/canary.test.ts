@@ -200,7 +200,7 @@ test("an undecided edit is not sent round again by the failures of the current t
   server.now = addMinutes(server.now, 15);
   await team.run("scoring");
   const why = await team.folder().darwin("why", (await trial()).rules[0].id);
-  expect(why.stdout).toMatch(/Verdict\s+in a canary.*nothing to watch until it is promoted/s);
+  expect(why.stdout).toMatch(/Verdict\s+in a canary.*Only the sessions in its canary get the rule/s);
 
   await server.tick(addDays(server.now, 1));
   const { id } = await trial();

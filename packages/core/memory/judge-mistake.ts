@@ -32,6 +32,7 @@ export function judgeMistake(given: Stopped, now: string): Mistake {
   return {
     ...{ id, words, rule, skills, agent, stage: stageOf(stopped), outcome, verdict: verdictOn(stopped, finding) },
     ...{ correctedOn, since, timesBefore: before.times, timesSince, caught, lastSeen },
+    isFromFeedback: before.ratedLow > 0,
     bars: barsOf(stopped, now),
     next: nextStep(stopped, finding),
   };
@@ -40,7 +41,7 @@ export function judgeMistake(given: Stopped, now: string): Mistake {
 /** The mistake that was corrected happened once at least, whether or not a check saw it. */
 function withFirstCorrection(stopped: Stopped): Stopped {
   const { before: known, correctedOn } = stopped;
-  if (known.corrections === 0 || known.failures + known.asked > 0) return stopped;
+  if (known.corrections === 0 || known.failures + known.asked + known.ratedLow > 0) return stopped;
   const before = structuredClone(known);
   countOnDay(before, correctedOn, { corrected: 1 });
   return { ...stopped, before };
@@ -68,9 +69,9 @@ function findingOn(stopped: Stopped, now: string): Finding {
   return { outcome, times, caught, lastSeen, clean, needed, isGuardedSince };
 }
 
-function stageOf({ whyUntold, awaitsPromotion, guards, isProved, isChecked }: Stopped): Stage {
+function stageOf({ whyUntold, awaitsPromotion, isInCanary, guards, isProved, isChecked }: Stopped): Stage {
   if (guards.some(({ enforce }) => enforce)) return "guarded";
-  if (whyUntold !== null || awaitsPromotion) return "untold";
+  if (whyUntold !== null || (awaitsPromotion && !isInCanary)) return "untold";
   return isProved ? "proved" : isChecked ? "checked" : "told";
 }
 
@@ -94,7 +95,9 @@ function notSeen(stopped: Stopped, { outcome }: Finding): string {
   const unit = unitOf(stopped);
   if (text === null) return "It has made no rule yet, so no agent has been told.";
   if (awaitsPromotion && after.checked === 0)
-    return "It is not in the application's current text, so there is nothing to watch until it is promoted.";
+    return stopped.isInCanary
+      ? "Only the sessions in its canary get the rule so far."
+      : "The application's prompt doesn't have the rule yet.";
   const undecided = checks.length > 0 ? after.chats - after.checked : 0;
   if (undecided > 0 && outcome !== "stopped")
     return `It has not been seen again, but its check could not decide on ${undecided} of ${plural(after.chats, "chat")}.`;
@@ -177,11 +180,13 @@ function barsOf({ since, before, after }: Stopped, now: string): Bar[] {
 
 /** Every screen shows these same sentences. */
 export function inWords(stopped: Stopped, now: string): Record<"verdict" | "before" | "after", string> {
-  const describe = ({ chats, checked, failed, failures, asked, corrections }: Period): string =>
+  const describe = ({ chats, checked, failed, failures, unsampled, ratedLow, asked, corrections }: Period): string =>
     [
       ...(checked > 0
         ? [`its check failed ${plural(failures, "time")}, in ${failed} of ${plural(checked, unitOf(stopped))}`]
         : []),
+      ...(unsampled > 0 ? [`it failed in ${plural(unsampled, "trace")} outside the daily sample`] : []),
+      ...(ratedLow > 0 ? [`rated low in ${plural(ratedLow, "session")}`] : []),
       chats + asked > 0 ? `asked for ${plural(asked, "time")} in ${plural(chats, "chat")}` : "no chats",
       `logged ${plural(corrections, "time")}`,
     ].join("; ");

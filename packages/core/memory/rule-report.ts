@@ -91,7 +91,7 @@ export function describeState(rule: Rule, skill: string | null, state: State): s
     case "active":
       return TOLD;
     case "pending":
-      return "Agents are told it, and a sweep is to try it in the skill.";
+      return "Connected agents are told it. It is still to be tested as an edit to the skill.";
     case "tried":
       return "Agents are told it. It was tried, and its own words are not in the skill.";
     case "live":

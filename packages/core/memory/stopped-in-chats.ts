@@ -65,6 +65,10 @@ function countAsking(stopped: Stopped, all: readonly Chat[], proposed: readonly 
   const { rule, since, checks } = stopped;
   const own = proposed.filter(({ ruleId }) => ruleId === rule);
   stopped.isUncheckable ||= own.some(({ whyUnchecked }) => whyUnchecked !== null);
+  for (const { createdAt, sessionsWhenKept } of own.filter((each) => each.sessionsWhenKept > 0)) {
+    stopped.before.ratedLow += sessionsWhenKept;
+    countOnDay(stopped.before, createdAt, { seen: sessionsWhenKept });
+  }
   const quotes = own.flatMap((each) => each.quotes);
   for (const { at, chat: id, text } of quotes) {
     const period = at > since ? stopped.after : stopped.before;

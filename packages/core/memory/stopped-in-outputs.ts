@@ -47,6 +47,13 @@ export async function countOutputs(team: Team, stopped: Stopped, rule: Rule, his
     const { name = "", trace = entry.output } = (await outputs.find(team.records, entry.output)) ?? {};
     stopped.latest.push({ at: madeAt, by: "check", where: entry.output, text: name, trace });
   }
+  for (const { trace, at, failed } of state.relapses) {
+    if (!isAfter(at) || !failed.some((id) => ids.includes(id))) continue;
+    stopped.after.unsampled++;
+    countOnDay(stopped.after, at, { seen: 1 });
+    countBack(stopped, skill.name, 1);
+    stopped.latest.push({ at, by: "check", where: trace, text: `trace-${trace}`, trace });
+  }
   // The day of a promotion is on both sides of it, and only its watch knows which failures came after.
   const heard = promotions
     .flatMap(({ recurrence }) => recurrence.latest)

@@ -18,6 +18,8 @@ const Period = z.object({
   checked: z.int().describe("The chats, or outputs of the rule's skills, that its check could decide on."),
   failed: z.int().describe("Those of them in which its check failed."),
   failures: z.int(),
+  unsampled: z.int().describe("An application's traces that failed its check outside the day's sample."),
+  ratedLow: z.int().describe("The sessions whose low scores its rule was drawn from."),
   asked: z.int().describe("How often a person asked for it in a chat."),
   corrections: z.int(),
   times: z.int().describe("All of those, less a person's words about a failure that is already counted."),
@@ -61,7 +63,8 @@ export const Stopped = z.object({
 export type Stopped = z.infer<typeof Stopped>;
 
 export function emptyPeriod(): Period {
-  return { chats: 0, checked: 0, failed: 0, failures: 0, asked: 0, corrections: 0, times: 0, days: {} };
+  const checks = { checked: 0, failed: 0, failures: 0, unsampled: 0 };
+  return { chats: 0, ...checks, ratedLow: 0, asked: 0, corrections: 0, times: 0, days: {} };
 }
 
 export function countOnDay(period: Period, at: string | null, added: Partial<Omit<Day, "times">>): void {

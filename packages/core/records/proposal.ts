@@ -63,6 +63,7 @@ export const Proposal = z.object({
   /** The low-scored traces behind it, oldest first, and a short hash of each one's session. */
   traces: z.array(z.string()).default([]),
   sessions: z.array(z.string()).default([]),
+  sessionsWhenKept: z.int().default(0),
   question: z.string().nullable().default(null).describe("For a judge, where code can't decide."),
 });
 export type Proposal = z.infer<typeof Proposal>;

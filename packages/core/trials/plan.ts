@@ -5,10 +5,12 @@ import { callLimits } from "#core/llm";
 import { checksIn, checksOf } from "#core/memory";
 import {
   appliesIn,
+  corrections,
   findLatestTrial,
   getSkillState,
   proposals,
   type Rule,
+  type SkillState,
   skillSays,
   stateFor,
   stateOf,
@@ -71,7 +73,7 @@ export async function planSkill(
   const released = rules.flatMap(({ source, corrections }) =>
     source === "person" && !corrections.some((id) => state.evidence.includes(id)) ? corrections.slice(-1) : [],
   );
-  const evidence = [...state.evidence, ...released].filter(
+  const evidence = [...(await unanswered(team, state)), ...released].filter(
     (id) => !moot.some(({ corrections }) => corrections.includes(id)),
   );
   const [agent, editor] = [
@@ -146,4 +148,18 @@ async function momentsFor(
     if (failed.length + withheld > 0) found.push({ id: rule.id, chats: failed.length });
   }
   return found;
+}
+
+/** Sessions outside a canary go on failing the check that its edit mends. The promotion answers those failures too. */
+async function unanswered({ records }: Team, { evidence, promotions }: SkillState): Promise<string[]> {
+  const isMended = (rule: string, at: string): boolean =>
+    promotions.some(({ rules, liveAt }) => rules.includes(rule) && at < liveAt);
+  const answered = (promotions.length > 0 ? await corrections.findMany(records, evidence) : []).filter(
+    ({ source, at, consolidated }) =>
+      source === "scoring" &&
+      at &&
+      consolidated?.rules.length &&
+      consolidated.rules.every((rule) => isMended(rule, at)),
+  );
+  return evidence.filter((id) => !answered.some((each) => each.id === id));
 }

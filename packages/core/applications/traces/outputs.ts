@@ -10,6 +10,7 @@ import type { Conversation } from "#core/traces/otlp";
 import { promotionsBehind } from "#core/watch";
 import type { Skill } from "#core/workspace";
 import type { AppTrace } from "./app-trace.js";
+import { noteRelapse } from "./relapses.js";
 
 /**
  * For each version, so that the watch on a promotion need not wait for the next day. A judge is paid for each. They are
@@ -38,32 +39,39 @@ export function outputIdOf(skill: string, trace: string): string {
 }
 
 /** Makes a trace one of its skill's real outputs, if the day's sample has room and lacks its session. */
-export type Sampler = (trace: AppTrace) => Promise<void>;
+export type Sampler = (trace: AppTrace, failed: readonly string[]) => Promise<void>;
 
 export async function samplerFor(team: Team, skill: Skill): Promise<Sampler> {
   const { promotions } = (await getSkillState(team.records, skill.name)).state;
   const promoted = new Set([skill.hash, ...promotions.flatMap(({ from, to }) => [from, to])]);
   const candidates = (await servedVersions(team, skill)).filter((version) => !promoted.has(version));
-  return async (trace) => {
+  return async (trace, failed) => {
     const { version, storedAt } = trace;
     // A canary's candidate is judged by its own test, even if it has been promoted since.
     const isEarly = promotions.some(({ to, liveAt }) => to === version && storedAt < liveAt);
     if (isEarly || candidates.some((each) => each === version)) return;
     // Any other text may have a reverted edit in it, so it counts against no promotion.
     const known = version !== null && promoted.has(version) ? version : null;
-    await retryOnConflict(() => addToSample(team, skill, { ...trace, version: known }));
+    const isAdded = await retryOnConflict(() => addToSample(team, skill, { ...trace, version: known }));
+    if (isAdded || failed.length === 0 || (await outputs.get(team.records, outputIdOf(skill.name, trace.id)))) return;
+    await noteRelapse(team, skill, { ...trace, version: known }, failed);
   };
 }
 
-async function addToSample(team: Team, skill: Skill, { id, sessionKey, version, storedAt }: AppTrace): Promise<void> {
+/** False if it was left out, or is in already. */
+async function addToSample(
+  team: Team,
+  skill: Skill,
+  { id, sessionKey, version, storedAt }: AppTrace,
+): Promise<boolean> {
   const [row, day, session] = [await samples.get(team.records, skill.name), dayOf(storedAt, "UTC"), sessionKey ?? id];
-  if (row && day < row.value.day) return;
   const taken = row?.value.day === day ? row.value.taken : [];
-  if (taken.some((each) => each.trace === id || each.session === session)) return;
-  if (taken.filter((each) => each.version === version).length >= OUTPUTS_A_DAY) return;
+  const isFull = taken.filter((each) => each.version === version).length >= OUTPUTS_A_DAY;
+  if ((row && day < row.value.day) || isFull || taken.some((each) => each.trace === id || each.session === session))
+    return false;
   const output = outputIdOf(skill.name, id);
   // A trace that was removed may be sent again.
-  if (await outputs.get(team.records, output)) return;
+  if (await outputs.get(team.records, output)) return false;
   await team.records.transact([
     samples.put(skill.name, { day, taken: [...taken, { trace: id, session, version }] }, row),
     ...queueOutput(team, {
@@ -78,4 +86,5 @@ async function addToSample(team: Team, skill: Skill, { id, sessionKey, version, 
       results: null,
     }),
   ]);
+  return true;
 }

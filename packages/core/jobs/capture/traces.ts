@@ -67,14 +67,15 @@ async function examinerFor(team: Team, workspace: Workspace): Promise<Examine> {
 
   async function score(trace: AppTrace, skill: Skill, turn: Trace): Promise<void> {
     const scorer = scorers.get(skill.name) ?? {
-      checks: inCanary.includes(skill.name) ? await checksIn(team, workspace, skill) : [],
+      checks: await checksIn(team, workspace, skill),
       sample: await samplerFor(team, skill),
     };
     scorers.set(skill.name, scorer);
     const decided = scoreTrace(scorer.checks, turn).filter(({ result }) => result !== "error");
-    const passed = decided.every(({ result }) => result === "pass");
-    if (decided.length > 0) await canaries.noteChecks(skill.name, trace.sessionKey, passed, trace.storedAt);
-    await scorer.sample(trace);
+    const failed = decided.flatMap(({ id, result }) => (result === "pass" ? [] : id));
+    if (decided.length > 0 && inCanary.includes(skill.name))
+      await canaries.noteChecks(skill.name, trace.sessionKey, failed.length === 0, trace.storedAt);
+    await scorer.sample(trace, failed);
   }
 
   return async (record, conversation) => {

@@ -182,7 +182,7 @@ async function keepFromFeedback(team: Team, proposal: Proposal, without: readonl
   if (check) await addCheck(team, rule, check, skill);
   const checklist = check && skill.checklistPath;
   return {
-    proposal: await settle(team, id, { status: "kept", ruleId: rule.id }),
+    proposal: await settle(team, id, { status: "kept", ruleId: rule.id, sessionsWhenKept: proposal.sessions.length }),
     kept: { rule: DecidedRule.parse(rule), opposed: [], checklist, placed: [], trials: [] },
     offers: [],
   };

@@ -302,7 +302,7 @@ async function logFailure(
     reason === "" || reason.startsWith("it must ") ? id : `${id} (${reason})`,
   );
   const fit = (text: string): string => shorten(redact(text), MAX_CORRECTION_LENGTH);
-  const at = team.clock.now();
+  const at = trace ? madeAt : team.clock.now();
   // An application fails the same way many times a day. Once a week is enough for the log.
   const week = Math.floor(Date.parse(madeAt) / WEEK_MS);
   const { duplicate } = await recordCorrection(team, workspace, {

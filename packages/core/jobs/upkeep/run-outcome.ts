@@ -83,8 +83,12 @@ function jobInWords({ run, sweep, scoring, consolidation, harvest, calibration, 
   const scored = (scoring?.results ?? run?.scored ?? []).length;
   if (scored > 0) return `Scored ${plural(scored, "output")}.`;
   if (sweep?.backup === null) return "This was a dry run.";
-  if (consolidation)
-    return `${plural(consolidation.rules.length, "rule")} in force, and ${consolidation.held.length} held.`;
+  if (consolidation) {
+    const { rules, held, feedback } = consolidation;
+    const proposed =
+      feedback.proposals.length > 0 ? `Proposed ${plural(feedback.proposals.length, "rule")} from feedback. ` : "";
+    return `${proposed}${plural(rules.length, "rule")} in force, and ${held.length} held.`;
+  }
   if (harvest) return `Wrote ${harvest.report}.`;
   if (calibration) return `Measured ${plural(calibration.assertions.length, "judged check")}.`;
   if (verification)
