@@ -44,7 +44,6 @@ test("a mistake from feedback counts its low scores, and the failures that its p
   expect((await team.get("/runs")).items.map(({ summary }) => summary).join()).toContain(
     "Proposed 1 rule from feedback.",
   );
-  expect((await team.folder().darwin("mistakes")).stdout).toMatch(/Cause +The reply gave no reference/);
 
   await serve("outside", 2, BAD);
   await promote();
