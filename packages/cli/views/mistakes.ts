@@ -48,13 +48,8 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
   const command = commandFor(mistake);
   const isRuleAlone = rule?.startsWith(words.replace(/…$/, "")) === true;
   const rows = [
-<<<<<<< Updated upstream
-    ["Mistake", isRuleAlone ? "" : words],
+    [mistake.isFromFeedback ? "Cause" : "Mistake", isRuleAlone ? "" : words],
     ["Rule", rule ?? ""],
-=======
-    [mistake.isFromFeedback ? "Cause" : "You said", isRuleAlone ? rule : words],
-    ["Rule", isRuleAlone ? "" : (rule ?? "")],
->>>>>>> Stashed changes
     ["For", skills.join(", ")],
     ["Stage", STAGES[stage]],
     ["Verdict", verdict],

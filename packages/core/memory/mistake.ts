@@ -30,12 +30,8 @@ export type Bar = z.infer<typeof Bar>;
 /** One mistake that a person corrected, and whether it has stopped. Every screen shows this same account. */
 export const Mistake = z.object({
   id: z.string().describe("Its rule's id, or its correction's while there is no rule."),
-<<<<<<< Updated upstream
   words: z.string().describe("What went wrong, as its first correction or failed check put it."),
-=======
-  words: z.string().describe("What the person said when they first corrected it."),
   isFromFeedback: z.boolean().describe("Its words are a model's account of end users' low scores."),
->>>>>>> Stashed changes
   rule: z.string().nullable().describe("What agents are told."),
   skills: z.array(z.string()),
   agent: z.string().nullable(),
