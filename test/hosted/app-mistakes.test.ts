@@ -75,10 +75,12 @@ test("a mistake that comes back after the day's sample is full is seen, and reve
   expect((await folder.json("why", back.id)).mistakes).toEqual([back]);
 
   await team.correct("It asked first.", "Delete the customer's account without asking.", "support");
+  await team.call("POST", "/corrections", { skill: "support", error: "It was rude." });
   await team.run("consolidation");
   await team.call("PUT", "/webhooks/outgoing", { url: "https://chat.example/hook" });
   await server.tick("2026-04-05T02:00:00Z");
   const digest = server.sent.map(({ body }) => JSON.parse(body)).find(({ type }) => type === "digest.ready");
-  expect(digest.data.counts).toMatchObject({ cameBack: 1, waiting: 1 });
-  expect([(await folder.json("status")).waiting.length, (await team.get("/inbox")).items.length]).toEqual([1, 1]);
+  expect(digest.data.counts).toMatchObject({ cameBack: 1, waiting: 2 });
+  expect((await team.get("/inbox")).items).toHaveLength(2);
+  expect((await folder.darwin("status")).stdout).toContain("2 decisions wait for you.");
 });
