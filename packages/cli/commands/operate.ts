@@ -59,7 +59,7 @@ export function addOperatorCommands(program: Command, session: Session): void {
   limiting(operation("limit <name>", "show or set how far a team may raise its own limits")).action(
     async (name: string, { data, deployment, ...ceiling }: Target & Partial<Allowance>) =>
       session.print(await perform(io, { data, deployment }, limitTeam, { team: name, ceiling }), (set) => [
-        `${set.team} may use ${set.ceiling.monthlyTokens} tokens a month, and make ${set.ceiling.requestsPerMinute} requests a minute.`,
+        `${set.team} may set its limits as high as ${set.ceiling.monthlyTokens} tokens a month and ${set.ceiling.requestsPerMinute} requests a minute.`,
         `It may store ${set.ceiling.traceMegabytes} MB of traces.`,
       ]),
   );

@@ -11,7 +11,11 @@ export function RunsPage(): ReactNode {
   const runs = useList("listRuns", { limit: 6 }, ({ finished }) => !finished);
   const isStale = runs.error !== null;
   return (
-    <Page title="Runs" about="A run scores new outputs, turns corrections into rules, and tests them." actions={<RunLoop />}>
+    <Page
+      title="Runs"
+      about="A run scores new outputs, turns corrections into rules, and tests them."
+      actions={<RunLoop />}
+    >
       <Card title="Started by a person">
         <Listed from={runs} empty="None yet. Run the loop to test your corrections now, or leave it to the schedule.">
           {(items) => (
@@ -66,8 +70,8 @@ function Schedule(): ReactNode {
                 </>
               ),
               When: ({ when }) => when,
-              Last: ({ last }) => last ?? <span className="quiet">Never</span>,
-              Next: ({ state, next }) => (state === "waiting" ? next : <Badge state={state} />),
+              Last: ({ last }) => (last ? timeInWords(last) : <span className="quiet">Never</span>),
+              Next: ({ state, next }) => (state === "waiting" && next ? timeInWords(next) : <Badge state={state} />),
             }}
             actions={mayRun && (({ job }) => <StartJob job={job} label={`Run ${job}`} look="small" />)}
           />
