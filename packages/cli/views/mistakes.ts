@@ -48,7 +48,7 @@ export function accountView(mistake: Mistake, paint: Paint): string[] {
   const command = commandFor(mistake);
   const isRuleAlone = rule?.startsWith(words.replace(/…$/, "")) === true;
   const rows = [
-    [mistake.isFromFeedback ? "Cause" : "Mistake", isRuleAlone ? "" : words],
+    ["Mistake", isRuleAlone ? "" : words],
     ["Rule", rule ?? ""],
     ["For", skills.join(", ")],
     ["Stage", STAGES[stage]],

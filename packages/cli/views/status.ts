@@ -1,5 +1,4 @@
 import { isStandingName } from "#core/formats";
-import type { Waiting } from "#core/jobs/decide";
 import type { SkillStatus, Status } from "#core/jobs/report";
 import { plural } from "#core/text";
 import { onOneScreen, type Section } from "../screen/one-screen.js";
@@ -19,7 +18,7 @@ const UNKNOWN_SHOWN = 3;
 
 /** One screen: the mistakes, what waits, and whatever else there is to say. */
 export const statusView: View<Status> = (status, paint) => {
-  const { mistakes, waiting, halted } = status;
+  const { mistakes, halted } = status;
   const [back = [], stopped = [], unknown = []] = ["came-back", "stopped", "unknown"].map((wanted) =>
     mistakes.first.filter(({ outcome }) => outcome === wanted).map((each) => mistakeLines(each, paint)),
   );
@@ -31,13 +30,21 @@ export const statusView: View<Status> = (status, paint) => {
       ? countsView(mistakes.counts, paint)
       : { title: countsView(mistakes.counts, paint), items: first },
     { items: second },
-    waitingSection(waiting, paint),
-    { items: notesOn(status, paint).map((note) => [note]), more: (count) => `And ${plural(count, "more note")}.` },
+    waitingSection(status, paint),
+    { items: notesOn(status, paint), more: (count) => `And ${plural(count, "more note")}.` },
     [paint("dim", '"darwin mistakes" lists every mistake, and "darwin status --all" all the rest.')],
   );
 };
 
-function waitingSection(waiting: readonly Waiting[], paint: Paint): Section {
+/** All that the dashboard's inbox holds. */
+function waitingSection({ waiting: decisions, withoutRule, unmatched }: Status, paint: Paint): Section {
+  const waiting = [
+    ...decisions,
+    ...withoutRule.map(({ id, skill, text }) => ({ id, kind: "correction with no rule", skill, reason: text })),
+    ...unmatched
+      .filter(({ id }) => !withoutRule.some((each) => each.id === id))
+      .map(({ id, text }) => ({ id, kind: "correction with no skill", skill: null, reason: text })),
+  ];
   const title = paint("bold", `${plural(waiting.length, "decision waits", "decisions wait")} for you.`);
   return {
     title: [`${title} "darwin status --all" explains each.`],
@@ -47,20 +54,21 @@ function waitingSection(waiting: readonly Waiting[], paint: Paint): Section {
   };
 }
 
-/** A line each, the gravest first. */
-function notesOn({ skills, guards, unmatched, unprocessed, prompts }: Status, paint: Paint): string[] {
+/** The gravest first. */
+function notesOn({ skills, guards, unmatched, unprocessed, prompts }: Status, paint: Paint): string[][] {
   const problems = new Set(skills.flatMap(({ problem, feedback }) => [problem ?? [], feedback?.problem ?? []].flat()));
   const misnamed = [...new Set(unmatched.flatMap(({ tag }) => tag ?? []))];
   const sum = (field: "stopped" | "gotThrough"): number => guards.reduce((total, each) => total + each[field], 0);
   const guarded = `${plural(guards.length, "guard is", "guards are")} on: ${plural(sum("stopped"), "attempt")} stopped, and ${sum("gotThrough")} got through.`;
-  return [
+  const notes = [
     ...[...problems].map((problem) => clipped(paint("red", problem))),
     ...queueLines(unprocessed),
     ...(guards.length > 0 ? [clipped(guarded)] : []),
-    ...skills.flatMap((each) => newsOf(each).map((news) => clipped(`${paint("bold", each.skill)}: ${news}`))),
+    ...skills.flatMap((each) => newsOf(each).map((news) => prose(`${paint("bold", each.skill)}: ${news}`))),
     ...misnamed.map((tag) => clipped(`A correction names "${tag}", which is no skill here.`)),
     ...promptStatusLines(prompts, paint),
   ];
+  return notes.map((note) => [note].flat());
 }
 
 function newsOf({ skill, canary, secondLooks, watch, standing, score, baseline, latestTrial }: SkillStatus): string[] {

@@ -32,7 +32,6 @@ export function judgeMistake(given: Stopped, now: string): Mistake {
   return {
     ...{ id, words, rule, skills, agent, stage: stageOf(stopped), outcome, verdict: verdictOn(stopped, finding) },
     ...{ correctedOn, since, timesBefore: before.times, timesSince, caught, lastSeen },
-    isFromFeedback: before.ratedLow > 0,
     bars: barsOf(stopped, now),
     next: nextStep(stopped, finding),
   };

@@ -31,7 +31,6 @@ export type Bar = z.infer<typeof Bar>;
 export const Mistake = z.object({
   id: z.string().describe("Its rule's id, or its correction's while there is no rule."),
   words: z.string().describe("What went wrong, as its first correction or failed check put it."),
-  isFromFeedback: z.boolean().describe("Its words are a model's account of end users' low scores."),
   rule: z.string().nullable().describe("What agents are told."),
   skills: z.array(z.string()),
   agent: z.string().nullable(),
