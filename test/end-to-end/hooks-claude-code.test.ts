@@ -306,7 +306,7 @@ test("what was promoted, reverted or waits is told in one line, once", async () 
   expect(await told()).toBe(`Darwin: promoted an edit to ${SCOUT}; 1 waiting for you (run "darwin status").`);
   expect(await told()).toBeUndefined();
   await ws.darwin("revert", SCOUT);
-  expect(await told()).toBe(`Darwin: reverted an edit to ${SCOUT}; 1 waiting for you (run "darwin status").`);
+  expect(await told()).toBe(`Darwin: reverted an edit to ${SCOUT}.`);
 });
 
 test("the text fits in 10,000 characters, however much JSON has to escape", async () => {

@@ -316,8 +316,7 @@ describe("in the loop", () => {
       expect((await ws.json("research", `${QUESTION} We sail from ${town}.`)).markdown).not.toContain("Bottom line");
     await ws.correct("The brief buried its answer.", rule, "hawking");
     await ws.run();
-    await ws.darwin("approve", "hawking");
-    expect(await ws.run()).toMatchObject({ skill: "hawking", verdict: "promoted" });
+    expect((await ws.json("approve", "hawking")).tested).toMatchObject({ verdict: "promoted" });
     expect(ws.read(SKILL)).toContain(rule);
     expect((await research()).markdown).toMatch(/^Bottom line: The Halden ferry .*\[Source: /m);
   });
