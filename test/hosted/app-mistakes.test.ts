@@ -55,6 +55,7 @@ test("a mistake from feedback counts its low scores, and the failures that its p
 test("a mistake that comes back after the day's sample is full is seen, and reverts nothing", async () => {
   const { server, team, mistake, serve, promote } = await inCanary();
   const old = await team.file(SKILL);
+  await serve("before", 30, BAD);
   await promote();
   await serve("well", 20, GOOD);
   await serve("old text", 1, BAD, old);

@@ -29,7 +29,16 @@ export const SkillState = z.object({
     )
     .default([]),
   /** An application's latest traces that failed a check outside the day's sample, oldest first. */
-  relapses: z.array(z.object({ trace: z.string(), at: z.string(), failed: z.array(z.string()) })).default([]),
+  relapses: z
+    .array(
+      z.object({
+        trace: z.string(),
+        at: z.string(),
+        version: z.string().nullable().default(null),
+        failed: z.array(z.string()),
+      }),
+    )
+    .default([]),
   /** Its latest scoring runs, oldest first, however many outputs each had. */
   runs: z.array(z.object({ run: z.string(), outputs: z.int(), tallies: z.array(Tally) })).default([]),
   /** Its latest days of real use, oldest first, each with how often each assertion failed. */

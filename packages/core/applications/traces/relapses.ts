@@ -7,7 +7,7 @@ import { promotionsBehind } from "#core/watch";
 import type { Skill } from "#core/workspace";
 import type { AppTrace } from "./app-trace.js";
 
-/** For each check, so that one which always fails costs few writes, and crowds out no other. */
+/** For each check and version, so that one which always fails costs few writes, and crowds out no other. */
 const NOTED_A_DAY = 10;
 const KEPT = 100;
 
@@ -19,7 +19,7 @@ export async function noteRelapse(
   failed: readonly string[],
 ): Promise<void> {
   const isNews = ({ relapses }: SkillState): boolean => {
-    const ofDay = relapses.filter((each) => dayOf(each.at, "UTC") === dayOf(at, "UTC"));
+    const ofDay = relapses.filter((each) => each.version === version && dayOf(each.at, "UTC") === dayOf(at, "UTC"));
     const hasRoom = (check: string): boolean =>
       ofDay.filter((each) => each.failed.includes(check)).length < NOTED_A_DAY;
     return failed.some(hasRoom) && !relapses.some(({ trace }) => trace === id);
@@ -29,7 +29,7 @@ export async function noteRelapse(
   await retryOnConflict(async () => {
     const { state, row } = await getSkillState(team.records, skill.name);
     if (!isNews(state)) return;
-    const relapses = [...state.relapses, { trace: id, at, failed: [...failed] }].slice(-KEPT);
+    const relapses = [...state.relapses, { trace: id, at, version, failed: [...failed] }].slice(-KEPT);
     await team.records.transact([skillStates.put(skill.name, { ...state, relapses }, row)]);
   });
 }
