@@ -106,11 +106,15 @@ export class SimulatedTeam {
     await this.call("listReverts");
   }
 
-  /** What the dashboard's overview asks for, beside fitness. */
-  async refreshOverview() {
-    for (const route of ["getStatus", "getSchedule", "getTeam"]) await this.call(route);
-    for (const [route, limit] of Object.entries({ listReadings: 120, listActions: 1000, listReverts: 50 }))
-      await this.call(route, { query: { limit } });
+  /** What the dashboard's first page asks for every 30 seconds. */
+  async refreshMistakes() {
+    await this.call("getInbox");
+    await this.call("listMistakes", { query: { limit: 20 } });
+  }
+
+  /** And every five minutes. */
+  async refreshNotices() {
+    for (const route of ["getStatus", "getSchedule", "getFitness"]) await this.call(route);
   }
 
   /** An edit that comes with drafted checks is left for the next sweep to test on them. */

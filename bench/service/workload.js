@@ -59,8 +59,8 @@ async function read(team) {
   for (const [times, act] of [
     [WORKING_DAY.bootTexts, () => team.readBootText()],
     [WORKING_DAY.syncs, () => team.sync()],
-    [WORKING_DAY.dashboardMinutes * 2, () => team.refreshOverview()],
-    [WORKING_DAY.dashboardMinutes / 5, () => team.call("getFitness")],
+    [WORKING_DAY.dashboardMinutes * 2, () => team.refreshMistakes()],
+    [WORKING_DAY.dashboardMinutes / 5, () => team.refreshNotices()],
   ]) {
     await team.service.standFor(times, act);
     aMinuteLater(team.service);

@@ -26,8 +26,7 @@ import {
 } from "./client.js";
 
 const USUAL_POLL_MS = 30_000;
-/** Fitness is worked out from months of records each time, and moves slowly. */
-const FITNESS_POLL_MS = 300_000;
+const SLOW_POLL_MS = 300_000;
 const LIVE_POLL_MS = 1000;
 const REDRAW_MS = 100;
 const PAGE_SIZE = 50;
@@ -102,12 +101,17 @@ export function useAnswer<Name extends Operation>(
   isLive: (answer: Answer<Name>) => boolean = () => false,
 ): UseQueryResult<Answer<Name>> {
   const call = useCall();
-  const usual = name === "getFitness" ? FITNESS_POLL_MS : USUAL_POLL_MS;
   return useQuery({
     queryKey: [name, given],
     queryFn: () => call(name, given),
-    refetchInterval: ({ state: { data } }) => (data !== undefined && isLive(data) ? LIVE_POLL_MS : usual),
+    refetchInterval: ({ state: { data } }) => (data !== undefined && isLive(data) ? LIVE_POLL_MS : USUAL_POLL_MS),
   });
+}
+
+/** For what takes many reads to work out, and changes seldom unless the person at this page changes it. */
+export function useSlowAnswer<Name extends Operation>(name: Name): UseQueryResult<Answer<Name>> {
+  const call = useCall();
+  return useQuery({ queryKey: [name, {}], queryFn: () => call(name), refetchInterval: SLOW_POLL_MS });
 }
 
 export interface Fetched<Data> {

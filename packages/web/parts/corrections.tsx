@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useAnswer } from "../api/queries.js";
+import { useSlowAnswer } from "../api/queries.js";
 import { DialogAction } from "../widgets/action.js";
 import { Choice, Field, LongField } from "../widgets/form.js";
 import { AsOpened, type Look, seenIn, useConfirming } from "./editing.js";
@@ -85,7 +85,7 @@ function Words({ error, fix, isErrorOptional }: { error: string; fix: string; is
 }
 
 export function SkillChoice({ none, chosen }: { none: string; chosen?: string | null | undefined }): ReactNode {
-  const { skills = [] } = useAnswer("getStatus").data ?? {};
+  const { skills = [] } = useSlowAnswer("getStatus").data ?? {};
   const options = skills.map(({ skill }) => [skill, skill] as const);
   // A default is taken only once, so the list starts afresh when its options arrive.
   return (

@@ -1,7 +1,15 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, NavLink, Outlet, useLocation } from "react-router";
 import { SERVER_DOWN } from "../api/client.js";
-import { callSession, queries, SESSION_KEY, useAnswer, useServerDown, useSession } from "../api/queries.js";
+import {
+  callSession,
+  queries,
+  SESSION_KEY,
+  useAnswer,
+  useServerDown,
+  useSession,
+  useSlowAnswer,
+} from "../api/queries.js";
 import { sendHeld } from "../pages/inbox/held.js";
 import { announce, Toast } from "../widgets/action.js";
 import { capitalised } from "../widgets/words.js";
@@ -12,7 +20,7 @@ const OTHERS = ["rules", "corrections", "runs", "fitness", "research", "settings
 
 export function Frame(): ReactNode {
   const { team, name, role, home } = useSession();
-  const { data: status } = useAnswer("getStatus");
+  const { data: status } = useSlowAnswer("getStatus");
   const isDown = useServerDown();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Fitness } from "#core/jobs/report";
-import { useAnswer } from "../../api/queries.js";
+import { useSlowAnswer } from "../../api/queries.js";
 
 export const WHAT_FITNESS_IS = "how much your agents are used, and how well they do.";
 
@@ -10,7 +10,7 @@ export function gradeInWords({ grade, regression, trend }: Fitness): string {
 }
 
 export function FitnessLine(): ReactNode {
-  const { data: fitness } = useAnswer("getFitness");
+  const { data: fitness } = useSlowAnswer("getFitness");
   return (
     <p className="quiet">
       <Link to="/fitness">

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Fitness } from "#core/jobs/report";
-import { useAnswer } from "../../api/queries.js";
+import { useSlowAnswer } from "../../api/queries.js";
 import { StartJob } from "../../parts/start-run.js";
 import { Score } from "../../widgets/badge.js";
 import { Card, Empty, Loaded, Page } from "../../widgets/layout.js";
@@ -34,7 +34,7 @@ export function FitnessPage(): ReactNode {
       about={`The Ecosystem Fitness Score (EFS) sums up ${WHAT_FITNESS_IS}`}
       actions={<StartJob job="verification" label="Verify now" look="primary" />}
     >
-      <Loaded from={useAnswer("getFitness")}>
+      <Loaded from={useSlowAnswer("getFitness")}>
         {(fitness) => (
           <>
             <Now fitness={fitness} />

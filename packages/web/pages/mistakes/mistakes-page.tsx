@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "react-router";
 import type { MistakeCounts, Outcome } from "#core/memory";
-import { useAnswer, useList } from "../../api/queries.js";
+import { useList, useSlowAnswer } from "../../api/queries.js";
 import { AddCorrection } from "../../parts/corrections.js";
 import { RunLoop } from "../../parts/start-run.js";
 import { Card, Listed, Loaded, Page } from "../../widgets/layout.js";
@@ -30,7 +30,7 @@ export function MistakesPage(): ReactNode {
   const outcome = COUNTED.find(([each]) => each === search.get("outcome"))?.[0];
   const skill = search.get("skill") ?? undefined;
   const mistakes = useList("listMistakes", { outcome, skill, limit: PAGE_SIZE });
-  const { skills = [] } = useAnswer("getStatus").data ?? {};
+  const { skills = [] } = useSlowAnswer("getStatus").data ?? {};
   return (
     <Page
       title={skill ? `Mistakes in ${skill}` : "Mistakes"}
@@ -106,8 +106,8 @@ function headlineOf({ total, cameBack, stopped }: MistakeCounts): string {
 
 /** What keeps the account from being up to date. */
 function Faults(): ReactNode {
-  const { skills = [] } = useAnswer("getStatus").data ?? {};
-  const { jobs = [] } = useAnswer("getSchedule").data ?? {};
+  const { skills = [] } = useSlowAnswer("getStatus").data ?? {};
+  const { jobs = [] } = useSlowAnswer("getSchedule").data ?? {};
   const failures = new Set(jobs.flatMap(({ failure }) => failure ?? []));
   return (
     <>
