@@ -121,7 +121,6 @@ test("after two years of pruning, a team can do all that one which was never pru
   const emptied = [
     "activity",
     "editor-answer",
-    "heard",
     "judgment",
     "output-by-time",
     "reply",
@@ -134,6 +133,7 @@ test("after two years of pruning, a team can do all that one which was never pru
   expect(COLLECTIONS.filter((name) => left[name] > 0 && left[name] < all[name])).toEqual([
     "backup",
     "delivery",
+    "heard",
     "sweep",
   ]);
   for (const hash of [firstLog, sha256(OUTPUTS.good + "\n".repeat(101))]) {
