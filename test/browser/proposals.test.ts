@@ -19,6 +19,11 @@ test("a proposal is read with its evidence, kept, guarded, and seen to come back
   await page.sees("git commit --amend --no-edit");
   expect(await accessibilityFaults(page)).toEqual([]);
   expect(await page.locator('.inbox-item a[href^="#/traces/"]').count()).toBe(2);
+  for (const [n, words] of [said, "git commit --amend --no-edit"].entries()) {
+    await page.locator('.inbox-item a[href^="#/traces/"]').nth(n).click();
+    await page.locator('[aria-current="step"]', { hasText: words }).waitFor();
+    await page.goBack();
+  }
   await decideNow(page, "Keep the rule");
   await expect.poll(() => ws.has("CLAUDE.md") && ws.read("CLAUDE.md"), { timeout: 30_000 }).toContain(NO_AMEND.rule);
 

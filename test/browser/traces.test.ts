@@ -33,7 +33,7 @@ test("a long chat opens at the step that failed, and goes from failure to failur
   );
   await page.button("Next (j)").click();
   await focused("git commit --amend");
-  await page.sees("Failure 2 of 2");
+  await page.sees(/^2 of 2$/);
   await page.keyboard.press("k");
   await focused("npm ci");
 

@@ -44,7 +44,10 @@ test("a chat's failed steps are marked with their rules, and with what a guard d
     [3, "Use pnpm, not npm", "blocked"],
     [5, "Run the tests before you finish", "sent-back"],
   ]);
-  expect(second.summary).toBe("3 steps failed a check, and a guard acted on 3.");
+  expect(second.summary).toBe("A guard stopped 3 attempts.");
+  expect((await team.get("/traces?findings=true&session=after")).items).toMatchObject([
+    { findings: { failed: 0, stopped: 3 } },
+  ]);
   expect((await team.get("/traces?findings=true&session=before")).items).toMatchObject([
     { id: before, findings: { failed: 2, rating: null, isKept: true } },
   ]);

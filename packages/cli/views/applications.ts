@@ -24,13 +24,14 @@ function skillOf({ skill, version }: Listed): string {
 
 function foundIn({ findings }: Listed): string {
   const failed = findings?.failed ? [`failed ${plural(findings.failed, "check")}`] : [];
-  return [...failed, ...(findings?.rating?.isLow ? ["rated low"] : [])].join(", ");
+  const stopped = findings?.stopped ? [`guard stopped ${plural(findings.stopped, "attempt")}`] : [];
+  return [...failed, ...stopped, ...(findings?.rating?.isLow ? ["rated low"] : [])].join(", ");
 }
 
 function markLines({ marks = [] }: TraceReport["steps"][number], { checks }: TraceReport): string[] {
   return marks.map(({ check, stop }) => {
     const { name, rule } = checks.find(({ id }) => id === check) ?? {};
-    return `  Failed: ${name}${rule ? ` (${rule})` : ""}.${stop ? ` Guard: ${stop.label.toLowerCase()}.` : ""}`;
+    return `  ${stop?.isStopped ? "Attempt" : "Failed"}: ${name}${rule ? ` (${rule})` : ""}.${stop ? ` Guard: ${stop.label.toLowerCase()}.` : ""}`;
   });
 }
 

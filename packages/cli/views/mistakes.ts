@@ -80,6 +80,7 @@ function commandFor({ id, skills: [skill], next: { kind, target } }: Mistake): s
       return `${commandLine("correct", ...scope(skill))} --error "…" --fix "…"`;
     case "connect":
       return "darwin connect claude-code";
+    case "testing":
     case "wait":
     case "none":
       return `darwin why ${id}`;

@@ -71,7 +71,17 @@ function notesOn({ skills, guards, unmatched, unprocessed, prompts }: Status, pa
   return notes.map((note) => [note].flat());
 }
 
-function newsOf({ skill, canary, secondLooks, watch, standing, score, baseline, latestTrial }: SkillStatus): string[] {
+function newsOf({
+  skill,
+  canary,
+  secondLooks,
+  watch,
+  standing,
+  score,
+  baseline,
+  lastDay,
+  latestTrial,
+}: SkillStatus): string[] {
   // The score of the standing instructions includes the chats from before each rule.
   const isScored = score !== null && !isStandingName(skill);
   const news = [
@@ -80,6 +90,11 @@ function newsOf({ skill, canary, secondLooks, watch, standing, score, baseline, 
     latestTrial?.verdict === "failed" && `its last test failed. "darwin diff ${latestTrial.id}" says why.`,
     watch?.awaitsMerge && `its edit ${watch.trial} takes effect when it is merged.`,
     watch && watch.errors > 0 && `${watch.errors} of the ${watch.limit} errors that would revert its last edit.`,
+    isScored &&
+      baseline !== null &&
+      lastDay !== null &&
+      lastDay !== baseline &&
+      `its latest outputs score ${lastDay}%, from ${baseline}%.`,
     isScored && baseline !== null && score !== baseline && `its outputs score ${score}%, from ${baseline}%.`,
     isScored && standing === "below threshold" && `its outputs score only ${score}%.`,
   ];

@@ -86,6 +86,8 @@ export interface Workflow<Input> {
 export interface Workflows extends Workflow<Execution> {
   /** How many of the team's trials may be tested at one time. The others wait. */
   atOnce: number;
+  /** The trials whose executions it has taken, and holds back itself until their turn. */
+  heldBack?: ReadonlySet<string>;
 }
 
 export type Metric =

@@ -122,8 +122,12 @@ function nextStep(stopped: Stopped, { outcome, clean, needed, isGuardedSince }: 
   });
   if (text === null) return step("add-fix", "Say what the agent should do instead.");
   if (waiting !== null) return step("decide", toDecide(waiting.kind, untriedIn), waiting.id);
-  if (whyUntold !== null) return step("reword", `No agent is told its rule. ${whyUntold} Reword it, or forget it.`);
+  if (whyUntold !== null)
+    return step("reword", `No agent is told its rule. ${whyUntold} Reword it to try again, or forget it.`);
+  if (stopped.isOrphan)
+    return step("wait", `There is no skill ${stopped.skills.join(" or ")}. Add it, or retag or forget the rule.`);
   if (stopped.isInCanary) return step("wait", "Its edit is being tried on a share of live sessions.");
+  if (stopped.isInTest) return step("testing", `The rule is being tested as an edit to ${untriedIn}.`);
   if (outcome === "stopped") return step("none", "Nothing to do.");
   const offer = guards.some(({ enforce }) => enforce) ? undefined : guards.find(({ isOffered }) => isOffered);
   if (offer) return step("guard", "Turn on its guard, to stop it as it happens.", offer.id);

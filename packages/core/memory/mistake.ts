@@ -9,7 +9,7 @@ export const Outcome = z.enum(["came-back", "unknown", "stopped"]);
 export type Outcome = z.infer<typeof Outcome>;
 
 export const NextStep = z.object({
-  kind: z.enum(["decide", "add-fix", "run", "guard", "add-check", "reword", "connect", "wait", "none"]),
+  kind: z.enum(["decide", "add-fix", "run", "guard", "add-check", "reword", "connect", "testing", "wait", "none"]),
   target: z
     .string()
     .nullable()

@@ -48,7 +48,9 @@ export interface Histories {
 
 const UNCHECKED = {
   untriedIn: null,
+  isOrphan: false,
   isInCanary: false,
+  isInTest: false,
   waiting: null,
   checks: [],
   isChecked: false,
@@ -110,6 +112,7 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
   const proof = (checks.length > 0 && (await proofs.find(team.records, rule.id))) || null;
   const untried = skills.find(({ skill, text }) => stateOf(rule, skill.name, text) === "pending");
   const latestTrial = untried && (await findLatestTrial(team.records, untried.state))?.value;
+  const ownTrial = latestTrial?.rules.some(({ id }) => id === rule.id) && latestTrial;
   const won = await trials.findMany(
     team.records,
     promotions.map(({ trial }) => trial),
@@ -130,7 +133,9 @@ export async function stoppedFor(team: Team, rule: Rule, histories: Histories): 
     correctedOn: first[0]?.date ?? null,
     whyUntold: isPassedOn(rule) ? null : describeState(rule, null, stateOf(rule)),
     untriedIn: untried?.skill.name ?? null,
-    isInCanary: !!latestTrial && isInCanary(latestTrial) && latestTrial.rules.some(({ id }) => id === rule.id),
+    isOrphan: !isForAll(rule) && skills.length === 0,
+    isInCanary: !!ownTrial && isInCanary(ownTrial),
+    isInTest: !!ownTrial && ownTrial.stage !== "done",
     waiting: null,
     checks: Check.array().parse(checks),
     isChecked: checks.length > 0,

@@ -23,6 +23,15 @@ export function productionOf({ runs }: Pick<SkillState, "runs">, threshold: numb
   return { score, outputs, failing: failingIn(tallies), standing };
 }
 
+/** A run may take in many days, and their mean would hide a rise. Null unless the latest did. */
+export function lastDayOf({ runs, recent, days }: SkillState): number | null {
+  const [run, last] = [runs.at(-1), days.at(-1)];
+  if (run === undefined || last === undefined) return null;
+  const made = recent.flatMap((each) => (each.run === run.run && each.madeAt ? dayOf(each.madeAt, "UTC") : []));
+  const hasEarlier = made.some((day) => day < last.day) || run.outputs > last.outputs;
+  return made.includes(last.day) && hasEarlier ? Math.round((100 * last.passed) / last.total) : null;
+}
+
 const KEPT = { outputs: 50, days: 120 };
 
 /** Adds a scored output to its skill's latest outputs, runs and days. */

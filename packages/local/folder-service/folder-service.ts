@@ -19,6 +19,7 @@ export class FolderService {
   readonly hosted: Hosted;
   private readonly background: Background;
   private readonly freshness: Freshness;
+  private readonly heldBack = new Set<string>();
 
   private constructor(
     private readonly copy: WorkingCopy,
@@ -30,7 +31,11 @@ export class FolderService {
     this.freshness = new Freshness(copy);
     const team: Team = {
       ...copy.team,
-      workflows: { atOnce: Number.POSITIVE_INFINITY, start: (name, input) => this.startTrial(name, input) },
+      workflows: {
+        atOnce: Number.POSITIVE_INFINITY,
+        heldBack: this.heldBack,
+        start: (name, input) => this.startTrial(name, input),
+      },
       researchWorkflow: { start: (name, input) => this.startResearch(name, input) },
     };
     this.hosted = hostFolder(team, copy.root, (_, task) => this.queue(task));
@@ -94,7 +99,11 @@ export class FolderService {
   private async startTrial(name: string, execution: Execution): Promise<void> {
     const { records, workflows } = this.copy.team;
     if (!isTesting((await getTrial(records, execution.trial)).value)) return workflows.start(name, execution);
-    this.inBackground("A trial", () => workflows.start(name, execution));
+    this.heldBack.add(execution.trial);
+    this.inBackground("A trial", () => {
+      this.heldBack.delete(execution.trial);
+      return workflows.start(name, execution);
+    });
   }
 
   private async startResearch(name: string, execution: ResearchExecution): Promise<void> {

@@ -10,7 +10,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { createContext, useContext, useSyncExternalStore } from "react";
+import { createContext, useContext, useRef, useSyncExternalStore } from "react";
 import type { z } from "zod";
 import type { SessionAnswer } from "#api/http/session";
 import {
@@ -174,10 +174,28 @@ export function useChange<Input = void, Result = unknown>(
   work: (call: Call, input: Input) => Promise<Result>,
 ): UseMutationResult<Result, Error, Input> {
   const call = useCall();
-  return useMutation({
-    mutationFn: (input) => work(call, input),
-    onSettled: () => queries.invalidateQueries().then(keepFocus),
+  // `isPending` is set only when the page is next drawn, and the second click of a double click comes sooner.
+  const isGoing = useRef(false);
+  const change = useMutation({
+    mutationFn: (input: Input) => work(call, input),
+    async onSettled() {
+      await queries.invalidateQueries();
+      isGoing.current = false;
+      keepFocus();
+    },
   });
+  return {
+    ...change,
+    mutate(...given) {
+      if (isGoing.current) return;
+      isGoing.current = true;
+      change.mutate(...given);
+    },
+    reset() {
+      isGoing.current = false;
+      change.reset();
+    },
+  };
 }
 
 /** The button that made the change may be gone once the page is drawn again. */

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Request } from "../api/client.js";
 import { Choice, Field, type Fields, LongField } from "../widgets/form.js";
+import { counted } from "../widgets/words.js";
 
 type Written = NonNullable<Request<"addAssertion">["body"]>;
 type Value = NonNullable<Written["value"]> | null;
@@ -52,12 +53,15 @@ function asTyped(value: Value, shape: Kind["shape"]): string | undefined {
 
 function kindOf(type: string, value: Value): Kind {
   const kind = KINDS[type] ?? { says: type, ...AS_JSON };
-  return asTyped(value, kind.shape) === undefined ? { says: kind.says, ...AS_JSON } : kind;
+  if (asTyped(value, kind.shape) !== undefined) return kind;
+  return { says: kind.shape === "most" ? "The reply's length in words is…" : kind.says, ...AS_JSON };
 }
 
 /** As a list shows it. */
 export function describeAssertion({ type, value }: { type: string | null; value: Value }): ReactNode {
   if (type === null) return "A judge model decides";
+  const least = type === "word-count" && /^\{"min":(\d+)\}$/.exec(JSON.stringify(value))?.[1];
+  if (least) return `The reply has at least ${counted(Number(least), "word")}`;
   const { says, shape } = kindOf(type, value);
   const typed = asTyped(value, shape)?.replaceAll("\n", ", ");
   return (
@@ -96,7 +100,7 @@ export function AssertionFields({ first, check, value = null, hasJudge }: Fields
         name="type"
         value={type}
         onChange={({ target }) => setType(target.value)}
-        options={types.map((each) => [each, KINDS[each]?.says ?? each])}
+        options={types.map((each) => [each, kindOf(each, each === first ? value : null).says])}
       />
       <input type="hidden" name="shape" value={shape} />
       {(shape === "lines" || shape === "json") && <LongField key={type} {...typed} />}

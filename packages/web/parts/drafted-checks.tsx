@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { DraftReport } from "#core/trials/drafting";
 import { counted } from "../widgets/words.js";
+import { describeAssertion } from "./assertion-fields.js";
 
 interface Choosing {
   /** The names of the lines that are unticked. */
@@ -63,7 +64,7 @@ export function DraftedChecks({ draft, choosing }: { draft: DraftReport; choosin
           <span key={id}>
             {check ?? id}{" "}
             <span className="quiet">
-              {type === null ? "Judged" : <code>{value === null ? type : `${type} ${JSON.stringify(value)}`}</code>}
+              {describeAssertion({ type, value })}
               {Object.entries(conditions).map(([name, each]) => (
                 <code key={name}>{` ${name} ${JSON.stringify(each)}`}</code>
               ))}

@@ -10,7 +10,7 @@ export const JOBS: Readonly<Record<Run["job"], { name: string; does: string }>> 
   consolidation: { name: "Consolidation", does: "Turns corrections into rules" },
   harvest: { name: "Harvest", does: "Writes the week's report" },
   sweep: { name: "Sweep", does: "Tests an edit for each skill with new evidence" },
-  calibration: { name: "Calibration", does: "Measures whether judged assertions can count" },
+  calibration: { name: "Calibration", does: "Measures whether judged checks can count" },
   discovery: { name: "Discovery", does: "Proposes skills for what keeps being asked" },
   verification: { name: "Verification", does: "Measures fitness, and checks that past changes held" },
   push: { name: "Push", does: "Merges a folder's files" },

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import type { Operation } from "../api/client.js";
 import { type Call, useChange, useMay } from "../api/queries.js";
 import { type Fields, Form, LongField } from "./form.js";
@@ -18,12 +18,7 @@ export function Action({ label, needs, look, work }: ActionProps & { work(call: 
   const change = useChange((call) => work(call).then(announce, (error: Error) => announce(error.message)));
   if (!useMay(needs)) return null;
   return (
-    <button
-      type="button"
-      className={look}
-      aria-disabled={change.isPending}
-      onClick={() => change.isPending || change.mutate()}
-    >
+    <button type="button" className={look} aria-disabled={change.isPending} onClick={once(() => change.mutate())}>
       {label}
     </button>
   );
@@ -109,6 +104,11 @@ export function DialogAction({
       )}
     </>
   );
+}
+
+/** By the second click of a double click, another button may stand in the first one's place. */
+export function once(act: () => void): (click: MouseEvent) => void {
+  return ({ detail }) => void (detail < 2 && act());
 }
 
 export function Reason(): ReactNode {

@@ -25,7 +25,6 @@ export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode 
       ref={element}
       onSubmit={(event) => {
         event.preventDefault();
-        if (change.isPending) return;
         const form = event.currentTarget;
         const data = new FormData(form);
         const field = (name: string): string => String(data.get(name) ?? "").trim();
@@ -35,7 +34,7 @@ export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode 
     >
       {children}
       {change.error && (
-        <p className="notice bad" role="alert">
+        <p className="notice bad written" role="alert">
           {withLabels(change.error.message, element.current)}
         </p>
       )}
@@ -51,9 +50,9 @@ export function Form<Input, Result>(props: FormProps<Input, Result>): ReactNode 
 
 /** The server starts a sentence about a field with the field's name in the API. */
 function withLabels(message: string, form: HTMLFormElement | null): string {
-  return message.replace(/(?<=^|\. )\w+(?= (?:must|is|may) )/g, (name) => {
+  return message.replace(/(?<=^|\. |\n)(?:\w+\.)*(\w+):?(?= (?:must|is|may) )/g, (whole, name: string) => {
     const field = form?.querySelector<HTMLInputElement>(`[name="${name}"]`);
-    return field?.labels?.[0]?.textContent ?? name;
+    return field?.labels?.[0]?.textContent ?? whole;
   });
 }
 

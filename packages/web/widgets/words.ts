@@ -36,6 +36,7 @@ export function pathTo(page: string, id: string): string {
 export function forPage(reason: string): string {
   return reason
     .replace(/: "darwin review [^"]*"/, "")
+    .replace(/(?<=in favour of |conflicts with )r-[\da-f]{12}/, "another rule")
     .replace(/\b(The newer|The protective|Rule) r-[\da-f]{12}/, (_, words: string) =>
       words === "Rule" ? "Its rule" : words,
     );

@@ -40,7 +40,8 @@ export async function listInbox(given: Team): Promise<Listed[]> {
   const waiting = await listWaiting(team, workspace, guards);
   const inOrder = Object.keys(KINDS).flatMap((kind) => waiting.filter((each) => each.kind === kind));
   const withoutRule = await correctionsWithoutRule(team);
-  const unmatched = await unmatchedCorrections(team, workspace);
+  // One that names no skill is a rule for all agents. A guess at its skill is no reason to ask anyone.
+  const unmatched = (await unmatchedCorrections(team, workspace)).filter(({ tag }) => tag !== null);
   return [
     ...(await Promise.all(inOrder.map((each) => itemOf(team, each, guards)))),
     ...withoutRule.map(({ id, skill, text, reason }) => ({
@@ -82,7 +83,7 @@ function unplaced(correction: Unmatched): Listed {
     title: "Correction with no skill",
     skill: null,
     subject: text,
-    reason: `${tag === null ? "It names no skill." : `It names "${tag}", and there is no such skill.`}${guess}`,
+    reason: `It names "${tag}", and there is no such skill.${guess}`,
     choices: choicesOfSkill(correction),
   };
 }

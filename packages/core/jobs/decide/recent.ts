@@ -46,7 +46,9 @@ export const RecentDecision = z.object({
   edit: TrialStanding.pick({ state: true })
     .extend({ id: z.string(), isGoing: z.boolean() })
     .nullable()
-    .describe("Where the edit stands now. For drafted checks, that is their skill's latest."),
+    .describe(
+      "Where the edit stands now. For drafted checks, that is their skill's latest, while it answers the same corrections.",
+    ),
   choices: z.array(NamedChoice).describe("The way back, if there still is one."),
 });
 export type RecentDecision = z.infer<typeof RecentDecision>;
@@ -84,7 +86,10 @@ export async function recentDecisions(team: Team): Promise<Listed[]> {
 async function editOf({ records }: Team, { id, action }: LoggedDecision): Promise<Trial | undefined> {
   if (id.startsWith("t-")) return trials.find(records, id);
   const draft = id.startsWith("d-") && action === "approved" ? await drafts.find(records, id) : undefined;
-  return draft && (await findLatestTrial(records, (await getSkillState(records, draft.skill)).state))?.value;
+  if (draft === undefined) return undefined;
+  const latest = (await findLatestTrial(records, (await getSkillState(records, draft.skill)).state))?.value;
+  const isItsOwn = draft.evidence.length === 0 || latest?.evidence.some((each) => draft.evidence.includes(each));
+  return isItsOwn ? latest : undefined;
 }
 
 /** Offered only while what was decided still holds. */

@@ -14,7 +14,17 @@ import {
   withRuleReworded,
   withWording,
 } from "#core/memory";
-import { allRules, getSkillState, isForAll, isHeld, type Rule, rules, skillStates } from "#core/records";
+import {
+  allRules,
+  getSkillState,
+  isForAll,
+  isHeld,
+  type Rule,
+  rules,
+  skillStates,
+  stateOf,
+  withState,
+} from "#core/records";
 import { auditEntry, type Team } from "#core/teams";
 import { refreshOffer, whyNotEditable } from "#core/trials/editing";
 import { readText, rewrite, Workspace } from "#core/workspace";
@@ -47,7 +57,7 @@ export async function rewordRule(editor: Editor, id: string, given: z.infer<type
   if ((given.from ?? rule.text) !== rule.text) throw rewordedMeanwhile(rule);
   const twin = await otherRuleSaying(team, rule, text);
   if (twin) throw new InputError(`Another rule says that already: "${twin.text}" Forget one of the two instead.`);
-  await giveWords(editor, rule, { text, error: null }, given.confirmed);
+  await giveWords(editor, rule, { text, error: null }, given.confirmed, true);
   return (await rules.find(team.records, id)) ?? rule;
 }
 
@@ -65,6 +75,7 @@ export async function giveWords(
   rule: Rule,
   words: { text: string; error: string | null },
   isConfirmed: boolean,
+  isNewTry = false,
 ): Promise<void> {
   const { text } = words;
   const risksOf = await riskTestFor(workspace);
@@ -93,7 +104,7 @@ export async function giveWords(
     );
     if (obstacle) throw new InputError(`${obstacle} The rule has a line there, so nothing was changed.`);
     const next: Rule = {
-      ...withWording(row.value, ruleId(rule.text)),
+      ...withWording(isNewTry ? broughtBack(row.value) : row.value, ruleId(rule.text)),
       text,
       rewordedAt: team.clock.now(),
       risks,
@@ -113,6 +124,13 @@ export async function giveWords(
   if (!staysHeld) await rewordChecks(team, by, rule, text);
   await publishRules(team);
   await refreshOffer(team);
+}
+
+/** What was turned down was the old words. A rule that still holds somewhere keeps its states. */
+function broughtBack(rule: Rule): Rule {
+  if (stateOf(rule) !== "withdrawn") return rule;
+  const withdrawn = rule.skills.filter(({ state }) => state === "withdrawn");
+  return withdrawn.reduce((next, { name }) => withState(next, name, "pending"), rule);
 }
 
 /** A promotion is live, and watched, only while its lines are found in the skill. */

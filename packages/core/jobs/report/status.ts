@@ -36,8 +36,8 @@ import {
   type Watch,
 } from "#core/records";
 import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/teams";
-import { awaitingSecondLook, canaryNow } from "#core/trials";
-import { judgeBreaker, livePromotions, productionOf } from "#core/watch";
+import { awaitingSecondLook, canaryNow, standingOf, TrialStanding } from "#core/trials";
+import { judgeBreaker, lastDayOf, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, type Workspace } from "#core/workspace";
 import { type Account, countsOf, mistakesOf, readAccount, readSources } from "./mistakes.js";
 import { PromptStatus, promptStatus } from "./prompts.js";
@@ -45,11 +45,22 @@ import { PromptStatus, promptStatus } from "./prompts.js";
 export const SkillStatus = Production.extend({
   skill: z.string(),
   baseline: z.number().nullable().describe("The score of its first day of real use."),
+  lastDay: z
+    .number()
+    .nullable()
+    .default(null)
+    .describe("The score of its last day, if the latest run took in earlier days too."),
   recurrences: z.int().describe("How often a corrected mistake has come back."),
   traces: z.int().default(0).describe("How many traces of it from applications are stored."),
   pendingRules: z.int(),
   promotions: z.int(),
-  latestTrial: z.object({ id: z.string(), verdict: z.enum([...Verdict.options, "reverted", "running"]) }).nullable(),
+  latestTrial: z
+    .object({
+      id: z.string(),
+      verdict: z.enum([...Verdict.options, "reverted", "running"]),
+      state: TrialStanding.shape.state.optional(),
+    })
+    .nullable(),
   watch: z
     .object({ trial: z.string(), until: z.string(), errors: z.int(), limit: z.int(), awaitsMerge: z.boolean() })
     .nullable()
@@ -179,11 +190,14 @@ export async function skillStatus(
     skill: skill.name,
     ...productionOf(state, workspace.settings.threshold),
     baseline: state.baseline,
+    lastDay: lastDayOf(state),
     recurrences: recurrencesIn(skill, account, live),
     traces: await tracesOfSkill(team.records, skill.name),
     pendingRules: rules.filter((rule) => stateOf(rule, skill.name) === "pending").length,
     promotions: live.length,
-    latestTrial: trial ? { id: trial.id, verdict: outcomeOf(trial) } : null,
+    latestTrial: trial
+      ? { id: trial.id, verdict: outcomeOf(trial), state: (await standingOf(team, trial)).state }
+      : null,
     watch:
       newest && (newest.awaitsMerge || newest.until >= team.clock.now())
         ? {

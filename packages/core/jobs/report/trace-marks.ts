@@ -34,7 +34,10 @@ export const Mark = z.object({
   check: z.string().describe("Its id among the trace's checks."),
   evidence: z.string().nullable().describe("The command or path that failed it, unless that is the whole step."),
   stop: RecordedStop.pick({ outcome: true, at: true })
-    .extend({ label: z.string().describe("The outcome, in words.") })
+    .extend({
+      label: z.string().describe("The outcome, in words."),
+      isStopped: z.boolean().default(false).describe("The mistake did not get through."),
+    })
     .nullable()
     .describe("What its guard did here."),
 });
@@ -89,7 +92,10 @@ export class Marker {
       for (const [step, { outcome, at }] of own.length > 0
         ? await stopsBySteps(this.team, chat, trace, check, own)
         : []) {
-        const stop = { outcome, at, label: WHAT_A_GUARD_DID[outcome] };
+        const call = trace.steps[step];
+        const isDeclined = outcome === "asked" && call?.type === "tool" && call.outcome === "refused";
+        const isStopped = outcome === "blocked" || outcome === "sent-back" || isDeclined;
+        const stop = { outcome, at, label: WHAT_A_GUARD_DID[outcome], isStopped };
         const mark = marking.marks.find((each) => each.step === step && each.check === id);
         // A skill's guard, or one that had the agent mend its turn, leaves no failure to go with its stop.
         if (mark) mark.stop = stop;

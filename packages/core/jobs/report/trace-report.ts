@@ -3,7 +3,7 @@ import { z } from "zod";
 import { LOW_SCORE } from "#core/applications/feedback";
 import { attributorFor, openAppTrace } from "#core/applications/traces";
 import { NotFoundError } from "#core/base";
-import { checkKey, outputs, withResults } from "#core/memory";
+import { checkKey, outputs, stopsDuring, withResults } from "#core/memory";
 import { chats, Feedback, feedback, traceOfChat } from "#core/records";
 import { READS_AT_ONCE } from "#core/store";
 import type { Team } from "#core/teams";
@@ -37,8 +37,9 @@ export type TraceReport = z.infer<typeof TraceReport>;
 
 /** What stands out in a trace, for a list. */
 export const Findings = z.object({
-  failed: z.int().describe("How many checks it failed."),
-  names: z.array(z.string()).describe("The first few of those."),
+  failed: z.int().describe("How many checks it failed, where no guard stopped it."),
+  stopped: z.int().default(0).describe("How many attempts its guards stopped."),
+  names: z.array(z.string()).describe("The first few of those checks."),
   rating: Rating.pick({ score: true, isLow: true }).nullable(),
   isKept: z.boolean().describe("False for a chat whose steps were not stored, which can't be opened."),
 });
@@ -118,16 +119,30 @@ async function ratingOf({ records }: Team, id: string): Promise<TraceReport["fee
 
 function summaryOf({ kind, skill }: ListedTrace, { marks, passed, undecided }: Marking): string {
   const doubt = undecided > 0 ? ` ${plural(undecided, "check")} could not be decided on it.` : "";
-  const [steps, guarded] = [marks, marks.filter(({ stop }) => stop)].map(
-    (some) => new Set(some.map(({ step }) => step)).size,
-  );
-  if (steps)
-    return `${plural(steps, "step")} failed a check${guarded ? `, and a guard acted on ${guarded}` : ""}.${doubt}`;
+  const { failures, stops } = sorted(marks);
+  const found = [
+    ...(failures.length > 0 ? [`${plural(stepsIn(failures), "step")} failed a check.`] : []),
+    ...(stops.length > 0 ? [`A guard stopped ${plural(stepsIn(stops), "attempt")}.`] : []),
+  ];
+  if (found.length > 0) return found.join(" ") + doubt;
   if (passed > 0) return `It passed ${plural(passed, "check")}, and failed none.${doubt}`;
   if (doubt) return doubt.trim();
   return kind === "application" && skill === null
     ? "Its prompt belongs to no skill, so it has no checks."
     : "No check was run on it.";
+}
+
+type Marks = Marking["marks"];
+
+/** A call that one guard stopped did not run, and so failed no other check either. */
+function sorted(marks: Marks): { failures: Marks; stops: Marks } {
+  const stops = marks.filter(({ stop }) => stop?.isStopped);
+  const blocked = new Set(stops.flatMap(({ step, stop }) => (stop?.outcome === "sent-back" ? [] : step)));
+  return { stops, failures: marks.filter(({ step, stop }) => !stop?.isStopped && !blocked.has(step)) };
+}
+
+function stepsIn(marks: Marks): number {
+  return new Set(marks.map(({ step }) => step)).size;
 }
 
 export async function withFindings(
@@ -136,25 +151,31 @@ export async function withFindings(
 ): Promise<(ListedTrace & { findings: Findings })[]> {
   const marker = await Marker.open(team);
   return pLimit(READS_AT_ONCE).map(listed, async (each) => {
-    const { failed, isKept } = await failedIn(team, marker, each);
-    const names = marker.describe(failed).map(({ name }) => shorten(name, NAMED.length));
+    const { failed, stops = [], isKept } = await failedIn(team, marker, each);
+    const named = marker.describe([...failed, ...stops.map(({ check }) => check)]).slice(0, NAMED.checks);
+    const names = named.map(({ name }) => shorten(name, NAMED.length));
     const rating = await ratingOf(team, each.id);
-    return { ...each, findings: { failed: names.length, names: names.slice(0, NAMED.checks), rating, isKept } };
+    return { ...each, findings: { failed: new Set(failed).size, stopped: stepsIn(stops), names, rating, isKept } };
   });
 }
 
-/** A chat's results are stored with it, so it is seldom opened. */
+/** A chat's results are stored with it, so it is opened only if a guard acted meanwhile. */
 async function failedIn(
   team: Team,
   marker: Marker,
   { id, kind, skill }: ListedTrace,
-): Promise<{ failed: string[]; isKept: boolean }> {
+): Promise<{ failed: string[]; stops?: Marks; isKept: boolean }> {
   if (kind === "application") {
     const opened = skill !== null && marker.checksOf(skill).length > 0 && (await openAppTrace(team, id));
     const marks = opened ? (await marker.markTurn(id, skill, opened.conversation)).marks : [];
     return { failed: marks.map(({ check }) => check), isKept: true };
   }
   const [checks, stored] = [marker.checksOf(null), await chats.find(team.records, id)];
+  const guarded = stored && (await stopsDuring(team, stored)).length > 0 && (await traceOfChat(team.blobs, stored));
+  if (guarded) {
+    const { failures, stops } = sorted((await marker.markChat(stored, guarded)).marks);
+    return { failed: failures.map(({ check }) => check), stops, isKept: true };
+  }
   const chat =
     stored &&
     (await withResults(

@@ -76,14 +76,17 @@ async function isJobOpen({ records }: Team, { id, state }: Asked): Promise<boole
   return state === "cancelled" ? (await findTask(records, "run", id)) !== undefined : state !== "failed";
 }
 
-async function partsOf({ records }: Team, run: string, results: Results): Promise<Part[]> {
+async function partsOf({ records, workflows }: Team, run: string, results: Results): Promise<Part[]> {
   const swept = results.run ?? results.sweep;
   const reverts = (swept ?? results.scoring)?.reverts ?? [];
   const others = [...(results.discovery?.proposals ?? []), ...reverts];
   const ids = [...(swept?.skills.flatMap(({ trial }) => trial ?? []) ?? []), ...others].map(({ id }) => id);
   const found = await trials.findMany(records, [...new Set(ids)]);
   const tasks = found.some(({ stage }) => stage !== "done") ? await listTasks(records, "trial") : [];
-  const inLine = tasks.flatMap(({ value }) => (value.claims === 0 ? value.target : []));
+  const inLine = [
+    ...tasks.flatMap(({ value }) => (value.claims === 0 ? value.target : [])),
+    ...(workflows.heldBack ?? []),
+  ];
   const untried = swept?.skills.filter(({ trial }) => trial === null) ?? [];
   const { problems = [] } = results.scoring ?? results.calibration ?? {};
   return [

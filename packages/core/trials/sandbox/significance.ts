@@ -193,7 +193,7 @@ function listed(names: readonly string[]): string {
 function whatWouldSettle(gains: readonly number[], alpha: number, endpoint: string): string {
   if (gains.every((gain) => gain === 0)) {
     return endpoint
-      ? "Its endpoint doesn't tell the two versions apart: add cases that provoke the mistake."
+      ? "The check for the mistake doesn't tell the two versions apart: add cases that provoke the mistake."
       : "No check tells the two versions apart: add one that catches the mistake, and cases that provoke it.";
   }
   const typical = Math.max(...gains.map(Math.abs));

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useList, useWholeList } from "../../api/queries.js";
+import type { Item } from "../../api/client.js";
+import { useAnswer, useList, useWholeList } from "../../api/queries.js";
 import { RollBack } from "../../parts/decisions.js";
 import { Badge } from "../../widgets/badge.js";
 import { Card, FirstFew, Listed, Table } from "../../widgets/layout.js";
@@ -18,23 +19,13 @@ export function Changes(): ReactNode {
         <Listed from={actions} empty="None yet. An edit that goes into a skill appears here once it is first verified.">
           {(items) => (
             <FirstFew items={items.toReversed()} limit={SHOWN_AT_FIRST}>
-              {({ id, title, agent, date, status, evidence, trial }) => (
-                <li key={id}>
-                  <div className="heading">
-                    <div>
-                      <p>{trial && agent ? `An edit to ${agent}` : title}</p>
-                      <p className="quiet">
-                        <Badge state={status} /> {dayInWords(date)} · {evidence}
-                      </p>
-                    </div>
-                    <div className="row">
-                      {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
-                      {status === "awaiting-approval" && <Link to={`/inbox?item=${id}`}>Decide</Link>}
-                      {IN_FORCE.includes(status) && (
-                        <RollBack id={id} subject={trial && agent ? `An edit to ${agent}` : title} look="small" />
-                      )}
-                    </div>
-                  </div>
+              {(action) => (
+                <li key={action.id}>
+                  {action.trial ? (
+                    <Edit action={action} trial={action.trial} />
+                  ) : (
+                    <Change action={action} subject={action.title} />
+                  )}
                 </li>
               )}
             </FirstFew>
@@ -43,6 +34,38 @@ export function Changes(): ReactNode {
       </Card>
       {actions.data && actions.data.length > 0 && <Calendar actions={actions.data} />}
     </>
+  );
+}
+
+type Action = Item<"listActions">;
+
+function Edit({ action, trial: id }: { action: Action; trial: string }): ReactNode {
+  const { skill = action.agent, rules = [] } = useAnswer("getTrial", { params: { id } }).data ?? {};
+  const words = rules.map(({ text }) => text).join(" ");
+  return <Change action={action} subject={`An edit to ${skill}${words && `: ${words}`}`} />;
+}
+
+function Change({
+  action: { id, date, status, evidence, trial },
+  subject,
+}: {
+  action: Action;
+  subject: string;
+}): ReactNode {
+  return (
+    <div className="heading">
+      <div>
+        <p className="written">{subject}</p>
+        <p className="quiet">
+          {dayInWords(date)} · <Badge state={status} /> {evidence}
+        </p>
+      </div>
+      <div className="row">
+        {trial && <Link to={pathTo("edits", trial)}>Evidence</Link>}
+        {status === "awaiting-approval" && <Link to={`/inbox?item=${id}`}>Decide</Link>}
+        {IN_FORCE.includes(status) && <RollBack id={id} subject={subject} look="small" />}
+      </div>
+    </div>
   );
 }
 

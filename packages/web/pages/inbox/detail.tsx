@@ -4,6 +4,7 @@ import type { InboxItem } from "#core/jobs/decide";
 import { useAnswer, useMay } from "../../api/queries.js";
 import { EditCorrection } from "../../parts/corrections.js";
 import { Forget } from "../../parts/decisions.js";
+import { once } from "../../widgets/action.js";
 import { Field } from "../../widgets/form.js";
 import type { Filled } from "./answers.js";
 import { Evidence } from "./evidence.js";
@@ -57,7 +58,7 @@ export function Detail({ item, filled, onFill, onChoose }: DetailProps): ReactNo
                   disabled={obstacle !== undefined}
                   aria-keyshortcuts={KEYS[name]}
                   aria-describedby={encodeURIComponent(name)}
-                  onClick={() => onChoose(name)}
+                  onClick={once(() => onChoose(name))}
                 >
                   {label}
                 </button>

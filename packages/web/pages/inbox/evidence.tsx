@@ -219,7 +219,13 @@ function Places({ places, rule }: { places: readonly Place[]; rule?: string | un
           {text && <p className="written">{text}</p>}
           <p className="quiet">
             {timeInWords(at)} ·{" "}
-            {trace ? <Link to={pathTo("traces", trace) + (rule ? `?rule=${rule}` : "")}>{chat}</Link> : chat}
+            {trace ? (
+              <Link to={`${pathTo("traces", trace)}?${new URLSearchParams({ ...(rule && { rule }), at })}`}>
+                {chat}
+              </Link>
+            ) : (
+              chat
+            )}
           </p>
         </li>
       )}

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect } from "react";
 import { Link } from "react-router";
 import { queries, useAnswer, useMay } from "../../api/queries.js";
 import { TrialBadge } from "../../parts/trials.js";
+import { once } from "../../widgets/action.js";
 import { Card, FirstFew } from "../../widgets/layout.js";
 import { capitalised, pathTo, timeInWords } from "../../widgets/words.js";
 import type { Decision } from "./held.js";
@@ -45,7 +46,7 @@ export function Recent({ hidden, onDecide }: RecentProps): ReactNode {
                     type="button"
                     className="small"
                     title={effect}
-                    onClick={() => onDecide({ key, choice: name, label, subject })}
+                    onClick={once(() => onDecide({ key, choice: name, label, subject }))}
                   >
                     {label}
                   </button>

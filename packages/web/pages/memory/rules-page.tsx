@@ -29,7 +29,9 @@ export function RulesPage(): ReactNode {
     })
     .sort((a, b) => Number(b.state === "held") - Number(a.state === "held") || b.createdAt.localeCompare(a.createdAt));
   const told = rules?.filter(({ text, state }) => text !== "" && state === "active") ?? [];
-  const conflicts = useAnswer("getStatus").data?.waiting.flatMap(({ conflict }) => conflict ?? []) ?? [];
+  const status = useAnswer("getStatus").data;
+  const fresh = status?.unprocessed.corrections ?? 0;
+  const conflicts = status?.waiting.flatMap(({ conflict }) => conflict ?? []) ?? [];
   const more = found && found.length > limit ? () => setLimit(limit + PAGE_SIZE) : undefined;
   const filters = (
     <>
@@ -53,6 +55,12 @@ export function RulesPage(): ReactNode {
           <Conflict conflict={conflict} />
         </Card>
       ))}
+      {fresh > 0 && (
+        <p className="notice">
+          {counted(fresh, "new correction is", "new corrections are")} listed here after the next run, or once you
+          consolidate. <Link to="/">Mistakes</Link> shows what agents are told meanwhile.
+        </p>
+      )}
       <Card title="Learned" actions={filters}>
         <Listed
           from={{ data: found?.slice(0, limit), error, refetch, more }}

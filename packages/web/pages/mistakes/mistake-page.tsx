@@ -17,7 +17,7 @@ import { capitalised, counted, dayInWords, pathTo, timeInWords } from "../../wid
 import { RuleScopes } from "../memory/scopes.js";
 import { StageExplained, Verdict, whereAndWhen } from "./account.js";
 import { ChartKey, MistakeChart } from "./mistake-chart.js";
-import { NextStep } from "./next-step.js";
+import { isInTest, NextStep } from "./next-step.js";
 
 type Stopped = Why["stopped"][number];
 
@@ -27,7 +27,7 @@ const SEEN_BY = { check: "Its check failed", chat: "A person asked again", corre
 /** An edit's id stands for all the mistakes that it answers. */
 export function MistakePage(): ReactNode {
   const { id = "" } = useParams();
-  const why = useAnswer("explain", { params: { id } });
+  const why = useAnswer("explain", { params: { id } }, ({ mistakes }) => mistakes.some(isInTest));
   // What was fetched before it was forgotten must not stay in view.
   if (why.error instanceof ApiError && why.error.status === 404)
     return (

@@ -12,6 +12,7 @@ import { FirstSteps } from "./first-steps.js";
 import { InboxLink } from "./inbox-link.js";
 import { ChartKey } from "./mistake-chart.js";
 import { MistakeRow } from "./mistake-row.js";
+import { isInTest } from "./next-step.js";
 
 const PAGE_SIZE = 20;
 const COUNTED = [
@@ -29,7 +30,7 @@ export function MistakesPage(): ReactNode {
   const [search] = useSearchParams();
   const outcome = COUNTED.find(([each]) => each === search.get("outcome"))?.[0];
   const skill = search.get("skill") ?? undefined;
-  const mistakes = useList("listMistakes", { outcome, skill, limit: PAGE_SIZE });
+  const mistakes = useList("listMistakes", { outcome, skill, limit: PAGE_SIZE }, isInTest);
   const { skills = [] } = useSlowAnswer("getStatus").data ?? {};
   return (
     <Page

@@ -7,6 +7,10 @@ import { AddCheck, RewordRule } from "../../parts/rules.js";
 import { StartJob } from "../../parts/start-run.js";
 import { HowToConnect } from "./how-to-connect.js";
 
+export function isInTest({ next }: Mistake): boolean {
+  return next.kind === "testing";
+}
+
 export function NextStep({ mistake }: { mistake: Mistake }): ReactNode {
   const { kind, text } = mistake.next;
   if (kind === "none") return null;
@@ -43,6 +47,7 @@ function Control({ mistake: { id, words, rule, skills, outcome, next } }: { mist
       return <AddCheck rule={{ id, text }} skills={skills} look={look} />;
     case "connect":
       return <HowToConnect />;
+    case "testing":
     case "wait":
     case "none":
       return null;

@@ -12,6 +12,7 @@ import { Card, Figure, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { type Mark, type Point, TimeChart } from "../../widgets/time-chart.js";
 import { counted, pathTo, percent } from "../../widgets/words.js";
 import { MistakeRow } from "../mistakes/mistake-row.js";
+import { isInTest } from "../mistakes/next-step.js";
 import { Assertions } from "./assertions.js";
 import { Cases } from "./cases.js";
 import { SkillText } from "./skill-text.js";
@@ -61,7 +62,7 @@ export function SkillPage(): ReactNode {
 function Mistakes({ skill }: { skill: string }): ReactNode {
   return (
     <Card title="Mistakes" about="What you corrected, and whether each has stopped.">
-      <Listed from={useList("listMistakes", { skill, limit: 5 })} empty="None has been corrected yet.">
+      <Listed from={useList("listMistakes", { skill, limit: 5 }, isInTest)} empty="None has been corrected yet.">
         {(items) => (
           <ul className="items">
             {items.map((mistake) => (
@@ -97,14 +98,17 @@ interface Shown {
   trials: readonly TrialReport[];
 }
 
-function Figures({ detail: { score, standing, baseline, cases, feedback }, trials }: Shown): ReactNode {
-  const live = trials.find(({ promotedAt, revert }) => promotedAt && !revert?.at);
+function Figures({
+  detail: { score, standing, baseline, lastDay, promotions, cases, feedback },
+  trials,
+}: Shown): ReactNode {
+  const live = promotions > 0 && trials.find(({ promotedAt, revert }) => promotedAt && !revert?.at);
   const sandbox = live ? live.sandbox?.after : trials.find((each) => each.sandbox)?.sandbox?.before;
   if (score === null && sandbox === undefined && !feedback) return null;
   return (
     <div className="figures">
       <Figure label="In real use" value={score === null ? "–" : percent(score)}>
-        <Badge state={standing} /> {score !== null && baseline !== null && sinceBaseline(score, baseline)}
+        <Badge state={standing} /> {score !== null && baseline !== null && sinceBaseline(score, baseline, lastDay)}
       </Figure>
       <Figure label="In the sandbox" value={sandbox === undefined ? "–" : percent(sandbox)}>
         {live ? "With its latest edit" : "With no edit of Darwin's"} {cases > 0 && `· ${counted(cases, "case")}`}
@@ -118,7 +122,9 @@ function Figures({ detail: { score, standing, baseline, cases, feedback }, trial
   );
 }
 
-function sinceBaseline(score: number, baseline: number): string {
+function sinceBaseline(score: number, baseline: number, lastDay: number | null): string {
+  if (lastDay !== null && lastDay !== score)
+    return `From ${percent(baseline)} at first to ${percent(lastDay)} on its last day`;
   if (percent(score) === percent(baseline)) return "The same as at first";
   return `${score > baseline ? "Up" : "Down"} from ${percent(baseline)} at first`;
 }

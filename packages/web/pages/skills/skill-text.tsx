@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { SkillDetail } from "#core/jobs/report";
 import { AsOpened, seenIn } from "../../parts/editing.js";
+import { RawText } from "../../parts/raw-text.js";
 import { DialogAction } from "../../widgets/action.js";
 import { LongField } from "../../widgets/form.js";
 import { Card, Empty } from "../../widgets/layout.js";
@@ -45,7 +46,7 @@ export function SkillText({ detail: { skill, path, text, versions } }: { detail:
   );
   return (
     <Card title="Text" about={path} actions={actions}>
-      {text === "" ? <Empty>Nothing is written yet.</Empty> : <pre>{text}</pre>}
+      {text === "" ? <Empty>Nothing is written yet.</Empty> : <RawText text={text} isCode />}
     </Card>
   );
 }

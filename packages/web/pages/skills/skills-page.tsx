@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { SkillStatus } from "#core/jobs/report";
 import { useAnswer } from "../../api/queries.js";
 import { AddSkill } from "../../parts/add-skill.js";
+import { TrialBadge } from "../../parts/trials.js";
 import { Badge, Score } from "../../widgets/badge.js";
 import { Empty, Loaded, Page, Table } from "../../widgets/layout.js";
 import { pathTo, shortDay } from "../../widgets/words.js";
@@ -42,10 +43,10 @@ function SkillsTable({ skills }: { skills: readonly SkillStatus[] }): ReactNode 
         ),
         State: ({ standing, problem }) =>
           problem ? <Badge state="failed">Broken file</Badge> : <Badge state={standing} />,
-        "Latest edit": ({ latestTrial: trial, canary }) =>
+        "Latest edit": ({ latestTrial: trial }) =>
           trial && (
             <Link to={pathTo("edits", trial.id)} className="bare">
-              <Badge state={canary ? "in a canary" : trial.verdict} />
+              <TrialBadge trial={{ state: trial.state ?? trial.verdict }} />
             </Link>
           ),
         Watch: ({ watch }) =>

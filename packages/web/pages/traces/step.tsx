@@ -24,9 +24,9 @@ export const StepItem = memo(({ trace, step, number, isOpen }: StepProps): React
     <li
       value={number}
       data-type={type}
-      data-failed={marks && true}
+      data-marked={marks && (marks.some(({ stop }) => !stop?.isStopped) ? "failed" : "stopped")}
       aria-current={isOpen ? "step" : undefined}
-      tabIndex={marks && -1}
+      tabIndex={marks || isOpen ? -1 : undefined}
     >
       <p className="who">
         <b>{type === "tool" ? spelledOut(step.name) || "Tool" : type === "context" ? "Context" : speaker}</b>
@@ -63,9 +63,11 @@ function startOf(text: string): string {
 function Failure({ mark: { check, evidence, stop }, trace }: { mark: Mark; trace: TraceReport }): ReactNode {
   const { name = "", demand, rule } = trace.checks.find(({ id }) => id === check) ?? {};
   return (
-    <div className="notice bad">
+    <div className={stop?.isStopped ? "notice" : "notice bad"}>
       <p>
-        <b>Failed: {spelledOut(name)}</b>{" "}
+        <b>
+          {stop?.isStopped ? "Attempt" : "Failed"}: {spelledOut(name)}
+        </b>{" "}
         {stop && <Badge state={STOP_STATES[stop.outcome]}>Guard: {stop.label.toLowerCase()}</Badge>}
       </p>
       <p className="quiet">

@@ -12,7 +12,7 @@ const KEYS = new Map([
   ["k", -1],
 ]);
 
-/** `wanted` may name a `rule` or a `check`, and with `at`, the time of one of its failures. */
+/** `wanted` may name a `rule` or a `check`, and with `at`, the time of one of its failures. `at` alone names any step. */
 export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearchParams }): ReactNode {
   const { steps, summary } = trace;
   const failures = useMemo(() => steps.flatMap(({ marks }, index) => (marks ? index : [])), [steps]);
@@ -29,7 +29,7 @@ export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearch
 
   const place = failures.indexOf(open.step ?? -1);
   const move = (by: number): void => {
-    const step = failures.at((place + by) % failures.length) ?? 0;
+    const step = failures.at((place < 0 ? Math.min(by, 0) : place + by) % failures.length) ?? 0;
     if (step < from || step >= to) setRange(around(step));
     setOpen({ step });
   };
@@ -53,7 +53,9 @@ export function Steps({ trace, wanted }: { trace: TraceReport; wanted: URLSearch
         {failures.length > 0 && (
           <div className="row">
             <span className="quiet" role="status">
-              Failure {place + 1} of {failures.length.toLocaleString()}
+              {place < 0
+                ? `${failures.length.toLocaleString()} marked`
+                : `${place + 1} of ${failures.length.toLocaleString()}`}
             </span>
             {failures.length > 1 && (
               <button type="button" className="small" onClick={() => move(-1)}>
@@ -92,6 +94,10 @@ function around(step: number): [from: number, to: number] {
 
 function askedFor({ steps, checks }: TraceReport, wanted: URLSearchParams): number | undefined {
   const [rule, check, at] = ["rule", "check", "at"].map((name) => wanted.get(name));
+  if (at && !rule && !check) {
+    const index = steps.findLastIndex((step) => step.at === at && step.type !== "context");
+    return index < 0 ? undefined : index;
+  }
   const ids = checks.filter((each) => (rule && each.rule === rule) || each.id === check).map(({ id }) => id);
   const found = steps.flatMap((step, index) =>
     (step.marks ?? [])

@@ -93,16 +93,18 @@ function Name({ trace }: { trace: Item<"listTraces"> }): ReactNode {
   );
 }
 
-function Found({ failed, names, rating }: NonNullable<Item<"listTraces">["findings"]>): ReactNode {
+function Found({ failed, stopped, names, rating }: NonNullable<Item<"listTraces">["findings"]>): ReactNode {
+  if (failed + stopped === 0 && !rating) return null;
   return (
     <>
       {failed > 0 && <Badge state="failed">Failed {counted(failed, "check")}</Badge>}{" "}
+      {stopped > 0 && <Badge state="passed">Guard stopped {counted(stopped, "attempt")}</Badge>}{" "}
       {rating && (
         <Badge state={rating.isLow ? "failed" : ""}>
           {rating.isLow ? "Rated low" : `Rated ${rating.score.toLocaleString()} of 1`}
         </Badge>
       )}
-      {failed > 0 && <p className="clamped">{spelledOut(names.join(" · "))}</p>}
+      {names.length > 0 && <p className="clamped">{spelledOut(names.join(" · "))}</p>}
     </>
   );
 }
