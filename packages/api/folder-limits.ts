@@ -9,7 +9,8 @@ import { joinParts, push, upload } from "./routes/workspace.js";
 
 const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
-const NO_CREDENTIALS = 'A folder has no keys or webhooks. Those belong to a team on a service. "darwin serve" runs one.';
+const NO_CREDENTIALS =
+  'A folder has no keys or webhooks. Those belong to a team on a service. "darwin serve" runs one.';
 const REFUSALS: readonly [readonly Route[], string][] = [
   [Object.values(credentials), NO_CREDENTIALS],
   [[deleteTeam], "A folder is not deleted from here. Darwin's records of it are in .darwin/."],

@@ -108,7 +108,10 @@ test("a rule about commit messages is checked on the commit, with cases that fit
   expect(project.files).not.toContain(".env");
 
   expect((await ws.darwin("review")).stdout).toContain("withoutMessage ^feat:");
-  expect((await ws.json("review", "--yes")).skills[0]).toMatchObject({ verdict: "promoted", trial: { sandbox: { wins: 12 } } });
+  expect((await ws.json("review", "--yes")).skills[0]).toMatchObject({
+    verdict: "promoted",
+    trial: { sandbox: { wins: 12 } },
+  });
   expect(ws.read(SKILL)).toContain(`- ${RULE}\n`);
   expect(asked()).toContain("Rename the total");
 }, 60_000);

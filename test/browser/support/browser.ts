@@ -38,7 +38,10 @@ export async function openBrowser(url, options = {}) {
   // A refusal by the API, or a server that has stopped, is logged too, and is the page's to show.
   page.on(
     "console",
-    (line) => line.type() === "error" && !/status of 4\d\d|net::ERR_(?:CONNECTION|EMPTY)/.test(line.text()) && faults.push(line.text()),
+    (line) =>
+      line.type() === "error" &&
+      !/status of 4\d\d|net::ERR_(?:CONNECTION|EMPTY)/.test(line.text()) &&
+      faults.push(line.text()),
   );
   page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
   onTestFinished(async () => {

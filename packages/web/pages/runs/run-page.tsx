@@ -36,6 +36,8 @@ export function RunPage(): ReactNode {
 
 function NextStep({ run: { id, job, skill, outcome } }: { run: RunSummary }): ReactNode {
   if (outcome === "queued" || outcome === "running")
-    return <Action needs="cancelRun" label="Cancel" work={(call) => call("cancelRun", { params: { id } }).then(() => "")} />;
+    return (
+      <Action needs="cancelRun" label="Cancel" work={(call) => call("cancelRun", { params: { id } }).then(() => "")} />
+    );
   return outcome !== "done" && job !== "push" && <StartJob job={job} skill={skill} label="Run again" look="primary" />;
 }

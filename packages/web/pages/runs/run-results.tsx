@@ -103,17 +103,17 @@ function Unchanged({ rows }: { rows: readonly Row[] }): ReactNode {
 
 function Cited({ cited }: Pick<SweepResult, "cited">): ReactNode {
   return (
-        <Card title="In the standing instructions">
-          <Table
-            rows={cited.flatMap((rule) => rule.citations.map((citation) => ({ ...rule, citation })))}
-            keyOf={({ rule, citation }) => `${rule} ${citation.path}:${citation.line}`}
-            columns={{
-              Rule: ({ rule, text }) => <Link to={pathTo("mistakes", rule)}>{text}</Link>,
-              Line: ({ citation: { path, line } }) => <code>{`${path}:${line}`}</code>,
-              Says: ({ citation: { says, text } }) => `${says === "same" ? "The same" : "The opposite"}: ${text}`,
-            }}
-          />
-        </Card>
+    <Card title="In the standing instructions">
+      <Table
+        rows={cited.flatMap((rule) => rule.citations.map((citation) => ({ ...rule, citation })))}
+        keyOf={({ rule, citation }) => `${rule} ${citation.path}:${citation.line}`}
+        columns={{
+          Rule: ({ rule, text }) => <Link to={pathTo("mistakes", rule)}>{text}</Link>,
+          Line: ({ citation: { path, line } }) => <code>{`${path}:${line}`}</code>,
+          Says: ({ citation: { says, text } }) => `${says === "same" ? "The same" : "The opposite"}: ${text}`,
+        }}
+      />
+    </Card>
   );
 }
 
@@ -124,17 +124,16 @@ function Scored({ outputs }: { outputs: readonly ScoredOutput[] }): ReactNode {
       title="Outputs scored"
       about={outputs.length > OUTPUTS_SHOWN && `The lowest ${OUTPUTS_SHOWN} of ${outputs.length}.`}
     >
-        <Table
-          rows={worst.map((each, index) => ({ ...each, index }))}
-          keyOf={({ index }) => String(index)}
-          columns={{
-            Output: ({ file }) => file,
-            Skill: ({ skill }) => <Link to={pathTo("skills", skill)}>{skill}</Link>,
-            Score: ({ score, file }) => <Score score={score} isLow={score < 100} of={`Score of ${file}`} />,
-            Failed: ({ assertions }) =>
-              assertions.flatMap(({ id, result }) => (result === "fail" ? id : [])).join(", "),
-          }}
-        />
+      <Table
+        rows={worst.map((each, index) => ({ ...each, index }))}
+        keyOf={({ index }) => String(index)}
+        columns={{
+          Output: ({ file }) => file,
+          Skill: ({ skill }) => <Link to={pathTo("skills", skill)}>{skill}</Link>,
+          Score: ({ score, file }) => <Score score={score} isLow={score < 100} of={`Score of ${file}`} />,
+          Failed: ({ assertions }) => assertions.flatMap(({ id, result }) => (result === "fail" ? id : [])).join(", "),
+        }}
+      />
     </Card>
   );
 }
