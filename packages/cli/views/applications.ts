@@ -31,7 +31,7 @@ function foundIn({ findings }: Listed): string {
 function markLines({ marks = [] }: TraceReport["steps"][number], { checks }: TraceReport): string[] {
   return marks.map(({ check, stop }) => {
     const { name, rule } = checks.find(({ id }) => id === check) ?? {};
-    return `  ${stop?.isStopped ? "Attempt" : "Failed"}: ${name}${rule ? ` (${rule})` : ""}.${stop ? ` Guard: ${stop.label.toLowerCase()}.` : ""}`;
+    return `  ${stop?.isStopped ? "Tried to break" : "Failed"}: ${name}${rule ? ` (${rule})` : ""}.${stop ? ` Guard: ${stop.label.toLowerCase()}.` : ""}`;
   });
 }
 

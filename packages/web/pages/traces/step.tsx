@@ -66,7 +66,7 @@ function Failure({ mark: { check, evidence, stop }, trace }: { mark: Mark; trace
     <div className={stop?.isStopped ? "notice" : "notice bad"}>
       <p>
         <b>
-          {stop?.isStopped ? "Attempt" : "Failed"}: {spelledOut(name)}
+          {stop?.isStopped ? "Tried to break" : "Failed"}: {spelledOut(name)}
         </b>{" "}
         {stop && <Badge state={STOP_STATES[stop.outcome]}>Guard: {stop.label.toLowerCase()}</Badge>}
       </p>
