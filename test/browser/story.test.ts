@@ -166,7 +166,11 @@ test("search, retag, settle a conflict, and follow a correction", async () => {
   expect(await team.get("/boot")).toContain("- Give times in UTC.");
 
   await page.link("Corrections").click();
-  await page.getByRole("listitem").filter({ hasText: "from nowhere" }).getByRole("link", { name: "Follow" }).click();
+  await page
+    .getByRole("listitem")
+    .filter({ hasText: "from nowhere" })
+    .getByRole("link", { name: "Did it stop?" })
+    .click();
   await page.card("Edits").getByText("Promoted").waitFor();
   await page.sees("a test showed that the rule helps");
 });

@@ -191,7 +191,7 @@ describe("a replay", () => {
   it("proves nothing where the mistake doesn't come back without the rule", async () => {
     const agent = (system, user) => (system.includes(PNPM) ? installer(system, user) : running("ls -a"));
     const { ws } = await corrected({ agent });
-    expect(await ws.run()).toMatchObject({ verdict: "indecisive", reason: expect.stringContaining("again in only 0") });
+    expect(await ws.run()).toMatchObject({ verdict: "indecisive", reason: expect.stringContaining("again in none") });
   });
 
   it("takes a rule that brings the mistake on out of the offer", async () => {

@@ -27,6 +27,7 @@ const KINDS: Readonly<Record<string, Kind>> = {
   "not-regex": { says: "The reply does not match a pattern…", ...PATTERN },
   "word-count": { says: "The reply is no longer than…", shape: "most", label: "Words" },
   "figures-sourced": { says: "Every figure has its source", shape: "none" },
+  "figures-dated": { says: "Every figure has its date", shape: "none" },
   "not-runs": { says: "The agent never runs…", ...COMMANDS },
   "runs-after-edits": { says: "After its edits, the agent runs…", ...COMMANDS, hint: "One a line, such as npm test" },
   "not-edits": { says: "The agent never edits…", shape: "lines", label: "Files", hint: "One a line, such as dist/**" },

@@ -152,13 +152,19 @@ function WouldHaveStopped({ guard: { before, latest } }: { guard: GuardReport })
         It would have stopped the agent <b>{counted(times, "time")}</b>, in {broken} of {counted(chats, "chat")}.
       </p>
       <ul className="items stops">
-        {latest.toReversed().map(({ chat, at, text }) => (
+        {latest.toReversed().map(({ trace, at, text }) => (
           <li key={at + text}>
             <div>
               <code>{spelledOut(text)}</code>
             </div>
             <p className="quiet">
-              {timeInWords(at)} · <Link to={`/traces?${new URLSearchParams({ session: chat })}`}>Find the trace</Link>
+              {timeInWords(at)}
+              {trace && (
+                <>
+                  {" "}
+                  · <Link to={`${pathTo("traces", trace)}?${new URLSearchParams({ at })}`}>Open the trace</Link>
+                </>
+              )}
             </p>
           </li>
         ))}

@@ -112,7 +112,7 @@ function findingOf(finding: Decision["finding"], chats: readonly Chat[], couldHa
     return { finding: "indecisive", why: "Any difference could be chance." };
   const why =
     repeated.length < FEWEST_CHATS
-      ? `The model made the mistake again in only ${repeated.length} of them, so replay can't decide.`
+      ? `The model made the mistake again in ${repeated.length === 0 ? "none" : `only ${repeated.length}`} of them, so replay can't decide.`
       : "With the rule the model seldom attempted the step, so replay can't decide.";
   return { finding: couldHavePassed ? "indecisive" : "open", why };
 }

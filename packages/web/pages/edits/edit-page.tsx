@@ -49,7 +49,15 @@ export function EditPage(): ReactNode {
               </Card>
             )}
             {trial.proofs.map((proof) => (
-              <Card key={proof.rule} title="On its own check" about={proof.text}>
+              <Card
+                key={proof.rule}
+                title={
+                  trial.rules.some(({ id }) => id === proof.rule)
+                    ? "On its own check"
+                    : "Also tested, and not in this edit"
+                }
+                about={proof.text}
+              >
                 <ProofShown proof={proof} />
               </Card>
             ))}

@@ -60,13 +60,13 @@ function Logged({ correction }: { correction: Item<"listCorrections"> }): ReactN
                 {unmatched.nearest.length > 0 ? `Is it about ${unmatched.nearest[0]}?` : "No skill"}
               </Badge>
             ) : (
-              <Badge state="">{skill ?? "No one skill"}</Badge>
+              <Badge state="">{skill ?? "No skill"}</Badge>
             )}{" "}
             {about.join(" · ")}
           </p>
         </div>
         <div className="row">
-          <Link to={pathTo("mistakes", id)}>Follow</Link>
+          <Link to={pathTo("mistakes", id)}>Did it stop?</Link>
           {source !== "scoring" && <EditCorrection correction={correction} look="small" />}
           <Retag target={id} words={words} skill={unmatched?.nearest[0] ?? skill} />
           <Forget id={id} what="correction" text={words} />

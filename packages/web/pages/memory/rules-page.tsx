@@ -104,7 +104,7 @@ function RuleItem({ rule, told }: { rule: Rule; told: readonly Rule[] }): ReactN
         </p>
       </div>
       <div className="row">
-        <Link to={pathTo("mistakes", id)}>Follow</Link>
+        <Link to={pathTo("mistakes", id)}>Did it stop?</Link>
         {state === "held" && (
           <Decision
             isSmall

@@ -51,7 +51,7 @@ export function Retag({ target, words, skill, agent: own }: RetagProps): ReactNo
       }}
     >
       <Subject>{words}</Subject>
-      <SkillChoice none="No one skill" chosen={skill} />
+      <SkillChoice none="No skill" chosen={skill} />
       {own !== undefined && (
         <Field
           label="Only this agent"

@@ -57,7 +57,14 @@ function Verdicts({ title, rows }: { title: string; rows: readonly Row[] }): Rea
                 <p className="row">
                   <b>{skill}</b> {trial ? <TrialBadge trial={trial} /> : <Badge state={verdict} />}
                 </p>
-                <p>{forPage(reason)}</p>
+                {trial?.kind === "instructions" && trial.proofs.length > 0 ? (
+                  <details>
+                    <summary>What was tested</summary>
+                    <p>{forPage(reason)}</p>
+                  </details>
+                ) : (
+                  <p>{forPage(reason)}</p>
+                )}
               </div>
               <div className="row">{trial && <Links trial={trial} />}</div>
             </div>

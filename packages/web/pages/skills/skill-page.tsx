@@ -84,7 +84,7 @@ function Rules({ detail: { rules } }: { detail: SkillDetail }): ReactNode {
           <li key={id}>
             <p className="written">{text}</p>
             <p className="quiet">
-              <Badge state={state} /> {reason} <Link to={pathTo("mistakes", id)}>Follow</Link>
+              <Badge state={state} /> {reason} <Link to={pathTo("mistakes", id)}>Did it stop?</Link>
             </p>
           </li>
         ))}
