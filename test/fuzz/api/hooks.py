@@ -14,8 +14,8 @@ from urllib.parse import urlencode
 import schemathesis
 
 SEEDED = json.loads(Path("seeded.json").read_text())
-# On the busy team these would lock the run out, pause it, or make its signatures wrong.
-UNSETTLING = {"changeTeam", "rotateKey", "revokeKey", "setWebhookSecret", "removeWebhook"}
+# On the busy team these would lock the run out, pause it, make its signatures wrong, or leave it no skill.
+UNSETTLING = {"changeTeam", "rotateKey", "revokeKey", "setWebhookSecret", "removeWebhook", "removeSkill"}
 REAL_SHARE = 0.8
 # Past every limit of the API's own. A longer URL is refused by Node or API Gateway, and never reaches Darwin.
 LONGEST_QUERY_VALUE = 1000

@@ -49,6 +49,7 @@ export async function seedTeams(service, url) {
   }
   const changing = await addTeam("changing");
   for (const name of SPARE_KEYS) await changing.call("POST", "keys", { name, role: "agent" });
+  await changing.call("POST", "skills", { name: "scout-research", description: "Writes briefs.", text: "Be brief." });
   const doomed = [];
   for (let n = 0; n < TEAMS_TO_DELETE; n++) doomed.push((await addTeam(`doomed-${n}`)).team);
 
@@ -77,6 +78,11 @@ export async function seedTeams(service, url) {
       skills,
       trials,
       why: corrections,
+      corrections,
+      rules,
+      assertions: (await call("GET", "skills/scout-research")).assertions.map(({ id }) => id),
+      cases: ["1", "2", "3"],
+      documents: await listed("documents", "name"),
       forgotten: [forgotten.id],
       backups: await listed("backups"),
       runs: await listed("runs"),
@@ -132,6 +138,7 @@ async function live(/** @type {(method: string, path: string, body?: unknown) =>
   await call("POST", "runs", { job: "run" });
   await call("POST", "runs", { job: "verification" });
   await call("POST", "backups");
+  await call("POST", "documents", { name: "ferry.md", text: FACT });
   await call("POST", "research", {
     question: "How far can the harbour ferry go?",
     documents: [{ name: "ferry.md", text: `# Ferry\n\n${FACT}\n` }],
