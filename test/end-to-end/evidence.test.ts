@@ -154,7 +154,7 @@ test("why gives one chain from any of its links, and says when the mistake comes
   await ws.darwin("score");
   await ws.correct("It was rude.", "Be kind.");
   expect((await ws.darwin("why", trial.id)).stdout).toMatch(
-    /Correction[\s\S]*Rule[\s\S]*Assertion[\s\S]*Edit[\s\S]*promoted[\s\S]*has not come back, in 1 scored output/,
+    /Correction[\s\S]*Rule[\s\S]*Checks[\s\S]*Edit[\s\S]*promoted[\s\S]*has not come back, in 1 scored output/,
   );
   ws.write(`outputs/${SCOUT}/bad.md`, "The project has 9 users.");
   await ws.darwin("score");
