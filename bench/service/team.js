@@ -117,7 +117,7 @@ export class SimulatedTeam {
     for (const route of ["getStatus", "getSchedule", "getFitness"]) await this.call(route);
   }
 
-  /** An edit that comes with drafted checks is left for the next sweep to test on them. */
+  /** Approving drafted checks starts the test of their edit. */
   async approve() {
     const { waiting } = await this.call("getStatus");
     const drafted = waiting.flatMap(({ kind, skill }) => (kind === "draft" ? skill : []));

@@ -95,7 +95,8 @@ test("while no rule changes, status and boot text read no more records for more 
     expect(await bootText(team, { task: "Name a part." })).toContain("Name part");
     return read;
   };
-  expect(await recordsRead(250)).toBe(await recordsRead(100));
+  // The corrections of the five mistakes that status names may not be among the latest, which it reads anyway.
+  expect(await recordsRead(250)).toBeLessThanOrEqual((await recordsRead(100)) + 5);
 });
 
 test("status fetches no record twice", async () => {
