@@ -237,3 +237,25 @@ test("a team with nothing to hear gets no digest", async () => {
     { job: "harvest", last: "2026-04-05T02:00" },
   ]);
 });
+
+test("a repeat with no check is news for a month, and stays counted after that", async () => {
+  const { server, team } = await hostedScout();
+  for (const n of [1, 2, 3]) await team.correct(`Local time in report ${n}.`, "Give times in UTC.");
+  await team.run("consolidation");
+  const shown = [];
+  for (const day of [29, 32, 90]) {
+    server.now = addDays(START, day);
+    const { mistakes, skills } = await team.get("/status");
+    shown.push([
+      mistakes.counts.cameBack,
+      mistakes.first[0].outcome,
+      mistakes.first[0].timesSince,
+      skills[0].recurrences,
+    ]);
+  }
+  expect(shown).toEqual([
+    [1, "came-back", 2, 2],
+    [0, "unknown", 2, 2],
+    [0, "unknown", 2, 2],
+  ]);
+});

@@ -80,6 +80,9 @@ export async function liveDay(team, day, setClock) {
   if (day % 7 !== 0) return;
   await run(team, {});
   await harvest(team);
+  // An untested edit is listed only once its drafted checks have been decided.
+  for (const { id, kind } of (await status(team)).waiting)
+    if (kind === "draft") await reject(team, id, "a person", undefined);
   for (const { id, kind } of (await status(team)).waiting) {
     if (kind === "edit") await approve(team, id, "a person");
     else await reject(team, id, "a person", undefined);

@@ -8,7 +8,7 @@ import { countOnDay, type Period, type Stopped, timesThrough, withGuardsCounted 
 const BY_CHANCE = 0.05;
 const CLEAN_RUN = { least: 5, most: 50 };
 /** A mistake that came back, and has been neither seen nor ruled out for this long, is unknown again. */
-const QUIET_DAYS = 30;
+export const QUIET_DAYS = 30;
 const BARS_A_SIDE = 6;
 const BAR_DAYS = [1, 2, 7, 14, 30, 90, 365];
 

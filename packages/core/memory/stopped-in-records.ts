@@ -1,5 +1,5 @@
 // What a team's corrections and promotions say of a mistake.
-import { earlier, NotFoundError } from "#core/base";
+import { addDays, earlier, NotFoundError } from "#core/base";
 import type { Assertion } from "#core/checks";
 import { ruleId } from "#core/formats";
 import {
@@ -27,6 +27,7 @@ import { errorWords } from "./briefing.js";
 import { checksIn } from "./chats.js";
 import type { GuardReport } from "./guard-report.js";
 import { assertionsAt, checksOf } from "./guards.js";
+import { QUIET_DAYS } from "./judge-mistake.js";
 import { describeState } from "./rule-report.js";
 import { countBack, countOnDay, emptyPeriod, latestOf, type Stopped } from "./stopped.js";
 import { countOutputs, promotionsOf, type SkillHistory } from "./stopped-in-outputs.js";
@@ -84,12 +85,14 @@ export async function readHistories(
   return { skills, standing, guards, withoutFix: await repeatsWithoutFix(team.records, behind) };
 }
 
-/** Whether anything but its first correction is on record. If not, there is nothing to count. */
-export function hasHistory(rule: Rule, { skills, standing, withoutFix }: Histories): boolean {
+/** If not, its outcome is unknown whatever its corrections say, so a long history of them need not be read. */
+export function hasHistory(rule: Rule, { skills, standing, withoutFix }: Histories, now: string): boolean {
+  // `askedAt` starts with a day, which may be in any time zone.
+  const isAskedLately = rule.askedAt === "" || rule.askedAt >= addDays(now, -QUIET_DAYS - 3);
   const own = rule.skills.flatMap(({ name }) => skills.get(name) ?? []);
   const assertions = [...(isForAll(rule) ? standing : []), ...own.flatMap((each) => each.assertions)];
   return (
-    rule.count > 1 ||
+    (rule.count > 1 && isAskedLately) ||
     withoutFix.has(rule.id) ||
     checksOf(rule, assertions).length > 0 ||
     own.some((each) => promotionsOf(rule, each).length)

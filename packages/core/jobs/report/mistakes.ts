@@ -77,7 +77,7 @@ export async function readAccount(sources: Sources): Promise<Account> {
   const now = team.clock.now();
   const mistakes = rules.filter((rule) => isMistake(rule, histories));
   const asked = new Set((await proposals.values(team.records)).map(({ ruleId }) => ruleId));
-  const counted = new Set(mistakes.filter((rule) => asked.has(rule.id) || hasHistory(rule, histories)));
+  const counted = new Set(mistakes.filter((rule) => asked.has(rule.id) || hasHistory(rule, histories, now)));
   const repeats = mistakes.flatMap(({ id }) => histories.withoutFix.get(id) ?? []);
   const entries = [
     ...(await evidenceOn(sources, [...counted])).map((stopped) => entryOf(stopped, now)),

@@ -164,14 +164,23 @@ async function firstMistakes(account: Account): Promise<Status["mistakes"]> {
 /** How often its mistakes have come back. A promotion also counts the failures of what it mended for no one rule. */
 function recurrencesIn(skill: Skill, { entries }: Account, live: readonly Watch[]): number {
   const all = entries.flatMap(({ stopped }) => stopped ?? []);
+  const own = isStanding(skill) ? "" : skill.name;
+  const longAgo = sum(
+    entries.map(({ source, skills }) =>
+      source && "count" in source && skills.join() === own ? Math.max(0, source.count - 1) : 0,
+    ),
+  );
   if (isStanding(skill))
-    return sum(
-      all
-        .filter(({ skills }) => skills.length === 0)
-        .map((each) => Math.max(0, timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
+    return (
+      longAgo +
+      sum(
+        all
+          .filter(({ skills }) => skills.length === 0)
+          .map((each) => Math.max(0, timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
+      )
     );
   const named = all.flatMap(({ backIn }) => backIn.filter((each) => each.skill === skill.name));
-  return Math.max(sum(named.map(({ times }) => times)), sum(live.map(({ recurrence }) => recurrence.count)));
+  return longAgo + Math.max(sum(named.map(({ times }) => times)), sum(live.map(({ recurrence }) => recurrence.count)));
 }
 
 export async function skillStatus(
