@@ -12,6 +12,7 @@ import {
   guardsOf,
   Mistake,
   MistakeCounts,
+  type Stopped,
   scoreInChats,
   timesBack,
   toScore,
@@ -39,7 +40,7 @@ import { describeOverBudget, getProfile, spendingOf, type Team } from "#core/tea
 import { awaitingSecondLook, canaryNow, standingOf, TrialStanding } from "#core/trials";
 import { judgeBreaker, lastDayOf, livePromotions, productionOf } from "#core/watch";
 import { isStanding, type Skill, type Workspace } from "#core/workspace";
-import { type Account, countsOf, mistakesOf, readAccount, readSources } from "./mistakes.js";
+import { type Account, countsOf, type Entry, mistakesOf, readAccount, readSources } from "./mistakes.js";
 import { PromptStatus, promptStatus } from "./prompts.js";
 
 export const SkillStatus = Production.extend({
@@ -163,24 +164,26 @@ async function firstMistakes(account: Account): Promise<Status["mistakes"]> {
 
 /** How often its mistakes have come back. A promotion also counts the failures of what it mended for no one rule. */
 function recurrencesIn(skill: Skill, { entries }: Account, live: readonly Watch[]): number {
-  const all = entries.flatMap(({ stopped }) => stopped ?? []);
-  const own = isStanding(skill) ? "" : skill.name;
-  const longAgo = sum(
-    entries.map(({ source, skills }) =>
-      source && "count" in source && skills.join() === own ? Math.max(0, source.count - 1) : 0,
-    ),
+  const read = entries.flatMap(({ stopped }) => stopped ?? []);
+  if (isStanding(skill)) {
+    const forAll = read.filter(({ skills }) => skills.length === 0);
+    return unreadRepeats(entries, "") + sum(forAll.map(timesInNoSkill));
+  }
+  const named = sum(
+    read.flatMap(({ backIn }) => backIn.flatMap((each) => (each.skill === skill.name ? each.times : []))),
   );
-  if (isStanding(skill))
-    return (
-      longAgo +
-      sum(
-        all
-          .filter(({ skills }) => skills.length === 0)
-          .map((each) => Math.max(0, timesBack(each) - sum(each.backIn.map(({ times }) => times)))),
-      )
-    );
-  const named = all.flatMap(({ backIn }) => backIn.filter((each) => each.skill === skill.name));
-  return longAgo + Math.max(sum(named.map(({ times }) => times)), sum(live.map(({ recurrence }) => recurrence.count)));
+  const watched = sum(live.map(({ recurrence }) => recurrence.count));
+  return unreadRepeats(entries, skill.name) + Math.max(named, watched);
+}
+
+/** By their rules' own counts, for mistakes whose evidence was not read. `only` is their one skill, or empty for none. */
+function unreadRepeats(entries: readonly Entry[], only: string): number {
+  const own = entries.filter(({ skills }) => skills.join() === only);
+  return sum(own.map(({ source }) => (source && "count" in source ? Math.max(0, source.count - 1) : 0)));
+}
+
+function timesInNoSkill(stopped: Stopped): number {
+  return Math.max(0, timesBack(stopped) - sum(stopped.backIn.map(({ times }) => times)));
 }
 
 export async function skillStatus(

@@ -7,7 +7,17 @@ import { StageExplained, Verdict, whereAndWhen } from "./account.js";
 import { MistakeChart } from "./mistake-chart.js";
 import { NextStep } from "./next-step.js";
 
-export function MistakeRow({ mistake }: { mistake: Mistake }): ReactNode {
+export function MistakeRows({ mistakes }: { mistakes: readonly Mistake[] }): ReactNode {
+  return (
+    <ul className="items">
+      {mistakes.map((mistake) => (
+        <MistakeRow key={mistake.id} mistake={mistake} />
+      ))}
+    </ul>
+  );
+}
+
+function MistakeRow({ mistake }: { mistake: Mistake }): ReactNode {
   return (
     <li className="mistake">
       <div>

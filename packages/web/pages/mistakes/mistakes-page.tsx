@@ -11,7 +11,7 @@ import { OUTCOMES } from "./account.js";
 import { FirstSteps } from "./first-steps.js";
 import { InboxLink } from "./inbox-link.js";
 import { ChartKey } from "./mistake-chart.js";
-import { MistakeRow } from "./mistake-row.js";
+import { MistakeRows } from "./mistake-row.js";
 import { isInTest } from "./next-step.js";
 
 const PAGE_SIZE = 20;
@@ -53,13 +53,7 @@ export function MistakesPage(): ReactNode {
               <Headline counts={counts} filter={{ outcome, skill }} />
               <Card title={outcome ? OUTCOMES[outcome].name : "All mistakes"} actions={<ChartKey />}>
                 <Listed from={{ ...mistakes, error: null }} empty="There are none.">
-                  {(items) => (
-                    <ul className="items">
-                      {items.map((mistake) => (
-                        <MistakeRow key={mistake.id} mistake={mistake} />
-                      ))}
-                    </ul>
-                  )}
+                  {(items) => <MistakeRows mistakes={items} />}
                 </Listed>
               </Card>
             </>

@@ -11,7 +11,7 @@ import { Badge } from "../../widgets/badge.js";
 import { Card, Figure, Listed, Loaded, Page } from "../../widgets/layout.js";
 import { type Mark, type Point, TimeChart } from "../../widgets/time-chart.js";
 import { counted, pathTo, percent } from "../../widgets/words.js";
-import { MistakeRow } from "../mistakes/mistake-row.js";
+import { MistakeRows } from "../mistakes/mistake-row.js";
 import { isInTest } from "../mistakes/next-step.js";
 import { Assertions } from "./assertions.js";
 import { Cases } from "./cases.js";
@@ -63,13 +63,7 @@ function Mistakes({ skill }: { skill: string }): ReactNode {
   return (
     <Card title="Mistakes" about="What you corrected, and whether each has stopped.">
       <Listed from={useList("listMistakes", { skill, limit: 5 }, isInTest)} empty="None has been corrected yet.">
-        {(items) => (
-          <ul className="items">
-            {items.map((mistake) => (
-              <MistakeRow key={mistake.id} mistake={mistake} />
-            ))}
-          </ul>
-        )}
+        {(items) => <MistakeRows mistakes={items} />}
       </Listed>
     </Card>
   );
