@@ -278,6 +278,7 @@ describe("skills and scopes", () => {
       { tag: "relase-notes", nearest: ["release-notes"] },
       { tag: null, nearest: ["release-notes"] },
     ]);
+    expect((await ws.darwin("status")).stdout).toContain("1 decision waits for you.");
     for (const { id } of unmatched) await ws.darwin("assign", id, "--skill", "release-notes");
     const assigned = async () => (await scopes(ws)).map(String).sort();
     expect([await assigned(), (await ws.json("status")).unmatched]).toEqual([

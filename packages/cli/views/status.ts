@@ -42,7 +42,7 @@ function waitingSection({ waiting: decisions, withoutRule, unmatched }: Status, 
     ...decisions,
     ...withoutRule.map(({ id, skill, text }) => ({ id, kind: "correction with no rule", skill, reason: text })),
     ...unmatched
-      .filter(({ id }) => !withoutRule.some((each) => each.id === id))
+      .filter(({ id, tag }) => tag !== null && !withoutRule.some((each) => each.id === id))
       .map(({ id, text }) => ({ id, kind: "correction with no skill", skill: null, reason: text })),
   ];
   const title = paint("bold", `${plural(waiting.length, "decision waits", "decisions wait")} for you.`);
